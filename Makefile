@@ -1,0 +1,68 @@
+# `make` gives build/stockade. CONTRIBUTING.md lists the other targets; each subject has a file in mk/.
+
+PREFIX ?= /usr/local
+BUILD ?= build
+VERSION := $(shell cat VERSION)
+JOBS ?= $(shell nproc)
+MAKEFLAGS += --no-print-directory
+
+CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wformat=2 \
+	-Wvla -Wundef $(WERROR)
+LIBRARIES := jansson libsodium
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD)/gen
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fstack-protector-strong $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) -Wl,-z,relro,-z,now -Wl,--as-needed $(LDFLAGS)
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES))
+
+# Every file of src/FLOOR/ is in one archive, and a program takes from it what it uses. A program's own
+# entry point, like a build-time generator's, is a file named *main.c.
+SOURCES := $(filter-out %main.c,$(wildcard src/*/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+ARCHIVE := $(BUILD)/libstockade.a
+COMMANDS := $(sort $(patsubst src/cli/cmd_%.c,%,$(wildcard src/cli/cmd_*.c)))
+
+# A file in mk/ adds to these.
+PROGRAMS := $(BUILD)/stockade
+GENERATED := $(BUILD)/gen/commands.inc $(BUILD)/gen/version.h
+
+.PHONY: all install uninstall clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+all:
+
+include $(sort $(wildcard mk/*.mk))
+
+all: $(PROGRAMS)
+
+$(BUILD)/stockade: $(BUILD)/src/cli/main.o $(ARCHIVE)
+	$(LINK) -o $@ $^ $(LDLIBS)
+
+$(ARCHIVE): $(OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/gen/commands.inc: FORCE
+	@mkdir -p $(@D)
+	@for name in $(COMMANDS); do echo "COMMAND($$name)"; done >$@.new
+	@cmp -s $@.new $@ || cp $@.new $@
+
+$(BUILD)/gen/version.h: VERSION
+	@mkdir -p $(@D)
+	@echo '#define STOCKADE_VERSION "$(VERSION)"' >$@
+
+install: all
+	install -D -m 755 $(BUILD)/stockade "$(DESTDIR)$(PREFIX)/bin/stockade"
+
+uninstall:
+	rm -f "$(DESTDIR)$(PREFIX)/bin/stockade"
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/src $(BUILD)/tests -name '*.d' 2>/dev/null)

@@ -1,0 +1,33 @@
+# Formatters and linters. clang-tidy leaves a stamp a file, so a second run reads only what changed.
+
+C_FILES := $(shell find src tests $(wildcard bench) -name '*.[ch]')
+SHELL_FILES := .ci/run $(shell find scripts tests $(wildcard bench) -type f \
+	\( -name '*.sh' -o -name '*.bash' -o -name '*.bats' \))
+
+.PHONY: format lint lint-format lint-tidy lint-shell lint-floors
+format:
+	@clang-format -i $(C_FILES)
+
+lint: lint-format lint-floors lint-shell lint-tidy
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-floors:
+	@scripts/check-floors.sh src
+
+lint-shell: $(SHELL_FILES:%=$(BUILD)/lint/%.shellcheck)
+
+lint-tidy: $(patsubst %,$(BUILD)/lint/%.tidy,$(filter %.c,$(C_FILES)))
+
+$(BUILD)/lint/%.shellcheck: %
+	@mkdir -p $(@D)
+	@shellcheck --external-sources --source-path=SCRIPTDIR $<
+	@touch $@
+
+# The object stands in for the headers that the file includes.
+$(BUILD)/lint/%.c.tidy: %.c $(BUILD)/%.o .clang-tidy
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(LANGUAGE) -Itests -Xclang -analyzer-config -Xclang max-nodes=30000 \
+		>$@.log 2>&1 || { cat $@.log; exit 1; }
+	@touch $@

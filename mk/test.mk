@@ -1,0 +1,41 @@
+# The test suites. CONTRIBUTING.md says what belongs in each.
+
+SANITIZED := $(BUILD)/asan
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*/*_test.c))
+UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+# Small programs that the end-to-end tests run inside the jail. They are never sanitized.
+TEST_PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/bin/%,$(wildcard tests/programs/*.c))
+
+.PHONY: check check-slow sanitized test-build test-programs unit
+check:
+	@scripts/setup.sh check
+	@$(MAKE) -j$(JOBS) WERROR=-Werror test-build test-programs lint
+	@$(MAKE) -j$(JOBS) WERROR=-Werror sanitized
+	@$(MAKE) -j$(JOBS) -O unit
+	@$(MAKE) -j$(JOBS) -O BUILD=$(SANITIZED) CFLAGS="$(SANITIZE)" unit
+	@tests/run.sh --matrix $(wildcard tests/real/*.bats tests/e2e/*.bats tests/cli/*.bats)
+
+check-slow:
+	@scripts/setup.sh check
+	@$(MAKE) -j$(JOBS) all test-programs
+	@tests/run.sh --tier full,landlock --user root,ordinary $(wildcard tests/real/*.bats tests/slow/*.bats)
+
+sanitized:
+	@$(MAKE) BUILD=$(SANITIZED) CFLAGS="$(SANITIZE)" test-build
+
+test-build: all $(UNIT_TESTS)
+test-programs: $(TEST_PROGRAMS)
+unit: $(UNIT_TESTS:=.run)
+
+%_test.run: %_test
+	@$<
+
+$(BUILD)/tests/%.o: LANGUAGE += -Itests
+
+$(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(UNIT_SUPPORT) $(ARCHIVE)
+	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
+
+$(BUILD)/tests/bin/%: $(BUILD)/tests/programs/%.o
+	@mkdir -p $(@D)
+	@$(LINK) -pthread -o $@ $<

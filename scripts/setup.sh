@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Installs what `make demo` or `make check` needs and this machine lacks, and says what that is.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# Each file of scripts/packages/ lists Debian packages, one a line.
+lists=(scripts/packages/build.txt)
+[[ $1 == check ]] && lists=(scripts/packages/*.txt)
+
+missing=()
+while read -r package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+done < <(sort -u "${lists[@]}")
+
+if ((${#missing[@]})); then
+    echo "Installing with apt-get: ${missing[*]}"
+    as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+fi
+
+# Each executable of scripts/setup.d/ prepares one more thing under .cache/, once.
+for step in scripts/setup.d/*.sh; do
+    [[ ! -x $step ]] || "$step" "$1"
+done

@@ -1,0 +1,119 @@
+#include "base/process.h"
+
+#include "base/interrupt.h"
+#include "base/path.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+enum {
+    MOST_OUTPUT = 256 << 20
+};
+
+int process_status(int wait_status)
+{
+    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+void process_environment(struct strv *env)
+{
+    for (char **entry = environ; *entry; entry++)
+        strv_add(env, *entry);
+}
+
+char *process_find(const char *name, const char *search_path)
+{
+    auto_strv struct strv dirs = {0};
+    strv_split(&dirs, search_path ? search_path : "", ':');
+    strv_foreach (dir, &dirs) {
+        auto_free char *path = path_join(dir, name);
+        struct stat status;
+        if (dir[0] == '/' && stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
+            return TAKE(path);
+    }
+    return NULL;
+}
+
+/* Gives 0 or an errno. */
+static int start(const struct process *process, int output, pid_t *pid)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (process->quiet) {
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    }
+    if (process->cwd)
+        posix_spawn_file_actions_addchdir_np(&actions, process->cwd);
+
+    posix_spawnattr_t attributes;
+    sigset_t set;
+    posix_spawnattr_init(&attributes);
+    sigemptyset(&set);
+    posix_spawnattr_setsigmask(&attributes, &set);
+    sigaddset(&set, SIGPIPE);
+    sigaddset(&set, SIGXFSZ);
+    posix_spawnattr_setsigdefault(&attributes, &set);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+    const int cause = posix_spawn(pid, process->argv->items[0], &actions, &attributes, process->argv->items,
+                                  process->env ? process->env->items : environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return cause;
+}
+
+/* Returns once the process has ended and its output is drained. False if that was too long to keep. */
+static bool attend(pid_t pid, int pipe, struct buffer *output)
+{
+    auto_fd int ended = (int)syscall(SYS_pidfd_open, pid, 0);
+    auto_fd int interrupt = interrupt_open();
+    struct pollfd watched[] = {{pipe, POLLIN, 0}, {interrupt, POLLIN, 0}, {ended, POLLIN, 0}};
+    while ((ended >= 0 || watched[0].fd >= 0) &&
+           TEMP_FAILURE_RETRY(poll(watched, COUNT_OF(watched), -1)) > 0) {
+        if (watched[1].revents) {
+            kill(pid, interrupt_pending());
+            watched[1].fd = -1;
+        }
+        if (watched[0].revents && output) {
+            char chunk[32768];
+            const ssize_t got = read(pipe, chunk, sizeof chunk);
+            if (got <= 0)
+                watched[0].fd = -1;
+            else
+                buffer_add(output, chunk, (size_t)got);
+            if (output->length > MOST_OUTPUT)
+                return false;
+        } else if (watched[2].revents) {
+            break;
+        }
+    }
+    return true;
+}
+
+bool process_run(const struct process *process, int *status, struct error *err)
+{
+    const char *program = process->argv->items[0];
+    int ends[2] = {-1, -1};
+    if (process->output && pipe2(ends, O_CLOEXEC) < 0)
+        return error_errno(err, "run %s", program);
+    auto_fd int reader = ends[0];
+    pid_t pid;
+    const int cause = start(process, process->output ? ends[1] : STDERR_FILENO, &pid);
+    fd_close(&ends[1]);
+    if (cause)
+        return error_of(err, ERROR_FAILED, cause, "run %s", program);
+
+    const bool kept = attend(pid, reader, process->output);
+    fd_close(&reader);
+    int wait_status;
+    if (TEMP_FAILURE_RETRY(waitpid(pid, &wait_status, 0)) < 0)
+        return error_errno(err, "wait for %s", program);
+    *status = process_status(wait_status);
+    return kept || error_set(err, "%s printed more than %d bytes", program, MOST_OUTPUT);
+}

@@ -1,0 +1,24 @@
+/* Running the user's own programs (the package manager, git, the project's scripts), unconfined. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/strv.h"
+
+struct process {
+    const struct strv *argv; /* argv[0] is a path: see process_find */
+    const struct strv *env;  /* NULL: this process's */
+    const char *cwd;         /* NULL: this process's */
+    /* Where standard output goes. NULL sends it to our standard error, so that --json output stays clean. */
+    struct buffer *output;
+    bool quiet; /* no standard input, and standard error is dropped */
+};
+
+/* Waits for it. `status` is the exit code, or 128 plus the signal. An interrupt is passed on to it. */
+bool process_run(const struct process *process, int *status, struct error *err);
+/* The first executable of that name in the absolute directories of a PATH, or NULL. The caller frees. */
+char *process_find(const char *name, const char *search_path);
+/* A wait status as a shell gives it. */
+int process_status(int wait_status);
+/* Adds this process's environment to a list. */
+void process_environment(struct strv *env);

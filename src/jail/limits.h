@@ -1,0 +1,10 @@
+/* The jail's limits. docs/jail.md lists them for users. */
+#pragma once
+
+enum {
+    JAIL_DEFAULT_SECONDS = 30 * 60,
+    JAIL_DEFAULT_PROCESSES = 1024,
+    JAIL_DEFAULT_OUTPUT_BYTES = 256 << 20,
+    JAIL_KEPT_OUTPUT = 256 << 10,
+    JAIL_MOST_EVENTS = 4096,
+};

@@ -1,0 +1,67 @@
+#include "jail/plan.h"
+
+#include "base/mem.h"
+#include "base/str.h"
+
+void jail_plan_bind(struct jail_plan *plan, enum jail_access access, const char *path, const char *source)
+{
+    *MEM_APPEND(plan->rules, plan->rule_count) = (struct jail_rule){str_copy(path), access, str_copy(source)};
+}
+
+void jail_plan_add(struct jail_plan *plan, enum jail_access access, const char *path)
+{
+    jail_plan_bind(plan, access, path, NULL);
+}
+
+void jail_plan_substitute(struct jail_plan *plan, const char *path, const char *text)
+{
+    *MEM_APPEND(plan->substitutes, plan->substitute_count) =
+        (struct jail_substitute){str_copy(path), str_copy(text)};
+}
+
+void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
+{
+    *copy =
+        (struct jail_plan){.limits = plan->limits, .network.any_public_host = plan->network.any_public_host};
+    for (size_t i = 0; i < plan->rule_count; i++)
+        jail_plan_bind(copy, plan->rules[i].access, plan->rules[i].path, plan->rules[i].source);
+    for (size_t i = 0; i < plan->substitute_count; i++)
+        jail_plan_substitute(copy, plan->substitutes[i].path, plan->substitutes[i].text);
+    strv_add_all(&copy->network.public_hosts, &plan->network.public_hosts);
+    strv_add_all(&copy->network.user_hosts, &plan->network.user_hosts);
+    strv_add_all(&copy->watched, &plan->watched);
+    strv_add_all(&copy->quiet, &plan->quiet);
+}
+
+void jail_plan_free(struct jail_plan *plan)
+{
+    for (size_t i = 0; i < plan->rule_count; i++) {
+        free(plan->rules[i].path);
+        free(plan->rules[i].source);
+    }
+    for (size_t i = 0; i < plan->substitute_count; i++) {
+        free(plan->substitutes[i].path);
+        free(plan->substitutes[i].text);
+    }
+    free(plan->rules);
+    free(plan->substitutes);
+    strv_free(&plan->network.public_hosts);
+    strv_free(&plan->network.user_hosts);
+    strv_free(&plan->watched);
+    strv_free(&plan->quiet);
+    *plan = (struct jail_plan){0};
+}
+
+const char *jail_tier_name(enum jail_tier tier)
+{
+    return tier == JAIL_FULL ? "full" : "landlock";
+}
+
+const char *jail_access_name(enum jail_access access)
+{
+    static const char *const names[] = {
+        [JAIL_HIDE] = "hide",   [JAIL_KEEP] = "keep", [JAIL_READ] = "read",
+        [JAIL_WRITE] = "write", [JAIL_SEAL] = "seal",
+    };
+    return names[access];
+}

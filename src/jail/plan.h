@@ -1,0 +1,83 @@
+/* What a jail permits: paths, hosts and limits. It knows nothing of packages. */
+#pragma once
+
+#include "base/error.h"
+#include "base/strv.h"
+
+#include <stdint.h>
+
+enum jail_tier {
+    JAIL_LANDLOCK,
+    JAIL_FULL,
+};
+
+/*
+ * Of the rules at or above a path, the longest decides, so a rule can carve a part out of a wider one. Of
+ * rules for the very same path, the one that is later in this list decides. With no rule, there is no access.
+ */
+enum jail_access {
+    JAIL_HIDE,  /* neither read nor write */
+    JAIL_KEEP,  /* no write; read if the rules above give that */
+    JAIL_READ,  /* read and execute, and no write */
+    JAIL_WRITE, /* everything */
+    JAIL_SEAL,  /* neither read nor write, whatever any rule above or below says */
+};
+
+struct jail_rule {
+    /*
+     * Absolute. It may be a file or a directory, and need not exist. Links in it are followed when the jail
+     * starts. In a HIDE or KEEP rule, a last component that ends in '*' stands for every name that starts so.
+     */
+    char *path;
+    enum jail_access access;
+    /*
+     * For a directory in the full tier: the directory that is bound over the path. For the others, NULL. A
+     * READ rule below a bound directory can bring the original back this way, given a place to mount it on.
+     */
+    char *source;
+};
+
+/* Reading the file at `path` gives `text`. */
+struct jail_substitute {
+    char *path, *text;
+};
+
+/* Zero means the default in jail/limits.h. */
+struct jail_limits {
+    uint64_t seconds;      /* wall time */
+    uint64_t memory_bytes; /* no limit by default */
+    uint64_t cpus;         /* no limit by default */
+    uint64_t processes;
+    uint64_t output_bytes; /* of captured output */
+};
+
+struct jail_network {
+    struct strv public_hosts; /* HOST or HOST:PORT, that may resolve to public addresses only */
+    struct strv user_hosts;   /* the same, named by the user: they may be private or loopback */
+    bool any_public_host;
+};
+
+/* {0} permits the base profile alone: the system's programs and libraries, and the private directories. */
+struct jail_plan {
+    struct jail_rule *rules;
+    size_t rule_count;
+    struct jail_substitute *substitutes;
+    size_t substitute_count;
+    struct jail_network network;
+    struct jail_limits limits;
+    /* Permitted reads and writes at or below these paths are reported too, in jail_result.uses. */
+    struct strv watched;
+    /* Denials of exactly these paths are routine probes: they are answered with ENOENT, and not reported. */
+    struct strv quiet;
+};
+
+#define auto_jail_plan AUTO(jail_plan_free)
+
+void jail_plan_add(struct jail_plan *plan, enum jail_access access, const char *path);
+void jail_plan_bind(struct jail_plan *plan, enum jail_access access, const char *path, const char *source);
+void jail_plan_substitute(struct jail_plan *plan, const char *path, const char *text);
+void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan);
+void jail_plan_free(struct jail_plan *plan);
+
+const char *jail_tier_name(enum jail_tier tier);
+const char *jail_access_name(enum jail_access access);

@@ -1,0 +1,57 @@
+/* What a jailed command did. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/json.h"
+
+#include <stdint.h>
+
+enum jail_end {
+    JAIL_EXITED, /* by itself, or by a signal of its own making */
+    JAIL_TIMED_OUT,
+    JAIL_INTERRUPTED,
+    JAIL_TOO_MUCH_OUTPUT,
+    JAIL_TOO_MANY_PROCESSES,
+};
+
+enum jail_action {
+    JAIL_ACTION_READ,
+    JAIL_ACTION_WRITE,
+    JAIL_ACTION_RESOLVE,
+    JAIL_ACTION_CONNECT,
+};
+
+/* A target is an absolute path as the command sees it (a directory's ends in '/'), a name, or HOST:PORT. */
+struct jail_event {
+    enum jail_action action;
+    char *target;
+};
+
+/* Each event once, in the order of first sight. */
+struct jail_events {
+    struct jail_event *items;
+    size_t count;
+    bool overflowed; /* there were more than are kept */
+    json_t *seen;
+};
+
+struct jail_result {
+    enum jail_end end;
+    int status; /* the exit code, or 128 plus the signal */
+    int64_t milliseconds;
+    struct buffer output; /* the last JAIL_KEPT_OUTPUT bytes */
+    struct jail_events denials;
+    struct jail_events uses; /* see jail_plan.watched; also each granted name that it resolved */
+    json_t *connections;     /* NULL, or an array of {"host", "port", "sent", "received"} */
+    struct strv layers;      /* the walls that held: "landlock-6", "seccomp", "user", "mount", "proc"... */
+};
+
+#define auto_jail_result AUTO(jail_result_free)
+
+void jail_result_free(struct jail_result *result);
+void jail_events_add(struct jail_events *events, enum jail_action action, const char *target);
+/* [{"access", "target"}] */
+json_t *jail_events_to_json(const struct jail_events *events);
+
+const char *jail_action_name(enum jail_action action);
+const char *jail_end_name(enum jail_end end);

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Runs bats files, each in network and mount namespaces of its own with nothing but loopback.
+#
+#   tests/run.sh [--tier LIST] [--user LIST] [--sanitized] [--filter REGEX] FILE...
+#   tests/run.sh --matrix FILE...
+#
+# LIST is comma-separated: tiers full and landlock, users root and ordinary. --matrix is what `make check`
+# runs. Making the namespaces takes root, so this calls sudo when it has to.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+[[ ! -d .cache/node/bin ]] || PATH=$PWD/.cache/node/bin:$PATH
+((EUID == 0)) || exec sudo env "PATH=$PATH" "JOBS=${JOBS:-}" tests/run.sh "$@"
+
+tiers=landlock users=root build=plain matrix='' filter=''
+while [[ ${1:-} == --* ]]; do
+    case $1 in
+    --tier) tiers=$2 && shift ;;
+    --user) users=$2 && shift ;;
+    --filter) filter=$2 && shift ;;
+    --sanitized) build=sanitized ;;
+    --matrix) matrix=yes ;;
+    *) echo "tests/run.sh: unknown option $1" >&2 && exit 2 ;;
+    esac
+    shift
+done
+
+# Prints "TIER USER BUILD" for each run of a file. In the matrix every pair of the three meets once.
+configurations() {
+    case $matrix:$1 in
+    yes:tests/e2e/*) printf '%s\n' 'landlock root plain' 'full ordinary plain' \
+        'full root sanitized' 'landlock ordinary sanitized' ;;
+    yes:tests/real/*) printf '%s\n' 'landlock ordinary plain' 'full root plain' ;;
+    yes:*) echo 'landlock ordinary sanitized' ;;
+    *) for tier in ${tiers//,/ }; do for user in ${users//,/ }; do echo "$tier $user $build"; done; done ;;
+    esac
+}
+
+# An ordinary user may not be able to enter the checkout, so the tests see it at $top/repo.
+top=$(mktemp -d /tmp/stockade-test.XXXXXX)
+trap 'rm -rf --one-file-system "$top"' EXIT
+chmod 755 "$top"
+mkdir "$top/repo" "$top/logs"
+
+status=0
+for file; do
+    configurations "$file" | sed "s|^|$file |"
+done | FILTER=$filter xargs -L 1 -P "${JOBS:-$(nproc)}" unshare --net --mount tests/support/run-file.sh "$top" ||
+    status=1
+
+cat "$top"/logs/* | awk '/^ok .* # skip/ { skipped++; next } /^ok / { passed++ } /^not ok / { failed++ }
+    END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped; exit passed + skipped == 0 }'
+exit "$status"

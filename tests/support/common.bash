@@ -1,0 +1,53 @@
+# What every bats file loads. tests/run.sh sets REPO, STOCKADE, STOCKADE_TIER and TEST_HOSTS.
+# shellcheck disable=SC2154  # bats sets status and output
+bats_require_minimum_version 1.5.0
+
+if [[ -z ${TEST_HOSTS:-} ]]; then
+    echo "Run these tests with tests/run.sh: they need its network namespace." >&2
+    exit 1
+fi
+
+# Gives the test a throw-away HOME and TMPDIR, and an empty $PROJECT to stand in.
+common_setup() {
+    export HOME=$BATS_TEST_TMPDIR/home TMPDIR=$BATS_TEST_TMPDIR/tmp PROJECT=$BATS_TEST_TMPDIR/project
+    mkdir -p "$HOME" "$TMPDIR" "$PROJECT"
+    cd "$PROJECT" || return
+}
+
+stockade() {
+    "$STOCKADE" "$@"
+}
+
+fail() {
+    printf '%s\n' "$@" >&2
+    return 1
+}
+
+# contains TEXT PART, lacks TEXT PART, same ACTUAL EXPECTED
+contains() {
+    [[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
+}
+
+lacks() {
+    [[ $1 != *"$2"* ]] || fail "did not expect: $2" "in: $1"
+}
+
+same() {
+    [[ $1 == "$2" ]] || fail "expected: $2" "     got: $1"
+}
+
+# eventually COMMAND...: waits up to 30 seconds for it to succeed.
+eventually() {
+    local _
+    for _ in {1..1500}; do
+        "$@" && return
+        sleep 0.02
+    done
+    fail "never became true: $*"
+}
+
+# snapshot DIR...: a listing with types, modes, link targets and hashes, to compare before and after.
+snapshot() {
+    find "$@" -printf '%p %y %m %l\n' | sort
+    find "$@" -type f -exec sha256sum {} + | sort
+}

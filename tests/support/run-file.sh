@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# One bats file in one configuration, for tests/run.sh, which has made the namespaces.
+set -euo pipefail
+top=$1 file=$2 tier=$3 user=$4 build=$5
+
+ip link set lo up
+echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start
+mount --bind . "$top/repo"
+mount -o remount,bind,ro "$top/repo"
+
+# Names resolve from this run's own files: tests add hosts to $TEST_HOSTS, and DNS goes to loopback.
+work=$(mktemp -d "$top/run.XXXXXX")
+chmod 755 "$work"
+echo '127.0.0.1 localhost' >"$work/hosts"
+echo 'nameserver 127.0.0.1' >"$work/resolv.conf"
+mount --bind "$work/hosts" /etc/hosts
+mount --bind "$work/resolv.conf" /etc/resolv.conf
+
+become=()
+if [[ $user == ordinary ]]; then
+    name=${SUDO_USER:-nobody}
+    [[ $name != root ]] || name=nobody
+    chown -R "$name" "$work"
+    become=(setpriv --reuid "$name" --regid "$(id -g "$name")" --clear-groups)
+fi
+binary=$top/repo/build/stockade
+[[ $build == plain ]] || binary=$top/repo/build/asan/stockade
+node=$(dirname "$(command -v node)")
+
+log=$top/logs/${work##*.} status=0
+path=${node/#$PWD/$top/repo}:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin
+cd "$top/repo"
+"${become[@]}" env -i "PATH=$path" "HOME=$work" "TMPDIR=$work" LANG=C.UTF-8 "REPO=$top/repo" \
+    "STOCKADE=$binary" "STOCKADE_TIER=$tier" "TEST_HOSTS=$work/hosts" ASAN_OPTIONS=exitcode=99 \
+    UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 BATS_TEST_TIMEOUT=600 \
+    bats --tap --print-output-on-failure ${FILTER:+--filter "$FILTER"} "$file" </dev/null >"$log" 2>&1 || status=1
+
+summary="$file ($tier, $user, $build): $(grep -c '^ok ' "$log" || true) ok in ${SECONDS}s"
+printf '%s\n' "$summary" "$(awk '/^ok .* # skip/ || !/^(ok |1\.\.)/' "$log")" | sed '/^$/d'
+exit "$status"
