@@ -1,0 +1,20 @@
+/*
+ * Whether a package is built. A marker is a record under node_modules/.stockade, which no script can write,
+ * and the record's random token in the package's directory, which goes when that directory goes. It counts
+ * only while the two agree. `project` and `package` are absolute, with links resolved.
+ */
+#pragma once
+
+#include "base/json.h"
+
+/* In the project, and in a package's directory. */
+#define MARKER_STORE "node_modules/.stockade"
+#define MARKER_FILE ".stockade-built"
+
+/* {"fingerprint": text, "note": any}, or NULL if the package has no valid marker. */
+json_t *marker_read(const char *project, const char *package);
+/* Marks a package as it stands, with no transaction. `note` may be NULL. */
+bool marker_set(const char *project, const char *package, const char *fingerprint, const json_t *note,
+                struct error *err);
+/* Drops the records and kept originals of packages that are gone or replaced. Waits for no running call. */
+bool marker_sweep(const char *project, struct error *err);

@@ -1,0 +1,122 @@
+/*
+ * A transaction over the paths that one call may write: afterwards they are all new, or all as they were.
+ *
+ *     stage_lock -> stage_begin -> (run, with stage_views) -> stage_seal -> stage_commit -> stage_publish
+ *
+ * From stage_begin until stage_commit has succeeded, stage_roll_back undoes everything. Whatever a crash
+ * leaves is settled by stage_recover. docs/stage.md has the files and the order of the steps.
+ */
+#pragma once
+
+#include "base/json.h"
+#include "base/places.h"
+
+#include <stdint.h>
+
+/* Limits on the entries under one staged path, and on their depth. */
+enum {
+    STAGE_MOST_ENTRIES = 500000,
+    STAGE_MOST_DEPTH = 100,
+};
+
+enum stage_kind {
+    /*
+     * A package's directory, swapped whole. A `node_modules` directly in it is not part of it. One such path
+     * may lie in another (pnpm: `.pnpm/x@1` and `.pnpm/x@1/node_modules/x`).
+     */
+    STAGE_PACKAGE,
+    /* pnpm's private directory around a package: as STAGE_PACKAGE, but its `node_modules` is part of it. */
+    STAGE_PRIVATE,
+    /* Any other file or directory, which need not exist. Links in the path are followed. */
+    STAGE_PATH,
+    /* Below the real HOME. It is mirrored in the private HOME, and new files move in after success. */
+    STAGE_HOME_WRITE,
+    /* Below the real HOME. It is only made visible in the private HOME. */
+    STAGE_HOME_READ,
+};
+
+struct stage_path {
+    char *path; /* absolute */
+    enum stage_kind kind;
+};
+
+/* {0} stages nothing: every step then succeeds, and touches no file. */
+struct stage_request {
+    char *project; /* absolute, links resolved */
+    struct stage_path *paths;
+    size_t path_count;
+    /* Real tools, or directories of them. A new link to one is dropped; any other link out is refused. */
+    struct strv tools;
+    /*
+     * The directory, one of the STAGE_PACKAGE paths, that the commit marks as built (stage/marker.h), or
+     * NULL. If an earlier build changed it, this one starts from the kept original.
+     */
+    char *marked;
+    char *fingerprint;
+};
+
+#define auto_stage_request AUTO(stage_request_free)
+
+void stage_request_add(struct stage_request *request, enum stage_kind kind, const char *path);
+void stage_request_free(struct stage_request *request);
+
+/* A rule that the jail needs. For the same path, a writable view wins over a read-only one. */
+struct stage_view {
+    char *path;
+    bool writable;
+    char *source; /* the directory to bind over the path, or NULL */
+};
+
+/* Kills whatever is left of the call that stage_begin was given this tag for. The tag is not trusted. */
+typedef void stage_reaper(uint64_t tag, void *context);
+
+struct stage_recovery {
+    stage_reaper *reap; /* may be NULL */
+    void *context;
+    bool wait; /* for the locks of a dead owner, which its jail holds until the tree is dead */
+    /* Added to, if not NULL: {"tag": 16 hex digits, "outcome": "rolled-back"|"published", "paths": [...]} */
+    json_t *settled;
+};
+
+/* Settles the project's transactions whose owner is dead, and leaves live ones alone. Cheap if none. */
+bool stage_recover(const char *project, const struct places *places, const struct stage_recovery *recovery,
+                   struct error *err);
+
+struct stage;
+
+#define auto_stage AUTO(stage_free)
+
+/*
+ * Waits until no other call holds a path at, above or below one of these, then settles any dead call that
+ * held one (`recovery` may be NULL). An interrupt ends the wait, with err->code EINTR. The locks last until
+ * stage_free, and for as long as any forked child has the descriptors. The arguments must outlive the stage.
+ */
+struct stage *stage_lock(const struct stage_request *request, const struct places *places,
+                         const struct stage_recovery *recovery, struct error *err);
+/* Unlocks. A transaction that was begun and not ended is left to stage_recover. */
+void stage_free(struct stage **stage);
+
+struct stage_setting {
+    bool bind;        /* the jail can bind a directory over a path: the full tier */
+    const char *home; /* the call's private HOME, which must last until stage_seal has returned */
+    uint64_t tag;
+};
+
+/* Syncs the intent, and makes the copies. On failure it has rolled back. */
+bool stage_begin(struct stage *stage, const struct stage_setting *setting, struct error *err);
+/* Outer paths come first. The stage owns them. */
+const struct stage_view *stage_views(const struct stage *stage, size_t *count);
+
+/*
+ * Once every process of the call is dead: checks what it left, and returns the changes, by path:
+ *     [{"path", "change": "added"|"changed"|"removed"|"dropped", "type": "file"|"directory"|"link",
+ *       "mode": "0644", "sha256" (files), "target" (links)}]
+ * A path is relative to the project, or starts with "~/" or "/". `note` (may be NULL) goes in the marker.
+ * On failure, roll back.
+ */
+json_t *stage_seal(struct stage *stage, const json_t *note, struct error *err);
+/* Writes the record that decides. On failure, roll back. */
+bool stage_commit(struct stage *stage, struct error *err);
+/* If either of these fails, stage_recover finishes the work. */
+bool stage_publish(struct stage *stage, struct error *err);
+bool stage_roll_back(struct stage *stage, struct error *err);
