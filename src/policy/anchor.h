@@ -1,0 +1,52 @@
+/*
+ * The paths of a grant. Each starts with an anchor: "$project/", "$git/", "$modules/", "$dep/NAME/" or
+ * "$home/". A path covers all that is below it. One that ends in "/" is known to be a directory; any other
+ * may be a file or a directory. None has a "." or ".." component.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/places.h"
+#include "base/strv.h"
+
+enum anchor {
+    ANCHOR_PROJECT,
+    ANCHOR_GIT,
+    ANCHOR_MODULES,
+    ANCHOR_DEP,
+    ANCHOR_HOME,
+    ANCHOR_COUNT,
+};
+
+/* Where the anchors are for one package: absolute, with links resolved. It owns nothing. */
+struct anchors {
+    const char *project;
+    const char *git;         /* NULL if there is no repository */
+    const char *modules;     /* the node_modules that holds the package */
+    const struct strv *deps; /* NAME=DIRECTORY for each of its own dependencies; may be NULL */
+    const struct places *places;
+};
+
+/* What follows the anchor ("NAME/..." for ANCHOR_DEP), or NULL if the path has none. */
+const char *anchor_split(const char *path, enum anchor *anchor);
+/* "$project/" and so on. */
+const char *anchor_prefix(enum anchor anchor);
+/* Whether a grant may hold this path. */
+bool anchor_check(const char *path, struct error *err);
+/* Whether `path` is `outer` or lies below it. */
+bool anchor_covers(const char *outer, const char *path);
+/* The enum scope that the path lies in. */
+unsigned anchor_scope(const char *path);
+
+/*
+ * The absolute path, with no trailing slash; links below the anchor are not followed. An absolute path stays.
+ * NULL if the anchor is not there: no repository, no such dependency. The caller frees.
+ */
+char *anchor_expand(const struct anchors *anchors, const char *path);
+/* The reverse, by the nearest anchor; NULL if the path is under none. The caller frees. */
+char *anchor_contract(const struct anchors *anchors, const char *absolute);
+/*
+ * The anchored form of what a user typed: relative to the project, absolute, "~/..." or anchored. Fails for a
+ * path that no grant may name. The caller frees.
+ */
+char *anchor_from_user(const struct anchors *anchors, const char *typed, struct error *err);

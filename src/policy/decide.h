@@ -1,0 +1,38 @@
+/* Whether a package's scripts run, and what they may do. */
+#pragma once
+
+#include "policy/catalog.h"
+#include "policy/identity.h"
+#include "policy/permit.h"
+#include "policy/policy.h"
+
+/* What became of the catalog's entry. */
+enum catalog_use {
+    CATALOG_NO_ENTRY,
+    CATALOG_APPLIED,
+    CATALOG_NOT_REGISTRY,
+    CATALOG_OTHER_INTEGRITY,
+    CATALOG_OTHER_COMMANDS,
+    CATALOG_DENIED, /* by stockade.json */
+};
+
+struct decision {
+    bool skip;            /* stockade.json denies its scripts; the permit is then empty */
+    struct permit permit; /* what to build the jail from */
+    struct strv notices;  /* for the user: whole sentences that name the package. They may hold its bytes. */
+
+    /* Where the permit came from. */
+    enum catalog_use catalog_use;
+    char *band;                /* "default" or "<1.2.3"; NULL with CATALOG_NO_ENTRY */
+    struct grant from_catalog; /* after the identity rules */
+    struct permit from_project;
+    bool measured; /* the catalog measured this very version */
+};
+
+#define auto_decision AUTO(decision_free)
+
+void decide(const struct catalog *catalog, const struct policy *policy, const struct identity *identity,
+            enum grant_os os, struct decision *decision);
+void decision_free(struct decision *decision);
+/* "none", "catalog", "project", "catalog+project" or "denied". */
+const char *decision_source(const struct decision *decision);

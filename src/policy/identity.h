@@ -1,0 +1,61 @@
+/* Who a package is, as far as a grant depends on it. All of it but `commands` comes from the lockfile. */
+#pragma once
+
+#include "base/auto.h"
+
+#include <stdbool.h>
+
+/* The specs that resolve to a package decide this, never the shape of its URL. */
+enum source_kind {
+    SOURCE_UNKNOWN, /* nothing vouches for it: it is treated as not the registry's */
+    SOURCE_REGISTRY,
+    SOURCE_TARBALL,
+    SOURCE_GIT,
+    SOURCE_FILE,
+    SOURCE_LINK,
+    SOURCE_BUNDLED,
+};
+
+enum lifecycle {
+    LIFECYCLE_PREINSTALL,
+    LIFECYCLE_INSTALL,
+    LIFECYCLE_POSTINSTALL,
+    LIFECYCLE_COUNT,
+};
+
+/* It owns its strings. */
+struct identity {
+    char *name;    /* the real name: "esbuild" for "a": "npm:esbuild@1" */
+    char *alias;   /* the name that it is installed under, if that is another; else NULL */
+    char *version; /* may be NULL, and need not be valid */
+    enum source_kind kind;
+    /*
+     * Where it comes from, the same on every machine: the URL, the git URL with its commit, the path from the
+     * project's root, or the NAME@VERSION that bundles it. Not used for SOURCE_REGISTRY, as mirrors differ.
+     */
+    char *source;
+    char *checksum; /* the lockfile's ("sha512-..."; several may stand apart by blanks), or NULL */
+    bool direct;    /* the project or one of its workspaces depends on it */
+    /* What would run, "node-gyp rebuild" included where it is implied; NULL for an event with no command. */
+    char *commands[LIFECYCLE_COUNT];
+    bool commands_unknown; /* it is not installed, so `commands` says nothing */
+};
+
+#define auto_identity AUTO(identity_free)
+
+void identity_free(struct identity *identity);
+/* "NAME@VERSION", or "ALIAS (NAME@VERSION)". The caller frees. */
+char *identity_label(const struct identity *identity) __attribute__((returns_nonnull));
+/* "registry", or the kind and the source, less any credentials: "git:https://...". The caller frees. */
+char *identity_origin(const struct identity *identity) __attribute__((returns_nonnull));
+
+const char *source_kind_name(enum source_kind kind);
+const char *lifecycle_name(enum lifecycle event);
+
+enum checksum_match {
+    CHECKSUM_INCOMPARABLE, /* one is missing, or they share no algorithm */
+    CHECKSUM_SAME,
+    CHECKSUM_DIFFERENT,
+};
+
+enum checksum_match checksum_compare(const char *a, const char *b);

@@ -1,0 +1,51 @@
+/* stockade.json: what a project allows and denies. docs/policy.md describes the format. */
+#pragma once
+
+#include "policy/grant.h"
+#include "policy/identity.h"
+
+#define POLICY_FILE "stockade.json"
+
+enum policy_denial {
+    POLICY_NOT_DENIED,
+    POLICY_DENY_SCRIPTS,
+    POLICY_DENY_CATALOG,
+};
+
+/* A grant, and the package that it was given to. */
+struct policy_allowance {
+    bool any_version; /* the registry's package of that name; the next three are then NULL */
+    char *origin;     /* see identity_origin */
+    char *version;    /* may be NULL */
+    char *checksum;   /* may be NULL */
+    json_t *grant;    /* checked */
+};
+
+struct policy_entry {
+    char *name;
+    enum policy_denial denial;
+    char *notes; /* may be NULL */
+    struct policy_allowance *allowances;
+    size_t allowance_count;
+};
+
+/* {0} is an empty policy. */
+struct policy {
+    struct policy_entry *entries;
+    size_t entry_count;
+};
+
+#define auto_policy AUTO(policy_free)
+
+/* Reads the stockade.json of a project's root; none gives an empty policy. Every failure is ERROR_INPUT. */
+bool policy_load(struct policy *policy, const char *root, struct error *err);
+/* Replaces the file. Hold policy_lock from before policy_load until after this. */
+bool policy_save(const struct policy *policy, const char *root, struct error *err);
+/* Waits until no other process edits this project's policy. Closing the descriptor lets the next one in. */
+int policy_lock(const char *root, struct error *err);
+void policy_free(struct policy *policy);
+void policy_allowance_free(struct policy_allowance *allowance);
+
+/* NULL if there is none. */
+struct policy_entry *policy_find(const struct policy *policy, const char *name);
+bool policy_allowance_fits(const struct policy_allowance *allowance, const struct identity *identity);

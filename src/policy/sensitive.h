@@ -1,0 +1,25 @@
+/* What a whole scope leaves out: the well-known secrets, and the paths that lead to unconfined code later. */
+#pragma once
+
+#include "policy/anchor.h"
+
+enum sensitivity {
+    SENSITIVE_SECRET, /* neither read nor write */
+    SENSITIVE_CODE,   /* no write */
+};
+
+struct sensitive_path {
+    const char
+        *path; /* anchored, with no trailing slash. A final '*' stands for every name that starts so. */
+    enum sensitivity kind;
+};
+
+/* Ends with {0}. The "$project/" rows hold for a workspace's directory too. */
+extern const struct sensitive_path sensitive_paths[];
+
+/* The first row of that kind that an anchored path is, lies below or holds; or NULL. */
+const struct sensitive_path *sensitive_find(const char *path, enum sensitivity kind);
+/* Whether a variable's name looks like a credential's. */
+bool sensitive_env(const char *name);
+/* Whether a variable makes a program load code or look for it elsewhere: NODE_OPTIONS, LD_PRELOAD, PATH. */
+bool sensitive_env_loads_code(const char *name);
