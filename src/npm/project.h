@@ -1,0 +1,39 @@
+/* The project that a directory belongs to. Finding it reads package.json files and changes nothing. */
+#pragma once
+
+#include "base/json.h"
+
+struct manager;
+
+/* Paths are absolute, with links resolved. Start from {0}. */
+struct project {
+    char *root;
+    char *start;        /* the directory that the search began in: a script's INIT_CWD */
+    char *member;       /* the workspace member that holds `start`, or NULL */
+    char *git;          /* the git directory with the hooks and config, or NULL outside a repository */
+    char *git_worktree; /* a linked worktree's own git directory; else the same text as `git` */
+    char *git_top;      /* the directory that holds `.git`: the root, one above it, or NULL */
+    json_t *manifest;   /* the root's package.json */
+    const struct manager *manager;
+    struct strv warnings; /* lines for the caller to show */
+    bool locked;
+    int lock;
+};
+
+#define auto_project AUTO(project_free)
+
+/*
+ * Looks upward from `dir` for a package.json, then for a root that lists it as a workspace. `manager` is a
+ * name from --pm, or NULL to tell by the project's files. With no package.json, the error is ERROR_INPUT
+ * and err->code is ENOENT.
+ */
+bool project_find(const char *dir, const char *manager, struct project *project, struct error *err);
+void project_free(struct project *project);
+
+/*
+ * One install or build at a time. Calls `waiting` (if not NULL) before it blocks, and does nothing if this
+ * project already holds the lock. No file is made. Unlock before running the project's own scripts: they may
+ * call Stockade.
+ */
+bool project_lock(struct project *project, void (*waiting)(const struct project *), struct error *err);
+void project_unlock(struct project *project);

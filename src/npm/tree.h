@@ -1,0 +1,120 @@
+/*
+ * A project's packages, whichever manager laid them out. Everything is read before any script runs, and
+ * nothing here changes afterwards. Names, versions, commands and specs are a package's own text: hostile.
+ */
+#pragma once
+
+#include "npm/project.h"
+#include "policy/identity.h"
+
+#include <time.h>
+
+enum tree_role {
+    TREE_ROOT,
+    TREE_WORKSPACE,
+    TREE_LINKED,    /* a dependency in a directory of its own, which may lie outside the project */
+    TREE_INSTALLED, /* a dependency that the manager unpacked */
+};
+
+/* In the order in which npm runs a dependency's. Only a linked directory or a workspace has `prepare`. */
+enum tree_event {
+    TREE_PREINSTALL,
+    TREE_PREPARE,
+    TREE_INSTALL,
+    TREE_POSTINSTALL,
+    TREE_EVENTS,
+};
+
+enum tree_edge_kind {
+    TREE_EDGE_REQUIRED,
+    TREE_EDGE_OPTIONAL,
+    TREE_EDGE_PEER,
+    TREE_EDGE_PEER_OPTIONAL,
+    TREE_EDGE_DEV, /* only from the root and the workspaces */
+};
+
+struct tree_edge {
+    char *name; /* as `require` would ask for it */
+    char *spec; /* as declared, before overrides */
+    enum tree_edge_kind kind;
+    struct tree_package *to; /* past any link; NULL if nothing is installed for it */
+};
+
+struct tree_bin {
+    char *name;   /* one path component */
+    char *target; /* relative to the package, and inside it; it may not exist yet */
+};
+
+struct tree_package {
+    /* Relative to the root, and clean: "" is the root, and only what is not installed starts with "../". */
+    char *location;
+    char *alias; /* the name that it is installed under; identity has the real one */
+    struct identity identity;
+    /* Why a package that was asked of the registry does not count as the registry's own, or NULL. */
+    const char *doubt;
+    enum tree_role role;
+    struct strv links; /* the locations of the symbolic links that stand for it */
+
+    bool optional, dev, peer, dev_optional; /* how the project comes to need it, as npm says it */
+    bool direct;                            /* the root or a workspace depends on it */
+    bool refused;                           /* by the manager's own settings: npm's allowScripts */
+    bool has_scripts;   /* in TREE_LOCKED mode the lockfile's word, and `scripts` stays empty */
+    bool needs_prepare; /* a git dependency with a `prepare` script, which Stockade never runs */
+    bool fresh;         /* it has scripts and the fetch unpacked it, so none has run. False means unknown */
+
+    char *scripts[TREE_EVENTS]; /* what the manager would run, `node-gyp rebuild` included; or NULL */
+    json_t *manifest; /* package.json, for the root, workspaces and packages with scripts; else NULL */
+
+    struct tree_edge *edges;
+    size_t edge_count;
+    struct tree_bin *bins;
+    size_t bin_count;
+};
+
+struct tree {
+    char *root;                    /* absolute */
+    struct tree_package *packages; /* sorted by location, so the root is first */
+    size_t count;
+    struct strv warnings; /* lines for the caller to show */
+};
+
+enum tree_mode {
+    TREE_ON_DISK, /* what is installed; ERROR_INPUT if nothing is, and something should be */
+    TREE_LOCKED,  /* what the lockfile names, with no look at node_modules */
+    TREE_EITHER,  /* what is installed, or with no node_modules what the lockfile names */
+};
+
+struct tree_options {
+    enum tree_mode mode;
+    struct timespec fetch_began; /* from manager_fetch; zero if there was none */
+};
+
+#define auto_tree AUTO(tree_free)
+/* NOLINTBEGIN(bugprone-macro-parentheses): `package` is a name to declare */
+#define tree_foreach(package, tree)                                                                          \
+    for (struct tree_package *package = (tree)->packages; package < (tree)->packages + (tree)->count;        \
+         package++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/*
+ * A lockfile or package.json that is broken, or that leads out of the project, is ERROR_INPUT. err->code is
+ * ENOENT if there is no tree to read. On disk, no symbolic link lies on the way to an installed package.
+ */
+bool tree_read(const struct project *project, const struct tree_options *options, struct tree *tree,
+               struct error *err);
+void tree_free(struct tree *tree);
+
+/* The package at a location, or NULL. */
+struct tree_package *tree_find(const struct tree *tree, const char *location);
+/* Its directory, absolute. The caller frees. */
+char *tree_path(const struct tree *tree, const struct tree_package *package);
+/* The location of the node_modules that holds it (or its first link); NULL if none does. The caller frees. */
+char *tree_modules(const struct tree_package *package);
+/* "preinstall", and so on. */
+const char *tree_event_name(enum tree_event event);
+
+/* Whether its scripts are someone else's code, and so belong in a jail. */
+static inline bool tree_is_dependency(const struct tree_package *package)
+{
+    return package->role == TREE_LINKED || package->role == TREE_INSTALLED;
+}
