@@ -4,6 +4,8 @@
 
 #include "base/json.h"
 #include "jail/plan.h"
+#include "jail/result.h"
+#include "stage/stage.h"
 
 /* One command. A call's steps run in order, in one transaction, until one fails. */
 struct call_step {
@@ -12,14 +14,47 @@ struct call_step {
     struct strv env; /* added to the call's */
 };
 
+/* Where the caller has a say. Any of these may be NULL. They run in the process that called govern_call. */
+struct call_hooks {
+    /* The staged paths are locked. False skips the call: say, another process has done the work meanwhile. */
+    bool (*wanted)(void *context);
+    /*
+     * Every step has succeeded and all are dead. False rolls the call back. The hook may set `note` to a new
+     * reference, which goes in the stage's marker.
+     */
+    bool (*accept)(void *context, const struct jail_result *result, json_t **note);
+    /* The pool is full, and the call is about to wait. */
+    void (*waiting)(void *context);
+    void *context;
+};
+
+/* {0} is empty. It owns all that it points to, but for the hooks' context. */
 struct call {
     char *label;     /* for people: "esbuild@0.28.2" */
     json_t *subject; /* for the record: what this is, and the grant that it runs under */
+    uint64_t turn;   /* for a caller that takes turns; an approval holds for one turn only */
     struct call_step *steps;
     size_t step_count;
     char *cwd;
-    struct strv env; /* the road adds a private HOME and TMPDIR, where this does not set them */
+    struct strv env;     /* the road adds a private HOME and TMPDIR, where this does not set them */
+    struct strv secrets; /* values to keep out of the record, beside those that look like credentials */
+    struct strv links;   /* NAME=PROGRAM: the road links these in a directory that it puts first in PATH */
     /* Its WRITE rules are written in place, with no rollback. The road adds the rules for staged paths. */
     struct jail_plan plan;
-    bool relay; /* see jail_command */
+    struct stage_request stage;
+    /*
+     * Files, relative to `cwd`. With any, the steps run in a private directory that holds snapshots of the
+     * inputs, and the outputs are published from there.
+     */
+    struct strv inputs, outputs;
+    bool relay;   /* see jail_command */
+    bool ask;     /* it needs a person's approval */
+    bool no_wait; /* refuse it if the pool is full */
+    struct call_hooks hooks;
 };
+
+#define auto_call AUTO(call_free)
+
+/* The step is valid until the next one is added. */
+struct call_step *call_add_step(struct call *call, const char *name);
+void call_free(struct call *call);

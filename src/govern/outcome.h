@@ -1,0 +1,31 @@
+/* How a call ended, when that is known and recorded. */
+#pragma once
+
+#include "jail/result.h"
+
+enum outcome_status {
+    OUTCOME_SUCCEEDED, /* and published */
+    OUTCOME_FAILED,    /* a step failed, or was stopped: see result.end and result.status */
+    OUTCOME_REJECTED,  /* the steps succeeded, but what they left cannot be published: see `reason` */
+    OUTCOME_VETOED,    /* by call_hooks.accept */
+    OUTCOME_SKIPPED,   /* by call_hooks.wanted; nothing ran */
+    OUTCOME_REFUSED,   /* not approved, not admitted, or not confined: see `reason` */
+};
+
+/* After any status but the first, staged paths are as they were. */
+struct outcome {
+    enum outcome_status status;
+    char *step;                /* the name of the last step that was started, or NULL */
+    char *reason;              /* or NULL */
+    struct jail_result result; /* of all the steps together */
+    json_t *changes;           /* NULL, or what was published, in stage_seal's form */
+};
+
+#define auto_outcome AUTO(outcome_free)
+
+void outcome_free(struct outcome *outcome);
+const char *outcome_status_name(enum outcome_status status);
+
+/* For a pipe between processes. Bytes that are not UTF-8 arrive as \xNN. */
+json_t *outcome_to_json(const struct outcome *outcome);
+bool outcome_from_json(const json_t *json, struct outcome *outcome);
