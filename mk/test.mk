@@ -13,7 +13,7 @@ check:
 	@$(MAKE) -j$(JOBS) WERROR=-Werror test-build test-programs lint
 	@$(MAKE) -j$(JOBS) WERROR=-Werror sanitized
 	@$(MAKE) -j$(JOBS) -O unit
-	@$(MAKE) -j$(JOBS) -O BUILD=$(SANITIZED) CFLAGS="$(SANITIZE)" unit
+	@$(MAKE) -j$(JOBS) -O BUILD=$(SANITIZED) CFLAGS="$(SANITIZE)" unit fuzz-short
 	@tests/run.sh --matrix $(wildcard tests/real/*.bats tests/e2e/*.bats tests/cli/*.bats)
 
 check-slow:
