@@ -1,0 +1,43 @@
+/*
+ * A trapped system call, while its thread waits for the supervisor's answer. The thread's memory is hostile
+ * and may change at any time: copy an argument once, then check and use only the copy.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* It may be copied and answered later. */
+struct notice {
+    int listener;
+    uint64_t id;
+    pid_t thread;
+    int call; /* SYS_... */
+    uint64_t args[6];
+};
+
+/* False if there is none after all: its thread has died. */
+bool notice_receive(int listener, struct notice *notice);
+/* Whether the thread still waits, so that its id has not passed to another. Ask after reading, then act. */
+bool notice_is_live(const struct notice *notice);
+
+/* These set errno, to what the call itself would give for such an argument. */
+bool notice_read(const struct notice *notice, uint64_t address, void *bytes, size_t length);
+bool notice_read_string(const struct notice *notice, uint64_t address, char *text, size_t size);
+bool notice_write(const struct notice *notice, uint64_t address, const void *bytes, size_t length);
+/* An O_PATH descriptor for what the thread's descriptor refers to; AT_FDCWD is its directory. Sets errno. */
+int notice_pin(const struct notice *notice, int fd);
+/* A number from the thread's /proc status, such as "Tgid" or "Umask"; -1 if it cannot be read. */
+long notice_status(const struct notice *notice, const char *field, int base);
+
+/* Each notice gets one of these. A negative `result` is an errno. */
+void notice_answer(const struct notice *notice, int64_t result);
+/* Lets the kernel make the call, with whatever the arguments are by then: never a way to enforce anything. */
+void notice_continue(const struct notice *notice);
+/* Gives the thread a duplicate of `fd` as the call's result. */
+void notice_answer_fd(const struct notice *notice, int fd, bool close_on_exec);
+
+/* Gives the thread a duplicate, as number `at` or, for -1, the lowest free one. Returns that; sets errno. */
+int notice_add_fd(const struct notice *notice, int fd, int at, bool close_on_exec);
