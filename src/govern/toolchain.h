@@ -26,3 +26,5 @@ void toolchain_find(struct toolchain *toolchain, const struct places *places, co
 void toolchain_free(struct toolchain *toolchain);
 /* Gives a call the rules, the links, the stage's list of tools, and PATH, which the caller may add to. */
 void toolchain_grant(const struct toolchain *toolchain, struct call *call);
+/* Adds the directories in which the user's own programs are looked for, in order. */
+void toolchain_search_path(struct strv *dirs);
