@@ -37,12 +37,16 @@ bool anchor_check(const char *path, struct error *err);
 bool anchor_covers(const char *outer, const char *path);
 /* The enum scope that the path lies in. */
 unsigned anchor_scope(const char *path);
+/* The same for a bare "$project/" or "$home/", which stands for that whole scope. For any other path, 0. */
+unsigned anchor_whole_scope(const char *path);
 
 /*
  * The absolute path, with no trailing slash; links below the anchor are not followed. An absolute path stays.
  * NULL if the anchor is not there: no repository, no such dependency. The caller frees.
  */
 char *anchor_expand(const struct anchors *anchors, const char *path);
+/* Whether an absolute path is one of Stockade's own, or lies below one. */
+bool anchor_is_sealed(const struct anchors *anchors, const char *absolute);
 /* The reverse, by the nearest anchor; NULL if the path is under none. The caller frees. */
 char *anchor_contract(const struct anchors *anchors, const char *absolute);
 /*

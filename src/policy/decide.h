@@ -26,7 +26,8 @@ struct decision {
     char *band;                /* "default" or "<1.2.3"; NULL with CATALOG_NO_ENTRY */
     struct grant from_catalog; /* after the identity rules */
     struct permit from_project;
-    bool measured; /* the catalog measured this very version */
+    bool measured;    /* the catalog measured this very version */
+    char *unverified; /* if the entry is marked as not verified: why. Else NULL */
 };
 
 #define auto_decision AUTO(decision_free)

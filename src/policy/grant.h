@@ -11,6 +11,20 @@ enum scope {
     SCOPE_DISK = 8,
 };
 
+struct scope_name {
+    const char *name;
+    enum scope bit;
+};
+
+/* In the order of a state's label. Ends with {0}. */
+extern const struct scope_name scope_names[];
+
+/* Drops the reads that need no grant, and what SCOPE_DISK covers. */
+void scope_tidy(unsigned *read, unsigned *write);
+/* "disk", or an object; NULL for no scope. */
+json_t *scope_to_json(unsigned scopes);
+unsigned scope_from_json(const json_t *value);
+
 enum grant_os {
     GRANT_LINUX,
     GRANT_MACOS,
@@ -29,7 +43,7 @@ struct grant {
     struct strv env;         /* names of variables that pass into the jail */
 };
 
-/* Who wrote a grant. A user may name IP addresses, and variables that look like credentials. */
+/* Who wrote a grant. Only a user may name a variable that looks like a credential, or that loads code. */
 enum grant_author {
     GRANT_BY_CATALOG,
     GRANT_BY_USER,
@@ -40,6 +54,16 @@ enum grant_author {
 void grant_free(struct grant *grant);
 bool grant_is_empty(const struct grant *grant);
 bool grant_has_paths(const struct grant *grant);
+/* Whether it has a scope that no paths narrow, or a network that no hosts narrow. */
+bool grant_has_whole_scope(const struct grant *grant);
+bool grant_has_any_host(const struct grant *grant);
+/* Its scopes, and those that its paths lie in. */
+void grant_coarse_scopes(const struct grant *grant, unsigned *read, unsigned *write);
+/* Leaves it just the scopes that its paths lie in. Call it after taking a path out: with none, a scope is
+ * whole. */
+void grant_fit_scopes(struct grant *grant);
+/* Sorts paths, and drops those that another covers, or one of `wider`, which may be NULL. */
+void grant_tidy_paths(struct strv *paths, const struct strv *wider);
 /* Sorts the lists, and drops each read that a write covers. */
 void grant_tidy(struct grant *grant);
 /* The least single grant that covers both. It can be wider than the two together: see policy/permit.h. */
@@ -49,6 +73,7 @@ json_t *grant_to_json(const struct grant *grant);
 
 /* Checks a grant and its overlays. `place` is its JSON path, with which every message starts. */
 bool grant_check(const json_t *value, enum grant_author author, const char *place, struct error *err);
+bool grant_check_env(const char *name, enum grant_author author, struct error *err);
 /* Reads a checked grant for one OS. GRANT_OS_COUNT gives the outer grant. */
 void grant_resolve(const json_t *value, enum grant_os os, struct grant *grant);
 

@@ -33,12 +33,17 @@ struct policy_entry {
 struct policy {
     struct policy_entry *entries;
     size_t entry_count;
+    char *schema; /* "$schema", for editors; may be NULL */
 };
 
 #define auto_policy AUTO(policy_free)
 
 /* Reads the stockade.json of a project's root; none gives an empty policy. Every failure is ERROR_INPUT. */
 bool policy_load(struct policy *policy, const char *root, struct error *err);
+/* The same for a parsed file. Messages start with a JSON path. */
+bool policy_from_json(struct policy *policy, const json_t *root, struct error *err);
+/* Sorted, and without the entries that say nothing. */
+json_t *policy_to_json(const struct policy *policy);
 /* Replaces the file. Hold policy_lock from before policy_load until after this. */
 bool policy_save(const struct policy *policy, const char *root, struct error *err);
 /* Waits until no other process edits this project's policy. Closing the descriptor lets the next one in. */
@@ -48,4 +53,6 @@ void policy_allowance_free(struct policy_allowance *allowance);
 
 /* NULL if there is none. */
 struct policy_entry *policy_find(const struct policy *policy, const char *name);
+/* Makes an empty one if there is none. That moves the others. */
+struct policy_entry *policy_enter(struct policy *policy, const char *name);
 bool policy_allowance_fits(const struct policy_allowance *allowance, const struct identity *identity);

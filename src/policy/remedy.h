@@ -16,3 +16,5 @@ bool remedy_flag(const struct anchors *anchors, const char *access, const char *
                  const char **why_not);
 /* "stockade allow NAME" and the words, quoted. The caller frees. */
 char *remedy_command(const struct identity *identity, const struct strv *words);
+/* An anchored path as a user would type it: ".git/hooks", "public/", "~/.cache/x/". The caller frees. */
+char *remedy_spell(const char *path);

@@ -1,0 +1,211 @@
+#include "policy/anchor.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "base/text.h"
+#include "policy/grant.h"
+#include "policy/policy.h"
+
+#include <limits.h>
+#include <string.h>
+
+static const struct {
+    const char *prefix;
+    enum scope scope;
+} table[ANCHOR_COUNT] = {
+    [ANCHOR_PROJECT] = {"$project/", SCOPE_PROJECT}, [ANCHOR_GIT] = {"$git/", SCOPE_PROJECT},
+    [ANCHOR_MODULES] = {"$modules/", SCOPE_DEPS},    [ANCHOR_DEP] = {"$dep/", SCOPE_DEPS},
+    [ANCHOR_HOME] = {"$home/", SCOPE_HOME},
+};
+
+const char *anchor_split(const char *path, enum anchor *anchor)
+{
+    for (*anchor = 0; *anchor < ANCHOR_COUNT; ++*anchor)
+        if (str_starts(path, table[*anchor].prefix))
+            return path + strlen(table[*anchor].prefix);
+    return NULL;
+}
+
+const char *anchor_prefix(enum anchor anchor)
+{
+    return table[anchor].prefix;
+}
+
+unsigned anchor_scope(const char *path)
+{
+    enum anchor anchor;
+    return anchor_split(path, &anchor) ? table[anchor].scope : SCOPE_DISK;
+}
+
+bool anchor_covers(const char *outer, const char *path)
+{
+    const size_t length = strlen(outer) - str_ends(outer, "/");
+    return strncmp(outer, path, length) == 0 && (path[length] == '/' || !path[length]);
+}
+
+/* The length of the package name that starts the text: two components for "@scope/name". 0 if there is none.
+ */
+static size_t name_length(const char *text)
+{
+    const size_t first = strcspn(text, "/");
+    if (text[0] != '@')
+        return first;
+    const size_t second = text[first] ? strcspn(text + first + 1, "/") : 0;
+    return second ? first + 1 + second : 0;
+}
+
+static const char *fault_of(const char *path)
+{
+    enum anchor anchor;
+    const char *rest = anchor_split(path, &anchor);
+    if (!rest)
+        return "a path starts with $project/, $git/, $modules/, $dep/NAME/ or $home/";
+    auto_free char *shown = text_escape(path, strlen(path), TEXT_LINE);
+    auto_free char *closed = str_format("%s%s", path, str_ends(path, "/") ? "" : "/");
+    if (strlen(path) >= PATH_MAX)
+        return "it is too long";
+    if (!str_equal(shown, path))
+        return "it has a control character, or is not UTF-8";
+    if (strstr(closed, "/../") || strstr(closed, "/./") || strstr(closed, "//"))
+        return "it has a component that is empty, \".\" or \"..\"";
+    if (strchr(path, '*'))
+        return "there are no wildcards, so name the directory";
+    if (anchor == ANCHOR_DEP && !name_length(rest))
+        return "the name of a dependency must follow $dep/";
+    if (str_equal(closed, "$modules/") || str_equal(closed, "$project/node_modules/"))
+        return "every script may read node_modules, and none may write all of it";
+    if (anchor_covers("$project/" POLICY_FILE, path) || anchor_covers("$modules/.stockade", path) ||
+        anchor_covers("$project/node_modules/.stockade", path))
+        return "no grant reaches Stockade's own files";
+    return NULL;
+}
+
+bool anchor_check(const char *path, struct error *err)
+{
+    const char *fault = fault_of(path);
+    return !fault || error_input(err, "cannot grant \"%.300s\": %s", path, fault);
+}
+
+static const char *base_of(const struct anchors *anchors, enum anchor anchor)
+{
+    const char *const bases[ANCHOR_COUNT] = {
+        [ANCHOR_PROJECT] = anchors->project,
+        [ANCHOR_GIT] = anchors->git,
+        [ANCHOR_MODULES] = anchors->modules,
+        [ANCHOR_HOME] = anchors->places ? anchors->places->home : NULL,
+    };
+    return bases[anchor];
+}
+
+char *anchor_expand(const struct anchors *anchors, const char *path)
+{
+    enum anchor anchor;
+    const char *rest = anchor_split(path, &anchor);
+    const char *base = rest ? base_of(anchors, anchor) : path[0] == '/' ? path : NULL;
+    if (rest && anchor == ANCHOR_DEP && anchors->deps) {
+        auto_free char *name = str_copy_n(rest, name_length(rest));
+        base = strv_getenv(anchors->deps, name);
+        rest += strlen(name);
+    }
+    if (!base)
+        return NULL;
+    char *absolute = str_format("%s/%s", base, rest ?: "");
+    path_clean(absolute);
+    return absolute;
+}
+
+/* Replaces `best` if the path lies below this base, and that is the longest so far. */
+static void offer(const char *absolute, const char *base, const char *prefix, char **best, size_t *longest)
+{
+    const char *rest = base ? path_below(absolute, base) : NULL;
+    if (!rest || strlen(base) <= *longest)
+        return;
+    free(*best);
+    *best = str_format("%s%s", prefix, rest);
+    *longest = strlen(base);
+}
+
+char *anchor_contract(const struct anchors *anchors, const char *absolute)
+{
+    char *best = NULL;
+    size_t longest = 0;
+    for (enum anchor anchor = 0; anchor < ANCHOR_COUNT; anchor++)
+        offer(absolute, base_of(anchors, anchor), table[anchor].prefix, &best, &longest);
+    if (!anchors->deps)
+        return best;
+    strv_foreach (dep, anchors->deps) {
+        const char *equals = strchr(dep, '=');
+        if (!equals)
+            continue;
+        auto_free char *prefix = str_format("$dep/%.*s/", (int)(equals - dep), dep);
+        offer(absolute, equals + 1, prefix, &best, &longest);
+    }
+    return best;
+}
+
+bool anchor_is_sealed(const struct anchors *anchors, const char *absolute)
+{
+    const struct places *places = anchors->places;
+    const char *own[] = {places->state, places->cache, places->config};
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        if (own[i] && path_below(absolute, own[i]))
+            return true;
+    const char *inside = path_below(absolute, anchors->project);
+    return inside && (path_below(inside, POLICY_FILE) || path_below(inside, "node_modules/.stockade"));
+}
+
+static char *from_absolute(const struct anchors *anchors, const char *absolute, struct error *err)
+{
+    char *path = anchor_contract(anchors, absolute);
+    auto_free char *real = path ? NULL : path_resolve(absolute, err);
+    return real ? anchor_contract(anchors, real) : path;
+}
+
+/* NULL if it lies under no anchor. */
+static char *from_typed(const struct anchors *anchors, const char *typed, struct error *err)
+{
+    enum anchor anchor;
+    auto_free char *closed = str_format("%s/", typed);
+    if (anchor_split(closed, &anchor))
+        return strchr(typed, '/') ? str_copy(typed) : TAKE(closed);
+    const bool in_home = str_starts(closed, "~/");
+    auto_free char *absolute =
+        in_home ? str_format("%s/%s", anchors->places->home, typed + 1) : path_join(anchors->project, typed);
+    path_clean(absolute);
+    /* ".git" means the repository's git directory, even where that is a file or lies further up. */
+    const char *inside = path_below(absolute, anchors->project);
+    const char *in_git = inside ? path_below(inside, ".git") : NULL;
+    if (in_git)
+        return str_format("$git/%s", in_git);
+    char *path = from_absolute(anchors, absolute, err);
+    if (path && !inside && !in_home && typed[0] != '/' && anchor_scope(path) == SCOPE_HOME)
+        free(TAKE(path)); /* "../x" would mean something else on a teammate's machine */
+    return path;
+}
+
+char *anchor_from_user(const struct anchors *anchors, const char *typed, struct error *err)
+{
+    auto_free char *path = from_typed(anchors, typed, err);
+    if (!path) {
+        error_input(err, "cannot grant \"%s\": it is outside the project. A path in the home starts with ~/",
+                    typed);
+        return NULL;
+    }
+    if (!anchor_check(path, err))
+        return NULL;
+    auto_free char *absolute = anchor_expand(anchors, path);
+    auto_free char *real = absolute ? path_resolve(absolute, err) : NULL;
+    if (real && (anchor_is_sealed(anchors, real) || anchor_is_sealed(anchors, absolute))) {
+        error_input(err, "cannot grant \"%s\": no grant reaches Stockade's own files", typed);
+        return NULL;
+    }
+    const bool directory = str_ends(typed, "/") || (real && path_is_directory(real));
+    return str_format("%s%s", path, directory && !str_ends(path, "/") ? "/" : "");
+}
+
+unsigned anchor_whole_scope(const char *path)
+{
+    const bool whole =
+        str_equal(path, table[ANCHOR_PROJECT].prefix) || str_equal(path, table[ANCHOR_HOME].prefix);
+    return whole ? anchor_scope(path) : 0;
+}

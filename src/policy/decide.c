@@ -1,0 +1,201 @@
+#include "policy/decide.h"
+
+#include "base/str.h"
+#include "policy/remedy.h"
+#include "policy/sensitive.h"
+
+void decision_free(struct decision *decision)
+{
+    permit_free(&decision->permit);
+    strv_free(&decision->notices);
+    free(decision->band);
+    grant_free(&decision->from_catalog);
+    permit_free(&decision->from_project);
+    free(decision->unverified);
+    *decision = (struct decision){0};
+}
+
+const char *decision_source(const struct decision *decision)
+{
+    auto_json json_t *own = permit_to_json(&decision->from_project);
+    if (decision->skip)
+        return "denied";
+    if (decision->catalog_use == CATALOG_APPLIED)
+        return json_object_size(own) ? "catalog+project" : "catalog";
+    return json_object_size(own) ? "project" : "none";
+}
+
+/* A denial holds under either of a package's names: one from a URL can call itself what it likes. */
+static bool is_denied(const struct policy *policy, const struct identity *identity, enum policy_denial denial)
+{
+    const struct policy_entry *by_name = policy_find(policy, identity->name);
+    const struct policy_entry *by_alias = policy_find(policy, identity->alias);
+    return (by_name && by_name->denial == denial) || (by_alias && by_alias->denial == denial);
+}
+
+static bool has_commands(const struct identity *identity, const json_t *scripts)
+{
+    for (enum lifecycle event = 0; event < LIFECYCLE_COUNT; event++)
+        if (!str_equal(identity->commands[event], json_text(scripts, lifecycle_name(event))))
+            return false;
+    return true;
+}
+
+/* A measured version answers to its own commands; any other to those of some measured version. */
+static bool commands_match(const struct identity *identity, json_t *measured)
+{
+    const json_t *own = json_object_get(json_object_get(measured, identity->version), "scripts");
+    if (identity->commands_unknown || own)
+        return identity->commands_unknown || has_commands(identity, own);
+    bool known = false;
+    const char *version;
+    const json_t *facts;
+    json_object_foreach (measured, version, facts) {
+        const json_t *scripts = json_object_get(facts, "scripts");
+        if (scripts && has_commands(identity, scripts))
+            return true;
+        known |= scripts != NULL;
+    }
+    return !known;
+}
+
+static enum catalog_use judge(const json_t *entry, const struct policy *policy,
+                              const struct identity *identity)
+{
+    json_t *measured = json_object_get(entry, "measured");
+    const char *integrity = json_text(json_object_get(measured, identity->version), "integrity");
+    if (is_denied(policy, identity, POLICY_DENY_CATALOG) || is_denied(policy, identity, POLICY_DENY_SCRIPTS))
+        return CATALOG_DENIED;
+    if (identity->kind != SOURCE_REGISTRY)
+        return CATALOG_NOT_REGISTRY;
+    if (checksum_compare(integrity, identity->checksum) == CHECKSUM_DIFFERENT)
+        return CATALOG_OTHER_INTEGRITY;
+    return commands_match(identity, measured) ? CATALOG_APPLIED : CATALOG_OTHER_COMMANDS;
+}
+
+/* Takes the sensitive paths out of a list, and adds the words of `allow` for those that the project lacks. */
+static void withhold(struct strv *paths, const char *prefix, bool write, const struct permit *project,
+                     struct strv *words)
+{
+    struct strv kept = {0};
+    strv_foreach (item, paths) {
+        auto_free char *path = str_format("%s%s", prefix, item);
+        if (!sensitive_find(path, SENSITIVE_SECRET) && !(write && sensitive_find(path, SENSITIVE_CODE))) {
+            strv_add(&kept, item);
+        } else if (!strv_has(&project->write_paths, path) &&
+                   (write || !strv_has(&project->read_paths, path))) {
+            strv_add(words, write ? "--write" : "--read");
+            strv_take(words, remedy_spell(path));
+        }
+    }
+    strv_free(paths);
+    *paths = kept;
+}
+
+static void withhold_sensitive(const struct identity *identity, const char *label, struct decision *decision)
+{
+    struct grant *grant = &decision->from_catalog;
+    const size_t before = grant->read_paths.count + grant->write_paths.count;
+    const char *why = identity->direct ? "the catalog has not measured this version"
+                                       : "the project does not depend on it directly";
+    auto_strv struct strv words = {0};
+    withhold(&grant->read_paths, "", false, &decision->from_project, &words);
+    withhold(&grant->write_paths, "", true, &decision->from_project, &words);
+    withhold(&grant->home_caches, "$home/", true, &decision->from_project, &words);
+    if (grant->read_paths.count + grant->write_paths.count < before)
+        grant_fit_scopes(grant);
+    if (grant_has_whole_scope(grant) && grant->write == SCOPE_DISK) {
+        grant->write = 0;
+        strv_addf(&decision->notices, "%s does not get the catalog's write to the whole disk: %s.", label,
+                  why);
+    }
+    auto_free char *line = words.count ? remedy_command(identity, &words) : NULL;
+    if (line)
+        strv_addf(&decision->notices,
+                  "%s does not get the catalog's paths that lead to unconfined code or to "
+                  "secrets: %s. To allow them: %s",
+                  label, why, line);
+}
+
+static void apply_catalog(const struct catalog *catalog, const struct policy *policy,
+                          const struct identity *identity, enum grant_os os, struct decision *decision)
+{
+    static const char *const causes[CATALOG_DENIED + 1] = {
+        [CATALOG_NOT_REGISTRY] = "it is not the registry's package of that name",
+        [CATALOG_OTHER_INTEGRITY] = "the lockfile's integrity is not that of the release that was measured",
+        [CATALOG_OTHER_COMMANDS] = "its install commands differ from those that were measured, as a hijacked "
+                                   "release's often do. Read them before you allow it anything",
+    };
+    auto_json json_t *entry = catalog_entry(catalog, identity->name);
+    if (!entry)
+        return;
+    const char *band;
+    const json_t *grant = catalog_band(entry, identity->version, &band);
+    auto_free char *label = identity_label(identity);
+    decision->band = str_copy(band);
+    decision->unverified = str_copy(json_text(entry, "unverified"));
+    decision->measured =
+        !decision->unverified && json_object_get(json_object_get(entry, "measured"), identity->version);
+    decision->catalog_use = judge(entry, policy, identity);
+    if (causes[decision->catalog_use])
+        strv_addf(&decision->notices, "%s gets no grant from the catalog: %s.", label,
+                  causes[decision->catalog_use]);
+    if (decision->catalog_use != CATALOG_APPLIED)
+        return;
+    grant_resolve(grant, os, &decision->from_catalog);
+    if (catalog->built_in && !(identity->direct && decision->measured))
+        withhold_sensitive(identity, label, decision);
+    permit_add(&decision->permit, &decision->from_catalog, GRANT_BY_CATALOG);
+}
+
+static void apply_project(const struct policy *policy, const struct identity *identity, enum grant_os os,
+                          struct decision *decision)
+{
+    const struct policy_entry *entry = policy_find(policy, identity->name);
+    bool fitted = false;
+    for (size_t i = 0; entry && i < entry->allowance_count; i++) {
+        if (!policy_allowance_fits(&entry->allowances[i], identity))
+            continue;
+        auto_grant struct grant grant = {0};
+        grant_resolve(entry->allowances[i].grant, os, &grant);
+        permit_add(&decision->from_project, &grant, GRANT_BY_USER);
+        permit_add(&decision->permit, &grant, GRANT_BY_USER);
+        fitted = true;
+    }
+    if (fitted || !entry || !entry->allowance_count)
+        return;
+    auto_free char *label = identity_label(identity);
+    auto_free char *line = remedy_command(identity, &(struct strv){0});
+    strv_addf(&decision->notices,
+              "%s gets no grant from " POLICY_FILE ": that was written for another version, "
+              "source or checksum. To renew it: %s",
+              label, line);
+}
+
+static void apply_baseline(const struct catalog *catalog, struct permit *permit)
+{
+    size_t index;
+    const json_t *item;
+    json_array_foreach (json_object_get(catalog->root, "baseline"), index, item) {
+        const char *path = json_text(item, "path"), *in_home = str_after(path, "~/");
+        strv_addf(json_is_true(json_object_get(item, "write")) ? &permit->baseline_write
+                                                               : &permit->baseline_read,
+                  "%s%s", in_home ? "$home/" : "", in_home ?: path);
+    }
+    json_array_foreach (json_object_get(catalog->root, "env"), index, item)
+        strv_setenv(&permit->baseline_env, json_text(item, "name"), json_text(item, "value"));
+    strv_sort_unique(&permit->baseline_read);
+    strv_sort_unique(&permit->baseline_write);
+    strv_sort_unique(&permit->baseline_env);
+}
+
+void decide(const struct catalog *catalog, const struct policy *policy, const struct identity *identity,
+            enum grant_os os, struct decision *decision)
+{
+    *decision = (struct decision){.skip = is_denied(policy, identity, POLICY_DENY_SCRIPTS)};
+    if (!decision->skip) {
+        apply_project(policy, identity, os, decision);
+        apply_baseline(catalog, &decision->permit);
+    }
+    apply_catalog(catalog, policy, identity, os, decision);
+}

@@ -1,0 +1,92 @@
+#include "policy/permit.h"
+
+#include "base/mem.h"
+#include "policy/anchor.h"
+
+void permit_free(struct permit *permit)
+{
+    struct strv *const lists[] = {&permit->read_paths,    &permit->write_paths,    &permit->home_caches,
+                                  &permit->public_hosts,  &permit->user_hosts,     &permit->env,
+                                  &permit->baseline_read, &permit->baseline_write, &permit->baseline_env};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        strv_free(lists[i]);
+    *permit = (struct permit){0};
+}
+
+static void add_sorted(struct strv *list, const struct strv *more)
+{
+    strv_add_all(list, more);
+    strv_sort_unique(list);
+}
+
+static void add_paths(struct strv *paths, unsigned *whole, const struct strv *more)
+{
+    strv_foreach (path, more) {
+        *whole |= anchor_whole_scope(path);
+        if (!anchor_whole_scope(path))
+            strv_add(paths, path);
+    }
+}
+
+void permit_add(struct permit *permit, const struct grant *grant, enum grant_author author)
+{
+    const bool narrowed = grant_has_paths(grant);
+    *(narrowed ? &permit->narrowed_read : &permit->read) |= grant->read;
+    *(narrowed ? &permit->narrowed_write : &permit->write) |= grant->write;
+    add_paths(&permit->read_paths, &permit->read, &grant->read_paths);
+    add_paths(&permit->write_paths, &permit->write, &grant->write_paths);
+    scope_tidy(&permit->read, &permit->write);
+    grant_tidy_paths(&permit->write_paths, NULL);
+    grant_tidy_paths(&permit->read_paths, &permit->write_paths);
+    add_sorted(&permit->home_caches, &grant->home_caches);
+    add_sorted(&permit->env, &grant->env);
+    add_sorted(author == GRANT_BY_USER ? &permit->user_hosts : &permit->public_hosts, &grant->hosts);
+    permit->any_public_host |= grant_has_any_host(grant);
+    if (permit->any_public_host)
+        strv_free(&permit->public_hosts);
+}
+
+json_t *permit_to_json(const struct permit *permit)
+{
+    auto_strv struct strv hosts = {0};
+    if (!permit->any_public_host) {
+        add_sorted(&hosts, &permit->public_hosts);
+        add_sorted(&hosts, &permit->user_hosts);
+    }
+    struct grant view = {
+        .read = permit->read,
+        .write = permit->write,
+        .network = permit->any_public_host || hosts.count,
+        .hosts = hosts,
+        .read_paths = permit->read_paths,
+        .write_paths = permit->write_paths,
+        .home_caches = permit->home_caches,
+        .env = permit->env,
+    };
+    if (grant_has_paths(&view)) {
+        view.read |= permit->narrowed_read;
+        view.write |= permit->narrowed_write;
+        scope_tidy(&view.read, &view.write);
+    }
+    json_t *value = grant_to_json(&view);
+    if (grant_has_paths(&view) && (permit->read || permit->write))
+        json_object_set_new(value, "whole",
+                            json_pack("{s:o*, s:o*}", "read", scope_to_json(permit->read), "write",
+                                      scope_to_json(permit->write)));
+    if (permit->any_public_host && permit->user_hosts.count)
+        json_object_set_new(value, "userHosts", json_from_strv(&permit->user_hosts));
+    return value;
+}
+
+struct hash permit_digest(const struct permit *permit)
+{
+    const struct strv *const lists[] = {
+        &permit->read_paths,    &permit->write_paths,    &permit->home_caches,
+        &permit->public_hosts,  &permit->user_hosts,     &permit->env,
+        &permit->baseline_read, &permit->baseline_write, &permit->baseline_env};
+    auto_json json_t *all = json_pack("[iib]", permit->read, permit->write, permit->any_public_host);
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        json_array_append_new(all, json_from_strv(lists[i]));
+    auto_free char *text = mem_check(json_dumps(all, JSON_COMPACT));
+    return hash_text(text);
+}

@@ -1,0 +1,220 @@
+#include "policy/policy.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "policy/shape.h"
+
+#include <string.h>
+#include <sys/file.h>
+
+enum {
+    FORMAT_VERSION = 1
+};
+
+static const char *const denial_names[] = {
+    [POLICY_DENY_SCRIPTS] = "scripts", [POLICY_DENY_CATALOG] = "catalog"};
+
+void policy_allowance_free(struct policy_allowance *allowance)
+{
+    free(allowance->origin);
+    free(allowance->version);
+    free(allowance->checksum);
+    json_decref(allowance->grant);
+    *allowance = (struct policy_allowance){0};
+}
+
+void policy_free(struct policy *policy)
+{
+    for (size_t i = 0; i < policy->entry_count; i++) {
+        struct policy_entry *entry = &policy->entries[i];
+        for (size_t j = 0; j < entry->allowance_count; j++)
+            policy_allowance_free(&entry->allowances[j]);
+        free(entry->allowances);
+        free(entry->name);
+        free(entry->notes);
+    }
+    free(policy->entries);
+    free(policy->schema);
+    *policy = (struct policy){0};
+}
+
+struct policy_entry *policy_find(const struct policy *policy, const char *name)
+{
+    for (size_t i = 0; i < policy->entry_count; i++)
+        if (str_equal(policy->entries[i].name, name))
+            return &policy->entries[i];
+    return NULL;
+}
+
+static struct policy_entry *add_entry(struct policy *policy, const char *name)
+{
+    struct policy_entry *entry = MEM_APPEND(policy->entries, policy->entry_count);
+    entry->name = str_copy(name);
+    return entry;
+}
+
+struct policy_entry *policy_enter(struct policy *policy, const char *name)
+{
+    return policy_find(policy, name) ?: add_entry(policy, name);
+}
+
+bool policy_allowance_fits(const struct policy_allowance *allowance, const struct identity *identity)
+{
+    if (allowance->any_version)
+        return identity->kind == SOURCE_REGISTRY;
+    auto_free char *origin = identity_origin(identity);
+    /* A linked directory has no checksum, and its version vouches for nothing. */
+    return str_equal(allowance->origin, origin) &&
+           (identity->kind == SOURCE_LINK || str_equal(allowance->version, identity->version)) &&
+           (!allowance->checksum ||
+            checksum_compare(allowance->checksum, identity->checksum) == CHECKSUM_SAME);
+}
+
+static bool read_allowance(struct policy_allowance *allowance, const json_t *value, const char *place,
+                           struct error *err)
+{
+    auto_free char *inner = shape_place(place, "grant");
+    allowance->any_version = json_object_get(value, "anyVersion") != NULL;
+    const char *keys =
+        allowance->any_version ? "anyVersion, grant" : "source, version, checksum, anyVersion, grant";
+    if (!shape_keys(value, keys, place, err) || !shape_optional(value, "anyVersion", JSON_TRUE, place, err) ||
+        (!allowance->any_version && !shape_required(value, "source", JSON_STRING, place, err)) ||
+        !shape_optional(value, "version", JSON_STRING, place, err) ||
+        !shape_optional(value, "checksum", JSON_STRING, place, err) ||
+        !grant_check(json_object_get(value, "grant"), GRANT_BY_USER, inner, err))
+        return false;
+    allowance->origin = str_copy(json_text(value, "source"));
+    allowance->version = str_copy(json_text(value, "version"));
+    allowance->checksum = str_copy(json_text(value, "checksum"));
+    allowance->grant = json_incref(json_object_get(value, "grant"));
+    return true;
+}
+
+static bool read_entry(struct policy_entry *entry, const json_t *value, const char *place, struct error *err)
+{
+    if (!shape_keys(value, "allow, deny, notes", place, err) ||
+        !shape_optional(value, "allow", JSON_ARRAY, place, err) ||
+        !shape_optional(value, "notes", JSON_STRING, place, err))
+        return false;
+    entry->notes = str_copy(json_text(value, "notes"));
+    for (enum policy_denial denial = POLICY_DENY_SCRIPTS; denial <= POLICY_DENY_CATALOG; denial++)
+        if (str_equal(json_text(value, "deny"), denial_names[denial]))
+            entry->denial = denial;
+    if (json_object_get(value, "deny") && entry->denial == POLICY_NOT_DENIED)
+        return error_input(err, "%s.deny: must be \"scripts\" or \"catalog\"", place);
+    const json_t *list = json_object_get(value, "allow");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        auto_free char *inner = str_format("%s.allow[%zu]", place, i);
+        if (!read_allowance(MEM_APPEND(entry->allowances, entry->allowance_count), json_array_get(list, i),
+                            inner, err))
+            return false;
+    }
+    return true;
+}
+
+bool policy_from_json(struct policy *policy, const json_t *root, struct error *err)
+{
+    if (!shape_is(root, JSON_OBJECT, "", err))
+        return false;
+    const json_int_t version = json_integer_value(json_object_get(root, "version"));
+    if (version > FORMAT_VERSION)
+        return error_input(err,
+                           ".version: the file is of version %lld, and this Stockade reads version %d. "
+                           "Upgrade Stockade",
+                           version, FORMAT_VERSION);
+    if (!shape_keys(root, "$schema, version, packages", "", err) ||
+        !shape_optional(root, "$schema", JSON_STRING, "", err) ||
+        !shape_optional(root, "packages", JSON_OBJECT, "", err))
+        return false;
+    if (version != FORMAT_VERSION && json_object_size(root))
+        return error_input(err, ".version: must be %d", FORMAT_VERSION);
+    policy->schema = str_copy(json_text(root, "$schema"));
+    json_t *packages = json_object_get(root, "packages"), *value;
+    const char *name;
+    json_object_foreach (packages, name, value) {
+        auto_free char *place = shape_place(".packages", name);
+        if (!read_entry(add_entry(policy, name), value, place, err))
+            return false;
+    }
+    return true;
+}
+
+bool policy_load(struct policy *policy, const char *root, struct error *err)
+{
+    auto_free char *path = path_join(root, POLICY_FILE);
+    *policy = (struct policy){0};
+    auto_json json_t *value = json_read(path, JSON_REJECT_DUPLICATES, err);
+    if (!value) /* a link to a file that is gone must not pass for "nothing is denied" */
+        return err->code == ENOENT && !path_exists(path);
+    if (policy_from_json(policy, value, err))
+        return true;
+    policy_free(policy);
+    return error_wrap(err, "%s", path);
+}
+
+static json_t *optional_text(const char *text)
+{
+    return text ? json_from_bytes(text) : NULL;
+}
+
+/* Sorted by their text, which starts with what they are bound to. NULL if there are none. */
+static json_t *allowances_to_json(const struct policy_entry *entry)
+{
+    auto_strv struct strv texts = {0};
+    for (size_t i = 0; i < entry->allowance_count; i++) {
+        const struct policy_allowance *one = &entry->allowances[i];
+        auto_json json_t *value =
+            json_pack("{s:o*, s:o*, s:o*, s:o*, s:O}", "anyVersion", one->any_version ? json_true() : NULL,
+                      "source", optional_text(one->origin), "version", optional_text(one->version),
+                      "checksum", optional_text(one->checksum), "grant", one->grant);
+        strv_take(&texts, mem_check(json_dumps(value, JSON_COMPACT)));
+    }
+    strv_sort_unique(&texts);
+    json_t *list = texts.count ? json_array() : NULL;
+    strv_foreach (text, &texts)
+        json_array_append_new(list, json_loads(text, 0, NULL));
+    return list;
+}
+
+json_t *policy_to_json(const struct policy *policy)
+{
+    auto_strv struct strv names = {0};
+    for (size_t i = 0; i < policy->entry_count; i++)
+        strv_add(&names, policy->entries[i].name);
+    strv_sort_unique(&names);
+    json_t *packages = json_object();
+    strv_foreach (name, &names) {
+        const struct policy_entry *entry = policy_find(policy, name);
+        auto_json json_t *value = json_pack("{s:s*, s:s*, s:o*}", "notes", entry->notes, "deny",
+                                            denial_names[entry->denial], "allow", allowances_to_json(entry));
+        if (json_object_size(value))
+            json_object_set(packages, name, value);
+    }
+    return json_pack("{s:s*, s:i, s:o}", "$schema", policy->schema, "version", FORMAT_VERSION, "packages",
+                     packages);
+}
+
+bool policy_save(const struct policy *policy, const char *root, struct error *err)
+{
+    auto_free char *path = path_join(root, POLICY_FILE);
+    auto_free char *real = path_resolve(path, err); /* a link stays a link */
+    auto_json json_t *value = policy_to_json(policy);
+    auto_policy struct policy again = {0};
+    if (!policy_from_json(&again, value, err))
+        return error_wrap(err, "%s is left as it was", path);
+    return real && json_write(real, value, JSON_INDENT(2), FILE_SYNCED, err);
+}
+
+int policy_lock(const char *root, struct error *err)
+{
+    /* The policy is replaced by a rename, so it cannot hold the lock; and a build locks the directory. */
+    auto_free char *path = path_join(root, "package.json");
+    auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
+    /* NFS locks only what is open for writing. There, the rename still keeps the file whole. */
+    if (fd < 0 || (flock(fd, LOCK_EX) != 0 && errno != EBADF && errno != ENOLCK)) {
+        error_errno(err, "lock %s", path);
+        return -1;
+    }
+    return fd_take(&fd);
+}

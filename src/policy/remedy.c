@@ -1,0 +1,128 @@
+#include "policy/remedy.h"
+
+#include "base/buffer.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "base/text.h"
+#include "policy/grant.h"
+#include "policy/host.h"
+
+#include <string.h>
+
+char *remedy_spell(const char *path)
+{
+    enum anchor anchor;
+    const char *rest = anchor_split(path, &anchor);
+    if (!rest || anchor == ANCHOR_MODULES || anchor == ANCHOR_DEP)
+        return str_copy(path);
+    if (str_equal(path, "$git/hooks/") || str_equal(path, "$git/info/"))
+        return str_format(".git/%.*s", (int)strlen(rest) - 1, rest);
+    if (anchor == ANCHOR_PROJECT)
+        return str_format("%s%s", !*rest ? "." : strchr("-~$", *rest) ? "./" : "", rest);
+    return str_format("%s/%s", anchor == ANCHOR_GIT ? ".git" : "~", rest);
+}
+
+/*
+ * A script that was denied one file in such a place has more to write there, so the remedy names the
+ * directory that follows the prefix. The first row that fits decides.
+ */
+static void widen(char *path)
+{
+    static const char *const prefixes[] = {
+        "$git/",          "$modules/.cache/",    "$modules/",           "$dep/",       "$home/.cache/",
+        "$home/.config/", "$home/.local/share/", "$home/.local/state/", "$home/.npm/",
+    };
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (!str_starts(path, prefixes[i]))
+            continue;
+        char *name = path + strlen(prefixes[i]), *end = strchr(name, '/');
+        if (end && *name == '@')
+            end = strchr(end + 1, '/');
+        if (end && !str_starts(name, ".bin/"))
+            end[1] = '\0';
+        return;
+    }
+}
+
+/* As `allow` will read it back. */
+static char *spell_for(const struct anchors *anchors, const char *path)
+{
+    auto_free char *absolute = anchor_expand(anchors, path);
+    const char *inside = absolute ? path_below(absolute, anchors->project) : NULL;
+    if (anchor_scope(path) == SCOPE_DEPS && inside && str_starts(inside, "node_modules/"))
+        return str_format("%s%s", inside, str_ends(path, "/") ? "/" : "");
+    return remedy_spell(path);
+}
+
+static char *path_remedy(const struct anchors *anchors, const char *target, bool write, const char **why_not)
+{
+    struct error err;
+    auto_free char *absolute = str_copy(target);
+    path_clean(absolute);
+    *why_not = "no grant reaches Stockade's own files";
+    if (anchor_is_sealed(anchors, absolute))
+        return NULL;
+    *why_not = "a grant names only paths in the project, its repository and the home";
+    auto_free char *near = anchor_contract(anchors, absolute);
+    if (!near)
+        return NULL;
+    auto_free char *path = str_format("%s%s", near, str_ends(target, "/") && !str_ends(near, "/") ? "/" : "");
+    if (write)
+        widen(path);
+    *why_not = "no grant can name that path";
+    return anchor_check(path, &err) ? spell_for(anchors, path) : NULL;
+}
+
+static char *host_remedy(const char *target, const char **why_not)
+{
+    struct error err;
+    char *host = host_canonical(target, &err);
+    *why_not = "a grant names only hosts that are reached over TCP";
+    if (host && (str_ends(host, ":443") || str_ends(host, ":80")))
+        *strrchr(host, ':') = '\0';
+    return host;
+}
+
+bool remedy_flag(const struct anchors *anchors, const char *access, const char *target, struct strv *words,
+                 const char **why_not)
+{
+    const bool write = str_equal(access, "write"), file = write || str_equal(access, "read");
+    const char *flag = write ? "--write" : file ? "--read" : "--host", *why;
+    auto_free char *value = file ? path_remedy(anchors, target, write, &why) : host_remedy(target, &why);
+    if (!value) {
+        *why_not = why;
+        return false;
+    }
+    for (size_t i = 0; i + 1 < words->count; i++)
+        if (str_equal(words->items[i], flag) && str_equal(words->items[i + 1], value))
+            return true;
+    strv_add(words, flag);
+    strv_add(words, value);
+    return true;
+}
+
+char *remedy_command(const struct identity *identity, const struct strv *words)
+{
+    /* Only the registry vouches for a package's own name, and that may be written to look like a flag. */
+    const char *name =
+        identity->kind != SOURCE_REGISTRY && identity->alias ? identity->alias : identity->name;
+    auto_free char *package = text_shell_word(name);
+    struct buffer line = {0};
+    buffer_adds(&line, "stockade allow");
+    if (name[0] != '-')
+        buffer_addf(&line, " %s", package);
+    strv_foreach (word, words) {
+        auto_free char *quoted = text_shell_word(word);
+        buffer_addf(&line, " %s", quoted);
+    }
+    if (name[0] == '-')
+        buffer_addf(&line, " -- %s", package);
+    return buffer_take(&line);
+}
+
+char *remedy_line(const struct anchors *anchors, const struct identity *identity, const char *access,
+                  const char *target, const char **why_not)
+{
+    auto_strv struct strv words = {0};
+    return remedy_flag(anchors, access, target, &words, why_not) ? remedy_command(identity, &words) : NULL;
+}

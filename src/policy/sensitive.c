@@ -1,0 +1,132 @@
+#include "policy/sensitive.h"
+
+#include "base/str.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define SECRET(path)                                                                                         \
+    {                                                                                                        \
+        path, SENSITIVE_SECRET                                                                               \
+    }
+#define CODE(path)                                                                                           \
+    {                                                                                                        \
+        path, SENSITIVE_CODE                                                                                 \
+    }
+
+/* clang-format off */
+const struct sensitive_path sensitive_paths[] = {
+    /* Registries. Their settings also name programs to run. */
+    SECRET("$project/.npmrc"), SECRET("$project/.yarnrc*"), SECRET("$project/bunfig.toml"),
+    SECRET("$home/.npmrc"), SECRET("$home/.yarnrc*"), SECRET("$home/.bunfig.toml"), SECRET("$home/.config/pnpm"),
+    SECRET("$home/.pypirc"), SECRET("$home/.config/pip"), SECRET("$home/.cargo/credentials*"),
+    SECRET("$home/.gem/credentials"), SECRET("$home/.m2/settings*"), SECRET("$home/.gradle/gradle.properties"),
+    SECRET("$home/.composer/auth.json"), SECRET("$home/.config/composer"), SECRET("$home/.nuget/NuGet"),
+    /* Keys, git and forges. */
+    SECRET("$git/config*"), SECRET("$home/.gitconfig"), SECRET("$home/.git-credentials"),
+    SECRET("$home/.config/git"), SECRET("$home/.config/gh"), SECRET("$home/.config/hub"),
+    SECRET("$home/.config/glab-cli"), SECRET("$home/.config/github-copilot"), SECRET("$home/.netrc"),
+    SECRET("$home/.ssh"), SECRET("$home/.gnupg"), SECRET("$home/.password-store"), SECRET("$home/.pki"),
+    SECRET("$home/.local/share/keyrings"), SECRET("$home/.local/share/kwalletd"), SECRET("$home/.config/op"),
+    SECRET("$home/.config/sops"), SECRET("$home/.Xauthority"),
+    /* Clouds, databases and services. */
+    SECRET("$project/.env*"), SECRET("$project/.dev.vars*"), SECRET("$project/.netrc"),
+    SECRET("$project/.git-credentials"), SECRET("$project/terraform.tfstate*"), SECRET("$home/.env*"),
+    SECRET("$home/.aws"), SECRET("$home/.azure"), SECRET("$home/.config/gcloud"), SECRET("$home/.kube"),
+    SECRET("$home/.docker"), SECRET("$home/.config/containers"), SECRET("$home/.oci"),
+    SECRET("$home/.terraform*"), SECRET("$home/.vault-token"), SECRET("$home/.pulumi/credentials.json"),
+    SECRET("$home/.config/doctl"), SECRET("$home/.config/rclone"), SECRET("$home/.config/.wrangler"),
+    SECRET("$home/.config/netlify"), SECRET("$home/.local/share/com.vercel.cli"), SECRET("$home/.s3cfg"),
+    SECRET("$home/.config/configstore/firebase-tools.json"), SECRET("$home/.pgpass"), SECRET("$home/.my.cnf"),
+    SECRET("$home/.cache/huggingface/token"), SECRET("$home/.claude*"), SECRET("$home/.codex"),
+    SECRET("$home/.gemini"),
+    /* Histories, browsers and wallets. */
+    SECRET("$home/.bash_history"), SECRET("$home/.zsh_history"), SECRET("$home/.node_repl_history"),
+    SECRET("$home/.python_history"), SECRET("$home/.psql_history"), SECRET("$home/.local/share/fish"),
+    SECRET("$home/.mozilla"), SECRET("$home/.thunderbird"), SECRET("$home/.config/google-chrome*"),
+    SECRET("$home/.config/chromium"), SECRET("$home/.config/BraveSoftware"), SECRET("$home/.config/microsoft-edge*"),
+    SECRET("$home/.config/Code*"), SECRET("$home/.ethereum"), SECRET("$home/.bitcoin"), SECRET("$home/.electrum"),
+    SECRET("$home/.config/solana"),
+
+    /* What git runs, or learns from where to look for it. */
+    CODE("$git/hooks"), CODE("$git/config*"), CODE("$git/commondir"), CODE("$git/modules"), CODE("$git/worktrees"),
+    CODE("$project/.git"), CODE("$project/.gitmodules"), CODE("$project/.husky"), CODE("$project/.githooks"),
+    CODE("$project/lefthook*"), CODE("$project/.lefthook*"), CODE("$project/.pre-commit-config.yaml"),
+    /* What CI runs. */
+    CODE("$project/.github"), CODE("$project/.gitlab-ci.yml"), CODE("$project/.circleci"), CODE("$project/.buildkite"),
+    CODE("$project/.gitea"), CODE("$project/.forgejo"), CODE("$project/.travis.yml"), CODE("$project/Jenkinsfile"),
+    CODE("$project/azure-pipelines.yml"), CODE("$project/bitbucket-pipelines.yml"),
+    /* What a package manager runs. */
+    CODE("$project/package.json"), CODE("$project/package-lock.json"), CODE("$project/npm-shrinkwrap.json"),
+    CODE("$project/pnpm-lock.yaml"), CODE("$project/pnpm-workspace.yaml"), CODE("$project/.pnpmfile*"),
+    CODE("$project/yarn.lock"), CODE("$project/.yarn"), CODE("$project/.pnp*"), CODE("$project/bun.lock*"),
+    CODE("$project/binding.gyp"), CODE("$project/node_modules"), CODE("$modules/.bin"),
+    CODE("$modules/.package-lock.json"),
+    /* What an editor or a shell runs when the project is opened. */
+    CODE("$project/.vscode"), CODE("$project/.idea"), CODE("$project/.devcontainer*"), CODE("$project/.cursor*"),
+    CODE("$project/.claude"), CODE("$project/.mcp.json"), CODE("$project/mise.toml"), CODE("$project/.mise*"),
+    /* What a login runs, or finds in its PATH. */
+    CODE("$home/.bash*"), CODE("$home/.profile"), CODE("$home/.zsh*"), CODE("$home/.zprofile"), CODE("$home/.zlog*"),
+    CODE("$home/.oh-my-zsh"), CODE("$home/.cshrc"), CODE("$home/.tcshrc"), CODE("$home/.kshrc"),
+    CODE("$home/.config/fish"), CODE("$home/.xprofile"), CODE("$home/.xinitrc"), CODE("$home/.xsession*"),
+    CODE("$home/.pam_environment"), CODE("$home/.config/environment.d"), CODE("$home/.config/autostart"),
+    CODE("$home/.config/systemd"), CODE("$home/.local/share/systemd"), CODE("$home/.local/share/applications"),
+    CODE("$home/.config/direnv"), CODE("$home/.vim*"), CODE("$home/.config/nvim"), CODE("$home/.emacs*"),
+    CODE("$home/.vscode*"), CODE("$home/.tmux.conf"), CODE("$home/bin"), CODE("$home/.local/bin"),
+    CODE("$home/.local/lib"), CODE("$home/.cargo/bin"), CODE("$home/.cargo/env"), CODE("$home/.cargo/config*"),
+    /* Toolchains, and the stores that other projects are installed from. */
+    CODE("$home/.nvm"), CODE("$home/.volta"), CODE("$home/.asdf"), CODE("$home/.pyenv"), CODE("$home/.bun"),
+    CODE("$home/.local/share/mise"), CODE("$home/.local/share/fnm"), CODE("$home/.local/share/pnpm"),
+    CODE("$home/.pnpm-store"), CODE("$home/.yarn"), CODE("$home/.cache/yarn"), CODE("$home/.cache/node"),
+    CODE("$home/.npm/_cacache"), CODE("$home/.npm/_npx"), CODE("$home/.npm-global"), CODE("$home/.node_modules"),
+    CODE("$home/.node_libraries"), CODE("$home/node_modules"),
+    {0},
+};
+/* clang-format on */
+
+static bool touches(const char *path, const char *row)
+{
+    if (!str_ends(row, "*"))
+        return anchor_covers(row, path) || anchor_covers(path, row);
+    return strncmp(path, row, strlen(row) - 1) == 0 || anchor_covers(path, row);
+}
+
+const struct sensitive_path *sensitive_find(const char *path, enum sensitivity kind)
+{
+    for (const struct sensitive_path *row = sensitive_paths; row->path; row++)
+        if (row->kind == kind && touches(path, row->path))
+            return row;
+    return NULL;
+}
+
+static bool is_credential_word(const char *word)
+{
+    static const char *const whole[] = {"KEY", "KEYS", "AUTH", "PASS", "PAT", "OTP", "JWT", "DSN", "PROXY"};
+    static const char *const endings[] = {"TOKEN",      "TOKENS",      "SECRET", "SECRETS",    "PASSWORD",
+                                          "PASSWD",     "PASSPHRASE",  "APIKEY", "PRIVATEKEY", "ACCESSKEY",
+                                          "CREDENTIAL", "CREDENTIALS", "COOKIE", "SESSION"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (str_ends(word, endings[i]))
+            return true;
+    return str_among(word, whole, COUNT_OF(whole));
+}
+
+bool sensitive_env(const char *name)
+{
+    auto_free char *upper = str_copy(name);
+    for (char *at = upper; *at; at++)
+        *at = (char)(isalnum((unsigned char)*at) ? toupper((unsigned char)*at) : '_');
+    auto_strv struct strv words = {0};
+    strv_split(&words, upper, '_');
+    strv_foreach (word, &words)
+        if (is_credential_word(word))
+            return true;
+    return str_starts(upper, "AWS_") || str_equal(upper, "DATABASE_URL");
+}
+
+bool sensitive_env_loads_code(const char *name)
+{
+    static const char *const names[] = {"PATH",     "NODE_OPTIONS", "NODE_PATH", "PYTHONPATH", "PYTHONHOME",
+                                        "BASH_ENV", "ENV",          "PERL5OPT",  "PERL5LIB",   "RUBYOPT"};
+    return str_starts(name, "LD_") || str_starts(name, "DYLD_") || str_among(name, names, COUNT_OF(names));
+}
