@@ -42,7 +42,7 @@ struct jail_result {
     struct buffer output; /* the last JAIL_KEPT_OUTPUT bytes */
     struct jail_events denials;
     struct jail_events uses; /* see jail_plan.watched; also each granted name that it resolved */
-    json_t *connections;     /* NULL, or an array of {"host", "port", "sent", "received"} */
+    json_t *connections;     /* NULL, or [{"host", "port", "sent", "received"}], "error" if it failed */
     struct strv layers;      /* the walls that held: "landlock-6", "seccomp", "user", "mount", "proc"... */
 };
 

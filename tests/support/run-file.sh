@@ -4,6 +4,8 @@ set -euo pipefail
 top=$1 file=$2 tier=$3 user=$4 build=$5
 
 ip link set lo up
+# A range for documentation, which Stockade counts as public: origins of a catalog's hosts listen here.
+ip address add 203.0.113.1/24 dev lo
 echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start
 mount --bind . "$top/repo"
 mount -o remount,bind,ro "$top/repo"

@@ -1,0 +1,237 @@
+#include "egress/dial.h"
+
+#include "base/mem.h"
+#include "egress/limits.h"
+#include "egress/proxy.h"
+
+#include <fcntl.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <string.h>
+
+enum phase {
+    STARTING,
+    CHECKING, /* that the target's addresses are public */
+    RESOLVING,
+    CONNECTING,
+    ASKING, /* the proxy */
+    AWAITING_ANSWER,
+    CONNECTED,
+};
+
+enum {
+    PROXY_WANTS_PASSWORD = 407
+};
+
+struct dial {
+    struct gate *gate;
+    struct endpoint target;
+    struct proxy proxy;
+    enum phase phase;
+    int fd; /* the socket, or a duplicate of the lookup's descriptor */
+    struct lookup *lookup;
+    size_t tried; /* of the lookup's addresses */
+    struct buffer answer;
+    int64_t now, deadline, address_deadline;
+};
+
+/* Each phase's function moves on to another phase, or stays to wait. False is a failure. */
+typedef bool phase_function(struct dial *dial, struct error *err);
+
+struct dial *dial_new(struct gate *gate, const struct endpoint *target, int64_t now)
+{
+    struct dial *dial = mem_alloc(1, sizeof *dial);
+    *dial = (struct dial){
+        .gate = gate, .target = *target, .fd = -1, .deadline = now + EGRESS_CONNECT_SECONDS * 1000};
+    return dial;
+}
+
+static const struct endpoint *next_hop(const struct dial *dial)
+{
+    return dial->proxy.variable ? &dial->proxy.endpoint : &dial->target;
+}
+
+static bool fail(struct error *err, int code)
+{
+    return error_of(err, ERROR_FAILED, code, "%s", strerror(code));
+}
+
+static bool look_up(struct dial *dial, const char *host, enum phase next, struct error *err)
+{
+    dial->phase = next;
+    dial->lookup = gate_lookup(dial->gate, host);
+    if (!dial->lookup)
+        return error_of(err, ERROR_FAILED, ENOBUFS, "the command has reached its limit of %d hosts",
+                        EGRESS_MOST_NAMES);
+    lookup_start(dial->lookup);
+    return true;
+}
+
+static bool has_looked_up(struct dial *dial)
+{
+    fd_close(&dial->fd);
+    if (lookup_is_done(dial->lookup))
+        return true;
+    dial->fd = fcntl(dial->lookup->pending, F_DUPFD_CLOEXEC, 0);
+    return false;
+}
+
+static bool start(struct dial *dial, struct error *err)
+{
+    const enum gate_reach reach = gate_reach(dial->gate, &dial->target);
+    if (reach == GATE_CLOSED)
+        return error_of(err, ERROR_REFUSED, EACCES, "it is not granted");
+    if (!proxy_choose(&dial->target, &dial->proxy, err)) {
+        err->code = ENETUNREACH;
+        return false;
+    }
+    return reach == GATE_PUBLIC ? look_up(dial, dial->target.host, CHECKING, err)
+                                : look_up(dial, next_hop(dial)->host, RESOLVING, err);
+}
+
+/*
+ * A lookup that has succeeded is never repeated, so the addresses checked here are those connected to. Behind
+ * a proxy, outside names often do not resolve at all, and are left to it.
+ */
+static bool check(struct dial *dial, struct error *err)
+{
+    if (!has_looked_up(dial))
+        return true;
+    const struct lookup_answer *answer = &dial->lookup->answer;
+    for (size_t i = 0; i < answer->count; i++)
+        if (!address_is_public(&answer->addresses[i]))
+            return error_of(err, ERROR_REFUSED, EACCES,
+                            "it resolves to %s, which is not public. Only a host that you allow yourself may",
+                            address_format(&answer->addresses[i]).text);
+    dial->phase = RESOLVING;
+    return !dial->proxy.variable || look_up(dial, dial->proxy.endpoint.host, RESOLVING, err);
+}
+
+/* `code` is why the address before failed. */
+static bool try_next_address(struct dial *dial, int code, struct error *err)
+{
+    const int on = 1;
+    while (dial->tried < dial->lookup->answer.count) {
+        const struct address *address = &dial->lookup->answer.addresses[dial->tried++];
+        const int family = address_is_v4(address) ? AF_INET : AF_INET6;
+        union socket_address peer;
+        const socklen_t length = address_to_socket(address, next_hop(dial)->port, family, &peer);
+        fd_close(&dial->fd);
+        dial->fd = socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+        dial->address_deadline = dial->now + EGRESS_ADDRESS_SECONDS * 1000;
+        if (dial->fd >= 0 && setsockopt(dial->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) == 0 &&
+            (connect(dial->fd, &peer.any, length) == 0 || errno == EINPROGRESS))
+            return true;
+        code = code ? code : errno;
+    }
+    return fail(err, code);
+}
+
+static bool resolve(struct dial *dial, struct error *err)
+{
+    if (!has_looked_up(dial))
+        return true;
+    if (dial->lookup->answer.count == 0)
+        return error_of(err, ERROR_FAILED, EHOSTUNREACH, "its name does not resolve: %s",
+                        gai_strerror(dial->lookup->answer.failure));
+    dial->phase = CONNECTING;
+    return try_next_address(dial, 0, err);
+}
+
+static bool finish_connecting(struct dial *dial, struct error *err)
+{
+    struct pollfd ready = dial_wait(dial);
+    if (poll(&ready, 1, 0) <= 0) {
+        const bool move_on = dial->now >= dial->address_deadline && dial->tried < dial->lookup->answer.count;
+        return !move_on || try_next_address(dial, ETIMEDOUT, err);
+    }
+    int code = 0;
+    socklen_t length = sizeof code;
+    if (getsockopt(dial->fd, SOL_SOCKET, SO_ERROR, &code, &length) < 0 || code)
+        return try_next_address(dial, code ? code : errno, err);
+    dial->phase = dial->proxy.variable ? ASKING : CONNECTED;
+    return true;
+}
+
+static bool ask(struct dial *dial, struct error *err)
+{
+    struct buffer *request = &dial->proxy.request;
+    const ssize_t sent = send(dial->fd, request->data, request->length, MSG_NOSIGNAL);
+    if (sent < 0)
+        return errno == EAGAIN || fail(err, errno);
+    buffer_consume(request, (size_t)sent);
+    if (request->length == 0)
+        dial->phase = AWAITING_ANSWER;
+    return true;
+}
+
+/* Takes the answer's head and no more: what follows is the host's. None of the head reaches the command. */
+static bool read_answer(struct dial *dial, struct error *err)
+{
+    char bytes[4096];
+    const size_t before = dial->answer.length;
+    const ssize_t seen = recv(dial->fd, bytes, sizeof bytes, MSG_PEEK);
+    if (seen <= 0)
+        return (seen < 0 && errno == EAGAIN) || fail(err, seen < 0 ? errno : ECONNRESET);
+    buffer_add(&dial->answer, bytes, (size_t)seen);
+    size_t head = dial->answer.length;
+    const int status = proxy_read_answer(dial->answer.data, dial->answer.length, &head);
+    if (recv(dial->fd, bytes, head - before, 0) < 0)
+        return fail(err, errno);
+    if (status < 0)
+        return error_of(err, ERROR_FAILED, ECONNREFUSED, "its answer is not HTTP, or is too long");
+    if (status == PROXY_WANTS_PASSWORD)
+        return error_of(err, ERROR_FAILED, ECONNREFUSED, "it answered 407. Check the user and the password");
+    if (status && status / 100 != 2)
+        return error_of(err, ERROR_FAILED, ECONNREFUSED, "it answered %d to CONNECT", status);
+    if (status)
+        dial->phase = CONNECTED;
+    return true;
+}
+
+enum dial_progress dial_step(struct dial *dial, int64_t now, struct error *err)
+{
+    static phase_function *const phases[] = {
+        [STARTING] = start,    [CHECKING] = check,
+        [RESOLVING] = resolve, [CONNECTING] = finish_connecting,
+        [ASKING] = ask,        [AWAITING_ANSWER] = read_answer,
+    };
+    dial->now = now;
+    while (dial->phase != CONNECTED) {
+        const enum phase phase = dial->phase;
+        if (!phases[phase](dial, err))
+            break;
+        if (dial->phase != phase)
+            continue;
+        if (now < dial->deadline)
+            return DIAL_WAITING;
+        error_of(err, ERROR_FAILED, ETIMEDOUT, "no answer in %d seconds", EGRESS_CONNECT_SECONDS);
+        break;
+    }
+    if (dial->phase == CONNECTED)
+        return DIAL_CONNECTED;
+    if (dial->proxy.variable && dial->phase >= RESOLVING)
+        error_wrap(err, "the proxy in %s", dial->proxy.variable);
+    return DIAL_FAILED;
+}
+
+struct pollfd dial_wait(const struct dial *dial)
+{
+    return (struct pollfd){dial->fd, dial->phase == CONNECTING || dial->phase == ASKING ? POLLOUT : POLLIN,
+                           0};
+}
+
+int dial_take(struct dial *dial)
+{
+    return fd_take(&dial->fd);
+}
+
+void dial_free(struct dial **dial)
+{
+    if (!*dial)
+        return;
+    fd_close(&(*dial)->fd);
+    proxy_free(&(*dial)->proxy);
+    buffer_free(&(*dial)->answer);
+    free(TAKE(*dial));
+}

@@ -1,0 +1,39 @@
+/* Moves one connection's bytes between the command and its host, in fixed memory and without blocking. */
+#pragma once
+
+#include "egress/screen.h"
+
+#include <poll.h>
+
+enum relay_progress {
+    RELAY_WAITING,
+    RELAY_ENDED,
+    RELAY_BROKEN,  /* by the host, or by idleness */
+    RELAY_REFUSED, /* by the screen */
+};
+
+/* One direction. Of its bytes, [start, cleared) may be sent, and [cleared, end) are held by the screen. */
+struct relay_flow {
+    int from, to;
+    char *bytes;
+    size_t size, start, cleared, end;
+    uint64_t count; /* delivered */
+    bool ended;
+};
+
+struct relay {
+    struct relay_flow up, down;
+    struct screen screen;
+    int64_t deadline;
+};
+
+/* Both sockets are non-blocking. It borrows `inner`, the command's, and owns `outer`. Times are clock_ms. */
+struct relay *relay_new(int inner, int outer, const struct gate *gate, const struct endpoint *target,
+                        int64_t now);
+/* Does a bounded amount of work. Call it when either of relay_wait polls ready, and about once a second. */
+enum relay_progress relay_step(struct relay *relay, int64_t now, struct error *err);
+/* A side with no events is not to be polled. */
+void relay_wait(const struct relay *relay, struct pollfd sides[2]);
+void relay_free(struct relay **relay);
+/* Whether a socket can carry nothing more in either direction. */
+bool relay_is_hung_up(int fd);
