@@ -2,6 +2,9 @@
 #pragma once
 
 #include "cli/command.h"
+#include "npm/project.h"
+
+#include <time.h>
 
 /* clang-format off */
 #define BUILD_OPTIONS                                                                                        \
@@ -20,11 +23,14 @@ struct build_session;
 #define auto_build_session AUTO(build_session_free)
 
 /*
- * Checks all that can be checked without an installed tree, and changes nothing: the flags, the catalog, the
- * project's stockade.json, and that this machine can confine. `root` is the project's root directory.
+ * Checks all that can be checked without an installed tree: the flags, the catalog, the project's
+ * stockade.json, and that this machine can confine. Only then does it lock the project, which must outlive
+ * the session, and settle what a crashed run left there.
  */
-struct build_session *build_session_prepare(const struct arguments *args, const char *root,
+struct build_session *build_session_prepare(const struct arguments *args, struct project *project,
                                             struct error *err);
+/* Tells of a fetch with scripts off: what it unpacked is known not to be built. */
+void build_session_fetched(struct build_session *session, struct timespec began);
 
 enum build_own {
     BUILD_OWN_IF_DUE,    /* `build`: the project's own scripts run unless they have run for this tree */

@@ -1,0 +1,238 @@
+#include "cli/build.h"
+
+#include "base/interrupt.h"
+#include "base/mem.h"
+#include "base/str.h"
+#include "cli/build_report.h"
+#include "cli/say.h"
+#include "jail/host.h"
+#include "npm/bins.h"
+#include "npm/order.h"
+#include "npm/own.h"
+#include "npm/workers.h"
+#include "stage/marker.h"
+
+enum {
+    MOST_JOBS = 256,
+    MOST_SECONDS = 7 * 24 * 3600,
+};
+
+struct build_session {
+    struct project *project;
+    struct places places;
+    struct catalog catalog;
+    struct policy policy;
+    struct tree_options tree_options;
+    struct tree tree;
+    struct script_site site; /* opened only when there is something to run */
+    struct job_terms terms;
+    enum jail_tier tier;
+    uint64_t jobs;
+    bool json;
+    char *run_id; /* NULL if nothing was due */
+};
+
+static void say_waiting(const struct project *project)
+{
+    say(SAY_FAINT, "Waiting for another install in %s", project->root);
+}
+
+static bool recover(const struct build_session *session, struct error *err)
+{
+    auto_json json_t *found = govern_recover(session->project->root, &session->places, err);
+    size_t index;
+    const json_t *item;
+    json_array_foreach (json_object_get(found, "unresolved"), index, item) {
+        auto_strv struct strv calls = {0};
+        json_to_strv(json_object_get(item, "calls"), &calls);
+        auto_free char *labels = strv_join(&calls, ", ");
+        say(SAY_WARNING, "Run %s is unresolved: it was cut short%s%s. See: stockade runs show %s",
+            json_text(item, "id"), calls.count ? " while building " : "", labels, json_text(item, "id"));
+    }
+    json_array_foreach (json_object_get(found, "settled"), index, item) {
+        auto_strv struct strv paths = {0};
+        json_to_strv(json_object_get(item, "paths"), &paths);
+        auto_free char *text = strv_join(&paths, ", ");
+        say(SAY_WARNING, "Left by a run that was cut short, and now %s: %s", json_text(item, "outcome"),
+            text);
+    }
+    return found != NULL;
+}
+
+struct build_session *build_session_prepare(const struct arguments *args, struct project *project,
+                                            struct error *err)
+{
+    auto_build_session struct build_session *session = mem_alloc(1, sizeof *session);
+    session->project = project;
+    session->jobs = workers_processors();
+    session->json = arguments_has(args, "json");
+    session->terms = (struct job_terms){.site = &session->site,
+                                        .catalog = &session->catalog,
+                                        .policy = &session->policy,
+                                        .strict = arguments_has(args, "strict"),
+                                        .force = arguments_has(args, "force"),
+                                        .no_cache = arguments_has(args, "no-cache")};
+    const bool ready = arguments_number(args, "jobs", 1, MOST_JOBS, &session->jobs, err) &&
+                       arguments_number(args, "timeout", 1, MOST_SECONDS, &session->terms.seconds, err) &&
+                       places_find(&session->places, err) &&
+                       catalog_load(&session->catalog, arguments_value(args, "catalog"), err) &&
+                       policy_load(&session->policy, project->root, err) &&
+                       jail_host_choose(arguments_value(args, "tier"), &session->tier, err) &&
+                       project_lock(project, say_waiting, err) && recover(session, err);
+    return ready ? TAKE(session) : NULL;
+}
+
+void build_session_fetched(struct build_session *session, struct timespec began)
+{
+    session->tree_options.fetch_began = began;
+}
+
+void build_session_free(struct build_session **session)
+{
+    if (!*session)
+        return;
+    script_site_free(&(*session)->site);
+    tree_free(&(*session)->tree);
+    policy_free(&(*session)->policy);
+    catalog_free(&(*session)->catalog);
+    places_free(&(*session)->places);
+    free((*session)->run_id);
+    free(TAKE(*session));
+}
+
+static const struct script_site *open_site(struct build_session *session)
+{
+    if (!session->site.tree)
+        script_site_open(&session->site, session->project, &session->tree, &session->places);
+    return &session->site;
+}
+
+static struct invocation *open_invocation(const struct build_session *session, const struct strv *only,
+                                          struct error *err)
+{
+    auto_json json_t *asked =
+        json_pack("{so so sb sb so}", "project", json_from_bytes(session->project->root), "catalog",
+                  json_from_bytes(session->catalog.path), "strict", session->terms.strict, "force",
+                  session->terms.force, "packages", only ? json_from_strv(only) : json_null());
+    const struct invocation_request request = {
+        .command = "build", .request = asked, .project = session->project->root, .tier = session->tier};
+    return invocation_open(&request, &session->places, err);
+}
+
+/* Runs what is due in one invocation. */
+static bool build_dependencies(struct build_session *session, struct phase *phase, const struct strv *only,
+                               struct build_report *report, struct error *err)
+{
+    open_site(session);
+    if (!marker_sweep(session->project->root, err) || !bins_link_all(&session->tree, err))
+        return false;
+    auto_invocation struct invocation *invocation = open_invocation(session, only, err);
+    if (!invocation)
+        return false;
+    session->terms.invocation = invocation;
+    session->run_id = str_copy(invocation_id(invocation));
+    const struct phase_observer observer = build_report_observer(report);
+    const bool ran = phase_run(phase, session->jobs, &observer, err);
+    session->terms.invocation = NULL;
+    progress_clear(&report->progress);
+
+    const int code = ran ? phase_exit_code(phase) : (int)err->kind;
+    struct error closing;
+    if (invocation_close(invocation, code, ran ? NULL : err->text, &closing))
+        return ran;
+    invocation_free(&invocation);
+    if (!recover(session, err))
+        say_error(err);
+    *err = closing;
+    return false;
+}
+
+static void announce(const struct tree_package *package, const char *event, const char *command)
+{
+    say(SAY_PLAIN, "%s %s (the project's own, unconfined): %s",
+        package->role == TREE_ROOT ? "package.json" : package->location, event, command);
+}
+
+struct own_terms {
+    const struct strv *only;
+    enum build_own own;
+    bool rebuilt; /* some dependency has just been built */
+};
+
+static bool own_is_wanted(const struct own_terms *terms, const struct tree_package *package)
+{
+    if (!own_has_scripts(package) || (terms->own == BUILD_OWN_WORKSPACES && package->role == TREE_ROOT))
+        return false;
+    bool named = !terms->only;
+    for (size_t i = 0; !named && i < terms->only->count; i++)
+        named = phase_names(terms->only->items[i], package);
+    return named;
+}
+
+static bool run_own_package(struct build_session *session, const struct own_terms *terms,
+                            const struct hash *digest, const struct tree_package *package, struct error *err)
+{
+    const bool always = terms->own != BUILD_OWN_IF_DUE || terms->rebuilt || session->terms.force;
+    if (!own_is_wanted(terms, package) || (!always && own_has_run(&session->tree, digest, package)))
+        return true;
+    if (!own_run(open_site(session), digest, package, announce, err))
+        return false;
+    return package->role == TREE_ROOT || bins_link(&session->tree, package, err);
+}
+
+/* The workspaces, each after those that it needs, and the root last. */
+static bool run_own(struct build_session *session, const struct own_terms *terms, struct error *err)
+{
+    const struct tree *tree = &session->tree;
+    bool any = false;
+    tree_foreach (package, tree)
+        any = any || own_is_wanted(terms, package);
+    if (!any || own_is_running(session->project))
+        return true;
+    project_unlock(session->project);
+    const struct hash digest = own_tree_digest(tree);
+    auto_order struct order *order = order_new(tree);
+    for (const struct tree_package *package; (package = order_next(order)); order_done(order, package))
+        if (package->role == TREE_WORKSPACE && !run_own_package(session, terms, &digest, package, err))
+            return false;
+    return run_own_package(session, terms, &digest, &tree->packages[0], err);
+}
+
+static void say_result(const struct build_session *session, struct build_report *report,
+                       const struct strv *notices)
+{
+    auto_json json_t *result =
+        json_pack("{ss ss? so so}", "tier", jail_tier_name(session->tier), "run", session->run_id, "packages",
+                  build_report_packages(report), "notices", json_from_strv(notices));
+    say_json(result);
+}
+
+int build_session_run(struct build_session *session, const struct strv *only, enum build_own own,
+                      struct error *err)
+{
+    auto_phase struct phase phase = {0};
+    auto_strv struct strv notices = {0};
+    session->terms.relink = own != BUILD_OWN_IF_DUE;
+    if (!tree_read(session->project, &session->tree_options, &session->tree, err) ||
+        !phase_plan(&phase, &session->tree, &session->terms, only, err))
+        return -1;
+    strv_add_all(&notices, &session->tree.warnings);
+    const bool guarded = bins_guard(&session->tree, &notices, err);
+    strv_foreach (notice, &notices)
+        say(SAY_WARNING, "%s", notice);
+    if (!guarded)
+        return -1;
+
+    auto_build_report struct build_report report;
+    build_report_begin(&report, &phase, session->json);
+    bool went_on = !report.due || build_dependencies(session, &phase, only, &report, err);
+    if (went_on)
+        build_report_summary(&report);
+    const int code = phase_exit_code(&phase);
+    const struct own_terms own_terms = {only, own, phase_count(&phase, JOB_BUILT) > 0};
+    if (went_on && code == 0 && !interrupt_pending())
+        went_on = run_own(session, &own_terms, err);
+    if (session->json)
+        say_result(session, &report, &notices);
+    return went_on ? code : -1;
+}

@@ -1,0 +1,13 @@
+/* Whether the package manager has already run a package's scripts, outside Stockade. */
+#pragma once
+
+#include "npm/script_site.h"
+
+enum adopt_evidence {
+    ADOPT_NONE,
+    ADOPT_LIKELY,  /* it has changed since it was unpacked, but something else may have done that */
+    ADOPT_CERTAIN, /* it differs from its tarball, and did before npm had finished installing */
+};
+
+/* Reads the package, and its tarball in npm's cache. It changes nothing. */
+enum adopt_evidence adopt_examine(const struct script_site *site, const struct tree_package *package);

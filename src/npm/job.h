@@ -1,0 +1,60 @@
+/* One dependency's part in the script phase: whether it is due, the work, and how that ended. */
+#pragma once
+
+#include "govern/govern.h"
+#include "npm/script_site.h"
+#include "policy/decide.h"
+
+enum job_status {
+    JOB_DUE,
+    JOB_RUNNING,
+    JOB_BUILT,
+    JOB_UP_TO_DATE,
+    JOB_ADOPTED, /* the package manager had built it */
+    JOB_SKIPPED, /* the project does not want its scripts run */
+    JOB_BLOCKED, /* a package that it needs was not built */
+    JOB_FAILED,
+    JOB_REFUSED,
+    JOB_INTERRUPTED,
+    JOB_UNRESOLVED,
+    JOB_STATUSES,
+};
+
+/* What all the jobs of a run share. It owns nothing. */
+struct job_terms {
+    const struct script_site *site;
+    const struct catalog *catalog;
+    const struct policy *policy;
+    struct invocation *invocation; /* needed from job_work on */
+    bool strict, force, no_cache;
+    bool relink; /* as in an install, linked directories are always due: their sources may have changed */
+    uint64_t seconds; /* for each script; 0 is the jail's default */
+};
+
+struct job {
+    const struct job_terms *terms;
+    struct tree_package *package;
+    enum job_status status;
+    char *reason; /* a clause that says why it has that status, or NULL */
+    struct decision decision;
+    struct hash fingerprint;
+    bool stamped; /* an earlier build stands, and a failure leaves it in place */
+    bool adopted; /* that build was the package manager's */
+    bool dropped; /* it is optional and was not built, so it leaves the tree */
+    struct outcome outcome;
+};
+
+/* Decides what the package may do, and whether it is due. It changes no file. */
+void job_plan(struct job *job, const struct job_terms *terms, const struct tree *tree,
+              struct tree_package *package);
+/* The workers_task that builds a job that is due. */
+json_t *job_work(void *job);
+/* Takes in the worker's answer, which is NULL if it died. */
+void job_finish(struct job *job, const json_t *answer);
+void job_end(struct job *job, enum job_status status, const char *reason);
+void job_free(struct job *job);
+
+/* "built", "up-to-date" and so on, as `build --json` has them. */
+const char *job_status_name(enum job_status status);
+/* The exit code that a job calls for. */
+int job_exit_code(const struct job *job);

@@ -1,0 +1,108 @@
+#include "npm/script_call.h"
+
+#include "base/path.h"
+#include "base/process.h"
+#include "base/str.h"
+#include "govern/environment.h"
+#include "npm/bins.h"
+#include "npm/reach.h"
+#include "npm/script_env.h"
+#include "npm/workers.h"
+
+#include <string.h>
+
+/* Packages compile side by side, so each one's share of the machine is bounded. */
+enum {
+    MOST_COMPILERS = 4
+};
+
+static void add_steps(const struct tree_package *package, struct call *call)
+{
+    for (enum tree_event event = 0; event < TREE_EVENTS; event++) {
+        const char *command = package->scripts[event];
+        if (!command)
+            continue;
+        struct call_step *step = call_add_step(call, tree_event_name(event));
+        strv_add(&step->argv, "/bin/sh");
+        strv_add(&step->argv, "-c");
+        strv_add(&step->argv, command);
+        script_env_event(step->name, command, &step->env);
+    }
+}
+
+/* A bin never takes the name of a real tool, or of a bin that was added before it. */
+static void link_bins(const struct tree *tree, const struct tree_package *package, struct call *call)
+{
+    auto_free char *dir = tree_path(tree, package);
+    for (size_t i = 0; i < package->bin_count; i++) {
+        const struct tree_bin *bin = &package->bins[i];
+        if (strchr(bin->name, '=') || bins_shadows(package, bin->name) ||
+            strv_getenv(&call->links, bin->name))
+            continue;
+        auto_free char *tool = process_find(bin->name, strv_getenv(&call->env, "PATH"));
+        if (!tool)
+            strv_addf(&call->links, "%s=%s/%s", bin->name, dir, bin->target);
+    }
+}
+
+static void add_path(const struct script_site *site, const struct tree_package *package, struct call *call)
+{
+    toolchain_grant(&site->toolchain, call);
+    for (size_t i = 0; i < package->edge_count; i++)
+        if (package->edges[i].to && tree_is_dependency(package->edges[i].to))
+            link_bins(site->tree, package->edges[i].to, call);
+    link_bins(site->tree, package, call);
+}
+
+static void add_environment(const struct script_site *site, const struct tree_package *package,
+                            const struct permit *permit, struct call *call)
+{
+    environment_keep(call);
+    strv_foreach (entry, &permit->baseline_env) {
+        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
+        strv_setenv(&call->env, name, strv_getenv(&permit->baseline_env, name));
+    }
+    script_env_settings(site, &permit->env, &call->env);
+    strv_foreach (name, &permit->env) {
+        environment_grant(call, name);
+        if (strv_getenv(&site->settings, name))
+            strv_add_once(&call->secrets, strv_getenv(&site->settings, name));
+    }
+    script_env_package(site, package, &call->env);
+
+    const char *chosen = strv_getenv(&call->env, "npm_config_nodedir");
+    if (chosen && chosen[0] == '/') {
+        auto_free char *headers = path_join(chosen, "include/node");
+        jail_plan_add(&call->plan, JAIL_READ, headers);
+    }
+    script_env_headers(site, &call->env);
+    if (!strv_getenv(&call->env, "JOBS")) {
+        const size_t processors = workers_processors();
+        strv_addf(&call->env, "JOBS=%zu", processors < MOST_COMPILERS ? processors : MOST_COMPILERS);
+    }
+}
+
+static json_t *subject_of(const struct tree_package *package, const struct permit *permit)
+{
+    const struct identity *identity = &package->identity;
+    auto_free char *origin = identity_origin(identity);
+    return json_pack("{so so so so so so}", "name", json_from_bytes(identity->name), "version",
+                     json_from_bytes(identity->version), "path", json_from_bytes(package->location), "source",
+                     json_from_bytes(origin), "checksum", json_from_bytes(identity->checksum), "grant",
+                     permit_to_json(permit));
+}
+
+bool script_call(const struct script_site *site, const struct tree_package *package,
+                 const struct permit *permit, struct call *call, struct error *err)
+{
+    call->label = identity_label(&package->identity);
+    call->subject = subject_of(package, permit);
+    call->cwd = tree_path(site->tree, package);
+    add_steps(package, call);
+    add_environment(site, package, permit, call);
+    add_path(site, package, call);
+    call->plan.network.any_public_host = permit->any_public_host;
+    strv_add_all(&call->plan.network.public_hosts, &permit->public_hosts);
+    strv_add_all(&call->plan.network.user_hosts, &permit->user_hosts);
+    return reach_grant(site, package, permit, call, err);
+}

@@ -1,0 +1,112 @@
+#include "npm/script_site.h"
+
+#include "base/path.h"
+#include "base/process.h"
+#include "base/str.h"
+#include "npm/settings.h"
+
+#include <string.h>
+
+#if defined(__aarch64__)
+#define NODE_ARCH "arm64"
+#else
+#define NODE_ARCH "x64"
+#endif
+
+enum {
+    MOST_HEADER_BYTES = 1 << 20
+};
+
+/* From Node's headers where it has them, which saves starting it. */
+static void add_node_version(struct buffer *agent, const struct toolchain *toolchain)
+{
+    static const char *const parts[] = {"#define NODE_MAJOR_VERSION ", "#define NODE_MINOR_VERSION ",
+                                        "#define NODE_PATCH_VERSION "};
+    auto_buffer struct buffer text = {0};
+    struct error ignored;
+    if (toolchain->node_dir) {
+        auto_free char *header = path_join(toolchain->node_dir, "include/node/node_version.h");
+        file_read(AT_FDCWD, header, MOST_HEADER_BYTES, &text, &ignored);
+        for (size_t i = 0; i < COUNT_OF(parts); i++) {
+            const char *found = strstr(buffer_text(&text), parts[i]);
+            const char *digits = found ? found + strlen(parts[i]) : "0";
+            buffer_addf(agent, "%c%.*s", i ? '.' : 'v', (int)strspn(digits, "0123456789"), digits);
+        }
+    } else if (toolchain->node) {
+        auto_strv struct strv argv = {0};
+        strv_add(&argv, toolchain->node);
+        strv_add(&argv, "--version");
+        int status;
+        process_run(&(struct process){.argv = &argv, .output = &text, .quiet = true}, &status, &ignored);
+        buffer_add(agent, buffer_text(&text), strcspn(buffer_text(&text), "\n"));
+    }
+}
+
+static char *user_agent(const struct script_site *site)
+{
+    auto_json json_t *manifest = NULL;
+    if (site->toolchain.npm) {
+        auto_free char *path = path_join(site->toolchain.npm, "../../package.json");
+        path_clean(path);
+        struct error ignored;
+        manifest = json_read(path, 0, &ignored);
+    }
+    const char *version = json_text(manifest, "version");
+    struct buffer agent = {0};
+    buffer_addf(&agent, "npm/%s node/", version ? version : "?");
+    add_node_version(&agent, &site->toolchain);
+    buffer_adds(&agent, " linux " NODE_ARCH " workspaces/false");
+    return buffer_take(&agent);
+}
+
+void script_site_open(struct script_site *site, const struct project *project, const struct tree *tree,
+                      const struct places *places)
+{
+    *site = (struct script_site){.project = project, .tree = tree, .places = places};
+    tree_foreach (package, tree) {
+        if (package->role == TREE_WORKSPACE)
+            strv_take(&site->workspaces, tree_path(tree, package));
+        site->has_links |= package->role == TREE_LINKED;
+    }
+    toolchain_find(&site->toolchain, places, project->root);
+    site->user_agent = user_agent(site);
+    settings_read(project->root, places->home, &site->settings, &site->secret_settings);
+}
+
+void script_site_free(struct script_site *site)
+{
+    toolchain_free(&site->toolchain);
+    free(site->user_agent);
+    strv_free(&site->settings);
+    strv_free(&site->secret_settings);
+    strv_free(&site->workspaces);
+    *site = (struct script_site){0};
+}
+
+void script_anchors_find(struct script_anchors *found, const struct script_site *site,
+                         const struct tree_package *package)
+{
+    auto_free char *modules = tree_modules(package);
+    *found = (struct script_anchors){
+        .anchors = {.project = site->project->root, .git = site->project->git, .places = site->places},
+        .modules = path_join(site->project->root, modules ? modules : "node_modules"),
+    };
+    path_clean(found->modules);
+    for (size_t i = 0; i < package->edge_count; i++) {
+        const struct tree_edge *edge = &package->edges[i];
+        const bool own = edge->kind == TREE_EDGE_REQUIRED || edge->kind == TREE_EDGE_OPTIONAL;
+        if (own && edge->to && edge->to->role == TREE_INSTALLED) {
+            auto_free char *dir = tree_path(site->tree, edge->to);
+            strv_addf(&found->deps, "%s=%s", edge->name, dir);
+        }
+    }
+    found->anchors.modules = found->modules;
+    found->anchors.deps = &found->deps;
+}
+
+void script_anchors_free(struct script_anchors *found)
+{
+    free(found->modules);
+    strv_free(&found->deps);
+    *found = (struct script_anchors){0};
+}

@@ -1,0 +1,37 @@
+/* What the scripts of one tree have in common, looked up once. */
+#pragma once
+
+#include "govern/toolchain.h"
+#include "npm/tree.h"
+#include "policy/anchor.h"
+
+/* The first three must outlive it. */
+struct script_site {
+    const struct project *project;
+    const struct tree *tree;
+    const struct places *places;
+    struct toolchain toolchain;
+    char *user_agent;
+    struct strv settings, secret_settings; /* see npm/settings.h */
+    struct strv workspaces;                /* their directories, absolute */
+    bool has_links;                        /* some dependency is TREE_LINKED */
+};
+
+#define auto_script_site AUTO(script_site_free)
+
+void script_site_open(struct script_site *site, const struct project *project, const struct tree *tree,
+                      const struct places *places);
+void script_site_free(struct script_site *site);
+
+/* Where the paths of a grant lead for one package. Do not copy it: `anchors` points into the rest. */
+struct script_anchors {
+    struct anchors anchors;
+    char *modules;
+    struct strv deps;
+};
+
+#define auto_script_anchors AUTO(script_anchors_free)
+
+void script_anchors_find(struct script_anchors *found, const struct script_site *site,
+                         const struct tree_package *package);
+void script_anchors_free(struct script_anchors *found);

@@ -1,0 +1,116 @@
+#include "npm/settings.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "policy/sensitive.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#define PREFIX "npm_config_"
+
+enum {
+    MOST_BYTES = 1 << 20
+};
+
+static char *trimmed(const char *text, size_t length)
+{
+    while (length && isspace((unsigned char)*text))
+        text++, length--;
+    while (length && isspace((unsigned char)text[length - 1]))
+        length--;
+    return str_copy_n(text, length);
+}
+
+/* NULL for a key that npm does not pass on: "_authToken", "//host/:_auth", "@scope:registry", "list[]". */
+static char *variable_for(const char *key)
+{
+    if (!isalnum((unsigned char)key[0]) || strpbrk(key, ":/[ $"))
+        return NULL;
+    char *name = str_format(PREFIX "%s", key);
+    for (char *at = name; *at; at++)
+        *at = (char)(*at == '-' ? '_' : tolower((unsigned char)*at));
+    return name;
+}
+
+static char *unquoted(const char *text)
+{
+    char *value = trimmed(text, strlen(text));
+    const size_t length = strlen(value);
+    const bool quoted = length > 1 && strchr("\"'", value[0]) && value[length - 1] == value[0];
+    auto_free char *whole = value;
+    return quoted ? str_copy_n(whole + 1, length - 2) : trimmed(whole, strcspn(whole, ";#"));
+}
+
+/* Replaces each ${NAME}, and each ${NAME?}, which may be unset. */
+static char *expanded(const char *text, bool *secret)
+{
+    auto_buffer struct buffer value = {0};
+    for (const char *open, *close; (open = strstr(text, "${")) && (close = strchr(open, '}'));) {
+        const bool optional = close[-1] == '?';
+        auto_free char *name = str_copy_n(open + 2, (size_t)(close - open - 2 - optional));
+        const char *found = getenv(name);
+        if (!found && !optional)
+            return NULL;
+        *secret |= sensitive_env(name);
+        buffer_addf(&value, "%.*s%s", (int)(open - text), text, found ? found : "");
+        text = close + 1;
+    }
+    buffer_adds(&value, text);
+    return buffer_take(&value);
+}
+
+void settings_parse(const char *text, struct strv *settings, struct strv *derived)
+{
+    auto_strv struct strv lines = {0};
+    const char *after_mark = str_after(text, "\xef\xbb\xbf");
+    strv_split(&lines, after_mark ? after_mark : text, '\n');
+    strv_foreach (line, &lines) {
+        const size_t key_length = strcspn(line, "=");
+        auto_free char *key = trimmed(line, key_length);
+        if (key[0] == '[')
+            break; /* what follows belongs to sections, which npm does not pass on */
+        auto_free char *name = variable_for(key);
+        auto_free char *written = unquoted(line[key_length] ? line + key_length + 1 : "true");
+        bool secret = false;
+        auto_free char *value = name ? expanded(written, &secret) : NULL;
+        if (!value)
+            continue;
+        strv_setenv(settings, name, str_equal(value, "false") ? "" : value);
+        if (secret)
+            strv_add_once(derived, name);
+    }
+}
+
+static void read_file(const char *dir, const char *name, struct strv *settings, struct strv *derived)
+{
+    auto_free char *path = path_join(dir, name);
+    auto_buffer struct buffer text = {0};
+    struct error ignored; /* as npm does, which passes over a file that it cannot read */
+    if (file_read(AT_FDCWD, path, MOST_BYTES, &text, &ignored))
+        settings_parse(buffer_text(&text), settings, derived);
+}
+
+void settings_read(const char *root, const char *home, struct strv *settings, struct strv *derived)
+{
+    auto_strv struct strv given = {0};
+    for (char **entry = environ; *entry; entry++) {
+        const char *value = strchr(*entry, '=');
+        if (!value || !value[1] || strncasecmp(*entry, PREFIX, strlen(PREFIX)) != 0)
+            continue;
+        const char *start = *entry + strlen(PREFIX);
+        auto_free char *key = str_copy_n(start, (size_t)(value - start));
+        auto_free char *name = variable_for(key);
+        if (name)
+            strv_setenv(&given, name, value + 1);
+    }
+    const char *user_file = strv_getenv(&given, PREFIX "userconfig");
+    read_file(home, user_file ? user_file : ".npmrc", settings, derived);
+    read_file(root, ".npmrc", settings, derived);
+    strv_foreach (entry, &given) {
+        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
+        strv_setenv(settings, name, strv_getenv(&given, name));
+    }
+}
