@@ -8,12 +8,13 @@ struct manager;
 /* Paths are absolute, with links resolved. Start from {0}. */
 struct project {
     char *root;
-    char *start;        /* the directory that the search began in: a script's INIT_CWD */
-    char *member;       /* the workspace member that holds `start`, or NULL */
-    char *git;          /* the git directory with the hooks and config, or NULL outside a repository */
-    char *git_worktree; /* a linked worktree's own git directory; else the same text as `git` */
-    char *git_top;      /* the directory that holds `.git`: the root, one above it, or NULL */
-    json_t *manifest;   /* the root's package.json */
+    char *start;            /* the directory that the search began in: a script's INIT_CWD */
+    char *member;           /* the workspace member that holds `start`, or NULL */
+    char *git;              /* the git directory with the hooks and config, or NULL outside a repository */
+    char *git_worktree;     /* a linked worktree's own git directory; else the same text as `git` */
+    char *git_top;          /* the directory that holds `.git`: the root, one above it, or NULL */
+    json_t *manifest;       /* the root's package.json */
+    struct strv workspaces; /* its patterns: see workspaces.h */
     const struct manager *manager;
     struct strv warnings; /* lines for the caller to show */
     bool locked;
@@ -28,6 +29,8 @@ struct project {
  * and err->code is ENOENT.
  */
 bool project_find(const char *dir, const char *manager, struct project *project, struct error *err);
+/* Reads the root's package.json again. */
+bool project_reload(struct project *project, struct error *err);
 void project_free(struct project *project);
 
 /*

@@ -57,7 +57,7 @@ struct tree_package {
 
     bool optional, dev, peer, dev_optional; /* how the project comes to need it, as npm says it */
     bool direct;                            /* the root or a workspace depends on it */
-    bool refused;                           /* by the manager's own settings: npm's allowScripts */
+    bool refused;                           /* by the manager's own settings: see refusals.h */
     bool has_scripts;   /* in TREE_LOCKED mode the lockfile's word, and `scripts` stays empty */
     bool needs_prepare; /* a git dependency with a `prepare` script, which Stockade never runs */
     bool fresh;         /* it has scripts and the fetch unpacked it, so none has run. False means unknown */
@@ -86,7 +86,7 @@ enum tree_mode {
 
 struct tree_options {
     enum tree_mode mode;
-    struct timespec fetch_began; /* from manager_fetch; zero if there was none */
+    struct timespec fetch_began; /* from fetch_run; zero if there was none */
 };
 
 #define auto_tree AUTO(tree_free)
@@ -110,6 +110,11 @@ struct tree_package *tree_find(const struct tree *tree, const char *location);
 char *tree_path(const struct tree *tree, const struct tree_package *package);
 /* The location of the node_modules that holds it (or its first link); NULL if none does. The caller frees. */
 char *tree_modules(const struct tree_package *package);
+/*
+ * Where each package has a directory of its own around it, as under pnpm, that directory's location; else
+ * NULL. It holds the package and links to its dependencies, and no other package. The caller frees.
+ */
+char *tree_private_dir(const struct tree_package *package);
 /* "preinstall", and so on. */
 const char *tree_event_name(enum tree_event event);
 

@@ -1,0 +1,131 @@
+#include "npm/fetch.h"
+
+#include "base/path.h"
+#include "base/process.h"
+#include "base/str.h"
+#include "npm/manager.h"
+#include "npm/manifest.h"
+#include "npm/workspaces.h"
+
+#include <string.h>
+
+/* With one of these, the manager would fill another directory than the one that is then built. */
+static const char *const elsewhere[] = {
+    "-g", "--global", "--location", "--prefix", "-C", "--dir", "--cwd", "--modules-folder", "--modules-dir",
+};
+
+static const char *const scripts_on[] = {
+    "--", "--no-ignore-scripts", "--ignore-scripts=false", "--trust", "--mode=build",
+};
+
+static bool check_flag(const char *flag, const char *next, struct error *err)
+{
+    auto_free char *name = str_copy_n(flag, strcspn(flag, "="));
+    if (str_among(name, elsewhere, COUNT_OF(elsewhere)))
+        return error_input(err, "%s would install outside this project. Run Stockade in the project itself",
+                           name);
+    if (str_among(flag, scripts_on, COUNT_OF(scripts_on)) ||
+        (str_equal(flag, "--ignore-scripts") && str_equal(next, "false")))
+        return error_input(err, "\"%s\" could let the package manager run scripts unconfined. Leave it out",
+                           flag);
+    return true;
+}
+
+static bool check_workspaces(const struct project *project, struct error *err)
+{
+    auto_strv struct strv members = {0};
+    workspaces_list(project->root, &project->workspaces, &members);
+    strv_foreach (member, &members) {
+        auto_free char *dir = path_join(project->root, member);
+        auto_json json_t *manifest = manifest_read_own(dir, err);
+        if (!manifest)
+            return false;
+    }
+    return true;
+}
+
+bool fetch_check(const struct project *project, const struct fetch_request *request, struct error *err)
+{
+    if (request->frozen && request->specs->count)
+        return error_input(err, "--frozen cannot add %s, which would change the lockfile",
+                           request->specs->items[0]);
+    for (size_t i = 0; i < request->flags->count; i++)
+        if (!check_flag(request->flags->items[i], request->flags->items[i + 1], err))
+            return false;
+    auto_free char *lockfile = manager_lockfile(project->manager, project->root);
+    if (request->frozen && !lockfile)
+        return error_input(err, "%s has no lockfile, and --frozen needs one. To make it: stockade install",
+                           project->root);
+    return check_workspaces(project, err) && project->manager->check(project, request->frozen, err);
+}
+
+/* PATH less the directories in which a package can put a program. */
+static char *trusted_path(void)
+{
+    auto_strv struct strv all = {0}, kept = {0};
+    const char *path = getenv("PATH");
+    strv_split(&all, path ? path : "/usr/local/bin:/usr/bin:/bin", ':');
+    strv_foreach (dir, &all)
+        if (dir[0] == '/' && !strstr(dir, "/node_modules/.bin"))
+            strv_add(&kept, dir);
+    return strv_join(&kept, ":");
+}
+
+static void make_environment(const struct manager *manager, struct strv *env)
+{
+    auto_strv struct strv inherited = {0};
+    process_environment(&inherited);
+    strv_foreach (entry, &inherited)
+        if (!str_starts(entry, "npm_lifecycle_") && strncasecmp(entry, "npm_config_ignore_scripts=", 26) != 0)
+            strv_add(env, entry);
+    auto_free char *path = trusted_path();
+    strv_setenv(env, "PATH", path);
+    strv_setenv(env, "npm_config_ignore_scripts", "true");
+    for (const char *const *entry = manager->environment; *entry; entry++) {
+        auto_free char *name = str_copy_n(*entry, strcspn(*entry, "="));
+        strv_setenv(env, name, *entry + strlen(name) + 1);
+    }
+    if (manager->restrain)
+        manager->restrain(env);
+}
+
+static void add_words(struct strv *argv, const char *const *words)
+{
+    for (; *words; words++)
+        strv_add(argv, *words);
+}
+
+bool fetch_run(struct project *project, const struct fetch_request *request, struct timespec *began,
+               struct error *err)
+{
+    const struct manager *manager = project->manager;
+    auto_strv struct strv env = {0}, argv = {0};
+    make_environment(manager, &env);
+    auto_free char *program = process_find(manager->command, strv_getenv(&env, "PATH"));
+    if (!program)
+        return error_input(err, "this project uses %s, and there is no %s in PATH. Install it", manager->name,
+                           manager->command);
+
+    const bool adds = request->specs->count > 0;
+    const char *const *verb = adds ? manager->add : request->frozen ? manager->frozen : manager->install;
+    strv_add(&argv, program);
+    add_words(&argv, verb);
+    strv_add_all(&argv, request->specs);
+    /* Ours come last so that they win, and first in case the user's last flag takes the next word. */
+    if (request->flags->count)
+        add_words(&argv, manager->scripts_off);
+    strv_add_all(&argv, request->flags);
+    add_words(&argv, manager->scripts_off);
+
+    /* A spec may be a path from where the user stands. */
+    const char *cwd = adds ? project->start : project->member ? project->member : project->root;
+    const struct process process = {.argv = &argv, .env = &env, .cwd = cwd};
+    int status;
+    clock_gettime(CLOCK_REALTIME_COARSE, began); /* the clock that stamps files */
+    if (!process_run(&process, &status, err))
+        return false;
+    if (status != 0)
+        return error_set(err, "%s %s failed with status %d. No script has run", manager->command, verb[0],
+                         status);
+    return project_reload(project, err);
+}

@@ -1,0 +1,13 @@
+/* What a dependency's spec asks for: "^1.2", "npm:other@1", a URL, a path, a git repository. */
+#pragma once
+
+#include "policy/identity.h"
+
+/* SOURCE_REGISTRY only for a range, a tag, or an "npm:" alias of one. */
+enum source_kind spec_kind(const char *spec);
+/* The registry package that a dependency NAME with this spec asks for, or NULL. The caller frees. */
+char *spec_registry_name(const char *name, const char *spec);
+/* Splits "NAME@REST" or "@SCOPE/NAME@REST". `rest` is "" if there is none. The caller frees the name. */
+char *spec_split(const char *text, const char **rest) __attribute__((returns_nonnull));
+/* Whether it is "NAME" or "@SCOPE/NAME", fit to be a directory in node_modules. */
+bool spec_is_name(const char *name);

@@ -1,0 +1,164 @@
+#include "npm/tree.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "npm/manager.h"
+#include "npm/reading.h"
+#include "npm/refusals.h"
+#include "npm/workspaces.h"
+#include "policy/semver.h"
+
+#include <string.h>
+
+const char *tree_event_name(enum tree_event event)
+{
+    static const char *const names[] = {"preinstall", "prepare", "install", "postinstall"};
+    return names[event];
+}
+
+static bool add_own(struct reading *reading, struct error *err)
+{
+    workspaces_list(reading->project->root, &reading->project->workspaces, &reading->workspaces);
+    if (!reading_add_directory(reading, "", TREE_ROOT, err))
+        return false;
+    strv_foreach (location, &reading->workspaces)
+        if (!reading_add_directory(reading, location, TREE_WORKSPACE, err))
+            return false;
+    return true;
+}
+
+/* Whether the project could do without a node_modules: a manager then makes none. */
+static bool needs_nothing(const struct tree *tree)
+{
+    tree_foreach (package, tree)
+        if (package->edge_count || tree_is_dependency(package))
+            return false;
+    return true;
+}
+
+/* What a package says of itself can lower its standing, and never raise it. */
+static void check_claims(struct tree_package *package)
+{
+    const char *name = json_text(package->manifest, "name"),
+               *version = json_text(package->manifest, "version");
+    const struct identity *identity = &package->identity;
+    struct semver claimed, locked;
+    if (name && !str_equal(name, identity->name))
+        reading_doubt(package, "its package.json has another name than the lockfile");
+    else if (version && identity->version && semver_parse(version, &claimed) &&
+             semver_parse(identity->version, &locked) && semver_compare(&claimed, &locked) != 0)
+        reading_doubt(package, "its package.json has another version than the lockfile");
+}
+
+static void complete_identity(struct tree_package *package, bool on_disk)
+{
+    struct identity *identity = &package->identity;
+    if (identity->kind == SOURCE_REGISTRY)
+        check_claims(package);
+    if (!identity->alias && !str_equal(package->alias, identity->name))
+        identity->alias = str_copy(package->alias);
+    identity->direct = package->direct;
+    identity->commands[LIFECYCLE_PREINSTALL] = str_copy(package->scripts[TREE_PREINSTALL]);
+    identity->commands[LIFECYCLE_INSTALL] = str_copy(package->scripts[TREE_INSTALL]);
+    identity->commands[LIFECYCLE_POSTINSTALL] = str_copy(package->scripts[TREE_POSTINSTALL]);
+    identity->commands_unknown = !on_disk && package->role == TREE_INSTALLED;
+}
+
+bool tree_read(const struct project *project, const struct tree_options *options, struct tree *tree,
+               struct error *err)
+{
+    tree->root = str_copy(project->root);
+    AUTO(reading_free)
+    struct reading reading = {.project = project, .tree = tree, .fetch_began = options->fetch_began};
+    reading.root = open(project->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (reading.root < 0)
+        return error_of(err, ERROR_INPUT, errno, "%s", project->root);
+    struct stat modules;
+    const bool installed = fstatat(reading.root, "node_modules", &modules, AT_SYMLINK_NOFOLLOW) == 0;
+    reading.on_disk = options->mode == TREE_ON_DISK || (options->mode == TREE_EITHER && installed);
+    if (reading.on_disk && installed && !S_ISDIR(modules.st_mode))
+        return error_input(err, "%s/node_modules is a link or a file. Remove it, then run: stockade install",
+                           project->root);
+    if (!add_own(&reading, err))
+        return false;
+    if (!project->manager->read(&reading, err)) {
+        /* A fetch may rightly leave nothing, as when it omits every dependency. */
+        if (err->code != ENOENT || !(needs_nothing(tree) || (options->fetch_began.tv_sec && !installed)))
+            return false;
+        reading_connect(&reading);
+    }
+    tree_foreach (package, tree)
+        complete_identity(package, reading.on_disk);
+    return refusals_mark(project, tree, err);
+}
+
+static void free_package(struct tree_package *package)
+{
+    free(package->location);
+    free(package->alias);
+    identity_free(&package->identity);
+    strv_free(&package->links);
+    for (size_t i = 0; i < TREE_EVENTS; i++)
+        free(package->scripts[i]);
+    json_decref(package->manifest);
+    for (size_t i = 0; i < package->edge_count; i++) {
+        free(package->edges[i].name);
+        free(package->edges[i].spec);
+    }
+    free(package->edges);
+    for (size_t i = 0; i < package->bin_count; i++) {
+        free(package->bins[i].name);
+        free(package->bins[i].target);
+    }
+    free(package->bins);
+}
+
+void tree_free(struct tree *tree)
+{
+    for (size_t i = 0; i < tree->count; i++)
+        free_package(&tree->packages[i]);
+    free(tree->packages);
+    free(tree->root);
+    strv_free(&tree->warnings);
+    *tree = (struct tree){0};
+}
+
+static int compare_location(const void *location, const void *element)
+{
+    const struct tree_package *package = element;
+    return strcmp(location, package->location);
+}
+
+struct tree_package *tree_find(const struct tree *tree, const char *location)
+{
+    return tree->count
+               ? bsearch(location, tree->packages, tree->count, sizeof *tree->packages, compare_location)
+               : NULL;
+}
+
+char *tree_path(const struct tree *tree, const struct tree_package *package)
+{
+    char *path = path_join(tree->root, package->location);
+    path_clean(path);
+    return path;
+}
+
+char *tree_modules(const struct tree_package *package)
+{
+    const char *place = package->role == TREE_INSTALLED || !package->links.count ? package->location
+                                                                                 : package->links.items[0];
+    const char *alias = location_alias(place);
+    return alias ? str_copy_n(place, (size_t)(alias - place) - 1) : NULL;
+}
+
+char *tree_private_dir(const struct tree_package *package)
+{
+    /* node_modules/.STORE/ENTRY/node_modules/NAME */
+    const char *store =
+        package->role == TREE_INSTALLED ? str_after(package->location, "node_modules/.") : NULL;
+    const char *entry = store ? strchr(store, '/') : NULL;
+    const char *end = entry ? strchr(entry + 1, '/') : NULL;
+    if (!end || str_after(end, "/node_modules/") != location_alias(package->location))
+        return NULL;
+    return str_copy_n(package->location, (size_t)(end - package->location));
+}

@@ -1,0 +1,199 @@
+#include "npm/vouch.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "npm/reading.h"
+#include "npm/spec.h"
+
+#include <string.h>
+
+#define PUBLIC_REGISTRY "https://registry.npmjs.org/"
+
+/* One of the root's "overrides", at any depth. */
+struct override {
+    char *name;
+    char *parent;     /* the name that it is nested under, or NULL */
+    const char *spec; /* the root's manifest owns it */
+    bool plain;       /* no version narrows it or its parent, and it is at most one level down */
+};
+
+struct overrides {
+    struct override *items;
+    size_t count;
+};
+
+static void overrides_free(struct overrides *overrides)
+{
+    for (size_t i = 0; i < overrides->count; i++) {
+        free(overrides->items[i].name);
+        free(overrides->items[i].parent);
+    }
+    free(overrides->items);
+}
+
+/* "$NAME" stands for the root's own spec of that name. */
+static const char *dereference(const struct tree_package *root, const char *spec)
+{
+    for (size_t i = 0; spec && spec[0] == '$' && i < root->edge_count; i++)
+        if (str_equal(root->edges[i].name, spec + 1))
+            return root->edges[i].spec;
+    return spec;
+}
+
+static void add_overrides(struct overrides *overrides, const struct tree_package *root, json_t *rules,
+                          const char *parent, bool plain)
+{
+    const char *key, *range;
+    json_t *rule;
+    json_object_foreach (rules, key, rule) {
+        auto_free char *name = spec_split(key, &range);
+        const bool wide = plain && (!range[0] || str_equal(range, "*"));
+        const char *spec =
+            dereference(root, json_is_string(rule) ? json_string_value(rule) : json_text(rule, "."));
+        if (spec && spec[0] && !str_equal(spec, "*") && spec_is_name(name)) {
+            struct override *override = MEM_APPEND(overrides->items, overrides->count);
+            *override = (struct override){str_copy(name), str_copy(parent), spec, wide};
+        }
+        add_overrides(overrides, root, rule, name, wide && !parent);
+    }
+}
+
+static bool asks_registry_for(const struct tree_edge *edge, const char *spec)
+{
+    auto_free char *name = spec_registry_name(edge->name, spec);
+    return str_equal(name, edge->to->identity.name);
+}
+
+/* What the specs that lead to a package say of it. */
+struct testimony {
+    bool registry, other_name, elsewhere;
+};
+
+/*
+ * Whether a nested or versioned override applies depends on the path by which npm came to the edge, which the
+ * lockfile does not keep. Such a rule is the project's own word, so it may explain why the package differs
+ * from a plain range. It never excuses a URL or an alias that a dependency asked for.
+ */
+static void hear(const struct overrides *overrides, const struct tree_package *from,
+                 const struct tree_edge *edge, struct testimony *testimony)
+{
+    const struct override *certain = NULL;
+    bool explained = false;
+    for (size_t i = 0; i < overrides->count; i++) {
+        const struct override *rule = &overrides->items[i];
+        if (!str_equal(rule->name, edge->name))
+            continue;
+        if (rule->plain && (rule->parent ? str_equal(rule->parent, from->alias) : !certain))
+            certain = rule;
+        explained = explained || asks_registry_for(edge, rule->spec);
+        if (spec_kind(rule->spec) != SOURCE_REGISTRY && str_equal(rule->spec, edge->to->identity.source))
+            testimony->elsewhere = true;
+    }
+    const char *spec = certain ? certain->spec : edge->spec;
+    if (spec_kind(spec) != SOURCE_REGISTRY)
+        testimony->elsewhere = true;
+    else if (asks_registry_for(edge, spec) || (explained && (certain || !str_starts(spec, "npm:"))))
+        testimony->registry = true;
+    else
+        testimony->other_name = true;
+}
+
+/* Whether the URL has the usual form, .../NAME/-/NAME-VERSION.tgz, and is plainly another package's. */
+static bool url_names_another(const char *url, const char *name)
+{
+    const char *mark = strstr(url, "/-/");
+    if (!mark)
+        return false;
+    auto_free char *before = str_copy_n(url, (size_t)(mark - url));
+    const char *file = str_after(path_name(mark), path_name(before));
+    if (!file || file[0] != '-' || !str_ends(file, ".tgz"))
+        return false;
+    auto_free char *above = path_parent(before);
+    auto_free char *scoped = str_format("%s/%s", path_name(above), path_name(before));
+    return !str_equal(name, scoped[0] == '@' ? scoped : path_name(before));
+}
+
+/* The innermost package whose directory holds this one, or NULL. */
+static const struct tree_package *holder(const struct tree *tree, const struct tree_package *package)
+{
+    auto_free char *modules = tree_modules(package);
+    auto_free char *location = modules ? path_parent(modules) : NULL;
+    return location ? tree_find(tree, location) : NULL;
+}
+
+/* Whether it is the very URL at which the public registry, or the one that `owner` came from, has it. */
+static bool has_usual_url(const struct identity *identity, const struct identity *owner)
+{
+    auto_free char *tail = str_format("%s/-/%s-%s.tgz", identity->name, path_name(identity->name),
+                                      identity->version ? identity->version : "");
+    if (!identity->source || !str_ends(identity->source, tail))
+        return false;
+    auto_free char *base = str_copy_n(identity->source, strlen(identity->source) - strlen(tail));
+    auto_free char *owners = str_format("%s%s/-/", base, owner->name);
+    return str_equal(base, PUBLIC_REGISTRY) ||
+           (owner->kind == SOURCE_REGISTRY && owner->source && str_starts(owner->source, owners));
+}
+
+static bool is_pinned_elsewhere(const struct tree *tree, const struct strv *pinned,
+                                const struct tree_package *package)
+{
+    strv_foreach (location, pinned) {
+        const char *rest = path_below(package->location, location);
+        if (rest && rest[0] && !has_usual_url(&package->identity, &tree_find(tree, location)->identity))
+            return true;
+    }
+    return false;
+}
+
+static void judge(const struct tree *tree, const struct strv *pinned, struct tree_package *package,
+                  const struct testimony *testimony)
+{
+    struct identity *identity = &package->identity;
+    if (testimony->elsewhere)
+        identity->kind = identity->source ? SOURCE_TARBALL : SOURCE_UNKNOWN;
+    else if (testimony->other_name)
+        reading_doubt(package, "the lockfile has another package than the one that was asked for");
+    else if (!testimony->registry)
+        reading_doubt(package, "nothing in the project depends on it");
+    else if (identity->source && (spec_kind(identity->source) != SOURCE_TARBALL ||
+                                  url_names_another(identity->source, identity->name)))
+        reading_doubt(package, "the lockfile fetches it from another package's address");
+    else if (is_pinned_elsewhere(tree, pinned, package))
+        reading_doubt(package, "a dependency's own shrinkwrap chose where it comes from");
+    else
+        identity->kind = SOURCE_REGISTRY;
+}
+
+/* Holders sort before what they hold, so theirs is settled. False if only the project bundles it. */
+static bool name_bundler(const struct tree *tree, struct tree_package *package)
+{
+    const struct tree_package *bundler = holder(tree, package);
+    if (!bundler || bundler->role != TREE_INSTALLED)
+        return false;
+    const struct identity *outer = &bundler->identity;
+    free(package->identity.source);
+    package->identity.source = outer->kind == SOURCE_BUNDLED
+                                   ? str_copy(outer->source)
+                                   : str_format("%s@%s", outer->name, outer->version ? outer->version : "");
+    return true;
+}
+
+void vouch_tree(struct tree *tree, const struct strv *pinned)
+{
+    AUTO(overrides_free) struct overrides overrides = {0};
+    add_overrides(&overrides, tree->packages, json_object_get(tree->packages->manifest, "overrides"), NULL,
+                  true);
+    auto_free struct testimony *testimonies = mem_alloc(tree->count, sizeof *testimonies);
+    tree_foreach (package, tree)
+        for (size_t i = 0; i < package->edge_count; i++)
+            if (package->edges[i].to && package->edges[i].to->role == TREE_INSTALLED)
+                hear(&overrides, package, &package->edges[i],
+                     &testimonies[package->edges[i].to - tree->packages]);
+    tree_foreach (package, tree) {
+        if (package->identity.kind == SOURCE_BUNDLED && !name_bundler(tree, package))
+            package->identity.kind = SOURCE_UNKNOWN;
+        if (package->identity.kind == SOURCE_UNKNOWN)
+            judge(tree, pinned, package, &testimonies[package - tree->packages]);
+    }
+}
