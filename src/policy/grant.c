@@ -224,6 +224,40 @@ void grant_resolve(const json_t *value, enum grant_os os, struct grant *grant)
     grant_tidy(grant);
 }
 
+/* A capability and what narrows it are named together, so that neither is withdrawn by the other's null. */
+static json_t *overlay_between(const json_t *outer, const json_t *wanted)
+{
+    static const char *const groups[][4] = {
+        {"read", "write", "paths"}, {"network", "hosts"}, {"writePaths"}, {"env"}};
+    json_t *overlay = json_object();
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        bool differs = false;
+        for (const char *const *key = groups[i]; *key; key++) {
+            json_t *own = json_object_get(wanted, *key) ?: json_null();
+            const bool same = json_equal(own, json_object_get(outer, *key) ?: json_null());
+            differs |= !same;
+            if (!same || (differs && !key[1] && !json_is_null(own)))
+                json_object_set(overlay, *key, own);
+        }
+    }
+    return overlay;
+}
+
+void grant_rewrite(json_t *value, const struct grant grants[GRANT_OS_COUNT + 1])
+{
+    auto_json json_t *fresh = grant_to_json(&grants[GRANT_OS_COUNT]);
+    json_object_set(fresh, "notes", json_object_get(value, "notes"));
+    for (enum grant_os os = 0; os < GRANT_OS_COUNT; os++) {
+        auto_json json_t *wanted = grant_to_json(&grants[os]), *overlay = overlay_between(fresh, wanted);
+        if (!json_object_size(overlay))
+            continue;
+        json_object_set(overlay, "notes", json_object_get(json_object_get(value, grant_os_key(os)), "notes"));
+        json_object_set(fresh, grant_os_key(os), overlay);
+    }
+    json_object_clear(value);
+    json_object_update(value, fresh);
+}
+
 static const struct {
     const char *name, *key;
 } systems[GRANT_OS_COUNT] = {{"linux", "linux"}, {"macos", "macos"}, {"windows", "win"}};

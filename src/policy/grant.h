@@ -71,6 +71,12 @@ void grant_unite(struct grant *grant, const struct grant *more);
 /* Canonical: equal grants give equal text. */
 json_t *grant_to_json(const struct grant *grant);
 
+/*
+ * Makes `value` say these grants: one for each system, then the outer one. An overlay is written where a
+ * system's differs. Notes stay.
+ */
+void grant_rewrite(json_t *value, const struct grant grants[GRANT_OS_COUNT + 1]);
+
 /* Checks a grant and its overlays. `place` is its JSON path, with which every message starts. */
 bool grant_check(const json_t *value, enum grant_author author, const char *place, struct error *err);
 bool grant_check_env(const char *name, enum grant_author author, struct error *err);

@@ -1,0 +1,152 @@
+#include "cli/subject.h"
+
+#include "base/mem.h"
+#include "base/str.h"
+#include "base/text.h"
+#include "cli/say.h"
+#include "cli/suggest.h"
+#include "policy/semver.h"
+
+#include <string.h>
+
+/* A package that merely calls itself by a name must not share in what is meant for the real one. */
+enum claim {
+    CLAIM_NONE,
+    CLAIM_OWN_WORD,
+    CLAIM_INSTALLED_AS,
+    CLAIM_REGISTRY,
+    CLAIM_LOCATION,
+};
+
+static enum claim claim_of(const struct subject *subject, const struct tree_package *package)
+{
+    const struct identity *identity = &package->identity;
+    if (!tree_is_dependency(package))
+        return CLAIM_NONE;
+    if (strstr(subject->word, "node_modules/"))
+        return str_equal(subject->word, package->location) || strv_has(&package->links, subject->word)
+                   ? CLAIM_LOCATION
+                   : CLAIM_NONE;
+    if (subject->version && !str_equal(subject->version, identity->version) &&
+        !semver_satisfies(identity->version, subject->version))
+        return CLAIM_NONE;
+    if (str_equal(subject->name, identity->name) && identity->kind == SOURCE_REGISTRY)
+        return CLAIM_REGISTRY;
+    if (str_equal(subject->name, package->alias))
+        return CLAIM_INSTALLED_AS;
+    return str_equal(subject->name, identity->name) ? CLAIM_OWN_WORD : CLAIM_NONE;
+}
+
+static void find_packages(struct subject *subject)
+{
+    enum claim best = CLAIM_NONE;
+    if (!subject->tree.count)
+        return;
+    tree_foreach (package, &subject->tree)
+        if (claim_of(subject, package) > best)
+            best = claim_of(subject, package);
+    tree_foreach (package, &subject->tree) {
+        const enum claim claim = claim_of(subject, package);
+        if (claim == CLAIM_NONE)
+            continue;
+        if (claim < best) {
+            *MEM_APPEND(subject->namesakes, subject->namesake_count) = package;
+            continue;
+        }
+        const struct tree_package **slot = MEM_APPEND(subject->packages, subject->count);
+        for (; slot > subject->packages && strlen(slot[-1]->location) > strlen(package->location); slot--)
+            *slot = slot[-1];
+        *slot = package;
+    }
+}
+
+static bool split_word(struct subject *subject, const char *word, struct error *err)
+{
+    const char *at = word[0] && !strstr(word, "node_modules/") ? strchr(word + 1, '@') : NULL;
+    auto_free char *shown = text_escape(word, strlen(word), TEXT_LINE);
+    subject->word = word;
+    subject->name = at ? str_copy_n(word, (size_t)(at - word)) : str_copy(word);
+    subject->version = at ? str_copy(at + 1) : NULL;
+    if (!word[0] || (at && !at[1]) || !str_equal(shown, word))
+        return error_input(err, "\"%s\" names no package. Write NAME or NAME@VERSION", shown);
+    return true;
+}
+
+bool subject_open(struct subject *subject, const struct arguments *args, enum subject_need need,
+                  struct error *err)
+{
+    if (!arguments_expect(args, 1, 1, "the package's name", err) ||
+        !split_word(subject, args->operands.items[0], err))
+        return false;
+    if (!project_find(".", NULL, &subject->project, err))
+        return need == SUBJECT_TO_READ && subject->version && err->code == ENOENT;
+    strv_foreach (warning, &subject->project.warnings)
+        say(SAY_WARNING, "%s", warning);
+    if (need == SUBJECT_TO_EDIT) {
+        subject->lock = policy_lock(subject->project.root, err);
+        subject->locked = subject->lock >= 0;
+        if (!subject->locked)
+            return false;
+    }
+    if (!policy_load(&subject->policy, subject->project.root, err))
+        return false;
+    if (!tree_read(&subject->project, &(struct tree_options){.mode = TREE_EITHER}, &subject->tree, err))
+        return err->code == ENOENT;
+    find_packages(subject);
+    return true;
+}
+
+void subject_free(struct subject *subject)
+{
+    free(subject->name);
+    free(subject->version);
+    free(subject->packages);
+    free(subject->namesakes);
+    tree_free(&subject->tree);
+    policy_free(&subject->policy);
+    project_free(&subject->project);
+    if (subject->locked)
+        fd_close(&subject->lock);
+}
+
+bool subject_missing(const struct subject *subject, const char *advice, struct error *err)
+{
+    auto_strv struct strv names = {0}, versions = {0};
+    for (size_t i = 0; i < subject->tree.count; i++) {
+        const struct tree_package *package = &subject->tree.packages[i];
+        const bool named = str_equal(package->identity.name, subject->name);
+        if (named && !tree_is_dependency(package))
+            return error_input(err, "%s is the project's own code, whose scripts run unconfined",
+                               subject->name);
+        if (named && package->identity.version)
+            strv_add_once(&versions, package->identity.version);
+        else if (tree_is_dependency(package))
+            strv_add(&names, package->identity.name);
+    }
+    auto_free char *held = strv_join(&versions, ", ");
+    const char *near = suggest_nearest(subject->name, &names);
+    if (versions.count)
+        return error_input(err, "%s is not installed. The project has %s", subject->word, held);
+    if (near && !str_equal(near, subject->name))
+        return error_input(err, "%s is not installed. Did you mean %s?\n%s", subject->word, near, advice);
+    return error_input(err, "%s is not installed.\n%s", subject->word, advice);
+}
+
+void subject_keys(const struct subject *subject, struct strv *keys)
+{
+    for (size_t i = 0; i < subject->count; i++)
+        strv_add_once(keys, subject->packages[i]->identity.name);
+    if (!subject->count)
+        strv_add(keys, subject->name);
+}
+
+bool subject_may_come(const struct subject *subject)
+{
+    const char *name = subject->name, *slash = strchr(name, '/');
+    for (size_t i = 0; i < subject->tree.count; i++)
+        if (!tree_is_dependency(&subject->tree.packages[i]) &&
+            str_equal(subject->tree.packages[i].identity.name, name))
+            return false;
+    const bool shaped = name[0] == '@' ? slash && slash[1] && !strchr(slash + 1, '/') : !slash;
+    return shaped && name[0] != '.' && !strpbrk(name, " :\\");
+}

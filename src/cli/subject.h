@@ -1,0 +1,37 @@
+/* The package that `allow`, `deny` and `explain` are asked about, and the project around it. */
+#pragma once
+
+#include "cli/command.h"
+#include "npm/tree.h"
+#include "policy/policy.h"
+
+enum subject_need {
+    SUBJECT_TO_READ, /* there need be no project */
+    SUBJECT_TO_EDIT, /* the policy is locked until subject_free */
+};
+
+struct subject {
+    const char *word;     /* as typed: NAME, NAME@VERSION or a location in the tree */
+    char *name, *version; /* its parts; `version` may be NULL */
+    struct project project;
+    struct policy policy;
+    struct tree tree; /* empty if nothing is installed or locked */
+    /* The packages that the word means, nearest the root first; and those that only share the name. */
+    const struct tree_package **packages, **namesakes;
+    size_t count, namesake_count;
+    bool locked;
+    int lock;
+};
+
+#define auto_subject AUTO(subject_free)
+
+/* Reads the command's one operand. That no package matches it is no failure. */
+bool subject_open(struct subject *subject, const struct arguments *args, enum subject_need need,
+                  struct error *err);
+void subject_free(struct subject *subject);
+/* Fails: says that the package is not installed, with a near name or else the advice. */
+bool subject_missing(const struct subject *subject, const char *advice, struct error *err);
+/* The keys of stockade.json that the word stands for. */
+void subject_keys(const struct subject *subject, struct strv *keys);
+/* Whether the word could name a dependency that is installed later. */
+bool subject_may_come(const struct subject *subject);
