@@ -96,10 +96,14 @@ static void say_connections(const json_t *connections)
     const json_t *connection;
     json_array_foreach (connections, index, connection) {
         const char *host = json_text(connection, "host");
-        say(SAY_FAINT, "  connected to %s:%lld: sent %lld bytes, received %lld bytes", host ? host : "?",
-            json_integer_value(json_object_get(connection, "port")),
-            json_integer_value(json_object_get(connection, "sent")),
-            json_integer_value(json_object_get(connection, "received")));
+        const char *error = json_text(connection, "error");
+        const json_int_t port = json_integer_value(json_object_get(connection, "port"));
+        if (error)
+            say(SAY_WARNING, "  could not reach %s:%lld: %s", host, port, error);
+        else
+            say(SAY_FAINT, "  connected to %s:%lld: sent %lld bytes, received %lld bytes", host, port,
+                json_integer_value(json_object_get(connection, "sent")),
+                json_integer_value(json_object_get(connection, "received")));
     }
 }
 

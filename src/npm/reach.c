@@ -35,16 +35,29 @@ static void stage_once(const struct reach *reach, enum stage_kind kind, const ch
     stage_request_add(request, kind, path);
 }
 
+/* Of two rules for one path the jail heeds the looser, so a hidden path gets no second one. */
+static void carve(const struct reach *reach, enum sensitivity kind, const char *dir, const char *name)
+{
+    struct jail_plan *plan = &reach->call->plan;
+    auto_free char *path = path_join(dir, name);
+    for (size_t i = 0; i < plan->rule_count; i++) {
+        if (plan->rules[i].access > JAIL_KEEP || !str_equal(plan->rules[i].path, path))
+            continue;
+        if (kind == SENSITIVE_SECRET)
+            plan->rules[i].access = JAIL_HIDE;
+        return;
+    }
+    jail_plan_add(plan, kind == SENSITIVE_SECRET ? JAIL_HIDE : JAIL_KEEP, path);
+}
+
 /* Takes the sensitive paths out of a directory that is laid out as a project is. */
 static void carve_project(const struct reach *reach, const char *dir, bool writable)
 {
     for (const struct sensitive_path *row = sensitive_paths; row->path; row++) {
         const char *rest = str_after(row->path, anchor_prefix(ANCHOR_PROJECT));
         if (rest && (writable || row->kind == SENSITIVE_SECRET))
-            add_rule(reach, row->kind == SENSITIVE_SECRET ? JAIL_HIDE : JAIL_KEEP, dir, rest);
+            carve(reach, row->kind, dir, rest);
     }
-    if (writable)
-        add_rule(reach, JAIL_KEEP, dir, "node_modules");
 }
 
 /* Node looks in every node_modules above a file, and for the nearest package.json. */
@@ -164,7 +177,7 @@ static void grant_scopes(const struct reach *reach)
         auto_free char *path = anchor_expand(reach->anchors, row->path);
         if (path && !str_starts(row->path, anchor_prefix(ANCHOR_PROJECT)) &&
             (writable || row->kind == SENSITIVE_SECRET))
-            add_rule(reach, row->kind == SENSITIVE_SECRET ? JAIL_HIDE : JAIL_KEEP, path, "");
+            carve(reach, row->kind, path, "");
     }
 }
 

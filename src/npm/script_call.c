@@ -8,6 +8,7 @@
 #include "npm/reach.h"
 #include "npm/script_env.h"
 #include "npm/workers.h"
+#include "policy/host.h"
 
 #include <string.h>
 
@@ -54,6 +55,21 @@ static void add_path(const struct script_site *site, const struct tree_package *
     link_bins(site->tree, package, call);
 }
 
+/* Two settings name files of the user's that a script has to read. */
+static void add_named_files(const struct script_site *site, struct call *call)
+{
+    const char *node_dir = strv_getenv(&call->env, "npm_config_nodedir");
+    if (node_dir && node_dir[0] == '/') {
+        auto_free char *headers = path_join(node_dir, "include/node");
+        jail_plan_add(&call->plan, JAIL_READ, headers);
+    }
+    const char *certificates = strv_getenv(&site->settings, "npm_config_cafile");
+    if (certificates && certificates[0] == '/' && !path_is_directory(certificates)) {
+        strv_setenv(&call->env, "npm_config_cafile", certificates);
+        jail_plan_add(&call->plan, JAIL_READ, certificates);
+    }
+}
+
 static void add_environment(const struct script_site *site, const struct tree_package *package,
                             const struct permit *permit, struct call *call)
 {
@@ -69,12 +85,7 @@ static void add_environment(const struct script_site *site, const struct tree_pa
             strv_add_once(&call->secrets, strv_getenv(&site->settings, name));
     }
     script_env_package(site, package, &call->env);
-
-    const char *chosen = strv_getenv(&call->env, "npm_config_nodedir");
-    if (chosen && chosen[0] == '/') {
-        auto_free char *headers = path_join(chosen, "include/node");
-        jail_plan_add(&call->plan, JAIL_READ, headers);
-    }
+    add_named_files(site, call);
     script_env_headers(site, &call->env);
     if (!strv_getenv(&call->env, "JOBS")) {
         const size_t processors = workers_processors();
@@ -104,5 +115,6 @@ bool script_call(const struct script_site *site, const struct tree_package *pack
     call->plan.network.any_public_host = permit->any_public_host;
     strv_add_all(&call->plan.network.public_hosts, &permit->public_hosts);
     strv_add_all(&call->plan.network.user_hosts, &permit->user_hosts);
+    host_add_mirrors(&permit->env, &call->env, &call->plan.network.user_hosts);
     return reach_grant(site, package, permit, call, err);
 }

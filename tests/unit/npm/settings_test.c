@@ -1,0 +1,64 @@
+#include "npm/settings.h"
+#include "support/unit.h"
+
+static void assert_parsed(const char *text, const char *expected, const char *expected_derived)
+{
+    auto_strv struct strv settings = {0};
+    auto_strv struct strv derived = {0};
+    settings_parse(text, &settings, &derived);
+    auto_free char *joined = strv_join(&settings, "|");
+    auto_free char *joined_derived = strv_join(&derived, "|");
+    assert_string_equal(joined, expected);
+    assert_string_equal(joined_derived, expected_derived);
+}
+
+UNIT_TEST(a_setting_becomes_a_variable_as_under_npm)
+{
+    assert_parsed("Build-From-Source\na = \"x ; y\"\nb=1 ; why\n# c=1\nd=false\n",
+                  "npm_config_build_from_source=true|npm_config_a=x ; y|npm_config_b=1|npm_config_d=", "");
+}
+
+UNIT_TEST(a_byte_order_mark_and_crlf_change_nothing)
+{
+    assert_parsed("\xef\xbb\xbfx=1\r\n\r\ny='\xc3\xa9'\r\n", "npm_config_x=1|npm_config_y=\xc3\xa9", "");
+}
+
+UNIT_TEST(credentials_lists_and_sections_are_left_out)
+{
+    assert_parsed("_auth=s\n//host/:_authToken=s\n@a:registry=u\nca[]=c\n[section]\nx=1\n", "", "");
+}
+
+UNIT_TEST(variables_are_filled_in_and_a_secret_one_is_noted)
+{
+    setenv("PLAIN", "p", 1);
+    setenv("MY_TOKEN", "t", 1);
+    assert_parsed("a=<${PLAIN}${UNSET?}>\nb=${UNSET}\nc=u?${MY_TOKEN}\nd=${\n",
+                  "npm_config_a=<p>|npm_config_c=u?t|npm_config_d=${", "npm_config_c");
+}
+
+UNIT_TEST(the_environment_beats_the_project_which_beats_the_user)
+{
+    unit_write("home/.npmrc", "a=user\nb=user\nc=user\n");
+    unit_write("project/.npmrc", "b=project\nc=project\n");
+    setenv("NPM_CONFIG_C", "environment", 1);
+    unsetenv("npm_config_userconfig");
+    unsetenv("NPM_CONFIG_USERCONFIG");
+    auto_strv struct strv settings = {0};
+    auto_strv struct strv derived = {0};
+    settings_read("project", "home", &settings, &derived);
+    assert_string_equal(strv_getenv(&settings, "npm_config_a"), "user");
+    assert_string_equal(strv_getenv(&settings, "npm_config_b"), "project");
+    assert_string_equal(strv_getenv(&settings, "npm_config_c"), "environment");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_setting_becomes_a_variable_as_under_npm),
+        cmocka_unit_test(a_byte_order_mark_and_crlf_change_nothing),
+        cmocka_unit_test(credentials_lists_and_sections_are_left_out),
+        cmocka_unit_test(variables_are_filled_in_and_a_secret_one_is_noted),
+        unit_in_directory(the_environment_beats_the_project_which_beats_the_user),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
