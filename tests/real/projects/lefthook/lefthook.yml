@@ -1,0 +1,4 @@
+pre-commit:
+  commands:
+    greet:
+      run: echo hi

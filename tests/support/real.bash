@@ -1,0 +1,45 @@
+# Real packages, installed with no network from what scripts/setup.d/30-real-packages.sh has cached.
+# tests/real/packages.tsv has a row for each: its version, the project of tests/real/projects/ that holds it,
+# what it needs of `stockade allow`, and a smoke test for `node -e`.
+
+# real_rows PROJECT
+real_rows() {
+    awk -F '\t' -v project="$1" '$3 == project' "$REPO/tests/real/packages.tsv"
+}
+
+# real_files PROJECT: makes the working directory that project, in a repository with a commit, and no lockfile.
+real_files() {
+    cp -R "$REPO/tests/real/projects/$1/." .
+    rm package-lock.json
+    git init -q .
+    git -c user.name=test -c user.email=test@example.test commit -q --allow-empty -m first
+}
+
+# real_project PROJECT: the same with npm's lockfile, and settings with which npm fetches it offline.
+real_project() {
+    local cache=$REPO/.cache/real-packages
+    [[ -e $cache/$1.json ]] || fail "the packages are not cached: run scripts/setup.sh check" || return
+    real_files "$1"
+    cp "$cache/$1.json" package-lock.json
+    mkdir -p "$HOME/.npm/_cacache"
+    ln -sfn "$cache/npm/_cacache/content-v2" "$HOME/.npm/_cacache/content-v2"
+    printf '%s\n' offline=true audit=false fund=false update-notifier=false >"$HOME/.npmrc"
+}
+
+# real_allow PROJECT: allows each package what its row names.
+real_allow() {
+    local name flags _
+    while IFS=$'\t' read -r name _ _ flags _; do
+        # shellcheck disable=SC2086  # the flags are words
+        [[ $flags == - ]] || "$STOCKADE" allow "$name" $flags || return
+    done < <(real_rows "$1")
+}
+
+# real_smoke PROJECT: runs each row's smoke test, and names all that fail.
+real_smoke() {
+    local name smoke passed=0 failed=() _
+    while IFS=$'\t' read -r name _ _ _ smoke; do
+        if node -e "$smoke" </dev/null; then passed=$((passed + 1)); else failed+=("$name"); fi
+    done < <(real_rows "$1")
+    ((passed && !${#failed[@]})) || fail "$passed smoke tests passed; these failed: ${failed[*]}"
+}
