@@ -46,3 +46,9 @@ const json_t *invocation_recorded(const struct invocation *invocation);
 /* Appends a record that is no part of a call. docs/journal.md lists the types; "note" takes any fields. */
 bool invocation_record(struct invocation *invocation, const char *type, const json_t *fields,
                        enum file_sync sync, struct error *err);
+/*
+ * Asks the approver about something that is not a call, and signs the answer. `question` is an object, which
+ * is shown whole. False only if the answer cannot be recorded.
+ */
+bool invocation_consent(struct invocation *invocation, const json_t *question, bool *given,
+                        struct error *err);

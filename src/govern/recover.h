@@ -1,0 +1,7 @@
+/* What the road shares with govern_recover. */
+#pragma once
+
+#include <stdint.h>
+
+/* A stage_reaper. */
+void recover_reap(uint64_t tag, void *context);

@@ -1,0 +1,130 @@
+#include "govern/worker.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "govern/invocation_state.h"
+#include "govern/prepared.h"
+#include "jail/jail.h"
+
+#include <string.h>
+
+/* The caller frees the path. */
+static char *make_private(struct worker *worker, const char *name, enum jail_access access, struct error *err)
+{
+    auto_free char *path = path_join(worker->lease->scratch, name);
+    if (mkdir(path, 0700) < 0) {
+        error_errno(err, "make %s", path);
+        return NULL;
+    }
+    jail_plan_add(&worker->plan, access, path);
+    return TAKE(path);
+}
+
+/* Of two links with one name, the first stands. */
+static bool make_links(struct worker *worker, struct error *err)
+{
+    auto_free char *bin = make_private(worker, "bin", JAIL_READ, err);
+    if (!bin)
+        return false;
+    strv_foreach (entry, &worker->call->links) {
+        const size_t length = strcspn(entry, "=/");
+        auto_free char *link = str_format("%s/%.*s", bin, (int)length, entry);
+        if (entry[length] != '=')
+            return error_set(err, "\"%s\" does not name a program", entry);
+        if (symlink(entry + length + 1, link) < 0 && errno != EEXIST)
+            return error_errno(err, "make %s", link);
+    }
+    const char *rest = strv_getenv(&worker->env, "PATH");
+    auto_free char *path = rest ? str_format("%s:%s", bin, rest) : str_copy(bin);
+    strv_setenv(&worker->env, "PATH", path);
+    return true;
+}
+
+static void set_unless_set(struct strv *env, const char *name, const char *value)
+{
+    if (!strv_getenv(env, name))
+        strv_setenv(env, name, value);
+}
+
+/* However wide its grant, a call reaches neither Stockade's own files nor another call's. */
+static void fence(struct worker *worker)
+{
+    const struct invocation *invocation = worker->invocation;
+    strv_foreach (path, &invocation->sealed)
+        jail_plan_add(&worker->plan, JAIL_SEAL, path);
+    auto_free char *others = path_join(invocation->places->temporary, LEASE_SCRATCH_PREFIX "*");
+    jail_plan_add(&worker->plan, JAIL_HIDE, others);
+}
+
+bool worker_prepare(struct worker *worker, struct stage *stage, struct error *err)
+{
+    const struct share share = prepared_share(worker->invocation, worker->call);
+    jail_plan_copy(&worker->plan, &worker->call->plan);
+    worker->plan.limits.memory_bytes = share.memory_bytes;
+    worker->plan.limits.cpus = share.cpus;
+    strv_add_all(&worker->env, &worker->call->env);
+    fence(worker);
+    if (worker->work)
+        jail_plan_add(&worker->plan, JAIL_WRITE, worker->work);
+
+    auto_free char *home = make_private(worker, "home", JAIL_WRITE, err);
+    auto_free char *temporary = home ? make_private(worker, "tmp", JAIL_WRITE, err) : NULL;
+    if (!temporary || (worker->call->links.count && !make_links(worker, err)))
+        return false;
+    set_unless_set(&worker->env, "HOME", home);
+    set_unless_set(&worker->env, "TMPDIR", temporary);
+
+    const struct stage_setting setting = {worker->invocation->tier == JAIL_FULL, home, worker->lease->tag};
+    if (!stage_begin(stage, &setting, err))
+        return false;
+    size_t count;
+    const struct stage_view *views = stage_views(stage, &count);
+    for (size_t i = 0; i < count; i++)
+        jail_plan_bind(&worker->plan, views[i].writable ? JAIL_WRITE : JAIL_READ, views[i].path,
+                       views[i].source);
+    return true;
+}
+
+static bool run_step(const struct worker *worker, const struct call_step *step, struct jail_result *result,
+                     struct error *err)
+{
+    auto_strv struct strv env = {0};
+    strv_add_all(&env, &worker->env);
+    strv_foreach (entry, &step->env) {
+        const size_t length = strcspn(entry, "=");
+        auto_free char *name = str_copy_n(entry, length);
+        strv_setenv(&env, name, entry + length + (entry[length] == '='));
+    }
+    const struct jail_command command = {.argv = &step->argv,
+                                         .env = &env,
+                                         .cwd = worker->work ? worker->work : worker->call->cwd,
+                                         .tier = worker->invocation->tier,
+                                         .scratch = worker->lease->scratch,
+                                         .relay = worker->call->relay,
+                                         .tag = worker->lease->tag,
+                                         .cgroup = worker->lease->cgroup};
+    return jail_run(&worker->plan, &command, result, err);
+}
+
+bool worker_run(const struct worker *worker, struct outcome *outcome, struct error *err)
+{
+    struct jail_result *result = &outcome->result;
+    for (size_t i = 0; i < worker->call->step_count && result->end == JAIL_EXITED && result->status == 0;
+         i++) {
+        const struct call_step *step = &worker->call->steps[i];
+        /* Another process's append may have failed meanwhile. */
+        if (i > 0 && !invocation_is_sound(worker->invocation, err))
+            return error_as(err, ERROR_REFUSED);
+        if (!run_step(worker, step, result, err))
+            return false;
+        free(outcome->step);
+        outcome->step = str_copy(step->name);
+    }
+    return true;
+}
+
+void worker_free(struct worker *worker)
+{
+    jail_plan_free(&worker->plan);
+    strv_free(&worker->env);
+}
