@@ -20,7 +20,8 @@ enum phase {
 };
 
 enum {
-    PROXY_WANTS_PASSWORD = 407
+    UNAUTHORIZED = 401, /* what some proxies say to a wrong password */
+    PROXY_WANTS_PASSWORD = 407,
 };
 
 struct dial {
@@ -180,8 +181,9 @@ static bool read_answer(struct dial *dial, struct error *err)
         return fail(err, errno);
     if (status < 0)
         return error_of(err, ERROR_FAILED, ECONNREFUSED, "its answer is not HTTP, or is too long");
-    if (status == PROXY_WANTS_PASSWORD)
-        return error_of(err, ERROR_FAILED, ECONNREFUSED, "it answered 407. Check the user and the password");
+    if (status == UNAUTHORIZED || status == PROXY_WANTS_PASSWORD)
+        return error_of(err, ERROR_FAILED, ECONNREFUSED, "it answered %d. Check the user and the password",
+                        status);
     if (status && status / 100 != 2)
         return error_of(err, ERROR_FAILED, ECONNREFUSED, "it answered %d to CONNECT", status);
     if (status)

@@ -70,23 +70,3 @@ bool endpoint_covers(const struct endpoint *granted, const struct endpoint *want
     return str_equal(granted->host, wanted->host) &&
            (wanted->port == 0 || (granted->port ? granted->port == wanted->port : web));
 }
-
-bool endpoint_parse_authority(const char *text, struct endpoint *endpoint, size_t *user_length)
-{
-    const char *end = text + strcspn(text, "/?#"), *host = end;
-    while (host > text && host[-1] != '@')
-        host--;
-    *user_length = host > text ? (size_t)(host - text) - 1 : 0;
-    return endpoint_parse(host, (size_t)(end - host), endpoint);
-}
-
-char *endpoint_of_url(const char *url)
-{
-    struct endpoint endpoint;
-    size_t user_length;
-    if (strncasecmp(url, "http://", 7) != 0 && strncasecmp(url, "https://", 8) != 0)
-        return NULL;
-    if (!endpoint_parse_authority(strstr(url, "//") + 2, &endpoint, &user_length))
-        return NULL;
-    return str_copy(endpoint_format(&endpoint).text);
-}

@@ -26,8 +26,3 @@ bool endpoint_parse(const char *text, size_t length, struct endpoint *endpoint);
 struct endpoint_text endpoint_format(const struct endpoint *endpoint);
 /* Whether a grant's HOST[:PORT] covers an endpoint. One with no port asks about any port. */
 bool endpoint_covers(const struct endpoint *granted, const struct endpoint *wanted);
-
-/* Reads [USER@]HOST[:PORT] up to the path. `user_length` counts the bytes before the '@'. */
-bool endpoint_parse_authority(const char *text, struct endpoint *endpoint, size_t *user_length);
-/* The HOST[:PORT] of an http or https URL, for a grant; NULL for any other text. The caller frees. */
-char *endpoint_of_url(const char *url);

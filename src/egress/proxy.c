@@ -87,21 +87,18 @@ static bool read_url(const char *value, const struct endpoint *target, struct pr
     else if (strstr(url, "://"))
         return error_set(err, "%s names a kind of proxy that is not supported. Use an http:// proxy",
                          proxy->variable);
-    /* With an '@' in its path, what looks like the host is a part of the password. */
-    size_t user_length;
-    if (strchr(url + strcspn(url, "/?#"), '@') ||
-        !endpoint_parse_authority(url, &proxy->endpoint, &user_length))
-        return error_set(err,
-                         "%s is not a proxy's URL. Write http://[USER:PASSWORD@]HOST[:PORT], with %%XX for "
-                         "any '/', '?' or '#' in the password",
+    /* The last '@' ends the password, which people write with '/', '#' and '@' unescaped. */
+    const char *at = strrchr(url, '@'), *host = at ? at + 1 : url;
+    if (!endpoint_parse(host, strcspn(host, "/"), &proxy->endpoint))
+        return error_set(err, "%s is not a proxy's URL. Write http://[USER:PASSWORD@]HOST[:PORT]",
                          proxy->variable);
     if (!proxy->endpoint.port)
         proxy->endpoint.port = ENDPOINT_HTTP_PORT;
 
     const struct endpoint_text authority = endpoint_format(target);
     buffer_addf(&proxy->request, "CONNECT %s HTTP/1.1\r\nHost: %s\r\n", authority.text, authority.text);
-    if (user_length)
-        add_credentials(&proxy->request, url, user_length);
+    if (at)
+        add_credentials(&proxy->request, url, (size_t)(at - url));
     buffer_adds(&proxy->request, "\r\n");
     return true;
 }
