@@ -13,16 +13,20 @@
 
 #include <stdint.h>
 
-/* Limits on the entries under one staged path, and on their depth. */
 enum {
+    /* Under one staged path: */
     STAGE_MOST_ENTRIES = 500000,
+    STAGE_MOST_CHANGES = 100000,
     STAGE_MOST_DEPTH = 100,
+    STAGE_MOST_PATH = 2048,
+    /* Of the files that one call adds or changes: */
+    STAGE_MOST_GIBIBYTES = 8,
 };
 
 enum stage_kind {
     /*
-     * A package's directory, swapped whole. A `node_modules` directly in it is not part of it. One such path
-     * may lie in another (pnpm: `.pnpm/x@1` and `.pnpm/x@1/node_modules/x`).
+     * A package's directory, swapped whole. The packages in a `node_modules` directly in it are not part of
+     * it. One such path may lie in another (pnpm: `.pnpm/x@1` and `.pnpm/x@1/node_modules/x`).
      */
     STAGE_PACKAGE,
     /* pnpm's private directory around a package: as STAGE_PACKAGE, but its `node_modules` is part of it. */
@@ -74,7 +78,10 @@ struct stage_recovery {
     stage_reaper *reap; /* may be NULL */
     void *context;
     bool wait; /* for the locks of a dead owner, which its jail holds until the tree is dead */
-    /* Added to, if not NULL: {"tag": 16 hex digits, "outcome": "rolled-back"|"published", "paths": [...]} */
+    /*
+     * Added to, if not NULL: {"tag": 16 hex digits, "outcome": "rolled-back"|"published", "paths": [...]},
+     * with "rescued": DIR if the rollback took away files outside node_modules, which are kept there.
+     */
     json_t *settled;
 };
 

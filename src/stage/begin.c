@@ -1,0 +1,202 @@
+/* stage_begin: the intent, the copies, and the rules that the jail needs. */
+#include "stage/state.h"
+
+#include "base/dir.h"
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "stage/delta.h"
+#include "stage/mirror.h"
+#include "stage/pathlock.h"
+#include "stage/settle.h"
+
+#include <stdio.h>
+
+static void add_view(struct stage *stage, const char *path, bool writable, const char *source)
+{
+    *MEM_APPEND(stage->views, stage->view_count) =
+        (struct stage_view){.path = str_copy(path), .writable = writable, .source = str_copy(source)};
+}
+
+static bool identify_package(const struct txn *txn, struct area *area, struct error *err)
+{
+    auto_free char *copy = txn_file(txn, area, "new");
+    if (mkdir(copy, 0700) < 0)
+        return error_errno(err, "make the directory %s", copy);
+    /* An overlay gives a lower directory another identity at its first change, so have that now. */
+    utimensat(AT_FDCWD, area->path, (struct timespec[]){{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}}, 0);
+    area->was = spot_identify(area->path);
+    area->copy = spot_identify(copy);
+    return (area->was.text[0] && area->copy.text[0]) || error_errno(err, "look at %s", area->path);
+}
+
+static bool open_transaction(struct stage *stage, struct error *err)
+{
+    struct txn *txn = &stage->txn;
+    if (!pathlock_own(stage->project_lock, txn->tag, err) || !spot_make_parents(txn->dir, err))
+        return false;
+    if (mkdir(txn->dir, 0777) < 0)
+        return error_errno(err, "make the directory %s", txn->dir);
+    stage->open = true;
+    for (size_t i = 0; i < txn->area_count; i++)
+        if (txn->areas[i].package && !identify_package(txn, &txn->areas[i], err))
+            return false;
+    return txn_write_intent(txn, err);
+}
+
+static bool prepare_bound(const struct txn *txn, const struct area *area, struct area_run *run,
+                          struct error *err)
+{
+    run->base = str_copy(area->path);
+    run->work = txn_file(txn, area, "new");
+    const struct replica replica = {.use = REPLICA_WORK, .holes = &area->holes, .stamps = &run->stamps};
+    if (!replica_make(area->path, run->work, &replica, err))
+        return false;
+    strv_foreach (nested, &run->nested) {
+        auto_free char *mount_point = path_join(run->work, nested);
+        auto_spot_parent struct spot_parent parent = spot_parent_enter(mount_point);
+        if (mkdirat(parent.fd, path_name(mount_point), 0755) < 0)
+            return error_errno(err, "make the directory %s", mount_point);
+    }
+    return true;
+}
+
+/* The copy either takes the directory's place, or serves as its backup. Either way "old" is what was there.
+ */
+static bool prepare_in_place(const struct txn *txn, const struct area *area, struct area_run *run,
+                             struct error *err)
+{
+    run->base = txn_file(txn, area, "old");
+    run->work = str_copy(area->path);
+    if (area->absent)
+        return true;
+    auto_free char *copy = txn_file(txn, area, "new");
+    const bool exchange = settle_may_exchange(area);
+    const struct replica replica = {exchange ? REPLICA_WORK : REPLICA_BACKUP, &area->holes, area->synced,
+                                    &run->stamps, &run->shared};
+    if (!replica_make(area->path, copy, &replica, err))
+        return false;
+    run->exchanged = exchange && spot_rename(copy, area->path, RENAME_EXCHANGE);
+    if (!spot_rename(copy, run->base, 0))
+        return error_errno(err, "rename %s", copy);
+    if (area->synced && !dir_sync(AT_FDCWD, txn->dir, err))
+        return false;
+    if (run->exchanged)
+        strv_free(&run->shared);
+    const struct replica_put put = {.spare = txn->spare, .synced = area->synced};
+    return delta_apply(run->base, area->path, &run->shared, &put, err);
+}
+
+/* Takes an earlier build's changes back, and leaves alone whatever else has happened to the package since. */
+static bool start_from_original(const struct txn *txn, const struct area *area, struct area_run *run,
+                                struct error *err)
+{
+    auto_json json_t *record = store_valid_record(txn->store, txn->marked);
+    if (!str_equal(json_text(record, "original"), store_relative(txn->store, area->path)))
+        return true;
+    auto_free char *kept = store_entry(txn->store, STORE_ORIGINALS, txn->marked);
+    auto_free char *list = path_join(kept, "list"), *tree = path_join(kept, "tree");
+    auto_strv struct strv paths = {0};
+    if (!delta_load(list, &paths, err))
+        return false;
+    strv_foreach (path, &paths)
+        if (!walk_in_hole(&area->holes, path))
+            strv_add(&run->undone, path);
+
+    free(run->base);
+    run->base = txn_file(txn, area, "base");
+    strv_free(&run->stamps.list);
+    const struct replica_put put = {.spare = txn->spare};
+    const struct replica replica = {.use = REPLICA_BACKUP, .holes = &area->holes, .stamps = &run->stamps};
+    return (delta_apply(tree, run->work, &run->undone, &put, err) &&
+            replica_make(run->work, run->base, &replica, err)) ||
+           error_wrap(err, "go back to the original of %s", txn->marked);
+}
+
+static char *in_private_home(const struct stage *stage, const char *home, const char *path, struct error *err)
+{
+    const char *below = path_below(path, stage->places->home);
+    if (below)
+        return path_join(home, below);
+    error_input(err, "%s is not in the home directory, %s", path, stage->places->home);
+    return NULL;
+}
+
+static bool prepare_home(struct stage *stage, const char *given_home, struct error *err)
+{
+    auto_free char *home = path_resolve(given_home, err);
+    auto_strv struct strv mirrors = {0};
+    if (!home)
+        return false;
+    for (size_t i = 0; i < stage->txn.area_count; i++) {
+        const struct area *area = &stage->txn.areas[i];
+        struct area_run *run = &stage->runs[i];
+        if (area->way != AREA_HOME)
+            continue;
+        run->base = str_copy(area->path);
+        if (!(run->work = in_private_home(stage, home, run->given, err)) ||
+            !mirror_make(area, run->work, err))
+            return false;
+        strv_add(&mirrors, run->work);
+        if (!area->absent)
+            add_view(stage, area->path, false, NULL);
+    }
+    for (size_t i = 0; i < stage->request->path_count; i++) {
+        const struct stage_path *path = &stage->request->paths[i];
+        if (path->kind != STAGE_HOME_READ)
+            continue;
+        auto_free char *mirror = in_private_home(stage, home, path->path, err);
+        if (!mirror || !mirror_show(path->path, mirror, &mirrors, err))
+            return false;
+        add_view(stage, path->path, false, NULL);
+    }
+    return true;
+}
+
+static bool prepare_area(struct stage *stage, const struct area *area, struct area_run *run,
+                         struct error *err)
+{
+    const struct txn *txn = &stage->txn;
+    const bool bound = area->way == AREA_BOUND;
+    if (!(bound ? prepare_bound : prepare_in_place)(txn, area, run, err))
+        return false;
+    if (txn->marked && area == layout_find(txn, txn->marked) && !start_from_original(txn, area, run, err))
+        return false;
+    struct stat now;
+    if (utimensat(AT_FDCWD, txn->dir, NULL, 0) < 0 || stat(txn->dir, &now) < 0)
+        return error_errno(err, "touch %s", txn->dir);
+    stamps_close(&run->stamps, now.st_ctim);
+
+    add_view(stage, area->path, true, bound ? run->work : NULL);
+    strv_foreach (nested, &run->nested) {
+        auto_free char *path = path_join(area->path, nested);
+        add_view(stage, path, false, bound ? path : NULL);
+    }
+    return true;
+}
+
+static bool prepare(struct stage *stage, const struct stage_setting *setting, struct error *err)
+{
+    const struct txn *txn = &stage->txn;
+    if (!layout_areas(stage, setting->bind, err) || (txn->area_count && !open_transaction(stage, err)))
+        return false;
+    if (setting->home && !prepare_home(stage, setting->home, err))
+        return false;
+    for (size_t i = 0; i < txn->area_count; i++)
+        if (txn->areas[i].way != AREA_HOME && !prepare_area(stage, &txn->areas[i], &stage->runs[i], err))
+            return false;
+    return true;
+}
+
+bool stage_begin(struct stage *stage, const struct stage_setting *setting, struct error *err)
+{
+    if (!stage->request->path_count)
+        return true;
+    if (stage->store.path)
+        txn_init(&stage->txn, &stage->store, stage->places, setting->tag);
+    if (prepare(stage, setting, err))
+        return true;
+    struct error ignored; /* stage_recover will try again */
+    stage_roll_back(stage, &ignored);
+    return false;
+}

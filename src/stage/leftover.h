@@ -1,0 +1,21 @@
+/* What a script has left is hostile input. This checks it, and describes it for the record. */
+#pragma once
+
+#include "stage/txn.h"
+
+struct leftover {
+    const struct txn *txn;
+    const struct area *area;
+    const char *base, *work;  /* the area's tree before the run, and after it */
+    const char *home;         /* the real one */
+    const struct strv *tools; /* see stage_request */
+    uint64_t bytes;           /* of the files so far */
+    json_t *changes;          /* added to, in stage_seal's form */
+};
+
+/*
+ * Goes through the paths at which the trees differ, and adds those that are to be published to `kept`. The
+ * work tree is changed where a link is dropped or mended.
+ */
+bool leftover_check(struct leftover *leftover, const struct strv *paths, struct strv *kept,
+                    struct error *err);

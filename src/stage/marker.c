@@ -1,0 +1,83 @@
+#include "stage/marker.h"
+
+#include "base/dir.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "stage/pathlock.h"
+#include "stage/spot.h"
+#include "stage/store.h"
+
+json_t *marker_read(const char *project, const char *package)
+{
+    struct error ignored;
+    auto_store struct store store = {0};
+    auto_json json_t *record =
+        store_find(&store, project, &ignored) ? store_valid_record(&store, package) : NULL;
+    if (!record)
+        return NULL;
+    return json_pack("{sO? sO?}", "fingerprint", json_object_get(record, "fingerprint"), "note",
+                     json_object_get(record, "note"));
+}
+
+bool marker_set(const char *project, const char *package, const char *fingerprint, const json_t *note,
+                struct error *err)
+{
+    auto_store struct store store = {0};
+    if (!store_find(&store, project, err))
+        return false;
+    auto_fd int lock = store_open_lock(&store, err);
+    auto_strv struct strv paths = {0};
+    strv_take(&paths, path_join("/", store_relative(&store, package)));
+    if (lock < 0 || !pathlock_take(lock, &paths, err))
+        return false;
+
+    auto_json json_t *earlier = store_valid_record(&store, package);
+    auto_json json_t *record = store_new_record(&store, package, fingerprint, note);
+    if (json_text(earlier, "original"))
+        json_object_set(record, "original", json_object_get(earlier, "original"));
+    return store_put_record(&store, package, record, err);
+}
+
+static bool is_stale(const struct store *store, const char *file)
+{
+    struct error ignored;
+    auto_json json_t *record = json_read(file, JSON_ALLOW_NUL, &ignored);
+    if (json_integer_value(json_object_get(record, "version")) > STORE_VERSION)
+        return false;
+    if (!json_text(record, "package"))
+        return true;
+    auto_free char *package = path_join(store->project, json_text(record, "package"));
+    auto_json json_t *valid = store_valid_record(store, package);
+    return !valid;
+}
+
+static bool list_in(const struct store *store, const char *directory, struct strv *names, struct error *err)
+{
+    auto_free char *path = path_join(store->path, directory);
+    return dir_list(AT_FDCWD, path, names, err) || err->code == ENOENT;
+}
+
+bool marker_sweep(const char *project, struct error *err)
+{
+    auto_store struct store store = {0};
+    auto_strv struct strv names = {0}, stages = {0};
+    if (!store_find(&store, project, err) || !list_in(&store, STORE_RECORDS, &names, err))
+        return false;
+    auto_fd int lock = -1;
+    strv_foreach (name, &names) {
+        auto_free char *record = str_format("%s/" STORE_RECORDS "/%s", store.path, name);
+        auto_free char *original = str_format("%s/" STORE_ORIGINALS "/%s", store.path, name);
+        if (!is_stale(&store, record))
+            continue;
+        /* In a transaction, live or crashed, a marker can look stale for a while. */
+        if (lock < 0) {
+            if ((lock = store_open_lock(&store, err)) < 0)
+                return false;
+            if (!pathlock_try_all(lock) || !list_in(&store, STORE_STAGES, &stages, err) || stages.count)
+                return true;
+        }
+        if (is_stale(&store, record) && !(spot_remove(original, err) && spot_remove(record, err)))
+            return false;
+    }
+    return true;
+}

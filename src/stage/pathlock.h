@@ -1,0 +1,24 @@
+/*
+ * Locks across processes, as bytes of one file. A path takes its own byte for itself and shares those of the
+ * directories above it, so two paths conflict exactly when one is at or below the other.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/strv.h"
+
+#include <stdint.h>
+
+int pathlock_open(const char *file, struct error *err);
+/* Absolute paths. They are held until the last copy of the descriptor is closed. */
+bool pathlock_take(int fd, const struct strv *paths, struct error *err);
+/* Every path at once, unless any is held. */
+bool pathlock_try_all(int fd);
+
+/* Marks a transaction as alive while any process has the descriptor, and as owned while this one has. */
+bool pathlock_own(int fd, uint64_t tag, struct error *err);
+/*
+ * Takes over a transaction that is not alive. With `wait`, one that is alive but not owned is waited for: its
+ * jail is dying, or another process is settling it.
+ */
+bool pathlock_adopt(int fd, uint64_t tag, bool wait, bool *adopted, struct error *err);

@@ -1,0 +1,109 @@
+/* stage_seal: what changed, and all that publishing it will need, before the commit. */
+#include "stage/state.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "stage/delta.h"
+#include "stage/leftover.h"
+
+#include <string.h>
+
+static bool prepare_publication(const struct txn *txn, const struct area *area, const struct area_run *run,
+                                struct error *err)
+{
+    auto_strv struct strv paths = {0};
+    strv_add_all(&paths, &run->kept);
+    strv_add_all(&paths, &run->undone);
+    strv_sort_unique(&paths);
+    if (!paths.count)
+        return true;
+    if (area->way == AREA_HOME) {
+        auto_free char *incoming = txn_file(txn, area, "new");
+        const struct replica_put put = txn_put(txn, area);
+        return delta_apply(run->work, incoming, &paths, &put, err);
+    }
+    auto_free char *list = txn_file(txn, area, "list");
+    return area->way != AREA_BOUND || delta_save(list, &paths, area->synced, err);
+}
+
+static bool seal_area(struct leftover *leftover, struct area_run *run, struct error *err)
+{
+    const struct area *area = leftover->area;
+    const enum delta_purpose purpose = area->way == AREA_HOME ? DELTA_MIRROR : DELTA_SEAL;
+    const struct delta_sides sides = {run->base, run->work, purpose, &area->holes, &run->stamps};
+    auto_strv struct strv paths = {0};
+    leftover->base = run->base;
+    leftover->work = run->work;
+    return delta_find(&sides, store_relative(leftover->txn->store, area->path), &paths, err) &&
+           leftover_check(leftover, &paths, &run->kept, err) &&
+           prepare_publication(leftover->txn, area, run, err);
+}
+
+/* Only what the build changed is kept: the list of paths, and what was at them. */
+static bool keep_original(const struct txn *txn, const struct area_run *run, struct error *err)
+{
+    auto_free char *list = path_join(txn->dir, "original/list"), *tree = path_join(txn->dir, "original/tree");
+    const struct replica_put put = {.spare = txn->spare, .link = true};
+    return spot_make_parents(list, err) && delta_apply(run->base, tree, &run->kept, &put, err) &&
+           delta_save(list, &run->kept, false, err);
+}
+
+static bool prepare_marker(const struct stage *stage, const json_t *note, struct error *err)
+{
+    const struct txn *txn = &stage->txn;
+    const struct area *area = layout_find(txn, txn->marked);
+    const struct area_run *run = &stage->runs[area - txn->areas];
+    auto_free char *package = path_join(run->work, path_below(txn->marked, area->path));
+    struct stat status;
+    if (!spot_stat(package, &status) || !S_ISDIR(status.st_mode))
+        return error_set(err, "the script removed its own package, %s",
+                         store_relative(txn->store, txn->marked));
+
+    auto_json json_t *record = store_new_record(txn->store, txn->marked, stage->request->fingerprint, note);
+    /* A linked package is the user's own source, and is never wound back. */
+    if (run->kept.count && !area->synced) {
+        if (!keep_original(txn, run, err))
+            return false;
+        json_object_set_new(record, "original", json_string(store_relative(txn->store, area->path)));
+    }
+    auto_free char *file = path_join(txn->dir, "record");
+    return json_write(file, record, JSON_COMPACT, FILE_UNSYNCED, err);
+}
+
+static int compare_changes(const void *a, const void *b)
+{
+    return strcmp(json_text(*(json_t *const *)a, "path"), json_text(*(json_t *const *)b, "path"));
+}
+
+static json_t *sorted(const json_t *changes)
+{
+    const size_t count = json_array_size(changes);
+    auto_free json_t **order = mem_alloc(count + 1, sizeof(json_t *));
+    for (size_t i = 0; i < count; i++)
+        order[i] = json_array_get(changes, i);
+    qsort(order, count, sizeof(json_t *), compare_changes);
+    json_t *result = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append(result, order[i]);
+    return result;
+}
+
+json_t *stage_seal(struct stage *stage, const json_t *note, struct error *err)
+{
+    auto_json json_t *changes = json_array();
+    if (!stage->open)
+        return TAKE(changes);
+    struct leftover leftover = {
+        .txn = &stage->txn,
+        .home = stage->places->home,
+        .tools = &stage->request->tools,
+        .changes = changes,
+    };
+    for (size_t i = 0; i < stage->txn.area_count; i++) {
+        leftover.area = &stage->txn.areas[i];
+        if (!seal_area(&leftover, &stage->runs[i], err))
+            return NULL;
+    }
+    return !stage->txn.marked || prepare_marker(stage, note, err) ? sorted(changes) : NULL;
+}

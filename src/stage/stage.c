@@ -1,0 +1,160 @@
+/* A stage's life: its locks, and its two ends. */
+#include "stage/state.h"
+
+#include "base/dir.h"
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "stage/delta.h"
+#include "stage/pathlock.h"
+#include "stage/settle.h"
+
+#include <stdio.h>
+
+/*
+ * The project's lock is seen by everybody who installs in the project, whatever their HOME. The user's lock
+ * covers what several projects can share: a git directory, a home cache.
+ */
+static bool take_locks(struct stage *stage, struct error *err)
+{
+    auto_strv struct strv in_project = {0}, of_user = {0};
+    for (size_t i = 0; i < stage->request->path_count; i++) {
+        const struct stage_path *path = &stage->request->paths[i];
+        if (path->kind == STAGE_HOME_READ)
+            continue;
+        auto_free char *real = path_resolve(path->path, err);
+        if (!real)
+            return false;
+        const char *relative = store_relative(&stage->store, real);
+        strv_take(&in_project, *relative ? path_join("/", relative) : str_copy(""));
+        if (!store_manages(&stage->store, real))
+            strv_add(&of_user, real);
+    }
+    if (in_project.count && ((stage->project_lock = store_open_lock(&stage->store, err)) < 0 ||
+                             !pathlock_take(stage->project_lock, &in_project, err)))
+        return false;
+    auto_free char *file = path_join(stage->places->state, "stages.lock");
+    return !of_user.count || (dir_make_all(stage->places->state, 0700, err) &&
+                              (stage->user_lock = pathlock_open(file, err)) >= 0 &&
+                              pathlock_take(stage->user_lock, &of_user, err));
+}
+
+static bool settle_dead(const struct stage *stage, const struct stage_recovery *given, struct error *err)
+{
+    struct stage_recovery recovery = given ? *given : (struct stage_recovery){0};
+    recovery.wait = true;
+    if (!stage_recover(stage->request->project, stage->places, &recovery, err))
+        return false;
+    auto_strv struct strv others = {0};
+    if (stage->user_lock >= 0)
+        txn_find_abandoned(stage->places, &others);
+    struct error ignored; /* another project's trouble is reported by its own next install */
+    strv_foreach (project, &others)
+        stage_recover(project, stage->places, &recovery, &ignored);
+    return true;
+}
+
+struct stage *stage_lock(const struct stage_request *request, const struct places *places,
+                         const struct stage_recovery *recovery, struct error *err)
+{
+    auto_stage struct stage *stage = mem_alloc(1, sizeof *stage);
+    *stage = (struct stage){.request = request, .places = places, .project_lock = -1, .user_lock = -1};
+    bool writes = false;
+    for (size_t i = 0; i < request->path_count; i++)
+        writes = writes || request->paths[i].kind != STAGE_HOME_READ;
+    if (writes && !(store_find(&stage->store, request->project, err) && take_locks(stage, err) &&
+                    settle_dead(stage, recovery, err)))
+        return NULL;
+    return TAKE(stage);
+}
+
+static void run_free(struct area_run *run)
+{
+    free(run->given);
+    free(run->base);
+    free(run->work);
+    strv_free(&run->nested);
+    strv_free(&run->shared);
+    strv_free(&run->undone);
+    strv_free(&run->kept);
+    strv_free(&run->stamps.list);
+}
+
+void stage_free(struct stage **variable)
+{
+    struct stage *stage = TAKE(*variable);
+    if (!stage)
+        return;
+    for (size_t i = 0; i < stage->txn.area_count; i++)
+        run_free(&stage->runs[i]);
+    for (size_t i = 0; i < stage->view_count; i++) {
+        free(stage->views[i].path);
+        free(stage->views[i].source);
+    }
+    free(stage->runs);
+    free(stage->views);
+    txn_free(&stage->txn);
+    store_free(&stage->store);
+    fd_close(&stage->project_lock);
+    fd_close(&stage->user_lock);
+    free(stage);
+}
+
+const struct stage_view *stage_views(const struct stage *stage, size_t *count)
+{
+    *count = stage->view_count;
+    return stage->views;
+}
+
+static bool is_changed(const struct area_run *run)
+{
+    return run->kept.count || run->undone.count;
+}
+
+bool stage_commit(struct stage *stage, struct error *err)
+{
+    /* With nothing changed, the two ends are the same tree, and the decision need not outlast a power cut. */
+    bool changed = false;
+    for (size_t i = 0; i < stage->txn.area_count; i++)
+        changed = changed || is_changed(&stage->runs[i]);
+    return !stage->open || txn_set_committed(&stage->txn, true, changed, err);
+}
+
+/* What the script did not change becomes the very file that it was. Its bytes are right if this fails, too.
+ */
+static void reuse_originals(const struct txn *txn, const struct area *area, const struct area_run *run)
+{
+    auto_free char *old = txn_file(txn, area, "old");
+    if (run->exchanged && !is_changed(run))
+        spot_rename(old, area->path, RENAME_EXCHANGE);
+    if (!run->shared.count)
+        return;
+    auto_json json_t *changed = json_object();
+    strv_foreach (path, &run->kept)
+        json_object_set_new_nocheck(changed, path, json_true());
+    strv_foreach (path, &run->undone)
+        json_object_set_new_nocheck(changed, path, json_true());
+    strv_foreach (path, &run->shared) {
+        auto_free char *from = path_join(old, path), *to = path_join(area->path, path);
+        if (!json_object_get(changed, path))
+            spot_rename(from, to, 0);
+    }
+}
+
+bool stage_publish(struct stage *stage, struct error *err)
+{
+    if (!stage->open)
+        return true;
+    for (size_t i = 0; i < stage->txn.area_count; i++)
+        reuse_originals(&stage->txn, &stage->txn.areas[i], &stage->runs[i]);
+    stage->open = !settle_forward(&stage->txn, err);
+    return !stage->open;
+}
+
+bool stage_roll_back(struct stage *stage, struct error *err)
+{
+    if (stage->open)
+        stage->open =
+            !(txn_set_committed(&stage->txn, false, true, err) && settle_back(&stage->txn, NULL, err));
+    return !stage->open;
+}

@@ -1,0 +1,34 @@
+/* A live stage, as the files that take it from stage_lock to stage_publish share it. */
+#pragma once
+
+#include "stage/stage.h"
+#include "stage/txn.h"
+
+/* What only the living process knows of an area. */
+struct area_run {
+    char *given;        /* of a home area: its path as it was asked for */
+    char *base, *work;  /* the tree as the script finds it, and the one that it writes to */
+    struct strv nested; /* the holes that are other packages: read-only, and visible */
+    struct strv shared; /* hard-linked files that were replaced by copies */
+    struct strv undone; /* where an earlier build's changes were taken back */
+    struct strv kept;   /* where the script's changes are to be published */
+    struct stamps stamps;
+    bool exchanged; /* its copy has taken its place */
+};
+
+struct stage {
+    const struct stage_request *request;
+    const struct places *places;
+    struct store store;
+    struct txn txn;
+    struct area_run *runs; /* one for each of txn.areas */
+    struct stage_view *views;
+    size_t view_count;
+    int project_lock, user_lock;
+    bool open; /* it has a directory in the store */
+};
+
+/* Turns the request into areas, outer ones first. The paths are locked. */
+bool layout_areas(struct stage *stage, bool bind, struct error *err);
+/* The area that a path is part of, or NULL. */
+struct area *layout_find(const struct txn *txn, const char *path);

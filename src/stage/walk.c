@@ -1,0 +1,87 @@
+#include "stage/walk.h"
+
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "stage/stage.h"
+
+#include <string.h>
+
+void walk_free(struct walk *walk)
+{
+    buffer_free(&walk->path);
+}
+
+bool walk_enter(struct walk *walk, const char *name, struct error *err)
+{
+    if (walk->depth++)
+        buffer_adds(&walk->path, "/");
+    buffer_adds(&walk->path, name);
+    if (walk->unbounded)
+        return true;
+    if (++walk->entries > STAGE_MOST_ENTRIES)
+        return error_set(err, "%s holds more files than the limit of %d", walk->root, STAGE_MOST_ENTRIES);
+    if (walk->depth > STAGE_MOST_DEPTH)
+        return error_set(err, "%s has directories nested deeper than the limit of %d", walk->root,
+                         STAGE_MOST_DEPTH);
+    if (walk->path.length > STAGE_MOST_PATH)
+        return error_set(err, "%s holds a path longer than the limit of %d bytes", walk->root,
+                         STAGE_MOST_PATH);
+    if (walk->entries % 1024 == 0 && interrupt_pending())
+        return error_of(err, ERROR_FAILED, EINTR, "stage %s", walk->root);
+    return true;
+}
+
+void walk_leave(struct walk *walk)
+{
+    const char *slash = memrchr(walk->path.data, '/', walk->path.length);
+    walk->path.length = slash ? (size_t)(slash - walk->path.data) : 0;
+    walk->path.data[walk->path.length] = '\0';
+    walk->depth--;
+}
+
+bool walk_in_hole(const struct strv *holes, const char *path)
+{
+    for (size_t i = 0; holes && i < holes->count; i++)
+        if (path_below(path, holes->items[i]))
+            return true;
+    return false;
+}
+
+bool walk_fail(const struct walk *walk, const char *verb, struct error *err)
+{
+    return error_errno(err, "%s %s%s%s", verb, walk->root, walk->depth ? "/" : "", buffer_text(&walk->path));
+}
+
+/* No script can set a ctime. The path counts too: renaming a directory leaves its files' ctimes alone. */
+static char *stamp(const char *path, const struct stat *status)
+{
+    return str_format("%jx %jx.%lx %s", (uintmax_t)status->st_ino, (uintmax_t)status->st_ctim.tv_sec,
+                      (unsigned long)status->st_ctim.tv_nsec, path);
+}
+
+void stamps_add(struct stamps *stamps, const char *path, const struct stat *status)
+{
+    strv_take(&stamps->list, stamp(path, status));
+}
+
+void stamps_close(struct stamps *stamps, struct timespec now)
+{
+    strv_sort_unique(&stamps->list);
+    stamps->taken = now;
+}
+
+static int compare_stamp(const void *key, const void *item)
+{
+    return strcmp(key, *(const char *const *)item);
+}
+
+bool stamps_vouch(const struct stamps *stamps, const char *path, const struct stat *status)
+{
+    const struct timespec changed = status->st_ctim, taken = stamps->taken;
+    if (!stamps->list.count || changed.tv_sec > taken.tv_sec ||
+        (changed.tv_sec == taken.tv_sec && changed.tv_nsec >= taken.tv_nsec))
+        return false;
+    auto_free char *key = stamp(path, status);
+    return bsearch(key, stamps->list.items, stamps->list.count, sizeof(char *), compare_stamp) != NULL;
+}
