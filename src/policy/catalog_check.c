@@ -1,6 +1,7 @@
 /* Which catalogs are well formed. The build holds the built-in one to this too. */
 #include "policy/catalog.h"
 
+#include "base/path.h"
 #include "base/str.h"
 #include "policy/anchor.h"
 #include "policy/grant.h"
@@ -119,6 +120,18 @@ static bool check_entry(const char *name, const json_t *entry, const char *place
                        place);
 }
 
+char *catalog_baseline_path(const char *written)
+{
+    static const struct {
+        const char *from, *to;
+    } roots[] = {{"~/", "$home/"}, {"$cache/", "$home/.cache/"}};
+    auto_free char *path = str_copy_n(written, strlen(written) - (str_ends(written, "/**") ? 2 : 0));
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        if (str_starts(path, roots[i].from))
+            return str_format("%s%s", roots[i].to, path + strlen(roots[i].from));
+    return anchor_covers("$tmp", path) ? NULL : TAKE(path);
+}
+
 static bool check_baseline(const json_t *value, const char *place, struct error *err)
 {
     if (!shape_keys(value, "path, write, notes", place, err) ||
@@ -127,11 +140,13 @@ static bool check_baseline(const json_t *value, const char *place, struct error 
         (!json_is_false(json_object_get(value, "write")) &&
          !shape_optional(value, "write", JSON_TRUE, place, err)))
         return false;
-    const char *path = json_text(value, "path");
-    if (path[0] == '/')
-        return true;
-    auto_free char *anchored = str_starts(path, "~/") ? str_format("$home%s", path + 1) : str_copy(path);
-    return anchor_check(anchored, err) || error_wrap(err, "%s.path", place);
+    auto_free char *path = catalog_baseline_path(json_text(value, "path"));
+    if (path && path[0] == '/')
+        path_clean(path);
+    if (path && (str_equal(path, "/") || anchor_whole_scope(path)))
+        return error_input(err, "%s.path: a whole scope is too much for every script. Grant it to a package",
+                           place);
+    return !path || path[0] == '/' || anchor_check(path, err) || error_wrap(err, "%s.path", place);
 }
 
 static bool check_variable(const json_t *value, const char *place, struct error *err)

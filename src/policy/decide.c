@@ -177,10 +177,10 @@ static void apply_baseline(const struct catalog *catalog, struct permit *permit)
     size_t index;
     const json_t *item;
     json_array_foreach (json_object_get(catalog->root, "baseline"), index, item) {
-        const char *path = json_text(item, "path"), *in_home = str_after(path, "~/");
-        strv_addf(json_is_true(json_object_get(item, "write")) ? &permit->baseline_write
-                                                               : &permit->baseline_read,
-                  "%s%s", in_home ? "$home/" : "", in_home ?: path);
+        char *path = catalog_baseline_path(json_text(item, "path"));
+        const bool write = json_is_true(json_object_get(item, "write"));
+        if (path)
+            strv_take(write ? &permit->baseline_write : &permit->baseline_read, path);
     }
     json_array_foreach (json_object_get(catalog->root, "env"), index, item)
         strv_setenv(&permit->baseline_env, json_text(item, "name"), json_text(item, "value"));

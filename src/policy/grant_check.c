@@ -141,7 +141,7 @@ static bool check_level(const json_t *value, const json_t *outer, enum grant_aut
     strv_foreach (key, &keys) {
         const json_t *member = json_object_get(value, key);
         auto_free char *inner = shape_place(place, key);
-        if (!(outer && json_is_null(member)) && !check_field(key, member, author, inner, err))
+        if (!json_is_null(member) && !check_field(key, member, author, inner, err))
             return false;
     }
     const unsigned read = scope_from_json(json_object_get(value, "read") ?: json_object_get(outer, "read"));
