@@ -1,0 +1,194 @@
+#include "quoted.h"
+
+#include "policy/decide.h"
+
+#define HOOKS "{'write':{'project':true},'paths':{'write':['$git/hooks/']}}"
+
+struct scene {
+    struct catalog catalog;
+    struct policy policy;
+    struct identity identity;
+    struct decision decision;
+};
+
+static void scene_free(struct scene *scene)
+{
+    catalog_free(&scene->catalog);
+    policy_free(&scene->policy);
+    identity_free(&scene->identity);
+    decision_free(&scene->decision);
+}
+
+#define auto_scene AUTO(scene_free)
+
+/* The measured release of "a", a direct dependency, under a built-in catalog with this grant. */
+static struct scene scene_of(const char *grant)
+{
+    auto_free char *text = str_format("{'packages':{'a':{'default':%s,'measured':{"
+                                      "'1.0.0':{'integrity':'sha512-A','scripts':{'install':'node "
+                                      "i'}},'0.1.0':{'scripts':{'install':'old'}}}}}}",
+                                      grant);
+    return (struct scene){
+        .catalog = {.root = quoted(text), .built_in = true},
+        .identity = {.name = str_copy("a"),
+                     .version = str_copy("1.0.0"),
+                     .kind = SOURCE_REGISTRY,
+                     .checksum = str_copy("sha512-A"),
+                     .direct = true,
+                     .commands[LIFECYCLE_INSTALL] = str_copy("node i")},
+    };
+}
+
+static void set(char **field, const char *text)
+{
+    free(*field);
+    *field = str_copy(text);
+}
+
+/* `notice` is a part of the only one, or NULL for none. */
+static void expect(struct scene *scene, const char *grant, const char *notice)
+{
+    decision_free(&scene->decision);
+    decide(&scene->catalog, &scene->policy, &scene->identity, GRANT_LINUX, &scene->decision);
+    assert_json(permit_to_json(&scene->decision.permit), grant);
+    assert_int_equal(scene->decision.notices.count, notice != NULL);
+    strv_foreach (text, &scene->decision.notices)
+        unit_assert_contains(text, notice);
+}
+
+static void set_policy(struct scene *scene, const char *packages)
+{
+    struct error err;
+    auto_free char *text = str_format("{'version':1,'packages':%s}", packages);
+    auto_json json_t *root = quoted(text);
+    policy_free(&scene->policy);
+    assert_true(policy_from_json(&scene->policy, root, &err));
+}
+
+UNIT_TEST(only_the_registrys_package_gets_the_entry)
+{
+    auto_scene struct scene scene = scene_of("{'network':true}");
+    for (scene.identity.kind = SOURCE_UNKNOWN; scene.identity.kind <= SOURCE_BUNDLED; scene.identity.kind++) {
+        const bool own = scene.identity.kind == SOURCE_REGISTRY;
+        expect(&scene, own ? "{'network':true}" : "{}", own ? NULL : "not the registry's");
+    }
+}
+
+UNIT_TEST(another_integrity_withholds_the_entry)
+{
+    auto_scene struct scene scene = scene_of("{'network':true}");
+    set(&scene.identity.checksum, "sha512-B");
+    expect(&scene, "{}", "integrity");
+    set(&scene.identity.checksum, "sha512-A sha512-B");
+    expect(&scene, "{}", "integrity");
+    set(&scene.identity.checksum, "sha1-C sha512-A");
+    expect(&scene, "{'network':true}", NULL);
+    set(&scene.identity.checksum, NULL);
+    expect(&scene, "{'network':true}", NULL);
+}
+
+UNIT_TEST(other_commands_withhold_the_entry)
+{
+    auto_scene struct scene scene = scene_of("{'network':true}");
+    set(&scene.identity.commands[LIFECYCLE_INSTALL], "old");
+    expect(&scene, "{}", "commands differ");
+    set(&scene.identity.version, "1.0.1");
+    expect(&scene, "{'network':true}", NULL);
+    set(&scene.identity.commands[LIFECYCLE_PREINSTALL], "node added.js");
+    expect(&scene, "{}", "commands differ");
+}
+
+UNIT_TEST(built_in_hooks_go_only_to_a_direct_dependency_at_a_measured_version)
+{
+    auto_scene struct scene scene = scene_of(HOOKS);
+    expect(&scene, HOOKS, NULL);
+    scene.identity.direct = false;
+    expect(&scene, "{}", "directly. To allow them: stockade allow a --write .git/hooks");
+    scene.identity.direct = true;
+    set(&scene.identity.version, "1.0.1");
+    expect(&scene, "{}", "not measured this version");
+    scene.catalog.built_in = false;
+    expect(&scene, HOOKS, NULL);
+    scene.catalog.built_in = true;
+    set_policy(&scene, "{'a':{'allow':[{'anyVersion':true,'grant':" HOOKS "}]}}");
+    expect(&scene, HOOKS, NULL);
+}
+
+UNIT_TEST(the_rest_of_a_grant_outlives_its_withheld_paths)
+{
+    auto_scene struct scene scene = scene_of("{'paths':{'read':['$home/.ssh/a','$project/package.json'],"
+                                             "'write':['$git/']},'writePaths':['.cache/a','.local']}");
+    auto_scene struct scene disk = scene_of("{'write':'disk','network':true}");
+    scene.identity.direct = disk.identity.direct = false;
+    expect(&scene,
+           "{'read':{'project':true},'paths':{'read':['$project/package.json']},'writePaths':['.cache/a']}",
+           "--read '~/.ssh/a' --write .git/ --write '~/.local'");
+    expect(&disk, "{'network':true}", "whole disk");
+}
+
+UNIT_TEST(a_projects_grant_is_bound_to_source_and_checksum)
+{
+    auto_scene struct scene scene = scene_of("{}");
+    set(&scene.identity.version, "2.0.0");
+    set_policy(&scene, "{'a':{'allow':[{'source':'registry','version':'2.0.0','checksum':'sha512-A','grant':{"
+                       "'env':['X']}}]}}");
+    expect(&scene, "{'env':['X']}", NULL);
+    static const char *const others[] = {"sha512-B", "sha1-A", NULL};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        set(&scene.identity.checksum, others[i]);
+        expect(&scene, "{}", "To renew it: stockade allow a");
+    }
+}
+
+UNIT_TEST(a_denial_holds_under_either_name)
+{
+    auto_scene struct scene scene = scene_of("{'network':true}");
+    set(&scene.identity.alias, "b");
+    set_policy(&scene, "{'b':{'deny':'scripts'},'a':{'allow':[{'anyVersion':true,'grant':{'env':['X']}}]}}");
+    expect(&scene, "{}", NULL);
+    assert_string_equal(decision_source(&scene.decision), "denied");
+    policy_find(&scene.policy, "b")->denial = POLICY_DENY_CATALOG;
+    expect(&scene, "{'env':['X']}", NULL);
+    assert_string_equal(decision_source(&scene.decision), "project");
+}
+
+UNIT_TEST(the_baseline_goes_to_every_script)
+{
+    struct error err;
+    auto_scene struct scene scene = {.identity.name = str_copy("b")};
+    scene.catalog.root = quoted("{'packages':{},'env':[{'name':'A','value':'1'}],'baseline':["
+                                "{'path':'$cache/x/**','write':true},{'path':'/opt/y'},{'path':'$tmp/z'}]}");
+    assert_true(catalog_check(scene.catalog.root, "c", &err));
+    expect(&scene, "{}", NULL);
+    assert_json(json_from_strv(&scene.decision.permit.baseline_write), "['$home/.cache/x/']");
+    assert_json(json_from_strv(&scene.decision.permit.baseline_read), "['/opt/y']");
+    assert_json(json_from_strv(&scene.decision.permit.baseline_env), "['A=1']");
+}
+
+UNIT_TEST(an_origin_holds_no_credentials)
+{
+    auto_identity struct identity identity = {.kind = SOURCE_GIT,
+                                              .source = str_copy("https://u:pw@g.test/r?k=tok#abc")};
+    auto_free char *origin = identity_origin(&identity);
+    assert_true(str_starts(origin, "git:https://g.test/r?") && str_ends(origin, "#abc") &&
+                !strstr(origin, "tok"));
+    set(&identity.source, "https://u:pw@g.test/r?k=other#abc");
+    auto_free char *other = identity_origin(&identity);
+    assert_string_not_equal(origin, other);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_the_registrys_package_gets_the_entry),
+        cmocka_unit_test(another_integrity_withholds_the_entry),
+        cmocka_unit_test(other_commands_withhold_the_entry),
+        cmocka_unit_test(built_in_hooks_go_only_to_a_direct_dependency_at_a_measured_version),
+        cmocka_unit_test(the_rest_of_a_grant_outlives_its_withheld_paths),
+        cmocka_unit_test(a_projects_grant_is_bound_to_source_and_checksum),
+        cmocka_unit_test(a_denial_holds_under_either_name),
+        cmocka_unit_test(the_baseline_goes_to_every_script),
+        cmocka_unit_test(an_origin_holds_no_credentials),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
