@@ -93,6 +93,19 @@ static void add_environment(const struct script_site *site, const struct tree_pa
     }
 }
 
+/* Only the user's own values bring a host: not the catalog's, and none that comes from the package. */
+static void add_mirrors(const struct script_site *site, const struct permit *permit, struct call *call)
+{
+    auto_strv struct strv values = {0};
+    script_env_settings(site, &permit->env, &values);
+    strv_foreach (name, &permit->env) {
+        const char *value = getenv(name);
+        if (value)
+            strv_setenv(&values, name, value);
+    }
+    host_add_mirrors(&permit->env, &values, &call->plan.network.user_hosts);
+}
+
 static json_t *subject_of(const struct tree_package *package, const struct permit *permit)
 {
     const struct identity *identity = &package->identity;
@@ -115,6 +128,6 @@ bool script_call(const struct script_site *site, const struct tree_package *pack
     call->plan.network.any_public_host = permit->any_public_host;
     strv_add_all(&call->plan.network.public_hosts, &permit->public_hosts);
     strv_add_all(&call->plan.network.user_hosts, &permit->user_hosts);
-    host_add_mirrors(&permit->env, &call->env, &call->plan.network.user_hosts);
+    add_mirrors(site, permit, call);
     return reach_grant(site, package, permit, call, err);
 }

@@ -29,8 +29,17 @@ char *remedy_spell(const char *path)
 static void widen(char *path)
 {
     static const char *const prefixes[] = {
-        "$git/",          "$modules/.cache/",    "$modules/",           "$dep/",       "$home/.cache/",
-        "$home/.config/", "$home/.local/share/", "$home/.local/state/", "$home/.npm/",
+        "$git/",
+        "$project/node_modules/.cache/",
+        "$project/node_modules/",
+        "$modules/.cache/",
+        "$modules/",
+        "$dep/",
+        "$home/.cache/",
+        "$home/.config/",
+        "$home/.local/share/",
+        "$home/.local/state/",
+        "$home/.npm/",
     };
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         if (!str_starts(path, prefixes[i]))

@@ -16,11 +16,11 @@ static const uint64_t most_number = (UINT64_C(1) << 53) - 1;
 static bool take_number(const char **at, uint64_t *number)
 {
     const size_t length = strspn(*at, DIGITS);
-    if (!length || length > 16 || (length > 1 && **at == '0'))
+    if (!length || (length > 1 && **at == '0'))
         return false;
     *number = strtoull(*at, NULL, 10);
     *at += length;
-    return *number <= most_number;
+    return true;
 }
 
 /* Passes over identifiers and the dots between them. Only build metadata may have leading zeros. */
@@ -58,6 +58,8 @@ static bool parse_partial(const char *at, struct partial *partial)
             *numbers[partial->given++] = number;
         else
             partial->number_after_wildcard = true;
+        if (*numbers[parts] > most_number)
+            return false;
         if (++parts == 3 || *at != '.')
             break;
     }
