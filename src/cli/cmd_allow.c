@@ -13,7 +13,8 @@ struct request {
     struct subject subject;
     struct places places;
     bool any_version;
-    bool grants; /* some flag names a capability */
+    bool grants;        /* some flag names a capability */
+    struct strv lifted; /* the names whose denial went */
 };
 
 static bool read_paths(const struct request *request, const struct anchors *anchors, const char *flag,
@@ -81,11 +82,14 @@ static bool add_for(struct request *request, const struct tree_package *package,
     return true;
 }
 
-/* Whether `--remove` is about an allowance: every one, unless a version or a location picks some. */
+static bool means_every_version(const struct subject *subject)
+{
+    return !subject->version && subject_may_come(subject);
+}
+
+/* Whether an allowance is for just the version, place or stranger that the word picks. */
 static bool is_picked(const struct subject *subject, const struct policy_allowance *allowance)
 {
-    if (!subject->version && subject_may_come(subject))
-        return true;
     for (size_t i = 0; i < subject->count; i++)
         if (!allowance->any_version && policy_allowance_fits(allowance, &subject->packages[i]->identity))
             return true;
@@ -102,9 +106,11 @@ static bool remove_for(struct request *request, const struct tree_package *packa
         policy_find(&subject->policy, package ? package->identity.name : subject->name);
     if (!entry)
         return true;
+    const bool all = means_every_version(subject) &&
+                     (!package || str_equal(entry->name, identity_trusted_name(&package->identity)));
     for (size_t i = 0; i < entry->allowance_count; i++) {
         struct policy_allowance *allowance = &entry->allowances[i];
-        if (!is_picked(subject, allowance))
+        if (!all && !is_picked(subject, allowance))
             continue;
         edit_revoke(allowance, &grant);
         edit_revoke(allowance, &(struct grant){.network = arguments_has(request->args, "any-host")});
@@ -112,10 +118,8 @@ static bool remove_for(struct request *request, const struct tree_package *packa
             policy_allowance_free(allowance);
     }
     edit_sweep(entry);
-    if (!request->grants && !subject->version && subject_may_come(subject)) {
-        entry->denial = POLICY_NOT_DENIED;
+    if (all && !request->grants)
         free(TAKE(entry->notes));
-    }
     return true;
 }
 
@@ -173,18 +177,28 @@ static void loosen(struct policy_entry *entry)
     edit_sweep(entry);
 }
 
-/* With no capability named, `allow` does one thing: it lifts a denial, or else rebinds what is there. */
-static void settle(struct request *request, const char *key)
+static void rebind(const struct request *request)
 {
-    struct policy_entry *entry = policy_find(&request->subject.policy, key);
-    if (!entry)
-        return;
-    if (entry->denial == POLICY_DENY_SCRIPTS || (entry->denial && !request->grants && !request->any_version))
-        entry->denial = POLICY_NOT_DENIED;
-    else if (!request->grants && request->any_version)
+    const struct subject *subject = &request->subject;
+    struct policy_entry *entry =
+        policy_find(&subject->policy, subject->count ? subject->packages[0]->identity.name : subject->name);
+    if (entry && request->any_version)
         loosen(entry);
-    else if (!request->grants)
-        renew(&request->subject, entry);
+    else if (entry)
+        renew(subject, entry);
+}
+
+/* A grant would be no use to scripts that are skipped. The catalog's entry comes back only if nothing else is
+ * asked. */
+static void lift(struct request *request, struct policy_entry *entry)
+{
+    const bool removing = arguments_has(request->args, "remove");
+    const bool bare =
+        !request->grants && (removing ? means_every_version(&request->subject) : !request->any_version);
+    if (!entry || !entry->denial || !(bare || (!removing && entry->denial == POLICY_DENY_SCRIPTS)))
+        return;
+    entry->denial = POLICY_NOT_DENIED;
+    strv_add(&request->lifted, entry->name);
 }
 
 static bool check_packages(const struct request *request, struct error *err)
@@ -223,10 +237,13 @@ static bool edit(struct request *request, struct error *err)
         if (!(removing ? remove_for : add_for)(request, subject->count ? subject->packages[i] : NULL, err))
             return false;
     auto_strv struct strv keys = {0};
-    subject_keys(subject, &keys);
+    for (size_t i = 0; i < subject->count; i++)
+        strv_add_once(&keys, identity_trusted_name(&subject->packages[i]->identity));
     strv_add_once(&keys, subject->name);
-    for (size_t i = 0; !removing && i < keys.count; i++)
-        settle(request, keys.items[i]);
+    strv_foreach (key, &keys)
+        lift(request, policy_find(&subject->policy, key));
+    if (!removing && !request->grants && !request->lifted.count)
+        rebind(request);
     return true;
 }
 
@@ -252,8 +269,14 @@ static void report(const struct request *request, bool changed)
 {
     const struct subject *subject = &request->subject;
     auto_strv struct strv told = {0};
-    for (size_t i = 0; i < subject->count; i++)
+    strv_foreach (name, &request->lifted)
+        say(SAY_WARNING, "%s is no longer denied.", name);
+    for (size_t i = 0; i < subject->count; i++) {
         say_terms(subject, &subject->packages[i]->identity, &told);
+        if (subject->packages[i]->refused)
+            say(SAY_WARNING, "The package manager's settings still refuse the scripts of %s.",
+                subject->packages[i]->location);
+    }
     if (!subject->count)
         say_terms(subject, &(struct identity){.name = subject->name, .kind = SOURCE_REGISTRY}, &told);
     for (size_t i = 0; i < subject->namesake_count; i++) {
@@ -269,6 +292,7 @@ static void request_free(struct request *request)
 {
     subject_free(&request->subject);
     places_free(&request->places);
+    strv_free(&request->lifted);
 }
 
 static int run(const struct arguments *args, struct error *err)

@@ -14,8 +14,9 @@ static bool deny(const struct arguments *args, struct error *err)
         return subject_missing(&subject, "Give the name of a package", err);
     const bool only_catalog = arguments_has(args, "catalog-grant");
     auto_strv struct strv keys = {0};
-    subject_keys(&subject, &keys);
-    if (subject.namesake_count)
+    for (size_t i = 0; i < subject.count; i++)
+        strv_add_once(&keys, identity_trusted_name(&subject.packages[i]->identity));
+    if (!subject.count || subject.namesake_count)
         strv_add_once(&keys, subject.name);
     strv_foreach (key, &keys)
         policy_enter(&subject.policy, key)->denial = only_catalog ? POLICY_DENY_CATALOG : POLICY_DENY_SCRIPTS;

@@ -52,20 +52,27 @@ static void say_catalog(const struct question *question, const struct decision *
         say(SAY_WARNING, "  catalog  not verified: %s", decision->unverified);
 }
 
+static void say_package(const struct tree_package *package, const char *origin)
+{
+    say(SAY_PLAIN, "  from     %s, at %s", origin, package->location);
+    if (package->doubt)
+        say(SAY_WARNING, "  from     %s", package->doubt);
+    for (enum tree_event event = 0; event < TREE_EVENTS; event++)
+        if (package->scripts[event])
+            say(SAY_PLAIN, "  runs     %s: %s", tree_event_name(event), package->scripts[event]);
+    if (!package->has_scripts)
+        say(SAY_PLAIN, "  runs     no install script");
+}
+
 static void say_answer(const struct question *question, const struct identity *identity,
                        const struct tree_package *package, const struct decision *decision)
 {
     auto_free char *label = identity_label(identity), *origin = identity_origin(identity);
     say(SAY_GOOD, "%s", label);
-    say(SAY_PLAIN, "  from     %s, %s%s", origin, package ? "at " : "not installed",
-        package ? package->location : "");
-    if (package && package->doubt)
-        say(SAY_WARNING, "  from     %s", package->doubt);
-    for (enum lifecycle event = 0; event < LIFECYCLE_COUNT; event++)
-        if (identity->commands[event])
-            say(SAY_PLAIN, "  runs     %s: %s", lifecycle_name(event), identity->commands[event]);
-    if (package && !package->has_scripts)
-        say(SAY_PLAIN, "  runs     no install script");
+    if (package)
+        say_package(package, origin);
+    else
+        say(SAY_PLAIN, "  from     %s, not installed", origin);
     say_catalog(question, decision);
     if (str_ends(decision_source(decision), "project"))
         say(SAY_PLAIN, "  project  its entry in " POLICY_FILE " applies");
@@ -89,6 +96,13 @@ static void answer(const struct question *question, const struct identity *ident
         json_array_append_new(question->answers, to_json(question, identity, package, &decision));
     else
         say_answer(question, identity, package, &decision);
+}
+
+static void answer_each(const struct question *question, const struct tree_package *const *packages,
+                        size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        answer(question, &packages[i]->identity, packages[i]);
 }
 
 /* As if the project depended on that release directly, with the checksum that its policy expects. */
@@ -128,10 +142,8 @@ static bool explain(const struct arguments *args, struct error *err)
         !subject_open(&subject, args, SUBJECT_TO_READ, err) ||
         (!subject.count && !answer_uninstalled(&question, &subject, err)))
         return false;
-    for (size_t i = 0; i < subject.count; i++)
-        answer(&question, &subject.packages[i]->identity, subject.packages[i]);
-    for (size_t i = 0; i < subject.namesake_count; i++)
-        answer(&question, &subject.namesakes[i]->identity, subject.namesakes[i]);
+    answer_each(&question, subject.packages, subject.count);
+    answer_each(&question, subject.namesakes, subject.namesake_count);
     if (!answers)
         return true;
     auto_json json_t *first = json_incref(json_array_get(answers, 0));

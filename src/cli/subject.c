@@ -132,14 +132,6 @@ bool subject_missing(const struct subject *subject, const char *advice, struct e
     return error_input(err, "%s is not installed.\n%s", subject->word, advice);
 }
 
-void subject_keys(const struct subject *subject, struct strv *keys)
-{
-    for (size_t i = 0; i < subject->count; i++)
-        strv_add_once(keys, subject->packages[i]->identity.name);
-    if (!subject->count)
-        strv_add(keys, subject->name);
-}
-
 bool subject_may_come(const struct subject *subject)
 {
     const char *name = subject->name, *slash = strchr(name, '/');

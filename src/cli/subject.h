@@ -31,7 +31,5 @@ bool subject_open(struct subject *subject, const struct arguments *args, enum su
 void subject_free(struct subject *subject);
 /* Fails: says that the package is not installed, with a near name or else the advice. */
 bool subject_missing(const struct subject *subject, const char *advice, struct error *err);
-/* The keys of stockade.json that the word stands for. */
-void subject_keys(const struct subject *subject, struct strv *keys);
 /* Whether the word could name a dependency that is installed later. */
 bool subject_may_come(const struct subject *subject);

@@ -123,8 +123,7 @@ static void apply_catalog(const struct catalog *catalog, const struct policy *po
     static const char *const causes[CATALOG_DENIED + 1] = {
         [CATALOG_NOT_REGISTRY] = "it is not the registry's package of that name",
         [CATALOG_OTHER_INTEGRITY] = "the lockfile's integrity is not that of the release that was measured",
-        [CATALOG_OTHER_COMMANDS] = "its install commands differ from those that were measured, as a hijacked "
-                                   "release's often do. Read them before you allow it anything",
+        [CATALOG_OTHER_COMMANDS] = "its commands differ from the measured ones, as a hijacked release's do",
     };
     auto_json json_t *entry = catalog_entry(catalog, identity->name);
     if (!entry)

@@ -26,6 +26,11 @@ char *identity_label(const struct identity *identity)
     return identity->alias ? str_format("%s (%s)", identity->alias, own) : TAKE(own);
 }
 
+const char *identity_trusted_name(const struct identity *identity)
+{
+    return identity->kind != SOURCE_REGISTRY && identity->alias ? identity->alias : identity->name;
+}
+
 /* A URL carries credentials before its host, or in its query. A query can also name the file: it is hashed.
  */
 static char *without_credentials(const char *source)

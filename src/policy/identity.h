@@ -46,6 +46,8 @@ struct identity {
 void identity_free(struct identity *identity);
 /* "NAME@VERSION", or "ALIAS (NAME@VERSION)". The caller frees. */
 char *identity_label(const struct identity *identity) __attribute__((returns_nonnull));
+/* The real name if the registry vouches for it; else the name that it is installed under. */
+const char *identity_trusted_name(const struct identity *identity);
 /* "registry", or the kind and the source, less any credentials: "git:https://...". The caller frees. */
 char *identity_origin(const struct identity *identity) __attribute__((returns_nonnull));
 

@@ -112,9 +112,7 @@ bool remedy_flag(const struct anchors *anchors, const char *access, const char *
 
 char *remedy_command(const struct identity *identity, const struct strv *words)
 {
-    /* Only the registry vouches for a package's own name, and that may be written to look like a flag. */
-    const char *name =
-        identity->kind != SOURCE_REGISTRY && identity->alias ? identity->alias : identity->name;
+    const char *name = identity_trusted_name(identity); /* it may be made to look like a flag */
     auto_free char *package = text_shell_word(name);
     struct buffer line = {0};
     buffer_adds(&line, "stockade allow");

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # allow, deny and explain, and the files that they read.
 # shellcheck disable=SC2016,SC2088,SC2154  # anchors and ~ are Stockade's to expand; bats sets stderr
+# shellcheck disable=SC2030,SC2031  # each test has its own variables
 
 load ../support/common
 load ../support/project
@@ -92,6 +93,11 @@ answer() {
     stockade allow node_modules/b/node_modules/a --env B
     same "$(answer node_modules/b/node_modules/a .grant)" '{"env":["B"]}'
     same "$(answer fake .grant)" '{}'
+    stockade allow fake --env C
+    stockade deny fake
+    same "$(answer a '[.grant.env, [.others[].skipped]]')" '[["A"],[false,true]]'
+    stockade allow fake --remove
+    same "$(answer a '[.grant.env, [.others[] | .skipped, .grant.env]]')" '[["A"],[false,["B"],false,null]]'
 }
 
 @test "two strangers under one name must be told apart" {
