@@ -93,6 +93,9 @@ static bool read_allowance(struct policy_allowance *allowance, const json_t *val
 
 static bool read_entry(struct policy_entry *entry, const json_t *value, const char *place, struct error *err)
 {
+    /* Such a key would match nothing, and so deny nothing. */
+    if (!entry->name[0] || strchr(entry->name + 1, '@') || strpbrk(entry->name, " \t\r\n"))
+        return error_input(err, "%s: the key must be a package's name, with no version and no blanks", place);
     if (!shape_keys(value, "allow, deny, notes", place, err) ||
         !shape_optional(value, "allow", JSON_ARRAY, place, err) ||
         !shape_optional(value, "notes", JSON_STRING, place, err))
@@ -128,7 +131,7 @@ bool policy_from_json(struct policy *policy, const json_t *root, struct error *e
         !shape_optional(root, "packages", JSON_OBJECT, "", err))
         return false;
     if (version != FORMAT_VERSION && json_object_size(root))
-        return error_input(err, ".version: must be %d", FORMAT_VERSION);
+        return error_input(err, ".version: must be the whole number %d", FORMAT_VERSION);
     policy->schema = str_copy(json_text(root, "$schema"));
     json_t *packages = json_object_get(root, "packages"), *value;
     const char *name;

@@ -189,7 +189,10 @@ END
 :1:15: string or '}' expected|{"version": 1,}
 :1:24: duplicate object key|{"version": 1, "version": 1}
 : .version: the file is of version 2|{"version": 2, "new": true}
-: .version: must be 1|{"packages": {}}
+: .packages["a@1"]: the key must be|{"version": 1, "packages": {"a@1": {"deny": "scripts"}}}
+:1:1: the file is empty|
+:1:1: JSON has no comments|// mine
+: .version: must be the whole number 1|{"packages": {}}
 : .packages.a.deny: must be|{"version": 1, "packages": {"a": {"deny": true}}}
 : .packages.a.allow[0].source: is missing|{"version": 1, "packages": {"a": {"allow": [{"grant": {}}]}}}
 END
