@@ -17,6 +17,10 @@ json_t *json_parse(const char *name, const char *bytes, size_t length, size_t fl
     json_t *value = json_loadb(bytes + mark, length - mark, flags, &cause);
     if (!value && json_error_code(&cause) == json_error_invalid_utf8)
         error_input(err, "%s:%d:%d: %s. Save the file as UTF-8", name, cause.line, cause.column, cause.text);
+    else if (!value && str_equal(cause.text, "'[' or '{' expected near end of file"))
+        error_input(err, "%s:1:1: the file is empty", name);
+    else if (!value && str_ends(cause.text, "near '/'"))
+        error_input(err, "%s:%d:%d: JSON has no comments", name, cause.line, cause.column);
     else if (!value)
         error_input(err, "%s:%d:%d: %s", name, cause.line, cause.column, cause.text);
     return value;
