@@ -59,6 +59,17 @@ void say(enum say_style style, const char *format, ...)
     put_line(style, line);
 }
 
+void say_data(const char *text)
+{
+    auto_strv struct strv lines = {0};
+    strv_split(&lines, text, '\n');
+    strv_foreach (raw, &lines) {
+        auto_free char *escaped = text_escape(raw, strlen(raw), TEXT_LINE);
+        auto_free char *line = defuse(escaped);
+        puts(line);
+    }
+}
+
 void say_quoted(const char *bytes, size_t length)
 {
     while (length) {

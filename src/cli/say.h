@@ -17,6 +17,8 @@ void say(enum say_style style, const char *format, ...) __attribute__((format(pr
 void say_quoted(const char *bytes, size_t length);
 /* "stockade: " and the error, which may have several lines. */
 void say_error(const struct error *err);
+/* Lines on standard output, for a command whose result is text that is meant to be piped. */
+void say_data(const char *text);
 void say_json(const json_t *value);
 /* Whether standard error is a terminal with a person at it: not a pipe, not TERM=dumb, not CI. */
 bool say_is_live(void);
