@@ -9,6 +9,14 @@
 
 #include <string.h>
 
+enum {
+    RESTRAINT_REFUSED = 86 /* the status with which restraint.mjs ends a manager */
+};
+
+static const char restraint[] =
+#include "restraint.inc"
+    ;
+
 /* With one of these, the manager would fill another directory than the one that is then built. */
 static const char *const elsewhere[] = {
     "-g", "--global", "--location", "--prefix", "-C", "--dir", "--cwd", "--modules-folder", "--modules-dir",
@@ -59,16 +67,15 @@ bool fetch_check(const struct project *project, const struct fetch_request *requ
     return check_workspaces(project, err) && project->manager->check(project, request->frozen, err);
 }
 
-/* PATH less the directories in which a package can put a program. */
-static char *trusted_path(void)
+/* Variables that would mislead restraint.mjs, or that spell ours another way. */
+static bool is_dropped(const char *entry)
 {
-    auto_strv struct strv all = {0}, kept = {0};
-    const char *path = getenv("PATH");
-    strv_split(&all, path ? path : "/usr/local/bin:/usr/bin:/bin", ':');
-    strv_foreach (dir, &all)
-        if (dir[0] == '/' && !strstr(dir, "/node_modules/.bin"))
-            strv_add(&kept, dir);
-    return strv_join(&kept, ":");
+    static const char *const starts[] = {
+        "npm_lifecycle_", "BERRY_BIN_FOLDER=", "_PACOTE_NO_PREPARE_=", "npm_config_ignore_scripts="};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncasecmp(entry, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
 }
 
 static void make_environment(const struct manager *manager, struct strv *env)
@@ -76,17 +83,39 @@ static void make_environment(const struct manager *manager, struct strv *env)
     auto_strv struct strv inherited = {0};
     process_environment(&inherited);
     strv_foreach (entry, &inherited)
-        if (!str_starts(entry, "npm_lifecycle_") && strncasecmp(entry, "npm_config_ignore_scripts=", 26) != 0)
+        if (!is_dropped(entry))
             strv_add(env, entry);
-    auto_free char *path = trusted_path();
+    auto_free char *path = manager_search_path();
+    auto_free char *git = process_find("git", path);
     strv_setenv(env, "PATH", path);
     strv_setenv(env, "npm_config_ignore_scripts", "true");
+    strv_setenv(env, "npm_config_git", git ? git : "git");
     for (const char *const *entry = manager->environment; *entry; entry++) {
         auto_free char *name = str_copy_n(*entry, strcspn(*entry, "="));
         strv_setenv(env, name, *entry + strlen(name) + 1);
     }
-    if (manager->restrain)
-        manager->restrain(env);
+    const char *before = strv_getenv(env, "NODE_OPTIONS");
+    auto_free char *options =
+        str_format("%s --import=data:text/javascript;base64,%s", before ? before : "", restraint);
+    if (manager->restrained)
+        strv_setenv(env, "NODE_OPTIONS", options);
+}
+
+/* The two Yarns share a command, and neither honours the other's flag for "no scripts". */
+static bool check_yarn(const struct project *project, struct error *err)
+{
+    const struct manager *manager = project->manager;
+    const int major = str_equal(manager->command, "yarn") ? manager_major("yarn", project->root) : -1;
+    if (major < 0 || (major && (major == 1) == (manager->id == MANAGER_YARN1)))
+        return true;
+    if (!major)
+        return error_input(err, "this project uses %s, and \"yarn --version\" fails in %s. Run it to see why",
+                           manager->name, project->root);
+    return error_input(
+        err,
+        "this project uses %s, but yarn here is version %d. Set \"packageManager\" in package.json "
+        "and run: corepack enable",
+        manager->name, major);
 }
 
 static void add_words(struct strv *argv, const char *const *words)
@@ -106,6 +135,9 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
         return error_input(err, "this project uses %s, and there is no %s in PATH. Install it", manager->name,
                            manager->command);
 
+    if (!check_yarn(project, err))
+        return false;
+
     const bool adds = request->specs->count > 0;
     const char *const *verb = adds ? manager->add : request->frozen ? manager->frozen : manager->install;
     strv_add(&argv, program);
@@ -122,8 +154,15 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
     const struct process process = {.argv = &argv, .env = &env, .cwd = cwd};
     int status;
     clock_gettime(CLOCK_REALTIME_COARSE, began); /* the clock that stamps files */
-    if (!process_run(&process, &status, err))
+    if ((manager->remember && !manager->remember(project, true, err)) ||
+        !process_run(&process, &status, err) ||
+        (manager->remember && !manager->remember(project, false, err)))
         return false;
+    if (status == RESTRAINT_REFUSED && manager->restrained)
+        return error_refuse(err,
+                            "%s was about to prepare a git dependency, which would run its code unconfined. "
+                            "Depend on a release or a tarball of it, or install with npm",
+                            manager->name);
     if (status != 0)
         return error_set(err, "%s %s failed with status %d. No script has run", manager->command, verb[0],
                          status);

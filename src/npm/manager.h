@@ -5,26 +5,47 @@
 
 struct reading;
 
+enum manager_id {
+    MANAGER_NPM,
+    MANAGER_PNPM,
+    MANAGER_YARN1,
+    MANAGER_YARN4, /* and 2 and 3, which have the same files */
+    MANAGER_BUN,
+};
+
 /* Every list ends in NULL. */
 struct manager {
+    enum manager_id id;
     const char *command;      /* the program, and its name in --pm and in "packageManager" */
     const char *name;         /* for people: "Yarn 1" */
     const char *lockfiles[3]; /* in the project's root; the first that exists is the one in use */
 
     const char *install[3], *frozen[3], *add[3]; /* the first words of each kind of fetch */
-    const char *scripts_off[5];                  /* flags for every fetch */
-    const char *environment[5];                  /* NAME=VALUE for every fetch */
-    /* Adds to the environment what a constant cannot say. May be NULL. */
-    void (*restrain)(struct strv *env);
+    const char *scripts_off[4];                  /* flags for every fetch */
+    const char *environment[4];                  /* NAME=VALUE for every fetch */
+    bool restrained;                             /* it needs restraint.mjs */
 
     /* Before a fetch: fails on a broken lockfile, or on settings that Stockade cannot work under. */
     bool (*check)(const struct project *project, bool frozen, struct error *err);
+    /* Called with true before a fetch and with false after it, for a manager that notes its flags. Or NULL.
+     */
+    bool (*remember)(const struct project *project, bool scripts_off, struct error *err);
     /* Adds the dependencies, calls reading_connect, and settles each one's identity. */
     bool (*read)(struct reading *reading, struct error *err);
 };
 
-/* By the name given (may be NULL), else by "packageManager", else by the lockfile, else npm. */
+/*
+ * By the name given (may be NULL), else by "packageManager", else by the lockfile, else by what is installed,
+ * else npm. Files that disagree are ERROR_INPUT.
+ */
 const struct manager *manager_choose(const char *root, const json_t *manifest, const char *name,
                                      struct error *err);
 /* The path of the project's lockfile, or NULL if it has none. The caller frees. */
 char *manager_lockfile(const struct manager *manager, const char *root);
+/* Whether the lockfile has a merge conflict, which most managers mend. */
+bool manager_has_conflict(const struct project *project);
+
+/* The user's PATH less the directories in which a package can put a program. The caller frees. */
+char *manager_search_path(void);
+/* The major version of a command, asked in the project's root; 0 if it does not say. It costs a process. */
+int manager_major(const char *command, const char *root);

@@ -22,7 +22,20 @@ static const struct {
     {"peerDependencies", TREE_EDGE_PEER},
 };
 
-json_t *manifest_read(const char *path, struct error *err)
+/* Replaces each byte above ASCII, and each escape that may be half of a pair. */
+static void flatten(struct buffer *content)
+{
+    for (char *at = content->data; at < content->data + content->length; at++) {
+        if (*at & 0x80)
+            *at = ' ';
+        else if (strncasecmp(at, "\\ud", 3) == 0)
+            at[2] = '0';
+        else if (str_starts(at, "\\\\"))
+            at++;
+    }
+}
+
+static json_t *read_manifest(const char *path, bool lenient, struct error *err)
 {
     auto_buffer struct buffer content = {0};
     if (!file_read(AT_FDCWD, path, MOST_BYTES, &content, err)) {
@@ -30,11 +43,27 @@ json_t *manifest_read(const char *path, struct error *err)
         return NULL;
     }
     auto_json json_t *manifest = json_parse(path, buffer_text(&content), content.length, JSON_ALLOW_NUL, err);
+    if (!manifest && lenient && content.length) {
+        struct error again;
+        flatten(&content);
+        manifest =
+            json_parse(path, content.data, content.length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &again);
+    }
     if (manifest && !json_is_object(manifest)) {
         error_input(err, "%s:1:1: expected an object", path);
         return NULL;
     }
     return TAKE(manifest);
+}
+
+json_t *manifest_read(const char *path, struct error *err)
+{
+    return read_manifest(path, false, err);
+}
+
+json_t *manifest_read_leniently(const char *path, struct error *err)
+{
+    return read_manifest(path, true, err);
 }
 
 static bool check_strings(const char *path, const json_t *manifest, const char *field, struct error *err)

@@ -5,6 +5,8 @@
 
 /* A JSON object, or ERROR_INPUT. err->code is ENOENT if there is no such file. */
 json_t *manifest_read(const char *path, struct error *err);
+/* A dependency's, which its user cannot mend: text that is not Unicode is replaced, as Node does. */
+json_t *manifest_read_leniently(const char *path, struct error *err);
 /* The package.json in a directory of the user's: a field of the wrong type is an error too. */
 json_t *manifest_read_own(const char *dir, struct error *err);
 

@@ -1,11 +1,9 @@
-#include "npm/read_npm.h"
-
 #include "base/path.h"
-#include "base/process.h"
 #include "base/str.h"
 #include "npm/manager.h"
 #include "npm/manifest.h"
 #include "npm/members.h"
+#include "npm/readers.h"
 #include "npm/spec.h"
 #include "npm/vouch.h"
 
@@ -17,27 +15,6 @@
 enum {
     NEWEST_LOCKFILE = 4
 };
-
-/*
- * --ignore-scripts leaves two ways for a package to act. npm 10 runs `prepare` all the same. And every npm
- * starts another npm in a git dependency's clone, which obeys that clone's .npmrc: it can name a program to
- * run as git, or a registry to send ${ANY_VARIABLE} to. This module, loaded into npm, starts neither.
- */
-static const char no_children[] =
-    "--import=data:text/javascript,"
-    "import%20children%20from'node:child_process';"
-    "const{spawn}=children;"
-    "children.spawn=(...call)=>call[2]?.env?.npm_lifecycle_script||call[2]?.env?._PACOTE_NO_PREPARE_"
-    "?spawn('/bin/true',[],call[2]):spawn(...call)";
-
-void npm_restrain(struct strv *env)
-{
-    const char *before = strv_getenv(env, "NODE_OPTIONS");
-    auto_free char *options = str_format("%s %s", before ? before : "", no_children);
-    strv_setenv(env, "NODE_OPTIONS", options);
-    auto_free char *git = process_find("git", strv_getenv(env, "PATH"));
-    strv_setenv(env, "npm_config_git", git ? git : "git");
-}
 
 struct lock {
     struct reading *reading; /* NULL if the file is only checked */
@@ -96,10 +73,9 @@ static struct tree_package *add_entry(struct lock *lock, const char *location, c
     identity->version = str_copy(json_text(entry, "version"));
     identity->checksum = str_copy(json_text(entry, "integrity"));
     identity->source = str_copy(resolved);
-    /* A URL may be the registry's or not: vouch_tree tells. The root's own bundle is fetched as usual. */
+    /* A URL may be the registry's or not: vouch_tree tells. */
     const enum source_kind kind = resolved ? spec_kind(resolved) : SOURCE_UNKNOWN;
-    const bool nested = package->alias && location_alias(location) != str_after(location, "node_modules/");
-    if (json_is_true(json_object_get(entry, "inBundle")) && nested && (!resolved || !identity->checksum))
+    if (json_is_true(json_object_get(entry, "inBundle")) && (!resolved || !identity->checksum))
         identity->kind = SOURCE_BUNDLED;
     else if (kind == SOURCE_GIT || kind == SOURCE_FILE)
         identity->kind = kind;
@@ -229,22 +205,10 @@ bool npm_check(const struct project *project, bool frozen, struct error *err)
         return false;
     /* npm mends a merge conflict. Any other broken lockfile it would drop without a word, versions and all.
      */
-    if (!frozen && strstr(buffer_text(&content), "\n<<<<<<< "))
+    if (!frozen && manager_has_conflict(project))
         return true;
     struct lock lock = {.path = path};
     return read_lock(&lock, &content, err);
-}
-
-/* npm writes the installed tree's lockfile last, so the project's needs a check only if it is newer. */
-static bool check_if_edited(const struct reading *reading, const char *lockfile, struct error *err)
-{
-    struct stat ours, theirs;
-    if (!lockfile || stat(lockfile, &ours) < 0 || fstatat(reading->root, INSTALLED_LOCKFILE, &theirs, 0) < 0)
-        return true;
-    const bool older = ours.st_mtim.tv_sec != theirs.st_mtim.tv_sec
-                           ? ours.st_mtim.tv_sec < theirs.st_mtim.tv_sec
-                           : ours.st_mtim.tv_nsec <= theirs.st_mtim.tv_nsec;
-    return older || npm_check(reading->project, true, err);
 }
 
 static bool read_file(struct lock *lock, const char *name, struct error *err)
@@ -259,7 +223,7 @@ bool npm_read(struct reading *reading, struct error *err)
 {
     const char *root = reading->tree->root;
     auto_free char *lockfile = manager_lockfile(reading->project->manager, root);
-    if (reading->on_disk && !check_if_edited(reading, lockfile, err))
+    if (reading->on_disk && !reading_check_if_edited(reading, INSTALLED_LOCKFILE, err))
         return false;
     const char *name = reading->on_disk ? INSTALLED_LOCKFILE
                        : lockfile       ? path_name(lockfile)

@@ -50,7 +50,7 @@ bool reading_is_own(const struct reading *reading, const char *location)
 json_t *reading_manifest(const struct reading *reading, const char *location, struct error *err)
 {
     auto_free char *path = str_format("%s/%s/package.json", reading->tree->root, location);
-    return manifest_read(path, err);
+    return manifest_read_leniently(path, err);
 }
 
 /* Only the birth time tells: a script's own writes renew the others. */
@@ -109,7 +109,7 @@ static int compare_links(const void *a, const void *b)
     return strcmp(left->location, right->location);
 }
 
-static struct tree_package *resolve(const struct reading *reading, const char *from, const char *name)
+struct tree_package *reading_resolve(const struct reading *reading, const char *from, const char *name)
 {
     char candidate[PATH_MAX];
     for (size_t length = strlen(from);;) {
@@ -149,7 +149,7 @@ void reading_connect(struct reading *reading)
                                                            : package->identity.name);
         for (struct tree_edge *edge = package->edges; edge && edge < package->edges + package->edge_count;
              edge++) {
-            edge->to = resolve(reading, package->location, edge->name);
+            edge->to = reading_resolve(reading, package->location, edge->name);
             if (edge->to && !tree_is_dependency(package))
                 edge->to->direct = true;
         }
@@ -175,6 +175,28 @@ bool reading_missing(const struct reading *reading, const char *file, struct err
                     root, file, manager);
     err->code = ENOENT;
     return false;
+}
+
+json_t *reading_lockfile(const struct reading *reading, const char *name, lockfile_parser *parse,
+                         struct error *err)
+{
+    json_t *lock = lockfile_read(reading->tree->root, name, parse, err);
+    if (!lock && err->code == ENOENT)
+        reading_missing(reading, name, err);
+    return lock;
+}
+
+bool reading_check_if_edited(const struct reading *reading, const char *last_written, struct error *err)
+{
+    const struct project *project = reading->project;
+    auto_free char *lockfile = manager_lockfile(project->manager, project->root);
+    struct stat lock, last;
+    if (!lockfile || stat(lockfile, &lock) < 0 || fstatat(reading->root, last_written, &last, 0) < 0)
+        return true;
+    const bool older = lock.st_mtim.tv_sec != last.st_mtim.tv_sec
+                           ? lock.st_mtim.tv_sec < last.st_mtim.tv_sec
+                           : lock.st_mtim.tv_nsec < last.st_mtim.tv_nsec;
+    return older || project->manager->check(project, true, err);
 }
 
 void reading_free(struct reading *reading)

@@ -1,6 +1,7 @@
 /* A tree while a manager's reader fills it. Nothing outside tree.c and the readers needs this. */
 #pragma once
 
+#include "npm/lockfiles.h"
 #include "npm/tree.h"
 
 struct reading_link {
@@ -36,10 +37,17 @@ bool reading_add_directory(struct reading *reading, const char *location, enum t
 
 /* Sorts the packages, and leads each edge to where Node would find it. None can be added afterwards. */
 void reading_connect(struct reading *reading);
+/* What `require(name)` finds from a location, or NULL. Only after reading_connect. */
+struct tree_package *reading_resolve(const struct reading *reading, const char *from, const char *name);
 /* Takes away a package's standing as the registry's own. `why` is a constant. */
 void reading_doubt(struct tree_package *package, const char *why);
 /* ERROR_INPUT with the code ENOENT: there is no such file of the manager's, and so no tree. */
 bool reading_missing(const struct reading *reading, const char *file, struct error *err);
+/* Parses a file of the manager's, by its name from the root. If there is none, as reading_missing. */
+json_t *reading_lockfile(const struct reading *reading, const char *name, lockfile_parser *parse,
+                         struct error *err);
+/* Checks the project's lockfile, if it is newer than the file that the manager writes last. */
+bool reading_check_if_edited(const struct reading *reading, const char *last_written, struct error *err);
 void reading_free(struct reading *reading);
 
 /* The name that a location has in a node_modules: "a/node_modules/@s/b" gives "@s/b". Else NULL. */

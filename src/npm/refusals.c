@@ -2,7 +2,9 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "npm/manager.h"
 #include "npm/spec.h"
+#include "npm/yaml.h"
 #include "policy/semver.h"
 
 #include <string.h>
@@ -67,29 +69,115 @@ static bool key_matches(const struct tree *tree, const char *key, const struct i
     return kind == SOURCE_FILE ? same_file(tree, spec, identity->source) : str_equal(spec, identity->source);
 }
 
-/* An object whose keys name packages, and whose values are true or false. */
-static bool mark_verdicts(struct tree *tree, const char *file, const char *field, json_t *verdicts,
-                          struct error *err)
+enum form {
+    FORM_VERDICTS,  /* {KEY: true or false} */
+    FORM_CHAINS,    /* the same, with LavaMoat's keys: "a>b>NAME" and "a>NAME#VERSION" */
+    FORM_BUILT,     /* {KEY: {"built": false}} */
+    FORM_REFUSED,   /* [KEY] */
+    FORM_EXCLUSIVE, /* [KEY], and all others are refused */
+};
+
+#define ANY_MANAGER (~0U)
+#define PNPM (1U << MANAGER_PNPM)
+
+static const struct list {
+    const char *file, *section, *field;
+    enum form form;
+    unsigned managers; /* a bit for each that it holds under */
+} lists[] = {
+    {"package.json", NULL, "allowScripts", FORM_VERDICTS, ANY_MANAGER},
+    {"package.json", "lavamoat", "allowScripts", FORM_CHAINS, ANY_MANAGER},
+    {"package.json", NULL, "dependenciesMeta", FORM_BUILT, 1U << MANAGER_YARN4},
+    {"package.json", NULL, "trustedDependencies", FORM_EXCLUSIVE, 1U << MANAGER_BUN},
+    {"package.json", "pnpm", "allowBuilds", FORM_VERDICTS, PNPM},
+    {"package.json", "pnpm", "neverBuiltDependencies", FORM_REFUSED, PNPM},
+    {"package.json", "pnpm", "ignoredBuiltDependencies", FORM_REFUSED, PNPM},
+    {"package.json", "pnpm", "onlyBuiltDependencies", FORM_EXCLUSIVE, PNPM},
+    {"pnpm-workspace.yaml", NULL, "allowBuilds", FORM_VERDICTS, PNPM},
+    {"pnpm-workspace.yaml", NULL, "neverBuiltDependencies", FORM_REFUSED, PNPM},
+    {"pnpm-workspace.yaml", NULL, "ignoredBuiltDependencies", FORM_REFUSED, PNPM},
+    {"pnpm-workspace.yaml", NULL, "onlyBuiltDependencies", FORM_EXCLUSIVE, PNPM},
+};
+
+static char *key_of_chain(const char *chain)
 {
-    if (verdicts && !json_is_null(verdicts) && !json_is_object(verdicts))
-        return error_input(err, "%s/%s: \"%s\" must be an object", tree->root, file, field);
+    const char *last = strrchr(chain, '>');
+    char *key = str_copy(last ? last + 1 : chain);
+    if (strchr(key, '#'))
+        *strchr(key, '#') = '@';
+    return key;
+}
+
+/* What is neither true nor false, such as pnpm's placeholder, is undecided. */
+static void add_verdicts(const struct list *list, json_t *verdicts, struct refusals *refusals)
+{
     const char *key;
-    json_t *verdict;
+    const json_t *verdict;
     json_object_foreach (verdicts, key, verdict) {
-        if (!json_is_boolean(verdict))
-            return error_input(err, "%s/%s: \"%s\" in \"%s\" must be true or false", tree->root, file, key,
-                               field);
-        tree_foreach (package, tree)
-            if (json_is_false(verdict) && tree_is_dependency(package) &&
-                (package->has_scripts || package->needs_prepare) &&
-                key_matches(tree, key, &package->identity))
-                package->refused = true;
+        if (list->form == FORM_BUILT)
+            verdict = json_object_get(verdict, "built");
+        if (json_is_boolean(verdict) && key[0] != '$')
+            strv_take(json_is_true(verdict) ? &refusals->approved : &refusals->refused,
+                      list->form == FORM_CHAINS ? key_of_chain(key) : str_copy(key));
     }
+}
+
+static bool add_list(const char *root, const struct list *list, const json_t *file, struct refusals *refusals,
+                     struct error *err)
+{
+    json_t *value = json_object_get(list->section ? json_object_get(file, list->section) : file, list->field);
+    const bool names = list->form == FORM_REFUSED || list->form == FORM_EXCLUSIVE;
+    if (!value || json_is_null(value))
+        return true;
+    if (names ? !json_is_array(value) : !json_is_object(value))
+        return error_input(err, "%s/%s: \"%s\" must be %s", root, list->file, list->field,
+                           names ? "a list" : "an object");
+    if (names)
+        json_to_strv(value, list->form == FORM_REFUSED ? &refusals->refused : &refusals->approved);
+    else
+        add_verdicts(list, value, refusals);
+    refusals->exclusive = refusals->exclusive || list->form == FORM_EXCLUSIVE;
+    strv_addf(&refusals->lists, "%s%s%s in %s", list->section ? list->section : "", list->section ? "." : "",
+              list->field, list->file);
     return true;
+}
+
+bool refusals_read(const struct project *project, struct refusals *refusals, struct error *err)
+{
+    const unsigned manager = 1U << project->manager->id;
+    auto_json json_t *pnpm =
+        manager == PNPM ? yaml_read_settings(project->root, "pnpm-workspace.yaml", err) : json_object();
+    for (const struct list *list = lists; pnpm && list < lists + COUNT_OF(lists); list++) {
+        const json_t *file = str_equal(list->file, "package.json") ? project->manifest : pnpm;
+        if ((list->managers & manager) && !add_list(project->root, list, file, refusals, err))
+            return false;
+    }
+    return pnpm != NULL;
+}
+
+void refusals_free(struct refusals *refusals)
+{
+    strv_free(&refusals->lists);
+    strv_free(&refusals->refused);
+    strv_free(&refusals->approved);
+}
+
+static bool is_listed(const struct tree *tree, const struct strv *keys, const struct tree_package *package)
+{
+    strv_foreach (key, keys)
+        if (str_equal(key, package->alias) || key_matches(tree, key, &package->identity))
+            return true;
+    return false;
 }
 
 bool refusals_mark(const struct project *project, struct tree *tree, struct error *err)
 {
-    return mark_verdicts(tree, "package.json", "allowScripts",
-                         json_object_get(project->manifest, "allowScripts"), err);
+    auto_refusals struct refusals refusals = {0};
+    if (!refusals_read(project, &refusals, err))
+        return false;
+    tree_foreach (package, tree)
+        if (tree_is_dependency(package) && (package->has_scripts || package->needs_prepare))
+            package->refused = is_listed(tree, &refusals.refused, package) ||
+                               (refusals.exclusive && !is_listed(tree, &refusals.approved, package));
+    return true;
 }

@@ -151,6 +151,14 @@ char *tree_modules(const struct tree_package *package)
     return alias ? str_copy_n(place, (size_t)(alias - place) - 1) : NULL;
 }
 
+const struct tree_package *tree_holder(const struct tree *tree, const struct tree_package *package)
+{
+    auto_free char *modules = package->role == TREE_INSTALLED ? tree_modules(package) : NULL;
+    auto_free char *location = modules ? path_parent(modules) : NULL;
+    const struct tree_package *holder = location ? tree_find(tree, location) : NULL;
+    return holder && holder->role == TREE_INSTALLED ? holder : NULL;
+}
+
 char *tree_private_dir(const struct tree_package *package)
 {
     /* node_modules/.STORE/ENTRY/node_modules/NAME */

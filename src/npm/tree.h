@@ -110,6 +110,8 @@ struct tree_package *tree_find(const struct tree *tree, const char *location);
 char *tree_path(const struct tree *tree, const struct tree_package *package);
 /* The location of the node_modules that holds it (or its first link); NULL if none does. The caller frees. */
 char *tree_modules(const struct tree_package *package);
+/* The installed package in whose own node_modules it lies, or NULL. */
+const struct tree_package *tree_holder(const struct tree *tree, const struct tree_package *package);
 /*
  * Where each package has a directory of its own around it, as under pnpm, that directory's location; else
  * NULL. It holds the package and links to its dependencies, and no other package. The caller frees.

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define PUBLIC_REGISTRY "https://registry.npmjs.org/"
+#define WRONG_ADDRESS "the lockfile fetches it from another package's address"
 
 /* One of the root's "overrides", at any depth. */
 struct override {
@@ -114,12 +115,10 @@ static bool url_names_another(const char *url, const char *name)
     return !str_equal(name, scoped[0] == '@' ? scoped : path_name(before));
 }
 
-/* The innermost package whose directory holds this one, or NULL. */
-static const struct tree_package *holder(const struct tree *tree, const struct tree_package *package)
+static bool has_wrong_address(const struct identity *identity)
 {
-    auto_free char *modules = tree_modules(package);
-    auto_free char *location = modules ? path_parent(modules) : NULL;
-    return location ? tree_find(tree, location) : NULL;
+    return identity->source && (spec_kind(identity->source) != SOURCE_TARBALL ||
+                                url_names_another(identity->source, identity->name));
 }
 
 /* Whether it is the very URL at which the public registry, or the one that `owner` came from, has it. */
@@ -156,27 +155,39 @@ static void judge(const struct tree *tree, const struct strv *pinned, struct tre
         reading_doubt(package, "the lockfile has another package than the one that was asked for");
     else if (!testimony->registry)
         reading_doubt(package, "nothing in the project depends on it");
-    else if (identity->source && (spec_kind(identity->source) != SOURCE_TARBALL ||
-                                  url_names_another(identity->source, identity->name)))
-        reading_doubt(package, "the lockfile fetches it from another package's address");
+    else if (has_wrong_address(identity))
+        reading_doubt(package, WRONG_ADDRESS);
     else if (is_pinned_elsewhere(tree, pinned, package))
         reading_doubt(package, "a dependency's own shrinkwrap chose where it comes from");
     else
         identity->kind = SOURCE_REGISTRY;
 }
 
-/* Holders sort before what they hold, so theirs is settled. False if only the project bundles it. */
-static bool name_bundler(const struct tree *tree, struct tree_package *package)
+void vouch_bundled(struct tree_package *package, const struct tree_package *holder)
 {
-    const struct tree_package *bundler = holder(tree, package);
-    if (!bundler || bundler->role != TREE_INSTALLED)
-        return false;
-    const struct identity *outer = &bundler->identity;
+    const struct identity *outer = &holder->identity;
     free(package->identity.source);
+    package->identity.kind = SOURCE_BUNDLED;
     package->identity.source = outer->kind == SOURCE_BUNDLED
                                    ? str_copy(outer->source)
                                    : str_format("%s@%s", outer->name, outer->version ? outer->version : "");
-    return true;
+}
+
+void vouch_locked(struct tree *tree)
+{
+    tree_foreach (package, tree) {
+        if (package->identity.kind == SOURCE_REGISTRY && has_wrong_address(&package->identity))
+            reading_doubt(package, WRONG_ADDRESS);
+        for (size_t i = 0; i < package->edge_count; i++) {
+            const struct tree_edge *edge = &package->edges[i];
+            if (!edge->to || edge->to->identity.kind != SOURCE_REGISTRY ||
+                spec_kind(edge->spec) != SOURCE_TARBALL)
+                continue;
+            free(edge->to->identity.source);
+            edge->to->identity.source = str_copy(edge->spec);
+            edge->to->identity.kind = SOURCE_TARBALL;
+        }
+    }
 }
 
 void vouch_tree(struct tree *tree, const struct strv *pinned)
@@ -191,9 +202,12 @@ void vouch_tree(struct tree *tree, const struct strv *pinned)
                 hear(&overrides, package, &package->edges[i],
                      &testimonies[package->edges[i].to - tree->packages]);
     tree_foreach (package, tree) {
-        if (package->identity.kind == SOURCE_BUNDLED && !name_bundler(tree, package))
-            package->identity.kind = SOURCE_UNKNOWN;
-        if (package->identity.kind == SOURCE_UNKNOWN)
+        /* Holders sort first, so theirs is settled. What only the project bundles is fetched as usual. */
+        const struct tree_package *holder =
+            package->identity.kind == SOURCE_BUNDLED ? tree_holder(tree, package) : NULL;
+        if (holder)
+            vouch_bundled(package, holder);
+        else if (package->identity.kind == SOURCE_UNKNOWN || package->identity.kind == SOURCE_BUNDLED)
             judge(tree, pinned, package, &testimonies[package - tree->packages]);
     }
 }

@@ -3,6 +3,7 @@
 #include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "npm/yaml.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -56,7 +57,13 @@ static bool add_patterns(const char *root, const char *file, const json_t *list,
 
 bool workspaces_patterns(const char *root, const json_t *manifest, struct strv *patterns, struct error *err)
 {
-    const json_t *list = json_object_get(manifest, "workspaces");
+    auto_json json_t *pnpm = yaml_read_settings(root, "pnpm-workspace.yaml", err);
+    if (!pnpm)
+        return false;
+    const json_t *list = json_object_get(pnpm, "packages");
+    if (list)
+        return add_patterns(root, "pnpm-workspace.yaml", list, patterns, err);
+    list = json_object_get(manifest, "workspaces");
     if (json_is_object(list))
         list = json_object_get(list, "packages");
     return add_patterns(root, "package.json", list, patterns, err);

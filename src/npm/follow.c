@@ -1,0 +1,273 @@
+#include "npm/follow.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "npm/layout.h"
+#include "npm/spec.h"
+#include "npm/vouch.h"
+#include "policy/semver.h"
+
+#include <string.h>
+
+struct follow {
+    struct reading *reading;
+    const struct follow_rules *rules;
+    const json_t *lock;
+    struct strv bundlers;
+    char **keys;   /* for each package, once it has met its entry */
+    size_t *queue; /* of packages, each at most once */
+    size_t queued;
+};
+
+static void follow_free(struct follow *follow)
+{
+    for (size_t i = 0; follow->keys && i < follow->reading->tree->count; i++)
+        free(follow->keys[i]);
+    free(follow->keys);
+    free(follow->queue);
+    strv_free(&follow->bundlers);
+}
+
+void follow_describe(const char *locator, struct identity *identity)
+{
+    const char *rest;
+    struct semver version;
+    identity->name = spec_split(locator, &rest);
+    if (semver_parse(rest, &version)) {
+        identity->kind = SOURCE_REGISTRY;
+        identity->version = str_copy(rest);
+        return;
+    }
+    identity->kind = spec_kind(rest) == SOURCE_REGISTRY ? SOURCE_UNKNOWN : spec_kind(rest);
+    identity->source = str_copy(rest);
+}
+
+static void drop_scripts(struct tree_package *package)
+{
+    for (size_t i = 0; i < TREE_EVENTS; i++)
+        free(TAKE(package->scripts[i]));
+    json_decref(TAKE(package->manifest));
+    package->has_scripts = package->fresh = false;
+}
+
+/* pnpm and Bun name a store's entry after its package. Another directory in it is some script's work. */
+static bool fits_its_entry(const struct tree_package *package)
+{
+    auto_free char *private = tree_private_dir(package);
+    auto_free char *start = str_format("%s@", package->identity.name);
+    if (strchr(start, '/'))
+        *strchr(start, '/') = '+';
+    return !private || str_starts(path_name(private), start);
+}
+
+/* The entry's word replaces the package's own. */
+static void take_identity(struct tree_package *package, struct identity *locked)
+{
+    const struct identity claimed = package->identity;
+    package->identity = *locked;
+    *locked = claimed;
+    if (!package->identity.version)
+        package->identity.version = TAKE(locked->version);
+    if (package->identity.kind == SOURCE_REGISTRY && !fits_its_entry(package))
+        reading_doubt(package, "it lies in another package's directory");
+}
+
+static bool same_package(const struct identity *a, const struct identity *b)
+{
+    return a->kind == b->kind && str_equal(a->name, b->name) &&
+           (a->kind == SOURCE_REGISTRY ? str_equal(a->version, b->version) : str_equal(a->source, b->source));
+}
+
+/* Git dependencies are few, so their package.json is read again. */
+static void note_prepare(const struct reading *reading, struct tree_package *package)
+{
+    struct error unreadable;
+    auto_json json_t *manifest = reading_manifest(reading, package->location, &unreadable);
+    drop_scripts(package);
+    if (manifest)
+        reading_take_scripts(reading, package, manifest);
+}
+
+static bool take_step(struct follow *follow, const struct tree_package *from, const struct tree_edge *edge,
+                      struct error *err)
+{
+    const struct tree *tree = follow->reading->tree;
+    struct tree_package *to = edge->to;
+    const struct tree_package *holder = tree_holder(tree, to);
+    const struct follow_step step = {follow->reading,
+                                     follow->lock,
+                                     from,
+                                     follow->keys[from - tree->packages],
+                                     edge,
+                                     holder,
+                                     holder ? follow->keys[holder - tree->packages] : NULL,
+                                     holder && strv_has(&follow->bundlers, holder->location)};
+    auto_free char *key = follow->rules->lookup(&step);
+    auto_identity struct identity locked = {0};
+    char **known = &follow->keys[to - tree->packages];
+    if (!key || str_equal(key, *known) || !follow->rules->describe(follow->lock, key, &locked))
+        return true;
+    if (to->role == TREE_LINKED && locked.kind == SOURCE_REGISTRY && location_alias(to->location))
+        return error_input(err,
+                           "%s is in a store that other projects share, %s, where no script may run. "
+                           "Remove node_modules, then run: stockade install",
+                           edge->name, to->location);
+    if (to->role != TREE_INSTALLED || locked.kind == SOURCE_BUNDLED)
+        return true;
+    if (*known) {
+        if (to->identity.kind == SOURCE_REGISTRY && !same_package(&to->identity, &locked))
+            reading_doubt(to, "two different entries of the lockfile lead to it");
+        return true;
+    }
+    take_identity(to, &locked);
+    if (to->identity.kind == SOURCE_GIT)
+        note_prepare(follow->reading, to);
+    *known = TAKE(key);
+    follow->queue[follow->queued++] = (size_t)(to - tree->packages);
+    return true;
+}
+
+static void add_locked_edges(const struct follow *follow, struct tree_package *package, const char *key)
+{
+    auto_strv struct strv names = {0};
+    if (key && follow->rules->dependencies)
+        follow->rules->dependencies(follow->lock, key, &names);
+    strv_foreach (name, &names) {
+        bool declared = !spec_is_name(name);
+        for (size_t i = 0; !declared && i < package->edge_count; i++)
+            declared = str_equal(package->edges[i].name, name);
+        if (!declared)
+            *MEM_APPEND(package->edges, package->edge_count) =
+                (struct tree_edge){str_copy(name), str_copy("*"), TREE_EDGE_REQUIRED,
+                                   reading_resolve(follow->reading, package->location, name)};
+    }
+}
+
+static bool follow_edges(struct follow *follow, struct error *err)
+{
+    const struct tree *tree = follow->reading->tree;
+    follow->keys = mem_alloc(tree->count, sizeof *follow->keys);
+    follow->queue = mem_alloc(tree->count, sizeof *follow->queue);
+    for (size_t i = 0; i < tree->count; i++)
+        if (!tree_is_dependency(&tree->packages[i]))
+            follow->queue[follow->queued++] = i;
+    for (size_t next = 0; next < follow->queued; next++) {
+        struct tree_package *from = &tree->packages[follow->queue[next]];
+        add_locked_edges(follow, from, follow->keys[follow->queue[next]]);
+        for (size_t i = 0; i < from->edge_count; i++)
+            if (from->edges[i].to && !take_step(follow, from, &from->edges[i], err))
+                return false;
+    }
+    return true;
+}
+
+/*
+ * A directory with no entry came in a tarball, or is left over, or is linked. Only one that its holder says
+ * it bundles is built: these managers run the scripts of none of the others.
+ */
+static void settle_the_rest(const struct follow *follow)
+{
+    const struct tree *tree = follow->reading->tree;
+    tree_foreach (package, tree) {
+        if (!tree_is_dependency(package) || follow->keys[package - tree->packages])
+            continue;
+        const struct tree_package *holder = tree_holder(tree, package);
+        if (holder &&
+            (holder->identity.kind == SOURCE_BUNDLED ||
+             (follow->keys[holder - tree->packages] && strv_has(&follow->bundlers, holder->location))))
+            vouch_bundled(package, holder);
+        else
+            drop_scripts(package);
+    }
+}
+
+/* Marks what the project reaches without an edge of the kinds in `barred`, a set of bits. The caller frees.
+ */
+static bool *reach_without(const struct tree *tree, unsigned barred)
+{
+    bool *reached = mem_alloc(tree->count, sizeof *reached);
+    auto_free size_t *stack = mem_alloc(tree->count, sizeof *stack);
+    size_t depth = 0;
+    for (size_t i = 0; i < tree->count; i++)
+        if (!tree_is_dependency(&tree->packages[i]))
+            reached[stack[depth++] = i] = true;
+    while (depth) {
+        const struct tree_package *from = &tree->packages[stack[--depth]];
+        for (size_t i = 0; i < from->edge_count; i++) {
+            const struct tree_edge *edge = &from->edges[i];
+            if (edge->to && !(barred & 1U << edge->kind) && !reached[edge->to - tree->packages])
+                reached[stack[depth++] = (size_t)(edge->to - tree->packages)] = true;
+        }
+    }
+    return reached;
+}
+
+static void derive_flags(struct tree *tree)
+{
+    const unsigned optional = 1U << TREE_EDGE_OPTIONAL | 1U << TREE_EDGE_PEER_OPTIONAL,
+                   dev = 1U << TREE_EDGE_DEV;
+    auto_free bool *without_optional = reach_without(tree, optional);
+    auto_free bool *without_dev = reach_without(tree, dev);
+    auto_free bool *without_either = reach_without(tree, optional | dev);
+    auto_free bool *without_peer = reach_without(tree, 1U << TREE_EDGE_PEER | 1U << TREE_EDGE_PEER_OPTIONAL);
+    for (size_t i = 0; i < tree->count; i++) {
+        struct tree_package *package = &tree->packages[i];
+        package->optional = !without_optional[i];
+        package->dev = !without_dev[i];
+        package->peer = !without_peer[i];
+        package->dev_optional = !without_either[i] && !package->optional && !package->dev;
+    }
+}
+
+/* With nothing on disk, each entry gets a made-up place, and the project's own edges a link to it. */
+static void add_entries(struct follow *follow, json_t *entries)
+{
+    struct reading *reading = follow->reading;
+    const size_t own = reading->tree->count;
+    auto_json json_t *places = json_object();
+    const char *key;
+    const json_t *entry;
+    json_object_foreach (entries, key, entry) {
+        auto_identity struct identity locked = {0};
+        if (!follow->rules->describe(follow->lock, key, &locked) || locked.kind == SOURCE_LINK ||
+            !spec_is_name(locked.name))
+            continue;
+        auto_free char *location =
+            str_format("node_modules/.locked/%zu/node_modules/%s", reading->tree->count, locked.name);
+        reading_add(reading, location, TREE_INSTALLED)->identity = locked;
+        locked = (struct identity){0};
+        json_object_set_new(places, key, json_string(location));
+    }
+    for (const struct tree_package *from = reading->tree->packages; from < reading->tree->packages + own;
+         from++) {
+        for (size_t i = 0; i < from->edge_count; i++) {
+            const struct follow_step step = {
+                .reading = reading, .lock = follow->lock, .from = from, .edge = &from->edges[i]};
+            auto_free char *found = follow->rules->lookup(&step);
+            auto_free char *link = str_format("%s%snode_modules/%s", from->location,
+                                              from->location[0] ? "/" : "", from->edges[i].name);
+            if (found && json_text(places, found))
+                reading_add_link(reading, link, json_text(places, found));
+        }
+    }
+}
+
+bool follow_read(struct reading *reading, const struct follow_rules *rules, const json_t *lock,
+                 json_t *entries, struct error *err)
+{
+    AUTO(follow_free) struct follow follow = {.reading = reading, .rules = rules, .lock = lock};
+    if (!reading->on_disk)
+        add_entries(&follow, entries);
+    else if (!layout_walk(reading, rules->store, &follow.bundlers, err))
+        return false;
+    reading_connect(reading);
+    if (reading->on_disk) {
+        if (!follow_edges(&follow, err))
+            return false;
+        settle_the_rest(&follow);
+        derive_flags(reading->tree);
+    }
+    vouch_locked(reading->tree);
+    return true;
+}

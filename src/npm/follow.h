@@ -1,0 +1,37 @@
+/*
+ * Reading a tree whose lockfile has no map of it. The layout on disk and the lockfile are followed side by
+ * side, edge by edge from the root, and so each directory meets its entry.
+ */
+#pragma once
+
+#include "npm/reading.h"
+
+/* One step from a package whose entry is known. */
+struct follow_step {
+    const struct reading *reading;
+    const json_t *lock;
+    const struct tree_package *from;
+    const char *from_key; /* NULL for the root and the workspaces */
+    const struct tree_edge *edge;
+    /* The installed package in whose directory the edge's end lies, or NULL. Its tarball may have put it
+     * there. */
+    const struct tree_package *holder;
+    const char *holder_key;
+    bool holder_bundles; /* it says that it bundles some package */
+};
+
+struct follow_rules {
+    const char *store; /* as for layout_walk */
+    /* The key of the entry that the step leads to, or NULL. With no tree on disk, the edge has no end. */
+    char *(*lookup)(const struct follow_step *step);
+    /* Fills in the name, version, kind, source and checksum. False if there is no such entry. */
+    bool (*describe)(const json_t *lock, const char *key, struct identity *identity);
+    /* For managers that can add dependencies to a package: adds the names that the entry has. May be NULL. */
+    void (*dependencies)(const json_t *lock, const char *key, struct strv *names);
+};
+
+/* The rest of manager->read. `entries` has a member for each key, for when there is no tree on disk. */
+bool follow_read(struct reading *reading, const struct follow_rules *rules, const json_t *lock,
+                 json_t *entries, struct error *err);
+/* For `describe`: the fields that follow from a locator, "NAME@VERSION" or "NAME@SOURCE". */
+void follow_describe(const char *locator, struct identity *identity);
