@@ -52,18 +52,27 @@ static const struct endpoint *next_hop(const struct dial *dial)
     return dial->proxy.variable ? &dial->proxy.endpoint : &dial->target;
 }
 
+/* Gives an error that is already set the errno for the command, which its text does not repeat. */
+static bool with_code(struct error *err, int code)
+{
+    err->code = code;
+    return false;
+}
+
 static bool fail(struct error *err, int code)
 {
-    return error_of(err, ERROR_FAILED, code, "%s", strerror(code));
+    error_set(err, "%s", strerror(code));
+    return with_code(err, code);
 }
 
 static bool look_up(struct dial *dial, const char *host, enum phase next, struct error *err)
 {
     dial->phase = next;
     dial->lookup = gate_lookup(dial->gate, host);
-    if (!dial->lookup)
-        return error_of(err, ERROR_FAILED, ENOBUFS, "the command has reached its limit of %d hosts",
-                        EGRESS_MOST_NAMES);
+    if (!dial->lookup) {
+        error_set(err, "the command has reached its limit of %d hosts", EGRESS_MOST_NAMES);
+        return with_code(err, ENOBUFS);
+    }
     lookup_start(dial->lookup);
     return true;
 }
@@ -80,12 +89,12 @@ static bool has_looked_up(struct dial *dial)
 static bool start(struct dial *dial, struct error *err)
 {
     const enum gate_reach reach = gate_reach(dial->gate, &dial->target);
-    if (reach == GATE_CLOSED)
-        return error_of(err, ERROR_REFUSED, EACCES, "it is not granted");
-    if (!proxy_choose(&dial->target, &dial->proxy, err)) {
-        err->code = ENETUNREACH;
-        return false;
+    if (reach == GATE_CLOSED) {
+        error_refuse(err, "it is not granted");
+        return with_code(err, EACCES);
     }
+    if (!proxy_choose(&dial->target, &dial->proxy, err))
+        return with_code(err, ENETUNREACH);
     return reach == GATE_PUBLIC ? look_up(dial, dial->target.host, CHECKING, err)
                                 : look_up(dial, next_hop(dial)->host, RESOLVING, err);
 }
@@ -100,10 +109,12 @@ static bool check(struct dial *dial, struct error *err)
         return true;
     const struct lookup_answer *answer = &dial->lookup->answer;
     for (size_t i = 0; i < answer->count; i++)
-        if (!address_is_public(&answer->addresses[i]))
-            return error_of(err, ERROR_REFUSED, EACCES,
-                            "it resolves to %s, which is not public. Only a host that you allow yourself may",
-                            address_format(&answer->addresses[i]).text);
+        if (!address_is_public(&answer->addresses[i])) {
+            error_refuse(err,
+                         "it resolves to %s, which is not public. Only a host that you allow yourself may",
+                         address_format(&answer->addresses[i]).text);
+            return with_code(err, EACCES);
+        }
     dial->phase = RESOLVING;
     return !dial->proxy.variable || look_up(dial, dial->proxy.endpoint.host, RESOLVING, err);
 }
@@ -132,9 +143,10 @@ static bool resolve(struct dial *dial, struct error *err)
 {
     if (!has_looked_up(dial))
         return true;
-    if (dial->lookup->answer.count == 0)
-        return error_of(err, ERROR_FAILED, EHOSTUNREACH, "its name does not resolve: %s",
-                        gai_strerror(dial->lookup->answer.failure));
+    if (dial->lookup->answer.count == 0) {
+        error_set(err, "its name does not resolve: %s", gai_strerror(dial->lookup->answer.failure));
+        return with_code(err, EHOSTUNREACH);
+    }
     dial->phase = CONNECTING;
     return try_next_address(dial, 0, err);
 }
@@ -166,6 +178,17 @@ static bool ask(struct dial *dial, struct error *err)
     return true;
 }
 
+static bool fail_by_status(int status, struct error *err)
+{
+    if (status < 0)
+        error_set(err, "its answer is not HTTP, or is too long");
+    else if (status == UNAUTHORIZED || status == PROXY_WANTS_PASSWORD)
+        error_set(err, "it answered %d. Check the user and the password", status);
+    else
+        error_set(err, "it answered %d to CONNECT", status);
+    return with_code(err, ECONNREFUSED);
+}
+
 /* Takes the answer's head and no more: what follows is the host's. None of the head reaches the command. */
 static bool read_answer(struct dial *dial, struct error *err)
 {
@@ -179,16 +202,9 @@ static bool read_answer(struct dial *dial, struct error *err)
     const int status = proxy_read_answer(dial->answer.data, dial->answer.length, &head);
     if (recv(dial->fd, bytes, head - before, 0) < 0)
         return fail(err, errno);
-    if (status < 0)
-        return error_of(err, ERROR_FAILED, ECONNREFUSED, "its answer is not HTTP, or is too long");
-    if (status == UNAUTHORIZED || status == PROXY_WANTS_PASSWORD)
-        return error_of(err, ERROR_FAILED, ECONNREFUSED, "it answered %d. Check the user and the password",
-                        status);
-    if (status && status / 100 != 2)
-        return error_of(err, ERROR_FAILED, ECONNREFUSED, "it answered %d to CONNECT", status);
-    if (status)
+    if (status / 100 == 2)
         dial->phase = CONNECTED;
-    return true;
+    return status == 0 || status / 100 == 2 || fail_by_status(status, err);
 }
 
 enum dial_progress dial_step(struct dial *dial, int64_t now, struct error *err)
@@ -207,7 +223,8 @@ enum dial_progress dial_step(struct dial *dial, int64_t now, struct error *err)
             continue;
         if (now < dial->deadline)
             return DIAL_WAITING;
-        error_of(err, ERROR_FAILED, ETIMEDOUT, "no answer in %d seconds", EGRESS_CONNECT_SECONDS);
+        error_set(err, "no answer in %d seconds", EGRESS_CONNECT_SECONDS);
+        with_code(err, ETIMEDOUT);
         break;
     }
     if (dial->phase == CONNECTED)
