@@ -158,7 +158,7 @@ struct invocation *invocation_open(const struct invocation_request *request, con
     if (request->secrets)
         strv_add_all(&invocation->secrets, request->secrets);
     seal_paths(invocation, request);
-    if (!settings_read(places, &invocation->settings, err) ||
+    if (!settings_load(places, &invocation->settings, err) ||
         !store_key(places, request->signing_key, &invocation->key, err))
         return NULL;
     interrupt_defer();

@@ -124,7 +124,7 @@ static void complete(struct settings *settings)
         call->cpus = larger(1, pool->cpus / settings->workers);
 }
 
-bool settings_parse(const char *name, json_t *json, struct settings *settings, struct error *err)
+bool settings_from_json(const char *name, json_t *json, struct settings *settings, struct error *err)
 {
     *settings = (struct settings){.approval_seconds = DEFAULT_APPROVAL_SECONDS};
     if (json && !read_sections(json, settings, err))
@@ -133,11 +133,11 @@ bool settings_parse(const char *name, json_t *json, struct settings *settings, s
     return true;
 }
 
-bool settings_read(const struct places *places, struct settings *settings, struct error *err)
+bool settings_load(const struct places *places, struct settings *settings, struct error *err)
 {
     auto_free char *path = path_join(places->config, "settings.json");
     auto_json json_t *json = json_read(path, JSON_REJECT_DUPLICATES, err);
-    return (json || err->code == ENOENT) && settings_parse(path, json, settings, err);
+    return (json || err->code == ENOENT) && settings_from_json(path, json, settings, err);
 }
 
 void settings_free(struct settings *settings)

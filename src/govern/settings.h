@@ -22,9 +22,9 @@ struct settings {
 #define auto_settings AUTO(settings_free)
 
 /* With no file, the defaults. */
-bool settings_read(const struct places *places, struct settings *settings, struct error *err);
+bool settings_load(const struct places *places, struct settings *settings, struct error *err);
 /* `name` stands for the file in messages. */
-bool settings_parse(const char *name, json_t *json, struct settings *settings, struct error *err);
+bool settings_from_json(const char *name, json_t *json, struct settings *settings, struct error *err);
 void settings_free(struct settings *settings);
 /* "1048576", "512M", "1 GiB", "2GB": the units all count in powers of 1024. At least 1 MiB. */
 bool settings_parse_size(const char *text, uint64_t *bytes);
