@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/str.h"
-#include "npm/settings.h"
+#include "npm/npmrc.h"
 
 #include <string.h>
 
@@ -70,7 +70,7 @@ void script_site_open(struct script_site *site, const struct project *project, c
     }
     toolchain_find(&site->toolchain, places, project->root);
     site->user_agent = user_agent(site);
-    settings_read(project->root, places->home, &site->settings, &site->secret_settings);
+    npmrc_read(project->root, places->home, &site->settings, &site->secret_settings);
 }
 
 void script_site_free(struct script_site *site)

@@ -12,7 +12,7 @@ struct script_site {
     const struct places *places;
     struct toolchain toolchain;
     char *user_agent;
-    struct strv settings, secret_settings; /* see npm/settings.h */
+    struct strv settings, secret_settings; /* see npm/npmrc.h */
     struct strv workspaces;                /* their directories, absolute */
     bool has_links;                        /* some dependency is TREE_LINKED */
 };

@@ -1,11 +1,11 @@
-#include "npm/settings.h"
+#include "npm/npmrc.h"
 #include "support/unit.h"
 
 static void assert_parsed(const char *text, const char *expected, const char *expected_derived)
 {
     auto_strv struct strv settings = {0};
     auto_strv struct strv derived = {0};
-    settings_parse(text, &settings, &derived);
+    npmrc_parse(text, &settings, &derived);
     auto_free char *joined = strv_join(&settings, "|");
     auto_free char *joined_derived = strv_join(&derived, "|");
     assert_string_equal(joined, expected);
@@ -45,7 +45,7 @@ UNIT_TEST(the_environment_beats_the_project_which_beats_the_user)
     unsetenv("NPM_CONFIG_USERCONFIG");
     auto_strv struct strv settings = {0};
     auto_strv struct strv derived = {0};
-    settings_read("project", "home", &settings, &derived);
+    npmrc_read("project", "home", &settings, &derived);
     assert_string_equal(strv_getenv(&settings, "npm_config_a"), "user");
     assert_string_equal(strv_getenv(&settings, "npm_config_b"), "project");
     assert_string_equal(strv_getenv(&settings, "npm_config_c"), "environment");

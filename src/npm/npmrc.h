@@ -8,6 +8,6 @@
  * out: credentials that npm itself hides, lists, and values that refer to a variable that is not set.
  * `derived` gets the names whose value took in a variable that looks like a credential.
  */
-void settings_read(const char *root, const char *home, struct strv *settings, struct strv *derived);
+void npmrc_read(const char *root, const char *home, struct strv *settings, struct strv *derived);
 /* Adds what the text of one .npmrc sets. */
-void settings_parse(const char *text, struct strv *settings, struct strv *derived);
+void npmrc_parse(const char *text, struct strv *settings, struct strv *derived);

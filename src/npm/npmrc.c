@@ -1,4 +1,4 @@
-#include "npm/settings.h"
+#include "npm/npmrc.h"
 
 #include "base/file.h"
 #include "base/path.h"
@@ -62,7 +62,7 @@ static char *expanded(const char *text, bool *secret)
     return buffer_take(&value);
 }
 
-void settings_parse(const char *text, struct strv *settings, struct strv *derived)
+void npmrc_parse(const char *text, struct strv *settings, struct strv *derived)
 {
     auto_strv struct strv lines = {0};
     const char *after_mark = str_after(text, "\xef\xbb\xbf");
@@ -90,10 +90,10 @@ static void read_file(const char *dir, const char *name, struct strv *settings, 
     auto_buffer struct buffer text = {0};
     struct error ignored; /* as npm does, which passes over a file that it cannot read */
     if (file_read(AT_FDCWD, path, MOST_BYTES, &text, &ignored))
-        settings_parse(buffer_text(&text), settings, derived);
+        npmrc_parse(buffer_text(&text), settings, derived);
 }
 
-void settings_read(const char *root, const char *home, struct strv *settings, struct strv *derived)
+void npmrc_read(const char *root, const char *home, struct strv *settings, struct strv *derived)
 {
     auto_strv struct strv given = {0};
     for (char **entry = environ; *entry; entry++) {
