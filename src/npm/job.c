@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/str.h"
 #include "npm/adopt.h"
+#include "npm/prepare.h"
 #include "npm/script_call.h"
 #include "npm/stamp.h"
 
@@ -98,8 +99,8 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
     if (job->decision.skip)
         job_end(job, JOB_SKIPPED, POLICY_FILE " denies its scripts");
     else if (package->refused)
-        job_end(job, JOB_SKIPPED, "the project's allowScripts refuses it");
-    else if (package->needs_prepare)
+        job_end(job, JOB_SKIPPED, "the project's allow-list of install scripts refuses it");
+    else if (package->needs_prepare && !prepare_is_possible(tree))
         job_end(job, JOB_REFUSED,
                 "it comes from git and needs its `prepare` script, which would run unconfined");
     else if (!again && str_equal(json_text(stamp, "fingerprint"), job->fingerprint.hex))
@@ -148,6 +149,9 @@ static bool run_scripts(struct job *job, struct error *err)
     const bool installed = job->package->role == TREE_INSTALLED;
     auto_call struct call call = {0};
     if (!script_call(job->terms->site, job->package, &job->decision.permit, &call, err))
+        return false;
+    auto_prepare struct prepare prepare = {0};
+    if (job->package->needs_prepare && !prepare_add(&prepare, job->terms->site, job->package, &call, err))
         return false;
     call.plan.limits.seconds = job->terms->seconds;
     call.hooks = (struct call_hooks){.accept = accept_result, .context = job};

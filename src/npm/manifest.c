@@ -118,6 +118,15 @@ void manifest_add_edges(struct tree_package *package, const json_t *manifest)
     }
 }
 
+void manifest_free_edges(struct tree_package *package)
+{
+    for (size_t i = 0; i < package->edge_count; i++) {
+        free(package->edges[i].name);
+        free(package->edges[i].spec);
+    }
+    free(package->edges);
+}
+
 /* As npm does, this keeps the last component of the name, and roots the target in the package. */
 static void add_bin(struct tree_package *package, const char *name, const char *target)
 {

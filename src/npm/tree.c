@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "npm/manager.h"
+#include "npm/manifest.h"
 #include "npm/reading.h"
 #include "npm/refusals.h"
 #include "npm/workspaces.h"
@@ -68,6 +69,7 @@ bool tree_read(const struct project *project, const struct tree_options *options
                struct error *err)
 {
     tree->root = str_copy(project->root);
+    tree->manager = project->manager;
     AUTO(reading_free)
     struct reading reading = {.project = project, .tree = tree, .fetch_began = options->fetch_began};
     reading.root = open(project->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -101,11 +103,7 @@ static void free_package(struct tree_package *package)
     for (size_t i = 0; i < TREE_EVENTS; i++)
         free(package->scripts[i]);
     json_decref(package->manifest);
-    for (size_t i = 0; i < package->edge_count; i++) {
-        free(package->edges[i].name);
-        free(package->edges[i].spec);
-    }
-    free(package->edges);
+    manifest_free_edges(package);
     for (size_t i = 0; i < package->bin_count; i++) {
         free(package->bins[i].name);
         free(package->bins[i].target);

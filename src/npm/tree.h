@@ -59,7 +59,7 @@ struct tree_package {
     bool direct;                            /* the root or a workspace depends on it */
     bool refused;                           /* by the manager's own settings: see refusals.h */
     bool has_scripts;   /* in TREE_LOCKED mode the lockfile's word, and `scripts` stays empty */
-    bool needs_prepare; /* a git dependency with a `prepare` script, which Stockade never runs */
+    bool needs_prepare; /* a git dependency with a `prepare` script, see prepare.h */
     bool fresh;         /* it has scripts and the fetch unpacked it, so none has run. False means unknown */
 
     char *scripts[TREE_EVENTS]; /* what the manager would run, `node-gyp rebuild` included; or NULL */
@@ -73,6 +73,7 @@ struct tree_package {
 
 struct tree {
     char *root;                    /* absolute */
+    const struct manager *manager; /* that laid it out */
     struct tree_package *packages; /* sorted by location, so the root is first */
     size_t count;
     struct strv warnings; /* lines for the caller to show */
