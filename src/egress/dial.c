@@ -93,7 +93,7 @@ static bool start(struct dial *dial, struct error *err)
         error_refuse(err, "it is not granted");
         return with_code(err, EACCES);
     }
-    if (!proxy_choose(&dial->target, &dial->proxy, err))
+    if (!proxy_choose(dial->gate->proxy_settings, &dial->target, &dial->proxy, err))
         return with_code(err, ENETUNREACH);
     return reach == GATE_PUBLIC ? look_up(dial, dial->target.host, CHECKING, err)
                                 : look_up(dial, next_hop(dial)->host, RESOLVING, err);

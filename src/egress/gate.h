@@ -14,10 +14,11 @@ enum gate_reach {
     GATE_ANYWHERE, /* the user named it */
 };
 
-/* The caller sets the first three fields, whose lists of HOST[:PORT] must outlive the gate. */
+/* The caller sets the first four fields, whose lists must outlive the gate. */
 struct gate {
-    const struct strv *public_hosts, *user_hosts;
+    const struct strv *public_hosts, *user_hosts; /* HOST[:PORT] */
     bool any_public_host;
+    const struct strv *proxy_settings; /* for proxy_choose */
     struct lookup **names;
     size_t name_count;
 };

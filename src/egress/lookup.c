@@ -7,6 +7,7 @@
 #include <netdb.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/wait.h>
 
 void lookup_init(struct lookup *lookup, const char *host)
 {
@@ -67,10 +68,10 @@ void lookup_start(struct lookup *lookup)
         return;
     auto_fd int in = ends[0];
     auto_fd int out = ends[1];
-    const pid_t child = fork();
-    if (child == 0)
+    lookup->child = fork();
+    if (lookup->child == 0)
         serve(lookup->host, out);
-    if (child > 0)
+    if (lookup->child > 0)
         lookup->pending = fd_take(&in);
 }
 
@@ -84,11 +85,15 @@ bool lookup_is_done(struct lookup *lookup)
         return false;
     if (length != sizeof lookup->answer)
         lookup->answer = (struct lookup_answer){.failure = EAI_AGAIN};
-    fd_close(&lookup->pending);
+    lookup_free(lookup);
     return true;
 }
 
 void lookup_free(struct lookup *lookup)
 {
+    if (lookup->pending >= 0 && waitpid(lookup->child, NULL, WNOHANG) == 0) {
+        kill(lookup->child, SIGKILL);
+        TEMP_FAILURE_RETRY(waitpid(lookup->child, NULL, 0));
+    }
     fd_close(&lookup->pending);
 }

@@ -18,13 +18,14 @@ struct lookup_answer {
 struct lookup {
     char host[ENDPOINT_MOST_NAME + 1];
     int pending; /* polls readable once lookup_is_done is worth asking again, or -1 */
+    pid_t child; /* while pending */
     struct lookup_answer answer;
 };
 
 void lookup_init(struct lookup *lookup, const char *host);
 /*
  * Does nothing if it is under way or has succeeded. getaddrinfo blocks, so it runs in a child process, which
- * ends within EGRESS_CONNECT_SECONDS. The caller's process reaps it with its other children.
+ * ends within EGRESS_CONNECT_SECONDS, or at lookup_free.
  */
 void lookup_start(struct lookup *lookup);
 bool lookup_is_done(struct lookup *lookup);

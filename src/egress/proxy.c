@@ -15,11 +15,16 @@ static const char *const https_variables[] = {"https_proxy", "HTTPS_PROXY", "npm
                                               "npm_config_proxy", NULL};
 static const char *const bypass_variables[] = {"no_proxy", "NO_PROXY", "npm_config_noproxy", NULL};
 
-static const char *first_set(const char *const *names, const char **value)
+static const char *first_set(const struct strv *settings, const char *const *names, const char **value)
 {
-    for (; *names; names++)
-        if ((*value = getenv(*names)) && **value)
+    static const char *const unset[] = {"", "false", "null"};
+    for (; *names; names++) {
+        *value = getenv(*names);
+        if (!*value && settings)
+            *value = strv_getenv(settings, *names);
+        if (*value && !str_among(*value, unset, COUNT_OF(unset)))
             return *names;
+    }
     return NULL;
 }
 
@@ -103,16 +108,17 @@ static bool read_url(const char *value, const struct endpoint *target, struct pr
     return true;
 }
 
-bool proxy_choose(const struct endpoint *target, struct proxy *proxy, struct error *err)
+bool proxy_choose(const struct strv *settings, const struct endpoint *target, struct proxy *proxy,
+                  struct error *err)
 {
     const char *value = NULL;
     *proxy = (struct proxy){0};
-    if (first_set(bypass_variables, &value) && proxy_is_bypassed(value, target))
+    if (first_set(settings, bypass_variables, &value) && proxy_is_bypassed(value, target))
         return true;
     if (target->port == ENDPOINT_HTTP_PORT)
-        proxy->variable = first_set(http_variables, &value);
+        proxy->variable = first_set(settings, http_variables, &value);
     if (!proxy->variable)
-        proxy->variable = first_set(https_variables, &value);
+        proxy->variable = first_set(settings, https_variables, &value);
     return !proxy->variable || read_url(value, target, proxy, err);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/strv.h"
 #include "egress/endpoint.h"
 
 struct proxy {
@@ -11,8 +12,12 @@ struct proxy {
     struct buffer request;
 };
 
-/* Chooses from this process's environment. No message holds a variable's value: it may have a password. */
-bool proxy_choose(const struct endpoint *target, struct proxy *proxy, struct error *err);
+/*
+ * Chooses from this process's environment, and then from `settings`: more NAME=VALUE, or NULL. No message
+ * holds a variable's value, which may have a password.
+ */
+bool proxy_choose(const struct strv *settings, const struct endpoint *target, struct proxy *proxy,
+                  struct error *err);
 void proxy_free(struct proxy *proxy);
 /* Whether a NO_PROXY list covers the target. */
 bool proxy_is_bypassed(const char *list, const struct endpoint *target);

@@ -16,8 +16,12 @@ _Static_assert(POLLIN == EPOLLIN && POLLOUT == EPOLLOUT && POLLHUP == EPOLLHUP, 
 struct net *net_new(const struct jail_network *network, struct jail_result *result)
 {
     struct net *net = mem_alloc(1, sizeof *net);
-    net->gate =
-        (struct gate){&network->public_hosts, &network->user_hosts, network->any_public_host, NULL, 0};
+    net->gate = (struct gate){&network->public_hosts,
+                              &network->user_hosts,
+                              network->any_public_host,
+                              &network->proxy_settings,
+                              NULL,
+                              0};
     net->result = result;
     net->epoll = net->timer = -1;
     return net;

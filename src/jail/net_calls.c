@@ -118,7 +118,7 @@ static void on_connect(struct net *net, const struct notice *notice)
     }
 }
 
-/* Clients bind before they connect or send. It has no effect, and the filter refuses listen. */
+/* Clients bind before they connect or send. It has no effect, and listen is refused. */
 static void on_bind(struct net *net, const struct notice *notice)
 {
     notice_answer(notice, find_internet(net, notice) ? 0 : -EACCES);
@@ -151,14 +151,18 @@ static void on_getsockopt(struct net *net, const struct notice *notice)
         notice_continue(notice);
 }
 
-/* Options of IP and TCP mean nothing on a unix socket, but clients stop if they fail. */
+/* Most options mean nothing here, but clients stop if they fail. The kernel sees only the plainest. */
 static void on_setsockopt(struct net *net, const struct notice *notice)
 {
+    static const int plain[] = {SO_KEEPALIVE, SO_RCVTIMEO, SO_REUSEADDR, SO_SNDTIMEO};
     (void)net;
-    if ((int)notice->args[1] == SOL_SOCKET)
-        notice_continue(notice);
-    else
-        notice_answer(notice, 0);
+    for (size_t i = 0; i < COUNT_OF(plain); i++) {
+        if ((int)notice->args[1] == SOL_SOCKET && (int)notice->args[2] == plain[i]) {
+            notice_continue(notice);
+            return;
+        }
+    }
+    notice_answer(notice, 0);
 }
 
 /* Only for the report, and for a plain error: the kernel ignores the address. */

@@ -29,6 +29,7 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
         jail_plan_substitute(copy, plan->substitutes[i].path, plan->substitutes[i].text);
     strv_add_all(&copy->network.public_hosts, &plan->network.public_hosts);
     strv_add_all(&copy->network.user_hosts, &plan->network.user_hosts);
+    strv_add_all(&copy->network.proxy_settings, &plan->network.proxy_settings);
     strv_add_all(&copy->watched, &plan->watched);
     strv_add_all(&copy->quiet, &plan->quiet);
 }
@@ -47,6 +48,7 @@ void jail_plan_free(struct jail_plan *plan)
     free(plan->substitutes);
     strv_free(&plan->network.public_hosts);
     strv_free(&plan->network.user_hosts);
+    strv_free(&plan->network.proxy_settings);
     strv_free(&plan->watched);
     strv_free(&plan->quiet);
     *plan = (struct jail_plan){0};

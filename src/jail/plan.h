@@ -55,6 +55,8 @@ struct jail_network {
     struct strv public_hosts; /* HOST or HOST:PORT, that may resolve to public addresses only */
     struct strv user_hosts;   /* the same, named by the user: they may be private or loopback */
     bool any_public_host;
+    /* NAME=VALUE, for where the supervisor's environment names no proxy. Secret: never recorded. */
+    struct strv proxy_settings;
 };
 
 /* {0} permits the base profile alone: the system's programs and libraries, and the private directories. */

@@ -128,6 +128,9 @@ bool script_call(const struct script_site *site, const struct tree_package *pack
     call->plan.network.any_public_host = permit->any_public_host;
     strv_add_all(&call->plan.network.public_hosts, &permit->public_hosts);
     strv_add_all(&call->plan.network.user_hosts, &permit->user_hosts);
+    strv_foreach (setting, &site->settings)
+        if (strstr(setting, "proxy="))
+            strv_add(&call->plan.network.proxy_settings, setting);
     add_mirrors(site, permit, call);
     return reach_grant(site, package, permit, call, err);
 }

@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error err;
     size_t lines = 0;
     setenv("https_proxy", text, 1);
-    proxy_choose(&target, &proxy, &err);
+    proxy_choose(NULL, &target, &proxy, &err);
     for (size_t i = 0; i < proxy.request.length; i++)
         lines += proxy.request.data[i] == '\n';
     FUZZ_REQUIRE(lines <= 4);

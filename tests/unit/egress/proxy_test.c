@@ -18,7 +18,7 @@ static char *choose(const char *target)
     const struct endpoint endpoint = endpoint_of(target);
     struct proxy proxy;
     struct error err;
-    if (!proxy_choose(&endpoint, &proxy, &err))
+    if (!proxy_choose(NULL, &endpoint, &proxy, &err))
         return str_copy(err.text);
     char *text = proxy.variable
                      ? str_format("%s %s", endpoint_format(&proxy.endpoint).text, proxy.request.data)
