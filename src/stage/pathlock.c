@@ -47,6 +47,14 @@ static bool pause_for_lock(int *delay, struct error *err)
     return !interrupt_pending() || error_of(err, ERROR_FAILED, EINTR, "wait for another install");
 }
 
+static bool take_byte(int fd, int command, const struct flock *byte, struct error *err)
+{
+    for (int delay = 1; fcntl(fd, command, byte) < 0;)
+        if (!pause_for_lock(&delay, err))
+            return false;
+    return true;
+}
+
 static int compare_bytes(const void *a, const void *b)
 {
     const struct flock *left = a, *right = b;
@@ -71,13 +79,9 @@ bool pathlock_take(int fd, const struct strv *paths, struct error *err)
         return true;
     /* Everybody takes them in one order, so nobody waits in a circle. */
     qsort(bytes, count, sizeof *bytes, compare_bytes);
-    for (size_t i = 0; i < count; i++) {
-        if (i && bytes[i].l_start == bytes[i - 1].l_start)
-            continue;
-        for (int delay = 1; fcntl(fd, F_OFD_SETLK, &bytes[i]) < 0;)
-            if (!pause_for_lock(&delay, err))
-                return false;
-    }
+    for (size_t i = 0; i < count; i++)
+        if ((!i || bytes[i].l_start != bytes[i - 1].l_start) && !take_byte(fd, F_OFD_SETLK, &bytes[i], err))
+            return false;
     return true;
 }
 
@@ -92,8 +96,13 @@ bool pathlock_own(int fd, uint64_t tag, struct error *err)
     /* A child inherits the first kind of lock, and not the second. */
     const struct flock alive = byte_of(REGION_ALIVE, tag, F_WRLCK);
     const struct flock owned = byte_of(REGION_OWNED, tag, F_WRLCK);
-    return (fcntl(fd, F_SETLK, &owned) == 0 && fcntl(fd, F_OFD_SETLK, &alive) == 0) ||
-           error_errno(err, "lock the stage");
+    return take_byte(fd, F_SETLK, &owned, err) && take_byte(fd, F_OFD_SETLK, &alive, err);
+}
+
+bool pathlock_is_squatted(int fd, uint64_t tag)
+{
+    struct flock alive = byte_of(REGION_ALIVE, tag, F_WRLCK);
+    return fcntl(fd, F_OFD_GETLK, &alive) == 0 && alive.l_type == F_RDLCK;
 }
 
 bool pathlock_adopt(int fd, uint64_t tag, bool wait, bool *adopted, struct error *err)
@@ -102,7 +111,7 @@ bool pathlock_adopt(int fd, uint64_t tag, bool wait, bool *adopted, struct error
     for (int delay = 1; !(*adopted = fcntl(fd, F_OFD_SETLK, &alive) == 0);) {
         struct flock owned = byte_of(REGION_OWNED, tag, F_WRLCK);
         const int cause = errno;
-        if (!wait || (fcntl(fd, F_OFD_GETLK, &owned) == 0 && owned.l_type != F_UNLCK))
+        if (!wait || (fcntl(fd, F_OFD_GETLK, &owned) == 0 && owned.l_type == F_WRLCK))
             return true;
         errno = cause;
         if (!pause_for_lock(&delay, err))

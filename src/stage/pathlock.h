@@ -17,6 +17,8 @@ bool pathlock_try_all(int fd);
 
 /* Marks a transaction as alive while any process has the descriptor, and as owned while this one has. */
 bool pathlock_own(int fd, uint64_t tag, struct error *err);
+/* A script can read the file, and so take a shared lock. Here that shows one which has outlived its jail. */
+bool pathlock_is_squatted(int fd, uint64_t tag);
 /*
  * Takes over a transaction that is not alive. With `wait`, one that is alive but not owned is waited for: its
  * jail is dying, or another process is settling it.

@@ -55,6 +55,8 @@ bool stage_recover(const char *project, const struct places *places, const struc
         auto_txn struct txn txn = {0};
         txn_init(&txn, &store, places, strtoull(name, NULL, 16));
         auto_fd int lock = store_open_lock(&store, err);
+        if (recovery->reap && pathlock_is_squatted(lock, txn.tag))
+            recovery->reap(txn.tag, recovery->context);
         bool adopted = false;
         if (lock < 0 || !pathlock_adopt(lock, txn.tag, recovery->wait, &adopted, err) ||
             (adopted && !settle(&txn, places, recovery, err)))

@@ -18,8 +18,9 @@ static bool is_superseded(const struct txn *txn, const struct area *area)
     if (!area->package)
         return false;
     const struct spot_identity now = spot_identify(area->path);
-    return !now.text[0] ||
-           (!txn->displaced && !str_equal(now.text, area->was.text) && !str_equal(now.text, area->copy.text));
+    if (!now.text[0])
+        return spot_missing(errno);
+    return !txn->displaced && !str_equal(now.text, area->was.text) && !str_equal(now.text, area->copy.text);
 }
 
 /*
@@ -38,8 +39,12 @@ static bool exchange(const struct txn *txn, const struct area *area, const char 
         return true;
     if (!resumed && !spot_rename(tree, moving, 0))
         return error_errno(err, "rename %s", tree);
-    if (!is_directory(forward ? area->path : moving, &area->was) ||
-        spot_rename(moving, area->path, RENAME_EXCHANGE))
+    if (!is_directory(forward ? area->path : moving, &area->was))
+        return true;
+    /* A directory that a script has left read-only could not move. */
+    if (!forward && access(area->path, W_OK) < 0)
+        chmod(area->path, S_IRWXU);
+    if (spot_rename(moving, area->path, RENAME_EXCHANGE))
         return true;
     return spot_rename(moving, tree, 0) || error_errno(err, "rename %s", moving);
 }
@@ -107,18 +112,15 @@ static void rescue_files(const struct area *area, const struct strv *paths, cons
 }
 
 /* The jail makes the directories that lead to a granted path. */
-static void remove_made_parents(const struct area *area)
+static bool remove_made_parents(const char *path, const char *highest, struct error *err)
 {
-    auto_free char *dir = path_parent(area->path);
-    while (path_below(dir, area->absent)) {
-        auto_fd int parent = spot_open_parent(dir);
-        if (parent >= 0)
-            unlinkat(parent, path_name(dir), AT_REMOVEDIR);
-        auto_free char *below = dir;
-        dir = path_parent(below);
-        if (str_equal(dir, below))
-            return;
-    }
+    if (str_equal(path, highest))
+        return true;
+    auto_free char *dir = path_parent(path);
+    auto_fd int parent = spot_open_parent(dir);
+    if ((parent < 0 || unlinkat(parent, path_name(dir), AT_REMOVEDIR) < 0) && !spot_missing(errno))
+        return errno == ENOTEMPTY || errno == EEXIST || error_errno(err, "remove %s", dir);
+    return remove_made_parents(dir, highest, err);
 }
 
 static bool restore(const struct txn *txn, const struct area *area, const char *rescue, struct error *err)
@@ -141,8 +143,8 @@ static bool restore(const struct txn *txn, const struct area *area, const char *
         rescue_files(area, &paths, rescue);
     if (!delta_apply(old, area->path, &paths, &put, err))
         return false;
-    if (area->absent)
-        remove_made_parents(area);
+    if (area->absent && !remove_made_parents(area->path, area->absent, err))
+        return false;
     return !path_exists(spare) || spot_remove(spare, err);
 }
 

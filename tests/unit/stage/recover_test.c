@@ -1,0 +1,193 @@
+#include "unit/stage/scene.h"
+
+#include "base/interrupt.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+#define INTENT "project/" MARKER_STORE "/stages/0000000000000001/intent"
+
+static void crash_after(struct scene *scene, const char *dir, const char *script)
+{
+    scene_must(scene, scene_begin(scene));
+    scene_script(scene, dir, script);
+    stage_free(&scene->stage);
+}
+
+static bool recover(struct scene *scene)
+{
+    return stage_recover(scene->request.project, &scene->places, NULL, &scene->err);
+}
+
+static void note_tag(uint64_t tag, void *context)
+{
+    uint64_t *reaped = context;
+    *reaped = tag;
+}
+
+SCENE_TEST(a_live_stage_is_left_alone_and_a_dead_one_is_reaped_and_reported)
+{
+    auto_free char *before = snapshot();
+    uint64_t reaped = 0;
+    auto_json json_t *settled = json_array();
+    const struct stage_recovery recovery = {note_tag, &reaped, true, settled};
+    scene_must(scene, scene_begin(scene));
+    scene_script(scene, PACKAGE, "touch out");
+    scene_must(scene, stage_recover(scene->request.project, &scene->places, &recovery, &scene->err));
+    assert_int_equal(reaped, 0);
+    scene_script(scene, PACKAGE, "test -e out");
+
+    stage_free(&scene->stage);
+    scene_must(scene, stage_recover(scene->request.project, &scene->places, &recovery, &scene->err));
+    assert_int_equal(reaped, 1);
+    assert_string_equal(json_text(json_array_get(settled, 0), "outcome"), "rolled-back");
+    assert_as_before(before);
+}
+
+SCENE_TEST(recovery_waits_for_a_jail_that_outlives_its_owner)
+{
+    int ready[2];
+    assert_int_equal(pipe(ready), 0);
+    auto_free char *before = snapshot();
+    if (fork() == 0) {
+        if (scene_begin(scene) && fork() == 0) {
+            auto_free char *late = scene_seen(scene, PACKAGE "/late");
+            usleep(100000);
+            _exit(mkdir(late, 0777) < 0 || write(ready[1], "!", 1) < 0);
+        }
+        _exit(0);
+    }
+    wait(NULL);
+    scene->tag++;
+    scene_must(scene, stage_recover(scene->request.project, &scene->places,
+                                    &(struct stage_recovery){.wait = true}, &scene->err));
+    char byte;
+    close(ready[1]);
+    assert_int_equal(read(ready[0], &byte, 1), 1);
+    close(ready[0]);
+    assert_as_before(before);
+}
+
+static void end_squatter(uint64_t tag __attribute__((unused)), void *context)
+{
+    fd_close(context);
+}
+
+SCENE_TEST(a_surviving_script_cannot_hold_off_recovery_with_a_lock)
+{
+    auto_free char *before = snapshot();
+    crash_after(scene, PACKAGE, "touch out");
+    int squatter = open("project/" MARKER_STORE "/lock", O_RDONLY);
+    assert_int_equal(fcntl(squatter, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK}), 0);
+    const struct stage_recovery recovery = {.reap = end_squatter, .context = &squatter};
+    scene_must(scene, stage_recover(scene->request.project, &scene->places, &recovery, &scene->err));
+    assert_as_before(before);
+}
+
+SCENE_TEST(a_package_that_was_installed_anew_is_not_rolled_back)
+{
+    unit_write(PACKAGE "/node_modules/b/index.js", "");
+    crash_after(scene, PACKAGE, "touch out");
+    shell_in(".", "mv " PACKAGE " retired");
+    unit_write(PACKAGE "/index.js", "version 2");
+    scene_must(scene, recover(scene));
+    unit_assert_file(PACKAGE "/index.js", "version 2");
+    assert_no_stage_is_left();
+}
+
+SCENE_TEST(a_copy_of_a_crashed_project_recovers)
+{
+    auto_free char *before = snapshot();
+    crash_after(scene, PACKAGE, "touch out");
+    shell_in(".", "mv project first; cp -a first project");
+    scene_must(scene, recover(scene));
+    assert_as_before(before);
+}
+
+SCENE_TEST(what_the_user_wrote_since_the_crash_is_not_lost)
+{
+    unit_write("project/public/page", "old");
+    scene_add(scene, STAGE_PATH, "project/public");
+    crash_after(scene, "project/public", "touch half");
+    unit_write("project/public/page", "a day's work");
+    scene_must(scene, recover(scene));
+    assert_false(path_exists("project/public/half"));
+    auto_free char *rescued = str_format("state/rescued/0000000000000001%s/project/public/page", scene->top);
+    unit_assert_file(scene->bind ? "project/public/page" : rescued, "a day's work");
+}
+
+SCENE_TEST(a_forged_intent_reaches_nothing_outside_node_modules)
+{
+    unit_write(PACKAGE "/node_modules/b/index.js", "");
+    unit_write("home/index.js", "mine");
+    crash_after(scene, PACKAGE, "true");
+    shell_in(".", "sed -i 's|\"node_modules/a\"|\"node_modules/../../home\"|g' " INTENT);
+    assert_false(recover(scene));
+    unit_assert_contains(scene->err.text, "has no record of it");
+    unit_assert_file("home/index.js", "mine");
+
+    shell_in(".", "sed -i 's|\"version\":1|\"version\":2|' " INTENT);
+    assert_false(recover(scene));
+    unit_assert_contains(scene->err.text, "has version 2");
+}
+
+SCENE_TEST(the_store_may_not_be_a_link)
+{
+    shell_in(".", "mkdir elsewhere; ln -s ../../elsewhere project/" MARKER_STORE);
+    assert_false(scene_begin(scene));
+    unit_assert_contains(scene->err.text, "is not a directory");
+}
+
+/* A second call, of the project in `project`, with an interrupt pending: it fails if it has to wait. */
+static bool must_wait(const struct scene *scene, const char *project, const char *relative)
+{
+    if (fork() == 0) {
+        struct error err;
+        struct stage_request request = {.project = path_join(scene->top, project)};
+        stage_request_add(&request, STAGE_PATH, path_join(scene->top, relative));
+        signal(SIGTERM, SIG_DFL);
+        interrupt_defer();
+        raise(SIGTERM);
+        _exit(stage_lock(&request, &scene->places, NULL, &err) ? 0 : err.code);
+    }
+    int status;
+    wait(&status);
+    assert_true(status == 0 || WEXITSTATUS(status) == EINTR);
+    return status != 0;
+}
+
+SCENE_TEST(paths_that_overlap_or_nest_wait_and_others_do_not)
+{
+    unit_write("shared/hooks/f", "");
+    scene_add(scene, STAGE_PATH, "shared/hooks");
+    scene_must(scene, scene_begin(scene));
+    assert_true(must_wait(scene, "project", PACKAGE));
+    assert_true(must_wait(scene, "project", PACKAGE "/node_modules/b"));
+    assert_true(must_wait(scene, "project", "project/node_modules"));
+    assert_true(must_wait(scene, "project", "project"));
+    assert_true(must_wait(scene, "other", "shared/hooks/f"));
+    assert_false(must_wait(scene, "project", PACKAGE "b"));
+    assert_false(must_wait(scene, "other", "other/node_modules/a"));
+
+    scene_script(scene, "shared/hooks", "touch half");
+    stage_free(&scene->stage);
+    assert_false(must_wait(scene, "other", "shared/hooks"));
+    assert_false(path_exists("shared/hooks/half"));
+    assert_no_stage_is_left();
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        unit_in_directory(a_live_stage_is_left_alone_and_a_dead_one_is_reaped_and_reported),
+        unit_in_directory(recovery_waits_for_a_jail_that_outlives_its_owner),
+        unit_in_directory(a_surviving_script_cannot_hold_off_recovery_with_a_lock),
+        unit_in_directory(a_package_that_was_installed_anew_is_not_rolled_back),
+        unit_in_directory(a_copy_of_a_crashed_project_recovers),
+        unit_in_directory(what_the_user_wrote_since_the_crash_is_not_lost),
+        unit_in_directory(a_forged_intent_reaches_nothing_outside_node_modules),
+        unit_in_directory(the_store_may_not_be_a_link),
+        unit_in_directory(paths_that_overlap_or_nest_wait_and_others_do_not),
+    };
+    return cmocka_run_group_tests(tests, scene_become_ordinary, NULL);
+}
