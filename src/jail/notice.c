@@ -91,7 +91,7 @@ int notice_pin(const struct notice *notice, int fd)
 
 long notice_status(const struct notice *notice, const char *field, int base)
 {
-    char path[64], text[512], label[32];
+    char path[64], text[4096], label[32];
     snprintf(path, sizeof path, "/proc/%d/status", notice->thread);
     auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
     const ssize_t length = fd < 0 ? -1 : read(fd, text, sizeof text - 1);
@@ -101,7 +101,9 @@ long notice_status(const struct notice *notice, const char *field, int base)
     /* The kernel escapes a newline in the thread's name, so no name can pass for a field. */
     const int label_length = snprintf(label, sizeof label, "\n%s:", field);
     const char *found = strstr(text, label);
-    return found ? strtol(found + label_length, NULL, base) : -1;
+    const char *end = found ? strchr(found + label_length, '\n') : NULL;
+    const char *last = end ? memrchr(found, '\t', (size_t)(end - found)) : NULL;
+    return last ? strtol(last, NULL, base) : -1;
 }
 
 /* A failure means that the thread has died, or was interrupted and will ask again. */

@@ -29,7 +29,7 @@ bool notice_read_string(const struct notice *notice, uint64_t address, char *tex
 bool notice_write(const struct notice *notice, uint64_t address, const void *bytes, size_t length);
 /* An O_PATH descriptor for what the thread's descriptor refers to; AT_FDCWD is its directory. Sets errno. */
 int notice_pin(const struct notice *notice, int fd);
-/* A number from the thread's /proc status, such as "Tgid" or "Umask"; -1 if it cannot be read. */
+/* The last number of a line of the thread's /proc status, such as "Tgid"; -1 if it cannot be read. */
 long notice_status(const struct notice *notice, const char *field, int base);
 
 /* Each notice gets one of these. A negative `result` is an errno. */

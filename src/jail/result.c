@@ -18,6 +18,7 @@ void jail_result_free(struct jail_result *result)
     events_free(&result->denials);
     events_free(&result->uses);
     json_decref(result->connections);
+    json_decref(result->resolved);
     strv_free(&result->layers);
     *result = (struct jail_result){0};
 }

@@ -44,6 +44,7 @@ struct jail_result {
     struct jail_events uses; /* see jail_plan.watched; also each granted name that it resolved */
     json_t *connections;     /* NULL, or [{"host", "port", "sent", "received"}], "error" if it failed */
     struct strv layers;      /* the walls that held: "landlock-6", "seccomp", "user", "mount", "proc"... */
+    json_t *resolved;        /* the jail's own: where the plan's paths led when the first command started */
 };
 
 #define auto_jail_result AUTO(jail_result_free)

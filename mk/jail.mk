@@ -1,0 +1,13 @@
+# The seccomp filters are compiled here, not at each launch, so the program does not link libseccomp.
+
+BUILD_CC ?= $(CC)
+GENERATED += $(BUILD)/gen/filters.inc
+
+$(BUILD)/gen/make-filters: src/jail/filter_main.c src/jail/filter_table.h src/jail/filter.h
+	@mkdir -p $(@D)
+	@$(BUILD_CC) $(LANGUAGE) $(WARNINGS) -O1 -o $@ $< $(shell pkg-config --cflags --libs libseccomp)
+
+$(BUILD)/gen/filters.inc: $(BUILD)/gen/make-filters
+	@$< >$@
+
+$(BUILD)/src/jail/filter.o: $(BUILD)/gen/filters.inc

@@ -1,0 +1,234 @@
+#include "jail/jail.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "jail/capability.h"
+#include "jail/dispatch.h"
+#include "jail/filter.h"
+#include "jail/host.h"
+#include "jail/keeper.h"
+#include "jail/limits.h"
+#include "jail/profile.h"
+#include "jail/shadow.h"
+#include "jail/streams.h"
+#include "jail/tag.h"
+
+#include <linux/seccomp.h>
+#include <sodium.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/sysinfo.h>
+
+enum {
+    CENSUS_MS = 25,
+    KILL_MS = 30000,
+    THREADS_A_PROCESS = 8,
+    WAKE_ON_THIS_CPU = 1, /* SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP, since Linux 6.6 */
+};
+
+#define NOTIF_SET_FLAGS SECCOMP_IOW(4, uint64_t)
+
+struct jail {
+    struct jail_plan plan;
+    struct broker broker;
+    struct streams streams;
+    struct keeper keeper;
+    int listener, interrupt;
+};
+
+static void close_jail(struct jail *jail)
+{
+    fd_close(&jail->listener);
+    fd_close(&jail->interrupt);
+    streams_close(&jail->streams);
+    shadow_finish(&jail->broker);
+    landlock_free(&jail->broker.landlock);
+    rules_free(&jail->broker.rules);
+    jail_plan_free(&jail->plan);
+}
+
+static void complete_plan(struct jail_plan *plan, const struct jail_plan *given)
+{
+    jail_plan_copy(plan, given);
+    profile_add_rules(plan);
+    net_add_rules(plan);
+    struct jail_limits *limits = &plan->limits;
+    limits->seconds = limits->seconds ? limits->seconds : JAIL_DEFAULT_SECONDS;
+    limits->processes = limits->processes ? limits->processes : JAIL_DEFAULT_PROCESSES;
+    limits->output_bytes = limits->output_bytes ? limits->output_bytes : JAIL_DEFAULT_OUTPUT_BYTES;
+}
+
+static bool start(struct jail *jail, struct error *err)
+{
+    struct broker *broker = &jail->broker;
+    const struct jail_command *command = broker->command;
+    struct jail_result *result = broker->result;
+    if (!streams_open(&jail->streams, command->relay ? NULL : &result->output, err) ||
+        !jail_host_probe(JAIL_LANDLOCK, err))
+        return false;
+    if (!result->resolved)
+        result->resolved = json_object();
+    if (!rules_compile(&broker->rules, &jail->plan, result->resolved, err) ||
+        !landlock_build(&broker->landlock, &broker->rules, err))
+        return false;
+    shadow_start(broker);
+
+    auto_free char *members = command->cgroup ? path_join(command->cgroup, "cgroup.procs") : NULL;
+    auto_fd int cgroup = members ? open(members, O_WRONLY | O_CLOEXEC) : -1;
+    if (members && cgroup < 0)
+        return error_errno(err, "open %s", members);
+    jail->interrupt = interrupt_open();
+    if (jail->interrupt < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0)
+        return error_errno(err, "become the supervisor");
+
+    const bool signals_escape =
+        command->tier == JAIL_LANDLOCK && broker->landlock.abi < LANDLOCK_SCOPES_SIGNALS;
+    const int *theirs = jail->streams.theirs;
+    const struct confinement confinement = {
+        .command = command,
+        .limits = &jail->plan.limits,
+        .rules = &broker->rules,
+        .landlock = &broker->landlock,
+        .filter_options = (shadow_is_possible(&broker->rules) ? FILTER_TRAP_LOOKUPS : 0) |
+                          (signals_escape ? FILTER_TRAP_SIGNALS : 0),
+        .streams = {theirs[0], theirs[1], theirs[2]},
+        .cgroup = cgroup,
+    };
+    auto_free char *landlock = str_format("landlock-%d", broker->landlock.abi);
+    auto_strv struct strv spaces = {0};
+    jail->listener = keeper_start(&jail->keeper, &confinement, &spaces, err);
+    streams_close_theirs(&jail->streams);
+    if (jail->listener < 0)
+        return false;
+    ioctl(jail->listener, NOTIF_SET_FLAGS, WAKE_ON_THIS_CPU);
+    strv_add_once(&result->layers, landlock);
+    strv_add_once(&result->layers, "seccomp");
+    strv_foreach (layer, &spaces)
+        strv_add_once(&result->layers, layer);
+    return true;
+}
+
+static bool has_too_many_processes(const struct jail *jail)
+{
+    const uint64_t most = jail->plan.limits.processes;
+    struct sysinfo system;
+    if (sysinfo(&system) == 0 && system.procs <= most)
+        return false;
+    const struct tag_census census = tag_count(jail->broker.command->tag);
+    return census.processes > most || census.threads > most * THREADS_A_PROCESS;
+}
+
+static enum jail_end supervise(struct jail *jail, struct net *net)
+{
+    enum {
+        LISTENER = STREAM_COUNT,
+        KEEPER,
+        INTERRUPT,
+        NET,
+        WATCHED
+    };
+    const int64_t deadline = clock_ms() + (int64_t)jail->plan.limits.seconds * 1000;
+    int listener = jail->listener;
+    for (int64_t census = clock_ms() + CENSUS_MS;;) {
+        struct pollfd watched[WATCHED] = {
+            [LISTENER] = {listener, POLLIN, 0},
+            [KEEPER] = {jail->keeper.control, POLLIN, 0},
+            [INTERRUPT] = {jail->interrupt, POLLIN, 0},
+            [NET] = {net_descriptor(net), POLLIN, 0},
+        };
+        streams_watch(&jail->streams, watched);
+        poll(watched, WATCHED, CENSUS_MS);
+        if (watched[INTERRUPT].revents)
+            return JAIL_INTERRUPTED;
+        if (watched[KEEPER].revents)
+            return JAIL_EXITED;
+
+        struct notice notice;
+        if (watched[LISTENER].revents & POLLHUP)
+            listener = -1;
+        else if ((watched[LISTENER].revents & POLLIN) && notice_receive(listener, &notice))
+            dispatch_call(&jail->broker, net, &notice);
+        if (watched[NET].revents)
+            net_work(net);
+        streams_work(&jail->streams, watched);
+        if (jail->streams.captured_bytes > jail->plan.limits.output_bytes)
+            return JAIL_TOO_MUCH_OUTPUT;
+
+        const int64_t now = clock_ms();
+        if (now >= deadline)
+            return JAIL_TIMED_OUT;
+        if (now >= census && has_too_many_processes(jail))
+            return JAIL_TOO_MANY_PROCESSES;
+        if (now >= census)
+            census = clock_ms() + CENSUS_MS;
+    }
+}
+
+/* The supervisor acts with no more than the script's own rights, and applies the script's umask itself. */
+static bool attend(struct jail *jail, struct error *err)
+{
+    struct jail_result *result = jail->broker.result;
+    uint64_t capabilities = 0;
+    if (!capability_swap_effective(&capabilities))
+        return error_errno(err, "drop the supervisor's capabilities");
+    const mode_t mask = umask(0);
+    auto_net struct net *net = net_new(&jail->plan.network, result);
+    result->end = supervise(jail, net);
+    umask(mask);
+    capability_swap_effective(&capabilities);
+    result->status = keeper_finish(&jail->keeper, clock_ms() + KILL_MS);
+    return true;
+}
+
+bool jail_run(const struct jail_plan *plan, const struct jail_command *command, struct jail_result *result,
+              struct error *err)
+{
+    const int64_t began = clock_ms();
+    AUTO(close_jail)
+    struct jail jail = {
+        .broker = {.plan = &jail.plan, .command = command, .result = result, .landlock.ruleset = -1},
+        .keeper.control = -1,
+        .listener = -1,
+        .interrupt = -1,
+    };
+    complete_plan(&jail.plan, plan);
+    const bool ran = start(&jail, err) && attend(&jail, err);
+    if (!ran)
+        keeper_finish(&jail.keeper, clock_ms() + KILL_MS);
+    /* If the keeper was killed, its orphans are now this process's children. */
+    const bool dead = jail.keeper.pid <= 0 || tag_reap(command->tag, clock_ms() + KILL_MS);
+    prctl(PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0);
+    if (!dead)
+        return error_of(err, ERROR_UNRESOLVED, 0, "a process of the jail would not die");
+    if (!ran) {
+        error_wrap(err, "cannot confine");
+        return error_as(err, ERROR_REFUSED);
+    }
+    streams_drain(&jail.streams, jail.interrupt);
+    result->milliseconds += clock_ms() - began;
+    return true;
+}
+
+uint64_t jail_new_tag(void)
+{
+    uint64_t tag;
+    randombytes_buf(&tag, sizeof tag);
+    return tag >> 3 | 1ULL << 61;
+}
+
+bool jail_end_tag(uint64_t tag, struct error *err)
+{
+    /* These are nobody's children, and one pass can miss a process that is forking. */
+    enum {
+        EMPTY_PASSES = 3
+    };
+    const int64_t deadline = clock_ms() + KILL_MS;
+    for (int empty = 0; empty < EMPTY_PASSES; usleep(1000)) {
+        empty = tag_kill(tag) ? 0 : empty + 1;
+        if (clock_ms() > deadline)
+            return error_of(err, ERROR_UNRESOLVED, 0, "a process that an earlier run left would not die");
+    }
+    return true;
+}

@@ -1,0 +1,11 @@
+/* The base profile: what every jail has of the system, whatever its plan. */
+#pragma once
+
+#include "jail/plan.h"
+
+void profile_add_rules(struct jail_plan *plan);
+bool profile_is_device(const char *path);
+/* Whether programs look for this path as a matter of routine, and do as well without it. */
+bool profile_is_routine(const char *path);
+/* Whether the supervisor serves this file of /proc. The process's own are under /proc/self. */
+bool profile_serves_proc(const char *path);

@@ -1,0 +1,75 @@
+/*
+ * A plan's rules, settled against the disk: what each path may do, and whether the kernel can decide that.
+ *
+ * Landlock holds whole directories that exist. A directory with a part carved out, a single writable file and
+ * a path that is still absent are "brokered": the kernel refuses them, and the supervisor acts instead.
+ *
+ * Paths here are canonical, and as the jail sees them. Where that differs from the supervisor's own view, the
+ * "backing" path is the supervisor's.
+ */
+#pragma once
+
+#include "base/json.h"
+#include "jail/plan.h"
+
+#include <limits.h>
+
+enum rule_kind {
+    RULE_ABSENT,
+    RULE_FILE,
+    RULE_DEVICE, /* a harmless one: it may be opened for writing, and never changed */
+    RULE_DIRECTORY,
+    RULE_PRIVATE, /* it exists only at its source, and only the broker leads there */
+};
+
+struct rule {
+    char *path, *source;
+    size_t length; /* of the path, less any '*' */
+    bool is_prefix;
+    enum jail_access access;
+    enum rule_kind kind;
+    bool kernel_reads, kernel_writes; /* Landlock gives that for all that is below */
+    bool looks_removed;               /* the script has removed this directory, which must stay */
+};
+
+struct rules {
+    struct rule *items; /* outer paths first, but for those added later */
+    size_t count;
+};
+
+struct rights {
+    bool read, write;
+    bool carved; /* a HIDE, KEEP or SEAL rule decided */
+    bool is_device, is_private;
+    bool kernel_reads;
+    /* Not 0 if the kernel permits writes. Paths with the same number lie on the same mount of the jail's. */
+    size_t kernel_writes;
+};
+
+/* `resolved` remembers where each path led, so that a link made by one command cannot steer the next. */
+bool rules_compile(struct rules *rules, const struct jail_plan *plan, json_t *resolved, struct error *err);
+void rules_free(struct rules *rules);
+void rules_add_private(struct rules *rules, const char *path, const char *source);
+void rules_remove(struct rules *rules, struct rule *rule);
+
+struct rights rules_rights(const struct rules *rules, const char *path);
+/* The WRITE rule for exactly this path, or NULL. */
+struct rule *rules_find_writable(const struct rules *rules, const char *path);
+
+enum rules_sought {
+    RULES_ANY,
+    RULES_WRITABLE,
+    RULES_UNWRITABLE,
+    RULES_UNREADABLE,
+};
+
+/* Whether such a rule lies strictly below the path. */
+bool rules_lie_below(const struct rules *rules, const char *path, enum rules_sought sought);
+
+/* Both are false if the result is too long. */
+bool rules_to_backing(const struct rules *rules, const char *path, char backing[PATH_MAX]);
+bool rules_from_backing(const struct rules *rules, char path[PATH_MAX]);
+/* Opens a path's backing, with no link on the way. Sets errno. */
+int rules_open(const struct rules *rules, const char *path, int flags, mode_t mode);
+/* The same for a path that is already the supervisor's own. */
+int rules_open_backing(const char *backing, int flags, mode_t mode);

@@ -1,0 +1,35 @@
+/* A command's standard input and outputs. It gets pipes, never our terminal or files. */
+#pragma once
+
+#include "jail/result.h"
+
+#include <poll.h>
+
+enum {
+    STREAM_COUNT = 3
+};
+
+/* Bytes on their way from one descriptor to another. */
+struct stream {
+    int from, to; /* -1 once ended. With no `to`, the bytes are captured */
+    struct buffer waiting;
+    bool escapes;
+    struct buffer unfinished; /* the start of a character that the next read completes */
+};
+
+struct streams {
+    struct stream items[STREAM_COUNT];
+    int theirs[STREAM_COUNT]; /* the command's ends */
+    struct buffer *captured;  /* NULL when relaying */
+    uint64_t captured_bytes;
+};
+
+/* `captured` is NULL to relay. Close the streams even after a failure. */
+bool streams_open(struct streams *streams, struct buffer *captured, struct error *err);
+void streams_close_theirs(struct streams *streams);
+/* Fills in what to poll for; then acts on the answers, without blocking. */
+void streams_watch(const struct streams *streams, struct pollfd watched[STREAM_COUNT]);
+void streams_work(struct streams *streams, const struct pollfd watched[STREAM_COUNT]);
+/* Once the tree is dead: passes on what is left, unless `interrupt` becomes readable while that waits. */
+void streams_drain(struct streams *streams, int interrupt);
+void streams_close(struct streams *streams);

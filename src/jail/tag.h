@@ -1,0 +1,24 @@
+/*
+ * Finding a jail's processes. Each carries the jail's tag as its RLIMIT_LOCKS: Linux ignores that limit, a
+ * child inherits it, its owner's other processes can read it, and the filter refuses to change it.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct tag_census {
+    size_t processes, threads;
+};
+
+/* Sets errno. */
+bool tag_take(uint64_t tag);
+bool tag_is_on(uint64_t tag, pid_t pid);
+bool tag_is_in_group(uint64_t tag, pid_t group);
+struct tag_census tag_count(uint64_t tag);
+/* One pass over all processes. Returns how many it found alive. */
+size_t tag_kill(uint64_t tag);
+/* For a subreaper: kills until it has no child left, which proves the tree dead. A deadline of 0 is none. */
+bool tag_reap(uint64_t tag, int64_t deadline_ms);

@@ -1,0 +1,40 @@
+#include "jail/witness.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "jail/profile.h"
+
+static void add(struct jail_events *events, const struct place *place, enum jail_action action)
+{
+    auto_free char *target =
+        str_format("%s%s", place->path, place->type == S_IFDIR && place->path[1] ? "/" : "");
+    jail_events_add(events, action, target);
+}
+
+void witness_use(const struct broker *broker, const struct place *place, enum jail_action action)
+{
+    strv_foreach (watched, &broker->plan->watched) {
+        if (path_below(place->path, watched) && !place->rights.is_private && !place->rights.is_device) {
+            add(&broker->result->uses, place, action);
+            return;
+        }
+    }
+}
+
+int witness_denial(const struct broker *broker, const struct place *place, enum jail_action action)
+{
+    const bool is_probe = action == JAIL_ACTION_READ || str_equal(place->path, "/dev/tty");
+    if (strv_has(&broker->plan->quiet, place->path) || (is_probe && profile_is_routine(place->path)))
+        return -ENOENT;
+    add(&broker->result->denials, place, action);
+    return -EACCES;
+}
+
+int witness_kernel_denial(const struct broker *broker, const struct place *place, enum jail_action action)
+{
+    const int reply = witness_denial(broker, place, action);
+    /* The full tier's mounts would say EROFS, and its /proc ENOENT. */
+    const bool says_the_same = broker->command->tier == JAIL_LANDLOCK ||
+                               (action == JAIL_ACTION_READ && !path_below(place->path, "/proc"));
+    return reply == -EACCES && says_the_same ? REPLY_CONTINUE : reply;
+}
