@@ -99,7 +99,7 @@ static bool can_leave(const struct tree_package *package)
 static void settle(struct schedule *schedule, struct job *job)
 {
     struct slot *slot = slot_of(schedule, job->package);
-    if (job->status == JOB_FAILED)
+    if (job->status == JOB_FAILED && job->outcome.step)
         job->dropped = can_leave(job->package) && !job->stamped;
     if (job->status != JOB_BUILT && job->status != JOB_ADOPTED && !slot->broken_by)
         slot->broken_by = job->package;
