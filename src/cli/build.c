@@ -55,6 +55,8 @@ static bool recover(const struct build_session *session, struct error *err)
         auto_free char *text = strv_join(&paths, ", ");
         say(SAY_WARNING, "Left by a run that was cut short, and now %s: %s", json_text(item, "outcome"),
             text);
+        if (json_text(item, "rescued"))
+            say(SAY_WARNING, "  What that took away is kept in %s", json_text(item, "rescued"));
     }
     return found != NULL;
 }

@@ -142,6 +142,11 @@ static void tell(void *context, const struct job *job)
         say(SAY_FAINT, "  (only the last %d KiB of its output are kept)", JAIL_KEPT_OUTPUT >> 10);
     if (went_wrong(job))
         say_quoted(result->output.data, result->output.length);
+    const json_t *dropped = job->outcome.changes;
+    if (json_array_size(dropped))
+        say(SAY_WARNING, "  It may add to the home, not replace what is there: %s%s stays as it was.",
+            json_text(json_array_get(dropped, 0), "path"),
+            json_array_size(dropped) > 1 ? ", with others," : "");
     say_connections(result->connections);
     build_denials_say(&denials, label);
     say_advice(job, result->denials.count > 0);

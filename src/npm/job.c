@@ -180,6 +180,17 @@ static bool build(struct job *job, struct error *err)
     return true;
 }
 
+static void keep_dropped_home_changes(struct outcome *outcome)
+{
+    auto_json json_t *all = TAKE(outcome->changes);
+    outcome->changes = json_array();
+    size_t index;
+    json_t *change;
+    json_array_foreach (all, index, change)
+        if (str_equal(json_text(change, "change"), "dropped") && str_starts(json_text(change, "path"), "~/"))
+            json_array_append(outcome->changes, change);
+}
+
 json_t *job_work(void *argument)
 {
     struct job *job = argument;
@@ -191,8 +202,8 @@ json_t *job_work(void *argument)
                                                   [ERROR_REFUSED] = JOB_REFUSED};
         job_end(job, err.code == EINTR ? JOB_INTERRUPTED : by_kind[err.kind], err.text);
     }
-    /* The journal has the changes, and only a failure's output is shown. */
-    json_decref(TAKE(job->outcome.changes));
+    /* The journal has all the changes, and only a failure's output is shown. */
+    keep_dropped_home_changes(&job->outcome);
     if (job->status == JOB_BUILT)
         buffer_free(&job->outcome.result.output);
     return json_pack("{si so so}", "status", job->status, "reason", json_from_bytes(job->reason), "outcome",

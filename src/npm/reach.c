@@ -112,7 +112,7 @@ static bool grant_own(const struct reach *reach, const struct tree_package *pack
     if (path_below(reach->site->project->root, reach->dir) ||
         path_below(reach->site->places->home, reach->dir))
         return error_refuse(err, "its directory %s holds the project or the home directory", reach->dir);
-    stage_once(reach, STAGE_PATH, reach->dir);
+    stage_once(reach, STAGE_PACKAGE, reach->dir);
     add_rule(reach, JAIL_HIDE, reach->dir, ".git");
     carve_project(reach, reach->dir, true);
     return true;
