@@ -126,8 +126,11 @@ static const struct filter_row filter_rows[] = {
 
     /* Sockets: the supervisor makes them. A datagram pair could send to any unix socket by its address. */
     {.calls = "socketpair", .tests = {INT_IS(0, AF_UNIX), MASKED(1, 0xf, SOCK_STREAM, SOCK_SEQPACKET)}},
-    {.calls = "recvfrom recvmsg recvmmsg shutdown getsockopt getsockname getpeername"},
-    {.calls = "sendto sendmmsg", .tests = {LACKS(3, MSG_FASTOPEN)}},
+    {.calls = "recvmmsg shutdown"},
+    {.calls = "recvfrom", .tests = {IS_NULL(4)}},
+    {.calls = "sendto", .tests = {IS_NULL(4), LACKS(3, MSG_FASTOPEN)}},
+    {.calls = "sendmmsg", .tests = {LACKS(3, MSG_FASTOPEN)}},
     {.calls = "sendmsg", .tests = {LACKS(2, MSG_FASTOPEN)}},
-    {.calls = "setsockopt", .tests = {INT_IS(1, SOL_SOCKET), INT_IS(2, SO_SNDBUF, SO_RCVBUF)}},
+    {.calls = "getsockopt setsockopt",
+     .tests = {INT_IS(1, SOL_SOCKET), INT_IS(2, SO_SNDBUF, SO_RCVBUF, SO_TYPE)}},
 };
