@@ -33,7 +33,7 @@ static bool set_limits(const struct confinement *confinement)
            (!limits->cpus || lower_limit(RLIMIT_CPU, limits->cpus * limits->seconds));
 }
 
-static bool set_streams(const int streams[3])
+static bool set_streams(const int streams[STREAM_COUNT])
 {
     for (int fd = 0; fd < 3; fd++)
         if (dup2(streams[fd], fd) < 0)
@@ -54,7 +54,7 @@ static void reset_signals(void)
 static bool give_up(const struct confinement *confinement, struct error *err)
 {
     /* Its own session has no terminal, and no process group that an outsider is in. */
-    if (setsid() < 0 || !set_streams(confinement->streams))
+    if (setsid() < 0 || !set_streams(confinement->streams->theirs))
         return error_errno(err, "set up the command's descriptors");
     if (!set_limits(confinement))
         return error_errno(err, "set the command's limits");

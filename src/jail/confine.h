@@ -3,14 +3,15 @@
 
 #include "jail/jail.h"
 #include "jail/landlock.h"
+#include "jail/streams.h"
 
 struct confinement {
     const struct jail_command *command;
     const struct jail_limits *limits;
     const struct rules *rules;
-    const struct landlock *landlock;
+    struct landlock *landlock;
     unsigned filter_options;
-    int streams[3];
+    struct streams *streams;
     int cgroup; /* its cgroup.procs, or -1 */
 };
 

@@ -85,7 +85,6 @@ static bool start(struct jail *jail, struct error *err)
 
     const bool signals_escape =
         command->tier == JAIL_LANDLOCK && broker->landlock.abi < LANDLOCK_SCOPES_SIGNALS;
-    const int *theirs = jail->streams.theirs;
     const struct confinement confinement = {
         .command = command,
         .limits = &jail->plan.limits,
@@ -93,7 +92,7 @@ static bool start(struct jail *jail, struct error *err)
         .landlock = &broker->landlock,
         .filter_options = (shadow_is_possible(&broker->rules) ? FILTER_TRAP_LOOKUPS : 0) |
                           (signals_escape ? FILTER_TRAP_SIGNALS : 0),
-        .streams = {theirs[0], theirs[1], theirs[2]},
+        .streams = &jail->streams,
         .cgroup = cgroup,
     };
     auto_free char *landlock = str_format("landlock-%d", broker->landlock.abi);

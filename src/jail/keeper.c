@@ -127,8 +127,9 @@ static int keep(const struct confinement *confinement, struct greeting *greeting
         greet(control, greeting, -1);
         return STATUS_KILLED;
     }
-    for (size_t i = 0; i < COUNT_OF(confinement->streams); i++)
-        close(confinement->streams[i]);
+    /* Held here, a pipe would never end, and a spare could not be executed. */
+    streams_close(confinement->streams);
+    landlock_free(confinement->landlock);
     const int status = attend(command, control, children);
     end_tree(confinement, command);
     return status;
