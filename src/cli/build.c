@@ -29,6 +29,9 @@ struct build_session {
     enum jail_tier tier;
     uint64_t jobs;
     bool json;
+    struct build_consent consent;
+    bool granted; /* the user has just allowed something, so the phase runs again */
+    bool rebuilt; /* some dependency has been built */
     char *run_id; /* NULL if nothing was due */
 };
 
@@ -93,6 +96,7 @@ void build_session_free(struct build_session **session)
 {
     if (!*session)
         return;
+    build_consent_free(&(*session)->consent);
     script_site_free(&(*session)->site);
     tree_free(&(*session)->tree);
     policy_free(&(*session)->policy);
@@ -209,12 +213,11 @@ static void say_result(const struct build_session *session, struct build_report 
     say_json(result);
 }
 
-int build_session_run(struct build_session *session, const struct strv *only, enum build_own own,
-                      struct error *err)
+static int run_phase(struct build_session *session, const struct strv *only, enum build_own own,
+                     struct error *err)
 {
     auto_phase struct phase phase = {0};
     auto_strv struct strv notices = {0};
-    session->terms.relink = own != BUILD_OWN_IF_DUE;
     if (!tree_read(session->project, &session->tree_options, &session->tree, err) ||
         !phase_plan(&phase, &session->tree, &session->terms, only, err))
         return -1;
@@ -227,14 +230,40 @@ int build_session_run(struct build_session *session, const struct strv *only, en
 
     auto_build_report struct build_report report;
     build_report_begin(&report, &phase, session->json);
+    report.consent = !session->json && build_consent_is_possible() ? &session->consent : NULL;
     bool went_on = !report.due || build_dependencies(session, &phase, only, &report, err);
     if (went_on)
         build_report_summary(&report);
     const int code = phase_exit_code(&phase);
-    const struct own_terms own_terms = {only, own, phase_count(&phase, JOB_BUILT) > 0};
-    if (went_on && code == 0 && !interrupt_pending())
+    session->rebuilt |= phase_count(&phase, JOB_BUILT) > 0;
+    if (went_on && code != ERROR_UNRESOLVED)
+        went_on = build_consent_ask(&session->consent, &session->site, session->tier, &session->granted, err);
+    const struct own_terms own_terms = {only, own, session->rebuilt};
+    if (went_on && code == 0 && !session->granted && !interrupt_pending())
         went_on = run_own(session, &own_terms, err);
     if (session->json)
         say_result(session, &report, &notices);
     return went_on ? code : -1;
+}
+
+/* What has just been built is not due again, unless its grant has changed. */
+static bool start_over(struct build_session *session, struct error *err)
+{
+    session->granted = session->terms.force = session->terms.relink = false;
+    script_site_free(&session->site);
+    session->site = (struct script_site){0};
+    tree_free(&session->tree);
+    policy_free(&session->policy);
+    free(TAKE(session->run_id));
+    return policy_load(&session->policy, session->project->root, err);
+}
+
+int build_session_run(struct build_session *session, const struct strv *only, enum build_own own,
+                      struct error *err)
+{
+    session->terms.relink = own != BUILD_OWN_IF_DUE;
+    int code = run_phase(session, only, own, err);
+    while (code >= 0 && session->granted && !interrupt_pending())
+        code = start_over(session, err) ? run_phase(session, only, own, err) : -1;
+    return code;
 }

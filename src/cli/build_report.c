@@ -156,6 +156,8 @@ static void finished(void *context, const struct job *job)
 {
     struct build_report *report = context;
     report->done++;
+    if (report->consent)
+        build_consent_note(report->consent, job);
     tell(report, job);
 }
 

@@ -1,12 +1,14 @@
 /* What the script phase tells the user: words as each package ends, and JSON at the end. */
 #pragma once
 
+#include "cli/build_consent.h"
 #include "cli/progress.h"
 #include "npm/phase.h"
 
 struct build_report {
     const struct phase *phase;
-    json_t **entries; /* with --json, one for each job that has been told of; else NULL */
+    json_t **entries;              /* with --json, one for each job that has been told of; else NULL */
+    struct build_consent *consent; /* told of each finished job, if not NULL */
     struct progress progress;
     int64_t began;
     size_t due, done, denied; /* counts of packages */

@@ -108,16 +108,19 @@ static bool add_run(const struct places *places, const char *id, const struct ke
     return copy_outputs(store, outputs, dir, err);
 }
 
-static bool attach(const char *path, const char *dir, struct error *err)
+static bool attach(const struct places *places, const char *path, const char *dir, struct error *err)
 {
-    auto_fd int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    struct stat status;
-    if (fd < 0 || fstat(fd, &status) < 0)
+    auto_free char *real = realpath(path, NULL);
+    if (!real)
         return error_of(err, ERROR_INPUT, errno, "attach %s", path);
-    if (!S_ISREG(status.st_mode))
-        return error_input(err, "attach %s: not a regular file", path);
-    auto_free char *name = str_format(ATTACHMENTS "%s", path_name(path));
-    return copy_in(fd, dir, name, err);
+    if (path_below(dir, real))
+        return error_input(err, "attach %s: the bundle would lie inside it", path);
+    if (path_below(places->state, real) || path_below(real, places->state))
+        return error_input(err, "attach %s: Stockade's state holds your private key", path);
+    auto_free char *parent = path_join(dir, ATTACHMENTS);
+    auto_free char *copy = path_join(parent, path_name(real));
+    return (dir_make_all(parent, 0777, err) && dir_copy(AT_FDCWD, real, AT_FDCWD, copy, err)) ||
+           error_wrap(err, "attach %s", path);
 }
 
 static json_t *fill(const struct places *places, const struct export_request *request, const char *dir,
@@ -128,7 +131,7 @@ static json_t *fill(const struct places *places, const struct export_request *re
         if (!add_run(places, id, request->key, dir, runs, err))
             return NULL;
     strv_foreach (path, &request->attachments)
-        if (!attach(path, dir, err))
+        if (!attach(places, path, dir, err))
             return NULL;
     auto_json json_t *contents = json_pack("{sO}", "runs", runs);
     struct hash manifest;

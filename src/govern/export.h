@@ -9,7 +9,7 @@
 
 struct export_request {
     struct strv ids;
-    struct strv attachments; /* any files, to be covered too */
+    struct strv attachments; /* files or directories, to be covered too */
     const char *out;         /* a directory that is new or empty */
     const struct key *key;   /* the one that signed every run */
 };

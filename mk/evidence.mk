@@ -1,0 +1,14 @@
+# `make evidence [BINARY=FILE [SHA256=HASH]] [CASES=2,3] [TIERS=landlock] [OUT=DIR]`: see docs/evidence.md.
+
+.PHONY: evidence
+evidence: $(if $(BINARY),,all)
+	@scripts/evidence.sh --binary "$(or $(BINARY),$(BUILD)/stockade)" --out "$(or $(OUT),$(BUILD)/evidence)" \
+		$(if $(SHA256),--sha256 "$(SHA256)") $(if $(CASES),--case "$(CASES)") $(if $(TIERS),--tier "$(TIERS)")
+
+bench: $(BUILD)/bench/lengthen
+
+$(BUILD)/bench/lengthen: $(BUILD)/bench/lengthen.o $(ARCHIVE)
+	@$(LINK) -o $@ $^ $(LDLIBS)
+
+FUZZ_RUNS_key = 1000
+FUZZ_RUNS_journal = 1000

@@ -1,0 +1,24 @@
+/* After an interactive build that met denials: asks whether to allow each package what it wanted. */
+#pragma once
+
+#include "npm/job.h"
+
+struct build_wish;
+
+/* {0} has noted nothing. */
+struct build_consent {
+    struct build_wish *wishes;
+    size_t count;
+    struct strv declined; /* locations: they are not asked about twice */
+};
+
+#define auto_build_consent AUTO(build_consent_free)
+
+/* Whether a person is there to ask. */
+bool build_consent_is_possible(void);
+/* Notes what a finished job was denied. Its package must last until build_consent_ask. */
+void build_consent_note(struct build_consent *consent, const struct job *job);
+/* Asks about all that was noted, and writes stockade.json. `granted` says whether that has changed. */
+bool build_consent_ask(struct build_consent *consent, const struct script_site *site, enum jail_tier tier,
+                       bool *granted, struct error *err);
+void build_consent_free(struct build_consent *consent);
