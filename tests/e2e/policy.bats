@@ -58,3 +58,19 @@ setup() {
     stockade build
     [[ -s out/seen && -s .github/ci.yml ]]
 }
+
+outcome() {
+    stockade build --catalog "$CATALOG" --force --no-cache --json | jq -c '.packages[] | [.status, .denied]'
+}
+
+@test "a mirror variable brings its host only when the value is the user's" {
+    project_package a --postinstall 'bash -c ": </dev/tcp/mirror.test/8099" || true'
+    project_write
+    echo '127.0.0.1 mirror.test' >>"$TEST_HOSTS"
+    echo '{"packages": {"a": {"default": {"env": ["MIRROR", "npm_config_a_mirror"]}}},
+        "env": [{"name": "MIRROR", "value": "http://mirror.test:8099"}]}' >"$CATALOG"
+    contains "$(outcome)" mirror.test
+    same "$(MIRROR=http://mirror.test:8099 outcome)" '["built",[]]'
+    echo 'a_mirror=http://mirror.test:8099/files' >.npmrc
+    same "$(outcome)" '["built",[]]'
+}
