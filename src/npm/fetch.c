@@ -1,6 +1,8 @@
 #include "npm/fetch.h"
 
+#include "base/dir.h"
 #include "base/path.h"
+#include "base/places.h"
 #include "base/process.h"
 #include "base/str.h"
 #include "npm/manager.h"
@@ -15,6 +17,10 @@ enum {
 
 static const char restraint[] =
 #include "restraint.inc"
+    ;
+
+static const char yarn_plugin[] =
+#include "yarn_plugin.inc"
     ;
 
 /* With one of these, the manager would fill another directory than the one that is then built. */
@@ -118,6 +124,28 @@ static bool check_yarn(const struct project *project, struct error *err)
         manager->name, major);
 }
 
+static void remove_temporary(char **dir)
+{
+    struct error left;
+    if (*dir)
+        dir_remove(AT_FDCWD, *dir, &left);
+    free(*dir);
+}
+
+/* Yarn loads a plugin only from a file. It is written in a new directory, `dir`. */
+static bool add_yarn_plugin(struct strv *env, char **dir, struct error *err)
+{
+    auto_places struct places places = {0};
+    *dir = places_find(&places, err) ? dir_make_temporary(places.temporary, "stockade-yarn.", err) : NULL;
+    if (!*dir)
+        return false;
+    auto_free char *path = path_join(*dir, "plugin.cjs");
+    const char *others = strv_getenv(env, "YARN_PLUGINS");
+    auto_free char *all = others && others[0] ? str_format("%s;%s", others, path) : str_copy(path);
+    strv_setenv(env, "YARN_PLUGINS", all);
+    return file_replace(path, yarn_plugin, strlen(yarn_plugin), 0600, FILE_UNSYNCED, err);
+}
+
 static void add_words(struct strv *argv, const char *const *words)
 {
     for (; *words; words++)
@@ -135,7 +163,8 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
         return error_input(err, "this project uses %s, and there is no %s in PATH. Install it", manager->name,
                            manager->command);
 
-    if (!check_yarn(project, err))
+    AUTO(remove_temporary) char *plugin = NULL;
+    if (!check_yarn(project, err) || (manager->id == MANAGER_YARN4 && !add_yarn_plugin(&env, &plugin, err)))
         return false;
 
     const bool adds = request->specs->count > 0;

@@ -18,6 +18,7 @@ struct follow {
     char **keys;   /* for each package, once it has met its entry */
     size_t *queue; /* of packages, each at most once */
     size_t queued;
+    bool *seen; /* for each package, whether it has been queued */
 };
 
 static void follow_free(struct follow *follow)
@@ -26,6 +27,7 @@ static void follow_free(struct follow *follow)
         free(follow->keys[i]);
     free(follow->keys);
     free(follow->queue);
+    free(follow->seen);
     strv_free(&follow->bundlers);
 }
 
@@ -89,6 +91,14 @@ static void note_prepare(const struct reading *reading, struct tree_package *pac
         reading_take_scripts(reading, package, manifest);
 }
 
+static void enqueue(struct follow *follow, const struct tree_package *package)
+{
+    const size_t index = (size_t)(package - follow->reading->tree->packages);
+    if (!follow->seen[index])
+        follow->queue[follow->queued++] = index;
+    follow->seen[index] = true;
+}
+
 static bool take_step(struct follow *follow, const struct tree_package *from, const struct tree_edge *edge,
                       struct error *err)
 {
@@ -106,6 +116,8 @@ static bool take_step(struct follow *follow, const struct tree_package *from, co
     auto_free char *key = follow->rules->lookup(&step);
     auto_identity struct identity locked = {0};
     char **known = &follow->keys[to - tree->packages];
+    if (follow->rules->keyless)
+        enqueue(follow, to);
     if (!key || str_equal(key, *known) || !follow->rules->describe(follow->lock, key, &locked))
         return true;
     if (to->role == TREE_LINKED && locked.kind == SOURCE_REGISTRY && location_alias(to->location))
@@ -124,7 +136,7 @@ static bool take_step(struct follow *follow, const struct tree_package *from, co
     if (to->identity.kind == SOURCE_GIT)
         note_prepare(follow->reading, to);
     *known = TAKE(key);
-    follow->queue[follow->queued++] = (size_t)(to - tree->packages);
+    enqueue(follow, to);
     return true;
 }
 
@@ -149,9 +161,10 @@ static bool follow_edges(struct follow *follow, struct error *err)
     const struct tree *tree = follow->reading->tree;
     follow->keys = mem_alloc(tree->count, sizeof *follow->keys);
     follow->queue = mem_alloc(tree->count, sizeof *follow->queue);
-    for (size_t i = 0; i < tree->count; i++)
-        if (!tree_is_dependency(&tree->packages[i]))
-            follow->queue[follow->queued++] = i;
+    follow->seen = mem_alloc(tree->count, sizeof *follow->seen);
+    tree_foreach (package, tree)
+        if (!tree_is_dependency(package))
+            enqueue(follow, package);
     for (size_t next = 0; next < follow->queued; next++) {
         struct tree_package *from = &tree->packages[follow->queue[next]];
         add_locked_edges(follow, from, follow->keys[follow->queue[next]]);
@@ -160,26 +173,6 @@ static bool follow_edges(struct follow *follow, struct error *err)
                 return false;
     }
     return true;
-}
-
-/*
- * A directory with no entry came in a tarball, or is left over, or is linked. Only one that its holder says
- * it bundles is built: these managers run the scripts of none of the others.
- */
-static void settle_the_rest(const struct follow *follow)
-{
-    const struct tree *tree = follow->reading->tree;
-    tree_foreach (package, tree) {
-        if (!tree_is_dependency(package) || follow->keys[package - tree->packages])
-            continue;
-        const struct tree_package *holder = tree_holder(tree, package);
-        if (holder &&
-            (holder->identity.kind == SOURCE_BUNDLED ||
-             (follow->keys[holder - tree->packages] && strv_has(&follow->bundlers, holder->location))))
-            vouch_bundled(package, holder);
-        else
-            drop_scripts(package);
-    }
 }
 
 /* Marks what the project reaches without an edge of the kinds in `barred`, a set of bits. The caller frees.
@@ -201,6 +194,25 @@ static bool *reach_without(const struct tree *tree, unsigned barred)
         }
     }
     return reached;
+}
+
+/* A directory with no entry is linked, or left over, or came in a tarball, or is newer than the lockfile. */
+static void settle_the_rest(const struct follow *follow)
+{
+    const struct tree *tree = follow->reading->tree;
+    auto_free bool *needed = reach_without(tree, 0);
+    tree_foreach (package, tree) {
+        if (!tree_is_dependency(package) || follow->keys[package - tree->packages])
+            continue;
+        const struct tree_package *holder = tree_holder(tree, package);
+        /* These managers run no script of a linked directory, or of a leftover. */
+        if (package->role == TREE_LINKED || !needed[package - tree->packages])
+            drop_scripts(package);
+        else if (holder)
+            vouch_bundled(package, holder);
+        else
+            reading_doubt(package, "the lockfile has no entry for it");
+    }
 }
 
 static void derive_flags(struct tree *tree)

@@ -22,6 +22,7 @@ struct follow_step {
 
 struct follow_rules {
     const char *store; /* as for layout_walk */
+    bool keyless;      /* lookup has no use for from_key, so it can go on from a package with no entry */
     /* The key of the entry that the step leads to, or NULL. With no tree on disk, the edge has no end. */
     char *(*lookup)(const struct follow_step *step);
     /* Fills in the name, version, kind, source and checksum. False if there is no such entry. */

@@ -32,6 +32,7 @@ static const struct manager managers[] = {
         .add = {"add"},
         .scripts_off = {"--ignore-scripts", "--config.enable-global-virtual-store=false"},
         .check = pnpm_check,
+        .remember = pnpm_remember,
         .read = pnpm_read,
     },
     {

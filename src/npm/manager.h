@@ -27,9 +27,9 @@ struct manager {
 
     /* Before a fetch: fails on a broken lockfile, or on settings that Stockade cannot work under. */
     bool (*check)(const struct project *project, bool frozen, struct error *err);
-    /* Called with true before a fetch and with false after it, for a manager that notes its flags. Or NULL.
-     */
-    bool (*remember)(const struct project *project, bool scripts_off, struct error *err);
+    /* Called with true before a fetch and with false after it, so that a later plain install finds no script
+     * due. Or NULL. */
+    bool (*remember)(const struct project *project, bool fetching, struct error *err);
     /* Adds the dependencies, calls reading_connect, and settles each one's identity. */
     bool (*read)(struct reading *reading, struct error *err);
 };

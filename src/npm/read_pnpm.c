@@ -1,3 +1,4 @@
+#include "base/path.h"
 #include "base/str.h"
 #include "npm/follow.h"
 #include "npm/manager.h"
@@ -117,7 +118,8 @@ static json_t *read_lock(const struct reading *reading, const char *name, struct
 
 bool pnpm_read(struct reading *reading, struct error *err)
 {
-    static const struct follow_rules rules = {".pnpm", lookup, describe, dependencies};
+    static const struct follow_rules rules = {
+        .store = ".pnpm", .lookup = lookup, .describe = describe, .dependencies = dependencies};
     const char *root = reading->tree->root;
     auto_json json_t *modules =
         reading->on_disk ? yaml_read_settings(root, MODULES_FILE, err) : json_object();
@@ -130,4 +132,16 @@ bool pnpm_read(struct reading *reading, struct error *err)
         return false;
     json_object_set(lock, "hoistedLocations", json_object_get(modules, "hoistedLocations"));
     return follow_read(reading, &rules, lock, json_object_get(lock, "snapshots"), err);
+}
+
+/* pnpm 12 runs the pending builds at its next install. pnpm 9, whose file is not JSON, only when asked to. */
+bool pnpm_remember(const struct project *project, bool fetching, struct error *err)
+{
+    auto_free char *path = path_join(project->root, MODULES_FILE);
+    auto_json json_t *modules = fetching ? NULL : json_read(path, 0, err);
+    json_t *pending = json_object_get(modules, "pendingBuilds");
+    if (!json_array_size(pending))
+        return true;
+    json_array_clear(pending);
+    return json_write(path, modules, JSON_INDENT(2), FILE_UNSYNCED, err);
 }

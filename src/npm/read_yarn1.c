@@ -92,7 +92,7 @@ bool yarn1_check(const struct project *project, bool frozen, struct error *err)
 
 bool yarn1_read(struct reading *reading, struct error *err)
 {
-    static const struct follow_rules rules = {NULL, lookup, describe, NULL};
+    static const struct follow_rules rules = {.keyless = true, .lookup = lookup, .describe = describe};
     if (reading->on_disk && faccessat(reading->root, INTEGRITY_FILE, F_OK, 0) < 0)
         return reading_missing(reading, INTEGRITY_FILE, err);
     auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, lockfile_parse_yarn1, err);
@@ -103,7 +103,7 @@ bool yarn1_read(struct reading *reading, struct error *err)
  * Yarn notes the flags of an install, and redoes it when they differ: a plain one would run every script, and
  * ours would delete what they built. So the note has our flag during a fetch, and lacks it otherwise.
  */
-bool yarn1_remember(const struct project *project, bool scripts_off, struct error *err)
+bool yarn1_remember(const struct project *project, bool fetching, struct error *err)
 {
     auto_free char *path = path_join(project->root, INTEGRITY_FILE);
     auto_json json_t *integrity = json_read(path, 0, err);
@@ -113,7 +113,7 @@ bool yarn1_remember(const struct project *project, bool scripts_off, struct erro
     for (size_t i = json_array_size(flags); i-- > 0;)
         if (str_equal(json_string_value(json_array_get(flags, i)), "ignoreScripts"))
             json_array_remove(flags, i);
-    if (scripts_off)
+    if (fetching)
         json_array_insert_new(flags, 0, json_string("ignoreScripts"));
     return json_write(path, integrity, JSON_INDENT(2), FILE_UNSYNCED, err);
 }

@@ -150,7 +150,8 @@ bool yarn4_check(const struct project *project, bool frozen, struct error *err)
 
 bool yarn4_read(struct reading *reading, struct error *err)
 {
-    static const struct follow_rules rules = {NULL, lookup, describe, dependencies};
+    static const struct follow_rules rules = {
+        .keyless = true, .lookup = lookup, .describe = describe, .dependencies = dependencies};
     auto_json json_t *state =
         reading->on_disk ? reading_lockfile(reading, STATE_FILE, yaml_parse, err) : json_object();
     struct error layout;

@@ -8,10 +8,11 @@ bool npm_read(struct reading *reading, struct error *err);
 
 bool pnpm_check(const struct project *project, bool frozen, struct error *err);
 bool pnpm_read(struct reading *reading, struct error *err);
+bool pnpm_remember(const struct project *project, bool fetching, struct error *err);
 
 bool yarn1_check(const struct project *project, bool frozen, struct error *err);
 bool yarn1_read(struct reading *reading, struct error *err);
-bool yarn1_remember(const struct project *project, bool scripts_off, struct error *err);
+bool yarn1_remember(const struct project *project, bool fetching, struct error *err);
 
 bool yarn4_check(const struct project *project, bool frozen, struct error *err);
 bool yarn4_read(struct reading *reading, struct error *err);

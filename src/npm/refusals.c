@@ -39,11 +39,11 @@ static bool same_git(const char *spec, const char *source)
 
 static bool same_file(const struct tree *tree, const char *spec, const char *source)
 {
-    const char *asked = str_after(spec, "file:"), *found = str_after(source, "file:");
+    const char *asked = str_after(spec, "file:");
     auto_free char *from_root = path_join(tree->root, asked ? asked : spec);
     auto_free char *modules = path_join(tree->root, "node_modules");
     auto_free char *from_modules = path_join(modules, asked ? asked : spec);
-    auto_free char *path = path_join(tree->root, found ? found : source);
+    auto_free char *path = path_join(tree->root, source);
     path_clean(from_root);
     path_clean(from_modules);
     path_clean(path);

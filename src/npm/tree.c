@@ -51,11 +51,40 @@ static void check_claims(struct tree_package *package)
         reading_doubt(package, "its package.json has another version than the lockfile");
 }
 
+/* Each manager has its own "file:" and "#hash" around the path. */
+static void shorten_to_path(char *source)
+{
+    const char *path = str_after(source, "file:");
+    if (path)
+        memmove(source, path, strlen(path) + 1);
+    source[strcspn(source, "#")] = '\0';
+    path_clean(source);
+}
+
+/* In a store, a package lies under the name that it claims. The project's link to it has the project's name
+ * for it. */
+static void take_alias_of_link(struct tree_package *package)
+{
+    const char *alias = NULL;
+    if (!package->direct || !str_starts(package->location, "node_modules/."))
+        return;
+    strv_foreach (link, &package->links)
+        if (!str_starts(link, "node_modules/.") && !str_equal(alias, package->identity.name))
+            alias = location_alias(link);
+    if (alias) {
+        free(package->alias);
+        package->alias = str_copy(alias);
+    }
+}
+
 static void complete_identity(struct tree_package *package, bool on_disk)
 {
     struct identity *identity = &package->identity;
     if (identity->kind == SOURCE_REGISTRY)
         check_claims(package);
+    if (identity->kind == SOURCE_FILE && identity->source)
+        shorten_to_path(identity->source);
+    take_alias_of_link(package);
     if (!identity->alias && !str_equal(package->alias, identity->name))
         identity->alias = str_copy(package->alias);
     identity->direct = package->direct;

@@ -35,6 +35,8 @@ registry_use() {
     printf '%s\n' "registry \"$REGISTRY_URL\"" 'disable-self-update-check true' >"$HOME/.yarnrc"
     printf '%s\n' "npmRegistryServer: $REGISTRY_URL" 'unsafeHttpWhitelist: [127.0.0.1]' 'enableTelemetry: false' \
         >"$HOME/.yarnrc.yml"
+    # As root, Yarn 1 would keep its cache in /usr/local.
+    export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$HOME/.cache}
 }
 
 registry_package() {
