@@ -74,7 +74,8 @@ bool worker_prepare(struct worker *worker, struct stage *stage, struct error *er
     set_unless_set(&worker->env, "HOME", home);
     set_unless_set(&worker->env, "TMPDIR", temporary);
 
-    const struct stage_setting setting = {worker->invocation->tier == JAIL_FULL, home, worker->lease->tag};
+    const struct stage_setting setting = {worker->invocation->tier == JAIL_FULL, home, worker->lease->tag,
+                                          false};
     if (!stage_begin(stage, &setting, err))
         return false;
     size_t count;

@@ -10,7 +10,13 @@
 #include "stage/pathlock.h"
 #include "stage/settle.h"
 
+#include <dirent.h>
 #include <stdio.h>
+
+/* To copy and remove this many entries costs about half of what it does to start Node again. */
+enum {
+    LARGE_ENTRIES = 300
+};
 
 static void add_view(struct stage *stage, const char *path, bool writable, const char *source)
 {
@@ -175,6 +181,35 @@ static bool prepare_area(struct stage *stage, const struct area *area, struct ar
     return true;
 }
 
+/* Counts entries off `room`, without a look at any file, until there is none left. */
+static void count_off(int parent, const char *name, size_t *room)
+{
+    auto_fd int fd = dir_open(parent, name);
+    DIR *stream = fd < 0 ? NULL : fdopendir(fd);
+    if (!stream)
+        return;
+    fd_take(&fd);
+    for (const struct dirent *entry; *room && (entry = readdir(stream));) {
+        if (entry->d_name[0] == '.' || str_equal(entry->d_name, "node_modules"))
+            continue;
+        --*room;
+        if (entry->d_type == DT_DIR)
+            count_off(dirfd(stream), entry->d_name, room);
+    }
+    closedir(stream);
+}
+
+static bool is_worth_deferring(const struct stage *stage)
+{
+    const struct txn *txn = &stage->txn;
+    if (txn->area_count != 1 || !txn->areas->package || !txn->marked)
+        return false;
+    auto_json json_t *record = store_valid_record(txn->store, txn->marked);
+    size_t room = LARGE_ENTRIES;
+    count_off(AT_FDCWD, txn->marked, &room);
+    return !room && !json_text(record, "original");
+}
+
 static bool prepare(struct stage *stage, const struct stage_setting *setting, struct error *err)
 {
     const struct txn *txn = &stage->txn;
@@ -182,6 +217,13 @@ static bool prepare(struct stage *stage, const struct stage_setting *setting, st
         return false;
     if (setting->home && !prepare_home(stage, setting->home, err))
         return false;
+    /* A second start gets an empty private HOME, so nothing may have been put there. */
+    stage->deferred = setting->repeatable && !stage->view_count && is_worth_deferring(stage);
+    if (stage->deferred) {
+        stage->runs->work = str_copy(txn->areas->path);
+        add_view(stage, txn->areas->path, false, NULL);
+        return true;
+    }
     for (size_t i = 0; i < txn->area_count; i++)
         if (txn->areas[i].way != AREA_HOME && !prepare_area(stage, &txn->areas[i], &stage->runs[i], err))
             return false;
@@ -199,4 +241,17 @@ bool stage_begin(struct stage *stage, const struct stage_setting *setting, struc
     struct error ignored; /* stage_recover will try again */
     stage_roll_back(stage, &ignored);
     return false;
+}
+
+const char *stage_deferred(const struct stage *stage)
+{
+    return stage->deferred ? stage->txn.areas->path : NULL;
+}
+
+bool stage_catch_up(struct stage *stage, struct error *err)
+{
+    stage->deferred = false;
+    free(TAKE(stage->runs->work));
+    free(stage->views[--stage->view_count].path);
+    return prepare_area(stage, stage->txn.areas, stage->runs, err);
 }

@@ -100,7 +100,7 @@ json_t *stage_seal(struct stage *stage, const json_t *note, struct error *err)
         .tools = &stage->request->tools,
         .changes = changes,
     };
-    for (size_t i = 0; i < stage->txn.area_count; i++) {
+    for (size_t i = 0; i < stage->txn.area_count && !stage->deferred; i++) {
         leftover.area = &stage->txn.areas[i];
         if (!seal_area(&leftover, &stage->runs[i], err))
             return NULL;

@@ -80,11 +80,8 @@ static void run_free(struct area_run *run)
     strv_free(&run->stamps.list);
 }
 
-void stage_free(struct stage **variable)
+static void release(struct stage *stage)
 {
-    struct stage *stage = TAKE(*variable);
-    if (!stage)
-        return;
     for (size_t i = 0; i < stage->txn.area_count; i++)
         run_free(&stage->runs[i]);
     for (size_t i = 0; i < stage->view_count; i++) {
@@ -98,6 +95,12 @@ void stage_free(struct stage **variable)
     fd_close(&stage->project_lock);
     fd_close(&stage->user_lock);
     free(stage);
+}
+
+void stage_free(struct stage **stage)
+{
+    if (*stage)
+        release(TAKE(*stage));
 }
 
 const struct stage_view *stage_views(const struct stage *stage, size_t *count)

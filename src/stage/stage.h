@@ -107,10 +107,18 @@ struct stage_setting {
     bool bind;        /* the jail can bind a directory over a path: the full tier */
     const char *home; /* the call's private HOME, which must last until stage_seal has returned */
     uint64_t tag;
+    bool repeatable; /* the call has no effect but on its staged paths, so it may be started again */
 };
 
 /* Syncs the intent, and makes the copies. On failure it has rolled back. */
 bool stage_begin(struct stage *stage, const struct stage_setting *setting, struct error *err);
+/*
+ * Most scripts write nothing in their package. So if that is a repeatable call's only staged path, and is
+ * large, it is not copied: its view is read-only, and this gives its path. Otherwise NULL.
+ */
+const char *stage_deferred(const struct stage *stage);
+/* For a call that did try to write there, and will start again: makes the copy, and new views. */
+bool stage_catch_up(struct stage *stage, struct error *err);
 /* Outer paths come first. The stage owns them. */
 const struct stage_view *stage_views(const struct stage *stage, size_t *count);
 

@@ -25,7 +25,8 @@ struct stage {
     struct stage_view *views;
     size_t view_count;
     int project_lock, user_lock;
-    bool open; /* it has a directory in the store */
+    bool open;     /* it has a directory in the store */
+    bool deferred; /* see stage_deferred */
 };
 
 /* Turns the request into areas, outer ones first. The paths are locked. */

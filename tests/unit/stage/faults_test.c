@@ -64,7 +64,7 @@ static void script(const struct scene *scene, const char *text)
 static void run_story(struct scene *scene, struct trial *trial)
 {
     struct error err;
-    const struct stage_setting setting = {scene->bind, scene->private_home, 7};
+    const struct stage_setting setting = {scene->bind, scene->private_home, 7, false};
     scene->stage = stage_lock(&scene->request, &scene->places, NULL, &err);
     if (!scene->stage || !stage_begin(scene->stage, &setting, &err))
         return;

@@ -288,6 +288,32 @@ SCENE_TEST(a_marker_cannot_be_forged_and_goes_with_its_package)
     assert_string_equal(json_text(marker, "note"), "note");
 }
 
+SCENE_TEST(a_large_package_is_copied_only_once_its_script_wants_to_write)
+{
+    scene->repeatable = true;
+    scene_must(scene, scene_begin(scene));
+    assert_null(stage_deferred(scene->stage));
+    scene_roll_back(scene);
+
+    shell_in(PACKAGE, "mkdir many; cd many; touch $(seq 300)");
+    scene_must(scene, scene_begin(scene));
+    size_t count;
+    assert_false(stage_views(scene->stage, &count)->writable);
+    shell_in("project/" MARKER_STORE, "test -z \"$(find . -name many)\"");
+    scene_publish(scene, "");
+    assert_true(scene_is_built(scene));
+
+    scene_must(scene, scene_begin(scene));
+    assert_string_equal(stage_deferred(scene->stage), scene->request.marked);
+    scene_must(scene, stage_catch_up(scene->stage, &scene->err));
+    assert_true(stage_views(scene->stage, &count)->writable && count == 1);
+    scene_script(scene, PACKAGE, "mkdir out");
+    scene_publish(scene, "added node_modules/a/out");
+
+    scene_must(scene, scene_begin(scene));
+    assert_null(stage_deferred(scene->stage));
+}
+
 UNIT_TEST(an_empty_request_touches_nothing)
 {
     struct error err;
@@ -318,6 +344,7 @@ int main(void)
         unit_in_directory(names_need_not_be_text),
         unit_in_directory(stockades_own_directories_cannot_be_staged),
         unit_in_directory(a_marker_cannot_be_forged_and_goes_with_its_package),
+        unit_in_directory(a_large_package_is_copied_only_once_its_script_wants_to_write),
         unit_in_directory(an_empty_request_touches_nothing),
     };
     return cmocka_run_group_tests(tests, scene_become_ordinary, NULL);
