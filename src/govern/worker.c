@@ -1,5 +1,6 @@
 #include "govern/worker.h"
 
+#include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "govern/invocation_state.h"
@@ -56,6 +57,18 @@ static void fence(struct worker *worker)
     jail_plan_add(&worker->plan, JAIL_HIDE, others);
 }
 
+/* Whether nothing outside the stage and the private directories could tell that the call had run. */
+static bool is_repeatable(const struct worker *worker)
+{
+    const struct call *call = worker->call;
+    const struct jail_network *network = &call->plan.network;
+    for (size_t i = 0; i < call->plan.rule_count; i++)
+        if (call->plan.rules[i].access == JAIL_WRITE)
+            return false;
+    return !call->relay && !worker->work && !network->any_public_host && !network->public_hosts.count &&
+           !network->user_hosts.count;
+}
+
 bool worker_prepare(struct worker *worker, struct stage *stage, struct error *err)
 {
     const struct share share = prepared_share(worker->invocation, worker->call);
@@ -75,15 +88,9 @@ bool worker_prepare(struct worker *worker, struct stage *stage, struct error *er
     set_unless_set(&worker->env, "TMPDIR", temporary);
 
     const struct stage_setting setting = {worker->invocation->tier == JAIL_FULL, home, worker->lease->tag,
-                                          false};
-    if (!stage_begin(stage, &setting, err))
-        return false;
-    size_t count;
-    const struct stage_view *views = stage_views(stage, &count);
-    for (size_t i = 0; i < count; i++)
-        jail_plan_bind(&worker->plan, views[i].writable ? JAIL_WRITE : JAIL_READ, views[i].path,
-                       views[i].source);
-    return true;
+                                          is_repeatable(worker)};
+    worker->stage = stage;
+    return stage_begin(stage, &setting, err);
 }
 
 static bool run_step(const struct worker *worker, const struct call_step *step, struct jail_result *result,
@@ -103,11 +110,18 @@ static bool run_step(const struct worker *worker, const struct call_step *step, 
                                          .scratch = worker->lease->scratch,
                                          .relay = worker->call->relay,
                                          .tag = worker->lease->tag,
-                                         .cgroup = worker->lease->cgroup};
-    return jail_run(&worker->plan, &command, result, err);
+                                         .cgroup = worker->lease->cgroup,
+                                         .tripwire = stage_deferred(worker->stage)};
+    auto_jail_plan struct jail_plan plan;
+    jail_plan_copy(&plan, &worker->plan);
+    size_t count;
+    const struct stage_view *views = stage_views(worker->stage, &count);
+    for (size_t i = 0; i < count; i++)
+        jail_plan_bind(&plan, views[i].writable ? JAIL_WRITE : JAIL_READ, views[i].path, views[i].source);
+    return jail_run(&plan, &command, result, err);
 }
 
-bool worker_run(const struct worker *worker, struct outcome *outcome, struct error *err)
+static bool run_steps(const struct worker *worker, struct outcome *outcome, struct error *err)
 {
     struct jail_result *result = &outcome->result;
     for (size_t i = 0; i < worker->call->step_count && result->end == JAIL_EXITED && result->status == 0;
@@ -122,6 +136,39 @@ bool worker_run(const struct worker *worker, struct outcome *outcome, struct err
         outcome->step = str_copy(step->name);
     }
     return true;
+}
+
+static bool empty_private(const struct worker *worker, const char *name, struct error *err)
+{
+    auto_free char *path = path_join(worker->lease->scratch, name);
+    return dir_remove(AT_FDCWD, path, err) && dir_make_all(path, 0700, err);
+}
+
+/* What else the first start was denied stays on the record, whatever the second does. */
+static void keep_other_denials(struct jail_result *result, const char *package)
+{
+    auto_jail_result struct jail_result first = *result;
+    *result = (struct jail_result){.denials.overflowed = first.denials.overflowed};
+    for (size_t i = 0; i < first.denials.count; i++) {
+        const struct jail_event *event = &first.denials.items[i];
+        if (event->action != JAIL_ACTION_WRITE || !path_below(event->target, package))
+            jail_events_add(&result->denials, event->action, event->target);
+    }
+}
+
+bool worker_run(const struct worker *worker, struct outcome *outcome, struct error *err)
+{
+    const char *deferred = stage_deferred(worker->stage);
+    if (!run_steps(worker, outcome, err))
+        return false;
+    if (!deferred || !jail_events_write_in(&outcome->result.denials, 0, deferred))
+        return true;
+    /* It does write in its package, and was stopped there. It starts again, from nothing, on a copy. */
+    keep_other_denials(&outcome->result, deferred);
+    if (!empty_private(worker, "home", err) || !empty_private(worker, "tmp", err) ||
+        !empty_private(worker, "jail", err) || !stage_catch_up(worker->stage, err))
+        return error_as(err, ERROR_REFUSED);
+    return run_steps(worker, outcome, err);
 }
 
 void worker_free(struct worker *worker)

@@ -10,7 +10,8 @@ struct worker {
     const struct call *call;
     const struct lease *lease;
     const char *work; /* the private directory to run in, or NULL for the call's cwd */
-    struct jail_plan plan;
+    struct stage *stage;
+    struct jail_plan plan; /* less the stage's views */
     struct strv env;
 };
 

@@ -1,6 +1,7 @@
 /* Renames and hard links. Between two writable directories they work, whatever mounts lie between. */
 #include "base/dir.h"
 #include "base/hash.h"
+#include "base/path.h"
 #include "base/str.h"
 #include "jail/shadow.h"
 #include "jail/witness.h"
@@ -76,7 +77,9 @@ static int copy_readable(struct broker *broker, const struct move *move, unsigne
 {
     if (!move->from.rights.read)
         return witness_denial(broker, &move->from, JAIL_ACTION_READ);
-    if (move->from.type != S_IFREG || (flags & RENAME_EXCHANGE))
+    const char *tripwire = broker->command->tripwire;
+    if (move->from.type != S_IFREG || (flags & RENAME_EXCHANGE) ||
+        (tripwire && path_below(move->from.path, tripwire)))
         return witness_denial(broker, &move->from, JAIL_ACTION_WRITE);
     witness_use(broker, &move->from, JAIL_ACTION_READ);
     /* The source lies where the script cannot write, so it is still the file that was looked at. */

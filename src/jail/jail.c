@@ -129,6 +129,8 @@ static enum jail_end supervise(struct jail *jail, struct net *net)
         WATCHED
     };
     const int64_t deadline = clock_ms() + (int64_t)jail->plan.limits.seconds * 1000;
+    const struct jail_events *denials = &jail->broker.result->denials;
+    const char *tripwire = jail->broker.command->tripwire;
     int listener = jail->listener;
     for (int64_t census = clock_ms() + CENSUS_MS;;) {
         struct pollfd watched[WATCHED] = {
@@ -145,10 +147,13 @@ static enum jail_end supervise(struct jail *jail, struct net *net)
             return JAIL_EXITED;
 
         struct notice notice;
+        const size_t denied = denials->count;
         if (watched[LISTENER].revents & POLLHUP)
             listener = -1;
         else if ((watched[LISTENER].revents & POLLIN) && notice_receive(listener, &notice))
             dispatch_call(&jail->broker, net, &notice);
+        if (tripwire && jail_events_write_in(denials, denied, tripwire))
+            return JAIL_INTERRUPTED;
         if (watched[NET].revents)
             net_work(net);
         streams_work(&jail->streams, watched);

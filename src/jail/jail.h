@@ -24,6 +24,8 @@ struct jail_command {
     uint64_t tag;
     /* A cgroup's directory for the command to start in, or NULL. With one, memory has no rlimit. */
     const char *cgroup;
+    /* A directory, or NULL. The first write that is denied there ends the command, as JAIL_INTERRUPTED. */
+    const char *tripwire;
 };
 
 /*

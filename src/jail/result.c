@@ -1,6 +1,7 @@
 #include "jail/result.h"
 
 #include "base/mem.h"
+#include "base/path.h"
 #include "base/str.h"
 #include "jail/limits.h"
 
@@ -36,6 +37,14 @@ void jail_events_add(struct jail_events *events, enum jail_action action, const 
     }
     json_object_set_new_nocheck(events->seen, key, json_true());
     *MEM_APPEND(events->items, events->count) = (struct jail_event){action, str_copy(target)};
+}
+
+bool jail_events_write_in(const struct jail_events *events, size_t first, const char *dir)
+{
+    for (size_t i = first; i < events->count; i++)
+        if (events->items[i].action == JAIL_ACTION_WRITE && path_below(events->items[i].target, dir))
+            return true;
+    return events->overflowed;
 }
 
 json_t *jail_events_to_json(const struct jail_events *events)

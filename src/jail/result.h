@@ -51,6 +51,8 @@ struct jail_result {
 
 void jail_result_free(struct jail_result *result);
 void jail_events_add(struct jail_events *events, enum jail_action action, const char *target);
+/* Whether there is, or may have been, a write at or below a directory, from the event at `first` on. */
+bool jail_events_write_in(const struct jail_events *events, size_t first, const char *dir);
 /* [{"access", "target"}] */
 json_t *jail_events_to_json(const struct jail_events *events);
 
