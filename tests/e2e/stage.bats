@@ -121,7 +121,7 @@ start_build() {
     project_package b --under a --file index.js nested
     messy 'echo bad >node_modules/b/index.js; exit 1' --needs b
     build 1 --catalog "$CATALOG"
-    same "$(result a '.denied[0].access')" write
+    contains "$(result a '.denied[] | select(.access == "write") | .target')" a/node_modules/b/index.js
     as_before
     passes_and_publishes
     same "$(cat node_modules/a/node_modules/b/index.js)" nested
@@ -190,6 +190,33 @@ start_build() {
     same "$(find node_modules/a -perm /6000)" ''
     unjailed a
     [[ -u node_modules/a/odd ]]
+}
+
+@test "a large package is not copied unless its script writes in it, however it goes about that" {
+    local name
+    project_package quiet --postinstall 'test -z "$(find ../.stockade/stages -name many -path "*.[no]??/*")"'
+    project_package swallows --preinstall 'mkdir "$HOME/once"' --postinstall 'echo built >out || sleep 600'
+    project_package asks --postinstall 'if [ -w . ]; then echo built >out; fi'
+    project_package moves --postinstall 'mv many/1 "$TMPDIR/"'
+    project_write
+    for name in quiet swallows asks moves; do
+        mkdir "node_modules/$name/many"
+        touch "node_modules/$name/many/"{1..300}
+    done
+    build 0 --strict --jobs 1 --timeout 60
+    same "$(cat node_modules/{swallows,asks}/out | xargs)" 'built built'
+    [[ ! -e node_modules/moves/many/1 ]]
+    no_stage_is_left
+}
+
+@test "a script cannot hide a denial in a start that is repeated" {
+    project_package a --postinstall 'test -n "$(ls ../.stockade/stages/*/0.[no]??)" || cat "$INIT_CWD/.env"; touch out'
+    project_write
+    echo secret >.env
+    touch node_modules/a/{1..300}
+    build 0
+    same "$(result a '[.denied[].target | sub(".*/"; "")]')" '[".env"]'
+    [[ -e node_modules/a/out ]]
 }
 
 @test "a second build starts from the original bytes" {
