@@ -86,6 +86,9 @@ static void add_environment(const struct script_site *site, const struct tree_pa
     }
     script_env_package(site, package, &call->env);
     add_named_files(site, call);
+    /* The tools' own housekeeping would show up as the package's denials. */
+    strv_setenv(&call->env, "PYTHONDONTWRITEBYTECODE", "1");
+    strv_setenv(&call->env, "npm_config_update_notifier", "false");
     script_env_headers(site, &call->env);
     if (!strv_getenv(&call->env, "JOBS")) {
         const size_t processors = workers_processors();
