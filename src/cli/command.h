@@ -28,7 +28,10 @@ struct command {
     bool takes_rest;                   /* otherwise, what follows "--" is operands */
     bool operand_starts_rest;          /* the first operand is a command line, as if "--" stood before it */
     int own_failure;                   /* if not 0, the exit code for every error, whatever its kind */
-    /* Gives the exit code; or -1 with an error, which main prints and turns into the exit code. */
+    /*
+     * Gives the exit code; or -1 with an error, which main prints and turns into the exit code. NULL if the
+     * command's work is in a helper program: see mk/helpers.mk.
+     */
     int (*run)(const struct arguments *args, struct error *err);
 };
 

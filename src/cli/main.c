@@ -1,12 +1,10 @@
-#include "base/interrupt.h"
 #include "base/str.h"
 #include "cli/command.h"
+#include "cli/frame.h"
 #include "cli/help.h"
 #include "cli/say.h"
 #include "cli/suggest.h"
 #include "version.h"
-
-#include <signal.h>
 
 static const struct command *const commands[] = {
 #define COMMAND(name) &command_##name,
@@ -35,21 +33,12 @@ static const struct command *find_command(const char *name, struct error *err)
 static int run_command(const char *name, char *const *argv, bool help)
 {
     struct error err = {0};
-    AUTO(arguments_free) struct arguments args = {0};
     const struct command *command = find_command(name, &err);
-    if (command && arguments_parse(command, argv, &args, &err)) {
-        if (help || arguments_has(&args, "help")) {
-            help_command(stdout, command);
-            return 0;
-        }
-        const int status = command->run(&args, &err);
-        if (status >= 0)
-            return status;
+    if (!command) {
+        say_error(&err);
+        return (int)err.kind;
     }
-    say_error(&err);
-    if (command && command->own_failure)
-        return command->own_failure;
-    return err.kind ? (int)err.kind : ERROR_FAILED;
+    return frame_run(command, argv, help);
 }
 
 static int dispatch(char *const *argv)
@@ -70,28 +59,7 @@ static int dispatch(char *const *argv)
     return 0;
 }
 
-/* If a standard descriptor were closed, the next file opened would take its place, and be printed into. */
-static bool fill_standard_descriptors(void)
-{
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
-            return false;
-    return true;
-}
-
 int main(int argc, char **argv)
 {
-    if (argc < 1 || !fill_standard_descriptors())
-        return ERROR_FAILED;
-    /* A closed pipe or a full file is an error to unwind from, not a death in the middle of a stage. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    signal(SIGCHLD, SIG_DFL);
-    int status = dispatch(argv + 1);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status == 0) {
-        say(SAY_BAD, "stockade: cannot write to standard output");
-        status = ERROR_FAILED;
-    }
-    interrupt_deliver();
-    return status;
+    return argc > 0 && frame_begin() ? frame_end(dispatch(argv + 1)) : ERROR_FAILED;
 }
