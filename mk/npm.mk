@@ -10,3 +10,5 @@ $(BUILD)/gen/restraint.inc: src/npm/restraint.mjs
 $(BUILD)/gen/yarn_plugin.inc: src/npm/yarn_plugin.cjs
 	@mkdir -p $(@D)
 	@sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $< >$@
+
+FUZZ_RUNS_tree = 1500

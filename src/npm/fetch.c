@@ -7,6 +7,7 @@
 #include "base/str.h"
 #include "npm/manager.h"
 #include "npm/manifest.h"
+#include "npm/refusals.h"
 #include "npm/workspaces.h"
 
 #include <string.h>
@@ -70,7 +71,9 @@ bool fetch_check(const struct project *project, const struct fetch_request *requ
     if (request->frozen && !lockfile)
         return error_input(err, "%s has no lockfile, and --frozen needs one. To make it: stockade install",
                            project->root);
-    return check_workspaces(project, err) && project->manager->check(project, request->frozen, err);
+    auto_refusals struct refusals refusals = {0};
+    return check_workspaces(project, err) && refusals_read(project, &refusals, err) &&
+           project->manager->check(project, request->frozen, err);
 }
 
 /* Variables that would mislead restraint.mjs, or that spell ours another way. */

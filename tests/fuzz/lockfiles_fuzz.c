@@ -1,0 +1,17 @@
+/* Each lockfile parser gives an object, or an error with a place. */
+#include "fuzz/fuzz.h"
+
+#include "base/str.h"
+#include "npm/lockfiles.h"
+#include "npm/yaml.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    lockfile_parser *const parsers[] = {lockfile_parse_yarn1, lockfile_parse_bun, yaml_parse};
+    for (size_t i = 0; i < COUNT_OF(parsers); i++) {
+        struct error err = {0};
+        auto_json json_t *lock = parsers[i]("f", (const char *)data, size, &err);
+        FUZZ_REQUIRE(lock ? json_is_object(lock) : err.kind == ERROR_INPUT && str_starts(err.text, "f:"));
+    }
+    return 0;
+}
