@@ -50,7 +50,10 @@ static void say_denial(const json_t *denial, const char *label, const char *root
     const char *target = json_text(denial, "target");
     const char *inside = target[0] == '/' ? path_below(target, root) : NULL;
     const char *word = str_equal(access, "read") || str_equal(access, "resolve") ? "of" : "to";
-    say(SAY_WARNING, "  %s was denied %s %s %s", label, access, word, inside && *inside ? inside : target);
+    say(SAY_WARNING, "  %s was denied %s %s %s", label, access, word,
+        !inside   ? target
+        : *inside ? inside
+                  : "./");
 }
 
 void build_denials_say(const struct build_denials *denials, const char *label)

@@ -106,6 +106,15 @@ long notice_status(const struct notice *notice, const char *field, int base)
     return last ? strtol(last, NULL, base) : -1;
 }
 
+bool notice_is_from(const struct notice *notice, const char *name)
+{
+    char path[64], line[32];
+    snprintf(path, sizeof path, "/proc/%d/comm", notice->thread);
+    auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const size_t length = strlen(name);
+    return fd >= 0 && read(fd, line, sizeof line) == (ssize_t)length + 1 && memcmp(line, name, length) == 0;
+}
+
 /* A failure means that the thread has died, or was interrupted and will ask again. */
 static void respond(const struct notice *notice, struct seccomp_notif_resp response)
 {

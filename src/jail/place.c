@@ -177,11 +177,13 @@ static bool find_directly(struct place *place, struct broker *broker, const char
     return true;
 }
 
-static const char *find_substitute(const struct broker *broker, const char *path)
+static const char *find_substitute(const struct broker *broker, const struct notice *notice, const char *path)
 {
-    for (size_t i = 0; i < broker->plan->substitute_count; i++)
-        if (strcmp(broker->plan->substitutes[i].path, path) == 0)
-            return broker->plan->substitutes[i].text;
+    for (size_t i = 0; i < broker->plan->substitute_count; i++) {
+        const struct jail_substitute *found = &broker->plan->substitutes[i];
+        if (strcmp(found->path, path) == 0 && (!found->reader || notice_is_from(notice, found->reader)))
+            return found->text;
+    }
     return NULL;
 }
 
@@ -197,7 +199,7 @@ int place_find(struct place *place, struct broker *broker, const struct notice *
         return -errno;
     if (!rest[0] && !(flags & PLACE_OR_SELF))
         return -ENOENT;
-    place->substitute = find_substitute(broker, rest);
+    place->substitute = find_substitute(broker, notice, rest);
     const bool names_directory = str_ends(rest, "/") || str_ends(rest, "/.");
 
     int failure = rest[0] == '/' ? 0 : find_start(place, broker, notice, (int)notice->args[first]);
@@ -211,7 +213,7 @@ int place_find(struct place *place, struct broker *broker, const struct notice *
     if (names_directory && place->type && place->type != S_IFDIR)
         return -ENOTDIR;
     if (!place->substitute)
-        place->substitute = find_substitute(broker, place->path);
+        place->substitute = find_substitute(broker, notice, place->path);
     /* A path that was cut short in /proc may still hold "..", which only the seal on /proc then meets. */
     place->rights = place->is_nameless ? (struct rights){0} : rules_rights(&broker->rules, place->path);
     return 0;

@@ -15,8 +15,13 @@ void jail_plan_add(struct jail_plan *plan, enum jail_access access, const char *
 
 void jail_plan_substitute(struct jail_plan *plan, const char *path, const char *text)
 {
+    jail_plan_substitute_for(plan, NULL, path, text);
+}
+
+void jail_plan_substitute_for(struct jail_plan *plan, const char *reader, const char *path, const char *text)
+{
     *MEM_APPEND(plan->substitutes, plan->substitute_count) =
-        (struct jail_substitute){str_copy(path), str_copy(text)};
+        (struct jail_substitute){str_copy(path), str_copy(text), str_copy(reader)};
 }
 
 void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
@@ -26,7 +31,8 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
     for (size_t i = 0; i < plan->rule_count; i++)
         jail_plan_bind(copy, plan->rules[i].access, plan->rules[i].path, plan->rules[i].source);
     for (size_t i = 0; i < plan->substitute_count; i++)
-        jail_plan_substitute(copy, plan->substitutes[i].path, plan->substitutes[i].text);
+        jail_plan_substitute_for(copy, plan->substitutes[i].reader, plan->substitutes[i].path,
+                                 plan->substitutes[i].text);
     strv_add_all(&copy->network.public_hosts, &plan->network.public_hosts);
     strv_add_all(&copy->network.user_hosts, &plan->network.user_hosts);
     strv_add_all(&copy->network.proxy_settings, &plan->network.proxy_settings);
@@ -43,6 +49,7 @@ void jail_plan_free(struct jail_plan *plan)
     for (size_t i = 0; i < plan->substitute_count; i++) {
         free(plan->substitutes[i].path);
         free(plan->substitutes[i].text);
+        free(plan->substitutes[i].reader);
     }
     free(plan->rules);
     free(plan->substitutes);

@@ -40,6 +40,7 @@ struct jail_rule {
 /* Reading the file at `path` gives `text`. */
 struct jail_substitute {
     char *path, *text;
+    char *reader; /* if not NULL, only for a process of that name. Any can take it, so this guards nothing */
 };
 
 /* Zero means the default in jail/limits.h. */
@@ -78,6 +79,7 @@ struct jail_plan {
 void jail_plan_add(struct jail_plan *plan, enum jail_access access, const char *path);
 void jail_plan_bind(struct jail_plan *plan, enum jail_access access, const char *path, const char *source);
 void jail_plan_substitute(struct jail_plan *plan, const char *path, const char *text);
+void jail_plan_substitute_for(struct jail_plan *plan, const char *reader, const char *path, const char *text);
 void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan);
 void jail_plan_free(struct jail_plan *plan);
 

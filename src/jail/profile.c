@@ -92,6 +92,8 @@ void profile_add_rules(struct jail_plan *plan)
         jail_plan_add(plan, JAIL_READ, descriptions[i]);
     for (size_t i = 0; i < COUNT_OF(devices); i++)
         jail_plan_add(plan, JAIL_READ, devices[i]);
+    /* git asks access(2) first, and dies if the file then does not open. */
+    jail_plan_substitute_for(plan, "git", "/etc/gitconfig", "");
     /* Even a grant of the whole disk gives no other process, disk device or kernel setting. */
     jail_plan_add(plan, JAIL_SEAL, "/proc");
     jail_plan_add(plan, JAIL_HIDE, "/dev");

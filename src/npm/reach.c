@@ -136,6 +136,10 @@ static void show_home(const struct reach *reach)
     const char *home = reach->site->places->home;
     if (reach->write & (SCOPE_HOME | SCOPE_DISK)) {
         strv_setenv(&reach->call->env, "HOME", home);
+        auto_free char *config = path_join(home, ".gitconfig");
+        auto_free char *other_config = path_join(home, ".config/git/config");
+        jail_plan_substitute_for(&reach->call->plan, "git", config, "");
+        jail_plan_substitute_for(&reach->call->plan, "git", other_config, "");
         return;
     }
     auto_strv struct strv names = {0};
@@ -275,6 +279,8 @@ bool reach_grant(const struct script_site *site, const struct tree_package *pack
         return false;
     if (reach.git || reach.read & (SCOPE_PROJECT | SCOPE_DISK))
         repository_show(site->project, reach.git_config, call);
+    else
+        repository_imitate(site->project, call);
     seal(&reach, POLICY_FILE, JAIL_SEAL);
     seal(&reach, MARKER_STORE, JAIL_KEEP);
     seal(&reach, "node_modules/.bin", JAIL_KEEP);

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/str.h"
 
+#include <limits.h>
 #include <string.h>
 
 static void let_read(struct call *call, const char *dir, const char *name)
@@ -38,6 +39,26 @@ static void pass_hooks_path(const struct project *project, struct call *call)
     strv_setenv(&call->env, "GIT_CONFIG_COUNT", "1");
     strv_setenv(&call->env, "GIT_CONFIG_KEY_0", "core.hooksPath");
     strv_setenv(&call->env, "GIT_CONFIG_VALUE_0", value);
+}
+
+static void imitate(struct call *call, const char *dir, const char *name, const char *text)
+{
+    auto_free char *path = path_join(dir, name);
+    auto_buffer struct buffer real = {0};
+    struct error ignored;
+    if (text ? path_exists(path) : file_read(AT_FDCWD, path, PATH_MAX, &real, &ignored))
+        jail_plan_substitute_for(&call->plan, "git", path, text ? text : buffer_text(&real));
+}
+
+void repository_imitate(const struct project *project, struct call *call)
+{
+    if (!project->git)
+        return;
+    imitate(call, project->git_worktree, "HEAD", "ref: refs/heads/main\n");
+    imitate(call, project->git, "config", "");
+    /* In a worktree or a submodule, these hold only the way to the git directory. */
+    imitate(call, project->git_top, ".git", NULL);
+    imitate(call, project->git_worktree, "commondir", NULL);
 }
 
 void repository_show(const struct project *project, bool real_config, struct call *call)

@@ -100,6 +100,7 @@ scene() {
     scene
     build 0
     same "$(did)" modules
+    contains "$stderr" 'denied read of .git/config'
     unjailed a
     same "$(did)" 'modules read write env token hook workflow manifest policy dep sibling notes home key rc disk'
 }
@@ -164,6 +165,8 @@ END
     git config http.extraheader hush
     project_package a --postinstall 'git config --list >config; touch "$(git rev-parse --git-path hooks)/made"'
     project_write
+    build 1
+    same "$(result a '[.denied[].allow]')" '["stockade allow a --write .git/hooks"]'
     stockade allow a --write .git/hooks
     build 0 --strict
     [[ -e ../main/.git/hooks/made ]]

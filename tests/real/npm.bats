@@ -1,0 +1,51 @@
+# Real packages under npm. The catalog is empty, so a package has only what its row allows it.
+# shellcheck disable=SC2154  # bats sets stderr
+load ../support/common
+load ../support/build
+load ../support/real
+
+setup() {
+    common_setup
+    CATALOG=$BATS_TEST_TMPDIR/empty.json
+    echo '{"packages": {}}' >"$CATALOG"
+}
+
+# installs PROJECT [FLAG...]
+installs() {
+    real_project "$1"
+    real_allow "$1"
+    run -0 --separate-stderr stockade install --frozen --json --catalog "$CATALOG" "${@:2}"
+    same "$(jq -c '[.packages[].status] | unique' <<<"$output")" '["built"]'
+    real_smoke "$1"
+}
+
+denials() {
+    jq -r '.packages[] | "\(.name) \(.denied[] | "\(.access) \(.target)")"' <<<"$output" | sed "s|$PROJECT/|./|"
+}
+
+@test "packages that need no grant work, and esbuild's bin is the native program" {
+    installs plain
+    same "$(head -c 4 node_modules/esbuild/bin/esbuild)" $'\x7fELF'
+    same "$(denials)" $'@scarf/scarf read ./package-lock.json\nnx read ./nx.json'
+}
+
+@test "addons compile with no grant, no network and no denial" {
+    installs compiled --strict
+}
+
+@test "packages that write outside their own directory work with that path allowed" {
+    installs granted
+    same "$(denials)" 'msw read ./'
+}
+
+@test "husky installs its hooks once they are allowed" {
+    installs husky --strict
+}
+
+@test "simple-git-hooks installs its hook once it is allowed" {
+    installs simple-git-hooks --strict
+}
+
+@test "lefthook installs its hook once it is allowed" {
+    installs lefthook --strict
+}
