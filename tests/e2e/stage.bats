@@ -7,11 +7,12 @@ load ../support/build
 
 setup() {
     common_setup
+    MOUNTS=()
 }
 
 teardown() {
     cd /
-    [[ -z ${OVERLAY:-} ]] || umount "$OVERLAY"
+    ((${#MOUNTS[@]} == 0)) || umount "${MOUNTS[@]}"
     chmod -R u+rwX "$BATS_TEST_TMPDIR"
 }
 
@@ -138,12 +139,40 @@ start_build() {
     mkdir layer/upper layer/work
     mount -t overlay overlay -o "lowerdir=$PWD/lower,upperdir=$PWD/layer/upper,workdir=$PWD/layer/work" "$PROJECT"
     umount --lazy layer
-    OVERLAY=$PROJECT
+    MOUNTS=("$PROJECT")
     cd "$PROJECT"
     build 1 --catalog "$CATALOG"
     as_before
     passes_and_publishes
     build 0 --catalog "$CATALOG" --force
+}
+
+# own_disk DIR SIZE: gives an empty directory a file system of its own.
+own_disk() {
+    mkdir -p "$1"
+    mount -t tmpfs -o "size=$2,mode=755" tmpfs "$1"
+    MOUNTS+=("$1")
+}
+
+@test "it holds where node_modules and the home cache are volumes" {
+    ((EUID == 0)) || skip "mounting takes root"
+    own_disk "$PROJECT/node_modules" 8m
+    own_disk "$HOME/.cache" 8m
+    messy 'exit 1'
+    build 1 --catalog "$CATALOG"
+    as_before
+    passes_and_publishes
+}
+
+@test "a script that fills the disk is rolled back" {
+    ((EUID == 0)) || skip "mounting takes root"
+    own_disk "$PROJECT" 1m
+    cd "$PROJECT"
+    messy 'cat /dev/zero >"$INIT_CWD/public/fill"; true'
+    build 1 --catalog "$CATALOG"
+    contains "$stderr" 'No space left on device'
+    as_before
+    passes_and_publishes
 }
 
 @test "a hard-linked store is never changed" {
