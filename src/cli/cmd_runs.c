@@ -188,7 +188,7 @@ const struct command command_runs = {
     .usage = "list [--json]\n"
              "show ID [--json]\n"
              "reconcile ID STATEMENT... [--signing-key FILE]\n"
-             "export ID... --out DIR [--attach FILE] [--signing-key FILE] [--json]\n"
+             "export ID... --out DIR [--attach PATH] [--signing-key FILE] [--json]\n"
              "prune [--older-than DAYS]",
     .summary = "read, settle, export and prune the signed records of past runs",
     .examples = "stockade runs show nightly-42\n"
@@ -197,7 +197,7 @@ const struct command command_runs = {
     .options =
         (const struct option_spec[]){
             {"out", "DIR", "write the bundle to this new directory"},
-            {"attach", "FILE", "put this file in the bundle too"},
+            {"attach", "PATH", "put this file or directory in the bundle too"},
             {"signing-key", "FILE", "the private key that the runs were signed with, if not your own"},
             {"older-than", "DAYS", "remove the runs that ended this long ago (default: 90)"},
             {"json", NULL, "print the result as JSON"},
