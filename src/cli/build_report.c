@@ -36,6 +36,8 @@ static char *cause_of(const struct job *job)
                           job->terms->seconds ? job->terms->seconds : JAIL_DEFAULT_SECONDS);
     case JAIL_TOO_MUCH_OUTPUT:
         return str_format("%s printed more than %d MiB", outcome->step, JAIL_DEFAULT_OUTPUT_BYTES >> 20);
+    case JAIL_TOO_MANY_FILES:
+        return str_format("%s made more files than the limit of %d", outcome->step, STAGE_MOST_MADE);
     case JAIL_TOO_MANY_PROCESSES:
         return str_format("%s started too many processes", outcome->step);
     case JAIL_INTERRUPTED:

@@ -206,6 +206,7 @@ static int status_of(const struct outcome *outcome, struct error *err)
         [JAIL_TIMED_OUT] = "the command timed out. To give it longer, use --timeout",
         [JAIL_INTERRUPTED] = "the command was interrupted",
         [JAIL_TOO_MUCH_OUTPUT] = "the command was stopped: it printed too much",
+        [JAIL_TOO_MANY_FILES] = "the command was stopped: it made too many files",
         [JAIL_TOO_MANY_PROCESSES] = "the command was stopped: it started too many processes",
     };
     if (outcome->status == OUTCOME_REJECTED)

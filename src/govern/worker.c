@@ -75,6 +75,8 @@ bool worker_prepare(struct worker *worker, struct stage *stage, struct error *er
     jail_plan_copy(&worker->plan, &worker->call->plan);
     worker->plan.limits.memory_bytes = share.memory_bytes;
     worker->plan.limits.cpus = share.cpus;
+    if (worker->call->stage.path_count)
+        worker->plan.limits.files = STAGE_MOST_MADE;
     strv_add_all(&worker->env, &worker->call->env);
     fence(worker);
     if (worker->work)

@@ -41,6 +41,7 @@ int broker_mkdir(struct broker *broker, const struct notice *notice)
     if (!permitted)
         return deny_new(broker, &place);
     witness_use(broker, &place, JAIL_ACTION_WRITE);
+    broker->result->names_made++;
     if (place.rights.kernel_writes)
         return REPLY_CONTINUE;
     const mode_t mode = place_new_mode(notice, notice->args[2]);

@@ -159,6 +159,8 @@ static enum jail_end supervise(struct jail *jail, struct net *net)
         streams_work(&jail->streams, watched);
         if (jail->streams.captured_bytes > jail->plan.limits.output_bytes)
             return JAIL_TOO_MUCH_OUTPUT;
+        if (jail->plan.limits.files && jail->broker.result->names_made > jail->plan.limits.files)
+            return JAIL_TOO_MANY_FILES;
 
         const int64_t now = clock_ms();
         if (now >= deadline)

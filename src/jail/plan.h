@@ -49,6 +49,7 @@ struct jail_limits {
     uint64_t memory_bytes; /* no limit by default */
     uint64_t cpus;         /* no limit by default */
     uint64_t processes;
+    uint64_t files;        /* new names, also those that are removed again; no limit by default */
     uint64_t output_bytes; /* of captured output */
 };
 

@@ -74,6 +74,7 @@ const char *jail_end_name(enum jail_end end)
         [JAIL_TIMED_OUT] = "timed-out",
         [JAIL_INTERRUPTED] = "interrupted",
         [JAIL_TOO_MUCH_OUTPUT] = "too-much-output",
+        [JAIL_TOO_MANY_FILES] = "too-many-files",
         [JAIL_TOO_MANY_PROCESSES] = "too-many-processes",
     };
     return names[end];

@@ -11,6 +11,7 @@ enum jail_end {
     JAIL_TIMED_OUT,
     JAIL_INTERRUPTED,
     JAIL_TOO_MUCH_OUTPUT,
+    JAIL_TOO_MANY_FILES,
     JAIL_TOO_MANY_PROCESSES,
 };
 
@@ -39,6 +40,7 @@ struct jail_result {
     enum jail_end end;
     int status; /* the exit code, or 128 plus the signal */
     int64_t milliseconds;
+    uint64_t names_made;
     struct buffer output; /* the last JAIL_KEPT_OUTPUT bytes */
     struct jail_events denials;
     struct jail_events uses; /* see jail_plan.watched; also each granted name that it resolved */

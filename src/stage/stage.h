@@ -21,6 +21,8 @@ enum {
     STAGE_MOST_PATH = 2048,
     /* Of the files that one call adds or changes: */
     STAGE_MOST_GIBIBYTES = 8,
+    /* For the jail to enforce while the call runs: the names that it makes anywhere, temporary ones too. */
+    STAGE_MOST_MADE = 200000,
 };
 
 enum stage_kind {

@@ -26,7 +26,12 @@ refused() {
 
 @test "a million files" {
     # shellcheck disable=SC2016  # Perl's variables
-    refused 'for $d (1..1000) { mkdir $d; for (1..1000) { open F, ">$d/$_" or die $! } }' 'limit of 100000' a
+    refused 'for $d (1..1000) { mkdir $d; for (1..1000) { open F, ">$d/$_" or die $! } }' 'limit of 200000' a
+}
+
+@test "more changes than a record takes" {
+    # shellcheck disable=SC2016  # Perl's variables
+    refused 'for (1..100001) { open F, ">$_" or die $! }' 'limit of 100000' holder
 }
 
 @test "a directory 10,000 deep" {
