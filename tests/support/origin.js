@@ -51,7 +51,7 @@ async function sendZeros(response, count) {
 /** @param {http.IncomingMessage} request @param {http.ServerResponse} response @returns {Promise<unknown>} */
 async function serve(request, response) {
   const { hostname, pathname } = new URL(request.url ?? '/', `http://${request.headers.host}`)
-  const place = hostname + pathname
+  const place = hostname.replace(/\.$/, '') + pathname
   fs.appendFileSync(path.join(root, 'requests'), `${place}\n`)
   let uploaded = 0
   request.on('data', (chunk) => (uploaded += chunk.length))

@@ -1,0 +1,78 @@
+# The real scripts of five downloaders, against origins with the real hosts' names and stand-in archives.
+# shellcheck disable=SC2154,SC2088  # bats sets stderr; stockade reads the tildes
+load ../support/common
+load ../support/build
+load ../support/real
+load ../support/origin
+load ../support/downloads
+
+GITHUB=(--host github.com --host release-assets.githubusercontent.com)
+
+setup_file() {
+    downloads_start
+    export HOME=$BATS_FILE_TMPDIR/home
+    mkdir "$HOME" "$BATS_FILE_TMPDIR/fetched"
+    cd "$BATS_FILE_TMPDIR/fetched" || return
+    real_project downloaders
+    npm ci --ignore-scripts
+}
+
+teardown_file() {
+    origin_stop
+}
+
+setup() {
+    common_setup
+    origin_trust
+    origin_forget
+    downloads_trust_origin_checksums
+    # With no compiler, better-sqlite3's fallback fails at once.
+    export CC=false CXX=false
+    CATALOG=$BATS_TEST_TMPDIR/empty.json
+    echo '{"packages": {}}' >"$CATALOG"
+    new_project "$PROJECT"
+}
+
+# The files are hard links, which a script's stage breaks.
+new_project() {
+    cp -al "$BATS_FILE_TMPDIR/fetched/." "$1"
+    cd "$1" || return
+}
+
+@test "each downloads what it needs from its granted hosts, and a second project uses the home's caches" {
+    stockade allow puppeteer --host storage.googleapis.com --write '~/.cache/puppeteer/'
+    stockade allow electron "${GITHUB[@]}" --write '~/.cache/electron/' --env electron_use_remote_checksums
+    stockade allow ffmpeg-static "${GITHUB[@]}"
+    stockade allow @prisma/engines --host binaries.prisma.sh
+    stockade allow better-sqlite3 "${GITHUB[@]}"
+    build 0 --catalog "$CATALOG"
+    same "$(jq -c '[.packages[].status] | unique' <<<"$output")" '["built"]'
+    same "$(jq -c '[.packages[].denied[]]' <<<"$output")" '[]'
+    same "$(result ffmpeg-static '[.connections[] | select(.received > 0).host] | unique | join(" ")')" \
+        'github.com release-assets.githubusercontent.com'
+
+    same "$("$(node -p 'require("puppeteer").executablePath()')")" 'stand-in chrome'
+    same "$("$(node -p 'require("electron")')")" 'stand-in electron'
+    same "$("$(node -p 'require("ffmpeg-static")')")" 'stand-in ffmpeg'
+    same "$(sh node_modules/@prisma/engines/schema-engine-*)" 'stand-in engine'
+    same "$(node -p 'require("better-sqlite3/build/Release/better_sqlite3.node")')" '{}'
+
+    origin_forget
+    new_project "$BATS_TEST_TMPDIR/second"
+    cp "$PROJECT/stockade.json" .
+    build 0 --catalog "$CATALOG" puppeteer electron
+    lacks "$(origin_requests)" .zip
+    same "$("$(node -p 'require("electron")')")" 'stand-in electron'
+}
+
+@test "each is told which host it lacks, a redirect's second host included" {
+    stockade allow ffmpeg-static --host github.com
+    build 1 --catalog "$CATALOG"
+    contains "$stderr" 'stockade allow puppeteer --host storage.googleapis.com'
+    contains "$stderr" 'stockade allow electron --host github.com'
+    contains "$stderr" 'stockade allow ffmpeg-static --host release-assets.githubusercontent.com'
+    contains "$stderr" 'stockade allow @prisma/engines --host binaries.prisma.sh'
+    contains "$stderr" 'stockade allow better-sqlite3 --host github.com'
+    same "$(origin_requests | cut -d / -f 1 | sort -u)" github.com
+    [[ ! -e node_modules/ffmpeg-static/ffmpeg && ! -e node_modules/electron/dist ]]
+}
