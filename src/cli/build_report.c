@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/build_denials.h"
 #include "cli/say.h"
+#include "cli/traffic.h"
 #include "jail/limits.h"
 
 #include <inttypes.h>
@@ -58,6 +59,7 @@ static json_t *entry_of(const struct job *job, const json_t *denials)
         "notices", json_from_strv(&job->decision.notices), "connections",
         result->connections ? json_incref(result->connections) : json_array(), "optional", package->optional);
     auto_free char *cause = cause_of(job);
+    json_object_set_new(entry, "resolved", jail_result_names(result));
     if (package->identity.alias)
         json_object_set_new(entry, "alias", json_from_bytes(package->identity.alias));
     if (cause)
@@ -89,23 +91,6 @@ static void say_headline(const struct job *job, const char *label)
         const enum say_style style = job->dropped ? SAY_WARNING : went_wrong(job) ? SAY_BAD : SAY_FAINT;
         say(style, "%s %s%s%s%s", status, label, job->dropped ? " (optional)" : "", cause ? ": " : "",
             cause ? cause : "");
-    }
-}
-
-static void say_connections(const json_t *connections)
-{
-    size_t index;
-    const json_t *connection;
-    json_array_foreach (connections, index, connection) {
-        const char *host = json_text(connection, "host");
-        const char *error = json_text(connection, "error");
-        const json_int_t port = json_integer_value(json_object_get(connection, "port"));
-        if (error)
-            say(SAY_WARNING, "  could not reach %s:%lld: %s", host, port, error);
-        else
-            say(SAY_FAINT, "  connected to %s:%lld: sent %lld bytes, received %lld bytes", host, port,
-                json_integer_value(json_object_get(connection, "sent")),
-                json_integer_value(json_object_get(connection, "received")));
     }
 }
 
@@ -149,7 +134,7 @@ static void tell(void *context, const struct job *job)
         say(SAY_WARNING, "  It may add to the home, not replace what is there: %s%s stays as it was.",
             json_text(json_array_get(dropped, 0), "path"),
             json_array_size(dropped) > 1 ? ", with others," : "");
-    say_connections(result->connections);
+    traffic_say_all(result, "  ");
     build_denials_say(&denials, label);
     say_advice(job, result->denials.count > 0);
 }

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/prompt.h"
 #include "cli/say.h"
+#include "cli/traffic.h"
 #include "govern/environment.h"
 #include "govern/govern.h"
 #include "govern/settings.h"
@@ -166,16 +167,6 @@ static bool make_call(const struct arguments *args, const struct places *places,
     return true;
 }
 
-static void say_network(const struct jail_result *result)
-{
-    size_t index;
-    const json_t *connection;
-    json_array_foreach (result->connections, index, connection)
-        if (json_text(connection, "error"))
-            say(SAY_WARNING, "stockade: %s:%lld: %s", json_text(connection, "host"),
-                json_integer_value(json_object_get(connection, "port")), json_text(connection, "error"));
-}
-
 static void say_denials(const struct jail_events *denials, const char *id)
 {
     static const struct {
@@ -235,7 +226,7 @@ static int perform(struct invocation *invocation, const struct call *call, struc
     auto_outcome struct outcome outcome;
     const bool ran = govern_call(invocation, call, &outcome, err);
     say_denials(&outcome.result.denials, invocation_id(invocation));
-    say_network(&outcome.result);
+    traffic_say_failures(&outcome.result, "stockade: ");
     if (!ran && err->kind == ERROR_UNRESOLVED)
         return -1;
     const int status = ran ? status_of(&outcome, err) : -1;

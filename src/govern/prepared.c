@@ -152,9 +152,10 @@ json_t *prepared_result(const struct invocation *invocation, const struct call *
         json_object_set_new(told, "reason", json_from_bytes(outcome->reason));
     if (outcome->step)
         json_object_update_new(
-            told, json_pack("{so so so}", "step", json_from_bytes(outcome->step), "denied",
-                            jail_events_to_json(&result->denials), "connections",
-                            result->connections ? json_incref(result->connections) : json_array()));
+            told,
+            json_pack("{so so so so}", "step", json_from_bytes(outcome->step), "denied",
+                      jail_events_to_json(&result->denials), "resolved", jail_result_names(result),
+                      "connections", result->connections ? json_incref(result->connections) : json_array()));
     json_t *fields = json_pack("{ss}", "status", outcome_status_name(outcome->status));
     if (outcome->step)
         json_object_update_new(fields,

@@ -56,6 +56,15 @@ json_t *jail_events_to_json(const struct jail_events *events)
     return array;
 }
 
+json_t *jail_result_names(const struct jail_result *result)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < result->uses.count; i++)
+        if (result->uses.items[i].action == JAIL_ACTION_RESOLVE)
+            json_array_append_new(names, json_from_bytes(result->uses.items[i].target));
+    return names;
+}
+
 const char *jail_action_name(enum jail_action action)
 {
     static const char *const names[] = {

@@ -57,6 +57,8 @@ void jail_events_add(struct jail_events *events, enum jail_action action, const 
 bool jail_events_write_in(const struct jail_events *events, size_t first, const char *dir);
 /* [{"access", "target"}] */
 json_t *jail_events_to_json(const struct jail_events *events);
+/* The granted names that it resolved, as an array of strings. */
+json_t *jail_result_names(const struct jail_result *result);
 
 const char *jail_action_name(enum jail_action action);
 const char *jail_end_name(enum jail_end end);

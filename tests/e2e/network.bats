@@ -75,12 +75,15 @@ python() {
 }
 
 @test "large bodies cross whole in both directions, and the report counts them" {
-    script '{"network": true, "hosts": ["granted.test"]}' 'curl -sS http://granted.test/zeros/5000000 >got &&
+    script '{"network": true, "hosts": ["granted.test", "second.test"]}' 'getent hosts second.test &&
+        curl -sS http://granted.test/zeros/5000000 >got &&
         curl -sS -T - http://granted.test/up <got >chunked && curl -sS -T got https://granted.test/up >whole'
     build 0 --catalog "$CATALOG" --strict
     same "$(cd node_modules/a && echo "$(wc -c <got) $(<chunked) $(<whole)")" '5000000 5000000 5000000'
     same "$(result a '[.connections[] | [.host, .port, (.sent / 1e6 | floor), (.received / 1e6 | floor)]]')" \
         '[["granted.test",80,0,5],["granted.test",80,5,0],["granted.test",443,5,0]]'
+    same "$(result a .resolved)" '["second.test","granted.test"]'
+    contains "$stderr" $'looked up second.test\n  connected to granted.test:80 (2 times): sent 500'
 }
 
 @test "the user may name a private host, localhost or an address, and use any protocol with it" {
@@ -233,6 +236,16 @@ try:
     while len(held) < 600: held.append(socket.socket())
 except OSError as error: print(len(held), error.strerror)'
     same "$output" '256 Too many open files'
+}
+
+@test "connections past the limit are refused, and the report stays short" {
+    reaches 127.0.0.1:9 python3 -I -S -c 'import errno, socket
+def attempt():
+    with socket.socket() as s: return errno.errorcode[s.connect_ex(("127.0.0.1", 9))]
+print(*[attempt() for _ in range(8194)][8191:])'
+    same "$output" 'ECONNREFUSED ENOBUFS ENOBUFS'
+    contains "$stderr" 'Connection refused (8192 times)'
+    contains "$stderr" 'its limit of 8192 connections'
 }
 
 @test "a request's head past the limit is refused" {
