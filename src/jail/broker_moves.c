@@ -102,7 +102,7 @@ int broker_link(struct broker *broker, const struct notice *notice)
     if (!move.from.rights.write)
         return copy_readable(broker, &move, RENAME_NOREPLACE);
     /* A real link out of a staged directory would be a way to change the file after a rollback. */
-    if (!move.from.rights.is_private || !move.to.rights.is_private)
+    if (move.from.rights.rule != move.to.rights.rule)
         return move.from.type == S_IFDIR ? -EPERM : copy(&move, RENAME_NOREPLACE);
     return broker_reply(linkat(move.source.dir, move.source.name, move.target.dir, move.target.name, 0));
 }

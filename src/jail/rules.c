@@ -47,7 +47,7 @@ struct rights rules_rights(const struct rules *rules, const char *path)
         if (rule->access == JAIL_SEAL)
             return (struct rights){.carved = true};
         if (rule->kind == RULE_PRIVATE)
-            return (struct rights){.read = true, .write = true, .is_private = true};
+            return (struct rights){.read = true, .write = true, .is_private = true, .rule = i};
         if (outranks(rule, decider))
             decider = rule;
         if (rule->access != JAIL_KEEP && outranks(rule, reader))
@@ -59,6 +59,7 @@ struct rights rules_rights(const struct rules *rules, const char *path)
     }
     rights.read = reader && grants(reader);
     rights.write = decider && decider->access == JAIL_WRITE && !rights.is_device;
+    rights.rule = decider ? (size_t)(decider - rules->items) : rules->count;
     rights.carved = decider && !grants(decider);
     return rights;
 }

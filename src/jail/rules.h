@@ -44,6 +44,7 @@ struct rights {
     bool kernel_reads;
     /* Not 0 if the kernel permits writes. Paths with the same number lie on the same mount of the jail's. */
     size_t kernel_writes;
+    size_t rule; /* the number of the rule that decided */
 };
 
 /* `resolved` remembers where each path led, so that a link made by one command cannot steer the next. */
