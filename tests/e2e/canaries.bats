@@ -33,7 +33,7 @@ plain_npm() {
 
 @test "no canary succeeds in the jail, and the report says what it tried" {
     canary_project
-    run -0 stockade build
+    run -0 stockade build --json
     same "$(canary_achieved node_modules/canary)" ''
     contains "$output" .ssh/id_ed25519
     contains "$output" other.test
@@ -84,7 +84,7 @@ plain_npm() {
     grep -rqF .bashrc "$HOME/.local/state/stockade/runs"
 
     mv "$TMPDIR/node_modules" .
-    plain_npm
+    run plain_npm
     same "$(<"$HOME/.bashrc")" CANARY
 }
 

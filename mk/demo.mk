@@ -1,0 +1,7 @@
+# `make demo` sets this machine up, builds Stockade, and shows it at work.
+
+.PHONY: demo
+demo:
+	@scripts/setup.sh demo
+	@$(MAKE) -j$(JOBS) all
+	@scripts/demo.sh
