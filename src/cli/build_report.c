@@ -8,8 +8,14 @@
 #include "cli/say.h"
 #include "cli/traffic.h"
 #include "jail/limits.h"
+#include "npm/manager.h"
 
 #include <inttypes.h>
+
+static bool is_removed(const struct job *job)
+{
+    return job->dropped && job->terms->site->tree->manager->drops_failed;
+}
 
 static bool ran(const struct job *job)
 {
@@ -68,7 +74,7 @@ static json_t *entry_of(const struct job *job, const json_t *denials)
         json_object_set_new(entry, "milliseconds", json_integer(result->milliseconds));
     if (ran(job) && went_wrong(job))
         json_object_set_new(entry, "exit", json_integer(result->status));
-    if (job->dropped)
+    if (is_removed(job))
         json_object_set_new(entry, "removed", json_true());
     return entry;
 }
@@ -97,7 +103,7 @@ static void say_headline(const struct job *job, const char *label)
 static void say_advice(const struct job *job, bool denied)
 {
     auto_free char *name = text_shell_word(job->package->identity.name);
-    if (job->dropped && denied)
+    if (is_removed(job) && denied)
         say(SAY_PLAIN, "  After that, `stockade install` fetches it again.");
     else if (job->status == JOB_FAILED && !job->stamped && !job->dropped && !denied)
         say(SAY_FAINT, "  To go without its scripts: stockade deny %s", name);

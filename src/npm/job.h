@@ -38,9 +38,9 @@ struct job {
     char *reason; /* a clause that says why it has that status, or NULL */
     struct decision decision;
     struct hash fingerprint;
-    bool stamped;           /* an earlier build stands, and a failure leaves it in place */
-    bool adopted;           /* that build was the package manager's */
-    bool dropped;           /* it is optional and was not built, so it leaves the tree */
+    bool stamped; /* an earlier build stands, and a failure leaves it in place */
+    bool adopted; /* that build was the package manager's */
+    bool dropped; /* it is optional and was not built, which is no failure; under npm it leaves the tree */
     struct outcome outcome; /* its `changes` are only those to the home that were dropped */
 };
 

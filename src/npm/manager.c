@@ -18,6 +18,7 @@ static const struct manager managers[] = {
         .frozen = {"ci"},
         .add = {"install"},
         .scripts_off = {"--ignore-scripts", "--script-shell=/bin/true"},
+        .drops_failed = true,
         .restrained = true,
         .check = npm_check,
         .read = npm_read,

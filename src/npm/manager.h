@@ -23,6 +23,7 @@ struct manager {
     const char *install[3], *frozen[3], *add[3]; /* the first words of each kind of fetch */
     const char *scripts_off[4];                  /* flags for every fetch */
     const char *environment[4];                  /* NAME=VALUE for every fetch */
+    bool drops_failed;                           /* it takes a failed optional package out of the tree */
     bool restrained;                             /* it needs restraint.mjs */
 
     /* Before a fetch: fails on a broken lockfile, or on settings that Stockade cannot work under. */

@@ -5,6 +5,7 @@
 #include "base/mem.h"
 #include "base/str.h"
 #include "npm/bins.h"
+#include "npm/manager.h"
 #include "npm/order.h"
 #include "npm/workers.h"
 #include "policy/semver.h"
@@ -179,7 +180,8 @@ static bool remove_dropped(const struct schedule *schedule, struct error *err)
 {
     const struct tree *tree = schedule->phase->tree;
     tree_foreach (package, tree) {
-        if (!must_leave(schedule, package))
+        /* Another manager would unpack it again at its next install, and run its scripts. */
+        if (!tree->manager->drops_failed || !must_leave(schedule, package))
             continue;
         auto_free char *dir = tree_path(tree, package);
         if (!bins_unlink(tree, package, err) || !dir_remove(AT_FDCWD, dir, err))

@@ -58,7 +58,7 @@ static const char *scan_line(struct scan *scan, const char *line, size_t offset,
         rest = after_key(skip_blanks(rest + 1), setting->key);
     else
         rest = scan->inside ? after_key(at, setting->key) : NULL;
-    return rest && *rest != '.' ? rest : NULL;
+    return rest && *rest != '.' && *rest != ']' ? rest : NULL;
 }
 
 /* Copies a line that has the key, with our value in place of its own. */

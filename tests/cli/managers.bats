@@ -13,8 +13,8 @@ setup_file() {
     registry_package inner@1.0.0 --file state fresh --install "$SCRIPT"
     registry_package inner@2.0.0 --file index.js one
     registry_package peer
-    registry_package @s/optional --install 'exit 1'
-    registry_package shadow --bin sh=run --file run $'#!/bin/sh\necho shadow >>'"$ESCAPED"
+    registry_package @s/optional --install "$SCRIPT; exit 1"
+    registry_package shadow --bin sh=run --file run $'#!/bin/sh\nexec /bin/sh "$@"'
     registry_package outer --needs inner=1.0.0 --needs shadow --needs-peer peer --needs-optional @s/optional \
         --bin late=late.sh --file check.js "require('peer/package.json')
             require('assert').match(require('fs').readFileSync(require.resolve('inner/state'), 'utf8'), /built/)" \
@@ -98,7 +98,8 @@ works() {
     # No store has a script's writes, and the manager sees nothing left to run.
     same "$(find "$HOME" -type f -exec grep -lx built {} +)" ''
     "$PM" install
-    same "$(<"$ESCAPED")" ''
+    # npm alone drops a failed optional package, and so unpacks it again.
+    same "$(<"$ESCAPED")" "$([[ $PM != npm ]] || echo @s/optional)"
 }
 
 # obeys_init MANAGER: a plain install runs the script, until init; then a frozen one builds it in the jail.

@@ -3,6 +3,8 @@
 
 #include "npm/members.h"
 
+#include <string.h>
+
 static bool collect(void *context, const char *key, json_t *value, struct error *err)
 {
     (void)err;
@@ -16,7 +18,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     auto_json json_t *outer =
         members_parse("f", (const char *)data, size, "packages", collect, members, &err);
     auto_json json_t *whole = json_parse("f", (const char *)data, size, JSON_REJECT_DUPLICATES, &err);
-    if (!json_is_object(whole))
+    /* jansson passes over a NUL byte that follows a word or a number. */
+    if (!json_is_object(whole) || memchr(data, 0, size))
         return 0;
     FUZZ_REQUIRE(outer);
     json_object_update(json_object_get(outer, "packages"), members);

@@ -4,7 +4,8 @@
 //
 // Each directory in DIR that has a package.json is one version of one package, and may be added at any time.
 // Its `.registry.json`, if any, is merged into what the registry says of it (null removes a field) and is
-// left out of the tarball. DIR/.url gets the address once it listens, and DIR/.requests a line a request.
+// left out of the tarball. A `.tarball` file is served in place of the directory's files.
+// DIR/.url gets the address once it listens, and DIR/.requests a line a request.
 'use strict'
 
 const crypto = require('node:crypto')
@@ -56,6 +57,8 @@ function releasesOf(name) {
 function tarballOf(release) {
   const flags = ['--sort=name', `--mtime=${PUBLISHED}`, '--owner=0', '--group=0', '--numeric-owner',
     '--exclude=./.registry.json', '--transform=s,^\\.,package,S']
+  const ready = path.join(release.dir, '.tarball')
+  if (fs.existsSync(ready)) release.tarball ??= fs.readFileSync(ready)
   release.tarball ??= execFileSync('tar', ['-cz', ...flags, '-C', release.dir, '.'], { maxBuffer: 1 << 30 })
   return release.tarball
 }

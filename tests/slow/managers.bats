@@ -1,0 +1,70 @@
+# The real packages of tests/real/ under each other manager, which resolves them itself from a registry on loopback.
+# shellcheck disable=SC2154  # bats sets stderr
+load ../support/common
+load ../support/managers
+load ../support/real
+load ../support/registry
+
+# Publishes each locked package from npm's cache. One for another platform is not cached, and gets no files.
+publish_cached() {
+    local cache=$REPO/.cache/real-packages name digest entry dir tarball
+    while IFS=$'\t' read -r name digest entry; do
+        dir=$REGISTRY/${name//\//+}
+        digest=$(base64 -d <<<"${digest#sha512-}" | od -An -v -tx1 | tr -d ' \n')
+        tarball=$cache/npm/_cacache/content-v2/sha512/${digest:0:2}/${digest:2:2}/${digest:4}
+        mkdir -p "$dir"
+        if [[ -e $tarball ]]; then
+            ln -sf "$tarball" "$dir/.tarball"
+            tar -xzf "$tarball" -C "$dir" --strip-components=1 --warning=no-unknown-keyword --wildcards \
+                --no-wildcards-match-slash '*/package.json'
+        else
+            echo "$entry" >"$dir/package.json"
+        fi
+    done < <(jq -r '.packages | to_entries[] | select(.value.integrity) | .value.name //= (.key | sub(".*node_modules/"; ""))
+        | .value | "\(.name)@\(.version)\t\(.integrity)\t\(tojson)"' "$cache"/*.json | sort -u -k1,1)
+}
+
+setup_file() {
+    registry_start
+    publish_cached
+    # Yarn 4 adds this dependency to every addon. Stockade builds with the real one, from the toolchain.
+    [[ $(echo "$REGISTRY"/node-gyp@*) != *'*' ]] || registry_package node-gyp
+}
+
+teardown_file() {
+    registry_stop
+}
+
+setup() {
+    common_setup
+    registry_use
+    CATALOG=$BATS_TEST_TMPDIR/empty.json
+    echo '{"packages": {}}' >"$CATALOG"
+}
+
+# installs MANAGER
+installs() {
+    local project
+    manager_use "$1"
+    for project in plain compiled granted husky simple-git-hooks lefthook; do
+        mkdir "$PROJECT/$project"
+        cd "$PROJECT/$project" || return
+        real_files "$project"
+        [[ $1 != yarn-4 ]] || echo 'nodeLinker: node-modules' >.yarnrc.yml
+        # A grant is bound to a locked package, so the first install has none and may fail.
+        run stockade install --pm "$PM" --catalog "$CATALOG"
+        real_allow "$project"
+        run -0 --separate-stderr stockade install --frozen --json --catalog "$CATALOG"
+        same "$(jq -c '[.packages[].status] - ["built", "up-to-date"]' <<<"$output")" '[]'
+        real_smoke "$project"
+    done
+    same "$(head -c 4 "$PROJECT/plain/node_modules/esbuild/bin/esbuild")" $'\x7fELF'
+}
+
+@test "real packages work under pnpm 9" { installs pnpm-9; }
+@test "real packages work under pnpm 10" { installs pnpm-10; }
+@test "real packages work under pnpm 11" { installs pnpm-11; }
+@test "real packages work under pnpm 12" { installs pnpm-12; }
+@test "real packages work under Yarn 1" { installs yarn-1; }
+@test "real packages work under Yarn 4" { installs yarn-4; }
+@test "real packages work under Bun" { installs bun-1; }
