@@ -112,7 +112,8 @@ bool notice_is_from(const struct notice *notice, const char *name)
     snprintf(path, sizeof path, "/proc/%d/comm", notice->thread);
     auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
     const size_t length = strlen(name);
-    return fd >= 0 && read(fd, line, sizeof line) == (ssize_t)length + 1 && memcmp(line, name, length) == 0;
+    return fd >= 0 && read(fd, line, sizeof line) > (ssize_t)length && memcmp(line, name, length) == 0 &&
+           (line[length] == '\n' || line[length] == '-');
 }
 
 /* A failure means that the thread has died, or was interrupted and will ask again. */

@@ -31,7 +31,7 @@ bool notice_write(const struct notice *notice, uint64_t address, const void *byt
 int notice_pin(const struct notice *notice, int fd);
 /* The last number of a line of the thread's /proc status, such as "Tgid"; -1 if it cannot be read. */
 long notice_status(const struct notice *notice, const char *field, int base);
-/* Whether the thread goes by that name, which it may have chosen. */
+/* Whether the thread goes by that name, or NAME-HELPER as git's helpers do. It may have chosen it. */
 bool notice_is_from(const struct notice *notice, const char *name);
 
 /* Each notice gets one of these. A negative `result` is an errno. */
