@@ -20,6 +20,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/sysinfo.h>
+#include <sys/wait.h>
 
 enum {
     CENSUS_MS = 25,
@@ -188,6 +189,13 @@ static bool attend(struct jail *jail, struct error *err)
     return true;
 }
 
+/* A shell that runs `stockade ... > >(tee log)`, or execs it after a background job, leaves it a child. */
+static bool has_children(void)
+{
+    siginfo_t child;
+    return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
+}
+
 bool jail_run(const struct jail_plan *plan, const struct jail_command *command, struct jail_result *result,
               struct error *err)
 {
@@ -199,12 +207,14 @@ bool jail_run(const struct jail_plan *plan, const struct jail_command *command, 
         .listener = -1,
         .interrupt = -1,
     };
+    const bool inherited = has_children();
     complete_plan(&jail.plan, plan);
     const bool ran = start(&jail, err) && attend(&jail, err);
     if (!ran)
         keeper_finish(&jail.keeper, clock_ms() + KILL_MS);
     /* If the keeper was killed, its orphans are now this process's children. */
-    const bool dead = jail.keeper.pid <= 0 || tag_reap(command->tag, clock_ms() + KILL_MS);
+    const bool dead = jail.keeper.pid <= 0 || (inherited ? jail_end_tag(command->tag, err)
+                                                         : tag_reap(command->tag, clock_ms() + KILL_MS));
     prctl(PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0);
     if (!dead)
         return error_of(err, ERROR_UNRESOLVED, 0, "a process of the jail would not die");

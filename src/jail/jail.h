@@ -33,7 +33,7 @@ struct jail_command {
  * ended. Its lists and output are added to, so that one result can serve several commands. False is
  * ERROR_REFUSED if nothing was started, and ERROR_UNRESOLVED if a process may still be alive.
  *
- * The calling process is the supervisor meanwhile. It has one thread and no other children, and has called
+ * The calling process is the supervisor meanwhile. It has one thread, starts no other child, and has called
  * interrupt_defer. The keeper process inherits its descriptors, so a lock that it holds with flock lasts
  * until the tree is dead, even if the caller is killed.
  */

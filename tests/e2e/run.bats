@@ -21,6 +21,14 @@ teardown() {
     nothing_is_held
 }
 
+@test "a child that Stockade inherits from a shell is neither waited for nor ended" {
+    touch "$SYNC/hold"
+    sh -c '(while [ -e "$1/hold" ]; do sleep 0.02; done; echo >"$1/workers") >/dev/null 2>&1 3>&- &
+        exec "$0" run -- true' "$STOCKADE" "$SYNC"
+    rm "$SYNC/hold"
+    eventually workers_are 1
+}
+
 @test "it reads and writes only what is granted, and a denial is told and recorded" {
     run -1 stockade run --id "$ID" -- cat in
     contains "$output" "denied read of $PROJECT/in"
