@@ -17,7 +17,7 @@ enum {
 /* A package's files and links, less the packages nested in it. */
 struct survey {
     struct timespec installed; /* when npm last wrote its record of the tree */
-    json_t *early, *late;      /* path to size, of those changed before and after that */
+    json_t *files;             /* path to size, of those not changed since: a later edit is not npm's */
     uint32_t tar_bytes;        /* the size of a plain tar of them, modulo 2^32 as gzip keeps it */
     size_t shared, unshared;   /* programs that have another hard link; files that have none */
 };
@@ -44,8 +44,8 @@ static void survey_directory(struct survey *survey, int dir, const char *prefix,
             survey_directory(survey, inner, path, depth + 1);
             continue;
         }
-        json_t *files = is_later(&status.st_mtim, &survey->installed) ? survey->late : survey->early;
-        json_object_set_new_nocheck(files, path, json_integer(status.st_size));
+        if (!is_later(&status.st_mtim, &survey->installed))
+            json_object_set_new_nocheck(survey->files, path, json_integer(status.st_size));
         survey->tar_bytes += TAR_BLOCK + (uint32_t)(status.st_size + TAR_BLOCK - 1) / TAR_BLOCK * TAR_BLOCK;
         survey->shared += status.st_nlink > 1 && status.st_mode & S_IXUSR;
         survey->unshared += status.st_nlink == 1;
@@ -88,12 +88,9 @@ static void cross_off(struct survey *survey, const struct tree_package *package,
     bool is_bin = false; /* npm drops a carriage return from a bin's first line */
     for (size_t i = 0; i < package->bin_count; i++)
         is_bin |= str_equal(path + 1, package->bins[i].target);
-    json_t *const lists[] = {survey->early, survey->late};
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        const json_int_t found = json_integer_value(json_object_get(lists[i], path));
-        if (found == size || (is_bin && found == size - 1))
-            json_object_del(lists[i], path);
-    }
+    const json_int_t found = json_integer_value(json_object_get(survey->files, path));
+    if (found == size || (is_bin && found == size - 1))
+        json_object_del(survey->files, path);
 }
 
 /* A line is "MODE OWNER SIZE DATE TIME TOP/PATH". */
@@ -150,9 +147,8 @@ enum adopt_evidence adopt_examine(const struct script_site *site, const struct t
     auto_free char *record = path_join(site->project->root, "node_modules/.package-lock.json");
     struct stat status = {0};
     stat(record, &status);
-    auto_json json_t *early = json_object();
-    auto_json json_t *late = json_object();
-    struct survey survey = {.installed = status.st_mtim, .early = early, .late = late, .tar_bytes = TAR_END};
+    auto_json json_t *files = json_object();
+    struct survey survey = {.installed = status.st_mtim, .files = files, .tar_bytes = TAR_END};
     auto_free char *path = tree_path(site->tree, package);
     auto_fd int dir = dir_open(AT_FDCWD, path);
     survey_directory(&survey, dir, "", 0);
@@ -160,11 +156,8 @@ enum adopt_evidence adopt_examine(const struct script_site *site, const struct t
     auto_free char *tarball = cached_tarball(site, package->identity.checksum);
     if (tarball && has_size(tarball, survey.tar_bytes))
         return ADOPT_NONE;
-    if (tarball && path_exists(tarball) && compare(site, package, tarball, &survey)) {
-        if (json_object_size(early))
-            return ADOPT_CERTAIN;
-        return json_object_size(late) ? ADOPT_LIKELY : ADOPT_NONE;
-    }
+    if (tarball && path_exists(tarball) && compare(site, package, tarball, &survey))
+        return json_object_size(files) ? ADOPT_CERTAIN : ADOPT_NONE;
     /* npm unpacks no hard link, and a store links every file: a lone linked program is a script's work. */
     return survey.shared && survey.unshared ? ADOPT_LIKELY : ADOPT_NONE;
 }

@@ -5,7 +5,7 @@
 
 enum adopt_evidence {
     ADOPT_NONE,
-    ADOPT_LIKELY,  /* it has changed since it was unpacked, but something else may have done that */
+    ADOPT_LIKELY,  /* there is no tarball to compare, but it shows a script's handiwork */
     ADOPT_CERTAIN, /* it differs from its tarball, and did before npm had finished installing */
 };
 

@@ -37,12 +37,13 @@ setup() {
     [[ -e node_modules/links/linked ]]
 }
 
-@test "what npm only unpacked is built, also after an edit by hand" {
+@test "what npm only unpacked is built, and an edit by hand does not pass for a build" {
     install_with_npm --ignore-scripts
     sleep 0.02
     echo edited >node_modules/appends/new
-    build 0
-    same "$(statuses)" 'appends:built links:built'
+    touch node_modules/links/linked
+    build 1
+    same "$(statuses)" 'appends:built links:failed'
 }
 
 @test "with no tarball to compare, a script that fails on its own earlier work leaves that work in place" {
