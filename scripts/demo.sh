@@ -12,6 +12,8 @@ step() {
 # The rest of this file, once the packages are in the cache and the network is gone.
 play() {
     ip link set lo up
+    npm_config_registry=$(npm config get registry) # the cache is keyed by it
+    export npm_config_registry
     export HOME=$1/home NPM_TOKEN=fake-npm-token npm_config_cache=$1/cache npm_config_offline=true
     export npm_config_update_notifier=false npm_config_audit=false npm_config_fund=false
     unset "${!XDG_@}"

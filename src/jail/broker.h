@@ -15,7 +15,8 @@ struct broker {
     struct jail_result *result;
     struct rules rules;
     struct landlock landlock;
-    char *private_dir; /* SCRATCH/jail, made when first needed */
+    char *private_dir;   /* SCRATCH/jail, made when first needed */
+    struct strv parents; /* directories that the script made on the way to a granted path */
     size_t shadows_made, shadows_live;
 };
 

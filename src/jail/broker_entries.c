@@ -48,6 +48,8 @@ int broker_mkdir(struct broker *broker, const struct notice *notice)
     auto_place_entry struct place_entry entry;
     const int reply =
         broker_reply(place_entry_open(&entry, broker, &place) ? mkdirat(entry.dir, entry.name, mode) : -1);
+    if (!reply && !place.rights.write)
+        strv_add_once(&broker->parents, place.path);
     shadow_review(broker, &place);
     return reply;
 }

@@ -47,6 +47,7 @@ static void close_jail(struct jail *jail)
     shadow_finish(&jail->broker);
     landlock_free(&jail->broker.landlock);
     rules_free(&jail->broker.rules);
+    strv_free(&jail->broker.parents);
     jail_plan_free(&jail->plan);
 }
 

@@ -191,6 +191,7 @@ gone() {
     run -0 jailed --write deep/er/file 'umask 027; mkdir -p deep/er; echo text >deep/er/file; cat deep/er/file
         echo no >deep/er/other || mkdir deep/other || rm deep/er/file; echo again >deep/er/file'
     same "$(find deep -printf '%p %m\n') $(<deep/er/file)" $'deep 750\ndeep/er 750\ndeep/er/file 640 again'
+    lacks "$output" 'denied read'
 }
 
 @test "a granted directory that is absent can be made, filled, and run from" {
