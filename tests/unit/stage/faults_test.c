@@ -20,10 +20,22 @@ static const unsigned trapped[] = {
 };
 
 enum fault {
-    FAULT_KILL,
     FAULT_EIO,    /* once */
     FAULT_ENOSPC, /* from then on */
+    FAULT_KILL,
 };
+
+/* A sanitized process is slow to fork, and one fault takes it down every path of failure. */
+#ifdef __SANITIZE_ADDRESS__
+#define LAST_FAULT FAULT_EIO
+const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "quarantine_size_mb=1";
+}
+#else
+#define LAST_FAULT FAULT_KILL
+#endif
 
 enum story {
     STORY_BUILD,
@@ -188,13 +200,13 @@ static void sweep(bool bind, enum story story, bool no_exchange)
     auto_free char *new = run_trial(bind, trial, NULL);
     assert_true(story == STORY_FAIL ? trial->refused : trial->committed);
     const unsigned calls = trial->seen;
-    for (enum fault fault = FAULT_KILL; fault <= FAULT_ENOSPC; fault++)
+    for (enum fault fault = FAULT_EIO; fault <= LAST_FAULT; fault++)
         for (unsigned at = 1; at <= calls; at++) {
             *trial = (struct trial){.fault = fault, .story = story, .no_exchange = no_exchange, .at = at};
             free(run_trial(bind, trial, new));
             assert_true(trial->seen >= at);
         }
-    print_message("%u calls, 3 faults at each\n", calls);
+    print_message("%u calls; kinds of fault at each: %d\n", calls, LAST_FAULT + 1);
     munmap(trial, sizeof *trial);
 }
 
