@@ -106,6 +106,10 @@ static void grant_links(const struct reach *reach, const struct tree_package *pa
 static bool grant_own(const struct reach *reach, const struct tree_package *package, struct error *err)
 {
     if (package->role == TREE_INSTALLED) {
+        auto_free char *private = tree_private_dir(package);
+        auto_free char *around = private ? path_join(reach->site->project->root, private) : NULL;
+        if (around)
+            stage_once(reach, STAGE_PRIVATE, around);
         stage_once(reach, STAGE_PACKAGE, reach->dir);
         return true;
     }

@@ -10,7 +10,7 @@ setup_file() {
     export ESCAPED=$BATS_FILE_TMPDIR/escaped
     export SCRIPT="echo built >>state; sh -c 'echo \$npm_package_name >>$ESCAPED' || true"
     registry_start
-    registry_package inner@1.0.0 --file state fresh --install "$SCRIPT"
+    registry_package inner@1.0.0 --file state fresh --install "$SCRIPT; touch ../beside || true"
     registry_package inner@2.0.0 --file index.js one
     registry_package peer
     registry_package @s/optional --install "$SCRIPT; exit 1"
@@ -84,6 +84,8 @@ works() {
     same "$(result outer .status) $(result inner .status) $(result @s/optional .status)" 'built built failed'
     same "$(ls out)" registry
     [[ -e packages/w/own ]]
+    # In a store, the directory around a package is its own too.
+    same "$(find . -name beside -printf x)" "$([[ $PM != pnpm && $PM != bun ]] || echo x)"
     [[ ! -e inner.patch || $(<node_modules/inner/index.js) == two ]]
     [[ -x node_modules/.bin/late || -x packages/w/node_modules/.bin/late ]]
     same "$(find . -path '*/.bin/sh')" ''

@@ -42,11 +42,11 @@ setup() {
     echo '{"packages": {}}' >"$CATALOG"
 }
 
-# installs MANAGER
+# installs MANAGER PROJECT...
 installs() {
     local project
     manager_use "$1"
-    for project in plain compiled granted husky simple-git-hooks lefthook; do
+    for project in "${@:2}"; do
         mkdir "$PROJECT/$project"
         cd "$PROJECT/$project" || return
         real_files "$project"
@@ -56,15 +56,32 @@ installs() {
         real_allow "$project"
         run -0 --separate-stderr stockade install --frozen --json --catalog "$CATALOG"
         same "$(jq -c '[.packages[].status] - ["built", "up-to-date"]' <<<"$output")" '[]'
-        real_smoke "$project"
+        # Two smoke tests load a dependency of their package, which pnpm keeps out of the project's sight.
+        NODE_PATH=$PWD/node_modules/.pnpm/node_modules real_smoke "$project"
+        [[ $project != plain ]] || same "$(head -c 4 node_modules/esbuild/bin/esbuild)" $'\x7fELF'
     done
-    same "$(head -c 4 "$PROJECT/plain/node_modules/esbuild/bin/esbuild")" $'\x7fELF'
 }
 
-@test "real packages work under pnpm 9" { installs pnpm-9; }
-@test "real packages work under pnpm 10" { installs pnpm-10; }
-@test "real packages work under pnpm 11" { installs pnpm-11; }
-@test "real packages work under pnpm 12" { installs pnpm-12; }
-@test "real packages work under Yarn 1" { installs yarn-1; }
-@test "real packages work under Yarn 4" { installs yarn-4; }
-@test "real packages work under Bun" { installs bun-1; }
+@test "packages that need no grant work under pnpm 9" { installs pnpm-9 plain; }
+@test "packages that need no grant work under pnpm 10" { installs pnpm-10 plain; }
+@test "packages that need no grant work under pnpm 11" { installs pnpm-11 plain; }
+@test "packages that need no grant work under pnpm 12" { installs pnpm-12 plain; }
+@test "packages that need no grant work under Yarn 1" { installs yarn-1 plain; }
+@test "packages that need no grant work under Yarn 4" { installs yarn-4 plain; }
+@test "packages that need no grant work under Bun" { installs bun-1 plain; }
+
+@test "addons compile under pnpm 9" { installs pnpm-9 compiled; }
+@test "addons compile under pnpm 10" { installs pnpm-10 compiled; }
+@test "addons compile under pnpm 11" { installs pnpm-11 compiled; }
+@test "addons compile under pnpm 12" { installs pnpm-12 compiled; }
+@test "addons compile under Yarn 1" { installs yarn-1 compiled; }
+@test "addons compile under Yarn 4" { installs yarn-4 compiled; }
+@test "addons compile under Bun" { installs bun-1 compiled; }
+
+@test "packages with a grant work under pnpm 9" { installs pnpm-9 granted husky simple-git-hooks lefthook; }
+@test "packages with a grant work under pnpm 10" { installs pnpm-10 granted husky simple-git-hooks lefthook; }
+@test "packages with a grant work under pnpm 11" { installs pnpm-11 granted husky simple-git-hooks lefthook; }
+@test "packages with a grant work under pnpm 12" { installs pnpm-12 granted husky simple-git-hooks lefthook; }
+@test "packages with a grant work under Yarn 1" { installs yarn-1 granted husky simple-git-hooks lefthook; }
+@test "packages with a grant work under Yarn 4" { installs yarn-4 granted husky simple-git-hooks lefthook; }
+@test "packages with a grant work under Bun" { installs bun-1 granted husky simple-git-hooks lefthook; }
