@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The stage, on the built program: all of a script's writes, or none.
 # shellcheck disable=SC2016,SC2154  # scripts expand their own variables; bats sets output and stderr
+# shellcheck disable=SC2030,SC2031  # a test and its teardown share a shell
 load ../support/common
 load ../support/project
 load ../support/build
