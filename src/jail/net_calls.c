@@ -6,6 +6,7 @@
 #include "egress/dns.h"
 #include "jail/net_socket.h"
 
+#include <linux/netlink.h>
 #include <stddef.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -17,8 +18,8 @@ enum {
 };
 
 /* The C library tries these daemons on its own, and does without them. */
-static const char *const routine_sockets[] = {"/var/run/nscd/", "/run/nscd/", "/run/systemd/userdb/",
-                                              "/var/lib/sss/pipes/", "/dev/log"};
+static const char *const routine_sockets[] = {"/var/run/nscd/",      "/run/nscd/",  "/run/systemd/userdb/",
+                                              "/var/lib/sss/pipes/", "/run/uuidd/", "/dev/log"};
 
 /* An address argument, copied. */
 struct given {
@@ -70,23 +71,31 @@ static int write_sized(const struct notice *notice, int argument, const void *va
                : errno;
 }
 
-static struct net_socket *find_internet(const struct net *net, const struct notice *notice)
+static struct net_socket *find_emulated(const struct net *net, const struct notice *notice)
 {
     struct net_socket *socket = net_find(net, notice, (int)notice->args[0]);
     return socket && socket->family != AF_UNIX ? socket : NULL;
 }
 
+/* Returns 0 or an errno. */
+static int check_kind(int family, int type, int protocol)
+{
+    if (family == AF_NETLINK)
+        return (type == SOCK_RAW || type == SOCK_DGRAM) && protocol == NETLINK_ROUTE ? 0 : EPROTONOSUPPORT;
+    if (family != AF_INET && family != AF_INET6 && family != AF_UNIX)
+        return EAFNOSUPPORT;
+    if (type != SOCK_STREAM && type != SOCK_DGRAM)
+        return EPROTONOSUPPORT;
+    return protocol == 0 || protocol == (type == SOCK_STREAM ? IPPROTO_TCP : IPPROTO_UDP) ? 0
+                                                                                          : EPROTONOSUPPORT;
+}
+
 static void on_socket(struct net *net, const struct notice *notice)
 {
-    const int family = (int)notice->args[0], flags = (int)notice->args[1], protocol = (int)notice->args[2];
-    const int type = flags & ~SOCKET_FLAGS;
-    if (family != AF_INET && family != AF_INET6 && family != AF_UNIX) {
-        notice_answer(notice, -EAFNOSUPPORT);
-        return;
-    }
-    if ((type != SOCK_STREAM && type != SOCK_DGRAM) ||
-        (protocol != 0 && protocol != (type == SOCK_STREAM ? IPPROTO_TCP : IPPROTO_UDP))) {
-        notice_answer(notice, -EPROTONOSUPPORT);
+    const int family = (int)notice->args[0], flags = (int)notice->args[1], type = flags & ~SOCKET_FLAGS;
+    const int code = check_kind(family, type, (int)notice->args[2]);
+    if (code) {
+        notice_answer(notice, -code);
         return;
     }
     auto_fd int fd = net_open(net, family, type == SOCK_STREAM);
@@ -98,7 +107,7 @@ static void on_socket(struct net *net, const struct notice *notice)
 
 static void on_connect(struct net *net, const struct notice *notice)
 {
-    struct net_socket *socket = find_internet(net, notice);
+    struct net_socket *socket = find_emulated(net, notice);
     struct given given;
     const int code = read_given(notice, 1, &given);
     if (code) {
@@ -121,17 +130,22 @@ static void on_connect(struct net *net, const struct notice *notice)
 /* Clients bind before they connect or send. It has no effect, and listen is refused. */
 static void on_bind(struct net *net, const struct notice *notice)
 {
-    notice_answer(notice, find_internet(net, notice) ? 0 : -EACCES);
+    notice_answer(notice, find_emulated(net, notice) ? 0 : -EACCES);
 }
 
 static void on_name(struct net *net, const struct notice *notice)
 {
-    const struct net_socket *socket = find_internet(net, notice);
+    const struct net_socket *socket = find_emulated(net, notice);
     if (!socket) {
         notice_continue(notice);
         return;
     }
     const bool of_peer = notice->call == SYS_getpeername;
+    if (socket->family == AF_NETLINK) {
+        const struct sockaddr_nl name = {.nl_family = AF_NETLINK, .nl_pid = of_peer ? 0 : NET_NETLINK_PORT};
+        notice_answer(notice, -write_sized(notice, 1, &name, sizeof name));
+        return;
+    }
     const struct address own =
         socket->family == AF_INET ? address_v4(INADDR_LOOPBACK) : (struct address){{[15] = 1}};
     const uint16_t port = of_peer ? socket->peer_port : (uint16_t)(FIRST_LOCAL_PORT + socket->slot);
@@ -144,7 +158,7 @@ static void on_name(struct net *net, const struct notice *notice)
 static void on_getsockopt(struct net *net, const struct notice *notice)
 {
     const bool wants_error = (int)notice->args[1] == SOL_SOCKET && (int)notice->args[2] == SO_ERROR;
-    const struct net_socket *socket = wants_error ? find_internet(net, notice) : NULL;
+    const struct net_socket *socket = wants_error ? find_emulated(net, notice) : NULL;
     if (socket && socket->failure)
         notice_answer(notice, -write_sized(notice, 3, &socket->failure, sizeof socket->failure));
     else
@@ -174,7 +188,7 @@ static void on_sendto(struct net *net, const struct notice *notice)
     } else if (given.storage.ss_family == AF_UNIX) {
         notice_answer(notice, -refuse_unix(net, &given));
     } else {
-        const struct net_socket *socket = find_internet(net, notice);
+        const struct net_socket *socket = find_emulated(net, notice);
         const struct endpoint target = gate_identify(&net->gate, &given.address, given.port);
         net_deny(net, socket && socket->is_stream ? "tcp://" : "udp://", &target);
         notice_answer(notice, -EACCES);
@@ -201,14 +215,17 @@ static void write_sender(const struct net_socket *socket, const struct notice *n
     if (socket->state != NET_CONNECTED)
         address_parse(NET_RESOLVER, &sender);
     union socket_address name;
-    const socklen_t length = address_to_socket(&sender, DNS_PORT, socket->family, &name);
+    static const struct sockaddr_nl kernel = {.nl_family = AF_NETLINK};
+    const bool is_netlink = socket->family == AF_NETLINK;
+    const socklen_t length =
+        is_netlink ? sizeof kernel : address_to_socket(&sender, DNS_PORT, socket->family, &name);
     if (place && header.msg_namelen >= length)
-        notice_write(notice, place, &name, length);
+        notice_write(notice, place, is_netlink ? (const void *)&kernel : &name, length);
 }
 
 static void on_receive(struct net *net, const struct notice *notice)
 {
-    const struct net_socket *socket = find_internet(net, notice);
+    const struct net_socket *socket = find_emulated(net, notice);
     if (socket && !socket->is_stream)
         write_sender(socket, notice);
     notice_continue(notice);

@@ -1,4 +1,4 @@
-/* The command's UDP sockets. Whatever address it gives, their other end is the stub resolver. */
+/* The command's datagram sockets. Whatever address it gives, a UDP socket leads to the stub resolver. */
 #include "base/str.h"
 #include "egress/dns.h"
 #include "jail/net_socket.h"
@@ -18,7 +18,8 @@ static bool is_routine(const char *name)
            (uname(&machine) == 0 && strcasecmp(name, machine.nodename) == 0);
 }
 
-static void answer(struct net *net, const struct net_socket *socket, const uint8_t *message, size_t length)
+static void resolve(struct net *net, const struct net_socket *socket, const uint8_t *message, size_t length,
+                    struct buffer *reply)
 {
     struct dns_query query;
     if (socket->state == NET_CONNECTED && socket->peer_port != DNS_PORT) {
@@ -36,9 +37,7 @@ static void answer(struct net *net, const struct net_socket *socket, const uint8
     if (granted || !is_routine(query.name))
         jail_events_add(granted ? &net->result->uses : &net->result->denials, JAIL_ACTION_RESOLVE,
                         query.name);
-    auto_buffer struct buffer reply = {0};
-    dns_reply(message, &query, granted ? &stand_in : NULL, &reply);
-    send(socket->fd, reply.data, reply.length, MSG_NOSIGNAL);
+    dns_reply(message, &query, granted ? &stand_in : NULL, reply);
 }
 
 bool net_datagram_step(struct net *net, struct net_socket *socket)
@@ -50,7 +49,13 @@ bool net_datagram_step(struct net *net, struct net_socket *socket)
             break;
         if (length <= 0)
             return false;
-        answer(net, socket, message, (size_t)length);
+        auto_buffer struct buffer reply = {0};
+        if (socket->family == AF_NETLINK)
+            net_interfaces_reply(message, (size_t)length, &reply);
+        else
+            resolve(net, socket, message, (size_t)length, &reply);
+        if (reply.length)
+            send(socket->fd, reply.data, reply.length, MSG_NOSIGNAL);
     }
     net_await(net, socket, (struct pollfd){socket->fd, POLLIN, 0});
     return true;

@@ -47,6 +47,10 @@ struct net {
 /* The address that the jail's resolv.conf names. */
 #define NET_RESOLVER "127.0.0.53"
 
+enum {
+    NET_NETLINK_PORT = 1 /* what each netlink socket believes that it is bound to */
+};
+
 /* net.c. Returns the command's end, which the caller closes, or -1 with errno. */
 int net_open(struct net *net, int family, bool is_stream);
 /* NULL if the thread's descriptor is not one that net_open made. */
@@ -67,3 +71,6 @@ void net_stream_end(struct net_socket *socket);
 
 /* net_datagram.c */
 bool net_datagram_step(struct net *net, struct net_socket *socket);
+
+/* net_interfaces.c */
+void net_interfaces_reply(const uint8_t *message, size_t length, struct buffer *reply);

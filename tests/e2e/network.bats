@@ -167,6 +167,14 @@ python() {
         "$(printf 'connect unix://%s\n' "$SINK/socket" @sink)"
 }
 
+@test "a script lists made-up interfaces, not the host's" {
+    local list='Object.values(os.networkInterfaces()).flat().map((each) => each.cidr).join(" ")'
+    contains "$(node -p "$list")" "$ORIGIN_PUBLIC"
+    reaches granted.test node -p "$list"
+    same "$output" '127.0.0.1/8 198.19.199.1/24'
+    reaches granted.test getent ahostsv4 granted.test
+}
+
 @test "a script cannot listen" {
     local listen
     listen=$(python 's = socket(); s.bind(("127.0.0.1", 0)); s.listen()')
