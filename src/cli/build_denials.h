@@ -5,9 +5,9 @@
 
 /* {0} has none. */
 struct build_denials {
-    json_t *list; /* [{"access", "target"}], each with "allow" or with "unallowable" */
+    json_t *list; /* [{"access", "target"}], each with "allow" or "unallowable", and some with "caution" */
     bool overflowed;
-    char *root;
+    const struct script_site *site;
 };
 
 #define auto_build_denials AUTO(build_denials_free)

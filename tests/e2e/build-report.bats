@@ -45,11 +45,26 @@ on_terminal() {
 }
 
 @test "a long list of denials is cut short in words and whole in JSON" {
-    project_package a --postinstall 'for i in $(seq 50); do true 2>/dev/null >../../$i; done; true'
+    project_package a --postinstall 'for i in $(seq 50); do true 2>/dev/null >../../$i; done
+        cat ../../.env; getent hosts other.test; true'
+    project_write
+    touch .env
+    build 0
+    contains "$stderr" 'and 40 more denials'
+    contains "$stderr" 'read of .env'
+    contains "$stderr" 'resolve of other.test'
+    same "$(result a '.denied | length')" 52
+}
+
+@test "a secret, or a path that leads to unconfined code, comes with a caution" {
+    mkdir "$HOME/.ssh" .github
+    touch "$HOME/.ssh/id" file
+    project_package a --postinstall "cat $HOME/.ssh/id ../../file; touch ../../.github/x; ls ../..; true"
     project_write
     build 0
-    contains "$stderr" 'and 30 more denials'
-    same "$(result a '.denied | length')" 50
+    contains "$stderr" $'denied read of ~/.ssh/id\n    That holds secrets.'
+    contains "$stderr" $'denied write to .github/x\n    What is written there runs later'
+    same "$(result a '[.denied[] | has("caution")]')" '[true,false,true,false]'
 }
 
 @test "a granted host is shown with its bytes, and another is a denial" {

@@ -177,3 +177,45 @@ END
     build 0 --strict
     [[ -e hooks/made ]]
 }
+
+@test "a hook installer starts with no repository, and where hooks is a link" {
+    project_package a --postinstall 'if git rev-parse; then touch ../../.git/hooks/made; fi'
+    project_write
+    stockade allow a --write .git/hooks
+    build 0 --strict
+    git init -q --template= .
+    mkdir hooks
+    ln -s ../hooks .git/hooks
+    build 0 --strict --force
+    [[ -e hooks/made && -L .git/hooks ]]
+}
+
+@test "no script writes a command into node_modules/.bin or beside the user's Node" {
+    mkdir -p "$HOME/.volta/bin"
+    project_package a --bin a=cli --file cli '#!/bin/sh' \
+        --postinstall "$(probe 'bin=touch ../.bin/new' "shim=touch $HOME/.volta/bin/new")"
+    project_write
+    catalog a '{"write": "disk"}'
+    build 0 --catalog "$CATALOG"
+    same "$(did)" ''
+    unjailed a
+    same "$(did)" 'bin shim'
+}
+
+@test "a Node behind a shim in the home runs, after an unreadable directory in PATH, and the home stays closed" {
+    local prefix=$HOME/.manager/versions/1 node
+    node=$(realpath "$(command -v node)")
+    mkdir -p "$HOME/.manager/shims" "$prefix/bin"
+    mkdir -m 0 "$HOME/closed"
+    cp "$node" "$prefix/bin"
+    [[ ! -d ${node%/*}/../lib ]] || find "${node%/*}/../lib" -maxdepth 1 -name 'libnode*' -exec false {} + ||
+        skip "this Node is not one file"
+    printf '#!/bin/sh\nexec "%s" "$@"\n' "$prefix/bin/node" >"$HOME/.manager/shims/node"
+    chmod +x "$HOME/.manager/shims/node"
+    echo text >"$HOME/.manager/settings"
+    project_package a --postinstall "node -p process.execPath >ran; $(probe "home=cat $HOME/.manager/settings")"
+    project_write
+    PATH=$HOME/closed:$HOME/.manager/shims:$PATH build 0
+    rmdir "$HOME/closed"
+    same "$(cat node_modules/a/ran) $(did)" "$prefix/bin/node "
+}

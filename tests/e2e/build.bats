@@ -200,3 +200,17 @@ setup() {
     build 0 --strict
     [[ -e node_modules/a/ran ]]
 }
+
+@test "Ctrl-C at the terminal stops every script, and nothing more starts" {
+    local name
+    for name in a b c; do
+        project_package $name --postinstall "trap '' INT TERM; touch made; sleep 600 # $BATS_TEST_TMPDIR $name"
+    done
+    project_write '{"scripts": {"prepare": "touch own"}}'
+    running() { pgrep -f "^/bin/sh -c trap.*$BATS_TEST_TMPDIR $1" >/dev/null; }
+    press() { eventually running a && eventually running b && printf '\3' && eventually test -s result.json; }
+    press | script -qec "exec $STOCKADE build --jobs 2 --json >result.json" /dev/null || code=$?
+    same "$code $(output=$(cat result.json) statuses)" '130 a:interrupted b:interrupted c:not-run'
+    run ! running ''
+    same "$(find . -name made -o -name own)" ''
+}
