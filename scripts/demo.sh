@@ -52,7 +52,8 @@ echo "$work/home" >"$work/project/canary/home.txt"
 
 step 'Downloading esbuild, with scripts off'
 (cd "$work/project" && npm pack --silent --ignore-scripts ./canary >/dev/null &&
-    npm install --ignore-scripts --no-audit --no-fund --cache "$work/cache" && rm -r node_modules)
+    export npm_config_cache=$work/cache npm_config_audit=false npm_config_fund=false &&
+    npm install --silent --ignore-scripts --package-lock-only && npm ci --ignore-scripts && rm -r node_modules)
 
 if unshare --map-root-user --net ip link set lo up 2>/dev/null; then
     unshare --map-root-user --net "$0" --play "$work"

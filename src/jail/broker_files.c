@@ -10,9 +10,10 @@
 #include <sys/mman.h>
 #include <sys/vfs.h>
 
+/* O_TMPFILE has O_DIRECTORY in it. */
 enum {
-    PASSED_FLAGS = O_ACCMODE | O_APPEND | O_CREAT | O_EXCL | O_TRUNC | O_DIRECTORY | O_TMPFILE | O_SYNC |
-                   O_DIRECT | O_NOATIME,
+    PASSED_FLAGS =
+        O_ACCMODE | O_APPEND | O_CREAT | O_EXCL | O_TRUNC | O_TMPFILE | O_SYNC | O_DIRECT | O_NOATIME,
 };
 
 /* Our descriptor is closed before the script goes on: while it is open, the file cannot be executed. */

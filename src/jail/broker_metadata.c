@@ -9,7 +9,9 @@
 static int pin_descriptor(struct broker *broker, const struct notice *notice, struct place *place)
 {
     auto_fd int pinned = notice_pin(notice, (int)notice->args[0]);
-    const int failure = pinned < 0 ? -errno : place_of_descriptor(place, broker, pinned);
+    if (pinned < 0)
+        return -EBADF;
+    const int failure = place_of_descriptor(place, broker, pinned);
     if (failure || place->is_nameless)
         return failure ? failure : fd_take(&pinned);
     if (!place->rights.write)

@@ -13,7 +13,7 @@ enum {
 };
 
 struct brokered_call {
-    int call;
+    long call;
     broker_handler *handle;
     int args[5];
 };

@@ -48,8 +48,9 @@ static void add_call(scmp_filter_ctx filter, uint32_t action, const char *name,
 static void add_row(scmp_filter_ctx filter, uint32_t architecture, uint32_t action,
                     const struct filter_row *row)
 {
-    auto_free char *names = strdup(row->calls);
-    for (char *rest = names, *name; (name = strsep(&rest, " "));) {
+    char name[64];
+    int length;
+    for (const char *rest = row->calls; sscanf(rest, "%63s%n", name, &length) == 1; rest += length) {
         const int number = seccomp_syscall_resolve_name_arch(architecture, name);
         if (number >= 0 || number == __NR_SCMP_ERROR)
             add_call(filter, action, name, row->tests);
