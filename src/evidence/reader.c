@@ -1,61 +1,58 @@
 #include "evidence/reader.h"
 
 #include "base/str.h"
+#include "evidence/batch.h"
 
-#include <sodium.h>
 #include <string.h>
-
-enum {
-    SIGNATURE_AT = sizeof JOURNAL_OPENING - 1,
-    SIGNATURE_LENGTH = 88,
-    MIDDLE_AT = SIGNATURE_AT + SIGNATURE_LENGTH,
-    RECORD_AT = MIDDLE_AT + sizeof JOURNAL_MIDDLE - 1,
-    CLOSING_LENGTH = sizeof "}\n" - 1,
-};
 
 void reader_free(struct reader *reader)
 {
-    buffer_free(&reader->ahead);
+    batch_free(&reader->current);
+    batch_free(&reader->coming);
+    buffer_free(&reader->rest);
 }
 
-/* Sets `length` to that of the whole line at `used`, or to 0 at the end. */
-static bool find_line(struct reader *reader, size_t *length, struct error *err)
+/* Starts on the next whole lines, unless the file has none. */
+static bool read_ahead(struct reader *reader, struct error *err)
 {
-    for (size_t searched = 0;;) {
-        const char *line = buffer_text(&reader->ahead) + reader->used;
-        const size_t held = reader->ahead.length - reader->used;
-        const char *newline = memchr(line + searched, '\n', held - searched);
-        *length = newline ? (size_t)(newline - line) + 1 : 0;
-        if (newline)
-            return true;
-        if (held > JOURNAL_MOST_LINE)
-            return error_set(err, "the line is longer than %d bytes", JOURNAL_MOST_LINE);
-        searched = held;
-        if (reader->used)
-            buffer_consume(&reader->ahead, reader->used);
-        reader->used = 0;
-        char chunk[65536];
+    struct buffer *rest = &reader->rest;
+    while (!reader->drained) {
+        char chunk[128 << 10];
         const ssize_t got = TEMP_FAILURE_RETRY(read(reader->fd, chunk, sizeof chunk));
-        if (got <= 0) {
-            reader->torn = held;
-            return got == 0 || error_errno(err, "read");
+        if (got < 0)
+            return error_errno(err, "read");
+        reader->drained = got == 0;
+        buffer_add(rest, chunk, (size_t)got);
+        const char *newline = memrchr(chunk, '\n', (size_t)got);
+        if (newline) {
+            const size_t whole = rest->length - (size_t)(chunk + got - newline - 1);
+            reader->coming = batch_start(rest->data, whole, reader->key);
+            buffer_consume(rest, whole);
+            break;
         }
-        buffer_add(&reader->ahead, chunk, (size_t)got);
+        if (rest->length > JOURNAL_MOST_LINE)
+            return error_set(err, "this line or one soon after it is longer than %d bytes",
+                             JOURNAL_MOST_LINE);
     }
+    return true;
 }
 
-static bool check_envelope(const struct public_key *key, const char *line, size_t length, struct error *err)
+/* Sets `line` to NULL at the end. */
+static bool next_line(struct reader *reader, const struct batch_line **line, struct error *err)
 {
-    struct signature signature;
-    size_t size = 0;
-    if (length < RECORD_AT + CLOSING_LENGTH || !str_starts(line, JOURNAL_OPENING) ||
-        !str_starts(line + MIDDLE_AT, JOURNAL_MIDDLE) || line[length - CLOSING_LENGTH] != '}' ||
-        sodium_base642bin(signature.bytes, sizeof signature.bytes, line + SIGNATURE_AT, SIGNATURE_LENGTH,
-                          NULL, &size, NULL, sodium_base64_VARIANT_ORIGINAL) != 0 ||
-        size != sizeof signature.bytes)
-        return error_set(err, "not a signed record");
-    return !key || key_verify(key, &signature, line + RECORD_AT, length - RECORD_AT - CLOSING_LENGTH) ||
-           error_set(err, "the signature does not match: the record was changed, or signed with another key");
+    if ((*line = batch_next(reader->current)))
+        return true;
+    batch_free(&reader->current);
+    if (!reader->coming && !read_ahead(reader, err))
+        return false;
+    if (!reader->coming) {
+        reader->torn = reader->rest.length;
+        return true;
+    }
+    reader->current = TAKE(reader->coming);
+    batch_wait(reader->current);
+    *line = batch_next(reader->current);
+    return read_ahead(reader, err);
 }
 
 static bool check_place(const struct reader *reader, const json_t *record, struct error *err)
@@ -80,25 +77,22 @@ static bool check_place(const struct reader *reader, const json_t *record, struc
 bool reader_next(struct reader *reader, json_t **record, struct error *err)
 {
     *record = NULL;
-    size_t length;
-    if (!find_line(reader, &length, err))
+    const struct batch_line *line;
+    if (!next_line(reader, &line, err))
         return false;
-    if (length == 0)
+    if (!line)
         return true;
-    const char *line = reader->ahead.data + reader->used;
-    if (!check_envelope(reader->key, line, length, err))
-        return false;
+    if (line->fault)
+        return error_set(err, "%s", line->fault);
     json_error_t cause;
-    auto_json json_t *parsed =
-        json_loadb(line + RECORD_AT, length - RECORD_AT - CLOSING_LENGTH, JSON_REJECT_DUPLICATES, &cause);
+    auto_json json_t *parsed = json_loadb(line->record, line->record_length, JSON_REJECT_DUPLICATES, &cause);
     if (!parsed)
         return error_set(err, "the record is not JSON: %s", cause.text);
     if (!check_place(reader, parsed, err))
         return false;
     struct journal_position *position = &reader->position;
-    *position =
-        (struct journal_position){position->records + 1, position->bytes + length, hash_bytes(line, length)};
-    reader->used += length;
+    *position = (struct journal_position){position->records + 1, position->bytes + line->length,
+                                          hash_bytes(line->bytes, line->length)};
     *record = TAKE(parsed);
     return true;
 }

@@ -3,6 +3,8 @@
 
 #include "evidence/journal.h"
 
+struct batch;
+
 /* Set the first three; the rest starts as zero. */
 struct reader {
     int fd;
@@ -11,8 +13,9 @@ struct reader {
 
     struct journal_position position;
     size_t torn; /* at the end: the length of a last line that has no newline, and so was never written */
-    struct buffer ahead;
-    size_t used;
+    struct batch *current, *coming;
+    struct buffer rest;
+    bool drained;
 };
 
 #define auto_reader AUTO(reader_free)

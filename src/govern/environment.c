@@ -46,6 +46,9 @@ static void keep_certificates(struct call *call, const char *name, const char *v
     if (!path || path_is_directory(path) != str_ends(name, "_DIR"))
         return;
     strv_setenv(&call->env, name, path);
+    for (size_t i = 0; i < call->plan.rule_count; i++)
+        if (call->plan.rules[i].access == JAIL_READ && str_equal(call->plan.rules[i].path, path))
+            return;
     jail_plan_add(&call->plan, JAIL_READ, path);
 }
 

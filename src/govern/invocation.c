@@ -117,13 +117,22 @@ static bool start(struct invocation *invocation, const struct invocation_request
     return invocation_append(invocation, "start", fields, FILE_UNSYNCED, err) >= 0;
 }
 
+static bool refuse_unrecorded(struct error *err)
+{
+    const struct error cause = *err;
+    return error_refuse(err,
+                        "cannot keep a record, so nothing is run: %s\nMake room there, or set XDG_STATE_HOME "
+                        "to a writable directory",
+                        cause.text);
+}
+
 static bool claim(struct invocation *invocation, const struct invocation_request *request, struct error *err)
 {
     auto_free char *path = store_path(invocation->places, invocation->id, STORE_JOURNAL);
     auto_free char *tombstone = store_path(invocation->places, invocation->id, STORE_TOMBSTONE);
     invocation->fd = create(path, err);
     if (invocation->fd < 0)
-        return err->code == EEXIST ? retry(invocation, request, err) : error_as(err, ERROR_REFUSED);
+        return err->code == EEXIST ? retry(invocation, request, err) : refuse_unrecorded(err);
     if (invocation->named && path_exists(tombstone)) {
         unlink(path);
         return error_refuse(err, "run %s was pruned, and its id never runs again. Use a new id",
@@ -158,9 +167,13 @@ struct invocation *invocation_open(const struct invocation_request *request, con
     if (request->secrets)
         strv_add_all(&invocation->secrets, request->secrets);
     seal_paths(invocation, request);
-    if (!settings_load(places, &invocation->settings, err) ||
-        !store_key(places, request->signing_key, &invocation->key, err))
+    if (!settings_load(places, &invocation->settings, err))
         return NULL;
+    if (!store_key(places, request->signing_key, &invocation->key, err)) {
+        if (!request->signing_key && err->code)
+            refuse_unrecorded(err);
+        return NULL;
+    }
     interrupt_defer();
     return claim(invocation, request, err) ? TAKE(invocation) : NULL;
 }

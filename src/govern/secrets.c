@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "policy/sensitive.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 const char *secrets_find_userinfo(const char *text, size_t *length)
@@ -19,6 +20,17 @@ const char *secrets_find_userinfo(const char *text, size_t *length)
     return NULL;
 }
 
+/* Some names are kept from a script and yet hold no secret, but a word such as "ubuntu" or "localhost". */
+static bool holds_secret(const char *name, const char *value)
+{
+    static const char *const plain[] = {"*PROXY",  "XDG_SESSION_*", "DESKTOP_SESSION", "GDMSESSION",
+                                        "GNOME_*", "*_REGION",      "AWS_PROFILE",     "GIT_CONFIG_KEY_*"};
+    for (size_t i = 0; i < COUNT_OF(plain); i++)
+        if (fnmatch(plain[i], name, FNM_CASEFOLD) == 0)
+            return false;
+    return sensitive_env(name) && !(value[0] == '/' && path_exists(value));
+}
+
 void secrets_gather(struct strv *secrets)
 {
     for (char **entry = environ; *entry; entry++) {
@@ -32,7 +44,7 @@ void secrets_gather(struct strv *secrets)
         const char *colon = userinfo ? memchr(userinfo, ':', length) : NULL;
         if (colon)
             strv_take(secrets, str_copy_n(colon + 1, length - (size_t)(colon + 1 - userinfo)));
-        if (sensitive_env(name) && !(value[0] == '/' && path_exists(value)))
+        if (holds_secret(name, value))
             strv_add_once(secrets, value);
     }
 }

@@ -59,13 +59,14 @@ teardown() {
 
 @test "variables pass by the allow-list or by --env, and no secret's value is recorded" {
     export NPM_TOKEN=npm_fake0123456789 OTHER=other-value PIN=42 CFLAGS=-O1 HUSKY=0
-    export https_proxy=http://me:proxy-password@127.0.0.1:9
+    export DESKTOP_SESSION=project https_proxy=http://me:proxy-password@127.0.0.1:9
     run -0 stockade run --id "$ID" --env PIN --env OTHER -- sh -c 'env; cat /$OTHER 2>&-; true' "$NPM_TOKEN" \
         https://user:typed-password@example.test/
     for kept in PIN=42 OTHER=other-value CFLAGS=-O1 HUSKY=0; do contains "$output" "$kept"; done
     lacks "$output" npm_fake
     lacks "$output" proxy-password
     run -1 grep -rE 'npm_fake|other-value|PIN=42|-password' "$STATE"
+    same "$(records "$ID" call .prepared.cwd)" "$PROJECT"
     same "$(verdict "$ID")" complete
 }
 
@@ -150,6 +151,35 @@ teardown() {
 --signing-key in|not an Ed25519 private key
 TABLE
     workers_are 0
+}
+
+@test "where no record can be kept, nothing runs" {
+    project_package a --postinstall 'echo >built'
+    project_write
+    XDG_STATE_HOME=$PROJECT/in run -125 stockade run "${SUM[@]}"
+    contains "$output" 'cannot keep a record'
+    workers_are 0
+    XDG_STATE_HOME=$PROJECT/in run ! stockade build
+    [[ ! -e node_modules/a/built ]]
+}
+
+@test "capacity returns only once a worker that outlived both of its guards is dead" {
+    settings '{"pool": {"workers": 1}}'
+    start a run --write "$SYNC" -- sh -c 'echo >>"$0/workers"; exec sleep 29.5' "$SYNC"
+    eventually workers_are 1
+    local keeper worker
+    keeper=$(pgrep -P "$PID" -x stockade)
+    eventually pgrep -P "$keeper" -x sleep
+    worker=$(pgrep -P "$keeper" -x sleep)
+    kill -STOP "$keeper"
+    kill -KILL "$PID"
+    finished 137 a
+    run -125 stockade run --no-wait -- true
+    contains "$output" 'no capacity'
+    kill -KILL "$keeper"
+    stockade run -- true
+    eventually eval "[[ \$(ps -o state= -p $worker) != [RSD] ]]"
+    nothing_is_held
 }
 
 @test "a timeout is a known failure" {

@@ -102,12 +102,27 @@ UNIT_TEST(no_byte_can_change_unseen)
     assert_int_equal(count(&scene), 2);
 }
 
+UNIT_TEST(a_bad_signature_is_found_in_a_long_journal_though_the_chain_holds)
+{
+    for (int forged = 0; forged < 1500; forged += 499) {
+        AUTO(scene_free) struct scene scene;
+        scene_open(&scene);
+        for (int i = 0; i < 1500; i++) {
+            scene.key.secret[0] ^= i == forged;
+            assert_true(append(&scene));
+            scene.key.secret[0] ^= i == forged;
+        }
+        assert_int_equal(count(&scene), -1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         unit_in_directory(processes_that_append_at_once_make_one_chain),
         unit_in_directory(one_failed_append_stops_every_process_and_leaves_whole_lines),
         unit_in_directory(no_byte_can_change_unseen),
+        unit_in_directory(a_bad_signature_is_found_in_a_long_journal_though_the_chain_holds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
