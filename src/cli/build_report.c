@@ -103,6 +103,8 @@ static void say_headline(const struct job *job, const char *label)
 static void say_advice(const struct job *job, bool denied)
 {
     auto_free char *name = text_shell_word(job->package->identity.name);
+    if (ran(job) && went_wrong(job) && job->decision.permit.write & ~SCOPE_DEPS)
+        say(SAY_WARNING, "  It may write a whole scope, in place: what it wrote there is not rolled back.");
     if (is_removed(job) && denied)
         say(SAY_PLAIN, "  After that, `stockade install` fetches it again.");
     else if (job->status == JOB_FAILED && !job->stamped && !job->dropped && !denied)

@@ -47,8 +47,8 @@ struct job {
 /* Decides what the package may do, and whether it is due. It changes no file. */
 void job_plan(struct job *job, const struct job_terms *terms, const struct tree *tree,
               struct tree_package *package);
-/* The workers_task that builds a job that is due. */
-json_t *job_work(void *job);
+/* The workers_task that builds its argument, a job that is due. */
+json_t *job_work(void *argument);
 /* Takes in the worker's answer, which is NULL if it died. */
 void job_finish(struct job *job, const json_t *answer);
 void job_end(struct job *job, enum job_status status, const char *reason);

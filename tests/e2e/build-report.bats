@@ -118,3 +118,12 @@ on_terminal() {
     build 2
     contains "$stderr" node_modules
 }
+
+@test "a failure says when it may have left writes that cannot be rolled back" {
+    project_package a --postinstall 'touch ../../left; false'
+    project_write
+    stockade allow a --write .
+    build 1
+    contains "$stderr" 'is not rolled back'
+    [[ -e left ]]
+}

@@ -1,5 +1,5 @@
 # What a dependency's script is given: npm's environment, PATH, and the reach of each kind of grant.
-# shellcheck disable=SC2016,SC2154  # scripts are quoted for the jail's shell; bats sets stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154  # scripts are quoted for the jail; bats shares variables
 load ../support/common
 load ../support/project
 load ../support/build
@@ -218,4 +218,13 @@ END
     PATH=$HOME/closed:$HOME/.manager/shims:$PATH build 0
     rmdir "$HOME/closed"
     same "$(cat node_modules/a/ran) $(did)" "$prefix/bin/node "
+}
+
+@test "a manifest's config cannot outgrow the environment" {
+    project_package a --postinstall 'env >seen'
+    project_write
+    jq '.config = {small: 1, huge: ("x" * 200000), "a=b": 1, many: [range(5000)]}' node_modules/a/package.json >new
+    mv new node_modules/a/package.json
+    build 0
+    same "$(grep -cE '^npm_package_config_(small|huge|a|many_0|many_4999)=' node_modules/a/seen)" 2
 }

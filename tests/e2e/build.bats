@@ -1,5 +1,5 @@
 # The script phase: order, markers, failures, and the project's own scripts.
-# shellcheck disable=SC2016,SC2154  # scripts are quoted for the jail's shell; bats sets stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154  # scripts are quoted for the jail; bats shares variables
 load ../support/common
 load ../support/project
 load ../support/build
@@ -153,7 +153,7 @@ setup() {
     contains "$stderr" 'alias (real@1.0.0)'
     ls node_modules/{alias,outer,outer/node_modules/{inner,packed}}/ran
     build 0
-    same "$(cat vendor/local/ran) $(ls -A vendor vendor/local | xargs)" 'once vendor: local vendor/local: package.json ran'
+    same "$(cat vendor/local/ran) $(find vendor -type f | sort | xargs)" 'once vendor/local/package.json vendor/local/ran'
 }
 
 @test "a linked directory that holds the project is refused" {
@@ -213,4 +213,16 @@ setup() {
     same "$code $(output=$(cat result.json) statuses)" '130 a:interrupted b:interrupted c:not-run'
     run ! running ''
     same "$(find . -name made -o -name own)" ''
+}
+
+@test "when a worker is killed the run is unresolved, and its package is put back at once" {
+    project_package a --postinstall "touch made; sleep 600 # $BATS_TEST_TMPDIR"
+    project_package b --postinstall 'touch made'
+    project_write
+    "$STOCKADE" build --jobs 1 --json >result.json 3>&- &
+    eventually pgrep -f "^/bin/sh -c touch.*$BATS_TEST_TMPDIR"
+    kill -KILL "$(pgrep -P $!)"
+    wait $! || code=$?
+    same "$code $(output=$(cat result.json) statuses)" '3 a:unresolved b:not-run'
+    same "$(find node_modules -name made)" ''
 }
