@@ -135,6 +135,9 @@ json_t *prepared_call(const struct invocation *invocation, const struct call *ca
     put(asked, "env", describe_env(call, &call->env));
     put(asked, "links", json_from_strv(&call->links));
     put(asked, "limits", describe_limits(invocation, call));
+    if (call->plan.policy != JAIL_POLICY_ON)
+        json_object_set_new(asked, "policy",
+                            json_string(call->plan.policy == JAIL_POLICY_BARE ? "bare" : "off"));
 
     json_t *prepared = prepared_mask(invocation, call, asked);
     json_object_update_new(prepared, invocation_context(invocation));

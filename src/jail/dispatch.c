@@ -1,5 +1,7 @@
 #include "jail/dispatch.h"
 
+#include "jail/lax.h"
+
 #include <sys/syscall.h>
 
 /* In a row's arguments: the call's own first, second and so on. Any other value is a constant. */
@@ -124,11 +126,17 @@ void dispatch_call(struct broker *broker, struct net *net, const struct notice *
             return;
         }
     }
+    const bool lax = lax_applies(broker->plan, broker->result);
     for (size_t i = 0; i < COUNT_OF(socket_calls); i++) {
         if (socket_calls[i] == notice->call) {
-            net_handle(net, notice);
+            if (!lax || !lax_socket_call(net, notice))
+                net_handle(net, notice);
             return;
         }
+    }
+    if (lax && lax_permits(broker->plan, notice->call)) {
+        notice_continue(notice);
+        return;
     }
     int error = ENOSYS;
     for (size_t i = 0; i < COUNT_OF(answered); i++)

@@ -72,6 +72,7 @@ static bool start(struct jail *jail, struct error *err)
         return false;
     if (!result->resolved)
         result->resolved = json_object();
+    broker->landlock.permits_tcp = jail->plan.policy != JAIL_POLICY_ON;
     if (!rules_compile(&broker->rules, &jail->plan, result->resolved, err) ||
         !landlock_build(&broker->landlock, &broker->rules, err))
         return false;
@@ -121,6 +122,18 @@ static bool has_too_many_processes(const struct jail *jail)
     return census.processes > most || census.threads > most * THREADS_A_PROCESS;
 }
 
+/* `since` is when it was first found so, or 0. */
+static bool is_stranded(const struct jail *jail, int64_t now, int64_t *since)
+{
+    const json_t *connections = jail->broker.result->connections;
+    bool stranded = jail->plan.limits.stranded_seconds && json_array_size(connections);
+    for (size_t i = 0; stranded && i < json_array_size(connections); i++)
+        stranded = json_object_get(json_array_get(connections, i), "error");
+    if (stranded && !*since)
+        *since = now;
+    return stranded && now - *since >= (int64_t)jail->plan.limits.stranded_seconds * 1000;
+}
+
 static enum jail_end supervise(struct jail *jail, struct net *net)
 {
     enum {
@@ -134,6 +147,7 @@ static enum jail_end supervise(struct jail *jail, struct net *net)
     const struct jail_events *denials = &jail->broker.result->denials;
     const char *tripwire = jail->broker.command->tripwire;
     int listener = jail->listener;
+    int64_t stranded = 0;
     for (int64_t census = clock_ms() + CENSUS_MS;;) {
         struct pollfd watched[WATCHED] = {
             [LISTENER] = {listener, POLLIN, 0},
@@ -165,7 +179,7 @@ static enum jail_end supervise(struct jail *jail, struct net *net)
             return JAIL_TOO_MANY_FILES;
 
         const int64_t now = clock_ms();
-        if (now >= deadline)
+        if (now >= deadline || (now >= census && is_stranded(jail, now, &stranded)))
             return JAIL_TIMED_OUT;
         if (now >= census && has_too_many_processes(jail))
             return JAIL_TOO_MANY_PROCESSES;

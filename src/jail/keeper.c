@@ -101,6 +101,8 @@ static bool prepare(const struct confinement *confinement, struct greeting *gree
     if (!spaces_furnish(&greeting->spaces, confinement->rules, &greeting->err))
         return false;
     spaces_leave_network(&greeting->spaces);
+    if (confinement->landlock->permits_tcp)
+        spaces_raise_loopback(&greeting->spaces);
     return true;
 }
 

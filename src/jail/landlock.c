@@ -121,7 +121,9 @@ static uint64_t access_of(const struct rule *rule)
 bool landlock_build(struct landlock *landlock, const struct rules *rules, struct error *err)
 {
     landlock->abi = landlock_abi();
-    const struct handled handled = handled_at(landlock->abi);
+    struct handled handled = handled_at(landlock->abi);
+    if (landlock->permits_tcp)
+        handled.network = 0;
     landlock->ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
     if (landlock->ruleset < 0)
         return error_of(err, ERROR_REFUSED, errno, "make a Landlock ruleset");

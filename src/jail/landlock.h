@@ -19,6 +19,7 @@ struct landlock_entry {
 /* Start it as {.ruleset = -1}. */
 struct landlock {
     int abi, ruleset;
+    bool permits_tcp; /* for a plan whose policy is off */
     struct landlock_entry *entries;
     size_t entry_count;
     /*

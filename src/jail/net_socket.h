@@ -63,6 +63,8 @@ void net_deny(struct net *net, const char *scheme, const struct endpoint *target
 
 /* net_stream.c. A step returns false when the socket is finished. */
 bool net_stream_prepare(int ours, int theirs);
+/* The O_ flags of one of the thread's descriptors. */
+int net_stream_flags(const struct notice *notice, int fd);
 /* Answers the notice, now or later. It may free the socket. */
 void net_stream_connect(struct net *net, struct net_socket *socket, const struct notice *notice,
                         const struct address *address, uint16_t port);

@@ -63,13 +63,13 @@ static bool start_record(struct net *net, struct net_socket *socket)
     return false;
 }
 
-static bool is_blocking(const struct notice *notice, int fd)
+int net_stream_flags(const struct notice *notice, int fd)
 {
     auto_free char *path = str_format("/proc/%d/fdinfo/%d", notice->thread, fd);
     auto_fd int file = open(path, O_RDONLY | O_CLOEXEC);
     char text[128] = "";
     const char *flags = file >= 0 && read(file, text, sizeof text - 1) > 0 ? strstr(text, "flags:") : NULL;
-    return !flags || !(strtol(flags + strlen("flags:"), NULL, 8) & O_NONBLOCK);
+    return flags ? (int)strtol(flags + strlen("flags:"), NULL, 8) : 0;
 }
 
 /* Returns 0, or the errno that refuses the connect at once. */
@@ -95,7 +95,8 @@ static int start_dial(struct net *net, struct net_socket *socket, const struct a
 void net_stream_connect(struct net *net, struct net_socket *socket, const struct notice *notice,
                         const struct address *address, uint16_t port)
 {
-    const bool is_new = socket->state == NET_UNCONNECTED, blocks = is_blocking(notice, (int)notice->args[0]);
+    const bool is_new = socket->state == NET_UNCONNECTED,
+               blocks = !(net_stream_flags(notice, (int)notice->args[0]) & O_NONBLOCK);
     int code = is_new ? start_dial(net, socket, address, port) : 0;
     /* A signal makes a blocking connect start again, perhaps after the first has ended unheard. */
     if (socket->state == NET_FAILED)

@@ -51,6 +51,8 @@ struct jail_limits {
     uint64_t processes;
     uint64_t files;        /* new names, also those that are removed again; no limit by default */
     uint64_t output_bytes; /* of captured output */
+    /* It times out this long after it has tried to connect, if every try has failed; never by default. */
+    uint64_t stranded_seconds;
 };
 
 struct jail_network {
@@ -61,6 +63,17 @@ struct jail_network {
     struct strv proxy_settings;
 };
 
+/* Only the controls of `measure` run with the policy off. The plan's paths and hosts hold all the same. */
+enum jail_policy {
+    JAIL_POLICY_ON,
+    /*
+     * Where the jail has a network namespace, it may listen, use unix sockets and make the calls in
+     * jail/lax.c. A unix socket reaches whatever the disk shows, so the caller has called veil_enter.
+     */
+    JAIL_POLICY_OFF,
+    JAIL_POLICY_BARE, /* the same in either tier, and nearly any other call: the machine is disposable */
+};
+
 /* {0} permits the base profile alone: the system's programs and libraries, and the private directories. */
 struct jail_plan {
     struct jail_rule *rules;
@@ -69,6 +82,7 @@ struct jail_plan {
     size_t substitute_count;
     struct jail_network network;
     struct jail_limits limits;
+    enum jail_policy policy;
     /* Permitted reads and writes at or below these paths are reported too, in jail_result.uses. */
     struct strv watched;
     /* Denials of exactly these paths are routine probes: they are answered with ENOENT, and not reported. */

@@ -4,9 +4,11 @@
 #include "base/str.h"
 
 #include <linux/mount.h>
+#include <net/if.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 
 pid_t spaces_fork(struct spaces *spaces)
@@ -22,7 +24,7 @@ static bool write_setting(const char *path, const char *text, struct error *err)
     return (fd >= 0 && file_write_fd(fd, text, strlen(text))) || error_errno(err, "write %s", path);
 }
 
-static bool map_ids(const struct spaces *spaces, struct error *err)
+bool spaces_map_ids(const struct spaces *spaces, struct error *err)
 {
     auto_free char *users = str_format("%u %u 1", spaces->user, spaces->user);
     auto_free char *groups = str_format("%u %u 1", spaces->group, spaces->group);
@@ -85,7 +87,7 @@ static bool make_mounts(const struct rules *rules, struct error *err)
 
 bool spaces_furnish(struct spaces *spaces, const struct rules *rules, struct error *err)
 {
-    if (!map_ids(spaces, err) || !make_mounts(rules, err))
+    if (!spaces_map_ids(spaces, err) || !make_mounts(rules, err))
         return false;
     const unsigned long flags = MS_RDONLY | MS_NOSUID | MS_NODEV | MS_NOEXEC;
     spaces->has_proc = syscall(SYS_mount, "proc", "/proc", "proc", flags, NULL) == 0;
@@ -95,4 +97,12 @@ bool spaces_furnish(struct spaces *spaces, const struct rules *rules, struct err
 void spaces_leave_network(struct spaces *spaces)
 {
     spaces->has_network = unshare(CLONE_NEWNET) == 0;
+}
+
+void spaces_raise_loopback(const struct spaces *spaces)
+{
+    struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP};
+    auto_fd int fd = spaces->has_network ? socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;
+    if (fd >= 0)
+        ioctl(fd, SIOCSIFFLAGS, &loopback);
 }
