@@ -15,12 +15,20 @@ enum {
     MOST_BYTES = 1 << 20
 };
 
+/* As for npm, a no-break space and a byte-order mark are blanks. */
 static char *trimmed(const char *text, size_t length)
 {
-    while (length && isspace((unsigned char)*text))
-        text++, length--;
-    while (length && isspace((unsigned char)text[length - 1]))
-        length--;
+    static const char *const blanks[] = {" ", "\t", "\xc2\xa0", "\xef\xbb\xbf"};
+    for (size_t before = 0; before != length;) {
+        before = length;
+        for (size_t i = 0; i < COUNT_OF(blanks); i++) {
+            const size_t size = strlen(blanks[i]);
+            if (length >= size && memcmp(text, blanks[i], size) == 0)
+                text += size, length -= size;
+            if (length >= size && memcmp(text + length - size, blanks[i], size) == 0)
+                length -= size;
+        }
+    }
     return str_copy_n(text, length);
 }
 
@@ -65,8 +73,10 @@ static char *expanded(const char *text, bool *secret)
 void npmrc_parse(const char *text, struct strv *settings, struct strv *derived)
 {
     auto_strv struct strv lines = {0};
-    const char *after_mark = str_after(text, "\xef\xbb\xbf");
-    strv_split(&lines, after_mark ? after_mark : text, '\n');
+    for (size_t length; *text; text += length + (text[length] != '\0')) {
+        length = strcspn(text, "\r\n");
+        strv_take(&lines, str_copy_n(text, length));
+    }
     strv_foreach (line, &lines) {
         const size_t key_length = strcspn(line, "=");
         auto_free char *key = trimmed(line, key_length);
