@@ -47,8 +47,9 @@ static int run(const struct arguments *args, struct error *err)
         say(SAY_PLAIN, "`npm run NAME` now also leaves out the scripts preNAME and postNAME.");
     say(SAY_PLAIN, "On Linux, install with: stockade install");
     say(SAY_PLAIN,
-        "On macOS and Windows, where Stockade does not run yet, scripts can only run unconfined: %s",
-        scripts_off_bypass(&project));
+        "On macOS and Windows, where Stockade does not run yet, scripts can only run unconfined, as far as "
+        "%s approves them: %s",
+        project.manager->name, scripts_off_bypass(&project));
     return 0;
 }
 

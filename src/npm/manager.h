@@ -15,7 +15,6 @@ enum manager_id {
 
 /* Every list ends in NULL. */
 struct manager {
-    enum manager_id id;
     const char *command;      /* the program, and its name in --pm and in "packageManager" */
     const char *name;         /* for people: "Yarn 1" */
     const char *lockfiles[3]; /* in the project's root; the first that exists is the one in use */
@@ -23,8 +22,9 @@ struct manager {
     const char *install[3], *frozen[3], *add[3]; /* the first words of each kind of fetch */
     const char *scripts_off[4];                  /* flags for every fetch */
     const char *environment[4];                  /* NAME=VALUE for every fetch */
-    bool drops_failed;                           /* it takes a failed optional package out of the tree */
-    bool restrained;                             /* it needs restraint.mjs */
+    enum manager_id id;
+    bool drops_failed; /* it takes a failed optional package out of the tree */
+    bool restrained;   /* it needs restraint.mjs */
 
     /* Before a fetch: fails on a broken lockfile, or on settings that Stockade cannot work under. */
     bool (*check)(const struct project *project, bool frozen, struct error *err);

@@ -181,9 +181,13 @@ json_t *reading_lockfile(const struct reading *reading, const char *name, lockfi
                          struct error *err)
 {
     json_t *lock = lockfile_read(reading->tree->root, name, parse, err);
-    if (!lock && err->code == ENOENT)
-        reading_missing(reading, name, err);
-    return lock;
+    if (lock || err->code != ENOENT)
+        return lock;
+    /* With some flags a fetch writes no lockfile. Nothing then vouches for any package. */
+    if (reading->fetch_began.tv_sec && str_equal(name, reading->project->manager->lockfiles[0]))
+        return json_object();
+    reading_missing(reading, name, err);
+    return NULL;
 }
 
 bool reading_check_if_edited(const struct reading *reading, const char *last_written, struct error *err)

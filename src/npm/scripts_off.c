@@ -27,7 +27,7 @@ static const struct {
     [MANAGER_YARN4] = {{".yarnrc.yml", RCFILE_YAML, NULL, "enableScripts", "false"},
                        "yarn install, with YARN_ENABLE_SCRIPTS=true in the environment"},
     [MANAGER_BUN] = {{"bunfig.toml", RCFILE_TOML, "install", "ignoreScripts", "true"},
-                     "bun install, then bun pm trust --all"},
+                     "bun install --config=empty.toml, with an empty file of that name"},
 };
 
 const char *scripts_off_bypass(const struct project *project)

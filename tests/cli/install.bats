@@ -116,6 +116,13 @@ rejects() {
     [[ ! -L node_modules/.bin/sh ]]
 }
 
+@test "where the fetch writes no lockfile, packages are built with no grant" {
+    rm package-lock.json
+    stand_in bun
+    run -0 --separate-stderr stockade install --pm bun --json
+    same "$(jq -r '.packages[].status' <<<"$output")" built
+}
+
 @test "build checks a lockfile that was edited since the install" {
     echo '[' >package-lock.json
     touch -d '1 hour ago' node_modules/.package-lock.json

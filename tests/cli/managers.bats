@@ -92,11 +92,11 @@ works() {
     build 0 --catalog "$CATALOG"
     same "$(result outer .status)" up-to-date
 
-    cd packages/w
+    cd packages/w || return
     run -0 --separate-stderr stockade install --json --catalog "$CATALOG" added
     same "$(result added .status)" built
     contains "$(<package.json)" '"added"'
-    cd ../..
+    cd ../.. || return
     # No store has a script's writes, and the manager sees nothing left to run.
     same "$(find "$HOME" -type f -exec grep -lx built {} +)" ''
     "$PM" install

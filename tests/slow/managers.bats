@@ -1,5 +1,5 @@
 # The real packages of tests/real/ under each other manager, which resolves them itself from a registry on loopback.
-# shellcheck disable=SC2154  # bats sets stderr
+# shellcheck disable=SC2153,SC2154  # common_setup sets PROJECT, and bats sets stderr
 load ../support/common
 load ../support/managers
 load ../support/real
