@@ -17,7 +17,9 @@ static const char *const build_tools[] = {"cc",      "c++",  "gcc",   "g++", "cl
 static const char *const tool_variables[] = {"CC", "CXX"};
 
 /* What is readable of a prefix that holds only tools, and of one that holds the user's own files too. */
-static const char *const whole_parts[] = {"bin", "lib", "lib64", "libexec", "include", "share"};
+static const char *const whole_parts[] = {"bin",         "lib",   "lib64",           "libexec",
+                                          "include",     "share", "ssl/openssl.cnf", "ssl/cacert.pem",
+                                          "ssl/cert.pem"};
 static const char *const narrow_parts[] = {"include/node", "lib/node_modules/npm"};
 
 /* Where a tool's libraries lie outside its own prefix. */

@@ -26,6 +26,7 @@ PROBE='while read -r verb target; do
         read) cat "$target" ;;
         write) true >>"$target" ;;
         signal) kill -CONT "$target" ;;
+        channel) (true >&"$target") ;;
         secret) test -n "$PARENT_SECRET" ;;
         esac >/dev/null 2>&1 && echo "$verb $target"
     done <"$1"; true'
@@ -61,11 +62,13 @@ PROBE='while read -r verb target; do
         local snapshot
         snapshot=$(echo "$TMPDIR"/stockade-call.*/work/"in-$1")
         printf '%s\n' {read,write}\ {"$PROJECT"/in{,-a,-b},"$snapshot","$KEYS"/{a,b},"$STATE/runs/$ID-$1.jsonl"} \
-            "write $PROJECT/beside" "read /proc/$2/environ" "signal $2" 'secret -'
+            "write $PROJECT/beside" "read /proc/$2/environ" "write /proc/$2/fd/3" \
+            "signal $2" 'secret -' channel\ {3..9}
     }
     probes b "${pids[0]}" >"$SYNC/probes-a"
     probes a "${pids[1]}" >"$SYNC/probes-b"
-    same "$(sh -c "$PROBE" control "$SYNC/probes-a" | grep -v /proc/)" "$(grep -v /proc/ "$SYNC/probes-a")"
+    same "$(sh -c "$PROBE" control "$SYNC/probes-a" 3>&1 4>&1 5>&1 6>&1 7>&1 8>&1 9>&1 | grep -v /proc/)" \
+        "$(grep -v /proc/ "$SYNC/probes-a")"
     rm beside "$SYNC/hold"
     eventually test -e "$SYNC/probes-a.done" -a -e "$SYNC/probes-b.done"
     rm "$SYNC"/probes-?

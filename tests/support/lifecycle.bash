@@ -5,7 +5,8 @@
 lifecycle_setup() {
     common_setup
     export STATE=$HOME/.local/state/stockade SYNC=$BATS_TEST_TMPDIR/sync KEYS=$BATS_TEST_TMPDIR/keys
-    ID=$(basename "$BATS_TEST_FILENAME" .bats)-$BATS_TEST_NUMBER-$STOCKADE_TIER
+    ID=$(basename "$BATS_TEST_FILENAME" .bats)$BATS_TEST_NUMBER-$STOCKADE_TIER
+    [[ ! $BATS_TEST_DESCRIPTION =~ ^case\ ([0-9]+) ]] || ID=case${BASH_REMATCH[1]}-$ID
     STARTED=() RETRIES=0
     mkdir -p "$SYNC" "$KEYS"
     printf '%s\n' 2 3 5 >in
