@@ -7,7 +7,7 @@ source "$REPO/tests/support/project.bash"
 
 PROJECT=$WORK/project
 project_package a --postinstall 'echo built >out'
-project_write
+project_write '{}'
 state=$HOME/.local/state/stockade
 id=$(cd "$PROJECT" && "$STOCKADE" build --no-cache --json 2>/dev/null | jq -r .run)
 cp "$state/runs/$id.jsonl" one.jsonl

@@ -12,7 +12,7 @@ struct batch;
 struct batch *batch_start(const char *bytes, size_t length, const struct public_key *key);
 /* Helps until every line is checked. No thread is left afterwards. */
 void batch_wait(struct batch *batch);
-void batch_free(struct batch **batch);
+void batch_free(struct batch **variable);
 
 struct batch_line {
     const char *bytes, *record; /* the line with its newline, and the part of it that is signed */

@@ -38,7 +38,7 @@ struct invocation *invocation_open(const struct invocation_request *request, con
  */
 bool invocation_close(struct invocation *invocation, int exit_code, const char *message, struct error *err);
 /* An invocation that is freed and not closed is unresolved. */
-void invocation_free(struct invocation **invocation);
+void invocation_free(struct invocation **variable);
 
 const char *invocation_id(const struct invocation *invocation);
 /* NULL; or, for a retry, the terminal record {"exit", "message"}. Nothing can be done in a retry. */

@@ -29,7 +29,7 @@ bool lease_admit(struct lease *lease, const struct settings *settings, const str
 /* For a call that may still have a process alive: its capacity stays taken until a sweep has ended that. */
 void lease_abandon(struct lease *lease);
 /* Removes the private directory, and gives the capacity back. */
-void lease_free(struct lease **lease);
+void lease_free(struct lease **variable);
 
 /* Ends and clears what dead owners left. */
 bool lease_sweep(const struct places *places, struct error *err);

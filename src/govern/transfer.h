@@ -28,4 +28,4 @@ bool transfer_seal(struct transfer *transfer, const char *store, struct error *e
 bool transfer_publish(struct transfer *transfer, const char *store, struct error *err);
 /* Removes what was published. */
 bool transfer_withdraw(struct transfer *transfer, struct error *err);
-void transfer_free(struct transfer **transfer);
+void transfer_free(struct transfer **variable);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The lifecycle cases of docs/evidence.md, judged by files, processes and the journal.
-# shellcheck disable=SC2016,SC2153,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2153,SC2154
 
 load ../support/common
 load ../support/project

@@ -83,7 +83,7 @@ verdict() {
 
 # workers_are COUNT: how many have started so far.
 workers_are() {
-    [[ $(cat "$SYNC/workers" 2>/dev/null | wc -l) == "$1" ]]
+    [[ $(wc -l 2>/dev/null <"$SYNC/workers" || echo 0) == "$1" ]]
 }
 
 no_worker_lives() {
