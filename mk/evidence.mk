@@ -6,6 +6,7 @@ evidence: $(if $(BINARY),,all)
 		$(if $(SHA256),--sha256 "$(SHA256)") $(if $(CASES),--case "$(CASES)") $(if $(TIERS),--tier "$(TIERS)")
 
 bench: $(BUILD)/bench/lengthen
+-include $(BUILD)/bench/lengthen.d
 
 $(BUILD)/bench/lengthen: $(BUILD)/bench/lengthen.o $(ARCHIVE)
 	@$(LINK) -o $@ $^ $(LDLIBS)
