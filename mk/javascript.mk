@@ -1,7 +1,7 @@
 # ESLint, and TypeScript's checker over JSDoc types, for each JavaScript file. Made-up packages under a
 # fixtures/ directory are linted only. scripts/setup.d/20-tools.sh installs both tools.
 
-JS_FILES := $(shell find src scripts tests $(wildcard bench demo packaging) -name node_modules -prune -o \
+JS_FILES := $(shell find src scripts tests $(wildcard bench examples packaging) -name node_modules -prune -o \
 	\( -name '*.js' -o -name '*.cjs' -o -name '*.mjs' \) -print)
 JS_TYPED := $(foreach file,$(JS_FILES),$(if $(findstring /fixtures/,$(file)),,$(file)))
 JS_TOOLS := .cache/tools/node_modules

@@ -1,7 +1,7 @@
 # Formatters and linters. clang-tidy leaves a stamp a file, so a second run reads only what changed.
 
-C_FILES := $(shell find src tests $(wildcard bench) -name '*.[ch]')
-SHELL_FILES := .ci/run $(shell find scripts tests $(wildcard bench) -type f \
+C_FILES := $(shell find src tests packaging $(wildcard bench) -name '*.[ch]')
+SHELL_FILES := .ci/run packaging/debian/postinst packaging/debian/prerm $(shell find scripts tests packaging $(wildcard bench) -type f \
 	\( -name '*.sh' -o -name '*.bash' -o -name '*.bats' \))
 
 .PHONY: format lint lint-format lint-tidy lint-shell lint-floors

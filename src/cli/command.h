@@ -39,6 +39,9 @@ struct command {
 #include "commands.inc"
 #undef COMMAND
 
+/* All of them, by name, and then NULL. */
+extern const struct command *const command_table[];
+
 bool arguments_parse(const struct command *command, char *const *argv, struct arguments *args,
                      struct error *err);
 void arguments_free(struct arguments *args);

@@ -6,17 +6,10 @@
 #include "cli/suggest.h"
 #include "version.h"
 
-static const struct command *const commands[] = {
-#define COMMAND(name) &command_##name,
-#include "commands.inc"
-#undef COMMAND
-    NULL,
-};
-
 static const struct command *find_command(const char *name, struct error *err)
 {
     auto_strv struct strv known = {0};
-    for (const struct command *const *command = commands; *command; command++) {
+    for (const struct command *const *command = command_table; *command; command++) {
         if (str_equal((*command)->name, name))
             return *command;
         strv_add(&known, (*command)->name);
@@ -44,7 +37,7 @@ static int run_command(const char *name, char *const *argv, bool help)
 static int dispatch(char *const *argv)
 {
     if (!argv[0]) {
-        help_overview(stderr, commands);
+        help_overview(stderr, command_table);
         return ERROR_INPUT;
     }
     if (str_equal(argv[0], "--version")) {
@@ -55,7 +48,7 @@ static int dispatch(char *const *argv)
         return run_command(argv[0], argv + 1, false);
     if (argv[1])
         return run_command(argv[1], argv + 2, true);
-    help_overview(stdout, commands);
+    help_overview(stdout, command_table);
     return 0;
 }
 

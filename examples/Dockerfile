@@ -1,0 +1,10 @@
+# Put the static binary (`make static`) beside this file, as `stockade`. No privilege is needed: under Docker's
+# default settings, scripts run in the landlock tier.
+FROM node:24
+COPY stockade /usr/local/bin/stockade
+WORKDIR /app
+COPY package.json package-lock.json stockade.jso[n] ./
+# The state directory holds the signing key, so it stays out of the image.
+RUN --mount=type=tmpfs,target=/root/.local/state stockade install --frozen --strict
+COPY . .
+CMD ["npm", "start"]

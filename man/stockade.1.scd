@@ -1,0 +1,77 @@
+stockade(1)
+
+# NAME
+
+stockade - run each npm dependency's install scripts in a jail of its own
+
+# SYNOPSIS
+
+*stockade* _COMMAND_ [_OPTION_...]
+
+# DESCRIPTION
+
+*stockade install* has the project's package manager (npm, pnpm, Yarn or Bun) fetch with scripts off, and then runs
+each dependency's scripts in a jail. A script reads the system and _node\_modules_, and writes its own directory. It gets
+more only from the built-in catalog, see *stockade-catalog*(5), or from the project, see *stockade.json*(5). If it fails,
+its writes are undone. Each run leaves a signed record.
+
+This protects install time only. Code that the application loads later is not confined. Where Stockade cannot confine a
+script, it refuses to run it.
+
+# COMMANDS
+
+@COMMANDS@
+
+# EXIT STATUS
+
+*0*
+	Done.
+
+*1*
+	A script or a check failed.
+
+*2*
+	Bad usage or input. Nothing was changed.
+
+*3*
+	Unresolved: an effect may have happened, and could not be recorded.
+
+*4*
+	Refused: it cannot confine, has no capacity, was not approved, or met a denial under *--strict*.
+
+*stockade run* passes on its command's status, and uses 125 for its own failures.
+
+# ENVIRONMENT
+
+*STOCKADE_TIER*
+	As *--tier*.
+
+*HTTPS_PROXY*, *HTTP_PROXY*, *NO_PROXY*
+	Granted connections go through this proxy. Scripts never see its password.
+
+*NO_COLOR*, *CI*
+	Turn off colour, and the progress line.
+
+*OPENAI_BASE_URL*, *OPENAI_API_KEY*
+	The provider for *stockade agent*.
+
+*STOCKADE_OSV_URL*
+	The advisory service for *stockade corpus*.
+
+# FILES
+
+_stockade.json_
+	The project's grants and refusals.
+
+_$XDG\_STATE\_HOME/stockade_
+	The signing key and the records.
+
+_$XDG\_CACHE\_HOME/stockade_
+	The build cache. It is safe to delete.
+
+_$XDG\_CONFIG\_HOME/stockade/settings.json_
+	The pool of workers, memory and processors.
+
+# SEE ALSO
+
+*stockade.json*(5), *stockade-catalog*(5), and the manual in _share/doc/stockade_.

@@ -1,0 +1,41 @@
+stockade.json(5)
+
+# NAME
+
+stockade.json - what a project allows and denies its dependencies' install scripts
+
+# DESCRIPTION
+
+The file lies in the project's root, and is meant to be committed. *stockade allow* and *stockade deny* write it, and it
+may be edited. No script can read or write it.
+
+```
+{
+  "version": 1,
+  "packages": {
+    "some-hooks": {
+      "allow": [{"source": "registry", "version": "1.2.0",
+                 "checksum": "sha512-...",
+                 "grant": {"paths": {"write": ["$git/hooks/"]}}}]
+    },
+    "some-telemetry": {"deny": "scripts"}
+  }
+}
+```
+
+*version* is 1. Each key of *packages* is a package's name, with:
+
+*allow*
+	A list. Each item has a *grant*, as in *stockade-catalog*(5), and what it is bound to: the *source*, *version* and
+	*checksum* in the lockfile, or *"anyVersion": true* for every release in the registry. Hosts that a project names
+	may be private.
+
+*deny*
+	*"scripts"* skips the package's scripts. *"catalog"* runs them without its catalog entry.
+
+*notes*
+	Text for people.
+
+# SEE ALSO
+
+*stockade*(1), _share/doc/stockade/policy.md_, _share/stockade/stockade.schema.json_

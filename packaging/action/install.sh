@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# The GitHub Action's work: installs, annotates denials, writes the job summary and exports the evidence.
+set -euo pipefail
+here=$(dirname "$0")
+work=$(mktemp -d "$RUNNER_TEMP/stockade.XXXXXX")
+read -ra arguments <<<"${INPUT_ARGUMENTS:-}"
+
+# In a state directory of the job's own, which no grant reaches, and out of the project's scripts' environment.
+export XDG_STATE_HOME=$work/state
+trap 'rm -rf "$XDG_STATE_HOME"' EXIT
+mkdir -p "$XDG_STATE_HOME/stockade"
+[[ -z ${INPUT_SIGNING_KEY:-} ]] || (umask 077 && echo "$INPUT_SIGNING_KEY" >"$XDG_STATE_HOME/stockade/key")
+unset INPUT_SIGNING_KEY
+key=$(stockade key)
+
+# The runner takes no line of the package manager's output for a command.
+pause=$(od -An -N16 -tx8 /dev/urandom | tr -d ' ')
+status=0
+echo "::stop-commands::$pause"
+stockade install --frozen --strict --json "${arguments[@]}" 2>&1 >"$work/result.json" || status=$?
+printf '\n::%s::\n' "$pause"
+
+if [[ ! -s $work/result.json ]]; then
+    echo "::error title=Stockade::The install stopped before any script ran, with status $status."
+    exit "$status"
+fi
+jq -r -L "$here" 'include "report"; annotations' "$work/result.json"
+
+run=$(jq -r '.run // empty' "$work/result.json") manifest=''
+if [[ -n $run ]]; then
+    manifest=$(stockade runs export "$run" --out "$work/evidence" --json | jq -r .manifest)
+    printf '%s\n' "bundle=$work/evidence" "manifest=$manifest" "public-key=$key" >>"$GITHUB_OUTPUT"
+fi
+jq -r -L "$here" --arg manifest "$manifest" --arg key "$key" 'include "report"; summary($manifest; $key)' \
+    "$work/result.json" >>"$GITHUB_STEP_SUMMARY"
+exit "$status"

@@ -1,0 +1,28 @@
+# `stockade install --json` for GitHub. All that a package supplies stays text.
+
+def one_line: tostring | gsub("[\\p{Cc}\\p{Cf}\u2028\u2029]"; "?");
+def command_text: one_line | gsub("%"; "%25") | gsub("##\\["; "# #[");
+def html_text: one_line | @html;
+def label_of: "\(.name)@\(.version)";
+
+def annotations:
+    .packages[]
+    | label_of as $name
+    | (.denied[:10][]
+       | "\($name) was denied \(.access): \(.target)\(if .allow then ". To allow it: \(.allow)" else "" end)"
+       | "::error title=Stockade denial::\(command_text)"),
+      (select(.status == "failed" and (.optional | not))
+       | "::error title=Stockade::\("\($name) failed: \(.reason // "see the log")" | command_text)");
+
+# One HTML block, with no empty line in it, so that nothing inside is read as Markdown.
+def summary($manifest; $key):
+    "### Stockade: \(.packages | length) with install scripts, in the \(.tier) tier",
+    "",
+    "<table><tr><th>package</th><th>status</th><th>grant</th><th>denied</th></tr>",
+    (.packages[:500][]
+     | "<tr><td>\(label_of | html_text)</td><td>\(.status)</td><td><code>\(.grant | html_text)</code></td><td>"
+       + ([.denied[:10][] | "\(.access) <code>\(.target[:300] | html_text)</code>"] | join("<br>"))
+       + "</td></tr>"),
+    "</table>",
+    "",
+    (select($manifest != "") | "Evidence: manifest `\($manifest)`, key `\($key)`.");
