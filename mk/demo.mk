@@ -5,3 +5,9 @@ demo:
 	@scripts/setup.sh demo
 	@$(MAKE) -j$(JOBS) all
 	@scripts/demo.sh
+
+.PHONY: starters
+starters:
+	@scripts/setup.sh check
+	@$(MAKE) -j$(JOBS) all
+	@scripts/starters.sh

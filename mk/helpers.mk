@@ -14,7 +14,7 @@ $(BUILD)/src/egress/client.o: private LANGUAGE += $(shell pkg-config --cflags li
 .PHONY: install-helpers uninstall-helpers
 install: install-helpers
 install-helpers: $(HELPERS)
-	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/libexec/stockade" $^
+	$(if $^,install -D -m 755 -t "$(DESTDIR)$(PREFIX)/libexec/stockade" $^)
 
 uninstall: uninstall-helpers
 uninstall-helpers:

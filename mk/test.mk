@@ -11,14 +11,14 @@ TEST_PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/bin/%,$(wildcard t
 check:
 	@scripts/setup.sh check
 	@$(MAKE) -j$(JOBS) WERROR=-Werror test-build test-programs lint
-	@$(MAKE) -j$(JOBS) WERROR=-Werror sanitized
+	@$(MAKE) -j$(JOBS) WERROR=-Werror sanitized dist
 	@$(MAKE) -j$(JOBS) -O unit
 	@$(MAKE) -j$(JOBS) -O BUILD=$(SANITIZED) CFLAGS="$(SANITIZE)" unit fuzz-short
 	@tests/run.sh --matrix $(wildcard tests/real/*.bats tests/e2e/*.bats tests/cli/*.bats)
 
 check-slow:
 	@scripts/setup.sh check
-	@$(MAKE) -j$(JOBS) all test-programs
+	@$(MAKE) -j$(JOBS) all test-programs dist
 	@tests/run.sh --tier full,landlock --user root,ordinary $(wildcard tests/real/*.bats tests/slow/*.bats)
 
 sanitized:

@@ -3,7 +3,7 @@
 set -euo pipefail
 umask 022
 here=$(cd "$(dirname "$0")" && pwd) tree=$(realpath "$1") version=$2 out=$3
-programs=("$tree/usr/bin/stockade" "$tree"/usr/libexec/stockade/*)
+mapfile -t programs < <(find "$tree/usr" -type f -executable)
 
 strip --remove-section=.comment "${programs[@]}"
 gzip -9n "$tree"/usr/share/man/man*/*

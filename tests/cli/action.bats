@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# The GitHub Action's script, with the files and variables that a runner gives it.
+# shellcheck disable=SC2016  # the scripts' own shell expands these
+
+setup() {
+    load ../support/common
+    load ../support/registry
+    common_setup
+    registry_start
+    registry_use
+    export RUNNER_TEMP=$TMPDIR GITHUB_OUTPUT=$TMPDIR/outputs GITHUB_STEP_SUMMARY=$TMPDIR/summary
+    PATH=${STOCKADE%/*}:$PATH
+}
+
+teardown() {
+    registry_stop
+}
+
+locked() {
+    registry_package a --postinstall "$1"
+    echo '{"dependencies": {"a": "1.0.0"}}' >package.json
+    npm install --silent --package-lock-only --ignore-scripts
+}
+
+step_output() {
+    sed -n "s/^$1=//p" "$GITHUB_OUTPUT"
+}
+
+verify_bundle() {
+    step_output public-key >"$TMPDIR/key.pub"
+    stockade verify "$(step_output bundle)" --key "$TMPDIR/key.pub" --manifest "$(step_output manifest)"
+}
+
+@test "a clean install leaves a summary, and a bundle that the given key signed" {
+    locked 'touch built'
+    ssh-keygen -q -t ed25519 -N '' -C '' -f "$TMPDIR/key"
+    INPUT_SIGNING_KEY=$(<"$TMPDIR/key") run -0 "$REPO/packaging/action/install.sh"
+    lacks "$output" ::error
+    contains "$(<"$GITHUB_STEP_SUMMARY")" '<td>a@1.0.0</td><td>built</td>'
+    contains "$(step_output public-key)" "$(cut -d ' ' -f 2 "$TMPDIR/key.pub")"
+    verify_bundle
+    run -1 grep -rl 'PRIVATE KEY' "$TMPDIR"/stockade.*
+}
+
+@test "a denial fails the step, is annotated and kept, and its path stays text" {
+    locked 'touch "$INIT_CWD/$(printf "<img>%%0A\n::error::forged")" || true'
+    run -4 "$REPO/packaging/action/install.sh"
+    contains "$output" '::error title=Stockade denial::a@1.0.0 was denied write: '
+    contains "$output" '<img>%250A?::error::forged'
+    lacks "$output" $'\n::error::forged'
+    lacks "$(<"$GITHUB_STEP_SUMMARY")" '<img>'
+    contains "$(<"$GITHUB_STEP_SUMMARY")" '&lt;img&gt;'
+    verify_bundle
+}
+
+@test "a lockfile that is out of date fails the step, and says so" {
+    locked true
+    echo '{"dependencies": {"a": "2.0.0"}}' >package.json
+    run -1 "$REPO/packaging/action/install.sh"
+    contains "$output" 'stopped before any script ran'
+}
