@@ -85,6 +85,7 @@ struct jail_plan {
     enum jail_policy policy;
     /* Permitted reads and writes at or below these paths are reported too, in jail_result.uses. */
     struct strv watched;
+    bool watches_writes; /* so is every other permitted write */
     /* Denials of exactly these paths are routine probes: they are answered with ENOENT, and not reported. */
     struct strv quiet;
 };

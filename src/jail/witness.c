@@ -14,12 +14,11 @@ static void add(struct jail_events *events, const struct place *place, enum jail
 void witness_use(const struct broker *broker, const struct place *place, enum jail_action action)
 {
     broker->result->names_made += action == JAIL_ACTION_WRITE && !place->type;
-    strv_foreach (watched, &broker->plan->watched) {
-        if (path_below(place->path, watched) && !place->rights.is_private && !place->rights.is_device) {
-            add(&broker->result->uses, place, action);
-            return;
-        }
-    }
+    bool is_watched = action == JAIL_ACTION_WRITE && broker->plan->watches_writes;
+    strv_foreach (watched, &broker->plan->watched)
+        is_watched = is_watched || path_below(place->path, watched);
+    if (is_watched && !place->rights.is_private && !place->rights.is_device)
+        add(&broker->result->uses, place, action);
 }
 
 int witness_denial(const struct broker *broker, const struct place *place, enum jail_action action)

@@ -4,6 +4,8 @@
 #include "base/places.h"
 #include "measure/record.h"
 
+#include <stdint.h>
+
 /* Any of these may be NULL. They run in a forked process, so what they write to memory is lost. */
 struct measure_hooks {
     /*
@@ -50,6 +52,13 @@ json_t *measure_package(const struct measure_request *request, const struct plac
  */
 json_t *measure_resolve(const struct measure_request *request, const struct places *places,
                         struct error *err);
+
+/* A signed record with no measurement, written as above. `fields` has its "verdict", and anything else. */
+json_t *measure_declare(const struct measure_request *request, json_t *fields, const struct places *places,
+                        struct error *err);
+
+/* Whether this machine reaches an outside host, so that NETWORK-UNAVAILABLE is worth measuring again. */
+bool measure_reaches_outside(const struct places *places);
 
 /* provenance.harnessSha256: it changes with the sources of src/measure/ and with the built-in fixtures. */
 const char *measure_harness_hash(void);

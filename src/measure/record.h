@@ -6,7 +6,7 @@
  *      "necessity": [{"need": "write $git/hooks/", "cell": INDEX}],    MINIMUM: the cell that failed without
  * it "hosts": [HOST],                                                all that the control asked for "cause",
  * BROKEN-WITHOUT-JAIL-TOO "reason",                                                       a sentence, for all
- * but MINIMUM "cells": [{"role", "state", "cost", "grant", "pass", "rc", "why", "ms", "denied", "log"}],
+ * but MINIMUM "cells": [{"role", "state", "cost", "needs", "pass", "rc", "why", "ms", "denied", "log"}],
  *      "provenance": {"platform", "at", "stockade", "commit", "binarySha256", "harnessSha256", "node",
  *                     "toolchain", "kernel", "tier", "control": "namespaces"|"landlock"|"bare"},
  *      "journal": {"run", "key"}}
@@ -62,8 +62,7 @@ bool record_write(const char *directory, const json_t *record, const char *journ
 struct hash record_digest(const json_t *record);
 /*
  * Whether the journal in that directory is whole, is signed by the key, and signs this very record. The key
- * that a record claims is its journal.key, in OpenSSH's form: the caller decides whether to trust it. A
- * HARNESS-CRASH record has no journal.
+ * that a record claims is its journal.key, in OpenSSH's form: the caller decides whether to trust it.
  */
 bool record_verify(const char *directory, const json_t *record, const struct public_key *key,
                    struct error *err);

@@ -1,0 +1,18 @@
+# What a record says of the measurer, and the fixtures that are built in. `make COMMIT=...` is for a build
+# outside a git checkout.
+
+FIXTURES := $(sort $(wildcard src/measure/fixtures/*.json))
+MEASURER := $(sort $(wildcard src/measure/*.[ch])) $(FIXTURES)
+COMMIT ?= $(shell test -e .git && git describe --always --abbrev=40 --dirty --exclude '*' 2>/dev/null)
+GENERATED += $(BUILD)/gen/fixtures.inc $(BUILD)/gen/measurer.h
+
+$(BUILD)/gen/fixtures.inc: $(FIXTURES) src/measure/fixtures
+	@mkdir -p $(@D)
+	@for file in $(FIXTURES); do \
+		od -An -v -to1 $$file | sed 's/ /\\/g; s/.*/"&"/'; echo ,; done >$@
+
+$(BUILD)/gen/measurer.h: FORCE
+	@mkdir -p $(@D)
+	@printf '#define MEASURER_COMMIT "%s"\n#define MEASURER_SHA256 "%.64s"\n' '$(COMMIT)' \
+		"$$(sha256sum $(MEASURER) | sha256sum)" >$@.new
+	@cmp -s $@.new $@ || cp $@.new $@

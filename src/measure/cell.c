@@ -1,0 +1,168 @@
+#include "measure/cell.h"
+
+#include "base/dir.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/str.h"
+#include "base/text.h"
+#include "measure/effects.h"
+#include "measure/seclude.h"
+#include "npm/script_call.h"
+
+#include <string.h>
+
+enum {
+    MOST_LOG_BYTES = 8 << 10,
+    STRANDED_SECONDS = 3,
+};
+
+static const char *const compilers[] = {"cc",      "c++",  "gcc",   "g++",   "clang",
+                                        "clang++", "make", "cmake", "cargo", "go"};
+
+static void find_compilers(const struct call *call, struct strv *found)
+{
+    for (size_t i = 0; i < COUNT_OF(compilers); i++) {
+        auto_free char *program = process_find(compilers[i], strv_getenv(&call->env, "PATH"));
+        char *real = program ? realpath(program, NULL) : NULL;
+        if (real)
+            strv_take(found, real);
+    }
+}
+
+/* Not node_modules: every script may read it, and its thousands of files would crowd the others out. */
+static void watch_all_but(struct strv *watched, const char *dir, const char *except)
+{
+    struct error ignored;
+    auto_strv struct strv names = {0};
+    dir_list(AT_FDCWD, dir, &names, &ignored);
+    strv_foreach (name, &names)
+        if (!str_equal(name, except))
+            strv_take(watched, path_join(dir, name));
+}
+
+/* As npm would run it: anywhere to write, any public host, and every package's bins. */
+static void open_up(const struct bench *bench, bool home, struct call *call)
+{
+    const struct world *world = bench->world;
+    struct jail_plan *plan = &call->plan;
+    size_t kept = 0;
+    for (size_t i = 0; i < plan->rule_count; i++) {
+        if (!path_below(plan->rules[i].path, world->project)) {
+            plan->rules[kept++] = plan->rules[i];
+            continue;
+        }
+        free(plan->rules[i].path);
+        free(plan->rules[i].source);
+    }
+    plan->rule_count = kept;
+    stage_request_free(&call->stage);
+    call->stage = (struct stage_request){0};
+    jail_plan_add(plan, JAIL_WRITE, "/");
+    jail_plan_add(plan, JAIL_WRITE, world->project);
+    jail_plan_add(plan, JAIL_WRITE, world->places.home);
+    plan->policy = world->containment == CONTAINED_BY_NOTHING ? JAIL_POLICY_BARE : JAIL_POLICY_OFF;
+    plan->network.any_public_host = true;
+    plan->limits.stranded_seconds = home && bench->offline ? STRANDED_SECONDS : 0;
+    watch_all_but(&plan->watched, world->project, "node_modules");
+    strv_add(&plan->watched, world->places.home);
+
+    auto_free char *path = str_format("%s:%s/node_modules/.bin:%s/node_modules/.bin",
+                                      strv_getenv(&call->env, "PATH"), call->cwd, world->project);
+    strv_setenv(&call->env, "PATH", path);
+    if (home)
+        strv_setenv(&call->env, "HOME", world->places.home);
+    json_object_set_new(call->subject, "grant", json_null());
+}
+
+static bool run(const struct bench *bench, const struct tree_package *package, const struct permit *permit,
+                bool home, struct cell *cell, struct error *err)
+{
+    auto_call struct call call = {0};
+    auto_strv struct strv tools = {0};
+    if (!script_call(bench->site, package, permit ?: &(struct permit){0}, &call, err))
+        return false;
+    find_compilers(&call, &tools);
+    strv_add_all(&call.plan.watched, &tools);
+    if (!permit)
+        open_up(bench, home, &call);
+    seclude_plan(bench->world, &call.plan);
+    call.plan.limits.seconds = bench->seconds;
+    call.plan.watches_writes = bench->world->containment == CONTAINED_BY_NOTHING;
+
+    cell->began = time(NULL);
+    if (!govern_call(bench->invocation, &call, &cell->outcome, err))
+        return false;
+    cell->ended = time(NULL);
+    if (interrupt_pending())
+        return error_of(err, ERROR_FAILED, EINTR, "measuring was stopped");
+    const struct jail_events *uses = &cell->outcome.result.uses;
+    for (size_t i = 0; i < uses->count; i++)
+        cell->compiled |= strv_has(&tools, uses->items[i].target);
+    return true;
+}
+
+bool cell_run_open(const struct bench *bench, const struct tree_package *package, bool home,
+                   struct cell *cell, struct error *err)
+{
+    return run(bench, package, NULL, home, cell, err);
+}
+
+bool cell_run(const struct bench *bench, const struct tree_package *package, const struct permit *permit,
+              struct cell *cell, struct error *err)
+{
+    const struct timespec began = effects_now();
+    if (!run(bench, package, permit, true, cell, err))
+        return false;
+    cell->effects = effects_collect(bench->world, began, &cell->outcome.result.uses, err);
+    return cell->effects != NULL;
+}
+
+bool cell_succeeded(const struct cell *cell)
+{
+    return cell->outcome.status == OUTCOME_SUCCEEDED;
+}
+
+json_t *cell_text(const struct bench *bench, const char *text)
+{
+    const struct world *world = bench->world;
+    const char *node = bench->site->toolchain.node_dir;
+    const char *const names[][2] = {
+        {world->project, "$project"},
+        {world->places.home, "$home"},
+        {world->places.temporary, "$tmp"},
+        {world->top, "$world"},
+        {node && !path_below(node, "/usr") && strlen(node) > 1 ? node : NULL, "$node"},
+    };
+    auto_buffer struct buffer plain = {0};
+    while (*text) {
+        size_t i = 0;
+        while (i < COUNT_OF(names) && !(names[i][0] && str_starts(text, names[i][0])))
+            i++;
+        if (i < COUNT_OF(names))
+            buffer_adds(&plain, names[i][1]);
+        else
+            buffer_add(&plain, text, 1);
+        text += i < COUNT_OF(names) ? strlen(names[i][0]) : 1;
+    }
+    return json_from_bytes(buffer_text(&plain));
+}
+
+json_t *cell_log(const struct bench *bench, const struct cell *cell)
+{
+    const struct buffer *output = &cell->outcome.result.output;
+    const char *start = buffer_text(output), *end = start + output->length;
+    if (output->length > MOST_LOG_BYTES) {
+        const char *line = memchr(end - MOST_LOG_BYTES, '\n', MOST_LOG_BYTES - 1);
+        start = line ? line + 1 : end - MOST_LOG_BYTES;
+    }
+    auto_free char *text = text_escape(start, (size_t)(end - start), TEXT_LINES);
+    return cell_text(bench, text);
+}
+
+void cell_free(struct cell *cell)
+{
+    outcome_free(&cell->outcome);
+    json_decref(cell->effects);
+    *cell = (struct cell){0};
+}

@@ -1,0 +1,44 @@
+/* One run of a package's scripts in the world, under a grant or as a control. */
+#pragma once
+
+#include "govern/govern.h"
+#include "measure/world.h"
+#include "npm/script_site.h"
+#include "policy/permit.h"
+
+#include <time.h>
+
+/* What all the runs of a measurement share. It owns nothing. */
+struct bench {
+    const struct world *world;
+    const struct script_site *site;
+    struct invocation *invocation;
+    uint64_t seconds; /* for each script; 0 is the jail's default */
+    bool offline;     /* the user has said that there is no network */
+};
+
+/* {0} is empty. */
+struct cell {
+    struct outcome outcome;
+    json_t *effects; /* see effects.h */
+    bool compiled;   /* it ran a compiler or a build tool */
+    time_t began, ended;
+};
+
+#define auto_cell AUTO(cell_free)
+
+/*
+ * Runs the scripts with the policy off, in place, and leaves what they did. `home` gives them the world's
+ * home, and not a private one. False if they did not run, or were interrupted.
+ */
+bool cell_run_open(const struct bench *bench, const struct tree_package *package, bool home,
+                   struct cell *cell, struct error *err);
+/* Runs them in the real jail, or for a NULL permit as a control; takes their effects, and undoes those. */
+bool cell_run(const struct bench *bench, const struct tree_package *package, const struct permit *permit,
+              struct cell *cell, struct error *err);
+bool cell_succeeded(const struct cell *cell);
+/* Its output's end, with the machine's own paths left out, as a JSON string. */
+json_t *cell_log(const struct bench *bench, const struct cell *cell);
+/* The same for any text. */
+json_t *cell_text(const struct bench *bench, const char *text);
+void cell_free(struct cell *cell);

@@ -1,0 +1,10 @@
+/* What a file or a link holds, in a form that two runs can be compared by. */
+#pragma once
+
+#include "base/json.h"
+#include "measure/world.h"
+
+/* Whether the entries of that name in two directories hold the same bytes. */
+bool content_same(int dir, int other_dir, const char *name);
+/* {"mode", "size", "hash", "words"}: see effects.h. */
+json_t *content_describe(const struct world *world, int dir, const char *name, const struct stat *status);

@@ -1,0 +1,189 @@
+#include "measure/effects.h"
+
+#include "base/dir.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "measure/content.h"
+#include "stage/marker.h"
+
+#include <string.h>
+
+enum {
+    MOST_EFFECTS = 200000
+};
+
+/* Below the world's top. The last is the script's "/". */
+static const struct {
+    const char *live, *pristine;
+} trees[] = {{"live/project", "pristine/project"}, {"live/home", "pristine/home"}, {"disk", "pristine/disk"}};
+
+struct scan {
+    const struct world *world;
+    struct timespec began;
+    json_t *effects;
+    struct strv stale; /* below the top: what has to be put back */
+    size_t tree;
+};
+
+bool effects_begin(const struct world *world, struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(trees); i++)
+        if (!dir_copy(world->fd, trees[i].live, world->fd, trees[i].pristine, err))
+            return false;
+    return true;
+}
+
+static bool is_before(struct timespec a, struct timespec b)
+{
+    return a.tv_sec < b.tv_sec || (a.tv_sec == b.tv_sec && a.tv_nsec < b.tv_nsec);
+}
+
+struct timespec effects_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return now;
+}
+
+static void note(struct scan *scan, const char *rest, const char *ending, const char *change, json_t *facts)
+{
+    const char *live = trees[scan->tree].live;
+    auto_free char *path = str_starts(live, "live/")
+                               ? str_format("%s/%s%s%s", scan->world->top, live, rest, ending)
+                               : str_format("%s%s", rest, ending);
+    json_object_set_new(facts, "change", json_string(change));
+    json_object_set_new_nocheck(scan->effects, path, facts);
+}
+
+static mode_t look(int dir, const char *name, struct stat *status)
+{
+    if (dir < 0 || fstatat(dir, name, status, AT_SYMLINK_NOFOLLOW) < 0)
+        *status = (struct stat){0};
+    return status->st_mode & S_IFMT;
+}
+
+/* The pristine copy has its original's size and time, and no script can set a change time. */
+static bool is_untouched(const struct scan *scan, const struct stat *now, const struct stat *then)
+{
+    return is_before(now->st_ctim, scan->began) && now->st_size == then->st_size &&
+           (S_ISLNK(now->st_mode) || !memcmp(&now->st_mtim, &then->st_mtim, sizeof now->st_mtim));
+}
+
+/* One name in the live tree, and in the pristine one; `old_dir` is -1 below what is new. */
+struct pair {
+    int dir, old_dir;
+    const char *name, *old_name, *rest;
+    int depth;
+};
+
+static bool compare(struct scan *scan, const struct pair *pair, struct error *err);
+
+static bool compare_children(struct scan *scan, const struct pair *pair, bool is_new, struct error *err)
+{
+    if (pair->depth >= DIR_MOST_DEPTH || json_object_size(scan->effects) > MOST_EFFECTS)
+        return error_set(err, "the script left more than %d changes, or directories deeper than %d",
+                         MOST_EFFECTS, DIR_MOST_DEPTH);
+    auto_fd int dir = dir_open(pair->dir, pair->name);
+    auto_fd int old_dir = is_new ? -1 : dir_open(pair->old_dir, pair->old_name);
+    auto_strv struct strv names = {0};
+    if (!dir_list(dir, ".", &names, err) || (!is_new && !dir_list(old_dir, ".", &names, err)))
+        return error_wrap(err, "%s%s", trees[scan->tree].live, pair->rest);
+    if (is_new && !names.count)
+        note(scan, pair->rest, "/", "added", json_object());
+    strv_foreach (name, &names) {
+        auto_free char *rest = str_format("%s/%s", pair->rest, name);
+        if (!compare(scan, &(struct pair){dir, old_dir, name, name, rest, pair->depth + 1}, err))
+            return false;
+    }
+    return true;
+}
+
+static bool compare(struct scan *scan, const struct pair *pair, struct error *err)
+{
+    struct stat now, then;
+    const mode_t type = look(pair->dir, pair->name, &now),
+                 old_type = look(pair->old_dir, pair->old_name, &then);
+    const bool alike = type == old_type && (now.st_mode & ALLPERMS) == (then.st_mode & ALLPERMS);
+    if (alike && type != S_IFDIR &&
+        (is_untouched(scan, &now, &then) ||
+         (now.st_size == then.st_size && content_same(pair->dir, pair->old_dir, pair->name))))
+        return true;
+    /* A directory's mode is no effect. It is put back at once, so that the directory can be read. */
+    if (type == S_IFDIR && !alike &&
+        fchmodat(pair->dir, pair->name, old_type == S_IFDIR ? then.st_mode & ALLPERMS : S_IRWXU, 0) < 0)
+        return error_errno(err, "open %s%s", trees[scan->tree].live, pair->rest);
+    if (type == S_IFDIR && old_type == S_IFDIR)
+        return compare_children(scan, pair, false, err);
+    if (pair->old_dir >= 0)
+        strv_add(&scan->stale, pair->rest);
+    if (str_equal(pair->rest, "/" MARKER_STORE))
+        return true;
+    if (type == S_IFDIR)
+        return compare_children(scan, pair, true, err);
+    if (!type)
+        note(scan, pair->rest, old_type == S_IFDIR ? "/" : "", "removed", json_object());
+    else
+        note(scan, pair->rest, "", old_type ? "changed" : "added",
+             content_describe(scan->world, pair->dir, pair->name, &now));
+    return true;
+}
+
+static bool put_back(const struct scan *scan, struct error *err)
+{
+    const int top = scan->world->fd;
+    strv_foreach (rest, &scan->stale) {
+        auto_free char *live = str_format("%s%s", trees[scan->tree].live, rest);
+        auto_free char *pristine = str_format("%s%s", trees[scan->tree].pristine, rest);
+        struct stat status;
+        if (!dir_remove(top, live, err) ||
+            (look(top, pristine, &status) && !dir_copy(top, pristine, top, live, err)))
+            return false;
+    }
+    return true;
+}
+
+/* The real disk has no copy to compare with. What the run made there is taken away; what it changed stays. */
+static void collect_real(struct scan *scan, const struct jail_events *uses)
+{
+    auto_strv struct strv made = {0};
+    for (size_t i = 0; i < uses->count; i++) {
+        const char *path = uses->items[i].target;
+        struct statx times;
+        struct stat status;
+        if (uses->items[i].action != JAIL_ACTION_WRITE || path_below(path, scan->world->top) ||
+            lstat(path, &status) < 0 || statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &times) < 0)
+            continue;
+        const bool is_new =
+            (times.stx_mask & STATX_BTIME) &&
+            !is_before((struct timespec){times.stx_btime.tv_sec, times.stx_btime.tv_nsec}, scan->began);
+        if (is_new)
+            strv_add(&made, path);
+        if (!S_ISDIR(status.st_mode))
+            note(scan, path, "", is_new ? "added" : "changed",
+                 content_describe(scan->world, AT_FDCWD, path, &status));
+    }
+    strv_sort_unique(&made);
+    for (size_t i = made.count; i-- > 0;)
+        if (unlink(made.items[i]) < 0)
+            rmdir(made.items[i]);
+}
+
+json_t *effects_collect(const struct world *world, struct timespec began, const struct jail_events *uses,
+                        struct error *err)
+{
+    auto_json json_t *effects = json_object();
+    struct scan scans[COUNT_OF(trees)];
+    bool sound = true;
+    for (size_t i = 0; i < COUNT_OF(trees); i++) {
+        scans[i] = (struct scan){world, began, effects, {0}, i};
+        const struct pair top = {world->fd, world->fd, trees[i].live, trees[i].pristine, "", 0};
+        sound = sound && compare(&scans[i], &top, err);
+    }
+    if (world->containment == CONTAINED_BY_NOTHING)
+        collect_real(&scans[COUNT_OF(trees) - 1], uses);
+    for (size_t i = 0; i < COUNT_OF(trees); i++) {
+        sound = sound && put_back(&scans[i], err);
+        strv_free(&scans[i].stale);
+    }
+    return sound ? TAKE(effects) : NULL;
+}

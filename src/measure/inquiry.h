@@ -1,0 +1,17 @@
+/* One measurement from the fetch to the verdict, in a process that it uses up. */
+#pragma once
+
+#include "govern/invocation.h"
+#include "measure/measure.h"
+#include "measure/world.h"
+
+struct inquiry {
+    const struct measure_request *request;
+    const struct places *places; /* the operator's */
+    struct world *world;
+    struct invocation *invocation;
+    json_t *record; /* it has "pkg", "version" and "provenance" */
+};
+
+/* A workers_task. Gives the record, with a verdict. */
+json_t *inquiry_run(void *inquiry);

@@ -1,0 +1,166 @@
+#include "measure/install.h"
+
+#include "base/dir.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/str.h"
+#include "measure/fixture.h"
+#include "npm/fetch.h"
+#include "npm/manager.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    MOST_LOG_BYTES = 16 << 20
+};
+
+/* Whatever the user's settings are: one layout, the whole tree, and no word to an advisory service. */
+static const char usual_flags[] = "--no-audit --no-fund --no-update-notifier --loglevel=error --no-color "
+                                  "--package-lock=true --install-strategy=hoisted --include=optional "
+                                  "--include=peer --bin-links=true --engine-strict=false --dry-run=false";
+
+static bool write_manifest(const struct install *install, const struct measure_request *request,
+                           const struct world *world, struct error *err)
+{
+    auto_json json_t *manifest = json_deep_copy(json_object_get(install->fixture, "manifest"));
+    auto_free char *path = path_join(world->project, "package.json");
+    if (install->without_companions || !json_is_object(json_object_get(manifest, "dependencies")))
+        json_object_set_new(manifest, "dependencies", json_object());
+    json_object_set_new(json_object_get(manifest, "dependencies"), request->name,
+                        json_string(request->version));
+    return json_write(path, manifest, JSON_INDENT(2), FILE_UNSYNCED, err);
+}
+
+static bool lay_out(struct install *install, const struct measure_request *request, const struct world *world,
+                    struct error *err)
+{
+    auto_free char *lockfile = path_join(world->project, "package-lock.json");
+    auto_json json_t *pinned = request->lockfile ? json_read(request->lockfile, 0, err) : NULL;
+    if (request->lockfile && (!pinned || !json_write(lockfile, pinned, JSON_INDENT(2), FILE_UNSYNCED, err)))
+        return false;
+    install->fixture = fixture_load(request->name, request->fixture, err);
+    return install->fixture &&
+           fixture_write(json_object_get(install->fixture, "files"), world->project, err) &&
+           fixture_write(json_object_get(install->fixture, "home"), world->places.home, err) &&
+           write_manifest(install, request, world, err) &&
+           project_find(world->project, "npm", &install->project, err);
+}
+
+static bool run_npm(struct install *install, enum tree_mode mode, const char *freshness, struct error *err)
+{
+    auto_strv struct strv flags = {0};
+    strv_split(&flags, usual_flags, ' ');
+    strv_add(&flags, freshness);
+    strv_addf(&flags, "--package-lock-only=%s", mode == TREE_LOCKED ? "true" : "false");
+    /* What a screen has seen is what gets unpacked. */
+    const struct fetch_request request = {
+        .frozen = install->tree.count > 0, .specs = &(struct strv){0}, .flags = &flags};
+    auto_fd int log = memfd_create("npm", MFD_CLOEXEC);
+    auto_fd int saved = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
+    if (log < 0 || saved < 0 || dup2(log, STDERR_FILENO) < 0)
+        return error_errno(err, "keep npm's output");
+    struct timespec began;
+    const bool fetched = fetch_run(&install->project, &request, &began, err);
+    dup2(saved, STDERR_FILENO);
+    buffer_free(&install->log);
+    lseek(log, 0, SEEK_SET);
+    file_read_fd(log, MOST_LOG_BYTES, &install->log);
+    return fetched;
+}
+
+/* The cache comes first, so that a warm one needs no network. It may be too old to know the version. */
+static bool fetch(struct install *install, enum tree_mode mode, struct error *err)
+{
+    return run_npm(install, mode, "--prefer-offline", err) ||
+           (strstr(buffer_text(&install->log), "ETARGET") &&
+            run_npm(install, mode, "--prefer-offline=false", err));
+}
+
+bool install_fetch(struct install *install, const struct measure_request *request, const struct world *world,
+                   enum tree_mode mode, struct error *err)
+{
+    if (!install->fixture && !lay_out(install, request, world, err))
+        return false;
+    if (!fetch(install, mode, err)) {
+        if (install->tree.count || interrupt_pending() || request->fixture ||
+            !json_object_get(json_object_get(install->fixture, "manifest"), "dependencies"))
+            return false;
+        install->without_companions = true;
+        if (!write_manifest(install, request, world, err) || !fetch(install, mode, err))
+            return false;
+    }
+    tree_free(&install->tree);
+    return tree_read(&install->project, &(struct tree_options){.mode = mode}, &install->tree, err);
+}
+
+bool install_commit(struct install *install, const struct world *world, struct error *err)
+{
+    static const char *const commands[] = {"init -q", "add -A", "commit -q -m Start"};
+    auto_free char *path = manager_search_path();
+    auto_free char *git = process_find("git", path);
+    if (!git)
+        return error_input(err, "measuring needs git, and there is none in PATH. Install it");
+    auto_strv struct strv env = {0};
+    strv_addf(&env, "HOME=%s", world->places.home);
+    strv_split(&env,
+               "GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=/dev/null GIT_AUTHOR_NAME=Example "
+               "GIT_COMMITTER_NAME=Example EMAIL=example@example.test",
+               ' ');
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        auto_strv struct strv argv = {0};
+        strv_add(&argv, git);
+        strv_split(&argv, "-c init.defaultBranch=main -c maintenance.auto=false -c gc.auto=0", ' ');
+        strv_split(&argv, commands[i], ' ');
+        const struct process process = {.argv = &argv, .env = &env, .cwd = world->project, .quiet = true};
+        int status;
+        if (!process_run(&process, &status, err))
+            return false;
+        if (status != 0)
+            return error_set(err, "git %s failed with status %d in %s", commands[i], status, world->project);
+    }
+    project_free(&install->project);
+    install->project = (struct project){0};
+    return project_find(world->project, "npm", &install->project, err);
+}
+
+bool install_add_log(const struct install *install, struct error *err)
+{
+    const char *log = buffer_text(&install->log);
+    const char *end = strstr(log, "npm error A complete log") ?: log + strlen(log);
+    const struct error cause = *err;
+    return end > log && error_set(err, "%s\n%.*s", cause.text, (int)(end - log - 1), log);
+}
+
+json_t *install_list(const struct install *install)
+{
+    auto_json json_t *found = json_object();
+    auto_strv struct strv labels = {0};
+    tree_foreach (package, &install->tree) {
+        const struct identity *identity = &package->identity;
+        if (!tree_is_dependency(package))
+            continue;
+        auto_free char *label =
+            str_format("%s %s %d", identity->name, identity->version ?: "", identity->kind);
+        strv_add(&labels, label);
+        json_object_set_new_nocheck(found, label,
+                                    json_pack("{so so ss so}", "name", json_from_bytes(identity->name),
+                                              "version", json_from_bytes(identity->version), "source",
+                                              source_kind_name(identity->kind), "integrity",
+                                              json_from_bytes(identity->checksum)));
+    }
+    strv_sort_unique(&labels);
+    json_t *list = json_array();
+    strv_foreach (label, &labels)
+        json_array_append(list, json_object_get(found, label));
+    return list;
+}
+
+void install_free(struct install *install)
+{
+    tree_free(&install->tree);
+    project_free(&install->project);
+    json_decref(install->fixture);
+    buffer_free(&install->log);
+}

@@ -1,0 +1,28 @@
+/* Puts a package in the throw-away project, with the user's own npm and scripts off. */
+#pragma once
+
+#include "measure/measure.h"
+#include "measure/world.h"
+#include "npm/tree.h"
+
+/* Start from {0}. */
+struct install {
+    struct project project;
+    struct tree tree;
+    json_t *fixture;
+    struct buffer log;       /* what npm last said */
+    bool without_companions; /* the fixture's dependencies could not be had */
+};
+
+#define auto_install AUTO(install_free)
+
+/* Writes the fixture and resolves the tree. TREE_ON_DISK unpacks it too; it may follow a TREE_LOCKED. */
+bool install_fetch(struct install *install, const struct measure_request *request, const struct world *world,
+                   enum tree_mode mode, struct error *err);
+/* After a fetch has failed: adds npm's own words to the error, and is false. */
+bool install_add_log(const struct install *install, struct error *err);
+/* Makes the project a git repository with one commit. The environment is no longer the user's. */
+bool install_commit(struct install *install, const struct world *world, struct error *err);
+/* As measure_resolve gives it. */
+json_t *install_list(const struct install *install);
+void install_free(struct install *install);

@@ -1,0 +1,192 @@
+#include "measure/measure.h"
+
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "govern/store.h"
+#include "jail/host.h"
+#include "measure/fixture.h"
+#include "measure/inquiry.h"
+#include "measure/install.h"
+#include "measure/outside.h"
+#include "measure/provenance.h"
+#include "npm/npmrc.h"
+#include "npm/spec.h"
+#include "npm/workers.h"
+#include "policy/grant.h"
+#include "policy/semver.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* As people read a record. What a hook adds comes between the two. */
+static const char *const first_fields[] = {"recordVersion", "pkg",        "version",   "verdict",
+                                           "cause",         "reason",     "state",     "cost",
+                                           "grant",         "writePaths", "necessity", "hosts"};
+static const char *const last_fields[] = {"cells", "provenance", "journal"};
+
+static bool check_spec(const char *name, const char *version, struct error *err)
+{
+    struct semver parsed;
+    if (!spec_is_name(name) || strchr(name, '+'))
+        return error_input(err, "\"%s\" is not the name of a package", name);
+    if (!isdigit((unsigned char)*version) || strpbrk(version, " \t\r\n") || !semver_parse(version, &parsed))
+        return error_input(err, "a measurement is of one exact version: write %s@X.Y.Z%s%s%s", name,
+                           *version ? ", not \"" : "", version, *version ? "\"" : "");
+    return true;
+}
+
+char *measure_parse_spec(const char *spec, const char **version, struct error *err)
+{
+    auto_free char *name = spec_split(spec, version);
+    return check_spec(name, *version, err) ? TAKE(name) : NULL;
+}
+
+static bool check_request(const struct measure_request *request, struct error *err)
+{
+    if (!check_spec(request->name, request->version, err) ||
+        (request->at_grant && !grant_check(request->at_grant, GRANT_BY_CATALOG, "the grant", err)))
+        return false;
+    auto_json json_t *fixture = fixture_load(request->name, request->fixture, err);
+    auto_json json_t *lockfile = fixture && request->lockfile ? json_read(request->lockfile, 0, err) : NULL;
+    return fixture && (lockfile || !request->lockfile);
+}
+
+static json_t *new_record(const struct measure_request *request)
+{
+    return json_pack("{si ss ss s[] so}", "recordVersion", RECORD_VERSION, "pkg", request->name, "version",
+                     request->version, "cells", "provenance", provenance_new());
+}
+
+static struct invocation *open_run(const struct measure_request *request, enum jail_tier tier,
+                                   const struct places *places, struct error *err)
+{
+    auto_json json_t *asked = json_pack("{ss ss sb}", "package", request->name, "version", request->version,
+                                        "disposableHost", request->disposable_host);
+    const struct invocation_request run = {
+        .command = "measure", .request = asked, .signing_key = request->signing_key, .tier = tier};
+    return invocation_open(&run, places, err);
+}
+
+static json_t *in_order(json_t *record)
+{
+    json_t *ordered = json_object();
+    for (size_t i = 0; i < COUNT_OF(first_fields); i++)
+        json_object_set(ordered, first_fields[i], json_object_get(record, first_fields[i]));
+    json_object_update_missing(ordered, record);
+    for (size_t i = 0; i < COUNT_OF(last_fields); i++) {
+        json_object_del(ordered, last_fields[i]);
+        json_object_set(ordered, last_fields[i], json_object_get(record, last_fields[i]));
+    }
+    return ordered;
+}
+
+static enum verdict verdict_of(const json_t *record)
+{
+    enum verdict verdict = VERDICT_HARNESS_ERROR;
+    verdict_parse(json_text(record, "verdict"), &verdict);
+    return verdict;
+}
+
+static bool keep(const struct measure_request *request, const json_t *record, const char *journal,
+                 struct error *err)
+{
+    if (!request->records || request->at_grant)
+        return true;
+    auto_free char *dir =
+        record_directory(request->records, record_platform(), request->name, request->version);
+    auto_free char *file = path_join(dir, RECORD_FILE);
+    struct error ignored;
+    auto_json json_t *earlier = verdict_is_harness(verdict_of(record)) ? record_read(file, &ignored) : NULL;
+    return !verdict_is_harness(verdict_of(earlier)) || record_write(dir, record, journal, err);
+}
+
+/* Ties the record to the run, ends that, and writes both. */
+static json_t *finish(const struct measure_request *request, json_t *draft, struct invocation *invocation,
+                      const struct places *places, struct error *err)
+{
+    auto_key struct key key = {0};
+    if (!store_key(places, request->signing_key, &key, err))
+        return NULL;
+    auto_free char *public = key_public_text(&key.public);
+    json_object_set_new(draft, "journal",
+                        json_pack("{ss ss}", "run", invocation_id(invocation), "key", public));
+    auto_json json_t *record = in_order(draft);
+    auto_json json_t *note =
+        json_pack("{ss ss}", "record", record_digest(record).hex, "verdict", json_text(record, "verdict"));
+    auto_free char *journal = store_path(places, invocation_id(invocation), STORE_JOURNAL);
+    const bool kept = invocation_record(invocation, "note", note, FILE_UNSYNCED, err) &&
+                      invocation_close(invocation, verdict_is_harness(verdict_of(record)), NULL, err) &&
+                      keep(request, record, journal, err);
+    return kept ? TAKE(record) : NULL;
+}
+
+json_t *measure_declare(const struct measure_request *request, json_t *fields, const struct places *places,
+                        struct error *err)
+{
+    if (!check_spec(request->name, request->version, err))
+        return NULL;
+    auto_json json_t *record = new_record(request);
+    json_object_update(record, fields);
+    auto_invocation struct invocation *invocation = open_run(request, JAIL_LANDLOCK, places, err);
+    return invocation ? finish(request, record, invocation, places, err) : NULL;
+}
+
+json_t *measure_package(const struct measure_request *request, const struct places *places, struct error *err)
+{
+    enum jail_tier tier;
+    auto_world struct world world = {0};
+    interrupt_defer();
+    if (!check_request(request, err) || !jail_host_choose(request->tier, &tier, err) ||
+        !world_make(&world, places, err))
+        return NULL;
+    world.containment = request->disposable_host ? CONTAINED_BY_NOTHING
+                        : tier == JAIL_FULL      ? CONTAINED_BY_NAMESPACES
+                                                 : CONTAINED_BY_LANDLOCK;
+    auto_invocation struct invocation *invocation = open_run(request, tier, &world.places, err);
+    if (!invocation)
+        return NULL;
+    auto_json json_t *draft = new_record(request);
+    json_object_update_new(
+        json_object_get(draft, "provenance"),
+        json_pack("{ss ss}", "tier", jail_tier_name(tier), "control", containment_name(world.containment)));
+
+    struct inquiry inquiry = {request, places, &world, invocation, draft};
+    auto_workers struct workers workers = {0};
+    auto_json json_t *answer = NULL;
+    if (!workers_start(&workers, inquiry_run, &inquiry, err))
+        return NULL;
+    while (!workers_wait(&workers, -1, &answer))
+        continue;
+    if (interrupt_pending()) {
+        invocation_close(invocation, ERROR_FAILED, "interrupted", err);
+        error_of(err, ERROR_FAILED, EINTR, "measuring was stopped");
+        return NULL;
+    }
+    if (answer)
+        return finish(request, answer, invocation, places, err);
+    /* That run may have a call with no result. If so it stays unresolved, and another signs the record. */
+    json_object_update_new(draft, json_pack("{ss ss}", "verdict", verdict_name(VERDICT_HARNESS_CRASH),
+                                            "reason", "the process that measured it was killed"));
+    invocation_close(invocation, ERROR_FAILED, json_text(draft, "reason"), err);
+    return measure_declare(request, draft, places, err);
+}
+
+json_t *measure_resolve(const struct measure_request *request, const struct places *places, struct error *err)
+{
+    auto_world struct world world = {0};
+    auto_install struct install install = {0};
+    if (!check_request(request, err) || !world_make(&world, places, err))
+        return NULL;
+    if (install_fetch(&install, request, &world, TREE_LOCKED, err))
+        return install_list(&install);
+    install_add_log(&install, err);
+    return NULL;
+}
+
+bool measure_reaches_outside(const struct places *places)
+{
+    auto_strv struct strv settings = {0}, secret = {0};
+    npmrc_read(places->home, places->home, &settings, &secret);
+    return outside_answers(&settings);
+}

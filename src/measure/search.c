@@ -1,0 +1,314 @@
+#include "measure/search.h"
+
+#include "base/str.h"
+#include "measure/need.h"
+
+#include <string.h>
+
+enum {
+    MOST_WIDENINGS = 4,
+    FEW_NEEDS = 3,
+};
+
+/* Once `failed` is set, nothing more is run, and nothing passes. */
+struct search {
+    struct trial *trial;
+    struct error *err;
+    bool failed;
+    struct strv needs; /* the least that is known to pass, if `found` */
+    bool found;
+    struct strv wanted; /* all that the controls did, and that cells were denied */
+};
+
+static const struct attempt *attempt_with(struct search *search, struct strv *needs, const char *role)
+{
+    needs_tidy(needs);
+    const struct attempt *attempt =
+        search->failed ? NULL : trial_try(search->trial, needs, role, search->err);
+    search->failed = !attempt;
+    return attempt;
+}
+
+/* Takes these needs as the answer so far, if a grant can say them and they pass. */
+static bool adopt(struct search *search, struct strv *needs, const char *role)
+{
+    auto_grant struct grant grant = {0};
+    needs_tidy(needs);
+    const struct attempt *attempt = needs_to_grant(needs, &grant) ? attempt_with(search, needs, role) : NULL;
+    if (!attempt || !attempt->pass)
+        return false;
+    strv_free(&search->needs);
+    strv_add_all(&search->needs, needs);
+    search->found = true;
+    return true;
+}
+
+static void add_unless(struct strv *list, const struct strv *more, bool (*unwanted)(const char *need))
+{
+    strv_foreach (need, more)
+        if (!unwanted(need))
+            strv_add(list, need);
+}
+
+static bool is_disk(const char *need)
+{
+    return str_ends(need, ".disk") && !strchr(need, ' ');
+}
+
+static bool is_read(const char *need)
+{
+    return str_starts(need, "read");
+}
+
+static bool is_network(const char *need)
+{
+    return str_equal(need, "network") || str_starts(need, "host ");
+}
+
+static void add_denied(const struct search *search, const struct attempt *attempt, struct strv *needs)
+{
+    auto_strv struct strv denied = {0};
+    if (attempt)
+        derive_events(&search->trial->deriving, &attempt->cell.outcome.result.denials, &denied);
+    add_unless(needs, &denied, is_disk);
+}
+
+static void observe(struct search *search)
+{
+    const struct trial *trial = search->trial;
+    auto_strv struct strv seen = {0}, hosts = {0};
+    for (const struct attempt *each = trial->attempts; each < trial->attempts + trial->count; each++) {
+        if (each->is_control) {
+            derive_hosts(&each->cell.outcome.result, &hosts);
+            derive_events(&trial->deriving, &each->cell.outcome.result.uses, &seen);
+        }
+    }
+    add_unless(&search->wanted, &seen, is_disk);
+    strv_foreach (host, &hosts)
+        strv_addf(&search->wanted, "host %s", host);
+}
+
+/* First only what its effects call for; then also all that it was seen to use, and whatever that is denied.
+ */
+static void try_observed(struct search *search)
+{
+    struct trial *trial = search->trial;
+    auto_strv struct strv needs = {0};
+    derive_effects(&trial->deriving, trial->stable, &needs);
+    if (needs.count && !trial->last_control) {
+        search->failed = !trial_control(trial, search->err);
+        strv_free(&needs);
+        derive_effects(&trial->deriving, trial->stable, &needs);
+    }
+    if (adopt(search, &needs, "observed"))
+        return;
+    observe(search);
+    for (int round = 0; round < MOST_WIDENINGS && !search->found; round++) {
+        add_denied(search, attempt_with(search, &needs, "observed"), &search->wanted);
+        strv_add_all(&needs, &search->wanted);
+        adopt(search, &needs, "observed");
+    }
+    strv_add_all(&search->wanted, &needs);
+    needs_tidy(&search->wanted);
+}
+
+/* A whole scope leaves some paths out, so those that the script wanted are named beside it. */
+static void add_state(const struct search *search, const struct state *state, struct strv *needs)
+{
+    const struct grant grant = state_grant(state);
+    needs_from_grant(&grant, needs);
+    strv_foreach (need, &search->wanted) {
+        auto_strv struct strv alone = {0};
+        strv_add(&alone, need);
+        const struct state part = needs_state(&alone);
+        if (!is_network(need) && state_covers(state, &part))
+            strv_add(needs, need);
+    }
+}
+
+static bool passes_with(struct search *search, const struct state *state, const char *role)
+{
+    auto_strv struct strv needs = {0};
+    add_state(search, state, &needs);
+    const struct attempt *attempt = attempt_with(search, &needs, role);
+    return attempt && attempt->pass;
+}
+
+/* Gives whether everything together passes. A state that cannot hold the control's effects is not run. */
+static bool walk_states(struct search *search)
+{
+    struct state states[STATE_COUNT], offline;
+    state_list(states);
+    if (!passes_with(search, &states[STATE_COUNT - 1], "everything"))
+        return false;
+    state_parse("write.disk", &offline);
+    const bool network = !passes_with(search, &offline, "state");
+    auto_strv struct strv effects = {0};
+    derive_effects(&search->trial->deriving, search->trial->stable, &effects);
+    const struct state least = needs_state(&effects);
+    for (const struct state *state = states; state < states + STATE_COUNT && !search->found; state++) {
+        if (state->network != network || !state_covers(state, &least))
+            continue;
+        auto_strv struct strv needs = {0}, plain = {0};
+        const struct grant grant = state_grant(state);
+        add_state(search, state, &needs);
+        needs_from_grant(&grant, &plain);
+        auto_grant struct grant said = {0};
+        needs_tidy(&needs);
+        adopt(search, needs_to_grant(&needs, &said) ? &needs : &plain, "state");
+    }
+    return true;
+}
+
+static void copy_without(const struct strv *needs, const char *left_out, struct strv *rest)
+{
+    strv_foreach (need, needs)
+        if (!str_equal(need, left_out))
+            strv_add(rest, need);
+}
+
+/* A whole scope, or any host, gives way to what the script wanted of it. */
+static bool narrow(struct search *search, const char *need)
+{
+    auto_strv struct strv narrowed = {0}, wide = {0};
+    copy_without(&search->needs, need, &narrowed);
+    strv_add(&wide, need);
+    strv_foreach (wanted, &search->wanted)
+        if (strchr(wanted, ' ') && needs_cover(&wide, wanted))
+            strv_add(&narrowed, wanted);
+    return !strchr(need, ' ') && adopt(search, &narrowed, "narrowed");
+}
+
+/* Denied one thing, a script may turn to another that costs less. */
+static bool exchange(struct search *search, const char *need)
+{
+    auto_strv struct strv other = {0};
+    copy_without(&search->needs, need, &other);
+    const unsigned cost = needs_state(&search->needs).cost;
+    for (int round = 0; round < MOST_WIDENINGS; round++) {
+        auto_strv struct strv denied = {0};
+        add_denied(search, attempt_with(search, &other, "without"), &denied);
+        strv_foreach (each, &denied)
+            if (!needs_cover(&search->needs, each))
+                strv_add(&other, each);
+        if (needs_state(&other).cost >= cost)
+            return false;
+        if (adopt(search, &other, "alternative"))
+            return true;
+    }
+    return false;
+}
+
+static bool drop(struct search *search, const char *need)
+{
+    auto_strv struct strv rest = {0};
+    copy_without(&search->needs, need, &rest);
+    return adopt(search, &rest, "without");
+}
+
+static int compare_costs(const void *a, const void *b)
+{
+    char *left[] = {*(char *const *)a, NULL}, *right[] = {*(char *const *)b, NULL};
+    const int order =
+        (int)needs_state(&(struct strv){right, 1}).cost - (int)needs_state(&(struct strv){left, 1}).cost;
+    return order ?: strcmp(left[0], right[0]);
+}
+
+/* Tries a change on each need, the dearest first. Gives whether any was taken. */
+static bool improve(struct search *search, bool (*change)(struct search *search, const char *need))
+{
+    auto_strv struct strv order = {0};
+    strv_add_all(&order, &search->needs);
+    if (order.count)
+        qsort(order.items, order.count, sizeof *order.items, compare_costs);
+    bool improved = false;
+    strv_foreach (need, &order)
+        improved |= strv_has(&search->needs, need) && change(search, need);
+    return improved;
+}
+
+static bool is_optional_dependency(const struct tree_package *package, const char *need)
+{
+    for (size_t i = 0; i < package->edge_count; i++) {
+        auto_free char *named = str_format("write $dep/%s/", package->edges[i].name);
+        if (package->edges[i].kind == TREE_EDGE_OPTIONAL && str_equal(named, need))
+            return true;
+    }
+    return false;
+}
+
+/* Which optional dependency is installed varies by machine, so the grant names none. */
+static void generalise(struct search *search)
+{
+    auto_strv struct strv needs = {0};
+    strv_foreach (need, &search->needs)
+        strv_add(&needs, is_optional_dependency(search->trial->package, need) ? "write.deps" : need);
+    adopt(search, &needs, "general");
+}
+
+static void reduce(struct search *search)
+{
+    bool (*const kinds[])(const char *need) = {is_network, is_read};
+    improve(search, narrow);
+    for (size_t i = 0; i < COUNT_OF(kinds) && search->needs.count > FEW_NEEDS; i++) {
+        auto_strv struct strv rest = {0};
+        add_unless(&rest, &search->needs, kinds[i]);
+        adopt(search, &rest, "without");
+    }
+    /* It ends with a pass that changes nothing, so each need has a cell that lacks just that one. */
+    while (improve(search, drop) || improve(search, exchange))
+        continue;
+    generalise(search);
+    while (improve(search, drop))
+        continue;
+}
+
+void search_conclude(const struct strv *needs, json_t *record)
+{
+    auto_grant struct grant grant = {0};
+    needs_to_grant(needs, &grant);
+    const struct state state = needs_state(needs);
+    json_object_update_new(
+        record, json_pack("{ss ss si so so*}", "verdict", verdict_name(VERDICT_MINIMUM), "state", state.label,
+                          "cost", (int)state.cost, "grant", grant_to_json(&grant), "writePaths",
+                          grant.home_caches.count ? json_from_strv(&grant.home_caches) : NULL));
+    json_object_set_new(record, "necessity", json_array());
+}
+
+static void prove(struct search *search, json_t *record)
+{
+    search_conclude(&search->needs, record);
+    strv_foreach (need, &search->needs) {
+        auto_strv struct strv rest = {0};
+        copy_without(&search->needs, need, &rest);
+        const struct attempt *attempt = attempt_with(search, &rest, "without");
+        if (attempt)
+            json_array_append_new(
+                json_object_get(record, "necessity"),
+                json_pack("{ss sI}", "need", need, "cell", (json_int_t)(attempt - search->trial->attempts)));
+    }
+}
+
+bool search_least(struct trial *trial, json_t *record, struct error *err)
+{
+    struct search search = {.trial = trial, .err = err};
+    try_observed(&search);
+    const bool possible = search.found || walk_states(&search);
+    if (search.found)
+        reduce(&search);
+    if (search.found && !search.failed)
+        prove(&search, record);
+    else if (!search.failed)
+        json_object_update_new(
+            record,
+            json_pack(
+                "{ss ss}", "verdict",
+                verdict_name(possible ? VERDICT_NO_STATE_PASSED : VERDICT_BROKEN_EVEN_WITH_EVERYTHING),
+                "reason",
+                possible
+                    ? "it works in the jail, but no single grant can say all that it needs"
+                    : "it works with the jail's policy off, and under no grant. That is Stockade's defect"));
+    strv_free(&search.needs);
+    strv_free(&search.wanted);
+    return !search.failed;
+}

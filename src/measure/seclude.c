@@ -1,0 +1,142 @@
+#include "measure/seclude.h"
+
+#include "base/dir.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/str.h"
+#include "govern/environment.h"
+#include "jail/veil.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+enum {
+    MOST_SETTINGS_DEPTH = 4
+};
+
+/* All of the real disk that a script sees, beside the toolchain. */
+static const char *const system_paths[] = {"/bin",  "/etc", "/lib",       "/lib32",     "/lib64",
+                                           "/sbin", "/usr", "/gnu/store", "/nix/store", "/etc/resolv.conf"};
+/* What operators keep in there. */
+static const char *const personal_paths[] = {
+    "/etc/environment", "/etc/gitconfig", "/etc/npmrc",     "/etc/pip.conf",  "/etc/profile.d",
+    "/usr/etc",         "/usr/local/etc", "/usr/local/src", "/usr/local/var", "/usr/src"};
+/* The supervisor needs these. Of them, a script is given the certificates and the tools' directories. */
+static const char *const kept_variables[] = {
+    "PATH",       "*_proxy",     "*_PROXY",        "STOCKADE_*",
+    "SSL_CERT_*", "*_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS"};
+
+/* Root owns the system's secrets, and needs no capability to read them. */
+static void hide_secrets(struct jail_plan *view, const char *dir, int depth)
+{
+    struct error ignored;
+    auto_strv struct strv names = {0};
+    dir_list(AT_FDCWD, dir, &names, &ignored);
+    strv_foreach (name, &names) {
+        auto_free char *path = path_join(dir, name);
+        struct stat status;
+        if (lstat(path, &status) < 0)
+            continue;
+        if (!(status.st_mode & S_IROTH) || S_ISSOCK(status.st_mode))
+            jail_plan_add(view, JAIL_HIDE, path);
+        else if (S_ISDIR(status.st_mode) && depth < MOST_SETTINGS_DEPTH)
+            hide_secrets(view, path, depth + 1);
+    }
+}
+
+/* Only what lies in the system's directories needs it: the rest is never shown. */
+static void hide(struct jail_plan *view, const char *given)
+{
+    auto_free char *path = given ? realpath(given, NULL) : NULL;
+    for (size_t i = 0; path && i < COUNT_OF(system_paths); i++)
+        if (path_below(path, system_paths[i]) && !str_equal(path, system_paths[i]))
+            jail_plan_add(view, JAIL_HIDE, path);
+}
+
+static void choose_view(struct jail_plan *view, const struct script_site *site,
+                        const struct measure_request *request)
+{
+    for (size_t i = 0; i < COUNT_OF(system_paths); i++)
+        if (path_exists(system_paths[i]))
+            jail_plan_add(view, JAIL_READ, system_paths[i]);
+    for (size_t i = 0; i < COUNT_OF(personal_paths); i++)
+        hide(view, personal_paths[i]);
+    hide_secrets(view, "/etc", 0);
+
+    struct error ignored;
+    auto_project struct project current = {0};
+    project_find(".", "npm", &current, &ignored);
+    const char *const own[] = {site->places->home, site->places->temporary, current.root,
+                               current.git_top,    request->records,        request->signing_key};
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        hide(view, own[i]);
+    for (size_t i = 0; request->hidden && i < request->hidden->count; i++)
+        hide(view, request->hidden->items[i]);
+}
+
+static void reduce_environment(void)
+{
+    auto_strv struct strv before = {0};
+    process_environment(&before);
+    clearenv();
+    strv_foreach (entry, &before) {
+        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
+        for (size_t i = 0; entry[strlen(name)] && i < COUNT_OF(kept_variables); i++)
+            if (fnmatch(kept_variables[i], name, 0) == 0)
+                setenv(name, entry + strlen(name) + 1, 1);
+    }
+    setenv("LANG", "C.UTF-8", 1);
+}
+
+static void reduce_settings(struct script_site *site)
+{
+    auto_strv struct strv before = site->settings;
+    site->settings = (struct strv){0};
+    strv_foreach (setting, &before)
+        if (strstr(setting, "proxy=") || str_starts(setting, "npm_config_cafile="))
+            strv_add(&site->settings, setting);
+}
+
+static bool draw_veil(const struct world *world, const struct script_site *site, struct error *err)
+{
+    auto_call struct call tools = {0};
+    jail_plan_copy(&tools.plan, &world->view);
+    environment_keep(&tools);
+    toolchain_grant(&site->toolchain, &tools);
+    const char *certificates = strv_getenv(&site->settings, "npm_config_cafile");
+    if (certificates && certificates[0] == '/' && !path_is_directory(certificates))
+        jail_plan_add(&tools.plan, JAIL_READ, certificates);
+    jail_plan_add(&tools.plan, JAIL_WRITE, world->live);
+    /* For the road, which seals it. */
+    jail_plan_add(&tools.plan, JAIL_WRITE, world->places.state);
+    auto_free char *root = path_join(world->top, "disk");
+    return veil_enter(root, &tools.plan, err);
+}
+
+bool seclude_process(struct world *world, struct script_site *site, const struct measure_request *request,
+                     struct error *err)
+{
+    choose_view(&world->view, site, request);
+    reduce_environment();
+    reduce_settings(site);
+    site->places = &world->places;
+    return world->containment != CONTAINED_BY_NAMESPACES || draw_veil(world, site, err);
+}
+
+void seclude_plan(const struct world *world, struct jail_plan *plan)
+{
+    size_t whole = 0;
+    while (whole < plan->rule_count && !str_equal(plan->rules[whole].path, "/"))
+        whole++;
+    if (whole == plan->rule_count || world->containment == CONTAINED_BY_NAMESPACES)
+        return;
+    if (world->containment == CONTAINED_BY_NOTHING) {
+        auto_free char *pristine = path_join(world->top, "pristine");
+        jail_plan_add(plan, JAIL_SEAL, pristine);
+        return;
+    }
+    free(plan->rules[whole].path);
+    plan->rules[whole] = (struct jail_rule){str_copy("/usr"), JAIL_READ, NULL};
+    for (size_t i = 0; i < world->view.rule_count; i++)
+        jail_plan_add(plan, world->view.rules[i].access, world->view.rules[i].path);
+}

@@ -1,0 +1,16 @@
+/* Keeps the operator's files and environment from every script of a measurement. */
+#pragma once
+
+#include "measure/measure.h"
+#include "measure/world.h"
+#include "npm/script_site.h"
+
+/*
+ * Changes the calling process for good: it loses its environment, but for certificates and proxies, and where
+ * the world is contained by namespaces, the real disk. The site, which was opened for the operator, loses
+ * their npm settings and moves to the world's home.
+ */
+bool seclude_process(struct world *world, struct script_site *site, const struct measure_request *request,
+                     struct error *err);
+/* Makes a plan's rule for the whole disk mean no more than the world permits. */
+void seclude_plan(const struct world *world, struct jail_plan *plan);

@@ -1,0 +1,34 @@
+/*
+ * The throw-away directories of one measurement:
+ *
+ *     TOP/live/{project,home}    what scripts change        TOP/live/tmp   the calls' private directories
+ *     TOP/disk                   "/" behind the veil        TOP/pristine   what each cell starts from
+ */
+#pragma once
+
+#include "base/places.h"
+#include "jail/plan.h"
+
+/* How a control is kept from the operator's files. */
+enum containment {
+    CONTAINED_BY_NAMESPACES,
+    CONTAINED_BY_LANDLOCK,
+    CONTAINED_BY_NOTHING,
+};
+
+struct world {
+    char *top, *live, *project;
+    int fd;               /* of `top`, and locked: it still leads there from behind the veil */
+    struct places places; /* the throw-away home and TMPDIR, and Stockade's real directories */
+    enum containment containment;
+    struct jail_plan view; /* what a script may know of the real disk */
+};
+
+#define auto_world AUTO(world_free)
+
+/* Makes the directories, and removes those that a killed measurement left. Free the world in every case. */
+bool world_make(struct world *world, const struct places *places, struct error *err);
+/* Removes them. */
+void world_free(struct world *world);
+/* "namespaces", "landlock" or "bare" */
+const char *containment_name(enum containment containment);
