@@ -1,17 +1,16 @@
 #include "base/path.h"
-#include "base/process.h"
 #include "base/str.h"
 #include "cli/command.h"
 #include "cli/prompt.h"
 #include "cli/say.h"
 #include "cli/traffic.h"
+#include "govern/access.h"
 #include "govern/environment.h"
 #include "govern/govern.h"
 #include "govern/settings.h"
 #include "govern/toolchain.h"
 #include "jail/host.h"
 #include "policy/host.h"
-#include "policy/policy.h"
 
 #include <string.h>
 
@@ -21,19 +20,6 @@ enum {
     MOST_CPUS = 4096,
     MOST_DENIALS_SAID = 10,
 };
-
-/* A project's stockade.json stays out of reach, in the directory and in those above it. */
-static void keep_policies(struct call *call, const char *written, const char *start)
-{
-    auto_free char *dir = str_copy(start);
-    for (char *slash = strchr(dir, '\0'); slash && path_below(dir, written); slash = strrchr(dir, '/')) {
-        *slash = '\0';
-        auto_free char *policy = path_join(dir, POLICY_FILE);
-        auto_free char *manifest = path_join(dir, "package.json");
-        if (path_below(policy, written) && (path_exists(policy) || path_exists(manifest)))
-            jail_plan_add(&call->plan, JAIL_KEEP, policy);
-    }
-}
 
 static bool add_paths(const struct arguments *args, const char *flag, enum jail_access access,
                       struct call *call, json_t *request, struct error *err)
@@ -45,12 +31,8 @@ static bool add_paths(const struct arguments *args, const char *flag, enum jail_
         if (!path)
             return error_wrap(err, "--%s", flag);
         strv_take(&paths, path);
-        jail_plan_add(&call->plan, access, path);
-        if (access != JAIL_WRITE)
-            continue;
-        if (str_equal(path_name(path), POLICY_FILE))
-            return error_refuse(err, "--write %s: no call may write " POLICY_FILE, text);
-        keep_policies(call, path, path_below(call->cwd, path) ? call->cwd : path);
+        if (!access_grant_path(call, access, path, err))
+            return error_wrap(err, "--%s %s", flag, text);
     }
     json_object_set_new(request, flag, json_from_strv(&paths));
     return true;
@@ -106,26 +88,6 @@ static bool add_limits(const struct arguments *args, struct jail_limits *limits,
            arguments_number(args, "cpus", 1, MOST_CPUS, &limits->cpus, err);
 }
 
-/* To name a program is to let its one file be read, wherever the user's shell would have found it. */
-static void add_program(struct call *call, const char *name)
-{
-    const bool is_path = strchr(name, '/') != NULL;
-    auto_free char *in_jail = is_path ? NULL : process_find(name, strv_getenv(&call->env, "PATH"));
-    if (in_jail || strv_getenv(&call->links, name) ||
-        (is_path && name[0] != '/' && (call->inputs.count || call->outputs.count)))
-        return;
-    auto_strv struct strv dirs = {0};
-    toolchain_search_path(&dirs);
-    auto_free char *search = is_path ? str_copy("/") : strv_join(&dirs, ":");
-    auto_free char *whole = is_path ? path_join(call->cwd, name) : str_copy(name);
-    auto_free char *found = process_find(whole, search);
-    auto_free char *real = found ? realpath(found, NULL) : NULL;
-    if (real)
-        jail_plan_add(&call->plan, JAIL_READ, real);
-    if (real && !is_path)
-        strv_setenv(&call->links, name, real);
-}
-
 static void say_waiting(void *context)
 {
     (void)context;
@@ -151,7 +113,7 @@ static bool make_call(const struct arguments *args, const struct places *places,
     toolchain_find(&toolchain, places, call->cwd);
     toolchain_grant(&toolchain, call);
     environment_keep(call);
-    add_program(call, args->rest.items[0]);
+    access_grant_program(call, args->rest.items[0]);
     const struct jail_limits *limits = &call->plan.limits;
     if (!add_paths(args, "read", JAIL_READ, call, request, err) ||
         !add_paths(args, "write", JAIL_WRITE, call, request, err) || !add_hosts(args, call, err) ||

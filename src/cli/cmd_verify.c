@@ -1,6 +1,7 @@
 #include "base/str.h"
 #include "cli/command.h"
 #include "cli/say.h"
+#include "cli/spending.h"
 #include "govern/export.h"
 
 #include <strings.h>
@@ -9,9 +10,14 @@ static void say_verdict(const json_t *report, bool complete)
 {
     const json_t *runs = json_object_get(report, "runs"), *run;
     size_t index;
-    json_array_foreach (runs, index, run)
+    json_array_foreach (runs, index, run) {
+        if (json_object_get(run, "budget"))
+            spending_say("", json_text(run, "id"), json_object_get(run, "budget"));
         if (!str_equal(json_text(run, "state"), run_state_name(RUN_COMPLETE)))
             say(SAY_WARNING, "run %s is %s", json_text(run, "id"), json_text(run, "state"));
+    }
+    json_array_foreach (json_object_get(report, "absent"), index, run)
+        say(SAY_WARNING, "run %s was delegated to, and is not in the bundle", json_string_value(run));
     say(complete ? SAY_GOOD : SAY_WARNING, "%s: %zu run%s, %lld records, manifest %s",
         complete ? "complete" : "authentic but incomplete", json_array_size(runs),
         json_array_size(runs) == 1 ? "" : "s", json_integer_value(json_object_get(report, "records")),

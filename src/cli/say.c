@@ -27,7 +27,7 @@ bool say_is_live(void)
 static char *defuse(const char *line)
 {
     struct buffer safe = {0};
-    const size_t indent = strspn(line, " ");
+    const size_t indent = strspn(line, " \t");
     for (size_t i = 0; line[i]; i++) {
         if (str_starts(line + i, "##[") || str_starts(line + i, "##vso[") ||
             str_starts(line + i, "##teamcity[") || (i == indent && str_starts(line + i, "::")))
@@ -61,10 +61,9 @@ void say(enum say_style style, const char *format, ...)
 
 void say_data(const char *text)
 {
-    auto_strv struct strv lines = {0};
-    strv_split(&lines, text, '\n');
-    strv_foreach (raw, &lines) {
-        auto_free char *escaped = text_escape(raw, strlen(raw), TEXT_LINE);
+    for (size_t length; *text; text += length + (text[length] == '\n')) {
+        length = strcspn(text, "\n");
+        auto_free char *escaped = text_escape(text, length, TEXT_LINES);
         auto_free char *line = defuse(escaped);
         puts(line);
     }

@@ -67,9 +67,19 @@ bool client_send(const struct client_request *request, long *status, struct buff
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->json);
     const CURLcode code = curl_easy_perform(curl);
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, status);
+    long sent = 0;
+    curl_off_t pause = 0;
+    curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent);
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &pause);
+    if (request->retry_after)
+        *request->retry_after = (long)pause;
     curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
     if (code == CURLE_WRITE_ERROR)
         return error_set(err, "the answer is longer than the limit of %zu bytes", request->most_bytes);
-    return code == CURLE_OK || error_set(err, "%s", *cause ? cause : curl_easy_strerror(code));
+    if (code == CURLE_OK)
+        return true;
+    error_set(err, "%s", *cause ? cause : curl_easy_strerror(code));
+    err->code = sent ? 0 : ENOTCONN;
+    return false;
 }

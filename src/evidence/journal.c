@@ -24,6 +24,16 @@ struct journal {
     struct shared *shared;
 };
 
+void journal_share_lock(pthread_mutex_t *lock)
+{
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(lock, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+}
+
 struct journal *journal_open(int fd, const struct journal_position *end, const char *run,
                              const struct key *key, struct error *err)
 {
@@ -33,12 +43,7 @@ struct journal *journal_open(int fd, const struct journal_position *end, const c
         error_errno(err, "open the journal");
         return NULL;
     }
-    pthread_mutexattr_t attributes;
-    pthread_mutexattr_init(&attributes);
-    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
-    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-    pthread_mutex_init(&shared->lock, &attributes);
-    pthread_mutexattr_destroy(&attributes);
+    journal_share_lock(&shared->lock);
     shared->end = *end;
     struct journal *journal = mem_alloc(1, sizeof *journal);
     *journal = (struct journal){fd, run, key, shared};

@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "evidence/key.h"
 
+#include <pthread.h>
 #include <stdint.h>
 
 /* A line is JOURNAL_OPENING, the signature in base64, JOURNAL_MIDDLE, the signed record, "}" and a newline.
@@ -41,6 +42,8 @@ void journal_free(struct journal **journal);
  */
 int64_t journal_append(struct journal *journal, const char *type, const json_t *fields, enum file_sync sync,
                        struct error *err);
+/* Readies a lock in shared memory, as the journal's own is: it tells of a holder's death with EOWNERDEAD. */
+void journal_share_lock(pthread_mutex_t *lock);
 /* Whether appends can go on. */
 bool journal_is_sound(struct journal *journal, struct error *err);
 /* Makes every later append fail, for that reason. */

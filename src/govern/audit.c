@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "govern/store.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -144,10 +145,28 @@ static bool check_result(struct audit *audit, const struct entry *entry, struct 
     return error_set(err, "the result does not follow from its call's records");
 }
 
+static bool check_budget(struct audit *audit, const struct entry *entry, struct error *err)
+{
+    if (!audit->budget)
+        audit->budget = mem_alloc(1, sizeof *audit->budget);
+    return budget_apply(audit->budget, json_text(entry->record, "type"), entry->record, err);
+}
+
+static bool check_delegate(struct audit *audit, const struct entry *entry, struct error *err)
+{
+    const char *child = json_text(entry->record, "child");
+    if (!child || !store_check_id(child, err))
+        return error_set(err, "the delegation names no run");
+    strv_add(&audit->children, child);
+    return true;
+}
+
 static bool check_end(struct audit *audit, const struct entry *entry, struct error *err)
 {
     if (json_object_size(audit->open))
         return error_set(err, "the run ends while a call has no result");
+    if (audit->budget && audit->budget->held_count)
+        return error_set(err, "the run ends while a reservation is not settled");
     if (!json_is_integer(json_object_get(entry->record, "exit")))
         return error_set(err, "the run ends with no exit code");
     audit->state = RUN_COMPLETE;
@@ -181,6 +200,13 @@ static const struct record_type {
     {"end", check_end, 0, false},
     {"reconcile", check_reconcile, 0, false},
     {"note", NULL, 0, true},
+    {"scope", check_budget, 0, false},
+    {"reserve", check_budget, 0, false},
+    {"settle", check_budget, 0, false},
+    {"balance", check_budget, 0, false},
+    {"reply", NULL, 0, true},
+    {"refusal", NULL, 0, true},
+    {"delegate", check_delegate, 0, true},
 };
 
 static const struct record_type *find_type(const char *name)
@@ -238,6 +264,8 @@ void audit_free(struct audit *audit)
     json_decref(audit->last);
     json_decref(audit->open);
     json_decref(audit->kept);
+    free(audit->budget);
+    strv_free(&audit->children);
     *audit = (struct audit){0};
 }
 

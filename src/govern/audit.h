@@ -5,6 +5,7 @@
 #pragma once
 
 #include "evidence/reader.h"
+#include "govern/budget.h"
 
 enum run_state {
     RUN_COMPLETE,
@@ -21,9 +22,11 @@ struct audit {
     void *context;
 
     enum run_state state;
-    json_t *start, *last; /* the first and the terminal record, or NULL */
-    json_t *open;         /* the calls that have no result: {NUMBER: {"label", "phase", ...}} */
-    json_t *kept;         /* an object in which the check of a type may keep what it needs, by its name */
+    json_t *start, *last;  /* the first and the terminal record, or NULL */
+    json_t *open;          /* the calls that have no result: {NUMBER: {"label", "phase", ...}} */
+    json_t *kept;          /* an object in which the check of a type may keep what it needs, by its name */
+    struct budget *budget; /* replayed from its records, or NULL if it has none */
+    struct strv children;  /* the runs that it delegated to */
     uint64_t calls;
     struct journal_position end;
     size_t torn; /* as in struct reader */

@@ -30,9 +30,10 @@ struct call_hooks {
 
 /* {0} is empty. It owns all that it points to, but for the hooks' context. */
 struct call {
-    char *label;     /* for people: "esbuild@0.28.2" */
-    json_t *subject; /* for the record: what this is, and the grant that it runs under */
-    uint64_t turn;   /* for a caller that takes turns; an approval holds for one turn only */
+    char *label;      /* for people: "esbuild@0.28.2" */
+    json_t *subject;  /* for the record: what this is, and the grant that it runs under */
+    uint64_t turn;    /* for a caller that takes turns; an approval holds for one turn only */
+    int64_t deadline; /* on clock_ms, or 0: it waits for the pool, and runs, no later than this */
     struct call_step *steps;
     size_t step_count;
     char *cwd;

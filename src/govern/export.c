@@ -45,14 +45,42 @@ static json_t *audit_run(int bundle, const char *id, const struct public_key *ke
     else if (!audit_journal(&audit, fd, id, key, err))
         error_prefix(err, "run %s", id);
     else
-        return json_pack("{ss ss sI ss}", "id", id, "state", run_state_name(audit.state), "records",
-                         (json_int_t)audit.end.records, "head", audit.end.head.hex);
+        return json_pack("{ss ss sI ss so* ss* so*}", "id", id, "state", run_state_name(audit.state),
+                         "records", (json_int_t)audit.end.records, "head", audit.end.head.hex, "budget",
+                         audit.budget ? budget_to_json(audit.budget) : NULL, "parent",
+                         json_text(json_object_get(audit.start, "request"), "parent"), "children",
+                         audit.children.count ? json_from_strv(&audit.children) : NULL);
     return NULL;
 }
 
-static json_t *report(json_t *runs, const struct hash *manifest)
+/* Adds the runs that one of these delegated to, and that are not among them. */
+static bool find_absent(const json_t *runs, struct strv *absent, struct error *err)
 {
-    bool complete = true;
+    auto_json json_t *by_id = json_object();
+    size_t index;
+    json_t *run;
+    json_array_foreach (runs, index, run)
+        json_object_set(by_id, json_text(run, "id"), run);
+    json_array_foreach (runs, index, run) {
+        auto_strv struct strv children = {0};
+        json_to_strv(json_object_get(run, "children"), &children);
+        strv_foreach (id, &children) {
+            const json_t *child = json_object_get(by_id, id);
+            if (!child)
+                strv_add(absent, id);
+            else if (!str_equal(json_text(child, "parent"), json_text(run, "id")))
+                return error_set(err, "run %s does not name its parent, %s", id, json_text(run, "id"));
+        }
+    }
+    return true;
+}
+
+static json_t *report(json_t *runs, const struct hash *manifest, struct error *err)
+{
+    auto_strv struct strv absent = {0};
+    if (!find_absent(runs, &absent, err))
+        return NULL;
+    bool complete = !absent.count;
     json_int_t records = 0;
     size_t index;
     const json_t *run;
@@ -60,8 +88,8 @@ static json_t *report(json_t *runs, const struct hash *manifest)
         complete = complete && str_equal(json_text(run, "state"), run_state_name(RUN_COMPLETE));
         records += json_integer_value(json_object_get(run, "records"));
     }
-    return json_pack("{ss sb sI sO}", "manifest", manifest->hex, "complete", complete, "records", records,
-                     "runs", runs);
+    return json_pack("{ss sb sI sO so*}", "manifest", manifest->hex, "complete", complete, "records", records,
+                     "runs", runs, "absent", absent.count ? json_from_strv(&absent) : NULL);
 }
 
 static bool copy_in(int from, const char *dir, const char *name, struct error *err)
@@ -108,6 +136,18 @@ static bool add_run(const struct places *places, const char *id, const struct ke
     return copy_outputs(store, outputs, dir, err);
 }
 
+/* One that was pruned is left out, and the bundle is incomplete. */
+static void add_children(const struct places *places, const json_t *run, struct strv *ids)
+{
+    auto_strv struct strv children = {0};
+    json_to_strv(json_object_get(run, "children"), &children);
+    strv_foreach (child, &children) {
+        auto_free char *journal = store_path(places, child, STORE_JOURNAL);
+        if (path_exists(journal))
+            strv_add_once(ids, child);
+    }
+}
+
 static bool attach(const struct places *places, const char *path, const char *dir, struct error *err)
 {
     auto_free char *real = realpath(path, NULL);
@@ -127,15 +167,19 @@ static json_t *fill(const struct places *places, const struct export_request *re
                     struct error *err)
 {
     auto_json json_t *runs = json_array();
-    strv_foreach (id, &request->ids)
-        if (!add_run(places, id, request->key, dir, runs, err))
+    auto_strv struct strv ids = {0};
+    strv_add_all(&ids, &request->ids);
+    for (size_t i = 0; i < ids.count; i++) {
+        if (!add_run(places, ids.items[i], request->key, dir, runs, err))
             return NULL;
+        add_children(places, json_array_get(runs, i), &ids);
+    }
     strv_foreach (path, &request->attachments)
         if (!attach(places, path, dir, err))
             return NULL;
     auto_json json_t *contents = json_pack("{sO}", "runs", runs);
     struct hash manifest;
-    return bundle_seal(dir, contents, request->key, &manifest, err) ? report(runs, &manifest) : NULL;
+    return bundle_seal(dir, contents, request->key, &manifest, err) ? report(runs, &manifest, err) : NULL;
 }
 
 json_t *export_write(const struct places *places, const struct export_request *request, struct error *err)
@@ -216,5 +260,5 @@ json_t *export_verify(const char *dir, const struct public_key *key, struct erro
     auto_json json_t *manifest = bundle_open(bundle, key, &hash, err);
     if (!manifest || !verify_contents(bundle, manifest, key, err))
         return NULL;
-    return report(json_object_get(manifest, "runs"), &hash);
+    return report(json_object_get(manifest, "runs"), &hash, err);
 }

@@ -15,9 +15,10 @@ struct export_request {
 };
 
 /* Both return {"manifest": its SHA-256, "complete", "records", "runs": [{"id", "state", "records", "head"}]}.
+ * An agent's run also has its "budget", and its "parent" and "children" where it has them.
  */
 
-/* The bundle appears whole or not at all. */
+/* The bundle appears whole or not at all. A run brings its children. */
 json_t *export_write(const struct places *places, const struct export_request *request, struct error *err);
 /* Needs no state, and trusts only the key. ERROR_FAILED means that the bundle is invalid. */
 json_t *export_verify(const char *dir, const struct public_key *key, struct error *err);

@@ -1,5 +1,6 @@
 #include "govern/lease.h"
 
+#include "base/clock.h"
 #include "base/dir.h"
 #include "base/hash.h"
 #include "base/interrupt.h"
@@ -189,7 +190,7 @@ bool lease_admit(struct lease *lease, const struct settings *settings, const str
             return false;
         if (admitted)
             return !lease->cgroup || cgroup_make(lease->cgroup, share, err);
-        if (call->no_wait)
+        if (call->no_wait || (call->deadline && clock_ms() >= call->deadline))
             return error_refuse(err,
                                 "no capacity: the pool of workers is full. Try again, or wait for a place");
         if (first && call->hooks.waiting)

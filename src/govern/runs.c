@@ -23,11 +23,12 @@ json_t *runs_summary(const struct places *places, const char *id, audit_visitor 
     const char *state = running && !audit.last ? "running" : run_state_name(audit.state);
     auto_strv struct strv labels = {0};
     audit_unresolved_calls(&audit, &labels);
-    return json_pack("{so ss ss? ss? sO? sI so so}", "id", json_from_bytes(id), "state",
+    return json_pack("{so ss ss? ss? sO? sI so so so*}", "id", json_from_bytes(id), "state",
                      sound ? state : "damaged", "command", json_text(audit.start, "command"), "started",
                      json_text(audit.start, "time"), "exit", json_object_get(audit.last, "exit"), "calls",
                      (json_int_t)audit.calls, "unresolved", json_from_strv(&labels), "problem",
-                     json_from_bytes(sound ? NULL : problem.text));
+                     json_from_bytes(sound ? NULL : problem.text), "budget",
+                     audit.budget ? budget_to_json(audit.budget) : NULL);
 }
 
 struct listed {

@@ -5,8 +5,9 @@
 #include "govern/audit.h"
 
 /*
- * {"id", "state", "command", "started", "exit", "calls", "unresolved": [labels], "problem"}. The state is a
- * run_state's name, "running" or "damaged". It checks no signature. `visit` may be NULL.
+ * {"id", "state", "command", "started", "exit", "calls", "unresolved": [labels], "problem"}, and an agent's
+ * "budget". The state is a run_state's name, "running" or "damaged". It checks no signature. `visit` may be
+ * NULL.
  */
 json_t *runs_summary(const struct places *places, const char *id, audit_visitor *visit, void *context,
                      struct error *err);

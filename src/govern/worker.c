@@ -1,11 +1,13 @@
 #include "govern/worker.h"
 
+#include "base/clock.h"
 #include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "govern/invocation_state.h"
 #include "govern/prepared.h"
 #include "jail/jail.h"
+#include "jail/limits.h"
 
 #include <string.h>
 
@@ -95,6 +97,13 @@ bool worker_prepare(struct worker *worker, struct stage *stage, struct error *er
     return stage_begin(stage, &setting, err);
 }
 
+static void keep_to_deadline(struct jail_limits *limits, int64_t deadline)
+{
+    const int64_t left = (deadline - clock_ms() + 999) / 1000;
+    if (deadline && left < (int64_t)(limits->seconds ? limits->seconds : JAIL_DEFAULT_SECONDS))
+        limits->seconds = left > 0 ? (uint64_t)left : 1;
+}
+
 static bool run_step(const struct worker *worker, const struct call_step *step, struct jail_result *result,
                      struct error *err)
 {
@@ -116,6 +125,7 @@ static bool run_step(const struct worker *worker, const struct call_step *step, 
                                          .tripwire = stage_deferred(worker->stage)};
     auto_jail_plan struct jail_plan plan;
     jail_plan_copy(&plan, &worker->plan);
+    keep_to_deadline(&plan.limits, worker->call->deadline);
     size_t count;
     const struct stage_view *views = stage_views(worker->stage, &count);
     for (size_t i = 0; i < count; i++)

@@ -1,0 +1,39 @@
+/* One agent of a run's tree, root or child: for the files of this folder only. */
+#pragma once
+
+#include "agent/agent.h"
+#include "govern/approval.h"
+#include "govern/toolchain.h"
+
+/* What all the agents of a tree share. */
+struct team {
+    const struct agent_request *request;
+    const struct places *places;
+    char *cwd;
+    struct toolchain toolchain;
+    struct ledger *ledger;
+};
+
+struct member {
+    struct team *team;
+    size_t depth, scope;
+    json_t *tools; /* those that it is offered */
+    const char *instructions, *prompt;
+    uint64_t turns;
+    int64_t deadline; /* on clock_ms; never after its parent's */
+
+    struct approver approver;
+    struct invocation *invocation;
+    uint64_t turn;
+    char *answer;
+};
+
+#define auto_member AUTO(member_free)
+
+/* Begins its journal. `id` may be NULL; `asked` is recorded. The member may not move afterwards. */
+bool member_open(struct member *member, const char *id, json_t *asked, struct error *err);
+/* Whether it may start anything more: no interrupt, time left, and a budget that is not closed. */
+bool member_may_go_on(const struct member *member, struct error *err);
+/* Signs how it ended: `done`, or the failure in `err`. Gives `done`, unless the run is left unresolved. */
+bool member_close(struct member *member, bool done, struct error *err);
+void member_free(struct member *member);

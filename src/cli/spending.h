@@ -1,0 +1,7 @@
+/* A run's budget in words. */
+#pragma once
+
+#include "base/json.h"
+
+/* One line, for the root of `scopes`, which are as budget_to_json gives them. */
+void spending_say(const char *prefix, const char *id, const json_t *scopes);
