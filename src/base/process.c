@@ -1,11 +1,13 @@
 #include "base/process.h"
 
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/path.h"
 
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -39,11 +41,13 @@ char *process_find(const char *name, const char *search_path)
 }
 
 /* Gives 0 or an errno. */
-static int start(const struct process *process, int output, pid_t *pid)
+static int start(const struct process *process, const int streams[3], pid_t *pid)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (streams[fd] >= 0)
+            posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
     if (process->quiet) {
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
         posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
@@ -99,12 +103,20 @@ static bool attend(pid_t pid, int pipe, struct buffer *output)
 bool process_run(const struct process *process, int *status, struct error *err)
 {
     const char *program = process->argv->items[0];
+    auto_fd int input = process->input ? memfd_create("input", MFD_CLOEXEC) : -1;
+    auto_fd int errors = process->errors ? memfd_create("errors", MFD_CLOEXEC) : -1;
+    if ((process->errors && errors < 0) ||
+        (process->input &&
+         (input < 0 || !file_write_fd(input, process->input->data, process->input->length) ||
+          lseek(input, 0, SEEK_SET) < 0)))
+        return error_errno(err, "run %s", program);
     int ends[2] = {-1, -1};
     if (process->output && pipe2(ends, O_CLOEXEC) < 0)
         return error_errno(err, "run %s", program);
     auto_fd int reader = ends[0];
     pid_t pid;
-    const int cause = start(process, process->output ? ends[1] : STDERR_FILENO, &pid);
+    const int cause =
+        start(process, (const int[]){input, process->output ? ends[1] : STDERR_FILENO, errors}, &pid);
     fd_close(&ends[1]);
     if (cause)
         return error_of(err, ERROR_FAILED, cause, "run %s", program);
@@ -115,5 +127,7 @@ bool process_run(const struct process *process, int *status, struct error *err)
     if (TEMP_FAILURE_RETRY(waitpid(pid, &wait_status, 0)) < 0)
         return error_errno(err, "wait for %s", program);
     *status = process_status(wait_status);
+    if (process->errors && lseek(errors, 0, SEEK_SET) == 0)
+        file_read_fd(errors, MOST_OUTPUT, process->errors);
     return kept || error_set(err, "%s printed more than %d bytes", program, MOST_OUTPUT);
 }

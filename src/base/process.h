@@ -11,7 +11,9 @@ struct process {
     const char *cwd;         /* NULL: this process's */
     /* Where standard output goes. NULL sends it to our standard error, so that --json output stays clean. */
     struct buffer *output;
-    bool quiet; /* no standard input, and standard error is dropped */
+    const struct buffer *input; /* all of its standard input; NULL: ours */
+    struct buffer *errors;      /* where standard error goes; NULL: to ours */
+    bool quiet;                 /* no standard input, and standard error is dropped */
 };
 
 /* Waits for it. `status` is the exit code, or 128 plus the signal. An interrupt is passed on to it. */

@@ -1,0 +1,21 @@
+# What src/corpus/ embeds, and the corpus that the built-in catalog comes from. See docs/corpus.md.
+#
+#   make catalog    collates corpus/ into catalog/catalog.json
+#   make corpus     measures corpus/packages.txt afresh first
+
+CORPUS_ASSETS := $(addprefix $(BUILD)/gen/corpus-,self_test.json.inc report.css.inc report.js.inc)
+
+$(BUILD)/gen/corpus-%.inc: src/corpus/%
+	@mkdir -p $(@D)
+	@{ od -An -v -to1 $< | sed "s/ \([0-7]*\)/'\\\\\1',/g"; echo 0; } >$@
+
+$(BUILD)/src/corpus/assets.o: $(CORPUS_ASSETS)
+
+.PHONY: catalog corpus
+catalog: all
+	@$(BUILD)/stockade corpus -C corpus verify --signed --expect 1
+	@$(BUILD)/stockade corpus -C corpus collate --out catalog/catalog.json
+
+corpus: all
+	@scripts/measure-corpus.sh $(BUILD)/stockade
+	@$(MAKE) catalog

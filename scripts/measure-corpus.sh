@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Measures corpus/packages.txt afresh, and replaces the queue, records and keys of corpus/.
+#
+#   [OSV_DUMP=DIR] [JOBS=N] scripts/measure-corpus.sh BINARY
+#
+# The packages are downloaded first, with scripts off. The scripts then run in a network namespace that has only
+# loopback, so OSV's service is out of reach: without a dump the screen is skipped, and each record says so.
+set -euo pipefail
+binary=$(realpath "$1")
+cd "$(dirname "$0")/.."
+cache=$PWD/.cache/corpus
+work=$(mktemp -d /tmp/stockade-corpus.XXXXXX)
+trap 'rm -rf --one-file-system "$work"' EXIT
+
+# download SPEC: with whatever a fixture installs beside it.
+download() {
+    local marker=$cache/done/${1//\//+} project=$work/download
+    [[ ! -e $marker ]] || return 0
+    echo "Downloading $1, with scripts off"
+    rm -rf "$project"
+    mkdir -p "$project" "$cache/done"
+    jq -s --arg name "${1%@*}" --arg version "${1##*@}" '{dependencies: ([.[]
+        | select(.packages // [$name] | index($name)) | .manifest.dependencies] + [{($name): $version}] | add)}' \
+        src/measure/fixtures/*.json >"$project/package.json"
+    npm install --prefix "$project" --cache "$cache/npm" --ignore-scripts --no-audit --no-fund --loglevel=error >/dev/null
+    touch "$marker"
+}
+
+while read -r spec; do download "$spec"; done <corpus/packages.txt
+
+# Journals name the paths of a run, so all of them lie in the throw-away directory. So does the signing key.
+mkdir "$work/home" "$work/tmp" "$work/npm"
+cp -R "$cache/npm/_cacache" "$work/npm"
+screen=(--no-screen)
+[[ -z ${OSV_DUMP:-} ]] || screen=(--osv-dump "$(realpath "$OSV_DUMP")")
+isolated=(unshare --net)
+((EUID == 0)) || isolated+=(--map-current-user --keep-caps)
+# shellcheck disable=SC2016  # the inner shell expands it
+isolated+=(sh -c 'ip link set lo up && exec "$@"' sh env -i "HOME=$work/home" "TMPDIR=$work/tmp" LANG=C.UTF-8
+    "PATH=$(dirname "$(command -v node)"):/usr/local/bin:/usr/bin:/bin" "npm_config_cache=$work/npm"
+    npm_config_offline=true)
+
+"$binary" corpus -C "$work/corpus" add --os linux --list corpus/packages.txt
+seq "${JOBS:-$(nproc)}" | xargs -P 0 -I {} "${isolated[@]}" \
+    "$binary" corpus -C "$work/corpus" run --slice 1 --chain --name 'runner{}' "${screen[@]}" 2>&1 |
+    grep --line-buffered -v -e '^stockade-record/' -e '^Rows claimed'
+
+"$binary" corpus -C "$work/corpus" verify --signed --expect "$(wc -l <corpus/packages.txt)"
+rm -rf corpus/{queue.ndjson,records,keys}
+cp -R "$work/corpus/"{queue.ndjson,records,keys} corpus

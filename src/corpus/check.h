@@ -1,0 +1,24 @@
+/* Whether a corpus has substance: that what was measured is there, is authentic, and reaches the jail. */
+#pragma once
+
+#include "corpus/keyring.h"
+#include "corpus/queue.h"
+
+struct check_request {
+    const char *corpus;
+    const char *catalog; /* a file to check in place of what the records collate to, or NULL */
+    uint64_t expect;     /* the fewest findings that there must be */
+    bool skip_journals;
+    bool signed_only; /* nub's unsigned records are problems too */
+};
+
+/*
+ * {"records", "findings", "signed", "unsigned", "recovered", "packages", "problems": [{"check", "message"}]}.
+ * NULL if the queue, the overrides, a key or the catalog cannot be read.
+ */
+json_t *check_corpus(const struct check_request *request, struct error *err);
+/* Fails with the first problem, as a reason not to commit. */
+bool check_passes(const struct check_request *request, struct error *err);
+/* The same checks of one record, which lies in `directory`, as if it were the whole corpus. */
+bool check_record(const struct result *result, const char *directory, const struct keyring *keyring,
+                  struct error *err);

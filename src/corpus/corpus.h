@@ -1,0 +1,32 @@
+/* A corpus that others may be changing: in the same directory, or through a git remote. */
+#pragma once
+
+#include "corpus/git.h"
+#include "corpus/step.h"
+
+enum corpus_mode {
+    CORPUS_SHARED,  /* through the remote, if there is one */
+    CORPUS_LOCAL,   /* in the directory, whatever git says */
+    CORPUS_DRY_RUN, /* nothing is fetched or written */
+};
+
+struct corpus {
+    char *dir; /* absolute */
+    enum corpus_mode mode;
+    bool may_be_new; /* a missing queue is an empty one */
+    struct git git;
+};
+
+#define auto_corpus AUTO(corpus_free)
+
+bool corpus_open(struct corpus *corpus, const char *dir, enum corpus_mode mode, struct error *err);
+void corpus_free(struct corpus *corpus);
+
+/*
+ * Decides a step, from the newest queue and the files of corpus->dir. It is called afresh whenever another
+ * runner's push comes first, so it must start by forgetting what it noted the last time.
+ */
+typedef bool corpus_edit(struct step *step, void *context, struct error *err);
+
+/* Takes the step whole, or not at all. `edit` may be NULL, to catch up with the remote. */
+bool corpus_update(const struct corpus *corpus, corpus_edit *edit, void *context, struct error *err);

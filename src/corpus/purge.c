@@ -1,0 +1,52 @@
+#include "corpus/purge.h"
+
+#include "base/str.h"
+#include "corpus/results.h"
+
+struct purging {
+    const struct corpus *corpus;
+    struct purge *purge;
+};
+
+static bool is_outdated(const struct result *result, const struct purge *purge)
+{
+    const json_t *provenance = json_object_get(result->record, "provenance");
+    const char *binary = json_text(provenance, "binarySha256") ?: json_text(provenance, "nubSha256");
+    if (result->verdict == VERDICT_REFUSED_MALICIOUS ||
+        (purge->os != GRANT_OS_COUNT && result->os != purge->os))
+        return false;
+    return (purge->harness && !str_equal(json_text(provenance, "harnessSha256"), purge->harness)) ||
+           (purge->binary && result->verdict != VERDICT_MINIMUM && !str_equal(binary, purge->binary));
+}
+
+static bool drop_outdated(struct step *step, void *context, struct error *err)
+{
+    const struct purging *purging = context;
+    json_t *purged = purging->purge->purged;
+    auto_results struct results results = {0};
+    if (!results_read(purging->corpus->dir, RESULTS_BRIEF, &results, err) ||
+        !results_are_sound(&results, err))
+        return false;
+    json_array_clear(purged);
+    results_foreach (result, &results) {
+        if (!is_outdated(result, purging->purge))
+            continue;
+        const bool placed = result->os != GRANT_OS_COUNT;
+        json_t *row = placed ? queue_find(&step->queue, result->os, result->name, result->version) : NULL;
+        if (row && row_status(row) == ROW_DONE)
+            row_reopen(row);
+        strv_add(&step->removed, result->dir);
+        json_array_append_new(purged,
+                              json_pack("{ss ss ss ss}", "pkg", result->name, "version", result->version,
+                                        "os", placed ? grant_os_name(result->os) : "unknown", "verdict",
+                                        json_text(result->record, "verdict")));
+        step_describe(step, "Purge %zu outdated records", json_array_size(purged));
+    }
+    return true;
+}
+
+bool purge_records(const struct corpus *corpus, struct purge *purge, struct error *err)
+{
+    purge->purged = json_array();
+    return corpus_update(corpus, drop_outdated, &(struct purging){corpus, purge}, err);
+}

@@ -1,0 +1,15 @@
+/* Drops the records that a mended instrument may answer differently, and reopens their rows. */
+#pragma once
+
+#include "corpus/corpus.h"
+
+struct purge {
+    const char *binary;  /* a SHA-256: failure verdicts of any other binary go. Or NULL */
+    const char *harness; /* a SHA-256: every record of any other measurer goes. Or NULL */
+    enum grant_os os;    /* GRANT_OS_COUNT for all */
+
+    json_t *purged; /* the answer: [{"pkg", "version", "os", "verdict"}]. The caller releases it */
+};
+
+/* A refusal for malware says nothing of the instrument, and always stays. */
+bool purge_records(const struct corpus *corpus, struct purge *purge, struct error *err);

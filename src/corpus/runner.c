@@ -1,0 +1,223 @@
+#include "corpus/runner.h"
+
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "corpus/check.h"
+#include "corpus/claim.h"
+#include "corpus/logline.h"
+#include "corpus/scratch.h"
+#include "govern/store.h"
+#include "jail/host.h"
+#include "measure/measure.h"
+
+#include <signal.h>
+
+struct runner {
+    const struct runner_request *request;
+    struct runner_tally *tally;
+    struct claim claim;
+};
+
+/* Adds what a record says of its screening. If that could not be done, "screen" has "failed". */
+static void screen(const struct runner *runner, const json_t *packages, json_t *fields)
+{
+    const struct advisories *advisories = runner->request->advisories;
+    json_t *account = json_pack("{ss}", "source",
+                                !advisories        ? "skipped"
+                                : advisories->dump ? "dump"
+                                                   : "osv");
+    json_object_update_new(fields, json_pack("{ss so}", "runner", runner->claim.run, "screen", account));
+    if (!advisories)
+        return;
+    struct error err;
+    auto_json json_t *found = advisories_find(advisories, packages, &err);
+    json_object_set_new(account, "packages", json_integer((json_int_t)json_array_size(packages)));
+    if (!found) {
+        json_object_set_new(account, "failed", json_from_bytes(err.text));
+        json_object_set_new(fields, "verdict", json_string(verdict_name(VERDICT_HARNESS_ERROR)));
+    } else if (json_object_size(found)) {
+        json_object_set(account, "flagged", found);
+        json_object_update_new(fields,
+                               json_pack("{ss ss so}", "verdict", verdict_name(VERDICT_REFUSED_MALICIOUS),
+                                         "reason", "an advisory calls a package of its tree malicious",
+                                         "maliciousAdvisories", advisories_ids(found)));
+    }
+}
+
+static bool screen_tree(void *runner, const json_t *resolved, json_t *fields, struct error *err)
+{
+    (void)err;
+    screen(runner, resolved, fields);
+    return true;
+}
+
+/* The package alone is screened first: a registry withdraws malware, and then its tree cannot be resolved. */
+static json_t *measure_row(struct runner *runner, const json_t *row, const char *records, struct error *err)
+{
+    const struct runner_request *request = runner->request;
+    const struct git *git = &request->corpus->git;
+    auto_strv struct strv hidden = {0};
+    strv_add(&hidden, request->corpus->dir);
+    if (git->common)
+        strv_add(&hidden, git->common);
+    if (request->signing_key)
+        strv_take(&hidden, path_resolve(request->signing_key, err) ?: str_copy(request->signing_key));
+    const struct measure_request asked = {
+        .name = json_text(row, "pkg"),
+        .version = json_text(row, "version"),
+        .records = records,
+        .tier = request->tier,
+        .signing_key = request->signing_key,
+        .hidden = &hidden,
+        .seconds = request->seconds,
+        .hooks = {.screen = screen_tree, .context = runner},
+    };
+    auto_json json_t *alone = json_pack("[{ss ss}]", "name", asked.name, "version", asked.version);
+    auto_json json_t *fields = json_object();
+    screen(runner, alone, fields);
+    auto_json json_t *record = json_text(json_object_get(fields, "screen"), "failed") ? json_incref(fields)
+                               : json_text(fields, "verdict")
+                                   ? measure_declare(&asked, fields, request->places, err)
+                                   : measure_package(&asked, request->places, err);
+    const char *failed = json_text(json_object_get(record, "screen"), "failed");
+    if (failed) {
+        error_refuse(err, "%s", failed);
+        return NULL;
+    }
+    return TAKE(record);
+}
+
+static void tell(const struct runner *runner, const struct closing *closing)
+{
+    voice_function *voice = runner->request->voice;
+    const json_t *record = closing->result->record;
+    const char *verdict = json_text(record, "verdict"), *state = json_text(record, "state");
+    auto_free char *spec = row_spec(record);
+    if (closing->status == ROW_CLAIMED) {
+        voice(VOICE_WARNING, "%s: its row was reclaimed meanwhile, so this result is dropped", spec);
+        runner->tally->lost++;
+    } else if (result_is_finding(closing->result)) {
+        voice(VOICE_GOOD, "%s: %s%s%s", spec, verdict, state ? " " : "", state ?: "");
+        runner->tally->results++;
+    } else {
+        voice(VOICE_WARNING, "%s: %s, attempt %lld of %d", spec, verdict, closing->attempts,
+              QUEUE_MOST_ATTEMPTS);
+        voice(VOICE_QUOTED, "%s", json_text(record, "reason") ?: "");
+        runner->tally->failures++;
+    }
+}
+
+/* A row that no measurement can be asked for, such as one with a range, must not stop every runner. */
+static json_t *unfit_row(const json_t *row, const char *directory, struct error *err)
+{
+    auto_json json_t *record =
+        json_pack("{ss ss ss so s{ss}}", "pkg", json_text(row, "pkg"), "version", json_text(row, "version"),
+                  "verdict", verdict_name(VERDICT_HARNESS_ERROR), "reason", json_from_bytes(err->text),
+                  "provenance", "platform", record_platform());
+    return record_write(directory, record, NULL, err) ? TAKE(record) : NULL;
+}
+
+static bool work_on(struct runner *runner, const json_t *row, struct error *err)
+{
+    const struct runner_request *request = runner->request;
+    auto_scratch char *scratch = scratch_make(request->places, err);
+    if (!scratch)
+        return false;
+    auto_free char *records = path_join(scratch, RESULTS_DIR), *place = result_place(record_platform(), row);
+    auto_free char *directory = path_join(scratch, place), *spec = row_spec(row);
+    const char *version;
+    auto_free char *name = measure_parse_spec(spec, &version, err);
+    json_t *record = name ? measure_row(runner, row, records, err) : unfit_row(row, directory, err);
+    if (!record)
+        return error_wrap(err, "%s", spec);
+    auto_result struct result result = {0};
+    auto_keyring struct keyring own = {0};
+    result_of_record(record, place, &result);
+    strv_add(&own.keys, runner->claim.key);
+    if (!check_record(&result, directory, &own, err))
+        return error_wrap(err, "the record of %s fails verification, and is not committed", spec);
+    if (result_is_finding(&result)) {
+        auto_free char *line = logline_make(directory, err);
+        if (!line)
+            return false;
+        request->voice(VOICE_RECORD, "%s", line);
+    }
+    struct closing closing = {.claim = &runner->claim, .result = &result, .directory = directory};
+    if (!corpus_update(request->corpus, claim_close, &closing, err))
+        return error_wrap(err, "publish %s", spec);
+    tell(runner, &closing);
+    return true;
+}
+
+/* A waiting interrupt would be passed on to git, so it is set aside for as long as this takes. */
+static void give_back(struct runner *runner)
+{
+    const int waiting = interrupt_pending();
+    sigset_t set;
+    sigemptyset(&set);
+    if (waiting && sigaddset(&set, waiting) == 0)
+        sigtimedwait(&set, NULL, &(struct timespec){0});
+    struct error err;
+    if (!corpus_update(runner->request->corpus, claim_release, &runner->claim, &err))
+        runner->request->voice(VOICE_WARNING,
+                               "The rows of %s stay claimed until: stockade corpus reclaim MINUTES",
+                               runner->claim.run);
+    if (waiting)
+        kill(getpid(), waiting);
+}
+
+static bool run_slice(struct runner *runner, struct error *err)
+{
+    const struct runner_request *request = runner->request;
+    struct claim *claim = &runner->claim;
+    if (!corpus_update(request->corpus, claim_take, claim, err))
+        return false;
+    if (claim->reclaimed)
+        request->voice(VOICE_PLAIN, "Stale rows reclaimed: %zu", claim->reclaimed);
+    if (json_array_size(claim->rows))
+        request->voice(VOICE_PLAIN, "Rows claimed by %s: %zu", claim->run, json_array_size(claim->rows));
+    runner->tally->claimed += json_array_size(claim->rows);
+    runner->tally->resumed += claim->resumed;
+    size_t index;
+    const json_t *row;
+    json_array_foreach (claim->rows, index, row) {
+        const size_t lost = runner->tally->lost;
+        if (!work_on(runner, row, err))
+            return false;
+        /* A runner's rows go stale together, so the rest of the slice has gone too. */
+        if (runner->tally->lost > lost)
+            return corpus_update(request->corpus, claim_release, claim, err);
+    }
+    return true;
+}
+
+bool runner_run(const struct runner_request *request, struct runner_tally *tally, struct error *err)
+{
+    const struct corpus *corpus = request->corpus;
+    enum jail_tier tier;
+    auto_key struct key key = {0};
+    if (!jail_host_choose(request->tier, &tier, err) ||
+        !store_key(request->places, request->signing_key, &key, err) ||
+        !corpus_update(corpus, NULL, NULL, err) ||
+        !check_passes(&(struct check_request){.corpus = corpus->dir, .skip_journals = true}, err))
+        return false;
+    auto_free char *token = hash_random_hex(6), *public = key_public_text(&key.public);
+    auto_free char *run = str_format("%s-%s", request->name ?: "run", token);
+    key_wipe(&key);
+    auto_json json_t *rows = json_array();
+    struct runner runner = {
+        request,
+        tally,
+        {corpus, request->places, run, public, GRANT_LINUX, request->slice, request->stale_minutes,
+         .rows = rows},
+    };
+    interrupt_defer();
+    do {
+        if (!run_slice(&runner, err)) {
+            give_back(&runner);
+            return false;
+        }
+    } while (request->chain && json_array_size(rows));
+    return true;
+}

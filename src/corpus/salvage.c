@@ -1,0 +1,134 @@
+#include "corpus/salvage.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "corpus/check.h"
+#include "corpus/logline.h"
+#include "corpus/scratch.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct salvaging {
+    const struct corpus *corpus;
+    const struct places *places;
+    const char *scratch;
+    json_t *parcels; /* as from logline_parse with "line", or {"line", "why"} */
+    json_t *outcomes;
+};
+
+static bool read_log(const char *path, json_t *parcels, struct error *err)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return error_of(err, ERROR_INPUT, errno, "%s", path);
+    auto_free char *line = NULL;
+    size_t room = 0;
+    bool wide = false;
+    for (json_int_t number = 1; !wide && getline(&line, &room, file) > 0; number++) {
+        json_t *parcel;
+        wide = number == 1 && (str_starts(line, "\xff\xfe") || str_starts(line, "\xfe\xff"));
+        if (!logline_parse(line, &parcel, err))
+            parcel = json_pack("{so}", "why", json_from_bytes(err->text));
+        if (parcel) {
+            json_object_set_new(parcel, "line", json_integer(number));
+            json_array_append_new(parcels, parcel);
+        }
+    }
+    const bool read = !ferror(file) || error_of(err, ERROR_INPUT, errno, "%s", path);
+    fclose(file);
+    return read && (!wide || error_input(err, "%s:1: the file is UTF-16. Save it as UTF-8", path));
+}
+
+static bool is_authentic(const struct salvaging *salvaging, const json_t *parcel,
+                         const struct keyring *keyring, struct result *result, struct error *err)
+{
+    json_t *record = json_object_get(parcel, "record");
+    const char *journal = json_text(parcel, "journal");
+    if (!record)
+        return error_set(err, "%s", json_text(parcel, "why"));
+    auto_free char *path = path_join(salvaging->scratch, RECORD_JOURNAL);
+    result_of_record(json_incref(record), "the record", result);
+    return record_write(salvaging->scratch, record, NULL, err) &&
+           file_replace(path, journal, strlen(journal), 0666, FILE_UNSYNCED, err) &&
+           keyring_vouches(keyring, salvaging->scratch, err) &&
+           check_record(result, salvaging->scratch, keyring, err) &&
+           ((result_is_finding(result) && result->os != GRANT_OS_COUNT) ||
+            error_set(err, "it is not a result"));
+}
+
+/* NULL if the record may go in. */
+static const char *obstacle(const struct salvaging *salvaging, const struct step *step, const char *place,
+                            const json_t *row, const json_t *record)
+{
+    auto_free char *file = path_join(place, RECORD_FILE), *path = path_join(salvaging->corpus->dir, file);
+    if (path_exists(path) || json_object_get(step->files, file))
+        return "the corpus has a record of it";
+    if (row && row_status(row) == ROW_CLAIMED && !row_is_held_by(row, json_text(record, "runner")))
+        return "another runner holds its row";
+    if (row && row_status(row) == ROW_REFUSED &&
+        !str_equal(json_text(record, "verdict"), verdict_name(VERDICT_REFUSED_MALICIOUS)))
+        return "its row has been refused";
+    return NULL;
+}
+
+static void trust_own_key(const struct places *places, struct keyring *keyring)
+{
+    auto_free char *path = path_join(places->state, "key");
+    auto_key struct key key = {0};
+    struct error absent;
+    if (key_read(path, &key, &absent))
+        keyring_add(keyring, &key.public);
+}
+
+static bool recover(struct step *step, void *context, struct error *err)
+{
+    const struct salvaging *salvaging = context;
+    auto_keyring struct keyring committed = {0}, trusted = {0};
+    if (!keyring_read(salvaging->corpus->dir, &committed, err))
+        return false;
+    strv_add_all(&trusted.keys, &committed.keys);
+    trust_own_key(salvaging->places, &trusted);
+    json_array_clear(salvaging->outcomes);
+    size_t index, recovered = 0;
+    const json_t *parcel;
+    json_array_foreach (salvaging->parcels, index, parcel) {
+        auto_result struct result result = {0};
+        json_t *outcome =
+            json_pack("{sO ss}", "line", json_object_get(parcel, "line"), "outcome", "rejected");
+        json_array_append_new(salvaging->outcomes, outcome);
+        if (!is_authentic(salvaging, parcel, &trusted, &result, err)) {
+            json_object_set_new(outcome, "why", json_from_bytes(err->text));
+            continue;
+        }
+        const char *key = json_text(json_object_get(result.record, "journal"), "key");
+        auto_free char *spec = row_spec(result.record);
+        auto_free char *place =
+            result_place(json_text(json_object_get(result.record, "provenance"), "platform"), result.record);
+        json_t *row = queue_find(&step->queue, result.os, result.name, result.version);
+        const char *why = path_stays_inside(place) ? obstacle(salvaging, step, place, row, result.record)
+                                                   : "its place is outside the corpus";
+        json_object_update_new(outcome, json_pack("{ss ss ss*}", "outcome", why ? "kept" : "recovered",
+                                                  "package", spec, "why", why));
+        if (why)
+            continue;
+        if (!strv_has(&committed.keys, key))
+            step_put_key(step, key);
+        if (!step_put_record(step, place, salvaging->scratch, err))
+            return false;
+        if (row)
+            row_close(row, result.record);
+        step_describe(step, "Salvage %zu records from a log", ++recovered);
+    }
+    return true;
+}
+
+json_t *salvage(const struct corpus *corpus, const char *log, const struct places *places, struct error *err)
+{
+    auto_json json_t *parcels = json_array(), *outcomes = json_array();
+    auto_scratch char *scratch = scratch_make(places, err);
+    struct salvaging salvaging = {corpus, places, scratch, parcels, outcomes};
+    return scratch && read_log(log, parcels, err) && corpus_update(corpus, recover, &salvaging, err)
+               ? TAKE(outcomes)
+               : NULL;
+}
