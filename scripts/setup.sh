@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 # Each file of scripts/packages/ lists Debian packages, one a line.
 lists=(scripts/packages/build.txt)
 [[ $1 == check ]] && lists=(scripts/packages/*.txt)
+[[ $1 == bench ]] && lists=(bench/packages.txt)
 
 missing=()
 while read -r package; do

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Installs the peers that only the benchmark needs, with scripts off, in .cache/peers.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+! cmp -s bench/peers/package-lock.json .cache/peers/installed.json || exit 0
+echo 'Installing in .cache/peers: @anthropic-ai/sandbox-runtime'
+mkdir -p .cache/peers
+cp bench/peers/package.json bench/peers/package-lock.json .cache/peers
+PATH=$PWD/.cache/node-recent/bin:$PATH npm ci --prefix .cache/peers --ignore-scripts --no-audit --no-fund --loglevel=error
+cp bench/peers/package-lock.json .cache/peers/installed.json
