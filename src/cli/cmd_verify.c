@@ -18,6 +18,12 @@ static void say_verdict(const json_t *report, bool complete)
     }
     json_array_foreach (json_object_get(report, "absent"), index, run)
         say(SAY_WARNING, "run %s was delegated to, and is not in the bundle", json_string_value(run));
+    const json_t *cases = json_object_get(report, "cases");
+    const bool whole = json_is_true(json_object_get(cases, "whole"));
+    if (cases)
+        say(whole ? SAY_PLAIN : SAY_WARNING, "%lld lifecycle cases: %s",
+            json_integer_value(json_object_get(json_object_get(cases, "counts"), "cases")),
+            whole ? "the whole list" : "not the whole list");
     say(complete ? SAY_GOOD : SAY_WARNING, "%s: %zu run%s, %lld records, manifest %s",
         complete ? "complete" : "authentic but incomplete", json_array_size(runs),
         json_array_size(runs) == 1 ? "" : "s", json_integer_value(json_object_get(report, "records")),

@@ -10,6 +10,11 @@
 #include <string.h>
 
 #define ATTACHMENTS "attachments/"
+#define CASES_REPORT ATTACHMENTS "report.json"
+
+enum {
+    CASES_REPORT_MOST_BYTES = 1 << 20
+};
 
 static char *journal_path(const char *id)
 {
@@ -249,6 +254,23 @@ static bool verify_contents(int bundle, const json_t *manifest, const struct pub
     return true;
 }
 
+/* What `make evidence` signed of its cases, or NULL. The bytes are hashed again, since they are read again.
+ */
+static json_t *read_cases(int bundle, const json_t *manifest)
+{
+    const char *signed_hash = json_text(json_object_get(manifest, "files"), CASES_REPORT);
+    auto_buffer struct buffer text = {0};
+    struct error ignored; /* any attachment may have this name */
+    if (!signed_hash || !file_read(bundle, CASES_REPORT, CASES_REPORT_MOST_BYTES, &text, &ignored) ||
+        !str_equal(hash_bytes(buffer_text(&text), text.length).hex, signed_hash))
+        return NULL;
+    auto_json json_t *cases = json_loadb(buffer_text(&text), text.length, 0, NULL);
+    json_t *whole = json_object_get(cases, "whole"), *counts = json_object_get(cases, "counts");
+    return json_is_boolean(whole) && json_is_object(counts)
+               ? json_pack("{sO sO}", "whole", whole, "counts", counts)
+               : NULL;
+}
+
 json_t *export_verify(const char *dir, const struct public_key *key, struct error *err)
 {
     auto_fd int bundle = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -260,5 +282,7 @@ json_t *export_verify(const char *dir, const struct public_key *key, struct erro
     auto_json json_t *manifest = bundle_open(bundle, key, &hash, err);
     if (!manifest || !verify_contents(bundle, manifest, key, err))
         return NULL;
-    return report(json_object_get(manifest, "runs"), &hash, err);
+    json_t *found = report(json_object_get(manifest, "runs"), &hash, err);
+    json_object_set_new(found, "cases", read_cases(bundle, manifest));
+    return found;
 }

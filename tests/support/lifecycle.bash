@@ -7,7 +7,7 @@ lifecycle_setup() {
     export STATE=$HOME/.local/state/stockade SYNC=$BATS_TEST_TMPDIR/sync KEYS=$BATS_TEST_TMPDIR/keys
     ID=$(basename "$BATS_TEST_FILENAME" .bats)$BATS_TEST_NUMBER-$STOCKADE_TIER
     [[ ! $BATS_TEST_DESCRIPTION =~ ^case\ ([0-9]+) ]] || ID=case${BASH_REMATCH[1]}-$ID
-    STARTED=() RETRIES=0
+    STARTED=() RETRIES=0 REQUESTS=0 RETRIED=run
     mkdir -p "$SYNC" "$KEYS"
     printf '%s\n' 2 3 5 >in
     # The worker counts itself in, waits for as long as $SYNC/hold is there, and sums its input.
@@ -49,8 +49,8 @@ _lifecycle_keep_evidence() {
             echo incomplete >"$EVIDENCE/apart/$id.verdict"
     done < <(stockade runs list --json | jq -r '.runs[] | "\(.id) \(.state)"')
     jq -nc --arg name "$BATS_TEST_DESCRIPTION" --arg tier "$STOCKADE_TIER" --arg passed "${BATS_TEST_COMPLETED:-}" \
-        --argjson invocations "$count" --argjson retries "$RETRIES" \
-        '{$name, $tier, passed: ($passed == "1"), $invocations, $retries}' >>"$EVIDENCE/cases.jsonl"
+        --argjson invocations "$count" --argjson retries "$RETRIES" --argjson requests "$REQUESTS" \
+        '{$name, $tier, passed: ($passed == "1"), $invocations, $retries, $requests}' >>"$EVIDENCE/cases.jsonl"
 }
 
 # settings JSON
@@ -147,13 +147,13 @@ finished() {
     same "$got" "$1" || fail "$(screen "$2")"
 }
 
-# retry STATUS ARGUMENT...: `stockade run` again, which must start no worker and change no file.
+# retry STATUS ARGUMENT...: the command $RETRIED again. It must start no worker, send no request and change no file.
 retry() {
     local before
-    before=$(snapshot "$PROJECT" "$SYNC" "$STATE/runs")
-    run "-$1" stockade run "${@:2}"
+    before=$(snapshot "$PROJECT" "$SYNC" "$STATE/runs" ${PROVIDER:+"$PROVIDER"})
+    run "-$1" stockade "$RETRIED" "${@:2}"
     RETRIES=$((RETRIES + 1))
-    same "$(snapshot "$PROJECT" "$SYNC" "$STATE/runs")" "$before"
+    same "$(snapshot "$PROJECT" "$SYNC" "$STATE/runs" ${PROVIDER:+"$PROVIDER"})" "$before"
 }
 
 # No lease and no private directory is left.
