@@ -144,6 +144,10 @@ prepares() {
 # refuses_prepare MANAGER
 refuses_prepare() {
     repository --prepare "$SCRIPT" --file .npmrc ignore-scripts=false --file .yarnrc 'ignore-scripts false'
+    if [[ $1 == yarn-4 ]]; then # it takes no file: address for a repository
+        git config --global "url.${SPEC#git+}.insteadOf" https://git.test/repo.git
+        SPEC=https://git.test/repo.git
+    fi
     project "$1" --needs "repo=$SPEC"
     run -4 stockade install --pm "$PM"
     contains "$output" unconfined
