@@ -6,6 +6,7 @@
 #include "base/str.h"
 
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/sendfile.h>
 
 bool file_read_fd(int fd, size_t limit, struct buffer *content)
@@ -49,12 +50,44 @@ bool file_write_fd(int fd, const void *bytes, size_t length)
     return true;
 }
 
+static bool lock_named(int fd, const char *path)
+{
+    struct stat opened, named;
+    return fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && fstat(fd, &opened) == 0 &&
+           lstat(path, &named) == 0 && file_same_identity(&opened, &named);
+}
+
+/*
+ * The temporary name is fixed, so that the next writer clears what a killed one left. It belongs to whoever
+ * has its file locked; anyone else takes a random name.
+ */
+static int open_temporary(const char *path, mode_t mode, char **temporary)
+{
+    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    *temporary = str_format("%s.stockade.tmp", path);
+    auto_fd int fd = open(*temporary, flags, mode);
+    if (fd < 0 && errno == EEXIST) {
+        auto_fd int stale = open(*temporary, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+        if (lock_named(stale, *temporary) && unlink(*temporary) == 0)
+            fd = open(*temporary, flags, mode);
+    } else if (fd < 0) {
+        return -1;
+    }
+    /* Where files cannot be locked, nobody can take it for stale. */
+    errno = 0;
+    if (lock_named(fd, *temporary) || errno == ENOLCK)
+        return fd_take(&fd);
+    auto_free char *token = hash_random_hex(6);
+    free(*temporary);
+    *temporary = str_format("%s.%s.tmp", path, token);
+    return open(*temporary, flags, mode);
+}
+
 bool file_replace(const char *path, const void *bytes, size_t length, mode_t mode, enum file_sync sync,
                   struct error *err)
 {
-    auto_free char *token = hash_random_hex(6);
-    auto_free char *temporary = str_format("%s.%s.tmp", path, token);
-    auto_fd int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    auto_free char *temporary = NULL;
+    auto_fd int fd = open_temporary(path, mode, &temporary);
     if (fd < 0)
         return error_errno(err, "write %s", path);
     if (!file_write_fd(fd, bytes, length) || (sync == FILE_SYNCED && fdatasync(fd) < 0) ||

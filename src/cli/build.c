@@ -213,6 +213,17 @@ static void say_result(const struct build_session *session, struct build_report 
     say_json(result);
 }
 
+/* A run may have been cut short after it published a package, and before it linked the bins that came of it.
+ */
+static bool link_built(const struct phase *phase, struct error *err)
+{
+    for (const struct job *job = phase->jobs; job < phase->jobs + phase->count; job++)
+        if (job->status == JOB_UP_TO_DATE && job->package->bin_count &&
+            !bins_link(phase->tree, job->package, err))
+            return false;
+    return true;
+}
+
 static int run_phase(struct build_session *session, const struct strv *only, enum build_own own,
                      struct error *err)
 {
@@ -225,7 +236,7 @@ static int run_phase(struct build_session *session, const struct strv *only, enu
     const bool guarded = bins_guard(&session->tree, &notices, err);
     strv_foreach (notice, &notices)
         say(SAY_WARNING, "%s", notice);
-    if (!guarded)
+    if (!guarded || !link_built(&phase, err))
         return -1;
 
     auto_build_report struct build_report report;

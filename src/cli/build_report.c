@@ -46,11 +46,22 @@ static char *cause_of(const struct job *job)
     case JAIL_TOO_MANY_FILES:
         return str_format("%s made more files than the limit of %d", outcome->step, STAGE_MOST_MADE);
     case JAIL_TOO_MANY_PROCESSES:
-        return str_format("%s started too many processes", outcome->step);
+        return str_format("%s ran more than %d processes or %d threads at once", outcome->step,
+                          JAIL_DEFAULT_PROCESSES, JAIL_DEFAULT_PROCESSES * JAIL_THREADS_A_PROCESS);
     case JAIL_INTERRUPTED:
         break;
     }
     return str_format("%s was stopped", outcome->step);
+}
+
+/* Of a flood, a little is enough to tell what it was. */
+static void say_output(const struct jail_result *result)
+{
+    const size_t most = result->end == JAIL_TOO_MUCH_OUTPUT ? 1 << 10 : JAIL_KEPT_OUTPUT;
+    const size_t length = result->output.length, shown = length < most ? length : most;
+    if (shown == most)
+        say(SAY_FAINT, "  (only the last %zu KiB of its output are shown)", most >> 10);
+    say_quoted(buffer_text(&result->output) + length - shown, shown);
 }
 
 static json_t *entry_of(const struct job *job, const json_t *denials)
@@ -133,10 +144,8 @@ static void tell(void *context, const struct job *job)
     say_headline(job, label);
     strv_foreach (notice, &job->decision.notices)
         say(SAY_WARNING, "  %s", notice);
-    if (went_wrong(job) && result->output.length >= JAIL_KEPT_OUTPUT)
-        say(SAY_FAINT, "  (only the last %d KiB of its output are kept)", JAIL_KEPT_OUTPUT >> 10);
     if (went_wrong(job))
-        say_quoted(result->output.data, result->output.length);
+        say_output(result);
     const json_t *dropped = job->outcome.changes;
     if (json_array_size(dropped))
         say(SAY_WARNING, "  It may add to the home, not replace what is there: %s%s stays as it was.",

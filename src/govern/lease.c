@@ -63,13 +63,13 @@ static json_t *read_lease(int fd)
     return fields;
 }
 
-static void clear(const char *scratch, const char *cgroup)
+static bool clear(const char *scratch, const char *cgroup)
 {
     struct error ignored; /* what stays is in TMPDIR, and holds no capacity */
-    if (scratch && str_starts(path_name(scratch), LEASE_SCRATCH_PREFIX))
-        dir_remove(AT_FDCWD, scratch, &ignored);
     if (cgroup)
         rmdir(cgroup);
+    return !scratch || !str_starts(path_name(scratch), LEASE_SCRATCH_PREFIX) ||
+           dir_remove(AT_FDCWD, scratch, &ignored);
 }
 
 /* False while a process of the dead owner's call may be alive. */
@@ -210,8 +210,9 @@ void lease_free(struct lease **variable)
     if (!lease)
         return;
     if (lease->fd >= 0) {
-        clear(lease->scratch, lease->cgroup);
-        unlink(lease->path);
+        /* Whoever finds the lease unlocked tries once more. */
+        if (clear(lease->scratch, lease->cgroup))
+            unlink(lease->path);
         fd_close(&lease->fd);
     }
     free(lease->pool);

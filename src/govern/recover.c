@@ -44,7 +44,7 @@ json_t *govern_recover(const char *project, const struct places *places, struct 
     auto_strv struct strv ids = {0};
     if (!dir_list(AT_FDCWD, pending, &ids, err) && err->code != ENOENT)
         return NULL;
-    if (ids.count && !lease_sweep(places, err))
+    if (!lease_sweep(places, err))
         return NULL;
     strv_foreach (id, &ids) {
         auto_free char *path = path_join(pending, id);

@@ -25,7 +25,6 @@
 enum {
     CENSUS_MS = 25,
     KILL_MS = 30000,
-    THREADS_A_PROCESS = 8,
     WAKE_ON_THIS_CPU = 1, /* SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP, since Linux 6.6 */
 };
 
@@ -119,7 +118,7 @@ static bool has_too_many_processes(const struct jail *jail)
     if (sysinfo(&system) == 0 && system.procs <= most)
         return false;
     const struct tag_census census = tag_count(jail->broker.command->tag);
-    return census.processes > most || census.threads > most * THREADS_A_PROCESS;
+    return census.processes > most || census.threads > most * JAIL_THREADS_A_PROCESS;
 }
 
 /* `since` is when it was first found so, or 0. */

@@ -7,6 +7,8 @@
 #include "npm/script_call.h"
 #include "npm/stamp.h"
 
+#include <string.h>
+
 static const struct {
     const char *name;
     int exit_code;
@@ -200,6 +202,9 @@ json_t *job_work(void *argument)
                                                   [ERROR_INPUT] = JOB_REFUSED,
                                                   [ERROR_UNRESOLVED] = JOB_UNRESOLVED,
                                                   [ERROR_REFUSED] = JOB_REFUSED};
+        /* What to do about an unresolved run is said once, when it ends. */
+        if (err.kind == ERROR_UNRESOLVED)
+            err.text[strcspn(err.text, "\n")] = '\0';
         job_end(job, err.code == EINTR ? JOB_INTERRUPTED : by_kind[err.kind], err.text);
     }
     /* The journal has all the changes, and only a failure's output is shown. */

@@ -1,6 +1,5 @@
 #include "npm/phase.h"
 
-#include "base/dir.h"
 #include "base/interrupt.h"
 #include "base/mem.h"
 #include "base/str.h"
@@ -9,6 +8,7 @@
 #include "npm/order.h"
 #include "npm/workers.h"
 #include "policy/semver.h"
+#include "stage/marker.h"
 
 #include <string.h>
 
@@ -184,7 +184,7 @@ static bool remove_dropped(const struct schedule *schedule, struct error *err)
         if (!tree->manager->drops_failed || !must_leave(schedule, package))
             continue;
         auto_free char *dir = tree_path(tree, package);
-        if (!bins_unlink(tree, package, err) || !dir_remove(AT_FDCWD, dir, err))
+        if (!bins_unlink(tree, package, err) || !marker_discard(tree->root, dir, err))
             return false;
         strv_take(&schedule->phase->removed, identity_label(&package->identity));
     }

@@ -1,11 +1,14 @@
 #include "stage/marker.h"
 
 #include "base/dir.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "stage/pathlock.h"
 #include "stage/spot.h"
 #include "stage/store.h"
+
+#include <stdio.h>
 
 json_t *marker_read(const char *project, const char *package)
 {
@@ -36,6 +39,25 @@ bool marker_set(const char *project, const char *package, const char *fingerprin
     if (json_text(earlier, "original"))
         json_object_set(record, "original", json_object_get(earlier, "original"));
     return store_put_record(&store, package, record, err);
+}
+
+bool marker_discard(const char *project, const char *package, struct error *err)
+{
+    auto_store struct store store = {0};
+    if (!store_find(&store, project, err))
+        return false;
+    /* It becomes a stage with no intent, which is rubbish to recovery. */
+    auto_free char *tag = hash_random_hex(8);
+    auto_free char *stage = str_format("%s/" STORE_STAGES "/%s", store.path, tag);
+    auto_free char *aside = path_join(stage, "discarded");
+    if (!spot_make_parents(aside, err))
+        return false;
+    const bool removed = rename(package, aside) == 0 || errno == ENOENT ||
+                         (errno == EXDEV || errno == EACCES ? dir_remove(AT_FDCWD, package, err)
+                                                            : error_errno(err, "remove %s", package));
+    struct error ignored;
+    spot_remove(stage, &ignored);
+    return removed;
 }
 
 static bool is_stale(const struct store *store, const char *file)

@@ -16,5 +16,8 @@ json_t *marker_read(const char *project, const char *package);
 /* Marks a package as it stands, with no transaction. `note` may be NULL. */
 bool marker_set(const char *project, const char *package, const char *fingerprint, const json_t *note,
                 struct error *err);
+/* Removes a package in one step, where it can be renamed. What a crash leaves of it goes with the next run.
+ */
+bool marker_discard(const char *project, const char *package, struct error *err);
 /* Drops the records and kept originals of packages that are gone or replaced. Waits for no running call. */
 bool marker_sweep(const char *project, struct error *err);

@@ -20,7 +20,7 @@ refused() {
         run -1 --separate-stderr timeout 280 prlimit --data=$((256 << 20)) "$STOCKADE" build "$name"
         contains "$stderr" "$2"
         same "$(snapshot node_modules/{a,holder})" "$before"
-        same "$(ls node_modules/.stockade/stages)" ''
+        same "$(ls node_modules/.stockade/stages)$(ls "$TMPDIR")" ''
     done
 }
 
@@ -34,6 +34,15 @@ refused() {
     refused 'for (1..100001) { open F, ">$_" or die $! }' 'limit of 100000' holder
 }
 
+@test "a million links in TMPDIR" {
+    # shellcheck disable=SC2016  # Perl's variables
+    refused 'chdir $ENV{TMPDIR}; for (1..1e6) { symlink "a", $_ or die $! }' 'limit of 200000' a
+}
+
 @test "a directory 10,000 deep" {
     refused 'for (1..10000) { mkdir "d" and chdir "d" or last }' 'limit of 100' a holder
+}
+
+@test "a directory 10,000 deep, built from the bottom so that no path is long" {
+    refused 'mkdir "d"; for (1..10000) { mkdir "t"; rename "d", "t/d" or die $!; rename "t", "d" }' 'limit of 100' a holder
 }

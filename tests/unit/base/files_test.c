@@ -4,6 +4,8 @@
 #include "base/str.h"
 #include "support/unit.h"
 
+#include <sys/file.h>
+
 UNIT_TEST(cleaning_a_path_drops_dots_and_slashes)
 {
     static const char *const cases[][2] = {
@@ -33,6 +35,21 @@ UNIT_TEST(opening_beneath_follows_no_link_and_never_leaves)
     assert_true(file >= 0);
     assert_int_equal(path_open_beneath(top, "link", O_RDONLY, 0), -1);
     assert_int_equal(path_open_beneath(top, "../outside", O_RDONLY, 0), -1);
+}
+
+UNIT_TEST(replacing_a_file_clears_a_dead_writers_temporary_and_leaves_a_live_ones)
+{
+    struct error err;
+    unit_write("f.stockade.tmp", "half");
+    auto_fd int writer = open("f.stockade.tmp", O_RDONLY);
+    assert_int_equal(flock(writer, LOCK_EX), 0);
+    assert_true(file_replace("f", "one", 3, 0600, FILE_UNSYNCED, &err));
+    unit_assert_file("f", "one");
+    unit_assert_file("f.stockade.tmp", "half");
+    fd_close(&writer);
+    assert_true(file_replace("f", "two", 3, 0600, FILE_UNSYNCED, &err));
+    unit_assert_file("f", "two");
+    assert_false(path_exists("f.stockade.tmp"));
 }
 
 UNIT_TEST(removal_takes_any_depth_and_mode_and_follows_no_link)
@@ -93,6 +110,7 @@ int main(void)
         cmocka_unit_test(cleaning_a_path_drops_dots_and_slashes),
         cmocka_unit_test(a_longer_name_is_not_below_a_shorter_one),
         unit_in_directory(opening_beneath_follows_no_link_and_never_leaves),
+        unit_in_directory(replacing_a_file_clears_a_dead_writers_temporary_and_leaves_a_live_ones),
         unit_in_directory(removal_takes_any_depth_and_mode_and_follows_no_link),
         unit_in_directory(a_copy_keeps_links_drops_set_id_bits_and_refuses_a_pipe),
         unit_in_directory(a_file_past_its_limit_is_refused),

@@ -1,0 +1,48 @@
+#!/usr/bin/env bats
+# A sample of the points that `make check-faults` tries.
+load ../support/common
+load ../support/project
+load ../support/faults
+
+setup() {
+    common_setup
+    install_scene
+    install_outcomes stockade install
+}
+
+@test "an install survives each fault, at points spread over its length" {
+    local fault
+    for fault in kill-first kill-caller kill-all EIO ENOSPC; do
+        sweep check_install "$fault" 61 "$STOCKADE" install --jobs 1
+    done
+}
+
+# at FAULT PATTERN: only the first point that matches.
+at() {
+    POINTS=$2 sweep check_install "$1" 1000 "$STOCKADE" install --jobs 1
+}
+
+@test "a bin that a script made is linked by the next build, after a kill just before that" {
+    at kill-all '^symlinkat tool'
+}
+
+@test "a failed optional package is removed whole or not at all" {
+    at kill-all '^unlinkat package.json'
+}
+
+@test "a kill leaves no second signing key" {
+    at kill-all '^rename .*/key$'
+}
+
+@test "a private directory that could not be removed goes with the next run" {
+    at EIO '^unlinkat home'
+}
+
+@test "the check notices a package that is half new, and what is left behind" {
+    faults_restore
+    echo pre >>node_modules/own/log
+    touch "$TMPDIR/stray"
+    run check_install 0
+    contains "$output" 'own is neither old nor new'
+    contains "$output" "left: $TMPDIR/stray"
+}

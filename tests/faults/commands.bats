@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# Each fault at every point of the other commands that write.
+load ../support/common
+load ../support/project
+load ../support/faults
+
+setup() {
+    common_setup
+    install_scene
+}
+
+# every CHECK COMMAND...
+every() {
+    local fault
+    for fault in kill-all EIO ENOSPC; do
+        sweep "$1" "$fault" 1 "$STOCKADE" "${@:2}"
+    done
+}
+
+# edits COMMAND...: each file in the project's root is old or new, and the command can be given again.
+edits() {
+    faults_keep
+    OLD=$(sha256sum ./*.json .npmrc)
+    stockade "$@"
+    NEW=$(sha256sum ./*.json .npmrc) COMMAND=("$@")
+    every check_edit "$@"
+}
+
+check_edit() {
+    local now
+    now=$(sha256sum ./*.json .npmrc)
+    grep -vxF "$OLD"$'\n'"$NEW" <<<"$now"
+    (($1)) || [[ $now == "$NEW" ]] || echo 'it reported success, and the files are not new'
+    now=$(stockade "${COMMAND[@]}" 2>&1) || echo "the next run failed: $now"
+    [[ $(sha256sum ./*.json .npmrc) == "$NEW" ]] || echo 'the next run did not finish the edit'
+    leftovers
+}
+
+@test "allow" {
+    touch .npmrc
+    edits allow own --host example.test
+}
+
+@test "deny" {
+    touch .npmrc
+    edits deny wide
+}
+
+@test "init" {
+    echo fund=false >.npmrc
+    edits init
+}
+
+@test "a second build, which starts from the original files" {
+    stockade install
+    # shellcheck disable=SC2034  # install_outcomes reads it
+    INSTALL_PARTS=([own]=node_modules/own)
+    install_outcomes stockade build --force own
+    every check_install build --force own
+}
+
+check_output() {
+    [[ $(cat out 2>/dev/null) == $'a\nb' ]] || { [[ ! -e out ]] && (($1)); } || echo 'the output is wrong'
+    stockade run -- true 2>&1
+    leftovers
+    check_journals
+}
+
+@test "a run with an output" {
+    printf 'b\na\n' >in
+    faults_keep
+    every check_output run --id one --input in --output out -- sort -o out in
+}
