@@ -1,0 +1,25 @@
+#!/bin/bash
+# What runs in the guest. Its last line is the verdict that boot.sh looks for.
+export PATH=/node/bin:/usr/bin:/usr/sbin HOME=/tmp JOBS=1
+cd /repo || exit
+status=0
+
+suite() {
+    tests/run.sh "$@" || status=1
+}
+
+echo "Linux $(uname -r)"
+build/stockade doctor 2>&1 | cat
+mapfile -t arguments </arguments
+if ((${#arguments[@]})); then
+    suite "${arguments[@]}"
+else
+    for file in tests/e2e/jail.bats tests/e2e/canaries.bats; do
+        suite --tier landlock --user root "$file"
+        suite --tier full --user ordinary "$file"
+    done
+    suite --tier landlock,full --user ordinary --filter 'husky|lefthook' tests/real/npm.bats
+fi
+((status)) || echo 'all held'
+echo o >/proc/sysrq-trigger
+sleep 60
