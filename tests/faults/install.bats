@@ -3,6 +3,7 @@
 load ../support/common
 load ../support/project
 load ../support/faults
+export BATS_TEST_TIMEOUT=3600
 
 setup() {
     common_setup
