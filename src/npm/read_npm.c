@@ -20,6 +20,7 @@ struct lock {
     struct reading *reading; /* NULL if the file is only checked */
     const char *path;
     json_t *directories; /* the entries that are in no node_modules, by location */
+    bool is_plan;        /* it is the project's lockfile, which npm may not have followed */
     struct strv pinned;  /* the locations of packages that have a shrinkwrap of their own */
 };
 
@@ -107,10 +108,12 @@ static bool add_installed(struct lock *lock, const char *location, const json_t 
     if (dir < 0)
         return true;
     struct tree_package *package = add_entry(lock, location, entry);
-    if (!package->has_scripts && package->identity.kind != SOURCE_GIT &&
+    if (!lock->is_plan && !package->has_scripts && package->identity.kind != SOURCE_GIT &&
         faccessat(dir, "binding.gyp", F_OK, 0) < 0)
         return true;
     auto_json json_t *manifest = reading_manifest(reading, location, err);
+    if (!manifest && lock->is_plan && !package->has_scripts && err->code == ENOENT)
+        return true;
     if (!manifest) {
         err->code = 0;
         return false;
@@ -219,27 +222,50 @@ static bool read_file(struct lock *lock, const char *name, struct error *err)
     return read_lock(lock, &content, err);
 }
 
+static bool has_installed(const struct tree *tree)
+{
+    tree_foreach (package, tree)
+        if (tree_is_dependency(package))
+            return true;
+    return false;
+}
+
+static void doubt_strays(struct tree *tree)
+{
+    tree_foreach (package, tree)
+        if (package->manifest && package->identity.kind == SOURCE_REGISTRY &&
+            !(str_equal(json_text(package->manifest, "name"), package->identity.name) &&
+              str_equal(json_text(package->manifest, "version"), package->identity.version)))
+            reading_doubt(package, "what is installed is not the release that the lockfile names");
+}
+
 bool npm_read(struct reading *reading, struct error *err)
 {
     const char *root = reading->tree->root;
     auto_free char *lockfile = manager_lockfile(reading->project->manager, root);
     if (reading->on_disk && !reading_check_if_edited(reading, INSTALLED_LOCKFILE, err))
         return false;
-    const char *name = reading->on_disk ? INSTALLED_LOCKFILE
-                       : lockfile       ? path_name(lockfile)
-                                        : "package-lock.json";
+    /* A tree that was copied or restored from a cache may have lost npm's own record of it. */
+    const bool is_plan =
+        reading->on_disk && lockfile && faccessat(reading->root, INSTALLED_LOCKFILE, F_OK, 0) < 0;
+    const char *planned = lockfile ? path_name(lockfile) : "package-lock.json";
+    const char *name = reading->on_disk && !is_plan ? INSTALLED_LOCKFILE : planned;
     auto_free char *path = path_join(root, name);
     auto_json json_t *directories = json_object();
-    struct lock lock = {.reading = reading, .path = path, .directories = directories};
+    struct lock lock = {.reading = reading, .path = path, .directories = directories, .is_plan = is_plan};
     const bool read = read_file(&lock, name, err) && add_linked(&lock, err);
     auto_strv struct strv pinned = lock.pinned;
     if (!read)
         return false;
+    if (is_plan && !has_installed(reading->tree))
+        return reading_missing(reading, INSTALLED_LOCKFILE, err);
     reading_connect(reading);
     const struct tree *tree = reading->tree;
     for (size_t i = 1; i < tree->count; i++)
         if (str_equal(tree->packages[i].location, tree->packages[i - 1].location))
             return error_input(err, "%s: \"%s\" is listed twice", path, tree->packages[i].location);
     vouch_tree(reading->tree, &pinned);
+    if (is_plan)
+        doubt_strays(reading->tree);
     return true;
 }
