@@ -122,5 +122,5 @@ bool proposal_fill(const json_t *tool, const json_t *words, const struct places 
     if (!add_files(tool, false, words, places, call, err) || !add_files(tool, true, words, places, call, err))
         return false;
     access_grant_program(call, argv->items[0]);
-    return add_paths(tool, "read", JAIL_READ, call, err) && add_paths(tool, "write", JAIL_WRITE, call, err);
+    return add_paths(tool, "write", JAIL_WRITE, call, err) && add_paths(tool, "read", JAIL_READ, call, err);
 }

@@ -113,12 +113,12 @@ static bool make_call(const struct arguments *args, const struct places *places,
     toolchain_find(&toolchain, places, call->cwd);
     toolchain_grant(&toolchain, call);
     environment_keep(call);
-    access_grant_program(call, args->rest.items[0]);
     const struct jail_limits *limits = &call->plan.limits;
-    if (!add_paths(args, "read", JAIL_READ, call, request, err) ||
-        !add_paths(args, "write", JAIL_WRITE, call, request, err) || !add_hosts(args, call, err) ||
+    if (!add_paths(args, "write", JAIL_WRITE, call, request, err) ||
+        !add_paths(args, "read", JAIL_READ, call, request, err) || !add_hosts(args, call, err) ||
         !add_variables(args, call, request, err) || !add_limits(args, &call->plan.limits, err))
         return false;
+    access_grant_program(call, args->rest.items[0]);
     json_object_update_new(request,
                            json_pack("{so so so so so sI sI sI}", "argv", json_from_strv(&args->rest), "cwd",
                                      json_from_bytes(call->cwd), "hosts",

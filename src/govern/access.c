@@ -21,11 +21,20 @@ static void keep_policies(struct call *call, const char *written, const char *st
     }
 }
 
+/* Grants add up, but in a plan the narrower rule decides: a read must not be added below a write. */
+static void add_rule(struct jail_plan *plan, enum jail_access access, const char *path)
+{
+    for (size_t i = 0; access == JAIL_READ && i < plan->rule_count; i++)
+        if (plan->rules[i].access == JAIL_WRITE && path_below(path, plan->rules[i].path))
+            return;
+    jail_plan_add(plan, access, path);
+}
+
 bool access_grant_path(struct call *call, enum jail_access access, const char *path, struct error *err)
 {
     if (access == JAIL_WRITE && str_equal(path_name(path), POLICY_FILE))
         return error_refuse(err, "no call may write " POLICY_FILE);
-    jail_plan_add(&call->plan, access, path);
+    add_rule(&call->plan, access, path);
     if (access == JAIL_WRITE)
         keep_policies(call, path, path_below(call->cwd, path) ? call->cwd : path);
     return true;
@@ -45,7 +54,7 @@ void access_grant_program(struct call *call, const char *name)
     auto_free char *found = process_find(whole, search);
     auto_free char *real = found ? realpath(found, NULL) : NULL;
     if (real)
-        jail_plan_add(&call->plan, JAIL_READ, real);
+        add_rule(&call->plan, JAIL_READ, real);
     if (real && !is_path)
         strv_setenv(&call->links, name, real);
 }
