@@ -160,6 +160,29 @@ static void show_home(const struct reach *reach)
     }
 }
 
+static void carve_moved(const struct reach *reach, bool writable)
+{
+    for (const struct sensitive_variable *moved = sensitive_variables; moved->name; moved++) {
+        auto_strv struct strv values = {0};
+        const char *value = getenv(moved->name);
+        strv_split(&values, value ? value : "", ':');
+        for (size_t i = 0; i < values.count; i++) {
+            char *path = values.items[i];
+            path_clean(path);
+            if (path[0] != '/')
+                continue;
+            if (!moved->usual && (writable || moved->kind == SENSITIVE_SECRET) &&
+                !path_below(reach->site->project->root, path) && !path_below(reach->site->places->home, path))
+                carve(reach, moved->kind, path, "");
+            for (const struct sensitive_path *row = sensitive_paths; moved->usual && row->path; row++) {
+                const char *rest = str_after(row->path, moved->usual);
+                if (rest && (writable || row->kind == SENSITIVE_SECRET))
+                    carve(reach, row->kind, path, rest);
+            }
+        }
+    }
+}
+
 static void grant_scopes(const struct reach *reach)
 {
     const char *root = reach->site->project->root;
@@ -179,6 +202,9 @@ static void grant_scopes(const struct reach *reach)
 
     const bool writable = reach->write & ~SCOPE_DEPS;
     carve_project(reach, root, writable);
+    if (reach->site->project->git_top)
+        carve_project(reach, reach->site->project->git_top, writable);
+    carve_moved(reach, writable);
     strv_foreach (workspace, &reach->site->workspaces)
         carve_project(reach, workspace, writable);
     for (const struct sensitive_path *row = sensitive_paths; row->path; row++) {

@@ -82,6 +82,25 @@ const struct sensitive_path sensitive_paths[] = {
     CODE("$home/.node_libraries"), CODE("$home/node_modules"),
     {0},
 };
+
+const struct sensitive_variable sensitive_variables[] = {
+    {"XDG_CONFIG_HOME", .usual = "$home/.config/"}, {"XDG_DATA_HOME", .usual = "$home/.local/share/"},
+    {"XDG_CACHE_HOME", .usual = "$home/.cache/"}, {"CARGO_HOME", .usual = "$home/.cargo/"},
+    {"ZDOTDIR", .usual = "$home/"}, {"npm_config_cache", .usual = "$home/.npm/"},
+    {"NPM_CONFIG_CACHE", .usual = "$home/.npm/"},
+
+    {"NPM_CONFIG_USERCONFIG", .kind = SENSITIVE_SECRET}, {"npm_config_userconfig", .kind = SENSITIVE_SECRET},
+    {"GIT_CONFIG_GLOBAL", .kind = SENSITIVE_SECRET}, {"GH_CONFIG_DIR", .kind = SENSITIVE_SECRET}, {"GNUPGHOME", .kind = SENSITIVE_SECRET},
+    {"KUBECONFIG", .kind = SENSITIVE_SECRET}, {"DOCKER_CONFIG", .kind = SENSITIVE_SECRET}, {"AWS_CONFIG_FILE", .kind = SENSITIVE_SECRET},
+    {"AWS_SHARED_CREDENTIALS_FILE", .kind = SENSITIVE_SECRET}, {"AWS_WEB_IDENTITY_TOKEN_FILE", .kind = SENSITIVE_SECRET},
+    {"GOOGLE_APPLICATION_CREDENTIALS", .kind = SENSITIVE_SECRET}, {"CLOUDSDK_CONFIG", .kind = SENSITIVE_SECRET},
+    {"AZURE_CONFIG_DIR", .kind = SENSITIVE_SECRET},
+
+    /* What is written to these reaches a CI job's later steps. */
+    {"GITHUB_ENV", .kind = SENSITIVE_CODE}, {"GITHUB_PATH", .kind = SENSITIVE_CODE}, {"BASH_ENV", .kind = SENSITIVE_CODE},
+    {"NVM_DIR", .kind = SENSITIVE_CODE}, {"PNPM_HOME", .kind = SENSITIVE_CODE}, {"VOLTA_HOME", .kind = SENSITIVE_CODE},
+    {0},
+};
 /* clang-format on */
 
 static bool touches(const char *path, const char *row)

@@ -17,6 +17,16 @@ struct sensitive_path {
 /* Ends with {0}. The "$project/" rows hold for a workspace's directory too. */
 extern const struct sensitive_path sensitive_paths[];
 
+/* A variable that names a sensitive path, or another place for the rows that start with `usual`. */
+struct sensitive_variable {
+    const char *name;
+    enum sensitivity kind;
+    const char *usual;
+};
+
+/* It ends in a row with no name. */
+extern const struct sensitive_variable sensitive_variables[];
+
 /* The first row of that kind that an anchored path is, lies below or holds; or NULL. */
 const struct sensitive_path *sensitive_find(const char *path, enum sensitivity kind);
 /* Whether a variable's name looks like a credential's. */
