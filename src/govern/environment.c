@@ -19,7 +19,7 @@ static const char *const kept[] = {
     "*_DISABLE_TELEMETRY", "*_IGNORE_GLOBAL_LIBVIPS", "*_FORCE_GLOBAL_LIBVIPS",
     /* Compiling. */
     "CC", "CXX", "CPP", "AR", "AS", "LD", "NM", "RANLIB", "STRIP", "LINK", "CC_host", "CXX_host", "CC_target",
-    "CXX_target", "*FLAGS", "JOBS", "GYP_DEFINES", "PKG_CONFIG_PATH", "CMAKE_BUILD_PARALLEL_LEVEL"};
+    "CXX_target", "*FLAGS", "JOBS", "PYTHON", "GYP_DEFINES", "PKG_CONFIG_PATH", "CMAKE_BUILD_PARALLEL_LEVEL"};
 
 static const char *const certificate_paths[] = {"NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE",
                                                 "SSL_CERT_DIR",        "CURL_CA_BUNDLE",

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/str.h"
 #include "govern/shim.h"
+#include "jail/profile.h"
 
 #include <string.h>
 
@@ -14,7 +15,7 @@ static const char *const system_path[] = {"/usr/local/sbin", "/usr/local/bin", "
                                           "/usr/bin",        "/sbin",          "/bin"};
 static const char *const build_tools[] = {"cc",      "c++",  "gcc",   "g++", "clang",
                                           "clang++", "make", "cmake", "git"};
-static const char *const tool_variables[] = {"CC", "CXX"};
+static const char *const tool_variables[] = {"CC", "CXX", "PYTHON", "npm_config_python"};
 
 /* What is readable of a prefix that holds only tools, and of one that holds the user's own files too. */
 static const char *const whole_parts[] = {"bin",         "lib",   "lib64",           "libexec",
@@ -37,15 +38,9 @@ struct search {
     struct toolchain *toolchain;
     const struct places *places;
     const char *dir;
-    struct strv user_path;
+    struct strv user_path, system;
     struct strv wanted; /* NAME=PROGRAM */
 };
-
-/* The jail's base profile covers these. */
-static bool is_system(const char *path)
-{
-    return path_below(path, "/usr") || path_below(path, "/bin") || path_below(path, "/sbin");
-}
 
 static char *prefix_of(const char *program)
 {
@@ -72,7 +67,7 @@ static void adopt(struct search *search, const char *name, const char *program)
 {
     struct toolchain *toolchain = search->toolchain;
     strv_setenv(&search->wanted, name, program);
-    if (is_system(program))
+    if (profile_covers(program))
         return;
     auto_free char *bin = path_parent(program);
     auto_free char *prefix = path_parent(bin);
@@ -111,7 +106,10 @@ static void find_build_tool(struct search *search, const char *name)
             continue;
         auto_free char *real =
             str_among(dir, system_path, COUNT_OF(system_path)) ? NULL : realpath(found, NULL);
-        if (real && !is_system(real))
+        /* A wrapper such as ccache stands in for a tool that the system's PATH has too. */
+        auto_free char *usual = real && profile_covers(real) ? strv_join(&search->system, ":") : NULL;
+        auto_free char *shadowed = usual ? process_find(name, usual) : NULL;
+        if (real && !shadowed)
             adopt(search, path_name(name), real);
         return;
     }
@@ -155,7 +153,7 @@ static void find_node_parts(struct search *search)
         return;
     auto_free char *npm = prefix_of(toolchain->npm);
     auto_free char *npx = path_join(npm, "bin/npx-cli.js");
-    if (!is_system(npm))
+    if (!profile_covers(npm))
         strv_add_once(&toolchain->readable, npm);
     strv_setenv(&search->wanted, "npm", toolchain->npm);
     strv_setenv(&search->wanted, "npx", npx);
@@ -197,6 +195,8 @@ void toolchain_find(struct toolchain *toolchain, const struct places *places, co
     *toolchain = (struct toolchain){0};
     struct search search = {.toolchain = toolchain, .places = places, .dir = dir};
     toolchain_search_path(&search.user_path);
+    for (size_t i = 0; i < COUNT_OF(system_path); i++)
+        strv_add(&search.system, system_path[i]);
     toolchain->node = find_interpreter(&search, "node", &node_tool);
     if (toolchain->node)
         find_node_parts(&search);
@@ -213,6 +213,7 @@ void toolchain_find(struct toolchain *toolchain, const struct places *places, co
         strv_add_once(&toolchain->path, system_path[i]);
     link_what_path_misses(&search);
     strv_free(&search.user_path);
+    strv_free(&search.system);
     strv_free(&search.wanted);
 }
 

@@ -8,6 +8,7 @@
 #include "govern/prepared.h"
 #include "jail/jail.h"
 #include "jail/limits.h"
+#include "jail/profile.h"
 
 #include <string.h>
 
@@ -55,6 +56,11 @@ static void fence(struct worker *worker)
     const struct invocation *invocation = worker->invocation;
     strv_foreach (path, &invocation->sealed)
         jail_plan_add(&worker->plan, JAIL_SEAL, path);
+    /* Some images keep the application in /usr/share or /usr/local/lib, and some accounts their home. */
+    const char *const private[] = {worker->call->stage.project, invocation->places->home};
+    for (size_t i = 0; i < COUNT_OF(private); i++)
+        if (private[i] && profile_encloses(private[i]))
+            jail_plan_add(&worker->plan, JAIL_HIDE, private[i]);
     auto_free char *others = path_join(invocation->places->temporary, LEASE_SCRATCH_PREFIX "*");
     jail_plan_add(&worker->plan, JAIL_HIDE, others);
 }

@@ -1,5 +1,6 @@
 #include "jail/profile.h"
 
+#include "base/path.h"
 #include "base/str.h"
 
 #include <fnmatch.h>
@@ -98,6 +99,19 @@ void profile_add_rules(struct jail_plan *plan)
     jail_plan_add(plan, JAIL_SEAL, "/proc");
     jail_plan_add(plan, JAIL_HIDE, "/dev");
     jail_plan_add(plan, JAIL_HIDE, "/sys");
+}
+
+bool profile_covers(const char *path)
+{
+    for (size_t i = 0; i < COUNT_OF(readable); i++)
+        if (path_below(path, readable[i]))
+            return true;
+    return false;
+}
+
+bool profile_encloses(const char *path)
+{
+    return profile_covers(path) && !str_among(path, readable, COUNT_OF(readable));
 }
 
 bool profile_is_device(const char *path)
