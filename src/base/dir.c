@@ -165,3 +165,25 @@ bool dir_copy(int from_dir, const char *from, int to_dir, const char *to, struct
 {
     return copy_entry(from_dir, from, to_dir, to, 0, err);
 }
+
+static void give_entry(int dir, const char *name, uid_t user, gid_t group, int depth)
+{
+    auto_fd int fd = openat(dir, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return;
+    auto_strv struct strv names = {0};
+    struct error ignored;
+    if (S_ISDIR(status.st_mode) && depth < DIR_MOST_DEPTH)
+        dir_list(fd, ".", &names, &ignored);
+    strv_foreach (child, &names)
+        give_entry(fd, child, user, group, depth + 1);
+    if (status.st_uid == geteuid() && (S_ISDIR(status.st_mode) || status.st_nlink == 1) &&
+        fchownat(fd, "", user, group, AT_EMPTY_PATH) < 0)
+        return; /* it stays this user's */
+}
+
+void dir_give(int dir, const char *name, uid_t user, gid_t group)
+{
+    give_entry(dir, name, user, group, 0);
+}

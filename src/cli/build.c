@@ -1,7 +1,9 @@
 #include "cli/build.h"
 
+#include "base/dir.h"
 #include "base/interrupt.h"
 #include "base/mem.h"
+#include "base/path.h"
 #include "base/str.h"
 #include "cli/build_report.h"
 #include "cli/say.h"
@@ -125,6 +127,23 @@ static struct invocation *open_invocation(const struct build_session *session, c
     return invocation_open(&request, &session->places, err);
 }
 
+/* A staged copy is its maker's. Left as root's, it would lock the tree's owner out of the next install. */
+static void give_back(const struct project *project, const struct phase *phase)
+{
+    auto_fd int root = geteuid() == 0 ? open(project->root, O_PATH | O_CLOEXEC) : -1;
+    struct stat owner;
+    if (root < 0 || fstatat(root, "node_modules", &owner, AT_SYMLINK_NOFOLLOW) < 0 || owner.st_uid == 0)
+        return;
+    dir_give(root, MARKER_STORE, owner.st_uid, owner.st_gid);
+    for (const struct job *job = phase->jobs; job < phase->jobs + phase->count; job++) {
+        auto_fd int dir = job->package->role == TREE_INSTALLED
+                              ? path_open_beneath(root, job->package->location, O_PATH | O_DIRECTORY, 0)
+                              : -1;
+        if (dir >= 0)
+            dir_give(dir, ".", owner.st_uid, owner.st_gid);
+    }
+}
+
 /* Runs what is due in one invocation. */
 static bool build_dependencies(struct build_session *session, struct phase *phase, const struct strv *only,
                                struct build_report *report, struct error *err)
@@ -140,6 +159,7 @@ static bool build_dependencies(struct build_session *session, struct phase *phas
     const struct phase_observer observer = build_report_observer(report);
     const bool ran = phase_run(phase, session->jobs, &observer, err);
     session->terms.invocation = NULL;
+    give_back(session->project, phase);
     progress_clear(&report->progress);
 
     const int code = ran ? phase_exit_code(phase) : (int)err->kind;

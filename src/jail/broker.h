@@ -1,7 +1,7 @@
 /*
  * The supervisor's side of trapped calls. Where the kernel can decide, the broker lets it, and only takes
- * note. Where it acts for the script, it does so with no capability, on its own copy of the arguments, and
- * on a canonical path that it opens with no link on the way.
+ * note. Where it acts for the script, it does so with no capability (but see rules.foreign), on its own copy
+ * of the arguments, and on a canonical path that it opens with no link on the way.
  */
 #pragma once
 

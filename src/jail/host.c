@@ -39,7 +39,7 @@ static bool probe_spaces(struct error *err)
         char path[] = "/dev";
         struct rule sample = {
             .path = path, .length = sizeof path - 1, .kind = RULE_DIRECTORY, .kernel_writes = true};
-        if (spaces_furnish(&spaces, &(struct rules){&sample, 1}, err))
+        if (spaces_furnish(&spaces, &(struct rules){.items = &sample, .count = 1}, err))
             err->text[0] = '\0';
         _exit(!file_write_fd(ends[1], err, sizeof *err));
     }

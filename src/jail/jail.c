@@ -76,6 +76,7 @@ static bool start(struct jail *jail, struct error *err)
         !landlock_build(&broker->landlock, &broker->rules, err))
         return false;
     shadow_start(broker);
+    capability_join_groups(command->cwd);
 
     auto_free char *members = command->cgroup ? path_join(command->cgroup, "cgroup.procs") : NULL;
     auto_fd int cgroup = members ? open(members, O_WRONLY | O_CLOEXEC) : -1;
@@ -187,11 +188,12 @@ static enum jail_end supervise(struct jail *jail, struct net *net)
     }
 }
 
-/* The supervisor acts with no more than the script's own rights, and applies the script's umask itself. */
+/* The supervisor has the script's own rights, but see rules.foreign, and applies the script's umask itself.
+ */
 static bool attend(struct jail *jail, struct error *err)
 {
     struct jail_result *result = jail->broker.result;
-    uint64_t capabilities = 0;
+    uint64_t capabilities = jail->broker.rules.foreign ? capability_over_files() : 0;
     if (!capability_swap_effective(&capabilities))
         return error_errno(err, "drop the supervisor's capabilities");
     const mode_t mask = umask(0);
@@ -233,6 +235,9 @@ bool jail_run(const struct jail_plan *plan, const struct jail_command *command, 
     if (!dead)
         return error_of(err, ERROR_UNRESOLVED, 0, "a process of the jail would not die");
     if (!ran) {
+        if (err->code == EACCES && capability_over_files())
+            error_prefix(err,
+                         "a jail has none of root's powers, so run this as the user who owns the directory");
         error_wrap(err, "cannot confine");
         return error_as(err, ERROR_REFUSED);
     }

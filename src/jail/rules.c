@@ -3,6 +3,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "jail/capability.h"
 #include "jail/profile.h"
 
 #include <linux/openat2.h>
@@ -227,6 +228,17 @@ static enum rule_kind find_kind(const struct rules *rules, const struct rule *ru
     return S_ISDIR(status.st_mode) ? RULE_DIRECTORY : RULE_FILE;
 }
 
+static bool is_foreign(const struct rules *rules, const struct rule *rule)
+{
+    char path[PATH_MAX];
+    if (rule->access != JAIL_WRITE || !rules_to_backing(rules, rule->path, path))
+        return false;
+    struct stat status = {.st_uid = geteuid()};
+    for (char *slash; stat(path, &status) < 0 && (slash = strrchr(path, '/'));)
+        *slash = '\0';
+    return status.st_uid != geteuid();
+}
+
 static int compare_rules(const void *a, const void *b)
 {
     const struct rule *left = a, *right = b;
@@ -245,16 +257,19 @@ bool rules_compile(struct rules *rules, const struct jail_plan *plan, json_t *re
         if (grants(&rules->items[i]) || rules->items[i].access == JAIL_SEAL)
             rules->items[i].kind = find_kind(rules, &rules->items[i]);
 
+    const bool overrides = capability_over_files();
     for (size_t i = 0; i < rules->count; i++) {
         struct rule *rule = &rules->items[i];
+        const bool foreign = overrides && is_foreign(rules, rule);
+        rules->foreign |= foreign;
         if (!grants(rule) || rule->kind == RULE_ABSENT)
             continue;
         const struct rights rights = rules_rights(rules, rule->path);
         /* A file that may be written may be replaced, and Landlock's rule would stay with the old one. */
         rule->kernel_reads = rights.read && !(rule->kind == RULE_FILE && rights.write) &&
                              !rules_lie_below(rules, rule->path, RULES_UNREADABLE);
-        rule->kernel_writes = rule->access == JAIL_WRITE && rights.write && rule->kind == RULE_DIRECTORY &&
-                              (rule->source || !rights.kernel_writes) &&
+        rule->kernel_writes = rule->access == JAIL_WRITE && !foreign && rights.write &&
+                              rule->kind == RULE_DIRECTORY && (rule->source || !rights.kernel_writes) &&
                               !rules_lie_below(rules, rule->path, RULES_UNWRITABLE);
     }
     return true;

@@ -35,6 +35,11 @@ struct rule {
 struct rules {
     struct rule *items; /* outer paths first, but for those added later */
     size_t count;
+    /*
+     * Root has granted a write in what another user owns. A script has no capability to use that with, so the
+     * place is brokered, and the supervisor keeps its rights over files.
+     */
+    bool foreign;
 };
 
 struct rights {
