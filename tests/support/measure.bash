@@ -1,5 +1,5 @@
 # For tests of `stockade measure`. Load common first.
-# shellcheck disable=SC2154  # bats sets output and stderr
+# shellcheck disable=SC2154,SC2016  # bats sets output and stderr; jq has variables too
 
 # measured SPEC [OPTION...]: measures it, sets $RECORD and bats' $status and $stderr.
 measured() {
@@ -24,28 +24,22 @@ least() {
     has .verdict MINIMUM && has .state "$1" || return
     shift
     has '[.necessity[].need] | join(", ")' "$(IFS=, && echo "$*" | sed 's/,/, /g')" || return
-    # shellcheck disable=SC2016  # jq's variables
     has '[.necessity[].need] as $all | .cells as $cells | any($cells[]; .needs == $all and .pass) and
         all(.necessity[]; .need as $need | $cells[.cell] | .pass == false and .needs == $all - [$need])' true
 }
 
-# cache_for_measuring PROJECT: has npm work offline from the cached tarballs, and sets $LOCKFILE.
-cache_for_measuring() {
-    mkdir -p "$HOME/.npm/_cacache"
-    ln -sfn "$REPO/.cache/real-packages/npm/_cacache/content-v2" "$HOME/.npm/_cacache/content-v2"
-    echo offline=true >"$HOME/.npmrc"
-    export LOCKFILE=$REPO/.cache/real-packages/$1.json
-}
-
-# works_under_record NAME VERSION SMOKE: in a fresh project with only that package, and with a catalog made of
-# $RECORD, the package installs and passes its smoke test. The working directory has the project's other files.
-works_under_record() {
-    jq '{packages: {(.pkg): {default: .grant, measured: {(.version): {integrity, scripts}}}}}' <<<"$RECORD" \
-        >"$BATS_TEST_TMPDIR/catalog.json"
-    cp "$LOCKFILE" package-lock.json
-    jq --arg name "$1" --arg version "$2" \
-        '.dependencies |= with_entries(select(.key == "vue" and $name == "vue-demi" or
-            .key == "svelte" and $name == "svelte-preprocess")) + {($name): $version}' package.json >manifest
-    mv manifest package.json
-    "$STOCKADE" install --catalog "$BATS_TEST_TMPDIR/catalog.json" -- --no-audit && node -e "$3"
+# measure_real PROJECT NAME VERSION ALLOW SMOKE, with real.bash: measures a row of tests/real/packages.tsv
+# offline. It needs something just if the row allows it something, and a fresh project, with a catalog made
+# of the record, passes the smoke test.
+measure_real() {
+    cd "$(mktemp -d "$PROJECT/XXXXXX")" && real_project "$1" || return
+    measured "$2@$3" --lockfile package-lock.json && has .verdict MINIMUM || return
+    field '"# \(.pkg): \(.state) \([.necessity[].need]) in \(.cells | length) runs"' >&3
+    has '.necessity == []' "$([[ $4 == - ]] && echo true || echo false)" || return
+    field '{packages: {(.pkg): {default: .grant, measured: {(.version): {integrity, scripts}}}}}' >"$TMPDIR/catalog.json"
+    # Of the project's other packages, only those stay that have no row: they are there for one that has.
+    jq --arg name "$2" --arg rows "$(real_rows "$1" | cut -f 1)" \
+        '.dependencies |= with_entries(select(.key == $name or (.key | IN($rows | splits("\n")) | not)))' \
+        "$REPO/tests/real/projects/$1/package.json" >package.json
+    "$STOCKADE" install --catalog "$TMPDIR/catalog.json" && node -e "$5"
 }
