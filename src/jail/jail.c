@@ -122,16 +122,27 @@ static bool has_too_many_processes(const struct jail *jail)
     return census.processes > most || census.threads > most * JAIL_THREADS_A_PROCESS;
 }
 
-/* `since` is when it was first found so, or 0. */
+/* The seconds that what it has done so far leaves it, or 0 for no limit. */
+static uint64_t grace(const struct jail *jail)
+{
+    const struct jail_limits *limits = &jail->plan.limits;
+    const struct jail_result *result = jail->broker.result;
+    for (size_t i = 0; limits->watched_seconds && i < result->uses.count; i++)
+        if (result->uses.items[i].action == JAIL_ACTION_READ)
+            return limits->watched_seconds;
+    for (size_t i = 0; limits->stranded_seconds && i < json_array_size(result->connections); i++)
+        if (!json_object_get(json_array_get(result->connections, i), "error"))
+            return 0;
+    return json_array_size(result->connections) ? limits->stranded_seconds : 0;
+}
+
+/* `since` is when its grace began, or 0. */
 static bool is_stranded(const struct jail *jail, int64_t now, int64_t *since)
 {
-    const json_t *connections = jail->broker.result->connections;
-    bool stranded = jail->plan.limits.stranded_seconds && json_array_size(connections);
-    for (size_t i = 0; stranded && i < json_array_size(connections); i++)
-        stranded = json_object_get(json_array_get(connections, i), "error");
-    if (stranded && !*since)
+    const uint64_t seconds = grace(jail);
+    if (seconds && !*since)
         *since = now;
-    return stranded && now - *since >= (int64_t)jail->plan.limits.stranded_seconds * 1000;
+    return seconds && now - *since >= (int64_t)seconds * 1000;
 }
 
 static enum jail_end supervise(struct jail *jail, struct net *net)

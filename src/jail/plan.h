@@ -53,6 +53,7 @@ struct jail_limits {
     uint64_t output_bytes; /* of captured output */
     /* It times out this long after it has tried to connect, if every try has failed; never by default. */
     uint64_t stranded_seconds;
+    uint64_t watched_seconds; /* the same, after it has first read a watched path */
 };
 
 struct jail_network {

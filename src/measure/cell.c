@@ -86,6 +86,8 @@ static bool run(const struct bench *bench, const struct tree_package *package, c
     strv_add_all(&call.plan.watched, &tools);
     if (!permit)
         open_up(bench, home, &call);
+    else if (!bench->may_compile)
+        call.plan.limits.watched_seconds = STRANDED_SECONDS;
     seclude_plan(bench->world, &call.plan);
     call.plan.limits.seconds = bench->seconds;
     call.plan.watches_writes = bench->world->containment == CONTAINED_BY_NOTHING;

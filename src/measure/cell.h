@@ -14,6 +14,7 @@ struct bench {
     const struct script_site *site;
     struct invocation *invocation;
     uint64_t seconds; /* for each script; 0 is the jail's default */
+    bool may_compile; /* if not, a jailed run that starts to is stopped soon */
     bool offline;     /* the user has said that there is no network */
 };
 

@@ -211,8 +211,11 @@ static bool examine(const struct inquiry *inquiry, const struct install *install
     }
     auto_strv struct strv settings = {0};
     strv_add_all(&settings, &site.settings);
-    const struct bench bench = {inquiry->world, &site, inquiry->invocation, request->seconds,
-                                outside_is_ruled_out(&settings)};
+    const struct bench bench = {.world = inquiry->world,
+                                .site = &site,
+                                .invocation = inquiry->invocation,
+                                .seconds = request->seconds,
+                                .offline = outside_is_ruled_out(&settings)};
     const struct grounds grounds = {&bench, settings, record};
     return seclude_process(inquiry->world, &site, request, err) &&
            build_dependencies(&grounds, target, err) &&

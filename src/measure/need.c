@@ -4,6 +4,20 @@
 #include "policy/anchor.h"
 #include "policy/sensitive.h"
 
+#include <string.h>
+
+bool needs_is_narrow(const char *need)
+{
+    return strchr(need, ' ');
+}
+
+struct state needs_state_of(const char *need)
+{
+    auto_strv struct strv alone = {0};
+    strv_add(&alone, need);
+    return needs_state(&alone);
+}
+
 /* Adds one need to a grant. Gives whether it is a whole scope. */
 static bool add_need(struct grant *grant, const char *need)
 {
@@ -19,7 +33,8 @@ static bool add_need(struct grant *grant, const char *need)
             strv_add(lists[i].list, str_after(need, lists[i].verb));
     grant->network |= str_equal(need, "network") || grant->hosts.count;
     struct state part = {0};
-    state_parse(need, &part);
+    if (!needs_is_narrow(need))
+        state_parse(need, &part);
     grant->read |= part.read;
     grant->write |= part.write;
     return part.read || part.write;
@@ -129,6 +144,21 @@ bool needs_cover(const struct strv *needs, const char *need)
         if (covers(wide, need))
             return true;
     return false;
+}
+
+void needs_coarsen(struct strv *needs)
+{
+    strv_sort_unique(needs);
+    if (needs->count <= NEEDS_MOST_NARROW)
+        return;
+    auto_strv struct strv all = *needs;
+    *needs = (struct strv){0};
+    strv_foreach (need, &all) {
+        auto_free char *path = path_of(need);
+        const struct state scope = needs_state_of(need);
+        strv_add(needs, path && scope.cost && covers(scope.label, need) ? scope.label : need);
+    }
+    strv_sort_unique(needs);
 }
 
 void needs_tidy(struct strv *needs)

@@ -52,7 +52,7 @@ static void add_unless(struct strv *list, const struct strv *more, bool (*unwant
 
 static bool is_disk(const char *need)
 {
-    return str_ends(need, ".disk") && !strchr(need, ' ');
+    return str_ends(need, ".disk") && !needs_is_narrow(need);
 }
 
 static bool is_read(const char *need)
@@ -100,15 +100,18 @@ static void try_observed(struct search *search)
         strv_free(&needs);
         derive_effects(&trial->deriving, trial->stable, &needs);
     }
+    needs_coarsen(&needs);
     if (adopt(search, &needs, "observed"))
         return;
     observe(search);
     for (int round = 0; round < MOST_WIDENINGS && !search->found; round++) {
         add_denied(search, attempt_with(search, &needs, "observed"), &search->wanted);
         strv_add_all(&needs, &search->wanted);
+        needs_coarsen(&needs);
         adopt(search, &needs, "observed");
     }
     strv_add_all(&search->wanted, &needs);
+    needs_coarsen(&search->wanted);
     needs_tidy(&search->wanted);
 }
 
@@ -118,9 +121,7 @@ static void add_state(const struct search *search, const struct state *state, st
     const struct grant grant = state_grant(state);
     needs_from_grant(&grant, needs);
     strv_foreach (need, &search->wanted) {
-        auto_strv struct strv alone = {0};
-        strv_add(&alone, need);
-        const struct state part = needs_state(&alone);
+        const struct state part = needs_state_of(need);
         if (!is_network(need) && state_covers(state, &part))
             strv_add(needs, need);
     }
@@ -174,9 +175,10 @@ static bool narrow(struct search *search, const char *need)
     copy_without(&search->needs, need, &narrowed);
     strv_add(&wide, need);
     strv_foreach (wanted, &search->wanted)
-        if (strchr(wanted, ' ') && needs_cover(&wide, wanted))
+        if (needs_is_narrow(wanted) && needs_cover(&wide, wanted))
             strv_add(&narrowed, wanted);
-    return !strchr(need, ' ') && adopt(search, &narrowed, "narrowed");
+    return !needs_is_narrow(need) && narrowed.count <= NEEDS_MOST_NARROW &&
+           adopt(search, &narrowed, "narrowed");
 }
 
 /* Denied one thing, a script may turn to another that costs less. */
@@ -208,10 +210,9 @@ static bool drop(struct search *search, const char *need)
 
 static int compare_costs(const void *a, const void *b)
 {
-    char *left[] = {*(char *const *)a, NULL}, *right[] = {*(char *const *)b, NULL};
-    const int order =
-        (int)needs_state(&(struct strv){right, 1}).cost - (int)needs_state(&(struct strv){left, 1}).cost;
-    return order ?: strcmp(left[0], right[0]);
+    const char *const *left = a, *const *right = b;
+    const int order = (int)needs_state_of(*right).cost - (int)needs_state_of(*left).cost;
+    return order ?: strcmp(*left, *right);
 }
 
 /* Tries a change on each need, the dearest first. Gives whether any was taken. */

@@ -35,7 +35,9 @@ json_t *stable_begin(const struct world *world, const json_t *effects)
     const char *path;
     void *next;
     json_object_foreach_safe (stable, next, path, effect)
-        if (matches(path_below(path, world->live), bookkeeping, COUNT_OF(bookkeeping)))
+        if (path_below(path, world->live)
+                ? matches(path_below(path, world->live), bookkeeping, COUNT_OF(bookkeeping))
+                : path_below(path, "/tmp") != NULL)
             json_object_del(stable, path);
     return stable;
 }

@@ -3,7 +3,7 @@
 
 #include "measure/effects.h"
 
-/* The first control's effects, less those that never count: what npm, node-gyp and git keep for themselves.
+/* The first control's effects, less those that never count: /tmp, and what tools keep for themselves.
  */
 json_t *stable_begin(const struct world *world, const json_t *effects);
 /* Keeps what another control did too. A file whose bytes differ keeps only its common words, and no "hash".

@@ -48,14 +48,15 @@ static enum shortfall judge(const struct trial *trial, struct attempt *attempt)
     enum shortfall shortfall = SHORTFALL_NONE;
     const char *path;
     free(TAKE(attempt->why));
-    if (outcome->result.end != JAIL_EXITED)
+    if (!attempt->is_control && attempt->cell.compiled && !trial->bench.may_compile)
+        attempt->why = str_copy("it fell back to compiling");
+    else if (outcome->result.end != JAIL_EXITED)
         attempt->why = str_format("%s was stopped: %s", outcome->step, jail_end_name(outcome->result.end));
     else if (outcome->status == OUTCOME_FAILED)
         attempt->why = str_format("%s exited with %d", outcome->step, outcome->result.status);
     else if (outcome->status != OUTCOME_SUCCEEDED)
         attempt->why = str_copy(outcome->reason ?: outcome_status_name(outcome->status));
-    else if (!attempt->is_control && attempt->cell.compiled && !trial->attempts[0].cell.compiled)
-        attempt->why = str_copy("it fell back to compiling");
+
     else if (!attempt->is_control &&
              (shortfall = stable_compare(trial->stable, attempt->cell.effects, &path)))
         attempt->why = str_format(shortfall == SHORTFALL_MISSING ? "it did not do to %s what the control did"
@@ -100,6 +101,7 @@ bool trial_control(struct trial *trial, struct error *err)
         trial->spoiler = control;
         return false;
     }
+    trial->bench.may_compile |= control->cell.compiled;
     if (trial->stable)
         stable_refine(trial->stable, trial->bench.world, control->cell.effects);
     else
@@ -171,7 +173,8 @@ const struct attempt *trial_try(struct trial *trial, const struct strv *needs, c
         return NULL;
     const struct attempt *attempt = &trial->attempts[index];
     announce(trial, attempt);
-    if (fresh.cell.outcome.result.end != JAIL_TIMED_OUT || fresh.cell.outcome.result.denials.count)
+    if (fresh.cell.outcome.result.end != JAIL_TIMED_OUT || fresh.cell.outcome.result.denials.count ||
+        (fresh.cell.compiled && !trial->bench.may_compile))
         return attempt;
     trial->spoiler = attempt;
     return NULL;

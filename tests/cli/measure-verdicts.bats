@@ -131,7 +131,7 @@ setup() {
 }
 
 @test "a bare control reaches the machine, and what it made there is taken away between cells" {
-    registry_package wide --postinstall "test ! -e $PROJECT/made && echo 1 >$PROJECT/made; true"
+    registry_package wide --postinstall "test ! -e $PROJECT/made && echo 1 >$PROJECT/made"
     measured wide@1.0.0 --disposable-host
     least write.disk write.disk
     has .provenance.control bare

@@ -88,7 +88,7 @@ script() {
 
 @test "random names, random bytes, logs and stamps are noise" {
     script 'head -c 99 /dev/urandom >seed; touch "out-$(date +%N)" "$INIT_CWD/run-$(date +%N)"; date +%s >built;
-        date +%s >"$INIT_CWD/install.log"; mkdir -p ~/.config/x; date +%N >~/.config/x/id; true'
+        date +%s >"$INIT_CWD/install.log"; mkdir -p ~/.config/x; date +%N >~/.config/x/id; echo >/tmp/left; true'
     least '(nothing)'
     has '[.cells[].role]' '["control","control","observed"]'
 }
@@ -108,6 +108,9 @@ script() {
     script 'curl -fso tool https://cdn.example.test/tool || { cc --version && echo binary >tool; }'
     least network 'host cdn.example.test'
     has '.cells[.necessity[0].cell] | [.rc, .why]' '[0,"it fell back to compiling"]'
+    script 'curl -fso tool https://cdn.example.test/tool || { cc --version && sleep 500; }'
+    least network 'host cdn.example.test'
+    has '.cells[.necessity[0].cell] | [.rc, .why]' '[137,"it fell back to compiling"]'
 }
 
 @test "of two alternative needs, one is kept: the cheaper, though the control used the other" {
@@ -120,6 +123,11 @@ script() {
 @test "a lock file that is gone again is a need, if the script cannot do without" {
     script 'touch "$INIT_CWD/.lock" && rm "$INIT_CWD/.lock" && echo ok >out'
     least write.project 'write $project/.lock'
+}
+
+@test "very many paths give way to their scope, and git's config is named alone" {
+    script 'cd "$INIT_CWD"; touch $(seq 500); git config core.hooksPath hooks; true'
+    least write.project 'write $git/config' write.project
 }
 
 @test "dependencies are built first, once, and their needs and caches are not the target's" {

@@ -1,0 +1,58 @@
+#include "support/unit.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "govern/store.h"
+#include "measure/measure.h"
+
+#include <limits.h>
+
+UNIT_TEST(a_record_verifies_only_as_it_was_signed_and_with_its_key)
+{
+    char top[PATH_MAX];
+    struct error err;
+    assert_non_null(getcwd(top, sizeof top));
+    auto_places struct places places = {str_copy(top), path_join(top, "state"), path_join(top, "cache"),
+                                        path_join(top, "config"), str_copy(top)};
+    const struct measure_request request = {.name = "@a/b", .version = "1.0.0", .records = "records"};
+    auto_json json_t *fields = json_pack("{ss}", "verdict", verdict_name(VERDICT_REFUSED_MALICIOUS));
+    auto_json json_t *made = measure_declare(&request, fields, &places, &err);
+    assert_non_null(made);
+
+    auto_free char *dir = str_format("records/runs/%s/@a+b/1.0.0", record_platform());
+    auto_free char *file = path_join(dir, RECORD_FILE), *journal = path_join(dir, RECORD_JOURNAL);
+    auto_json json_t *record = record_read(file, &err);
+    auto_key struct key key = {0}, other = {0};
+    assert_true(store_key(&places, NULL, &key, &err) && key_read_or_make("other", &other, &err));
+    assert_true(record_verify(dir, record, &key.public, &err));
+    assert_false(record_verify(dir, record, &other.public, &err));
+
+    json_object_set_new(record, "verdict", json_string("MINIMUM"));
+    assert_false(record_verify(dir, record, &key.public, &err));
+    unit_assert_contains(err.text, "does not sign the record");
+
+    struct stat status;
+    assert_true(stat(journal, &status) == 0 && truncate(journal, status.st_size - 1) == 0);
+    assert_false(record_verify(dir, made, &key.public, &err));
+    unit_assert_contains(err.text, "incomplete");
+}
+
+UNIT_TEST(a_newer_record_and_what_is_no_record_are_refused)
+{
+    struct error err;
+    unit_write("newer", "{\"recordVersion\": 2}");
+    assert_null(record_read("newer", &err));
+    unit_assert_contains(err.text, "recordVersion 2");
+    unit_write("list", "[]");
+    assert_null(record_read("list", &err));
+    unit_assert_contains(err.text, "is not a record");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        unit_in_directory(a_record_verifies_only_as_it_was_signed_and_with_its_key),
+        unit_in_directory(a_newer_record_and_what_is_no_record_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
