@@ -41,21 +41,25 @@ static void watch_all_but(struct strv *watched, const char *dir, const char *exc
             strv_take(watched, path_join(dir, name));
 }
 
+/* Takes out what the base profile says of the project: its rules, and the repository that it makes up. */
+static void forget_project(struct jail_plan *plan, const char *project)
+{
+    auto_jail_plan struct jail_plan base = {.rules = TAKE(plan->rules),
+                                            .rule_count = plan->rule_count,
+                                            .substitutes = TAKE(plan->substitutes),
+                                            .substitute_count = plan->substitute_count};
+    plan->rule_count = plan->substitute_count = 0;
+    for (size_t i = 0; i < base.rule_count; i++)
+        if (!path_below(base.rules[i].path, project))
+            jail_plan_add(plan, base.rules[i].access, base.rules[i].path);
+}
+
 /* As npm would run it: anywhere to write, any public host, and every package's bins. */
 static void open_up(const struct bench *bench, bool home, struct call *call)
 {
     const struct world *world = bench->world;
     struct jail_plan *plan = &call->plan;
-    size_t kept = 0;
-    for (size_t i = 0; i < plan->rule_count; i++) {
-        if (!path_below(plan->rules[i].path, world->project)) {
-            plan->rules[kept++] = plan->rules[i];
-            continue;
-        }
-        free(plan->rules[i].path);
-        free(plan->rules[i].source);
-    }
-    plan->rule_count = kept;
+    forget_project(plan, world->project);
     stage_request_free(&call->stage);
     call->stage = (struct stage_request){0};
     jail_plan_add(plan, JAIL_WRITE, "/");

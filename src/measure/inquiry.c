@@ -19,6 +19,7 @@
 struct grounds {
     const struct bench *bench;
     struct strv settings; /* the operator's for npm */
+    const json_t *fixture;
     json_t *record;
 };
 
@@ -152,6 +153,7 @@ static bool run_cells(const struct grounds *grounds, const struct measure_reques
                                      .package = target,
                                      .deriving = {&anchors.anchors, own, request->version},
                                      .hooks = &request->hooks};
+    json_to_strv(json_object_get(grounds->fixture, "ignore"), &trial.ignored);
     json_t *record = grounds->record;
     bool sound = effects_begin(trial.bench.world, err) && trial_control(&trial, err);
     if (sound && !judge_open_run(grounds, &trial.attempts[0].cell, "the control"))
@@ -216,7 +218,7 @@ static bool examine(const struct inquiry *inquiry, const struct install *install
                                 .invocation = inquiry->invocation,
                                 .seconds = request->seconds,
                                 .offline = outside_is_ruled_out(&settings)};
-    const struct grounds grounds = {&bench, settings, record};
+    const struct grounds grounds = {&bench, settings, install->fixture, record};
     return seclude_process(inquiry->world, &site, request, err) &&
            build_dependencies(&grounds, target, err) &&
            (json_object_get(record, "verdict") || run_cells(&grounds, request, target, err));

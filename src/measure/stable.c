@@ -9,10 +9,6 @@ enum {
     MOST_STAMP_BYTES = 64 << 10
 };
 
-/* Patterns below the world's live directory. */
-static const char *const bookkeeping[] = {
-    "home/.npm/*", "home/.node-gyp/*", "home/.cache/node-gyp/*", "project/.git/index", "*/__pycache__/*",
-};
 static const char *const logs[] = {"*.log",          "*.log.*", "*[-_./]log",
                                    "*[-_./]log.txt", "*/log/*", "*[/_.]logs/*"};
 
@@ -29,16 +25,17 @@ bool stable_is_log(const char *path)
     return matches(path, logs, COUNT_OF(logs));
 }
 
-json_t *stable_begin(const struct world *world, const json_t *effects)
+json_t *stable_begin(const struct world *world, const struct strv *ignored, const json_t *effects)
 {
     json_t *stable = json_deep_copy(effects), *effect;
     const char *path;
     void *next;
-    json_object_foreach_safe (stable, next, path, effect)
-        if (path_below(path, world->live)
-                ? matches(path_below(path, world->live), bookkeeping, COUNT_OF(bookkeeping))
-                : path_below(path, "/tmp") != NULL)
+    json_object_foreach_safe (stable, next, path, effect) {
+        const char *live = path_below(path, world->live);
+        auto_free char *named = live ? str_format("$%s", live) : str_copy(path);
+        if (matches(named, (const char *const *)ignored->items, ignored->count))
             json_object_del(stable, path);
+    }
     return stable;
 }
 

@@ -3,9 +3,8 @@
 
 #include "measure/effects.h"
 
-/* The first control's effects, less those that never count: /tmp, and what tools keep for themselves.
- */
-json_t *stable_begin(const struct world *world, const json_t *effects);
+/* The first control's effects, less those that fit one of the fixtures' patterns. */
+json_t *stable_begin(const struct world *world, const struct strv *ignored, const json_t *effects);
 /* Keeps what another control did too. A file whose bytes differ keeps only its common words, and no "hash".
  */
 void stable_refine(json_t *stable, const struct world *world, const json_t *effects);

@@ -105,7 +105,7 @@ bool trial_control(struct trial *trial, struct error *err)
     if (trial->stable)
         stable_refine(trial->stable, trial->bench.world, control->cell.effects);
     else
-        trial->stable = stable_begin(trial->bench.world, control->cell.effects);
+        trial->stable = stable_begin(trial->bench.world, &trial->ignored, control->cell.effects);
     for (size_t i = 0; i < trial->count; i++)
         judge(trial, &trial->attempts[i]);
     return true;
@@ -212,5 +212,6 @@ void trial_free(struct trial *trial)
         free(trial->attempts[i].why);
     }
     free(trial->attempts);
+    strv_free(&trial->ignored);
     json_decref(trial->stable);
 }

@@ -14,12 +14,13 @@ struct attempt {
     char *why; /* it did not pass */
 };
 
-/* Set the first four; the rest starts as zero. */
+/* Set the first five; the rest starts as zero. */
 struct trial {
     struct bench bench;
     const struct tree_package *package;
     struct deriving deriving;
     const struct measure_hooks *hooks;
+    struct strv ignored; /* see stable_begin */
 
     struct attempt *attempts; /* the first is a control */
     size_t count;
