@@ -121,11 +121,12 @@ static json_t *unfit_row(const json_t *row, const char *directory, struct error 
 static bool work_on(struct runner *runner, const json_t *row, struct error *err)
 {
     const struct runner_request *request = runner->request;
-    auto_scratch char *scratch = scratch_make(request->places, err);
-    if (!scratch)
+    auto_tempdir struct tempdir scratch = {0};
+    if (!scratch_make(&scratch, request->places, err))
         return false;
-    auto_free char *records = path_join(scratch, RESULTS_DIR), *place = result_place(record_platform(), row);
-    auto_free char *directory = path_join(scratch, place), *spec = row_spec(row);
+    auto_free char *records = path_join(scratch.path, RESULTS_DIR),
+                   *place = result_place(record_platform(), row);
+    auto_free char *directory = path_join(scratch.path, place), *spec = row_spec(row);
     const char *version;
     auto_free char *name = measure_parse_spec(spec, &version, err);
     json_t *record = name ? measure_row(runner, row, records, err) : unfit_row(row, directory, err);

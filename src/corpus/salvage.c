@@ -126,9 +126,10 @@ static bool recover(struct step *step, void *context, struct error *err)
 json_t *salvage(const struct corpus *corpus, const char *log, const struct places *places, struct error *err)
 {
     auto_json json_t *parcels = json_array(), *outcomes = json_array();
-    auto_scratch char *scratch = scratch_make(places, err);
-    struct salvaging salvaging = {corpus, places, scratch, parcels, outcomes};
-    return scratch && read_log(log, parcels, err) && corpus_update(corpus, recover, &salvaging, err)
+    auto_tempdir struct tempdir scratch = {0};
+    const bool made = scratch_make(&scratch, places, err);
+    struct salvaging salvaging = {corpus, places, scratch.path, parcels, outcomes};
+    return made && read_log(log, parcels, err) && corpus_update(corpus, recover, &salvaging, err)
                ? TAKE(outcomes)
                : NULL;
 }

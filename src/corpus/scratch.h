@@ -1,10 +1,10 @@
-/* A temporary directory that goes with its scope. */
+/* A corpus command's temporary directory. */
 #pragma once
 
-#include "base/auto.h"
 #include "base/places.h"
+#include "base/tempdir.h"
 
-#define auto_scratch AUTO(scratch_remove)
-
-char *scratch_make(const struct places *places, struct error *err);
-void scratch_remove(char **dir);
+static inline bool scratch_make(struct tempdir *dir, const struct places *places, struct error *err)
+{
+    return tempdir_make(dir, places->temporary, "stockade-corpus.", err);
+}

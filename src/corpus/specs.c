@@ -92,13 +92,13 @@ bool specs_read_lockfile(struct strv *specs, const char *path, bool all, const s
         return error_of(err, ERROR_INPUT, ENOENT, "%s", path);
     if (alone && !by_npm)
         return error_input(err, "%s needs its package.json beside it", path);
-    auto_scratch char *scratch = alone ? scratch_make(places, err) : NULL;
+    auto_tempdir struct tempdir scratch = {0};
     auto_project struct project project = {0};
     auto_tree struct tree tree = {0};
     /* Only npm's says which packages have scripts. For the others, the installed tree does. */
     const struct tree_options options = {.mode = by_npm || all ? TREE_LOCKED : TREE_ON_DISK};
-    if ((alone && (!scratch || !stand_alone(path, scratch, err))) ||
-        !project_find(scratch ?: dir, kind ? kind->manager : "npm", &project, err))
+    if ((alone && (!scratch_make(&scratch, places, err) || !stand_alone(path, scratch.path, err))) ||
+        !project_find(scratch.path ?: dir, kind ? kind->manager : "npm", &project, err))
         return false;
     if (!tree_read(&project, &options, &tree, err))
         return options.mode == TREE_ON_DISK && err->code == ENOENT

@@ -137,7 +137,7 @@ json_t *cell_text(const struct bench *bench, const char *text)
         {world->project, "$project"},
         {world->places.home, "$home"},
         {world->places.temporary, "$tmp"},
-        {world->top, "$world"},
+        {world->top.path, "$world"},
         {node && !path_below(node, "/usr") && strlen(node) > 1 ? node : NULL, "$node"},
     };
     auto_buffer struct buffer plain = {0};

@@ -28,7 +28,7 @@ struct scan {
 bool effects_begin(const struct world *world, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(trees); i++)
-        if (!dir_copy(world->fd, trees[i].live, world->fd, trees[i].pristine, err))
+        if (!dir_copy(world->top.fd, trees[i].live, world->top.fd, trees[i].pristine, err))
             return false;
     return true;
 }
@@ -49,7 +49,7 @@ static void note(struct scan *scan, const char *rest, const char *ending, const 
 {
     const char *live = trees[scan->tree].live;
     auto_free char *path = str_starts(live, "live/")
-                               ? str_format("%s/%s%s%s", scan->world->top, live, rest, ending)
+                               ? str_format("%s/%s%s%s", scan->world->top.path, live, rest, ending)
                                : str_format("%s%s", rest, ending);
     json_object_set_new(facts, "change", json_string(change));
     json_object_set_new_nocheck(scan->effects, path, facts);
@@ -130,7 +130,7 @@ static bool compare(struct scan *scan, const struct pair *pair, struct error *er
 
 static bool put_back(const struct scan *scan, struct error *err)
 {
-    const int top = scan->world->fd;
+    const int top = scan->world->top.fd;
     strv_foreach (rest, &scan->stale) {
         auto_free char *live = str_format("%s%s", trees[scan->tree].live, rest);
         auto_free char *pristine = str_format("%s%s", trees[scan->tree].pristine, rest);
@@ -150,7 +150,7 @@ static void collect_real(struct scan *scan, const struct jail_events *uses)
         const char *path = uses->items[i].target;
         struct statx times;
         struct stat status;
-        if (uses->items[i].action != JAIL_ACTION_WRITE || path_below(path, scan->world->top) ||
+        if (uses->items[i].action != JAIL_ACTION_WRITE || path_below(path, scan->world->top.path) ||
             lstat(path, &status) < 0 || statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &times) < 0)
             continue;
         const bool is_new =
@@ -176,7 +176,7 @@ json_t *effects_collect(const struct world *world, struct timespec began, const 
     bool sound = true;
     for (size_t i = 0; i < COUNT_OF(trees); i++) {
         scans[i] = (struct scan){world, began, effects, {0}, i};
-        const struct pair top = {world->fd, world->fd, trees[i].live, trees[i].pristine, "", 0};
+        const struct pair top = {world->top.fd, world->top.fd, trees[i].live, trees[i].pristine, "", 0};
         sound = sound && compare(&scans[i], &top, err);
     }
     if (world->containment == CONTAINED_BY_NOTHING)

@@ -109,7 +109,7 @@ static bool draw_veil(const struct world *world, const struct script_site *site,
     jail_plan_add(&tools.plan, JAIL_WRITE, world->live);
     /* For the road, which seals it. */
     jail_plan_add(&tools.plan, JAIL_WRITE, world->places.state);
-    auto_free char *root = path_join(world->top, "disk");
+    auto_free char *root = path_join(world->top.path, "disk");
     return veil_enter(root, &tools.plan, err);
 }
 
@@ -131,7 +131,7 @@ void seclude_plan(const struct world *world, struct jail_plan *plan)
     if (whole == plan->rule_count || world->containment == CONTAINED_BY_NAMESPACES)
         return;
     if (world->containment == CONTAINED_BY_NOTHING) {
-        auto_free char *pristine = path_join(world->top, "pristine");
+        auto_free char *pristine = path_join(world->top.path, "pristine");
         jail_plan_add(plan, JAIL_SEAL, pristine);
         return;
     }

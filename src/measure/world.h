@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/places.h"
+#include "base/tempdir.h"
 #include "jail/plan.h"
 
 /* How a control is kept from the operator's files. */
@@ -17,8 +18,8 @@ enum containment {
 };
 
 struct world {
-    char *top, *live, *project;
-    int fd;               /* of `top`, and locked: it still leads there from behind the veil */
+    struct tempdir top; /* its descriptor still leads there from behind the veil */
+    char *live, *project;
     struct places places; /* the throw-away home and TMPDIR, and Stockade's real directories */
     enum containment containment;
     struct jail_plan view; /* what a script may know of the real disk */

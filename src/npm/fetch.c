@@ -5,6 +5,7 @@
 #include "base/places.h"
 #include "base/process.h"
 #include "base/str.h"
+#include "base/tempdir.h"
 #include "npm/manager.h"
 #include "npm/manifest.h"
 #include "npm/refusals.h"
@@ -127,22 +128,13 @@ static bool check_yarn(const struct project *project, struct error *err)
         manager->name, major);
 }
 
-static void remove_temporary(char **dir)
-{
-    struct error left;
-    if (*dir)
-        dir_remove(AT_FDCWD, *dir, &left);
-    free(*dir);
-}
-
 /* Yarn loads a plugin only from a file. It is written in a new directory, `dir`. */
-static bool add_yarn_plugin(struct strv *env, char **dir, struct error *err)
+static bool add_yarn_plugin(struct strv *env, struct tempdir *dir, struct error *err)
 {
     auto_places struct places places = {0};
-    *dir = places_find(&places, err) ? dir_make_temporary(places.temporary, "stockade-yarn.", err) : NULL;
-    if (!*dir)
+    if (!places_find(&places, err) || !tempdir_make(dir, places.temporary, "stockade-yarn.", err))
         return false;
-    auto_free char *path = path_join(*dir, "plugin.cjs");
+    auto_free char *path = path_join(dir->path, "plugin.cjs");
     const char *others = strv_getenv(env, "YARN_PLUGINS");
     auto_free char *all = others && others[0] ? str_format("%s;%s", others, path) : str_copy(path);
     strv_setenv(env, "YARN_PLUGINS", all);
@@ -166,7 +158,7 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
         return error_input(err, "this project uses %s, and there is no %s in PATH. Install it", manager->name,
                            manager->command);
 
-    AUTO(remove_temporary) char *plugin = NULL;
+    auto_tempdir struct tempdir plugin = {0};
     if (!check_yarn(project, err) || (manager->id == MANAGER_YARN4 && !add_yarn_plugin(&env, &plugin, err)))
         return false;
 

@@ -165,21 +165,20 @@ static bool fetch_needs(const struct project *project, const char *dir, const ch
 bool prepare_add(struct prepare *prepare, const struct script_site *site, const struct tree_package *package,
                  struct call *call, struct error *err)
 {
-    prepare->dir = dir_make_temporary(site->places->temporary, "stockade-prepare.", err);
-    if (!prepare->dir)
+    if (!tempdir_make(&prepare->dir, site->places->temporary, "stockade-prepare.", err))
         return false;
-    auto_free char *source = path_join(prepare->dir, "source");
-    auto_free char *packed = path_join(prepare->dir, "packed");
+    auto_free char *source = path_join(prepare->dir.path, "source");
+    auto_free char *packed = path_join(prepare->dir.path, "packed");
     if (!check_out(source, package->identity.source, err))
         return error_wrap(err, "cannot fetch its repository to run `prepare`");
-    if (!fetch_needs(site->project, prepare->dir, source, err))
+    if (!fetch_needs(site->project, prepare->dir.path, source, err))
         return error_wrap(err, "cannot fetch the dependencies that its `prepare` needs");
     if (!dir_make_all(packed, 0700, err))
         return false;
-    jail_plan_add(&call->plan, JAIL_WRITE, prepare->dir);
+    jail_plan_add(&call->plan, JAIL_WRITE, prepare->dir.path);
 
     struct call_step *step = call_add_step(call, "prepare");
-    const char *const argv[] = {"/bin/sh", "-c", steps, "prepare", prepare->dir};
+    const char *const argv[] = {"/bin/sh", "-c", steps, "prepare", prepare->dir.path};
     for (size_t i = 0; i < COUNT_OF(argv); i++)
         strv_add(&step->argv, argv[i]);
     for (size_t i = 0; i < COUNT_OF(step_environment); i++)
@@ -192,8 +191,5 @@ bool prepare_add(struct prepare *prepare, const struct script_site *site, const 
 
 void prepare_free(struct prepare *prepare)
 {
-    struct error left;
-    if (prepare->dir)
-        dir_remove(AT_FDCWD, prepare->dir, &left);
-    free(TAKE(prepare->dir));
+    tempdir_free(&prepare->dir);
 }

@@ -4,12 +4,13 @@
  */
 #pragma once
 
+#include "base/tempdir.h"
 #include "govern/call.h"
 #include "npm/script_site.h"
 
 /* Start from {0}. */
 struct prepare {
-    char *dir; /* temporary */
+    struct tempdir dir;
 };
 
 #define auto_prepare AUTO(prepare_free)

@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "base/tempdir.h"
 #include "support/unit.h"
 
 #include <sys/file.h>
@@ -50,6 +51,17 @@ UNIT_TEST(replacing_a_file_clears_a_dead_writers_temporary_and_leaves_a_live_one
     assert_true(file_replace("f", "two", 3, 0600, FILE_UNSYNCED, &err));
     unit_assert_file("f", "two");
     assert_false(path_exists("f.stockade.tmp"));
+}
+
+UNIT_TEST(a_new_temporary_directory_clears_dead_ones_of_its_kind_only)
+{
+    struct error err;
+    unit_write("kind.123456/file", "");
+    unit_write("else.123456/file", "");
+    auto_tempdir struct tempdir first = {0}, second = {0};
+    assert_true(tempdir_make(&first, ".", "kind.", &err) && tempdir_make(&second, ".", "kind.", &err));
+    assert_false(path_exists("kind.123456"));
+    assert_true(path_exists("else.123456/file") && path_exists(first.path) && path_exists(second.path));
 }
 
 UNIT_TEST(removal_takes_any_depth_and_mode_and_follows_no_link)
@@ -111,6 +123,7 @@ int main(void)
         cmocka_unit_test(a_longer_name_is_not_below_a_shorter_one),
         unit_in_directory(opening_beneath_follows_no_link_and_never_leaves),
         unit_in_directory(replacing_a_file_clears_a_dead_writers_temporary_and_leaves_a_live_ones),
+        unit_in_directory(a_new_temporary_directory_clears_dead_ones_of_its_kind_only),
         unit_in_directory(removal_takes_any_depth_and_mode_and_follows_no_link),
         unit_in_directory(a_copy_keeps_links_drops_set_id_bits_and_refuses_a_pipe),
         unit_in_directory(a_file_past_its_limit_is_refused),
