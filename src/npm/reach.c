@@ -36,10 +36,8 @@ static void stage_once(const struct reach *reach, enum stage_kind kind, const ch
 }
 
 /* Of two rules for one path the jail heeds the looser, so a hidden path gets no second one. */
-static void carve(const struct reach *reach, enum sensitivity kind, const char *dir, const char *name)
+static void carve_one(struct jail_plan *plan, enum sensitivity kind, const char *path)
 {
-    struct jail_plan *plan = &reach->call->plan;
-    auto_free char *path = path_join(dir, name);
     for (size_t i = 0; i < plan->rule_count; i++) {
         if (plan->rules[i].access > JAIL_KEEP || !str_equal(plan->rules[i].path, path))
             continue;
@@ -48,6 +46,45 @@ static void carve(const struct reach *reach, enum sensitivity kind, const char *
         return;
     }
     jail_plan_add(plan, kind == SENSITIVE_SECRET ? JAIL_HIDE : JAIL_KEEP, path);
+}
+
+static void carve_target(const struct reach *reach, enum sensitivity kind, const char *link)
+{
+    struct stat status;
+    struct error ignored;
+    auto_free char *real =
+        lstat(link, &status) == 0 && S_ISLNK(status.st_mode) ? path_resolve(link, &ignored) : NULL;
+    if (real && !strstr(real, "/node_modules/") &&
+        (path_below(real, reach->site->project->root) || path_below(real, reach->site->places->home)))
+        carve_one(&reach->call->plan, kind, real);
+}
+
+/* Dotfiles and hooks are often links, so where the path, or an entry of it, leads is taken out with it. */
+static void carve(const struct reach *reach, enum sensitivity kind, const char *dir, const char *name)
+{
+    auto_free char *path = path_join(dir, name);
+    carve_one(&reach->call->plan, kind, path);
+    if (str_ends(path, "/node_modules") || str_ends(path, "/.bin"))
+        return;
+    carve_target(reach, kind, path);
+    const bool is_prefix = str_ends(path, "*");
+    auto_free char *listed = is_prefix ? path_parent(path) : str_copy(path);
+    auto_strv struct strv names = {0};
+    struct error ignored;
+    dir_list(AT_FDCWD, listed, &names, &ignored);
+    strv_foreach (each, &names) {
+        auto_free char *entry = path_join(listed, each);
+        if (!is_prefix || strncmp(entry, path, strlen(path) - 1) == 0)
+            carve_target(reach, kind, entry);
+    }
+}
+
+static bool is_hidden(const struct jail_plan *plan, const char *path)
+{
+    for (size_t i = 0; i < plan->rule_count; i++)
+        if (plan->rules[i].access == JAIL_HIDE && str_equal(plan->rules[i].path, path))
+            return true;
+    return false;
 }
 
 /* Takes the sensitive paths out of a directory that is laid out as a project is. */
@@ -154,8 +191,8 @@ static void show_home(const struct reach *reach)
         auto_free char *path = path_join(home, name);
         struct stat status;
         if (!str_among(name, written, COUNT_OF(written)) && !sensitive_find(anchored, SENSITIVE_SECRET) &&
-            !path_below(reach->site->project->root, path) && lstat(path, &status) == 0 &&
-            !S_ISLNK(status.st_mode))
+            !is_hidden(&reach->call->plan, path) && !path_below(reach->site->project->root, path) &&
+            lstat(path, &status) == 0 && !S_ISLNK(status.st_mode))
             stage_once(reach, STAGE_HOME_READ, path);
     }
 }
@@ -197,8 +234,6 @@ static void grant_scopes(const struct reach *reach)
         add_rule(reach, reach->write & SCOPE_DISK ? JAIL_WRITE : JAIL_READ, "/", "");
     grant_scope(reach, SCOPE_PROJECT, root, home);
     grant_scope(reach, SCOPE_HOME, home, root);
-    if (reach->read & (SCOPE_HOME | SCOPE_DISK))
-        show_home(reach);
 
     const bool writable = reach->write & ~SCOPE_DEPS;
     carve_project(reach, root, writable);
@@ -213,6 +248,8 @@ static void grant_scopes(const struct reach *reach)
             (writable || row->kind == SENSITIVE_SECRET))
             carve(reach, row->kind, path, "");
     }
+    if (reach->read & (SCOPE_HOME | SCOPE_DISK))
+        show_home(reach);
 }
 
 /* A link in node_modules may be a package's own work: a grant does not follow one out of there. */

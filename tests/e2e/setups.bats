@@ -56,6 +56,29 @@ with_mount() {
     same "$(xargs <node_modules/a/did)" 'settings/gh/hosts.yml npmrc notes later'
 }
 
+@test "a whole scope leaves out what secrets, start-up files and hooks link to" {
+    git init -q
+    mkdir -p "$HOME/dotfiles" "$HOME/cloud" "$HOME/.ssh" .git/hooks
+    touch "$HOME/"{dotfiles/{rc,key,notes},cloud/key} hook secrets
+    project_package a --postinstall "cd $HOME
+        for f in dotfiles/key dotfiles/notes cloud/key ../project/secrets; do cat \$f && echo \$f; done >\$OLDPWD/did
+        for f in dotfiles/rc ../project/hook; do touch \$f && echo \$f; done >>\$OLDPWD/did; true"
+    project_write
+    catalog a '{"write": {"userHome": true, "project": true}}'
+    build 0 --catalog "$CATALOG"
+    same "$(wc -l <node_modules/a/did)" 6
+    ln -s dotfiles/rc "$HOME/.bashrc"
+    ln -s ../dotfiles/key "$HOME/.ssh/id"
+    ln -s cloud "$HOME/.aws"
+    ln -s secrets .env
+    ln -s ../../hook .git/hooks/pre-commit
+    build 0 --force --catalog "$CATALOG"
+    same "$(cat node_modules/a/did)" dotfiles/notes
+    catalog a '{"read": {"userHome": true}}'
+    build 0 --catalog "$CATALOG"
+    same "$(cat node_modules/a/did)" dotfiles/notes
+}
+
 @test "a --read, or the program itself, takes nothing from a --write around it" {
     printf '#!/bin/sh\necho 2 >file && rm "$0"\n' >once
     chmod +x once
