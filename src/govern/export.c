@@ -173,7 +173,8 @@ static json_t *fill(const struct places *places, const struct export_request *re
 {
     auto_json json_t *runs = json_array();
     auto_strv struct strv ids = {0};
-    strv_add_all(&ids, &request->ids);
+    strv_foreach (id, &request->ids)
+        strv_add_once(&ids, id);
     for (size_t i = 0; i < ids.count; i++) {
         if (!add_run(places, ids.items[i], request->key, dir, runs, err))
             return NULL;

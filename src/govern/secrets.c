@@ -49,7 +49,8 @@ void secrets_gather(struct strv *secrets)
     }
 }
 
-/* Marks every byte of every secret first, so that secrets which overlap are all hidden. */
+/* Marks every byte of every secret first, so that secrets which overlap are all hidden. Case is ignored,
+ * since a host name is recorded in lower case. */
 static json_t *mask_text(const char *text, const struct strv *secrets)
 {
     auto_free char *marked = str_copy(text);
@@ -59,7 +60,7 @@ static json_t *mask_text(const char *text, const struct strv *secrets)
         memset(marked + (at - text), 0, length);
     strv_foreach (secret, secrets) {
         length = strlen(secret);
-        for (const char *at = text; length >= SECRETS_LEAST_LENGTH && (at = strstr(at, secret)); at++)
+        for (const char *at = text; length >= SECRETS_LEAST_LENGTH && (at = strcasestr(at, secret)); at++)
             memset(marked + (at - text), 0, length);
     }
     if (strlen(marked) == size)

@@ -145,6 +145,8 @@ static const char *last_hash(const json_t *list)
 static bool keep(struct transfer *transfer, const char *name, int store, struct error *err)
 {
     struct stat status;
+    if (fstatat(transfer->work, name, &status, AT_SYMLINK_NOFOLLOW) < 0 && errno == ENOENT)
+        return error_set(err, "the command did not make it");
     auto_fd int from = open_regular(transfer->work, name, &status, err);
     if (from < 0)
         return false;

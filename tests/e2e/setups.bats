@@ -87,6 +87,20 @@ with_mount() {
     same "$(ls) $(cat file)" 'file 2'
 }
 
+@test "a secret that is spelled as a host name is not recorded" {
+    TOKEN=FakeTokenValue run stockade run --id lookup --env TOKEN -- sh -c 'getent hosts "$TOKEN.x.test"'
+    run -0 stockade runs show lookup
+    contains "$output" .x.test
+    lacks "${output,,}" faketokenvalue
+}
+
+@test "an output that was never made is said to be so, and a run that is named twice is exported once" {
+    run -125 stockade run --id empty --output result -- true
+    contains "$output" 'output result: the command did not make it'
+    stockade runs export empty empty --out bundle
+    same "$(jq '.runs | length' bundle/manifest.json)" 1
+}
+
 @test "a compiler in a prefix of its own under /usr runs, and so does the Python that PYTHON names" {
     ((EUID == 0)) || skip "only root can mount"
     local prefix=$BATS_TEST_TMPDIR/prefix
