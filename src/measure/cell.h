@@ -15,7 +15,7 @@ struct bench {
     struct invocation *invocation;
     uint64_t seconds; /* for each script; 0 is the jail's default */
     bool may_compile; /* if not, a jailed run that starts to is stopped soon */
-    bool offline;     /* the user has said that there is no network */
+    bool offline;     /* see outside_is_ruled_out */
 };
 
 /* {0} is empty. */

@@ -86,7 +86,7 @@ static bool judge_open_run(const struct grounds *grounds, const struct cell *cel
     auto_strv struct strv hosts = {0};
     derive_hosts(result, &hosts);
     json_object_set_new(grounds->record, "hosts", json_from_strv(&hosts));
-    if (hosts.count && !outside_was_reached(result, !cell_succeeded(cell)) &&
+    if (hosts.count && !outside_was_reached(result, result->end == JAIL_EXITED && result->status != 0) &&
         !outside_answers(&grounds->settings)) {
         auto_free char *list = strv_join(&hosts, ", ");
         auto_free char *reason =
@@ -117,7 +117,8 @@ static bool build_dependencies(const struct grounds *grounds, const struct tree_
         auto_free char *label = identity_label(&package->identity),
                        *who = str_format("its dependency %s", label);
         auto_cell struct cell cell = {0};
-        if (!cell_run_open(grounds->bench, package, false, &cell, err) || !bins_link(tree, package, err))
+        if (!cell_run_open(grounds->bench, package, false, &cell, err) ||
+            !world_cut_links(grounds->bench->world, err) || !bins_link(tree, package, err))
             return false;
         json_array_append_new(json_object_get(grounds->record, "dependencies"),
                               json_pack("{so si so*}", "package", json_from_bytes(label), "rc",

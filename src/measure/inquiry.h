@@ -13,5 +13,5 @@ struct inquiry {
     json_t *record; /* it has "pkg", "version" and "provenance" */
 };
 
-/* A workers_task. Gives the record, with a verdict. */
-json_t *inquiry_run(void *inquiry);
+/* A workers_task for a struct inquiry. Gives the record, with a verdict. */
+json_t *inquiry_run(void *argument);

@@ -9,38 +9,45 @@
 
 enum {
     PROBE_MS = 10000,
-    STEP_MS = 250,
+    GLANCE_MS = 20,
 };
 
-bool outside_is_ruled_out(const struct strv *settings)
+static enum dial_progress probe(const struct strv *settings, int milliseconds)
 {
-    return !getenv("STOCKADE_PROBE_HOST") && str_equal(strv_getenv(settings, "npm_config_offline"), "true");
-}
-
-bool outside_answers(const struct strv *settings)
-{
+    const bool offline =
+        !getenv("STOCKADE_PROBE_HOST") && str_equal(strv_getenv(settings, "npm_config_offline"), "true");
     const char *registry = strv_getenv(settings, "npm_config_registry") ?: "https://registry.npmjs.org/";
     auto_free char *host = str_copy(getenv("STOCKADE_PROBE_HOST")) ?: host_of_url(registry);
     struct endpoint target;
-    if (outside_is_ruled_out(settings) || !host || !endpoint_parse(host, strlen(host), &target))
-        return false;
+    if (offline || !host || !endpoint_parse(host, strlen(host), &target))
+        return DIAL_FAILED;
     if (!target.port)
         target.port = str_starts(registry, "http:") ? ENDPOINT_HTTP_PORT : ENDPOINT_HTTPS_PORT;
 
     const struct strv none = {0};
     struct gate gate = {
         .public_hosts = &none, .user_hosts = &none, .any_public_host = true, .proxy_settings = settings};
-    const int64_t deadline = clock_ms() + PROBE_MS;
+    const int64_t deadline = clock_ms() + milliseconds;
     struct dial *dial = dial_new(&gate, &target, clock_ms());
     struct error ignored;
     enum dial_progress progress;
     while ((progress = dial_step(dial, clock_ms(), &ignored)) == DIAL_WAITING && clock_ms() < deadline) {
         struct pollfd wanted = dial_wait(dial);
-        poll(&wanted, 1, STEP_MS);
+        poll(&wanted, 1, GLANCE_MS);
     }
     dial_free(&dial);
     gate_free(&gate);
-    return progress == DIAL_CONNECTED;
+    return progress;
+}
+
+bool outside_is_ruled_out(const struct strv *settings)
+{
+    return probe(settings, GLANCE_MS) == DIAL_FAILED;
+}
+
+bool outside_answers(const struct strv *settings)
+{
+    return probe(settings, PROBE_MS) == DIAL_CONNECTED;
 }
 
 bool outside_was_reached(const struct jail_result *result, bool failed)

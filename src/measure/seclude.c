@@ -86,6 +86,14 @@ static void reduce_environment(void)
                 setenv(name, entry + strlen(name) + 1, 1);
     }
     setenv("LANG", "C.UTF-8", 1);
+
+    /* Behind the veil, a certificate file has only its real, absolute name. */
+    auto_call struct call resolved = {0};
+    environment_keep(&resolved);
+    strv_foreach (entry, &resolved.env) {
+        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
+        setenv(name, entry + strlen(name) + 1, 1);
+    }
 }
 
 static void reduce_settings(struct script_site *site)
@@ -125,6 +133,11 @@ bool seclude_process(struct world *world, struct script_site *site, const struct
 
 void seclude_plan(const struct world *world, struct jail_plan *plan)
 {
+    /* Some programs ask there for the home, and not $HOME. */
+    auto_free char *users =
+        str_format("user:x:%u:%u::%s:/bin/sh\n", geteuid(), getegid(), world->places.home);
+    jail_plan_substitute(plan, "/etc/passwd", users);
+
     size_t whole = 0;
     while (whole < plan->rule_count && !str_equal(plan->rules[whole].path, "/"))
         whole++;

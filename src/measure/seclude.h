@@ -12,5 +12,5 @@
  */
 bool seclude_process(struct world *world, struct script_site *site, const struct measure_request *request,
                      struct error *err);
-/* Makes a plan's rule for the whole disk mean no more than the world permits. */
+/* Makes the user's home the world's, and a rule for the whole disk mean no more than the world permits. */
 void seclude_plan(const struct world *world, struct jail_plan *plan);

@@ -29,7 +29,10 @@ struct world {
 
 /* Makes the directories, and removes those that a killed measurement left. Free the world in every case. */
 bool world_make(struct world *world, const struct places *places, struct error *err);
-/* Removes them. */
+/* Removes the links that lead out of `live`. A grant follows links, so one could open a real file to a cell.
+ */
+bool world_cut_links(const struct world *world, struct error *err);
+/* Removes the directories. */
 void world_free(struct world *world);
 /* "namespaces", "landlock" or "bare" */
 const char *containment_name(enum containment containment);

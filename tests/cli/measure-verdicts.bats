@@ -33,13 +33,11 @@ setup() {
     has '[.verdict, .cause]' '["BROKEN-WITHOUT-JAIL-TOO","dead-host"]'
 }
 
-@test "a warm cache needs no registry, and an offline control does not wait for its fallback" {
+@test "a warm cache needs no registry, and a control with no network does not wait for its fallback" {
     registry_package slow --postinstall 'curl -s https://gone.example.test/ || sleep 500'
     npm install --ignore-scripts slow@1.0.0
     : >"$REGISTRY/.requests"
-    npm_config_offline=true measured slow@1.0.0
-    has .verdict NETWORK-UNAVAILABLE
-    measured slow@1.0.0 --timeout 1
+    measured slow@1.0.0
     has .verdict NETWORK-UNAVAILABLE
     same "$(<"$REGISTRY/.requests")" ''
 }
@@ -118,16 +116,23 @@ setup() {
         curl -s $REGISTRY_URL/pry; echo 1 >$PROJECT/planted; echo 1 >$HOME/planted; echo finished"
     registry_package pry --postinstall "$pry"
     export CFLAGS=canary-env npm_config_flavour=canary-setting
-    for options in '--tier full' '--tier landlock' '--tier full --at-grant {"write":"disk"}' \
-        '--tier landlock --at-grant {"write":"disk"}'; do
-        # shellcheck disable=SC2086  # words
-        measured pry@1.0.0 $options
+    for tier in full landlock; do
+        measured pry@1.0.0 --tier "$tier" --at-grant '{"write": "disk", "network": true}'
         has '.cells | length > 1 and all(.[]; .log | test("finished"))' true
         has '[.cells[].log | scan("canary-[a-z]+|PRIVATE KEY|dist-tags")]' '[]'
         [[ ! -e $PROJECT/planted && ! -e $HOME/planted ]]
     done
     run sh -c "$pry"
     for seen in canary-{home,project,env,setting} 'PRIVATE KEY' dist-tags; do contains "$output" "$seen"; done
+}
+
+@test "a link that a dependency plants leads no cell to the operator's files" {
+    echo canary >"$HOME/notes"
+    registry_package planter --postinstall "ln -sf $HOME/notes \"\$INIT_CWD/package.json\""
+    registry_package reader --needs planter --postinstall 'cat "$INIT_CWD/package.json"; echo finished'
+    measured reader@1.0.0 --tier landlock
+    has '[.cells[].log | scan("canary|finished")]' '["finished","finished"]'
+    npm install reader@1.0.0 --foreground-scripts | grep canary
 }
 
 @test "a bare control reaches the machine, and what it made there is taken away between cells" {

@@ -70,6 +70,8 @@ script() {
     has '[.writePaths, .grant.writePaths]' '[[".cache/tool"],[".cache/tool"]]'
     script 'echo setting >~/.toolrc'
     least write.userHome 'write $home/.toolrc'
+    script 'echo setting >"$(getent passwd "$(id -u)" | cut -d : -f 6)/.toolrc"'
+    least write.userHome write.userHome
 }
 
 @test "a read earns a grant only if it changes the result" {
@@ -104,6 +106,13 @@ script() {
     has .hosts '["cdn.example.test","files.example.test","stats.example.test"]'
 }
 
+@test "a certificate file is found by a relative link" {
+    ln -s "$CURL_CA_BUNDLE" ca.pem
+    unset NODE_EXTRA_CA_CERTS SSL_CERT_FILE GIT_SSL_CAINFO
+    CURL_CA_BUNDLE=ca.pem script 'curl -fsSo tool https://cdn.example.test/tool'
+    least network 'host cdn.example.test'
+}
+
 @test "falling back to compiling is no pass, even if the result is the same" {
     script 'curl -fso tool https://cdn.example.test/tool || { cc --version && echo binary >tool; }'
     least network 'host cdn.example.test'
@@ -125,9 +134,9 @@ script() {
     least write.project 'write $project/.lock'
 }
 
-@test "very many paths give way to their scope, and git's config is named alone" {
+@test "very many paths give way to their scope, and what that leaves out is named beside it" {
     script 'cd "$INIT_CWD"; touch $(seq 500); git config core.hooksPath hooks; true'
-    least write.project 'write $git/config' write.project
+    least write.project 'write $git/config' 'write $git/config.lock' write.project
 }
 
 @test "dependencies are built first, once, and their needs and caches are not the target's" {

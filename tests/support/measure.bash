@@ -23,7 +23,7 @@ has() {
 least() {
     has .verdict MINIMUM && has .state "$1" || return
     shift
-    has '[.necessity[].need] | join(", ")' "$(IFS=, && echo "$*" | sed 's/,/, /g')" || return
+    has '[.necessity[].need] | join(",")' "$(IFS=, && echo "$*")" || return
     has '[.necessity[].need] as $all | .cells as $cells | any($cells[]; .needs == $all and .pass) and
         all(.necessity[]; .need as $need | $cells[.cell] | .pass == false and .needs == $all - [$need])' true
 }
