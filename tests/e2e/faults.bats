@@ -11,9 +11,9 @@ setup() {
 }
 
 @test "an install survives each fault, at points spread over its length" {
-    local fault
+    local fault first=0
     for fault in kill-first kill-caller kill-all EIO ENOSPC; do
-        sweep check_install "$fault" 61 "$STOCKADE" install --jobs 1
+        FIRST=$((first += 19)) sweep check_install "$fault" 97 "$STOCKADE" install --jobs 1
     done
 }
 

@@ -2,7 +2,7 @@
 #
 #   faults_keep, faults_restore         save, and put back, $HOME, $TMPDIR and $PROJECT
 #   sweep CHECK FAULT STEP COMMAND...   tries every STEP-th point, and fails at the end with all that went wrong.
-#                                       With $POINTS, it starts at the first whose "CALL FILE" matches that pattern
+#                                       $FIRST is where it starts; $POINTS keeps those whose "CALL FILE" matches
 #
 # CHECK is a function that judges what the fault left, and mends it as the user's next run would. It gets the
 # command's exit status, and its output is in $SAID. A line that it prints is a failure.
@@ -42,9 +42,8 @@ sweep() (
     faults_restore
     _faults_inject "$fault" 0 "${@:4}" || fail 'it fails with no fault:' "$(<"$SAID")" || return
     mapfile -t points <"$BATS_TEST_TMPDIR/points"
-    point=$((1 + ${#fault} * 7 % step))
-    [[ -z ${POINTS:-} ]] || point=$(grep -nE -m 1 "$POINTS" "$BATS_TEST_TMPDIR/points" | cut -d : -f 1)
-    for (( ; point && point <= ${#points[@]}; point += step)); do
+    for point in $(grep -nE "${POINTS:-}" "$BATS_TEST_TMPDIR/points" |
+        awk -F : -v step="$step" -v first="${FIRST:-1}" 'NR % step == first % step { print $1 }'); do
         faults_restore
         status=0
         _faults_inject "$fault" "$point" "${@:4}" || status=$?
@@ -55,7 +54,7 @@ sweep() (
         printf '%s at point %d, %s: exit %d\n' "$fault" "$point" "${points[point - 1]//$BATS_TEST_TMPDIR/}" "$status"
         ((failed > 5)) || printf '%s\n' "$found" "$(sed 's/^/  | /' "$SAID")"
     done
-    ((step > 1)) || echo "# $BATS_TEST_DESCRIPTION: $fault at $tried points, of which $failed went wrong" >&3
+    [[ $BATS_TEST_FILENAME != */faults/* ]] || echo "# $BATS_TEST_DESCRIPTION: $fault at $tried of ${#points[@]} points; $failed went wrong" >&3
     ((tried && !failed))
 )
 
