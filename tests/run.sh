@@ -9,7 +9,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 [[ ! -d .cache/node/bin ]] || PATH=$PWD/.cache/node/bin:$PATH
-((EUID == 0)) || exec sudo env "PATH=$PATH" "JOBS=${JOBS:-}" "EVIDENCE=${EVIDENCE:-}" tests/run.sh "$@"
+((EUID == 0)) || exec sudo env "PATH=$PATH" "JOBS=${JOBS:-}" "EVIDENCE=${EVIDENCE:-}" \
+    "POINTS=${POINTS:-}" tests/run.sh "$@"
 
 tiers=landlock users=root build=plain matrix='' filter=''
 while [[ ${1:-} == --* ]]; do

@@ -46,7 +46,7 @@ every() {
     FINDING=$(finding)
     contains "$FINDING" 'project/made'
     for fault; do
-        sweep check_slice "$fault" "${STEP:-1}" "$STOCKADE" corpus run --no-screen || status=1
+        sweep check_slice "$fault" 1 "$STOCKADE" corpus run --no-screen || status=1
     done
     return "$status"
 }
