@@ -16,6 +16,7 @@ WORK=$(mktemp -d /tmp/stockade-bench.XXXXXX)
 [[ ! -d $REPO/.cache/node/bin ]] || PATH=$REPO/.cache/node/bin:$PATH
 export REPO WORK STOCKADE=$REPO/build/stockade TIERS=${TIERS:-landlock full} HOME=$WORK/home TMPDIR=$WORK/tmp
 unset XDG_STATE_HOME XDG_CACHE_HOME XDG_CONFIG_HOME {http,https,no}_proxy {HTTP,HTTPS,NO}_PROXY
+unset NODE_OPTIONS NODE_EXTRA_CA_CERTS # either slows every start of Node
 mkdir "$HOME" "$TMPDIR"
 cd "$WORK" || exit
 

@@ -4,6 +4,7 @@
 #include "base/str.h"
 
 #include <fnmatch.h>
+#include <string.h>
 
 /* Not all of /usr: /usr/src often holds the project, and /usr/local/etc an npmrc. */
 static const char *const readable[] = {
@@ -93,8 +94,6 @@ void profile_add_rules(struct jail_plan *plan)
         jail_plan_add(plan, JAIL_READ, descriptions[i]);
     for (size_t i = 0; i < COUNT_OF(devices); i++)
         jail_plan_add(plan, JAIL_READ, devices[i]);
-    /* git asks access(2) first, and dies if the file then does not open. */
-    jail_plan_substitute_for(plan, "git", "/etc/gitconfig", "");
     /* Even a grant of the whole disk gives no other process, disk device or kernel setting. */
     jail_plan_add(plan, JAIL_SEAL, "/proc");
     jail_plan_add(plan, JAIL_HIDE, "/dev");
@@ -125,6 +124,11 @@ bool profile_is_routine(const char *path)
         if (fnmatch(routine[i], path, 0) == 0)
             return true;
     return false;
+}
+
+bool profile_is_blank(const char *path)
+{
+    return strstr(path, "/etc/") && !path_below(path, "/etc/ssl") && profile_is_routine(path);
 }
 
 bool profile_serves_proc(const char *path)

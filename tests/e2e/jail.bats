@@ -49,6 +49,12 @@ gone() {
     same "$output" $'piped true\ntrue'
 }
 
+@test "the system's settings read as empty, and are not reported" {
+    [[ -s /etc/profile ]]
+    run -0 jailed 'test -r /etc/profile; cat /etc/profile'
+    same "$output" ''
+}
+
 @test "standard input, both outputs and /dev/stderr are relayed, whole" {
     head -c 1000000 /dev/urandom >big
     "$STOCKADE" run -- sh -c 'cat; echo late >/dev/stderr' <big >copy 2>errors
