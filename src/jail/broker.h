@@ -9,6 +9,15 @@
 #include "jail/landlock.h"
 #include "jail/notice.h"
 
+#include <sys/un.h>
+
+/* A unix socket that the script listens on. */
+struct own_socket {
+    ino_t socket;
+    struct stat file;
+    struct sockaddr_un address; /* as the script gave it */
+};
+
 struct broker {
     const struct jail_plan *plan;
     const struct jail_command *command;
@@ -17,12 +26,15 @@ struct broker {
     struct landlock landlock;
     char *private_dir;   /* SCRATCH/jail, made when first needed */
     struct strv parents; /* directories that the script made on the way to a granted path */
+    struct own_socket *sockets;
+    size_t socket_count;
     size_t shadows_made, shadows_live;
 };
 
-/* A handler returns the call's result, or a negated errno, or this: the kernel is to make the call. */
+/* A handler returns the call's result, or a negated errno, or one of these. */
 enum {
-    REPLY_CONTINUE = -0x10000,
+    REPLY_CONTINUE = -0x10000, /* the kernel is to make the call */
+    REPLY_NOT_OURS = -0x10001,
 };
 
 typedef int broker_handler(struct broker *broker, const struct notice *notice);
@@ -59,6 +71,9 @@ broker_handler broker_utimensat; /* utimensat(dir, path, times, flags) */
 broker_handler broker_utimes;    /* futimesat(dir, path, times) */
 broker_handler broker_utime;     /* (dir, path, utimbuf) */
 broker_handler broker_truncate;  /* (dir, path, length) */
+
+/* broker_sockets.c. Any socket call; it takes only those on the script's own unix sockets. */
+broker_handler broker_socket;
 
 /* broker_processes.c */
 broker_handler broker_kill;        /* kill(pid) */

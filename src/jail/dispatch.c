@@ -129,7 +129,10 @@ void dispatch_call(struct broker *broker, struct net *net, const struct notice *
     const bool lax = lax_applies(broker->plan, broker->result);
     for (size_t i = 0; i < COUNT_OF(socket_calls); i++) {
         if (socket_calls[i] == notice->call) {
-            if (!lax || !lax_socket_call(net, notice))
+            const int reply = lax ? REPLY_NOT_OURS : broker_socket(broker, notice);
+            if (reply != REPLY_NOT_OURS)
+                notice_answer(notice, reply);
+            else if (!lax || !lax_socket_call(net, notice))
                 net_handle(net, notice);
             return;
         }

@@ -126,7 +126,7 @@ static const struct filter_row filter_rows[] = {
 
     /* Sockets: the supervisor makes them. A datagram pair could send to any unix socket by its address. */
     {.calls = "socketpair", .tests = {INT_IS(0, AF_UNIX), MASKED(1, 0xf, SOCK_STREAM, SOCK_SEQPACKET)}},
-    {.calls = "recvmmsg shutdown"},
+    {.calls = "recvmmsg shutdown accept accept4"},
     {.calls = "recvfrom", .tests = {IS_NULL(4)}},
     {.calls = "sendto", .tests = {IS_NULL(4), LACKS(3, MSG_FASTOPEN)}},
     {.calls = "sendmmsg", .tests = {LACKS(3, MSG_FASTOPEN)}},

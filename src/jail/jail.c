@@ -47,6 +47,7 @@ static void close_jail(struct jail *jail)
     landlock_free(&jail->broker.landlock);
     rules_free(&jail->broker.rules);
     strv_free(&jail->broker.parents);
+    free(jail->broker.sockets);
     jail_plan_free(&jail->plan);
 }
 

@@ -60,8 +60,7 @@ static int refuse_unix(struct net *net, const struct given *given)
     return EACCES;
 }
 
-/* Writes a value and its length, as getsockname and getsockopt do. Returns 0 or an errno. */
-static int write_sized(const struct notice *notice, int argument, const void *value, socklen_t length)
+int net_write_sized(const struct notice *notice, int argument, const void *value, socklen_t length)
 {
     socklen_t room;
     return notice_read(notice, notice->args[argument + 1], &room, sizeof room) &&
@@ -133,6 +132,12 @@ static void on_bind(struct net *net, const struct notice *notice)
     notice_answer(notice, find_emulated(net, notice) ? 0 : -EACCES);
 }
 
+static void on_listen(struct net *net, const struct notice *notice)
+{
+    jail_events_add(&net->result->denials, JAIL_ACTION_CONNECT, "listen://");
+    notice_answer(notice, -EACCES);
+}
+
 static void on_name(struct net *net, const struct notice *notice)
 {
     const struct net_socket *socket = find_emulated(net, notice);
@@ -143,7 +148,7 @@ static void on_name(struct net *net, const struct notice *notice)
     const bool of_peer = notice->call == SYS_getpeername;
     if (socket->family == AF_NETLINK) {
         const struct sockaddr_nl name = {.nl_family = AF_NETLINK, .nl_pid = of_peer ? 0 : NET_NETLINK_PORT};
-        notice_answer(notice, -write_sized(notice, 1, &name, sizeof name));
+        notice_answer(notice, -net_write_sized(notice, 1, &name, sizeof name));
         return;
     }
     const struct address own =
@@ -151,8 +156,9 @@ static void on_name(struct net *net, const struct notice *notice)
     const uint16_t port = of_peer ? socket->peer_port : (uint16_t)(FIRST_LOCAL_PORT + socket->slot);
     union socket_address name;
     const socklen_t length = address_to_socket(of_peer ? &socket->peer : &own, port, socket->family, &name);
-    notice_answer(notice, of_peer && socket->state != NET_CONNECTED ? -ENOTCONN
-                                                                    : -write_sized(notice, 1, &name, length));
+    notice_answer(notice, of_peer && socket->state != NET_CONNECTED
+                              ? -ENOTCONN
+                              : -net_write_sized(notice, 1, &name, length));
 }
 
 static void on_getsockopt(struct net *net, const struct notice *notice)
@@ -160,7 +166,7 @@ static void on_getsockopt(struct net *net, const struct notice *notice)
     const bool wants_error = (int)notice->args[1] == SOL_SOCKET && (int)notice->args[2] == SO_ERROR;
     const struct net_socket *socket = wants_error ? find_emulated(net, notice) : NULL;
     if (socket && socket->failure)
-        notice_answer(notice, -write_sized(notice, 3, &socket->failure, sizeof socket->failure));
+        notice_answer(notice, -net_write_sized(notice, 3, &socket->failure, sizeof socket->failure));
     else
         notice_continue(notice);
 }
@@ -240,7 +246,7 @@ void net_handle(struct net *net, const struct notice *notice)
         {SYS_socket, on_socket},         {SYS_connect, on_connect},  {SYS_bind, on_bind},
         {SYS_getsockname, on_name},      {SYS_getpeername, on_name}, {SYS_getsockopt, on_getsockopt},
         {SYS_setsockopt, on_setsockopt}, {SYS_sendto, on_sendto},    {SYS_recvfrom, on_receive},
-        {SYS_recvmsg, on_receive},
+        {SYS_recvmsg, on_receive},       {SYS_listen, on_listen},
     };
     for (size_t i = 0; i < COUNT_OF(handlers); i++) {
         if (handlers[i].call == notice->call) {

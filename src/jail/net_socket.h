@@ -61,6 +61,9 @@ void net_step(struct net *net, struct net_socket *socket);
 void net_await(const struct net *net, const struct net_socket *socket, struct pollfd wanted);
 void net_deny(struct net *net, const char *scheme, const struct endpoint *target);
 
+/* net_calls.c. Writes a value and its length, as getsockname and getsockopt do. Returns 0 or an errno. */
+int net_write_sized(const struct notice *notice, int argument, const void *value, socklen_t length);
+
 /* net_stream.c. A step returns false when the socket is finished. */
 bool net_stream_prepare(int ours, int theirs);
 /* The O_ flags of one of the thread's descriptors. */

@@ -181,6 +181,20 @@ python() {
     sh -c "$listen"
     run -1 stockade run --host granted.test -- sh -c "$listen"
     contains "$output" PermissionError
+    contains "$output" listen://
+}
+
+@test "a script's processes talk over a unix socket of their own" {
+    TMPDIR=/tmp run -0 stockade run -- node -e '
+        const name = `${os.tmpdir()}/ipc`;
+        const server = net.createServer((peer) => peer.end("over ipc") && server.close());
+        server.listen(name, () => net.connect(name).pipe(process.stdout));'
+    same "$output" 'over ipc'
+    TMPDIR=/tmp run -0 stockade run -- python3 -Ic \
+        'import multiprocessing as m; print(m.get_context("forkserver").Pool(1).map(abs, [-1]))'
+    same "$output" '[1]'
+    run -1 stockade run -- node -e 'net.createServer().listen("ipc")'
+    contains "$output" "denied write to $PWD/ipc"
 }
 
 @test "another site at the granted host's address is not reached by its server name" {
