@@ -61,8 +61,8 @@ char *chat_body(json_t *request, int64_t output)
 static int64_t read_count(const json_t *usage, const char *key)
 {
     const json_t *value = json_object_get(usage, key);
-    const double number = json_real_value(value);
-    if (!json_is_real(value) || number < 0)
+    const double number = json_number_value(value);
+    if (!json_is_number(value) || number < 0)
         return BUDGET_NOT_A_COUNT;
     if (number >= 0x1p53)
         return INT64_MAX;
@@ -134,8 +134,10 @@ bool chat_parse(const char *bytes, size_t length, struct chat_reply *reply, stru
 {
     *reply = (struct chat_reply){0};
     json_error_t cause;
-    /* As reals, so that a count too large for an integer is still seen as that. */
-    auto_json json_t *body = json_loadb(bytes, length, JSON_DECODE_INT_AS_REAL, &cause);
+    auto_json json_t *body = json_loadb(bytes, length, 0, &cause);
+    /* A count that is too large for an integer must still be seen, as a violation. */
+    if (!body && json_error_code(&cause) == json_error_numeric_overflow)
+        body = json_loadb(bytes, length, JSON_DECODE_INT_AS_REAL, &cause);
     if (!body)
         return error_set(err, "it is not JSON that can be read (line %d, column %d)", cause.line,
                          cause.column);

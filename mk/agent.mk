@@ -1,0 +1,6 @@
+# The example manifest of docs/agent.md. mk/manual.mk uninstalls its directory.
+
+.PHONY: install-agent
+install: install-agent
+install-agent:
+	install -D -m 644 examples/triage/tools.json "$(SHARE)/stockade/triage/tools.json"
