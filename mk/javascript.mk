@@ -9,7 +9,7 @@ JS_NODE := NODE_PATH=$(JS_TOOLS) .cache/node-recent/bin/node
 
 .PHONY: lint-javascript
 lint: lint-javascript
-lint-javascript:
+lint-javascript: downloads
 	@$(JS_NODE) $(JS_TOOLS)/eslint/bin/eslint.js --config tests/tools/eslint.config.js --max-warnings 0 $(JS_FILES)
 	@$(JS_NODE) $(JS_TOOLS)/typescript/bin/tsc --noEmit --allowJs --checkJs --strict --skipLibCheck \
 		--module nodenext --target es2023 --lib es2023 --typeRoots $(JS_TOOLS)/@types --types node \

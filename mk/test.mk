@@ -1,25 +1,29 @@
 # The test suites. CONTRIBUTING.md says what belongs in each.
 
 SANITIZED := $(BUILD)/asan
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE := -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*/*_test.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 # Small programs that the end-to-end tests run inside the jail. They are never sanitized.
 TEST_PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/bin/%,$(wildcard tests/programs/*.c))
 
-.PHONY: check check-slow sanitized test-build test-programs unit
+.PHONY: check check-slow downloads sanitized test-build test-programs unit
 check:
-	@scripts/setup.sh check
-	@$(MAKE) -j$(JOBS) WERROR=-Werror test-build test-programs lint
-	@$(MAKE) -j$(JOBS) WERROR=-Werror sanitized dist
-	@$(MAKE) -j$(JOBS) -O unit
+	@scripts/setup.sh check --packages-only
+	@$(MAKE) -j$$(($(JOBS) + 1)) WERROR=-Werror downloads test-build test-programs lint sanitized
+	@$(MAKE) -j$(JOBS) WERROR=-Werror dist
 	@$(MAKE) -j$(JOBS) -O BUILD=$(SANITIZED) CFLAGS="$(SANITIZE)" unit fuzz-short
 	@tests/run.sh --matrix $(wildcard tests/real/*.bats tests/e2e/*.bats tests/cli/*.bats)
+
+# A job of its own, so that the network's delays pass while the compiler works.
+downloads:
+	@scripts/setup.sh check
 
 check-slow:
 	@scripts/setup.sh check
 	@$(MAKE) -j$(JOBS) all test-programs dist
-	@tests/run.sh --tier full,landlock --user root,ordinary $(wildcard tests/real/*.bats tests/slow/*.bats)
+	@$(MAKE) -j$(JOBS) -O unit
+	@tests/run.sh --tier full,landlock --user root,ordinary $(wildcard tests/real/*.bats tests/slow/*.bats tests/e2e/*.bats)
 
 sanitized:
 	@$(MAKE) BUILD=$(SANITIZED) CFLAGS="$(SANITIZE)" test-build

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs what `make demo` or `make check` needs and this machine lacks, and says what that is.
+# setup.sh build|demo|check|bench [--packages-only]
+# Installs what that needs and this machine lacks, and says what it installs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -20,6 +21,8 @@ if ((${#missing[@]})); then
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
 fi
+
+[[ ${2:-} != --packages-only ]] || exit 0
 
 # Each executable of scripts/setup.d/ prepares one more thing under .cache/, once.
 for step in scripts/setup.d/*.sh; do

@@ -25,11 +25,12 @@ while [[ ${1:-} == --* ]]; do
     shift
 done
 
-# Prints "TIER USER BUILD" for each run of a file. In the matrix every pair of the three meets once.
+# Prints "TIER USER BUILD" for each run of a file. For containment, every pair of the three meets once.
 configurations() {
     case $matrix:$1 in
-    yes:tests/e2e/*) printf '%s\n' 'landlock root plain' 'full ordinary plain' \
-        'full root sanitized' 'landlock ordinary sanitized' ;;
+    yes:tests/e2e/jail.bats | yes:tests/e2e/canaries.bats) printf '%s\n' 'landlock root plain' \
+        'full ordinary plain' 'full root sanitized' 'landlock ordinary sanitized' ;;
+    yes:tests/e2e/*) printf '%s\n' 'full root plain' 'landlock ordinary sanitized' ;;
     yes:tests/real/*) printf '%s\n' 'landlock ordinary plain' 'full root plain' ;;
     yes:*) echo 'landlock ordinary sanitized' ;;
     *) for tier in ${tiers//,/ }; do for user in ${users//,/ }; do echo "$tier $user $build"; done; done ;;
