@@ -224,6 +224,17 @@ static bool run_own(struct build_session *session, const struct own_terms *terms
     return run_own_package(session, terms, &digest, &tree->packages[0], err);
 }
 
+/* Node is looked for only if some addon depends on its version. */
+static void check_abis(struct build_session *session, struct phase *phase)
+{
+    for (size_t i = 0; i < phase->count; i++) {
+        if (phase->jobs[i].abi) {
+            open_site(session);
+            job_check_abi(&phase->jobs[i]);
+        }
+    }
+}
+
 static void say_result(const struct build_session *session, struct build_report *report,
                        const struct strv *notices)
 {
@@ -252,6 +263,7 @@ static int run_phase(struct build_session *session, const struct strv *only, enu
     if (!tree_read(session->project, &session->tree_options, &session->tree, err) ||
         !phase_plan(&phase, &session->tree, &session->terms, only, err))
         return -1;
+    check_abis(session, &phase);
     strv_add_all(&notices, &session->tree.warnings);
     const bool guarded = bins_guard(&session->tree, &notices, err);
     strv_foreach (notice, &notices)

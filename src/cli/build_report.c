@@ -8,6 +8,7 @@
 #include "cli/say.h"
 #include "cli/traffic.h"
 #include "jail/limits.h"
+#include "npm/cache.h"
 #include "npm/manager.h"
 
 #include <inttypes.h>
@@ -85,6 +86,8 @@ static json_t *entry_of(const struct job *job, const json_t *denials)
         json_object_set_new(entry, "milliseconds", json_integer(result->milliseconds));
     if (ran(job) && went_wrong(job))
         json_object_set_new(entry, "exit", json_integer(result->status));
+    if (json_object_size(job->cache))
+        json_object_set(entry, "cache", job->cache);
     if (is_removed(job))
         json_object_set_new(entry, "removed", json_true());
     return entry;
@@ -97,8 +100,11 @@ static void say_headline(const struct job *job, const char *label)
     const char *source = decision_source(&job->decision);
     if (job->status == JOB_BUILT) {
         auto_free char *grant = str_equal(source, "none") ? str_copy("") : str_format(" (grant: %s)", source);
-        say(SAY_GOOD, "%s %s in %.1f s%s", status, label, (double)job->outcome.result.milliseconds / 1000,
-            grant);
+        if (cache_report_is(job->cache, "replayed"))
+            say(SAY_GOOD, "%s %s from the cache%s", status, label, grant);
+        else
+            say(SAY_GOOD, "%s %s in %.1f s%s", status, label, (double)job->outcome.result.milliseconds / 1000,
+                grant);
     } else if (job->status == JOB_ADOPTED && ran(job)) {
         say(SAY_WARNING, "%s %s: it looks built already, and its %s script cannot run again", status, label,
             job->outcome.step);
@@ -144,6 +150,8 @@ static void tell(void *context, const struct job *job)
     say_headline(job, label);
     strv_foreach (notice, &job->decision.notices)
         say(SAY_WARNING, "  %s", notice);
+    if (json_text(job->cache, "damaged"))
+        say(SAY_WARNING, "  A damaged entry of the cache was removed: %s.", json_text(job->cache, "damaged"));
     if (went_wrong(job))
         say_output(result);
     const json_t *dropped = job->outcome.changes;

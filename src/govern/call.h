@@ -19,10 +19,18 @@ struct call_hooks {
     /* The staged paths are locked. False skips the call: say, another process has done the work meanwhile. */
     bool (*wanted)(void *context);
     /*
+     * The intent is signed and the stage has begun. The hook may make the call's changes there itself, and
+     * set `origin` to a new reference that tells the record where they are from: no step then runs, and all
+     * else goes on as after a success. False refuses the call.
+     */
+    bool (*replay)(void *context, struct stage *stage, json_t **origin, struct error *err);
+    /*
      * Every step has succeeded and all are dead. False rolls the call back. The hook may set `note` to a new
      * reference, which goes in the stage's marker.
      */
     bool (*accept)(void *context, const struct jail_result *result, json_t **note);
+    /* What it left has passed the stage's checks, and is about to be signed. False rejects it. */
+    bool (*sealed)(void *context, struct stage *stage, const json_t *changes, struct error *err);
     /* The pool is full, and the call is about to wait. */
     void (*waiting)(void *context);
     void *context;

@@ -156,7 +156,9 @@ static bool publish(const struct road *road, const json_t *note, struct error *e
 {
     auto_free char *store = store_path(road->invocation->places, road->invocation->id, STORE_OUTPUTS);
     auto_json json_t *changes = stage_seal(road->stage, note, err);
-    if (!changes || (road->transfer && !transfer_seal(road->transfer, store, err)))
+    const struct call_hooks *hooks = &road->call->hooks;
+    if (!changes || (road->transfer && !transfer_seal(road->transfer, store, err)) ||
+        (hooks->sealed && !hooks->sealed(hooks->context, road->stage, changes, err)))
         return reject(road, err);
     if (!sign_seal(road, changes, err)) {
         undo(road, OUTCOME_REJECTED, err);
@@ -179,7 +181,9 @@ static bool dispatch(const struct road *road, struct error *err)
                                         .work = road->transfer ? road->transfer->work_path : NULL};
     if (!worker_prepare(&worker, road->stage, err))
         return false;
-    if (!worker_run(&worker, road->outcome, err)) {
+    const struct call_hooks *hooks = &road->call->hooks;
+    if ((hooks->replay && !hooks->replay(hooks->context, road->stage, &road->outcome->replayed, err)) ||
+        (!road->outcome->replayed && !worker_run(&worker, road->outcome, err))) {
         if (err->kind != ERROR_UNRESOLVED) {
             undo(road, OUTCOME_REFUSED, err);
             return false;
@@ -188,7 +192,6 @@ static bool dispatch(const struct road *road, struct error *err)
         return give_up(road, err);
     }
     const struct jail_result *result = &road->outcome->result;
-    const struct call_hooks *hooks = &road->call->hooks;
     auto_json json_t *note = NULL;
     if (result->end != JAIL_EXITED || result->status != 0)
         return undo(road, OUTCOME_FAILED, err);

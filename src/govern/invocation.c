@@ -290,3 +290,33 @@ const json_t *invocation_recorded(const struct invocation *invocation)
 {
     return invocation->recorded;
 }
+
+const struct settings *invocation_settings(const struct invocation *invocation)
+{
+    return &invocation->settings;
+}
+
+/* No record of a journal looks like this: those are JSON. */
+static char *statement(const char *purpose, const char *bytes, size_t length)
+{
+    return str_format("%s %s", purpose, hash_bytes(bytes, length).hex);
+}
+
+struct signature invocation_sign(const struct invocation *invocation, const char *purpose, const char *bytes,
+                                 size_t length)
+{
+    auto_free char *text = statement(purpose, bytes, length);
+    return key_sign(&invocation->key, text, strlen(text));
+}
+
+bool invocation_verify(const struct invocation *invocation, const char *purpose,
+                       const struct signature *signature, const char *bytes, size_t length)
+{
+    auto_free char *text = statement(purpose, bytes, length);
+    return key_verify(&invocation->key.public, signature, text, strlen(text));
+}
+
+struct hash invocation_digest(const struct invocation *invocation, const struct buffer *bytes)
+{
+    return key_digest(&invocation->key, bytes);
+}

@@ -6,9 +6,11 @@
 
 #include "base/json.h"
 #include "base/places.h"
+#include "evidence/key.h"
 #include "jail/plan.h"
 
 struct approver;
+struct settings;
 
 struct invocation_request {
     const char *command;        /* "run", "build" */
@@ -52,3 +54,12 @@ bool invocation_record(struct invocation *invocation, const char *type, const js
  */
 bool invocation_consent(struct invocation *invocation, const json_t *question, bool *given,
                         struct error *err);
+
+const struct settings *invocation_settings(const struct invocation *invocation);
+/* The user's key, for what is kept outside the journal. A signature holds for its `purpose` alone. */
+struct signature invocation_sign(const struct invocation *invocation, const char *purpose, const char *bytes,
+                                 size_t length);
+bool invocation_verify(const struct invocation *invocation, const char *purpose,
+                       const struct signature *signature, const char *bytes, size_t length);
+/* As key_digest. */
+struct hash invocation_digest(const struct invocation *invocation, const struct buffer *bytes);

@@ -9,6 +9,7 @@ void outcome_free(struct outcome *outcome)
     free(outcome->reason);
     jail_result_free(&outcome->result);
     json_decref(outcome->changes);
+    json_decref(outcome->replayed);
     *outcome = (struct outcome){0};
 }
 

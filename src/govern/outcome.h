@@ -19,6 +19,7 @@ struct outcome {
     char *reason;              /* or NULL */
     struct jail_result result; /* of all the steps together */
     json_t *changes;           /* NULL, or what was published, in stage_seal's form */
+    json_t *replayed;          /* NULL, or the origin from call_hooks.replay. It is not sent through a pipe */
 };
 
 #define auto_outcome AUTO(outcome_free)

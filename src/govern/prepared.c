@@ -165,6 +165,8 @@ json_t *prepared_result(const struct invocation *invocation, const struct call *
                                json_pack("{ss si sI so}", "end", jail_end_name(result->end), "exit",
                                          result->status, "milliseconds", (json_int_t)result->milliseconds,
                                          "layers", json_from_strv(&result->layers)));
+    if (outcome->replayed)
+        json_object_set(fields, "replayed", outcome->replayed);
     if (result->denials.overflowed)
         json_object_set_new(fields, "moreDenied", json_true());
     json_object_update_new(fields, prepared_mask(invocation, call, told));

@@ -10,6 +10,7 @@ enum {
     SETTINGS_VERSION = 1,
     LEAST_DEFAULT_WORKERS = 16,
     DEFAULT_APPROVAL_SECONDS = 300,
+    DEFAULT_CACHE_BYTES = 1 << 30,
     MOST_COUNT = 100000,
     LEAST_MEMORY = 1 << 20,
 };
@@ -59,6 +60,7 @@ static bool read_member(const char *section, const char *name, const json_t *val
         {"call", "memory", &settings->call.memory_bytes, true},
         {"call", "cpus", &settings->call.cpus, false},
         {"approval", "seconds", &settings->approval_seconds, false},
+        {"cache", "size", &settings->cache_bytes, true},
     };
     if (str_equal(section, "pool") && str_equal(name, "cgroup")) {
         settings->cgroup = str_copy(json_string_value(value));
@@ -126,7 +128,8 @@ static void complete(struct settings *settings)
 
 bool settings_from_json(const char *name, json_t *json, struct settings *settings, struct error *err)
 {
-    *settings = (struct settings){.approval_seconds = DEFAULT_APPROVAL_SECONDS};
+    *settings =
+        (struct settings){.approval_seconds = DEFAULT_APPROVAL_SECONDS, .cache_bytes = DEFAULT_CACHE_BYTES};
     if (json && !read_sections(json, settings, err))
         return error_wrap(err, "%s", name);
     complete(settings);

@@ -16,6 +16,7 @@ struct settings {
     struct share pool; /* for all the user's calls together */
     struct share call; /* for a call that names none of its own */
     uint64_t approval_seconds;
+    uint64_t cache_bytes;
     char *cgroup; /* a delegated cgroup's directory, or NULL to look for one */
 };
 

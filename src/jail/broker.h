@@ -51,6 +51,7 @@ static inline int broker_reply(int result)
 broker_handler broker_open;    /* openat(dir, path, flags, mode) */
 broker_handler broker_execute; /* execveat(dir, path, -, -, flags) */
 broker_handler broker_access;  /* faccessat2(dir, path, mode, flags) */
+broker_handler broker_chdir;   /* (dir, path) */
 broker_handler broker_stat;    /* fstatat(dir, path, buffer, flags) */
 broker_handler broker_statx;   /* statx(dir, path, flags, mask, buffer) */
 

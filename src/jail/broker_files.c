@@ -136,12 +136,21 @@ static int open_place(struct broker *broker, const struct notice *notice, struct
     return open_to_read(broker, notice, place, flags);
 }
 
+/* For a call that only looks at a name, and that the kernel answers. */
+static int pass_on(struct broker *broker, const struct notice *notice, uint64_t at_flags)
+{
+    struct place place;
+    if (broker->plan->traced)
+        place_find(&place, broker, notice, 0, place_flags_from(at_flags) & PLACE_FOLLOW);
+    return REPLY_CONTINUE;
+}
+
 int broker_open(struct broker *broker, const struct notice *notice)
 {
     /* Flags and mode are in registers, which cannot change: what is refused for them stays refused. */
     const int flags = (int)notice->args[2];
     if (flags & O_PATH)
-        return REPLY_CONTINUE;
+        return pass_on(broker, notice, flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0);
     /* Landlock sees no access in the first, and below ABI 3 no write in the second. */
     if ((flags & O_ACCMODE) == O_ACCMODE || ((flags & O_TRUNC) && !(flags & O_ACCMODE)))
         return -EACCES;
@@ -175,7 +184,7 @@ int broker_access(struct broker *broker, const struct notice *notice)
 {
     const int mode = (int)notice->args[2];
     if (!(mode & W_OK) && !broker->shadows_live)
-        return REPLY_CONTINUE;
+        return pass_on(broker, notice, notice->args[3]);
     struct place place;
     const int failure = place_find(&place, broker, notice, 0, place_flags_from(notice->args[3]));
     if (failure || place.is_nameless || place.rights.is_device || !((mode & W_OK) || place.rights.is_private))
@@ -189,11 +198,16 @@ int broker_access(struct broker *broker, const struct notice *notice)
     return broker_reply(fd < 0 ? -1 : faccessat(fd, "", mode, AT_EMPTY_PATH | AT_EACCESS));
 }
 
+int broker_chdir(struct broker *broker, const struct notice *notice)
+{
+    return pass_on(broker, notice, 0);
+}
+
 /* The shadow that a call looks at, or -1. */
 static int open_shadow(struct broker *broker, const struct notice *notice, uint64_t flags)
 {
     struct place place;
-    if (!broker->shadows_live ||
+    if (!(broker->shadows_live || broker->plan->traced) ||
         place_find(&place, broker, notice, 0, place_flags_from(flags) & PLACE_FOLLOW) ||
         !place.rights.is_private)
         return -1;

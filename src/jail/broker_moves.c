@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "jail/shadow.h"
+#include "jail/trace.h"
 #include "jail/witness.h"
 
 #include <stdio.h>
@@ -97,6 +98,8 @@ int broker_link(struct broker *broker, const struct notice *notice)
     if (!may_land(broker, &move.to, move.from.is_nameless ? S_IFREG : move.from.type))
         return witness_denial(broker, &move.to, JAIL_ACTION_WRITE);
     witness_use(broker, &move.to, JAIL_ACTION_WRITE);
+    if (move.from.rights.read)
+        trace_note(broker, move.from.path, true);
     if (move.from.is_nameless || kernel_can(&move))
         return REPLY_CONTINUE;
     if (!move.from.rights.write)

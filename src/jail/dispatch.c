@@ -29,6 +29,7 @@ static const struct brokered_call brokered[] = {
     {SYS_execveat, broker_execute, {A, B, C, D, E}},
     {SYS_faccessat, broker_access, {A, B, C}},
     {SYS_faccessat2, broker_access, {A, B, C, D}},
+    {SYS_chdir, broker_chdir, {CWD, A}},
     {SYS_mkdirat, broker_mkdir, {A, B, C}},
     {SYS_mknodat, broker_mknod, {A, B, C}},
     {SYS_symlinkat, broker_symlink, {A, B, C}},

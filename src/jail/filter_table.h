@@ -75,9 +75,9 @@ static const struct filter_row filter_rows[] = {
                       FICLONE, FS_IOC_FIEMAP, FS_IOC_GETFLAGS)}},
 
     /* Looking at names, which Landlock does not govern either. */
-    {.calls = "getcwd chdir fchdir umask readlink readlinkat statfs getxattr lgetxattr fgetxattr listxattr "
+    {.calls = "getcwd fchdir umask readlink readlinkat statfs getxattr lgetxattr fgetxattr listxattr "
               "llistxattr flistxattr"},
-    {.calls = "stat lstat newfstatat statx", .unless = FILTER_TRAP_LOOKUPS},
+    {.calls = "stat lstat newfstatat statx chdir", .unless = FILTER_TRAP_LOOKUPS},
     {.calls = "access", .tests = {LACKS(1, W_OK)}, .unless = FILTER_TRAP_LOOKUPS},
     {.calls = "faccessat faccessat2", .tests = {LACKS(2, W_OK)}, .unless = FILTER_TRAP_LOOKUPS},
 

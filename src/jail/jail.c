@@ -94,8 +94,9 @@ static bool start(struct jail *jail, struct error *err)
         .limits = &jail->plan.limits,
         .rules = &broker->rules,
         .landlock = &broker->landlock,
-        .filter_options = (shadow_is_possible(&broker->rules) ? FILTER_TRAP_LOOKUPS : 0) |
-                          (signals_escape ? FILTER_TRAP_SIGNALS : 0),
+        .filter_options =
+            (jail->plan.traced || shadow_is_possible(&broker->rules) ? FILTER_TRAP_LOOKUPS : 0) |
+            (signals_escape ? FILTER_TRAP_SIGNALS : 0),
         .streams = &jail->streams,
         .cgroup = cgroup,
     };

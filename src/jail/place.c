@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "jail/shadow.h"
+#include "jail/trace.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -138,10 +139,12 @@ static int walk(struct place *place, struct broker *broker, const struct notice 
         const size_t length = strcspn(name, "/");
         if (place->type != S_IFDIR)
             return place->type ? -ENOTDIR : -ENOENT;
-        if (length == 2 && name[0] == '.' && name[1] == '.')
+        if (length == 2 && name[0] == '.' && name[1] == '.') {
+            trace_note(broker, place->path, false);
             go_up(place->path);
-        else if (length != 1 || name[0] != '.')
+        } else if (length != 1 || name[0] != '.') {
             failure = append(place->path, name, length);
+        }
         name += length;
         shadow_prepare(broker, place->path);
         if (!failure)
@@ -151,6 +154,7 @@ static int walk(struct place *place, struct broker *broker, const struct notice 
             return name[0] && name[1] ? append(place->path, name + 1, strlen(name + 1)) : 0;
         }
         if (!failure && place->type == S_IFLNK && ((flags & PLACE_FOLLOW) || *name)) {
+            trace_note(broker, place->path, false);
             failure = ++links > MOST_LINKS ? -ELOOP : follow(place, broker, backing, rest, name);
             name = rest;
         }
@@ -208,6 +212,8 @@ int place_find(struct place *place, struct broker *broker, const struct notice *
     if (!failure && !place->is_nameless &&
         !find_directly(place, broker, rest, names_directory ? PLACE_FOLLOW : flags))
         failure = walk(place, broker, notice, rest, flags);
+    if (!place->is_nameless)
+        trace_note(broker, place->path, false);
     if (failure)
         return failure;
     if (names_directory && place->type && place->type != S_IFDIR)

@@ -29,6 +29,7 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
     *copy = (struct jail_plan){.limits = plan->limits,
                                .policy = plan->policy,
                                .watches_writes = plan->watches_writes,
+                               .traced = plan->traced,
                                .network.any_public_host = plan->network.any_public_host};
     for (size_t i = 0; i < plan->rule_count; i++)
         jail_plan_bind(copy, plan->rules[i].access, plan->rules[i].path, plan->rules[i].source);

@@ -89,6 +89,7 @@ struct jail_plan {
     bool watches_writes; /* so is every other permitted write */
     /* Denials of exactly these paths are routine probes: they are answered with ENOENT, and not reported. */
     struct strv quiet;
+    bool traced; /* fill in jail_result.trace: the supervisor then sees each stat too */
 };
 
 #define auto_jail_plan AUTO(jail_plan_free)

@@ -18,6 +18,7 @@ void jail_result_free(struct jail_result *result)
     buffer_free(&result->output);
     events_free(&result->denials);
     events_free(&result->uses);
+    json_decref(result->trace.paths);
     json_decref(result->connections);
     json_decref(result->resolved);
     strv_free(&result->layers);

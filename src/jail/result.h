@@ -36,6 +36,13 @@ struct jail_events {
     json_t *seen;
 };
 
+/* The paths that it asked about, less the private directories, /proc, /dev and /sys. See jail/trace.h. */
+struct jail_trace {
+    json_t
+        *paths; /* NULL, or {PATH: whether it was opened}. No link lies on the way to one; it may be absent */
+    bool overflowed;
+};
+
 struct jail_result {
     enum jail_end end;
     int status; /* the exit code, or 128 plus the signal */
@@ -44,9 +51,10 @@ struct jail_result {
     struct buffer output; /* the last JAIL_KEPT_OUTPUT bytes */
     struct jail_events denials;
     struct jail_events uses; /* see jail_plan.watched; also each granted name that it resolved */
-    json_t *connections;     /* NULL, or [{"host", "port", "sent", "received"}], "error" if it failed */
-    struct strv layers;      /* the walls that held: "landlock-6", "seccomp", "user", "mount", "proc"... */
-    json_t *resolved;        /* the jail's own: where the plan's paths led when the first command started */
+    struct jail_trace trace;
+    json_t *connections; /* NULL, or [{"host", "port", "sent", "received"}], "error" if it failed */
+    struct strv layers;  /* the walls that held: "landlock-6", "seccomp", "user", "mount", "proc"... */
+    json_t *resolved;    /* the jail's own: where the plan's paths led when the first command started */
 };
 
 #define auto_jail_result AUTO(jail_result_free)

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "jail/profile.h"
+#include "jail/trace.h"
 
 static void add(struct jail_events *events, const struct place *place, enum jail_action action)
 {
@@ -14,6 +15,8 @@ static void add(struct jail_events *events, const struct place *place, enum jail
 void witness_use(const struct broker *broker, const struct place *place, enum jail_action action)
 {
     broker->result->names_made += action == JAIL_ACTION_WRITE && !place->type;
+    if (place->type)
+        trace_note(broker, place->path, true);
     bool is_watched = action == JAIL_ACTION_WRITE && broker->plan->watches_writes;
     strv_foreach (watched, &broker->plan->watched)
         is_watched = is_watched || path_below(place->path, watched);

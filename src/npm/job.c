@@ -2,7 +2,9 @@
 
 #include "base/interrupt.h"
 #include "base/str.h"
+#include "npm/addon.h"
 #include "npm/adopt.h"
+#include "npm/cache.h"
 #include "npm/prepare.h"
 #include "npm/script_call.h"
 #include "npm/stamp.h"
@@ -46,12 +48,14 @@ void job_end(struct job *job, enum job_status status, const char *reason)
 void job_free(struct job *job)
 {
     free(job->reason);
+    free(job->abi);
+    json_decref(job->cache);
     decision_free(&job->decision);
     outcome_free(&job->outcome);
     *job = (struct job){0};
 }
 
-/* A marker's note: {"scripts": {EVENT: COMMAND}, "denials": COUNT, "adopted": BOOLEAN} */
+/* A marker's note: {"scripts": {EVENT: COMMAND}, "denials": COUNT, "adopted": BOOLEAN, "abi": TEXT} */
 static json_t *note_for(const struct job *job, size_t denials, bool adopted)
 {
     json_t *scripts = json_object();
@@ -91,6 +95,7 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
     const json_t *note = json_object_get(stamp, "note");
     *job = (struct job){.terms = terms, .package = package, .stamped = stamp != NULL};
     job->adopted = json_is_true(json_object_get(note, "adopted"));
+    job->abi = str_copy(json_text(note, "abi"));
     if (package->role == TREE_INSTALLED && json_object_get(note, "scripts"))
         recall_scripts(package, json_object_get(note, "scripts"));
     decide(terms->catalog, terms->policy, &package->identity, GRANT_LINUX, &job->decision);
@@ -109,18 +114,68 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
         job->status = JOB_UP_TO_DATE;
 }
 
+void job_check_abi(struct job *job)
+{
+    const char *running = job->terms->site->node_abi;
+    if (job->status != JOB_UP_TO_DATE || !job->abi || !running || str_equal(job->abi, running))
+        return;
+    job->status = JOB_DUE;
+    strv_addf(&job->decision.notices, "Its addon was for Node's ABI %s, and this Node has %s.", job->abi,
+              running);
+}
+
+/* What the hooks of a job's call share. */
+struct attempt {
+    struct job *job;
+    struct cache cache;
+    bool binds_abi; /* it has left an addon for this Node alone */
+};
+
+static void attempt_free(struct attempt *attempt)
+{
+    attempt->job->cache = TAKE(attempt->cache.report);
+    cache_free(&attempt->cache);
+}
+
+static bool replay(void *context, struct stage *stage, json_t **origin, struct error *err)
+{
+    struct attempt *attempt = context;
+    return cache_replay(&attempt->cache, stage, !attempt->job->terms->force, origin, err);
+}
+
+static json_t *attempt_note(const struct attempt *attempt)
+{
+    const struct job *job = attempt->job;
+    json_t *note = note_for(job, job->outcome.result.denials.count, false);
+    if (attempt->binds_abi)
+        json_object_set_new(note, "abi", json_from_bytes(job->terms->site->node_abi));
+    return note;
+}
+
+static bool sealed(void *context, struct stage *stage, const json_t *changes, struct error *err)
+{
+    struct attempt *attempt = context;
+    const struct job *job = attempt->job;
+    cache_keep(&attempt->cache, &job->outcome.result, changes);
+    attempt->binds_abi = addon_is_left(stage, job->terms->site->tree->root, changes);
+    auto_json json_t *note = attempt->binds_abi ? attempt_note(attempt) : NULL;
+    return !note || stage_amend_note(stage, note, err);
+}
+
 static bool accept_result(void *context, const struct jail_result *result, json_t **note)
 {
-    const struct job *job = context;
+    const struct attempt *attempt = context;
+    const struct job *job = attempt->job;
     if (job->terms->strict && result->denials.count)
         return false;
-    *note = note_for(job, result->denials.count, false);
+    *note = attempt_note(attempt);
     return true;
 }
 
-static bool stamp(const struct job *job, size_t denials, bool adopted, struct error *err)
+/* Takes the reference. */
+static bool stamp(const struct job *job, json_t *given, struct error *err)
 {
-    auto_json json_t *note = note_for(job, denials, adopted);
+    auto_json json_t *note = given;
     return stamp_set(job->terms->site->tree, job->package, job->fingerprint.hex, note, err);
 }
 
@@ -131,7 +186,7 @@ static bool adopt(struct job *job, struct error *err)
                                          json_from_bytes(job->package->location));
     job_end(job, JOB_ADOPTED, NULL);
     return invocation_record(job->terms->invocation, "note", fields, FILE_UNSYNCED, err) &&
-           stamp(job, 0, true, err);
+           stamp(job, note_for(job, 0, true), err);
 }
 
 static enum job_status status_of(const struct job *job)
@@ -156,15 +211,19 @@ static bool run_scripts(struct job *job, struct error *err)
     if (job->package->needs_prepare && !prepare_add(&prepare, job->terms->site, job->package, &call, err))
         return false;
     call.plan.limits.seconds = job->terms->seconds;
-    call.hooks = (struct call_hooks){.accept = accept_result, .context = job};
+    AUTO(attempt_free) struct attempt attempt = {.job = job};
+    call.hooks =
+        (struct call_hooks){.replay = replay, .accept = accept_result, .sealed = sealed, .context = &attempt};
     if (installed) {
         call.stage.marked = str_copy(call.cwd);
         call.stage.fingerprint = str_copy(job->fingerprint.hex);
     }
+    if (!job->terms->no_cache)
+        cache_begin(&attempt.cache, job->terms->invocation, job->terms->site, job->package, &call);
     if (!govern_call(job->terms->invocation, &call, &job->outcome, err))
         return false;
     job_end(job, status_of(job), job->outcome.reason);
-    return installed || job->status != JOB_BUILT || stamp(job, job->outcome.result.denials.count, false, err);
+    return installed || job->status != JOB_BUILT || stamp(job, attempt_note(&attempt), err);
 }
 
 static bool build(struct job *job, struct error *err)
@@ -211,12 +270,13 @@ json_t *job_work(void *argument)
     keep_dropped_home_changes(&job->outcome);
     if (job->status == JOB_BUILT)
         buffer_free(&job->outcome.result.output);
-    return json_pack("{si so so}", "status", job->status, "reason", json_from_bytes(job->reason), "outcome",
-                     outcome_to_json(&job->outcome));
+    return json_pack("{si so so sO*}", "status", job->status, "reason", json_from_bytes(job->reason),
+                     "outcome", outcome_to_json(&job->outcome), "cache", job->cache);
 }
 
 void job_finish(struct job *job, const json_t *answer)
 {
+    job->cache = json_incref(json_object_get(answer, "cache"));
     if (answer && outcome_from_json(json_object_get(answer, "outcome"), &job->outcome))
         job_end(job, (enum job_status)json_integer_value(json_object_get(answer, "status")),
                 json_text(answer, "reason"));

@@ -3,7 +3,10 @@
 #include "base/interrupt.h"
 #include "base/mem.h"
 #include "base/str.h"
+#include "govern/settings.h"
 #include "npm/bins.h"
+#include "npm/cache.h"
+#include "npm/cache_store.h"
 #include "npm/manager.h"
 #include "npm/order.h"
 #include "npm/workers.h"
@@ -31,6 +34,7 @@ struct schedule {
     struct job **ready;
     size_t ready_count;
     bool halted;
+    const struct job_terms *cache_grew; /* NULL until some job has added an entry */
 };
 
 bool phase_names(const char *word, const struct tree_package *package)
@@ -104,9 +108,12 @@ static void settle(struct schedule *schedule, struct job *job)
         job->dropped = can_leave(job->package) && !job->stamped;
     if (job->status != JOB_BUILT && job->status != JOB_ADOPTED && !slot->broken_by)
         slot->broken_by = job->package;
+    if (cache_report_is(job->cache, "stored"))
+        schedule->cache_grew = job->terms;
     schedule->halted |= job->status == JOB_UNRESOLVED;
     schedule->observer->finished(schedule->observer->context, job);
     outcome_free(&job->outcome);
+    json_decref(TAKE(job->cache));
     order_done(schedule->order, job->package);
 }
 
@@ -197,7 +204,7 @@ bool phase_run(struct phase *phase, size_t parallel, const struct phase_observer
     auto_free struct slot *slots = mem_alloc(phase->tree->count, sizeof *slots);
     auto_free struct job **ready = mem_alloc(phase->count, sizeof(struct job *));
     auto_workers struct workers workers = {0};
-    struct schedule schedule = {phase, observer, order, slots, ready, 0, false};
+    struct schedule schedule = {phase, observer, order, slots, ready, 0, false, NULL};
     for (size_t i = 0; i < phase->count; i++)
         slot_of(&schedule, phase->jobs[i].package)->job = &phase->jobs[i];
 
@@ -213,6 +220,9 @@ bool phase_run(struct phase *phase, size_t parallel, const struct phase_observer
         else
             break;
     }
+    const struct job_terms *terms = schedule.cache_grew;
+    if (terms)
+        cache_store_trim(terms->site->places, invocation_settings(terms->invocation)->cache_bytes);
     return started && (schedule.halted || remove_dropped(&schedule, err));
 }
 

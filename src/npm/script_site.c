@@ -17,21 +17,33 @@ enum {
     MOST_HEADER_BYTES = 1 << 20
 };
 
-/* From Node's headers where it has them, which saves starting it. */
-static void add_node_version(struct buffer *agent, const struct toolchain *toolchain)
+/* The first number that a header gives a macro. The caller frees. */
+static char *defined_number(const char *header, const char *macro)
 {
-    static const char *const parts[] = {"#define NODE_MAJOR_VERSION ", "#define NODE_MINOR_VERSION ",
-                                        "#define NODE_PATCH_VERSION "};
+    auto_free char *start = str_format("#define %s ", macro);
+    for (const char *at = header; (at = strstr(at, start));) {
+        at += strlen(start);
+        if (strspn(at, "0123456789"))
+            return str_copy_n(at, strspn(at, "0123456789"));
+    }
+    return NULL;
+}
+
+/* Also sets the ABI. From Node's headers where it has them, which saves starting it. */
+static void add_node_version(struct buffer *agent, struct script_site *site)
+{
+    static const char *const parts[] = {"NODE_MAJOR_VERSION", "NODE_MINOR_VERSION", "NODE_PATCH_VERSION"};
+    const struct toolchain *toolchain = &site->toolchain;
     auto_buffer struct buffer text = {0};
     struct error ignored;
     if (toolchain->node_dir) {
         auto_free char *header = path_join(toolchain->node_dir, "include/node/node_version.h");
         file_read(AT_FDCWD, header, MOST_HEADER_BYTES, &text, &ignored);
         for (size_t i = 0; i < COUNT_OF(parts); i++) {
-            const char *found = strstr(buffer_text(&text), parts[i]);
-            const char *digits = found ? found + strlen(parts[i]) : "0";
-            buffer_addf(agent, "%c%.*s", i ? '.' : 'v', (int)strspn(digits, "0123456789"), digits);
+            auto_free char *digits = defined_number(buffer_text(&text), parts[i]);
+            buffer_addf(agent, "%c%s", i ? '.' : 'v', digits ? digits : "0");
         }
+        site->node_abi = defined_number(buffer_text(&text), "NODE_MODULE_VERSION");
     } else if (toolchain->node) {
         auto_strv struct strv argv = {0};
         strv_add(&argv, toolchain->node);
@@ -39,10 +51,11 @@ static void add_node_version(struct buffer *agent, const struct toolchain *toolc
         int status;
         process_run(&(struct process){.argv = &argv, .output = &text, .quiet = true}, &status, &ignored);
         buffer_add(agent, buffer_text(&text), strcspn(buffer_text(&text), "\n"));
+        site->node_abi = text.length ? str_copy_n(text.data, strcspn(text.data, ".\n")) : NULL;
     }
 }
 
-static char *user_agent(const struct script_site *site)
+static char *user_agent(struct script_site *site)
 {
     auto_json json_t *manifest = NULL;
     if (site->toolchain.npm) {
@@ -54,7 +67,7 @@ static char *user_agent(const struct script_site *site)
     const char *version = json_text(manifest, "version");
     struct buffer agent = {0};
     buffer_addf(&agent, "npm/%s node/", version ? version : "?");
-    add_node_version(&agent, &site->toolchain);
+    add_node_version(&agent, site);
     buffer_adds(&agent, " linux " NODE_ARCH " workspaces/false");
     return buffer_take(&agent);
 }
@@ -77,6 +90,7 @@ void script_site_free(struct script_site *site)
 {
     toolchain_free(&site->toolchain);
     free(site->user_agent);
+    free(site->node_abi);
     strv_free(&site->settings);
     strv_free(&site->secret_settings);
     strv_free(&site->workspaces);

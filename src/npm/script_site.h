@@ -12,6 +12,7 @@ struct script_site {
     const struct places *places;
     struct toolchain toolchain;
     char *user_agent;
+    char *node_abi; /* "115"; for a Node with no headers, its major version, "v20"; NULL with no Node */
     struct strv settings, secret_settings; /* see npm/npmrc.h */
     struct strv workspaces;                /* their directories, absolute */
     bool has_links;                        /* some dependency is TREE_LINKED */

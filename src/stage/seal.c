@@ -107,3 +107,15 @@ json_t *stage_seal(struct stage *stage, const json_t *note, struct error *err)
     }
     return !stage->txn.marked || prepare_marker(stage, note, err) ? sorted(changes) : NULL;
 }
+
+bool stage_amend_note(struct stage *stage, json_t *note, struct error *err)
+{
+    if (!stage->open || !stage->txn.marked)
+        return true;
+    auto_free char *file = path_join(stage->txn.dir, "record");
+    auto_json json_t *record = store_read(file, err);
+    if (!record)
+        return false;
+    json_object_set(record, "note", note);
+    return json_write(file, record, JSON_COMPACT, FILE_UNSYNCED, err);
+}

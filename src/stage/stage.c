@@ -109,6 +109,16 @@ const struct stage_view *stage_views(const struct stage *stage, size_t *count)
     return stage->views;
 }
 
+char *stage_locate(const struct stage *stage, const char *path, enum stage_side side)
+{
+    const struct area *area = layout_find(&stage->txn, path);
+    if (!area)
+        return NULL;
+    const struct area_run *run = &stage->runs[area - stage->txn.areas];
+    return path_join(side == STAGE_AFTER || stage->deferred ? run->work : run->base,
+                     path_below(path, area->path));
+}
+
 static bool is_changed(const struct area_run *run)
 {
     return run->kept.count || run->undone.count;

@@ -124,6 +124,17 @@ bool stage_catch_up(struct stage *stage, struct error *err);
 /* Outer paths come first. The stage owns them. */
 const struct stage_view *stage_views(const struct stage *stage, size_t *count);
 
+enum stage_side {
+    STAGE_BEFORE, /* as the call finds it */
+    STAGE_AFTER,  /* as it leaves it */
+};
+
+/*
+ * From stage_begin until stage_commit: where the entry for a clean, absolute path is kept, which the caller
+ * frees; or NULL if the path is not staged, or is in the home. The entry need not exist.
+ */
+char *stage_locate(const struct stage *stage, const char *path, enum stage_side side);
+
 /*
  * Once every process of the call is dead: checks what it left, and returns the changes, by path:
  *     [{"path", "change": "added"|"changed"|"removed"|"dropped", "type": "file"|"directory"|"link",
@@ -132,6 +143,8 @@ const struct stage_view *stage_views(const struct stage *stage, size_t *count);
  * On failure, roll back.
  */
 json_t *stage_seal(struct stage *stage, const json_t *note, struct error *err);
+/* After stage_seal: puts another note in the marker, if there is one. */
+bool stage_amend_note(struct stage *stage, json_t *note, struct error *err);
 /* Writes the record that decides. On failure, roll back. */
 bool stage_commit(struct stage *stage, struct error *err);
 /* If either of these fails, stage_recover finishes the work. */

@@ -29,8 +29,36 @@ denials() {
     same "$(denials)" $'@scarf/scarf read ./package-lock.json\nnx read ./nx.json'
 }
 
-@test "addons compile with no grant, no network and no denial" {
+# elsewhere NAME: makes the working directory a new, empty one.
+elsewhere() {
+    mkdir "$BATS_TEST_TMPDIR/$1"
+    cd "$BATS_TEST_TMPDIR/$1" || return
+}
+
+cache_uses() {
+    jq -c '[.packages[].cache.use] | unique' <<<"$output"
+}
+
+@test "addons compile with no grant, no network and no denial, and another checkout has them from the cache" {
     installs compiled --strict
+    elsewhere another
+    rm -r "$PROJECT"
+    installs compiled --strict
+    same "$(cache_uses)" '["replayed"]'
+    run -1 grep -rF "$PROJECT" node_modules
+}
+
+@test "vue-demi's result beside Vue 2 is not replayed beside Vue 3" {
+    local version expected
+    for expected in 2:stored 3:stored 2:replayed; do
+        version=${expected%:*}
+        elsewhere "${expected/:/-}"
+        real_project "vue$version"
+        run -0 --separate-stderr stockade install --frozen --json --catalog "$CATALOG"
+        [[ $expected == 3:* ]] || same "$(cache_uses)" "[\"${expected#*:}\"]"
+        lacks "$version$(cache_uses)" '3["replayed"]'
+        node -e "assert(require('vue-demi').isVue$version)"
+    done
 }
 
 @test "packages that write outside their own directory work with that path allowed" {
