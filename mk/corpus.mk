@@ -19,3 +19,9 @@ catalog: all
 corpus: all
 	@scripts/measure-corpus.sh $(BUILD)/stockade
 	@$(MAKE) catalog
+
+.PHONY: lint-workflows
+lint: lint-workflows
+lint-workflows:
+	@PATH=$$PATH:$$PWD/.cache/actionlint/bin; if command -v actionlint >/dev/null; \
+		then actionlint .github/workflows/*.yml; else echo "lint-workflows: skipped, for want of actionlint"; fi

@@ -1,0 +1,92 @@
+# One link of a chain: measures a slice of corpus/ on the branch that it is dispatched on, then dispatches the
+# next. Dispatch it again for each further chain; git keeps them apart. See docs/corpus.md.
+name: corpus
+run-name: corpus ${{ inputs.os }} at ${{ inputs.commit }}
+
+on:
+  workflow_dispatch:
+    inputs:
+      os:
+        description: The system whose rows to measure
+        type: choice
+        options: [linux, macos, windows]
+        default: linux
+      slice:
+        description: Rows for each job
+        type: string
+        default: "20"
+      chain:
+        description: Go on until no row is left
+        type: boolean
+        default: true
+      commit:
+        description: The Stockade to measure with, as a full commit hash
+        type: string
+        required: true
+
+permissions:
+  contents: write
+  actions: write
+
+env:
+  OS: ${{ inputs.os }}
+  SLICE: ${{ inputs.slice }}
+  COMMIT: ${{ inputs.commit }}
+
+jobs:
+  slice:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 350
+    steps:
+      - name: Check the inputs
+        run: |
+          refuse() { echo "$1" >&2; exit 2; }
+          [[ $COMMIT =~ ^[0-9a-f]{40}$ ]] || refuse "commit must be a full hash: a branch or a tag can move in mid-chain"
+          [[ $SLICE =~ ^[1-9][0-9]*$ ]] || refuse "slice must be a whole number above 0"
+          [[ $OS == linux ]] || refuse "Stockade confines only on Linux. Records for $OS can come from nub's corpus"
+
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ inputs.commit }}
+          path: stockade
+          persist-credentials: false
+
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.ref }}
+          path: data
+
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+
+      - name: Build Stockade
+        working-directory: stockade
+        run: |
+          [[ $(git rev-parse HEAD) == "$COMMIT" ]]
+          scripts/setup.sh build
+          make -j"$(nproc)"
+          echo "$PWD/build" >>"$GITHUB_PATH"
+
+      - name: Allow user namespaces
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+
+      - name: Prove that the screen can alarm
+        run: stockade corpus -C data/corpus prescreen --self-test
+
+      # The full tier is asked for by name, so the job fails if controls cannot have their namespaces.
+      - name: Measure a slice
+        id: slice
+        run: |
+          stockade corpus -C data/corpus run --tier full --slice "$SLICE" --name "gh-$GITHUB_RUN_ID" --json >tally.json
+          echo "claimed=$(jq .claimed tally.json)" >>"$GITHUB_OUTPUT"
+          stockade corpus -C data/corpus verify --expect "$(jq .results tally.json)"
+          stockade corpus -C data/corpus status
+
+      - name: Dispatch the next link
+        if: inputs.chain && steps.slice.outputs.claimed != '0'
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: >-
+          gh workflow run corpus.yml --repo "$GITHUB_REPOSITORY" --ref "$GITHUB_REF_NAME"
+          -f os="$OS" -f slice="$SLICE" -f chain=true -f commit="$COMMIT"
