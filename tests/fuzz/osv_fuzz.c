@@ -7,7 +7,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error err;
     auto_json json_t *value = json_parse("osv", (const char *)data, size, 0, &err);
-    auto_json json_t *queries = json_pack("[o]", osv_query("p", "1.2.3")), *found = json_object(), *dump = json_object();
+    auto_json json_t *queries = json_pack("[o]", osv_query("p", "1.2.3")), *found = json_object(),
+                     *dump = json_object();
     auto_json json_t *further = osv_take_answer(queries, value, found, &err);
     FUZZ_REQUIRE(json_array_size(further) <= 1);
     if (osv_dump_add(dump, value, &err))

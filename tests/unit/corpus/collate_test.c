@@ -1,4 +1,5 @@
-/* Properties of collation, over seeded random records. They are stated with states and sets, not its own code. */
+/* Properties of collation, over seeded random records. They are stated with states and sets, not its own
+ * code. */
 #include "support/unit.h"
 
 #include "base/mem.h"
@@ -14,8 +15,9 @@ enum {
 };
 
 /* The releases come first, from the oldest. */
-static const char *const versions[] = {"0.9.0",      "1.0.0",      "1.9.0",       "1.10.0",    "2.0.0", "10.0.0",
-                                       "2.0.0-rc.1", "2.0.0-rc.2", "2.0.0-alpha", "11.0.0-0", "1.0.0-x"};
+static const char *const versions[] = {"0.9.0",       "1.0.0",    "1.9.0",      "1.10.0",
+                                       "2.0.0",       "10.0.0",   "2.0.0-rc.1", "2.0.0-rc.2",
+                                       "2.0.0-alpha", "11.0.0-0", "1.0.0-x"};
 static const char *const platforms[GRANT_OS_COUNT] = {"linux-x64", "darwin-arm64", "win32-x64"};
 static const char *const hosts[] = {"a.example", "b.example"};
 
@@ -33,9 +35,9 @@ static json_t *random_record(unsigned *seed, size_t version_count)
         strv_add(&grant.hosts, hosts[draw(seed, COUNT_OF(hosts))]);
     if (!draw(seed, 5))
         strv_add(&grant.home_caches, ".cache/p");
-    return json_pack("{ss ss ss so s{ss}}", "pkg", "p", "version", versions[draw(seed, version_count)], "verdict",
-                     draw(seed, 8) ? "MINIMUM" : "NO-STATE-PASSED", "grant", grant_to_json(&grant), "provenance",
-                     "platform", platforms[draw(seed, GRANT_OS_COUNT)]);
+    return json_pack("{ss ss ss so s{ss}}", "pkg", "p", "version", versions[draw(seed, version_count)],
+                     "verdict", draw(seed, 8) ? "MINIMUM" : "NO-STATE-PASSED", "grant", grant_to_json(&grant),
+                     "provenance", "platform", platforms[draw(seed, GRANT_OS_COUNT)]);
 }
 
 static struct results random_results(unsigned seed, size_t version_count)
@@ -126,7 +128,8 @@ UNIT_TEST(the_newest_release_gets_what_it_needs_and_no_more)
         for (enum grant_os os = 0; newest && os < GRANT_OS_COUNT; os++) {
             auto_grant struct grant need = {0}, given = {0};
             results_foreach (result, &results)
-                if (str_equal(result->version, newest) && (result->os == os || !was_measured(&results, newest, os)))
+                if (str_equal(result->version, newest) &&
+                    (result->os == os || !was_measured(&results, newest, os)))
                     grant_unite(&need, &result->need);
             grant_resolve(grant_for(catalog, newest, &band), os, &given);
             auto_json json_t *wanted = grant_to_json(&need), *got = grant_to_json(&given);
@@ -141,11 +144,14 @@ UNIT_TEST(no_band_of_releases_can_be_left_out)
     for (unsigned seed = 0; seed < ROUNDS; seed++) {
         auto_results struct results results = random_results(seed, RELEASES);
         auto_json json_t *catalog = collate(&results, NULL);
-        json_t *bands = json_object_get(json_object_get(json_object_get(catalog, "packages"), "p"), "versions"), *grant;
+        json_t *bands =
+                   json_object_get(json_object_get(json_object_get(catalog, "packages"), "p"), "versions"),
+               *grant;
         const char *band;
         json_object_foreach (bands, band, grant) {
             auto_json json_t *less = json_deep_copy(catalog);
-            json_object_del(json_object_get(json_object_get(json_object_get(less, "packages"), "p"), "versions"), band);
+            json_object_del(
+                json_object_get(json_object_get(json_object_get(less, "packages"), "p"), "versions"), band);
             assert_false(every_need_is_met(&results, less));
             tried++;
         }

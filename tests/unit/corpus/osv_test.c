@@ -6,8 +6,9 @@
 static bool flags(const char *advisory_fields, const char *affected_fields, const char *version)
 {
     struct error err;
-    auto_free char *text = str_format(
-        "{%s, \"affected\": [{\"package\": {\"name\": \"p\", \"ecosystem\": \"npm\"}, %s}]}", advisory_fields, affected_fields);
+    auto_free char *text =
+        str_format("{%s, \"affected\": [{\"package\": {\"name\": \"p\", \"ecosystem\": \"npm\"}, %s}]}",
+                   advisory_fields, affected_fields);
     auto_json json_t *advisory = json_loads(text, 0, NULL), *dump = json_object(), *found = json_object();
     assert_true(osv_dump_add(dump, advisory, &err));
     osv_dump_find(dump, "p", version, found);
@@ -32,8 +33,10 @@ UNIT_TEST(a_range_holds_from_introduced_to_fixed_or_last_affected_in_any_order)
         {EVENT(fixed, "2.0.0") "," EVENT(introduced, "1.0.0"), "1.0.0", "0.9.0 2.0.0"},
         {EVENT(introduced, "1.0.0") "," EVENT(last_affected, "1.0.0"), "1.0.0", "1.0.1"},
         {EVENT(last_affected, "1.0.0") "," EVENT(introduced, "1.0.0"), "1.0.0", "1.0.1"},
-        {EVENT(introduced, "2.0.0") "," EVENT(fixed, "2.0.0") "," EVENT(introduced, "1.0.0"), "1.0.0 2.0.0 3.0.0", "0.1.0"},
-        {EVENT(introduced, "1.0.0") "," EVENT(fixed, "2.0.0") "," EVENT(introduced, "3.0.0"), "1.5.0 3.0.0", "2.5.0"},
+        {EVENT(introduced, "2.0.0") "," EVENT(fixed, "2.0.0") "," EVENT(introduced, "1.0.0"),
+         "1.0.0 2.0.0 3.0.0", "0.1.0"},
+        {EVENT(introduced, "1.0.0") "," EVENT(fixed, "2.0.0") "," EVENT(introduced, "3.0.0"), "1.5.0 3.0.0",
+         "2.5.0"},
         {EVENT(introduced, "soon"), "1.0.0", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
