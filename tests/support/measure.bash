@@ -37,9 +37,9 @@ measure_real() {
     field '"# \(.pkg): \(.state) \([.necessity[].need]) in \(.cells | length) runs"' >&3
     has '.necessity == []' "$([[ $4 == - ]] && echo true || echo false)" || return
     field '{packages: {(.pkg): {default: .grant, measured: {(.version): {integrity, scripts}}}}}' >"$TMPDIR/catalog.json"
-    # Of the project's other packages, only those stay that have no row: they are there for one that has.
-    jq --arg name "$2" --arg rows "$(real_rows "$1" | cut -f 1)" \
-        '.dependencies |= with_entries(select(.key == $name or (.key | IN($rows | splits("\n")) | not)))' \
+    # Of the project's other packages, those stay that have no scripts: they are there for one that has.
+    jq --arg name "$2" --slurpfile lock package-lock.json '.dependencies |= with_entries(
+        select(.key == $name or ($lock[0].packages["node_modules/" + .key].hasInstallScript | not)))' \
         "$REPO/tests/real/projects/$1/package.json" >package.json
-    "$STOCKADE" install --catalog "$TMPDIR/catalog.json" && node -e "$5"
+    "$STOCKADE" install --catalog "$TMPDIR/catalog.json" --no-cache && node -e "$5"
 }
