@@ -40,9 +40,9 @@ child_of() {
     requests_are 0
     retry 4 "${AGENT[@]}" --budget 100 --id "$ID" sum
     plan sum 'sum("in"; "out") + {usage: "all"}'
-    ID=cut run -4 agent --budget 1000 sum
+    ID=capped run -4 agent --budget 1000 sum
     requests_are 1
-    same "$(reserved cut 0) $(balance cut) $(<out)" '1000 1000 0 0 10'
+    same "$(reserved capped 0) $(balance capped) $(<out)" '1000 1000 0 0 10'
 }
 
 @test "a reply with no usage is acted on, and its whole reservation is uncertain" {
@@ -139,9 +139,9 @@ END
 }
 
 @test "a child that times out loses only its own reservation, and its sibling and parent go on" {
-    delegating '{seconds: 2}'
+    delegating '{}}, {name: "hasty", delegate: {seconds: 2}'
     plan stuck '{fail: "hang"}'
-    plan lead '{calls: [["helper", {prompt: "stuck"}], ["helper", {prompt: "part"}]]}'
+    plan lead '{calls: [["hasty", {prompt: "stuck"}], ["helper", {prompt: "part"}]]}'
     run -0 agent lead
     same "$(told '.reason // .answer')" $'the agent timed out\nmy part'
     same "$(balance "$ID"), $(balance "$ID" 2)" "70 0 $(reserved "$ID" 1), 30 0 0"

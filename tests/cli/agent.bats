@@ -34,6 +34,13 @@ teardown() {
     same "$(agent --json sum 2>/dev/null | jq -c '[.exit, .answer[:4], .budget[0].used]')" '[0,"Ten.",40]'
 }
 
+@test "the synthetic provider notices a request that has no reservation" {
+    mkdir -p "$STATE/runs"
+    node -e 'fetch(`${process.env.OPENAI_BASE_URL}/chat/completions`, {method: "POST", body: "{}"})'
+    contains "$(<"$PROVIDER/faults")" "no journal ends in this request's reservation"
+    : >"$PROVIDER/faults"
+}
+
 @test "the key reaches no worker, record or screen, even when the provider repeats it" {
     tools '{name: "look", args: {text: {type: "string"}}, command: ["sh", "-c", "env; cat /proc/$PPID/environ", "{text}"]}'
     plan look 'call("look"; {text: "x"}), call("look"; {text: env.OPENAI_API_KEY}), call(env.OPENAI_API_KEY; {}),
@@ -48,12 +55,12 @@ teardown() {
 @test "a reply that cannot be used ends the run, and nothing of it is done" {
     local step words number=0
     while IFS='|' read -r step words; do
-        ID=run-$((++number))
+        number=$((number + 1))
         plan sum "sum(\"in\"; \"out\") + {usage: null} + $step"
-        run -1 agent --request-timeout 1 sum
+        run -1 agent --id "run-$number" --request-timeout 2 sum
         contains "$output" "$words"
         requests_are "$number"
-        same "$(balance "$ID")" "0 0 $(reserved "$ID" 0)"
+        same "$(balance "run-$number")" "0 0 $(reserved "run-$number" 0)"
     done <<'END'
 {status: 307, headers: {location: "\(env.OPENAI_BASE_URL)/elsewhere"}}|a redirect is never followed
 {status: 429, headers: {"retry-after": "3600"}}|HTTP status 429
@@ -132,7 +139,7 @@ END
 
     settings '{"pool": {"workers": 1}}'
     touch "$SYNC/hold"
-    ID=tool run -1 agent --timeout 2 sum
+    ID=tool run -1 agent --timeout 3 sum
     contains "$output" 'the agent timed out'
     workers_are 1
     no_worker_lives

@@ -30,6 +30,7 @@ provider_setup() {
 }
 
 # Instead of lifecycle_teardown. Whatever the test was, the provider saw no fault and no record has the key.
+# shellcheck disable=SC2034  # lifecycle_teardown counts REQUESTS
 provider_teardown() {
     REQUESTS=$(wc -l <"$PROVIDER/requests")
     lifecycle_teardown
