@@ -131,6 +131,8 @@ static bool run_step(const struct worker *worker, const struct call_step *step, 
                                          .tripwire = stage_deferred(worker->stage)};
     auto_jail_plan struct jail_plan plan;
     jail_plan_copy(&plan, &worker->plan);
+    /* A trace explains what a call changed, and one that ends on a deferred stage has changed nothing. */
+    plan.traced = plan.traced && !stage_deferred(worker->stage);
     keep_to_deadline(&plan.limits, worker->call->deadline);
     size_t count;
     const struct stage_view *views = stage_views(worker->stage, &count);

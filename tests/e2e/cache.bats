@@ -245,7 +245,7 @@ locked() {
     other=$(compgen -G "$BUILDS/*/*" | grep -vF "$entry")
     real=$(sha256sum <<<genuine) fake=$(sha256sum <<<'forged!')
     for damage in 'sed -i s/genuine/forged!/' "sed -i 's/genuine/forged!/; s/${real%% *}/${fake%% *}/'" \
-        'truncate -s -1' 'truncate -s 0' 'cp "$other"'; do
+        'truncate -s -1' 'truncate -s 0' "cp '$other'"; do
         misses "$damage \"\$entry\""
         contains "$stderr" 'A damaged entry of the cache was removed'
         same "$(<node_modules/a/out)" genuine

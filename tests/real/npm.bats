@@ -1,5 +1,5 @@
 # Real packages under npm. The catalog is empty, so a package has only what its row allows it.
-# shellcheck disable=SC2154  # bats sets stderr
+# shellcheck disable=SC2030,SC2031,SC2154  # bats shares variables, and sets stderr
 load ../support/common
 load ../support/build
 load ../support/real
