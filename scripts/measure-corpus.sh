@@ -43,8 +43,8 @@ isolated+=(sh -c 'ip link set lo up && exec "$@"' sh env -i "HOME=$work/home" "T
 "$binary" corpus -C "$work/corpus" add --os linux --list corpus/packages.txt
 seq "${JOBS:-$(nproc)}" | xargs -P 0 -I {} "${isolated[@]}" \
     "$binary" corpus -C "$work/corpus" run --slice 1 --chain --name 'runner{}' "${screen[@]}" 2>&1 |
-    grep --line-buffered -v -e '^stockade-record/' -e '^Rows claimed'
+    grep --line-buffered -v -e '^stockade-record/' -e '^Rows claimed' || true
 
-"$binary" corpus -C "$work/corpus" verify --signed --expect "$(wc -l <corpus/packages.txt)"
 rm -rf corpus/{queue.ndjson,records,keys}
 cp -R "$work/corpus/"{queue.ndjson,records,keys} corpus
+"$binary" corpus -C corpus verify --signed --expect "$(wc -l <corpus/packages.txt)"
