@@ -45,7 +45,7 @@ static bool decide_step(const struct corpus *corpus, corpus_edit *edit, void *co
                         struct error *err)
 {
     return (queue_read(corpus->dir, &step->queue, err) || (corpus->may_be_new && err->code == ENOENT)) &&
-           (!edit || edit(step, context, err));
+           edit(step, context, err);
 }
 
 /* At random, or runners that met once would meet again. */

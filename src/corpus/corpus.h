@@ -28,5 +28,5 @@ void corpus_free(struct corpus *corpus);
  */
 typedef bool corpus_edit(struct step *step, void *context, struct error *err);
 
-/* Takes the step whole, or not at all. `edit` may be NULL, to catch up with the remote. */
+/* Takes the step whole, or not at all. */
 bool corpus_update(const struct corpus *corpus, corpus_edit *edit, void *context, struct error *err);

@@ -193,6 +193,13 @@ static bool run_slice(struct runner *runner, struct error *err)
     return true;
 }
 
+/* As an edit, so that it sees the newest corpus, and no other runner's step half made. */
+static bool check_whole(struct step *step, void *dir, struct error *err)
+{
+    (void)step;
+    return check_passes(&(struct check_request){.corpus = dir, .skip_journals = true}, err);
+}
+
 bool runner_run(const struct runner_request *request, struct runner_tally *tally, struct error *err)
 {
     const struct corpus *corpus = request->corpus;
@@ -200,8 +207,7 @@ bool runner_run(const struct runner_request *request, struct runner_tally *tally
     auto_key struct key key = {0};
     if (!jail_host_choose(request->tier, &tier, err) ||
         !store_key(request->places, request->signing_key, &key, err) ||
-        !corpus_update(corpus, NULL, NULL, err) ||
-        !check_passes(&(struct check_request){.corpus = corpus->dir, .skip_journals = true}, err))
+        !corpus_update(corpus, check_whole, corpus->dir, err))
         return false;
     auto_free char *token = hash_random_hex(6), *public = key_public_text(&key.public);
     auto_free char *run = str_format("%s-%s", request->name ?: "run", token);

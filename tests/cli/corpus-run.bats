@@ -204,6 +204,7 @@ teardown() {
     run -1 corpus salvage --log forged.log
     contains "$output" 'Recovered 0 of the 4'
     [[ ! -e records ]]
-    corpus salvage --log <(echo "$line")
-    same "$(row hooked .status)" 'done'
+    rm -r keys
+    HOME=$BATS_FILE_TMPDIR/home corpus salvage --log <(echo "$line")
+    corpus verify --signed --expect 1
 }
