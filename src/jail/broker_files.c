@@ -83,7 +83,7 @@ static int open_to_read(const struct broker *broker, const struct notice *notice
         return -ENOENT;
     if (profile_serves_proc(place->path))
         return hand_over(notice, open_proc(notice, place->path, flags), flags);
-    if (!place->rights.read && place->type == S_IFREG && profile_is_blank(place->path))
+    if (!place->rights.read && place->type != S_IFDIR && profile_is_blank(place->path))
         return hand_over(notice, open_text(""), flags);
     if (!place->rights.read && !(place->type == S_IFDIR && strv_has(&broker->parents, place->path)))
         return witness_kernel_denial(broker, place, JAIL_ACTION_READ);
