@@ -28,6 +28,12 @@ static bool mount_on(const char *source, const char *target, const char *type, u
     return syscall(SYS_mount, source, target, type, flags, NULL) == 0;
 }
 
+static bool make_read_only(const char *target)
+{
+    const struct mount_attr read_only = {.attr_set = MOUNT_ATTR_RDONLY};
+    return syscall(SYS_mount_setattr, AT_FDCWD, target, AT_RECURSIVE, &read_only, sizeof read_only) == 0;
+}
+
 static bool show(const char *root, const char *path, bool writable, struct error *err);
 
 /* Paths must lead where they did, so a link is made again, and what it points at is shown. */
@@ -60,11 +66,9 @@ static bool show(const char *root, const char *path, bool writable, struct error
         return true;
     if (!dir_make_all(S_ISDIR(status.st_mode) ? target : holder, 0755, err))
         return false;
-    const struct mount_attr read_only = {.attr_set = MOUNT_ATTR_RDONLY};
+
     return ((path_exists(target) || mknod(target, S_IFREG | 0644, 0) == 0) &&
-            mount_on(path, target, NULL, MS_BIND | MS_REC) &&
-            (writable || syscall(SYS_mount_setattr, AT_FDCWD, target, AT_RECURSIVE, &read_only,
-                                 sizeof read_only) == 0)) ||
+            mount_on(path, target, NULL, MS_BIND | MS_REC) && (writable || make_read_only(target))) ||
            error_errno(err, "mount %s", path);
 }
 
@@ -74,8 +78,11 @@ static bool cover(const char *root, const char *path, struct error *err)
     struct stat real, shown;
     if (stat(path, &real) < 0 || lstat(target, &shown) < 0 || !file_same_identity(&real, &shown))
         return true;
+    /* Not /dev/null: a program that finds its settings expects to read them, and the jail opens no device. */
+    auto_free char *blank = path_join(root, ".blank");
     return (S_ISDIR(real.st_mode) ? mount_on("tmpfs", target, "tmpfs", MS_NOSUID | MS_NODEV)
-                                  : mount_on("/dev/null", target, NULL, MS_BIND)) ||
+                                  : (path_exists(blank) || mknod(blank, S_IFREG | 0444, 0) == 0) &&
+                                        mount_on(blank, target, NULL, MS_BIND) && make_read_only(target)) ||
            error_errno(err, "cover %s", path);
 }
 
