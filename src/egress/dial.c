@@ -20,8 +20,9 @@ enum phase {
 };
 
 enum {
-    UNAUTHORIZED = 401, /* what some proxies say to a wrong password */
-    PROXY_WANTS_PASSWORD = 407,
+    FORBIDDEN = 403,
+    METHOD_NOT_ALLOWED = 405,
+    NOT_IMPLEMENTED = 501,
 };
 
 struct dial {
@@ -33,6 +34,7 @@ struct dial {
     struct lookup *lookup;
     size_t tried; /* of the lookup's addresses */
     struct buffer answer;
+    int refusal; /* the status with which the proxy refused a tunnel, or 0 */
     int64_t now, deadline, address_deadline;
 };
 
@@ -162,7 +164,7 @@ static bool finish_connecting(struct dial *dial, struct error *err)
     socklen_t length = sizeof code;
     if (getsockopt(dial->fd, SOL_SOCKET, SO_ERROR, &code, &length) < 0 || code)
         return try_next_address(dial, code ? code : errno, err);
-    dial->phase = dial->proxy.variable ? ASKING : CONNECTED;
+    dial->phase = dial->proxy.variable && !dial->refusal ? ASKING : CONNECTED;
     return true;
 }
 
@@ -178,15 +180,18 @@ static bool ask(struct dial *dial, struct error *err)
     return true;
 }
 
-static bool fail_by_status(int status, struct error *err)
+/* A proxy that makes no tunnel to this port may still take plain HTTP for it, on a new connection. */
+static bool take_refusal(struct dial *dial, int status, struct error *err)
 {
-    if (status < 0)
-        error_set(err, "its answer is not HTTP, or is too long");
-    else if (status == UNAUTHORIZED || status == PROXY_WANTS_PASSWORD)
-        error_set(err, "it answered %d. Check the user and the password", status);
-    else
-        error_set(err, "it answered %d to CONNECT", status);
-    return with_code(err, ECONNREFUSED);
+    if (dial->target.port == ENDPOINT_HTTPS_PORT ||
+        (status != FORBIDDEN && status != METHOD_NOT_ALLOWED && status != NOT_IMPLEMENTED)) {
+        proxy_explain(status, err);
+        return with_code(err, ECONNREFUSED);
+    }
+    dial->refusal = status;
+    dial->phase = CONNECTING;
+    dial->tried--;
+    return try_next_address(dial, 0, err);
 }
 
 /* Takes the answer's head and no more: what follows is the host's. None of the head reaches the command. */
@@ -204,7 +209,7 @@ static bool read_answer(struct dial *dial, struct error *err)
         return fail(err, errno);
     if (status / 100 == 2)
         dial->phase = CONNECTED;
-    return status == 0 || status / 100 == 2 || fail_by_status(status, err);
+    return status == 0 || status / 100 == 2 || take_refusal(dial, status, err);
 }
 
 enum dial_progress dial_step(struct dial *dial, int64_t now, struct error *err)
@@ -243,6 +248,11 @@ struct pollfd dial_wait(const struct dial *dial)
 int dial_take(struct dial *dial)
 {
     return fd_take(&dial->fd);
+}
+
+struct forward *dial_forward(const struct dial *dial)
+{
+    return dial->refusal ? forward_new(&dial->proxy, dial->refusal, &dial->target) : NULL;
 }
 
 void dial_free(struct dial **dial)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "egress/forward.h"
 #include "egress/gate.h"
 
 #include <poll.h>
@@ -21,4 +22,6 @@ enum dial_progress dial_step(struct dial *dial, int64_t now, struct error *err);
 struct pollfd dial_wait(const struct dial *dial);
 /* Once connected: the non-blocking socket, which the caller then owns. */
 int dial_take(struct dial *dial);
+/* Once connected: NULL if that socket leads to the host, else what speaks to the proxy. The caller frees. */
+struct forward *dial_forward(const struct dial *dial);
 void dial_free(struct dial **dial);

@@ -9,6 +9,11 @@
 #include <sodium.h>
 #include <string.h>
 
+enum {
+    UNAUTHORIZED = 401, /* what some proxies say to a wrong password */
+    PROXY_WANTS_PASSWORD = 407,
+};
+
 /* In each list, the first that is set decides. */
 static const char *const http_variables[] = {"http_proxy", "HTTP_PROXY", NULL};
 static const char *const https_variables[] = {"https_proxy", "HTTPS_PROXY", "npm_config_https_proxy",
@@ -61,7 +66,7 @@ bool proxy_is_bypassed(const char *list, const struct endpoint *target)
     return false;
 }
 
-static void add_credentials(struct buffer *request, const char *user, size_t length)
+static char *credentials_of(const char *user, size_t length)
 {
     auto_buffer struct buffer plain = {0};
     for (size_t i = 0; i < length; i++) {
@@ -78,7 +83,7 @@ static void add_credentials(struct buffer *request, const char *user, size_t len
     auto_free char *encoded = mem_alloc(size, 1);
     sodium_bin2base64(encoded, size, (const unsigned char *)plain.data, plain.length,
                       sodium_base64_VARIANT_ORIGINAL);
-    buffer_addf(request, "Proxy-Authorization: Basic %s\r\n", encoded);
+    return str_format("Proxy-Authorization: Basic %s\r\n", encoded);
 }
 
 static bool read_url(const char *value, const struct endpoint *target, struct proxy *proxy, struct error *err)
@@ -101,10 +106,9 @@ static bool read_url(const char *value, const struct endpoint *target, struct pr
         proxy->endpoint.port = ENDPOINT_HTTP_PORT;
 
     const struct endpoint_text authority = endpoint_format(target);
-    buffer_addf(&proxy->request, "CONNECT %s HTTP/1.1\r\nHost: %s\r\n", authority.text, authority.text);
-    if (at)
-        add_credentials(&proxy->request, url, (size_t)(at - url));
-    buffer_adds(&proxy->request, "\r\n");
+    proxy->credentials = at ? credentials_of(url, (size_t)(at - url)) : NULL;
+    buffer_addf(&proxy->request, "CONNECT %s HTTP/1.1\r\nHost: %s\r\n%s\r\n", authority.text, authority.text,
+                at ? proxy->credentials : "");
     return true;
 }
 
@@ -124,6 +128,7 @@ bool proxy_choose(const struct strv *settings, const struct endpoint *target, st
 
 void proxy_free(struct proxy *proxy)
 {
+    free(TAKE(proxy->credentials));
     buffer_free(&proxy->request);
 }
 
@@ -142,4 +147,13 @@ int proxy_read_answer(const char *bytes, size_t length, size_t *head_length)
         }
     }
     return length < EGRESS_MOST_HEADER ? 0 : -1;
+}
+
+bool proxy_explain(int status, struct error *err)
+{
+    if (status < 0)
+        return error_set(err, "its answer is not HTTP, or is too long");
+    if (status == UNAUTHORIZED || status == PROXY_WANTS_PASSWORD)
+        return error_set(err, "it answered %d. Check the user and the password", status);
+    return error_set(err, "it answered %d to CONNECT", status);
 }

@@ -9,6 +9,7 @@
 struct proxy {
     const char *variable; /* that names it; NULL for a direct connection */
     struct endpoint endpoint;
+    char *credentials; /* a header line, or NULL */
     struct buffer request;
 };
 
@@ -23,3 +24,5 @@ void proxy_free(struct proxy *proxy);
 bool proxy_is_bypassed(const char *list, const struct endpoint *target);
 /* The status of an answer to CONNECT: 0 while its head is incomplete, -1 if it is not HTTP or too long. */
 int proxy_read_answer(const char *bytes, size_t length, size_t *head_length);
+/* Sets the error for a status that is no success, and returns false. */
+bool proxy_explain(int status, struct error *err);

@@ -3,6 +3,8 @@
 #include "base/mem.h"
 #include "egress/limits.h"
 
+#include <string.h>
+
 enum {
     UP_BYTES = 2 * EGRESS_MOST_HEADER,
     DOWN_BYTES = 128 << 10,
@@ -72,6 +74,15 @@ static bool drain(struct relay_flow *flow)
     return length > 0;
 }
 
+/* Puts other bytes in the place of all that a flow holds, none of which has been sent. */
+static void replace(struct relay_flow *flow, const struct buffer *bytes)
+{
+    if (bytes->length > flow->size)
+        flow->bytes = mem_resize(flow->bytes, bytes->length, 1);
+    memcpy(flow->bytes, buffer_text(bytes), bytes->length);
+    flow->end = bytes->length;
+}
+
 static enum relay_progress move_up(struct relay *relay, bool *moved, struct error *err)
 {
     struct relay_flow *up = &relay->up;
@@ -82,6 +93,12 @@ static enum relay_progress move_up(struct relay *relay, bool *moved, struct erro
         const enum screen_verdict verdict = screen_check(&relay->screen, up->bytes, up->end, err);
         if (verdict == SCREEN_REFUSE)
             return RELAY_REFUSED;
+        if (verdict == SCREEN_PASS && relay->forward) {
+            auto_buffer struct buffer request = {0};
+            if (!forward_request(relay->forward, up->bytes, up->end, &request, err))
+                return RELAY_BROKEN;
+            replace(up, &request);
+        }
         if (verdict == SCREEN_PASS)
             up->cleared = up->end;
     }
@@ -92,9 +109,16 @@ static enum relay_progress move_up(struct relay *relay, bool *moved, struct erro
 static enum relay_progress move_down(struct relay *relay, bool *moved, struct error *err)
 {
     struct relay_flow *down = &relay->down;
-    if (fill(down) < 0) {
+    const ssize_t length = fill(down);
+    if (length < 0) {
         error_errno(err, "the connection broke");
         return relay->up.ended && relay_is_hung_up(down->to) ? RELAY_ENDED : RELAY_BROKEN;
+    }
+    if (length > 0 && relay->forward) {
+        auto_buffer struct buffer answer = {0};
+        if (!forward_answer(relay->forward, down->bytes, down->end, &answer, err))
+            return RELAY_BROKEN;
+        replace(down, &answer);
     }
     down->cleared = down->end;
     *moved |= drain(down);
@@ -144,6 +168,7 @@ void relay_free(struct relay **relay)
     free((*relay)->up.bytes);
     free((*relay)->down.bytes);
     screen_free(&(*relay)->screen);
+    forward_free(&(*relay)->forward);
     free(TAKE(*relay));
 }
 

@@ -1,6 +1,7 @@
 /* Moves one connection's bytes between the command and its host, in fixed memory and without blocking. */
 #pragma once
 
+#include "egress/forward.h"
 #include "egress/screen.h"
 
 #include <poll.h>
@@ -8,7 +9,7 @@
 enum relay_progress {
     RELAY_WAITING,
     RELAY_ENDED,
-    RELAY_BROKEN,  /* by the host, or by idleness */
+    RELAY_BROKEN,  /* by the host or the proxy, or by idleness */
     RELAY_REFUSED, /* by the screen */
 };
 
@@ -24,6 +25,7 @@ struct relay_flow {
 struct relay {
     struct relay_flow up, down;
     struct screen screen;
+    struct forward *forward; /* the caller may give it one before the first step; it then owns that */
     int64_t deadline;
 };
 

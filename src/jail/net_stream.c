@@ -124,6 +124,7 @@ static void step_dial(struct net *net, struct net_socket *socket)
         break;
     case DIAL_CONNECTED:
         socket->relay = relay_new(socket->fd, dial_take(socket->dial), &net->gate, &socket->target, now);
+        socket->relay->forward = dial_forward(socket->dial);
         settle(socket, 0);
         break;
     case DIAL_FAILED:

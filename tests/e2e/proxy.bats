@@ -10,7 +10,7 @@ PASSWORD=open-sesame
 
 setup_file() {
     network_start
-    printf '%s\n' 'Port 3128' 'Listen 127.0.0.1' "BasicAuth builder $PASSWORD" 'LogLevel Connect' \
+    printf '%s\n' 'Port 3128' 'Listen 127.0.0.1' "BasicAuth builder $PASSWORD" 'LogLevel Connect' 'ConnectPort 443' \
         "LogFile \"$SINK/proxy.log\"" >"$SINK/proxy.conf"
     tinyproxy -d -c "$SINK/proxy.conf" >/dev/null 2>&1 3>&- &
     export PROXY_PID=$!
@@ -38,8 +38,18 @@ proxied() {
     build 0 --catalog "$CATALOG" --strict
     same "$(<node_modules/a/out)" 'hello from granted.test'
     same "$(proxied)" $'granted.test:80\ngranted.test:443'
+    contains "$(<node_modules/a/seen)" 'hello from granted.test'
     lacks "$output$stderr" sesame
     run -1 grep -r -e sesame -e "$(printf 'builder:%s' "$PASSWORD" | base64)" "$PROJECT" "$HOME"
+}
+
+@test "with no tunnel to its port, plain HTTP crosses whole, and TLS fails by name" {
+    seq 200000 | origin_file granted.test/large
+    run -0 --separate-stderr stockade run --host granted.test -- sh -c 'curl -sS http://granted.test/large http://granted.test/large | cksum'
+    same "$output" "$({ seq 200000 && seq 200000; } | cksum)"
+    script '{"network": true, "hosts": ["granted.test:8443"]}' 'curl -sS https://granted.test:8443/'
+    build 1 --catalog "$CATALOG"
+    contains "$(errors)" 'the proxy in HTTPS_PROXY: it answered 403 to CONNECT'
 }
 
 @test "a proxy in .npmrc serves too, unseen" {
