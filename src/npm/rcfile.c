@@ -90,7 +90,7 @@ static void insert(const struct scan *scan, const char *newline, struct buffer *
     const bool first = place == 0 || (place == strlen(BYTE_ORDER_MARK) && str_starts(text, BYTE_ORDER_MARK));
     auto_free char *line = rcfile_line(setting);
     buffer_add(edited, text, place);
-    if (!first && text[place - 1] != '\n')
+    if (!first && text[place - 1] != '\n' && text[place - 1] != '\r')
         buffer_adds(edited, newline);
     if (new_table)
         buffer_addf(edited, "%s[%s]%s", first ? "" : newline, setting->table, newline);
@@ -123,7 +123,8 @@ bool rcfile_set(const struct rcfile_setting *setting, const char *text, size_t l
     const char *line = str_starts(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
     buffer_add(edited, text, (size_t)(line - text));
     for (size_t size; *line; line += size) {
-        size = strcspn(line, "\n");
+        size = strcspn(line, "\r\n");
+        size += line[size] == '\r';
         size += line[size] == '\n';
         const char *rest = scan_line(&scan, line, edited->length, size);
         if (rest)
@@ -133,7 +134,7 @@ bool rcfile_set(const struct rcfile_setting *setting, const char *text, size_t l
         scan.found = scan.found || rest;
     }
     if (!scan.found)
-        insert(&scan, strstr(text, "\r\n") ? "\r\n" : "\n", edited);
+        insert(&scan, strstr(text, "\r\n") ? "\r\n" : strchr(text, '\r') ? "\r" : "\n", edited);
     bool safe = !scan.inline_table;
     if (setting->syntax == RCFILE_YAML && !check_yaml(setting, text, edited, &safe, err))
         return false;

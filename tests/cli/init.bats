@@ -22,6 +22,12 @@ setup() {
     same "$(snapshot .)" "$before"
 }
 
+@test "init finds the setting in a file whose lines end in a bare return" {
+    printf '# ours\rnodeLinker: node-modules\renableScripts: true\r' >.yarnrc.yml
+    run -0 stockade init
+    same "$(<.yarnrc.yml)" $'# ours\rnodeLinker: node-modules\renableScripts: false\r'
+}
+
 @test "init from a workspace member writes at the root, and tells what the allow-lists mean" {
     mkdir -p p/a
     echo '{}' >p/a/package.json
