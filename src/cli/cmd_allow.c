@@ -273,9 +273,9 @@ static void report(const struct request *request, bool changed)
         say(SAY_WARNING, "%s is no longer denied.", name);
     for (size_t i = 0; i < subject->count; i++) {
         say_terms(subject, &subject->packages[i]->identity, &told);
-        if (subject->packages[i]->refused)
-            say(SAY_WARNING, "The package manager's settings still refuse the scripts of %s.",
-                subject->packages[i]->location);
+        if (subject->packages[i]->refusal)
+            say(SAY_WARNING, "The scripts of %s are still skipped: %s.", subject->packages[i]->location,
+                subject->packages[i]->refusal);
     }
     if (!subject->count)
         say_terms(subject, &(struct identity){.name = subject->name, .kind = SOURCE_REGISTRY}, &told);

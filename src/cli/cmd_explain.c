@@ -35,7 +35,7 @@ static json_t *to_json(const struct question *question, const struct identity *i
                      decision_source(decision), "grant", permit_to_json(&decision->permit), "alias",
                      json_from_bytes(identity->alias), "path",
                      json_from_bytes(package ? package->location : NULL), "origin", origin, "os",
-                     grant_os_name(question->os), "skipped", decision->skip || (package && package->refused),
+                     grant_os_name(question->os), "skipped", decision->skip || (package && package->refusal),
                      "catalog", catalog, "notices", json_from_strv(&decision->notices));
 }
 
@@ -76,9 +76,9 @@ static void say_answer(const struct question *question, const struct identity *i
     say_catalog(question, decision);
     if (str_ends(decision_source(decision), "project"))
         say(SAY_PLAIN, "  project  its entry in " POLICY_FILE " applies");
-    if (decision->skip || (package && package->refused)) {
-        say(SAY_WARNING, "Its scripts are skipped: %s them.",
-            decision->skip ? POLICY_FILE " denies" : "the package manager's settings refuse");
+    if (decision->skip || (package && package->refusal)) {
+        say(SAY_WARNING, "Its scripts are skipped: %s.",
+            decision->skip ? POLICY_FILE " denies them" : package->refusal);
     } else {
         say(SAY_PLAIN, "On %s, its scripts get:", grant_os_name(question->os));
         terms_say(&decision->permit);

@@ -99,7 +99,55 @@ static void enqueue(struct follow *follow, const struct tree_package *package)
     follow->seen[index] = true;
 }
 
-static bool take_step(struct follow *follow, const struct tree_package *from, const struct tree_edge *edge,
+/* Some managers add dependencies to a package. */
+static void add_locked_edges(const struct follow *follow, struct tree_package *package, const char *key)
+{
+    json_t *group = follow->rules->group(follow->lock, key, "dependencies"), *spec;
+    const char *name;
+    json_object_foreach (group, name, spec) {
+        bool declared = !spec_is_name(name);
+        for (size_t i = 0; !declared && i < package->edge_count; i++)
+            declared = str_equal(package->edges[i].name, name);
+        if (!declared)
+            *MEM_APPEND(package->edges, package->edge_count) = (struct tree_edge){
+                str_copy(name), str_copy(json_is_string(spec) ? json_string_value(spec) : "*"),
+                TREE_EDGE_REQUIRED, reading_resolve(follow->reading, package->location, name)};
+    }
+}
+
+/* A script can rewrite its package.json, and edges decide what a grant reaches: so the entry decides them. */
+static void hold_edges_to_entry(const struct follow *follow, struct tree_package *package, const char *key)
+{
+    const struct follow_rules *rules = follow->rules;
+    const json_t *required = rules->group(follow->lock, key, "dependencies"),
+                 *optional = rules->group(follow->lock, key, "optionalDependencies"),
+                 *peers = rules->group(follow->lock, key, "peerDependencies");
+    add_locked_edges(follow, package, key);
+    for (size_t i = 0; i < package->edge_count; i++) {
+        struct tree_edge *edge = &package->edges[i];
+        const bool own = edge->kind == TREE_EDGE_REQUIRED || edge->kind == TREE_EDGE_OPTIONAL;
+        if (json_object_get(peers, edge->name)) {
+            if (own)
+                edge->kind = edge->kind == TREE_EDGE_OPTIONAL ? TREE_EDGE_PEER_OPTIONAL : TREE_EDGE_PEER;
+        } else if (edge->to && (own || !rules->omits_peers) && !json_object_get(required, edge->name) &&
+                   !json_object_get(optional, edge->name) &&
+                   tree_holder(follow->reading->tree, edge->to) != package) {
+            edge->to = NULL;
+        }
+    }
+}
+
+/* A script can also leave a link where Node looks for its dependency, to any directory of the project. */
+static bool is_diverted(const struct tree_edge *edge, const struct identity *locked)
+{
+    const char *place = location_alias(edge->to->location);
+    if (edge->to->role != TREE_INSTALLED)
+        return locked->kind == SOURCE_REGISTRY;
+    return !str_equal(place, edge->name) && !str_equal(place, locked->name) &&
+           locked->kind == SOURCE_REGISTRY;
+}
+
+static bool take_step(struct follow *follow, const struct tree_package *from, struct tree_edge *edge,
                       struct error *err)
 {
     const struct tree *tree = follow->reading->tree;
@@ -125,7 +173,9 @@ static bool take_step(struct follow *follow, const struct tree_package *from, co
                            "%s is in a store that other projects share, %s, where no script may run. "
                            "Remove node_modules, then run: stockade install",
                            edge->name, to->location);
-    if (to->role != TREE_INSTALLED || locked.kind == SOURCE_BUNDLED)
+    if (from->role == TREE_INSTALLED && is_diverted(edge, &locked))
+        edge->to = NULL;
+    if (!edge->to || to->role != TREE_INSTALLED || locked.kind == SOURCE_BUNDLED)
         return true;
     if (*known) {
         if (to->identity.kind == SOURCE_REGISTRY && !same_package(&to->identity, &locked))
@@ -135,25 +185,10 @@ static bool take_step(struct follow *follow, const struct tree_package *from, co
     take_identity(to, &locked);
     if (to->identity.kind == SOURCE_GIT)
         note_prepare(follow->reading, to);
+    hold_edges_to_entry(follow, to, key);
     *known = TAKE(key);
     enqueue(follow, to);
     return true;
-}
-
-static void add_locked_edges(const struct follow *follow, struct tree_package *package, const char *key)
-{
-    auto_strv struct strv names = {0};
-    if (key && follow->rules->dependencies)
-        follow->rules->dependencies(follow->lock, key, &names);
-    strv_foreach (name, &names) {
-        bool declared = !spec_is_name(name);
-        for (size_t i = 0; !declared && i < package->edge_count; i++)
-            declared = str_equal(package->edges[i].name, name);
-        if (!declared)
-            *MEM_APPEND(package->edges, package->edge_count) =
-                (struct tree_edge){str_copy(name), str_copy("*"), TREE_EDGE_REQUIRED,
-                                   reading_resolve(follow->reading, package->location, name)};
-    }
 }
 
 static bool follow_edges(struct follow *follow, struct error *err)
@@ -167,7 +202,6 @@ static bool follow_edges(struct follow *follow, struct error *err)
             enqueue(follow, package);
     for (size_t next = 0; next < follow->queued; next++) {
         struct tree_package *from = &tree->packages[follow->queue[next]];
-        add_locked_edges(follow, from, follow->keys[follow->queue[next]]);
         for (size_t i = 0; i < from->edge_count; i++)
             if (from->edges[i].to && !take_step(follow, from, &from->edges[i], err))
                 return false;

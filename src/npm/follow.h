@@ -27,8 +27,10 @@ struct follow_rules {
     char *(*lookup)(const struct follow_step *step);
     /* Fills in the name, version, kind, source and checksum. False if there is no such entry. */
     bool (*describe)(const json_t *lock, const char *key, struct identity *identity);
-    /* For managers that can add dependencies to a package: adds the names that the entry has. May be NULL. */
-    void (*dependencies)(const json_t *lock, const char *key, struct strv *names);
+    /* The entry's "dependencies", "optionalDependencies" or "peerDependencies": an object by name, or NULL.
+     */
+    json_t *(*group)(const json_t *lock, const char *key, const char *field);
+    bool omits_peers; /* no entry has peerDependencies */
 };
 
 /* The rest of manager->read. `entries` has a member for each key, for when there is no tree on disk. */

@@ -105,8 +105,8 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
                        (terms->strict && json_integer_value(json_object_get(note, "denials")));
     if (job->decision.skip)
         job_end(job, JOB_SKIPPED, POLICY_FILE " denies its scripts");
-    else if (package->refused)
-        job_end(job, JOB_SKIPPED, "the project's allow-list of install scripts refuses it");
+    else if (package->refusal)
+        job_end(job, JOB_SKIPPED, package->refusal);
     else if (package->needs_prepare && !prepare_is_possible(tree))
         job_end(job, JOB_REFUSED,
                 "it comes from git and needs its `prepare` script, which would run unconfined");

@@ -36,18 +36,23 @@ static const char *take_patterns(const char **at, json_t *lock, json_t *entry)
     }
 }
 
-static const char *take_field(const char **at, json_t *entry, bool nested)
+/* `section` is the entry's open list, such as "dependencies", which takes the nested lines. */
+static const char *take_field(const char **at, json_t *entry, json_t **section, bool nested)
 {
     auto_json json_t *key = take_word(at, ": ");
     if (!key || !entry)
         return entry ? "a field" : "a pattern, not indented";
-    if (str_equal(*at, ":"))
-        return NULL;
-    auto_json json_t *value = take_word(at, " ");
-    if (!value || **at)
+    const bool opens = str_equal(*at, ":");
+    auto_json json_t *value = opens ? json_object() : take_word(at, " ");
+    if (!opens && (!value || **at))
         return value ? "the end of the line" : "a value";
-    if (!nested && !str_equal(json_string_value(key), "patterns"))
+    if (nested) {
+        json_object_set(*section, json_string_value(key), value);
+    } else if (!str_equal(json_string_value(key), "patterns")) {
         json_object_set(entry, json_string_value(key), value);
+        json_decref(*section);
+        *section = TAKE(value);
+    }
     return NULL;
 }
 
@@ -55,6 +60,7 @@ json_t *lockfile_parse_yarn1(const char *name, const char *bytes, size_t length,
 {
     auto_json json_t *lock = json_object();
     auto_json json_t *entry = NULL;
+    auto_json json_t *section = NULL;
     const char *const end = bytes + length;
     if (length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0)
         bytes += 3;
@@ -68,9 +74,10 @@ json_t *lockfile_parse_yarn1(const char *name, const char *bytes, size_t length,
         if (memchr(bytes, '\0', (size_t)(stop - bytes))) {
             expected = "UTF-8 text";
         } else if (*at && *at != '#' && indent) {
-            expected = take_field(&at, entry, indent > 2);
+            expected = take_field(&at, entry, &section, indent > 2);
         } else if (*at && *at != '#') {
             json_decref(entry);
+            json_decref(TAKE(section));
             entry = json_object();
             expected = take_patterns(&at, lock, entry);
         }

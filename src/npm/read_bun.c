@@ -68,6 +68,16 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
     return true;
 }
 
+static json_t *group(const json_t *lock, const char *key, const char *field)
+{
+    const json_t *item;
+    size_t index;
+    json_array_foreach (entry_of(lock, key), index, item)
+        if (json_is_object(item))
+            return json_object_get(item, field);
+    return NULL;
+}
+
 static bool check_version(const char *root, const json_t *lock, struct error *err)
 {
     const json_int_t version = json_integer_value(json_object_get(lock, "lockfileVersion"));
@@ -97,7 +107,8 @@ bool bun_check(const struct project *project, bool frozen, struct error *err)
 
 bool bun_read(struct reading *reading, struct error *err)
 {
-    static const struct follow_rules rules = {.store = ".bun", .lookup = lookup, .describe = describe};
+    static const struct follow_rules rules = {
+        .store = ".bun", .lookup = lookup, .describe = describe, .group = group};
     if (!check_text(reading->project, err))
         return false;
     if (reading->on_disk && faccessat(reading->root, "node_modules", F_OK, 0) < 0)

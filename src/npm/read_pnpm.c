@@ -43,12 +43,18 @@ static char *lookup(const struct follow_step *step)
     return !step->holder || was_placed(step->lock, key, step->edge->to->location) ? TAKE(key) : NULL;
 }
 
-static bool describe(const json_t *lock, const char *key, struct identity *identity)
+/* Peers and a patch's hash follow in parentheses, which a path may hold too. */
+static char *bare_key(const json_t *lock, const char *key)
 {
-    /* Peers and a patch's hash follow in parentheses, which a path may hold too. */
-    auto_free char *bare = str_copy(key);
+    char *bare = str_copy(key);
     for (char *open; !member(lock, "packages", bare) && (open = strrchr(bare, '('));)
         *open = '\0';
+    return bare;
+}
+
+static bool describe(const json_t *lock, const char *key, struct identity *identity)
+{
+    auto_free char *bare = bare_key(lock, key);
     const json_t *entry = member(lock, "packages", bare), *resolution = json_object_get(entry, "resolution");
     if (!entry)
         return false;
@@ -67,12 +73,10 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
     return true;
 }
 
-static void dependencies(const json_t *lock, const char *key, struct strv *names)
+static json_t *group(const json_t *lock, const char *key, const char *field)
 {
-    json_t *group = json_object_get(member(lock, "snapshots", key), "dependencies"), *reference;
-    const char *name;
-    json_object_foreach (group, name, reference)
-        strv_add(names, name);
+    auto_free char *bare = str_equal(field, "peerDependencies") ? bare_key(lock, key) : NULL;
+    return json_object_get(bare ? member(lock, "packages", bare) : member(lock, "snapshots", key), field);
 }
 
 static bool check_linker(const char *root, const char *file, const json_t *settings, struct error *err)
@@ -119,7 +123,7 @@ static json_t *read_lock(const struct reading *reading, const char *name, struct
 bool pnpm_read(struct reading *reading, struct error *err)
 {
     static const struct follow_rules rules = {
-        .store = ".pnpm", .lookup = lookup, .describe = describe, .dependencies = dependencies};
+        .store = ".pnpm", .lookup = lookup, .describe = describe, .group = group};
     const char *root = reading->tree->root;
     auto_json json_t *modules =
         reading->on_disk ? yaml_read_settings(root, MODULES_FILE, err) : json_object();

@@ -77,6 +77,11 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
     return true;
 }
 
+static json_t *group(const json_t *lock, const char *key, const char *field)
+{
+    return json_object_get(json_object_get(lock, key), field);
+}
+
 bool yarn1_check(const struct project *project, bool frozen, struct error *err)
 {
     if (json_is_true(json_object_get(json_object_get(project->manifest, "installConfig"), "pnp")))
@@ -92,7 +97,8 @@ bool yarn1_check(const struct project *project, bool frozen, struct error *err)
 
 bool yarn1_read(struct reading *reading, struct error *err)
 {
-    static const struct follow_rules rules = {.keyless = true, .lookup = lookup, .describe = describe};
+    static const struct follow_rules rules = {
+        .keyless = true, .lookup = lookup, .describe = describe, .group = group, .omits_peers = true};
     if (reading->on_disk && faccessat(reading->root, INTEGRITY_FILE, F_OK, 0) < 0)
         return reading_missing(reading, INTEGRITY_FILE, err);
     auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, lockfile_parse_yarn1, err);

@@ -71,13 +71,9 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
     return true;
 }
 
-static void dependencies(const json_t *lock, const char *key, struct strv *names)
+static json_t *group(const json_t *lock, const char *key, const char *field)
 {
-    json_t *group = json_object_get(json_object_get(json_object_get(lock, "entries"), key), "dependencies"),
-           *spec;
-    const char *name;
-    json_object_foreach (group, name, spec)
-        strv_add(names, name);
+    return json_object_get(json_object_get(json_object_get(lock, "entries"), key), field);
 }
 
 static void index_entries(json_t *file, json_t *lock)
@@ -151,7 +147,7 @@ bool yarn4_check(const struct project *project, bool frozen, struct error *err)
 bool yarn4_read(struct reading *reading, struct error *err)
 {
     static const struct follow_rules rules = {
-        .keyless = true, .lookup = lookup, .describe = describe, .dependencies = dependencies};
+        .keyless = true, .lookup = lookup, .describe = describe, .group = group};
     auto_json json_t *state =
         reading->on_disk ? reading_lockfile(reading, STATE_FILE, yaml_parse, err) : json_object();
     struct error layout;

@@ -136,9 +136,13 @@ static bool add_list(const char *root, const struct list *list, const json_t *fi
         json_to_strv(value, list->form == FORM_REFUSED ? &refusals->refused : &refusals->approved);
     else
         add_verdicts(list, value, refusals);
-    refusals->exclusive = refusals->exclusive || list->form == FORM_EXCLUSIVE;
     strv_addf(&refusals->lists, "%s%s%s in %s", list->section ? list->section : "", list->section ? "." : "",
               list->field, list->file);
+    const char *where = refusals->lists.items[refusals->lists.count - 1];
+    while (refusals->refusers.count < refusals->refused.count)
+        strv_add(&refusals->refusers, where);
+    if (list->form == FORM_EXCLUSIVE)
+        refusals->exclusive = where;
     return true;
 }
 
@@ -159,15 +163,29 @@ void refusals_free(struct refusals *refusals)
 {
     strv_free(&refusals->lists);
     strv_free(&refusals->refused);
+    strv_free(&refusals->refusers);
     strv_free(&refusals->approved);
 }
 
-static bool is_listed(const struct tree *tree, const struct strv *keys, const struct tree_package *package)
+static bool key_names(const struct tree *tree, const char *key, const struct tree_package *package)
 {
-    strv_foreach (key, keys)
-        if (str_equal(key, package->alias) || key_matches(tree, key, &package->identity))
-            return true;
-    return false;
+    return str_equal(key, package->alias) || key_matches(tree, key, &package->identity);
+}
+
+static char *refusal_of(const struct tree *tree, const struct refusals *refusals,
+                        const struct tree_package *package)
+{
+    for (size_t i = 0; i < refusals->refused.count; i++)
+        if (key_names(tree, refusals->refused.items[i], package))
+            return str_format("%s refuses it. To build it in the jail, take %s out of that list",
+                              refusals->refusers.items[i], refusals->refused.items[i]);
+    if (!refusals->exclusive)
+        return NULL;
+    strv_foreach (key, &refusals->approved)
+        if (key_names(tree, key, package))
+            return NULL;
+    return str_format("%s does not list it. To build it in the jail, add %s there", refusals->exclusive,
+                      package->identity.name);
 }
 
 bool refusals_mark(const struct project *project, struct tree *tree, struct error *err)
@@ -177,7 +195,6 @@ bool refusals_mark(const struct project *project, struct tree *tree, struct erro
         return false;
     tree_foreach (package, tree)
         if (tree_is_dependency(package) && (package->has_scripts || package->needs_prepare))
-            package->refused = is_listed(tree, &refusals.refused, package) ||
-                               (refusals.exclusive && !is_listed(tree, &refusals.approved, package));
+            package->refusal = refusal_of(tree, &refusals, package);
     return true;
 }

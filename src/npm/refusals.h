@@ -7,7 +7,8 @@
 struct refusals {
     struct strv lists; /* where they were found: "allowScripts in package.json" */
     struct strv refused, approved;
-    bool exclusive; /* what is not approved is refused */
+    struct strv refusers;  /* for each of `refused`, the list that has it */
+    const char *exclusive; /* one of `lists`, which refuses what is not approved; or NULL */
 };
 
 #define auto_refusals AUTO(refusals_free)
@@ -15,5 +16,5 @@ struct refusals {
 bool refusals_read(const struct project *project, struct refusals *refusals, struct error *err);
 void refusals_free(struct refusals *refusals);
 
-/* Sets `refused`. What those settings approve gains nothing: it runs in the jail like the rest. */
+/* Sets `refusal`. What those settings approve gains nothing: it runs in the jail like the rest. */
 bool refusals_mark(const struct project *project, struct tree *tree, struct error *err);

@@ -127,6 +127,7 @@ static void free_package(struct tree_package *package)
 {
     free(package->location);
     free(package->alias);
+    free(package->refusal);
     identity_free(&package->identity);
     strv_free(&package->links);
     for (size_t i = 0; i < TREE_EVENTS; i++)

@@ -52,12 +52,12 @@ struct tree_package {
     struct identity identity;
     /* Why a package that was asked of the registry does not count as the registry's own, or NULL. */
     const char *doubt;
+    char *refusal; /* which of the project's allow-lists keeps it unbuilt, and the remedy; or NULL */
     enum tree_role role;
     struct strv links; /* the locations of the symbolic links that stand for it */
 
     bool optional, dev, peer, dev_optional; /* how the project comes to need it, as npm says it */
     bool direct;                            /* the root or a workspace depends on it */
-    bool refused;                           /* by the manager's own settings: see refusals.h */
     bool has_scripts;   /* in TREE_LOCKED mode the lockfile's word, and `scripts` stays empty */
     bool needs_prepare; /* a git dependency with a `prepare` script, see prepare.h */
     bool fresh;         /* it has scripts and the fetch unpacked it, so none has run. False means unknown */

@@ -59,16 +59,84 @@ UNIT_TEST(a_script_cannot_plant_the_registrys_package_around_itself)
     sample_is(&sample, A "/node_modules/x", "x@1.0.0 bundled:a@1.0.0");
 }
 
+static const struct tree_edge *edge_of(const struct tree_package *package, const char *name)
+{
+    for (size_t i = 0; i < package->edge_count; i++)
+        if (str_equal(package->edges[i].name, name))
+            return &package->edges[i];
+    fail_msg("%s has no edge %s", package->location, name);
+    return NULL;
+}
+
+UNIT_TEST(a_script_cannot_give_itself_dependencies)
+{
+    static const char *const locks[][3] = {
+        {"bun.lock",
+         "{'packages':{'a':['a@1.0.0','',{'dependencies':{'x':'1'},'peerDependencies':{'p':'1'}}],"
+         "'x':['x@1.0.0'],'p':['p@1.0.0'],'v':['v@1.0.0']}}"},
+        {"yarn.lock",
+         "# yarn lockfile v1\na@1:\n  version 1.0.0\n  dependencies:\n    x 1\nx@1:\n  version 1.0.0\n",
+         "node_modules/.yarn-integrity"},
+        {"yarn.lock",
+         "__metadata: {}\na: {resolution: 'a@npm:1.0.0', dependencies: {x: 'npm:1'}, "
+         "peerDependencies: {p: '1'}}",
+         "node_modules/.yarn-state.yml"},
+        {"pnpm-lock.yaml",
+         "lockfileVersion: '9.0'\nimporters: {.: {dependencies: {a: {version: 1.0.0(p@1.0.0)}}}}\n"
+         "packages: {a@1.0.0: {peerDependencies: {p: '1'}}}\n"
+         "snapshots: {a@1.0.0(p@1.0.0): {dependencies: {x: 1.0.0, p: 1.0.0}}}"},
+    };
+    put("package.json", "{'dependencies':{'a':'1','v':'1','p':'1'}}");
+    put_package("node_modules/a", "a", "1.0.0", ",'dependencies':{'x':'1','v':'1','p':'1'}");
+    put_package("node_modules/x", "x", "1.0.0", "");
+    put_package("node_modules/v", "v", "1.0.0", "");
+    put_package("node_modules/p", "p", "1.0.0", "");
+    for (size_t i = 0; i < COUNT_OF(locks); i++) {
+        auto_sample struct sample sample = {0};
+        put(locks[i][0], locks[i][1]);
+        put(STORE "lock.yaml", locks[i][1]);
+        if (locks[i][2])
+            put(locks[i][2], "{'a@npm:1.0.0': {'locations': ['node_modules/a']}}");
+        sample_read(&sample, TREE_ON_DISK);
+        const struct tree_package *a = sample_at(&sample, "node_modules/a");
+        assert_non_null(edge_of(a, "x")->to);
+        assert_null(edge_of(a, "v")->to);
+        assert_true(!edge_of(a, "p")->to || edge_of(a, "p")->kind == TREE_EDGE_PEER);
+        assert_int_equal(unlink(locks[i][0]), 0);
+    }
+}
+
+UNIT_TEST(a_script_cannot_divert_the_link_to_a_dependency)
+{
+    static const char *const targets[] = {"../../v@1.0.0/node_modules/v", "../../../../src"};
+    put_pnpm("", "");
+    put_package(STORE "v@1.0.0/node_modules/v", "v", "1.0.0", "");
+    put("src/index.js", "");
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        auto_sample struct sample sample = {0};
+        assert_int_equal(unlink(STORE "a@1.0.0/node_modules/x"), 0);
+        put_link(STORE "a@1.0.0/node_modules/x", targets[i]);
+        sample_read(&sample, TREE_ON_DISK);
+        assert_null(edge_of(sample_at(&sample, A), "x")->to);
+    }
+}
+
 UNIT_TEST(pnpm_lists_refuse)
 {
     auto_sample struct sample sample = {0};
     put_pnpm(",'pnpm':{'onlyBuiltDependencies':['a']}", "");
     sample_read(&sample, TREE_ON_DISK);
-    assert_true(sample_at(&sample, X)->refused && !sample_at(&sample, A)->refused);
+    assert_null(sample_at(&sample, A)->refusal);
+    assert_string_equal(
+        sample_at(&sample, X)->refusal,
+        "pnpm.onlyBuiltDependencies in package.json does not list it. To build it in the jail, add x there");
     put_pnpm("", "");
     put("pnpm-workspace.yaml", "allowBuilds:\n  a: false\n  x: set this to true or false\n");
     sample_read(&sample, TREE_ON_DISK);
-    assert_true(sample_at(&sample, A)->refused && !sample_at(&sample, X)->refused);
+    assert_null(sample_at(&sample, X)->refusal);
+    assert_string_equal(
+        sample_at(&sample, A)->refusal,
+        "allowBuilds in pnpm-workspace.yaml refuses it. To build it in the jail, take a out of that list");
     put("pnpm-workspace.yaml", "neverBuiltDependencies: a\n");
     assert_bad_input("pnpm-workspace.yaml: \"neverBuiltDependencies\" must be a list");
 }
@@ -148,7 +216,8 @@ UNIT_TEST(two_entries_for_one_directory_are_doubted)
     put("node_modules/.yarn-integrity", "{}");
     put_package("node_modules/a", "a", "1.0.0", ",'dependencies':{'x':'file:x.tgz'}");
     put_package("node_modules/x", "x", "1.0.0", "");
-    put("yarn.lock", YARN1 "x@1:\n  version '1.0.0'\n'x@file:x.tgz':\n  version '1.0.0'\n");
+    put("yarn.lock", YARN1
+        "  dependencies:\n    x 'file:x.tgz'\nx@1:\n  version '1.0.0'\n'x@file:x.tgz':\n  version '1.0.0'\n");
     sample_read(&sample, TREE_ON_DISK);
     sample_doubts(&sample, "node_modules/x", "two different entries");
 }
@@ -182,6 +251,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         unit_in_directory(pnpm_directories_meet_their_entries),
         unit_in_directory(a_script_cannot_plant_the_registrys_package_around_itself),
+        unit_in_directory(a_script_cannot_give_itself_dependencies),
+        unit_in_directory(a_script_cannot_divert_the_link_to_a_dependency),
         unit_in_directory(pnpm_lists_refuse),
         unit_in_directory(other_pnpm_layouts_are_refused),
         unit_in_directory(a_package_in_a_shared_store_is_refused),

@@ -157,7 +157,7 @@ static bool is_refused(const char *settings, const char *spec, const char *resol
     put_package("node_modules/x", "x", "1.0.0", "");
     auto_sample struct sample sample = {0};
     sample_read(&sample, TREE_ON_DISK);
-    return sample_at(&sample, "node_modules/x")->refused;
+    return sample_at(&sample, "node_modules/x")->refusal != NULL;
 }
 
 UNIT_TEST(allow_scripts_refuses_by_name_version_or_source)
