@@ -26,7 +26,7 @@ for name in esbuild core-js protobufjs; do
     mkdir -p project
     jq -n --arg name "$name" --arg version "$version" '{dependencies: {($name): $version}}' >project/package.json
     cp "$lockfile" project/package-lock.json
-    npm install --prefix "$WORK/project" --package-lock-only >/dev/null
+    npm install --prefix "$WORK/project" --package-lock-only --silent
     for tier in $TIERS; do
         race "measure $name, $tier" ours 'npm install' theirs '<= 2' reset
         row "measure $name, $tier" "$(jq '.cells | length' record.json)" 'npm install' 1 runs '<= 3'
