@@ -29,8 +29,10 @@ static int hand_over(const struct notice *notice, int fd, int flags)
 static int open_text(const char *text)
 {
     auto_fd int fd = memfd_create("substitute", MFD_CLOEXEC);
-    return fd >= 0 && file_write_fd(fd, text, strlen(text)) && lseek(fd, 0, SEEK_SET) == 0 ? fd_take(&fd)
-                                                                                           : -1;
+    return fd >= 0 && fchmod(fd, 0644) == 0 && file_write_fd(fd, text, strlen(text)) &&
+                   lseek(fd, 0, SEEK_SET) == 0
+               ? fd_take(&fd)
+               : -1;
 }
 
 /* A Landlock rule on /proc/self would hold for the first process only, and one on /proc for all of them. */

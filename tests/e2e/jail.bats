@@ -51,8 +51,8 @@ gone() {
 
 @test "the system's settings read as empty, and are not reported" {
     [[ -s /etc/profile ]]
-    run -0 jailed 'test -r /etc/profile; cat /etc/profile'
-    same "$output" ''
+    run -0 jailed 'test -r /etc/profile; cat /etc/profile; stat -L -c %a - </etc/profile'
+    same "$output" 644
 }
 
 @test "standard input, both outputs and /dev/stderr are relayed, whole" {
