@@ -22,6 +22,15 @@ char *remedy_spell(const char *path)
     return str_format("%s/%s", anchor == ANCHOR_GIT ? ".git" : "~", rest);
 }
 
+/* Past "STORE/ENTRY/node_modules/", where a path in a node_modules leads into pnpm's or Bun's packages. */
+static char *past_store(char *name)
+{
+    if (!str_starts(name, ".pnpm/") && !str_starts(name, ".bun/"))
+        return name;
+    char *modules = strstr(name, "/node_modules/");
+    return modules ? modules + strlen("/node_modules/") : strchr(name, '/') + 1;
+}
+
 /*
  * A script that was denied one file in such a place has more to write there, so the remedy names the
  * directory that follows the prefix. The first row that fits decides.
@@ -44,7 +53,7 @@ static void widen(char *path)
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         if (!str_starts(path, prefixes[i]))
             continue;
-        char *name = path + strlen(prefixes[i]), *end = strchr(name, '/');
+        char *name = past_store(path + strlen(prefixes[i])), *end = strchr(name, '/');
         if (end && *name == '@')
             end = strchr(end + 1, '/');
         if (end && !str_starts(name, ".bin/"))
