@@ -167,10 +167,13 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
     strv_add(&argv, program);
     add_words(&argv, verb);
     strv_add_all(&argv, request->specs);
-    /* Ours come last so that they win, and first in case the user's last flag takes the next word. */
+    /* Ours come last so that they win, and once more before in case the user's last flag takes the next word.
+     */
     if (request->flags->count)
-        add_words(&argv, manager->scripts_off);
-    strv_add_all(&argv, request->flags);
+        strv_add(&argv, manager->scripts_off_too ? manager->scripts_off_too : manager->scripts_off[0]);
+    strv_foreach (flag, request->flags)
+        if (!str_equal(flag, manager->scripts_off[0]))
+            strv_add(&argv, flag);
     add_words(&argv, manager->scripts_off);
 
     /* A spec may be a path from where the user stands. */

@@ -32,6 +32,7 @@ static const struct manager managers[] = {
         .frozen = {"install", "--frozen-lockfile"},
         .add = {"add"},
         .scripts_off = {"--ignore-scripts", "--config.enable-global-virtual-store=false"},
+        .scripts_off_too = "--config.ignore-scripts=true",
         .check = pnpm_check,
         .remember = pnpm_remember,
         .read = pnpm_read,

@@ -21,7 +21,8 @@ struct manager {
 
     const char *install[3], *frozen[3], *add[3]; /* the first words of each kind of fetch */
     const char *scripts_off[4];                  /* flags for every fetch */
-    const char *environment[4];                  /* NAME=VALUE for every fetch */
+    const char *scripts_off_too; /* the first of them in other words, for one that takes no flag twice */
+    const char *environment[4];  /* NAME=VALUE for every fetch */
     enum manager_id id;
     bool drops_failed; /* it takes a failed optional package out of the tree */
     bool restrained;   /* it needs restraint.mjs */

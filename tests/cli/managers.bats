@@ -93,9 +93,9 @@ works() {
     same "$(result outer .status)" up-to-date
 
     cd packages/w || return
-    run -0 --separate-stderr stockade install --json --catalog "$CATALOG" added
+    run -0 --separate-stderr stockade install --json --catalog "$CATALOG" added -- "$([[ $PM == bun ]] && echo -d || echo -D)"
     same "$(result added .status)" built
-    contains "$(<package.json)" '"added"'
+    same "$(jq -c '.devDependencies | keys' package.json)" '["added"]'
     cd ../.. || return
     # No store has a script's writes, and the manager sees nothing left to run.
     same "$(find "$HOME" -type f -exec grep -lx built {} +)" ''
