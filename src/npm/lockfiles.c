@@ -65,8 +65,11 @@ json_t *lockfile_parse_yarn1(const char *name, const char *bytes, size_t length,
     if (length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0)
         bytes += 3;
     for (size_t number = 1; bytes < end; number++) {
-        const char *newline = memchr(bytes, '\n', (size_t)(end - bytes)), *stop = newline ? newline : end;
-        while (stop > bytes && (stop[-1] == '\r' || stop[-1] == ' ' || stop[-1] == '\t'))
+        const char *stop = bytes;
+        while (stop < end && *stop != '\n' && *stop != '\r')
+            stop++;
+        const char *next = stop + (end - stop >= 2 && memcmp(stop, "\r\n", 2) == 0 ? 2 : stop < end);
+        while (stop > bytes && (stop[-1] == ' ' || stop[-1] == '\t'))
             stop--;
         auto_free char *line = str_copy_n(bytes, (size_t)(stop - bytes));
         const size_t indent = strspn(line, " ");
@@ -85,7 +88,7 @@ json_t *lockfile_parse_yarn1(const char *name, const char *bytes, size_t length,
             error_input(err, "%s:%zu:%td: expected %s", name, number, at - line + 1, expected);
             return NULL;
         }
-        bytes = newline ? newline + 1 : end;
+        bytes = next;
     }
     return TAKE(lock);
 }

@@ -2,6 +2,7 @@
 #include "base/str.h"
 #include "npm/follow.h"
 #include "npm/manager.h"
+#include "npm/npmrc.h"
 #include "npm/readers.h"
 #include "npm/yaml.h"
 
@@ -95,10 +96,36 @@ static bool check_linker(const char *root, const char *file, const json_t *setti
     return true;
 }
 
+/* Settings with which pnpm leaves no node_modules/.pnpm/lock.yaml for the whole project. */
+static bool check_one_tree(const struct project *project, const json_t *settings, struct error *err)
+{
+    auto_strv struct strv npmrc = {0}, derived = {0};
+    const char *home = getenv("HOME");
+    npmrc_read(project->root, home ? home : project->root, &npmrc, &derived);
+    const json_t *shared = json_object_get(settings, "sharedWorkspaceLockfile");
+    const char *shared_text = strv_getenv(&npmrc, "npm_config_shared_workspace_lockfile"),
+               *modules = json_text(settings, "modulesDir");
+    if (!modules)
+        modules = strv_getenv(&npmrc, "npm_config_modules_dir");
+    if (modules && !str_equal(path_name(modules), "node_modules"))
+        return error_input(
+            err,
+            "pnpm would put the packages in %s, and Stockade builds only in node_modules. Unset "
+            "modulesDir in pnpm-workspace.yaml, or modules-dir in .npmrc",
+            modules);
+    if (json_array_size(json_object_get(settings, "packages")) &&
+        (shared ? json_is_false(shared) : str_equal(shared_text, "") || str_equal(shared_text, "false")))
+        return error_input(
+            err, "pnpm would keep a lockfile for each workspace, and Stockade reads one. Unset "
+                 "sharedWorkspaceLockfile in pnpm-workspace.yaml, or shared-workspace-lockfile in .npmrc");
+    return true;
+}
+
 bool pnpm_check(const struct project *project, bool frozen, struct error *err)
 {
     auto_json json_t *settings = yaml_read_settings(project->root, "pnpm-workspace.yaml", err);
-    if (!settings || !check_linker(project->root, "pnpm-workspace.yaml", settings, err))
+    if (!settings || !check_linker(project->root, "pnpm-workspace.yaml", settings, err) ||
+        !check_one_tree(project, settings, err))
         return false;
     if (!frozen && manager_has_conflict(project))
         return true;

@@ -82,12 +82,32 @@ static json_t *group(const json_t *lock, const char *key, const char *field)
     return json_object_get(json_object_get(lock, key), field);
 }
 
+/* .yarnrc can give Yarn a flag, as "--modules-folder" or "--install.modules-folder". */
+static bool moves_modules(const char *root)
+{
+    auto_free char *path = path_join(root, ".yarnrc");
+    auto_buffer struct buffer text = {0};
+    auto_strv struct strv lines = {0};
+    struct error unreadable;
+    file_read(AT_FDCWD, path, JSON_MOST_BYTES, &text, &unreadable);
+    strv_split(&lines, buffer_text(&text), '\n');
+    strv_foreach (line, &lines) {
+        const char *flag = strstr(line, "modules-folder");
+        if (flag && !memchr(line, '#', (size_t)(flag - line)))
+            return true;
+    }
+    return false;
+}
+
 bool yarn1_check(const struct project *project, bool frozen, struct error *err)
 {
     if (json_is_true(json_object_get(json_object_get(project->manifest, "installConfig"), "pnp")))
         return error_input(err,
                            "%s/package.json: Plug'n'Play leaves no package directory to build in. "
                            "Remove installConfig.pnp",
+                           project->root);
+    if (moves_modules(project->root))
+        return error_input(err, "%s/.yarnrc: Stockade builds only in node_modules. Remove --modules-folder",
                            project->root);
     if (!frozen && manager_has_conflict(project))
         return true;

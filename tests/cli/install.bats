@@ -31,8 +31,8 @@ rejects() {
 }
 
 @test "the manager gets the specs and the flags, and scripts are off last" {
-    run -0 --separate-stderr stockade install --json b@2 -- --save-dev
-    [[ $(<"$CALLS") == 'install b@2 '*' --save-dev --ignore-scripts --script-shell=/bin/true' ]]
+    run -0 --separate-stderr stockade install --json b@2 -- --ignore-scripts --save-dev
+    same "$(<"$CALLS")" 'install b@2 --ignore-scripts --save-dev --ignore-scripts --script-shell=/bin/true'
     same "$(jq -r '.packages[].status' <<<"$output")" built
 }
 
@@ -128,4 +128,17 @@ rejects() {
     touch -d '1 hour ago' node_modules/.package-lock.json
     run -2 stockade build
     contains "$output" "$PROJECT/package-lock.json:2:0: "
+}
+
+@test "a setting that moves the packages out of sight is named before the fetch" {
+    printf 'packages: [p/*]\nsharedWorkspaceLockfile: false\n' >pnpm-workspace.yaml
+    rejects 'Unset sharedWorkspaceLockfile' --pm pnpm
+    echo 'packages: [p/*]' >pnpm-workspace.yaml
+    echo shared-workspace-lockfile=false >.npmrc
+    rejects 'Unset sharedWorkspaceLockfile' --pm pnpm
+    echo modules-dir=elsewhere >.npmrc
+    rejects 'Unset modulesDir' --pm pnpm
+    echo '--install.modules-folder elsewhere' >.yarnrc
+    echo '# yarn lockfile v1' >yarn.lock
+    rejects 'Remove --modules-folder' --pm yarn
 }

@@ -75,7 +75,7 @@ UNIT_TEST(a_script_cannot_give_itself_dependencies)
          "{'packages':{'a':['a@1.0.0','',{'dependencies':{'x':'1'},'peerDependencies':{'p':'1'}}],"
          "'x':['x@1.0.0'],'p':['p@1.0.0'],'v':['v@1.0.0']}}"},
         {"yarn.lock",
-         "# yarn lockfile v1\na@1:\n  version 1.0.0\n  dependencies:\n    x 1\nx@1:\n  version 1.0.0\n",
+         "# yarn lockfile v1\ra@1:\r\n  version 1.0.0\r  dependencies:\n    x 1\nx@1:\n  version 1.0.0\n",
          "node_modules/.yarn-integrity"},
         {"yarn.lock",
          "__metadata: {}\na: {resolution: 'a@npm:1.0.0', dependencies: {x: 'npm:1'}, "
