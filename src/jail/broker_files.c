@@ -14,6 +14,7 @@
 enum {
     PASSED_FLAGS =
         O_ACCMODE | O_APPEND | O_CREAT | O_EXCL | O_TRUNC | O_TMPFILE | O_SYNC | O_DIRECT | O_NOATIME,
+    MOST_INTERPRETERS = 5,
 };
 
 /* Our descriptor is closed before the script goes on: while it is open, the file cannot be executed. */
@@ -178,6 +179,10 @@ int broker_execute(struct broker *broker, const struct notice *notice)
     witness_use(broker, &place, JAIL_ACTION_READ);
     if (place.rights.write && !place.rights.kernel_reads && !place.rights.is_private)
         landlock_admit_program(&broker->landlock, &broker->rules, place.path);
+    /* The kernel opens a script's interpreter with no call that could be seen. */
+    for (int depth = 0; broker->plan->traced && depth < MOST_INTERPRETERS; depth++)
+        if (!place_find_interpreter(&place, broker, notice))
+            break;
     return REPLY_CONTINUE;
 }
 

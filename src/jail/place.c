@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum {
-    MOST_LINKS = 40
+    MOST_LINKS = 40,
+    FIRST_LINE_BYTES = 256, /* what the kernel reads of a "#!" line */
 };
 
 static const char own_proc[] = "/proc/self";
@@ -223,6 +224,24 @@ int place_find(struct place *place, struct broker *broker, const struct notice *
     /* A path that was cut short in /proc may still hold "..", which only the seal on /proc then meets. */
     place->rights = place->is_nameless ? (struct rights){0} : rules_rights(&broker->rules, place->path);
     return 0;
+}
+
+bool place_find_interpreter(struct place *place, struct broker *broker, const struct notice *notice)
+{
+    char line[FIRST_LINE_BYTES + 1] = "", rest[PATH_MAX];
+    auto_fd int fd = rules_open(&broker->rules, place->path, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
+    if (fd < 0 || pread(fd, line, FIRST_LINE_BYTES, 0) < 0 || !str_starts(line, "#!"))
+        return false;
+    const char *name = line + 2 + strspn(line + 2, " \t");
+    snprintf(rest, sizeof rest, "%.*s", (int)strcspn(name, " \t\n"), name);
+    *place = (struct place){.path = "/"};
+    if (rest[0] != '/' && find_start(place, broker, notice, AT_FDCWD))
+        return false;
+    const int failure = place->is_nameless ? -ENOENT : walk(place, broker, notice, rest, PLACE_FOLLOW);
+    const bool found = !failure && !place->is_nameless && place->type == S_IFREG &&
+                       rules_rights(&broker->rules, place->path).read;
+    trace_note(broker, place->path, found);
+    return found;
 }
 
 int place_of_descriptor(struct place *place, const struct broker *broker, int fd)

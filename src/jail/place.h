@@ -22,6 +22,8 @@ unsigned place_flags_from(uint64_t at_flags);
  */
 int place_find(struct place *place, struct broker *broker, const struct notice *notice, size_t first,
                unsigned flags);
+/* Moves from a program to the one that its "#!" line names, for the trace alone. False if there is none. */
+bool place_find_interpreter(struct place *place, struct broker *broker, const struct notice *notice);
 /* The place that a descriptor of the supervisor's is open on. */
 int place_of_descriptor(struct place *place, const struct broker *broker, int fd);
 

@@ -3,17 +3,21 @@
 #include "base/path.h"
 #include "jail/limits.h"
 
-static bool is_passing(const struct broker *broker, const char *path)
+/* A project may lie in the real /dev/shm, or hold the private directories. */
+static bool is_passing(const struct broker *broker, const char *path, bool opened)
 {
     const char *scratch = broker->command->scratch;
-    return path_below(path, scratch) || path_below(scratch, path) || path_below(path, "/proc") ||
-           path_below(path, "/dev") || path_below(path, "/sys");
+    if (path_below(path, scratch) || (!opened && path_below(scratch, path)))
+        return true;
+    if (path_below(path, "/dev/shm"))
+        return rules_rights(&broker->rules, path).is_private;
+    return path_below(path, "/proc") || path_below(path, "/dev") || path_below(path, "/sys");
 }
 
 void trace_note(const struct broker *broker, const char *path, bool opened)
 {
     struct jail_trace *trace = &broker->result->trace;
-    if (!broker->plan->traced || is_passing(broker, path))
+    if (!broker->plan->traced || is_passing(broker, path, opened))
         return;
     if (!trace->paths)
         trace->paths = json_object();

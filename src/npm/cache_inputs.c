@@ -9,6 +9,7 @@
 #include "stage/marker.h"
 #include "stage/spot.h"
 
+#include <dirent.h>
 #include <string.h>
 
 enum {
@@ -48,11 +49,19 @@ static bool add_content(struct cache_scene *scene, const char *file, const struc
     return true;
 }
 
+/* A listing tells each name's type too, with no further call. */
 static bool add_listing(const char *dir, struct buffer *state, struct error *err)
 {
     auto_strv struct strv names = {0};
-    if (!dir_list(AT_FDCWD, dir, &names, err))
-        return false;
+    auto_free struct dirent **entries = NULL;
+    const int count = scandir(dir, &entries, NULL, NULL);
+    if (count < 0)
+        return error_errno(err, "list %s", dir);
+    for (int i = 0; i < count; i++) {
+        strv_addf(&names, "%s/%d", entries[i]->d_name, entries[i]->d_type);
+        free(entries[i]);
+    }
+    strv_sort_unique(&names);
     auto_free char *listing = strv_join(&names, "/");
     buffer_addf(state, " %s", hash_text(listing).hex);
     return true;

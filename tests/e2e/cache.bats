@@ -15,6 +15,7 @@ setup() {
 
 teardown() {
     origin_stop
+    [[ -z ${SHARED:-} ]] || rm -rf "$SHARED"
 }
 
 # package SCRIPT [OPTION...]: adds `a`, and writes the project.
@@ -139,6 +140,27 @@ locked() {
         'mkdir node_modules/x/cd' 'touch node_modules/x/'{stat,access,open,dir/two}; do
         misses "$change"
         hits
+    done
+}
+
+@test "a change in an interpreter, or in the type of a listed name, misses" {
+    project_package x --file dir/one 1 --file inner '#!/bin/sh'
+    package './outer; ls ../x/dir >out' --file outer '#! ../x/link'
+    ln -s inner node_modules/x/link
+    misses true
+    hits
+    misses 'echo "#!/bin/true" >node_modules/x/inner'
+    misses 'rm node_modules/x/dir/one && mkdir node_modules/x/dir/one'
+}
+
+@test "what a script reads counts in a project that lies in /dev/shm and holds TMPDIR" {
+    package 'cat ../../package.json >out; ls ../.. >>out'
+    catalog a '{"read": {"project": true}}'
+    SHARED=$(mktemp -d /dev/shm/stockade-test.XXXXXX)
+    for change in stored:true replayed:true 'stored:echo >>package.json' 'stored:touch new'; do
+        BATS_TEST_TMPDIR=$SHARED checkout
+        mkdir tmp && eval "${change#*:}"
+        TMPDIR=$PROJECT/tmp uses "${change%%:*}" --catalog "$CATALOG"
     done
 }
 
