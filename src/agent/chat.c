@@ -69,16 +69,28 @@ static int64_t read_count(const json_t *usage, const char *key)
     return (double)(int64_t)number == number ? (int64_t)number : BUDGET_NOT_A_COUNT;
 }
 
+static bool is_given(const json_t *value)
+{
+    return value && !json_is_null(value);
+}
+
+static bool has_count(const json_t *usage)
+{
+    return is_given(json_object_get(usage, "prompt_tokens")) ||
+           is_given(json_object_get(usage, "completion_tokens")) ||
+           is_given(json_object_get(usage, "total_tokens"));
+}
+
 /* No request costs nothing, so zeros are a provider's way of not saying. */
 static void read_usage(const json_t *usage, struct chat_reply *reply)
 {
     struct budget_usage *read = &reply->usage;
     *read = (struct budget_usage){read_count(usage, "prompt_tokens"), read_count(usage, "completion_tokens"),
                                   read_count(usage, "total_tokens")};
-    if (!json_object_get(usage, "total_tokens") &&
+    if (!is_given(json_object_get(usage, "total_tokens")) &&
         __builtin_add_overflow(read->input, read->output, &read->total))
         read->total = INT64_MAX;
-    const bool absent = json_is_object(usage) ? !json_object_size(usage) : !usage || json_is_null(usage);
+    const bool absent = !is_given(usage) || (json_is_object(usage) && !has_count(usage));
     reply->has_usage = !absent && (read->input || read->output || read->total);
 }
 
@@ -109,7 +121,9 @@ static bool read_choice(const json_t *choice, struct chat_reply *reply, struct e
         return error_set(err, "the model refused: %s", refusal);
     if (str_equal(finish, "content_filter"))
         return error_set(err, "the provider's content filter withheld it");
-    if (proposed && !json_is_null(proposed) && !json_is_array(proposed))
+    if (is_given(json_object_get(message, "content")) && !json_text(message, "content"))
+        return error_set(err, "its content is not text");
+    if (is_given(proposed) && !json_is_array(proposed))
         return error_set(err, "its tool calls are not a list");
     if (json_array_size(proposed) > CHAT_MOST_CALLS)
         return error_set(err, "it has more than %d tool calls", CHAT_MOST_CALLS);

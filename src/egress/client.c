@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/mem.h"
 #include "base/str.h"
+#include "egress/address.h"
 #include "version.h"
 
 #include <curl/curl.h>
@@ -42,6 +43,21 @@ static struct curl_slist *make_headers(const struct client_request *request)
     return line ? mem_check(curl_slist_append(headers, line)) : headers;
 }
 
+/* A proxy has a loopback of its own, and would be shown the token on the way. */
+static bool is_on_loopback(const char *url)
+{
+    CURLU *parsed = mem_check(curl_url());
+    char *host = NULL;
+    if (curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK)
+        curl_url_get(parsed, CURLUPART_HOST, &host, 0);
+    struct address address;
+    const bool is = host && (strcasecmp(host, "localhost") == 0 || str_equal(host, "[::1]") ||
+                             (address_parse(host, &address) && address_is_loopback(&address)));
+    curl_free(host);
+    curl_url_cleanup(parsed);
+    return is;
+}
+
 bool client_send(const struct client_request *request, long *status, struct buffer *body, struct error *err)
 {
     if (request->bearer && strpbrk(request->bearer, "\r\n"))
@@ -63,6 +79,8 @@ bool client_send(const struct client_request *request, long *status, struct buff
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &sink);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, interrupted);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    if (is_on_loopback(request->url))
+        curl_easy_setopt(curl, CURLOPT_PROXY, "");
     if (request->json)
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->json);
     const CURLcode code = curl_easy_perform(curl);

@@ -68,6 +68,7 @@ teardown() {
 {fail: "hang"}|timed out
 {padding: 4200000}|longer than the limit
 {body: "<html>"}|not JSON
+{say: [{type: "text", text: "lost"}]}|its content is not text
 {finish: "length"}|cut off at 4096 tokens
 END
     workers_are 0
@@ -87,6 +88,13 @@ END
     # The provider's own port, where nothing answers to TLS.
     OPENAI_BASE_URL=${OPENAI_BASE_URL/http/https} run -1 agent sum
     same "$(records "$ID" settle .effect) $(balance "$ID")" 'refunded 0 0 0'
+}
+
+@test "a provider on loopback is not reached through a proxy" {
+    plan sum '{say: "direct"}'
+    # The provider stands in for the proxy, and would be asked for a whole URL.
+    http_proxy=${OPENAI_BASE_URL%"$PROVIDER/v1"} no_proxy='' NO_PROXY='' run -0 agent sum
+    same "$(jq -r .url "$PROVIDER/requests")" "$PROVIDER/v1/chat/completions"
 }
 
 @test "several calls run in order; each refusal is told and recorded, and the run goes on" {
