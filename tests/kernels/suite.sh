@@ -18,7 +18,7 @@ else
         suite --tier landlock --user root "$file"
         suite --tier full --user ordinary "$file"
     done
-    suite --tier landlock,full --user ordinary --filter 'husky|lefthook' tests/real/npm.bats
+    suite --tier landlock,full --user ordinary --filter 'simple-git-hooks|lefthook' tests/real/npm.bats
 fi
 ((status)) || echo 'all held'
 echo o >/proc/sysrq-trigger
