@@ -130,6 +130,7 @@ static bool undo(const struct road *road, enum outcome_status status, struct err
 static bool reject(const struct road *road, struct error *err)
 {
     road->outcome->reason = str_copy(err->text);
+    road->outcome->disk_failed = err->code == EIO || err->code == ENOSPC || err->code == EDQUOT;
     return undo(road, OUTCOME_REJECTED, err);
 }
 

@@ -15,8 +15,9 @@ enum outcome_status {
 /* After any status but the first, staged paths are as they were. */
 struct outcome {
     enum outcome_status status;
-    char *step;                /* the name of the last step that was started, or NULL */
-    char *reason;              /* or NULL */
+    char *step;       /* the name of the last step that was started, or NULL */
+    char *reason;     /* or NULL */
+    bool disk_failed; /* rejected for the host's fault, not the steps'. It is not sent through a pipe */
     struct jail_result result; /* of all the steps together */
     json_t *changes;           /* NULL, or what was published, in stage_seal's form */
     json_t *replayed;          /* NULL, or the origin from call_hooks.replay. It is not sent through a pipe */

@@ -102,6 +102,9 @@ static bool run(const struct bench *bench, const struct tree_package *package, c
     cell->ended = time(NULL);
     if (interrupt_pending())
         return error_of(err, ERROR_FAILED, EINTR, "measuring was stopped");
+    /* Taken for a failed cell, it would make the grant wider. */
+    if (cell->outcome.disk_failed)
+        return error_set(err, "%s", cell->outcome.reason);
     const struct jail_events *uses = &cell->outcome.result.uses;
     for (size_t i = 0; i < uses->count; i++)
         cell->compiled |= strv_has(&tools, uses->items[i].target);

@@ -3,17 +3,22 @@
 #include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "stage/stage.h"
 
 #include <limits.h>
 #include <sys/stat.h>
+
+#define PREFIX "stockade-measure."
 
 bool world_make(struct world *world, const struct places *places, struct error *err)
 {
     static const char *const parts[] = {"live", "live/project", "live/home", "live/tmp",    "pristine",
                                         "disk", "disk/tmp",     "disk/var",  "disk/var/tmp"};
     *world = (struct world){0};
-    if (!tempdir_make(&world->top, places->temporary, "stockade-measure.", err))
+    if (!tempdir_make(&world->top, places->temporary, PREFIX, err))
         return false;
+    auto_free char *any = path_join(places->temporary, PREFIX);
+    stage_forget(places, any);
     world->live = path_join(world->top.path, "live");
     world->project = path_join(world->live, "project");
     world->places = (struct places){.home = path_join(world->live, "home"),

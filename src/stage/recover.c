@@ -64,3 +64,9 @@ bool stage_recover(const char *project, const struct places *places, const struc
     }
     return true;
 }
+
+void stage_forget(const struct places *places, const char *prefix)
+{
+    auto_strv struct strv others = {0};
+    txn_find_abandoned(places, prefix, &others);
+}

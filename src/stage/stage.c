@@ -47,7 +47,7 @@ static bool settle_dead(const struct stage *stage, const struct stage_recovery *
         return false;
     auto_strv struct strv others = {0};
     if (stage->user_lock >= 0)
-        txn_find_abandoned(stage->places, &others);
+        txn_find_abandoned(stage->places, NULL, &others);
     struct error ignored; /* another project's trouble is reported by its own next install */
     strv_foreach (project, &others)
         stage_recover(project, stage->places, &recovery, &ignored);

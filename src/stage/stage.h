@@ -150,3 +150,6 @@ bool stage_commit(struct stage *stage, struct error *err);
 /* If either of these fails, stage_recover finishes the work. */
 bool stage_publish(struct stage *stage, struct error *err);
 bool stage_roll_back(struct stage *stage, struct error *err);
+
+/* Drops what the state directory holds for throw-away projects that are gone: those whose path starts so. */
+void stage_forget(const struct places *places, const char *prefix);

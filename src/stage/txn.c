@@ -83,11 +83,15 @@ static bool write_voucher(struct txn *txn, const json_t *intent, struct error *e
 {
     auto_free char *file = path_join(txn->outside, "voucher");
     auto_json json_t *voucher = make_voucher(txn, intent);
-    if (!dir_make_all(txn->outside, 0700, err))
-        return false;
-    txn->outside_lock = dir_open(AT_FDCWD, txn->outside);
-    if (txn->outside_lock < 0 || flock(txn->outside_lock, LOCK_EX) < 0)
-        return error_errno(err, "lock %s", txn->outside);
+    /* Until it is locked, another process may take it for a dead one's. */
+    do {
+        fd_close(&txn->outside_lock);
+        if (!dir_make_all(txn->outside, 0700, err))
+            return false;
+        txn->outside_lock = dir_open(AT_FDCWD, txn->outside);
+        if (txn->outside_lock < 0 ? errno != ENOENT : flock(txn->outside_lock, LOCK_EX) < 0)
+            return error_errno(err, "lock %s", txn->outside);
+    } while (!path_exists(txn->outside));
     return json_write(file, voucher, JSON_COMPACT, FILE_SYNCED, err);
 }
 
@@ -219,24 +223,28 @@ bool txn_end(const struct txn *txn, struct error *err)
     return true;
 }
 
-void txn_find_abandoned(const struct places *places, struct strv *projects)
+void txn_find_abandoned(const struct places *places, const char *disposable, struct strv *projects)
 {
-    struct error ignored;
+    struct error err;
     auto_strv struct strv tags = {0};
     auto_free char *stages = path_join(places->state, STORE_STAGES);
-    dir_list(AT_FDCWD, stages, &tags, &ignored);
+    dir_list(AT_FDCWD, stages, &tags, &err);
     strv_foreach (tag, &tags) {
         auto_free char *dir = path_join(stages, tag), *file = path_join(dir, "voucher");
-        auto_json json_t *voucher = store_read(file, &ignored);
-        const char *project = json_text(voucher, "project");
-        auto_fd int lock = project ? dir_open(AT_FDCWD, dir) : -1;
+        auto_fd int lock = dir_open(AT_FDCWD, dir);
         if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) < 0)
             continue;
+        auto_json json_t *voucher = store_read(file, &err);
+        const char *project = json_text(voucher, "project");
+        if (!voucher && err.code == ENOENT)
+            spot_remove(dir, &err);
+        if (!project)
+            continue;
         auto_free char *stage = str_format("%s/" MARKER_STORE "/" STORE_STAGES "/%s", project, tag);
-        /* A project that is not there may have been moved, or be mounted in another container. */
+        /* Any other project that is not there may have been moved, or be mounted in another container. */
         if (path_exists(stage))
             strv_add_once(projects, project);
-        else if (path_exists(project))
-            spot_remove(dir, &ignored);
+        else if (path_exists(project) || (disposable && str_starts(project, disposable)))
+            spot_remove(dir, &err);
     }
 }

@@ -59,5 +59,8 @@ bool txn_set_committed(const struct txn *txn, bool committed, bool synced, struc
 bool txn_is_committed(const struct txn *txn, bool *committed, struct error *err);
 /* Drops the intent, and then all else. */
 bool txn_end(const struct txn *txn, struct error *err);
-/* Adds the projects that have a dead transaction outside themselves, and drops what ended ones left. */
-void txn_find_abandoned(const struct places *places, struct strv *projects);
+/*
+ * Adds the projects that have a dead transaction outside themselves, and drops what ended ones left.
+ * `disposable` is NULL, or as for stage_forget.
+ */
+void txn_find_abandoned(const struct places *places, const char *disposable, struct strv *projects);

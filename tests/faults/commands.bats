@@ -60,6 +60,18 @@ check_edit() {
     every check_install build --force own
 }
 
+@test "a build that is replayed from the cache" {
+    cp -a node_modules "$BATS_TEST_TMPDIR"
+    stockade build own
+    rm -r node_modules
+    mv "$BATS_TEST_TMPDIR/node_modules" .
+    # shellcheck disable=SC2034  # install_outcomes reads it
+    INSTALL_PARTS=([own]=node_modules/own)
+    install_outcomes stockade build
+    contains "$(<"$BATS_TEST_TMPDIR/said")" cache
+    every check_install build own
+}
+
 check_output() {
     [[ $(cat out 2>/dev/null) == $'a\nb' ]] || { [[ ! -e out ]] && (($1)); } || echo 'the output is wrong'
     stockade run -- true 2>&1

@@ -84,7 +84,8 @@ struct run {
     size_t count;
 };
 
-static _Noreturn void start(char **command)
+/* `traced` gives a byte once the tracer is there. */
+static _Noreturn void start(char **command, int traced)
 {
     struct sock_filter steps[2 * CALLS + 2] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr))};
@@ -94,7 +95,7 @@ static _Noreturn void start(char **command)
     }
     steps[2 * CALLS + 1] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
     const struct sock_fprog filter = {2 * CALLS + 2, steps};
-    if (raise(SIGSTOP) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+    if (read(traced, &(char){0}, 1) == 1 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0)
         execvp(command[0], command);
     _exit(127);
@@ -196,17 +197,18 @@ int main(int argc, char **argv)
     if (argc < 5)
         return 127;
     struct run run = {.fault = argv[1], .point = strtol(argv[2], NULL, 10), .log = fopen(argv[3], "we")};
-    run.first = run.log ? fork() : -1;
-    if (run.first == 0)
-        start(argv + 4);
-    int status, result = 127;
-    if (run.first < 0 || waitpid(run.first, &status, WUNTRACED) < 0)
+    int status, result = 127, traced[2];
+    run.first = run.log && pipe2(traced, O_CLOEXEC) == 0 ? fork() : -1;
+    if (run.first == 0) {
+        close(traced[1]);
+        start(argv + 4, traced[0]);
+    }
+    const long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+                         PTRACE_O_TRACECLONE | PTRACE_O_EXITKILL;
+    if (run.first < 0 || ptrace(PTRACE_SEIZE, run.first, 0, options) < 0 || write(traced[1], "", 1) != 1) {
+        perror("inject");
         return result;
-    if (ptrace(PTRACE_SEIZE, run.first, 0,
-               PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE |
-                   PTRACE_O_EXITKILL) < 0)
-        perror("inject: ptrace");
-    kill(run.first, SIGCONT);
+    }
     setlinebuf(run.log);
     signal(SIGALRM, give_up);
     alarm(MOST_SECONDS);
