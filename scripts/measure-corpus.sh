@@ -33,10 +33,11 @@ mkdir "$work/home" "$work/tmp" "$work/npm"
 cp -R "$cache/npm/_cacache" "$work/npm"
 screen=(--no-screen)
 [[ -z ${OSV_DUMP:-} ]] || screen=(--osv-dump "$(realpath "$OSV_DUMP")")
-isolated=(unshare --net)
+isolated=(unshare --net --uts)
 ((EUID == 0)) || isolated+=(--map-current-user --keep-caps)
 # shellcheck disable=SC2016  # the inner shell expands it
-isolated+=(sh -c 'ip link set lo up && exec "$@"' sh env -i "HOME=$work/home" "TMPDIR=$work/tmp" LANG=C.UTF-8
+isolated+=(sh -c 'hostname localhost && ip link set lo up && exec "$@"' sh
+    env -i "HOME=$work/home" "TMPDIR=$work/tmp" LANG=C.UTF-8
     "PATH=$(dirname "$(command -v node)"):/usr/local/bin:/usr/bin:/bin" "npm_config_cache=$work/npm"
     npm_config_offline=true)
 

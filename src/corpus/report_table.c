@@ -73,9 +73,9 @@ static void add_cells(struct buffer *page, const json_t *cells)
     buffer_adds(page, "<ol start=\"0\">");
     json_array_foreach (cells, index, cell) {
         const bool passed = json_is_true(json_object_get(cell, "pass"));
-        const char *log = json_text(cell, "log") ?: "";
-        html_add(page, "<li><b class=\"%s\">%s</b> %s %s, exit %lld. %s", passed ? "done" : "failed",
-                 passed ? "pass" : "fail", json_text(cell, "role"), json_text(cell, "state"),
+        const char *log = json_text(cell, "log") ?: "", *state = json_text(cell, "state");
+        html_add(page, "<li><b class=\"%s\">%s</b> %s%s%s, exit %lld. %s", passed ? "done" : "failed",
+                 passed ? "pass" : "fail", json_text(cell, "role"), state ? " " : "", state,
                  json_integer_value(json_object_get(cell, "rc")), json_text(cell, "why"));
         if (*log)
             html_add(page, "<pre>%s</pre>",
