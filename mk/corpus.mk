@@ -22,6 +22,6 @@ corpus: all
 
 .PHONY: lint-workflows
 lint: lint-workflows
-lint-workflows:
+lint-workflows: downloads
 	@PATH=$$PATH:$$PWD/.cache/actionlint/bin; if command -v actionlint >/dev/null; \
 		then actionlint .github/workflows/*.yml; else echo "lint-workflows: skipped, for want of actionlint"; fi

@@ -17,7 +17,7 @@ key=$(stockade key)
 pause=$(od -An -N16 -tx8 /dev/urandom | tr -d ' ')
 status=0
 echo "::stop-commands::$pause"
-stockade install --frozen --strict --json "${arguments[@]}" 2>&1 >"$work/result.json" || status=$?
+{ stockade install --frozen --strict --json "${arguments[@]}" >"$work/result.json"; } 2>&1 || status=$?
 printf '\n::%s::\n' "$pause"
 
 if [[ ! -s $work/result.json ]]; then

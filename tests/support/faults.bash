@@ -42,6 +42,7 @@ sweep() (
     faults_restore
     _faults_inject "$fault" 0 "${@:4}" || fail 'it fails with no fault:' "$(<"$SAID")" || return
     mapfile -t points <"$BATS_TEST_TMPDIR/points"
+    # shellcheck disable=SC2013  # each line is a number
     for point in $(grep -nE "${POINTS:-}" "$BATS_TEST_TMPDIR/points" |
         awk -F : -v step="$step" -v first="${FIRST:-1}" 'NR % step == first % step { print $1 }'); do
         faults_restore
