@@ -63,6 +63,19 @@ static void add_normal(const struct world *world, const char *text, struct buffe
     buffer_adds(normal, text);
 }
 
+/* A control's PATH goes on, as npm's would, with the bins of its package and then those of the project. */
+static void add_less_control_bins(const struct world *world, const char *text, struct buffer *kept)
+{
+    auto_free char *first = str_format(":%s/node_modules/", world->project);
+    auto_free char *last = str_format("/node_modules/.bin%s.bin", first);
+    for (const char *found; (found = strstr(text, last)); text = found + strlen(last)) {
+        const char *start = memrchr(text, ':', (size_t)(found - text));
+        buffer_add(kept, text,
+                   (size_t)((start && str_starts(start, first) ? start : found + strlen(last)) - text));
+    }
+    buffer_adds(kept, text);
+}
+
 /* The characters of base64 join a word, so that a random token is one word, and nearly always has a digit. */
 static json_t *words_of(const char *text)
 {
@@ -82,7 +95,7 @@ json_t *content_describe(const struct world *world, int dir, const char *name, c
     json_t *facts = json_pack("{si sI}", "mode", (int)(status->st_mode & (S_IFMT | S_IXUSR)), "size",
                               (json_int_t)status->st_size);
     auto_fd int fd = S_ISREG(status->st_mode) ? open_entry(dir, name) : -1;
-    auto_buffer struct buffer bytes = {0}, normal = {0};
+    auto_buffer struct buffer bytes = {0}, shorter = {0}, normal = {0};
     char target[PATH_MAX] = "";
     struct hash hash = {"unreadable"};
     if (S_ISLNK(status->st_mode) && readlinkat(dir, name, target, sizeof target - 1) > 0)
@@ -91,7 +104,8 @@ json_t *content_describe(const struct world *world, int dir, const char *name, c
         hash_fd(fd, &hash);
     } else if (fd < 0 || file_read_fd(fd, MOST_TEXT_BYTES, &bytes)) {
         const bool is_text = strlen(buffer_text(&bytes)) == bytes.length;
-        add_normal(world, buffer_text(&bytes), &normal);
+        add_less_control_bins(world, buffer_text(&bytes), &shorter);
+        add_normal(world, buffer_text(&shorter), &normal);
         hash = is_text ? hash_text(buffer_text(&normal)) : hash_bytes(bytes.data, bytes.length);
         if (is_text && bytes.length <= MOST_WORDY_BYTES)
             json_object_set_new(facts, "words", words_of(buffer_text(&normal)));

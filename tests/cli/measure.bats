@@ -33,7 +33,7 @@ script() {
 }
 
 @test "a package that stays in its own directory needs nothing, and runs twice" {
-    script 'echo built >out && echo "$HOME" >home && echo said'
+    script 'echo built >out && env | sort >seen && echo said'
     least '(nothing)'
     has '[.grant, .cost, (.cells | map([.role, .rc, .log]))]' '[{},0,[["control",0,"said\n"],["observed",0,"said\n"]]]'
     same "$status $(ls "$TMPDIR")" '0 '
