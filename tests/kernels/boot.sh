@@ -55,9 +55,10 @@ make_initramfs() {
 
 make_disk() {
     local root=$work/root
-    mkdir -p "$root"/{dev,proc,sys,etc,usr,node,repo/{.cache,build/tests}}
+    mkdir -p "$root"/{dev,proc,sys,etc,usr,node,cache,repo/build/tests}
     mkdir -m 1777 "$root/tmp"
     ln -s usr/{bin,sbin,lib,lib64} "$root"
+    ln -s /cache "$root/repo/.cache"
     cp -a /etc/{passwd,group,nsswitch.conf,ld.so.cache,alternatives,os-release} "$root/etc"
     touch "$root"/etc/{hosts,resolv.conf}
     cp -R tests "$root/repo"

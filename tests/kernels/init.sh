@@ -7,8 +7,8 @@ set -e
 mount -t devtmpfs dev /dev
 while read -r module; do insmod "$module"; done </modules
 mount -t ext4 /dev/vda /disk
-for share in usr:usr node:node cache:repo/.cache; do
-    mount -t 9p -o ro,trans=virtio,version=9p2000.L,cache=loose,msize=512000 "${share%:*}" "/disk/${share#*:}"
+for share in usr node cache; do
+    mount -t 9p -o ro,trans=virtio,version=9p2000.L,cache=loose,msize=512000 "$share" "/disk/$share"
 done
 mkdir /dev/pts /dev/shm
 ln -s /proc/self/fd /dev/fd
