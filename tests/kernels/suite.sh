@@ -22,4 +22,4 @@ else
 fi
 ((status)) || echo 'all held'
 echo o >/proc/sysrq-trigger
-sleep 60
+read -rt 60 _ # a builtin, since the disks are going
