@@ -31,6 +31,7 @@ configurations() {
     yes:tests/e2e/jail.bats | yes:tests/e2e/canaries.bats) printf '%s\n' 'landlock root plain' \
         'full ordinary plain' 'full root sanitized' 'landlock ordinary sanitized' ;;
     yes:tests/e2e/*) printf '%s\n' 'full root plain' 'landlock ordinary sanitized' ;;
+    yes:tests/real/catalog.bats) echo 'landlock ordinary plain' ;;
     yes:tests/real/*) printf '%s\n' 'landlock ordinary plain' 'full root plain' ;;
     yes:*) echo 'landlock ordinary sanitized' ;;
     *) for tier in ${tiers//,/ }; do for user in ${users//,/ }; do echo "$tier $user $build"; done; done ;;

@@ -37,7 +37,8 @@ UNIT_TEST(a_yarn_1_lockfile_gives_an_entry_for_each_pattern)
 {
     assert_parsed(lockfile_parse_yarn1,
                   BOM "# v1\r\n\"a@>1, <3\":\r\n  version \"2\"\r\n  dependencies:\r\n    version \"*\"\r\n",
-                  "{\"a@>1, <3\":{\"patterns\":[\"a@>1, <3\"],\"version\":\"2\"}}");
+                  "{\"a@>1, <3\":{\"patterns\":[\"a@>1, "
+                  "<3\"],\"version\":\"2\",\"dependencies\":{\"version\":\"*\"}}}");
     assert_parsed(lockfile_parse_yarn1, "a@1:\n  version\n", "f:2:10: expected a value");
     assert_parsed(lockfile_parse_yarn1, "a@1:\n<<<<<<< HEAD\n", "f:2:8: expected \":\" after the patterns");
 }
