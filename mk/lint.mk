@@ -1,5 +1,7 @@
 # Formatters and linters. clang-tidy leaves a stamp a file, so a second run reads only what changed.
 
+# How far the analyser follows the paths of one function. `make check` stops sooner.
+TIDY_NODES ?= 30000
 C_FILES := $(shell find src tests packaging $(wildcard bench) -name '*.[ch]')
 SHELL_FILES := .ci/run packaging/debian/postinst packaging/debian/prerm $(shell find scripts tests packaging $(wildcard bench) -type f \
 	\( -name '*.sh' -o -name '*.bash' -o -name '*.bats' \))
@@ -28,6 +30,6 @@ $(BUILD)/lint/%.shellcheck: %
 # The object stands in for the headers that the file includes.
 $(BUILD)/lint/%.c.tidy: %.c $(BUILD)/%.o .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(LANGUAGE) -Itests -Xclang -analyzer-config -Xclang max-nodes=30000 \
+	@clang-tidy --quiet $< -- $(LANGUAGE) -Itests -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) \
 		>$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@

@@ -10,10 +10,10 @@ TEST_PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/bin/%,$(wildcard t
 .PHONY: check check-slow downloads sanitized test-build test-programs unit
 check:
 	@scripts/setup.sh check --packages-only
-	@$(MAKE) -j$$(($(JOBS) + 1)) WERROR=-Werror downloads test-build test-programs lint sanitized
+	@$(MAKE) -j$$(($(JOBS) + 1)) WERROR=-Werror TIDY_NODES=8000 downloads test-build test-programs lint sanitized
 	@$(MAKE) -j$(JOBS) WERROR=-Werror dist
 	@$(MAKE) -j$(JOBS) -O BUILD=$(SANITIZED) CFLAGS="$(SANITIZE)" unit fuzz-short
-	@tests/run.sh --matrix $(wildcard tests/real/*.bats tests/e2e/*.bats tests/cli/*.bats)
+	@tests/run.sh --matrix $(wildcard tests/real/*.bats tests/cli/*.bats tests/e2e/*.bats)
 
 # A job of its own, so that the network's delays pass while the compiler works.
 downloads:

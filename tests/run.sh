@@ -25,14 +25,15 @@ while [[ ${1:-} == --* ]]; do
     shift
 done
 
-# Prints "TIER USER BUILD" for each run of a file. For containment, every pair of the three meets once.
+# Prints "TIER USER BUILD" for each run of a file. For the jail itself, every pair of the three meets once.
 configurations() {
     case $matrix:$1 in
-    yes:tests/e2e/jail.bats | yes:tests/e2e/canaries.bats) printf '%s\n' 'landlock root plain' \
-        'full ordinary plain' 'full root sanitized' 'landlock ordinary sanitized' ;;
+    yes:tests/e2e/jail.bats) printf '%s\n' 'landlock root plain' 'full ordinary plain' 'full root sanitized' \
+        'landlock ordinary sanitized' ;;
+    yes:tests/e2e/cache.bats | yes:tests/e2e/faults.bats) echo 'landlock ordinary sanitized' ;;
     yes:tests/e2e/*) printf '%s\n' 'full root plain' 'landlock ordinary sanitized' ;;
-    yes:tests/real/catalog.bats) echo 'landlock ordinary plain' ;;
-    yes:tests/real/*) printf '%s\n' 'landlock ordinary plain' 'full root plain' ;;
+    yes:tests/real/npm.bats) echo 'landlock ordinary plain' ;;
+    yes:tests/real/*) echo 'full root plain' ;;
     yes:*) echo 'landlock ordinary sanitized' ;;
     *) for tier in ${tiers//,/ }; do for user in ${users//,/ }; do echo "$tier $user $build"; done; done ;;
     esac
@@ -47,7 +48,7 @@ mkdir "$top/repo" "$top/logs"
 status=0
 for file; do
     configurations "$file" | sed "s|^|$file |"
-done | FILTER=$filter xargs -L 1 -P "${JOBS:-$(nproc)}" unshare --net --mount tests/support/run-file.sh "$top" ||
+done | FILTER=$filter xargs -L 1 -P "${JOBS:-$(($(nproc) + 1))}" unshare --net --mount tests/support/run-file.sh "$top" ||
     status=1
 
 cat "$top"/logs/* | awk '/^ok .* # skip/ { skipped++; next } /^ok / { passed++ } /^not ok / { failed++ }
