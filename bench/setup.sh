@@ -6,5 +6,6 @@ cd "$(dirname "$0")/.."
 echo 'Installing in .cache/peers: @anthropic-ai/sandbox-runtime'
 mkdir -p .cache/peers
 cp bench/peers/package.json bench/peers/package-lock.json .cache/peers
-PATH=$PWD/.cache/node-recent/bin:$PATH npm ci --prefix .cache/peers --ignore-scripts --no-audit --no-fund --loglevel=error
+PATH=$PWD/.cache/node-recent/bin:$PATH
+env -C .cache/peers npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 cp bench/peers/package-lock.json .cache/peers/installed.json
