@@ -42,14 +42,14 @@ median() {
     printf '%s\n' "$@" | sort -g | sed -n "$((($# + 1) / 2))p"
 }
 
-# row WORK OURS PEER THEIRS UNIT TARGET: prints OURS / THEIRS beside a target such as "<= 0.50" or ">= 0.50".
+# row WORK OURS PEER THEIRS UNIT TARGET: prints OURS / THEIRS beside a target such as "<= 0.50", or "" for none.
 row() {
     awk -v work="$1" -v ours="$2" -v peer="$3" -v theirs="$4" -v unit="$5" -v target="$6" 'BEGIN {
         split(target, bound, " ")
         ratio = ours / theirs
-        held = bound[1] == "<=" ? ratio <= bound[2] + 0 : ratio >= bound[2] + 0
-        printf "%-44s %9.4g %-4s | %-24s %9.4g %-4s | %6.3f times, target %s: %s\n",
-            work, ours, unit, peer, theirs, unit, ratio, target, held ? "holds" : "MISSED"
+        held = target == "" || (bound[1] == "<=" ? ratio <= bound[2] + 0 : ratio >= bound[2] + 0)
+        printf "%-44s %9.4g %-4s | %-24s %9.4g %-4s | %6.3f times%s\n", work, ours, unit, peer, theirs, unit, ratio,
+            target == "" ? "" : ", target " target ": " (held ? "holds" : "MISSED")
         exit !held
     }' || missed=1
 }

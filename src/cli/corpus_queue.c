@@ -5,6 +5,7 @@
 #include "base/str.h"
 #include "cli/say.h"
 #include "corpus/claim.h"
+#include "corpus/coverage.h"
 #include "corpus/purge.h"
 #include "corpus/salvage.h"
 #include "corpus/specs.h"
@@ -102,10 +103,9 @@ static void say_counts(const json_t *coverage, const char *group, const char *ke
 
 int corpus_status(const struct corpus_call *call, struct error *err)
 {
-    auto_queue struct queue queue = {0};
-    if (!queue_read(call->corpus->dir, &queue, err))
+    auto_json json_t *coverage = coverage_read(call->corpus->dir, err);
+    if (!coverage)
         return -1;
-    auto_json json_t *coverage = queue_coverage(&queue);
     if (arguments_has(call->args, "json")) {
         say_json(coverage);
         return 0;

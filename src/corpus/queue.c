@@ -73,8 +73,8 @@ static const char *fault_of(const json_t *row)
 }
 
 /* `lines` has the line of each row so far. */
-static bool take_row(struct queue *queue, const char *text, size_t length, size_t line, json_t *lines,
-                     struct error *err)
+static bool take_row(const struct queue_visitor *visitor, const char *text, size_t length, size_t line,
+                     json_t *lines, struct error *err)
 {
     json_error_t cause;
     auto_json json_t *row = json_loadb(text, length, JSON_REJECT_DUPLICATES, &cause);
@@ -89,38 +89,55 @@ static bool take_row(struct queue *queue, const char *text, size_t length, size_
         return error_input(err, "the row for %s repeats line %lld. Remove one of the two", key,
                            json_integer_value(json_object_get(lines, key)));
     json_object_set_new_nocheck(lines, key, json_integer((json_int_t)line));
-    json_object_set_nocheck(queue->rows, key, row);
+    visitor->visit(visitor->context, key, row);
     return true;
 }
 
-bool queue_parse(const char *name, const struct buffer *bytes, struct queue *queue, struct error *err)
+static bool scan(const char *name, const struct buffer *bytes, const struct queue_visitor *visitor,
+                 struct error *err)
 {
     const char *at = buffer_text(bytes), *const end = at + bytes->length;
     if (str_starts(at, "\xff\xfe") || str_starts(at, "\xfe\xff"))
         return error_input(err, "%s:1: the file is UTF-16. Save it as UTF-8", name);
     at = str_after(at, "\xef\xbb\xbf") ?: at;
     auto_json json_t *lines = json_object();
-    queue->rows = json_object();
     for (size_t line = 1; at < end; line++) {
         const char *stop = memchr(at, '\n', (size_t)(end - at)) ?: end;
-        if (at + strspn(at, " \t\r") < stop && !take_row(queue, at, (size_t)(stop - at), line, lines, err))
+        if (at + strspn(at, " \t\r") < stop && !take_row(visitor, at, (size_t)(stop - at), line, lines, err))
             return error_wrap(err, "%s:%zu", name, line);
         at = stop + 1;
     }
     return true;
 }
 
-bool queue_read(const char *dir, struct queue *queue, struct error *err)
+bool queue_scan(const char *dir, const struct queue_visitor *visitor, struct error *err)
 {
     auto_free char *path = path_join(dir, QUEUE_FILE);
     auto_buffer struct buffer bytes = {0};
     if (file_read(AT_FDCWD, path, JSON_MOST_BYTES, &bytes, err))
-        return queue_parse(path, &bytes, queue, err);
+        return scan(path, &bytes, visitor, err);
     if (err->code != ENOENT)
         return error_as(err, ERROR_INPUT);
     error_input(err, "there is no %s. To start one: stockade corpus add --os linux NAME@VERSION", path);
     err->code = ENOENT;
     return false;
+}
+
+static void keep_row(void *rows, const char *key, json_t *row)
+{
+    json_object_set_nocheck(rows, key, row);
+}
+
+bool queue_parse(const char *name, const struct buffer *bytes, struct queue *queue, struct error *err)
+{
+    queue->rows = json_object();
+    return scan(name, bytes, &(struct queue_visitor){keep_row, queue->rows}, err);
+}
+
+bool queue_read(const char *dir, struct queue *queue, struct error *err)
+{
+    queue->rows = json_object();
+    return queue_scan(dir, &(struct queue_visitor){keep_row, queue->rows}, err);
 }
 
 static int add_bytes(const char *bytes, size_t length, void *text)
@@ -159,49 +176,6 @@ bool queue_add(struct queue *queue, enum grant_os os, const char *name, const ch
                         json_pack("{ss ss ss ss}", "pkg", name, "version", version, "os", grant_os_name(os),
                                   "status", statuses[ROW_PENDING]));
     return true;
-}
-
-static void count(json_t *counts, const char *key)
-{
-    json_t *number = json_object_get(counts, key);
-    if (number)
-        json_integer_set(number, json_integer_value(number) + 1);
-    else
-        json_object_set_new(counts, key, json_integer(1));
-}
-
-static json_t *no_counts(void)
-{
-    json_t *counts = json_pack("{si}", "rows", 0);
-    for (enum row_status status = 0; status < ROW_STATUS_COUNT; status++)
-        json_object_set_new(counts, statuses[status], json_integer(0));
-    json_object_set_new(counts, "verdicts", json_object());
-    return counts;
-}
-
-static void count_row(json_t *counts, const json_t *row, enum row_status status)
-{
-    count(counts, "rows");
-    count(counts, statuses[status]);
-    if (status == ROW_DONE)
-        count(json_object_get(counts, "verdicts"), json_text(row, "verdict") ?: "(no verdict)");
-    if (status == ROW_REFUSED)
-        count(json_object_get(counts, "verdicts"), verdict_name(VERDICT_REFUSED_MALICIOUS));
-}
-
-json_t *queue_coverage(const struct queue *queue)
-{
-    json_t *total = no_counts(), *systems = json_object(), *claims = json_object();
-    for (enum grant_os os = 0; os < GRANT_OS_COUNT; os++)
-        json_object_set_new(systems, grant_os_name(os), no_counts());
-    queue_foreach (row, queue) {
-        const enum row_status status = row_status(row);
-        count_row(total, row, status);
-        count_row(json_object_get(systems, json_text(row, "os")), row, status);
-        if (status == ROW_CLAIMED)
-            count(claims, json_text(row, "run") ?: "(no run)");
-    }
-    return json_pack("{so so so}", "total", total, "os", systems, "claims", claims);
 }
 
 bool row_is_held_by(const json_t *row, const char *run)

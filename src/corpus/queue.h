@@ -43,10 +43,14 @@ void queue_print(const struct queue *queue, struct buffer *text);
 void queue_free(struct queue *queue);
 
 json_t *queue_find(const struct queue *queue, enum grant_os os, const char *name, const char *version);
+/* Checks the file as queue_read does, and shows each row to `visit` without keeping it. */
+struct queue_visitor {
+    void (*visit)(void *context, const char *key, json_t *row);
+    void *context;
+};
+bool queue_scan(const char *dir, const struct queue_visitor *visitor, struct error *err);
 /* Adds a pending row. False if there is one for these already. */
 bool queue_add(struct queue *queue, enum grant_os os, const char *name, const char *version);
-/* {"total": COUNTS, "os": {OS: COUNTS}, "claims": {RUN: ROWS}}, COUNTS being {"rows", STATUS, "verdicts"}. */
-json_t *queue_coverage(const struct queue *queue);
 /* Whether it can be a registry's package, and not a manager's bookkeeping such as ".store". */
 bool queue_is_package_name(const char *name);
 

@@ -3,6 +3,7 @@
 #include "base/str.h"
 #include "corpus/assets.h"
 #include "corpus/collate.h"
+#include "corpus/coverage.h"
 #include "corpus/html.h"
 #include "corpus/overrides.h"
 #include "corpus/queue.h"
@@ -103,7 +104,7 @@ bool report_write(const char *corpus, struct buffer *page, struct error *err)
         !results_are_sound(&results, err) ||
         (!queue_read(corpus, &queue, err) && !(err->code == ENOENT && results.count)))
         return false;
-    auto_json json_t *coverage = queue_coverage(&queue), *catalog = collate(&results, overrides);
+    auto_json json_t *coverage = coverage_of(&queue), *catalog = collate(&results, overrides);
     auto_json json_t *verdicts = json_object();
     auto_buffer struct buffer table = {0};
     report_table(&(struct report_sources){&queue, &results, overrides, catalog}, &table, verdicts);

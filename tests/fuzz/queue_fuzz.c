@@ -1,6 +1,7 @@
 /* A queue that parses loses no row when it is written and read again. */
 #include "fuzz/fuzz.h"
 
+#include "corpus/coverage.h"
 #include "corpus/queue.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -16,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             row_release(row);
     queue_print(&queue, &printed);
     FUZZ_REQUIRE(queue_parse("queue", &printed, &again, &err) && json_equal(queue.rows, again.rows));
-    auto_json json_t *coverage = queue_coverage(&queue);
+    auto_json json_t *coverage = coverage_of(&queue);
     FUZZ_REQUIRE(json_integer_value(json_object_get(json_object_get(coverage, "total"), "rows")) ==
                  (json_int_t)json_object_size(queue.rows));
     return 0;
