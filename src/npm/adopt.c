@@ -82,19 +82,18 @@ static bool has_size(const char *tarball, uint32_t tar_bytes)
 }
 
 /* Takes a file out of a survey if it is as the tarball has it. */
-static void cross_off(struct survey *survey, const struct tree_package *package, const char *path,
-                      json_int_t size)
+static void cross_off(json_t *files, const struct tree_package *package, const char *path, json_int_t size)
 {
     bool is_bin = false; /* npm drops a carriage return from a bin's first line */
     for (size_t i = 0; i < package->bin_count; i++)
         is_bin |= str_equal(path + 1, package->bins[i].target);
-    const json_int_t found = json_integer_value(json_object_get(survey->files, path));
-    if (found == size || (is_bin && found == size - 1))
-        json_object_del(survey->files, path);
+    const json_int_t found = json_integer_value(json_object_get(files, path));
+    if (found == size || (is_bin && found + 1 == size))
+        json_object_del(files, path);
 }
 
 /* A line is "MODE OWNER SIZE DATE TIME TOP/PATH". */
-static void cross_off_line(struct survey *survey, const struct tree_package *package, const char *line)
+static void cross_off_line(json_t *files, const struct tree_package *package, const char *line)
 {
     json_int_t size = 0;
     for (int field = 0; field < 5; field++) {
@@ -107,11 +106,19 @@ static void cross_off_line(struct survey *survey, const struct tree_package *pac
     if (!path)
         return;
     path_clean(path);
-    cross_off(survey, package, path, size);
+    cross_off(files, package, path, size);
     if (str_ends(path, "/.gitignore")) {
         memcpy(path + strlen(path) - strlen("gitignore"), "npmignore", sizeof "npmignore");
-        cross_off(survey, package, path, size);
+        cross_off(files, package, path, size);
     }
+}
+
+void adopt_cross_off(json_t *files, const struct tree_package *package, const char *listing)
+{
+    auto_strv struct strv lines = {0};
+    strv_split(&lines, listing, '\n');
+    strv_foreach (line, &lines)
+        cross_off_line(files, package, line);
 }
 
 static bool compare(const struct script_site *site, const struct tree_package *package, const char *tarball,
@@ -133,10 +140,7 @@ static bool compare(const struct script_site *site, const struct tree_package *p
     struct error ignored;
     if (!process_run(&process, &status, &ignored) || status != 0)
         return false;
-    auto_strv struct strv lines = {0};
-    strv_split(&lines, buffer_text(&listing), '\n');
-    strv_foreach (line, &lines)
-        cross_off_line(survey, package, line);
+    adopt_cross_off(survey->files, package, buffer_text(&listing));
     return true;
 }
 
