@@ -72,6 +72,9 @@ static bool describe(struct cache_scene *scene, const char *file, const struct s
                      struct buffer *state, struct error *err)
 {
     buffer_addf(state, "%c%o", opened ? OPENED : NAMED, status->st_mode & S_IFMT);
+    const char *inside = path_below(file, scene->site->tree->root);
+    if (S_ISDIR(status->st_mode) && inside && *inside)
+        buffer_addf(state, " %o", status->st_mode & ACCESSPERMS);
     if (S_ISDIR(status->st_mode))
         return !opened || add_listing(file, state, err);
     if (S_ISLNK(status->st_mode)) {
@@ -81,7 +84,7 @@ static bool describe(struct cache_scene *scene, const char *file, const struct s
     if (!S_ISREG(status->st_mode))
         return true;
     buffer_addf(state, " %o %jd", status->st_mode & ACCESSPERMS, (intmax_t)status->st_size);
-    if (path_below(file, scene->site->tree->root))
+    if (inside)
         return !opened || add_content(scene, file, status, state, err);
     buffer_addf(state, " %jd.%09ld", (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
     return true;
@@ -253,6 +256,40 @@ static bool add_path(struct finding *finding, const char *path, bool opened, str
            error_set(err, "it asked for %s, a name that is not UTF-8", path);
 }
 
+/* Which directories above the project have this name in them. */
+static struct hash digest_above(const char *root, const char *name)
+{
+    auto_buffer struct buffer sum = {0};
+    auto_free char *dir = str_copy(root);
+    for (char *slash; (slash = strrchr(dir, '/'));) {
+        *slash = '\0';
+        auto_free char *path = str_format("%s/%s", dir, name);
+        if (path_exists(path))
+            wire_add_text(&sum, path);
+    }
+    return hash_bytes(buffer_text(&sum), sum.length);
+}
+
+/*
+ * A search upward, such as Node's for a module, goes through other directories from another checkout. It
+ * shows as a name beside the project that is absent, or that was tried in the project too.
+ */
+static json_t *find_above(const char *root, const struct jail_trace *trace)
+{
+    json_t *above = json_object(), *value;
+    auto_free char *parent = path_parent(root);
+    const char *path;
+    json_object_foreach (trace->paths, path, value) {
+        const char *name = path_below(path, parent);
+        if (!name || !*name || strchr(name, '/') || str_equal(path, root))
+            continue;
+        auto_free char *own = path_join(root, name);
+        if (!path_exists(path) || json_object_get(trace->paths, own))
+            json_object_set_new(above, name, json_string(digest_above(root, name).hex));
+    }
+    return above;
+}
+
 json_t *cache_inputs_find(struct cache_scene *scene, const struct jail_trace *trace, const json_t *changes,
                           struct timespec began, struct error *err)
 {
@@ -274,7 +311,8 @@ json_t *cache_inputs_find(struct cache_scene *scene, const struct jail_trace *tr
             !json_is_true(json_object_get(trace->paths, changed)) && !add_path(&finding, changed, true, err))
             return NULL;
     }
-    return json_pack("{ss ss sO}", "around", around.hex, "staged", staged.hex, "paths", paths);
+    return json_pack("{ss ss sO so}", "around", around.hex, "staged", staged.hex, "paths", paths, "above",
+                     find_above(scene->site->tree->root, trace));
 }
 
 static bool path_holds(struct cache_scene *scene, const char *name, const char *was)
@@ -298,6 +336,9 @@ bool cache_inputs_hold(struct cache_scene *scene, const json_t *inputs)
     json_t *state;
     json_object_foreach (json_object_get(inputs, "paths"), name, state)
         if (!path_holds(scene, name, json_string_value(state)))
+            return false;
+    json_object_foreach (json_object_get(inputs, "above"), name, state)
+        if (!str_equal(digest_above(scene->site->tree->root, name).hex, json_string_value(state)))
             return false;
     return digest_staged(scene, &digest, &ignored) && str_equal(digest.hex, json_text(inputs, "staged"));
 }

@@ -17,8 +17,9 @@ struct cache_scene {
 bool cache_scene_spend(struct cache_scene *scene, uint64_t bytes, struct error *err);
 
 /*
- * {"around": digest, "staged": digest, "paths": {PATH: state}}, where a path is relative if it is in the
- * project. `changes` are stage_seal's. It fails if something that the run used has changed since `began`.
+ * {"around": digest, "staged": digest, "paths": {PATH: state}, "above": {NAME: digest}}, where a path is
+ * relative if it is in the project. `changes` are stage_seal's. It fails if something that the run used has
+ * changed since `began`.
  */
 json_t *cache_inputs_find(struct cache_scene *scene, const struct jail_trace *trace, const json_t *changes,
                           struct timespec began, struct error *err);

@@ -42,19 +42,42 @@ void cache_root_restore(struct buffer *text, const char *portable, size_t length
     buffer_add(text, portable, (size_t)(end - portable));
 }
 
+struct spelling {
+    const char *slash;
+    bool wide; /* UTF-16, low byte first */
+};
+
+static const struct spelling spellings[] = {
+    {"/", false}, {"\\/", false}, {"%2F", false}, {"%2f", false}, {"/", true}};
+
 /* A shell, JSON and a URL each escape an odd character in their own way, so what precedes it has to do. */
-bool cache_root_is_in(const char *bytes, size_t length, const char *root)
+static bool is_spelled_in(const char *bytes, size_t length, const char *root, const struct spelling *spelling)
 {
-    size_t plain = 0;
-    while (root[plain] == '/' || ((unsigned char)root[plain] < 0x80 && is_in_name(root[plain])))
-        plain++;
-    const char *end = bytes + length;
-    for (const char *at = bytes; (at = memmem(at, (size_t)(end - at), root, plain)); at++) {
-        const char *next = at + plain;
-        if (root[plain] ? next < end && (*next == root[plain] || *next == '\\' || *next == '%')
-                        : next == end || !isalnum((unsigned char)*next))
+    auto_buffer struct buffer plain = {0};
+    const char *odd = root, *end = bytes + length;
+    for (; *odd == '/' || ((unsigned char)*odd < 0x80 && is_in_name(*odd)); odd++) {
+        if (*odd == '/')
+            buffer_adds(&plain, spelling->slash);
+        else
+            buffer_add(&plain, odd, 1);
+        if (spelling->wide)
+            buffer_add(&plain, "", 1);
+    }
+    for (const char *at = bytes; (at = memmem(at, (size_t)(end - at), buffer_text(&plain), plain.length));
+         at++) {
+        const char *next = at + plain.length;
+        if (*odd ? next < end && (*next == *odd || *next == '\\' || *next == '%')
+                 : next == end || !isalnum((unsigned char)*next))
             return true;
     }
+    return false;
+}
+
+bool cache_root_is_in(const char *bytes, size_t length, const char *root)
+{
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (is_spelled_in(bytes, length, root, &spellings[i]))
+            return true;
     return false;
 }
 

@@ -135,6 +135,7 @@ bool cache_draft_begin(struct cache_draft *draft, const struct invocation *invoc
         return error_set(err, "its record is over the limit of %d MiB", MOST_RECORD_BYTES >> 20);
 
     auto_free char *temporary = path_join(dir, DRAFT "XXXXXX");
+    unlink(dir); /* a file or a link in its place would keep this key out for good */
     if (!dir_make_all(dir, 0700, err))
         return false;
     const int fd = mkostemp(temporary, O_CLOEXEC);

@@ -137,10 +137,23 @@ locked() {
     ln -s data node_modules/x/link
     misses true
     for change in 'echo " " >>package.json' 'touch tsconfig.json' 'ln -sf ../y/data node_modules/x/link' \
-        'mkdir node_modules/x/cd' 'touch node_modules/x/'{stat,access,open,dir/two}; do
+        'mkdir node_modules/x/cd' 'chmod 700 node_modules/x/dir' 'touch node_modules/x/'{stat,access,open,dir/two}; do
         misses "$change"
         hits
     done
+}
+
+@test "a search upward misses where it would end differently" {
+    package 'for up in ../.. ../../.. ../../../..; do test -e $up/wanted && echo $up; done >out; true'
+    mkdir -p "$BATS_TEST_TMPDIR"/{bare,has/wanted,has/deeper}
+    checkout has/near && uses stored
+    checkout has/near && uses replayed
+    checkout bare/one && uses stored
+    hits
+    rm -r "$BUILDS"
+    misses true
+    checkout has/deeper/far && uses stored
+    same "$(<node_modules/a/out)" ../../../..
 }
 
 @test "a change in an interpreter, or in the type of a listed name, misses" {
@@ -272,6 +285,7 @@ locked() {
         contains "$stderr" 'A damaged entry of the cache was removed'
         same "$(<node_modules/a/out)" genuine
     done
+    misses 'rm -r "${entry%/*}" && touch "${entry%/*}"'
     hits
 }
 

@@ -35,9 +35,16 @@ UNIT_TEST(the_root_is_found_also_when_it_is_escaped)
         {"/my app", "/my\\ app", true},
         {"/my app", "/my/other /my", false},
         {"/caf\xc3\xa9", "/caf\\u00e9", true},
+        {"/srv/app", "\"\\/srv\\/app\\/x\"", true},
+        {"/srv/app", "?at=%2Fsrv%2Fapp%2Fx", true},
+        {"/srv/my app", "%2fsrv%2fmy%20app", true},
+        {"/srv/app", "%2Fsrv%2Fapple", false},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         assert_int_equal(cache_root_is_in(rows[i].text, strlen(rows[i].text), rows[i].root), rows[i].found);
+    static const char wide[] = "/\0a\0p\0p\0/\0x";
+    assert_true(cache_root_is_in(wide, sizeof wide, "/app"));
+    assert_false(cache_root_is_in(wide, sizeof wide, "/ap"));
 }
 
 int main(void)
