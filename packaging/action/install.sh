@@ -3,7 +3,7 @@
 set -euo pipefail
 here=$(dirname "$0")
 work=$(mktemp -d "$RUNNER_TEMP/stockade.XXXXXX")
-read -ra arguments <<<"${INPUT_ARGUMENTS:-}"
+read -d '' -ra arguments <<<"${INPUT_ARGUMENTS:-}" || true
 
 # In a state directory of the job's own, which no grant reaches, and out of the project's scripts' environment.
 export XDG_STATE_HOME=$work/state
@@ -20,11 +20,17 @@ echo "::stop-commands::$pause"
 { stockade install --frozen --strict --json "${arguments[@]}" >"$work/result.json"; } 2>&1 || status=$?
 printf '\n::%s::\n' "$pause"
 
+report_failure() {
+    echo "::error title=Stockade::$1"
+    printf '%s\n\n' "**Stockade: $1**" >>"$GITHUB_STEP_SUMMARY"
+}
+
 if [[ ! -s $work/result.json ]]; then
-    echo "::error title=Stockade::The install stopped before any script ran, with status $status."
+    report_failure "The install stopped before any script ran, with status $status."
     exit "$status"
 fi
 jq -r -L "$here" 'include "report"; annotations' "$work/result.json"
+((status == 0)) || report_failure "The install failed, with status $status."
 
 run=$(jq -r '.run // empty' "$work/result.json") manifest=''
 if [[ -n $run ]]; then

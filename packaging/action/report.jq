@@ -11,8 +11,9 @@ def annotations:
     | (.denied[:10][]
        | "\($name) was denied \(.access): \(.target)\(if .allow then ". To allow it: \(.allow)" else "" end)"
        | "::error title=Stockade denial::\(command_text)"),
-      (select(.status == "failed" and (.optional | not))
-       | "::error title=Stockade::\("\($name) failed: \(.reason // "see the log")" | command_text)");
+      (select((.status == "failed" and (.optional | not)) or (.status == "refused" and .denied == [])
+              or .status == "unresolved")
+       | "::error title=Stockade::\("\($name) \(.status): \(.reason // "see the log")" | command_text)");
 
 # One HTML block, with no empty line in it, so that nothing inside is read as Markdown.
 def summary($manifest; $key):

@@ -58,4 +58,20 @@ verify_bundle() {
     echo '{"dependencies": {"a": "2.0.0"}}' >package.json
     run -1 "$REPO/packaging/action/install.sh"
     contains "$output" 'stopped before any script ran'
+    contains "$(<"$GITHUB_STEP_SUMMARY")" 'stopped before any script ran'
+}
+
+@test "every line of the arguments counts, and a failure that is no dependency's is shown too" {
+    locked true
+    echo '{"dependencies": {"a": "1.0.0"}, "scripts": {"postinstall": "false"}}' >package.json
+    INPUT_ARGUMENTS=$'--jobs 1\n--tier full\n' run -1 "$REPO/packaging/action/install.sh"
+    contains "$output" '::error title=Stockade::The install failed'
+    contains "$(<"$GITHUB_STEP_SUMMARY")" 'The install failed'
+    contains "$(<"$GITHUB_STEP_SUMMARY")" 'in the full tier'
+}
+
+@test "a package that was refused with no denial is annotated with the reason" {
+    run -0 jq -r -L "$REPO/packaging/action" 'include "report"; annotations' \
+        <<<'{"packages": [{"name": "a", "version": "1.0.0", "status": "refused", "denied": [], "reason": "why"}]}'
+    same "$output" '::error title=Stockade::a@1.0.0 refused: why'
 }
