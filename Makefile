@@ -1,6 +1,8 @@
 # `make` gives build/stockade. CONTRIBUTING.md lists the other targets; each subject has a file in mk/.
 
 PREFIX ?= /usr/local
+# Only bash expands the tilde of PREFIX=~/DIR.
+override PREFIX := $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst ^~,$(HOME),^$(PREFIX)),$(PREFIX))
 BUILD ?= build
 VERSION := $(shell cat VERSION)
 JOBS ?= $(shell nproc)

@@ -4,7 +4,8 @@ FROM node:24
 COPY stockade /usr/local/bin/stockade
 WORKDIR /app
 COPY package.json package-lock.json stockade.jso[n] ./
-# The state directory holds the signing key, so it stays out of the image.
-RUN --mount=type=tmpfs,target=/root/.local/state stockade install --frozen --strict
+# The state directory holds the signing key, so it stays out of the image. No cache is of use without it.
+RUN --mount=type=tmpfs,target=/root/.local/state stockade install --frozen --strict --no-cache
+# List node_modules in .dockerignore, or this copies the host's over it.
 COPY . .
 CMD ["npm", "start"]

@@ -17,7 +17,7 @@ teardown() {
 @test "the main job runs after git clone and make install, and make uninstall leaves no file" {
     git config --global safe.directory '*'
     git clone -q "file://$REPO" "$TMPDIR/source"
-    make -s -j2 -C "$TMPDIR/source" install PREFIX="$HOME/my tools" CFLAGS=-O0
+    make -s -j2 -C "$TMPDIR/source" install 'PREFIX=~/my tools' CFLAGS=-O0
     mv "$TMPDIR/source" "$TMPDIR/moved"
     main_job "$HOME/my tools/bin/stockade"
     make -s -C "$TMPDIR/moved" uninstall PREFIX="$HOME/my tools"
