@@ -17,8 +17,14 @@ static const struct option_spec *find_option(const struct command *command, cons
             return option;
     }
     const char *near = suggest_nearest(typed, &known);
+    strv_foreach (name, &known) /* such as --frozen-lockfile */
+        if (!near && str_starts(typed, name) && typed[strlen(name)] == '-')
+            near = name;
     if (near)
         error_input(err, "unknown option %s. Did you mean %s?", typed, near);
+    else if (command->takes_rest)
+        error_input(err, "unknown option %s. To pass it on, put it after --. See: stockade %s --help", typed,
+                    command->name);
     else
         error_input(err, "unknown option %s. See: stockade %s --help", typed, command->name);
     return NULL;

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/outline.h"
 #include "cli/say.h"
+#include "cli/suggest.h"
 #include "govern/export.h"
 #include "govern/runs.h"
 #include "govern/store.h"
@@ -176,10 +177,18 @@ static bool perform(const struct action *action, const struct arguments *args, s
 
 static int run(const struct arguments *args, struct error *err)
 {
-    for (size_t i = 0; args->operands.count && i < COUNT_OF(actions); i++)
-        if (str_equal(args->operands.items[0], actions[i].name))
+    const char *name = args->operands.count ? args->operands.items[0] : "";
+    auto_strv struct strv known = {0};
+    for (size_t i = 0; i < COUNT_OF(actions); i++) {
+        if (str_equal(name, actions[i].name))
             return perform(&actions[i], args, err) ? 0 : -1;
-    error_input(err, "say what to do: list, show, reconcile, export or prune. See: stockade runs --help");
+        strv_add(&known, actions[i].name);
+    }
+    const char *near = suggest_nearest(name, &known);
+    if (near)
+        error_input(err, "unknown action \"%s\". Did you mean: stockade runs %s", name, near);
+    else
+        error_input(err, "say what to do: list, show, reconcile, export or prune. See: stockade runs --help");
     return -1;
 }
 

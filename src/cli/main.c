@@ -6,6 +6,15 @@
 #include "cli/suggest.h"
 #include "version.h"
 
+/* What a package manager calls it. */
+static const struct {
+    const char *typed, *meant;
+} habits[] = {{"i", "install"},
+              {"add", "install"},
+              {"ci", "install --frozen"},
+              {"-v", "--version"},
+              {"-V", "--version"}};
+
 static const struct command *find_command(const char *name, struct error *err)
 {
     auto_strv struct strv known = {0};
@@ -14,12 +23,15 @@ static const struct command *find_command(const char *name, struct error *err)
             return *command;
         strv_add(&known, (*command)->name);
     }
-    const char *near = suggest_nearest(name, &known);
+    strv_split(&known, "--help --version", ' ');
+    const char *near = suggest_nearest(name, &known), *what = name[0] == '-' ? "option" : "command";
+    for (size_t i = 0; i < COUNT_OF(habits); i++)
+        if (str_equal(name, habits[i].typed))
+            near = habits[i].meant;
     if (near)
-        error_input(err, "unknown command \"%s\". Did you mean: stockade %s", name, near);
+        error_input(err, "unknown %s \"%s\". Did you mean: stockade %s", what, name, near);
     else
-        error_input(err, "unknown %s \"%s\". See: stockade --help", name[0] == '-' ? "option" : "command",
-                    name);
+        error_input(err, "unknown %s \"%s\". See: stockade --help", what, name);
     return NULL;
 }
 
@@ -34,6 +46,11 @@ static int run_command(const char *name, char *const *argv, bool help)
     return frame_run(command, argv, help);
 }
 
+static bool asks_for_help(const char *word)
+{
+    return str_equal(word, "--help") || str_equal(word, "-h") || str_equal(word, "help");
+}
+
 static int dispatch(char *const *argv)
 {
     if (!argv[0]) {
@@ -44,9 +61,9 @@ static int dispatch(char *const *argv)
         puts("stockade " STOCKADE_VERSION);
         return 0;
     }
-    if (!str_equal(argv[0], "--help") && !str_equal(argv[0], "-h") && !str_equal(argv[0], "help"))
+    if (!asks_for_help(argv[0]))
         return run_command(argv[0], argv + 1, false);
-    if (argv[1])
+    if (argv[1] && !asks_for_help(argv[1]))
         return run_command(argv[1], argv + 2, true);
     help_overview(stdout, command_table);
     return 0;

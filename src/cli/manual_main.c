@@ -91,7 +91,11 @@ static void print_bash(void)
 {
     puts("_stockade() {\n"
          "    local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} words='' options=''\n"
+         "    local verb=2\n"
          "    COMPREPLY=()\n"
+         "    [[ ${COMP_WORDS[2]:-} != -C ]] || verb=4\n"
+         "    [[ $before != = ]] || before=${COMP_WORDS[COMP_CWORD - 2]}\n"
+         "    [[ $word != = ]] || word=''\n"
          "    [[ \" ${COMP_WORDS[*]:1:COMP_CWORD-1} \" != *' -- '* ]] || return 0\n"
          "    case $COMP_CWORD:${COMP_WORDS[1]}:$before in");
     fputs("    1:* | 2:help:*) options='--help --version' words='", stdout);
@@ -109,7 +113,7 @@ static void print_bash(void)
         printf("    *:%s:*) options='--help", command->name);
         foreach_option (option, command)
             printf(" %s%s", dashes(option), option->name);
-        fputs("' && ((COMP_CWORD == 2)) && words='", stdout);
+        fputs("' && ((COMP_CWORD == verb)) && words='", stdout);
         print_verbs(command);
         puts("' ;;");
     }
@@ -128,7 +132,8 @@ static void print_zsh_text(const char *text)
 
 static void print_zsh_option(const struct option_spec *option)
 {
-    printf(" \\\n        \"*%s%s[", dashes(option), option->name);
+    printf(" \\\n        \"*%s%s%s[", dashes(option), option->name,
+           option->value && option->name[1] ? "=" : "");
     print_zsh_text(option->help);
     putchar(']');
     if (option->value) {

@@ -43,10 +43,14 @@ fits() {
 }
 
 @test "a mistyped command or option gets a suggestion" {
-    run -2 stockade instal
-    contains "$output" 'stockade install'
-    run -2 stockade build --stirct
-    contains "$output" --strict
+    local row words
+    for row in 'instal:stockade install' 'build --stirct:--strict' '--verison:stockade --version' 'ci:install --frozen' \
+        'runs lsit:stockade runs list' 'install --frozen-lockfile:mean --frozen?' 'install -D a:after --'; do
+        read -ra words <<<"${row%%:*}"
+        run -2 stockade "${words[@]}"
+        contains "$output" "${row#*:}"
+    done
+    same "$(stockade help --help)" "$(stockade --help)"
 }
 
 @test "bash completes commands, verbs, options and their values" {
@@ -54,6 +58,10 @@ fits() {
     same "$(completes runs rec)" reconcile
     same "$(completes install --fr)" --frozen
     same "$(completes build --tier l)" landlock
+    same "$(completes build --tier = l)" landlock
+    same "$(completes build --tier =)" 'full landlock'
+    same "$(completes corpus -C dir coll)" collate
+    same "$(completes corpus add --os m)" macos
     same "$(completes run -- ls --t)" ''
 }
 
@@ -64,12 +72,12 @@ fits() {
 zmodload zsh/zpty
 zpty shell zsh -f
 zpty -w shell 'fpath=(functions $fpath); autoload compinit; compinit -uD; stockade() { echo "$*" >>typed }'
-for line in $'ins\t--fro\t' $'runs reco\t' $'build --tier l\t'; do zpty -w shell "stockade $line"; done
+for line in $'ins\t--fro\t' $'runs reco\t' $'build --tier l\t' $'corpus -C . coll\t--format=n\t'; do zpty -w shell "stockade $line"; done
 zpty -w shell exit
 zpty -r shell >/dev/null
 END
     TERM=xterm timeout 60 zsh -f session.zsh || true
-    same "$(<typed)" $'install --frozen\nruns reconcile\nbuild --tier landlock'
+    same "$(<typed)" $'install --frozen\nruns reconcile\nbuild --tier landlock\ncorpus -C . collate --format=nub'
 }
 
 @test "the schemas accept what Stockade writes and ships" {
