@@ -1,5 +1,6 @@
 #include "corpus/purge.h"
 
+#include "base/path.h"
 #include "base/str.h"
 #include "corpus/results.h"
 
@@ -19,6 +20,12 @@ static bool is_outdated(const struct result *result, const struct purge *purge)
            (purge->binary && result->verdict != VERDICT_MINIMUM && !str_equal(binary, purge->binary));
 }
 
+/* A record that was left above the level of versions has other records below it. The caller frees. */
+static char *own_files(const struct result *result)
+{
+    return result_is_at_depth(result) ? str_copy(result->dir) : path_join(result->dir, RECORD_FILE);
+}
+
 static bool drop_outdated(struct step *step, void *context, struct error *err)
 {
     const struct purging *purging = context;
@@ -35,7 +42,7 @@ static bool drop_outdated(struct step *step, void *context, struct error *err)
         json_t *row = placed ? queue_find(&step->queue, result->os, result->name, result->version) : NULL;
         if (row && row_status(row) == ROW_DONE)
             row_reopen(row);
-        strv_add(&step->removed, result->dir);
+        strv_take(&step->removed, own_files(result));
         json_array_append_new(purged,
                               json_pack("{ss ss ss ss}", "pkg", result->name, "version", result->version,
                                         "os", placed ? grant_os_name(result->os) : "unknown", "verdict",

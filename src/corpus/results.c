@@ -136,6 +136,14 @@ bool result_is_finding(const struct result *result)
     return !result->fault && !str_starts(json_text(result->record, "verdict"), "HARNESS-");
 }
 
+bool result_is_at_depth(const struct result *result)
+{
+    int depth = 0;
+    for (const char *at = str_after(result->dir, RESULTS_DIR "/runs") ?: ""; *at; at++)
+        depth += *at == '/';
+    return depth >= RECORD_DEPTH;
+}
+
 char *result_place(const char *platform, const json_t *row)
 {
     return record_directory(RESULTS_DIR, platform, json_text(row, "pkg"), json_text(row, "version"));

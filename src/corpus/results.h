@@ -50,6 +50,8 @@ void result_read(const char *corpus, const char *dir, struct result *result);
 void result_free(struct result *result);
 /* Whether it says something of the package, as a HARNESS-* record does not. */
 bool result_is_finding(const struct result *result);
+/* Whether it lies as deep as PLATFORM/NAME/VERSION, so that its directory is its own. */
+bool result_is_at_depth(const struct result *result);
 /* Where a record of that platform belongs, relative to the corpus. The caller frees. */
 char *result_place(const char *platform, const json_t *row) __attribute__((returns_nonnull));
 

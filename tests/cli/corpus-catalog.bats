@@ -177,6 +177,15 @@ fires() {
     same "$(jq -r .status queue.ndjson | xargs)" 'pending pending pending refused-malicious'
 }
 
+@test "purge takes a misplaced record alone, and not the records below it" {
+    corpus add --os linux a@1.0.0
+    nub_record a 1.0.0 linux-x64 "$NETWORK"
+    echo '{"pkg": "a", "version": "0.1.0", "verdict": "NO-STATE-PASSED"}' |
+        tee records/runs/{,linux-x64/,linux-x64/a/}results.json
+    corpus purge --binary "$STOCKADE"
+    same "$(find records -type f)" records/runs/linux-x64/a/1.0.0/results.json
+}
+
 @test "in Chromium, the report searches, draws its charts, and keeps a package's text as text" {
     command -v chromium || skip 'there is no chromium'
     local attack='</pre></script><script>document.title=\"owned\"</script><img src=x onerror=\"document.title=1\">'
