@@ -24,6 +24,18 @@ static bool write_out(const char *out, const struct buffer *text, struct error *
     return (fd >= 0 && file_write_fd(fd, text->data, text->length)) || error_errno(err, "write %s", out);
 }
 
+static void warn_of_losses(const struct results *results, const json_t *overrides, json_t *catalog)
+{
+    auto_json json_t *losses = check_needs(results, overrides, &(struct catalog){.root = catalog});
+    size_t index;
+    const json_t *loss;
+    json_array_foreach (losses, index, loss)
+        say(SAY_WARNING, "%s", json_text(loss, "message"));
+    if (json_array_size(losses))
+        say(SAY_WARNING, "`stockade corpus verify` fails until an entry in " OVERRIDES_FILE
+                         " grants each of these, or says \"narrows\": true.");
+}
+
 static json_t *make_catalog(const struct corpus_call *call, struct error *err)
 {
     const char *dir = call->corpus->dir;
@@ -40,7 +52,10 @@ static json_t *make_catalog(const struct corpus_call *call, struct error *err)
         error_set(err, "%s has no MINIMUM record and no override, so there is no catalog to write", dir);
         return NULL;
     }
-    return catalog_check(catalog, "the collated catalog", err) ? TAKE(catalog) : NULL;
+    if (!catalog_check(catalog, "the collated catalog", err))
+        return NULL;
+    warn_of_losses(&results, overrides, catalog);
+    return TAKE(catalog);
 }
 
 int corpus_collate(const struct corpus_call *call, struct error *err)

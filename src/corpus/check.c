@@ -56,6 +56,20 @@ static void check_survival(const struct result *result, const struct catalog *ca
                     decision.notices.count ? decision.notices.items[0] : result->dir);
 }
 
+static bool is_narrowed(const struct result *result, const json_t *overrides)
+{
+    return json_object_get(json_object_get(overrides, result->name), "narrows") != NULL;
+}
+
+json_t *check_needs(const struct results *results, const json_t *overrides, const struct catalog *catalog)
+{
+    json_t *problems = json_array();
+    results_foreach (result, results)
+        if (!result->fault && !is_narrowed(result, overrides))
+            check_survival(result, catalog, problems);
+    return problems;
+}
+
 /* Entries that only say "measured, and needs nothing" are the whole truth of a corpus with no need in it. */
 static void check_capabilities(const json_t *catalog, bool needed, json_t *problems)
 {
@@ -157,7 +171,7 @@ json_t *check_corpus(const struct check_request *request, struct error *err)
         check_substance(result, problems);
         if (result->fault)
             continue;
-        if (!json_object_get(json_object_get(overrides, result->name), "narrows")) {
+        if (!is_narrowed(result, overrides)) {
             check_survival(result, &catalog, problems);
             tally.needed |= !grant_is_empty(&result->need);
         }

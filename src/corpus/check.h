@@ -3,6 +3,7 @@
 
 #include "corpus/keyring.h"
 #include "corpus/queue.h"
+#include "policy/catalog.h"
 
 struct check_request {
     const char *corpus;
@@ -17,6 +18,8 @@ struct check_request {
  * NULL if the queue, the overrides, a key or the catalog cannot be read.
  */
 json_t *check_corpus(const struct check_request *request, struct error *err);
+/* The "need" problems alone, as an array. */
+json_t *check_needs(const struct results *results, const json_t *overrides, const struct catalog *catalog);
 /* Fails with the first problem, as a reason not to commit. */
 bool check_passes(const struct check_request *request, struct error *err);
 /* The same checks of one record, which lies in `directory`, as if it were the whole corpus. */

@@ -73,6 +73,8 @@ static bool read_need(struct result *result, struct error *err)
         return false;
     const struct state granted = state_of_grant(&result->need);
     result->source = has_grant ? NEED_GRANT : NEED_LABEL;
+    if (!label && !granted.cost && json_number_value(json_object_get(result->record, "cost")) > 0)
+        return error_input(err, "this MINIMUM has a cost, and neither a grant nor a state's label");
     if (has_grant && (!label || str_equal(label, granted.label)))
         return true;
     struct state labelled;

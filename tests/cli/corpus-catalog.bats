@@ -62,6 +62,17 @@ fires() {
     corpus verify
 }
 
+@test "collate names a need that no single grant can hold beside another" {
+    nub_record a 1.0.0 linux-x64 '{"grant": {"paths": {"write": ["\u0024git/hooks/"]}}}'
+    run -0 corpus collate --out catalog.json
+    lacks "$output" needs
+    nub_record a 1.0.0 linux-arm64 '{"grant": {"write": {"deps": true}}}'
+    run -0 corpus collate --out catalog.json
+    contains "$output" "a@1.0.0 needs write to \$git/hooks/ on linux"
+    contains "$output" overrides.json
+    fires need
+}
+
 @test "each generation of nub's records gives its grant" {
     nub_record early 1.0.0 linux-x64 '{"state": "write.project + network", "writePaths": []}'
     nub_record beside 1.0.0 linux-x64 '{"state": "network", "grant": {"network": true}, "writePaths": [".cache/x"]}'
@@ -116,6 +127,8 @@ fires() {
     fires grant
     same "$(collated .packages.a.default)" '{"network":true}'
     nub_record a 1.0.0 linux-x64 '{"state": "write.everything"}'
+    fires record
+    nub_record a 1.0.0 linux-x64 '{"cost": 3, "grant": {}}'
     fires record
     nub_record a 1.0.0 linux-x64 '{"grant": {"network": "yes"}}'
     fires record
