@@ -53,6 +53,8 @@ static bool run_npm(struct install *install, enum tree_mode mode, const char *fr
     auto_strv struct strv flags = {0};
     strv_split(&flags, usual_flags, ' ');
     strv_add(&flags, freshness);
+    if (install->any_platform)
+        strv_add(&flags, "--force");
     strv_addf(&flags, "--package-lock-only=%s", mode == TREE_LOCKED ? "true" : "false");
     /* What a screen has seen is what gets unpacked. */
     const struct fetch_request request = {

@@ -12,6 +12,7 @@ struct install {
     json_t *fixture;
     struct buffer log;       /* what npm last said */
     bool without_companions; /* the fixture's dependencies could not be had */
+    bool any_platform;       /* take a package that is for another system, too. Only for TREE_LOCKED */
 };
 
 #define auto_install AUTO(install_free)

@@ -175,7 +175,7 @@ json_t *measure_package(const struct measure_request *request, const struct plac
 json_t *measure_resolve(const struct measure_request *request, const struct places *places, struct error *err)
 {
     auto_world struct world world = {0};
-    auto_install struct install install = {0};
+    auto_install struct install install = {.any_platform = true};
     if (!check_request(request, err) || !world_make(&world, places, err))
         return NULL;
     if (install_fetch(&install, request, &world, TREE_LOCKED, err))

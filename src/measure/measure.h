@@ -47,7 +47,7 @@ json_t *measure_package(const struct measure_request *request, const struct plac
                         struct error *err);
 
 /*
- * The tree that measure_package would install, with nothing unpacked or run:
+ * The tree that measure_package would install, on this system or another, with nothing unpacked or run:
  * [{"name", "version", "source": "registry"|"git"|..., "integrity"}], sorted, the target among them.
  */
 json_t *measure_resolve(const struct measure_request *request, const struct places *places,

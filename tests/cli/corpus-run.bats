@@ -133,11 +133,13 @@ teardown() {
 }
 
 @test "prescreen refuses by the whole tree, and says what it could not screen" {
+    registry_package foreign --needs worm --manifest '{"os": ["darwin"], "cpu": ["ppc"]}'
     corpus add --os linux,windows carrier@1.0.0 hooked@1.0.0 absent@1.0.0
+    corpus add --os macos foreign@1.0.0
     run -1 corpus prescreen
     contains "$output" 'carrier@1.0.0: worm@1.0.0 has MAL-2099-1'
     contains "$output" 'absent@1.0.0 is not screened'
-    same "$(jq -r 'select(.status != "pending") | .pkg + ":" + .os' queue.ndjson | xargs)" 'carrier:linux carrier:windows'
+    same "$(jq -r 'select(.status != "pending") | .pkg + ":" + .os' queue.ndjson | xargs)" 'carrier:linux carrier:windows foreign:macos'
 }
 
 @test "prescreen asks a thousand at a time, and --dry-run changes nothing" {
