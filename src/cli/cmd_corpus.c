@@ -44,7 +44,7 @@ const struct command command_corpus = {
             {"binary", "FILE", "drop the failure verdicts of every binary but this"},
             {"stale-harness", NULL, "drop every record of a measurer other than this program's"},
             {"self-test", NULL, "prove that the screen can alarm, and change nothing"},
-            {"log", "FILE", "the log of a `corpus run`"},
+            {"log", "FILE", "the log of a `corpus run`; - is standard input"},
             {"dry-run", NULL, "say what would change, and change nothing"},
             {"json", NULL, "print the result as JSON"},
             {0},

@@ -48,11 +48,18 @@ static bool finish_move(const struct git *git, int lock, struct error *err)
            remote_follow(git, lock, commit, err);
 }
 
-/* A file that is missing from the checkout is passed over: no commit of ours removes what it does not name.
- */
+/* Steps are decided from the checkout, so a record that is missing there would be written over. */
+static bool restore_missing(const struct git *git, const struct buffer *paths, struct error *err)
+{
+    return !paths->length || git_run(git,
+                                     GIT_WORDS("restore", "--source=HEAD", "--staged", "--worktree",
+                                               "--pathspec-from-file=-", "--pathspec-file-nul"),
+                                     paths, NULL, err);
+}
+
 static bool commit_additions(const struct git *git, struct error *err)
 {
-    auto_buffer struct buffer listing = {0}, paths = {0};
+    auto_buffer struct buffer listing = {0}, paths = {0}, missing = {0};
     if (!git_run(git,
                  GIT_WORDS("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--",
                            QUEUE_FILE, RESULTS_DIR, KEYRING_DIR),
@@ -60,13 +67,19 @@ static bool commit_additions(const struct git *git, struct error *err)
         return false;
     for (size_t at = 0; at + 3 < listing.length; at += strlen(listing.data + at) + 1) {
         const char *state = listing.data + at, *path = str_after(state + 3, git->prefix) ?: state + 3;
-        if (state[0] == 'D' || state[1] == 'D')
+        if (state[0] == 'D' || state[1] == 'D') {
+            auto_free char *file = path_join(git->dir, path);
+            if (!path_exists(file))
+                buffer_add(&missing, path, strlen(path) + 1);
             continue;
+        }
         if (state[0] != '?' && state[0] != 'A' && !str_equal(path, QUEUE_FILE))
             return error_input(err, "%s/%s has been edited. Commit that, or undo it with `git restore`",
                                git->dir, path);
         buffer_add(&paths, path, strlen(path) + 1);
     }
+    if (!restore_missing(git, &missing, err))
+        return false;
     return !paths.length ||
            (check_passes(&(struct check_request){.corpus = git->dir,
                                                  .skip_journals = paths.length == sizeof QUEUE_FILE},

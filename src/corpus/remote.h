@@ -14,6 +14,7 @@
 /*
  * Brings the checkout to the remote's tip, and gives that commit. Rows and records that the user has added
  * are committed first, and so are part of what the next push publishes. `ahead` says whether there are any.
+ * Those that are missing from the checkout are put back.
  */
 char *remote_sync(const struct git *git, int lock, bool *ahead, struct error *err);
 /* The new commit, which no branch has yet. */

@@ -19,7 +19,7 @@ struct salvaging {
 
 static bool read_log(const char *path, json_t *parcels, struct error *err)
 {
-    FILE *file = fopen(path, "re");
+    FILE *file = str_equal(path, "-") ? fdopen(dup(STDIN_FILENO), "r") : fopen(path, "re");
     if (!file)
         return error_of(err, ERROR_INPUT, errno, "%s", path);
     auto_free char *line = NULL;

@@ -186,6 +186,20 @@ teardown() {
     corpus verify --expect 3
 }
 
+@test "salvage overwrites no committed record that the checkout lacks, and reads standard input" {
+    cp -R "$MEASURED/keys" .
+    corpus add --os linux hooked@1.0.0
+    nub_record hooked 1.0.0 "$PLATFORM" '{"grant": {"network": true}}'
+    share
+    rm -r records
+    run -0 corpus salvage --log - <"$MEASURED.log"
+    contains "$output" 'hooked@1.0.0 is left out'
+    same "$(git status --porcelain)" ''
+    checkout after
+    same "$(jq -c .grant "$(record_of hooked)")" '{"network":true}'
+    [[ -e $(record_of carrier) ]]
+}
+
 @test "salvage takes nothing that a package printed, forged, or signed itself" {
     local line
     line=$(grep -m1 ^stockade-record "$MEASURED.log")
