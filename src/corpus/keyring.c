@@ -5,6 +5,8 @@
 #include "base/str.h"
 #include "corpus/queue.h"
 
+#include <string.h>
+
 void keyring_add(struct keyring *keyring, const struct public_key *key)
 {
     strv_take(&keyring->keys, key_public_text(key));
@@ -47,6 +49,19 @@ bool keyring_applies(const struct result *result)
              json_object_get(json_object_get(record, "provenance"), "stockade")));
 }
 
+/* A journal is signed as bytes, and git may have changed those in a checkout. */
+static bool blame_line_ends(const char *directory, struct error *err)
+{
+    auto_free char *path = path_join(directory, RECORD_JOURNAL);
+    auto_buffer struct buffer journal = {0};
+    struct error unread;
+    if (file_read(AT_FDCWD, path, JSON_MOST_BYTES, &journal, &unread) &&
+        strstr(buffer_text(&journal), "\r\n"))
+        error_set(err, "its journal's line ends have been changed to CRLF. Put \"" RECORD_JOURNAL
+                       " -text\" in .gitattributes, and check it out again");
+    return false;
+}
+
 bool keyring_vouches(const struct keyring *keyring, const char *directory, struct error *err)
 {
     auto_free char *path = path_join(directory, RECORD_FILE);
@@ -59,5 +74,6 @@ bool keyring_vouches(const struct keyring *keyring, const char *directory, struc
         return error_set(err, "it is not signed");
     if (!strv_has(&keyring->keys, claimed))
         return error_set(err, "it is signed by a key that is not committed in " KEYRING_DIR "/: %s", claimed);
-    return key_parse_public(path, claimed, &key, err) && record_verify(directory, record, &key, err);
+    return key_parse_public(path, claimed, &key, err) &&
+           (record_verify(directory, record, &key, err) || blame_line_ends(directory, err));
 }

@@ -68,6 +68,10 @@ teardown() {
         run -1 corpus verify
         contains "$output" "${spoil%% *}: "
     done
+    cp -R "$MEASURED/." .
+    sed -i 's/$/\r/' "${record%/*}/journal.jsonl"
+    run -1 corpus verify
+    contains "$output" CRLF
 }
 
 @test "a record that is there closes its row, with no run" {
