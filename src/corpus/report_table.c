@@ -4,8 +4,10 @@
 #include "corpus/html.h"
 #include "corpus/unmet.h"
 #include "policy/catalog.h"
+#include "policy/semver.h"
 #include "policy/shape.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -86,7 +88,7 @@ static void add_cells(struct buffer *page, const json_t *cells)
 
 static void add_record_facts(struct buffer *page, const struct result *result)
 {
-    static const char *const fields[] = {"reason", "cause", "hosts", "integrity"};
+    static const char *const fields[] = {"reason", "why", "cause", "hosts", "integrity"};
     static const char *const origins[] = {"platform", "at", "node", "kernel", "tier", "control", "commit"};
     json_t *record = result->record, *item;
     const char *event;
@@ -127,12 +129,22 @@ static void add_evidence(struct buffer *page, const struct line *line, const jso
     buffer_adds(page, "</details>");
 }
 
+/* Text that sorts as the releases do, each after its prereleases. The caller frees. */
+static char *version_rank(const char *text)
+{
+    struct semver version;
+    if (!semver_parse(text, &version))
+        return str_copy(text ?: "");
+    return str_format("%020" PRIu64 "%020" PRIu64 "%020" PRIu64 "%d%s", version.major, version.minor,
+                      version.patch, !*version.prerelease, text);
+}
+
 /* Keeps the line under a key that sorts it, and that its row shares with its record. */
 static void add_line(json_t *lines, const struct report_sources *sources, const struct line *line,
                      json_t *verdicts)
 {
     const char *os = line->os < GRANT_OS_COUNT ? grant_os_name(line->os) : "";
-    auto_free char *key = str_format("%s\t%s\t%s", line->name, line->version ?: "", os);
+    auto_free char *rank = version_rank(line->version), *key = str_format("%s\t%s\t%s", line->name, rank, os);
     const char *before = json_text(lines, key);
     if (before && !line->result)
         return;

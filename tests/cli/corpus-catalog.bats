@@ -224,6 +224,15 @@ fires() {
     same "$(grep -o '<script' <<<"$output" | wc -l)" 1
 }
 
+@test "the report lists versions in their order, with the reason that nub gives for a failure" {
+    local version
+    for version in 0.9.0 0.10.0 0.10.0-rc.1; do
+        nub_record a "$version" win32-x64 '{"verdict": "HARNESS-TIMEOUT", "why": "it ran out of time"}'
+    done
+    corpus report
+    same "$(sed -n 's/^<tr><th scope="row">a<td>\([^<]*\).*it ran out of time.*/\1/p' report.html | xargs)" '0.9.0 0.10.0-rc.1 0.10.0'
+}
+
 @test "the workflow takes an exact commit, and no branch" {
     local check
     check=$(sed -n '/name: Check the inputs/,/^$/s/^          //p' "$REPO/.github/workflows/corpus.yml")
