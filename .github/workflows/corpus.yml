@@ -75,18 +75,31 @@ jobs:
         run: stockade corpus -C data/corpus prescreen --self-test
 
       # The full tier is asked for by name, so the job fails if controls cannot have their namespaces.
+      # A run that fails with a tally had no result, and the last step fails the job for that.
       - name: Measure a slice
-        id: slice
         run: |
-          stockade corpus -C data/corpus run --tier full --slice "$SLICE" --name "gh-$GITHUB_RUN_ID" --json >tally.json
-          echo "claimed=$(jq .claimed tally.json)" >>"$GITHUB_OUTPUT"
+          stockade corpus -C data/corpus run --tier full --slice "$SLICE" --name "gh-$GITHUB_RUN_ID" --json >tally.json ||
+            [[ -s tally.json ]]
           stockade corpus -C data/corpus verify --expect "$(jq .results tally.json)"
           stockade corpus -C data/corpus status
 
+      # No result, with rows still untried, may be a broken instrument, which must not use up their attempts.
+      # Once only retries are left it is to be expected, and they need their third try to close.
+      - name: Decide whether to go on
+        id: next
+        run: |
+          jq -rs --arg os "$OS" '.[0] as $tally
+            | any(.[1:][]; .os == $os and .status == "pending" and (.attempts // 0) == 0) as $untried
+            | "more=\($tally.claimed > 0 and ($tally.results > 0 or ($untried | not)))"' \
+            tally.json data/corpus/queue.ndjson >>"$GITHUB_OUTPUT"
+
       - name: Dispatch the next link
-        if: inputs.chain && steps.slice.outputs.claimed != '0'
+        if: inputs.chain && steps.next.outputs.more == 'true'
         env:
           GH_TOKEN: ${{ github.token }}
         run: >-
           gh workflow run corpus.yml --repo "$GITHUB_REPOSITORY" --ref "$GITHUB_REF_NAME"
           -f os="$OS" -f slice="$SLICE" -f chain=true -f commit="$COMMIT"
+
+      - name: Fail if the slice had no result
+        run: jq -e '.claimed == 0 or .results > 0' tally.json

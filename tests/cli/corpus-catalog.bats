@@ -243,3 +243,16 @@ fires() {
     SLICE='1; id' run -2 bash -ec "$check"
     OS=windows run -2 bash -ec "$check"
 }
+
+@test "the workflow's chain outlasts a slice of retries, but not a fruitless one while rows are untried" {
+    local decide case claimed results attempts more
+    decide=$(sed -n '/name: Decide whether/,/^$/s/^          //p' "$REPO/.github/workflows/corpus.yml")
+    corpus -C data/corpus add --os linux,macos a@1.0.0
+    for case in '2 1 null true' '2 0 null false' '2 0 1 true' '0 0 1 false'; do
+        read -r claimed results attempts more <<<"$case"
+        echo "{\"claimed\": $claimed, \"results\": $results}" >tally.json
+        edit data/corpus/queue.ndjson "if .os == \"linux\" then .attempts = $attempts else . end"
+        OS=linux GITHUB_OUTPUT=outputs bash -ec "$decide"
+        same "$(tail -n 1 outputs)" "more=$more"
+    done
+}
