@@ -212,7 +212,8 @@ fires() {
     # Its socket has to have a short path.
     TMPDIR=/tmp run -0 --separate-stderr chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
         --enable-logging=stderr --dump-dom "file://$PWD/report.html#q=CDN.example+linux"
-    lacks "$stderr" CONSOLE
+    # The browser's own pages write to the console too, when the machine is busy.
+    lacks "$(grep -v 'source: chrome' <<<"$stderr")" CONSOLE
     contains "$output" '<title>Stockade corpus</title>'
     contains "$output" '<output id="shown">1 of 4</output>'
     contains "$output" '<tr><th scope="row">fetcher'
