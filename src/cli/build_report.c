@@ -49,6 +49,8 @@ static char *cause_of(const struct job *job)
     case JAIL_TOO_MANY_PROCESSES:
         return str_format("%s ran more than %d processes or %d threads at once", outcome->step,
                           JAIL_DEFAULT_PROCESSES, JAIL_DEFAULT_PROCESSES * JAIL_THREADS_A_PROCESS);
+    case JAIL_OUT_OF_MEMORY:
+        return str_format("%s ran out of memory (call.memory in settings.json gives it more)", outcome->step);
     case JAIL_INTERRUPTED:
         break;
     }

@@ -161,6 +161,7 @@ static int status_of(const struct outcome *outcome, struct error *err)
         [JAIL_TOO_MUCH_OUTPUT] = "the command was stopped: it printed too much",
         [JAIL_TOO_MANY_FILES] = "the command was stopped: it made too many files",
         [JAIL_TOO_MANY_PROCESSES] = "the command was stopped: it started too many processes",
+        [JAIL_OUT_OF_MEMORY] = "the command ran out of memory. To give it more, use --memory",
     };
     if (outcome->status == OUTCOME_REJECTED)
         error_set(err, "nothing was published: %s", outcome->reason);

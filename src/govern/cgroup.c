@@ -70,7 +70,19 @@ bool cgroup_make(const char *path, const struct share *share, struct error *err)
     auto_free char *quota = str_format("%" PRIu64 " %d", share->cpus * CPU_PERIOD, CPU_PERIOD);
     if (share->cpus && !set(path, "cpu.max", quota, err))
         return false;
-    /* A kernel with no swap has no file for it. */
-    return !share->memory_bytes || (set(path, "memory.max", memory, err) &&
-                                    (set(path, "memory.swap.max", "0", err) || err->code == ENOENT));
+    if (!share->memory_bytes)
+        return true;
+    /* The whole tree dies together. A kernel with no swap has no file for it. */
+    return set(path, "memory.max", memory, err) && set(path, "memory.oom.group", "1", err) &&
+           (set(path, "memory.swap.max", "0", err) || err->code == ENOENT);
+}
+
+bool cgroup_ran_out(const char *path)
+{
+    auto_strv struct strv events = {0};
+    read_words(path, "memory.events", '\n', &events);
+    strv_foreach (event, &events)
+        if (str_starts(event, "oom_kill "))
+            return !str_equal(event, "oom_kill 0");
+    return false;
 }

@@ -10,3 +10,5 @@
 char *cgroup_find(const char *configured, const struct share *share);
 /* Makes the directory, if need be, and sets its limits. */
 bool cgroup_make(const char *path, const struct share *share, struct error *err);
+/* Whether the kernel has killed a process in it for want of memory. */
+bool cgroup_ran_out(const char *path);

@@ -74,8 +74,7 @@ bool outcome_from_json(const json_t *json, struct outcome *outcome)
     *outcome = (struct outcome){.status = OUTCOME_FAILED};
     json_int_t status, end;
     if (!read_number(json_object_get(json, "status"), OUTCOME_REFUSED, &status) ||
-        !read_number(json_object_get(json, "end"), JAIL_TOO_MANY_PROCESSES, &end) ||
-        !json_text(json, "output"))
+        !read_number(json_object_get(json, "end"), JAIL_OUT_OF_MEMORY, &end) || !json_text(json, "output"))
         return false;
     struct jail_result *result = &outcome->result;
     outcome->status = (enum outcome_status)status;

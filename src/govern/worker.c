@@ -4,6 +4,7 @@
 #include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "govern/cgroup.h"
 #include "govern/invocation_state.h"
 #include "govern/prepared.h"
 #include "jail/jail.h"
@@ -152,6 +153,8 @@ static bool run_steps(const struct worker *worker, struct outcome *outcome, stru
             return error_as(err, ERROR_REFUSED);
         if (!run_step(worker, step, result, err))
             return false;
+        if (result->end == JAIL_EXITED && worker->lease->cgroup && cgroup_ran_out(worker->lease->cgroup))
+            result->end = JAIL_OUT_OF_MEMORY;
         free(outcome->step);
         outcome->step = str_copy(step->name);
     }

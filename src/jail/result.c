@@ -86,6 +86,7 @@ const char *jail_end_name(enum jail_end end)
         [JAIL_TOO_MUCH_OUTPUT] = "too-much-output",
         [JAIL_TOO_MANY_FILES] = "too-many-files",
         [JAIL_TOO_MANY_PROCESSES] = "too-many-processes",
+        [JAIL_OUT_OF_MEMORY] = "out-of-memory",
     };
     return names[end];
 }

@@ -13,6 +13,7 @@ enum jail_end {
     JAIL_TOO_MUCH_OUTPUT,
     JAIL_TOO_MANY_FILES,
     JAIL_TOO_MANY_PROCESSES,
+    JAIL_OUT_OF_MEMORY, /* in its cgroup: whoever made that sets this */
 };
 
 enum jail_action {

@@ -59,7 +59,7 @@ make_disk() {
     mkdir -m 1777 "$root/tmp"
     ln -s usr/{bin,sbin,lib,lib64} "$root"
     ln -s /cache "$root/repo/.cache"
-    cp -a /etc/{passwd,group,nsswitch.conf,ld.so.cache,alternatives,os-release} "$root/etc"
+    cp -a /etc/{passwd,group,nsswitch.conf,ld.so.cache,alternatives,os-release,profile} "$root/etc"
     touch "$root"/etc/{hosts,resolv.conf}
     cp -R tests "$root/repo"
     cp build/stockade* "$root/repo/build"

@@ -8,6 +8,17 @@ suite() {
     tests/run.sh "$@" || status=1
 }
 
+# As systemd does for a user's session.
+delegate_cgroup() {
+    local top=/sys/fs/cgroup
+    mount -t cgroup2 cgroup "$top"
+    mkdir -p "$top/delegated/session"
+    echo '+memory +cpu' | tee "$top/cgroup.subtree_control" "$top/delegated/cgroup.subtree_control" >/dev/null
+    chown -R nobody "$top/delegated"
+    echo $$ >"$top/delegated/session/cgroup.procs"
+}
+
+delegate_cgroup
 echo "Linux $(uname -r)"
 build/stockade doctor 2>&1 | cat
 mapfile -t arguments </arguments
@@ -19,6 +30,7 @@ else
         suite --tier full --user ordinary "$file"
     done
     suite --tier landlock,full --user ordinary --filter 'simple-git-hooks|lefthook' tests/real/npm.bats
+    suite --tier landlock,full --user ordinary tests/kernels/cgroup.bats
 fi
 ((status)) || echo 'all held'
 echo o >/proc/sysrq-trigger

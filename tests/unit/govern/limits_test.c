@@ -67,10 +67,17 @@ UNIT_TEST(a_cgroup_is_used_only_if_it_hands_down_what_is_limited)
     struct error err;
     assert_false(cgroup_make("top/call", &both, &err));
     unit_write("top/call/memory.max", "");
+    unit_write("top/call/memory.oom.group", "");
     unit_write("top/call/cpu.max", "");
     assert_true(cgroup_make("top/call", &both, &err));
     unit_assert_file("top/call/memory.max", "67108864");
     unit_assert_file("top/call/cpu.max", "200000 100000");
+
+    assert_false(cgroup_ran_out("top/call"));
+    unit_write("top/call/memory.events", "max 3\noom 1\noom_kill 0\noom_group_kill 0\n");
+    assert_false(cgroup_ran_out("top/call"));
+    unit_write("top/call/memory.events", "max 3\noom 1\noom_kill 2\noom_group_kill 1\n");
+    assert_true(cgroup_ran_out("top/call"));
 }
 
 int main(void)
