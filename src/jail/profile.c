@@ -151,6 +151,12 @@ bool profile_is_routine(const char *path)
     return false;
 }
 
+bool profile_is_bytecode(const char *path)
+{
+    return profile_covers(path) &&
+           (str_equal(path_name(path), "__pycache__") || strstr(path, "/__pycache__/"));
+}
+
 bool profile_is_blank(const char *path)
 {
     return strstr(path, "/etc/") && !path_below(path, "/etc/ssl") && profile_is_routine(path);

@@ -29,7 +29,8 @@ int witness_denial(const struct broker *broker, const struct place *place, enum 
     const bool is_probe = action == JAIL_ACTION_READ || str_equal(place->path, "/dev/tty");
     if (strv_has(&broker->plan->quiet, place->path) || (is_probe && profile_is_routine(place->path)))
         return -ENOENT;
-    add(&broker->result->denials, place, action);
+    if (action != JAIL_ACTION_WRITE || !profile_is_bytecode(place->path))
+        add(&broker->result->denials, place, action);
     return -EACCES;
 }
 

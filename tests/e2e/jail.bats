@@ -86,6 +86,15 @@ gone() {
     lacks "$output" denied
 }
 
+@test "Python's try at caching a system module is not reported, and its try elsewhere is" {
+    mkdir lib
+    touch lib/mine.py
+    # No system ships what -OO compiles.
+    run -0 jailed --read lib "cd lib; python3 -OO -c 'import json, mine'"
+    same "$(grep -c denied <<<"$output")" 1
+    contains "$output" lib/__pycache__
+}
+
 @test "a denial is reported by the real path, whatever led there" {
     mkdir out
     echo secret >"$HOME/secret"
