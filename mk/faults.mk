@@ -1,6 +1,6 @@
 # docs/faults.md describes these.
 
-KERNELS ?= linux-image-amd64 linux-image-6.12-amd64
+KERNELS ?= linux-image-amd64 linux-image-6.12-amd64 linux-image-arm64
 FUZZ_RUNS_intent = 500
 
 .PHONY: check-faults check-kernels

@@ -1,21 +1,23 @@
 #!/usr/bin/env bash
-# Boots one of Debian's x86-64 kernels under qemu, with no network device, and runs tests in it.
+# Boots one of Debian's kernels under qemu, with no network device, and runs tests in it.
 #
 #   tests/kernels/boot.sh PACKAGE [ARGUMENT OF tests/run.sh...]
 #
 # PACKAGE is a linux-image package, or one that depends on it. With no more arguments, suite.sh says what runs.
 # The guest writes to a fresh ext4 disk, and sees this machine's /usr, its Node and .cache/, read-only.
+# For linux-image-arm64 it sees Debian 13's packages of arm64.txt as /usr, and builds Stockade itself.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 here=tests/kernels
 PATH=$PWD/.cache/node/bin:$PATH:/usr/sbin
 
-for program in qemu-system-x86_64 busybox mkfs.ext4 xz; do
-    command -v "$program" >/dev/null || {
-        echo "$program is missing. Run: apt-get install qemu-system-x86 busybox-static e2fsprogs xz-utils" >&2
+# need PROGRAM PACKAGE
+need() {
+    command -v "$1" >/dev/null || {
+        echo "$1 is missing. Run: apt-get install $2" >&2
         exit 2
     }
-done
+}
 
 # fetch PACKAGE: sets $kernel to the directory in which it is unpacked.
 fetch() {
@@ -28,6 +30,17 @@ fetch() {
     dpkg-deb --fsys-tarfile "$kernel.part"/*.deb | tar -x -C "$kernel.part" --wildcards \
         '*/vmlinuz*' '*/kernel/fs/*' '*/kernel/net/9p/*' '*/kernel/lib/crc*' '*/crc32c*' '*/virtio*'
     rm "$kernel.part"/*.deb
+    mv "$kernel.part" "$kernel"
+}
+
+# Nothing of the packages is run, so their alternatives are made here.
+fetch_arm64() {
+    kernel=.cache/kernels/arm64
+    [[ ! -d $kernel ]] || return 0
+    rm -rf "$kernel.part"
+    mmdebstrap --quiet --variant=extract --arch=arm64 --include="$(xargs <"$here/arm64.txt")" trixie "$kernel.part"
+    ln -s mawk "$kernel.part/usr/bin/awk"
+    ln -s gcc "$kernel.part/usr/bin/cc"
     mv "$kernel.part" "$kernel"
 }
 
@@ -45,7 +58,7 @@ add_module() {
 
 make_initramfs() {
     local module
-    install -D "$(command -v busybox)" "$work/initramfs/busybox"
+    install -D "$busybox" "$work/initramfs/busybox"
     install "$here/init.sh" "$work/initramfs/init"
     for module in virtio_pci virtio_blk crc32c_generic ext4 9pnet_virtio 9p; do
         add_module "$module"
@@ -61,9 +74,11 @@ make_disk() {
     ln -s /cache "$root/repo/.cache"
     cp -a /etc/{passwd,group,nsswitch.conf,ld.so.cache,alternatives,os-release,profile} "$root/etc"
     touch "$root"/etc/{hosts,resolv.conf}
-    cp -R tests "$root/repo"
-    cp build/stockade* "$root/repo/build"
-    cp -R build/tests/bin "$root/repo/build/tests"
+    cp -R Makefile VERSION catalog mk packaging scripts src tests "$root/repo"
+    if [[ $usr == /usr ]]; then
+        cp build/stockade* "$root/repo/build"
+        cp -R build/tests/bin "$root/repo/build/tests"
+    fi
     printf '%s\n' "$@" | sed '/^$/d' >"$root/arguments"
     chmod -R a+rX "$root"
     mkfs.ext4 -q -d "$root" "$work/disk" 4G >/dev/null
@@ -73,23 +88,36 @@ share() {
     shares+=(-virtfs "local,mount_tag=$1,path=$2,security_model=none,readonly=on,multidevs=remap")
 }
 
-fetch "$1"
+need busybox busybox-static
+need mkfs.ext4 e2fsprogs
+need xz xz-utils
+if [[ $1 == linux-image-arm64 ]]; then
+    need qemu-system-aarch64 qemu-system-arm
+    need mmdebstrap mmdebstrap
+    fetch_arm64
+    usr=$PWD/$kernel/usr busybox=$kernel/usr/bin/busybox node=/usr console=ttyAMA0
+    machine=(qemu-system-aarch64 -machine virt -cpu cortex-a72)
+else
+    need qemu-system-x86_64 qemu-system-x86
+    fetch "$1"
+    usr=/usr busybox=$(command -v busybox) node=$(node -p 'path.resolve(process.execPath, "../..")') console=ttyS0
+    machine=(qemu-system-x86_64 -accel tcg -cpu Nehalem)
+    [[ ! -w /dev/kvm ]] || ! grep -qwE 'vmx|svm' /proc/cpuinfo || machine=(qemu-system-x86_64 -accel kvm -cpu host)
+fi
+
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 make_initramfs
 make_disk "${@:2}"
 shares=()
-share usr /usr
-node=$(node -p 'path.resolve(process.execPath, "../..")')
+share usr "$usr"
 [[ $node != /usr ]] || node=$work/root/node # empty
 share node "$node"
 share cache "$PWD/.cache"
 
-processor=(-accel tcg -cpu Nehalem)
-[[ ! -w /dev/kvm ]] || ! grep -qwE 'vmx|svm' /proc/cpuinfo || processor=(-accel kvm -cpu host)
-timeout --foreground 2h qemu-system-x86_64 "${processor[@]}" -smp "${CPUS:-2}" -m 2G -nodefaults -nic none \
+timeout --foreground 2h "${machine[@]}" -smp "${CPUS:-2}" -m 2G -nodefaults -nic none \
     -display none -serial stdio -no-reboot -kernel "$(find "$kernel" -name 'vmlinuz*' -type f -print -quit)" \
-    -initrd "$work/initramfs.cpio" -append 'console=ttyS0 loglevel=1 panic=-1 mitigations=off' \
+    -initrd "$work/initramfs.cpio" -append "console=$console loglevel=1 panic=-1 mitigations=off" \
     -drive "file=$work/disk,format=raw,if=virtio,cache=unsafe" "${shares[@]}" </dev/null |
     sed -u 's/\r$//' | tee "$work/log"
 grep -qx 'all held' "$work/log"

@@ -19,7 +19,8 @@ delegate_cgroup() {
 }
 
 delegate_cgroup
-echo "Linux $(uname -r)"
+echo "Linux $(uname -rm)"
+[[ -e build/stockade ]] || make -j"$(nproc)" WERROR=-Werror all test-programs >/dev/null || status=1
 build/stockade doctor 2>&1 | cat
 mapfile -t arguments </arguments
 if ((${#arguments[@]})); then
@@ -29,7 +30,9 @@ else
         suite --tier landlock --user root "$file"
         suite --tier full --user ordinary "$file"
     done
-    suite --tier landlock,full --user ordinary --filter 'simple-git-hooks|lefthook' tests/real/npm.bats
+    second=lefthook
+    [[ $(uname -m) == x86_64 ]] || second=husky # only the host's binaries are downloaded
+    suite --tier landlock,full --user ordinary --filter "^(simple-git-hooks|$second) " tests/real/npm.bats
     suite --tier landlock,full --user ordinary tests/kernels/cgroup.bats
 fi
 ((status)) || echo 'all held'
