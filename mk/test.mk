@@ -6,6 +6,8 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*/*_test.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 # Small programs that the end-to-end tests run inside the jail. They are never sanitized.
 TEST_PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/bin/%,$(wildcard tests/programs/*.c))
+# Started first, so that no processor is idle at the end.
+LONGEST := tests/e2e/managers-authority.bats
 
 .PHONY: check check-slow downloads sanitized test-build test-programs unit
 check:
@@ -13,7 +15,7 @@ check:
 	@$(MAKE) -j$$(($(JOBS) + 1)) WERROR=-Werror TIDY_NODES=8000 downloads test-build test-programs lint sanitized
 	@$(MAKE) -j$(JOBS) WERROR=-Werror dist
 	@$(MAKE) -j$(JOBS) -O BUILD=$(SANITIZED) CFLAGS="$(SANITIZE)" unit fuzz-short
-	@tests/run.sh --matrix $(wildcard tests/real/*.bats tests/cli/*.bats tests/e2e/*.bats)
+	@tests/run.sh --matrix $(LONGEST) $(filter-out $(LONGEST),$(wildcard tests/real/*.bats tests/cli/*.bats tests/e2e/*.bats))
 
 # A job of its own, so that the network's delays pass while the compiler works.
 downloads:
@@ -23,7 +25,9 @@ check-slow:
 	@scripts/setup.sh check
 	@$(MAKE) -j$(JOBS) all test-programs dist
 	@$(MAKE) -j$(JOBS) -O unit
-	@tests/run.sh --tier full,landlock --user root,ordinary $(wildcard tests/real/*.bats tests/slow/*.bats tests/e2e/*.bats)
+	@MANAGERS=all tests/run.sh --tier full,landlock --user root,ordinary \
+		$(filter-out %/hostile.bats,$(wildcard tests/real/*.bats tests/slow/*.bats tests/e2e/*.bats))
+	@MANAGERS=all ROUNDS=$${ROUNDS:-40} tests/run.sh --tier full,landlock --user ordinary tests/e2e/hostile.bats
 
 sanitized:
 	@$(MAKE) BUILD=$(SANITIZED) CFLAGS="$(SANITIZE)" test-build

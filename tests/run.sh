@@ -10,7 +10,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 [[ ! -d .cache/node/bin ]] || PATH=$PWD/.cache/node/bin:$PATH
 ((EUID == 0)) || exec sudo env "PATH=$PATH" "JOBS=${JOBS:-}" "EVIDENCE=${EVIDENCE:-}" \
-    "POINTS=${POINTS:-}" tests/run.sh "$@"
+    "POINTS=${POINTS:-}" "MANAGERS=${MANAGERS:-}" "ROUNDS=${ROUNDS:-}" "SEED=${SEED:-}" tests/run.sh "$@"
 
 tiers=landlock users=root build=plain matrix='' filter=''
 while [[ ${1:-} == --* ]]; do
@@ -31,6 +31,8 @@ configurations() {
     yes:tests/e2e/jail.bats) printf '%s\n' 'landlock root plain' 'full ordinary plain' 'full root sanitized' \
         'landlock ordinary sanitized' ;;
     yes:tests/e2e/cache.bats | yes:tests/e2e/faults.bats) echo 'landlock ordinary sanitized' ;;
+    yes:tests/e2e/hostile.bats) echo 'landlock ordinary sanitized' ;;
+    yes:tests/e2e/managers-*) echo 'full ordinary plain' ;;
     yes:tests/e2e/*) printf '%s\n' 'full root plain' 'landlock ordinary sanitized' ;;
     yes:tests/real/npm.bats) echo 'landlock ordinary plain' ;;
     yes:tests/real/*) echo 'full root plain' ;;

@@ -7,14 +7,24 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <termios.h>
 
 enum {
-    MOST_OUTPUT = 256 << 20
+    MOST_OUTPUT = 256 << 20,
+    MOST_KEPT = 16 << 20,
 };
+
+void process_keep(void *context, const char *bytes, size_t length)
+{
+    struct buffer *kept = context;
+    if (kept->length < MOST_KEPT)
+        buffer_add(kept, bytes, length);
+}
 
 int process_status(int wait_status)
 {
@@ -73,31 +83,60 @@ static int start(const struct process *process, const int streams[3], pid_t *pid
 }
 
 /* Returns once the process has ended and its output is drained. False if that was too long to keep. */
-static bool attend(pid_t pid, int pipe, struct buffer *output)
+static bool attend(const struct process *process, pid_t pid, int reader)
 {
     auto_fd int ended = (int)syscall(SYS_pidfd_open, pid, 0);
     auto_fd int interrupt = interrupt_open();
-    struct pollfd watched[] = {{pipe, POLLIN, 0}, {interrupt, POLLIN, 0}, {ended, POLLIN, 0}};
-    while ((ended >= 0 || watched[0].fd >= 0) &&
+    struct pollfd watched[] = {{ended, POLLIN, 0}, {interrupt, POLLIN, 0}, {reader, POLLIN, 0}};
+    while ((ended >= 0 || watched[2].fd >= 0) &&
            TEMP_FAILURE_RETRY(poll(watched, COUNT_OF(watched), -1)) > 0) {
         if (watched[1].revents) {
             kill(pid, interrupt_pending());
             watched[1].fd = -1;
         }
-        if (watched[0].revents && output) {
-            char chunk[32768];
-            const ssize_t got = read(pipe, chunk, sizeof chunk);
-            if (got <= 0)
-                watched[0].fd = -1;
-            else
-                buffer_add(output, chunk, (size_t)got);
-            if (output->length > MOST_OUTPUT)
-                return false;
-        } else if (watched[2].revents) {
-            break;
+        if (!watched[2].revents) {
+            if (watched[0].revents)
+                break;
+            continue;
         }
+        char chunk[32768];
+        const ssize_t got = read(reader, chunk, sizeof chunk);
+        if (got <= 0)
+            watched[2].fd = -1;
+        else if (process->relay)
+            process->relay->take(process->relay->context, chunk, (size_t)got);
+        else if (process->output && process->output->length + (size_t)got <= MOST_OUTPUT)
+            buffer_add(process->output, chunk, (size_t)got);
+        else
+            return false;
     }
     return true;
+}
+
+/* A pseudo-terminal that passes bytes on as they are. It is nobody's controlling terminal. */
+static bool open_terminal(int ends[2])
+{
+    auto_fd int reader = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    auto_fd int writer =
+        reader >= 0 && unlockpt(reader) == 0 ? ioctl(reader, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC) : -1;
+    struct termios modes;
+    struct winsize size;
+    if (writer < 0 || tcgetattr(writer, &modes) < 0)
+        return false;
+    modes.c_oflag &= ~(tcflag_t)OPOST;
+    if (tcsetattr(writer, TCSANOW, &modes) < 0 || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) < 0 ||
+        ioctl(writer, TIOCSWINSZ, &size) < 0)
+        return false;
+    ends[0] = fd_take(&reader);
+    ends[1] = fd_take(&writer);
+    return true;
+}
+
+static bool open_output(const struct process *process, int ends[2])
+{
+    if (!process->relay && !process->output)
+        return true;
+    return (process->relay && process->relay->terminal && open_terminal(ends)) || pipe2(ends, O_CLOEXEC) == 0;
 }
 
 bool process_run(const struct process *process, int *status, struct error *err)
@@ -111,17 +150,17 @@ bool process_run(const struct process *process, int *status, struct error *err)
           lseek(input, 0, SEEK_SET) < 0)))
         return error_errno(err, "run %s", program);
     int ends[2] = {-1, -1};
-    if (process->output && pipe2(ends, O_CLOEXEC) < 0)
+    if (!open_output(process, ends))
         return error_errno(err, "run %s", program);
     auto_fd int reader = ends[0];
     pid_t pid;
-    const int cause =
-        start(process, (const int[]){input, process->output ? ends[1] : STDERR_FILENO, errors}, &pid);
+    const int streams[] = {input, ends[1] >= 0 ? ends[1] : STDERR_FILENO, process->relay ? ends[1] : errors};
+    const int cause = start(process, streams, &pid);
     fd_close(&ends[1]);
     if (cause)
         return error_of(err, ERROR_FAILED, cause, "run %s", program);
 
-    const bool kept = attend(pid, reader, process->output);
+    const bool kept = attend(process, pid, reader);
     fd_close(&reader);
     int wait_status;
     if (TEMP_FAILURE_RETRY(waitpid(pid, &wait_status, 0)) < 0)

@@ -5,15 +5,26 @@
 #include "base/error.h"
 #include "base/strv.h"
 
+/* Takes standard output and standard error together, as they come. */
+struct process_relay {
+    void (*take)(void *context, const char *bytes, size_t length);
+    void *context;
+    bool terminal; /* the process writes to a terminal of the size of our standard error's, not to a pipe */
+};
+
+/* A `take` whose context is a struct buffer. It keeps the first 16 MiB. */
+void process_keep(void *context, const char *bytes, size_t length);
+
 struct process {
     const struct strv *argv; /* argv[0] is a path: see process_find */
     const struct strv *env;  /* NULL: this process's */
     const char *cwd;         /* NULL: this process's */
     /* Where standard output goes. NULL sends it to our standard error, so that --json output stays clean. */
     struct buffer *output;
-    const struct buffer *input; /* all of its standard input; NULL: ours */
-    struct buffer *errors;      /* where standard error goes; NULL: to ours */
-    bool quiet;                 /* no standard input, and standard error is dropped */
+    const struct buffer *input;        /* all of its standard input; NULL: ours */
+    struct buffer *errors;             /* where standard error goes; NULL: to ours */
+    const struct process_relay *relay; /* if not NULL, in place of `output` and `errors` */
+    bool quiet;                        /* no standard input, and standard error is dropped */
 };
 
 /* Waits for it. `status` is the exit code, or 128 plus the signal. An interrupt is passed on to it. */

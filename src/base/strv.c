@@ -120,3 +120,14 @@ void strv_setenv(struct strv *env, const char *name, const char *value)
     free(*entry);
     *entry = made;
 }
+
+static int compare_to_item(const void *text, const void *item)
+{
+    const char *const *other = item;
+    return strcmp(text, *other);
+}
+
+bool strv_has_sorted(const struct strv *list, const char *text)
+{
+    return list->count && bsearch(text, list->items, list->count, sizeof *list->items, compare_to_item);
+}

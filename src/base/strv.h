@@ -30,6 +30,8 @@ void strv_add_once(struct strv *list, const char *text);
 bool strv_has(const struct strv *list, const char *text);
 /* Sorts by strcmp, and drops repeats. */
 void strv_sort_unique(struct strv *list);
+/* As strv_has, for a list that is sorted. */
+bool strv_has_sorted(const struct strv *list, const char *text);
 /* Adds the parts between separators, less the empty ones. */
 void strv_split(struct strv *list, const char *text, char separator);
 char *strv_join(const struct strv *list, const char *separator);

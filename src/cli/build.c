@@ -6,9 +6,12 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "cli/build_report.h"
+#include "cli/manager_output.h"
 #include "cli/say.h"
 #include "jail/host.h"
 #include "npm/bins.h"
+#include "npm/link_sweep.h"
+#include "npm/local_specs.h"
 #include "npm/order.h"
 #include "npm/own.h"
 #include "npm/workers.h"
@@ -31,6 +34,7 @@ struct build_session {
     enum jail_tier tier;
     uint64_t jobs;
     bool json;
+    struct strv notices; /* about the tree as a whole, for --json */
     struct build_consent consent;
     bool granted; /* the user has just allowed something, so the phase runs again */
     bool rebuilt; /* some dependency has been built */
@@ -89,15 +93,68 @@ struct build_session *build_session_prepare(const struct arguments *args, struct
     return ready ? TAKE(session) : NULL;
 }
 
-void build_session_fetched(struct build_session *session, struct timespec began)
+/* Says the notices from `first` on. */
+static void say_notices(const struct build_session *session, size_t first)
 {
-    session->tree_options.fetch_began = began;
+    for (size_t i = first; i < session->notices.count; i++)
+        say(SAY_WARNING, "%s", session->notices.items[i]);
+}
+
+static bool sweep_links(struct build_session *session, struct error *err)
+{
+    const size_t first = session->notices.count;
+    const bool swept = link_sweep(session->project, &session->notices, err);
+    say_notices(session, first);
+    return swept;
+}
+
+/*
+ * Reads the tree, and takes out what a package has put there to gain by. Whatever fails, no bin that shadows
+ * a tool stays: a package must not keep one by failing the install.
+ */
+static bool guard_tree(struct build_session *session, struct error *err)
+{
+    struct tree *tree = &session->tree;
+    const struct timespec *began = &session->tree_options.fetch_began;
+    struct error later;
+    if (!sweep_links(session, err) || !tree_read(session->project, &session->tree_options, tree, err)) {
+        if (began->tv_sec && !(bins_unlink_new(session->project, began, &later) &&
+                               local_specs_remove_copies(session->project, &later)))
+            say_error(&later);
+        return false;
+    }
+    const bool permitted = local_specs_enforce(tree, err);
+    const size_t first = session->notices.count;
+    strv_add_all(&session->notices, &tree->warnings);
+    bins_allow(tree, &session->policy);
+    const bool guarded = bins_guard(tree, &session->notices, permitted ? err : &later);
+    say_notices(session, first);
+    if (!guarded && !permitted)
+        say_error(&later);
+    return permitted && guarded;
+}
+
+bool build_session_fetch(struct build_session *session, struct fetch_request request, struct error *err)
+{
+    if (!sweep_links(session, err))
+        return false;
+    struct manager_output output;
+    manager_output_begin(&output);
+    request.output = &output.relay;
+    const bool fetched = fetch_run(session->project, &request, &session->tree_options.fetch_began, err);
+    manager_output_end(&output);
+    struct error refusal = {0};
+    if (!fetched && session->tree_options.fetch_began.tv_sec && !guard_tree(session, &refusal) &&
+        refusal.kind == ERROR_REFUSED)
+        *err = refusal;
+    return fetched;
 }
 
 void build_session_free(struct build_session **session)
 {
     if (!*session)
         return;
+    strv_free(&(*session)->notices);
     build_consent_free(&(*session)->consent);
     script_site_free(&(*session)->site);
     tree_free(&(*session)->tree);
@@ -235,12 +292,11 @@ static void check_abis(struct build_session *session, struct phase *phase)
     }
 }
 
-static void say_result(const struct build_session *session, struct build_report *report,
-                       const struct strv *notices)
+static void say_result(const struct build_session *session, struct build_report *report)
 {
     auto_json json_t *result =
         json_pack("{ss ss? so so}", "tier", jail_tier_name(session->tier), "run", session->run_id, "packages",
-                  build_report_packages(report), "notices", json_from_strv(notices));
+                  build_report_packages(report), "notices", json_from_strv(&session->notices));
     say_json(result);
 }
 
@@ -259,16 +315,10 @@ static int run_phase(struct build_session *session, const struct strv *only, enu
                      struct error *err)
 {
     auto_phase struct phase phase = {0};
-    auto_strv struct strv notices = {0};
-    if (!tree_read(session->project, &session->tree_options, &session->tree, err) ||
-        !phase_plan(&phase, &session->tree, &session->terms, only, err))
+    if (!guard_tree(session, err) || !phase_plan(&phase, &session->tree, &session->terms, only, err))
         return -1;
     check_abis(session, &phase);
-    strv_add_all(&notices, &session->tree.warnings);
-    const bool guarded = bins_guard(&session->tree, &notices, err);
-    strv_foreach (notice, &notices)
-        say(SAY_WARNING, "%s", notice);
-    if (!guarded || !link_built(&phase, err))
+    if (!link_built(&phase, err))
         return -1;
 
     auto_build_report struct build_report report;
@@ -285,7 +335,7 @@ static int run_phase(struct build_session *session, const struct strv *only, enu
     if (went_on && code == 0 && !session->granted && !interrupt_pending())
         went_on = run_own(session, &own_terms, err);
     if (session->json)
-        say_result(session, &report, &notices);
+        say_result(session, &report);
     return went_on ? code : -1;
 }
 

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "npm/project.h"
-
-#include <time.h>
+#include "npm/fetch.h"
 
 /* clang-format off */
 #define BUILD_OPTIONS                                                                                        \
@@ -29,8 +27,8 @@ struct build_session;
  */
 struct build_session *build_session_prepare(const struct arguments *args, struct project *project,
                                             struct error *err);
-/* Tells of a fetch with scripts off: what it unpacked is known not to be built. */
-void build_session_fetched(struct build_session *session, struct timespec began);
+/* Has the manager fetch, with its words on standard error. What it unpacks is then known not to be built. */
+bool build_session_fetch(struct build_session *session, struct fetch_request request, struct error *err);
 
 enum build_own {
     BUILD_OWN_IF_DUE,    /* `build`: the project's own scripts run unless they have run for this tree */

@@ -6,6 +6,7 @@
 #include "cli/prompt.h"
 #include "cli/say.h"
 #include "policy/edit.h"
+#include "policy/granted_links.h"
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
 
@@ -76,6 +77,9 @@ void build_consent_note(struct build_consent *consent, const struct job *job)
         strv_add(&wish.warnings, "A host that takes uploads is a way out for all that the script can read.");
     grant_fit_scopes(&wish.grant);
     grant_tidy(&wish.grant);
+    auto_permit struct permit permit = {0};
+    permit_add(&permit, &wish.grant, GRANT_BY_USER);
+    granted_links_describe(&found.anchors, &permit, "it", &wish.warnings);
     if (item_count(&wish.grant) && item_count(&wish.grant) <= MOST_ITEMS)
         *MEM_APPEND(consent->wishes, consent->count) = wish;
     else

@@ -136,6 +136,22 @@ static void say_advice(const struct job *job, bool denied)
         say(SAY_PLAIN, "  Depend on a packed release of it, or take it as it is: stockade deny %s", name);
 }
 
+static void say_dropped(const json_t *dropped)
+{
+    auto_strv struct strv in_home = {0}, bins = {0};
+    size_t index;
+    const json_t *change;
+    json_array_foreach (dropped, index, change)
+        strv_add(str_starts(json_text(change, "path"), "~/") ? &in_home : &bins, json_text(change, "path"));
+    if (in_home.count)
+        say(SAY_WARNING,
+            "  It may add to the home, not replace what is there or add to a download: %s%s stays as it was.",
+            in_home.items[0], in_home.count > 1 ? ", with others," : "");
+    if (bins.count)
+        say(SAY_WARNING, "  Only the package manager links bins: %s%s is left out.", bins.items[0],
+            bins.count > 1 ? ", with others," : "");
+}
+
 static void tell(void *context, const struct job *job)
 {
     struct build_report *report = context;
@@ -151,16 +167,12 @@ static void tell(void *context, const struct job *job)
     progress_clear(&report->progress);
     say_headline(job, label);
     strv_foreach (notice, &job->decision.notices)
-        say(SAY_WARNING, "  %s", notice);
+        say(notice == job->decision.calm ? SAY_PLAIN : SAY_WARNING, "  %s", notice);
     if (json_text(job->cache, "damaged"))
         say(SAY_WARNING, "  A damaged entry of the cache was removed: %s.", json_text(job->cache, "damaged"));
     if (went_wrong(job))
         say_output(result);
-    const json_t *dropped = job->outcome.changes;
-    if (json_array_size(dropped))
-        say(SAY_WARNING, "  It may add to the home, not replace what is there: %s%s stays as it was.",
-            json_text(json_array_get(dropped, 0), "path"),
-            json_array_size(dropped) > 1 ? ", with others," : "");
+    say_dropped(job->outcome.changes);
     traffic_say_all(result, "  ");
     build_denials_say(&denials, label);
     say_advice(job, result->denials.count > 0);

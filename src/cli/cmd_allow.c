@@ -1,9 +1,7 @@
-#include "base/path.h"
 #include "base/str.h"
 #include "cli/say.h"
 #include "cli/subject.h"
 #include "cli/terms.h"
-#include "npm/script_site.h"
 #include "policy/decide.h"
 #include "policy/edit.h"
 #include "policy/host.h"
@@ -11,7 +9,6 @@
 struct request {
     const struct arguments *args;
     struct subject subject;
-    struct places places;
     bool any_version;
     bool grants;        /* some flag names a capability */
     struct strv lifted; /* the names whose denial went */
@@ -40,15 +37,8 @@ static bool read_paths(const struct request *request, const struct anchors *anch
 static bool read_grant(const struct request *request, const struct tree_package *package, struct grant *grant,
                        struct error *err)
 {
-    const struct project *project = &request->subject.project;
-    const struct script_site site = {
-        .project = project, .tree = &request->subject.tree, .places = &request->places};
-    auto_free char *modules = path_join(project->root, "node_modules");
-    auto_script_anchors struct script_anchors found = {
-        .anchors = {
-            .project = project->root, .git = project->git, .modules = modules, .places = &request->places}};
-    if (package)
-        script_anchors_find(&found, &site, package);
+    auto_script_anchors struct script_anchors found;
+    subject_anchors(&request->subject, package, &found);
     if (!read_paths(request, &found.anchors, "read", &grant->read_paths, err) ||
         !read_paths(request, &found.anchors, "write", &grant->write_paths, err))
         return false;
@@ -64,6 +54,10 @@ static bool read_grant(const struct request *request, const struct tree_package 
     strv_foreach (name, &grant->env)
         if (!grant_check_env(name, GRANT_BY_USER, err))
             return error_wrap(err, "--env");
+    arguments_values(request->args, "bin", &grant->bins);
+    strv_foreach (name, &grant->bins)
+        if (!grant_check_bin(name, err))
+            return error_wrap(err, "--bin");
     grant_fit_scopes(grant);
     grant_tidy(grant);
     return true;
@@ -247,7 +241,8 @@ static bool edit(struct request *request, struct error *err)
     return true;
 }
 
-static void say_terms(const struct subject *subject, const struct identity *identity, struct strv *told)
+static void say_terms(const struct subject *subject, const struct tree_package *package,
+                      const struct identity *identity, struct strv *told)
 {
     auto_decision struct decision decision = {0};
     decide(&(struct catalog){0}, &subject->policy, identity, GRANT_LINUX, &decision);
@@ -261,6 +256,7 @@ static void say_terms(const struct subject *subject, const struct identity *iden
     }
     say(SAY_GOOD, "Apart from its catalog entry, %s gets:", label);
     terms_say(&decision.from_project);
+    subject_describe_links(subject, package, identity, &decision.from_project, &decision.notices);
     strv_foreach (notice, &decision.notices)
         say(SAY_WARNING, "%s", notice);
 }
@@ -272,13 +268,13 @@ static void report(const struct request *request, bool changed)
     strv_foreach (name, &request->lifted)
         say(SAY_WARNING, "%s is no longer denied.", name);
     for (size_t i = 0; i < subject->count; i++) {
-        say_terms(subject, &subject->packages[i]->identity, &told);
+        say_terms(subject, subject->packages[i], &subject->packages[i]->identity, &told);
         if (subject->packages[i]->refusal)
             say(SAY_WARNING, "The scripts of %s are still skipped: %s.", subject->packages[i]->location,
                 subject->packages[i]->refusal);
     }
     if (!subject->count)
-        say_terms(subject, &(struct identity){.name = subject->name, .kind = SOURCE_REGISTRY}, &told);
+        say_terms(subject, NULL, &(struct identity){.name = subject->name, .kind = SOURCE_REGISTRY}, &told);
     for (size_t i = 0; i < subject->namesake_count; i++) {
         const struct tree_package *other = subject->namesakes[i];
         say(SAY_WARNING, "Another package goes by that name, and was left out. To mean that one, write %s",
@@ -291,18 +287,17 @@ static void report(const struct request *request, bool changed)
 static void request_free(struct request *request)
 {
     subject_free(&request->subject);
-    places_free(&request->places);
     strv_free(&request->lifted);
 }
 
 static int run(const struct arguments *args, struct error *err)
 {
-    static const char *const capabilities[] = {"read", "write", "host", "any-host", "env"};
+    static const char *const capabilities[] = {"read", "write", "host", "any-host", "env", "bin"};
     AUTO(request_free)
     struct request request = {.args = args, .any_version = arguments_has(args, "any-version")};
     for (size_t i = 0; i < COUNT_OF(capabilities); i++)
         request.grants |= arguments_has(args, capabilities[i]);
-    if (!subject_open(&request.subject, args, SUBJECT_TO_EDIT, err) || !places_find(&request.places, err))
+    if (!subject_open(&request.subject, args, SUBJECT_TO_EDIT, err))
         return -1;
     auto_json json_t *before = policy_to_json(&request.subject.policy);
     if (!edit(&request, err))
@@ -331,6 +326,7 @@ const struct command command_allow = {
             {"host", "HOST[:PORT]", "connect to a host, on ports 443 and 80 unless one is given"},
             {"any-host", NULL, "connect to any public host"},
             {"env", "NAME", "see a variable; if it holds a URL, connect to that host too"},
+            {"bin", "NAME", "let its bin of that name take the place of a program in PATH"},
             {"any-version", NULL, "bind the grant to the registry's name, not to the installed release"},
             {"remove", NULL, "take back what the other options name, or with none the whole entry"},
             {0},

@@ -7,7 +7,7 @@
 
 struct question {
     const struct catalog *catalog;
-    const struct policy *policy;
+    const struct subject *subject;
     enum grant_os os;
     json_t *answers; /* NULL for words */
 };
@@ -20,6 +20,7 @@ static const struct {
     [CATALOG_NOT_REGISTRY] = {"not-registry", "is withheld"},
     [CATALOG_OTHER_INTEGRITY] = {"other-integrity", "is withheld"},
     [CATALOG_OTHER_COMMANDS] = {"other-commands", "is withheld"},
+    [CATALOG_DOUBTED_NEED] = {"doubted-dependency", "is withheld"},
     [CATALOG_DENIED] = {"denied", "is denied by " POLICY_FILE},
 };
 
@@ -60,6 +61,8 @@ static void say_package(const struct tree_package *package, const char *origin)
     for (enum tree_event event = 0; event < TREE_EVENTS; event++)
         if (package->scripts[event])
             say(SAY_PLAIN, "  runs     %s: %s", tree_event_name(event), package->scripts[event]);
+    if (package->stray)
+        say(SAY_WARNING, "  from     it is no package that the manager installed for this project");
     if (!package->has_scripts)
         say(SAY_PLAIN, "  runs     no install script");
 }
@@ -84,14 +87,15 @@ static void say_answer(const struct question *question, const struct identity *i
         terms_say(&decision->permit);
     }
     strv_foreach (notice, &decision->notices)
-        say(SAY_WARNING, "%s", notice);
+        say(notice == decision->calm ? SAY_PLAIN : SAY_WARNING, "%s", notice);
 }
 
 static void answer(const struct question *question, const struct identity *identity,
                    const struct tree_package *package)
 {
     auto_decision struct decision decision = {0};
-    decide(question->catalog, question->policy, identity, question->os, &decision);
+    decide(question->catalog, &question->subject->policy, identity, question->os, &decision);
+    subject_describe_links(question->subject, package, identity, &decision.permit, &decision.notices);
     if (question->answers)
         json_array_append_new(question->answers, to_json(question, identity, package, &decision));
     else
@@ -134,7 +138,7 @@ static bool explain(const struct arguments *args, struct error *err)
     auto_catalog struct catalog catalog = {0};
     auto_subject struct subject subject = {0};
     auto_json json_t *answers = arguments_has(args, "json") ? json_array() : NULL;
-    struct question question = {.catalog = &catalog, .policy = &subject.policy, .answers = answers};
+    struct question question = {.catalog = &catalog, .subject = &subject, .answers = answers};
     const char *os = arguments_value(args, "os");
     if (os && !grant_os_parse(os, &question.os))
         return error_input(err, "--os takes linux, macos or windows, not \"%s\"", os);

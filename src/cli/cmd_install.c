@@ -1,22 +1,5 @@
 #include "cli/build.h"
 #include "cli/say.h"
-#include "npm/bins.h"
-#include "npm/fetch.h"
-
-/* The manager has linked bins by now. A package must not keep one that shadows a tool by failing the install.
- */
-static void guard_bins_anyway(const struct project *project)
-{
-    struct error err;
-    auto_tree struct tree tree = {0};
-    const struct tree unknown = {.root = project->root};
-    const bool known = tree_read(project, &(struct tree_options){.mode = TREE_ON_DISK}, &tree, &err);
-    auto_strv struct strv notices = {0};
-    if (!bins_guard(known ? &tree : &unknown, &notices, &err))
-        say_error(&err);
-    strv_foreach (notice, &notices)
-        say(SAY_WARNING, "%s", notice);
-}
 
 static int run(const struct arguments *args, struct error *err)
 {
@@ -25,23 +8,15 @@ static int run(const struct arguments *args, struct error *err)
         return -1;
     strv_foreach (warning, &project.warnings)
         say(SAY_WARNING, "warning: %s", warning);
-    const struct fetch_request request = {arguments_has(args, "frozen"), &args->operands, &args->rest};
+    const struct fetch_request request = {
+        .frozen = arguments_has(args, "frozen"), .specs = &args->operands, .flags = &args->rest};
     if (!fetch_check(&project, &request, err))
         return -1;
     auto_build_session struct build_session *session = build_session_prepare(args, &project, err);
-    if (!session)
+    if (!session || !build_session_fetch(session, request, err))
         return -1;
-
-    struct timespec began = {0};
-    int status = -1;
-    if (fetch_run(&project, &request, &began, err)) {
-        build_session_fetched(session, began);
-        status = build_session_run(session, NULL,
-                                   args->operands.count ? BUILD_OWN_WORKSPACES : BUILD_OWN_ALWAYS, err);
-    }
-    if (status < 0 && began.tv_sec)
-        guard_bins_anyway(&project);
-    return status;
+    return build_session_run(session, NULL, args->operands.count ? BUILD_OWN_WORKSPACES : BUILD_OWN_ALWAYS,
+                             err);
 }
 
 const struct command command_install = {

@@ -1,5 +1,6 @@
 #include "cli/say.h"
 
+#include "base/sanitizer.h"
 #include "base/str.h"
 #include "base/text.h"
 
@@ -23,18 +24,13 @@ bool say_is_live(void)
            (!is_set("CI") || str_equal(getenv("CI"), "false") || str_equal(getenv("CI"), "0"));
 }
 
-/* CI runners obey "##[command]" anywhere in a line, and "::command::" at its start. */
+/* Keeps a CI runner from taking the line for a command. */
 static char *defuse(const char *line)
 {
+    struct sanitizer sanitizer = {0};
     struct buffer safe = {0};
-    const size_t indent = strspn(line, " \t");
-    for (size_t i = 0; line[i]; i++) {
-        if (str_starts(line + i, "##[") || str_starts(line + i, "##vso[") ||
-            str_starts(line + i, "##teamcity[") || (i == indent && str_starts(line + i, "::")))
-            buffer_addf(&safe, "\\x%02x", line[i]);
-        else
-            buffer_add(&safe, line + i, 1);
-    }
+    sanitizer_feed(&sanitizer, line, strlen(line), &safe);
+    sanitizer_finish(&sanitizer, &safe);
     return buffer_take(&safe);
 }
 

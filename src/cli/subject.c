@@ -1,10 +1,12 @@
 #include "cli/subject.h"
 
 #include "base/mem.h"
+#include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
 #include "cli/say.h"
 #include "cli/suggest.h"
+#include "policy/granted_links.h"
 #include "policy/semver.h"
 
 #include <string.h>
@@ -88,7 +90,7 @@ bool subject_open(struct subject *subject, const struct arguments *args, enum su
         if (!subject->locked)
             return false;
     }
-    if (!policy_load(&subject->policy, subject->project.root, err))
+    if (!places_find(&subject->places, err) || !policy_load(&subject->policy, subject->project.root, err))
         return false;
     if (!tree_read(&subject->project, &(struct tree_options){.mode = TREE_EITHER}, &subject->tree, err))
         return err->code == ENOENT;
@@ -105,6 +107,7 @@ void subject_free(struct subject *subject)
     tree_free(&subject->tree);
     policy_free(&subject->policy);
     project_free(&subject->project);
+    places_free(&subject->places);
     if (subject->locked)
         fd_close(&subject->lock);
 }
@@ -141,4 +144,31 @@ bool subject_may_come(const struct subject *subject)
             return false;
     const bool shaped = name[0] == '@' ? slash && slash[1] && !strchr(slash + 1, '/') : !slash;
     return shaped && name[0] != '.' && !strpbrk(name, " :\\");
+}
+
+void subject_anchors(const struct subject *subject, const struct tree_package *package,
+                     struct script_anchors *found)
+{
+    const struct project *project = &subject->project;
+    if (package) {
+        const struct script_site site = {
+            .project = project, .tree = &subject->tree, .places = &subject->places};
+        script_anchors_find(found, &site, package);
+        return;
+    }
+    *found = (struct script_anchors){.modules = path_join(project->root, "node_modules")};
+    found->anchors = (struct anchors){
+        .project = project->root, .git = project->git, .modules = found->modules, .places = &subject->places};
+}
+
+void subject_describe_links(const struct subject *subject, const struct tree_package *package,
+                            const struct identity *identity, const struct permit *permit,
+                            struct strv *notices)
+{
+    if (!subject->project.root)
+        return;
+    auto_script_anchors struct script_anchors found;
+    subject_anchors(subject, package, &found);
+    auto_free char *label = identity_label(identity);
+    granted_links_describe(&found.anchors, permit, label, notices);
 }

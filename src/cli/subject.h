@@ -2,7 +2,8 @@
 #pragma once
 
 #include "cli/command.h"
-#include "npm/tree.h"
+#include "npm/script_site.h"
+#include "policy/permit.h"
 #include "policy/policy.h"
 
 enum subject_need {
@@ -14,6 +15,7 @@ struct subject {
     const char *word;     /* as typed: NAME, NAME@VERSION or a location in the tree */
     char *name, *version; /* its parts; `version` may be NULL */
     struct project project;
+    struct places places;
     struct policy policy;
     struct tree tree; /* empty if nothing is installed or locked */
     /* The packages that the word means, nearest the root first; and those that only share the name. */
@@ -33,3 +35,10 @@ void subject_free(struct subject *subject);
 bool subject_missing(const struct subject *subject, const char *advice, struct error *err);
 /* Whether the word could name a dependency that is installed later. */
 bool subject_may_come(const struct subject *subject);
+/* Where a grant's paths lead for one of its packages, or (NULL) for one that is not installed. */
+void subject_anchors(const struct subject *subject, const struct tree_package *package,
+                     struct script_anchors *found);
+/* As granted_links_describe. With no project, it adds nothing. */
+void subject_describe_links(const struct subject *subject, const struct tree_package *package,
+                            const struct identity *identity, const struct permit *permit,
+                            struct strv *notices);

@@ -52,6 +52,8 @@ void terms_say(const struct permit *permit)
                   sensitive_env(name)              ? " (looks like a credential)"
                   : sensitive_env_loads_code(name) ? " (makes programs load code)"
                                                    : "");
+    strv_foreach (name, &permit->bins)
+        strv_addf(&lines, "%-8s %s (its bin, in place of any program of that name)", "command", name);
     if (!lines.count)
         strv_add(&lines, "only the base profile: it writes in its own directory, and has no network");
     strv_foreach (line, &lines)

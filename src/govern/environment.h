@@ -7,5 +7,9 @@
 void environment_keep(struct call *call);
 /* Passes on one more variable, if it is set, whatever it holds. Its value is kept out of the record. */
 void environment_grant(struct call *call, const char *name);
-/* For settings from elsewhere, such as npm's: false for a credential or a proxy, by its name or its value. */
-bool environment_is_harmless(const char *name, const char *value);
+/* Whether environment_keep would pass this variable on as it is. */
+bool environment_keeps(const char *name, const char *value);
+/* Whether a value only turns something on or off, and so holds no secret whatever its name. */
+bool environment_is_switch(const char *value);
+/* For a name that an allow-list has: false if the value may carry a credential all the same. */
+bool environment_is_plain(const char *value);

@@ -84,9 +84,7 @@ static bool is_free(const struct deriving *deriving, const char *absolute, const
         return true;
     if (path_below(absolute, deriving->anchors->places->temporary))
         return true;
-    return !write && path &&
-           (anchor_scope(path) == SCOPE_DEPS || str_equal(path, "$project/package.json") ||
-            anchor_covers("$project/node_modules", path));
+    return !write && str_equal(path, "$project/package.json");
 }
 
 static void add_path(const struct deriving *deriving, const char *target, bool write, struct strv *needs)

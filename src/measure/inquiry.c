@@ -11,6 +11,7 @@
 #include "measure/search.h"
 #include "measure/seclude.h"
 #include "npm/bins.h"
+#include "npm/local_specs.h"
 #include "npm/order.h"
 
 #include <string.h>
@@ -106,7 +107,7 @@ static bool build_dependencies(const struct grounds *grounds, const struct tree_
     const struct tree *tree = grounds->bench->site->tree;
     auto_strv struct strv notices = {0};
     auto_order struct order *order = order_new(tree);
-    if (!bins_guard(tree, &notices, err) || !bins_link_all(tree, err))
+    if (!local_specs_enforce(tree, err) || !bins_guard(tree, &notices, err) || !bins_link_all(tree, err))
         return false;
     for (const struct tree_package *package; (package = order_next(order));) {
         if (package == target)
@@ -213,7 +214,7 @@ static bool examine(const struct inquiry *inquiry, const struct install *install
         return true;
     }
     auto_strv struct strv settings = {0};
-    strv_add_all(&settings, &site.settings);
+    strv_add_all(&settings, &site.npmrc.settings);
     const struct bench bench = {.world = inquiry->world,
                                 .site = &site,
                                 .invocation = inquiry->invocation,

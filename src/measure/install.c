@@ -10,11 +10,6 @@
 #include "npm/manager.h"
 
 #include <string.h>
-#include <sys/mman.h>
-
-enum {
-    MOST_LOG_BYTES = 16 << 20
-};
 
 /* Whatever the user's settings are: one layout, the whole tree, and no word to an advisory service. */
 static const char usual_flags[] = "--no-audit --no-fund --no-update-notifier --loglevel=error --no-color "
@@ -57,19 +52,12 @@ static bool run_npm(struct install *install, enum tree_mode mode, const char *fr
         strv_add(&flags, "--force");
     strv_addf(&flags, "--package-lock-only=%s", mode == TREE_LOCKED ? "true" : "false");
     /* What a screen has seen is what gets unpacked. */
+    const struct process_relay log = {.take = process_keep, .context = &install->log};
     const struct fetch_request request = {
-        .frozen = install->tree.count > 0, .specs = &(struct strv){0}, .flags = &flags};
-    auto_fd int log = memfd_create("npm", MFD_CLOEXEC);
-    auto_fd int saved = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
-    if (log < 0 || saved < 0 || dup2(log, STDERR_FILENO) < 0)
-        return error_errno(err, "keep npm's output");
+        .frozen = install->tree.count > 0, .specs = &(struct strv){0}, .flags = &flags, .output = &log};
     struct timespec began;
-    const bool fetched = fetch_run(&install->project, &request, &began, err);
-    dup2(saved, STDERR_FILENO);
     buffer_free(&install->log);
-    lseek(log, 0, SEEK_SET);
-    file_read_fd(log, MOST_LOG_BYTES, &install->log);
-    return fetched;
+    return fetch_run(&install->project, &request, &began, err);
 }
 
 /* The cache comes first, so that a warm one needs no network. It may be too old to know the version. */

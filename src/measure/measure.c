@@ -186,7 +186,7 @@ json_t *measure_resolve(const struct measure_request *request, const struct plac
 
 bool measure_reaches_outside(const struct places *places)
 {
-    auto_strv struct strv settings = {0}, secret = {0};
-    npmrc_read(places->home, places->home, &settings, &secret);
-    return outside_answers(&settings);
+    auto_npmrc struct npmrc npmrc = {0};
+    npmrc_read(places->home, places->home, &npmrc);
+    return outside_answers(&npmrc.settings);
 }

@@ -98,11 +98,11 @@ static void reduce_environment(void)
 
 static void reduce_settings(struct script_site *site)
 {
-    auto_strv struct strv before = site->settings;
-    site->settings = (struct strv){0};
+    auto_strv struct strv before = site->npmrc.settings;
+    site->npmrc.settings = (struct strv){0};
     strv_foreach (setting, &before)
         if (strstr(setting, "proxy=") || str_starts(setting, "npm_config_cafile="))
-            strv_add(&site->settings, setting);
+            strv_add(&site->npmrc.settings, setting);
 }
 
 static bool draw_veil(const struct world *world, const struct script_site *site, struct error *err)
@@ -111,7 +111,7 @@ static bool draw_veil(const struct world *world, const struct script_site *site,
     jail_plan_copy(&tools.plan, &world->view);
     environment_keep(&tools);
     toolchain_grant(&site->toolchain, &tools);
-    const char *certificates = strv_getenv(&site->settings, "npm_config_cafile");
+    const char *certificates = strv_getenv(&site->npmrc.settings, "npm_config_cafile");
     if (certificates && certificates[0] == '/' && !path_is_directory(certificates))
         jail_plan_add(&tools.plan, JAIL_READ, certificates);
     jail_plan_add(&tools.plan, JAIL_WRITE, world->live);

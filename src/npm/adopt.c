@@ -65,7 +65,7 @@ static char *cached_tarball(const struct script_site *site, const char *checksum
                           sodium_base64_VARIANT_ORIGINAL) != 0)
         return NULL;
     sodium_bin2hex(hex, sizeof hex, digest, sizeof digest);
-    const char *setting = strv_getenv(&site->settings, "npm_config_cache");
+    const char *setting = strv_getenv(&site->npmrc.settings, "npm_config_cache");
     const char *in_home = setting ? str_after(setting, "~/") : ".npm";
     auto_free char *cache =
         in_home ? path_join(site->places->home, in_home) : path_join(site->project->start, setting);

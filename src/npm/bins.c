@@ -3,56 +3,28 @@
 #include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "npm/bin_names.h"
 #include "npm/reading.h"
+#include "npm/workspaces.h"
+#include "policy/decide.h"
+#include "policy/remedy.h"
 
 #include <limits.h>
 #include <string.h>
 
-/* Tools that a script may call, wherever they are installed and whether or not they are. */
-static const char *const tools[] = {
-    "ar",       "as",     "ash",   "awk",     "bash",  "bun",        "bunx",     "c++",  "cargo",  "cat",
-    "cc",       "chmod",  "clang", "clang++", "cmake", "corepack",   "cp",       "cpp",  "curl",   "dash",
-    "deno",     "docker", "env",   "find",    "g++",   "gcc",        "gh",       "git",  "gmake",  "go",
-    "grep",     "gzip",   "ld",    "ln",      "ls",    "make",       "mkdir",    "mv",   "ninja",  "node",
-    "node-gyp", "nodejs", "npm",   "npx",     "perl",  "pkg-config", "pnpm",     "pnpx", "python", "python2",
-    "python3",  "rm",     "rustc", "sed",     "sh",    "ssh",        "stockade", "sudo", "tar",    "touch",
-    "uname",    "unzip",  "wget",  "xargs",   "yarn",  "yarnpkg",    "zsh",
+enum {
+    MOST_WRAPPER_BYTES = 1 << 20
 };
 
-/* A tool that comes with another. */
-static const char *const companions[][2] = {
-    {"npx", "npm"}, {"pnpx", "pnpm"}, {"bunx", "bun"}, {"yarnpkg", "yarn"}};
-
-/* Whether the system has a program of this name, other than a Node package that was installed globally. */
-static bool is_system_program(const char *name)
+void bins_allow(struct tree *tree, const struct policy *policy)
 {
-    static const char *const dirs[] = {"/usr/bin", "/bin", "/usr/sbin"};
-    for (size_t i = 0; i < COUNT_OF(dirs); i++) {
-        auto_free char *path = path_join(dirs[i], name);
-        auto_free char *real = access(path, X_OK) == 0 ? realpath(path, NULL) : NULL;
-        if (real && !strstr(real, "/node_modules/") && !strstr(real, "/nodejs/"))
-            return true;
+    tree_foreach (package, tree) {
+        if (!package->bin_count || !policy_find(policy, package->identity.name))
+            continue;
+        auto_permit struct permit permit = {0};
+        decide_project(policy, &package->identity, GRANT_LINUX, &permit);
+        strv_add_all(&package->allowed_bins, &permit.bins);
     }
-    return false;
-}
-
-/* The name of a tarball, a repository or a directory is its own claim, unless the project wrote it too. */
-static bool is_called(const struct tree_package *package, const char *name)
-{
-    return str_equal(package->alias, name) ||
-           (package->identity.kind == SOURCE_REGISTRY && str_equal(package->identity.name, name));
-}
-
-bool bins_shadows(const struct tree_package *package, const char *name)
-{
-    if (!tree_is_dependency(package) || (package->direct && is_called(package, name)))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(companions); i++)
-        if (package->direct && str_equal(name, companions[i][0]) && is_called(package, companions[i][1]))
-            return false;
-    /* The project chose a direct dependency, often for its command. Only the listed tools are kept from it.
-     */
-    return str_among(name, tools, COUNT_OF(tools)) || (!package->direct && is_system_program(name));
 }
 
 /* Adds the locations at which a package stands in a node_modules: its own, and its links. */
@@ -103,32 +75,129 @@ static bool offers(const struct tree_package *package, const char *name)
     return false;
 }
 
-/*
- * Whether an entry of a .bin directory must go, and whose it is. Where it is a wrapper script, as pnpm
- * writes, any package that offers the name may be behind it.
- */
-static bool must_go(const struct tree *tree, int dir, const char *bin_dir, const char *name,
-                    const struct tree_package **owner)
+/* Bun links some packages' commands straight to the program in their optional dependency for this machine. */
+static const struct tree_package *fronted_by(const struct tree *tree, const struct tree_package *owner,
+                                             const char *name)
 {
-    *owner = NULL;
-    const bool listed = str_among(name, tools, COUNT_OF(tools));
-    if (!listed && !is_system_program(name))
-        return false;
-    *owner = owner_of(tree, dir, bin_dir, name);
-    if (*owner)
-        return bins_shadows(*owner, name);
-    bool claimed = false;
+    if (!owner || offers(owner, name))
+        return owner;
+    tree_foreach (package, tree)
+        for (size_t i = 0; package->direct && offers(package, name) && i < package->edge_count; i++)
+            if (package->edges[i].to == owner && package->edges[i].kind == TREE_EDGE_OPTIONAL)
+                return package;
+    return owner;
+}
+
+static bool stands_beside(const struct tree_package *package, const char *bin_dir)
+{
+    auto_strv struct strv places = {0};
+    add_places(package, &places);
+    strv_foreach (place, &places) {
+        auto_free char *dir = bin_dir_of(place);
+        if (str_equal(dir, bin_dir))
+            return true;
+    }
+    return false;
+}
+
+/* One of the owner's own dependencies that offers the name: `claimant` if that is one. Else NULL. */
+static const struct tree_package *offered_to(const struct tree_package *owner,
+                                             const struct tree_package *claimant, const char *name)
+{
+    const struct tree_package *found = NULL;
+    for (size_t i = 0; i < owner->edge_count; i++) {
+        const struct tree_package *to = owner->edges[i].to;
+        if (to && to->direct && (to == claimant || (!found && offers(to, name))))
+            found = to;
+    }
+    return found;
+}
+
+/* The package whose command the project's own scripts mean by a name in this directory, or NULL. */
+static const struct tree_package *meant_by(const struct tree *tree, const char *bin_dir,
+                                           const struct tree_package *claimant, const char *name)
+{
+    auto_free char *modules = path_parent(bin_dir), *location = path_parent(modules);
+    if (str_starts(modules, "node_modules/.") || tree_installed_at(tree, location))
+        return NULL;
+    const struct tree_package *owner = tree_find(tree, location) ?: tree->packages;
+    const struct tree_package *meant =
+        offered_to(owner, claimant, name) ?: offered_to(tree->packages, claimant, name);
+    if (meant || (claimant && (claimant->direct || !tree_is_dependency(claimant))))
+        return meant;
+    tree_foreach (package, tree)
+        if ((package->direct || package->role == TREE_WORKSPACE) && offers(package, name) &&
+            stands_beside(package, bin_dir))
+            return package;
+    return NULL;
+}
+
+/* Why a bin may not stand where it does. */
+struct objection {
+    const struct tree_package *claimant; /* NULL if it is nobody's */
+    const struct tree_package *meant;    /* the package whose command it would shadow; NULL for a program */
+};
+
+static bool objects(const struct tree *tree, const char *bin_dir, const struct tree_package *claimant,
+                    const char *name, struct objection *objection)
+{
+    const struct tree_package *meant = meant_by(tree, bin_dir, claimant, name);
+    *objection = (struct objection){claimant, meant == claimant ? NULL : meant};
+    return objection->meant || bin_names_program(tree, claimant, name);
+}
+
+/*
+ * A wrapper script, as pnpm writes, holds text of its package's choosing. So it is held against each package
+ * that it may be for: one that offers the name, and whose directory it names.
+ */
+static bool objects_to_wrapper(const struct tree *tree, int dir, const char *bin_dir, const char *name,
+                               struct objection *objection)
+{
+    auto_buffer struct buffer text = {0};
+    struct error unreadable; /* it then names no package */
+    struct stat status;
+    if (fstatat(dir, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode))
+        file_read(dir, name, MOST_WRAPPER_BYTES, &text, &unreadable);
+    const struct tree_package *offerer = NULL;
+    bool known = false;
     tree_foreach (package, tree) {
         if (!offers(package, name))
             continue;
-        claimed = true;
-        if (bins_shadows(package, name)) {
-            *owner = package;
+        auto_free char *entry = tree_private_dir(package);
+        auto_free char *named = entry ? str_format("/%s/", path_name(entry)) : NULL;
+        offerer = offerer && !offerer->direct ? offerer : package;
+        auto_free char *beside = str_format("/../%s/", package->alias);
+        const bool from_beside =
+            (!text.length || strstr(buffer_text(&text), beside)) && stands_beside(package, bin_dir);
+        const bool from_store = named && (strstr(buffer_text(&text), named) || path_below(bin_dir, entry));
+        if (!from_beside && !from_store)
+            continue;
+        known = true;
+        if (objects(tree, bin_dir, package, name, objection))
             return true;
-        }
     }
-    return listed && !claimed;
+    return !known && objects(tree, bin_dir, offerer, name, objection);
 }
+
+static char *describe(const struct objection *objection, const char *bin_dir, const char *name)
+{
+    const struct tree_package *claimant = objection->claimant;
+    auto_free char *label = claimant ? identity_label(&claimant->identity) : str_copy("no installed package");
+    auto_free char *start =
+        str_format("unlinked %s/%s, a bin of %s: it would shadow the", bin_dir, name, label);
+    if (objection->meant) {
+        auto_free char *meant = identity_label(&objection->meant->identity);
+        return str_format("%s %s of %s, which the project depends on", start, name, meant);
+    }
+    auto_strv struct strv words = {0};
+    strv_add(&words, "--bin");
+    strv_add(&words, name);
+    auto_free char *line = claimant && claimant->direct ? remedy_command(&claimant->identity, &words) : NULL;
+    return str_format("%s real %s%s%s", start, name, line ? ". To allow it: " : "", line ?: "");
+}
+
+static bool link_package(const struct tree *tree, int root, const struct tree_package *package,
+                         struct error *err);
 
 static bool guard_directory(const struct tree *tree, int root, const char *bin_dir, struct strv *notices,
                             struct error *err)
@@ -142,14 +211,16 @@ static bool guard_directory(const struct tree *tree, int root, const char *bin_d
     if (!dir_list(dir, ".", &names, err))
         return error_wrap(err, "%s", bin_dir);
     strv_foreach (name, &names) {
-        const struct tree_package *owner;
-        if (!must_go(tree, dir, bin_dir, name, &owner))
+        const struct tree_package *owner = fronted_by(tree, owner_of(tree, dir, bin_dir, name), name);
+        struct objection objection;
+        if (!(owner ? objects(tree, bin_dir, owner, name, &objection)
+                    : objects_to_wrapper(tree, dir, bin_dir, name, &objection)))
             continue;
         if (!dir_remove(dir, name, err))
-            return error_wrap(err, "unlink %s/%s, which shadows a tool", bin_dir, name);
-        auto_free char *label = owner ? identity_label(&owner->identity) : str_copy("no installed package");
-        strv_addf(notices, "unlinked %s/%s, a bin of %s: it would shadow the real %s", bin_dir, name, label,
-                  name);
+            return error_wrap(err, "unlink %s/%s, which shadows another command", bin_dir, name);
+        strv_take(notices, describe(&objection, bin_dir, name));
+        if (objection.meant && !link_package(tree, root, objection.meant, err))
+            return false;
     }
     return true;
 }
@@ -191,6 +262,32 @@ bool bins_guard(const struct tree *tree, struct strv *notices, struct error *err
     strv_foreach (dir, &dirs)
         if (!guard_directory(tree, root, dir, notices, err))
             return false;
+    tree_foreach (package, tree)
+        if (package->allowed_bins.count && !link_package(tree, root, package, err))
+            return false;
+    return true;
+}
+
+bool bins_unlink_new(const struct project *project, const struct timespec *since, struct error *err)
+{
+    auto_fd int root = open(project->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    auto_strv struct strv owners = {0};
+    workspaces_list(project->root, &project->workspaces, &owners);
+    strv_add(&owners, ".");
+    strv_foreach (owner, &owners) {
+        auto_free char *bin_dir = path_join(owner, "node_modules/.bin");
+        auto_fd int dir = path_open_beneath(root, bin_dir, O_RDONLY | O_DIRECTORY, 0);
+        auto_strv struct strv names = {0};
+        if (dir >= 0 && !dir_list(dir, ".", &names, err))
+            return error_wrap(err, "%s", bin_dir);
+        strv_foreach (name, &names) {
+            struct stat status;
+            const bool old = fstatat(dir, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+                             status.st_ctim.tv_sec < since->tv_sec;
+            if (!old && !dir_remove(dir, name, err))
+                return error_wrap(err, "unlink %s/%s", bin_dir, name);
+        }
+    }
     return true;
 }
 
@@ -213,7 +310,9 @@ static bool link_bin(const struct tree *tree, int root, const struct tree_packag
     auto_free char *bin_dir = bin_dir_of(place);
     auto_free char *link = path_join(bin_dir, bin->name);
     struct stat status;
-    if (fstatat(root, link, &status, AT_SYMLINK_NOFOLLOW) == 0 || bins_shadows(package, bin->name) ||
+    struct objection objection;
+    if (fstatat(root, link, &status, AT_SYMLINK_NOFOLLOW) == 0 ||
+        objects(tree, bin_dir, package, bin->name, &objection) ||
         !make_executable(tree, package, bin->target))
         return true;
     auto_free char *modules = path_parent(bin_dir);

@@ -2,23 +2,27 @@
 #pragma once
 
 #include "npm/tree.h"
+#include "policy/policy.h"
+
+/* Gives each package the `allowed_bins` that the project's policy has for it. */
+void bins_allow(struct tree *tree, const struct policy *policy);
 
 /*
- * Whether this bin of a package would stand in for a tool (sh, node, git, ...) with no leave to do so. Such a
- * bin belongs in no PATH.
- */
-bool bins_shadows(const struct tree_package *package, const char *name);
-
-/*
- * Removes each such bin from every .bin directory of the tree, with a line in `notices` for each. Call it
- * before any script runs, the project's own included.
+ * Removes from every .bin directory of the tree each bin that would shadow a program (npm/bin_names.h) or a
+ * direct dependency's command, with a line in `notices`, and links the rightful one. Call it before any
+ * script runs, the project's own included.
  */
 bool bins_guard(const struct tree *tree, struct strv *notices, struct error *err);
+/*
+ * For when a fetch leaves a tree that cannot be read, and so nothing tells whose a bin is: removes those that
+ * the root and the workspaces have gained. The next build links the rightful ones.
+ */
+bool bins_unlink_new(const struct project *project, const struct timespec *since, struct error *err);
 
 /*
  * Links a package's bins that are not linked yet and whose targets exist, and makes those executable. It
- * passes over a bin that shadows a tool, and a target that is not a regular file of the package itself. Call
- * it again once the package's scripts are published: they may have made a target.
+ * passes over a bin that bins_guard would remove, and a target that is not a regular file of the package
+ * itself. Call it again once the package's scripts are published: they may have made a target.
  */
 bool bins_link(const struct tree *tree, const struct tree_package *package, struct error *err);
 /* The same for every package. Where two offer one name, a direct dependency has it. */

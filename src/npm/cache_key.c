@@ -110,11 +110,16 @@ static void add_environment(struct writer *writer, const struct strv *env)
 
 static void add_reach(struct writer *writer, const struct call *call)
 {
-    wire_add_number(&writer->bytes, (uint32_t)call->plan.rule_count);
+    /* What is hidden varies with the rest of the tree, and a run that was denied it is not kept. */
     for (size_t i = 0; i < call->plan.rule_count; i++) {
+        if (call->plan.rules[i].access == JAIL_HIDE)
+            continue;
         wire_add_number(&writer->bytes, call->plan.rules[i].access);
         add_text(writer, call->plan.rules[i].path);
     }
+    for (size_t i = 0; i < call->plan.substitute_count; i++)
+        if (!call->plan.substitutes[i].reader)
+            add_text(writer, call->plan.substitutes[i].text);
     wire_add_number(&writer->bytes, (uint32_t)call->stage.path_count);
     for (size_t i = 0; i < call->stage.path_count; i++) {
         wire_add_number(&writer->bytes, call->stage.paths[i].kind);

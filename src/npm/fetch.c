@@ -13,8 +13,17 @@
 
 #include <string.h>
 
-enum {
-    RESTRAINT_REFUSED = 86 /* the status with which restraint.mjs ends a manager */
+/* The statuses with which restraint.mjs and yarn_plugin.cjs end a manager, and what it was about to do. */
+static const struct {
+    int status;
+    const char *cause;
+} restraints[] = {
+    {86, "prepare a git dependency, which would run its code unconfined. Depend on a release or a tarball of "
+         "it, or install with npm"},
+    {87, "install a package's dependency under a name that is a path, and so write over other files. Do "
+         "without that package"},
+    {88, "copy a directory of this machine that a package asked for. Do without that package, or override "
+         "its dependency in package.json"},
 };
 
 static const char restraint[] =
@@ -147,6 +156,52 @@ static void add_words(struct strv *argv, const char *const *words)
         strv_add(argv, *words);
 }
 
+/* Passes the manager's words on, and watches them for its own refusal of a package's local dependency. */
+struct listener {
+    const struct process_relay *output;
+    const char *refusal;
+    struct buffer recent;
+    bool refused;
+};
+
+static void listen_to(void *context, const char *bytes, size_t length)
+{
+    struct listener *listener = context;
+    listener->output->take(listener->output->context, bytes, length);
+    if (!listener->refusal)
+        return;
+    struct buffer *recent = &listener->recent;
+    const size_t size = strlen(listener->refusal);
+    buffer_add(recent, bytes, length);
+    listener->refused |= memmem(recent->data, recent->length, listener->refusal, size) != NULL;
+    buffer_consume(recent, recent->length > size ? recent->length - size : 0);
+}
+
+static bool run_manager(const struct project *project, const struct fetch_request *request,
+                        struct process process, struct error *err)
+{
+    const struct manager *manager = project->manager;
+    struct listener listener = {.output = request->output, .refusal = manager->refuses_local};
+    const struct process_relay relay = {listen_to, &listener, request->output->terminal};
+    process.relay = &relay;
+    int status;
+    const bool ran = (!manager->remember || manager->remember(project, true, err)) &&
+                     process_run(&process, &status, err) &&
+                     (!manager->remember || manager->remember(project, false, err));
+    buffer_free(&listener.recent);
+    if (!ran || status == 0)
+        return ran;
+    for (size_t i = 0; manager->restrained && i < COUNT_OF(restraints); i++)
+        if (status == restraints[i].status)
+            return error_refuse(err, "%s was about to %s", manager->name, restraints[i].cause);
+    if (listener.refused)
+        return error_refuse(err,
+                            "%s refused a package that depends on a path of this machine. No script has run",
+                            manager->name);
+    return error_set(err, "%s %s failed with status %d. No script has run", manager->command,
+                     process.argv->items[1], status);
+}
+
 bool fetch_run(struct project *project, const struct fetch_request *request, struct timespec *began,
                struct error *err)
 {
@@ -179,19 +234,6 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
     /* A spec may be a path from where the user stands. */
     const char *cwd = adds ? project->start : project->member ? project->member : project->root;
     const struct process process = {.argv = &argv, .env = &env, .cwd = cwd};
-    int status;
     clock_gettime(CLOCK_REALTIME_COARSE, began); /* the clock that stamps files */
-    if ((manager->remember && !manager->remember(project, true, err)) ||
-        !process_run(&process, &status, err) ||
-        (manager->remember && !manager->remember(project, false, err)))
-        return false;
-    if (status == RESTRAINT_REFUSED && manager->restrained)
-        return error_refuse(err,
-                            "%s was about to prepare a git dependency, which would run its code unconfined. "
-                            "Depend on a release or a tarball of it, or install with npm",
-                            manager->name);
-    if (status != 0)
-        return error_set(err, "%s %s failed with status %d. No script has run", manager->command, verb[0],
-                         status);
-    return project_reload(project, err);
+    return run_manager(project, request, process, err) && project_reload(project, err);
 }

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "npm/layout.h"
+#include "npm/manifest.h"
 #include "npm/spec.h"
 #include "npm/vouch.h"
 #include "policy/semver.h"
@@ -13,7 +14,7 @@
 struct follow {
     struct reading *reading;
     const struct follow_rules *rules;
-    const json_t *lock;
+    json_t *lock;
     struct strv bundlers;
     char **keys;   /* for each package, once it has met its entry */
     size_t *queue; /* of packages, each at most once */
@@ -43,14 +44,6 @@ void follow_describe(const char *locator, struct identity *identity)
     }
     identity->kind = spec_kind(rest) == SOURCE_REGISTRY ? SOURCE_UNKNOWN : spec_kind(rest);
     identity->source = str_copy(rest);
-}
-
-static void drop_scripts(struct tree_package *package)
-{
-    for (size_t i = 0; i < TREE_EVENTS; i++)
-        free(TAKE(package->scripts[i]));
-    json_decref(TAKE(package->manifest));
-    package->has_scripts = package->fresh = false;
 }
 
 /* pnpm and Bun name a store's entry after its package. Another directory in it is some script's work. */
@@ -86,7 +79,7 @@ static void note_prepare(const struct reading *reading, struct tree_package *pac
 {
     struct error unreadable;
     auto_json json_t *manifest = reading_manifest(reading, package->location, &unreadable);
-    drop_scripts(package);
+    reading_drop_scripts(package);
     if (manifest)
         reading_take_scripts(reading, package, manifest);
 }
@@ -99,39 +92,53 @@ static void enqueue(struct follow *follow, const struct tree_package *package)
     follow->seen[index] = true;
 }
 
-/* Some managers add dependencies to a package. */
-static void add_locked_edges(const struct follow *follow, struct tree_package *package, const char *key)
+/* The registry's word on a package's dependencies, which the manager goes by, need not be its tarball's. */
+static void add_locked_edges(const struct follow *follow, struct tree_package *package, json_t *group,
+                             enum tree_edge_kind kind)
 {
-    json_t *group = follow->rules->group(follow->lock, key, "dependencies"), *spec;
     const char *name;
-    json_object_foreach (group, name, spec) {
-        bool declared = !spec_is_name(name);
-        for (size_t i = 0; !declared && i < package->edge_count; i++)
-            declared = str_equal(package->edges[i].name, name);
-        if (!declared)
-            *MEM_APPEND(package->edges, package->edge_count) = (struct tree_edge){
-                str_copy(name), str_copy(json_is_string(spec) ? json_string_value(spec) : "*"),
-                TREE_EDGE_REQUIRED, reading_resolve(follow->reading, package->location, name)};
+    const json_t *value;
+    json_object_foreach (group, name, value) {
+        auto_free char *spec =
+            follow->rules->spec_of
+                ? follow->rules->spec_of(follow->lock, name, json_string_value(value) ?: "*")
+                : str_format("%s", json_string_value(value) ?: "*");
+        manifest_check_name(package, name);
+        if (!spec_is_name(name))
+            continue;
+        size_t at = 0;
+        while (at < package->edge_count && !str_equal(package->edges[at].name, name))
+            at++;
+        if (at == package->edge_count)
+            *MEM_APPEND(package->edges, package->edge_count) =
+                (struct tree_edge){.name = str_copy(name),
+                                   .spec = str_copy(spec_is_local(spec) ? "*" : spec),
+                                   .kind = kind,
+                                   .to = reading_resolve(follow->reading, package->location, name)};
+        if (!package->edges[at].locked || spec_is_local(spec)) {
+            free(package->edges[at].locked);
+            package->edges[at].locked = str_copy(spec);
+        }
     }
 }
 
-/* A script can rewrite its package.json, and edges decide what a grant reaches: so the entry decides them. */
+/* Edges decide what a grant reaches, so the entry decides them. Few lockfiles keep every optional peer. */
 static void hold_edges_to_entry(const struct follow *follow, struct tree_package *package, const char *key)
 {
     const struct follow_rules *rules = follow->rules;
-    const json_t *required = rules->group(follow->lock, key, "dependencies"),
-                 *optional = rules->group(follow->lock, key, "optionalDependencies"),
-                 *peers = rules->group(follow->lock, key, "peerDependencies");
-    add_locked_edges(follow, package, key);
+    json_t *required = rules->group(follow->lock, key, "dependencies"),
+           *optional = rules->group(follow->lock, key, "optionalDependencies"),
+           *peers = rules->group(follow->lock, key, "peerDependencies");
+    add_locked_edges(follow, package, required, TREE_EDGE_REQUIRED);
+    add_locked_edges(follow, package, optional, TREE_EDGE_OPTIONAL);
     for (size_t i = 0; i < package->edge_count; i++) {
         struct tree_edge *edge = &package->edges[i];
         const bool own = edge->kind == TREE_EDGE_REQUIRED || edge->kind == TREE_EDGE_OPTIONAL;
         if (json_object_get(peers, edge->name)) {
             if (own)
                 edge->kind = edge->kind == TREE_EDGE_OPTIONAL ? TREE_EDGE_PEER_OPTIONAL : TREE_EDGE_PEER;
-        } else if (edge->to && (own || !rules->omits_peers) && !json_object_get(required, edge->name) &&
-                   !json_object_get(optional, edge->name) &&
-                   tree_holder(follow->reading->tree, edge->to) != package) {
+        } else if (edge->to && !edge->locked && edge->kind != TREE_EDGE_PEER_OPTIONAL &&
+                   (own || !rules->omits_peers) && tree_holder(follow->reading->tree, edge->to) != package) {
             edge->to = NULL;
         }
     }
@@ -183,6 +190,10 @@ static bool take_step(struct follow *follow, const struct tree_package *from, st
         return true;
     }
     take_identity(to, &locked);
+    const char *doubt =
+        follow->rules->doubt && to->identity.kind == SOURCE_REGISTRY ? follow->rules->doubt(&step) : NULL;
+    if (doubt)
+        reading_doubt(to, doubt);
     if (to->identity.kind == SOURCE_GIT)
         note_prepare(follow->reading, to);
     hold_edges_to_entry(follow, to, key);
@@ -230,7 +241,33 @@ static bool *reach_without(const struct tree *tree, unsigned barred)
     return reached;
 }
 
-/* A directory with no entry is linked, or left over, or came in a tarball, or is newer than the lockfile. */
+/* The manager did not act on a bundled package's specs, so it depends only on what came with it. */
+static void settle_bundled(struct tree_package *package, const struct tree_package *holder)
+{
+    vouch_bundled(package, holder);
+    reading_drop_scripts(package);
+    free(TAKE(package->bad_name));
+    for (size_t i = 0; i < package->edge_count; i++) {
+        struct tree_edge *edge = &package->edges[i];
+        if (edge->to && !path_below(edge->to->location, holder->location) && !tree_edge_is_peer(edge))
+            edge->to = NULL;
+        free(edge->spec);
+        edge->spec = str_copy("*");
+    }
+}
+
+static void settle_unlocked(struct tree_package *package)
+{
+    reading_doubt(package, "the lockfile has no entry for it");
+    for (size_t i = 0; i < package->edge_count; i++)
+        if (!tree_edge_is_peer(&package->edges[i]))
+            package->edges[i].locked = str_copy(package->edges[i].spec);
+}
+
+/*
+ * A directory with no entry is linked, or left over, or came in a tarball, or is newer than the lockfile.
+ * These managers run the scripts of the last kind only.
+ */
 static void settle_the_rest(const struct follow *follow)
 {
     const struct tree *tree = follow->reading->tree;
@@ -239,13 +276,14 @@ static void settle_the_rest(const struct follow *follow)
         if (!tree_is_dependency(package) || follow->keys[package - tree->packages])
             continue;
         const struct tree_package *holder = tree_holder(tree, package);
-        /* These managers run no script of a linked directory, or of a leftover. */
-        if (package->role == TREE_LINKED || !needed[package - tree->packages])
-            drop_scripts(package);
-        else if (holder)
-            vouch_bundled(package, holder);
+        if (package->role == TREE_LINKED)
+            reading_drop_scripts(package);
+        else if (!needed[package - tree->packages])
+            reading_disown(package);
+        else if (holder && (follow->keys[holder - tree->packages] || holder->identity.kind == SOURCE_BUNDLED))
+            settle_bundled(package, holder);
         else
-            reading_doubt(package, "the lockfile has no entry for it");
+            settle_unlocked(package);
     }
 }
 
@@ -299,13 +337,13 @@ static void add_entries(struct follow *follow, json_t *entries)
     }
 }
 
-bool follow_read(struct reading *reading, const struct follow_rules *rules, const json_t *lock,
-                 json_t *entries, struct error *err)
+bool follow_read(struct reading *reading, const struct follow_rules *rules, json_t *lock, json_t *entries,
+                 struct error *err)
 {
     AUTO(follow_free) struct follow follow = {.reading = reading, .rules = rules, .lock = lock};
     if (!reading->on_disk)
         add_entries(&follow, entries);
-    else if (!layout_walk(reading, rules->store, &follow.bundlers, err))
+    else if (!layout_walk(reading, &follow.bundlers, err))
         return false;
     reading_connect(reading);
     if (reading->on_disk) {

@@ -8,6 +8,7 @@
 #include "npm/prepare.h"
 #include "npm/script_call.h"
 #include "npm/stamp.h"
+#include "policy/granted_links.h"
 
 #include <string.h>
 
@@ -55,7 +56,10 @@ void job_free(struct job *job)
     *job = (struct job){0};
 }
 
-/* A marker's note: {"scripts": {EVENT: COMMAND}, "denials": COUNT, "adopted": BOOLEAN, "abi": TEXT} */
+/*
+ * A marker's note: {"scripts": {EVENT: COMMAND}, "denials": COUNT, "adopted": BOOLEAN, "abi": TEXT,
+ * "linksChecked": true}. The last is for npm/link_sweep.c.
+ */
 static json_t *note_for(const struct job *job, size_t denials, bool adopted)
 {
     json_t *scripts = json_object();
@@ -79,13 +83,26 @@ static void recall_scripts(struct tree_package *package, const json_t *scripts)
     }
 }
 
-static struct hash fingerprint_of(const struct job *job)
+static struct hash fingerprint_of(const struct job *job, const struct permit *permit)
 {
     auto_buffer struct buffer text = {0};
-    buffer_adds(&text, permit_digest(&job->decision.permit).hex);
+    buffer_adds(&text, permit_digest(permit).hex);
     for (enum tree_event event = 0; event < TREE_EVENTS; event++)
         buffer_adds(&text, job->package->scripts[event] ? hash_text(job->package->scripts[event]).hex : "-");
     return hash_text(buffer_text(&text));
+}
+
+/*
+ * A build from before links were checked may have had the catalog's `deps`. What it took from its
+ * dependencies was not kept, so it cannot be repeated, and stands.
+ */
+static bool is_current(const struct job *job, const json_t *stamp)
+{
+    const char *fingerprint = json_text(stamp, "fingerprint");
+    struct permit wider = job->decision.permit;
+    wider.write |= json_object_get(json_object_get(stamp, "note"), "linksChecked") ? 0 : SCOPE_DEPS;
+    return str_equal(fingerprint, job->fingerprint.hex) ||
+           (fingerprint && str_equal(fingerprint, fingerprint_of(job, &wider).hex));
 }
 
 void job_plan(struct job *job, const struct job_terms *terms, const struct tree *tree,
@@ -99,7 +116,7 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
     if (package->role == TREE_INSTALLED && json_object_get(note, "scripts"))
         recall_scripts(package, json_object_get(note, "scripts"));
     decide(terms->catalog, terms->policy, &package->identity, GRANT_LINUX, &job->decision);
-    job->fingerprint = fingerprint_of(job);
+    job->fingerprint = fingerprint_of(job, &job->decision.permit);
 
     const bool again = terms->force || (terms->relink && package->role == TREE_LINKED) ||
                        (terms->strict && json_integer_value(json_object_get(note, "denials")));
@@ -110,7 +127,7 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
     else if (package->needs_prepare && !prepare_is_possible(tree))
         job_end(job, JOB_REFUSED,
                 "it comes from git and needs its `prepare` script, which would run unconfined");
-    else if (!again && str_equal(json_text(stamp, "fingerprint"), job->fingerprint.hex))
+    else if (!again && is_current(job, stamp))
         job->status = JOB_UP_TO_DATE;
 }
 
@@ -122,6 +139,14 @@ void job_check_abi(struct job *job)
     job->status = JOB_DUE;
     strv_addf(&job->decision.notices, "Its addon was for Node's ABI %s, and this Node has %s.", job->abi,
               running);
+}
+
+void job_describe_links(struct job *job)
+{
+    auto_script_anchors struct script_anchors found;
+    script_anchors_find(&found, job->terms->site, job->package);
+    auto_free char *label = identity_label(&job->package->identity);
+    granted_links_describe(&found.anchors, &job->decision.permit, label, &job->decision.notices);
 }
 
 /* What the hooks of a job's call share. */
@@ -147,6 +172,7 @@ static json_t *attempt_note(const struct attempt *attempt)
 {
     const struct job *job = attempt->job;
     json_t *note = note_for(job, job->outcome.result.denials.count, false);
+    json_object_set_new(note, "linksChecked", json_true());
     if (attempt->binds_abi)
         json_object_set_new(note, "abi", json_from_bytes(job->terms->site->node_abi));
     return note;
@@ -241,14 +267,15 @@ static bool build(struct job *job, struct error *err)
     return true;
 }
 
-static void keep_dropped_home_changes(struct outcome *outcome)
+static void keep_reported_changes(struct outcome *outcome)
 {
     auto_json json_t *all = TAKE(outcome->changes);
     outcome->changes = json_array();
     size_t index;
     json_t *change;
     json_array_foreach (all, index, change)
-        if (str_equal(json_text(change, "change"), "dropped") && str_starts(json_text(change, "path"), "~/"))
+        if (str_equal(json_text(change, "change"), "dropped") &&
+            (str_starts(json_text(change, "path"), "~/") || strstr(json_text(change, "path"), "/.bin/")))
             json_array_append(outcome->changes, change);
 }
 
@@ -267,7 +294,7 @@ json_t *job_work(void *argument)
         job_end(job, err.code == EINTR ? JOB_INTERRUPTED : by_kind[err.kind], err.text);
     }
     /* The journal has all the changes, and only a failure's output is shown. */
-    keep_dropped_home_changes(&job->outcome);
+    keep_reported_changes(&job->outcome);
     if (job->status == JOB_BUILT)
         buffer_free(&job->outcome.result.output);
     return json_pack("{si so so sO*}", "status", job->status, "reason", json_from_bytes(job->reason),

@@ -3,6 +3,7 @@
 #include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "npm/manager.h"
 #include "npm/manifest.h"
 
 struct walk {
@@ -23,18 +24,48 @@ static bool bundles_any(const json_t *manifest)
     return false;
 }
 
+/* The names in a directory. One that is missing, or is a link, has none. */
+static bool list(const struct reading *reading, const char *location, struct strv *names, struct error *err)
+{
+    auto_fd int dir = path_open_beneath(reading->root, location, O_PATH | O_DIRECTORY, 0);
+    if (dir < 0 && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == EXDEV))
+        return true;
+    if (dir < 0)
+        return error_of(err, ERROR_INPUT, errno, "%s/%s", reading->tree->root, location);
+    return dir_list(dir, ".", names, err) || error_wrap(err, "%s/%s", reading->tree->root, location);
+}
+
+/* With no "bin", each file of "directories.bin" is one. */
+static void add_bins(const struct reading *reading, struct tree_package *package, const json_t *manifest)
+{
+    const char *dir = json_text(json_object_get(manifest, "directories"), "bin");
+    manifest_add_bins(package, manifest);
+    if (package->bin_count || !dir || !path_stays_inside(dir))
+        return;
+    auto_free char *location = path_join(package->location, dir);
+    auto_strv struct strv names = {0};
+    auto_json json_t *listed = json_pack("{s[]}", "bin");
+    struct error unlisted; /* it then has none */
+    list(reading, location, &names, &unlisted);
+    strv_foreach (name, &names)
+        if (name[0] != '.')
+            json_array_append_new(json_object_get(listed, "bin"), json_sprintf("%s/%s", dir, name));
+    manifest_add_bins(package, listed);
+}
+
 static bool add_package(struct walk *walk, const char *location, int depth, struct error *err)
 {
     auto_json json_t *manifest = reading_manifest(walk->reading, location, err);
-    if (!manifest)
-        return err->code == ENOENT;
+    if (!manifest && err->code != ENOENT)
+        return false;
     struct tree_package *package = reading_add(walk->reading, location, TREE_INSTALLED);
     const char *name = json_text(manifest, "name");
     package->identity.name = str_copy(name && name[0] ? name : package->alias);
     package->identity.version = str_copy(json_text(manifest, "version"));
     manifest_add_edges(package, manifest);
-    manifest_add_bins(package, manifest);
-    reading_take_scripts(walk->reading, package, manifest);
+    add_bins(walk->reading, package, manifest);
+    if (manifest)
+        reading_take_scripts(walk->reading, package, manifest);
     if (bundles_any(manifest))
         strv_add(walk->bundlers, location);
     auto_free char *modules = path_join(location, "node_modules");
@@ -59,17 +90,6 @@ static void add_link(struct reading *reading, const char *location)
     auto_free char *target = real ? location_of(reading->tree->root, real) : NULL;
     if (target)
         reading_add_link(reading, location, target);
-}
-
-/* The names in a directory. One that is missing, or is a link, has none. */
-static bool list(const struct reading *reading, const char *location, struct strv *names, struct error *err)
-{
-    auto_fd int dir = path_open_beneath(reading->root, location, O_PATH | O_DIRECTORY, 0);
-    if (dir < 0 && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == EXDEV))
-        return true;
-    if (dir < 0)
-        return error_of(err, ERROR_INPUT, errno, "%s/%s", reading->tree->root, location);
-    return dir_list(dir, ".", names, err) || error_wrap(err, "%s/%s", reading->tree->root, location);
 }
 
 /* `location` is a node_modules, or a scope in one. */
@@ -126,8 +146,9 @@ static bool add_linked(struct reading *reading, struct error *err)
     return true;
 }
 
-bool layout_walk(struct reading *reading, const char *store, struct strv *bundlers, struct error *err)
+bool layout_walk(struct reading *reading, struct strv *bundlers, struct error *err)
 {
+    const char *store = reading->project->manager->store;
     struct walk walk = {reading, bundlers};
     if (!walk_modules(&walk, "node_modules", 0, err) || (store && !walk_store(&walk, store, err)))
         return false;

@@ -18,14 +18,17 @@ struct manager {
     const char *command;      /* the program, and its name in --pm and in "packageManager" */
     const char *name;         /* for people: "Yarn 1" */
     const char *lockfiles[3]; /* in the project's root; the first that exists is the one in use */
+    const char *store;        /* the directory in node_modules with an entry for each package, or NULL */
 
     const char *install[3], *frozen[3], *add[3]; /* the first words of each kind of fetch */
     const char *scripts_off[4];                  /* flags for every fetch */
     const char *scripts_off_too; /* the first of them in other words, for one that takes no flag twice */
     const char *environment[4];  /* NAME=VALUE for every fetch */
+    const char *refuses_local;   /* in its output when it fails on a package's local dependency; or NULL */
     enum manager_id id;
-    bool drops_failed; /* it takes a failed optional package out of the tree */
-    bool restrained;   /* it needs restraint.mjs */
+    bool paths_from_root; /* a package's local dependency is locked as a path from the root, not from it */
+    bool drops_failed;    /* it takes a failed optional package out of the tree */
+    bool restrained;      /* it needs restraint.mjs */
 
     /* Before a fetch: fails on a broken lockfile, or on settings that Stockade cannot work under. */
     bool (*check)(const struct project *project, bool frozen, struct error *err);

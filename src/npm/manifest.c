@@ -97,14 +97,22 @@ static bool is_declared_before(const json_t *manifest, size_t group, bool own, c
     return false;
 }
 
+void manifest_check_name(struct tree_package *package, const char *name)
+{
+    if (!package->bad_name && name[0] && !str_starts(name, "//") && !spec_is_name(name))
+        package->bad_name = str_copy(name);
+}
+
 void manifest_add_edges(struct tree_package *package, const json_t *manifest)
 {
     const bool own = !tree_is_dependency(package);
-    const json_t *peers = json_object_get(manifest, "peerDependenciesMeta");
+    json_t *peers = json_object_get(manifest, "peerDependenciesMeta"), *meta;
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         json_t *group = json_object_get(manifest, groups[i].field), *spec;
         const char *name;
         json_object_foreach (own || groups[i].kind != TREE_EDGE_DEV ? group : NULL, name, spec) {
+            if (json_is_string(spec) && groups[i].kind != TREE_EDGE_PEER)
+                manifest_check_name(package, name);
             if (!json_is_string(spec) || !spec_is_name(name) || is_declared_before(manifest, i, own, name))
                 continue;
             struct tree_edge *edge = MEM_APPEND(package->edges, package->edge_count);
@@ -116,6 +124,13 @@ void manifest_add_edges(struct tree_package *package, const json_t *manifest)
                 edge->kind = TREE_EDGE_PEER_OPTIONAL;
         }
     }
+    /* A package that loads another if it is there often names it here alone. */
+    const char *name;
+    json_object_foreach (own ? NULL : peers, name, meta)
+        if (json_is_true(json_object_get(meta, "optional")) && spec_is_name(name) &&
+            !is_declared_before(manifest, COUNT_OF(groups), own, name))
+            *MEM_APPEND(package->edges, package->edge_count) = (struct tree_edge){
+                .name = str_copy(name), .spec = str_copy("*"), .kind = TREE_EDGE_PEER_OPTIONAL};
 }
 
 void manifest_free_edges(struct tree_package *package)
@@ -123,8 +138,11 @@ void manifest_free_edges(struct tree_package *package)
     for (size_t i = 0; i < package->edge_count; i++) {
         free(package->edges[i].name);
         free(package->edges[i].spec);
+        free(package->edges[i].locked);
     }
-    free(package->edges);
+    free(TAKE(package->edges));
+    free(TAKE(package->bad_name));
+    package->edge_count = 0;
 }
 
 /* As npm does, this keeps the last component of the name, and roots the target in the package. */
@@ -153,6 +171,16 @@ void manifest_add_bins(struct tree_package *package, const json_t *manifest)
     size_t index;
     json_array_foreach (bins, index, target)
         add_bin(package, json_string_value(target), json_string_value(target));
+}
+
+void manifest_free_bins(struct tree_package *package)
+{
+    for (size_t i = 0; i < package->bin_count; i++) {
+        free(package->bins[i].name);
+        free(package->bins[i].target);
+    }
+    free(TAKE(package->bins));
+    package->bin_count = 0;
 }
 
 static const char *command_for(const json_t *manifest, const char *event)

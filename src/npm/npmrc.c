@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "policy/sensitive.h"
+#include "govern/environment.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -62,7 +62,7 @@ static char *expanded(const char *text, bool *secret)
         const char *found = getenv(name);
         if (!found && !optional)
             return NULL;
-        *secret |= sensitive_env(name);
+        *secret |= found && !str_equal(name, "HOME") && !environment_keeps(name, found);
         buffer_addf(&value, "%.*s%s", (int)(open - text), text, found ? found : "");
         text = close + 1;
     }
@@ -70,7 +70,14 @@ static char *expanded(const char *text, bool *secret)
     return buffer_take(&value);
 }
 
-void npmrc_parse(const char *text, struct strv *settings, struct strv *derived)
+static void add_scope(const char *key, const char *url, struct npmrc *npmrc)
+{
+    auto_free char *scope = str_copy_n(key, strcspn(key, ":="));
+    if (key[0] == '@' && str_equal(key + strlen(scope), ":registry"))
+        strv_setenv(&npmrc->scopes, scope, url);
+}
+
+void npmrc_parse(const char *text, struct npmrc *npmrc)
 {
     auto_strv struct strv lines = {0};
     for (size_t length; *text; text += length + (text[length] != '\0')) {
@@ -84,26 +91,27 @@ void npmrc_parse(const char *text, struct strv *settings, struct strv *derived)
             break; /* what follows belongs to sections, which npm does not pass on */
         auto_free char *name = variable_for(key);
         auto_free char *written = unquoted(line[key_length] ? line + key_length + 1 : "true");
+        add_scope(key, written, npmrc);
         bool secret = false;
         auto_free char *value = name ? expanded(written, &secret) : NULL;
         if (!value)
             continue;
-        strv_setenv(settings, name, str_equal(value, "false") ? "" : value);
+        strv_setenv(&npmrc->settings, name, str_equal(value, "false") ? "" : value);
         if (secret)
-            strv_add_once(derived, name);
+            strv_add_once(&npmrc->derived, name);
     }
 }
 
-static void read_file(const char *dir, const char *name, struct strv *settings, struct strv *derived)
+static void read_file(const char *dir, const char *name, struct npmrc *npmrc)
 {
     auto_free char *path = path_join(dir, name);
     auto_buffer struct buffer text = {0};
     struct error ignored; /* as npm does, which passes over a file that it cannot read */
     if (file_read(AT_FDCWD, path, MOST_BYTES, &text, &ignored))
-        npmrc_parse(buffer_text(&text), settings, derived);
+        npmrc_parse(buffer_text(&text), npmrc);
 }
 
-void npmrc_read(const char *root, const char *home, struct strv *settings, struct strv *derived)
+void npmrc_read(const char *root, const char *home, struct npmrc *npmrc)
 {
     auto_strv struct strv given = {0};
     for (char **entry = environ; *entry; entry++) {
@@ -113,14 +121,22 @@ void npmrc_read(const char *root, const char *home, struct strv *settings, struc
         const char *start = *entry + strlen(PREFIX);
         auto_free char *key = str_copy_n(start, (size_t)(value - start));
         auto_free char *name = variable_for(key);
+        add_scope(key, value + 1, npmrc);
         if (name)
             strv_setenv(&given, name, value + 1);
     }
     const char *user_file = strv_getenv(&given, PREFIX "userconfig");
-    read_file(home, user_file ? user_file : ".npmrc", settings, derived);
-    read_file(root, ".npmrc", settings, derived);
+    read_file(home, user_file ? user_file : ".npmrc", npmrc);
+    read_file(root, ".npmrc", npmrc);
     strv_foreach (entry, &given) {
         auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
-        strv_setenv(settings, name, strv_getenv(&given, name));
+        strv_setenv(&npmrc->settings, name, strv_getenv(&given, name));
     }
+}
+
+void npmrc_free(struct npmrc *npmrc)
+{
+    strv_free(&npmrc->settings);
+    strv_free(&npmrc->derived);
+    strv_free(&npmrc->scopes);
 }

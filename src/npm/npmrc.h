@@ -3,11 +3,21 @@
 
 #include "base/strv.h"
 
-/*
- * Adds npm_config_NAME=VALUE for the user's .npmrc, the project's and the environment; the later wins. Left
- * out: credentials that npm itself hides, lists, and values that refer to a variable that is not set.
- * `derived` gets the names whose value took in a variable that looks like a credential.
- */
-void npmrc_read(const char *root, const char *home, struct strv *settings, struct strv *derived);
+/* {0} is empty. */
+struct npmrc {
+    /*
+     * npm_config_NAME=VALUE. Left out: credentials that npm itself hides, lists, and values that refer to a
+     * variable that is not set.
+     */
+    struct strv settings;
+    struct strv derived; /* the names of those whose value took in a variable that a script would not see */
+    struct strv scopes;  /* @SCOPE=URL, for each that has a registry of its own */
+};
+
+#define auto_npmrc AUTO(npmrc_free)
+
+/* Adds the user's .npmrc, the project's and the environment; the later wins. */
+void npmrc_read(const char *root, const char *home, struct npmrc *npmrc);
 /* Adds what the text of one .npmrc sets. */
-void npmrc_parse(const char *text, struct strv *settings, struct strv *derived);
+void npmrc_parse(const char *text, struct npmrc *npmrc);
+void npmrc_free(struct npmrc *npmrc);

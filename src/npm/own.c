@@ -97,7 +97,7 @@ static void make_environment(const struct script_site *site, const struct tree_p
                              const char *dir, struct strv *env)
 {
     process_environment(env);
-    strv_foreach (entry, &site->settings) {
+    strv_foreach (entry, &site->npmrc.settings) {
         auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
         strv_setenv(env, name, entry + strlen(name) + 1);
     }
@@ -108,7 +108,7 @@ static void make_environment(const struct script_site *site, const struct tree_p
 
 static char *find_shell(const struct script_site *site)
 {
-    const char *chosen = strv_getenv(&site->settings, "npm_config_script_shell");
+    const char *chosen = strv_getenv(&site->npmrc.settings, "npm_config_script_shell");
     if (!chosen || !*chosen)
         return str_copy("/bin/sh");
     char *found = strchr(chosen, '/') ? NULL : process_find(chosen, getenv("PATH"));

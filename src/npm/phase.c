@@ -162,6 +162,7 @@ static struct job *take_ready(struct schedule *schedule)
 static bool start(struct schedule *schedule, struct workers *workers, struct error *err)
 {
     struct job *job = take_ready(schedule);
+    job_describe_links(job);
     if (!workers_start(workers, job_work, job, err))
         return false;
     job->status = JOB_RUNNING;

@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/str.h"
 #include "npm/fetch.h"
+#include "npm/local_specs.h"
 #include "npm/manager.h"
 #include "npm/manifest.h"
 #include "npm/spec.h"
@@ -122,7 +123,7 @@ static json_t *needs_of(const char *source, struct error *err)
     for (size_t i = 0; i < repository.edge_count; i++) {
         const struct tree_edge *edge = &repository.edges[i];
         const enum source_kind kind = spec_kind(edge->spec);
-        if (edge->kind != TREE_EDGE_PEER_OPTIONAL && !strcasestr(edge->spec, "file:") &&
+        if (edge->kind != TREE_EDGE_PEER_OPTIONAL && !spec_is_local(edge->spec) &&
             (kind == SOURCE_REGISTRY || kind == SOURCE_TARBALL || kind == SOURCE_GIT))
             json_object_set_new(json_object_get(needs, edge->kind == TREE_EDGE_OPTIONAL
                                                            ? "optionalDependencies"
@@ -152,11 +153,16 @@ static bool fetch_needs(const struct project *project, const char *dir, const ch
     auto_strv struct strv none = {0}, flags = {0};
     strv_split(&flags, "--no-audit --no-fund --loglevel=silent --legacy-peer-deps", ' ');
     strv_addf(&flags, "--prefix=%s", clean.root);
-    struct timespec began;
+    auto_buffer struct buffer log = {0};
+    const struct process_relay unshown = {.take = process_keep, .context = &log};
+    const struct fetch_request request = {.specs = &none, .flags = &flags, .output = &unshown};
+    struct tree_options options = {.mode = TREE_ON_DISK};
+    auto_tree struct tree tree = {0};
     return dir_make_all(clean.root, 0700, err) && json_write(manifest, needs, 0, FILE_UNSYNCED, err) &&
            copy_unless(project->root, clean.root, ".npmrc", (const char *const[]){NULL}, err) &&
            copy_unless(source, clean.root, "package-lock.json", paths, err) &&
-           fetch_run(&clean, &(struct fetch_request){false, &none, &flags}, &began, err) &&
+           fetch_run(&clean, &request, &options.fetch_began, err) &&
+           tree_read(&clean, &options, &tree, err) && local_specs_enforce(&tree, err) &&
            dir_remove(AT_FDCWD, modules, err) &&
            (rename(fetched, modules) == 0 || errno == ENOENT || error_errno(err, "move %s", fetched)) &&
            dir_remove(AT_FDCWD, clean.root, err);

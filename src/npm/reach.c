@@ -1,9 +1,9 @@
 #include "npm/reach.h"
 
 #include "base/dir.h"
-#include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "npm/package_reads.h"
 #include "npm/repository.h"
 #include "policy/policy.h"
 #include "policy/sensitive.h"
@@ -97,47 +97,36 @@ static void carve_project(const struct reach *reach, const char *dir, bool writa
     }
 }
 
-/* Node looks in every node_modules above a file, and for the nearest package.json. */
-static void grant_lookup(const struct reach *reach)
+static bool leads_to_dependency(const void *context, const struct tree_package *from,
+                                const struct tree_edge *edge)
 {
-    const struct project *project = reach->site->project;
-    add_rule(reach, JAIL_READ, project->root, "node_modules");
-    add_rule(reach, JAIL_READ, project->root, "package.json");
-    strv_foreach (workspace, &reach->site->workspaces) {
-        if (path_below(reach->dir, workspace) || str_equal(workspace, project->member)) {
-            add_rule(reach, JAIL_READ, workspace, "node_modules");
-            add_rule(reach, JAIL_READ, workspace, "package.json");
-        }
-    }
-    auto_free char *above = str_copy(project->root);
-    for (char *slash; (slash = strrchr(above, '/'));) {
-        *slash = '\0';
-        strv_addf(&reach->call->plan.quiet, "%s/package.json", above);
-    }
+    (void)context, (void)from;
+    return tree_is_dependency(edge->to);
 }
 
 /* A linked dependency lies outside node_modules, so each one that the package may load needs a rule. */
 static void grant_links(const struct reach *reach, const struct tree_package *package)
 {
     const struct tree *tree = reach->site->tree;
-    auto_free bool *seen = mem_alloc(tree->count, sizeof *seen);
-    auto_free size_t *found = mem_alloc(tree->count, sizeof *found);
-    size_t count = 0;
-    for (size_t done = 0; package; package = done < count ? &tree->packages[found[done++]] : NULL) {
-        for (size_t i = 0; i < package->edge_count; i++) {
-            const struct tree_package *needed = package->edges[i].to;
-            if (!needed || !tree_is_dependency(needed) || seen[needed - tree->packages])
-                continue;
-            seen[needed - tree->packages] = true;
-            found[count++] = (size_t)(needed - tree->packages);
-            auto_free char *dir = needed->role == TREE_LINKED ? tree_path(tree, needed) : NULL;
-            if (dir && !path_below(tree->root, dir) && !path_below(reach->site->places->home, dir)) {
-                add_rule(reach, JAIL_READ, dir, "");
-                add_rule(reach, JAIL_HIDE, dir, ".git");
-                carve_project(reach, dir, false);
-            }
+    auto_free bool *needed = tree_closure(tree, package, leads_to_dependency, NULL);
+    tree_foreach (linked, tree) {
+        if (linked == package || linked->role != TREE_LINKED || !needed[linked - tree->packages] ||
+            tree_installed_at(tree, linked->location))
+            continue;
+        auto_free char *dir = tree_path(tree, linked);
+        if (!path_below(tree->root, dir) && !path_below(reach->site->places->home, dir)) {
+            add_rule(reach, JAIL_READ, dir, "");
+            add_rule(reach, JAIL_HIDE, dir, ".git");
+            carve_project(reach, dir, false);
         }
     }
+}
+
+static bool is_installed(const void *packages, const char *path)
+{
+    const struct tree *tree = packages;
+    const char *location = path_below(path, tree->root);
+    return location && tree_installed_at(tree, location);
 }
 
 static bool grant_own(const struct reach *reach, const struct tree_package *package, struct error *err)
@@ -252,21 +241,31 @@ static void grant_scopes(const struct reach *reach)
         show_home(reach);
 }
 
-/* A link in node_modules may be a package's own work: a grant does not follow one out of there. */
-static bool check_links(const struct reach *reach, const char *path, struct error *err)
+/*
+ * A link in a package is that package's own work, and one among them may be: a grant follows neither out of
+ * there. Nor does it follow one into a package from outside, as a script with that grant could have left it.
+ */
+static bool check_links(const struct reach *reach, const char *path, bool write, struct error *err)
 {
-    const char *rest = path_below(path, reach->site->project->root);
+    const struct tree *tree = reach->site->tree;
+    const char *rest = path_below(path, tree->root);
+    auto_free char *real = rest ? path_resolve(path, err) : NULL;
     const char *modules = rest ? strstr(rest - 1, "/node_modules/") : NULL;
+    if (!real)
+        return !modules || error_as(err, ERROR_REFUSED);
     if (!modules)
-        return true;
+        return !write || !is_installed(tree, real) ||
+               error_refuse(err, "the granted path %s leads into a package, to %s", rest, real);
     auto_free char *within = str_copy_n(path, (size_t)(modules - path) + strlen("/node_modules"));
     auto_free char *real_within = path_resolve(within, err);
-    auto_free char *real = real_within ? path_resolve(path, err) : NULL;
-    if (!real)
+    if (!real_within)
         return error_as(err, ERROR_REFUSED);
     if (!path_below(real, real_within))
         return error_refuse(err, "the granted path %s leads out of node_modules, to %s", rest, real);
-    return true;
+    const struct tree_package *package = tree_installed_at(tree, rest);
+    auto_free char *dir = package ? tree_path(tree, package) : NULL;
+    return !dir || path_below(real, dir) ||
+           error_refuse(err, "the granted path %s leads out of its package, to %s", rest, real);
 }
 
 static enum stage_kind kind_of(const struct reach *reach, const char *path)
@@ -284,7 +283,7 @@ static bool grant_paths(struct reach *reach, const struct strv *paths, bool writ
         auto_free char *path = anchor_expand(reach->anchors, granted);
         if (!path)
             continue;
-        if (!check_links(reach, path, err))
+        if (!check_links(reach, path, write, err))
             return false;
         reach->git |= git && path_below(path, git);
         reach->git_config |= git && path_below(config, path);
@@ -333,10 +332,12 @@ bool reach_grant(const struct script_site *site, const struct tree_package *pack
         strv_addf(&caches, "%s%s", anchor_prefix(ANCHOR_HOME), cache);
 
     call->stage.project = str_copy(site->project->root);
+    call->stage.is_installed = is_installed;
+    call->stage.packages = site->tree;
     if (!grant_own(&reach, package, err))
         return false;
-    grant_lookup(&reach);
-    if (site->has_links)
+    package_reads_grant(site, package, permit, call);
+    if (site->has_links && !package_reads_are_narrow(permit))
         grant_links(&reach, package);
     grant_scopes(&reach);
     if (!grant_paths(&reach, &permit->write_paths, true, err) || !grant_paths(&reach, &caches, true, err) ||

@@ -107,8 +107,7 @@ bool bun_check(const struct project *project, bool frozen, struct error *err)
 
 bool bun_read(struct reading *reading, struct error *err)
 {
-    static const struct follow_rules rules = {
-        .store = ".bun", .lookup = lookup, .describe = describe, .group = group};
+    static const struct follow_rules rules = {.lookup = lookup, .describe = describe, .group = group};
     if (!check_text(reading->project, err))
         return false;
     if (reading->on_disk && faccessat(reading->root, "node_modules", F_OK, 0) < 0)

@@ -112,7 +112,8 @@ static bool add_installed(struct lock *lock, const char *location, const json_t 
         faccessat(dir, "binding.gyp", F_OK, 0) < 0)
         return true;
     auto_json json_t *manifest = reading_manifest(reading, location, err);
-    if (!manifest && lock->is_plan && !package->has_scripts && err->code == ENOENT)
+    if (!manifest && err->code == ENOENT &&
+        ((lock->is_plan && !package->has_scripts) || reading_is_planted(reading, package)))
         return true;
     if (!manifest) {
         err->code = 0;

@@ -4,6 +4,7 @@
 #include "npm/manager.h"
 #include "npm/npmrc.h"
 #include "npm/readers.h"
+#include "npm/spec.h"
 #include "npm/yaml.h"
 
 #include <string.h>
@@ -80,6 +81,18 @@ static json_t *group(const json_t *lock, const char *key, const char *field)
     return json_object_get(bare ? member(lock, "packages", bare) : member(lock, "snapshots", key), field);
 }
 
+/* A reference has the package's peers after it, and for an alias its name before it. */
+static char *spec_of(const json_t *lock, const char *name, const char *reference)
+{
+    const bool aliased = member(lock, "snapshots", reference) != NULL;
+    auto_free char *key = aliased ? str_copy(reference) : str_format("%s@%s", name, reference);
+    auto_free char *bare = member(lock, "snapshots", key) ? bare_key(lock, key) : str_copy(key);
+    const char *rest;
+    free(spec_split(bare, &rest));
+    return aliased && spec_kind(rest) == SOURCE_REGISTRY ? str_format("npm:%s", bare)
+                                                         : str_format("%s", rest);
+}
+
 static bool check_linker(const char *root, const char *file, const json_t *settings, struct error *err)
 {
     const char *store = json_text(settings, "virtualStoreDir");
@@ -99,14 +112,14 @@ static bool check_linker(const char *root, const char *file, const json_t *setti
 /* Settings with which pnpm leaves no node_modules/.pnpm/lock.yaml for the whole project. */
 static bool check_one_tree(const struct project *project, const json_t *settings, struct error *err)
 {
-    auto_strv struct strv npmrc = {0}, derived = {0};
+    auto_npmrc struct npmrc npmrc = {0};
     const char *home = getenv("HOME");
-    npmrc_read(project->root, home ? home : project->root, &npmrc, &derived);
+    npmrc_read(project->root, home ? home : project->root, &npmrc);
     const json_t *shared = json_object_get(settings, "sharedWorkspaceLockfile");
-    const char *shared_text = strv_getenv(&npmrc, "npm_config_shared_workspace_lockfile"),
+    const char *shared_text = strv_getenv(&npmrc.settings, "npm_config_shared_workspace_lockfile"),
                *modules = json_text(settings, "modulesDir");
     if (!modules)
-        modules = strv_getenv(&npmrc, "npm_config_modules_dir");
+        modules = strv_getenv(&npmrc.settings, "npm_config_modules_dir");
     if (modules && !str_equal(path_name(modules), "node_modules"))
         return error_input(
             err,
@@ -150,7 +163,7 @@ static json_t *read_lock(const struct reading *reading, const char *name, struct
 bool pnpm_read(struct reading *reading, struct error *err)
 {
     static const struct follow_rules rules = {
-        .store = ".pnpm", .lookup = lookup, .describe = describe, .group = group};
+        .lookup = lookup, .describe = describe, .group = group, .spec_of = spec_of};
     const char *root = reading->tree->root;
     auto_json json_t *modules =
         reading->on_disk ? yaml_read_settings(root, MODULES_FILE, err) : json_object();

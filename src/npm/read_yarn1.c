@@ -10,26 +10,53 @@
 #define LOCKFILE "yarn.lock"
 #define INTEGRITY_FILE "node_modules/.yarn-integrity"
 
-/*
- * Yarn 1 keeps no map, and unpacks a tarball's own node_modules with the rest. It nests a package only below
- * another version of it, so one that is nested with no such need is not its work.
- */
-static bool may_be_shipped(const struct follow_step *step)
+/* What Node would find by the same name, were it not for the nested package that the step leads to. */
+static const struct tree_package *outer_of(const struct follow_step *step)
 {
-    const struct tree_package *nested = step->edge->to, *holder = step->holder;
-    auto_free char *above = path_parent(holder->location);
-    const struct tree_package *outer = reading_resolve(step->reading, above, nested->alias);
-    return step->holder_bundles || !outer ||
-           (str_equal(outer->identity.version, nested->identity.version) &&
-            str_equal(outer->identity.name, nested->identity.name));
+    auto_free char *above = path_parent(step->holder->location);
+    return reading_resolve(step->reading, above, step->edge->to->alias);
+}
+
+/*
+ * Yarn 1 keeps no map, and unpacks a tarball's own node_modules with the rest. It nests only what an entry
+ * asks for, and not below the very same release.
+ */
+static bool is_shipped(const struct follow_step *step, const char *pattern)
+{
+    const struct identity *nested = &step->edge->to->identity;
+    const struct tree_package *outer = outer_of(step);
+    const char *version = json_text(json_object_get(step->lock, pattern), "version") ?: nested->version;
+    return (step->from_key && !step->edge->locked) || (outer && str_equal(outer->identity.version, version) &&
+                                                       str_equal(outer->identity.name, nested->name));
+}
+
+/* Yarn hoists before it leaves out devDependencies, so the release that has the outer place may be absent. */
+static bool has_rival(const struct follow_step *step)
+{
+    const char *pattern, *spec;
+    const json_t *entry;
+    json_object_foreach (step->lock, pattern, entry) {
+        auto_free char *name = spec_split(pattern, &spec);
+        if (str_equal(name, step->edge->name) &&
+            !str_equal(json_text(entry, "version"), step->edge->to->identity.version))
+            return true;
+    }
+    return false;
+}
+
+static const char *doubt(const struct follow_step *step)
+{
+    return step->holder && (step->holder_bundles || (!outer_of(step) && !has_rival(step)))
+               ? "it may have come in the tarball of the package that holds it"
+               : NULL;
 }
 
 static char *lookup(const struct follow_step *step)
 {
     const struct tree_edge *edge = step->edge;
-    if (step->holder && may_be_shipped(step))
+    auto_free char *pattern = str_format("%s@%s", edge->name, edge->locked ?: edge->spec);
+    if (step->holder && !spec_is_local(edge->locked) && is_shipped(step, pattern))
         return NULL;
-    auto_free char *pattern = str_format("%s@%s", edge->name, edge->spec);
     if (json_object_get(step->lock, pattern))
         return TAKE(pattern);
     /* Yarn writes a path as it is from the root. */
@@ -115,14 +142,73 @@ bool yarn1_check(const struct project *project, bool frozen, struct error *err)
     return lock || err->code == ENOENT;
 }
 
+/* How many local specs the manifests, the overrides and the entries of omitted directories have for a name.
+ */
+static size_t count_declared(const struct tree *tree, json_t *lock, const char *name)
+{
+    size_t count = 0;
+    tree_foreach (package, tree) {
+        for (size_t i = 0; i < package->edge_count; i++) {
+            const struct tree_edge *edge = &package->edges[i];
+            count +=
+                str_equal(edge->name, name) && (spec_is_local(edge->spec) || spec_is_local(edge->locked));
+        }
+    }
+    for (size_t i = 0; i < tree->overrides.count; i++)
+        count +=
+            override_names(&tree->overrides.items[i], name) && spec_is_local(tree->overrides.items[i].spec);
+    const char *key, *spec;
+    const json_t *entry;
+    json_object_foreach (lock, key, entry) {
+        free(spec_split(key, &spec));
+        if (spec_is_local(spec) && !spec_is_archive(spec))
+            count += spec_is_local(json_text(group(lock, key, "dependencies"), name)) ||
+                     spec_is_local(json_text(group(lock, key, "optionalDependencies"), name));
+    }
+    return count;
+}
+
+/*
+ * Yarn 1 installs what the registry says that a package needs, and locks what its tarball says. Where the two
+ * differ, only its list of all patterns shows that a path was asked for.
+ */
+static void find_undeclared(struct tree *tree, json_t *lock)
+{
+    struct error unreadable; /* Yarn then lays the tree out anew */
+    auto_free char *path = path_join(tree->root, INTEGRITY_FILE);
+    auto_json json_t *integrity = json_read(path, 0, &unreadable);
+    auto_strv struct strv names = {0};
+    const char *pattern, *spec;
+    const json_t *value;
+    json_object_foreach (json_object_get(integrity, "lockfileEntries"), pattern, value) {
+        auto_free char *name = spec_split(pattern, &spec);
+        if (!spec_is_local(spec))
+            continue;
+        size_t earlier = 0;
+        strv_foreach (other, &names)
+            earlier += str_equal(other, name);
+        if (earlier >= count_declared(tree, lock, name))
+            strv_add(&tree->undeclared, pattern);
+        strv_take(&names, TAKE(name));
+    }
+}
+
 bool yarn1_read(struct reading *reading, struct error *err)
 {
-    static const struct follow_rules rules = {
-        .keyless = true, .lookup = lookup, .describe = describe, .group = group, .omits_peers = true};
+    static const struct follow_rules rules = {.keyless = true,
+                                              .lookup = lookup,
+                                              .doubt = doubt,
+                                              .describe = describe,
+                                              .group = group,
+                                              .omits_peers = true};
     if (reading->on_disk && faccessat(reading->root, INTEGRITY_FILE, F_OK, 0) < 0)
         return reading_missing(reading, INTEGRITY_FILE, err);
     auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, lockfile_parse_yarn1, err);
-    return lock && follow_read(reading, &rules, lock, lock, err);
+    if (!lock || !follow_read(reading, &rules, lock, lock, err))
+        return false;
+    if (reading->on_disk)
+        find_undeclared(reading->tree, lock);
+    return true;
 }
 
 /*

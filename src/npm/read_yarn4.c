@@ -14,18 +14,6 @@
 /* The lock that `follow` is given: {"entries": by locator, "descriptors": to locators, "places": to
  * locators}. */
 
-static char *percent_decoded(const char *text, size_t length)
-{
-    char *decoded = str_copy_n(text, length), *out = decoded;
-    for (const char *in = decoded; *in; out++) {
-        const bool escape = in[0] == '%' && strspn(in + 1, "0123456789ABCDEFabcdef") >= 2;
-        *out = (char)(escape ? strtol((char[]){in[1], in[2], '\0'}, NULL, 16) : *in);
-        in += escape ? 3 : 1;
-    }
-    *out = '\0';
-    return decoded;
-}
-
 static char *lookup(const struct follow_step *step)
 {
     const struct tree_edge *edge = step->edge;
@@ -45,7 +33,7 @@ static char *unpatched(const char *locator)
     const char *owner = file ? strstr(file, "locator=") : NULL;
     if (!file || (owner && !strstr(owner, "%40workspace%3A")) || (owner && strstr(owner, "%3A%3A")))
         return str_copy(locator);
-    return percent_decoded(inner, (size_t)(file - inner));
+    return spec_decode(inner, (size_t)(file - inner));
 }
 
 static bool describe(const json_t *lock, const char *key, struct identity *identity)

@@ -34,45 +34,63 @@ void reading_add_link(struct reading *reading, const char *location, const char 
     link->target = str_copy(target);
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    const char *const *left = a, *const *right = b;
-    return strcmp(*left, *right);
-}
-
 bool reading_is_own(const struct reading *reading, const char *location)
 {
-    const struct strv *own = &reading->workspaces;
-    return !location[0] ||
-           (own->count && bsearch(&location, own->items, own->count, sizeof(char *), compare_texts));
+    return !location[0] || strv_has_sorted(&reading->workspaces, location);
+}
+
+/* The build that changed what is at a location, or NULL. */
+static const struct marker_build *changer_of(const struct reading *reading, const char *location)
+{
+    for (size_t i = 0; i < reading->builds.count; i++) {
+        const struct marker_build *build = &reading->builds.items[i];
+        const char *path = path_below(location, build->area);
+        if (path && strv_has_sorted(&build->paths, path))
+            return build;
+    }
+    return NULL;
+}
+
+/* If a build changed it: where what that found there is kept, or would be. Else NULL. The caller frees. */
+static char *original_of(const struct reading *reading, const char *location)
+{
+    const struct marker_build *build = changer_of(reading, location);
+    return build ? path_join(build->originals, path_below(location, build->area)) : NULL;
+}
+
+/* Where a file of a package is as the manager unpacked it. The caller frees. */
+static char *unpacked_path(const struct reading *reading, const char *location, const char *name)
+{
+    auto_free char *file = location[0] ? path_join(location, name) : str_copy(name);
+    return original_of(reading, file) ?: path_join(reading->tree->root, file);
 }
 
 json_t *reading_manifest(const struct reading *reading, const char *location, struct error *err)
 {
-    auto_free char *path = str_format("%s/%s/package.json", reading->tree->root, location);
+    auto_free char *path = unpacked_path(reading, location, "package.json");
     return manifest_read_leniently(path, err);
 }
 
-/* Only the birth time tells: a script's own writes renew the others. */
-static bool is_fresh(const struct reading *reading, const char *location)
+/* Only the birth time tells: a script's own writes renew the others. `unknown` is for where none is kept. */
+static bool is_made_after(const struct reading *reading, const char *location, const struct timespec *time,
+                          bool unknown)
 {
-    const struct timespec *began = &reading->fetch_began;
     struct statx status;
-    if (!began->tv_sec || statx(reading->root, location, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &status) < 0 ||
+    if (statx(reading->root, location, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &status) < 0 ||
         !(status.stx_mask & STATX_BTIME))
-        return false;
-    return status.stx_btime.tv_sec > began->tv_sec ||
-           (status.stx_btime.tv_sec == began->tv_sec && status.stx_btime.tv_nsec > began->tv_nsec);
+        return unknown;
+    return status.stx_btime.tv_sec > time->tv_sec ||
+           (status.stx_btime.tv_sec == time->tv_sec && status.stx_btime.tv_nsec > time->tv_nsec);
 }
 
 void reading_take_scripts(const struct reading *reading, struct tree_package *package, json_t *manifest)
 {
-    auto_free char *gyp = str_format("./%s/binding.gyp", package->location);
-    manifest_add_scripts(package, manifest, faccessat(reading->root, gyp, F_OK, 0) == 0);
+    auto_free char *gyp = unpacked_path(reading, package->location, "binding.gyp");
+    manifest_add_scripts(package, manifest, access(gyp, F_OK) == 0);
     if (package->has_scripts || package->needs_prepare || !tree_is_dependency(package))
         package->manifest = json_incref(manifest);
-    package->fresh =
-        package->manifest && package->role == TREE_INSTALLED && is_fresh(reading, package->location);
+    package->fresh = package->manifest && package->role == TREE_INSTALLED && reading->fetch_began.tv_sec &&
+                     is_made_after(reading, package->location, &reading->fetch_began, false);
 }
 
 bool reading_add_directory(struct reading *reading, const char *location, enum tree_role role,
@@ -150,7 +168,10 @@ void reading_connect(struct reading *reading)
         for (struct tree_edge *edge = package->edges; edge && edge < package->edges + package->edge_count;
              edge++) {
             edge->to = reading_resolve(reading, package->location, edge->name);
-            if (edge->to && !tree_is_dependency(package))
+            /* Where the project leaves a peer's place empty, any package can have an alias put there. */
+            if (edge->to && !tree_is_dependency(package) &&
+                (!tree_edge_is_peer(edge) || spec_kind(edge->spec) != SOURCE_REGISTRY ||
+                 str_equal(edge->name, edge->to->identity.name)))
                 edge->to->direct = true;
         }
     }
@@ -161,6 +182,52 @@ void reading_doubt(struct tree_package *package, const char *why)
     package->identity.kind = SOURCE_UNKNOWN;
     if (!package->doubt)
         package->doubt = why;
+}
+
+void reading_drop_scripts(struct tree_package *package)
+{
+    for (size_t i = 0; i < TREE_EVENTS; i++)
+        free(TAKE(package->scripts[i]));
+    json_decref(TAKE(package->manifest));
+    package->has_scripts = package->needs_prepare = package->fresh = false;
+}
+
+void reading_disown(struct tree_package *package)
+{
+    reading_drop_scripts(package);
+    manifest_free_edges(package);
+    manifest_free_bins(package);
+    package->identity.kind = SOURCE_UNKNOWN;
+    package->stray = true;
+}
+
+/* A directory that a build only changed was there before it. */
+bool reading_is_planted(const struct reading *reading, const struct tree_package *package)
+{
+    auto_free char *original =
+        package->role == TREE_INSTALLED ? original_of(reading, package->location) : NULL;
+    struct stat status;
+    return original && (lstat(original, &status) < 0 || !S_ISDIR(status.st_mode));
+}
+
+void reading_disown_planted(struct reading *reading)
+{
+    const struct tree *tree = reading->tree;
+    tree_foreach (package, tree) {
+        if (!reading_is_planted(reading, package))
+            continue;
+        /* Outside a store, the manager may since have put a package of its own in that place. */
+        const struct timespec *sealed = &changer_of(reading, package->location)->sealed;
+        if (package->identity.checksum && !str_starts(package->location, "node_modules/.") &&
+            is_made_after(reading, package->location, sealed, true))
+            reading_doubt(package, "another package's script left a directory in its place");
+        else
+            reading_disown(package);
+    }
+    tree_foreach (package, tree)
+        for (size_t i = 0; i < package->edge_count; i++)
+            if (package->edges[i].to && package->edges[i].to->stray)
+                package->edges[i].to = NULL;
 }
 
 bool reading_missing(const struct reading *reading, const char *file, struct error *err)
@@ -211,5 +278,6 @@ void reading_free(struct reading *reading)
     }
     free(reading->links);
     strv_free(&reading->workspaces);
+    marker_builds_free(&reading->builds);
     fd_close(&reading->root);
 }

@@ -3,6 +3,7 @@
 
 #include "npm/lockfiles.h"
 #include "npm/tree.h"
+#include "stage/marker.h"
 
 struct reading_link {
     char *location, *target;
@@ -14,8 +15,9 @@ struct reading {
     struct tree *tree;
     bool on_disk; /* else from the lockfile alone */
     struct timespec fetch_began;
-    int root;               /* the project's directory */
-    struct strv workspaces; /* their locations */
+    int root;                    /* the project's directory */
+    struct strv workspaces;      /* their locations */
+    struct marker_builds builds; /* what scripts have changed since the manager unpacked it */
     struct reading_link *links;
     size_t link_count;
 };
@@ -26,7 +28,8 @@ struct tree_package *reading_add(struct reading *reading, const char *location, 
 void reading_add_link(struct reading *reading, const char *location, const char *target);
 /* Whether it is the root or a workspace. */
 bool reading_is_own(const struct reading *reading, const char *location);
-/* A package's package.json. err->code is ENOENT if it has none. */
+/* A package's package.json as it was unpacked, whatever its scripts did to it. err->code is ENOENT if it has
+ * none. */
 json_t *reading_manifest(const struct reading *reading, const char *location, struct error *err);
 /* Takes a package's scripts from its package.json, and keeps that if they need it. Set the kind of a git
  * source first. */
@@ -41,6 +44,13 @@ void reading_connect(struct reading *reading);
 struct tree_package *reading_resolve(const struct reading *reading, const char *from, const char *name);
 /* Takes away a package's standing as the registry's own. `why` is a constant. */
 void reading_doubt(struct tree_package *package, const char *why);
+void reading_drop_scripts(struct tree_package *package);
+/* Makes it a stray. Edges that lead to it are cut by reading_disown_planted. */
+void reading_disown(struct tree_package *package);
+/* Whether a build made its directory. */
+bool reading_is_planted(const struct reading *reading, const struct tree_package *package);
+/* Last of all: what a script left where a package would be is none. */
+void reading_disown_planted(struct reading *reading);
 /* ERROR_INPUT with the code ENOENT: there is no such file of the manager's, and so no tree. */
 bool reading_missing(const struct reading *reading, const char *file, struct error *err);
 /* Parses a file of the manager's, by its name from the root. If there is none, as reading_missing. */

@@ -4,7 +4,7 @@
 #include "base/process.h"
 #include "base/str.h"
 #include "govern/environment.h"
-#include "npm/bins.h"
+#include "npm/bin_names.h"
 #include "npm/reach.h"
 #include "npm/script_env.h"
 #include "npm/workers.h"
@@ -37,7 +37,7 @@ static void link_bins(const struct tree *tree, const struct tree_package *packag
     auto_free char *dir = tree_path(tree, package);
     for (size_t i = 0; i < package->bin_count; i++) {
         const struct tree_bin *bin = &package->bins[i];
-        if (strchr(bin->name, '=') || bins_shadows(package, bin->name) ||
+        if (strchr(bin->name, '=') || bin_names_tool(package, bin->name) ||
             strv_getenv(&call->links, bin->name))
             continue;
         auto_free char *tool = process_find(bin->name, strv_getenv(&call->env, "PATH"));
@@ -63,7 +63,7 @@ static void add_named_files(const struct script_site *site, struct call *call)
         auto_free char *headers = path_join(node_dir, "include/node");
         jail_plan_add(&call->plan, JAIL_READ, headers);
     }
-    const char *certificates = strv_getenv(&site->settings, "npm_config_cafile");
+    const char *certificates = strv_getenv(&site->npmrc.settings, "npm_config_cafile");
     if (certificates && certificates[0] == '/' && !path_is_directory(certificates)) {
         strv_setenv(&call->env, "npm_config_cafile", certificates);
         jail_plan_add(&call->plan, JAIL_READ, certificates);
@@ -81,8 +81,8 @@ static void add_environment(const struct script_site *site, const struct tree_pa
     script_env_settings(site, &permit->env, &call->env);
     strv_foreach (name, &permit->env) {
         environment_grant(call, name);
-        if (strv_getenv(&site->settings, name))
-            strv_add_once(&call->secrets, strv_getenv(&site->settings, name));
+        if (strv_getenv(&site->npmrc.settings, name))
+            strv_add_once(&call->secrets, strv_getenv(&site->npmrc.settings, name));
     }
     script_env_package(site, package, &call->env);
     add_named_files(site, call);
@@ -131,7 +131,7 @@ bool script_call(const struct script_site *site, const struct tree_package *pack
     call->plan.network.any_public_host = permit->any_public_host;
     strv_add_all(&call->plan.network.public_hosts, &permit->public_hosts);
     strv_add_all(&call->plan.network.user_hosts, &permit->user_hosts);
-    strv_foreach (setting, &site->settings)
+    strv_foreach (setting, &site->npmrc.settings)
         if (strstr(setting, "proxy="))
             strv_add(&call->plan.network.proxy_settings, setting);
     add_mirrors(site, permit, call);

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "govern/environment.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 /* A manifest is hostile, and the kernel limits an environment: what is past these is left out. */
@@ -13,12 +14,22 @@ enum {
     MOST_FIELD_DEPTH = 16,
 };
 
-/* Places that a jailed script cannot reach, and settings that are about the fetch or that load code. */
-static const char *const withheld[] = {
-    "cache",          "cafile",      "devdir",    "git",          "global_prefix", "globalconfig",
-    "ignore_scripts", "init_module", "logs_dir",  "node_options", "onload_script", "prefix",
-    "script_shell",   "shell",       "store_dir", "tmp",          "userconfig",
-};
+/* Patterns: the settings that a dependency's script sees. */
+static const char *const passed[] = {
+    /* What to build for, and with. */
+    "arch", "cpu", "libc", "os", "platform", "runtime", "target", "target_arch", "target_libc",
+    "target_platform", "abi", "napi_build_version", "arm_version", "nodedir", "tarball", "disturl",
+    "dist_url", "python", "make", "jobs", "msvs_version", "openssl_fips", "build_from_source",
+    "*_build_from_source",
+    /* Where to download from. */
+    "registry", "*_mirror", "*_binary_host", "*_binary_site", "*_binaries_url", "*_cdnurl",
+    "*_cdnbinariesurl", "*_download_host", "*_download_base_url", "*_dist_base_url", "*_custom_dir",
+    /* How npm itself is to behave. */
+    "loglevel", "color", "omit", "include", "only", "fetch_retries", "fetch_timeout", "fetch_retry_*",
+    "maxsockets"};
+
+/* Any other passes only as a switch. These are about the fetch, and would mislead a script even so. */
+static const char *const withheld[] = {"ignore_scripts", "git"};
 
 /* With any of these, the addon is for another runtime or version than the running Node. */
 static const char *const other_headers[] = {"npm_config_nodedir", "npm_config_target", "npm_config_runtime",
@@ -106,15 +117,23 @@ void script_env_event(const char *event, const char *command, struct strv *env)
     strv_setenv(env, "npm_lifecycle_script", command);
 }
 
+static bool is_passed(const char *setting, const char *value)
+{
+    if (environment_is_switch(value))
+        return !str_among(setting, withheld, COUNT_OF(withheld)) && !strstr(setting, "proxy");
+    for (size_t i = 0; i < COUNT_OF(passed); i++)
+        if (fnmatch(passed[i], setting, 0) == 0)
+            return environment_is_plain(value);
+    return false;
+}
+
 void script_env_settings(const struct script_site *site, const struct strv *granted, struct strv *env)
 {
-    strv_foreach (entry, &site->settings) {
+    strv_foreach (entry, &site->npmrc.settings) {
         auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
         const char *value = entry + strlen(name) + 1;
-        const bool harmless = environment_is_harmless(name, value) &&
-                              !strv_has(&site->secret_settings, name) &&
-                              !str_among(str_after(name, "npm_config_"), withheld, COUNT_OF(withheld));
-        if (harmless || strv_has(granted, name))
+        const bool derived = strv_has(&site->npmrc.derived, name) && !environment_is_switch(value);
+        if ((!derived && is_passed(name + strlen("npm_config_"), value)) || strv_has(granted, name))
             strv_setenv(env, name, value);
     }
 }

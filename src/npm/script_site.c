@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/str.h"
-#include "npm/npmrc.h"
+#include "npm/clutter.h"
 
 #include <string.h>
 
@@ -83,7 +83,8 @@ void script_site_open(struct script_site *site, const struct project *project, c
     }
     toolchain_find(&site->toolchain, places, project->root);
     site->user_agent = user_agent(site);
-    npmrc_read(project->root, places->home, &site->settings, &site->secret_settings);
+    npmrc_read(project->root, places->home, &site->npmrc);
+    clutter_find(tree, &site->clutter);
 }
 
 void script_site_free(struct script_site *site)
@@ -91,8 +92,8 @@ void script_site_free(struct script_site *site)
     toolchain_free(&site->toolchain);
     free(site->user_agent);
     free(site->node_abi);
-    strv_free(&site->settings);
-    strv_free(&site->secret_settings);
+    npmrc_free(&site->npmrc);
+    strv_free(&site->clutter);
     strv_free(&site->workspaces);
     *site = (struct script_site){0};
 }

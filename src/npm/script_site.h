@@ -2,6 +2,7 @@
 #pragma once
 
 #include "govern/toolchain.h"
+#include "npm/npmrc.h"
 #include "npm/tree.h"
 #include "policy/anchor.h"
 
@@ -13,9 +14,10 @@ struct script_site {
     struct toolchain toolchain;
     char *user_agent;
     char *node_abi; /* "115"; for a Node with no headers, its major version, "v20"; NULL with no Node */
-    struct strv settings, secret_settings; /* see npm/npmrc.h */
-    struct strv workspaces;                /* their directories, absolute */
-    bool has_links;                        /* some dependency is TREE_LINKED */
+    struct npmrc npmrc;
+    struct strv clutter;    /* see npm/clutter.h */
+    struct strv workspaces; /* their directories, absolute */
+    bool has_links;         /* some dependency is TREE_LINKED */
 };
 
 #define auto_script_site AUTO(script_site_free)

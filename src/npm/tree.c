@@ -1,7 +1,9 @@
 #include "npm/tree.h"
 
+#include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "npm/impostors.h"
 #include "npm/manager.h"
 #include "npm/manifest.h"
 #include "npm/reading.h"
@@ -110,7 +112,8 @@ bool tree_read(const struct project *project, const struct tree_options *options
     if (reading.on_disk && installed && !S_ISDIR(modules.st_mode))
         return error_input(err, "%s/node_modules is a link or a file. Remove it, then run: stockade install",
                            project->root);
-    if (!add_own(&reading, err))
+    if (!add_own(&reading, err) || !overrides_of_project(project, &tree->overrides, err) ||
+        (reading.on_disk && installed && !marker_list_builds(project->root, &reading.builds, err)))
         return false;
     if (!project->manager->read(&reading, err)) {
         /* A fetch may rightly leave nothing, as when it omits every dependency. */
@@ -118,8 +121,10 @@ bool tree_read(const struct project *project, const struct tree_options *options
             return false;
         reading_connect(&reading);
     }
+    reading_disown_planted(&reading);
     tree_foreach (package, tree)
         complete_identity(package, reading.on_disk);
+    impostors_mark(tree);
     return refusals_mark(project, tree, err);
 }
 
@@ -130,15 +135,12 @@ static void free_package(struct tree_package *package)
     free(package->refusal);
     identity_free(&package->identity);
     strv_free(&package->links);
+    strv_free(&package->allowed_bins);
     for (size_t i = 0; i < TREE_EVENTS; i++)
         free(package->scripts[i]);
     json_decref(package->manifest);
     manifest_free_edges(package);
-    for (size_t i = 0; i < package->bin_count; i++) {
-        free(package->bins[i].name);
-        free(package->bins[i].target);
-    }
-    free(package->bins);
+    manifest_free_bins(package);
 }
 
 void tree_free(struct tree *tree)
@@ -147,6 +149,8 @@ void tree_free(struct tree *tree)
         free_package(&tree->packages[i]);
     free(tree->packages);
     free(tree->root);
+    overrides_free(&tree->overrides);
+    strv_free(&tree->undeclared);
     strv_free(&tree->warnings);
     *tree = (struct tree){0};
 }
@@ -162,6 +166,27 @@ struct tree_package *tree_find(const struct tree *tree, const char *location)
     return tree->count
                ? bsearch(location, tree->packages, tree->count, sizeof *tree->packages, compare_location)
                : NULL;
+}
+
+const struct tree_package *tree_installed_at(const struct tree *tree, const char *location)
+{
+    auto_free char *above = str_copy(location);
+    for (char *slash = strchr(above, '\0'); slash; slash = strrchr(above, '/')) {
+        *slash = '\0';
+        const struct tree_package *package = tree_find(tree, above);
+        if (package && package->role == TREE_INSTALLED && !package->stray)
+            return package;
+    }
+    return NULL;
+}
+
+bool tree_is_top_level(const struct tree *tree, const char *location)
+{
+    const char *alias = location_alias(location);
+    const size_t length = alias ? (size_t)(alias - location) - strlen("node_modules/") : 0;
+    auto_free char *owner = str_copy_n(location, length ? length - 1 : 0);
+    const struct tree_package *package = alias ? tree_find(tree, owner) : NULL;
+    return package && !tree_is_dependency(package);
 }
 
 char *tree_path(const struct tree *tree, const struct tree_package *package)
@@ -187,14 +212,35 @@ const struct tree_package *tree_holder(const struct tree *tree, const struct tre
     return holder && holder->role == TREE_INSTALLED ? holder : NULL;
 }
 
-char *tree_private_dir(const struct tree_package *package)
+char *tree_store_entry(const char *location)
 {
-    /* node_modules/.STORE/ENTRY/node_modules/NAME */
-    const char *store =
-        package->role == TREE_INSTALLED ? str_after(package->location, "node_modules/.") : NULL;
+    const char *store = str_after(location, "node_modules/.");
     const char *entry = store ? strchr(store, '/') : NULL;
     const char *end = entry ? strchr(entry + 1, '/') : NULL;
-    if (!end || str_after(end, "/node_modules/") != location_alias(package->location))
-        return NULL;
-    return str_copy_n(package->location, (size_t)(end - package->location));
+    return end && str_starts(end, "/node_modules/") ? str_copy_n(location, (size_t)(end - location)) : NULL;
+}
+
+char *tree_private_dir(const struct tree_package *package)
+{
+    auto_free char *entry = package->role == TREE_INSTALLED ? tree_store_entry(package->location) : NULL;
+    const char *name = entry ? package->location + strlen(entry) + strlen("/node_modules/") : NULL;
+    return name && name == location_alias(package->location) ? TAKE(entry) : NULL;
+}
+
+bool *tree_closure(const struct tree *tree, const struct tree_package *package, tree_edge_filter *follows,
+                   const void *context)
+{
+    bool *reached = mem_alloc(tree->count, sizeof *reached);
+    auto_free size_t *stack = mem_alloc(tree->count, sizeof *stack);
+    size_t depth = 0;
+    reached[stack[depth++] = (size_t)(package - tree->packages)] = true;
+    while (depth) {
+        const struct tree_package *from = &tree->packages[stack[--depth]];
+        for (size_t i = 0; i < from->edge_count; i++) {
+            const struct tree_edge *edge = &from->edges[i];
+            if (edge->to && !reached[edge->to - tree->packages] && follows(context, from, edge))
+                reached[stack[depth++] = (size_t)(edge->to - tree->packages)] = true;
+        }
+    }
+    return reached;
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "npm/project.h"
+#include "npm/overrides.h"
 #include "policy/identity.h"
 
 #include <time.h>
@@ -34,8 +34,9 @@ enum tree_edge_kind {
 };
 
 struct tree_edge {
-    char *name; /* as `require` would ask for it */
-    char *spec; /* as declared, before overrides */
+    char *name;   /* as `require` would ask for it */
+    char *spec;   /* as declared, before overrides */
+    char *locked; /* as the lockfile has it, where that keeps it apart from what the edge leads to; or NULL */
     enum tree_edge_kind kind;
     struct tree_package *to; /* past any link; NULL if nothing is installed for it */
 };
@@ -52,7 +53,8 @@ struct tree_package {
     struct identity identity;
     /* Why a package that was asked of the registry does not count as the registry's own, or NULL. */
     const char *doubt;
-    char *refusal; /* which of the project's allow-lists keeps it unbuilt, and the remedy; or NULL */
+    char *refusal;  /* which of the project's allow-lists keeps it unbuilt, and the remedy; or NULL */
+    char *bad_name; /* a name among its dependencies that is no package's, but a path; or NULL */
     enum tree_role role;
     struct strv links; /* the locations of the symbolic links that stand for it */
 
@@ -60,7 +62,9 @@ struct tree_package {
     bool direct;                            /* the root or a workspace depends on it */
     bool has_scripts;   /* in TREE_LOCKED mode the lockfile's word, and `scripts` stays empty */
     bool needs_prepare; /* a git dependency with a `prepare` script, see prepare.h */
-    bool fresh;         /* it has scripts and the fetch unpacked it, so none has run. False means unknown */
+    bool
+        stray; /* a directory that is no package: it has no scripts, bins or edges, and no edge leads to it */
+    bool fresh; /* it has scripts and the fetch unpacked it, so none has run. False means unknown */
 
     char *scripts[TREE_EVENTS]; /* what the manager would run, `node-gyp rebuild` included; or NULL */
     json_t *manifest; /* package.json, for the root, workspaces and packages with scripts; else NULL */
@@ -69,6 +73,7 @@ struct tree_package {
     size_t edge_count;
     struct tree_bin *bins;
     size_t bin_count;
+    struct strv allowed_bins; /* the names that the project lets it take from a program; see bins_allow */
 };
 
 struct tree {
@@ -76,6 +81,9 @@ struct tree {
     const struct manager *manager; /* that laid it out */
     struct tree_package *packages; /* sorted by location, so the root is first */
     size_t count;
+    struct overrides overrides;
+    struct strv
+        undeclared; /* NAME@SPEC for each local spec that the manager followed, and that no manifest has */
     struct strv warnings; /* lines for the caller to show */
 };
 
@@ -107,6 +115,12 @@ void tree_free(struct tree *tree);
 
 /* The package at a location, or NULL. */
 struct tree_package *tree_find(const struct tree *tree, const char *location);
+/* The installed package that a location is, or lies in; the innermost. Else NULL. */
+const struct tree_package *tree_installed_at(const struct tree *tree, const char *location);
+/* Whether a location is directly in the node_modules of the root or a workspace. */
+bool tree_is_top_level(const struct tree *tree, const char *location);
+/* "node_modules/.STORE/ENTRY" if the location lies in one, as under pnpm; else NULL. The caller frees. */
+char *tree_store_entry(const char *location);
 /* Its directory, absolute. The caller frees. */
 char *tree_path(const struct tree *tree, const struct tree_package *package);
 /* The location of the node_modules that holds it (or its first link); NULL if none does. The caller frees. */
@@ -118,6 +132,15 @@ const struct tree_package *tree_holder(const struct tree *tree, const struct tre
  * NULL. It holds the package and links to its dependencies, and no other package. The caller frees.
  */
 char *tree_private_dir(const struct tree_package *package);
+
+/* It is asked only about an edge that has an end. */
+typedef bool tree_edge_filter(const void *context, const struct tree_package *from,
+                              const struct tree_edge *edge);
+/* For each package of the tree, whether it is this one or is reached from it by such edges. The caller frees.
+ */
+bool *tree_closure(const struct tree *tree, const struct tree_package *package, tree_edge_filter *follows,
+                   const void *context) __attribute__((returns_nonnull));
+
 /* "preinstall", and so on. */
 const char *tree_event_name(enum tree_event event);
 
@@ -125,4 +148,9 @@ const char *tree_event_name(enum tree_event event);
 static inline bool tree_is_dependency(const struct tree_package *package)
 {
     return package->role == TREE_LINKED || package->role == TREE_INSTALLED;
+}
+
+static inline bool tree_edge_is_peer(const struct tree_edge *edge)
+{
+    return edge->kind == TREE_EDGE_PEER || edge->kind == TREE_EDGE_PEER_OPTIONAL;
 }

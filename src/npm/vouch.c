@@ -11,55 +11,6 @@
 #define PUBLIC_REGISTRY "https://registry.npmjs.org/"
 #define WRONG_ADDRESS "the lockfile fetches it from another package's address"
 
-/* One of the root's "overrides", at any depth. */
-struct override {
-    char *name;
-    char *parent;     /* the name that it is nested under, or NULL */
-    const char *spec; /* the root's manifest owns it */
-    bool plain;       /* no version narrows it or its parent, and it is at most one level down */
-};
-
-struct overrides {
-    struct override *items;
-    size_t count;
-};
-
-static void overrides_free(struct overrides *overrides)
-{
-    for (size_t i = 0; i < overrides->count; i++) {
-        free(overrides->items[i].name);
-        free(overrides->items[i].parent);
-    }
-    free(overrides->items);
-}
-
-/* "$NAME" stands for the root's own spec of that name. */
-static const char *dereference(const struct tree_package *root, const char *spec)
-{
-    for (size_t i = 0; spec && spec[0] == '$' && i < root->edge_count; i++)
-        if (str_equal(root->edges[i].name, spec + 1))
-            return root->edges[i].spec;
-    return spec;
-}
-
-static void add_overrides(struct overrides *overrides, const struct tree_package *root, json_t *rules,
-                          const char *parent, bool plain)
-{
-    const char *key, *range;
-    json_t *rule;
-    json_object_foreach (rules, key, rule) {
-        auto_free char *name = spec_split(key, &range);
-        const bool wide = plain && (!range[0] || str_equal(range, "*"));
-        const char *spec =
-            dereference(root, json_is_string(rule) ? json_string_value(rule) : json_text(rule, "."));
-        if (spec && spec[0] && !str_equal(spec, "*") && spec_is_name(name)) {
-            struct override *override = MEM_APPEND(overrides->items, overrides->count);
-            *override = (struct override){str_copy(name), str_copy(parent), spec, wide};
-        }
-        add_overrides(overrides, root, rule, name, wide && !parent);
-    }
-}
-
 static bool asks_registry_for(const struct tree_edge *edge, const char *spec)
 {
     auto_free char *name = spec_registry_name(edge->name, spec);
@@ -83,7 +34,7 @@ static void hear(const struct overrides *overrides, const struct tree_package *f
     bool explained = false;
     for (size_t i = 0; i < overrides->count; i++) {
         const struct override *rule = &overrides->items[i];
-        if (!str_equal(rule->name, edge->name))
+        if (!str_equal(rule->key, edge->name))
             continue;
         if (rule->plain && (rule->parent ? str_equal(rule->parent, from->alias) : !certain))
             certain = rule;
@@ -192,14 +143,11 @@ void vouch_locked(struct tree *tree)
 
 void vouch_tree(struct tree *tree, const struct strv *pinned)
 {
-    AUTO(overrides_free) struct overrides overrides = {0};
-    add_overrides(&overrides, tree->packages, json_object_get(tree->packages->manifest, "overrides"), NULL,
-                  true);
     auto_free struct testimony *testimonies = mem_alloc(tree->count, sizeof *testimonies);
     tree_foreach (package, tree)
         for (size_t i = 0; i < package->edge_count; i++)
             if (package->edges[i].to && package->edges[i].to->role == TREE_INSTALLED)
-                hear(&overrides, package, &package->edges[i],
+                hear(&tree->overrides, package, &package->edges[i],
                      &testimonies[package->edges[i].to - tree->packages]);
     tree_foreach (package, tree) {
         /* Holders sort first, so theirs is settled. What only the project bundles is fetched as usual. */

@@ -1,11 +1,57 @@
 // A plugin for Yarn 4 while it fetches. It notes each dependency as built, in the form that Yarn itself would,
-// so that a later plain install does not run the scripts that Stockade is about to run in the jail.
+// so that a later plain install does not run the scripts that Stockade is about to run in the jail. And it stops
+// Yarn before it acts on a package's dependency that Stockade could only refuse once the harm was done.
 // mk/npm.mk builds this file into Stockade.
 'use strict'
 
 const crypto = require('node:crypto')
 const fs = require('node:fs')
 const path = require('node:path')
+
+// fetch.c knows these statuses.
+const NAME_IS_PATH = 87
+const COPIES_DIRECTORY = 88
+
+/** @param {string} reference @returns {boolean} whether it is a workspace's, or a directory's that one chose */
+function isProjects(reference) {
+  const [, place, chooser] = /^(?:portal|link|file):(.*?)(?:#.*)?::(?:.*&)?locator=([^&]+)$/.exec(reference) ?? []
+  if (!chooser) return reference.startsWith('workspace:')
+  return !/\.(tgz|tar\.gz)$/.test(place) && isProjects(decodeURIComponent(chooser).replace(/^.[^@]*@/, ''))
+}
+
+/** @param {any} dependency @returns {boolean} a relative path stays in the package's archive */
+function isAbsolute(dependency) {
+  return /^(patch:.[^@]*@)?((file|link|portal)(:|%3A))?(\/|%2F)/i.test(dependency.range)
+}
+
+/** @param {any} dependency @param {any} declared as it was before resolutions @param {any} parent @param {any} names
+ * @returns {any} the dependency */
+function vet(dependency, declared, parent, names) {
+  if (isProjects(parent.reference)) return dependency
+  const isPath = dependency.name.startsWith('.') || dependency.name === 'node_modules'
+  const isOutside = isAbsolute(dependency) && isAbsolute(declared)
+  if (!isPath && !isOutside) return dependency
+  fs.writeSync(2, `${names.stringifyLocator(parent)} asks for ${names.stringifyDescriptor(dependency)}.\n`)
+  process.exit(isPath ? NAME_IS_PATH : COPIES_DIRECTORY)
+}
+
+/** @param {string} target @param {string} link @returns {boolean} whether it is from a tarball, and leads astray */
+function isStray(target, link) {
+  const [, dir, file] = /^(.*\/node_modules\/(?:@[^/]+\/)?[^./@][^/]*)\/(.+)$/.exec(link) ?? []
+  // Yarn's own links stand in a node_modules, where it unpacks nothing from a tarball.
+  if (!file || file.startsWith('node_modules/')) return false
+  const way = path.relative(dir, path.resolve(path.dirname(link), target)).split('/')
+  return file === 'node_modules' || way[0] === '..' || way.includes('node_modules')
+}
+
+// Yarn unpacks a tarball's links, then nests packages and makes bins executable through them.
+const { symlink } = fs
+/** @param {[string, string, ...any[]]} call @returns {void} */
+function restrainedSymlink(...call) {
+  if (isStray(String(call[0]), String(call[1]))) process.nextTick(call.at(-1), null)
+  else Reflect.apply(symlink, fs, call)
+}
+Object.assign(fs, { symlink: restrainedSymlink })
 
 /** @param {string[]} parts @returns {string} */
 function digest(parts) {
@@ -55,6 +101,8 @@ module.exports = {
   name: 'stockade',
   factory: (/** @type {(name: string) => any} */ load) => ({
     hooks: {
+      reduceDependency: (/** @type {any[]} */ ...[dependency, , parent, declared]) =>
+        vet(dependency, declared, parent, load('@yarnpkg/core').structUtils),
       afterAllInstalled: (/** @type {any} */ project) => noteBuilt(project, load('@yarnpkg/core'), load('@yarnpkg/parsers')),
     },
   }),

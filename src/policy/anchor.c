@@ -73,7 +73,7 @@ static const char *fault_of(const char *path)
     if (anchor == ANCHOR_DEP && !name_length(rest))
         return "the name of a dependency must follow $dep/";
     if (str_equal(closed, "$modules/") || str_equal(closed, "$project/node_modules/"))
-        return "every script may read node_modules, and none may write all of it";
+        return "a script may read the packages of node_modules, and none may write all of it";
     if (anchor_covers("$project/" POLICY_FILE, path) || anchor_covers("$modules/.stockade", path) ||
         anchor_covers("$project/node_modules/.stockade", path))
         return "no grant reaches Stockade's own files";

@@ -73,48 +73,105 @@ static enum catalog_use judge(const json_t *entry, const struct policy *policy,
     return commands_match(identity, measured) ? CATALOG_APPLIED : CATALOG_OTHER_COMMANDS;
 }
 
-/* Takes the sensitive paths out of a list, and adds the words of `allow` for those that the project lacks. */
-static void withhold(struct strv *paths, const char *prefix, bool write, const struct permit *project,
-                     struct strv *words)
+/* What the catalog has for a release and does not give it. */
+struct withholding {
+    const struct permit *project;
+    bool sensitive, writes;
+    struct strv words; /* of `allow`, for what the project does not grant either */
+    bool unnamed;      /* it also loses something that `allow` has no words for */
+};
+
+static bool project_covers(const struct strv *granted, const char *path)
+{
+    strv_foreach (outer, granted)
+        if (anchor_whole_scope(outer) ? str_equal(outer, path) : anchor_covers(outer, path))
+            return true;
+    return false;
+}
+
+static void add_words(struct withholding *withholding, const char *path, bool write)
+{
+    const struct permit *project = withholding->project;
+    const unsigned scopes = project->write | (write ? 0 : project->read);
+    if ((anchor_whole_scope(path) & scopes) || project_covers(&project->write_paths, path) ||
+        (!write && project_covers(&project->read_paths, path)))
+        return;
+    strv_add(&withholding->words, write ? "--write" : "--read");
+    strv_take(&withholding->words, remedy_spell(path));
+}
+
+/* `whole` is whether a path that stands for a whole scope goes too. */
+static void withhold_paths(struct withholding *withholding, struct strv *paths, const char *prefix,
+                           bool write, bool whole)
 {
     struct strv kept = {0};
     strv_foreach (item, paths) {
-        auto_free char *path = str_format("%s%s", prefix, item);
-        if (!sensitive_find(path, SENSITIVE_SECRET) && !(write && sensitive_find(path, SENSITIVE_CODE))) {
+        auto_free char *path = *prefix ? str_format("%s%s/", prefix, item) : str_copy(item);
+        const bool sensitive =
+            sensitive_find(path, SENSITIVE_SECRET) || (write && sensitive_find(path, SENSITIVE_CODE));
+        if ((withholding->sensitive && sensitive) || (withholding->writes && write) ||
+            (whole && anchor_whole_scope(path)))
+            add_words(withholding, path, write);
+        else
             strv_add(&kept, item);
-        } else if (!strv_has(&project->write_paths, path) &&
-                   (write || !strv_has(&project->read_paths, path))) {
-            strv_add(words, write ? "--write" : "--read");
-            strv_take(words, remedy_spell(path));
-        }
     }
     strv_free(paths);
     *paths = kept;
 }
 
-static void withhold_sensitive(const struct identity *identity, const char *label, struct decision *decision)
+static void withhold_scopes(struct withholding *withholding, unsigned *scopes, bool write)
 {
-    struct grant *grant = &decision->from_catalog;
+    if (*scopes & SCOPE_PROJECT)
+        add_words(withholding, anchor_prefix(ANCHOR_PROJECT), write);
+    if (*scopes & SCOPE_HOME)
+        add_words(withholding, anchor_prefix(ANCHOR_HOME), write);
+    withholding->unnamed |= *scopes & (SCOPE_DEPS | SCOPE_DISK) & ~withholding->project->write;
+    *scopes = 0;
+}
+
+static void withhold(struct withholding *withholding, struct grant *grant, bool whole)
+{
     const size_t before = grant->read_paths.count + grant->write_paths.count;
-    const char *why = identity->direct ? "the catalog has not measured this version"
-                                       : "the project does not depend on it directly";
-    auto_strv struct strv words = {0};
-    withhold(&grant->read_paths, "", false, &decision->from_project, &words);
-    withhold(&grant->write_paths, "", true, &decision->from_project, &words);
-    withhold(&grant->home_caches, "$home/", true, &decision->from_project, &words);
+    if (grant_has_whole_scope(grant) && whole)
+        withhold_scopes(withholding, &grant->read, false);
+    if (grant_has_whole_scope(grant) && (whole || (withholding->sensitive && grant->write == SCOPE_DISK)))
+        withhold_scopes(withholding, &grant->write, true);
+    withhold_paths(withholding, &grant->read_paths, "", false, whole);
+    withhold_paths(withholding, &grant->write_paths, "", true, whole);
+    withhold_paths(withholding, &grant->home_caches, anchor_prefix(ANCHOR_HOME), true, whole);
     if (grant->read_paths.count + grant->write_paths.count < before)
         grant_fit_scopes(grant);
-    if (grant_has_whole_scope(grant) && grant->write == SCOPE_DISK) {
-        grant->write = 0;
-        strv_addf(&decision->notices, "%s does not get the catalog's write to the whole disk: %s.", label,
-                  why);
-    }
-    auto_free char *line = words.count ? remedy_command(identity, &words) : NULL;
-    if (line)
+}
+
+/* A release that nobody has measured may be a hijacked one, and an indirect dependency is nobody's choice. */
+static void narrow(const struct catalog *catalog, const struct identity *identity, bool unmeasured,
+                   struct decision *decision)
+{
+    struct withholding withholding = {.project = &decision->from_project,
+                                      .sensitive =
+                                          catalog->built_in && !(identity->direct && decision->measured),
+                                      .writes = unmeasured && !identity->direct};
+    withhold(&withholding, &decision->from_catalog, unmeasured);
+    auto_strv struct strv words = withholding.words;
+    auto_free char *label = identity_label(identity), *line = remedy_command(identity, &words);
+    auto_free char *remedy = words.count ? str_format(" To allow them: %s", line) : str_copy("");
+    const bool lessened = words.count || withholding.unnamed;
+    if (unmeasured) {
         strv_addf(&decision->notices,
-                  "%s does not get the catalog's paths that lead to unconfined code or to "
-                  "secrets: %s. To allow them: %s",
-                  label, why, line);
+                  "%s is not measured, so it gets the catalog's grant for other releases%s.%s", label,
+                  !lessened          ? ""
+                  : identity->direct ? ", less whole scopes and sensitive paths"
+                                     : ", less all writes outside its own directory",
+                  remedy);
+        decision->calm = decision->notices.items[decision->notices.count - 1];
+    } else if (lessened) {
+        strv_addf(&decision->notices, "%s does not get the catalog's %s: %s.%s", label,
+                  words.count ? "paths that lead to unconfined code or to secrets"
+                              : "write to the whole disk",
+                  identity->direct ? "the catalog has not measured this version"
+                                   : "the project does not depend on it directly",
+                  remedy);
+    }
 }
 
 static void apply_catalog(const struct catalog *catalog, const struct policy *policy,
@@ -129,26 +186,37 @@ static void apply_catalog(const struct catalog *catalog, const struct policy *po
     if (!entry)
         return;
     const char *band;
-    const json_t *grant = catalog_band(entry, identity->version, &band);
+    const json_t *grant = catalog_band(entry, identity->version, &band),
+                 *measured = json_object_get(entry, "measured");
+    const bool known = json_object_get(measured, identity->version) != NULL;
     auto_free char *label = identity_label(identity);
     decision->band = str_copy(band);
     decision->unverified = str_copy(json_text(entry, "unverified"));
-    decision->measured =
-        !decision->unverified && json_object_get(json_object_get(entry, "measured"), identity->version);
+    decision->measured = known && !decision->unverified;
     decision->catalog_use = judge(entry, policy, identity);
     if (causes[decision->catalog_use])
         strv_addf(&decision->notices, "%s gets no grant from the catalog: %s.", label,
                   causes[decision->catalog_use]);
-    if (decision->catalog_use != CATALOG_APPLIED)
+    if (decision->catalog_use == CATALOG_APPLIED)
+        grant_resolve(grant, os, &decision->from_catalog);
+    if (grant_is_empty(&decision->from_catalog))
         return;
-    grant_resolve(grant, os, &decision->from_catalog);
-    if (catalog->built_in && !(identity->direct && decision->measured))
-        withhold_sensitive(identity, label, decision);
+    if (identity->doubted_need) {
+        decision->catalog_use = CATALOG_DOUBTED_NEED;
+        grant_free(&decision->from_catalog);
+        strv_addf(&decision->notices,
+                  "%s gets no grant from the catalog: it would load %s, which may not be what it asked for. "
+                  "Pin that name with an override, then delete node_modules and install with a new lockfile.",
+                  label, identity->doubted_need);
+        return;
+    }
+    /* An entry of the user's own catalog that names no release is meant for all of them. */
+    narrow(catalog, identity, !known && (measured || catalog->built_in), decision);
     permit_add(&decision->permit, &decision->from_catalog, GRANT_BY_CATALOG);
 }
 
-static void apply_project(const struct policy *policy, const struct identity *identity, enum grant_os os,
-                          struct decision *decision)
+bool decide_project(const struct policy *policy, const struct identity *identity, enum grant_os os,
+                    struct permit *permit)
 {
     const struct policy_entry *entry = policy_find(policy, identity->name);
     bool fitted = false;
@@ -157,11 +225,18 @@ static void apply_project(const struct policy *policy, const struct identity *id
             continue;
         auto_grant struct grant grant = {0};
         grant_resolve(entry->allowances[i].grant, os, &grant);
-        permit_add(&decision->from_project, &grant, GRANT_BY_USER);
-        permit_add(&decision->permit, &grant, GRANT_BY_USER);
+        permit_add(permit, &grant, GRANT_BY_USER);
         fitted = true;
     }
-    if (fitted || !entry || !entry->allowance_count)
+    return fitted;
+}
+
+static void apply_project(const struct policy *policy, const struct identity *identity, enum grant_os os,
+                          struct decision *decision)
+{
+    const struct policy_entry *entry = policy_find(policy, identity->name);
+    decide_project(policy, identity, os, &decision->from_project);
+    if (decide_project(policy, identity, os, &decision->permit) || !entry || !entry->allowance_count)
         return;
     auto_free char *label = identity_label(identity);
     auto_free char *line = remedy_command(identity, &(struct strv){0});

@@ -13,6 +13,7 @@ enum catalog_use {
     CATALOG_NOT_REGISTRY,
     CATALOG_OTHER_INTEGRITY,
     CATALOG_OTHER_COMMANDS,
+    CATALOG_DOUBTED_NEED,
     CATALOG_DENIED, /* by stockade.json */
 };
 
@@ -20,6 +21,7 @@ struct decision {
     bool skip;            /* stockade.json denies its scripts; the permit is then empty */
     struct permit permit; /* what to build the jail from */
     struct strv notices;  /* for the user: whole sentences that name the package. They may hold its bytes. */
+    const char *calm;     /* the one of `notices` that is no cause for alarm, or NULL */
 
     /* Where the permit came from. */
     enum catalog_use catalog_use;
@@ -34,6 +36,9 @@ struct decision {
 
 void decide(const struct catalog *catalog, const struct policy *policy, const struct identity *identity,
             enum grant_os os, struct decision *decision);
+/* Adds what the project alone grants it. Gives whether any of its allowances is for this release. */
+bool decide_project(const struct policy *policy, const struct identity *identity, enum grant_os os,
+                    struct permit *permit);
 void decision_free(struct decision *decision);
 /* "none", "catalog", "project", "catalog+project" or "denied". */
 const char *decision_source(const struct decision *decision);

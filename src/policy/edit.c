@@ -62,7 +62,8 @@ void edit_allow(struct policy_entry *entry, const struct identity *identity, con
                                 .read_paths = grant->read_paths,
                                 .write_paths = grant->write_paths,
                                 .home_caches = grant->home_caches,
-                                .env = grant->env};
+                                .env = grant->env,
+                                .bins = grant->bins};
     const struct grant network = {.network = grant->network, .hosts = grant->hosts};
     if (!grant_is_empty(&files))
         add_grant(entry, identity, &files);
@@ -114,6 +115,7 @@ static bool revoke_from(struct grant *held, const struct grant *grant)
         changed = true;
     }
     changed |= drop(&held->home_caches, anchor_prefix(ANCHOR_HOME), &grant->write_paths);
+    changed |= drop(&held->bins, "", &grant->bins);
     return drop(&held->env, "", &grant->env) || changed;
 }
 

@@ -16,6 +16,7 @@ void grant_free(struct grant *grant)
     strv_free(&grant->write_paths);
     strv_free(&grant->home_caches);
     strv_free(&grant->env);
+    strv_free(&grant->bins);
     *grant = (struct grant){0};
 }
 
@@ -27,7 +28,7 @@ bool grant_has_paths(const struct grant *grant)
 bool grant_is_empty(const struct grant *grant)
 {
     return !grant->read && !grant->write && !grant->network && !grant->hosts.count &&
-           !grant_has_paths(grant) && !grant->home_caches.count && !grant->env.count;
+           !grant_has_paths(grant) && !grant->home_caches.count && !grant->env.count && !grant->bins.count;
 }
 
 void scope_tidy(unsigned *read, unsigned *write)
@@ -72,6 +73,7 @@ void grant_tidy(struct grant *grant)
     strv_sort_unique(&grant->hosts);
     strv_sort_unique(&grant->home_caches);
     strv_sort_unique(&grant->env);
+    strv_sort_unique(&grant->bins);
 }
 
 void grant_coarse_scopes(const struct grant *grant, unsigned *read, unsigned *write)
@@ -134,6 +136,7 @@ void grant_unite(struct grant *grant, const struct grant *more)
             strv_add_all(&sum.hosts, &parts[i]->hosts);
         strv_add_all(&sum.home_caches, &parts[i]->home_caches);
         strv_add_all(&sum.env, &parts[i]->env);
+        strv_add_all(&sum.bins, &parts[i]->bins);
     }
     if (!narrowed) {
         strv_free(&sum.read_paths);
@@ -175,10 +178,11 @@ json_t *grant_to_json(const struct grant *grant)
     if (grant_has_paths(grant))
         paths = json_pack("{s:o*, s:o*}", "read", list_or_null(&grant->read_paths), "write",
                           list_or_null(&grant->write_paths));
-    return json_pack("{s:o*, s:o*, s:o*, s:o*, s:o*, s:o*, s:o*}", "read", scope_to_json(grant->read),
+    return json_pack("{s:o*, s:o*, s:o*, s:o*, s:o*, s:o*, s:o*, s:o*}", "read", scope_to_json(grant->read),
                      "write", scope_to_json(grant->write), "network", grant->network ? json_true() : NULL,
                      "hosts", list_or_null(&grant->hosts), "paths", paths, "writePaths",
-                     list_or_null(&grant->home_caches), "env", list_or_null(&grant->env));
+                     list_or_null(&grant->home_caches), "env", list_or_null(&grant->env), "bins",
+                     list_or_null(&grant->bins));
 }
 
 static const json_t *field(const json_t *value, const json_t *overlay, const char *key)
@@ -214,6 +218,7 @@ void grant_resolve(const json_t *value, enum grant_os os, struct grant *grant)
     resolve_paths(value, overlay, grant);
     json_to_strv(field(value, overlay, "writePaths"), &grant->home_caches);
     json_to_strv(field(value, overlay, "env"), &grant->env);
+    json_to_strv(field(value, overlay, "bins"), &grant->bins);
     auto_strv struct strv hosts = {0};
     if (!withdraws(overlay, "network", "hosts"))
         json_to_strv(field(value, overlay, "hosts"), &hosts);
@@ -228,7 +233,7 @@ void grant_resolve(const json_t *value, enum grant_os os, struct grant *grant)
 static json_t *overlay_between(const json_t *outer, const json_t *wanted)
 {
     static const char *const groups[][4] = {
-        {"read", "write", "paths"}, {"network", "hosts"}, {"writePaths"}, {"env"}};
+        {"read", "write", "paths"}, {"network", "hosts"}, {"writePaths"}, {"env"}, {"bins"}};
     json_t *overlay = json_object();
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         bool differs = false;

@@ -41,6 +41,7 @@ struct grant {
     struct strv read_paths, write_paths;
     struct strv home_caches; /* "writePaths": relative to the home */
     struct strv env;         /* names of variables that pass into the jail */
+    struct strv bins;        /* the programs that its bins may shadow. Only a project grants these */
 };
 
 /* Who wrote a grant. Only a user may name a variable that looks like a credential, or that loads code. */
@@ -80,6 +81,7 @@ void grant_rewrite(json_t *value, const struct grant grants[GRANT_OS_COUNT + 1])
 /* Checks a grant and its overlays. `place` is its JSON path, with which every message starts. */
 bool grant_check(const json_t *value, enum grant_author author, const char *place, struct error *err);
 bool grant_check_env(const char *name, enum grant_author author, struct error *err);
+bool grant_check_bin(const char *name, struct error *err);
 /* Reads a checked grant for one OS. GRANT_OS_COUNT gives the outer grant. */
 void grant_resolve(const json_t *value, enum grant_os os, struct grant *grant);
 

@@ -46,6 +46,11 @@ bool grant_check_env(const char *name, enum grant_author author, struct error *e
     return true;
 }
 
+bool grant_check_bin(const char *name, struct error *err)
+{
+    return (name[0] && !strchr(name, '/')) || error_input(err, "\"%s\" is not the name of a command", name);
+}
+
 static bool check_user_env(const char *name, struct error *err)
 {
     return grant_check_env(name, GRANT_BY_USER, err);
@@ -127,6 +132,8 @@ static bool check_field(const char *key, const json_t *value, enum grant_author 
         return check_list(value, check_home_cache, place, err);
     if (str_equal(key, "env"))
         return check_list(value, author == GRANT_BY_USER ? check_user_env : check_catalog_env, place, err);
+    if (str_equal(key, "bins"))
+        return check_list(value, grant_check_bin, place, err);
     return shape_is(value, str_equal(key, "notes") ? JSON_STRING : JSON_OBJECT, place, err);
 }
 
@@ -134,7 +141,9 @@ static bool check_field(const char *key, const json_t *value, enum grant_author 
 static bool check_level(const json_t *value, const json_t *outer, enum grant_author author, const char *place,
                         struct error *err)
 {
-    if (!shape_keys(value, outer ? FIELDS : FIELDS ", linux, macos, win", place, err))
+    auto_free char *fields = str_format(FIELDS "%s%s", author == GRANT_BY_USER ? ", bins" : "",
+                                        outer ? "" : ", linux, macos, win");
+    if (!shape_keys(value, fields, place, err))
         return false;
     auto_strv struct strv keys = {0};
     shape_list_keys(value, &keys);

@@ -7,7 +7,8 @@ void permit_free(struct permit *permit)
 {
     struct strv *const lists[] = {&permit->read_paths,    &permit->write_paths,    &permit->home_caches,
                                   &permit->public_hosts,  &permit->user_hosts,     &permit->env,
-                                  &permit->baseline_read, &permit->baseline_write, &permit->baseline_env};
+                                  &permit->baseline_read, &permit->baseline_write, &permit->baseline_env,
+                                  &permit->bins};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         strv_free(lists[i]);
     *permit = (struct permit){0};
@@ -40,6 +41,8 @@ void permit_add(struct permit *permit, const struct grant *grant, enum grant_aut
     grant_tidy_paths(&permit->read_paths, &permit->write_paths);
     add_sorted(&permit->home_caches, &grant->home_caches);
     add_sorted(&permit->env, &grant->env);
+    add_sorted(&permit->bins, &grant->bins);
+    permit->catalog_hosts |= author == GRANT_BY_CATALOG && (grant->network || grant->hosts.count);
     add_sorted(author == GRANT_BY_USER ? &permit->user_hosts : &permit->public_hosts, &grant->hosts);
     permit->any_public_host |= grant_has_any_host(grant);
     if (permit->any_public_host)
@@ -62,6 +65,7 @@ json_t *permit_to_json(const struct permit *permit)
         .write_paths = permit->write_paths,
         .home_caches = permit->home_caches,
         .env = permit->env,
+        .bins = permit->bins,
     };
     if (grant_has_paths(&view)) {
         view.read |= permit->narrowed_read;

@@ -13,6 +13,8 @@ struct permit {
     struct strv public_hosts; /* the catalog's: HOST or HOST:PORT */
     struct strv user_hosts;   /* the project's: they may be private or loopback */
     struct strv env;          /* names of variables that pass into the jail */
+    struct strv bins;         /* see struct grant. It changes nothing for a script */
+    bool catalog_hosts;       /* it has some network that the project did not choose */
 
     /* What the catalog gives to every script. The paths are anchored or absolute. */
     struct strv baseline_read, baseline_write;

@@ -32,7 +32,7 @@ static char *past_store(char *name)
 }
 
 /*
- * A script that was denied one file in such a place has more to write there, so the remedy names the
+ * A script that was denied one file in such a place has more to do there, so the remedy names the
  * directory that follows the prefix. The first row that fits decides.
  */
 static void widen(char *path)
@@ -72,6 +72,15 @@ static char *spell_for(const struct anchors *anchors, const char *path)
     return remedy_spell(path);
 }
 
+/* Hooks are often kept elsewhere, behind a link. A grant of the link holds on every machine. */
+static char *by_way_of_hooks(const struct anchors *anchors, const char *absolute)
+{
+    auto_free char *named = anchor_expand(anchors, "$git/hooks");
+    auto_free char *real = named ? realpath(named, NULL) : NULL;
+    const char *rest = real && !path_below(real, anchors->project) ? path_below(absolute, real) : NULL;
+    return rest ? str_format("$git/hooks/%s", rest) : NULL;
+}
+
 static char *path_remedy(const struct anchors *anchors, const char *target, bool write, const char **why_not)
 {
     struct error err;
@@ -81,11 +90,11 @@ static char *path_remedy(const struct anchors *anchors, const char *target, bool
     if (anchor_is_sealed(anchors, absolute))
         return NULL;
     *why_not = "a grant names only paths in the project, its repository and the home";
-    auto_free char *near = anchor_contract(anchors, absolute);
+    auto_free char *near = by_way_of_hooks(anchors, absolute) ?: anchor_contract(anchors, absolute);
     if (!near)
         return NULL;
     auto_free char *path = str_format("%s%s", near, str_ends(target, "/") && !str_ends(near, "/") ? "/" : "");
-    if (write)
+    if (write || anchor_scope(path) == SCOPE_DEPS || anchor_covers("$project/node_modules", path))
         widen(path);
     *why_not = "no grant can name that path";
     return anchor_check(path, &err) ? spell_for(anchors, path) : NULL;

@@ -1,11 +1,12 @@
 #include "stage/leftover.h"
 
+#include "base/dir.h"
 #include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "stage/links.h"
 #include "stage/marker.h"
-#include "stage/stage.h"
 
 #include <string.h>
 
@@ -28,49 +29,11 @@ static void change_free(struct change *change)
 
 static char *shown_path(const struct leftover *leftover, const char *real)
 {
-    const char *in_project = path_below(real, leftover->txn->store->project);
-    const char *in_home = path_below(real, leftover->home);
+    const char *in_project = path_below(real, leftover->stage->store.project);
+    const char *in_home = path_below(real, leftover->stage->places->home);
     if (in_project && (leftover->area->way != AREA_HOME || !in_home))
         return str_copy(*in_project ? in_project : ".");
     return in_home ? str_format("~/%s", in_home) : str_copy(real);
-}
-
-/* Where "a/.." leads depends on what `a` is, which a later script could change. */
-static bool climbs_after_a_name(const char *target)
-{
-    auto_strv struct strv parts = {0};
-    strv_split(&parts, target, '/');
-    bool named = false;
-    strv_foreach (part, &parts) {
-        if (named && str_equal(part, ".."))
-            return true;
-        named = named || !(str_equal(part, ".") || str_equal(part, ".."));
-    }
-    return false;
-}
-
-static bool stays_inside(const struct leftover *leftover, const char *end)
-{
-    const struct txn *txn = leftover->txn;
-    if (path_below(end, leftover->area->path))
-        return true;
-    if (leftover->area->way == AREA_HOME)
-        return false;
-    for (size_t i = 0; i < txn->area_count; i++)
-        if (path_below(end, txn->areas[i].path))
-            return true;
-    return path_below(end, txn->store->project) || store_manages(txn->store, end);
-}
-
-static bool is_tool(const struct strv *tools, const char *end)
-{
-    struct error ignored;
-    strv_foreach (tool, tools) {
-        auto_free char *real = path_resolve(tool, &ignored);
-        if (real && path_below(end, real))
-            return true;
-    }
-    return false;
 }
 
 /* A link in a home cache may name another entry of it by way of the private HOME, which will not last. */
@@ -96,19 +59,57 @@ static bool check_link(const struct leftover *leftover, struct change *change, s
         return true;
     if (!mend_link(leftover, change, err))
         return false;
-    auto_free char *dir = path_parent(change->real), *named = path_join(dir, change->target);
-    path_clean(named);
-    auto_free char *end = path_resolve(named, err);
-    const bool plain = !climbs_after_a_name(change->target);
-    if (plain && stays_inside(leftover, end ? end : named))
-        return true;
-    if (end && is_tool(leftover->tools, end)) {
-        change->dropped = true;
-        return spot_remove(change->work, err);
+    const struct stage *stage = leftover->stage;
+    const bool home = leftover->area->way == AREA_HOME;
+    const enum link_position position =
+        home ? LINK_ELSEWHERE : link_position_of(store_relative(&stage->store, change->real));
+    const enum link_end end = link_follow(stage, leftover->area, change->real, change->target);
+    if (position == LINK_FOR_DIRECTORY || position == LINK_FOR_PACKAGE)
+        return error_set(err, "the script left %s, a link where the package manager keeps packages or bins",
+                         change->shown);
+    if (end == LINK_END_PROJECT)
+        return error_set(
+            err, "the script left %s, a link to %s, which is in no package and in no path that it may write",
+            change->shown, change->target);
+    if (end == LINK_END_OUTSIDE || end == LINK_END_UNSURE)
+        return error_set(err, "the script left %s, a link to %s, which %s out of the %s", change->shown,
+                         change->target, end == LINK_END_OUTSIDE ? "leads" : "could lead",
+                         home ? "cache" : "project");
+    /* A script that runs npm in its own directory leaves bins there, and has no further use for them. */
+    change->dropped = end == LINK_END_TOOL || position == LINK_FOR_BIN;
+    return !change->dropped || spot_remove(change->work, err);
+}
+
+/* An archive is what an interrupted download leaves, wherever it was to be unpacked. */
+static bool holds_a_file(const char *dir, const struct strv *names)
+{
+    strv_foreach (name, names) {
+        auto_free char *path = path_join(dir, name);
+        const bool archive = str_ends(name, ".zip") || str_ends(name, ".tgz") || strstr(name, ".tar");
+        if (name[0] != '.' && !archive && !path_is_directory(path))
+            return true;
     }
-    return error_set(err, "the script left %s, a link to %s, which %s out of the %s", change->shown,
-                     change->target, plain ? "leads" : "could lead",
-                     leftover->area->way == AREA_HOME ? "cache" : "project");
+    return false;
+}
+
+/*
+ * Whether a new path of a home cache lies in a download that is there already: in a directory with a version
+ * or a hash for its name, or with files in it. A directory that only sorts downloads, or an index, is none.
+ */
+static bool is_in_download(const struct leftover *leftover, const char *path)
+{
+    for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
+        auto_free char *above = str_copy_n(path, (size_t)(slash - path));
+        auto_free char *dir = path_join(leftover->base, above);
+        auto_strv struct strv names = {0};
+        struct error unlisted;
+        if (!dir_list(AT_FDCWD, dir, &names, &unlisted) || !names.count)
+            return path_exists(dir) && !path_is_directory(dir);
+        if (strpbrk(path_name(above), "0123456789") ||
+            (path_name(above)[0] != '.' && holds_a_file(dir, &names)))
+            return true;
+    }
+    return false;
 }
 
 static bool check_entry(const struct leftover *leftover, struct change *change, struct error *err)
@@ -161,7 +162,8 @@ static bool describe(struct leftover *leftover, const struct change *change, str
 bool leftover_check(struct leftover *leftover, const struct strv *paths, struct strv *kept, struct error *err)
 {
     const struct area *area = leftover->area;
-    auto_free char *token = leftover->txn->marked ? path_join(leftover->txn->marked, MARKER_FILE) : NULL;
+    const char *marked = leftover->stage->txn.marked;
+    auto_free char *token = marked ? path_join(marked, MARKER_FILE) : NULL;
     const char *refused = NULL; /* the last entry of a home cache that stays as it is */
     strv_foreach (path, paths) {
         AUTO(change_free) struct change change = {.path = path};
@@ -174,7 +176,8 @@ bool leftover_check(struct leftover *leftover, const struct strv *paths, struct 
             continue;
         if (!spot_look(base, &change.was, err) || !spot_look(change.work, &change.is, err))
             return false;
-        if (area->way == AREA_HOME && change.was.st_mode && !(area->file && S_ISREG(change.is.st_mode))) {
+        if (area->way == AREA_HOME && (change.was.st_mode ? !(area->file && S_ISREG(change.is.st_mode))
+                                                          : is_in_download(leftover, path))) {
             change.dropped = true;
             refused = path;
         }

@@ -1,16 +1,14 @@
 /* What a script has left is hostile input. This checks it, and describes it for the record. */
 #pragma once
 
-#include "stage/txn.h"
+#include "stage/state.h"
 
 struct leftover {
-    const struct txn *txn;
+    const struct stage *stage;
     const struct area *area;
-    const char *base, *work;  /* the area's tree before the run, and after it */
-    const char *home;         /* the real one */
-    const struct strv *tools; /* see stage_request */
-    uint64_t bytes;           /* of the files so far */
-    json_t *changes;          /* added to, in stage_seal's form */
+    const char *base, *work; /* the area's tree before the run, and after it */
+    uint64_t bytes;          /* of the files so far */
+    json_t *changes;         /* added to, in stage_seal's form */
 };
 
 /*

@@ -2,8 +2,10 @@
 
 #include "base/dir.h"
 #include "base/hash.h"
+#include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "stage/delta.h"
 #include "stage/pathlock.h"
 #include "stage/spot.h"
 #include "stage/store.h"
@@ -77,6 +79,54 @@ static bool list_in(const struct store *store, const char *directory, struct str
 {
     auto_free char *path = path_join(store->path, directory);
     return dir_list(AT_FDCWD, path, names, err) || err->code == ENOENT;
+}
+
+static bool add_build(const struct store *store, const char *name, struct marker_builds *builds,
+                      struct error *err)
+{
+    struct error ignored; /* a record that cannot be read marks nothing */
+    auto_free char *file = str_format("%s/" STORE_RECORDS "/%s", store->path, name);
+    auto_json json_t *listed = store_read(file, &ignored);
+    auto_free char *package = path_join(store->project, json_text(listed, "package") ?: "");
+    auto_json json_t *record = listed ? store_valid_record(store, package) : NULL;
+    const char *area = json_text(record, "original");
+    if (!area || !path_stays_inside(area))
+        return true;
+    auto_free char *kept = store_entry(store, STORE_ORIGINALS, package), *list = path_join(kept, "list");
+    struct stat status = {0};
+    stat(list, &status);
+    struct marker_build *build = MEM_APPEND(builds->items, builds->count);
+    *build = (struct marker_build){.area = str_copy(area),
+                                   .originals = path_join(kept, "tree"),
+                                   .note = json_incref(json_object_get(record, "note")),
+                                   .sealed = status.st_mtim};
+    const bool loaded = delta_load(list, &build->paths, err);
+    strv_sort_unique(&build->paths);
+    return loaded;
+}
+
+bool marker_list_builds(const char *project, struct marker_builds *builds, struct error *err)
+{
+    auto_store struct store store = {0};
+    auto_strv struct strv names = {0};
+    if (!store_find(&store, project, err) || !list_in(&store, STORE_ORIGINALS, &names, err))
+        return false;
+    strv_foreach (name, &names)
+        if (!add_build(&store, name, builds, err))
+            return false;
+    return true;
+}
+
+void marker_builds_free(struct marker_builds *builds)
+{
+    for (size_t i = 0; i < builds->count; i++) {
+        free(builds->items[i].area);
+        free(builds->items[i].originals);
+        strv_free(&builds->items[i].paths);
+        json_decref(builds->items[i].note);
+    }
+    free(builds->items);
+    *builds = (struct marker_builds){0};
 }
 
 bool marker_sweep(const char *project, struct error *err)

@@ -19,5 +19,25 @@ bool marker_set(const char *project, const char *package, const char *fingerprin
 /* Removes a package in one step, where it can be renamed. What a crash leaves of it goes with the next run.
  */
 bool marker_discard(const char *project, const char *package, struct error *err);
+
+/* A build whose marker is valid, and that changed something. */
+struct marker_build {
+    char *area;        /* the directory that it was staged in, from the project's root */
+    char *originals;   /* a tree of what was at the paths before: an added one is absent there */
+    struct strv paths; /* that it changed, from the area; sorted */
+    json_t *note;
+    struct timespec sealed; /* when its scripts had ended */
+};
+
+struct marker_builds {
+    struct marker_build *items;
+    size_t count;
+};
+
+#define auto_marker_builds AUTO(marker_builds_free)
+
+bool marker_list_builds(const char *project, struct marker_builds *builds, struct error *err);
+void marker_builds_free(struct marker_builds *builds);
+
 /* Drops the records and kept originals of packages that are gone or replaced. Waits for no running call. */
 bool marker_sweep(const char *project, struct error *err);

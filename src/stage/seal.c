@@ -35,9 +35,9 @@ static bool seal_area(struct leftover *leftover, struct area_run *run, struct er
     auto_strv struct strv paths = {0};
     leftover->base = run->base;
     leftover->work = run->work;
-    return delta_find(&sides, store_relative(leftover->txn->store, area->path), &paths, err) &&
+    return delta_find(&sides, store_relative(&leftover->stage->store, area->path), &paths, err) &&
            leftover_check(leftover, &paths, &run->kept, err) &&
-           prepare_publication(leftover->txn, area, run, err);
+           prepare_publication(&leftover->stage->txn, area, run, err);
 }
 
 /* Only what the build changed is kept: the list of paths, and what was at them. */
@@ -94,12 +94,7 @@ json_t *stage_seal(struct stage *stage, const json_t *note, struct error *err)
     auto_json json_t *changes = json_array();
     if (!stage->open)
         return TAKE(changes);
-    struct leftover leftover = {
-        .txn = &stage->txn,
-        .home = stage->places->home,
-        .tools = &stage->request->tools,
-        .changes = changes,
-    };
+    struct leftover leftover = {.stage = stage, .changes = changes};
     for (size_t i = 0; i < stage->txn.area_count && !stage->deferred; i++) {
         leftover.area = &stage->txn.areas[i];
         if (!seal_area(&leftover, &stage->runs[i], err))

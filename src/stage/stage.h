@@ -51,7 +51,13 @@ struct stage_request {
     char *project; /* absolute, links resolved */
     struct stage_path *paths;
     size_t path_count;
-    /* Real tools, or directories of them. A new link to one is dropped; any other link out is refused. */
+    /*
+     * A new link may lead into a staged path, or to an absolute path that `is_installed` (which may be NULL)
+     * finds in one of `packages`. One to a tool, or into a directory of them, is dropped. Any other is
+     * refused.
+     */
+    bool (*is_installed)(const void *packages, const char *path);
+    const void *packages;
     struct strv tools;
     /*
      * The directory, one of the STAGE_PACKAGE paths, that the commit marks as built (stage/marker.h), or

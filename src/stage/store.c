@@ -20,8 +20,12 @@ bool store_find(struct store *store, const char *project, struct error *err)
         return false;
     *store = (struct store){.project = project, .path = path_join(modules, path_name(given))};
     struct stat status;
-    return lstat(store->path, &status) < 0 || S_ISDIR(status.st_mode) ||
-           error_input(err, "%s is not a directory. Remove it", given);
+    if (lstat(store->path, &status) == 0 && !S_ISDIR(status.st_mode))
+        return error_input(err, "%s is not a directory. Remove it", given);
+    auto_free char *manifest = path_join(store->path, "package.json");
+    return !path_exists(manifest) ||
+           error_refuse(err, "a package was unpacked over %s, which is Stockade's own. Remove node_modules",
+                        given);
 }
 
 void store_free(struct store *store)

@@ -71,11 +71,6 @@ void stamps_close(struct stamps *stamps, struct timespec now)
     stamps->taken = now;
 }
 
-static int compare_stamp(const void *key, const void *item)
-{
-    return strcmp(key, *(const char *const *)item);
-}
-
 bool stamps_vouch(const struct stamps *stamps, const char *path, const struct stat *status)
 {
     const struct timespec changed = status->st_ctim, taken = stamps->taken;
@@ -83,5 +78,5 @@ bool stamps_vouch(const struct stamps *stamps, const char *path, const struct st
         (changed.tv_sec == taken.tv_sec && changed.tv_nsec >= taken.tv_nsec))
         return false;
     auto_free char *key = stamp(path, status);
-    return bsearch(key, stamps->list.items, stamps->list.count, sizeof(char *), compare_stamp) != NULL;
+    return strv_has_sorted(&stamps->list, key);
 }

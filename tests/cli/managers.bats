@@ -37,23 +37,10 @@ setup() {
     : >"$ESCAPED"
 }
 
-# project MANAGER [OPTION...]: a project whose manager would run every script.
+# project MANAGER [OPTION...]
 project() {
-    manager_use "$1"
-    package_make . project --manifest '{"private": true}' "${@:2}"
-    case $1 in
-    npm-*) printf '%s\n' dangerously-allow-all-scripts=true allow-git=all >.npmrc ;;
-    pnpm-9) ;;
-    pnpm-*) echo 'dangerouslyAllowAllBuilds: true' >pnpm-workspace.yaml ;;
-    yarn-4) printf '%s\n' 'nodeLinker: node-modules' 'enableScripts: true' 'approvedGitRepositories: ["**"]' >.yarnrc.yml ;;
-    bun-*) merge '{"trustedDependencies": ["outer", "inner", "granted", "renamed", "added", "@s/optional", "repo"]}' ;;
-    esac
-}
-
-merge() {
-    local merged
-    merged=$(jq --argjson more "$1" '. * $more' package.json)
-    echo "$merged" >package.json
+    manager_project "$@"
+    [[ $PM != bun ]] || merge '{"trustedDependencies": ["outer", "inner", "granted", "renamed", "added", "@s/optional", "repo"]}'
 }
 
 patch_inner() {

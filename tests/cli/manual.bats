@@ -109,6 +109,7 @@ END
     done
 }
 
-@test "the two schemas define a grant alike" {
-    same "$(jq .definitions "$REPO/schemas/stockade.schema.json")" "$(jq .definitions "$REPO/schemas/catalog.schema.json")"
+@test "the two schemas define a grant alike, but that only a project grants bins" {
+    same "$(jq '.definitions | del(.fields.properties.bins, (.[].propertyNames.enum[]? | select(. == "bins")))' \
+        "$REPO/schemas/stockade.schema.json")" "$(jq .definitions "$REPO/schemas/catalog.schema.json")"
 }

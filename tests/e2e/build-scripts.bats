@@ -22,12 +22,12 @@ did() {
 }
 
 @test "a script sees the variables that npm gives it" {
-    project_package a --postinstall 'env >$npm_config_seen' --bin a=cli --file cli '#!/bin/sh' \
+    project_package a --postinstall 'env >$npm_config_make' --bin a=cli --file cli '#!/bin/sh' \
         --manifest '{"config": {"port": 80, "list": ["x", false], "ratio": 0.1}, "engines": {"node": ">=1"}}'
     project_write
     mkdir below && cd below
-    npm_config_seen=ours build 0
-    npm_config_seen=theirs npm rebuild --dangerously-allow-all-scripts
+    npm_config_make=ours build 0
+    npm_config_make=theirs npm rebuild --dangerously-allow-all-scripts
     local names='^(INIT_CWD|PWD|npm_(lifecycle_.*|package_(name|version|json|config_.*|engines_.*|bin_.*)|config_(user_agent|local_prefix)))='
     cd ../node_modules/a
     same "$(grep -E "$names" ours | sort)" "$(grep -E "$names" theirs | sort)"

@@ -217,8 +217,9 @@ locked() {
 }
 
 @test "another package's influence on a build stays in the projects that have it" {
+    project_package plugin
     package 'if [ -e ../plugin/code ]; then . ../plugin/code; fi'
-    misses 'mkdir node_modules/plugin && echo "touch spoiled" >node_modules/plugin/code'
+    misses 'echo "touch spoiled" >node_modules/plugin/code'
     [[ -e node_modules/a/spoiled ]]
     misses true
     hits

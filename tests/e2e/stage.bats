@@ -224,7 +224,7 @@ own_disk() {
 
 @test "a large package is not copied unless its script writes in it, however it goes about that" {
     local name
-    project_package quiet --postinstall 'test -z "$(find ../.stockade/stages -name many -path "*.[no]??/*")"'
+    project_package quiet --postinstall 'test "$(stat -c %i many/1)" = "$(cat inode)"'
     project_package swallows --preinstall 'mkdir "$HOME/once"' --postinstall 'echo built >out || sleep 600'
     project_package asks --postinstall 'if [ -w . ]; then echo built >out; fi'
     project_package moves --postinstall 'mv many/1 "$TMPDIR/"'
@@ -233,6 +233,7 @@ own_disk() {
         mkdir "node_modules/$name/many"
         touch "node_modules/$name/many/"{1..300}
     done
+    stat -c %i node_modules/quiet/many/1 >node_modules/quiet/inode
     build 0 --strict --jobs 1 --timeout 60
     same "$(cat node_modules/{swallows,asks}/out | xargs)" 'built built'
     [[ ! -e node_modules/moves/many/1 ]]
@@ -240,10 +241,11 @@ own_disk() {
 }
 
 @test "a script cannot hide a denial in a start that is repeated" {
-    project_package a --postinstall 'test -n "$(ls ../.stockade/stages/*/0.[no]??)" || cat "$INIT_CWD/.env"; touch out'
+    project_package a --postinstall 'test "$(stat -c %i 1)" != "$(cat inode)" || cat "$INIT_CWD/.env"; touch out'
     project_write
     echo secret >.env
     touch node_modules/a/{1..300}
+    stat -c %i node_modules/a/1 >node_modules/a/inode
     build 0
     same "$(result a '[.denied[].target | sub(".*/"; "")]')" '[".env"]'
     [[ -e node_modules/a/out ]]

@@ -26,7 +26,8 @@ denials() {
 @test "packages that need no grant work, and esbuild's bin is the native program" {
     installs plain
     same "$(head -c 4 node_modules/esbuild/bin/esbuild)" $'\x7fELF'
-    same "$(denials)" $'@scarf/scarf read ./package-lock.json\nnx read ./nx.json'
+    # scarf gives its `npm ls` three seconds, and on a busy machine ends it before it reaches the lockfile.
+    same "$(denials | grep -vxF '@scarf/scarf read ./package-lock.json')" 'nx read ./nx.json'
 }
 
 # elsewhere NAME: makes the working directory a new, empty one.

@@ -2,6 +2,11 @@
 #
 #   manager_use NAME    after common_setup: puts npm-10, pnpm-12, yarn-4, bun-1 or the like first in PATH, and
 #                       sets $PM to its command. A project that is still empty then needs `--pm "$PM"`.
+#   manager_project NAME [OPTION...]    the same, and makes the working directory a project (see package_make)
+#                       whose manager would run every script
+#   each_manager COMMAND...    runs it with a manager's name added, each time in a new HOME and $PROJECT that use the
+#                       registry: for those that $MANAGERS lists, by default one of each kind; `all` is all
+#   merge JSON          merges it into package.json
 #
 # A manager that needs a recent Node gets one for itself alone; scripts run under the Node in PATH.
 
@@ -23,4 +28,48 @@ manager_use() {
     printf '#!/bin/sh\nexec %s "$@"\n' "${command[*]@Q}" >"$bin/$PM"
     chmod +x "$bin/$PM"
     export PATH=$bin:$PATH
+}
+
+manager_project() {
+    manager_use "$1"
+    package_make . project --manifest '{"private": true}' "${@:2}"
+    case $1 in
+    npm-*) printf '%s\n' dangerously-allow-all-scripts=true allow-git=all allow-remote=all >.npmrc ;;
+    pnpm-9) ;;
+    pnpm-*) echo 'dangerouslyAllowAllBuilds: true' >pnpm-workspace.yaml ;;
+    yarn-4) printf '%s\n' 'nodeLinker: node-modules' 'enableScripts: true' 'approvedGitRepositories: ["**"]' >.yarnrc.yml ;;
+    bun-*) merge "$(find "$REGISTRY"/* -maxdepth 1 -name package.json -exec jq -s '{trustedDependencies: map(.name)}' {} +)" ;;
+    esac
+}
+
+merge() {
+    local merged
+    merged=$(jq --argjson more "$1" '. * $more' package.json)
+    echo "$merged" >package.json
+}
+
+manager_list() {
+    case ${MANAGERS:-} in
+    '') echo npm-11 pnpm-9 pnpm-12 yarn-1 yarn-4 bun-1 ;;
+    all) echo npm-{10,11,12} pnpm-{9,10,11,12} yarn-{1,4} bun-1 ;;
+    *) echo "$MANAGERS" ;;
+    esac
+}
+
+# manager_afresh: a new HOME that uses the registry, and a new $PROJECT beside it to stand in.
+manager_afresh() {
+    local top
+    top=$(mktemp -d "$BATS_TEST_TMPDIR/world.XXXXXX")
+    export HOME=$top/home PROJECT=$top/project XDG_CACHE_HOME=$top/home/.cache
+    mkdir "$HOME" "$PROJECT"
+    cd "$PROJECT" && registry_use
+}
+
+each_manager() {
+    local each
+    for each in $(manager_list); do
+        echo "under $each"
+        manager_afresh
+        "$@" "$each"
+    done
 }

@@ -27,7 +27,8 @@ registry_start() {
 }
 
 registry_stop() {
-    [[ -z ${REGISTRY_PID:-} ]] || kill "$REGISTRY_PID"
+    # shellcheck disable=SC2086  # a test with two registries lists both
+    [[ -z ${REGISTRY_PID:-} ]] || kill $REGISTRY_PID
 }
 
 registry_use() {

@@ -34,7 +34,8 @@ path=${node/#$PWD/$top/repo}:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin
 cd "$top/repo"
 "${become[@]}" env -i "PATH=$path" "HOME=$work" "TMPDIR=$work" LANG=C.UTF-8 "REPO=$top/repo" \
     "STOCKADE=$binary" "STOCKADE_TIER=$tier" "TEST_HOSTS=$work/hosts" ASAN_OPTIONS=exitcode=99 \
-    UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 BATS_TEST_TIMEOUT=600 "EVIDENCE=${EVIDENCE:-}" "POINTS=${POINTS:-}" \
+    UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 "BATS_TEST_TIMEOUT=$((600 + 100 * ${ROUNDS:-0}))" "EVIDENCE=${EVIDENCE:-}" "POINTS=${POINTS:-}" \
+    "MANAGERS=${MANAGERS:-}" "ROUNDS=${ROUNDS:-}" "SEED=${SEED:-}" \
     bats --tap --print-output-on-failure ${FILTER:+--filter "$FILTER"} "$file" </dev/null >"$log" 2>&1 || status=1
 
 summary="$file ($tier, $user, $build): $(grep -c '^ok ' "$log" || true) ok in ${SECONDS}s"

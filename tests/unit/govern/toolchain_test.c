@@ -87,6 +87,11 @@ UNIT_TEST(switches_are_kept_and_credentials_are_not_whatever_their_names_match)
         {"NODE_EXTRA_CA_CERTS", "ca.pem", true},
         {"SSL_CERT_FILE", ".", false},
         {"HUSKY_TOKEN", "x", false},
+        {"NPM_FLAGS", "--//h/:_authToken=x", false},
+        {"SKIP_ME", "a secret", false},
+        {"CFLAGS", "-O2 -DNO_AUTH=1", true},
+        {"CXXFLAGS", "-DAPI_TOKEN=abc", false},
+        {"CYPRESS_INSTALL_BINARY", "https://h.test/x.zip?sig=1", false},
         {"MIRROR_FLAGS", "https://me:pw@example.test/", false},
         {"NODE_OPTIONS", "-r x", false},
     };

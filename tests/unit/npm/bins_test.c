@@ -38,13 +38,15 @@ UNIT_TEST(a_tool_is_shadowed_only_by_a_direct_dependency_of_its_name)
     put(BIN "git", "#!/bin/sh");
     auto_strv struct strv notices = {0};
     assert_true(bins_guard(&sample.tree, &notices, &sample.err) && bins_link_all(&sample.tree, &sample.err));
-    assert_int_equal(notices.count, 4);
+    assert_int_equal(notices.count, 5);
     unit_assert_contains(notices.items[3], BIN "sh, a bin of a");
-    assert_false(path_exists(BIN "sh") || path_exists(BIN "git") || path_exists(BIN "nl"));
-    assert_true(path_exists(BIN "tac") && path_exists(BIN "fine"));
+    assert_false(path_exists(BIN "sh") || path_exists(BIN "git") || path_exists(BIN "nl") ||
+                 path_exists(BIN "tac"));
+    unit_assert_contains(notices.items[4], "To allow it: stockade allow a --bin tac");
+    assert_true(path_exists(BIN "fine"));
     assert_link(BIN "node", "../node/run");
     assert_true(bins_guard(&sample.tree, &notices, &sample.err));
-    assert_int_equal(notices.count, 4);
+    assert_int_equal(notices.count, 5);
 }
 
 UNIT_TEST(a_wrapper_script_goes_if_an_impostor_may_be_behind_it)
@@ -55,7 +57,8 @@ UNIT_TEST(a_wrapper_script_goes_if_an_impostor_may_be_behind_it)
     read_bins(&sample, "", "");
     assert_true(bins_guard(&sample.tree, &notices, &sample.err) && path_exists(BIN "node"));
     read_bins(&sample, "", "'x/../node':'run'");
-    assert_true(bins_guard(&sample.tree, &notices, &sample.err) && !path_exists(BIN "node"));
+    assert_true(bins_guard(&sample.tree, &notices, &sample.err));
+    assert_link(BIN "node", "../node/run");
 }
 
 UNIT_TEST(a_late_bin_is_linked_once_it_is_a_file_of_the_package)

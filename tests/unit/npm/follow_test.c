@@ -194,14 +194,17 @@ UNIT_TEST(yarn_1_trusts_an_entry_only_if_every_spec_asks_the_registry)
 {
     auto_sample struct sample sample = {0};
     put("node_modules/.yarn-integrity", "{}");
-    put("yarn.lock", YARN1 "x@1.0.0:\n  version '1.0.0'\n  resolved 'https://t.test/x'\nx@2.0.0:\n  version "
-                           "'2.0.0'\n  resolved 'https://t.test/x2'\n");
+    put("yarn.lock",
+        YARN1 "  dependencies:\n    x 2.0.0\nx@1.0.0:\n  version '1.0.0'\n  resolved "
+              "'https://t.test/x'\nx@2.0.0:\n  version '2.0.0'\n  resolved 'https://t.test/x2'\n");
     put_nested("2.0.0");
     sample_read(&sample, TREE_ON_DISK);
     sample_is(&sample, "node_modules/a/node_modules/x", "x@2.0.0 registry");
-    put_nested("1.0.0");
+    put("yarn.lock",
+        YARN1 "x@1.0.0:\n  version '1.0.0'\n  resolved 'https://t.test/x'\nx@2.0.0:\n  version '2.0.0'\n");
     sample_read(&sample, TREE_ON_DISK);
-    sample_is(&sample, "node_modules/a/node_modules/x", "x@1.0.0 bundled:a@1.0.0");
+    sample_is(&sample, "node_modules/a/node_modules/x", "x@2.0.0 bundled:a@1.0.0");
+    assert_false(sample_at(&sample, "node_modules/a/node_modules/x")->has_scripts);
     sample_is(&sample, "node_modules/x", "x@1.0.0 registry");
     put("yarn.lock",
         YARN1 "x@1.0.0, 'x@https://t.test/x':\n  version '1.0.0'\n  resolved 'https://t.test/x'\n");

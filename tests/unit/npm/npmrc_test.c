@@ -3,11 +3,10 @@
 
 static void assert_parsed(const char *text, const char *expected, const char *expected_derived)
 {
-    auto_strv struct strv settings = {0};
-    auto_strv struct strv derived = {0};
-    npmrc_parse(text, &settings, &derived);
-    auto_free char *joined = strv_join(&settings, "|");
-    auto_free char *joined_derived = strv_join(&derived, "|");
+    auto_npmrc struct npmrc npmrc = {0};
+    npmrc_parse(text, &npmrc);
+    auto_free char *joined = strv_join(&npmrc.settings, "|");
+    auto_free char *joined_derived = strv_join(&npmrc.derived, "|");
     assert_string_equal(joined, expected);
     assert_string_equal(joined_derived, expected_derived);
 }
@@ -33,11 +32,11 @@ UNIT_TEST(credentials_lists_and_sections_are_left_out)
     assert_parsed("_auth=s\n//host/:_authToken=s\n@a:registry=u\nca[]=c\n[section]\nx=1\n", "", "");
 }
 
-UNIT_TEST(variables_are_filled_in_and_a_secret_one_is_noted)
+UNIT_TEST(variables_are_filled_in_and_one_that_a_script_would_not_see_is_noted)
 {
-    setenv("PLAIN", "p", 1);
-    setenv("MY_TOKEN", "t", 1);
-    assert_parsed("a=<${PLAIN}${UNSET?}>\nb=${UNSET}\nc=u?${MY_TOKEN}\nd=${\n",
+    setenv("CC", "p", 1);
+    setenv("TOOL_LICENSE", "t", 1);
+    assert_parsed("a=<${CC}${UNSET?}>\nb=${UNSET}\nc=u?${TOOL_LICENSE}\nd=${\n",
                   "npm_config_a=<p>|npm_config_c=u?t|npm_config_d=${", "npm_config_c");
 }
 
@@ -48,12 +47,11 @@ UNIT_TEST(the_environment_beats_the_project_which_beats_the_user)
     setenv("NPM_CONFIG_C", "environment", 1);
     unsetenv("npm_config_userconfig");
     unsetenv("NPM_CONFIG_USERCONFIG");
-    auto_strv struct strv settings = {0};
-    auto_strv struct strv derived = {0};
-    npmrc_read("project", "home", &settings, &derived);
-    assert_string_equal(strv_getenv(&settings, "npm_config_a"), "user");
-    assert_string_equal(strv_getenv(&settings, "npm_config_b"), "project");
-    assert_string_equal(strv_getenv(&settings, "npm_config_c"), "environment");
+    auto_npmrc struct npmrc npmrc = {0};
+    npmrc_read("project", "home", &npmrc);
+    assert_string_equal(strv_getenv(&npmrc.settings, "npm_config_a"), "user");
+    assert_string_equal(strv_getenv(&npmrc.settings, "npm_config_b"), "project");
+    assert_string_equal(strv_getenv(&npmrc.settings, "npm_config_c"), "environment");
 }
 
 int main(void)
@@ -63,7 +61,7 @@ int main(void)
         cmocka_unit_test(a_byte_order_mark_and_crlf_change_nothing),
         cmocka_unit_test(a_lone_cr_ends_a_line_and_a_no_break_space_is_a_blank),
         cmocka_unit_test(credentials_lists_and_sections_are_left_out),
-        cmocka_unit_test(variables_are_filled_in_and_a_secret_one_is_noted),
+        cmocka_unit_test(variables_are_filled_in_and_one_that_a_script_would_not_see_is_noted),
         unit_in_directory(the_environment_beats_the_project_which_beats_the_user),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -93,7 +93,7 @@ UNIT_TEST(other_commands_withhold_the_entry)
     set(&scene.identity.commands[LIFECYCLE_INSTALL], "old");
     expect(&scene, "{}", "commands differ");
     set(&scene.identity.version, "1.0.1");
-    expect(&scene, "{'network':true}", NULL);
+    expect(&scene, "{'network':true}", "a@1.0.1 is not measured");
     set(&scene.identity.commands[LIFECYCLE_PREINSTALL], "node added.js");
     expect(&scene, "{}", "commands differ");
 }
@@ -106,12 +106,12 @@ UNIT_TEST(built_in_hooks_go_only_to_a_direct_dependency_at_a_measured_version)
     expect(&scene, "{}", "directly. To allow them: stockade allow a --write .git/hooks");
     scene.identity.direct = true;
     set(&scene.identity.version, "1.0.1");
-    expect(&scene, "{}", "not measured this version");
+    expect(&scene, "{}", "To allow them: stockade allow a --write .git/hooks");
     scene.catalog.built_in = false;
-    expect(&scene, HOOKS, NULL);
+    expect(&scene, HOOKS, "not measured");
     scene.catalog.built_in = true;
     set_policy(&scene, "{'a':{'allow':[{'anyVersion':true,'grant':" HOOKS "}]}}");
-    expect(&scene, HOOKS, NULL);
+    expect(&scene, HOOKS, "grant for other releases.");
 }
 
 UNIT_TEST(the_rest_of_a_grant_outlives_its_withheld_paths)
@@ -122,8 +122,45 @@ UNIT_TEST(the_rest_of_a_grant_outlives_its_withheld_paths)
     scene.identity.direct = disk.identity.direct = false;
     expect(&scene,
            "{'read':{'project':true},'paths':{'read':['$project/package.json']},'writePaths':['.cache/a']}",
-           "--read '~/.ssh/a' --write .git/ --write '~/.local'");
+           "--read '~/.ssh/a' --write .git/ --write '~/.local/'");
     expect(&disk, "{'network':true}", "whole disk");
+}
+
+#define WRITES "{'write':{'project':true},'paths':{'write':['$project/out/']},'writePaths':['.cache/a']}"
+
+UNIT_TEST(an_unmeasured_release_writes_elsewhere_only_as_a_direct_dependency)
+{
+    auto_scene struct scene scene = scene_of(WRITES);
+    scene.identity.direct = false;
+    expect(&scene, WRITES, NULL);
+    set(&scene.identity.version, "99.0.0");
+    expect(&scene, "{}",
+           "its own directory. To allow them: stockade allow a --write out/ --write '~/.cache/a/'");
+    scene.identity.direct = true;
+    expect(&scene, WRITES, "not measured");
+    assert_ptr_equal(scene.decision.calm, scene.decision.notices.items[0]);
+}
+
+UNIT_TEST(an_unmeasured_release_never_gets_a_whole_scope)
+{
+    static const char *const grants[] = {"{'write':{'deps':true}}", "{'read':'disk'}",
+                                         "{'read':{'userHome':true}}",
+                                         "{'write':{'project':true},'paths':{'write':['$project/']}}"};
+    for (size_t i = 0; i < COUNT_OF(grants); i++) {
+        auto_scene struct scene scene = scene_of(grants[i]);
+        scene.catalog.built_in = false;
+        set(&scene.identity.version, "99.0.0");
+        expect(&scene, "{}", "less whole scopes");
+    }
+}
+
+UNIT_TEST(a_doubted_dependency_withholds_the_entry_unless_it_grants_nothing)
+{
+    auto_scene struct scene scene = scene_of(HOOKS), empty = scene_of("{}");
+    set(&scene.identity.doubted_need, "b@1.0.0");
+    set(&empty.identity.doubted_need, "b@1.0.0");
+    expect(&scene, "{}", "it would load b@1.0.0");
+    expect(&empty, "{}", NULL);
 }
 
 UNIT_TEST(a_projects_grant_is_bound_to_source_and_checksum)
@@ -185,6 +222,9 @@ int main(void)
         cmocka_unit_test(other_commands_withhold_the_entry),
         cmocka_unit_test(built_in_hooks_go_only_to_a_direct_dependency_at_a_measured_version),
         cmocka_unit_test(the_rest_of_a_grant_outlives_its_withheld_paths),
+        cmocka_unit_test(an_unmeasured_release_writes_elsewhere_only_as_a_direct_dependency),
+        cmocka_unit_test(an_unmeasured_release_never_gets_a_whole_scope),
+        cmocka_unit_test(a_doubted_dependency_withholds_the_entry_unless_it_grants_nothing),
         cmocka_unit_test(a_projects_grant_is_bound_to_source_and_checksum),
         cmocka_unit_test(a_denial_holds_under_either_name),
         cmocka_unit_test(the_baseline_goes_to_every_script),

@@ -36,11 +36,10 @@ SCENE_TEST(a_cache_is_mirrored_by_links_and_gains_files_beside_its_own)
     fill_cache(scene);
     scene_must(scene, scene_begin(scene));
     shell_in("private/.cache/tool", "test -L 1.0/big -a -L 1.0/bin/x -a ! -L 1.0; grep -q 2000 1.0/big; "
-                                    "mkdir 2.0; touch 1.0/bin/y 2.0/z; chmod 555 2.0; ln -s $PWD/2.0 latest");
-    scene_publish(scene, "added ~/.cache/tool/1.0/bin/y, added ~/.cache/tool/2.0, added ~/.cache/tool/2.0/z, "
+                                    "mkdir 2.0; touch 2.0/z; chmod 555 2.0; ln -s $PWD/2.0 latest");
+    scene_publish(scene, "added ~/.cache/tool/2.0, added ~/.cache/tool/2.0/z, "
                          "added ~/.cache/tool/latest");
-    shell_in(".", "chmod -R u+w private; rm -r private; cd " CACHE
-                  "; test -f latest/z -a -f 1.0/bin/y -a ! -L 1.0/big");
+    shell_in(".", "chmod -R u+w private; rm -r private; cd " CACHE "; test -f latest/z -a ! -L 1.0/big");
 }
 
 SCENE_TEST(what_a_cache_holds_is_never_replaced_or_removed)
@@ -51,6 +50,23 @@ SCENE_TEST(what_a_cache_holds_is_never_replaced_or_removed)
     shell_in("private/.cache/tool", "printf 2 >stamp; rm -r 1.0/big 1.0/bin; mkdir 1.0/big; touch 1.0/big/f");
     scene_publish(scene, "dropped ~/.cache/tool/1.0/big, dropped ~/.cache/tool/stamp");
     assert_as_before(before);
+}
+
+SCENE_TEST(nothing_is_added_inside_a_download_that_is_there)
+{
+    fill_cache(scene);
+    shell_in(CACHE,
+             "mkdir -p 3.0 browser/linux-1/app .links plain; touch browser/.metadata .links/a plain/program");
+    scene_must(scene, scene_begin(scene));
+    shell_in("private/.cache/tool",
+             "mkdir 1.0/d browser/linux-2; touch 1.0/d/f 1.0/bin/y 3.0/f browser/linux-1/f "
+             "browser/linux-1/app/f browser/linux-2/f .links/b plain/library");
+    scene_publish(
+        scene, "added ~/.cache/tool/.links/b, dropped ~/.cache/tool/1.0/bin/y, dropped ~/.cache/tool/1.0/d, "
+               "added ~/.cache/tool/3.0/f, dropped ~/.cache/tool/browser/linux-1/app/f, "
+               "dropped ~/.cache/tool/browser/linux-1/f, added ~/.cache/tool/browser/linux-2, "
+               "added ~/.cache/tool/browser/linux-2/f, dropped ~/.cache/tool/plain/library");
+    shell_in(CACHE, "test ! -e 1.0/d -a ! -e 1.0/bin/y -a ! -e plain/library -a -f browser/linux-2/f");
 }
 
 SCENE_TEST(a_file_that_is_granted_by_name_is_replaced)
@@ -82,7 +98,7 @@ SCENE_TEST(no_link_may_lead_out_of_a_cache_or_stand_for_its_parent)
 
 SCENE_TEST(a_cache_may_be_a_link_and_leaves_out_stockades_own)
 {
-    unit_write("disk/cache/tool/f", "");
+    unit_write("disk/cache/tool/.index", "");
     shell_in(".", "mkdir home; ln -s ../disk/cache home/.cache");
     free(scene->places.cache);
     scene->places.cache = path_join(scene->top, "disk/cache/stockade");
@@ -116,6 +132,7 @@ int main(void)
         unit_in_directory(new_files_reach_the_real_home_only_when_published),
         unit_in_directory(a_cache_is_mirrored_by_links_and_gains_files_beside_its_own),
         unit_in_directory(what_a_cache_holds_is_never_replaced_or_removed),
+        unit_in_directory(nothing_is_added_inside_a_download_that_is_there),
         unit_in_directory(a_file_that_is_granted_by_name_is_replaced),
         unit_in_directory(no_link_may_lead_out_of_a_cache_or_stand_for_its_parent),
         unit_in_directory(a_cache_may_be_a_link_and_leaves_out_stockades_own),

@@ -1,5 +1,7 @@
 #include "unit/stage/scene.h"
 
+#include "stage/links.h"
+
 #define FIXTURE                                                                                              \
     "mkdir -p lib/deep ro; echo 1 >lib/deep/f; echo 2 >gone; echo 3 >tool; echo 4 >ro/f; chmod 555 ro; ln "  \
     "-s gone link"
@@ -205,7 +207,7 @@ SCENE_TEST(the_private_directory_of_pnpm_is_one_area_with_its_package)
         assert_true(scene_is_built(scene));
     }
     scene_must(scene, scene_begin(scene));
-    scene_script(scene, inner, "cd ..; rm -r x; ln -s ../../../a x");
+    scene_script(scene, inner, "cd ..; rm -r x");
     assert_null(stage_seal(scene->stage, NULL, &scene->err));
     unit_assert_contains(scene->err.text, "removed its own package");
 }
@@ -219,7 +221,16 @@ SCENE_TEST(hostile_leftovers_are_refused_and_rolled_back)
         {"ln -s /etc/passwd odd", "leads out of the project"},
         {"ln -s ../../../secret odd", "leads out of the project"},
         {"ln -s ../../outward/passwd odd", "leads out of the project"},
-        {"ln -s . here; ln -s here/../../../secret odd", "could lead out of the project"},
+        {"ln -s . here; ln -s here/../../../secret odd", "leads out of the project"},
+        {"mkdir here; ln -s here/../index.js odd", "could lead out of the project"},
+        {"ln -s ../../.env odd", "in no package"},
+        {"ln -s ../.stockade odd", "in no package"},
+        {"mkdir -p d/e; ln -s ../.. d/e/up; ln -s d/e/up/again odd; ln -s ../../src again", "in no package"},
+        {"ln -s /proc/self/cwd/project/node_modules/a/index.js odd", "could lead out"},
+        {"ln -s odd odd", "could lead out"},
+        {"ln -s . node_modules", "keeps packages or bins"},
+        {"mkdir node_modules; ln -s .. node_modules/@x", "keeps packages or bins"},
+        {"mkdir node_modules; ln -s .. node_modules/x", "keeps packages or bins"},
         {"mkdir -p $(printf 'd/%.0s' $(seq 300))", "deeper than the limit of 100"},
         {"mkdir -p $(printf '%0200d/' $(seq 11))", "longer than the limit of 2048"},
         {"truncate -s 9G odd", "limit of 8 GiB"},
@@ -237,13 +248,56 @@ SCENE_TEST(hostile_leftovers_are_refused_and_rolled_back)
     }
 }
 
-SCENE_TEST(a_link_to_a_tool_is_dropped_and_links_within_the_project_stay)
+static bool is_b(const void *top, const char *path)
+{
+    auto_free char *b = path_join(top, "project/node_modules/b");
+    return path_below(path, b) != NULL;
+}
+
+SCENE_TEST(a_link_to_a_tool_or_for_a_bin_is_dropped_and_one_into_a_package_stays)
 {
     strv_add(&scene->request.tools, "/bin/sh");
+    scene->request.is_installed = is_b;
+    scene->request.packages = scene->top;
+    unit_write("project/node_modules/b/index.js", "");
     scene_must(scene, scene_begin(scene));
-    scene_script(scene, PACKAGE, "ln -s /bin/sh python3; ln -s ../b/not-yet sibling");
-    scene_publish(scene, "dropped node_modules/a/python3, added node_modules/a/sibling");
-    assert_false(path_exists(PACKAGE "/python3"));
+    scene_script(scene, PACKAGE,
+                 "ln -s /bin/sh python3; ln -s ../b/not-yet sibling; mkdir -p node_modules/.bin; "
+                 "ln -s ../../index.js node_modules/.bin/a");
+    scene_publish(scene, "added node_modules/a/node_modules, added node_modules/a/node_modules/.bin, "
+                         "dropped node_modules/a/node_modules/.bin/a, dropped node_modules/a/python3, "
+                         "added node_modules/a/sibling");
+    assert_false(path_exists(PACKAGE "/python3") || path_exists(PACKAGE "/node_modules/.bin/a"));
+
+    scene_must(scene, scene_begin(scene));
+    scene_script(scene, PACKAGE, "ln -s ../b/node_modules/later/src odd");
+    assert_null(stage_seal(scene->stage, NULL, &scene->err));
+    unit_assert_contains(scene->err.text, "could lead out");
+}
+
+UNIT_TEST(a_links_position_tells_whether_a_manager_would_act_on_it)
+{
+    static const struct {
+        const char *location;
+        enum link_position position;
+    } cases[] = {
+        {"public/x", LINK_ELSEWHERE},
+        {"public/node_modules", LINK_FOR_DIRECTORY},
+        {"node_modules/a/x", LINK_ELSEWHERE},
+        {"node_modules/@s/a/node_modules/@t/b", LINK_FOR_PACKAGE},
+        {"node_modules/a/node_modules/b/node_modules/c", LINK_FOR_PACKAGE},
+        {"node_modules/a/node_modules/.cache", LINK_ELSEWHERE},
+        {"node_modules/a/node_modules/.bin", LINK_FOR_DIRECTORY},
+        {"node_modules/a/node_modules/.bin/x", LINK_FOR_BIN},
+        {"node_modules/.pnpm/a@1/node_modules/b", LINK_FOR_PACKAGE},
+        {"node_modules/.pnpm/a@1/node_modules/a/node_modules/.bin/x", LINK_FOR_BIN},
+        {"node_modules/a/vendor/node_modules/.bin/x", LINK_ELSEWHERE},
+        {"node_modules/a/vendor/node_modules/b", LINK_ELSEWHERE},
+        {"node_modules/a/vendor/node_modules/@s", LINK_FOR_DIRECTORY},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        if (link_position_of(cases[i].location) != cases[i].position)
+            fail_msg("%s", cases[i].location);
 }
 
 SCENE_TEST(names_need_not_be_text)
@@ -340,7 +394,8 @@ int main(void)
         unit_in_directory(a_later_build_starts_from_the_original_and_keeps_the_users_edits),
         unit_in_directory(the_private_directory_of_pnpm_is_one_area_with_its_package),
         unit_in_directory(hostile_leftovers_are_refused_and_rolled_back),
-        unit_in_directory(a_link_to_a_tool_is_dropped_and_links_within_the_project_stay),
+        unit_in_directory(a_link_to_a_tool_or_for_a_bin_is_dropped_and_one_into_a_package_stays),
+        cmocka_unit_test(a_links_position_tells_whether_a_manager_would_act_on_it),
         unit_in_directory(names_need_not_be_text),
         unit_in_directory(stockades_own_directories_cannot_be_staged),
         unit_in_directory(a_marker_cannot_be_forged_and_goes_with_its_package),

@@ -1,0 +1,156 @@
+#include "stage/links.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "stage/state.h"
+
+#include <string.h>
+
+enum {
+    MOST_LINKS = 40
+};
+
+static size_t next_modules(const struct strv *parts, size_t from)
+{
+    while (from < parts->count && !str_equal(parts->items[from], "node_modules"))
+        from++;
+    return from;
+}
+
+enum link_position link_position_of(const char *location)
+{
+    auto_strv struct strv parts = {0};
+    strv_split(&parts, location, '/');
+    bool managed = true; /* each node_modules so far is directly in a package, or in a store's entry */
+    for (size_t at = next_modules(&parts, 0), next; at < parts.count; at = next) {
+        const size_t below = parts.count - 1 - at;
+        const char *first = below ? parts.items[at + 1] : "";
+        const bool bins = str_equal(first, ".bin"), scope = first[0] == '@';
+        next = next_modules(&parts, at + 1);
+        if (!below || (below == 1 && (bins || scope)))
+            return LINK_FOR_DIRECTORY;
+        if (managed && next == parts.count && below == (bins || scope ? 2 : 1) && (bins || first[0] != '.'))
+            return bins ? LINK_FOR_BIN : LINK_FOR_PACKAGE;
+        managed = managed && (next == at + (scope ? 3 : 2) || (first[0] == '.' && next == at + 3));
+    }
+    return LINK_ELSEWHERE;
+}
+
+/* Where "a/.." leads depends on what `a` is, which a later script could change. */
+static bool climbs_after_a_name(const char *target)
+{
+    auto_strv struct strv parts = {0};
+    strv_split(&parts, target, '/');
+    bool named = false;
+    strv_foreach (part, &parts) {
+        if (named && str_equal(part, ".."))
+            return true;
+        named = named || !(str_equal(part, ".") || str_equal(part, ".."));
+    }
+    return false;
+}
+
+struct way {
+    const struct stage *stage;
+    const struct area *area; /* of the link that it starts from */
+    char *end;               /* absolute, and free of links */
+    int links;
+    bool unsure;
+};
+
+static bool is_in_area(const struct area *area, const char *path)
+{
+    const char *below = path_below(path, area->path);
+    return below && !walk_in_hole(&area->holes, below);
+}
+
+/* A home cache outlives the project, so its links stay in it. */
+static bool is_own(const struct way *way, const char *path)
+{
+    const struct txn *txn = &way->stage->txn;
+    for (size_t i = 0; way->area->way != AREA_HOME && i < txn->area_count; i++)
+        if (is_in_area(&txn->areas[i], path))
+            return true;
+    return is_in_area(way->area, path);
+}
+
+/* Where the entry that will be at a path is now. What a home cache holds is never replaced. The caller frees.
+ */
+static char *locate(const struct stage *stage, const char *path)
+{
+    for (size_t i = 0; i < stage->txn.area_count; i++) {
+        const struct area *area = &stage->txn.areas[i];
+        if (is_in_area(area, path) && (area->way != AREA_HOME || !path_exists(path)))
+            return path_join(stage->runs[i].work, path_below(path, area->path));
+    }
+    return str_copy(path);
+}
+
+static void go(struct way *way, const char *target);
+
+static void step(struct way *way, const char *name)
+{
+    const struct store *store = &way->stage->store;
+    auto_free char *dir = way->end;
+    way->end = path_join(dir, name);
+    path_clean(way->end);
+    auto_free char *file = locate(way->stage, way->end);
+    struct stat status;
+    if (!spot_stat(file, &status)) {
+        way->unsure |=
+            !spot_missing(errno) || (way->area->way != AREA_HOME &&
+                                     link_position_of(store_relative(store, way->end)) != LINK_ELSEWHERE);
+        return;
+    }
+    auto_free char *target = S_ISLNK(status.st_mode) ? spot_read_link(AT_FDCWD, file) : NULL;
+    if (!target)
+        return;
+    /* Such as /proc/self/cwd, which is another place to each process. */
+    way->unsure |= !is_own(way, way->end) && !store_manages(store, way->end);
+    if (++way->links > MOST_LINKS) {
+        way->unsure = true;
+        return;
+    }
+    free(way->end);
+    way->end = TAKE(dir);
+    go(way, target);
+}
+
+static void go(struct way *way, const char *target)
+{
+    auto_strv struct strv names = {0};
+    strv_split(&names, target, '/');
+    if (target[0] == '/')
+        way->end[1] = '\0';
+    strv_foreach (name, &names)
+        if (way->links <= MOST_LINKS)
+            step(way, name);
+}
+
+static bool is_tool(const struct strv *tools, const char *end)
+{
+    struct error unresolvable;
+    strv_foreach (tool, tools) {
+        auto_free char *real = path_resolve(tool, &unresolvable);
+        if (real && path_below(end, real))
+            return true;
+    }
+    return false;
+}
+
+enum link_end link_follow(const struct stage *stage, const struct area *area, const char *path,
+                          const char *target)
+{
+    const struct stage_request *request = stage->request;
+    struct way way = {
+        .stage = stage, .area = area, .end = path_parent(path), .unsure = climbs_after_a_name(target)};
+    go(&way, target);
+    auto_free char *end = way.end;
+    if (is_own(&way, end) ||
+        (area->way != AREA_HOME && request->is_installed && request->is_installed(request->packages, end)))
+        return way.unsure ? LINK_END_UNSURE : LINK_END_INSIDE;
+    if (is_tool(&request->tools, end))
+        return LINK_END_TOOL;
+    return area->way != AREA_HOME && path_below(end, stage->store.project) ? LINK_END_PROJECT
+                                                                           : LINK_END_OUTSIDE;
+}

@@ -1,0 +1,33 @@
+/*
+ * Symbolic links that a script leaves. The jail never follows one out of a grant, but a package manager, a
+ * bundler or a web server later does, unconfined.
+ */
+#pragma once
+
+#include "stage/stage.h"
+
+enum link_position {
+    LINK_ELSEWHERE,
+    LINK_FOR_DIRECTORY, /* in place of a node_modules, a scope or a .bin, at any depth. No manager makes one
+                         */
+    LINK_FOR_PACKAGE,   /* in a node_modules that a manager fills */
+    LINK_FOR_BIN,       /* in the .bin of such a one */
+};
+
+/* For a clean path from the project's root. */
+enum link_position link_position_of(const char *location);
+
+enum link_end {
+    LINK_END_INSIDE,  /* in one of the call's areas, or in an installed package */
+    LINK_END_TOOL,    /* at one of the request's tools */
+    LINK_END_PROJECT, /* elsewhere in the project */
+    LINK_END_OUTSIDE, /* anywhere else */
+    LINK_END_UNSURE,  /* it depends on what a later script, a manager or another process makes of the way */
+};
+
+struct area;
+
+/* Follows the link at a real path of an area, through the files as they will stand once they are published.
+ */
+enum link_end link_follow(const struct stage *stage, const struct area *area, const char *path,
+                          const char *target);
