@@ -28,7 +28,7 @@ may be edited. No script can read or write it.
 *allow*
 	A list. Each item has a *grant*, as in *stockade-catalog*(5), and what it is bound to: the *source*, *version* and
 	*checksum* in the lockfile, or *"anyVersion": true* for every release in the registry. Hosts that a project names
-	may be private.
+	may be private. A grant may also have *bins*: the programs in PATH whose place the package's bins may take.
 
 *deny*
 	*"scripts"* skips the package's scripts. *"catalog"* runs them without its catalog entry.
