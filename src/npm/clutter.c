@@ -58,10 +58,10 @@ static void find_in_store(const struct tree *tree, struct strv *locations)
 void clutter_find(const struct tree *tree, struct strv *locations)
 {
     tree_foreach (owner, tree) {
-        auto_free char *modules =
-            str_format("%s%snode_modules", owner->location, owner->location[0] ? "/" : "");
-        if (!tree_is_dependency(owner))
-            find_in_modules(tree, modules, locations);
+        if (tree_is_dependency(owner))
+            continue;
+        auto_free char *modules = tree_location_in(owner->location, "node_modules");
+        find_in_modules(tree, modules, locations);
     }
     if (tree->manager->store)
         find_in_store(tree, locations);

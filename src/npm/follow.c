@@ -220,25 +220,18 @@ static bool follow_edges(struct follow *follow, struct error *err)
     return true;
 }
 
+static bool is_unbarred(const void *context, const struct tree_package *from, const struct tree_edge *edge)
+{
+    (void)from;
+    const unsigned *barred = context;
+    return !(*barred & 1U << edge->kind);
+}
+
 /* Marks what the project reaches without an edge of the kinds in `barred`, a set of bits. The caller frees.
  */
 static bool *reach_without(const struct tree *tree, unsigned barred)
 {
-    bool *reached = mem_alloc(tree->count, sizeof *reached);
-    auto_free size_t *stack = mem_alloc(tree->count, sizeof *stack);
-    size_t depth = 0;
-    for (size_t i = 0; i < tree->count; i++)
-        if (!tree_is_dependency(&tree->packages[i]))
-            reached[stack[depth++] = i] = true;
-    while (depth) {
-        const struct tree_package *from = &tree->packages[stack[--depth]];
-        for (size_t i = 0; i < from->edge_count; i++) {
-            const struct tree_edge *edge = &from->edges[i];
-            if (edge->to && !(barred & 1U << edge->kind) && !reached[edge->to - tree->packages])
-                reached[stack[depth++] = (size_t)(edge->to - tree->packages)] = true;
-        }
-    }
-    return reached;
+    return tree_closure(tree, NULL, is_unbarred, &barred);
 }
 
 /* The manager did not act on a bundled package's specs, so it depends only on what came with it. */
@@ -329,8 +322,8 @@ static void add_entries(struct follow *follow, json_t *entries)
             const struct follow_step step = {
                 .reading = reading, .lock = follow->lock, .from = from, .edge = &from->edges[i]};
             auto_free char *found = follow->rules->lookup(&step);
-            auto_free char *link = str_format("%s%snode_modules/%s", from->location,
-                                              from->location[0] ? "/" : "", from->edges[i].name);
+            auto_free char *modules = tree_location_in(from->location, "node_modules");
+            auto_free char *link = path_join(modules, from->edges[i].name);
             if (found && json_text(places, found))
                 reading_add_link(reading, link, json_text(places, found));
         }

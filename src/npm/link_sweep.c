@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "npm/manager.h"
+#include "npm/tree.h"
 #include "npm/workspaces.h"
 #include "stage/links.h"
 #include "stage/marker.h"
@@ -134,7 +135,7 @@ bool link_sweep(const struct project *project, struct strv *notices, struct erro
     strv_add(&owners, "");
     workspaces_list(project->root, &project->workspaces, &owners);
     strv_foreach (owner, &owners) {
-        auto_free char *location = owner[0] ? path_join(owner, "node_modules") : str_copy("node_modules");
+        auto_free char *location = tree_location_in(owner, "node_modules");
         auto_free char *path = path_join(project->root, location);
         if (!sweep_directory(&sweep, AT_FDCWD, path, location, 0))
             return false;

@@ -69,7 +69,7 @@ static bool is_granted(const struct reads *reads, const char *path)
 /* Many packages keep their settings there, under their own name. The rest of the file is the project's. */
 static void show_own_settings(const struct reads *reads, const struct tree_package *owner)
 {
-    auto_free char *location = str_format("%s%spackage.json", owner->location, owner->location[0] ? "/" : "");
+    auto_free char *location = tree_location_in(owner->location, "package.json");
     auto_free char *path = path_join(reads->site->tree->root, location);
     const char *name = reads->package->identity.name;
     auto_json json_t *shown = json_object();

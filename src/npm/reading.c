@@ -61,7 +61,7 @@ static char *original_of(const struct reading *reading, const char *location)
 /* Where a file of a package is as the manager unpacked it. The caller frees. */
 static char *unpacked_path(const struct reading *reading, const char *location, const char *name)
 {
-    auto_free char *file = location[0] ? path_join(location, name) : str_copy(name);
+    auto_free char *file = tree_location_in(location, name);
     return original_of(reading, file) ?: path_join(reading->tree->root, file);
 }
 

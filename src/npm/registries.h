@@ -9,8 +9,6 @@ struct registries {
     struct strv scopes; /* "@scope" for each that has another one */
 };
 
-#define auto_registries AUTO(registries_free)
-
 /* From the settings of npm, pnpm and Yarn. Where a lockfile has a package's address, that counts too. */
 void registries_find(struct registries *registries, const struct script_site *site);
 void registries_free(struct registries *registries);

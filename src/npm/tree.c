@@ -168,6 +168,11 @@ struct tree_package *tree_find(const struct tree *tree, const char *location)
                : NULL;
 }
 
+char *tree_location_in(const char *location, const char *path)
+{
+    return str_format("%s%s%s", location, location[0] ? "/" : "", path);
+}
+
 const struct tree_package *tree_installed_at(const struct tree *tree, const char *location)
 {
     auto_free char *above = str_copy(location);
@@ -233,7 +238,9 @@ bool *tree_closure(const struct tree *tree, const struct tree_package *package, 
     bool *reached = mem_alloc(tree->count, sizeof *reached);
     auto_free size_t *stack = mem_alloc(tree->count, sizeof *stack);
     size_t depth = 0;
-    reached[stack[depth++] = (size_t)(package - tree->packages)] = true;
+    tree_foreach (start, tree)
+        if (package ? start == package : !tree_is_dependency(start))
+            reached[stack[depth++] = (size_t)(start - tree->packages)] = true;
     while (depth) {
         const struct tree_package *from = &tree->packages[stack[--depth]];
         for (size_t i = 0; i < from->edge_count; i++) {

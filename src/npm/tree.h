@@ -113,6 +113,8 @@ bool tree_read(const struct project *project, const struct tree_options *options
                struct error *err);
 void tree_free(struct tree *tree);
 
+/* The location of a relative path below another location, which may be the root's. The caller frees. */
+char *tree_location_in(const char *location, const char *path) __attribute__((returns_nonnull));
 /* The package at a location, or NULL. */
 struct tree_package *tree_find(const struct tree *tree, const char *location);
 /* The installed package that a location is, or lies in; the innermost. Else NULL. */
@@ -136,7 +138,9 @@ char *tree_private_dir(const struct tree_package *package);
 /* It is asked only about an edge that has an end. */
 typedef bool tree_edge_filter(const void *context, const struct tree_package *from,
                               const struct tree_edge *edge);
-/* For each package of the tree, whether it is this one or is reached from it by such edges. The caller frees.
+/*
+ * For each package of the tree, whether it is this one or is reached from it by such edges. NULL stands for
+ * the root and the workspaces. The caller frees.
  */
 bool *tree_closure(const struct tree *tree, const struct tree_package *package, tree_edge_filter *follows,
                    const void *context) __attribute__((returns_nonnull));
