@@ -209,21 +209,21 @@ achieved() {
 
 @test "allow, explain and the report name the place that a granted link leads to" {
     git init -q --template= .
-    mkdir "$TMPDIR/../shared"
-    local shared
-    shared=$(realpath "$TMPDIR/../shared")
-    ln -s "$shared" .git/hooks
+    mkdir "$TMPDIR/../hooks"
+    local hooks
+    hooks=$(realpath "$TMPDIR/../hooks")
+    ln -s "$hooks" .git/hooks
     project_package a --postinstall 'touch ../../.git/hooks/made'
     project_write
     build 1
-    contains "$stderr" "denied write to $shared/made"
+    contains "$stderr" "denied write to $hooks/made"
     contains "$stderr" 'stockade allow a --write .git/hooks'
     run -0 stockade allow a --write .git/hooks
-    contains "$output" "may write is $shared"
+    contains "$output" "may write is $hooks"
     run -0 stockade explain a
-    contains "$output" "may write is $shared"
+    contains "$output" "may write is $hooks"
     build 0
-    contains "$stderr" "may write is $shared"
-    contains "$(result a '.notices[]')" "$shared"
-    [[ -e $shared/made ]]
+    contains "$stderr" "may write is $hooks"
+    contains "$(result a '.notices[]')" "$hooks"
+    [[ -e $hooks/made ]]
 }
