@@ -17,12 +17,12 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fstack-protector-strong $(CPPFLAGS) $(C
 LINK = $(CC) $(CFLAGS) -Wl,-z,relro,-z,now -Wl,--as-needed $(LDFLAGS)
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES))
 
-# Every file of src/FLOOR/ is in one archive, and a program takes from it what it uses. A program's own
+# Every file of src/ is in one archive, and a program takes from it what it uses. A program's own
 # entry point, like a build-time generator's, is a file named *main.c.
-SOURCES := $(filter-out %main.c,$(wildcard src/*/*.c))
+SOURCES := $(filter-out %main.c,$(sort $(shell find src -name '*.c')))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 ARCHIVE := $(BUILD)/libstockade.a
-COMMANDS := $(sort $(patsubst src/cli/cmd_%.c,%,$(wildcard src/cli/cmd_*.c)))
+COMMANDS := $(sort $(patsubst src/cli/commands/%.c,%,$(wildcard src/cli/commands/*.c)))
 
 # A file in mk/ adds to these.
 PROGRAMS := $(BUILD)/stockade

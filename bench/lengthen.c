@@ -1,7 +1,7 @@
 /* lengthen KEY RUN COUNT <JOURNAL: prints the journal of a run of one call, as if it had made that call COUNT
  * times. */
 #include "base/str.h"
-#include "evidence/reader.h"
+#include "journal/reader.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 # Helper programs. Loading libcurl costs more than the rest of a launch, so a command that needs it is a program of
-# its own, which `stockade` executes. src/cli/cmd_NAME.c then has no `run`, and src/cli/NAME_main.c calls frame_helper.
+# its own, which `stockade` executes. src/cli/commands/NAME.c then has no `run`, and src/cli/NAME_main.c calls frame_helper.
 
 HELPERS := $(patsubst src/cli/%_main.c,$(BUILD)/stockade-%,$(filter-out %/manual_main.c,$(wildcard src/cli/*_main.c)))
 PROGRAMS += $(HELPERS)

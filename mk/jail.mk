@@ -3,11 +3,11 @@
 BUILD_CC ?= $(CC)
 GENERATED += $(BUILD)/gen/filters.inc
 
-$(BUILD)/gen/make-filters: src/jail/filter_main.c src/jail/filter_table.h src/jail/filter.h
+$(BUILD)/gen/make-filters: src/jail/linux/filter_main.c src/jail/linux/filter_table.h src/jail/linux/filter.h
 	@mkdir -p $(@D)
 	@$(BUILD_CC) $(LANGUAGE) $(WARNINGS) -O1 -o $@ $< $(shell pkg-config --cflags --libs libseccomp)
 
 $(BUILD)/gen/filters.inc: $(BUILD)/gen/make-filters
 	@$< >$@
 
-$(BUILD)/src/jail/filter.o: $(BUILD)/gen/filters.inc
+$(BUILD)/src/jail/linux/filter.o: $(BUILD)/gen/filters.inc

@@ -2,7 +2,7 @@
 # outside a git checkout.
 
 FIXTURES := $(sort $(wildcard src/measure/fixtures/*.json))
-MEASURER := $(sort $(wildcard src/measure/*.[ch])) $(FIXTURES)
+MEASURER := $(sort $(shell find src/measure -name '*.[ch]')) $(FIXTURES)
 COMMIT ?= $(shell test -e .git && git describe --always --abbrev=40 --dirty --exclude '*' 2>/dev/null)
 GENERATED += $(BUILD)/gen/fixtures.inc $(BUILD)/gen/measurer.h
 

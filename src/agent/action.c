@@ -3,8 +3,8 @@
 #include "agent/proposal.h"
 #include "base/str.h"
 #include "base/text.h"
-#include "govern/environment.h"
-#include "govern/govern.h"
+#include "call/environment.h"
+#include "call/run.h"
 
 #include <sys/param.h>
 

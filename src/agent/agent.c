@@ -3,11 +3,11 @@
 #include "agent/action.h"
 #include "agent/proposal.h"
 #include "agent/toolbox.h"
-#include "base/clock.h"
 #include "base/str.h"
-#include "govern/audit.h"
-#include "govern/runs.h"
-#include "govern/secrets.h"
+#include "call/runs.h"
+#include "call/secrets.h"
+#include "journal/audit.h"
+#include "os/clock.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The wire format: OpenAI's chat completions with function tools, not streamed. No input or output here. */
 #pragma once
 
-#include "govern/budget.h"
+#include "journal/budget.h"
 
 enum {
     CHAT_MOST_CALLS = 64 /* in one reply */

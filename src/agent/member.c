@@ -1,7 +1,7 @@
 #include "agent/member.h"
 
-#include "base/clock.h"
-#include "base/interrupt.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
 
 #include <stdio.h>
 #include <sys/param.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "agent/agent.h"
-#include "govern/approval.h"
-#include "govern/toolchain.h"
+#include "call/approval.h"
+#include "toolchain/toolchain.h"
 
 /* What all the agents of a tree share. */
 struct team {

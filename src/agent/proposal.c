@@ -4,7 +4,7 @@
 #include "agent/toolbox.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "govern/access.h"
+#include "call/access.h"
 #include "policy/sensitive.h"
 #include "policy/shape.h"
 

@@ -1,8 +1,8 @@
 /* A call that a model proposes: checked against its tool, and turned into a call for the road. */
 #pragma once
 
-#include "base/places.h"
-#include "govern/call.h"
+#include "call/call.h"
+#include "os/user_dirs.h"
 
 /* The arguments as {NAME: the word that stands for it}; NULL unless they are exactly the tool's. */
 json_t *proposal_read(const json_t *tool, const char *arguments, struct error *err);

@@ -1,10 +1,10 @@
 #include "agent/provider.h"
 
-#include "base/clock.h"
-#include "base/interrupt.h"
 #include "base/str.h"
+#include "call/secrets.h"
 #include "egress/client.h"
-#include "govern/secrets.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
 #include "policy/host.h"
 
 #include <inttypes.h>

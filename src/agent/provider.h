@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/chat.h"
-#include "govern/ledger.h"
+#include "agent/ledger.h"
 
 enum {
     PROVIDER_MOST_BYTES = 4 << 20, /* of a reply */

@@ -2,7 +2,7 @@
 
 #include "agent/parameter.h"
 #include "base/str.h"
-#include "govern/settings.h"
+#include "call/settings.h"
 #include "policy/host.h"
 #include "policy/shape.h"
 

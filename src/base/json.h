@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/strv.h"
+#include "os/file.h"
 
 #include <jansson.h>
 

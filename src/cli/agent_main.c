@@ -2,9 +2,9 @@
 #include "agent/toolbox.h"
 #include "base/str.h"
 #include "cli/frame.h"
-#include "cli/prompt.h"
-#include "cli/say.h"
-#include "cli/spending.h"
+#include "cli/output/prompt.h"
+#include "cli/output/say.h"
+#include "cli/output/spending.h"
 #include "jail/host.h"
 
 enum {

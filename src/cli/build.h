@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "npm/fetch.h"
+#include "managers/fetch.h"
 
 /* clang-format off */
 #define BUILD_OPTIONS                                                                                        \

@@ -1,10 +1,10 @@
 #include "cli/build_consent.h"
 
-#include "base/interrupt.h"
 #include "base/mem.h"
 #include "base/str.h"
-#include "cli/prompt.h"
-#include "cli/say.h"
+#include "cli/output/prompt.h"
+#include "cli/output/say.h"
+#include "os/interrupt.h"
 #include "policy/edit.h"
 #include "policy/granted_links.h"
 #include "policy/remedy.h"

@@ -1,7 +1,7 @@
 /* After an interactive build that met denials: asks whether to allow each package what it wanted. */
 #pragma once
 
-#include "npm/job.h"
+#include "scripts/job.h"
 
 struct build_wish;
 

@@ -1,4 +1,4 @@
-/* A command: src/cli/cmd_NAME.c defines `const struct command command_NAME`, and the build lists it. */
+/* A command: src/cli/commands/NAME.c defines `const struct command command_NAME`, and the build lists it. */
 #pragma once
 
 #include "base/error.h"

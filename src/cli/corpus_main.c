@@ -1,9 +1,9 @@
 /* The helper program behind `stockade corpus`. */
-#include "base/dir.h"
 #include "base/str.h"
-#include "cli/corpus.h"
+#include "cli/corpus/actions.h"
 #include "cli/frame.h"
 #include "cli/suggest.h"
+#include "os/dir.h"
 
 #include <stdint.h>
 

@@ -1,9 +1,9 @@
 #include "cli/frame.h"
 
-#include "base/interrupt.h"
-#include "base/program.h"
 #include "cli/help.h"
-#include "cli/say.h"
+#include "cli/output/say.h"
+#include "os/interrupt.h"
+#include "os/program.h"
 
 #include <signal.h>
 

@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/frame.h"
 #include "cli/help.h"
-#include "cli/say.h"
+#include "cli/output/say.h"
 #include "cli/suggest.h"
 #include "version.h"
 

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
-#include "cli/say.h"
+#include "cli/output/say.h"
 #include "cli/suggest.h"
 #include "policy/granted_links.h"
 #include "policy/semver.h"

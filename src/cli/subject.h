@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cli/command.h"
-#include "npm/script_site.h"
 #include "policy/permit.h"
 #include "policy/policy.h"
+#include "scripts/script_context.h"
 
 enum subject_need {
     SUBJECT_TO_READ, /* there need be no project */

@@ -1,9 +1,9 @@
 /* The steps by which a runner takes rows, closes them and gives them back. Each is a corpus_edit. */
 #pragma once
 
-#include "base/places.h"
 #include "corpus/corpus.h"
 #include "corpus/results.h"
+#include "os/user_dirs.h"
 
 /* A runner's hold on a corpus. The caller sets the first group. */
 struct claim {

@@ -1,9 +1,9 @@
 #include "corpus/corpus.h"
 
-#include "base/interrupt.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "corpus/remote.h"
+#include "os/interrupt.h"
 
 #include <poll.h>
 #include <sodium.h>

@@ -1,10 +1,10 @@
 #include "corpus/git.h"
 
 #include "base/path.h"
-#include "base/process.h"
 #include "base/str.h"
 #include "corpus/queue.h"
-#include "npm/manager.h"
+#include "managers/manager.h"
+#include "os/process.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "corpus/keyring.h"
 
-#include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "corpus/queue.h"
+#include "os/dir.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "evidence/wire.h"
+#include "base/wire.h"
 #include "measure/record.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "corpus/osv.h"
 
-#include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "os/dir.h"
 #include "policy/semver.h"
 
 #define MALICIOUS "MAL-"

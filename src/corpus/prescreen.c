@@ -1,10 +1,10 @@
 #include "corpus/prescreen.h"
 
-#include "base/interrupt.h"
 #include "base/mem.h"
 #include "base/str.h"
 #include "corpus/assets.h"
 #include "measure/measure.h"
+#include "os/interrupt.h"
 
 struct screening {
     enum grant_os os;

@@ -1,10 +1,10 @@
 /* Refuses pending rows ahead of any runner, when a MAL- advisory touches the tree that they would install. */
 #pragma once
 
-#include "base/places.h"
 #include "corpus/advisories.h"
 #include "corpus/corpus.h"
 #include "corpus/voice.h"
+#include "os/user_dirs.h"
 
 struct prescreen_tally {
     size_t screened, refused;

@@ -1,10 +1,10 @@
 #include "corpus/queue.h"
 
-#include "base/clock.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "measure/record.h"
-#include "npm/spec.h"
+#include "os/clock.h"
+#include "tree/spec.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 #include "corpus/report.h"
 
 #include "base/str.h"
+#include "base/wire.h"
 #include "corpus/assets.h"
 #include "corpus/collate.h"
 #include "corpus/coverage.h"
@@ -8,7 +9,6 @@
 #include "corpus/overrides.h"
 #include "corpus/queue.h"
 #include "corpus/report_table.h"
-#include "evidence/wire.h"
 #include "policy/shape.h"
 
 #include <sodium.h>

@@ -1,9 +1,9 @@
 #include "corpus/results.h"
 
-#include "base/dir.h"
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "os/dir.h"
 #include "policy/state.h"
 
 #include <pthread.h>

@@ -1,15 +1,15 @@
 #include "corpus/runner.h"
 
-#include "base/interrupt.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "corpus/check.h"
 #include "corpus/claim.h"
 #include "corpus/logline.h"
 #include "corpus/scratch.h"
-#include "govern/store.h"
 #include "jail/host.h"
+#include "journal/run_files.h"
 #include "measure/measure.h"
+#include "os/interrupt.h"
 
 #include <signal.h>
 

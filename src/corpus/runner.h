@@ -1,10 +1,10 @@
 /* One runner: claims a slice of this system's rows, screens and measures each, and publishes as it goes. */
 #pragma once
 
-#include "base/places.h"
 #include "corpus/advisories.h"
 #include "corpus/corpus.h"
 #include "corpus/voice.h"
+#include "os/user_dirs.h"
 
 struct runner_request {
     const struct corpus *corpus;

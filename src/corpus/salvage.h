@@ -1,8 +1,8 @@
 /* Recovers the records that a runner printed in its log, and did not live to publish. */
 #pragma once
 
-#include "base/places.h"
 #include "corpus/corpus.h"
+#include "os/user_dirs.h"
 
 /*
  * [{"line", "outcome", "package", "why"}], with one for each record in the log. An outcome is "recovered";

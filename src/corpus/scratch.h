@@ -1,8 +1,8 @@
 /* A corpus command's temporary directory. */
 #pragma once
 
-#include "base/places.h"
-#include "base/tempdir.h"
+#include "os/tempdir.h"
+#include "os/user_dirs.h"
 
 static inline bool scratch_make(struct tempdir *dir, const struct places *places, struct error *err)
 {

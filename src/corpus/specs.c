@@ -1,12 +1,12 @@
 #include "corpus/specs.h"
 
-#include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "corpus/queue.h"
 #include "corpus/scratch.h"
 #include "measure/measure.h"
-#include "npm/tree.h"
+#include "os/dir.h"
+#include "tree/tree.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/places.h"
 #include "base/strv.h"
+#include "os/user_dirs.h"
 
 bool specs_add(struct strv *specs, const char *spec, struct error *err);
 /* One a line. Blank lines, and what follows a "#", are passed over. */

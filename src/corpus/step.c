@@ -1,9 +1,9 @@
 #include "corpus/step.h"
 
-#include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "corpus/keyring.h"
+#include "os/dir.h"
 
 void step_free(struct step *step)
 {

@@ -1,9 +1,9 @@
 #include "egress/client.h"
 
-#include "base/interrupt.h"
 #include "base/mem.h"
 #include "base/str.h"
 #include "egress/address.h"
+#include "os/interrupt.h"
 #include "version.h"
 
 #include <curl/curl.h>

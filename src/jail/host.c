@@ -1,8 +1,8 @@
 #include "jail/host.h"
 
 #include "base/str.h"
-#include "jail/landlock.h"
-#include "jail/spaces.h"
+#include "jail/linux/landlock.h"
+#include "jail/linux/namespaces.h"
 
 #include <sys/wait.h>
 

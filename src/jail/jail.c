@@ -1,19 +1,19 @@
 #include "jail/jail.h"
 
-#include "base/clock.h"
-#include "base/interrupt.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "jail/capability.h"
-#include "jail/dispatch.h"
-#include "jail/filter.h"
 #include "jail/host.h"
-#include "jail/keeper.h"
 #include "jail/limits.h"
-#include "jail/profile.h"
-#include "jail/shadow.h"
+#include "jail/linux/capability.h"
+#include "jail/linux/filter.h"
+#include "jail/linux/keeper.h"
+#include "jail/linux/profile.h"
+#include "jail/linux/supervisor/dispatch.h"
+#include "jail/linux/supervisor/private_names.h"
+#include "jail/linux/tag.h"
 #include "jail/streams.h"
-#include "jail/tag.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
 
 #include <linux/seccomp.h>
 #include <sodium.h>

@@ -69,7 +69,8 @@ enum jail_policy {
     JAIL_POLICY_ON,
     /*
      * Where the jail has a network namespace, it may listen, use unix sockets and make the calls in
-     * jail/lax.c. A unix socket reaches whatever the disk shows, so the caller has called veil_enter.
+     * jail/linux/supervisor/permissive.c. A unix socket reaches whatever the disk shows, so the caller has
+     * called veil_enter.
      */
     JAIL_POLICY_OFF,
     JAIL_POLICY_BARE, /* the same in either tier, and nearly any other call: the machine is disposable */

@@ -37,7 +37,8 @@ struct jail_events {
     json_t *seen;
 };
 
-/* The paths that it asked about, less the private directories, /proc, /dev and /sys. See jail/trace.h. */
+/* The paths that it asked about, less the private directories, /proc, /dev and /sys. See
+ * jail/linux/supervisor/trace.h. */
 struct jail_trace {
     json_t
         *paths; /* NULL, or {PATH: whether it was opened}. No link lies on the way to one; it may be absent */

@@ -1,14 +1,14 @@
 #include "measure/cell.h"
 
-#include "base/dir.h"
-#include "base/interrupt.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/str.h"
 #include "base/text.h"
 #include "measure/effects.h"
 #include "measure/seclude.h"
-#include "npm/script_call.h"
+#include "os/dir.h"
+#include "os/interrupt.h"
+#include "os/process.h"
+#include "scripts/script_call.h"
 
 #include <string.h>
 

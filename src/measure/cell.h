@@ -1,10 +1,10 @@
 /* One run of a package's scripts in the world, under a grant or as a control. */
 #pragma once
 
-#include "govern/govern.h"
+#include "call/run.h"
 #include "measure/world.h"
-#include "npm/script_site.h"
 #include "policy/permit.h"
+#include "scripts/script_context.h"
 
 #include <time.h>
 

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "govern/lease.h"
+#include "pool/lease.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -1,9 +1,9 @@
 #include "measure/effects.h"
 
-#include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "measure/content.h"
+#include "os/dir.h"
 #include "stage/marker.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "measure/fixture.h"
 
-#include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "os/dir.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/local_specs.h"
 #include "measure/cause.h"
 #include "measure/effects.h"
 #include "measure/install.h"
@@ -10,9 +11,8 @@
 #include "measure/provenance.h"
 #include "measure/search.h"
 #include "measure/seclude.h"
-#include "npm/bins.h"
-#include "npm/local_specs.h"
-#include "npm/order.h"
+#include "scripts/bins.h"
+#include "tree/order.h"
 
 #include <string.h>
 

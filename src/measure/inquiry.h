@@ -1,7 +1,7 @@
 /* One measurement from the fetch to the verdict, in a process that it uses up. */
 #pragma once
 
-#include "govern/invocation.h"
+#include "call/invocation.h"
 #include "measure/measure.h"
 #include "measure/world.h"
 

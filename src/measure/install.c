@@ -1,13 +1,13 @@
 #include "measure/install.h"
 
-#include "base/dir.h"
-#include "base/interrupt.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/str.h"
+#include "managers/fetch.h"
+#include "managers/manager.h"
 #include "measure/fixture.h"
-#include "npm/fetch.h"
-#include "npm/manager.h"
+#include "os/dir.h"
+#include "os/interrupt.h"
+#include "os/process.h"
 
 #include <string.h>
 

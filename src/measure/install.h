@@ -3,7 +3,7 @@
 
 #include "measure/measure.h"
 #include "measure/world.h"
-#include "npm/tree.h"
+#include "tree/tree.h"
 
 /* Start from {0}. */
 struct install {

@@ -1,20 +1,20 @@
 #include "measure/measure.h"
 
-#include "base/interrupt.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "govern/store.h"
 #include "jail/host.h"
+#include "journal/run_files.h"
+#include "managers/npm/npmrc.h"
 #include "measure/fixture.h"
 #include "measure/inquiry.h"
 #include "measure/install.h"
 #include "measure/outside.h"
 #include "measure/provenance.h"
-#include "npm/npmrc.h"
-#include "npm/spec.h"
-#include "npm/workers.h"
+#include "os/interrupt.h"
+#include "os/workers.h"
 #include "policy/grant.h"
 #include "policy/semver.h"
+#include "tree/spec.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Finds the least grant under which one package's install scripts do their work. See docs/measure.md. */
 #pragma once
 
-#include "base/places.h"
 #include "measure/record.h"
+#include "os/user_dirs.h"
 
 #include <stdint.h>
 

@@ -1,8 +1,8 @@
 #include "measure/outside.h"
 
-#include "base/clock.h"
 #include "base/str.h"
 #include "egress/dial.h"
+#include "os/clock.h"
 #include "policy/host.h"
 
 #include <string.h>

@@ -1,12 +1,12 @@
 #include "measure/provenance.h"
 
-#include "base/clock.h"
 #include "base/path.h"
-#include "base/process.h"
-#include "base/program.h"
 #include "base/str.h"
 #include "measure/measure.h"
 #include "measurer.h"
+#include "os/clock.h"
+#include "os/process.h"
+#include "os/program.h"
 #include "version.h"
 
 #include <gnu/libc-version.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "govern/toolchain.h"
+#include "toolchain/toolchain.h"
 
 /* The time, the machine and Stockade itself. */
 json_t *provenance_new(void);

@@ -1,9 +1,9 @@
 #include "measure/record.h"
 
-#include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "govern/audit.h"
+#include "journal/audit.h"
+#include "os/dir.h"
 
 #include <string.h>
 

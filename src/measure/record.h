@@ -17,7 +17,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
-#include "evidence/key.h"
+#include "journal/key.h"
 
 #define RECORD_FILE "results.json"
 #define RECORD_JOURNAL "journal.jsonl"

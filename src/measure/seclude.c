@@ -1,11 +1,11 @@
 #include "measure/seclude.h"
 
-#include "base/dir.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/str.h"
-#include "govern/environment.h"
-#include "jail/veil.h"
+#include "call/environment.h"
+#include "jail/linux/mount_view.h"
+#include "os/dir.h"
+#include "os/process.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "measure/measure.h"
 #include "measure/world.h"
-#include "npm/script_site.h"
+#include "scripts/script_context.h"
 
 /*
  * Changes the calling process for good: it loses its environment, but for certificates and proxies, and where

@@ -6,9 +6,9 @@
  */
 #pragma once
 
-#include "base/places.h"
-#include "base/tempdir.h"
 #include "jail/plan.h"
+#include "os/tempdir.h"
+#include "os/user_dirs.h"
 
 /* How a control is kept from the operator's files. */
 enum containment {

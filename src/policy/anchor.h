@@ -6,8 +6,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/places.h"
 #include "base/strv.h"
+#include "os/user_dirs.h"
 
 enum anchor {
     ANCHOR_PROJECT,

@@ -1,14 +1,14 @@
 /* stage_begin: the intent, the copies, and the rules that the jail needs. */
 #include "stage/state.h"
 
-#include "base/dir.h"
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "os/dir.h"
 #include "stage/delta.h"
 #include "stage/mirror.h"
-#include "stage/pathlock.h"
-#include "stage/settle.h"
+#include "stage/path_lock.h"
+#include "stage/publish.h"
 
 #include <dirent.h>
 #include <stdio.h>

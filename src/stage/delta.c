@@ -1,10 +1,10 @@
 #include "stage/delta.h"
 
-#include "base/dir.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "stage/spot.h"
+#include "os/dir.h"
+#include "os/file.h"
+#include "os/nofollow.h"
 #include "stage/stage.h"
 
 #include <string.h>

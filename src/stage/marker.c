@@ -1,14 +1,14 @@
 #include "stage/marker.h"
 
-#include "base/dir.h"
 #include "base/hash.h"
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "os/dir.h"
+#include "os/nofollow.h"
 #include "stage/delta.h"
-#include "stage/pathlock.h"
-#include "stage/spot.h"
-#include "stage/store.h"
+#include "stage/metadata.h"
+#include "stage/path_lock.h"
 
 #include <stdio.h>
 

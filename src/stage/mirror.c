@@ -1,7 +1,7 @@
 #include "stage/mirror.h"
 
-#include "base/dir.h"
 #include "base/path.h"
+#include "os/dir.h"
 
 #include <stdio.h>
 

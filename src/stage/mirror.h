@@ -1,7 +1,7 @@
 /* Paths below the real HOME, as a script sees them in its private one. */
 #pragma once
 
-#include "stage/txn.h"
+#include "stage/transaction.h"
 
 /* Makes `mirror` a tree of directories, with a link for each file of the area. */
 bool mirror_make(const struct area *area, const char *mirror, struct error *err);

@@ -1,11 +1,11 @@
 /* Settling the transactions that a crash has left. */
 #include "stage/stage.h"
 
-#include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "stage/pathlock.h"
-#include "stage/settle.h"
+#include "os/dir.h"
+#include "stage/path_lock.h"
+#include "stage/publish.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "stage/replica.h"
 
-#include "base/dir.h"
-#include "base/file.h"
 #include "base/path.h"
-#include "stage/spot.h"
+#include "os/dir.h"
+#include "os/file.h"
+#include "os/nofollow.h"
 
 #include <stdio.h>
 

@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "stage/delta.h"
-#include "stage/leftover.h"
+#include "stage/validate_output.h"
 
 #include <string.h>
 

@@ -1,13 +1,13 @@
 /* A stage's life: its locks, and its two ends. */
 #include "stage/state.h"
 
-#include "base/dir.h"
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "os/dir.h"
 #include "stage/delta.h"
-#include "stage/pathlock.h"
-#include "stage/settle.h"
+#include "stage/path_lock.h"
+#include "stage/publish.h"
 
 #include <stdio.h>
 

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "base/places.h"
+#include "os/user_dirs.h"
 
 #include <stdint.h>
 

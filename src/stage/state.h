@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stage/stage.h"
-#include "stage/txn.h"
+#include "stage/transaction.h"
 
 /* What only the living process knows of an area. */
 struct area_run {

@@ -1,8 +1,8 @@
 #include "stage/walk.h"
 
-#include "base/interrupt.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "os/interrupt.h"
 #include "stage/stage.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "fuzz/fuzz.h"
 
 #include "base/str.h"
-#include "govern/budget.h"
+#include "journal/budget.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -4,10 +4,10 @@
  *
  *   NAME_fuzz SEED RUNS LAST FILE...
  */
-#include "base/file.h"
 #include "base/mem.h"
 #include "base/str.h"
 #include "fuzz/fuzz.h"
+#include "os/file.h"
 
 #include <string.h>
 

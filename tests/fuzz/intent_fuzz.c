@@ -2,10 +2,10 @@
  */
 #include "fuzz/fuzz.h"
 
-#include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "stage/txn.h"
+#include "os/dir.h"
+#include "stage/transaction.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,7 +2,7 @@
 #include "fuzz/fuzz.h"
 
 #include "base/str.h"
-#include "govern/audit.h"
+#include "journal/audit.h"
 
 #include <sys/mman.h>
 

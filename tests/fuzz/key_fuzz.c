@@ -3,8 +3,8 @@
 #include "fuzz/fuzz.h"
 
 #include "base/str.h"
-#include "evidence/sshsig.h"
-#include "evidence/wire.h"
+#include "base/wire.h"
+#include "journal/sshsig.h"
 
 static void try_text(const char *text, const struct buffer *message)
 {

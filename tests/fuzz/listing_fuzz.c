@@ -2,7 +2,7 @@
 #include "fuzz/fuzz.h"
 
 #include "base/str.h"
-#include "npm/adopt.h"
+#include "scripts/adopt.h"
 
 #include <string.h>
 

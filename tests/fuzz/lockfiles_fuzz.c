@@ -2,8 +2,8 @@
 #include "fuzz/fuzz.h"
 
 #include "base/str.h"
-#include "npm/lockfiles.h"
-#include "npm/yaml.h"
+#include "managers/lockfile_syntax.h"
+#include "managers/yaml.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

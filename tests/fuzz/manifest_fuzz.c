@@ -7,11 +7,11 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "npm/manager.h"
-#include "npm/manifest.h"
-#include "npm/refusals.h"
-#include "npm/spec.h"
-#include "npm/workspaces.h"
+#include "managers/manager.h"
+#include "managers/refusals.h"
+#include "tree/manifest.h"
+#include "tree/spec.h"
+#include "tree/workspaces.h"
 
 #include <string.h>
 

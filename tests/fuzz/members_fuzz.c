@@ -1,7 +1,7 @@
 /* Reading an object a member at a time agrees with reading it whole. */
 #include "fuzz/fuzz.h"
 
-#include "npm/members.h"
+#include "managers/json_members.h"
 
 #include <string.h>
 

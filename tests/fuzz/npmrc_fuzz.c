@@ -1,6 +1,6 @@
 #include "base/str.h"
 #include "fuzz/fuzz.h"
-#include "npm/npmrc.h"
+#include "managers/npm/npmrc.h"
 
 #include <string.h>
 

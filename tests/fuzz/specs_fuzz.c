@@ -3,7 +3,7 @@
 
 #include "corpus/queue.h"
 #include "corpus/specs.h"
-#include "npm/spec.h"
+#include "tree/spec.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

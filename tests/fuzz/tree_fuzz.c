@@ -4,10 +4,10 @@
  */
 #include "fuzz/fuzz.h"
 
-#include "base/dir.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "npm/tree.h"
+#include "os/dir.h"
+#include "tree/tree.h"
 
 #include <string.h>
 

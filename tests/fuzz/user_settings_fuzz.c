@@ -1,8 +1,8 @@
 /* Settings that pass give a pool with a worker in it, and their text, masked, no longer holds a secret. */
 #include "fuzz/fuzz.h"
 
-#include "govern/secrets.h"
-#include "govern/settings.h"
+#include "call/secrets.h"
+#include "call/settings.h"
 
 #include <string.h>
 

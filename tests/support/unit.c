@@ -1,9 +1,9 @@
 #include "support/unit.h"
 
 #include "base/auto.h"
-#include "base/dir.h"
-#include "base/file.h"
 #include "base/path.h"
+#include "os/dir.h"
+#include "os/file.h"
 
 #include <string.h>
 

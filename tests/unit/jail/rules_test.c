@@ -1,5 +1,5 @@
 #include "base/path.h"
-#include "jail/rules.h"
+#include "jail/linux/rules.h"
 #include "support/unit.h"
 
 #define auto_rules AUTO(rules_free)

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "govern/store.h"
+#include "journal/run_files.h"
 #include "measure/measure.h"
 
 #include <limits.h>

@@ -1,9 +1,9 @@
 #include "support/unit.h"
 
-#include "base/dir.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/str.h"
+#include "os/dir.h"
+#include "os/process.h"
 #include "policy/semver.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "unit/stage/scene.h"
 
-#include "base/interrupt.h"
+#include "os/interrupt.h"
 
 #include <signal.h>
 #include <sys/wait.h>

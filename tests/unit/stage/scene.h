@@ -1,11 +1,11 @@
 /* A project, a HOME and a state directory in the test's directory, and a stage over them with no jail. */
 #pragma once
 
-#include "base/dir.h"
 #include "base/mem.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/str.h"
+#include "os/dir.h"
+#include "os/process.h"
 #include "stage/marker.h"
 #include "stage/stage.h"
 #include "support/unit.h"

@@ -1,0 +1,36 @@
+/*
+ * The build cache: the changes that a package's scripts made, made again without them wherever all that the
+ * scripts used is the same. docs/cache.md says what that rests on.
+ */
+#pragma once
+
+#include "cache/inputs.h"
+#include "call/invocation.h"
+
+/* One call's use of the cache. {0} uses none. */
+struct cache {
+    const struct invocation *invocation;
+    struct cache_scene scene;
+    char *dir;             /* of the call's key; NULL if such a call is never cached */
+    struct timespec began; /* when the scripts were about to start */
+    /*
+     * For people: {"use": "replayed", "run"}, {"use": "stored"} or {"use": "none", "reason"}; with "damaged",
+     * the cause, if an entry was thrown away.
+     */
+    json_t *report;
+};
+
+#define auto_cache AUTO(cache_free)
+
+/* For a call that is complete, and has a fingerprint. If it can be cached, its plan becomes `traced`. */
+void cache_begin(struct cache *cache, const struct invocation *invocation, const struct script_site *site,
+                 const struct tree_package *package, struct call *call);
+void cache_free(struct cache *cache);
+
+/* As call_hooks.replay. Call it before any run that may be kept: with `wanted` false, it replays nothing. */
+bool cache_replay(struct cache *cache, struct stage *stage, bool wanted, json_t **origin, struct error *err);
+/* From call_hooks.sealed, after a run. To fail costs only the entry. */
+void cache_keep(struct cache *cache, const struct jail_result *result, const json_t *changes);
+
+/* Whether a report, which may be NULL, has that "use". */
+bool cache_report_is(const json_t *report, const char *use);

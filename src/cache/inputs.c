@@ -1,0 +1,344 @@
+#include "cache/inputs.h"
+
+#include "base/hash.h"
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "base/wire.h"
+#include "os/dir.h"
+#include "os/nofollow.h"
+#include "stage/marker.h"
+
+#include <dirent.h>
+#include <string.h>
+
+enum {
+    /* A staged file above this size counts by its size alone, unless the run opened or changed it. */
+    LARGE_BYTES = 256 << 10,
+    /* What the work costs, so that it can be declined before it is done. */
+    MICROSECONDS_PER_LOOK = 3,
+    MICROSECONDS_PER_FILE = 10,
+    BYTES_PER_MICROSECOND = 300,
+};
+
+/* The first character of a path's state says how it was used. */
+#define OPENED '+'
+#define NAMED '-'
+
+static bool spend(struct cache_scene *scene, int64_t microseconds, struct error *err)
+{
+    scene->effort -= microseconds;
+    return scene->effort >= 0 || error_set(err, "it is too quick for the files that it needs or makes");
+}
+
+bool cache_scene_spend(struct cache_scene *scene, uint64_t bytes, struct error *err)
+{
+    return spend(scene, MICROSECONDS_PER_FILE + (int64_t)(bytes / BYTES_PER_MICROSECOND), err);
+}
+
+static bool add_content(struct cache_scene *scene, const char *file, const struct stat *status,
+                        struct buffer *state, struct error *err)
+{
+    if (!cache_scene_spend(scene, (uint64_t)status->st_size, err))
+        return false;
+    struct hash hash;
+    auto_fd int fd = spot_open(file, O_RDONLY | O_NONBLOCK);
+    if (fd < 0 || !hash_fd(fd, &hash))
+        return error_errno(err, "read %s", file);
+    buffer_addf(state, " %s", hash.hex);
+    return true;
+}
+
+/* A listing tells each name's type too, with no further call. */
+static bool add_listing(const char *dir, struct buffer *state, struct error *err)
+{
+    auto_strv struct strv names = {0};
+    auto_free struct dirent **entries = NULL;
+    const int count = scandir(dir, &entries, NULL, NULL);
+    if (count < 0)
+        return error_errno(err, "list %s", dir);
+    for (int i = 0; i < count; i++) {
+        strv_addf(&names, "%s/%d", entries[i]->d_name, entries[i]->d_type);
+        free(entries[i]);
+    }
+    strv_sort_unique(&names);
+    auto_free char *listing = strv_join(&names, "/");
+    buffer_addf(state, " %s", hash_text(listing).hex);
+    return true;
+}
+
+/* Outside the project lie the system and the toolchain, too large to read: a file's time stands for it. */
+static bool describe(struct cache_scene *scene, const char *file, const struct stat *status, bool opened,
+                     struct buffer *state, struct error *err)
+{
+    buffer_addf(state, "%c%o", opened ? OPENED : NAMED, status->st_mode & S_IFMT);
+    const char *inside = path_below(file, scene->site->tree->root);
+    if (S_ISDIR(status->st_mode) && inside && *inside)
+        buffer_addf(state, " %o", status->st_mode & ACCESSPERMS);
+    if (S_ISDIR(status->st_mode))
+        return !opened || add_listing(file, state, err);
+    if (S_ISLNK(status->st_mode)) {
+        auto_free char *target = spot_read_link(AT_FDCWD, file);
+        buffer_addf(state, " %s", hash_text(target ? target : "").hex);
+    }
+    if (!S_ISREG(status->st_mode))
+        return true;
+    buffer_addf(state, " %o %jd", status->st_mode & ACCESSPERMS, (intmax_t)status->st_size);
+    if (inside)
+        return !opened || add_content(scene, file, status, state, err);
+    buffer_addf(state, " %jd.%09ld", (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
+    return true;
+}
+
+/* What cannot be looked at is absent, as it is to the script. */
+static struct stat look(const char *file)
+{
+    struct stat status;
+    return lstat(file, &status) == 0 ? status : (struct stat){0};
+}
+
+static bool survey(struct cache_scene *scene, const char *path, struct buffer *sum, struct error *err)
+{
+    auto_free char *file = stage_locate(scene->stage, path, STAGE_BEFORE);
+    if (!file || str_equal(path_name(path), MARKER_FILE))
+        return true;
+    const struct stat status = look(file);
+    buffer_adds(sum, path_below(path, scene->site->tree->root));
+    buffer_add(sum, "", 1);
+    if (!spend(scene, MICROSECONDS_PER_LOOK, err) ||
+        !describe(scene, file, &status, S_ISREG(status.st_mode) && status.st_size <= LARGE_BYTES, sum, err))
+        return false;
+    buffer_add(sum, "", 1);
+    auto_strv struct strv names = {0};
+    if (S_ISDIR(status.st_mode) && !dir_list(AT_FDCWD, file, &names, err))
+        return false;
+    strv_foreach (name, &names) {
+        auto_free char *inner = path_join(path, name);
+        if (!survey(scene, inner, sum, err))
+            return false;
+    }
+    return true;
+}
+
+/* All that the call may write, as it was before. */
+static bool digest_staged(struct cache_scene *scene, struct hash *digest, struct error *err)
+{
+    const struct stage_request *request = &scene->call->stage;
+    auto_buffer struct buffer sum = {0};
+    for (size_t i = 0; i < request->path_count; i++) {
+        const char *path = request->paths[i].path;
+        auto_free char *file = stage_locate(scene->stage, path, STAGE_BEFORE);
+        auto_free char *parent = path_parent(path);
+        auto_free char *outer = stage_locate(scene->stage, parent, STAGE_BEFORE);
+        if (!file)
+            return error_set(err, "it may write %s by way of a link", path);
+        if (!outer && !survey(scene, path, &sum, err))
+            return false;
+    }
+    *digest = hash_bytes(buffer_text(&sum), sum.length);
+    return true;
+}
+
+/* A compiler can be asked to use all that this processor has. */
+static void add_processor(struct buffer *sum)
+{
+    char start[4096] = "";
+    auto_fd int fd = open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || read(fd, start, sizeof start - 1) < 0)
+        return;
+    const char *line = strstr(start, "\nflags") ? strstr(start, "\nflags") : strstr(start, "\nFeatures");
+    if (line)
+        wire_add_string(sum, line + 1, strcspn(line + 1, "\n"));
+}
+
+static void add_known(struct buffer *sum, const char *text)
+{
+    wire_add_text(sum, text ? text : "");
+}
+
+/* Node's ABI, the processor, and what each dependency and peer resolves to, at any depth, or that it is
+ * absent. */
+static bool digest_around(struct cache_scene *scene, struct hash *digest, struct error *err)
+{
+    const struct tree *tree = scene->site->tree;
+    auto_buffer struct buffer sum = {0};
+    auto_free bool *seen = mem_alloc(tree->count, sizeof *seen);
+    auto_free size_t *found = NULL;
+    size_t count = 0;
+    add_known(&sum, scene->site->node_abi);
+    add_processor(&sum);
+    const struct tree_package *package = scene->package;
+    for (size_t done = 0; package; package = done < count ? &tree->packages[found[done++]] : NULL) {
+        if (!spend(scene, MICROSECONDS_PER_LOOK * (int64_t)package->edge_count, err))
+            return false;
+        wire_add_number(&sum, (uint32_t)package->edge_count);
+        for (size_t i = 0; i < package->edge_count; i++) {
+            const struct tree_package *to = package->edges[i].to;
+            add_known(&sum, package->edges[i].name);
+            add_known(&sum, to ? to->location : NULL);
+            add_known(&sum, to ? to->identity.version : NULL);
+            add_known(&sum, to ? to->identity.checksum : NULL);
+            if (to && tree_is_dependency(to) && !seen[to - tree->packages]) {
+                seen[to - tree->packages] = true;
+                *MEM_APPEND(found, count) = (size_t)(to - tree->packages);
+            }
+        }
+    }
+    *digest = hash_bytes(buffer_text(&sum), sum.length);
+    return true;
+}
+
+struct finding {
+    struct cache_scene *scene;
+    struct timespec began;
+    json_t *paths;
+    json_t *settled; /* the directories that are known not to have changed */
+};
+
+static bool has_changed(const struct finding *finding, const struct stat *status)
+{
+    const struct timespec changed = status->st_ctim, began = finding->began;
+    return changed.tv_sec != began.tv_sec ? changed.tv_sec > began.tv_sec : changed.tv_nsec >= began.tv_nsec;
+}
+
+/* These change whenever another package is staged. */
+static bool holds_packages(const char *dir)
+{
+    const char *name = path_name(dir);
+    return name[0] == '@' || str_equal(name, "node_modules") || str_equal(name, ".pnpm") ||
+           str_equal(name, ".bun");
+}
+
+/* Another package's script may have swapped a directory on the way, or removed a name, since it was used. */
+static bool way_is_settled(struct finding *finding, const char *path)
+{
+    const char *inside = path_below(path, finding->scene->site->tree->root);
+    if (!inside || !*inside || json_object_get(finding->settled, path))
+        return true;
+    auto_free char *staged = stage_locate(finding->scene->stage, path, STAGE_BEFORE);
+    if (staged)
+        return true;
+    const struct stat status = look(path);
+    auto_free char *parent = path_parent(path);
+    if ((!holds_packages(path) && has_changed(finding, &status)) || !way_is_settled(finding, parent))
+        return false;
+    json_object_set_new_nocheck(finding->settled, path, json_true());
+    return true;
+}
+
+/* The file is described first, so that a change while it is read shows too. */
+static bool is_settled(struct finding *finding, const char *path, bool opened)
+{
+    const struct stat status = look(path);
+    if (opened && !status.st_mode)
+        return false;
+    return !((opened || !S_ISDIR(status.st_mode)) && has_changed(finding, &status)) &&
+           way_is_settled(finding, path);
+}
+
+static bool add_path(struct finding *finding, const char *path, bool opened, struct error *err)
+{
+    struct cache_scene *scene = finding->scene;
+    const char *root = scene->site->tree->root, *inside = path_below(path, root);
+    auto_free char *staged = stage_locate(scene->stage, path, STAGE_BEFORE);
+    if (!opened && (staged || path_below(root, path)))
+        return true;
+    const struct stat status = look(staged ? staged : path);
+    if (staged && !(S_ISREG(status.st_mode) && status.st_size > LARGE_BYTES))
+        return true;
+    auto_buffer struct buffer state = {0};
+    if (!spend(scene, MICROSECONDS_PER_LOOK, err) ||
+        !describe(scene, staged ? staged : path, &status, opened, &state, err))
+        return false;
+    if (!staged && !is_settled(finding, path, opened))
+        return error_set(err, "%s changed while it ran", path);
+    return json_object_set_new(finding->paths, inside ? inside : path, json_string(state.data)) == 0 ||
+           error_set(err, "it asked for %s, a name that is not UTF-8", path);
+}
+
+/* Which directories above the project have this name in them. */
+static struct hash digest_above(const char *root, const char *name)
+{
+    auto_buffer struct buffer sum = {0};
+    auto_free char *dir = str_copy(root);
+    for (char *slash; (slash = strrchr(dir, '/'));) {
+        *slash = '\0';
+        auto_free char *path = str_format("%s/%s", dir, name);
+        if (path_exists(path))
+            wire_add_text(&sum, path);
+    }
+    return hash_bytes(buffer_text(&sum), sum.length);
+}
+
+/*
+ * A search upward, such as Node's for a module, goes through other directories from another checkout. It
+ * shows as a name beside the project that is absent, or that was tried in the project too.
+ */
+static json_t *find_above(const char *root, const struct jail_trace *trace)
+{
+    json_t *above = json_object(), *value;
+    auto_free char *parent = path_parent(root);
+    const char *path;
+    json_object_foreach (trace->paths, path, value) {
+        const char *name = path_below(path, parent);
+        if (!name || !*name || strchr(name, '/') || str_equal(path, root))
+            continue;
+        auto_free char *own = path_join(root, name);
+        if (!path_exists(path) || json_object_get(trace->paths, own))
+            json_object_set_new(above, name, json_string(digest_above(root, name).hex));
+    }
+    return above;
+}
+
+json_t *cache_inputs_find(struct cache_scene *scene, const struct jail_trace *trace, const json_t *changes,
+                          struct timespec began, struct error *err)
+{
+    auto_json json_t *paths = json_object(), *settled = json_object();
+    struct finding finding = {scene, began, paths, settled};
+    struct hash around, staged;
+    if (!digest_around(scene, &around, err) || !digest_staged(scene, &staged, err))
+        return NULL;
+    const char *path;
+    json_t *value;
+    json_object_foreach (trace->paths, path, value)
+        if (!add_path(&finding, path, json_is_true(value), err))
+            return NULL;
+    /* A file that was moved with its directory was never named. */
+    size_t index;
+    json_array_foreach (changes, index, value) {
+        auto_free char *changed = path_join(scene->site->tree->root, json_text(value, "path"));
+        if (!str_equal(json_text(value, "change"), "added") &&
+            !json_is_true(json_object_get(trace->paths, changed)) && !add_path(&finding, changed, true, err))
+            return NULL;
+    }
+    return json_pack("{ss ss sO so}", "around", around.hex, "staged", staged.hex, "paths", paths, "above",
+                     find_above(scene->site->tree->root, trace));
+}
+
+static bool path_holds(struct cache_scene *scene, const char *name, const char *was)
+{
+    auto_free char *path = path_join(scene->site->tree->root, name);
+    auto_free char *staged = stage_locate(scene->stage, path, STAGE_BEFORE);
+    const struct stat status = look(staged ? staged : path);
+    auto_buffer struct buffer state = {0};
+    struct error ignored;
+    return was && describe(scene, staged ? staged : path, &status, was[0] == OPENED, &state, &ignored) &&
+           str_equal(state.data, was);
+}
+
+bool cache_inputs_hold(struct cache_scene *scene, const json_t *inputs)
+{
+    struct hash digest;
+    struct error ignored;
+    if (!digest_around(scene, &digest, &ignored) || !str_equal(digest.hex, json_text(inputs, "around")))
+        return false;
+    const char *name;
+    json_t *state;
+    json_object_foreach (json_object_get(inputs, "paths"), name, state)
+        if (!path_holds(scene, name, json_string_value(state)))
+            return false;
+    json_object_foreach (json_object_get(inputs, "above"), name, state)
+        if (!str_equal(digest_above(scene->site->tree->root, name).hex, json_string_value(state)))
+            return false;
+    return digest_staged(scene, &digest, &ignored) && str_equal(digest.hex, json_text(inputs, "staged"));
+}

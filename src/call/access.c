@@ -1,0 +1,60 @@
+#include "call/access.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "os/process.h"
+#include "policy/policy.h"
+#include "toolchain/toolchain.h"
+
+#include <string.h>
+
+/* A project's stockade.json stays out of reach, in the directory and in those above it. */
+static void keep_policies(struct call *call, const char *written, const char *start)
+{
+    auto_free char *dir = str_copy(start);
+    for (char *slash = strchr(dir, '\0'); slash && path_below(dir, written); slash = strrchr(dir, '/')) {
+        *slash = '\0';
+        auto_free char *policy = path_join(dir, POLICY_FILE);
+        auto_free char *manifest = path_join(dir, "package.json");
+        if (path_below(policy, written) && (path_exists(policy) || path_exists(manifest)))
+            jail_plan_add(&call->plan, JAIL_KEEP, policy);
+    }
+}
+
+/* Grants add up, but in a plan the narrower rule decides: a read must not be added below a write. */
+static void add_rule(struct jail_plan *plan, enum jail_access access, const char *path)
+{
+    for (size_t i = 0; access == JAIL_READ && i < plan->rule_count; i++)
+        if (plan->rules[i].access == JAIL_WRITE && path_below(path, plan->rules[i].path))
+            return;
+    jail_plan_add(plan, access, path);
+}
+
+bool access_grant_path(struct call *call, enum jail_access access, const char *path, struct error *err)
+{
+    if (access == JAIL_WRITE && str_equal(path_name(path), POLICY_FILE))
+        return error_refuse(err, "no call may write " POLICY_FILE);
+    add_rule(&call->plan, access, path);
+    if (access == JAIL_WRITE)
+        keep_policies(call, path, path_below(call->cwd, path) ? call->cwd : path);
+    return true;
+}
+
+void access_grant_program(struct call *call, const char *name)
+{
+    const bool is_path = strchr(name, '/') != NULL;
+    auto_free char *in_jail = is_path ? NULL : process_find(name, strv_getenv(&call->env, "PATH"));
+    if (in_jail || strv_getenv(&call->links, name) ||
+        (is_path && name[0] != '/' && (call->inputs.count || call->outputs.count)))
+        return;
+    auto_strv struct strv dirs = {0};
+    toolchain_search_path(&dirs);
+    auto_free char *search = is_path ? str_copy("/") : strv_join(&dirs, ":");
+    auto_free char *whole = is_path ? path_join(call->cwd, name) : str_copy(name);
+    auto_free char *found = process_find(whole, search);
+    auto_free char *real = found ? realpath(found, NULL) : NULL;
+    if (real)
+        add_rule(&call->plan, JAIL_READ, real);
+    if (real && !is_path)
+        strv_setenv(&call->links, name, real);
+}

@@ -1,0 +1,35 @@
+/* What an invocation holds: for the road, and for no caller. */
+#pragma once
+
+#include "call/invocation.h"
+#include "call/settings.h"
+#include "journal/journal.h"
+
+#include <stdatomic.h>
+
+struct invocation {
+    char *id;
+    const struct places *places;
+    enum jail_tier tier;
+    const struct approver *approver;
+    struct settings settings;
+    struct key key;
+    struct strv secrets;
+    struct strv sealed; /* the paths that no call may reach */
+
+    int fd;
+    struct journal *journal; /* NULL in a retry */
+    bool name_synced;
+    json_t *recorded;
+    char *pending;             /* the file that names this run to govern_recover, or NULL */
+    bool named;                /* the caller chose the id, so it may be retried */
+    atomic_size_t *open_calls; /* shared with forked processes */
+};
+
+/* Appends fields that are already masked, and takes the reference. As journal_append. */
+int64_t invocation_append(struct invocation *invocation, const char *type, json_t *fields,
+                          enum file_sync sync, struct error *err);
+/* Who asks, where and under which settings: the start of all that is prepared for approval. */
+json_t *invocation_context(const struct invocation *invocation);
+/* Whether calls may still be started and published. */
+bool invocation_is_sound(struct invocation *invocation, struct error *err);

@@ -1,0 +1,55 @@
+#include "call/recover.h"
+
+#include "base/path.h"
+#include "call/run.h"
+#include "jail/jail.h"
+#include "journal/audit.h"
+#include "journal/run_files.h"
+#include "os/dir.h"
+#include "pool/lease.h"
+
+void recover_reap(uint64_t tag, void *context)
+{
+    (void)context;
+    struct error ignored; /* the lease of a process that survives this goes on holding its capacity */
+    jail_end_tag(tag, &ignored);
+}
+
+/* False while the run is alive. A journal that is gone or damaged must not keep anyone from installing. */
+static bool tell(const struct places *places, const char *id, json_t *unresolved)
+{
+    struct error ignored;
+    auto_fd int fd = store_open(places, id, O_RDONLY, &ignored);
+    if (fd < 0)
+        return true;
+    if (store_is_running(fd))
+        return false;
+    auto_audit struct audit audit = {0};
+    auto_strv struct strv labels = {0};
+    audit_journal(&audit, fd, id, NULL, &ignored);
+    audit_unresolved_calls(&audit, &labels);
+    if (audit.state == RUN_UNRESOLVED)
+        json_array_append_new(unresolved, json_pack("{ss so}", "id", id, "calls", json_from_strv(&labels)));
+    return true;
+}
+
+json_t *govern_recover(const char *project, const struct places *places, struct error *err)
+{
+    auto_json json_t *settled = json_array(), *unresolved = json_array();
+    const struct stage_recovery recovery = {.reap = recover_reap, .wait = true, .settled = settled};
+    if (!stage_recover(project, places, &recovery, err))
+        return NULL;
+
+    auto_free char *pending = store_pending(places, project);
+    auto_strv struct strv ids = {0};
+    if (!dir_list(AT_FDCWD, pending, &ids, err) && err->code != ENOENT)
+        return NULL;
+    if (!lease_sweep(places, err))
+        return NULL;
+    strv_foreach (id, &ids) {
+        auto_free char *path = path_join(pending, id);
+        if (tell(places, id, unresolved))
+            unlink(path);
+    }
+    return json_pack("{sO sO}", "settled", settled, "unresolved", unresolved);
+}

@@ -1,0 +1,24 @@
+/* Turns a call that is admitted into jailed commands: the only caller of jail_run. */
+#pragma once
+
+#include "call/invocation.h"
+#include "call/outcome.h"
+#include "pool/lease.h"
+
+struct worker {
+    struct invocation *invocation;
+    const struct call *call;
+    const struct lease *lease;
+    const char *work; /* the private directory to run in, or NULL for the call's cwd */
+    struct stage *stage;
+    struct jail_plan plan; /* less the stage's views */
+    struct strv env;
+};
+
+#define auto_worker AUTO(worker_free)
+
+/* Makes the private directories, and begins the stage. Set the first four fields before. */
+bool worker_prepare(struct worker *worker, struct stage *stage, struct error *err);
+/* Runs the steps until one fails, and fills in the outcome's step and result. It fails as jail_run does. */
+bool worker_run(const struct worker *worker, struct outcome *outcome, struct error *err);
+void worker_free(struct worker *worker);

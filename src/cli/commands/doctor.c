@@ -1,0 +1,191 @@
+#include "base/str.h"
+#include "call/run.h"
+#include "cli/command.h"
+#include "cli/output/say.h"
+#include "jail/host.h"
+#include "os/file.h"
+#include "os/process.h"
+#include "pool/cgroup.h"
+#include "toolchain/toolchain.h"
+
+#include <string.h>
+#include <sys/utsname.h>
+
+/* Kernel settings that withhold something, each with the values at which it does. */
+struct obstacle {
+    const char *setting, *values, *remedy;
+};
+
+static const struct obstacle namespace_obstacles[] = {
+    {"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1",
+     "AppArmor restricts user namespaces. Install Stockade's .deb, whose profile permits them for it alone"},
+    {"/proc/sys/kernel/unprivileged_userns_clone", "0", "as root: sysctl kernel.unprivileged_userns_clone=1"},
+    {"/proc/sys/user/max_user_namespaces", "0", "as root: sysctl user.max_user_namespaces=15000"},
+    {0},
+};
+
+static const struct obstacle jail_obstacles[] = {
+    {"/proc/sys/kernel/yama/ptrace_scope", "23",
+     "Yama hides a script's arguments from its supervisor. As root: sysctl kernel.yama.ptrace_scope=1"},
+    {0},
+};
+
+static const char *find_remedy(const struct obstacle *obstacles, const char *otherwise)
+{
+    for (; obstacles->setting; obstacles++) {
+        auto_buffer struct buffer value = {0};
+        auto_fd int fd = open(obstacles->setting, O_RDONLY | O_CLOEXEC);
+        if (fd >= 0 && file_read_fd(fd, 32, &value) && value.length == 2 &&
+            strchr(obstacles->values, value.data[0]))
+            return obstacles->remedy;
+    }
+    return otherwise;
+}
+
+static void add_check(json_t *checks, const char *name, bool ok, const char *detail, const char *remedy)
+{
+    json_array_append_new(checks, json_pack("{ss sb so ss*}", "name", name, "ok", ok, "detail",
+                                            json_from_bytes(detail), "remedy", ok ? NULL : remedy));
+}
+
+static void check_kernel(json_t *checks)
+{
+    struct utsname system = {0};
+    uname(&system);
+    struct error err;
+    const bool has_landlock = jail_host_probe(JAIL_LANDLOCK, &err);
+    auto_free char *detail = has_landlock
+                                 ? str_format("ABI %d, on Linux %s", jail_host_landlock_abi(), system.release)
+                                 : str_format("too old, off or blocked, on Linux %s", system.release);
+    add_check(checks, "landlock", has_landlock, detail,
+              "use Linux 5.19 or later, with \"landlock\" in the kernel's lsm= list. In a container, its "
+              "seccomp profile must permit the landlock_* calls (Docker 23 and later do)");
+    if (!has_landlock)
+        return;
+    const bool has_spaces = jail_host_probe(JAIL_FULL, &err);
+    add_check(checks, "namespaces", has_spaces, has_spaces ? "user, mount, pid and ipc" : err.text,
+              find_remedy(namespace_obstacles, "a container must permit user namespaces and mounts in them. "
+                                               "The landlock tier enforces the same grants without"));
+}
+
+/* A real call, on the road that every script takes: it writes in its own directory, and is refused the root.
+ */
+static bool try_jail(const struct places *places, enum jail_tier tier, char **layers, struct error *err)
+{
+    auto_call struct call call = {
+        .label = str_copy("doctor"), .cwd = str_copy("/"), .plan.limits.seconds = 20};
+    struct strv *argv = &call_add_step(&call, "doctor")->argv;
+    strv_add(argv, "/bin/sh");
+    strv_add(argv, "-c");
+    strv_add(argv, "echo >\"$TMPDIR/probe\" && ! true </");
+    const struct invocation_request request = {.command = "doctor", .tier = tier};
+    auto_invocation struct invocation *invocation = invocation_open(&request, places, err);
+    if (!invocation)
+        return false;
+    auto_outcome struct outcome outcome;
+    const bool ran = govern_call(invocation, &call, &outcome, err);
+    const bool held = ran && outcome.status == OUTCOME_SUCCEEDED && outcome.result.denials.count;
+    if (ran && !held)
+        error_set(err, "a trial command ended with status %d", outcome.result.status);
+    *layers = strv_join(&outcome.result.layers, ", ");
+    struct error closing;
+    if (invocation_close(invocation, held ? 0 : ERROR_REFUSED, NULL, &closing))
+        return held;
+    return held && error_set(err, "%s", closing.text);
+}
+
+static void check_limits(json_t *checks, const struct places *places)
+{
+    auto_settings struct settings settings = {0};
+    struct error err;
+    if (!settings_load(places, &settings, &err)) {
+        add_check(checks, "settings", false, err.text, "mend or remove that file");
+        return;
+    }
+    auto_free char *cgroup = cgroup_find(settings.cgroup, &(struct share){1, 1});
+    add_check(checks, "cgroup", cgroup != NULL,
+              cgroup ? cgroup
+                     : "none: memory and CPU limits hold for each process, not for a script's whole tree",
+              "name a delegated cgroup (version 2) in settings.json; systemd's user session has one");
+}
+
+static void check_toolchain(json_t *checks, const struct places *places)
+{
+    auto_free char *dir = getcwd(NULL, 0);
+    auto_toolchain struct toolchain toolchain;
+    toolchain_find(&toolchain, places, dir ? dir : "/");
+    auto_free char *compiler = process_find("c++", getenv("PATH")),
+                   *make = process_find("make", getenv("PATH"));
+    const struct {
+        const char *name, *found, *remedy;
+    } tools[] = {
+        {"node", toolchain.node, "install Node.js: nearly every install script needs it"},
+        {"node-headers", toolchain.node_dir,
+         "to compile addons offline, use a Node.js that comes with include/node"},
+        {"node-gyp", toolchain.node_gyp, "to compile addons, install npm, which brings it"},
+        {"python", toolchain.python, "to compile addons, install Python 3"},
+        {"compiler", make ? compiler : NULL, "to compile addons, install make and a C++ compiler"},
+    };
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        add_check(checks, tools[i].name, tools[i].found != NULL,
+                  tools[i].found ? tools[i].found : "not found", tools[i].remedy);
+}
+
+static void say_checks(const json_t *checks, const char *tier)
+{
+    size_t index;
+    const json_t *check;
+    json_array_foreach (checks, index, check) {
+        const bool ok = json_is_true(json_object_get(check, "ok"));
+        say(ok ? SAY_PLAIN : SAY_WARNING, "%-3s %-13s %s", ok ? "ok" : "no", json_text(check, "name"),
+            json_text(check, "detail"));
+        if (!ok)
+            say(SAY_PLAIN, "%17s To get it: %s.", "", json_text(check, "remedy"));
+    }
+    if (tier)
+        say(SAY_GOOD, "Scripts run here in the %s tier.", tier);
+    else
+        say(SAY_BAD, "Stockade cannot confine scripts here, and will refuse to run them.");
+}
+
+static int run(const struct arguments *args, struct error *err)
+{
+    auto_places struct places places = {0};
+    if (!arguments_expect(args, 0, 0, "", err) || !places_find(&places, err))
+        return -1;
+    enum jail_tier tier;
+    const bool chosen = jail_host_choose(arguments_value(args, "tier"), &tier, err);
+    if (!chosen && err->kind == ERROR_INPUT)
+        return -1;
+    auto_json json_t *checks = json_array();
+    auto_free char *layers = NULL;
+    check_kernel(checks);
+    const bool works = chosen && try_jail(&places, tier, &layers, err);
+    add_check(checks, "jail", works, works ? layers : err->text,
+              find_remedy(jail_obstacles, "mend what is named above"));
+    check_limits(checks, &places);
+    check_toolchain(checks, &places);
+
+    const char *name = works ? jail_tier_name(tier) : NULL;
+    auto_json json_t *report =
+        json_pack("{ss? si sO}", "tier", name, "landlockAbi", jail_host_landlock_abi(), "checks", checks);
+    if (arguments_has(args, "json"))
+        say_json(report);
+    else
+        say_checks(checks, name);
+    return works ? 0 : ERROR_REFUSED;
+}
+
+const struct command command_doctor = {
+    .name = "doctor",
+    .usage = "[--tier full|landlock] [--json]",
+    .summary = "say what this host can enforce, and how to get more",
+    .examples = "stockade doctor\nstockade doctor --tier full",
+    .options =
+        (const struct option_spec[]){
+            {"tier", "full|landlock", "try this tier (default: the best that works)"},
+            {"json", NULL, "print the findings as JSON"},
+            {0},
+        },
+    .run = run,
+};

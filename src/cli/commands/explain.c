@@ -1,0 +1,179 @@
+#include "base/str.h"
+#include "cli/output/permit_text.h"
+#include "cli/output/say.h"
+#include "cli/subject.h"
+#include "policy/decide.h"
+#include "policy/semver.h"
+
+struct question {
+    const struct catalog *catalog;
+    const struct subject *subject;
+    enum grant_os os;
+    json_t *answers; /* NULL for words */
+};
+
+static const struct {
+    const char *key, *words;
+} catalog_uses[] = {
+    [CATALOG_NO_ENTRY] = {"no-entry", "has no entry"},
+    [CATALOG_APPLIED] = {"applied", "applies"},
+    [CATALOG_NOT_REGISTRY] = {"not-registry", "is withheld"},
+    [CATALOG_OTHER_INTEGRITY] = {"other-integrity", "is withheld"},
+    [CATALOG_OTHER_COMMANDS] = {"other-commands", "is withheld"},
+    [CATALOG_DOUBTED_NEED] = {"doubted-dependency", "is withheld"},
+    [CATALOG_DENIED] = {"denied", "is denied by " POLICY_FILE},
+};
+
+static json_t *to_json(const struct question *question, const struct identity *identity,
+                       const struct tree_package *package, const struct decision *decision)
+{
+    auto_free char *origin = identity_origin(identity);
+    json_t *catalog =
+        json_pack("{s:s, s:s*, s:b, s:s*}", "status", catalog_uses[decision->catalog_use].key, "band",
+                  decision->band, "measured", decision->measured, "unverified", decision->unverified);
+    return json_pack("{s:o, s:o, s:s, s:o, s:o, s:o, s:s, s:s, s:b, s:o, s:o}", "name",
+                     json_from_bytes(identity->name), "version", json_from_bytes(identity->version), "source",
+                     decision_source(decision), "grant", permit_to_json(&decision->permit), "alias",
+                     json_from_bytes(identity->alias), "path",
+                     json_from_bytes(package ? package->location : NULL), "origin", origin, "os",
+                     grant_os_name(question->os), "skipped", decision->skip || (package && package->refusal),
+                     "catalog", catalog, "notices", json_from_strv(&decision->notices));
+}
+
+static void say_catalog(const struct question *question, const struct decision *decision)
+{
+    const char *name = question->catalog->path ?: "the built-in catalog";
+    const char *use = catalog_uses[decision->catalog_use].words;
+    if (!decision->band)
+        say(SAY_PLAIN, "  catalog  %s %s", name, use);
+    else
+        say(SAY_PLAIN, "  catalog  the entry in %s (%s) %s%s", name, decision->band, use,
+            decision->measured ? "; this version was measured" : "");
+    if (decision->unverified)
+        say(SAY_WARNING, "  catalog  not verified: %s", decision->unverified);
+}
+
+static void say_package(const struct tree_package *package, const char *origin)
+{
+    say(SAY_PLAIN, "  from     %s, at %s", origin, package->location);
+    if (package->doubt)
+        say(SAY_WARNING, "  from     %s", package->doubt);
+    for (enum tree_event event = 0; event < TREE_EVENTS; event++)
+        if (package->scripts[event])
+            say(SAY_PLAIN, "  runs     %s: %s", tree_event_name(event), package->scripts[event]);
+    if (package->stray)
+        say(SAY_WARNING, "  from     it is no package that the manager installed for this project");
+    if (!package->has_scripts)
+        say(SAY_PLAIN, "  runs     no install script");
+}
+
+static void say_answer(const struct question *question, const struct identity *identity,
+                       const struct tree_package *package, const struct decision *decision)
+{
+    auto_free char *label = identity_label(identity), *origin = identity_origin(identity);
+    say(SAY_GOOD, "%s", label);
+    if (package)
+        say_package(package, origin);
+    else
+        say(SAY_PLAIN, "  from     %s, not installed", origin);
+    say_catalog(question, decision);
+    if (str_ends(decision_source(decision), "project"))
+        say(SAY_PLAIN, "  project  its entry in " POLICY_FILE " applies");
+    if (decision->skip || (package && package->refusal)) {
+        say(SAY_WARNING, "Its scripts are skipped: %s.",
+            decision->skip ? POLICY_FILE " denies them" : package->refusal);
+    } else {
+        say(SAY_PLAIN, "On %s, its scripts get:", grant_os_name(question->os));
+        terms_say(&decision->permit);
+    }
+    strv_foreach (notice, &decision->notices)
+        say(notice == decision->calm ? SAY_PLAIN : SAY_WARNING, "%s", notice);
+}
+
+static void answer(const struct question *question, const struct identity *identity,
+                   const struct tree_package *package)
+{
+    auto_decision struct decision decision = {0};
+    decide(question->catalog, &question->subject->policy, identity, question->os, &decision);
+    subject_describe_links(question->subject, package, identity, &decision.permit, &decision.notices);
+    if (question->answers)
+        json_array_append_new(question->answers, to_json(question, identity, package, &decision));
+    else
+        say_answer(question, identity, package, &decision);
+}
+
+static void answer_each(const struct question *question, const struct tree_package *const *packages,
+                        size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        answer(question, &packages[i]->identity, packages[i]);
+}
+
+/* As if the project depended on that release directly, with the checksum that its policy expects. */
+static bool answer_uninstalled(const struct question *question, const struct subject *subject,
+                               struct error *err)
+{
+    struct semver version;
+    if (!subject->version)
+        return subject_missing(subject, "To ask about a release in the registry, write NAME@VERSION", err);
+    if (!semver_parse(subject->version, &version))
+        return error_input(err, "%s is not installed, and \"%s\" is not a whole version such as 1.2.3",
+                           subject->word, subject->version);
+    struct identity identity = {.name = subject->name,
+                                .version = subject->version + (subject->version[0] == 'v'),
+                                .kind = SOURCE_REGISTRY,
+                                .direct = true,
+                                .commands_unknown = true};
+    const struct policy_entry *entry = policy_find(&subject->policy, subject->name);
+    for (size_t i = 0; entry && i < entry->allowance_count; i++)
+        if (str_equal(entry->allowances[i].version, identity.version) &&
+            str_equal(entry->allowances[i].origin, source_kind_name(SOURCE_REGISTRY)))
+            identity.checksum = entry->allowances[i].checksum;
+    answer(question, &identity, NULL);
+    return true;
+}
+
+static bool explain(const struct arguments *args, struct error *err)
+{
+    auto_catalog struct catalog catalog = {0};
+    auto_subject struct subject subject = {0};
+    auto_json json_t *answers = arguments_has(args, "json") ? json_array() : NULL;
+    struct question question = {.catalog = &catalog, .subject = &subject, .answers = answers};
+    const char *os = arguments_value(args, "os");
+    if (os && !grant_os_parse(os, &question.os))
+        return error_input(err, "--os takes linux, macos or windows, not \"%s\"", os);
+    if (!catalog_load(&catalog, arguments_value(args, "catalog"), err) ||
+        !subject_open(&subject, args, SUBJECT_TO_READ, err) ||
+        (!subject.count && !answer_uninstalled(&question, &subject, err)))
+        return false;
+    answer_each(&question, subject.packages, subject.count);
+    answer_each(&question, subject.namesakes, subject.namesake_count);
+    if (!answers)
+        return true;
+    auto_json json_t *first = json_incref(json_array_get(answers, 0));
+    json_array_remove(answers, 0);
+    json_object_set(first, "others", answers);
+    say_json(first);
+    return true;
+}
+
+static int run(const struct arguments *args, struct error *err)
+{
+    return explain(args, err) ? 0 : -1;
+}
+
+const struct command command_explain = {
+    .name = "explain",
+    .usage = "PACKAGE[@VERSION] [--catalog FILE] [--os OS] [--json]",
+    .summary = "show what a package's install scripts may do, and why",
+    .examples = "stockade explain some-addon\n"
+                "stockade explain some-addon@1.2.3 --os macos --json",
+    .options =
+        (const struct option_spec[]){
+            {"catalog", "FILE", "use this catalog in place of the built-in one"},
+            {"os", "linux|macos|windows", "resolve the grant for this system (default: linux)"},
+            {"json", NULL, "print the answer as JSON"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,38 @@
+#include "cli/build.h"
+#include "cli/output/say.h"
+
+static int run(const struct arguments *args, struct error *err)
+{
+    auto_project struct project project = {0};
+    if (!project_find(".", arguments_value(args, "pm"), &project, err))
+        return -1;
+    strv_foreach (warning, &project.warnings)
+        say(SAY_WARNING, "warning: %s", warning);
+    const struct fetch_request request = {
+        .frozen = arguments_has(args, "frozen"), .specs = &args->operands, .flags = &args->rest};
+    if (!fetch_check(&project, &request, err))
+        return -1;
+    auto_build_session struct build_session *session = build_session_prepare(args, &project, err);
+    if (!session || !build_session_fetch(session, request, err))
+        return -1;
+    return build_session_run(session, NULL, args->operands.count ? BUILD_OWN_WORKSPACES : BUILD_OWN_ALWAYS,
+                             err);
+}
+
+const struct command command_install = {
+    .name = "install",
+    .usage = "[OPTION...] [SPEC...] [-- FLAGS FOR THE MANAGER]",
+    .summary = "Fetch with the project's package manager, scripts off, then run each script in its jail",
+    .examples = "stockade install\n"
+                "stockade install --frozen --strict\n"
+                "stockade install esbuild -- --save-dev",
+    .options =
+        (const struct option_spec[]){
+            {"pm", "npm|pnpm|yarn|bun", "use this package manager (default: the project's)"},
+            {"frozen", NULL, "install exactly what the lockfile has, or fail"},
+            BUILD_OPTIONS,
+            {0},
+        },
+    .takes_rest = true,
+    .run = run,
+};

@@ -1,0 +1,216 @@
+#include "call/runs.h"
+#include "base/str.h"
+#include "cli/command.h"
+#include "cli/output/outline.h"
+#include "cli/output/say.h"
+#include "cli/suggest.h"
+#include "journal/export.h"
+#include "journal/run_files.h"
+
+#include <stdint.h>
+
+enum {
+    USUAL_DAYS = 90,
+    MOST_DAYS = 36500,
+};
+
+struct action {
+    const char *name;
+    size_t least, most; /* operands, after the name */
+    const char *options[4];
+    bool (*run)(const struct arguments *args, const struct places *places, struct error *err);
+};
+
+static void say_summary(const json_t *summary)
+{
+    const json_t *code = json_object_get(summary, "exit");
+    const char *started = json_text(summary, "started"), *command = json_text(summary, "command");
+    auto_buffer struct buffer line = {0};
+    buffer_addf(&line, "%-24s  %-24s  %-7s  %s", json_text(summary, "id"), started ? started : "-",
+                command ? command : "-", json_text(summary, "state"));
+    if (json_is_integer(code))
+        buffer_addf(&line, ", exit %lld", json_integer_value(code));
+    say_data(line.data);
+}
+
+static bool list(const struct arguments *args, const struct places *places, struct error *err)
+{
+    auto_json json_t *runs = runs_list(places, err);
+    if (!runs)
+        return false;
+    if (arguments_has(args, "json")) {
+        auto_json json_t *whole = json_pack("{sO}", "runs", runs);
+        say_json(whole);
+        return true;
+    }
+    size_t index;
+    const json_t *summary;
+    json_array_foreach (runs, index, summary)
+        say_summary(summary);
+    if (!json_array_size(runs))
+        say(SAY_FAINT, "There are no runs.");
+    return true;
+}
+
+static bool say_record(const json_t *record, void *context, struct error *err)
+{
+    static const char *const envelope[] = {"seq", "type", "run", "time", "previous"};
+    (void)context;
+    (void)err;
+    auto_json json_t *fields = json_deep_copy(record);
+    for (size_t i = 0; i < COUNT_OF(envelope); i++)
+        json_object_del(fields, envelope[i]);
+    auto_buffer struct buffer text = {0};
+    buffer_addf(&text, "#%lld %s at %s\n", json_integer_value(json_object_get(record, "seq")),
+                json_text(record, "type"), json_text(record, "time"));
+    outline_add(&text, fields, 2);
+    say_data(text.data);
+    return true;
+}
+
+static bool keep_record(const json_t *record, void *context, struct error *err)
+{
+    (void)err;
+    json_array_append_new(context, json_deep_copy(record));
+    return true;
+}
+
+static bool show(const struct arguments *args, const struct places *places, struct error *err)
+{
+    const char *id = args->operands.items[1];
+    const bool json = arguments_has(args, "json");
+    auto_json json_t *records = json_array();
+    auto_json json_t *summary = runs_summary(places, id, json ? keep_record : say_record, records, err);
+    if (!summary)
+        return false;
+    json_object_set(summary, "records", records);
+    if (json)
+        say_json(summary);
+    else
+        say_summary(summary);
+    auto_strv struct strv labels = {0};
+    json_to_strv(json_object_get(summary, "unresolved"), &labels);
+    strv_foreach (label, &labels)
+        say(SAY_WARNING, "%s was started, and has no recorded result.", label);
+    if (str_equal(json_text(summary, "state"), run_state_name(RUN_UNRESOLVED)))
+        say(SAY_PLAIN, "Once you know what it did: stockade runs reconcile %s \"WHAT YOU FOUND\"", id);
+    return !json_text(summary, "problem") || error_set(err, "run %s: %s", id, json_text(summary, "problem"));
+}
+
+static bool reconcile(const struct arguments *args, const struct places *places, struct error *err)
+{
+    const struct strv words = {args->operands.items + 2, args->operands.count - 2};
+    auto_free char *statement = strv_join(&words, " ");
+    const char *id = args->operands.items[1];
+    auto_key struct key key;
+    if (!*statement)
+        return error_input(
+            err, "missing your statement. Write: stockade runs reconcile %s \"WHAT YOU FOUND\"", id);
+    if (!store_key(places, arguments_value(args, "signing-key"), &key, err) ||
+        !runs_reconcile(places, id, statement, &key, err))
+        return false;
+    say(SAY_GOOD, "Run %s is reconciled. Its id never runs again.", id);
+    return true;
+}
+
+static void request_free(struct export_request *request)
+{
+    strv_free(&request->ids);
+    strv_free(&request->attachments);
+}
+
+static bool export_runs(const struct arguments *args, const struct places *places, struct error *err)
+{
+    auto_key struct key key;
+    AUTO(request_free) struct export_request request = {.out = arguments_value(args, "out"), .key = &key};
+    for (size_t i = 1; i < args->operands.count; i++)
+        strv_add(&request.ids, args->operands.items[i]);
+    strv_sort_unique(&request.ids);
+    arguments_values(args, "attach", &request.attachments);
+    if (!request.out)
+        return error_input(err, "missing --out DIR: where to write the bundle");
+    if (!store_key(places, arguments_value(args, "signing-key"), &key, err))
+        return false;
+    auto_json json_t *report = export_write(places, &request, err);
+    if (!report)
+        return false;
+    if (!json_is_true(json_object_get(report, "complete")))
+        say(SAY_WARNING, "A run has no recorded end, so the bundle will verify as incomplete.");
+    say(SAY_PLAIN, "Wrote %s. Keep its manifest's SHA-256 apart from it, for `stockade verify --manifest`.",
+        request.out);
+    if (arguments_has(args, "json"))
+        say_json(report);
+    else
+        say_data(json_text(report, "manifest"));
+    return true;
+}
+
+static bool prune(const struct arguments *args, const struct places *places, struct error *err)
+{
+    uint64_t days = USUAL_DAYS;
+    auto_strv struct strv pruned = {0};
+    if (!arguments_number(args, "older-than", 0, MOST_DAYS, &days, err) ||
+        !runs_prune(places, days, &pruned, err))
+        return false;
+    say(SAY_PLAIN, "Pruned %zu run%s.", pruned.count, pruned.count == 1 ? "" : "s");
+    return true;
+}
+
+static const struct action actions[] = {
+    {"list", 0, 0, {"json"}, list},
+    {"show", 1, 1, {"json"}, show},
+    {"reconcile", 1, SIZE_MAX - 1, {"signing-key"}, reconcile},
+    {"export", 1, SIZE_MAX - 1, {"out", "attach", "signing-key", "json"}, export_runs},
+    {"prune", 0, 0, {"older-than"}, prune},
+};
+
+static bool perform(const struct action *action, const struct arguments *args, struct error *err)
+{
+    strv_foreach (name, &args->names)
+        if (!str_among(name, action->options, COUNT_OF(action->options)))
+            return error_input(err, "`runs %s` takes no --%s", action->name, name);
+    auto_places struct places places = {0};
+    return arguments_expect(args, action->least + 1, action->most + 1, "a run's id. See: stockade runs list",
+                            err) &&
+           places_find(&places, err) && action->run(args, &places, err);
+}
+
+static int run(const struct arguments *args, struct error *err)
+{
+    const char *name = args->operands.count ? args->operands.items[0] : "";
+    auto_strv struct strv known = {0};
+    for (size_t i = 0; i < COUNT_OF(actions); i++) {
+        if (str_equal(name, actions[i].name))
+            return perform(&actions[i], args, err) ? 0 : -1;
+        strv_add(&known, actions[i].name);
+    }
+    const char *near = suggest_nearest(name, &known);
+    if (near)
+        error_input(err, "unknown action \"%s\". Did you mean: stockade runs %s", name, near);
+    else
+        error_input(err, "say what to do: list, show, reconcile, export or prune. See: stockade runs --help");
+    return -1;
+}
+
+const struct command command_runs = {
+    .name = "runs",
+    .usage = "list [--json]\n"
+             "show ID [--json]\n"
+             "reconcile ID STATEMENT... [--signing-key FILE]\n"
+             "export ID... --out DIR [--attach PATH] [--signing-key FILE] [--json]\n"
+             "prune [--older-than DAYS]",
+    .summary = "read, settle, export and prune the signed records of past runs",
+    .examples = "stockade runs show nightly-42\n"
+                "stockade runs reconcile nightly-42 \"The disk was full. No output was written.\"\n"
+                "stockade runs export nightly-42 --out evidence",
+    .options =
+        (const struct option_spec[]){
+            {"out", "DIR", "write the bundle to this new directory"},
+            {"attach", "PATH", "put this file or directory in the bundle too"},
+            {"signing-key", "FILE", "the private key that the runs were signed with, if not your own"},
+            {"older-than", "DAYS", "remove the runs that ended this long ago (default: 90)"},
+            {"json", NULL, "print the result as JSON"},
+            {0},
+        },
+    .run = run,
+};

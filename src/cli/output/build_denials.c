@@ -1,0 +1,138 @@
+#include "cli/output/build_denials.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "cli/output/say.h"
+#include "jail/limits.h"
+#include "policy/remedy.h"
+#include "policy/sensitive.h"
+
+#include <string.h>
+
+enum {
+    MOST_OF_A_KIND = 10, /* groups for each access, and as many again that call for caution */
+    MOST_IN_GROUP = 3,
+};
+
+/* Not a directory that merely holds a sensitive path. */
+static bool is_sensitive(const char *anchored, enum sensitivity kind)
+{
+    const struct sensitive_path *row = sensitive_find(anchored, kind);
+    return row && strncmp(anchored, row->path, strcspn(row->path, "*")) == 0;
+}
+
+static const char *caution_for(const struct anchors *anchors, const struct jail_event *event)
+{
+    if (event->target[0] != '/')
+        return NULL;
+    auto_free char *absolute = str_copy(event->target);
+    path_clean(absolute);
+    auto_free char *anchored = anchor_contract(anchors, absolute);
+    if (anchored && is_sensitive(anchored, SENSITIVE_SECRET))
+        return "That holds secrets. An install script rarely needs them, and this is how an attack looks.";
+    if (anchored && event->action == JAIL_ACTION_WRITE && is_sensitive(anchored, SENSITIVE_CODE))
+        return "What is written there runs later, unconfined. Allow it only if that is the package's job.";
+    return NULL;
+}
+
+void build_denials_read(struct build_denials *denials, const struct job *job)
+{
+    const struct jail_events *events = &job->outcome.result.denials;
+    *denials = (struct build_denials){
+        .list = jail_events_to_json(events), .overflowed = events->overflowed, .site = job->terms->site};
+    auto_script_anchors struct script_anchors found;
+    script_anchors_find(&found, job->terms->site, job->package);
+    for (size_t i = 0; i < events->count; i++) {
+        const char *why_not = "no grant can allow that";
+        auto_free char *line =
+            remedy_line(&found.anchors, &job->package->identity, jail_action_name(events->items[i].action),
+                        events->items[i].target, &why_not);
+        json_object_set_new(json_array_get(denials->list, i), line ? "allow" : "unallowable",
+                            json_from_bytes(line ? line : why_not));
+        const char *caution = caution_for(&found.anchors, &events->items[i]);
+        if (caution)
+            json_object_set_new(json_array_get(denials->list, i), "caution", json_string(caution));
+    }
+}
+
+/* Gives an object from each remedy to the array of its denials, in the order of first sight. */
+static json_t *group(const json_t *list)
+{
+    json_t *groups = json_object();
+    size_t index;
+    json_t *denial;
+    json_array_foreach (list, index, denial) {
+        const char *remedy = json_text(denial, json_text(denial, "allow") ? "allow" : "unallowable");
+        if (!json_object_get(groups, remedy))
+            json_object_set_new(groups, remedy, json_array());
+        json_array_append(json_object_get(groups, remedy), denial);
+    }
+    return groups;
+}
+
+static void say_denial(const json_t *denial, const char *label, const struct script_site *site)
+{
+    const char *access = json_text(denial, "access");
+    const char *target = json_text(denial, "target");
+    const char *in_project = target[0] == '/' ? path_below(target, site->project->root) : NULL;
+    const char *in_home = target[0] == '/' ? path_below(target, site->places->home) : NULL;
+    const char *word = str_equal(access, "read") || str_equal(access, "resolve") ? "of" : "to";
+    if (in_project)
+        target = *in_project ? in_project : "./";
+    else if (in_home)
+        target = in_home;
+    say(SAY_WARNING, "  %s was denied %s %s %s%s", label, access, word, !in_project && in_home ? "~/" : "",
+        target);
+}
+
+static void say_group(const json_t *members, const char *label, const struct script_site *site)
+{
+    const json_t *first = json_array_get(members, 0);
+    const size_t count = json_array_size(members);
+    const size_t most = json_text(first, "allow") ? MOST_IN_GROUP : MOST_OF_A_KIND;
+    for (size_t i = 0; i < count && i < most; i++)
+        say_denial(json_array_get(members, i), label, site);
+    if (count > most)
+        say(SAY_WARNING, "    and %zu more like these", count - most);
+    if (json_text(first, "caution"))
+        say(SAY_BAD, "    %s", json_text(first, "caution"));
+    if (json_text(first, "allow"))
+        say(SAY_PLAIN, "    To allow it: %s", json_text(first, "allow"));
+    else
+        say(SAY_FAINT, "    This cannot be allowed: %s.", json_text(first, "unallowable"));
+}
+
+/* Each kind has a share of its own, so that a flood of one cannot hide another. */
+static bool take_share(json_t *shown, const json_t *denial)
+{
+    auto_free char *kind =
+        str_format("%s%s", json_text(denial, "access"), json_text(denial, "caution") ? "!" : "");
+    const json_int_t count = json_integer_value(json_object_get(shown, kind));
+    json_object_set_new(shown, kind, json_integer(count + 1));
+    return count < MOST_OF_A_KIND;
+}
+
+void build_denials_say(const struct build_denials *denials, const char *label)
+{
+    auto_json json_t *groups = group(denials->list);
+    auto_json json_t *shown = json_object();
+    size_t hidden = 0;
+    const char *remedy;
+    json_t *members;
+    json_object_foreach (groups, remedy, members) {
+        if (take_share(shown, json_array_get(members, 0)))
+            say_group(members, label, denials->site);
+        else
+            hidden += json_array_size(members);
+    }
+    if (hidden)
+        say(SAY_WARNING, "  and %zu more denials, which --json and the run's record list", hidden);
+    if (denials->overflowed)
+        say(SAY_WARNING, "  Only the first %d denials were kept.", JAIL_MOST_EVENTS);
+}
+
+void build_denials_free(struct build_denials *denials)
+{
+    json_decref(denials->list);
+    *denials = (struct build_denials){0};
+}

@@ -1,0 +1,18 @@
+/* What a package was denied, each with the command that would allow it. */
+#pragma once
+
+#include "scripts/job.h"
+
+/* {0} has none. */
+struct build_denials {
+    json_t *list; /* [{"access", "target"}], each with "allow" or "unallowable", and some with "caution" */
+    bool overflowed;
+    const struct script_site *site;
+};
+
+#define auto_build_denials AUTO(build_denials_free)
+
+void build_denials_read(struct build_denials *denials, const struct job *job);
+/* Those that one command mends stand together, and a long list is cut short. */
+void build_denials_say(const struct build_denials *denials, const char *label);
+void build_denials_free(struct build_denials *denials);

@@ -1,6 +1,0 @@
-/* Asking for approval on the controlling terminal. Standard input is never read: a pipe cannot approve. */
-#pragma once
-
-#include "govern/approval.h"
-
-extern const struct approver prompt_approver;

@@ -1,0 +1,88 @@
+#include "jail/linux/confine.h"
+
+#include "jail/linux/capability.h"
+#include "jail/linux/filter.h"
+#include "jail/linux/tag.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+static bool lower_limit(__rlimit_resource_t resource, uint64_t most)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) < 0)
+        return false;
+    limit.rlim_cur = limit.rlim_cur < most ? limit.rlim_cur : most;
+    limit.rlim_max = limit.rlim_max < most ? limit.rlim_max : most;
+    return setrlimit(resource, &limit) == 0;
+}
+
+static bool set_limits(const struct confinement *confinement)
+{
+    const struct jail_limits *limits = confinement->limits;
+    /* A core dump may be piped to a program outside the jail: a limit of one byte stops that too. */
+    if (!lower_limit(RLIMIT_CORE, 1) || !tag_take(confinement->command->tag))
+        return false;
+    if (confinement->cgroup >= 0)
+        return write(confinement->cgroup, "0", 1) == 1;
+    /* Not RLIMIT_AS: Node reserves far more addresses than it uses. */
+    return (!limits->memory_bytes || lower_limit(RLIMIT_DATA, limits->memory_bytes)) &&
+           (!limits->cpus || lower_limit(RLIMIT_CPU, limits->cpus * limits->seconds));
+}
+
+static bool set_streams(const int streams[STREAM_COUNT])
+{
+    for (int fd = 0; fd < 3; fd++)
+        if (dup2(streams[fd], fd) < 0)
+            return false;
+    return close_range(3, UINT_MAX, CLOSE_RANGE_CLOEXEC) == 0;
+}
+
+static void reset_signals(void)
+{
+    static const int ignored[] = {SIGPIPE, SIGXFSZ, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < COUNT_OF(ignored); i++)
+        signal(ignored[i], SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static bool give_up(const struct confinement *confinement, struct error *err)
+{
+    /* Its own session has no terminal, and no process group that an outsider is in. */
+    if (setsid() < 0 || !set_streams(confinement->streams->theirs))
+        return error_errno(err, "set up the command's descriptors");
+    if (!set_limits(confinement))
+        return error_errno(err, "set the command's limits");
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || !capability_drop_all())
+        return error_errno(err, "drop privileges");
+    if (chdir(confinement->command->cwd) < 0)
+        return error_errno(err, "enter %s", confinement->command->cwd);
+    return landlock_enforce(confinement->landlock) || error_errno(err, "enforce Landlock");
+}
+
+int confine_self(const struct confinement *confinement, struct error *err)
+{
+    reset_signals();
+    if (!give_up(confinement, err))
+        return -1;
+    const int listener = filter_install(confinement->filter_options);
+    if (listener < 0)
+        error_errno(err, "install the seccomp filter%s", errno == EBUSY ? " under another supervisor's" : "");
+    return listener;
+}
+
+void confine_execute(const struct jail_command *command)
+{
+    char *no_variables[] = {NULL};
+    const char *program = command->argv->items[0];
+    environ = command->env->items ? command->env->items : no_variables;
+    execvp(program, command->argv->items);
+    const int cause = errno;
+    dprintf(STDERR_FILENO, "%s: %s\n", program, cause == ENOENT ? "command not found" : strerror(cause));
+    _exit(cause == ENOENT ? 127 : 126);
+}

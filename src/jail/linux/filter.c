@@ -1,0 +1,16 @@
+#include "jail/linux/filter.h"
+
+#include "base/auto.h"
+
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/syscall.h>
+
+#include "filters.inc"
+
+int filter_install(unsigned options)
+{
+    /* Once the supervisor has a call, no signal restarts it: what the broker did is never done twice. */
+    const unsigned flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+    return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filters[options]);
+}

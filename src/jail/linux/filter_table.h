@@ -1,0 +1,136 @@
+/*
+ * The system calls that a jailed process makes by itself. All others go to the supervisor: see dispatch.c.
+ * A name that an architecture lacks is passed over. Only filter_main.c includes this.
+ */
+#pragma once
+
+#include "jail/linux/filter.h"
+
+#include <fcntl.h>
+#include <linux/fiemap.h>
+#include <linux/fs.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <stdint.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* Holds if (argument & mask) is one of the values. A mask of 0 always holds. */
+struct filter_test {
+    unsigned argument;
+    uint64_t mask;
+    const uint64_t *values;
+    size_t count;
+};
+
+struct filter_row {
+    const char *calls; /* names, with spaces between */
+    struct filter_test tests[2];
+    unsigned unless; /* the row is left out of filters with this option */
+};
+
+#define VALUES(...)                                                                                          \
+    (const uint64_t[])                                                                                       \
+    {                                                                                                        \
+        __VA_ARGS__                                                                                          \
+    }
+#define MASKED(argument, mask, ...)                                                                          \
+    {                                                                                                        \
+        argument, mask, VALUES(__VA_ARGS__), sizeof VALUES(__VA_ARGS__) / 8                                  \
+    }
+/* The kernel ignores an int's upper half, so the test does too. */
+#define INT_IS(argument, ...) MASKED(argument, UINT32_MAX, __VA_ARGS__)
+#define IS_NULL(argument) MASKED(argument, UINT64_MAX, 0)
+#define LACKS(argument, bits) MASKED(argument, bits, 0)
+
+#define NEW_NAMESPACES                                                                                       \
+    (CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER | CLONE_NEWPID |            \
+     CLONE_NEWNET)
+/* Every limit but RLIMIT_LOCKS, which holds the jail's tag. */
+#define OWN_LIMITS                                                                                           \
+    RLIMIT_CPU, RLIMIT_FSIZE, RLIMIT_DATA, RLIMIT_STACK, RLIMIT_CORE, RLIMIT_RSS, RLIMIT_NPROC,              \
+        RLIMIT_NOFILE, RLIMIT_MEMLOCK, RLIMIT_AS, RLIMIT_SIGPENDING, RLIMIT_MSGQUEUE, RLIMIT_NICE,           \
+        RLIMIT_RTPRIO, RLIMIT_RTTIME
+
+/* ENOSYS at once: programs try these often and fall back, and a filter cannot see into their arguments. */
+static const char filter_absent[] = "clone3 openat2 io_uring_setup";
+
+static const struct filter_row filter_rows[] = {
+    /* Open descriptors. */
+    {.calls =
+         "read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close close_range "
+         "dup dup2 dup3 pipe pipe2 sendfile splice tee vmsplice copy_file_range fsync fdatasync "
+         "sync_file_range "
+         "ftruncate fallocate fadvise64 readahead flock fstat fstatfs getdents getdents64 memfd_create"},
+    /* No F_SETOWN, which aims a signal, and no lease, which stalls other programs. */
+    {.calls = "fcntl",
+     .tests = {INT_IS(1, F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK, F_SETLK,
+                      F_SETLKW, F_OFD_GETLK, F_OFD_SETLK, F_OFD_SETLKW, F_GETOWN, F_GETPIPE_SZ, F_SETPIPE_SZ,
+                      F_ADD_SEALS, F_GET_SEALS)}},
+    {.calls = "ioctl",
+     .tests = {INT_IS(1, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX, TCGETS, TIOCGWINSZ, TIOCGPGRP, TIOCOUTQ,
+                      FICLONE, FS_IOC_FIEMAP, FS_IOC_GETFLAGS)}},
+
+    /* Looking at names, which Landlock does not govern either. */
+    {.calls = "getcwd fchdir umask readlink readlinkat statfs getxattr lgetxattr fgetxattr listxattr "
+              "llistxattr flistxattr"},
+    {.calls = "stat lstat newfstatat statx chdir", .unless = FILTER_TRAP_LOOKUPS},
+    {.calls = "access", .tests = {LACKS(1, W_OK)}, .unless = FILTER_TRAP_LOOKUPS},
+    {.calls = "faccessat faccessat2", .tests = {LACKS(2, W_OK)}, .unless = FILTER_TRAP_LOOKUPS},
+
+    /* Memory. */
+    {.calls =
+         "brk mmap munmap mremap mprotect madvise msync mincore mlock mlock2 munlock mlockall munlockall "
+         "membarrier pkey_alloc pkey_free pkey_mprotect get_mempolicy set_mempolicy mbind"},
+
+    /* Waiting, and the time. */
+    {.calls = "futex futex_waitv poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait "
+              "epoll_pwait epoll_pwait2 eventfd eventfd2 signalfd signalfd4 timerfd_create timerfd_settime "
+              "timerfd_gettime timer_create timer_settime timer_gettime timer_getoverrun timer_delete alarm "
+              "getitimer "
+              "setitimer nanosleep clock_nanosleep pause sched_yield clock_gettime clock_getres gettimeofday "
+              "time times "
+              "restart_syscall"},
+
+    /* Processes. With no capability, the calls that set ids can change nothing. */
+    {.calls =
+         "fork vfork exit exit_group wait4 waitid pidfd_open set_tid_address set_robust_list rseq arch_prctl "
+         "getpid getppid gettid getpgid getpgrp getsid setpgid setsid getuid geteuid getgid getegid "
+         "getgroups "
+         "getresuid getresgid setuid setgid setreuid setregid setresuid setresgid setfsuid setfsgid "
+         "setgroups capget "
+         "capset getrlimit getrusage getpriority getcpu sched_getaffinity sched_getparam sched_getscheduler "
+         "sched_getattr sched_get_priority_max sched_get_priority_min sched_rr_get_interval uname sysinfo "
+         "getrandom "
+         "landlock_create_ruleset landlock_add_rule landlock_restrict_self"},
+    {.calls = "clone", .tests = {LACKS(0, NEW_NAMESPACES)}},
+    /* No PR_SET_DUMPABLE, which would hide a process's arguments from the supervisor. */
+    {.calls = "prctl",
+     .tests = {INT_IS(0, PR_SET_NAME, PR_GET_NAME, PR_SET_PDEATHSIG, PR_GET_PDEATHSIG, PR_GET_DUMPABLE,
+                      PR_SET_NO_NEW_PRIVS, PR_GET_NO_NEW_PRIVS, PR_GET_SECCOMP, PR_SET_SECCOMP,
+                      PR_CAPBSET_READ, PR_SET_CHILD_SUBREAPER, PR_SET_TIMERSLACK, PR_SET_THP_DISABLE,
+                      PR_SET_VMA)}},
+    /* With a listener of its own, an orphan could answer its own trapped calls. */
+    {.calls = "seccomp", .tests = {LACKS(1, SECCOMP_FILTER_FLAG_NEW_LISTENER)}},
+    {.calls = "setrlimit", .tests = {INT_IS(0, OWN_LIMITS)}},
+    {.calls = "prlimit64", .tests = {INT_IS(0, 0), INT_IS(1, OWN_LIMITS)}},
+
+    /* Signals. */
+    {.calls =
+         "rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait sigaltstack"},
+    {.calls = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal",
+     .unless = FILTER_TRAP_SIGNALS},
+
+    /* Sockets: the supervisor makes them. A datagram pair could send to any unix socket by its address. */
+    {.calls = "socketpair", .tests = {INT_IS(0, AF_UNIX), MASKED(1, 0xf, SOCK_STREAM, SOCK_SEQPACKET)}},
+    {.calls = "recvmmsg shutdown accept accept4"},
+    {.calls = "recvfrom", .tests = {IS_NULL(4)}},
+    {.calls = "sendto", .tests = {IS_NULL(4), LACKS(3, MSG_FASTOPEN)}},
+    {.calls = "sendmmsg", .tests = {LACKS(3, MSG_FASTOPEN)}},
+    {.calls = "sendmsg", .tests = {LACKS(2, MSG_FASTOPEN)}},
+    {.calls = "getsockopt setsockopt",
+     .tests = {INT_IS(1, SOL_SOCKET), INT_IS(2, SO_SNDBUF, SO_RCVBUF, SO_TYPE)}},
+};

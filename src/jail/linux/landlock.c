@@ -1,0 +1,199 @@
+#include "jail/linux/landlock.h"
+
+#include "base/hash.h"
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "os/dir.h"
+
+#include <linux/landlock.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+/* Debian 12's headers end at ABI 2, so what came later is spelled out here. */
+enum {
+    FS_OF_ABI_2 = (LANDLOCK_ACCESS_FS_REFER << 1) - 1,
+    FS_TRUNCATE = 1 << 14,
+    FS_IOCTL_DEV = 1 << 15,
+    NET_BIND_AND_CONNECT_TCP = 3,
+    SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS = 3,
+
+    READ_FILE = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_EXECUTE,
+    READ_TREE = READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR,
+    USE_DEVICE = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | FS_TRUNCATE | FS_IOCTL_DEV,
+    WRITE_TREE =
+        (FS_OF_ABI_2 | FS_TRUNCATE) & ~(LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK),
+};
+
+struct handled {
+    uint64_t files, network, scopes;
+};
+
+static const struct {
+    int abi;
+    struct handled adds;
+} handled_by_abi[] = {
+    {2, {.files = FS_OF_ABI_2}},
+    {3, {.files = FS_TRUNCATE}},
+    {4, {.network = NET_BIND_AND_CONNECT_TCP}},
+    {5, {.files = FS_IOCTL_DEV}},
+    {LANDLOCK_SCOPES_SIGNALS, {.scopes = SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS}},
+};
+
+static struct handled handled_at(int abi)
+{
+    struct handled handled = {0};
+    for (size_t i = 0; i < COUNT_OF(handled_by_abi) && handled_by_abi[i].abi <= abi; i++) {
+        handled.files |= handled_by_abi[i].adds.files;
+        handled.network |= handled_by_abi[i].adds.network;
+        handled.scopes |= handled_by_abi[i].adds.scopes;
+    }
+    return handled;
+}
+
+int landlock_abi(void)
+{
+    const long abi = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
+    const char *most = getenv("STOCKADE_LANDLOCK_ABI");
+    uint64_t lower;
+    if (abi <= 0)
+        return 0;
+    return most && str_to_number(most, (uint64_t)abi, &lower) ? (int)lower : (int)abi;
+}
+
+static bool allow(const struct landlock *landlock, int fd, uint64_t access)
+{
+    const struct landlock_path_beneath_attr rule = {access & handled_at(landlock->abi).files, fd};
+    return syscall(SYS_landlock_add_rule, landlock->ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0;
+}
+
+static void remember(struct landlock *landlock, const char *path, ino_t inode)
+{
+    *MEM_APPEND(landlock->entries, landlock->entry_count) = (struct landlock_entry){str_copy(path), inode};
+}
+
+/* Landlock cannot subtract, so rules go to what lies around a carve-out. What fails here is only refused. */
+static void allow_around(struct landlock *landlock, const struct rules *rules, const char *path)
+{
+    auto_fd int fd = rules_rights(rules, path).read ? rules_open(rules, path, O_PATH, 0) : -1;
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return;
+    if (!S_ISDIR(status.st_mode) || !rules_lie_below(rules, path, RULES_UNREADABLE)) {
+        if (allow(landlock, fd, S_ISDIR(status.st_mode) ? READ_TREE : READ_FILE))
+            remember(landlock, path, status.st_ino);
+        return;
+    }
+    auto_strv struct strv names = {0};
+    struct error ignored;
+    dir_list(fd, ".", &names, &ignored);
+    strv_foreach (name, &names) {
+        auto_free char *child = path_join(path, name);
+        allow_around(landlock, rules, child);
+    }
+}
+
+static void add_spares(struct landlock *landlock, const struct rules *rules, const struct rule *rule)
+{
+    auto_free char *dir = rule->kind == RULE_DIRECTORY ? str_copy(rule->path) : path_parent(rule->path);
+    while (!path_exists(dir)) {
+        auto_free char *absent = dir;
+        dir = path_parent(absent);
+    }
+    while (landlock->spare_count < LANDLOCK_SPARES) {
+        auto_fd int spare = rules_open(rules, dir, O_TMPFILE | O_WRONLY, 0600);
+        if (spare < 0 || !allow(landlock, spare, READ_FILE))
+            return;
+        *MEM_APPEND(landlock->spares, landlock->spare_count) = fd_take(&spare);
+    }
+}
+
+static uint64_t access_of(const struct rule *rule)
+{
+    if (rule->kernel_writes)
+        return WRITE_TREE;
+    if (rule->kind == RULE_DEVICE)
+        return USE_DEVICE;
+    return rule->kind == RULE_DIRECTORY ? READ_TREE : READ_FILE;
+}
+
+bool landlock_build(struct landlock *landlock, const struct rules *rules, struct error *err)
+{
+    landlock->abi = landlock_abi();
+    struct handled handled = handled_at(landlock->abi);
+    if (landlock->permits_tcp)
+        handled.network = 0;
+    landlock->ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
+    if (landlock->ruleset < 0)
+        return error_of(err, ERROR_REFUSED, errno, "make a Landlock ruleset");
+
+    for (size_t i = 0; i < rules->count; i++) {
+        const struct rule *rule = &rules->items[i];
+        if (rule->kernel_reads) {
+            auto_fd int fd = rules_open(rules, rule->path, O_PATH, 0);
+            if (fd >= 0 ? !allow(landlock, fd, access_of(rule)) : errno != ENOENT)
+                return error_of(err, ERROR_REFUSED, errno, "give the jail %s", rule->path);
+        } else if (rule->access == JAIL_READ || rule->access == JAIL_WRITE) {
+            const struct rights rights = rules_rights(rules, rule->path);
+            if (!rights.kernel_reads && rule->kind != RULE_ABSENT)
+                allow_around(landlock, rules, rule->path);
+            if (!rights.kernel_reads && rights.write && rule->kind != RULE_PRIVATE)
+                add_spares(landlock, rules, rule);
+        }
+    }
+    return true;
+}
+
+bool landlock_enforce(const struct landlock *landlock)
+{
+    return syscall(SYS_landlock_restrict_self, landlock->ruleset, 0) == 0;
+}
+
+static bool has_rule(const struct landlock *landlock, const struct rules *rules, const char *path)
+{
+    for (size_t i = 0; i < landlock->entry_count; i++) {
+        const struct landlock_entry *entry = &landlock->entries[i];
+        auto_fd int fd = path_below(path, entry->path) ? rules_open(rules, entry->path, O_PATH, 0) : -1;
+        struct stat status;
+        /* A removed file's number may be used again, but not while a ruleset holds the file. */
+        if (fd >= 0 && fstat(fd, &status) == 0 && status.st_ino == entry->inode)
+            return true;
+    }
+    return false;
+}
+
+void landlock_admit_program(struct landlock *landlock, const struct rules *rules, const char *path)
+{
+    if (!landlock->spare_count || has_rule(landlock, rules, path))
+        return;
+    auto_free char *parent = path_parent(path), *random = hash_random_hex(8);
+    auto_fd int dir = rules_open(rules, parent, O_PATH | O_DIRECTORY, 0);
+    auto_fd int program = rules_open(rules, path, O_RDONLY | O_NONBLOCK, 0);
+    struct stat old, new;
+    if (dir < 0 || program < 0 || fstat(program, &old) < 0 || !S_ISREG(old.st_mode) || !(old.st_mode & 0111))
+        return;
+    auto_fd int spare = landlock->spares[--landlock->spare_count];
+    auto_free char *source = str_format("/proc/self/fd/%d", spare),
+                   *name = str_format(".stockade-%s", random);
+    const struct timespec times[] = {old.st_atim, old.st_mtim};
+    if (!file_copy_fd(program, spare) || fchmod(spare, old.st_mode & ACCESSPERMS) < 0 ||
+        futimens(spare, times) < 0 || fstat(spare, &new) < 0 ||
+        linkat(AT_FDCWD, source, dir, name, AT_SYMLINK_FOLLOW) < 0)
+        return;
+    if (renameat(dir, name, dir, path_name(path)) < 0)
+        unlinkat(dir, name, 0);
+    else
+        remember(landlock, path, new.st_ino);
+}
+
+void landlock_free(struct landlock *landlock)
+{
+    fd_close(&landlock->ruleset);
+    for (size_t i = 0; i < landlock->entry_count; i++)
+        free(landlock->entries[i].path);
+    for (size_t i = 0; i < landlock->spare_count; i++)
+        close(landlock->spares[i]);
+    free(landlock->entries);
+    free(landlock->spares);
+}

@@ -1,0 +1,40 @@
+/* The Landlock ruleset for a jail's rules. */
+#pragma once
+
+#include "jail/linux/rules.h"
+
+#include <sys/stat.h>
+
+enum {
+    LANDLOCK_SCOPES_SIGNALS = 6, /* the ABI that keeps signals inside */
+    LANDLOCK_SPARES = 32,
+};
+
+/* An entry of a brokered directory, which was given a rule of its own so that it can be executed. */
+struct landlock_entry {
+    char *path;
+    ino_t inode;
+};
+
+/* Start it as {.ruleset = -1}. */
+struct landlock {
+    int abi, ruleset;
+    bool permits_tcp; /* for a plan whose policy is off */
+    struct landlock_entry *entries;
+    size_t entry_count;
+    /*
+     * Nameless empty files that may be executed. No broker can execute for a script, and a ruleset cannot
+     * grow, so a new program in a brokered directory is copied into one of these when it is first run.
+     */
+    int *spares;
+    size_t spare_count;
+};
+
+/* 0 if Landlock is missing or off. $STOCKADE_LANDLOCK_ABI lowers it, to imitate an older kernel. */
+int landlock_abi(void);
+bool landlock_build(struct landlock *landlock, const struct rules *rules, struct error *err);
+/* Confines the calling thread, which has set no_new_privs. Sets errno. */
+bool landlock_enforce(const struct landlock *landlock);
+/* Makes a writable file in a brokered directory executable in the kernel's eyes, if a spare is left. */
+void landlock_admit_program(struct landlock *landlock, const struct rules *rules, const char *path);
+void landlock_free(struct landlock *landlock);

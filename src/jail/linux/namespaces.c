@@ -1,0 +1,108 @@
+#include "jail/linux/namespaces.h"
+
+#include "base/mem.h"
+#include "base/str.h"
+
+#include <linux/mount.h>
+#include <net/if.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+
+pid_t spaces_fork(struct spaces *spaces)
+{
+    *spaces = (struct spaces){.user = geteuid(), .group = getegid()};
+    const unsigned long flags = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | SIGCHLD;
+    return (pid_t)syscall(SYS_clone, flags, NULL, NULL, NULL, NULL);
+}
+
+static bool write_setting(const char *path, const char *text, struct error *err)
+{
+    auto_fd int fd = open(path, O_WRONLY | O_CLOEXEC);
+    return (fd >= 0 && file_write_fd(fd, text, strlen(text))) || error_errno(err, "write %s", path);
+}
+
+bool spaces_map_ids(const struct spaces *spaces, struct error *err)
+{
+    auto_free char *users = str_format("%u %u 1", spaces->user, spaces->user);
+    auto_free char *groups = str_format("%u %u 1", spaces->group, spaces->group);
+    return write_setting("/proc/self/setgroups", "deny", err) &&
+           write_setting("/proc/self/uid_map", users, err) &&
+           write_setting("/proc/self/gid_map", groups, err);
+}
+
+static bool set_mounts(int dir, const char *path, struct mount_attr attributes)
+{
+    return syscall(SYS_mount_setattr, dir, path, AT_EMPTY_PATH | AT_RECURSIVE, &attributes,
+                   sizeof attributes) == 0;
+}
+
+static bool is_mounted(const struct rule *rule)
+{
+    return rule->kind == RULE_DIRECTORY && (rule->source || rule->kernel_writes);
+}
+
+/* A brokered directory stays read-only here: the supervisor writes to it from outside. */
+static int copy_mounts(const struct rules *rules, const struct rule *rule)
+{
+    auto_fd int source = rules_open(rules, rule->path, O_PATH, 0);
+    const unsigned flags = OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH | AT_RECURSIVE;
+    auto_fd int tree = source < 0 ? -1 : (int)syscall(SYS_open_tree, source, "", flags);
+    const uint64_t set = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | (rule->kernel_writes ? 0 : MOUNT_ATTR_RDONLY);
+    return tree >= 0 && set_mounts(tree, "", (struct mount_attr){.attr_set = set}) ? fd_take(&tree) : -1;
+}
+
+static bool attach(int tree, const char *path)
+{
+    auto_fd int target = rules_open_backing(path, O_PATH, 0);
+    return target >= 0 && syscall(SYS_move_mount, tree, "", target, "",
+                                  MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
+}
+
+/* The sources are taken first, while they are writable and nothing covers them. A failure ends the process.
+ */
+static bool make_mounts(const struct rules *rules, struct error *err)
+{
+    auto_free int *trees = mem_alloc(rules->count + 1, sizeof *trees);
+    if (!set_mounts(AT_FDCWD, "/", (struct mount_attr){.propagation = MS_PRIVATE}))
+        return error_errno(err, "make the mounts private");
+    for (size_t i = 0; i < rules->count; i++) {
+        if (!is_mounted(&rules->items[i]))
+            continue;
+        trees[i] = copy_mounts(rules, &rules->items[i]);
+        if (trees[i] < 0)
+            return error_errno(err, "bind %s", rules->items[i].path);
+    }
+    if (!set_mounts(AT_FDCWD, "/", (struct mount_attr){.attr_set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID}))
+        return error_errno(err, "make the mounts read-only");
+    for (size_t i = 0; i < rules->count; i++) {
+        auto_fd int tree = is_mounted(&rules->items[i]) ? trees[i] : -1;
+        if (tree >= 0 && !attach(tree, rules->items[i].path))
+            return error_errno(err, "mount on %s", rules->items[i].path);
+    }
+    return true;
+}
+
+bool spaces_furnish(struct spaces *spaces, const struct rules *rules, struct error *err)
+{
+    if (!spaces_map_ids(spaces, err) || !make_mounts(rules, err))
+        return false;
+    const unsigned long flags = MS_RDONLY | MS_NOSUID | MS_NODEV | MS_NOEXEC;
+    spaces->has_proc = syscall(SYS_mount, "proc", "/proc", "proc", flags, NULL) == 0;
+    return true;
+}
+
+void spaces_leave_network(struct spaces *spaces)
+{
+    spaces->has_network = unshare(CLONE_NEWNET) == 0;
+}
+
+void spaces_raise_loopback(const struct spaces *spaces)
+{
+    struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP};
+    auto_fd int fd = spaces->has_network ? socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;
+    if (fd >= 0)
+        ioctl(fd, SIOCSIFFLAGS, &loopback);
+}

@@ -1,0 +1,276 @@
+#include "jail/linux/rules.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "jail/linux/capability.h"
+#include "jail/linux/profile.h"
+
+#include <linux/openat2.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+static bool grants(const struct rule *rule)
+{
+    return rule->access == JAIL_READ || rule->access == JAIL_WRITE;
+}
+
+/* A carve-out ignores case, as some file systems do. */
+static bool same_start(const struct rule *rule, const char *path, size_t length)
+{
+    return (grants(rule) ? strncmp(path, rule->path, length) : strncasecmp(path, rule->path, length)) == 0;
+}
+
+static bool covers(const struct rule *rule, const char *path, size_t length)
+{
+    if (length < rule->length)
+        return false;
+    const bool at_boundary = rule->length == 1 || path[rule->length] == '/' || !path[rule->length];
+    return (at_boundary || rule->is_prefix) && same_start(rule, path, rule->length);
+}
+
+static bool outranks(const struct rule *rule, const struct rule *other)
+{
+    return !other || rule->length > other->length ||
+           (rule->length == other->length && rule->access > other->access);
+}
+
+struct rights rules_rights(const struct rules *rules, const char *path)
+{
+    const size_t length = strlen(path);
+    const struct rule *decider = NULL, *reader = NULL;
+    struct rights rights = {0};
+    for (size_t i = 0; i < rules->count; i++) {
+        const struct rule *rule = &rules->items[i];
+        if (!covers(rule, path, length))
+            continue;
+        if (rule->access == JAIL_SEAL)
+            return (struct rights){.carved = true};
+        if (rule->kind == RULE_PRIVATE)
+            return (struct rights){.read = true, .write = true, .is_private = true, .rule = i};
+        if (outranks(rule, decider))
+            decider = rule;
+        if (rule->access != JAIL_KEEP && outranks(rule, reader))
+            reader = rule;
+        rights.kernel_reads |= rule->kernel_reads;
+        rights.is_device |= rule->kind == RULE_DEVICE;
+        if (rule->kernel_writes)
+            rights.kernel_writes = i + 1;
+    }
+    rights.read = reader && grants(reader);
+    rights.write = decider && decider->access == JAIL_WRITE && !rights.is_device;
+    rights.rule = decider ? (size_t)(decider - rules->items) : rules->count;
+    rights.carved = decider && !grants(decider);
+    return rights;
+}
+
+struct rule *rules_find_writable(const struct rules *rules, const char *path)
+{
+    for (size_t i = rules->count; i-- > 0;)
+        if (rules->items[i].access == JAIL_WRITE && strcmp(rules->items[i].path, path) == 0)
+            return &rules->items[i];
+    return NULL;
+}
+
+static bool is_sought(const struct rules *rules, const struct rule *rule, enum rules_sought sought)
+{
+    switch (sought) {
+    case RULES_WRITABLE:
+        return rule->access == JAIL_WRITE && rules_rights(rules, rule->path).write;
+    case RULES_UNWRITABLE:
+        return rule->access != JAIL_WRITE && !rules_rights(rules, rule->path).write;
+    case RULES_UNREADABLE:
+        /* A sealed path holds a secret only if it was there before the call; a hidden one may come later. */
+        if (rule->access == JAIL_SEAL)
+            return rule->kind != RULE_ABSENT;
+        return rule->access == JAIL_HIDE && !rules_rights(rules, rule->path).read;
+    default:
+        return true;
+    }
+}
+
+bool rules_lie_below(const struct rules *rules, const char *path, enum rules_sought sought)
+{
+    const size_t length = strcmp(path, "/") == 0 ? 0 : strlen(path);
+    for (size_t i = 0; i < rules->count; i++) {
+        const struct rule *rule = &rules->items[i];
+        if (rule->length > length && rule->path[length] == '/' && rule->path[length + 1] &&
+            same_start(rule, path, length) && is_sought(rules, rule, sought))
+            return true;
+    }
+    return false;
+}
+
+static bool replace_start(char out[PATH_MAX], const char *start, const char *rest)
+{
+    const size_t start_length = strlen(start), rest_length = strlen(rest);
+    if (start_length + rest_length >= PATH_MAX) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    memmove(out + start_length, rest, rest_length + 1);
+    memcpy(out, start, start_length); /* NOLINT(bugprone-not-null-terminated-result): `rest` ends it */
+    return true;
+}
+
+bool rules_to_backing(const struct rules *rules, const char *path, char backing[PATH_MAX])
+{
+    const size_t length = strlen(path);
+    const struct rule *bound = NULL;
+    for (size_t i = 0; i < rules->count; i++) {
+        const struct rule *rule = &rules->items[i];
+        if (rule->source && covers(rule, path, length) && outranks(rule, bound))
+            bound = rule;
+    }
+    return bound ? replace_start(backing, bound->source, path + bound->length)
+                 : replace_start(backing, "", path);
+}
+
+bool rules_from_backing(const struct rules *rules, char path[PATH_MAX])
+{
+    for (size_t i = rules->count; i-- > 0;) {
+        const struct rule *rule = &rules->items[i];
+        if (rule->source && path_below(path, rule->source))
+            return replace_start(path, rule->path, path + strlen(rule->source));
+    }
+    return true;
+}
+
+int rules_open_backing(const char *backing, int flags, mode_t mode)
+{
+    const bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
+    const struct open_how how = {(unsigned)flags | O_CLOEXEC, creates ? mode : 0, RESOLVE_NO_SYMLINKS};
+    return (int)syscall(SYS_openat2, AT_FDCWD, backing, &how, sizeof how);
+}
+
+int rules_open(const struct rules *rules, const char *path, int flags, mode_t mode)
+{
+    char backing[PATH_MAX];
+    return rules_to_backing(rules, path, backing) ? rules_open_backing(backing, flags, mode) : -1;
+}
+
+static struct rule *add(struct rules *rules, enum jail_access access, const char *path, const char *source)
+{
+    struct rule *rule = MEM_APPEND(rules->items, rules->count);
+    *rule = (struct rule){.path = str_copy(path), .source = str_copy(source), .access = access};
+    rule->is_prefix = (access == JAIL_HIDE || access == JAIL_KEEP) && str_ends(path, "*");
+    rule->length = strlen(path) - rule->is_prefix;
+    return rule;
+}
+
+void rules_add_private(struct rules *rules, const char *path, const char *source)
+{
+    add(rules, JAIL_WRITE, path, source)->kind = RULE_PRIVATE;
+}
+
+void rules_remove(struct rules *rules, struct rule *rule)
+{
+    free(rule->path);
+    free(rule->source);
+    rules->count--;
+    memmove(rule, rule + 1, (size_t)(rules->items + rules->count - rule) * sizeof *rule);
+}
+
+void rules_free(struct rules *rules)
+{
+    while (rules->count)
+        rules_remove(rules, &rules->items[rules->count - 1]);
+    free(TAKE(rules->items));
+}
+
+static const char *resolve_once(const char *path, json_t *resolved, struct error *err)
+{
+    const char *known = json_text(resolved, path);
+    if (known)
+        return known;
+    auto_fd int fd = rules_open_backing(path, O_PATH, 0);
+    const bool has_links = (fd < 0 && errno == ELOOP) || strstr(path, "/..");
+    auto_free char *real = has_links ? path_resolve(path, err) : str_copy(path);
+    if (!real)
+        return NULL;
+    path_clean(real);
+    json_object_set_new_nocheck(resolved, path, json_string_nocheck(real));
+    return json_text(resolved, path);
+}
+
+/* A carve-out that is a link holds both for the link, and for where it leads. */
+static bool add_planned(struct rules *rules, const struct jail_rule *planned, json_t *resolved,
+                        struct error *err)
+{
+    if (planned->path[0] != '/')
+        return error_refuse(err, "%s: the jail takes only absolute paths", planned->path);
+    const bool carves = planned->access != JAIL_READ && planned->access != JAIL_WRITE;
+    const char *path = resolve_once(planned->path, resolved, err);
+    const char *source = planned->source ? resolve_once(planned->source, resolved, err) : NULL;
+    if (planned->source && !source)
+        return error_as(err, ERROR_REFUSED);
+    /* A loop of links leads nowhere, so it gives nothing. */
+    if (path)
+        add(rules, planned->access, path, source);
+    if (carves && !str_equal(path, planned->path)) {
+        auto_free char *parent = path_parent(planned->path);
+        const char *real_parent = resolve_once(parent, resolved, err);
+        auto_free char *link = path_join(real_parent ? real_parent : parent, path_name(planned->path));
+        add(rules, planned->access, link, NULL);
+    }
+    return true;
+}
+
+static enum rule_kind find_kind(const struct rules *rules, const struct rule *rule)
+{
+    auto_fd int fd = rules_open(rules, rule->path, O_PATH, 0);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return RULE_ABSENT;
+    if (S_ISCHR(status.st_mode) && profile_is_device(rule->path))
+        return RULE_DEVICE;
+    return S_ISDIR(status.st_mode) ? RULE_DIRECTORY : RULE_FILE;
+}
+
+static bool is_foreign(const struct rules *rules, const struct rule *rule)
+{
+    char path[PATH_MAX];
+    if (rule->access != JAIL_WRITE || !rules_to_backing(rules, rule->path, path))
+        return false;
+    struct stat status = {.st_uid = geteuid()};
+    for (char *slash; stat(path, &status) < 0 && (slash = strrchr(path, '/'));)
+        *slash = '\0';
+    return status.st_uid != geteuid();
+}
+
+static int compare_rules(const void *a, const void *b)
+{
+    const struct rule *left = a, *right = b;
+    const int order = strcmp(left->path, right->path);
+    return order ? order : (int)left->access - (int)right->access;
+}
+
+bool rules_compile(struct rules *rules, const struct jail_plan *plan, json_t *resolved, struct error *err)
+{
+    for (size_t i = 0; i < plan->rule_count; i++)
+        if (!add_planned(rules, &plan->rules[i], resolved, err))
+            return false;
+    if (rules->count)
+        qsort(rules->items, rules->count, sizeof *rules->items, compare_rules);
+    for (size_t i = 0; i < rules->count; i++)
+        if (grants(&rules->items[i]) || rules->items[i].access == JAIL_SEAL)
+            rules->items[i].kind = find_kind(rules, &rules->items[i]);
+
+    const bool overrides = capability_over_files();
+    for (size_t i = 0; i < rules->count; i++) {
+        struct rule *rule = &rules->items[i];
+        const bool foreign = overrides && is_foreign(rules, rule);
+        rules->foreign |= foreign;
+        if (!grants(rule) || rule->kind == RULE_ABSENT)
+            continue;
+        const struct rights rights = rules_rights(rules, rule->path);
+        /* A file that may be written may be replaced, and Landlock's rule would stay with the old one. */
+        rule->kernel_reads = rights.read && !(rule->kind == RULE_FILE && rights.write) &&
+                             !rules_lie_below(rules, rule->path, RULES_UNREADABLE);
+        rule->kernel_writes = rule->access == JAIL_WRITE && !foreign && rights.write &&
+                              rule->kind == RULE_DIRECTORY && (rule->source || !rights.kernel_writes) &&
+                              !rules_lie_below(rules, rule->path, RULES_UNWRITABLE);
+    }
+    return true;
+}

@@ -1,0 +1,81 @@
+/*
+ * What the files behind net.h share. No internet socket ever enters the jail. For each that the command asks
+ * for, it gets one end of a connected unix pair, on which the kernel ignores or refuses every address. So no
+ * race in the emulated calls can send a byte anywhere but to the supervisor.
+ */
+#pragma once
+
+#include "egress/dial.h"
+#include "egress/limits.h"
+#include "egress/relay.h"
+#include "jail/linux/supervisor/net/net.h"
+
+enum net_state {
+    NET_UNCONNECTED,
+    NET_CONNECTING,
+    NET_CONNECTED,
+    NET_FAILED,
+};
+
+struct net_socket {
+    size_t slot;
+    int fd;      /* our end */
+    ino_t inode; /* of the command's end */
+    int family;  /* as the command believes */
+    bool is_stream;
+    enum net_state state;
+    struct address peer;
+    uint16_t peer_port;
+
+    /* Of a stream. */
+    int failure; /* for SO_ERROR */
+    bool is_awaited;
+    struct notice awaiting; /* a blocking connect */
+    struct dial *dial;
+    struct relay *relay;
+    struct endpoint target;
+    json_t *record; /* in the result's connections */
+};
+
+struct net {
+    struct gate gate;
+    struct jail_result *result;
+    int epoll, timer;
+    struct net_socket *sockets[EGRESS_MOST_SOCKETS];
+};
+
+/* The address that the jail's resolv.conf names. */
+#define NET_RESOLVER "127.0.0.53"
+
+enum {
+    NET_NETLINK_PORT = 1 /* what each netlink socket believes that it is bound to */
+};
+
+/* net.c. Returns the command's end, which the caller closes, or -1 with errno. */
+int net_open(struct net *net, int family, bool is_stream);
+/* NULL if the thread's descriptor is not one that net_open made. */
+struct net_socket *net_find(const struct net *net, const struct notice *notice, int fd);
+/* Does what the socket has to do now. It may free it. */
+void net_step(struct net *net, struct net_socket *socket);
+/* Has the socket stepped again, once, when this descriptor is ready. */
+void net_await(const struct net *net, const struct net_socket *socket, struct pollfd wanted);
+void net_deny(struct net *net, const char *scheme, const struct endpoint *target);
+
+/* net_calls.c. Writes a value and its length, as getsockname and getsockopt do. Returns 0 or an errno. */
+int net_write_sized(const struct notice *notice, int argument, const void *value, socklen_t length);
+
+/* net_stream.c. A step returns false when the socket is finished. */
+bool net_stream_prepare(int ours, int theirs);
+/* The O_ flags of one of the thread's descriptors. */
+int net_stream_flags(const struct notice *notice, int fd);
+/* Answers the notice, now or later. It may free the socket. */
+void net_stream_connect(struct net *net, struct net_socket *socket, const struct notice *notice,
+                        const struct address *address, uint16_t port);
+bool net_stream_step(struct net *net, struct net_socket *socket);
+void net_stream_end(struct net_socket *socket);
+
+/* net_datagram.c */
+bool net_datagram_step(struct net *net, struct net_socket *socket);
+
+/* net_interfaces.c */
+void net_interfaces_reply(const uint8_t *message, size_t length, struct buffer *reply);

@@ -1,0 +1,158 @@
+#include "jail/linux/supervisor/seccomp_notify.h"
+
+#include "base/auto.h"
+
+#include <fcntl.h>
+#include <linux/seccomp.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/uio.h>
+
+/* No page is smaller, so a read that stops at a multiple of this never fails for the next page's sake. */
+enum {
+    LEAST_PAGE = 4096,
+    FIRST_STRING_READ = 256,
+};
+
+bool notice_receive(int listener, struct notice *notice)
+{
+    struct seccomp_notif received = {0};
+    if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &received) < 0)
+        return false;
+    *notice = (struct notice){listener, received.id, (pid_t)received.pid, received.data.nr, {0}};
+    memcpy(notice->args, received.data.args, sizeof notice->args);
+    return true;
+}
+
+bool notice_is_live(const struct notice *notice)
+{
+    return ioctl(notice->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &notice->id) == 0;
+}
+
+static struct iovec remote_span(uint64_t address, size_t length)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process, never followed here */
+    return (struct iovec){(void *)(uintptr_t)address, length};
+}
+
+static bool moved_whole(ssize_t moved, size_t length)
+{
+    if (moved >= 0 && (size_t)moved == length)
+        return true;
+    errno = moved >= 0 || errno == EFAULT ? EFAULT : EACCES;
+    return false;
+}
+
+bool notice_read(const struct notice *notice, uint64_t address, void *bytes, size_t length)
+{
+    const struct iovec local = {bytes, length}, remote = remote_span(address, length);
+    return moved_whole(process_vm_readv(notice->thread, &local, 1, &remote, 1, 0), length);
+}
+
+bool notice_read_string(const struct notice *notice, uint64_t address, char *text, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        size_t step = LEAST_PAGE - (address + done) % LEAST_PAGE;
+        if (step > size - done)
+            step = size - done;
+        if (done == 0 && step > FIRST_STRING_READ)
+            step = FIRST_STRING_READ;
+        if (!notice_read(notice, address + done, text + done, step))
+            return false;
+        if (memchr(text + done, '\0', step))
+            return true;
+        done += step;
+    }
+    errno = ENAMETOOLONG;
+    return false;
+}
+
+bool notice_write(const struct notice *notice, uint64_t address, const void *bytes, size_t length)
+{
+    const struct iovec local = {(void *)bytes, length}, remote = remote_span(address, length);
+    if (!notice_is_live(notice))
+        return false;
+    return moved_whole(process_vm_writev(notice->thread, &local, 1, &remote, 1, 0), length);
+}
+
+int notice_pin(const struct notice *notice, int fd)
+{
+    char path[64];
+    if (fd == AT_FDCWD)
+        snprintf(path, sizeof path, "/proc/%d/cwd", notice->thread);
+    else
+        snprintf(path, sizeof path, "/proc/%d/fd/%d", notice->thread, fd);
+    const int pinned = open(path, O_PATH | O_CLOEXEC);
+    if (pinned < 0 && errno == ENOENT)
+        errno = EBADF;
+    return pinned;
+}
+
+long notice_status(const struct notice *notice, const char *field, int base)
+{
+    char path[64], text[4096], label[32];
+    snprintf(path, sizeof path, "/proc/%d/status", notice->thread);
+    auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const ssize_t length = fd < 0 ? -1 : read(fd, text, sizeof text - 1);
+    if (length < 0)
+        return -1;
+    text[length] = '\0';
+    /* The kernel escapes a newline in the thread's name, so no name can pass for a field. */
+    const int label_length = snprintf(label, sizeof label, "\n%s:", field);
+    const char *found = strstr(text, label);
+    const char *end = found ? strchr(found + label_length, '\n') : NULL;
+    const char *last = end ? memrchr(found, '\t', (size_t)(end - found)) : NULL;
+    return last ? strtol(last, NULL, base) : -1;
+}
+
+bool notice_is_from(const struct notice *notice, const char *name)
+{
+    char path[64], line[32];
+    snprintf(path, sizeof path, "/proc/%d/comm", notice->thread);
+    auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const size_t length = strlen(name);
+    return fd >= 0 && read(fd, line, sizeof line) > (ssize_t)length && memcmp(line, name, length) == 0 &&
+           (line[length] == '\n' || line[length] == '-');
+}
+
+/* A failure means that the thread has died, or was interrupted and will ask again. */
+static void respond(const struct notice *notice, struct seccomp_notif_resp response)
+{
+    response.id = notice->id;
+    ioctl(notice->listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
+}
+
+void notice_answer(const struct notice *notice, int64_t result)
+{
+    respond(notice, result < 0 ? (struct seccomp_notif_resp){.error = (int32_t)result}
+                               : (struct seccomp_notif_resp){.val = result});
+}
+
+void notice_continue(const struct notice *notice)
+{
+    respond(notice, (struct seccomp_notif_resp){.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE});
+}
+
+static int add_fd(const struct notice *notice, int fd, int at, bool close_on_exec, uint32_t flags)
+{
+    const struct seccomp_notif_addfd request = {
+        .id = notice->id,
+        .flags = flags | (at >= 0 ? SECCOMP_ADDFD_FLAG_SETFD : 0),
+        .srcfd = (uint32_t)fd,
+        .newfd = at >= 0 ? (uint32_t)at : 0,
+        .newfd_flags = close_on_exec ? O_CLOEXEC : 0,
+    };
+    return ioctl(notice->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &request);
+}
+
+int notice_add_fd(const struct notice *notice, int fd, int at, bool close_on_exec)
+{
+    return add_fd(notice, fd, at, close_on_exec, 0);
+}
+
+void notice_answer_fd(const struct notice *notice, int fd, bool close_on_exec)
+{
+    if (add_fd(notice, fd, -1, close_on_exec, SECCOMP_ADDFD_FLAG_SEND) < 0)
+        notice_answer(notice, -errno);
+}

@@ -1,0 +1,25 @@
+/*
+ * Runs in a bundle, and their verification:
+ *     runs/ID/journal.jsonl    runs/ID/outputs/SHA256    attachments/NAME
+ */
+#pragma once
+
+#include "journal/audit.h"
+#include "os/user_dirs.h"
+
+struct export_request {
+    struct strv ids;
+    struct strv attachments; /* files or directories, to be covered too */
+    const char *out;         /* a directory that is new or empty */
+    const struct key *key;   /* the one that signed every run */
+};
+
+/* Both return {"manifest": its SHA-256, "complete", "records", "runs": [{"id", "state", "records", "head"}]}.
+ * An agent's run also has its "budget", and its "parent" and "children" where it has them.
+ */
+
+/* The bundle appears whole or not at all. A run brings its children. */
+json_t *export_write(const struct places *places, const struct export_request *request, struct error *err);
+/* Needs no state, and trusts only the key. ERROR_FAILED means that the bundle is invalid. One from `make
+ * evidence` also gets "cases": {"whole", "counts"}. */
+json_t *export_verify(const char *dir, const struct public_key *key, struct error *err);

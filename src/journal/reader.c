@@ -1,0 +1,98 @@
+#include "journal/reader.h"
+
+#include "base/str.h"
+#include "journal/batch.h"
+
+#include <string.h>
+
+void reader_free(struct reader *reader)
+{
+    batch_free(&reader->current);
+    batch_free(&reader->coming);
+    buffer_free(&reader->rest);
+}
+
+/* Starts on the next whole lines, unless the file has none. */
+static bool read_ahead(struct reader *reader, struct error *err)
+{
+    struct buffer *rest = &reader->rest;
+    while (!reader->drained) {
+        char chunk[128 << 10];
+        const ssize_t got = TEMP_FAILURE_RETRY(read(reader->fd, chunk, sizeof chunk));
+        if (got < 0)
+            return error_errno(err, "read");
+        reader->drained = got == 0;
+        buffer_add(rest, chunk, (size_t)got);
+        const char *newline = memrchr(chunk, '\n', (size_t)got);
+        if (newline) {
+            const size_t whole = rest->length - (size_t)(chunk + got - newline - 1);
+            reader->coming = batch_start(rest->data, whole, reader->key);
+            buffer_consume(rest, whole);
+            break;
+        }
+        if (rest->length > JOURNAL_MOST_LINE)
+            return error_set(err, "this line or one soon after it is longer than %d bytes",
+                             JOURNAL_MOST_LINE);
+    }
+    return true;
+}
+
+/* Sets `line` to NULL at the end. */
+static bool next_line(struct reader *reader, const struct batch_line **line, struct error *err)
+{
+    if ((*line = batch_next(reader->current)))
+        return true;
+    batch_free(&reader->current);
+    if (!reader->coming && !read_ahead(reader, err))
+        return false;
+    if (!reader->coming) {
+        reader->torn = reader->rest.length;
+        return true;
+    }
+    reader->current = TAKE(reader->coming);
+    batch_wait(reader->current);
+    *line = batch_next(reader->current);
+    return read_ahead(reader, err);
+}
+
+static bool check_place(const struct reader *reader, const json_t *record, struct error *err)
+{
+    const struct journal_position *position = &reader->position;
+    const json_t *seq = json_object_get(record, "seq");
+    const json_int_t version = json_integer_value(json_object_get(record, "version"));
+    if (position->records == 0 && version > JOURNAL_VERSION)
+        return error_input(err,
+                           "journal format %lld is newer than this Stockade reads (%d). Upgrade Stockade",
+                           version, JOURNAL_VERSION);
+    if (!json_is_integer(seq) || !json_text(record, "type") || !json_text(record, "time"))
+        return error_set(err, "the record has no number, type or time");
+    if (!str_equal(json_text(record, "run"), reader->run))
+        return error_set(err, "the record belongs to another run");
+    if ((uint64_t)json_integer_value(seq) != position->records ||
+        !str_equal(json_text(record, "previous"), position->records ? position->head.hex : NULL))
+        return error_set(err, "the chain is broken: a record was removed, moved or replaced");
+    return true;
+}
+
+bool reader_next(struct reader *reader, json_t **record, struct error *err)
+{
+    *record = NULL;
+    const struct batch_line *line;
+    if (!next_line(reader, &line, err))
+        return false;
+    if (!line)
+        return true;
+    if (line->fault)
+        return error_set(err, "%s", line->fault);
+    json_error_t cause;
+    auto_json json_t *parsed = json_loadb(line->record, line->record_length, JSON_REJECT_DUPLICATES, &cause);
+    if (!parsed)
+        return error_set(err, "the record is not JSON: %s", cause.text);
+    if (!check_place(reader, parsed, err))
+        return false;
+    struct journal_position *position = &reader->position;
+    *position = (struct journal_position){position->records + 1, position->bytes + line->length,
+                                          hash_bytes(line->bytes, line->length)};
+    *record = TAKE(parsed);
+    return true;
+}

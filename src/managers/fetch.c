@@ -1,0 +1,239 @@
+#include "managers/fetch.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/manager.h"
+#include "managers/refusals.h"
+#include "os/dir.h"
+#include "os/process.h"
+#include "os/tempdir.h"
+#include "os/user_dirs.h"
+#include "tree/manifest.h"
+#include "tree/workspaces.h"
+
+#include <string.h>
+
+/* The statuses with which restraint.mjs and yarn_plugin.cjs end a manager, and what it was about to do. */
+static const struct {
+    int status;
+    const char *cause;
+} restraints[] = {
+    {86, "prepare a git dependency, which would run its code unconfined. Depend on a release or a tarball of "
+         "it, or install with npm"},
+    {87, "install a package's dependency under a name that is a path, and so write over other files. Do "
+         "without that package"},
+    {88, "copy a directory of this machine that a package asked for. Do without that package, or override "
+         "its dependency in package.json"},
+};
+
+static const char restraint[] =
+#include "restraint.inc"
+    ;
+
+static const char yarn_plugin[] =
+#include "yarn_plugin.inc"
+    ;
+
+/* With one of these, the manager would fill another directory than the one that is then built. */
+static const char *const elsewhere[] = {
+    "-g", "--global", "--location", "--prefix", "-C", "--dir", "--cwd", "--modules-folder", "--modules-dir",
+};
+
+static const char *const scripts_on[] = {
+    "--", "--no-ignore-scripts", "--ignore-scripts=false", "--trust", "--mode=build",
+};
+
+static bool check_flag(const char *flag, const char *next, struct error *err)
+{
+    auto_free char *name = str_copy_n(flag, strcspn(flag, "="));
+    if (str_among(name, elsewhere, COUNT_OF(elsewhere)))
+        return error_input(err, "%s would install outside this project. Run Stockade in the project itself",
+                           name);
+    if (str_among(flag, scripts_on, COUNT_OF(scripts_on)) ||
+        (str_equal(flag, "--ignore-scripts") && str_equal(next, "false")))
+        return error_input(err, "\"%s\" could let the package manager run scripts unconfined. Leave it out",
+                           flag);
+    return true;
+}
+
+static bool check_workspaces(const struct project *project, struct error *err)
+{
+    auto_strv struct strv members = {0};
+    workspaces_list(project->root, &project->workspaces, &members);
+    strv_foreach (member, &members) {
+        auto_free char *dir = path_join(project->root, member);
+        auto_json json_t *manifest = manifest_read_own(dir, err);
+        if (!manifest)
+            return false;
+    }
+    return true;
+}
+
+bool fetch_check(const struct project *project, const struct fetch_request *request, struct error *err)
+{
+    if (request->frozen && request->specs->count)
+        return error_input(err, "--frozen cannot add %s, which would change the lockfile",
+                           request->specs->items[0]);
+    for (size_t i = 0; i < request->flags->count; i++)
+        if (!check_flag(request->flags->items[i], request->flags->items[i + 1], err))
+            return false;
+    auto_free char *lockfile = manager_lockfile(project->manager, project->root);
+    if (request->frozen && !lockfile)
+        return error_input(err, "%s has no lockfile, and --frozen needs one. To make it: stockade install",
+                           project->root);
+    auto_refusals struct refusals refusals = {0};
+    return check_workspaces(project, err) && refusals_read(project, &refusals, err) &&
+           project->manager->check(project, request->frozen, err);
+}
+
+/* Variables that would mislead restraint.mjs, or that spell ours another way. */
+static bool is_dropped(const char *entry)
+{
+    static const char *const starts[] = {
+        "npm_lifecycle_", "BERRY_BIN_FOLDER=", "_PACOTE_NO_PREPARE_=", "npm_config_ignore_scripts="};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncasecmp(entry, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+static void make_environment(const struct manager *manager, struct strv *env)
+{
+    auto_strv struct strv inherited = {0};
+    process_environment(&inherited);
+    strv_foreach (entry, &inherited)
+        if (!is_dropped(entry))
+            strv_add(env, entry);
+    auto_free char *path = manager_search_path();
+    auto_free char *git = process_find("git", path);
+    strv_setenv(env, "PATH", path);
+    strv_setenv(env, "npm_config_ignore_scripts", "true");
+    strv_setenv(env, "npm_config_git", git ? git : "git");
+    for (const char *const *entry = manager->environment; *entry; entry++) {
+        auto_free char *name = str_copy_n(*entry, strcspn(*entry, "="));
+        strv_setenv(env, name, *entry + strlen(name) + 1);
+    }
+    const char *before = strv_getenv(env, "NODE_OPTIONS");
+    auto_free char *options =
+        str_format("%s --import=data:text/javascript;base64,%s", before ? before : "", restraint);
+    if (manager->restrained)
+        strv_setenv(env, "NODE_OPTIONS", options);
+}
+
+/* The two Yarns share a command, and neither honours the other's flag for "no scripts". */
+static bool check_yarn(const struct project *project, struct error *err)
+{
+    const struct manager *manager = project->manager;
+    const int major = str_equal(manager->command, "yarn") ? manager_major("yarn", project->root) : -1;
+    if (major < 0 || (major && (major == 1) == (manager->id == MANAGER_YARN1)))
+        return true;
+    if (!major)
+        return error_input(err, "this project uses %s, and \"yarn --version\" fails in %s. Run it to see why",
+                           manager->name, project->root);
+    return error_input(
+        err,
+        "this project uses %s, but yarn here is version %d. Set \"packageManager\" in package.json "
+        "and run: corepack enable",
+        manager->name, major);
+}
+
+/* Yarn loads a plugin only from a file. It is written in a new directory, `dir`. */
+static bool add_yarn_plugin(struct strv *env, struct tempdir *dir, struct error *err)
+{
+    auto_places struct places places = {0};
+    if (!places_find(&places, err) || !tempdir_make(dir, places.temporary, "stockade-yarn.", err))
+        return false;
+    auto_free char *path = path_join(dir->path, "plugin.cjs");
+    const char *others = strv_getenv(env, "YARN_PLUGINS");
+    auto_free char *all = others && others[0] ? str_format("%s;%s", others, path) : str_copy(path);
+    strv_setenv(env, "YARN_PLUGINS", all);
+    return file_replace(path, yarn_plugin, strlen(yarn_plugin), 0600, FILE_UNSYNCED, err);
+}
+
+static void add_words(struct strv *argv, const char *const *words)
+{
+    for (; *words; words++)
+        strv_add(argv, *words);
+}
+
+/* Passes the manager's words on, and watches them for its own refusal of a package's local dependency. */
+struct listener {
+    const struct process_relay *output;
+    const char *refusal;
+    struct buffer recent;
+    bool refused;
+};
+
+static void listen_to(void *context, const char *bytes, size_t length)
+{
+    struct listener *listener = context;
+    listener->output->take(listener->output->context, bytes, length);
+    if (!listener->refusal)
+        return;
+    struct buffer *recent = &listener->recent;
+    const size_t size = strlen(listener->refusal);
+    buffer_add(recent, bytes, length);
+    listener->refused |= memmem(recent->data, recent->length, listener->refusal, size) != NULL;
+    buffer_consume(recent, recent->length > size ? recent->length - size : 0);
+}
+
+static bool run_manager(const struct project *project, const struct fetch_request *request,
+                        struct process process, struct error *err)
+{
+    const struct manager *manager = project->manager;
+    struct listener listener = {.output = request->output, .refusal = manager->refuses_local};
+    const struct process_relay relay = {listen_to, &listener, request->output->terminal};
+    process.relay = &relay;
+    int status;
+    const bool ran = (!manager->remember || manager->remember(project, true, err)) &&
+                     process_run(&process, &status, err) &&
+                     (!manager->remember || manager->remember(project, false, err));
+    buffer_free(&listener.recent);
+    if (!ran || status == 0)
+        return ran;
+    for (size_t i = 0; manager->restrained && i < COUNT_OF(restraints); i++)
+        if (status == restraints[i].status)
+            return error_refuse(err, "%s was about to %s", manager->name, restraints[i].cause);
+    if (listener.refused)
+        return error_refuse(err,
+                            "%s refused a package that depends on a path of this machine. No script has run",
+                            manager->name);
+    return error_set(err, "%s %s failed with status %d. No script has run", manager->command,
+                     process.argv->items[1], status);
+}
+
+bool fetch_run(struct project *project, const struct fetch_request *request, struct timespec *began,
+               struct error *err)
+{
+    const struct manager *manager = project->manager;
+    auto_strv struct strv env = {0}, argv = {0};
+    make_environment(manager, &env);
+    auto_free char *program = process_find(manager->command, strv_getenv(&env, "PATH"));
+    if (!program)
+        return error_input(err, "this project uses %s, and there is no %s in PATH. Install it", manager->name,
+                           manager->command);
+
+    auto_tempdir struct tempdir plugin = {0};
+    if (!check_yarn(project, err) || (manager->id == MANAGER_YARN4 && !add_yarn_plugin(&env, &plugin, err)))
+        return false;
+
+    const bool adds = request->specs->count > 0;
+    const char *const *verb = adds ? manager->add : request->frozen ? manager->frozen : manager->install;
+    strv_add(&argv, program);
+    add_words(&argv, verb);
+    strv_add_all(&argv, request->specs);
+    /* Ours come last so that they win, and once more before in case the user's last flag takes the next word.
+     */
+    if (request->flags->count)
+        strv_add(&argv, manager->scripts_off_too ? manager->scripts_off_too : manager->scripts_off[0]);
+    strv_foreach (flag, request->flags)
+        if (!str_equal(flag, manager->scripts_off[0]))
+            strv_add(&argv, flag);
+    add_words(&argv, manager->scripts_off);
+
+    /* A spec may be a path from where the user stands. */
+    const char *cwd = adds ? project->start : project->member ? project->member : project->root;
+    const struct process process = {.argv = &argv, .env = &env, .cwd = cwd};
+    clock_gettime(CLOCK_REALTIME_COARSE, began); /* the clock that stamps files */
+    return run_manager(project, request, process, err) && project_reload(project, err);
+}

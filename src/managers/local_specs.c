@@ -1,0 +1,400 @@
+#include "managers/local_specs.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "base/text.h"
+#include "managers/clutter.h"
+#include "managers/manager.h"
+#include "os/dir.h"
+#include "scripts/bins.h"
+#include "tree/spec.h"
+
+#include <string.h>
+
+enum {
+    MOST_SHOWN = 5
+};
+
+/* What the project has said of a package. */
+enum standing {
+    STANDING_NONE,
+    STANDING_CHOSEN,  /* it asked for this very package */
+    STANDING_TRUSTED, /* and that is a directory of its user's, whose own specs count too */
+};
+
+struct check {
+    const struct tree *tree;
+    enum standing *standings; /* one for each package */
+    struct strv causes;
+    struct error *err;
+};
+
+static bool is_local(const struct tree_package *package)
+{
+    const struct identity *identity = &package->identity;
+    return package->role != TREE_INSTALLED || identity->kind == SOURCE_FILE ||
+           identity->kind == SOURCE_LINK ||
+           (identity->kind != SOURCE_BUNDLED && spec_is_local(identity->source));
+}
+
+/* With links followed, or NULL. The caller frees. */
+static char *resolve_from(const char *dir, const char *path)
+{
+    struct error unresolvable;
+    auto_free char *joined = path_join(dir, path);
+    return path_resolve(joined, &unresolvable);
+}
+
+static bool comes_from(const struct tree *tree, const struct tree_package *package, const char *dir,
+                       const char *spec)
+{
+    auto_free char *path = spec_path(spec);
+    auto_free char *source = spec_path(package->identity.source ?: "");
+    const char *home = getenv("HOME"), *in_home = str_after(path, "~/");
+    auto_free char *asked = in_home && home ? resolve_from(home, in_home) : resolve_from(dir, path);
+    auto_free char *found =
+        resolve_from(tree->root, package->role == TREE_INSTALLED ? source : package->location);
+    return asked && str_equal(asked, found);
+}
+
+/* By the lockfile's word, which holds too where nothing is installed at that path. */
+static bool is_locked_to(const struct tree *tree, const struct tree_edge *edge, const char *dir,
+                         const char *spec)
+{
+    if (!tree->manager->paths_from_root || !spec_is_local(edge->locked) || !spec_is_local(spec))
+        return false;
+    auto_free char *locked = spec_path(edge->locked), *path = spec_path(spec);
+    auto_free char *taken = resolve_from(tree->root, locked), *asked = resolve_from(dir, path);
+    return taken && str_equal(taken, asked);
+}
+
+/* Whether the root or a workspace has that very path under that name. It may be left out, as a devDependency.
+ */
+static bool is_projects_too(const struct tree *tree, const struct tree_edge *edge)
+{
+    tree_foreach (own, tree) {
+        for (size_t i = 0; !tree_is_dependency(own) && i < own->edge_count; i++) {
+            auto_free char *dir = str_equal(own->edges[i].name, edge->name) ? tree_path(tree, own) : NULL;
+            if (dir && is_locked_to(tree, edge, dir, own->edges[i].spec))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool is_result_of(const struct tree *tree, const struct tree_package *from,
+                         const struct tree_edge *edge, const char *spec)
+{
+    const struct tree_package *to = edge->to;
+    if (!to)
+        return str_equal(spec, "-") || is_locked_to(tree, edge, tree->root, spec);
+    if (str_starts(spec, "workspace:"))
+        return to->role == TREE_WORKSPACE;
+    auto_free char *name = spec_registry_name(edge->name, spec);
+    if (name)
+        return to->identity.kind == SOURCE_REGISTRY && str_equal(name, to->identity.name);
+    if (!spec_is_local(spec))
+        return !is_local(to) && !to->doubt && to->identity.kind != SOURCE_BUNDLED;
+    /* Some releases of npm take an override's path from the package that it is applied to. */
+    auto_free char *dir = tree_path(tree, from);
+    return is_local(to) && (comes_from(tree, to, tree->root, spec) || comes_from(tree, to, dir, spec));
+}
+
+bool local_specs_overridden(const struct tree *tree, const struct tree_package *from,
+                            const struct tree_edge *edge)
+{
+    for (size_t i = 0; i < tree->overrides.count; i++) {
+        const struct override *override = &tree->overrides.items[i];
+        if (override_names(override, edge->name) && is_result_of(tree, from, edge, override->spec))
+            return true;
+    }
+    return false;
+}
+
+static enum standing *standing_of(const struct check *check, const struct tree_package *package)
+{
+    return &check->standings[package - check->tree->packages];
+}
+
+/* pnpm, Yarn and Bun install a `file:` directory as a copy. */
+static bool is_copied_directory(const struct tree_edge *edge)
+{
+    const struct identity *identity = &edge->to->identity;
+    if (identity->kind == SOURCE_FILE && identity->source)
+        return !spec_is_archive(identity->source);
+    return identity->kind == SOURCE_UNKNOWN && spec_kind(edge->spec) == SOURCE_FILE &&
+           !spec_is_archive(edge->spec);
+}
+
+/* Gives whether any package has become trusted. A place that the project leaves to a peer, anyone can fill.
+ */
+static bool raise_dependencies(const struct check *check, const struct tree_package *from)
+{
+    const bool trusted = *standing_of(check, from) == STANDING_TRUSTED;
+    bool raised = false;
+    for (size_t i = 0; i < from->edge_count; i++) {
+        const struct tree_edge *edge = &from->edges[i];
+        if (!edge->to || *standing_of(check, edge->to) == STANDING_TRUSTED ||
+            !(trusted ? !tree_edge_is_peer(edge) || spec_is_local(edge->spec)
+                      : is_local(edge->to) && local_specs_overridden(check->tree, from, edge)))
+            continue;
+        const bool directory = edge->to->role == TREE_LINKED || is_copied_directory(edge);
+        *standing_of(check, edge->to) = directory ? STANDING_TRUSTED : STANDING_CHOSEN;
+        raised |= directory;
+    }
+    return raised;
+}
+
+static bool lies_in_modules(const struct tree_package *package)
+{
+    return path_stays_inside(package->location) &&
+           (str_starts(package->location, "node_modules/") || strstr(package->location, "/node_modules/"));
+}
+
+/* A link out of node_modules is the project's, or else the edge that leads to it is refused. */
+static bool is_third_party(const struct check *check, const struct tree_package *package)
+{
+    return lies_in_modules(package) && *standing_of(check, package) != STANDING_TRUSTED;
+}
+
+/* Whether a spec that only names a package may find this local one. */
+static bool is_found_by_name(const struct tree *tree, const struct tree_package *package)
+{
+    /* A hoisted copy answers to the spec that asked for it, and a part of a package is that package's. */
+    if (package->role == TREE_INSTALLED)
+        return tree_is_top_level(tree, package->location);
+    if (lies_in_modules(package))
+        return tree_installed_at(tree, package->location) != NULL;
+    /* The user's `npm link`, which no manifest declares. */
+    strv_foreach (link, &package->links)
+        if (!tree_is_top_level(tree, link))
+            return false;
+    return true;
+}
+
+static void find_standings(const struct check *check)
+{
+    tree_foreach (package, check->tree)
+        if (!tree_is_dependency(package))
+            *standing_of(check, package) = STANDING_TRUSTED;
+    for (bool raised = true; raised;) {
+        raised = false;
+        tree_foreach (package, check->tree)
+            raised |= raise_dependencies(check, package);
+    }
+}
+
+/* The directory of the tarball that a package came in. The caller frees. */
+static char *boundary_of(const struct tree *tree, const struct tree_package *package)
+{
+    const struct tree_package *outer = tree_installed_at(tree, package->location) ?: package;
+    while (outer->identity.kind == SOURCE_BUNDLED && tree_holder(tree, outer))
+        outer = tree_holder(tree, outer);
+    return tree_path(tree, outer);
+}
+
+/* Managers decode, expand and convert other characters, each in its own way. */
+static bool stays_inside(const char *spec, const char *base, const char *boundary)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789@._+-/ ";
+    auto_free char *path = spec_path(spec);
+    auto_free char *real = resolve_from(base, path);
+    return !path[strspn(path, plain)] && path[0] != '/' && path[0] != ' ' && real &&
+           path_below(real, boundary);
+}
+
+/* Whether what the manager took for an edge is in the declaring package. */
+static bool took_from_inside(const struct tree *tree, const struct tree_edge *edge, const char *dir,
+                             const char *boundary)
+{
+    const struct tree_package *to = edge->to;
+    if (spec_is_local(edge->locked)) {
+        const char *own = str_after(edge->locked, "link:<root>/"); /* pnpm's name for the declaring package */
+        const char *base = own || !tree->manager->paths_from_root ? dir : tree->root;
+        if (!stays_inside(own ?: edge->locked, base, boundary))
+            return false;
+    }
+    if (!to || !is_local(to))
+        return true;
+    if (to->role == TREE_INSTALLED)
+        return spec_is_local(edge->locked) || stays_inside(to->identity.source ?: "/", tree->root, boundary);
+    auto_free char *path = tree_path(tree, to);
+    return path_below(path, boundary) != NULL;
+}
+
+/* Node tries such a name as a file before it tries the package that has the name less its ending. */
+static bool passes_for_file(const char *name)
+{
+    return str_ends(name, ".js") || str_ends(name, ".json") || str_ends(name, ".node");
+}
+
+static bool is_permitted(const struct check *check, const struct tree_package *from,
+                         const struct tree_edge *edge)
+{
+    const struct tree *tree = check->tree;
+    const struct tree_package *to = edge->to;
+    const bool peer = tree_edge_is_peer(edge);
+    const bool declared = spec_is_local(edge->spec) && !(peer && str_starts(edge->spec, "workspace:"));
+    const bool taken = spec_is_local(edge->locked) || (to && is_local(to));
+    if ((!taken && (!declared || to || peer)) || local_specs_overridden(tree, from, edge))
+        return true;
+    if (!declared && ((to && *standing_of(check, to) != STANDING_NONE) || is_projects_too(tree, edge)))
+        return true;
+    if (to && spec_kind(edge->spec) == SOURCE_REGISTRY && !spec_is_local(edge->locked) &&
+        is_found_by_name(tree, to))
+        return true;
+    auto_free char *dir = tree_path(tree, from), *boundary = boundary_of(tree, from);
+    return (!declared || stays_inside(edge->spec, dir, boundary)) && !passes_for_file(edge->name) &&
+           took_from_inside(tree, edge, dir, boundary);
+}
+
+static bool remove_location(const struct check *check, const char *location)
+{
+    auto_fd int root = open(check->tree->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    auto_free char *above = path_parent(location);
+    auto_fd int parent = root < 0 ? -1 : path_open_beneath(root, above, O_PATH | O_DIRECTORY, 0);
+    if (parent < 0)
+        return errno == ENOENT || error_errno(check->err, "remove %s", location);
+    return dir_remove(parent, path_name(location), check->err) ||
+           error_wrap(check->err, "remove %s", location);
+}
+
+/* A link that leads nowhere is in no tree. It is removed from where Node would find it first. */
+static bool remove_dangling(const struct check *check, const struct tree_package *from, const char *name)
+{
+    auto_free char *above = str_format("/%s", from->location);
+    for (char *slash = strchr(above, '\0'); slash; slash = strrchr(above, '/')) {
+        *slash = '\0';
+        auto_free char *location = str_format("%s/node_modules/%s", above, name);
+        auto_free char *path = str_format("%s%s", check->tree->root, location);
+        if (path_exists(path))
+            return path_is_directory(path) || remove_location(check, location + 1);
+    }
+    return true;
+}
+
+static bool remove_result(const struct check *check, const struct tree_package *from,
+                          const struct tree_edge *edge)
+{
+    const struct tree *tree = check->tree;
+    const struct tree_package *to = edge->to;
+    if (!to)
+        return remove_dangling(check, from, edge->name);
+    const bool wanted = *standing_of(check, to) != STANDING_NONE;
+    if (!wanted && !bins_unlink(tree, to, check->err))
+        return false;
+    /* Of the links to what the project wants too, only the package's own goes. */
+    auto_free char *private = tree_private_dir(from);
+    strv_foreach (link, &to->links)
+        if ((!wanted || path_below(link, private ?: from->location)) && !remove_location(check, link))
+            return false;
+    /* pnpm names a copy after its directory, and one that is no package's name looks like a linked one. */
+    auto_free char *entry = tree_store_entry(to->location);
+    const bool is_copy = to->role == TREE_INSTALLED ? is_local(to) || to->identity.kind == SOURCE_UNKNOWN
+                                                    : entry && !tree_installed_at(tree, to->location);
+    return wanted || !is_copy ||
+           remove_location(check, entry && !tree_holder(tree, to) ? entry : to->location);
+}
+
+/* pnpm copies a directory into its store again without linking it, where only the link was gone. */
+static bool remove_unused_copies(const struct check *check)
+{
+    auto_strv struct strv clutter = {0};
+    clutter_find(check->tree, &clutter);
+    strv_foreach (location, &clutter)
+        if (str_starts(location, "node_modules/.") && strstr(location, "@file+") &&
+            !remove_location(check, location))
+            return false;
+    return true;
+}
+
+static bool has_linked_manifest(const struct tree *tree, const struct tree_package *package)
+{
+    auto_free char *boundary = boundary_of(tree, package), *dir = tree_path(tree, package);
+    auto_free char *real = resolve_from(dir, "package.json");
+    return !real || !path_below(real, boundary);
+}
+
+static bool check_package(struct check *check, const struct tree_package *package)
+{
+    auto_free char *label = identity_label(&package->identity);
+    if (package->bad_name)
+        strv_addf(&check->causes,
+                  "%s has a dependency named \"%.100s\", which is a path. The manager may have written over "
+                  "other packages: remove node_modules.",
+                  label, package->bad_name);
+    if (package->manifest && has_linked_manifest(check->tree, package))
+        strv_addf(&check->causes, "The package.json of %s is a link out of that package.", label);
+    for (size_t i = 0; i < package->edge_count; i++) {
+        const struct tree_edge *edge = &package->edges[i];
+        if (is_permitted(check, package, edge))
+            continue;
+        const char *spec = spec_is_local(edge->spec)     ? edge->spec
+                           : spec_is_local(edge->locked) ? edge->locked
+                                                         : edge->to->identity.source;
+        strv_addf(&check->causes, "%s takes \"%.100s\" from %.150s, which is outside that package.", label,
+                  edge->name, spec ?: edge->spec);
+        if (!remove_result(check, package, edge))
+            return false;
+    }
+    return true;
+}
+
+/* Which directory of that name is the copy, nothing tells. */
+static bool remove_undeclared(struct check *check, const char *pattern)
+{
+    const char *spec;
+    auto_free char *name = spec_split(pattern, &spec);
+    strv_addf(&check->causes,
+              "Some package takes \"%.100s\" from %.150s, though no package.json here says so.", name, spec);
+    tree_foreach (package, check->tree) {
+        if (!tree_is_dependency(package) || !str_equal(package->alias, name) ||
+            (*standing_of(check, package) != STANDING_NONE && is_local(package)))
+            continue;
+        strv_foreach (link, &package->links)
+            if (!remove_location(check, link))
+                return false;
+        if (package->role == TREE_INSTALLED && !remove_location(check, package->location))
+            return false;
+    }
+    return true;
+}
+
+bool local_specs_enforce(const struct tree *tree, struct error *err)
+{
+    auto_free enum standing *standings = mem_alloc(tree->count, sizeof *standings);
+    struct check check = {.tree = tree, .standings = standings, .err = err};
+    find_standings(&check);
+    bool checked = true;
+    tree_foreach (package, tree)
+        checked = checked && (!is_third_party(&check, package) || check_package(&check, package));
+    strv_foreach (pattern, &tree->undeclared)
+        checked = checked && remove_undeclared(&check, pattern);
+    auto_strv struct strv causes = check.causes;
+    if (!checked || (causes.count && !remove_unused_copies(&check)))
+        return error_as(err, ERROR_REFUSED);
+    if (!causes.count)
+        return true;
+    auto_buffer struct buffer shown = {0};
+    for (size_t i = 0; i < causes.count && i < MOST_SHOWN; i++) {
+        auto_free char *line = text_escape(causes.items[i], strlen(causes.items[i]), TEXT_LINE);
+        buffer_addf(&shown, "%.300s\n", line);
+    }
+    return error_refuse(err,
+                        "only the project may choose paths of this machine to install from.\n%s"
+                        "No script has run, and what was linked or copied from there is removed. Do without "
+                        "the package, or give that dependency an override in the project.",
+                        shown.data);
+}
+
+bool local_specs_remove_copies(const struct project *project, struct error *err)
+{
+    auto_fd int root = open(project->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    auto_fd int store = path_open_beneath(root, "node_modules/.pnpm", O_RDONLY | O_DIRECTORY, 0);
+    auto_strv struct strv entries = {0};
+    bool removed = store < 0 || dir_list(store, ".", &entries, err);
+    strv_foreach (entry, &entries)
+        removed = removed && (!strstr(entry, "@file+") || dir_remove(store, entry, err));
+    return removed || error_wrap(err, "node_modules/.pnpm");
+}

@@ -1,0 +1,20 @@
+/*
+ * Dependencies on the local disk. The root, a workspace and a directory that they chose may name any path.
+ * Any other package may name only what lies inside itself: else the manager links or copies the user's files
+ * for it.
+ */
+#pragma once
+
+#include "tree/tree.h"
+
+/*
+ * Fails with ERROR_REFUSED if a package names another path, or gives a dependency a name that is one. What
+ * the manager linked or copied for it is then gone. Call it before any script runs, on a tree that is on
+ * disk.
+ */
+bool local_specs_enforce(const struct tree *tree, struct error *err);
+/* For when a fetch leaves a tree that cannot be read: removes all that pnpm has copied from the disk. */
+bool local_specs_remove_copies(const struct project *project, struct error *err);
+/* Whether one of the project's overrides gave the edge the end that it has. */
+bool local_specs_overridden(const struct tree *tree, const struct tree_package *from,
+                            const struct tree_edge *edge);

@@ -1,0 +1,350 @@
+#include "managers/match_lockfile.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/scan_modules.h"
+#include "policy/semver.h"
+#include "tree/manifest.h"
+#include "tree/registry_origin.h"
+#include "tree/spec.h"
+
+#include <string.h>
+
+struct follow {
+    struct reading *reading;
+    const struct follow_rules *rules;
+    json_t *lock;
+    struct strv bundlers;
+    char **keys;   /* for each package, once it has met its entry */
+    size_t *queue; /* of packages, each at most once */
+    size_t queued;
+    bool *seen; /* for each package, whether it has been queued */
+};
+
+static void follow_free(struct follow *follow)
+{
+    for (size_t i = 0; follow->keys && i < follow->reading->tree->count; i++)
+        free(follow->keys[i]);
+    free(follow->keys);
+    free(follow->queue);
+    free(follow->seen);
+    strv_free(&follow->bundlers);
+}
+
+void follow_describe(const char *locator, struct identity *identity)
+{
+    const char *rest;
+    struct semver version;
+    identity->name = spec_split(locator, &rest);
+    if (semver_parse(rest, &version)) {
+        identity->kind = SOURCE_REGISTRY;
+        identity->version = str_copy(rest);
+        return;
+    }
+    identity->kind = spec_kind(rest) == SOURCE_REGISTRY ? SOURCE_UNKNOWN : spec_kind(rest);
+    identity->source = str_copy(rest);
+}
+
+/* pnpm and Bun name a store's entry after its package. Another directory in it is some script's work. */
+static bool fits_its_entry(const struct tree_package *package)
+{
+    auto_free char *private = tree_private_dir(package);
+    auto_free char *start = str_format("%s@", package->identity.name);
+    if (strchr(start, '/'))
+        *strchr(start, '/') = '+';
+    return !private || str_starts(path_name(private), start);
+}
+
+/* The entry's word replaces the package's own. */
+static void take_identity(struct tree_package *package, struct identity *locked)
+{
+    const struct identity claimed = package->identity;
+    package->identity = *locked;
+    *locked = claimed;
+    if (!package->identity.version)
+        package->identity.version = TAKE(locked->version);
+    if (package->identity.kind == SOURCE_REGISTRY && !fits_its_entry(package))
+        reading_doubt(package, "it lies in another package's directory");
+}
+
+static bool same_package(const struct identity *a, const struct identity *b)
+{
+    return a->kind == b->kind && str_equal(a->name, b->name) &&
+           (a->kind == SOURCE_REGISTRY ? str_equal(a->version, b->version) : str_equal(a->source, b->source));
+}
+
+/* Git dependencies are few, so their package.json is read again. */
+static void note_prepare(const struct reading *reading, struct tree_package *package)
+{
+    struct error unreadable;
+    auto_json json_t *manifest = reading_manifest(reading, package->location, &unreadable);
+    reading_drop_scripts(package);
+    if (manifest)
+        reading_take_scripts(reading, package, manifest);
+}
+
+static void enqueue(struct follow *follow, const struct tree_package *package)
+{
+    const size_t index = (size_t)(package - follow->reading->tree->packages);
+    if (!follow->seen[index])
+        follow->queue[follow->queued++] = index;
+    follow->seen[index] = true;
+}
+
+/* The registry's word on a package's dependencies, which the manager goes by, need not be its tarball's. */
+static void add_locked_edges(const struct follow *follow, struct tree_package *package, json_t *group,
+                             enum tree_edge_kind kind)
+{
+    const char *name;
+    const json_t *value;
+    json_object_foreach (group, name, value) {
+        auto_free char *spec =
+            follow->rules->spec_of
+                ? follow->rules->spec_of(follow->lock, name, json_string_value(value) ?: "*")
+                : str_format("%s", json_string_value(value) ?: "*");
+        manifest_check_name(package, name);
+        if (!spec_is_name(name))
+            continue;
+        size_t at = 0;
+        while (at < package->edge_count && !str_equal(package->edges[at].name, name))
+            at++;
+        if (at == package->edge_count)
+            *MEM_APPEND(package->edges, package->edge_count) =
+                (struct tree_edge){.name = str_copy(name),
+                                   .spec = str_copy(spec_is_local(spec) ? "*" : spec),
+                                   .kind = kind,
+                                   .to = reading_resolve(follow->reading, package->location, name)};
+        if (!package->edges[at].locked || spec_is_local(spec)) {
+            free(package->edges[at].locked);
+            package->edges[at].locked = str_copy(spec);
+        }
+    }
+}
+
+/* Edges decide what a grant reaches, so the entry decides them. Few lockfiles keep every optional peer. */
+static void hold_edges_to_entry(const struct follow *follow, struct tree_package *package, const char *key)
+{
+    const struct follow_rules *rules = follow->rules;
+    json_t *required = rules->group(follow->lock, key, "dependencies"),
+           *optional = rules->group(follow->lock, key, "optionalDependencies"),
+           *peers = rules->group(follow->lock, key, "peerDependencies");
+    add_locked_edges(follow, package, required, TREE_EDGE_REQUIRED);
+    add_locked_edges(follow, package, optional, TREE_EDGE_OPTIONAL);
+    for (size_t i = 0; i < package->edge_count; i++) {
+        struct tree_edge *edge = &package->edges[i];
+        const bool own = edge->kind == TREE_EDGE_REQUIRED || edge->kind == TREE_EDGE_OPTIONAL;
+        if (json_object_get(peers, edge->name)) {
+            if (own)
+                edge->kind = edge->kind == TREE_EDGE_OPTIONAL ? TREE_EDGE_PEER_OPTIONAL : TREE_EDGE_PEER;
+        } else if (edge->to && !edge->locked && edge->kind != TREE_EDGE_PEER_OPTIONAL &&
+                   (own || !rules->omits_peers) && tree_holder(follow->reading->tree, edge->to) != package) {
+            edge->to = NULL;
+        }
+    }
+}
+
+/* A script can also leave a link where Node looks for its dependency, to any directory of the project. */
+static bool is_diverted(const struct tree_edge *edge, const struct identity *locked)
+{
+    const char *place = location_alias(edge->to->location);
+    if (edge->to->role != TREE_INSTALLED)
+        return locked->kind == SOURCE_REGISTRY;
+    return !str_equal(place, edge->name) && !str_equal(place, locked->name) &&
+           locked->kind == SOURCE_REGISTRY;
+}
+
+static bool take_step(struct follow *follow, const struct tree_package *from, struct tree_edge *edge,
+                      struct error *err)
+{
+    const struct tree *tree = follow->reading->tree;
+    struct tree_package *to = edge->to;
+    const struct tree_package *holder = tree_holder(tree, to);
+    const struct follow_step step = {follow->reading,
+                                     follow->lock,
+                                     from,
+                                     follow->keys[from - tree->packages],
+                                     edge,
+                                     holder,
+                                     holder ? follow->keys[holder - tree->packages] : NULL,
+                                     holder && strv_has(&follow->bundlers, holder->location)};
+    auto_free char *key = follow->rules->lookup(&step);
+    auto_identity struct identity locked = {0};
+    char **known = &follow->keys[to - tree->packages];
+    if (follow->rules->keyless)
+        enqueue(follow, to);
+    if (!key || str_equal(key, *known) || !follow->rules->describe(follow->lock, key, &locked))
+        return true;
+    if (to->role == TREE_LINKED && locked.kind == SOURCE_REGISTRY && location_alias(to->location))
+        return error_input(err,
+                           "%s is in a store that other projects share, %s, where no script may run. "
+                           "Remove node_modules, then run: stockade install",
+                           edge->name, to->location);
+    if (from->role == TREE_INSTALLED && is_diverted(edge, &locked))
+        edge->to = NULL;
+    if (!edge->to || to->role != TREE_INSTALLED || locked.kind == SOURCE_BUNDLED)
+        return true;
+    if (*known) {
+        if (to->identity.kind == SOURCE_REGISTRY && !same_package(&to->identity, &locked))
+            reading_doubt(to, "two different entries of the lockfile lead to it");
+        return true;
+    }
+    take_identity(to, &locked);
+    const char *doubt =
+        follow->rules->doubt && to->identity.kind == SOURCE_REGISTRY ? follow->rules->doubt(&step) : NULL;
+    if (doubt)
+        reading_doubt(to, doubt);
+    if (to->identity.kind == SOURCE_GIT)
+        note_prepare(follow->reading, to);
+    hold_edges_to_entry(follow, to, key);
+    *known = TAKE(key);
+    enqueue(follow, to);
+    return true;
+}
+
+static bool follow_edges(struct follow *follow, struct error *err)
+{
+    const struct tree *tree = follow->reading->tree;
+    follow->keys = mem_alloc(tree->count, sizeof *follow->keys);
+    follow->queue = mem_alloc(tree->count, sizeof *follow->queue);
+    follow->seen = mem_alloc(tree->count, sizeof *follow->seen);
+    tree_foreach (package, tree)
+        if (!tree_is_dependency(package))
+            enqueue(follow, package);
+    for (size_t next = 0; next < follow->queued; next++) {
+        struct tree_package *from = &tree->packages[follow->queue[next]];
+        for (size_t i = 0; i < from->edge_count; i++)
+            if (from->edges[i].to && !take_step(follow, from, &from->edges[i], err))
+                return false;
+    }
+    return true;
+}
+
+static bool is_unbarred(const void *context, const struct tree_package *from, const struct tree_edge *edge)
+{
+    (void)from;
+    const unsigned *barred = context;
+    return !(*barred & 1U << edge->kind);
+}
+
+/* Marks what the project reaches without an edge of the kinds in `barred`, a set of bits. The caller frees.
+ */
+static bool *reach_without(const struct tree *tree, unsigned barred)
+{
+    return tree_closure(tree, NULL, is_unbarred, &barred);
+}
+
+/* The manager did not act on a bundled package's specs, so it depends only on what came with it. */
+static void settle_bundled(struct tree_package *package, const struct tree_package *holder)
+{
+    vouch_bundled(package, holder);
+    reading_drop_scripts(package);
+    free(TAKE(package->bad_name));
+    for (size_t i = 0; i < package->edge_count; i++) {
+        struct tree_edge *edge = &package->edges[i];
+        if (edge->to && !path_below(edge->to->location, holder->location) && !tree_edge_is_peer(edge))
+            edge->to = NULL;
+        free(edge->spec);
+        edge->spec = str_copy("*");
+    }
+}
+
+static void settle_unlocked(struct tree_package *package)
+{
+    reading_doubt(package, "the lockfile has no entry for it");
+    for (size_t i = 0; i < package->edge_count; i++)
+        if (!tree_edge_is_peer(&package->edges[i]))
+            package->edges[i].locked = str_copy(package->edges[i].spec);
+}
+
+/*
+ * A directory with no entry is linked, or left over, or came in a tarball, or is newer than the lockfile.
+ * These managers run the scripts of the last kind only.
+ */
+static void settle_the_rest(const struct follow *follow)
+{
+    const struct tree *tree = follow->reading->tree;
+    auto_free bool *needed = reach_without(tree, 0);
+    tree_foreach (package, tree) {
+        if (!tree_is_dependency(package) || follow->keys[package - tree->packages])
+            continue;
+        const struct tree_package *holder = tree_holder(tree, package);
+        if (package->role == TREE_LINKED)
+            reading_drop_scripts(package);
+        else if (!needed[package - tree->packages])
+            reading_disown(package);
+        else if (holder && (follow->keys[holder - tree->packages] || holder->identity.kind == SOURCE_BUNDLED))
+            settle_bundled(package, holder);
+        else
+            settle_unlocked(package);
+    }
+}
+
+static void derive_flags(struct tree *tree)
+{
+    const unsigned optional = 1U << TREE_EDGE_OPTIONAL | 1U << TREE_EDGE_PEER_OPTIONAL,
+                   dev = 1U << TREE_EDGE_DEV;
+    auto_free bool *without_optional = reach_without(tree, optional);
+    auto_free bool *without_dev = reach_without(tree, dev);
+    auto_free bool *without_either = reach_without(tree, optional | dev);
+    auto_free bool *without_peer = reach_without(tree, 1U << TREE_EDGE_PEER | 1U << TREE_EDGE_PEER_OPTIONAL);
+    for (size_t i = 0; i < tree->count; i++) {
+        struct tree_package *package = &tree->packages[i];
+        package->optional = !without_optional[i];
+        package->dev = !without_dev[i];
+        package->peer = !without_peer[i];
+        package->dev_optional = !without_either[i] && !package->optional && !package->dev;
+    }
+}
+
+/* With nothing on disk, each entry gets a made-up place, and the project's own edges a link to it. */
+static void add_entries(struct follow *follow, json_t *entries)
+{
+    struct reading *reading = follow->reading;
+    const size_t own = reading->tree->count;
+    auto_json json_t *places = json_object();
+    const char *key;
+    const json_t *entry;
+    json_object_foreach (entries, key, entry) {
+        auto_identity struct identity locked = {0};
+        if (!follow->rules->describe(follow->lock, key, &locked) || locked.kind == SOURCE_LINK ||
+            !spec_is_name(locked.name))
+            continue;
+        auto_free char *location =
+            str_format("node_modules/.locked/%zu/node_modules/%s", reading->tree->count, locked.name);
+        reading_add(reading, location, TREE_INSTALLED)->identity = locked;
+        locked = (struct identity){0};
+        json_object_set_new(places, key, json_string(location));
+    }
+    for (const struct tree_package *from = reading->tree->packages; from < reading->tree->packages + own;
+         from++) {
+        for (size_t i = 0; i < from->edge_count; i++) {
+            const struct follow_step step = {
+                .reading = reading, .lock = follow->lock, .from = from, .edge = &from->edges[i]};
+            auto_free char *found = follow->rules->lookup(&step);
+            auto_free char *modules = tree_location_in(from->location, "node_modules");
+            auto_free char *link = path_join(modules, from->edges[i].name);
+            if (found && json_text(places, found))
+                reading_add_link(reading, link, json_text(places, found));
+        }
+    }
+}
+
+bool follow_read(struct reading *reading, const struct follow_rules *rules, json_t *lock, json_t *entries,
+                 struct error *err)
+{
+    AUTO(follow_free) struct follow follow = {.reading = reading, .rules = rules, .lock = lock};
+    if (!reading->on_disk)
+        add_entries(&follow, entries);
+    else if (!layout_walk(reading, &follow.bundlers, err))
+        return false;
+    reading_connect(reading);
+    if (reading->on_disk) {
+        if (!follow_edges(&follow, err))
+            return false;
+        settle_the_rest(&follow);
+        derive_flags(reading->tree);
+    }
+    vouch_locked(reading->tree);
+    return true;
+}

@@ -1,0 +1,160 @@
+#include "managers/project.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/manager.h"
+#include "os/interrupt.h"
+#include "policy/policy.h"
+#include "tree/manifest.h"
+#include "tree/workspaces.h"
+
+#include <limits.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/file.h>
+
+static bool holds(const char *dir, const char *name)
+{
+    auto_free char *path = path_join(dir, name);
+    return path_exists(path);
+}
+
+/* The nearest directory at or above `dir` that holds the name, or NULL. */
+static char *find_upward(const char *dir, const char *name)
+{
+    if (holds(dir, name))
+        return str_copy(dir);
+    auto_free char *parent = path_parent(dir);
+    return str_equal(parent, dir) ? NULL : find_upward(parent, name);
+}
+
+/* As npm does, this passes over a package.json above that cannot be read. */
+static char *find_workspace_root(const char *member, const char *below, struct strv *warnings)
+{
+    auto_free char *parent = path_parent(below);
+    auto_free char *dir = str_equal(parent, below) ? NULL : find_upward(parent, "package.json");
+    if (!dir)
+        return NULL;
+    struct error err;
+    auto_free char *path = path_join(dir, "package.json");
+    auto_json json_t *manifest = manifest_read(path, &err);
+    auto_strv struct strv patterns = {0};
+    if (!manifest || !workspaces_patterns(dir, manifest, &patterns, &err))
+        strv_addf(warnings, "cannot tell whether this is a workspace of the project above: %s", err.text);
+    else if (workspaces_match(&patterns, path_below(member, dir)))
+        return TAKE(dir);
+    return find_workspace_root(member, dir, warnings);
+}
+
+/* The directory that a one-line file of git's names after `prefix`, or NULL. */
+static char *follow_git_file(const char *dir, const char *name, const char *prefix)
+{
+    struct error err;
+    auto_free char *path = path_join(dir, name);
+    auto_buffer struct buffer content = {0};
+    const char *line =
+        file_read(AT_FDCWD, path, PATH_MAX, &content, &err) ? str_after(buffer_text(&content), prefix) : NULL;
+    if (!line)
+        return NULL;
+    auto_free char *named = str_copy_n(line, strcspn(line, "\r\n"));
+    auto_free char *target = path_join(dir, named);
+    return named[0] && path_is_directory(target) ? realpath(target, NULL) : NULL;
+}
+
+static void find_git(struct project *project)
+{
+    auto_free char *top = find_upward(project->root, ".git");
+    if (!top)
+        return;
+    auto_free char *path = path_join(top, ".git");
+    project->git_worktree =
+        path_is_directory(path) ? realpath(path, NULL) : follow_git_file(top, ".git", "gitdir: ");
+    if (!project->git_worktree)
+        return;
+    project->git = follow_git_file(project->git_worktree, "commondir", "");
+    if (!project->git)
+        project->git = str_copy(project->git_worktree);
+    project->git_top = TAKE(top);
+}
+
+bool project_reload(struct project *project, struct error *err)
+{
+    json_decref(project->manifest);
+    strv_free(&project->workspaces);
+    project->manifest = manifest_read_own(project->root, err);
+    return project->manifest &&
+           workspaces_patterns(project->root, project->manifest, &project->workspaces, err);
+}
+
+bool project_find(const char *dir, const char *manager, struct project *project, struct error *err)
+{
+    project->start = path_resolve(dir, err);
+    if (!project->start)
+        return error_as(err, ERROR_INPUT);
+    auto_free char *nearest = find_upward(project->start, "package.json");
+    if (!nearest) {
+        error_input(err, "there is no package.json in %s or above it. Run this in a project", project->start);
+        err->code = ENOENT;
+        return false;
+    }
+    project->root = find_workspace_root(nearest, nearest, &project->warnings);
+    if (project->root)
+        project->member = TAKE(nearest);
+    else
+        project->root = TAKE(nearest);
+    if (project->member && holds(project->member, POLICY_FILE))
+        strv_addf(&project->warnings, "%s/%s is ignored: in a workspace, only the root's %s/%s holds",
+                  project->member, POLICY_FILE, project->root, POLICY_FILE);
+    if (!project_reload(project, err))
+        return false;
+    find_git(project);
+    project->manager = manager_choose(project->root, project->manifest, manager, err);
+    return project->manager != NULL;
+}
+
+void project_free(struct project *project)
+{
+    project_unlock(project);
+    free(project->root);
+    free(project->start);
+    free(project->member);
+    free(project->git);
+    free(project->git_worktree);
+    free(project->git_top);
+    json_decref(project->manifest);
+    strv_free(&project->workspaces);
+    strv_free(&project->warnings);
+    *project = (struct project){0};
+}
+
+bool project_lock(struct project *project, void (*waiting)(const struct project *), struct error *err)
+{
+    enum {
+        RETRY_MS = 50
+    };
+    if (project->locked)
+        return true;
+    auto_fd int fd = open(project->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno(err, "lock %s", project->root);
+    /* A blocking flock would not notice a deferred interrupt. */
+    for (bool first = true; flock(fd, LOCK_EX | LOCK_NB) < 0; first = false) {
+        if (errno != EWOULDBLOCK)
+            return error_errno(err, "lock %s", project->root);
+        if (interrupt_pending())
+            return error_of(err, ERROR_FAILED, EINTR, "lock %s", project->root);
+        if (first && waiting)
+            waiting(project);
+        poll(NULL, 0, RETRY_MS);
+    }
+    project->lock = fd_take(&fd);
+    project->locked = true;
+    return true;
+}
+
+void project_unlock(struct project *project)
+{
+    if (project->locked)
+        fd_close(&project->lock);
+    project->locked = false;
+}

@@ -1,0 +1,283 @@
+#include "managers/reading.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/manager.h"
+#include "tree/manifest.h"
+#include "tree/spec.h"
+
+#include <limits.h>
+#include <string.h>
+
+const char *location_alias(const char *location)
+{
+    const char *name = str_after(location, "node_modules/");
+    for (const char *at = location; (at = strstr(at, "/node_modules/")); at++)
+        name = at + strlen("/node_modules/");
+    return name && spec_is_name(name) ? name : NULL;
+}
+
+struct tree_package *reading_add(struct reading *reading, const char *location, enum tree_role role)
+{
+    struct tree_package *package = MEM_APPEND(reading->tree->packages, reading->tree->count);
+    package->location = str_copy(location);
+    package->role = role;
+    package->alias = str_copy(location_alias(location));
+    return package;
+}
+
+void reading_add_link(struct reading *reading, const char *location, const char *target)
+{
+    struct reading_link *link = MEM_APPEND(reading->links, reading->link_count);
+    link->location = str_copy(location);
+    link->target = str_copy(target);
+}
+
+bool reading_is_own(const struct reading *reading, const char *location)
+{
+    return !location[0] || strv_has_sorted(&reading->workspaces, location);
+}
+
+/* The build that changed what is at a location, or NULL. */
+static const struct marker_build *changer_of(const struct reading *reading, const char *location)
+{
+    for (size_t i = 0; i < reading->builds.count; i++) {
+        const struct marker_build *build = &reading->builds.items[i];
+        const char *path = path_below(location, build->area);
+        if (path && strv_has_sorted(&build->paths, path))
+            return build;
+    }
+    return NULL;
+}
+
+/* If a build changed it: where what that found there is kept, or would be. Else NULL. The caller frees. */
+static char *original_of(const struct reading *reading, const char *location)
+{
+    const struct marker_build *build = changer_of(reading, location);
+    return build ? path_join(build->originals, path_below(location, build->area)) : NULL;
+}
+
+/* Where a file of a package is as the manager unpacked it. The caller frees. */
+static char *unpacked_path(const struct reading *reading, const char *location, const char *name)
+{
+    auto_free char *file = tree_location_in(location, name);
+    return original_of(reading, file) ?: path_join(reading->tree->root, file);
+}
+
+json_t *reading_manifest(const struct reading *reading, const char *location, struct error *err)
+{
+    auto_free char *path = unpacked_path(reading, location, "package.json");
+    return manifest_read_leniently(path, err);
+}
+
+/* Only the birth time tells: a script's own writes renew the others. `unknown` is for where none is kept. */
+static bool is_made_after(const struct reading *reading, const char *location, const struct timespec *time,
+                          bool unknown)
+{
+    struct statx status;
+    if (statx(reading->root, location, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &status) < 0 ||
+        !(status.stx_mask & STATX_BTIME))
+        return unknown;
+    return status.stx_btime.tv_sec > time->tv_sec ||
+           (status.stx_btime.tv_sec == time->tv_sec && status.stx_btime.tv_nsec > time->tv_nsec);
+}
+
+void reading_take_scripts(const struct reading *reading, struct tree_package *package, json_t *manifest)
+{
+    auto_free char *gyp = unpacked_path(reading, package->location, "binding.gyp");
+    manifest_add_scripts(package, manifest, access(gyp, F_OK) == 0);
+    if (package->has_scripts || package->needs_prepare || !tree_is_dependency(package))
+        package->manifest = json_incref(manifest);
+    package->fresh = package->manifest && package->role == TREE_INSTALLED && reading->fetch_began.tv_sec &&
+                     is_made_after(reading, package->location, &reading->fetch_began, false);
+}
+
+bool reading_add_directory(struct reading *reading, const char *location, enum tree_role role,
+                           struct error *err)
+{
+    auto_free char *dir = path_join(reading->tree->root, location);
+    auto_json json_t *manifest = role == TREE_ROOT        ? json_incref(reading->project->manifest)
+                                 : role == TREE_WORKSPACE ? manifest_read_own(dir, err)
+                                                          : reading_manifest(reading, location, err);
+    if (!manifest && (role != TREE_LINKED || (err->code != ENOENT && err->code != ENOTDIR)))
+        return false;
+    struct tree_package *package = reading_add(reading, location, role);
+    const char *name = json_text(manifest, "name");
+    package->identity.name = str_copy(name && name[0] ? name : path_name(dir));
+    package->identity.version = str_copy(json_text(manifest, "version"));
+    package->identity.kind = SOURCE_LINK;
+    package->identity.source = str_copy(location);
+    manifest_add_edges(package, manifest);
+    manifest_add_bins(package, manifest);
+    if (manifest)
+        reading_take_scripts(reading, package, manifest);
+    return true;
+}
+
+static int compare_packages(const void *a, const void *b)
+{
+    const struct tree_package *left = a, *right = b;
+    return strcmp(left->location, right->location);
+}
+
+static int compare_links(const void *a, const void *b)
+{
+    const struct reading_link *left = a, *right = b;
+    return strcmp(left->location, right->location);
+}
+
+struct tree_package *reading_resolve(const struct reading *reading, const char *from, const char *name)
+{
+    char candidate[PATH_MAX];
+    for (size_t length = strlen(from);;) {
+        snprintf(candidate, sizeof candidate, "%.*s%snode_modules/%s", (int)length, from, length ? "/" : "",
+                 name);
+        struct tree_package *package = tree_find(reading->tree, candidate);
+        if (package)
+            return package;
+        const struct reading_link key = {.location = candidate};
+        const struct reading_link *link =
+            reading->link_count
+                ? bsearch(&key, reading->links, reading->link_count, sizeof key, compare_links)
+                : NULL;
+        if (link)
+            return tree_find(reading->tree, link->target);
+        const char *slash = memrchr(from, '/', length);
+        if (!length || (!slash && str_starts(from, "../")))
+            return NULL;
+        length = slash ? (size_t)(slash - from) : 0;
+    }
+}
+
+void reading_connect(struct reading *reading)
+{
+    struct tree *tree = reading->tree;
+    qsort(tree->packages, tree->count, sizeof *tree->packages, compare_packages);
+    if (reading->link_count)
+        qsort(reading->links, reading->link_count, sizeof *reading->links, compare_links);
+    for (size_t i = 0; i < reading->link_count; i++) {
+        struct tree_package *package = tree_find(tree, reading->links[i].target);
+        if (package)
+            strv_add(&package->links, reading->links[i].location);
+    }
+    tree_foreach (package, tree) {
+        if (!package->alias)
+            package->alias = str_copy(package->links.count ? location_alias(package->links.items[0])
+                                                           : package->identity.name);
+        for (struct tree_edge *edge = package->edges; edge && edge < package->edges + package->edge_count;
+             edge++) {
+            edge->to = reading_resolve(reading, package->location, edge->name);
+            /* Where the project leaves a peer's place empty, any package can have an alias put there. */
+            if (edge->to && !tree_is_dependency(package) &&
+                (!tree_edge_is_peer(edge) || spec_kind(edge->spec) != SOURCE_REGISTRY ||
+                 str_equal(edge->name, edge->to->identity.name)))
+                edge->to->direct = true;
+        }
+    }
+}
+
+void reading_doubt(struct tree_package *package, const char *why)
+{
+    package->identity.kind = SOURCE_UNKNOWN;
+    if (!package->doubt)
+        package->doubt = why;
+}
+
+void reading_drop_scripts(struct tree_package *package)
+{
+    for (size_t i = 0; i < TREE_EVENTS; i++)
+        free(TAKE(package->scripts[i]));
+    json_decref(TAKE(package->manifest));
+    package->has_scripts = package->needs_prepare = package->fresh = false;
+}
+
+void reading_disown(struct tree_package *package)
+{
+    reading_drop_scripts(package);
+    manifest_free_edges(package);
+    manifest_free_bins(package);
+    package->identity.kind = SOURCE_UNKNOWN;
+    package->stray = true;
+}
+
+/* A directory that a build only changed was there before it. */
+bool reading_is_planted(const struct reading *reading, const struct tree_package *package)
+{
+    auto_free char *original =
+        package->role == TREE_INSTALLED ? original_of(reading, package->location) : NULL;
+    struct stat status;
+    return original && (lstat(original, &status) < 0 || !S_ISDIR(status.st_mode));
+}
+
+void reading_disown_planted(struct reading *reading)
+{
+    const struct tree *tree = reading->tree;
+    tree_foreach (package, tree) {
+        if (!reading_is_planted(reading, package))
+            continue;
+        /* Outside a store, the manager may since have put a package of its own in that place. */
+        const struct timespec *sealed = &changer_of(reading, package->location)->sealed;
+        if (package->identity.checksum && !str_starts(package->location, "node_modules/.") &&
+            is_made_after(reading, package->location, sealed, true))
+            reading_doubt(package, "another package's script left a directory in its place");
+        else
+            reading_disown(package);
+    }
+    tree_foreach (package, tree)
+        for (size_t i = 0; i < package->edge_count; i++)
+            if (package->edges[i].to && package->edges[i].to->stray)
+                package->edges[i].to = NULL;
+}
+
+bool reading_missing(const struct reading *reading, const char *file, struct error *err)
+{
+    const char *root = reading->tree->root, *manager = reading->project->manager->name;
+    if (!reading->on_disk)
+        error_input(err, "%s has no node_modules and no %s. Run: stockade install", root, file);
+    else if (faccessat(reading->root, "node_modules", F_OK, 0) < 0)
+        error_input(err, "%s has no node_modules. Run: stockade install", root);
+    else
+        error_input(err, "%s/%s is missing, so %s has not laid out this node_modules. Run: stockade install",
+                    root, file, manager);
+    err->code = ENOENT;
+    return false;
+}
+
+json_t *reading_lockfile(const struct reading *reading, const char *name, lockfile_parser *parse,
+                         struct error *err)
+{
+    json_t *lock = lockfile_read(reading->tree->root, name, parse, err);
+    if (lock || err->code != ENOENT)
+        return lock;
+    /* With some flags a fetch writes no lockfile. Nothing then vouches for any package. */
+    if (reading->fetch_began.tv_sec && str_equal(name, reading->project->manager->lockfiles[0]))
+        return json_object();
+    reading_missing(reading, name, err);
+    return NULL;
+}
+
+bool reading_check_if_edited(const struct reading *reading, const char *last_written, struct error *err)
+{
+    const struct project *project = reading->project;
+    auto_free char *lockfile = manager_lockfile(project->manager, project->root);
+    struct stat lock, last;
+    if (!lockfile || stat(lockfile, &lock) < 0 || fstatat(reading->root, last_written, &last, 0) < 0)
+        return true;
+    const bool older = lock.st_mtim.tv_sec != last.st_mtim.tv_sec
+                           ? lock.st_mtim.tv_sec < last.st_mtim.tv_sec
+                           : lock.st_mtim.tv_nsec < last.st_mtim.tv_nsec;
+    return older || project->manager->check(project, true, err);
+}
+
+void reading_free(struct reading *reading)
+{
+    for (size_t i = 0; i < reading->link_count; i++) {
+        free(reading->links[i].location);
+        free(reading->links[i].target);
+    }
+    free(reading->links);
+    strv_free(&reading->workspaces);
+    marker_builds_free(&reading->builds);
+    fd_close(&reading->root);
+}

@@ -1,0 +1,200 @@
+#include "managers/refusals.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/manager.h"
+#include "managers/yaml.h"
+#include "policy/semver.h"
+#include "tree/spec.h"
+
+#include <string.h>
+
+/* "HOST/OWNER/REPOSITORY" from any spelling of a git address. */
+static char *repository_of(const char *spec)
+{
+    static const char *const shortcuts[][2] = {
+        {"github:", "github.com/"}, {"gitlab:", "gitlab.com/"}, {"bitbucket:", "bitbucket.org/"}};
+    const char *host = strchr(spec, ':') ? "" : "github.com/", *rest = spec;
+    for (size_t i = 0; i < COUNT_OF(shortcuts); i++)
+        if (str_starts(spec, shortcuts[i][0]))
+            host = shortcuts[i][1], rest = str_after(spec, shortcuts[i][0]);
+    if (strstr(rest, "://"))
+        rest = strstr(rest, "://") + strlen("://");
+    if (rest[strcspn(rest, "@/")] == '@')
+        rest = strchr(rest, '@') + 1;
+    char *repository = str_format("%s%.*s", host, (int)strcspn(rest, "#"), rest);
+    for (char *colon = repository; (colon = strchr(colon, ':'));)
+        *colon = '/';
+    if (str_ends(repository, ".git"))
+        repository[strlen(repository) - strlen(".git")] = '\0';
+    return repository;
+}
+
+static bool same_git(const char *spec, const char *source)
+{
+    auto_free char *asked = repository_of(spec);
+    auto_free char *found = repository_of(source);
+    return str_equal(asked, found) && str_starts(strchrnul(source, '#'), strchrnul(spec, '#'));
+}
+
+static bool same_file(const struct tree *tree, const char *spec, const char *source)
+{
+    const char *asked = str_after(spec, "file:");
+    auto_free char *from_root = path_join(tree->root, asked ? asked : spec);
+    auto_free char *modules = path_join(tree->root, "node_modules");
+    auto_free char *from_modules = path_join(modules, asked ? asked : spec);
+    auto_free char *path = path_join(tree->root, source);
+    path_clean(from_root);
+    path_clean(from_modules);
+    path_clean(path);
+    return str_equal(from_root, path) || str_equal(from_modules, path);
+}
+
+/* A key is NAME, NAME@VERSIONS, a source, or NAME@SOURCE. In doubt, a refusal holds. */
+static bool key_matches(const struct tree *tree, const char *key, const struct identity *identity)
+{
+    const char *rest;
+    auto_free char *name = spec_split(key, &rest);
+    const bool named =
+        spec_is_name(name) && !str_starts(key, "git@") && spec_kind(path_name(name)) == SOURCE_REGISTRY;
+    const char *spec = named ? rest : key;
+    const enum source_kind kind = spec_kind(spec);
+    if (named && kind == SOURCE_REGISTRY)
+        return str_equal(name, identity->name) && (!rest[0] || str_equal(rest, "*") || !identity->version ||
+                                                   semver_satisfies(identity->version, rest));
+    if (!identity->source)
+        return false;
+    if (identity->kind == SOURCE_GIT)
+        return same_git(spec, identity->source);
+    return kind == SOURCE_FILE ? same_file(tree, spec, identity->source) : str_equal(spec, identity->source);
+}
+
+enum form {
+    FORM_VERDICTS,  /* {KEY: true or false} */
+    FORM_CHAINS,    /* the same, with LavaMoat's keys: "a>b>NAME" and "a>NAME#VERSION" */
+    FORM_BUILT,     /* {KEY: {"built": false}} */
+    FORM_REFUSED,   /* [KEY] */
+    FORM_EXCLUSIVE, /* [KEY], and all others are refused */
+};
+
+#define ANY_MANAGER (~0U)
+#define PNPM (1U << MANAGER_PNPM)
+
+static const struct list {
+    const char *file, *section, *field;
+    enum form form;
+    unsigned managers; /* a bit for each that it holds under */
+} lists[] = {
+    {"package.json", NULL, "allowScripts", FORM_VERDICTS, ANY_MANAGER},
+    {"package.json", "lavamoat", "allowScripts", FORM_CHAINS, ANY_MANAGER},
+    {"package.json", NULL, "dependenciesMeta", FORM_BUILT, 1U << MANAGER_YARN4},
+    {"package.json", NULL, "trustedDependencies", FORM_EXCLUSIVE, 1U << MANAGER_BUN},
+    {"package.json", "pnpm", "allowBuilds", FORM_VERDICTS, PNPM},
+    {"package.json", "pnpm", "neverBuiltDependencies", FORM_REFUSED, PNPM},
+    {"package.json", "pnpm", "ignoredBuiltDependencies", FORM_REFUSED, PNPM},
+    {"package.json", "pnpm", "onlyBuiltDependencies", FORM_EXCLUSIVE, PNPM},
+    {"pnpm-workspace.yaml", NULL, "allowBuilds", FORM_VERDICTS, PNPM},
+    {"pnpm-workspace.yaml", NULL, "neverBuiltDependencies", FORM_REFUSED, PNPM},
+    {"pnpm-workspace.yaml", NULL, "ignoredBuiltDependencies", FORM_REFUSED, PNPM},
+    {"pnpm-workspace.yaml", NULL, "onlyBuiltDependencies", FORM_EXCLUSIVE, PNPM},
+};
+
+static char *key_of_chain(const char *chain)
+{
+    const char *last = strrchr(chain, '>');
+    char *key = str_copy(last ? last + 1 : chain);
+    if (strchr(key, '#'))
+        *strchr(key, '#') = '@';
+    return key;
+}
+
+/* What is neither true nor false, such as pnpm's placeholder, is undecided. */
+static void add_verdicts(const struct list *list, json_t *verdicts, struct refusals *refusals)
+{
+    const char *key;
+    const json_t *verdict;
+    json_object_foreach (verdicts, key, verdict) {
+        if (list->form == FORM_BUILT)
+            verdict = json_object_get(verdict, "built");
+        if (json_is_boolean(verdict) && key[0] != '$')
+            strv_take(json_is_true(verdict) ? &refusals->approved : &refusals->refused,
+                      list->form == FORM_CHAINS ? key_of_chain(key) : str_copy(key));
+    }
+}
+
+static bool add_list(const char *root, const struct list *list, const json_t *file, struct refusals *refusals,
+                     struct error *err)
+{
+    json_t *value = json_object_get(list->section ? json_object_get(file, list->section) : file, list->field);
+    const bool names = list->form == FORM_REFUSED || list->form == FORM_EXCLUSIVE;
+    if (!value || json_is_null(value))
+        return true;
+    if (names ? !json_is_array(value) : !json_is_object(value))
+        return error_input(err, "%s/%s: \"%s\" must be %s", root, list->file, list->field,
+                           names ? "a list" : "an object");
+    if (names)
+        json_to_strv(value, list->form == FORM_REFUSED ? &refusals->refused : &refusals->approved);
+    else
+        add_verdicts(list, value, refusals);
+    strv_addf(&refusals->lists, "%s%s%s in %s", list->section ? list->section : "", list->section ? "." : "",
+              list->field, list->file);
+    const char *where = refusals->lists.items[refusals->lists.count - 1];
+    while (refusals->refusers.count < refusals->refused.count)
+        strv_add(&refusals->refusers, where);
+    if (list->form == FORM_EXCLUSIVE)
+        refusals->exclusive = where;
+    return true;
+}
+
+bool refusals_read(const struct project *project, struct refusals *refusals, struct error *err)
+{
+    const unsigned manager = 1U << project->manager->id;
+    auto_json json_t *pnpm =
+        manager == PNPM ? yaml_read_settings(project->root, "pnpm-workspace.yaml", err) : json_object();
+    for (const struct list *list = lists; pnpm && list < lists + COUNT_OF(lists); list++) {
+        const json_t *file = str_equal(list->file, "package.json") ? project->manifest : pnpm;
+        if ((list->managers & manager) && !add_list(project->root, list, file, refusals, err))
+            return false;
+    }
+    return pnpm != NULL;
+}
+
+void refusals_free(struct refusals *refusals)
+{
+    strv_free(&refusals->lists);
+    strv_free(&refusals->refused);
+    strv_free(&refusals->refusers);
+    strv_free(&refusals->approved);
+}
+
+static bool key_names(const struct tree *tree, const char *key, const struct tree_package *package)
+{
+    return str_equal(key, package->alias) || key_matches(tree, key, &package->identity);
+}
+
+static char *refusal_of(const struct tree *tree, const struct refusals *refusals,
+                        const struct tree_package *package)
+{
+    for (size_t i = 0; i < refusals->refused.count; i++)
+        if (key_names(tree, refusals->refused.items[i], package))
+            return str_format("%s refuses it. To build it in the jail, take %s out of that list",
+                              refusals->refusers.items[i], refusals->refused.items[i]);
+    if (!refusals->exclusive)
+        return NULL;
+    strv_foreach (key, &refusals->approved)
+        if (key_names(tree, key, package))
+            return NULL;
+    return str_format("%s does not list it. To build it in the jail, add %s there", refusals->exclusive,
+                      package->identity.name);
+}
+
+bool refusals_mark(const struct project *project, struct tree *tree, struct error *err)
+{
+    auto_refusals struct refusals refusals = {0};
+    if (!refusals_read(project, &refusals, err))
+        return false;
+    tree_foreach (package, tree)
+        if (tree_is_dependency(package) && (package->has_scripts || package->needs_prepare))
+            package->refusal = refusal_of(tree, &refusals, package);
+    return true;
+}

@@ -1,0 +1,10 @@
+/* What lies in a project's node_modules, for managers whose lockfile does not say where things are. */
+#pragma once
+
+#include "managers/reading.h"
+
+/*
+ * Adds each directory and link, as its package.json (if any) describes it: with SOURCE_UNKNOWN, since a
+ * package can claim anything. Adds the locations of packages that say they bundle others to `bundlers`.
+ */
+bool layout_walk(struct reading *reading, struct strv *bundlers, struct error *err);

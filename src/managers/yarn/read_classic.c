@@ -1,0 +1,231 @@
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/manager.h"
+#include "managers/match_lockfile.h"
+#include "managers/readers.h"
+#include "tree/spec.h"
+
+#include <string.h>
+
+#define LOCKFILE "yarn.lock"
+#define INTEGRITY_FILE "node_modules/.yarn-integrity"
+
+/* What Node would find by the same name, were it not for the nested package that the step leads to. */
+static const struct tree_package *outer_of(const struct follow_step *step)
+{
+    auto_free char *above = path_parent(step->holder->location);
+    return reading_resolve(step->reading, above, step->edge->to->alias);
+}
+
+/*
+ * Yarn 1 keeps no map, and unpacks a tarball's own node_modules with the rest. It nests only what an entry
+ * asks for, and not below the very same release.
+ */
+static bool is_shipped(const struct follow_step *step, const char *pattern)
+{
+    const struct identity *nested = &step->edge->to->identity;
+    const struct tree_package *outer = outer_of(step);
+    const char *version = json_text(json_object_get(step->lock, pattern), "version") ?: nested->version;
+    return (step->from_key && !step->edge->locked) || (outer && str_equal(outer->identity.version, version) &&
+                                                       str_equal(outer->identity.name, nested->name));
+}
+
+/* Yarn hoists before it leaves out devDependencies, so the release that has the outer place may be absent. */
+static bool has_rival(const struct follow_step *step)
+{
+    const char *pattern, *spec;
+    const json_t *entry;
+    json_object_foreach (step->lock, pattern, entry) {
+        auto_free char *name = spec_split(pattern, &spec);
+        if (str_equal(name, step->edge->name) &&
+            !str_equal(json_text(entry, "version"), step->edge->to->identity.version))
+            return true;
+    }
+    return false;
+}
+
+static const char *doubt(const struct follow_step *step)
+{
+    return step->holder && (step->holder_bundles || (!outer_of(step) && !has_rival(step)))
+               ? "it may have come in the tarball of the package that holds it"
+               : NULL;
+}
+
+static char *lookup(const struct follow_step *step)
+{
+    const struct tree_edge *edge = step->edge;
+    auto_free char *pattern = str_format("%s@%s", edge->name, edge->locked ?: edge->spec);
+    if (step->holder && !spec_is_local(edge->locked) && is_shipped(step, pattern))
+        return NULL;
+    if (json_object_get(step->lock, pattern))
+        return TAKE(pattern);
+    /* Yarn writes a path as it is from the root. */
+    const char *path = str_after(edge->spec, "file:");
+    auto_free char *moved =
+        path_join(step->from->location[0] ? step->from->location : ".", path ? path : edge->spec);
+    path_clean(moved);
+    auto_free char *dotted = str_format("%s@file:./%s", edge->name, moved);
+    return json_object_get(step->lock, dotted) ? TAKE(dotted) : str_format("%s@file:%s", edge->name, moved);
+}
+
+/* Several specs may share an entry. It is the registry's only if they all ask the registry. */
+static bool describe(const json_t *lock, const char *key, struct identity *identity)
+{
+    const json_t *entry = json_object_get(lock, key), *pattern;
+    if (!entry)
+        return false;
+    const char *resolved = json_text(entry, "resolved"), *spec;
+    identity->name = spec_split(key, &spec);
+    identity->version = str_copy(json_text(entry, "version"));
+    identity->checksum = str_copy(json_text(entry, "integrity"));
+    identity->source = str_copy(resolved ? resolved : spec);
+    identity->kind = SOURCE_REGISTRY;
+    bool aliased = false;
+    size_t index;
+    json_array_foreach (json_object_get(entry, "patterns"), index, pattern) {
+        free(spec_split(json_string_value(pattern), &spec));
+        auto_free char *real = str_starts(spec, "npm:") ? spec_registry_name("", spec) : NULL;
+        if (spec_kind(spec) != SOURCE_REGISTRY) {
+            /* Yarn takes a hosted repository as a tarball, and does not prepare that. */
+            identity->kind =
+                resolved && str_starts(resolved, "https://codeload.") ? SOURCE_TARBALL : spec_kind(spec);
+        } else if (real && aliased && !str_equal(real, identity->name)) {
+            identity->kind = SOURCE_UNKNOWN;
+        } else if (real) {
+            free(identity->name);
+            identity->name = TAKE(real);
+            aliased = true;
+        }
+    }
+    if (identity->kind == SOURCE_TARBALL && resolved && strstr(resolved, ".git#"))
+        identity->kind = SOURCE_GIT;
+    if (identity->kind == SOURCE_REGISTRY)
+        identity->source[strcspn(identity->source, "#")] = '\0';
+    return true;
+}
+
+static json_t *group(const json_t *lock, const char *key, const char *field)
+{
+    return json_object_get(json_object_get(lock, key), field);
+}
+
+/* .yarnrc can give Yarn a flag, as "--modules-folder" or "--install.modules-folder". */
+static bool moves_modules(const char *root)
+{
+    auto_free char *path = path_join(root, ".yarnrc");
+    auto_buffer struct buffer text = {0};
+    auto_strv struct strv lines = {0};
+    struct error unreadable;
+    file_read(AT_FDCWD, path, JSON_MOST_BYTES, &text, &unreadable);
+    strv_split(&lines, buffer_text(&text), '\n');
+    strv_foreach (line, &lines) {
+        const char *flag = strstr(line, "modules-folder");
+        if (flag && !memchr(line, '#', (size_t)(flag - line)))
+            return true;
+    }
+    return false;
+}
+
+bool yarn1_check(const struct project *project, bool frozen, struct error *err)
+{
+    if (json_is_true(json_object_get(json_object_get(project->manifest, "installConfig"), "pnp")))
+        return error_input(err,
+                           "%s/package.json: Plug'n'Play leaves no package directory to build in. "
+                           "Remove installConfig.pnp",
+                           project->root);
+    if (moves_modules(project->root))
+        return error_input(err, "%s/.yarnrc: Stockade builds only in node_modules. Remove --modules-folder",
+                           project->root);
+    if (!frozen && manager_has_conflict(project))
+        return true;
+    auto_json json_t *lock = lockfile_read(project->root, LOCKFILE, lockfile_parse_yarn1, err);
+    return lock || err->code == ENOENT;
+}
+
+/* How many local specs the manifests, the overrides and the entries of omitted directories have for a name.
+ */
+static size_t count_declared(const struct tree *tree, json_t *lock, const char *name)
+{
+    size_t count = 0;
+    tree_foreach (package, tree) {
+        for (size_t i = 0; i < package->edge_count; i++) {
+            const struct tree_edge *edge = &package->edges[i];
+            count +=
+                str_equal(edge->name, name) && (spec_is_local(edge->spec) || spec_is_local(edge->locked));
+        }
+    }
+    for (size_t i = 0; i < tree->overrides.count; i++)
+        count +=
+            override_names(&tree->overrides.items[i], name) && spec_is_local(tree->overrides.items[i].spec);
+    const char *key, *spec;
+    const json_t *entry;
+    json_object_foreach (lock, key, entry) {
+        free(spec_split(key, &spec));
+        if (spec_is_local(spec) && !spec_is_archive(spec))
+            count += spec_is_local(json_text(group(lock, key, "dependencies"), name)) ||
+                     spec_is_local(json_text(group(lock, key, "optionalDependencies"), name));
+    }
+    return count;
+}
+
+/*
+ * Yarn 1 installs what the registry says that a package needs, and locks what its tarball says. Where the two
+ * differ, only its list of all patterns shows that a path was asked for.
+ */
+static void find_undeclared(struct tree *tree, json_t *lock)
+{
+    struct error unreadable; /* Yarn then lays the tree out anew */
+    auto_free char *path = path_join(tree->root, INTEGRITY_FILE);
+    auto_json json_t *integrity = json_read(path, 0, &unreadable);
+    auto_strv struct strv names = {0};
+    const char *pattern, *spec;
+    const json_t *value;
+    json_object_foreach (json_object_get(integrity, "lockfileEntries"), pattern, value) {
+        auto_free char *name = spec_split(pattern, &spec);
+        if (!spec_is_local(spec))
+            continue;
+        size_t earlier = 0;
+        strv_foreach (other, &names)
+            earlier += str_equal(other, name);
+        if (earlier >= count_declared(tree, lock, name))
+            strv_add(&tree->undeclared, pattern);
+        strv_take(&names, TAKE(name));
+    }
+}
+
+bool yarn1_read(struct reading *reading, struct error *err)
+{
+    static const struct follow_rules rules = {.keyless = true,
+                                              .lookup = lookup,
+                                              .doubt = doubt,
+                                              .describe = describe,
+                                              .group = group,
+                                              .omits_peers = true};
+    if (reading->on_disk && faccessat(reading->root, INTEGRITY_FILE, F_OK, 0) < 0)
+        return reading_missing(reading, INTEGRITY_FILE, err);
+    auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, lockfile_parse_yarn1, err);
+    if (!lock || !follow_read(reading, &rules, lock, lock, err))
+        return false;
+    if (reading->on_disk)
+        find_undeclared(reading->tree, lock);
+    return true;
+}
+
+/*
+ * Yarn notes the flags of an install, and redoes it when they differ: a plain one would run every script, and
+ * ours would delete what they built. So the note has our flag during a fetch, and lacks it otherwise.
+ */
+bool yarn1_remember(const struct project *project, bool fetching, struct error *err)
+{
+    auto_free char *path = path_join(project->root, INTEGRITY_FILE);
+    auto_json json_t *integrity = json_read(path, 0, err);
+    json_t *flags = json_object_get(integrity, "flags");
+    if (!json_is_array(flags))
+        return true; /* Yarn will write it anew */
+    for (size_t i = json_array_size(flags); i-- > 0;)
+        if (str_equal(json_string_value(json_array_get(flags, i)), "ignoreScripts"))
+            json_array_remove(flags, i);
+    if (fetching)
+        json_array_insert_new(flags, 0, json_string("ignoreScripts"));
+    return json_write(path, integrity, JSON_INDENT(2), FILE_UNSYNCED, err);
+}

@@ -1,0 +1,189 @@
+#include "os/dir.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "os/file.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+int dir_open(int dir, const char *name)
+{
+    return openat(dir, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+bool dir_list(int dir, const char *path, struct strv *names, struct error *err)
+{
+    auto_fd int fd = openat(dir, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *stream = fd < 0 ? NULL : fdopendir(fd);
+    if (!stream)
+        return error_errno(err, "list %s", path);
+    fd_take(&fd);
+    for (const struct dirent *entry; errno = 0, (entry = readdir(stream));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            strv_add(names, entry->d_name);
+    const bool listed = errno == 0 || error_errno(err, "list %s", path);
+    closedir(stream);
+    strv_sort_unique(names);
+    return listed;
+}
+
+bool dir_make_all(const char *path, mode_t mode, struct error *err)
+{
+    if (mkdir(path, mode) == 0)
+        return true;
+    auto_free char *parent = path_parent(path);
+    if (errno == ENOENT && strcmp(parent, path) != 0) {
+        if (!dir_make_all(parent, mode, err))
+            return false;
+        if (mkdir(path, mode) == 0)
+            return true;
+    }
+    const int cause = errno;
+    return path_is_directory(path) || error_of(err, ERROR_FAILED, cause, "make the directory %s", path);
+}
+
+char *dir_make_temporary(const char *parent, const char *prefix, struct error *err)
+{
+    auto_free char *path = str_format("%s/%sXXXXXX", parent, prefix);
+    if (mkdtemp(path))
+        return TAKE(path);
+    error_errno(err, "make a directory in %s", parent);
+    return NULL;
+}
+
+bool dir_sync(int dir, const char *path, struct error *err)
+{
+    auto_fd int fd = openat(dir, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return (fd >= 0 && fsync(fd) == 0) || error_errno(err, "sync %s", path);
+}
+
+/* Opens a directory that is about to be emptied, whatever mode it was left with. */
+static int open_to_empty(int dir, const char *name)
+{
+    int fd = dir_open(dir, name);
+    if (fd < 0 && errno == EACCES && fchmodat(dir, name, 0700, AT_SYMLINK_NOFOLLOW) == 0)
+        fd = dir_open(dir, name);
+    struct stat status;
+    if (fd >= 0 && fstat(fd, &status) == 0 && (status.st_mode & 0700) != 0700)
+        fchmod(fd, 0700);
+    return fd;
+}
+
+/* A directory at the depth limit moves up into `top`, which is emptied again until nothing has moved. */
+static bool remove_entry(int dir, const char *name, int top, int depth, bool *moved, struct error *err)
+{
+    if (unlinkat(dir, name, 0) == 0 || errno == ENOENT)
+        return true;
+    if (errno != EISDIR)
+        return error_errno(err, "remove %s", name);
+    auto_fd int fd = open_to_empty(dir, name);
+    if (fd < 0)
+        return error_errno(err, "remove %s", name);
+    if (depth > DIR_MOST_DEPTH) {
+        auto_free char *fresh = hash_random_hex(8);
+        *moved = true;
+        return renameat(dir, name, top, fresh) == 0 || error_errno(err, "remove %s", name);
+    }
+    do {
+        auto_strv struct strv names = {0};
+        if (depth == 0)
+            *moved = false;
+        if (!dir_list(fd, ".", &names, err))
+            return false;
+        strv_foreach (child, &names)
+            if (!remove_entry(fd, child, depth ? top : fd, depth + 1, moved, err))
+                return false;
+    } while (depth == 0 && *moved);
+    return unlinkat(dir, name, AT_REMOVEDIR) == 0 || errno == ENOENT || error_errno(err, "remove %s", name);
+}
+
+bool dir_remove(int dir, const char *name, struct error *err)
+{
+    bool moved = false;
+    return remove_entry(dir, name, -1, 0, &moved, err);
+}
+
+static bool copy_entry(int from_dir, const char *from, int to_dir, const char *to, int depth,
+                       struct error *err);
+
+static bool copy_link(int from_dir, const char *from, int to_dir, const char *to)
+{
+    char target[PATH_MAX];
+    const ssize_t length = readlinkat(from_dir, from, target, sizeof target - 1);
+    if (length < 0)
+        return false;
+    target[length] = '\0';
+    return symlinkat(target, to_dir, to) == 0;
+}
+
+static bool copy_children(int from, int to, int depth, struct error *err)
+{
+    auto_strv struct strv names = {0};
+    if (depth >= DIR_MOST_DEPTH)
+        return error_set(err, "directories are nested deeper than the limit of %d", DIR_MOST_DEPTH);
+    if (!dir_list(from, ".", &names, err))
+        return false;
+    strv_foreach (name, &names)
+        if (!copy_entry(from, name, to, name, depth + 1, err))
+            return false;
+    return true;
+}
+
+static bool copy_entry(int from_dir, const char *from, int to_dir, const char *to, int depth,
+                       struct error *err)
+{
+    auto_fd int source = openat(from_dir, from, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (source < 0 && errno == ELOOP)
+        return copy_link(from_dir, from, to_dir, to) || error_errno(err, "copy %s", from);
+    struct stat status;
+    if (source < 0 || fstat(source, &status) < 0)
+        return error_errno(err, "copy %s", from);
+
+    auto_fd int copy = -1;
+    if (S_ISDIR(status.st_mode)) {
+        if (mkdirat(to_dir, to, 0700) < 0 || (copy = dir_open(to_dir, to)) < 0)
+            return error_errno(err, "copy %s", from);
+        if (!copy_children(source, copy, depth, err))
+            return false;
+    } else if (S_ISREG(status.st_mode)) {
+        copy = openat(to_dir, to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        if (copy < 0 || !file_copy_fd(source, copy))
+            return error_errno(err, "copy %s", from);
+    } else {
+        return error_set(err, "copy %s: not a file, a directory or a link", from);
+    }
+    const struct timespec times[] = {status.st_atim, status.st_mtim};
+    return (fchmod(copy, status.st_mode & 0777) == 0 && futimens(copy, times) == 0) ||
+           error_errno(err, "copy %s", from);
+}
+
+bool dir_copy(int from_dir, const char *from, int to_dir, const char *to, struct error *err)
+{
+    return copy_entry(from_dir, from, to_dir, to, 0, err);
+}
+
+static void give_entry(int dir, const char *name, uid_t user, gid_t group, int depth)
+{
+    auto_fd int fd = openat(dir, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return;
+    auto_strv struct strv names = {0};
+    struct error ignored;
+    if (S_ISDIR(status.st_mode) && depth < DIR_MOST_DEPTH)
+        dir_list(fd, ".", &names, &ignored);
+    strv_foreach (child, &names)
+        give_entry(fd, child, user, group, depth + 1);
+    if (status.st_uid == geteuid() && (S_ISDIR(status.st_mode) || status.st_nlink == 1) &&
+        fchownat(fd, "", user, group, AT_EMPTY_PATH) < 0)
+        return; /* it stays this user's */
+}
+
+void dir_give(int dir, const char *name, uid_t user, gid_t group)
+{
+    give_entry(dir, name, user, group, 0);
+}

@@ -1,0 +1,115 @@
+#include "os/file.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "os/dir.h"
+
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/sendfile.h>
+
+bool file_read_fd(int fd, size_t limit, struct buffer *content)
+{
+    char chunk[32768];
+    for (size_t total = 0;;) {
+        const ssize_t got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk));
+        if (got <= 0)
+            return got == 0;
+        total += (size_t)got;
+        if (total > limit) {
+            errno = EFBIG;
+            return false;
+        }
+        buffer_add(content, chunk, (size_t)got);
+    }
+}
+
+bool file_read(int dir, const char *path, size_t limit, struct buffer *content, struct error *err)
+{
+    auto_fd int fd = openat(dir, path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return error_errno(err, "%s", path);
+    if (!S_ISREG(status.st_mode))
+        return error_input(err, "%s: not a regular file", path);
+    if ((size_t)status.st_size > limit)
+        return error_input(err, "%s: larger than the limit of %zu bytes", path, limit);
+    return file_read_fd(fd, limit, content) || error_errno(err, "%s", path);
+}
+
+bool file_write_fd(int fd, const void *bytes, size_t length)
+{
+    for (const char *at = bytes; length;) {
+        const ssize_t put = TEMP_FAILURE_RETRY(write(fd, at, length));
+        if (put < 0)
+            return false;
+        at += put;
+        length -= (size_t)put;
+    }
+    return true;
+}
+
+static bool lock_named(int fd, const char *path)
+{
+    struct stat opened, named;
+    return fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && fstat(fd, &opened) == 0 &&
+           lstat(path, &named) == 0 && file_same_identity(&opened, &named);
+}
+
+/*
+ * The temporary name is fixed, so that the next writer clears what a killed one left. It belongs to whoever
+ * has its file locked; anyone else takes a random name.
+ */
+static int open_temporary(const char *path, mode_t mode, char **temporary)
+{
+    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    *temporary = str_format("%s.stockade.tmp", path);
+    auto_fd int fd = open(*temporary, flags, mode);
+    if (fd < 0 && errno == EEXIST) {
+        auto_fd int stale = open(*temporary, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+        if (lock_named(stale, *temporary) && unlink(*temporary) == 0)
+            fd = open(*temporary, flags, mode);
+    } else if (fd < 0) {
+        return -1;
+    }
+    /* Where files cannot be locked, nobody can take it for stale. */
+    errno = 0;
+    if (lock_named(fd, *temporary) || errno == ENOLCK)
+        return fd_take(&fd);
+    auto_free char *token = hash_random_hex(6);
+    free(*temporary);
+    *temporary = str_format("%s.%s.tmp", path, token);
+    return open(*temporary, flags, mode);
+}
+
+bool file_replace(const char *path, const void *bytes, size_t length, mode_t mode, enum file_sync sync,
+                  struct error *err)
+{
+    auto_free char *temporary = NULL;
+    auto_fd int fd = open_temporary(path, mode, &temporary);
+    if (fd < 0)
+        return error_errno(err, "write %s", path);
+    if (!file_write_fd(fd, bytes, length) || (sync == FILE_SYNCED && fdatasync(fd) < 0) ||
+        rename(temporary, path) < 0) {
+        error_errno(err, "write %s", path);
+        unlink(temporary);
+        return false;
+    }
+    auto_free char *parent = path_parent(path);
+    return sync == FILE_UNSYNCED || dir_sync(AT_FDCWD, parent, err);
+}
+
+bool file_copy_fd(int from, int to)
+{
+    const size_t most = 1 << 30;
+    ssize_t moved;
+    /* copy_file_range shares blocks where the file system can, but does not cross file systems. */
+    while ((moved = TEMP_FAILURE_RETRY(copy_file_range(from, NULL, to, NULL, most, 0))) > 0)
+        continue;
+    if (moved == 0 || (errno != EXDEV && errno != EINVAL && errno != EOPNOTSUPP && errno != ENOSYS))
+        return moved == 0;
+    while ((moved = TEMP_FAILURE_RETRY(sendfile(to, from, NULL, most))) > 0)
+        continue;
+    return moved == 0;
+}

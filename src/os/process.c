@@ -1,0 +1,172 @@
+#include "os/process.h"
+
+#include "base/path.h"
+#include "os/file.h"
+#include "os/interrupt.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <termios.h>
+
+enum {
+    MOST_OUTPUT = 256 << 20,
+    MOST_KEPT = 16 << 20,
+};
+
+void process_keep(void *context, const char *bytes, size_t length)
+{
+    struct buffer *kept = context;
+    if (kept->length < MOST_KEPT)
+        buffer_add(kept, bytes, length);
+}
+
+int process_status(int wait_status)
+{
+    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+void process_environment(struct strv *env)
+{
+    for (char **entry = environ; *entry; entry++)
+        strv_add(env, *entry);
+}
+
+char *process_find(const char *name, const char *search_path)
+{
+    auto_strv struct strv dirs = {0};
+    strv_split(&dirs, search_path ? search_path : "", ':');
+    strv_foreach (dir, &dirs) {
+        auto_free char *path = path_join(dir, name);
+        struct stat status;
+        if (dir[0] == '/' && stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
+            return TAKE(path);
+    }
+    return NULL;
+}
+
+/* Gives 0 or an errno. */
+static int start(const struct process *process, const int streams[3], pid_t *pid)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (streams[fd] >= 0)
+            posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
+    if (process->quiet) {
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    }
+    if (process->cwd)
+        posix_spawn_file_actions_addchdir_np(&actions, process->cwd);
+
+    posix_spawnattr_t attributes;
+    sigset_t set;
+    posix_spawnattr_init(&attributes);
+    sigemptyset(&set);
+    posix_spawnattr_setsigmask(&attributes, &set);
+    sigaddset(&set, SIGPIPE);
+    sigaddset(&set, SIGXFSZ);
+    posix_spawnattr_setsigdefault(&attributes, &set);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+    const int cause = posix_spawn(pid, process->argv->items[0], &actions, &attributes, process->argv->items,
+                                  process->env ? process->env->items : environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return cause;
+}
+
+/* Returns once the process has ended and its output is drained. False if that was too long to keep. */
+static bool attend(const struct process *process, pid_t pid, int reader)
+{
+    auto_fd int ended = (int)syscall(SYS_pidfd_open, pid, 0);
+    auto_fd int interrupt = interrupt_open();
+    struct pollfd watched[] = {{ended, POLLIN, 0}, {interrupt, POLLIN, 0}, {reader, POLLIN, 0}};
+    while ((ended >= 0 || watched[2].fd >= 0) &&
+           TEMP_FAILURE_RETRY(poll(watched, COUNT_OF(watched), -1)) > 0) {
+        if (watched[1].revents) {
+            kill(pid, interrupt_pending());
+            watched[1].fd = -1;
+        }
+        if (!watched[2].revents) {
+            if (watched[0].revents)
+                break;
+            continue;
+        }
+        char chunk[32768];
+        const ssize_t got = read(reader, chunk, sizeof chunk);
+        if (got <= 0)
+            watched[2].fd = -1;
+        else if (process->relay)
+            process->relay->take(process->relay->context, chunk, (size_t)got);
+        else if (process->output && process->output->length + (size_t)got <= MOST_OUTPUT)
+            buffer_add(process->output, chunk, (size_t)got);
+        else
+            return false;
+    }
+    return true;
+}
+
+/* A pseudo-terminal that passes bytes on as they are. It is nobody's controlling terminal. */
+static bool open_terminal(int ends[2])
+{
+    auto_fd int reader = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    auto_fd int writer =
+        reader >= 0 && unlockpt(reader) == 0 ? ioctl(reader, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC) : -1;
+    struct termios modes;
+    struct winsize size;
+    if (writer < 0 || tcgetattr(writer, &modes) < 0)
+        return false;
+    modes.c_oflag &= ~(tcflag_t)OPOST;
+    if (tcsetattr(writer, TCSANOW, &modes) < 0 || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) < 0 ||
+        ioctl(writer, TIOCSWINSZ, &size) < 0)
+        return false;
+    ends[0] = fd_take(&reader);
+    ends[1] = fd_take(&writer);
+    return true;
+}
+
+static bool open_output(const struct process *process, int ends[2])
+{
+    if (!process->relay && !process->output)
+        return true;
+    return (process->relay && process->relay->terminal && open_terminal(ends)) || pipe2(ends, O_CLOEXEC) == 0;
+}
+
+bool process_run(const struct process *process, int *status, struct error *err)
+{
+    const char *program = process->argv->items[0];
+    auto_fd int input = process->input ? memfd_create("input", MFD_CLOEXEC) : -1;
+    auto_fd int errors = process->errors ? memfd_create("errors", MFD_CLOEXEC) : -1;
+    if ((process->errors && errors < 0) ||
+        (process->input &&
+         (input < 0 || !file_write_fd(input, process->input->data, process->input->length) ||
+          lseek(input, 0, SEEK_SET) < 0)))
+        return error_errno(err, "run %s", program);
+    int ends[2] = {-1, -1};
+    if (!open_output(process, ends))
+        return error_errno(err, "run %s", program);
+    auto_fd int reader = ends[0];
+    pid_t pid;
+    const int streams[] = {input, ends[1] >= 0 ? ends[1] : STDERR_FILENO, process->relay ? ends[1] : errors};
+    const int cause = start(process, streams, &pid);
+    fd_close(&ends[1]);
+    if (cause)
+        return error_of(err, ERROR_FAILED, cause, "run %s", program);
+
+    const bool kept = attend(process, pid, reader);
+    fd_close(&reader);
+    int wait_status;
+    if (TEMP_FAILURE_RETRY(waitpid(pid, &wait_status, 0)) < 0)
+        return error_errno(err, "wait for %s", program);
+    *status = process_status(wait_status);
+    if (process->errors && lseek(errors, 0, SEEK_SET) == 0)
+        file_read_fd(errors, MOST_OUTPUT, process->errors);
+    return kept || error_set(err, "%s printed more than %d bytes", program, MOST_OUTPUT);
+}

@@ -1,0 +1,167 @@
+#include "scripts/adopt.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "os/dir.h"
+#include "os/process.h"
+#include "stage/marker.h"
+
+#include <sodium.h>
+#include <string.h>
+
+enum {
+    TAR_BLOCK = 512,
+    TAR_END = 2 * TAR_BLOCK,
+};
+
+/* A package's files and links, less the packages nested in it. */
+struct survey {
+    struct timespec installed; /* when npm last wrote its record of the tree */
+    json_t *files;             /* path to size, of those not changed since: a later edit is not npm's */
+    uint32_t tar_bytes;        /* the size of a plain tar of them, modulo 2^32 as gzip keeps it */
+    size_t shared, unshared;   /* programs that have another hard link; files that have none */
+};
+
+static bool is_later(const struct timespec *a, const struct timespec *b)
+{
+    return a->tv_sec != b->tv_sec ? a->tv_sec > b->tv_sec : a->tv_nsec > b->tv_nsec;
+}
+
+static void survey_directory(struct survey *survey, int dir, const char *prefix, int depth)
+{
+    auto_strv struct strv names = {0};
+    struct error ignored;
+    if (dir < 0 || depth > DIR_MOST_DEPTH || !dir_list(dir, ".", &names, &ignored))
+        return;
+    strv_foreach (name, &names) {
+        struct stat status;
+        if (str_equal(name, "node_modules") || str_equal(name, MARKER_FILE) ||
+            fstatat(dir, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+            continue;
+        auto_free char *path = str_format("%s/%s", prefix, name);
+        if (S_ISDIR(status.st_mode)) {
+            auto_fd int inner = dir_open(dir, name);
+            survey_directory(survey, inner, path, depth + 1);
+            continue;
+        }
+        if (!is_later(&status.st_mtim, &survey->installed))
+            json_object_set_new_nocheck(survey->files, path, json_integer(status.st_size));
+        survey->tar_bytes += TAR_BLOCK + (uint32_t)(status.st_size + TAR_BLOCK - 1) / TAR_BLOCK * TAR_BLOCK;
+        survey->shared += status.st_nlink > 1 && status.st_mode & S_IXUSR;
+        survey->unshared += status.st_nlink == 1;
+    }
+}
+
+/* npm's cache keeps a tarball under its SHA-512. */
+static char *cached_tarball(const struct script_site *site, const char *checksum)
+{
+    const char *encoded = checksum ? strstr(checksum, "sha512-") : NULL;
+    if (!encoded)
+        return NULL;
+    encoded += strlen("sha512-");
+    unsigned char digest[crypto_hash_sha512_BYTES] = {0};
+    char hex[2 * sizeof digest + 1];
+    if (sodium_base642bin(digest, sizeof digest, encoded, strcspn(encoded, " "), NULL, NULL, NULL,
+                          sodium_base64_VARIANT_ORIGINAL) != 0)
+        return NULL;
+    sodium_bin2hex(hex, sizeof hex, digest, sizeof digest);
+    const char *setting = strv_getenv(&site->npmrc.settings, "npm_config_cache");
+    const char *in_home = setting ? str_after(setting, "~/") : ".npm";
+    auto_free char *cache =
+        in_home ? path_join(site->places->home, in_home) : path_join(site->project->start, setting);
+    return str_format("%s/_cacache/content-v2/sha512/%.2s/%.2s/%s", cache, hex, hex + 2, hex + 4);
+}
+
+/* Most packages that were never built stop here, and their tarball is not unpacked. */
+static bool has_size(const char *tarball, uint32_t tar_bytes)
+{
+    auto_fd int fd = open(tarball, O_RDONLY | O_CLOEXEC);
+    uint32_t trailer;
+    return fd >= 0 && lseek(fd, -(off_t)sizeof trailer, SEEK_END) >= 0 &&
+           read(fd, &trailer, sizeof trailer) == sizeof trailer && le32toh(trailer) == tar_bytes;
+}
+
+/* Takes a file out of a survey if it is as the tarball has it. */
+static void cross_off(json_t *files, const struct tree_package *package, const char *path, json_int_t size)
+{
+    bool is_bin = false; /* npm drops a carriage return from a bin's first line */
+    for (size_t i = 0; i < package->bin_count; i++)
+        is_bin |= str_equal(path + 1, package->bins[i].target);
+    const json_int_t found = json_integer_value(json_object_get(files, path));
+    if (found == size || (is_bin && found + 1 == size))
+        json_object_del(files, path);
+}
+
+/* A line is "MODE OWNER SIZE DATE TIME TOP/PATH". */
+static void cross_off_line(json_t *files, const struct tree_package *package, const char *line)
+{
+    json_int_t size = 0;
+    for (int field = 0; field < 5; field++) {
+        if (field == 2)
+            size = strtoll(line, NULL, 10);
+        line += strcspn(line, " ");
+        line += strspn(line, " ");
+    }
+    auto_free char *path = str_copy(strchr(line, '/'));
+    if (!path)
+        return;
+    path_clean(path);
+    cross_off(files, package, path, size);
+    if (str_ends(path, "/.gitignore")) {
+        memcpy(path + strlen(path) - strlen("gitignore"), "npmignore", sizeof "npmignore");
+        cross_off(files, package, path, size);
+    }
+}
+
+void adopt_cross_off(json_t *files, const struct tree_package *package, const char *listing)
+{
+    auto_strv struct strv lines = {0};
+    strv_split(&lines, listing, '\n');
+    strv_foreach (line, &lines)
+        cross_off_line(files, package, line);
+}
+
+static bool compare(const struct script_site *site, const struct tree_package *package, const char *tarball,
+                    struct survey *survey)
+{
+    auto_strv struct strv env = {0};
+    auto_free char *search_path = strv_join(&site->toolchain.path, ":");
+    strv_setenv(&env, "PATH", search_path);
+    char *tar = process_find("tar", search_path);
+    if (!tar)
+        return false;
+    auto_strv struct strv argv = {0};
+    strv_take(&argv, tar);
+    strv_split(&argv, "--list --verbose --numeric-owner --quoting-style=literal --force-local --file", ' ');
+    strv_add(&argv, tarball);
+    auto_buffer struct buffer listing = {0};
+    const struct process process = {.argv = &argv, .env = &env, .output = &listing, .quiet = true};
+    int status;
+    struct error ignored;
+    if (!process_run(&process, &status, &ignored) || status != 0)
+        return false;
+    adopt_cross_off(survey->files, package, buffer_text(&listing));
+    return true;
+}
+
+enum adopt_evidence adopt_examine(const struct script_site *site, const struct tree_package *package)
+{
+    if (package->fresh || package->role != TREE_INSTALLED)
+        return ADOPT_NONE;
+    auto_free char *record = path_join(site->project->root, "node_modules/.package-lock.json");
+    struct stat status = {0};
+    stat(record, &status);
+    auto_json json_t *files = json_object();
+    struct survey survey = {.installed = status.st_mtim, .files = files, .tar_bytes = TAR_END};
+    auto_free char *path = tree_path(site->tree, package);
+    auto_fd int dir = dir_open(AT_FDCWD, path);
+    survey_directory(&survey, dir, "", 0);
+
+    auto_free char *tarball = cached_tarball(site, package->identity.checksum);
+    if (tarball && has_size(tarball, survey.tar_bytes))
+        return ADOPT_NONE;
+    if (tarball && path_exists(tarball) && compare(site, package, tarball, &survey))
+        return json_object_size(files) ? ADOPT_CERTAIN : ADOPT_NONE;
+    /* npm unpacks no hard link, and a store links every file: a lone linked program is a script's work. */
+    return survey.shared && survey.unshared ? ADOPT_LIKELY : ADOPT_NONE;
+}

@@ -1,0 +1,383 @@
+#include "scripts/bins.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/reading.h"
+#include "os/dir.h"
+#include "policy/decide.h"
+#include "policy/remedy.h"
+#include "scripts/bin_names.h"
+#include "tree/workspaces.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum {
+    MOST_WRAPPER_BYTES = 1 << 20
+};
+
+void bins_allow(struct tree *tree, const struct policy *policy)
+{
+    tree_foreach (package, tree) {
+        if (!package->bin_count || !policy_find(policy, package->identity.name))
+            continue;
+        auto_permit struct permit permit = {0};
+        decide_project(policy, &package->identity, GRANT_LINUX, &permit);
+        strv_add_all(&package->allowed_bins, &permit.bins);
+    }
+}
+
+/* Adds the locations at which a package stands in a node_modules: its own, and its links. */
+static void add_places(const struct tree_package *package, struct strv *places)
+{
+    if (package->role == TREE_INSTALLED)
+        strv_add(places, package->location);
+    strv_add_all(places, &package->links);
+}
+
+static char *bin_dir_of(const char *place)
+{
+    return str_format("%.*s.bin", (int)(location_alias(place) - place), place);
+}
+
+/* The package that a link in a .bin directory leads into, or NULL. */
+static const struct tree_package *owner_of(const struct tree *tree, int dir, const char *bin_dir,
+                                           const char *name)
+{
+    char target[PATH_MAX] = {0};
+    if (readlinkat(dir, name, target, sizeof target - 1) < 0)
+        return NULL;
+    auto_free char *from = path_join(tree->root, bin_dir);
+    auto_free char *path = path_join(from, target);
+    path_clean(path);
+    const char *inside = path_below(path, tree->root);
+    auto_free char *location = str_copy(inside ? inside : "");
+    for (char *slash; (slash = strrchr(location, '/'));) {
+        *slash = '\0';
+        const struct tree_package *package = tree_find(tree, location);
+        if (package)
+            return package;
+        struct stat status;
+        auto_free char *whole = path_join(tree->root, location);
+        if (lstat(whole, &status) == 0 && S_ISLNK(status.st_mode))
+            tree_foreach (linked, tree)
+                if (strv_has(&linked->links, location))
+                    return linked;
+    }
+    return NULL;
+}
+
+static bool offers(const struct tree_package *package, const char *name)
+{
+    for (size_t i = 0; i < package->bin_count; i++)
+        if (str_equal(package->bins[i].name, name))
+            return true;
+    return false;
+}
+
+/* Bun links some packages' commands straight to the program in their optional dependency for this machine. */
+static const struct tree_package *fronted_by(const struct tree *tree, const struct tree_package *owner,
+                                             const char *name)
+{
+    if (!owner || offers(owner, name))
+        return owner;
+    tree_foreach (package, tree)
+        for (size_t i = 0; package->direct && offers(package, name) && i < package->edge_count; i++)
+            if (package->edges[i].to == owner && package->edges[i].kind == TREE_EDGE_OPTIONAL)
+                return package;
+    return owner;
+}
+
+static bool stands_beside(const struct tree_package *package, const char *bin_dir)
+{
+    auto_strv struct strv places = {0};
+    add_places(package, &places);
+    strv_foreach (place, &places) {
+        auto_free char *dir = bin_dir_of(place);
+        if (str_equal(dir, bin_dir))
+            return true;
+    }
+    return false;
+}
+
+/* One of the owner's own dependencies that offers the name: `claimant` if that is one. Else NULL. */
+static const struct tree_package *offered_to(const struct tree_package *owner,
+                                             const struct tree_package *claimant, const char *name)
+{
+    const struct tree_package *found = NULL;
+    for (size_t i = 0; i < owner->edge_count; i++) {
+        const struct tree_package *to = owner->edges[i].to;
+        if (to && to->direct && (to == claimant || (!found && offers(to, name))))
+            found = to;
+    }
+    return found;
+}
+
+/* The package whose command the project's own scripts mean by a name in this directory, or NULL. */
+static const struct tree_package *meant_by(const struct tree *tree, const char *bin_dir,
+                                           const struct tree_package *claimant, const char *name)
+{
+    auto_free char *modules = path_parent(bin_dir), *location = path_parent(modules);
+    if (str_starts(modules, "node_modules/.") || tree_installed_at(tree, location))
+        return NULL;
+    const struct tree_package *owner = tree_find(tree, location) ?: tree->packages;
+    const struct tree_package *meant =
+        offered_to(owner, claimant, name) ?: offered_to(tree->packages, claimant, name);
+    if (meant || (claimant && (claimant->direct || !tree_is_dependency(claimant))))
+        return meant;
+    tree_foreach (package, tree)
+        if ((package->direct || package->role == TREE_WORKSPACE) && offers(package, name) &&
+            stands_beside(package, bin_dir))
+            return package;
+    return NULL;
+}
+
+/* Why a bin may not stand where it does. */
+struct objection {
+    const struct tree_package *claimant; /* NULL if it is nobody's */
+    const struct tree_package *meant;    /* the package whose command it would shadow; NULL for a program */
+};
+
+static bool objects(const struct tree *tree, const char *bin_dir, const struct tree_package *claimant,
+                    const char *name, struct objection *objection)
+{
+    const struct tree_package *meant = meant_by(tree, bin_dir, claimant, name);
+    *objection = (struct objection){claimant, meant == claimant ? NULL : meant};
+    return objection->meant || bin_names_program(tree, claimant, name);
+}
+
+/*
+ * A wrapper script, as pnpm writes, holds text of its package's choosing. So it is held against each package
+ * that it may be for: one that offers the name, and whose directory it names.
+ */
+static bool objects_to_wrapper(const struct tree *tree, int dir, const char *bin_dir, const char *name,
+                               struct objection *objection)
+{
+    auto_buffer struct buffer text = {0};
+    struct error unreadable; /* it then names no package */
+    struct stat status;
+    if (fstatat(dir, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode))
+        file_read(dir, name, MOST_WRAPPER_BYTES, &text, &unreadable);
+    const struct tree_package *offerer = NULL;
+    bool known = false;
+    tree_foreach (package, tree) {
+        if (!offers(package, name))
+            continue;
+        auto_free char *entry = tree_private_dir(package);
+        auto_free char *named = entry ? str_format("/%s/", path_name(entry)) : NULL;
+        offerer = offerer && !offerer->direct ? offerer : package;
+        auto_free char *beside = str_format("/../%s/", package->alias);
+        const bool from_beside =
+            (!text.length || strstr(buffer_text(&text), beside)) && stands_beside(package, bin_dir);
+        const bool from_store = named && (strstr(buffer_text(&text), named) || path_below(bin_dir, entry));
+        if (!from_beside && !from_store)
+            continue;
+        known = true;
+        if (objects(tree, bin_dir, package, name, objection))
+            return true;
+    }
+    return !known && objects(tree, bin_dir, offerer, name, objection);
+}
+
+static char *describe(const struct objection *objection, const char *bin_dir, const char *name)
+{
+    const struct tree_package *claimant = objection->claimant;
+    auto_free char *label = claimant ? identity_label(&claimant->identity) : str_copy("no installed package");
+    auto_free char *start =
+        str_format("unlinked %s/%s, a bin of %s: it would shadow the", bin_dir, name, label);
+    if (objection->meant) {
+        auto_free char *meant = identity_label(&objection->meant->identity);
+        return str_format("%s %s of %s, which the project depends on", start, name, meant);
+    }
+    auto_strv struct strv words = {0};
+    strv_add(&words, "--bin");
+    strv_add(&words, name);
+    auto_free char *line = claimant && claimant->direct ? remedy_command(&claimant->identity, &words) : NULL;
+    return str_format("%s real %s%s%s", start, name, line ? ". To allow it: " : "", line ?: "");
+}
+
+static bool link_package(const struct tree *tree, int root, const struct tree_package *package,
+                         struct error *err);
+
+static bool guard_directory(const struct tree *tree, int root, const char *bin_dir, struct strv *notices,
+                            struct error *err)
+{
+    auto_fd int dir = path_open_beneath(root, bin_dir, O_RDONLY | O_DIRECTORY, 0);
+    if (dir < 0 && (errno == ENOENT || errno == EXDEV))
+        return true;
+    if (dir < 0)
+        return error_of(err, ERROR_INPUT, errno, "%s/%s must be a plain directory", tree->root, bin_dir);
+    auto_strv struct strv names = {0};
+    if (!dir_list(dir, ".", &names, err))
+        return error_wrap(err, "%s", bin_dir);
+    strv_foreach (name, &names) {
+        const struct tree_package *owner = fronted_by(tree, owner_of(tree, dir, bin_dir, name), name);
+        struct objection objection;
+        if (!(owner ? objects(tree, bin_dir, owner, name, &objection)
+                    : objects_to_wrapper(tree, dir, bin_dir, name, &objection)))
+            continue;
+        if (!dir_remove(dir, name, err))
+            return error_wrap(err, "unlink %s/%s, which shadows another command", bin_dir, name);
+        strv_take(notices, describe(&objection, bin_dir, name));
+        if (objection.meant && !link_package(tree, root, objection.meant, err))
+            return false;
+    }
+    return true;
+}
+
+/* Adds each .bin directory that a manager fills or puts in a script's PATH. */
+static void add_bin_dirs(const struct tree *tree, struct strv *dirs)
+{
+    strv_add(dirs, "node_modules/.bin");
+    tree_foreach (package, tree) {
+        auto_strv struct strv places = {0};
+        add_places(package, &places);
+        strv_foreach (place, &places) {
+            auto_free char *dir = bin_dir_of(place);
+            if (!str_equal(dir, dirs->items[0]) && !str_equal(dir, dirs->items[dirs->count - 1]))
+                strv_add(dirs, dir);
+        }
+        auto_free char *private = tree_private_dir(package);
+        if (package->location[0] && (private || package->has_scripts || package->role == TREE_WORKSPACE))
+            strv_addf(dirs, "%s/node_modules/.bin", package->location);
+    }
+    strv_sort_unique(dirs);
+}
+
+static int open_root(const struct tree *tree, struct error *err)
+{
+    const int root = open(tree->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (root < 0)
+        error_errno(err, "%s", tree->root);
+    return root;
+}
+
+bool bins_guard(const struct tree *tree, struct strv *notices, struct error *err)
+{
+    auto_fd int root = open_root(tree, err);
+    if (root < 0)
+        return false;
+    auto_strv struct strv dirs = {0};
+    add_bin_dirs(tree, &dirs);
+    strv_foreach (dir, &dirs)
+        if (!guard_directory(tree, root, dir, notices, err))
+            return false;
+    tree_foreach (package, tree)
+        if (package->allowed_bins.count && !link_package(tree, root, package, err))
+            return false;
+    return true;
+}
+
+bool bins_unlink_new(const struct project *project, const struct timespec *since, struct error *err)
+{
+    auto_fd int root = open(project->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    auto_strv struct strv owners = {0};
+    workspaces_list(project->root, &project->workspaces, &owners);
+    strv_add(&owners, ".");
+    strv_foreach (owner, &owners) {
+        auto_free char *bin_dir = path_join(owner, "node_modules/.bin");
+        auto_fd int dir = path_open_beneath(root, bin_dir, O_RDONLY | O_DIRECTORY, 0);
+        auto_strv struct strv names = {0};
+        if (dir >= 0 && !dir_list(dir, ".", &names, err))
+            return error_wrap(err, "%s", bin_dir);
+        strv_foreach (name, &names) {
+            struct stat status;
+            const bool old = fstatat(dir, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+                             status.st_ctim.tv_sec < since->tv_sec;
+            if (!old && !dir_remove(dir, name, err))
+                return error_wrap(err, "unlink %s/%s", bin_dir, name);
+        }
+    }
+    return true;
+}
+
+/* False unless the target is a regular file of the package. A file shared with a store keeps its mode. */
+static bool make_executable(const struct tree *tree, const struct tree_package *package, const char *target)
+{
+    auto_free char *path = tree_path(tree, package);
+    auto_fd int dir = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    auto_fd int file = dir < 0 ? -1 : path_open_beneath(dir, target, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
+    struct stat status;
+    if (file < 0 || fstat(file, &status) < 0 || !S_ISREG(status.st_mode))
+        return false;
+    const mode_t mode = (status.st_mode & 0777) | (status.st_mode & 0444) >> 2;
+    return (status.st_mode & S_IXUSR) || status.st_nlink > 1 || fchmod(file, mode) == 0;
+}
+
+static bool link_bin(const struct tree *tree, int root, const struct tree_package *package, const char *place,
+                     const struct tree_bin *bin, struct error *err)
+{
+    auto_free char *bin_dir = bin_dir_of(place);
+    auto_free char *link = path_join(bin_dir, bin->name);
+    struct stat status;
+    struct objection objection;
+    if (fstatat(root, link, &status, AT_SYMLINK_NOFOLLOW) == 0 ||
+        objects(tree, bin_dir, package, bin->name, &objection) ||
+        !make_executable(tree, package, bin->target))
+        return true;
+    auto_free char *modules = path_parent(bin_dir);
+    auto_fd int parent = path_open_beneath(root, modules, O_PATH | O_DIRECTORY, 0);
+    if (parent < 0 || (mkdirat(parent, ".bin", 0777) < 0 && errno != EEXIST))
+        return error_errno(err, "make %s/%s", tree->root, bin_dir);
+    auto_fd int dir = dir_open(parent, ".bin");
+    auto_free char *target = str_format("../%s/%s", location_alias(place), bin->target);
+    if (dir < 0 || (symlinkat(target, dir, bin->name) < 0 && errno != EEXIST && errno != ENAMETOOLONG))
+        return error_errno(err, "link %s/%s", tree->root, link);
+    return true;
+}
+
+static bool link_package(const struct tree *tree, int root, const struct tree_package *package,
+                         struct error *err)
+{
+    auto_strv struct strv places = {0};
+    add_places(package, &places);
+    strv_foreach (place, &places) {
+        /* In a store such as pnpm's, no one looks for bins beside the package. */
+        if (str_starts(place, "node_modules/."))
+            continue;
+        for (size_t i = 0; i < package->bin_count; i++)
+            if (!link_bin(tree, root, package, place, &package->bins[i], err))
+                return false;
+    }
+    return true;
+}
+
+bool bins_link(const struct tree *tree, const struct tree_package *package, struct error *err)
+{
+    /* A script may have replaced the target of a bin that is linked already. */
+    for (size_t i = 0; i < package->bin_count; i++)
+        make_executable(tree, package, package->bins[i].target);
+    auto_fd int root = open_root(tree, err);
+    return root >= 0 && link_package(tree, root, package, err);
+}
+
+bool bins_link_all(const struct tree *tree, struct error *err)
+{
+    auto_fd int root = open_root(tree, err);
+    if (root < 0)
+        return false;
+    for (int direct = 1; direct >= 0; direct--)
+        tree_foreach (package, tree)
+            if (package->bin_count && package->direct == direct && !link_package(tree, root, package, err))
+                return false;
+    return true;
+}
+
+bool bins_unlink(const struct tree *tree, const struct tree_package *package, struct error *err)
+{
+    auto_fd int root = open_root(tree, err);
+    if (root < 0)
+        return false;
+    auto_strv struct strv places = {0};
+    add_places(package, &places);
+    strv_foreach (place, &places) {
+        auto_free char *bin_dir = bin_dir_of(place);
+        auto_fd int dir = path_open_beneath(root, bin_dir, O_PATH | O_DIRECTORY, 0);
+        for (size_t i = 0; dir >= 0 && i < package->bin_count; i++) {
+            const char *name = package->bins[i].name;
+            if (owner_of(tree, dir, bin_dir, name) == package && unlinkat(dir, name, 0) < 0)
+                return error_errno(err, "unlink %s/%s/%s", tree->root, bin_dir, name);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,31 @@
+/* The commands that packages put in node_modules/.bin, which is first in the PATH of every npm script. */
+#pragma once
+
+#include "policy/policy.h"
+#include "tree/tree.h"
+
+/* Gives each package the `allowed_bins` that the project's policy has for it. */
+void bins_allow(struct tree *tree, const struct policy *policy);
+
+/*
+ * Removes from every .bin directory of the tree each bin that would shadow a program (scripts/bin_names.h) or
+ * a direct dependency's command, with a line in `notices`, and links the rightful one. Call it before any
+ * script runs, the project's own included.
+ */
+bool bins_guard(const struct tree *tree, struct strv *notices, struct error *err);
+/*
+ * For when a fetch leaves a tree that cannot be read, and so nothing tells whose a bin is: removes those that
+ * the root and the workspaces have gained. The next build links the rightful ones.
+ */
+bool bins_unlink_new(const struct project *project, const struct timespec *since, struct error *err);
+
+/*
+ * Links a package's bins that are not linked yet and whose targets exist, and makes those executable. It
+ * passes over a bin that bins_guard would remove, and a target that is not a regular file of the package
+ * itself. Call it again once the package's scripts are published: they may have made a target.
+ */
+bool bins_link(const struct tree *tree, const struct tree_package *package, struct error *err);
+/* The same for every package. Where two offer one name, a direct dependency has it. */
+bool bins_link_all(const struct tree *tree, struct error *err);
+/* Removes the links that lead into a package, for when the package itself goes. */
+bool bins_unlink(const struct tree *tree, const struct tree_package *package, struct error *err);

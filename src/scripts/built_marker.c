@@ -1,0 +1,48 @@
+#include "scripts/built_marker.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "os/dir.h"
+#include "stage/marker.h"
+
+enum {
+    STAMP_VERSION = 1
+};
+
+static char *stamp_path(const struct tree *tree, const struct tree_package *package)
+{
+    return str_format("%s/" MARKER_STORE "/ran/%s.json", tree->root, hash_text(package->location).hex);
+}
+
+json_t *stamp_read(const struct tree *tree, const struct tree_package *package)
+{
+    if (package->role == TREE_INSTALLED) {
+        auto_free char *dir = tree_path(tree, package);
+        return marker_read(tree->root, dir);
+    }
+    auto_free char *path = stamp_path(tree, package);
+    struct error ignored; /* one that cannot be read only means that the scripts run again */
+    auto_json json_t *stamp = json_read(path, 0, &ignored);
+    return json_integer_value(json_object_get(stamp, "version")) == STAMP_VERSION ? TAKE(stamp) : NULL;
+}
+
+bool stamp_set(const struct tree *tree, const struct tree_package *package, const char *fingerprint,
+               json_t *note, struct error *err)
+{
+    if (package->role == TREE_INSTALLED) {
+        auto_free char *dir = tree_path(tree, package);
+        return marker_set(tree->root, dir, fingerprint, note, err);
+    }
+    auto_free char *path = stamp_path(tree, package);
+    auto_free char *parent = path_parent(path);
+    auto_json json_t *stamp =
+        json_pack("{si ss sO*}", "version", STAMP_VERSION, "fingerprint", fingerprint, "note", note);
+    return dir_make_all(parent, 0777, err) && json_write(path, stamp, JSON_COMPACT, FILE_UNSYNCED, err);
+}
+
+void stamp_clear(const struct tree *tree, const struct tree_package *package)
+{
+    auto_free char *path = stamp_path(tree, package);
+    unlink(path);
+}

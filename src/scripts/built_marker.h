@@ -1,0 +1,16 @@
+/*
+ * What has been built, and under what. An installed package has a marker (stage/marker.h). The project, its
+ * workspaces and linked directories are the user's own, so nothing is put in them: theirs is a file in the
+ * markers' store alone, which goes with node_modules.
+ */
+#pragma once
+
+#include "tree/tree.h"
+
+/* As marker_read: {"fingerprint", "note"}, or NULL. */
+json_t *stamp_read(const struct tree *tree, const struct tree_package *package);
+/* `note` may be NULL. */
+bool stamp_set(const struct tree *tree, const struct tree_package *package, const char *fingerprint,
+               json_t *note, struct error *err);
+/* For a package that is not TREE_INSTALLED. */
+void stamp_clear(const struct tree *tree, const struct tree_package *package);

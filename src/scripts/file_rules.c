@@ -1,0 +1,356 @@
+#include "scripts/file_rules.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "os/dir.h"
+#include "policy/policy.h"
+#include "policy/sensitive.h"
+#include "scripts/package_reads.h"
+#include "scripts/repository.h"
+#include "stage/marker.h"
+
+#include <string.h>
+
+struct reach {
+    const struct script_site *site;
+    const struct anchors *anchors;
+    const char *dir; /* the package's */
+    struct call *call;
+    unsigned read, write; /* whole scopes; `read` includes `write` */
+    bool git, git_config; /* a granted path lies in the repository; one covers its config */
+};
+
+static void add_rule(const struct reach *reach, enum jail_access access, const char *dir, const char *name)
+{
+    auto_free char *path = path_join(dir, name);
+    jail_plan_add(&reach->call->plan, access, path);
+}
+
+static void stage_once(const struct reach *reach, enum stage_kind kind, const char *path)
+{
+    struct stage_request *request = &reach->call->stage;
+    for (size_t i = 0; i < request->path_count; i++)
+        if (str_equal(request->paths[i].path, path))
+            return;
+    stage_request_add(request, kind, path);
+}
+
+/* Of two rules for one path the jail heeds the looser, so a hidden path gets no second one. */
+static void carve_one(struct jail_plan *plan, enum sensitivity kind, const char *path)
+{
+    for (size_t i = 0; i < plan->rule_count; i++) {
+        if (plan->rules[i].access > JAIL_KEEP || !str_equal(plan->rules[i].path, path))
+            continue;
+        if (kind == SENSITIVE_SECRET)
+            plan->rules[i].access = JAIL_HIDE;
+        return;
+    }
+    jail_plan_add(plan, kind == SENSITIVE_SECRET ? JAIL_HIDE : JAIL_KEEP, path);
+}
+
+static void carve_target(const struct reach *reach, enum sensitivity kind, const char *link)
+{
+    struct stat status;
+    struct error ignored;
+    auto_free char *real =
+        lstat(link, &status) == 0 && S_ISLNK(status.st_mode) ? path_resolve(link, &ignored) : NULL;
+    if (real && !strstr(real, "/node_modules/") &&
+        (path_below(real, reach->site->project->root) || path_below(real, reach->site->places->home)))
+        carve_one(&reach->call->plan, kind, real);
+}
+
+/* Dotfiles and hooks are often links, so where the path, or an entry of it, leads is taken out with it. */
+static void carve(const struct reach *reach, enum sensitivity kind, const char *dir, const char *name)
+{
+    auto_free char *path = path_join(dir, name);
+    carve_one(&reach->call->plan, kind, path);
+    if (str_ends(path, "/node_modules") || str_ends(path, "/.bin"))
+        return;
+    carve_target(reach, kind, path);
+    const bool is_prefix = str_ends(path, "*");
+    auto_free char *listed = is_prefix ? path_parent(path) : str_copy(path);
+    auto_strv struct strv names = {0};
+    struct error ignored;
+    dir_list(AT_FDCWD, listed, &names, &ignored);
+    strv_foreach (each, &names) {
+        auto_free char *entry = path_join(listed, each);
+        if (!is_prefix || strncmp(entry, path, strlen(path) - 1) == 0)
+            carve_target(reach, kind, entry);
+    }
+}
+
+static bool is_hidden(const struct jail_plan *plan, const char *path)
+{
+    for (size_t i = 0; i < plan->rule_count; i++)
+        if (plan->rules[i].access == JAIL_HIDE && str_equal(plan->rules[i].path, path))
+            return true;
+    return false;
+}
+
+/* Takes the sensitive paths out of a directory that is laid out as a project is. */
+static void carve_project(const struct reach *reach, const char *dir, bool writable)
+{
+    for (const struct sensitive_path *row = sensitive_paths; row->path; row++) {
+        const char *rest = str_after(row->path, anchor_prefix(ANCHOR_PROJECT));
+        if (rest && (writable || row->kind == SENSITIVE_SECRET))
+            carve(reach, row->kind, dir, rest);
+    }
+}
+
+static bool leads_to_dependency(const void *context, const struct tree_package *from,
+                                const struct tree_edge *edge)
+{
+    (void)context, (void)from;
+    return tree_is_dependency(edge->to);
+}
+
+/* A linked dependency lies outside node_modules, so each one that the package may load needs a rule. */
+static void grant_links(const struct reach *reach, const struct tree_package *package)
+{
+    const struct tree *tree = reach->site->tree;
+    auto_free bool *needed = tree_closure(tree, package, leads_to_dependency, NULL);
+    tree_foreach (linked, tree) {
+        if (linked == package || linked->role != TREE_LINKED || !needed[linked - tree->packages] ||
+            tree_installed_at(tree, linked->location))
+            continue;
+        auto_free char *dir = tree_path(tree, linked);
+        if (!path_below(tree->root, dir) && !path_below(reach->site->places->home, dir)) {
+            add_rule(reach, JAIL_READ, dir, "");
+            add_rule(reach, JAIL_HIDE, dir, ".git");
+            carve_project(reach, dir, false);
+        }
+    }
+}
+
+static bool is_installed(const void *packages, const char *path)
+{
+    const struct tree *tree = packages;
+    const char *location = path_below(path, tree->root);
+    return location && tree_installed_at(tree, location);
+}
+
+static bool grant_own(const struct reach *reach, const struct tree_package *package, struct error *err)
+{
+    if (package->role == TREE_INSTALLED) {
+        auto_free char *private = tree_private_dir(package);
+        auto_free char *around = private ? path_join(reach->site->project->root, private) : NULL;
+        if (around)
+            stage_once(reach, STAGE_PRIVATE, around);
+        stage_once(reach, STAGE_PACKAGE, reach->dir);
+        return true;
+    }
+    if (path_below(reach->site->project->root, reach->dir) ||
+        path_below(reach->site->places->home, reach->dir))
+        return error_refuse(err, "its directory %s holds the project or the home directory", reach->dir);
+    stage_once(reach, STAGE_PACKAGE, reach->dir);
+    add_rule(reach, JAIL_HIDE, reach->dir, ".git");
+    carve_project(reach, reach->dir, true);
+    return true;
+}
+
+/* The project and the home are separate scopes, even where one lies in the other. */
+static void grant_scope(const struct reach *reach, unsigned scope, const char *dir, const char *other)
+{
+    if (reach->write & (scope | SCOPE_DISK))
+        add_rule(reach, JAIL_WRITE, dir, "");
+    else if (reach->read & (scope | SCOPE_DISK))
+        add_rule(reach, JAIL_READ, dir, "");
+    else if (path_below(dir, other) && !str_equal(dir, other))
+        add_rule(reach, JAIL_HIDE, dir, "");
+}
+
+/* A script that may only read the home keeps its private one to write in, and sees the real one's there. */
+static void show_home(const struct reach *reach)
+{
+    static const char *const written[] = {".cache", ".config", ".local", ".node-gyp", ".npm"};
+    const char *home = reach->site->places->home;
+    if (reach->write & (SCOPE_HOME | SCOPE_DISK)) {
+        strv_setenv(&reach->call->env, "HOME", home);
+        auto_free char *config = path_join(home, ".gitconfig");
+        auto_free char *other_config = path_join(home, ".config/git/config");
+        jail_plan_substitute_for(&reach->call->plan, "git", config, "");
+        jail_plan_substitute_for(&reach->call->plan, "git", other_config, "");
+        return;
+    }
+    auto_strv struct strv names = {0};
+    struct error ignored;
+    dir_list(AT_FDCWD, home, &names, &ignored);
+    strv_foreach (name, &names) {
+        auto_free char *anchored = str_format("%s%s", anchor_prefix(ANCHOR_HOME), name);
+        auto_free char *path = path_join(home, name);
+        struct stat status;
+        if (!str_among(name, written, COUNT_OF(written)) && !sensitive_find(anchored, SENSITIVE_SECRET) &&
+            !is_hidden(&reach->call->plan, path) && !path_below(reach->site->project->root, path) &&
+            lstat(path, &status) == 0 && !S_ISLNK(status.st_mode))
+            stage_once(reach, STAGE_HOME_READ, path);
+    }
+}
+
+static void carve_moved(const struct reach *reach, bool writable)
+{
+    for (const struct sensitive_variable *moved = sensitive_variables; moved->name; moved++) {
+        auto_strv struct strv values = {0};
+        const char *value = getenv(moved->name);
+        strv_split(&values, value ? value : "", ':');
+        for (size_t i = 0; i < values.count; i++) {
+            char *path = values.items[i];
+            path_clean(path);
+            if (path[0] != '/')
+                continue;
+            if (!moved->usual && (writable || moved->kind == SENSITIVE_SECRET) &&
+                !path_below(reach->site->project->root, path) && !path_below(reach->site->places->home, path))
+                carve(reach, moved->kind, path, "");
+            for (const struct sensitive_path *row = sensitive_paths; moved->usual && row->path; row++) {
+                const char *rest = str_after(row->path, moved->usual);
+                if (rest && (writable || row->kind == SENSITIVE_SECRET))
+                    carve(reach, row->kind, path, rest);
+            }
+        }
+    }
+}
+
+static void grant_scopes(const struct reach *reach)
+{
+    const char *root = reach->site->project->root;
+    const char *home = reach->site->places->home;
+    if (reach->write & SCOPE_DEPS)
+        strv_foreach (dep, reach->anchors->deps)
+            stage_once(reach, STAGE_PACKAGE, strchr(dep, '=') + 1);
+    if (!(reach->read & ~SCOPE_DEPS))
+        return;
+
+    if (reach->read & SCOPE_DISK)
+        add_rule(reach, reach->write & SCOPE_DISK ? JAIL_WRITE : JAIL_READ, "/", "");
+    grant_scope(reach, SCOPE_PROJECT, root, home);
+    grant_scope(reach, SCOPE_HOME, home, root);
+
+    const bool writable = reach->write & ~SCOPE_DEPS;
+    carve_project(reach, root, writable);
+    if (reach->site->project->git_top)
+        carve_project(reach, reach->site->project->git_top, writable);
+    carve_moved(reach, writable);
+    strv_foreach (workspace, &reach->site->workspaces)
+        carve_project(reach, workspace, writable);
+    for (const struct sensitive_path *row = sensitive_paths; row->path; row++) {
+        auto_free char *path = anchor_expand(reach->anchors, row->path);
+        if (path && !str_starts(row->path, anchor_prefix(ANCHOR_PROJECT)) &&
+            (writable || row->kind == SENSITIVE_SECRET))
+            carve(reach, row->kind, path, "");
+    }
+    if (reach->read & (SCOPE_HOME | SCOPE_DISK))
+        show_home(reach);
+}
+
+/*
+ * A link in a package is that package's own work, and one among them may be: a grant follows neither out of
+ * there. Nor does it follow one into a package from outside, as a script with that grant could have left it.
+ */
+static bool check_links(const struct reach *reach, const char *path, bool write, struct error *err)
+{
+    const struct tree *tree = reach->site->tree;
+    const char *rest = path_below(path, tree->root);
+    auto_free char *real = rest ? path_resolve(path, err) : NULL;
+    const char *modules = rest ? strstr(rest - 1, "/node_modules/") : NULL;
+    if (!real)
+        return !modules || error_as(err, ERROR_REFUSED);
+    if (!modules)
+        return !write || !is_installed(tree, real) ||
+               error_refuse(err, "the granted path %s leads into a package, to %s", rest, real);
+    auto_free char *within = str_copy_n(path, (size_t)(modules - path) + strlen("/node_modules"));
+    auto_free char *real_within = path_resolve(within, err);
+    if (!real_within)
+        return error_as(err, ERROR_REFUSED);
+    if (!path_below(real, real_within))
+        return error_refuse(err, "the granted path %s leads out of node_modules, to %s", rest, real);
+    const struct tree_package *package = tree_installed_at(tree, rest);
+    auto_free char *dir = package ? tree_path(tree, package) : NULL;
+    return !dir || path_below(real, dir) ||
+           error_refuse(err, "the granted path %s leads out of its package, to %s", rest, real);
+}
+
+static enum stage_kind kind_of(const struct reach *reach, const char *path)
+{
+    const char *location = path_below(path, reach->site->project->root);
+    const struct tree_package *package = location ? tree_find(reach->site->tree, location) : NULL;
+    return package && package->role == TREE_INSTALLED ? STAGE_PACKAGE : STAGE_PATH;
+}
+
+static bool grant_paths(struct reach *reach, const struct strv *paths, bool write, struct error *err)
+{
+    const char *git = reach->site->project->git;
+    auto_free char *config = git ? path_join(git, "config") : NULL;
+    strv_foreach (granted, paths) {
+        auto_free char *path = anchor_expand(reach->anchors, granted);
+        if (!path)
+            continue;
+        if (!check_links(reach, path, write, err))
+            return false;
+        reach->git |= git && path_below(path, git);
+        reach->git_config |= git && path_below(config, path);
+        const bool home = str_starts(granted, anchor_prefix(ANCHOR_HOME));
+        if (home && !strv_getenv(&reach->call->env, "HOME"))
+            stage_once(reach, write ? STAGE_HOME_WRITE : STAGE_HOME_READ, path);
+        else if (write)
+            stage_once(reach, kind_of(reach, path), path);
+        else if (!(reach->write & (anchor_scope(granted) | SCOPE_DISK) & ~SCOPE_DEPS) ||
+                 sensitive_find(granted, SENSITIVE_SECRET))
+            add_rule(reach, JAIL_READ, path, "");
+    }
+    return true;
+}
+
+/* Sealing a path costs the jail a rule for each of its neighbours, so it is done only where a grant reaches.
+ */
+static void seal(const struct reach *reach, const char *name, enum jail_access access)
+{
+    const struct call *call = reach->call;
+    auto_free char *path = path_join(reach->site->project->root, name);
+    bool reached = false;
+    for (size_t i = 0; i < call->plan.rule_count; i++)
+        reached |= (access == JAIL_SEAL || call->plan.rules[i].access == JAIL_WRITE) &&
+                   path_below(path, call->plan.rules[i].path);
+    for (size_t i = 0; i < call->stage.path_count; i++)
+        reached |= path_below(path, call->stage.paths[i].path) != NULL;
+    if (reached)
+        add_rule(reach, access, path, "");
+}
+
+bool reach_grant(const struct script_site *site, const struct tree_package *package,
+                 const struct permit *permit, struct call *call, struct error *err)
+{
+    auto_script_anchors struct script_anchors found;
+    script_anchors_find(&found, site, package);
+    auto_free char *dir = tree_path(site->tree, package);
+    struct reach reach = {.site = site,
+                          .anchors = &found.anchors,
+                          .dir = dir,
+                          .call = call,
+                          .read = permit->read | permit->write,
+                          .write = permit->write};
+    auto_strv struct strv caches = {0};
+    strv_foreach (cache, &permit->home_caches)
+        strv_addf(&caches, "%s%s", anchor_prefix(ANCHOR_HOME), cache);
+
+    call->stage.project = str_copy(site->project->root);
+    call->stage.is_installed = is_installed;
+    call->stage.packages = site->tree;
+    if (!grant_own(&reach, package, err))
+        return false;
+    package_reads_grant(site, package, permit, call);
+    if (site->has_links && !package_reads_are_narrow(permit))
+        grant_links(&reach, package);
+    grant_scopes(&reach);
+    if (!grant_paths(&reach, &permit->write_paths, true, err) || !grant_paths(&reach, &caches, true, err) ||
+        !grant_paths(&reach, &permit->baseline_write, true, err) ||
+        !grant_paths(&reach, &permit->read_paths, false, err) ||
+        !grant_paths(&reach, &permit->baseline_read, false, err))
+        return false;
+    if (reach.git || reach.read & (SCOPE_PROJECT | SCOPE_DISK))
+        repository_show(site->project, reach.git_config, call);
+    else
+        repository_imitate(site->project, call);
+    seal(&reach, POLICY_FILE, JAIL_SEAL);
+    seal(&reach, MARKER_STORE, JAIL_KEEP);
+    seal(&reach, "node_modules/.bin", JAIL_KEEP);
+    return true;
+}

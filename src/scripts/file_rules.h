@@ -1,0 +1,12 @@
+/* The files that a dependency's scripts can reach: the base profile and a permit, as rules and staged paths.
+ */
+#pragma once
+
+#include "call/call.h"
+#include "policy/permit.h"
+#include "scripts/script_context.h"
+
+/* The call has its PATH. Fails with ERROR_REFUSED where the package's directory or a granted path is unsafe.
+ */
+bool reach_grant(const struct script_site *site, const struct tree_package *package,
+                 const struct permit *permit, struct call *call, struct error *err);

@@ -1,0 +1,312 @@
+#include "scripts/job.h"
+
+#include "base/str.h"
+#include "cache/cache.h"
+#include "os/interrupt.h"
+#include "policy/granted_links.h"
+#include "scripts/addon.h"
+#include "scripts/adopt.h"
+#include "scripts/built_marker.h"
+#include "scripts/prepare.h"
+#include "scripts/script_call.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    int exit_code;
+} statuses[JOB_STATUSES] = {
+    [JOB_DUE] = {"not-run", 0},
+    [JOB_RUNNING] = {"running", 0},
+    [JOB_BUILT] = {"built", 0},
+    [JOB_UP_TO_DATE] = {"up-to-date", 0},
+    [JOB_ADOPTED] = {"adopted", 0},
+    [JOB_SKIPPED] = {"skipped", 0},
+    [JOB_BLOCKED] = {"blocked", ERROR_FAILED},
+    [JOB_FAILED] = {"failed", ERROR_FAILED},
+    [JOB_REFUSED] = {"refused", ERROR_REFUSED},
+    [JOB_INTERRUPTED] = {"interrupted", ERROR_FAILED},
+    [JOB_UNRESOLVED] = {"unresolved", ERROR_UNRESOLVED},
+};
+
+const char *job_status_name(enum job_status status)
+{
+    return statuses[status].name;
+}
+
+int job_exit_code(const struct job *job)
+{
+    return job->dropped ? 0 : statuses[job->status].exit_code;
+}
+
+void job_end(struct job *job, enum job_status status, const char *reason)
+{
+    job->status = status;
+    free(job->reason);
+    job->reason = str_copy(reason);
+}
+
+void job_free(struct job *job)
+{
+    free(job->reason);
+    free(job->abi);
+    json_decref(job->cache);
+    decision_free(&job->decision);
+    outcome_free(&job->outcome);
+    *job = (struct job){0};
+}
+
+/*
+ * A marker's note: {"scripts": {EVENT: COMMAND}, "denials": COUNT, "adopted": BOOLEAN, "abi": TEXT,
+ * "linksChecked": true}. The last is for managers/link_sweep.c.
+ */
+static json_t *note_for(const struct job *job, size_t denials, bool adopted)
+{
+    json_t *scripts = json_object();
+    for (enum tree_event event = 0; event < TREE_EVENTS; event++)
+        if (job->package->scripts[event])
+            json_object_set_new(scripts, tree_event_name(event),
+                                json_from_bytes(job->package->scripts[event]));
+    return json_pack("{so sI sb}", "scripts", scripts, "denials", (json_int_t)denials, "adopted", adopted);
+}
+
+/* A script can rewrite its package.json. The commands stay those that the package came with. */
+static void recall_scripts(struct tree_package *package, const json_t *scripts)
+{
+    for (enum tree_event event = 0; event < TREE_EVENTS; event++) {
+        free(package->scripts[event]);
+        package->scripts[event] = str_copy(json_text(scripts, tree_event_name(event)));
+    }
+    for (enum lifecycle event = 0; event < LIFECYCLE_COUNT; event++) {
+        free(package->identity.commands[event]);
+        package->identity.commands[event] = str_copy(json_text(scripts, lifecycle_name(event)));
+    }
+}
+
+static struct hash fingerprint_of(const struct job *job, const struct permit *permit)
+{
+    auto_buffer struct buffer text = {0};
+    buffer_adds(&text, permit_digest(permit).hex);
+    for (enum tree_event event = 0; event < TREE_EVENTS; event++)
+        buffer_adds(&text, job->package->scripts[event] ? hash_text(job->package->scripts[event]).hex : "-");
+    return hash_text(buffer_text(&text));
+}
+
+/*
+ * A build from before links were checked may have had the catalog's `deps`. What it took from its
+ * dependencies was not kept, so it cannot be repeated, and stands.
+ */
+static bool is_current(const struct job *job, const json_t *stamp)
+{
+    const char *fingerprint = json_text(stamp, "fingerprint");
+    struct permit wider = job->decision.permit;
+    wider.write |= json_object_get(json_object_get(stamp, "note"), "linksChecked") ? 0 : SCOPE_DEPS;
+    return str_equal(fingerprint, job->fingerprint.hex) ||
+           (fingerprint && str_equal(fingerprint, fingerprint_of(job, &wider).hex));
+}
+
+void job_plan(struct job *job, const struct job_terms *terms, const struct tree *tree,
+              struct tree_package *package)
+{
+    auto_json json_t *stamp = stamp_read(tree, package);
+    const json_t *note = json_object_get(stamp, "note");
+    *job = (struct job){.terms = terms, .package = package, .stamped = stamp != NULL};
+    job->adopted = json_is_true(json_object_get(note, "adopted"));
+    job->abi = str_copy(json_text(note, "abi"));
+    if (package->role == TREE_INSTALLED && json_object_get(note, "scripts"))
+        recall_scripts(package, json_object_get(note, "scripts"));
+    decide(terms->catalog, terms->policy, &package->identity, GRANT_LINUX, &job->decision);
+    job->fingerprint = fingerprint_of(job, &job->decision.permit);
+
+    const bool again = terms->force || (terms->relink && package->role == TREE_LINKED) ||
+                       (terms->strict && json_integer_value(json_object_get(note, "denials")));
+    if (job->decision.skip)
+        job_end(job, JOB_SKIPPED, POLICY_FILE " denies its scripts");
+    else if (package->refusal)
+        job_end(job, JOB_SKIPPED, package->refusal);
+    else if (package->needs_prepare && !prepare_is_possible(tree))
+        job_end(job, JOB_REFUSED,
+                "it comes from git and needs its `prepare` script, which would run unconfined");
+    else if (!again && is_current(job, stamp))
+        job->status = JOB_UP_TO_DATE;
+}
+
+void job_check_abi(struct job *job)
+{
+    const char *running = job->terms->site->node_abi;
+    if (job->status != JOB_UP_TO_DATE || !job->abi || !running || str_equal(job->abi, running))
+        return;
+    job->status = JOB_DUE;
+    strv_addf(&job->decision.notices, "Its addon was for Node's ABI %s, and this Node has %s.", job->abi,
+              running);
+}
+
+void job_describe_links(struct job *job)
+{
+    auto_script_anchors struct script_anchors found;
+    script_anchors_find(&found, job->terms->site, job->package);
+    auto_free char *label = identity_label(&job->package->identity);
+    granted_links_describe(&found.anchors, &job->decision.permit, label, &job->decision.notices);
+}
+
+/* What the hooks of a job's call share. */
+struct attempt {
+    struct job *job;
+    struct cache cache;
+    bool binds_abi; /* it has left an addon for this Node alone */
+};
+
+static void attempt_free(struct attempt *attempt)
+{
+    attempt->job->cache = TAKE(attempt->cache.report);
+    cache_free(&attempt->cache);
+}
+
+static bool replay(void *context, struct stage *stage, json_t **origin, struct error *err)
+{
+    struct attempt *attempt = context;
+    return cache_replay(&attempt->cache, stage, !attempt->job->terms->force, origin, err);
+}
+
+static json_t *attempt_note(const struct attempt *attempt)
+{
+    const struct job *job = attempt->job;
+    json_t *note = note_for(job, job->outcome.result.denials.count, false);
+    json_object_set_new(note, "linksChecked", json_true());
+    if (attempt->binds_abi)
+        json_object_set_new(note, "abi", json_from_bytes(job->terms->site->node_abi));
+    return note;
+}
+
+static bool sealed(void *context, struct stage *stage, const json_t *changes, struct error *err)
+{
+    struct attempt *attempt = context;
+    const struct job *job = attempt->job;
+    cache_keep(&attempt->cache, &job->outcome.result, changes);
+    attempt->binds_abi = addon_is_left(stage, job->terms->site->tree->root, changes);
+    auto_json json_t *note = attempt->binds_abi ? attempt_note(attempt) : NULL;
+    return !note || stage_amend_note(stage, note, err);
+}
+
+static bool accept_result(void *context, const struct jail_result *result, json_t **note)
+{
+    const struct attempt *attempt = context;
+    const struct job *job = attempt->job;
+    if (job->terms->strict && result->denials.count)
+        return false;
+    *note = attempt_note(attempt);
+    return true;
+}
+
+/* Takes the reference. */
+static bool stamp(const struct job *job, json_t *given, struct error *err)
+{
+    auto_json json_t *note = given;
+    return stamp_set(job->terms->site->tree, job->package, job->fingerprint.hex, note, err);
+}
+
+static bool adopt(struct job *job, struct error *err)
+{
+    auto_free char *label = identity_label(&job->package->identity);
+    auto_json json_t *fields = json_pack("{so so}", "adopted", json_from_bytes(label), "path",
+                                         json_from_bytes(job->package->location));
+    job_end(job, JOB_ADOPTED, NULL);
+    return invocation_record(job->terms->invocation, "note", fields, FILE_UNSYNCED, err) &&
+           stamp(job, note_for(job, 0, true), err);
+}
+
+static enum job_status status_of(const struct job *job)
+{
+    const struct outcome *outcome = &job->outcome;
+    if (outcome->status == OUTCOME_SUCCEEDED)
+        return JOB_BUILT;
+    if (outcome->result.end == JAIL_INTERRUPTED || interrupt_pending())
+        return JOB_INTERRUPTED;
+    if (outcome->status == OUTCOME_REFUSED || (job->terms->strict && outcome->result.denials.count))
+        return JOB_REFUSED;
+    return JOB_FAILED;
+}
+
+static bool run_scripts(struct job *job, struct error *err)
+{
+    const bool installed = job->package->role == TREE_INSTALLED;
+    auto_call struct call call = {0};
+    if (!script_call(job->terms->site, job->package, &job->decision.permit, &call, err))
+        return false;
+    auto_prepare struct prepare prepare = {0};
+    if (job->package->needs_prepare && !prepare_add(&prepare, job->terms->site, job->package, &call, err))
+        return false;
+    call.plan.limits.seconds = job->terms->seconds;
+    AUTO(attempt_free) struct attempt attempt = {.job = job};
+    call.hooks =
+        (struct call_hooks){.replay = replay, .accept = accept_result, .sealed = sealed, .context = &attempt};
+    if (installed) {
+        call.stage.marked = str_copy(call.cwd);
+        call.stage.fingerprint = str_copy(job->fingerprint.hex);
+    }
+    if (!job->terms->no_cache)
+        cache_begin(&attempt.cache, job->terms->invocation, job->terms->site, job->package, &call);
+    if (!govern_call(job->terms->invocation, &call, &job->outcome, err))
+        return false;
+    job_end(job, status_of(job), job->outcome.reason);
+    return installed || job->status != JOB_BUILT || stamp(job, attempt_note(&attempt), err);
+}
+
+static bool build(struct job *job, struct error *err)
+{
+    const struct job_terms *terms = job->terms;
+    if (!job->stamped && !terms->force && adopt_examine(terms->site, job->package) == ADOPT_CERTAIN)
+        return adopt(job, err);
+    if (!run_scripts(job, err))
+        return false;
+    /* Many scripts fail on their own earlier work. The package is as it was, and that is how it stays. */
+    const bool exited = job->outcome.status == OUTCOME_FAILED && job->outcome.result.end == JAIL_EXITED;
+    if (job->status == JOB_FAILED && exited && !job->stamped && !terms->force &&
+        adopt_examine(terms->site, job->package) != ADOPT_NONE)
+        return adopt(job, err);
+    return true;
+}
+
+static void keep_reported_changes(struct outcome *outcome)
+{
+    auto_json json_t *all = TAKE(outcome->changes);
+    outcome->changes = json_array();
+    size_t index;
+    json_t *change;
+    json_array_foreach (all, index, change)
+        if (str_equal(json_text(change, "change"), "dropped") &&
+            (str_starts(json_text(change, "path"), "~/") || strstr(json_text(change, "path"), "/.bin/")))
+            json_array_append(outcome->changes, change);
+}
+
+json_t *job_work(void *argument)
+{
+    struct job *job = argument;
+    struct error err = {0};
+    if (!build(job, &err)) {
+        static const enum job_status by_kind[] = {[ERROR_FAILED] = JOB_FAILED,
+                                                  [ERROR_INPUT] = JOB_REFUSED,
+                                                  [ERROR_UNRESOLVED] = JOB_UNRESOLVED,
+                                                  [ERROR_REFUSED] = JOB_REFUSED};
+        /* What to do about an unresolved run is said once, when it ends. */
+        if (err.kind == ERROR_UNRESOLVED)
+            err.text[strcspn(err.text, "\n")] = '\0';
+        job_end(job, err.code == EINTR ? JOB_INTERRUPTED : by_kind[err.kind], err.text);
+    }
+    /* The journal has all the changes, and only a failure's output is shown. */
+    keep_reported_changes(&job->outcome);
+    if (job->status == JOB_BUILT)
+        buffer_free(&job->outcome.result.output);
+    return json_pack("{si so so sO*}", "status", job->status, "reason", json_from_bytes(job->reason),
+                     "outcome", outcome_to_json(&job->outcome), "cache", job->cache);
+}
+
+void job_finish(struct job *job, const json_t *answer)
+{
+    job->cache = json_incref(json_object_get(answer, "cache"));
+    if (answer && outcome_from_json(json_object_get(answer, "outcome"), &job->outcome))
+        job_end(job, (enum job_status)json_integer_value(json_object_get(answer, "status")),
+                json_text(answer, "reason"));
+    else
+        job_end(job, JOB_UNRESOLVED, "the process that supervised its scripts was killed");
+}

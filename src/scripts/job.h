@@ -1,0 +1,66 @@
+/* One dependency's part in the script phase: whether it is due, the work, and how that ended. */
+#pragma once
+
+#include "call/run.h"
+#include "policy/decide.h"
+#include "scripts/script_context.h"
+
+enum job_status {
+    JOB_DUE,
+    JOB_RUNNING,
+    JOB_BUILT,
+    JOB_UP_TO_DATE,
+    JOB_ADOPTED, /* the package manager had built it */
+    JOB_SKIPPED, /* the project does not want its scripts run */
+    JOB_BLOCKED, /* a package that it needs was not built */
+    JOB_FAILED,
+    JOB_REFUSED,
+    JOB_INTERRUPTED,
+    JOB_UNRESOLVED,
+    JOB_STATUSES,
+};
+
+/* What all the jobs of a run share. It owns nothing. */
+struct job_terms {
+    const struct script_site *site;
+    const struct catalog *catalog;
+    const struct policy *policy;
+    struct invocation *invocation; /* needed from job_work on */
+    bool strict, force, no_cache;
+    bool relink; /* as in an install, linked directories are always due: their sources may have changed */
+    uint64_t seconds; /* for each script; 0 is the jail's default */
+};
+
+struct job {
+    const struct job_terms *terms;
+    struct tree_package *package;
+    enum job_status status;
+    char *reason; /* a clause that says why it has that status, or NULL */
+    struct decision decision;
+    struct hash fingerprint;
+    bool stamped;  /* an earlier build stands, and a failure leaves it in place */
+    bool adopted;  /* that build was the package manager's */
+    bool dropped;  /* it is optional and was not built, which is no failure; under npm it leaves the tree */
+    char *abi;     /* of the Node that an addon of that build needs, or NULL */
+    json_t *cache; /* NULL, or as cache.report */
+    struct outcome outcome; /* its `changes` are only those that were dropped from the home or a .bin */
+};
+
+/* Decides what the package may do, and whether it is due. It changes no file. */
+void job_plan(struct job *job, const struct job_terms *terms, const struct tree *tree,
+              struct tree_package *package);
+/* A job that is up to date becomes due if its addon was built for another Node than the site's. */
+void job_check_abi(struct job *job);
+/* Before it runs: adds a notice for each granted path that leads through a link. */
+void job_describe_links(struct job *job);
+/* The workers_task that builds its argument, a job that is due. */
+json_t *job_work(void *argument);
+/* Takes in the worker's answer, which is NULL if it died. */
+void job_finish(struct job *job, const json_t *answer);
+void job_end(struct job *job, enum job_status status, const char *reason);
+void job_free(struct job *job);
+
+/* "built", "up-to-date" and so on, as `build --json` has them. */
+const char *job_status_name(enum job_status status);
+/* The exit code that a job calls for. */
+int job_exit_code(const struct job *job);

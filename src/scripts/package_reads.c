@@ -1,0 +1,186 @@
+#include "scripts/package_reads.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/manager.h"
+#include "policy/anchor.h"
+#include "scripts/registries.h"
+#include "tree/impostors.h"
+
+#include <string.h>
+
+struct reads {
+    const struct script_site *site;
+    const struct tree_package *package;
+    const struct permit *permit;
+    struct call *call;
+    struct registries registries;
+};
+
+bool package_reads_are_narrow(const struct permit *permit)
+{
+    return permit->catalog_hosts && !((permit->read | permit->write) & (SCOPE_PROJECT | SCOPE_DISK));
+}
+
+static void add_rule(const struct reads *reads, enum jail_access access, const char *location,
+                     const char *name)
+{
+    auto_free char *path = str_format("%s/%s/%s", reads->site->tree->root, location, name);
+    path_clean(path);
+    jail_plan_add(&reads->call->plan, access, path);
+}
+
+/* The root, and a workspace that the package lies in or that the user stands in. */
+static bool is_above(const struct reads *reads, const struct tree_package *owner)
+{
+    auto_free char *dir = owner->role == TREE_WORKSPACE ? tree_path(reads->site->tree, owner) : NULL;
+    return owner->role == TREE_ROOT || (dir && (path_below(reads->package->location, owner->location) ||
+                                                str_equal(dir, reads->site->project->member)));
+}
+
+static bool is_genuine(const void *context, const struct tree_package *from, const struct tree_edge *edge)
+{
+    const struct reads *reads = context;
+    return tree_is_dependency(edge->to) && !impostors_at(reads->site->tree, from, edge);
+}
+
+static bool is_public(const void *context, const struct tree_package *from, const struct tree_edge *edge)
+{
+    const struct reads *reads = context;
+    const struct identity *identity = &edge->to->identity;
+    return is_genuine(context, from, edge) &&
+           (identity->kind == SOURCE_REGISTRY
+                ? registries_agree(&reads->registries, &reads->package->identity, identity)
+                : identity->kind == SOURCE_BUNDLED);
+}
+
+static bool is_granted(const struct reads *reads, const char *path)
+{
+    auto_free char *anchored = str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), path);
+    const struct strv *const lists[] = {&reads->permit->read_paths, &reads->permit->write_paths};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        strv_foreach (granted, lists[i])
+            if (anchor_covers(granted, anchored))
+                return true;
+    return false;
+}
+
+/* Many packages keep their settings there, under their own name. The rest of the file is the project's. */
+static void show_own_settings(const struct reads *reads, const struct tree_package *owner)
+{
+    auto_free char *location = tree_location_in(owner->location, "package.json");
+    auto_free char *path = path_join(reads->site->tree->root, location);
+    const char *name = reads->package->identity.name;
+    auto_json json_t *shown = json_object();
+    json_object_set(shown, name, json_object_get(owner->manifest, name));
+    auto_free char *text = mem_check(json_dumps(shown, JSON_COMPACT));
+    if (!is_granted(reads, location))
+        jail_plan_substitute(&reads->call->plan, path, text);
+}
+
+/* A host that takes uploads is a way out for whatever the script reads. */
+static void grant_dependencies(const struct reads *reads)
+{
+    const struct tree *tree = reads->site->tree;
+    auto_free bool *readable = tree_closure(tree, reads->package, is_public, reads);
+    /* Holders sort first. */
+    tree_foreach (package, tree) {
+        const struct tree_package *holder = tree_holder(tree, package);
+        const bool held = holder && readable[holder - tree->packages];
+        bool *own = &readable[package - tree->packages];
+        *own |= held && package->identity.kind == SOURCE_BUNDLED;
+        if (*own != held && package != reads->package)
+            add_rule(reads, *own ? JAIL_READ : JAIL_HIDE, package->location, "");
+        if (is_above(reads, package))
+            show_own_settings(reads, package);
+    }
+}
+
+static bool has_grant(const struct permit *permit)
+{
+    auto_json json_t *grant = permit_to_json(permit);
+    json_object_del(grant, "bins");
+    return json_object_size(grant) > 0;
+}
+
+/* Under a name that is not the registry's for it, where a script may look without having declared it. */
+static bool may_pose(const struct tree *tree, const struct tree_package *package)
+{
+    const struct identity *identity = &package->identity;
+    if (package->role != TREE_INSTALLED || package->direct || package->stray || tree_holder(tree, package))
+        return false;
+    return identity->kind == SOURCE_REGISTRY || identity->kind == SOURCE_UNKNOWN
+               ? !str_equal(package->alias, identity->name)
+               : true;
+}
+
+/*
+ * A grant covers all that the script loads, so it is kept from what a stranger has put where Node looks:
+ * under another's name, or in the node_modules of a package that holds this one.
+ */
+static void hide_impostors(const struct reads *reads)
+{
+    const struct tree *tree = reads->site->tree;
+    auto_free bool *needed = tree_closure(tree, reads->package, is_genuine, reads);
+    auto_strv struct strv closed = {0};
+    for (const struct tree_package *holder = reads->package; (holder = tree_holder(tree, holder));) {
+        if (needed[holder - tree->packages])
+            continue;
+        strv_addf(&closed, "%s/node_modules", holder->location);
+        add_rule(reads, JAIL_HIDE, holder->location, "node_modules");
+    }
+    tree_foreach (package, tree) {
+        bool is_closed = false;
+        strv_foreach (location, &closed)
+            is_closed |= path_below(package->location, location) != NULL;
+        const bool wanted = needed[package - tree->packages];
+        if (package != reads->package && (wanted ? is_closed : may_pose(tree, package)))
+            add_rule(reads, wanted ? JAIL_READ : JAIL_HIDE, package->location, "");
+        for (size_t i = 0; wanted && i < package->edge_count; i++) {
+            const struct tree_package *to = package->edges[i].to;
+            if (to && !needed[to - tree->packages] && impostors_at(tree, package, &package->edges[i]))
+                add_rule(reads, JAIL_HIDE, to->location, "");
+        }
+    }
+}
+
+/* Node looks in every node_modules above a file, and for the nearest package.json. */
+static void grant_all(const struct reads *reads)
+{
+    const struct tree *tree = reads->site->tree;
+    tree_foreach (owner, tree) {
+        if (!is_above(reads, owner))
+            continue;
+        add_rule(reads, JAIL_READ, owner->location, "package.json");
+        add_rule(reads, JAIL_READ, owner->location, "node_modules");
+        add_rule(reads, JAIL_HIDE, owner->location, "node_modules/.*");
+        add_rule(reads, JAIL_READ, owner->location, "node_modules/.bin");
+    }
+    if (tree->manager->store)
+        add_rule(reads, JAIL_READ, "node_modules", tree->manager->store);
+    strv_foreach (location, &reads->site->clutter)
+        add_rule(reads, JAIL_HIDE, location, "");
+    if (has_grant(reads->permit))
+        hide_impostors(reads);
+}
+
+void package_reads_grant(const struct script_site *site, const struct tree_package *package,
+                         const struct permit *permit, struct call *call)
+{
+    struct reads reads = {.site = site, .package = package, .permit = permit, .call = call};
+    if (package_reads_are_narrow(permit)) {
+        registries_find(&reads.registries, site);
+        grant_dependencies(&reads);
+        registries_free(&reads.registries);
+    } else {
+        grant_all(&reads);
+    }
+    /* Any npm that a script runs tries its own record first, and does without. */
+    strv_addf(&call->plan.quiet, "%s/node_modules/.package-lock.json", site->project->root);
+    auto_free char *above = str_copy(site->project->root);
+    for (char *slash; (slash = strrchr(above, '/'));) {
+        *slash = '\0';
+        strv_addf(&call->plan.quiet, "%s/package.json", above);
+    }
+}

@@ -1,0 +1,257 @@
+#include "scripts/phase.h"
+
+#include "base/mem.h"
+#include "base/str.h"
+#include "cache/cache.h"
+#include "cache/entry.h"
+#include "call/settings.h"
+#include "managers/manager.h"
+#include "os/interrupt.h"
+#include "os/workers.h"
+#include "policy/semver.h"
+#include "scripts/bins.h"
+#include "stage/marker.h"
+#include "tree/order.h"
+
+#include <string.h>
+
+enum {
+    TICK_MILLISECONDS = 1000
+};
+
+/* One for each package, at the same index. */
+struct slot {
+    struct job *job; /* NULL if it has none */
+    /* The package whose failure makes this one unusable: itself, or one that it needs. Else NULL. */
+    const struct tree_package *broken_by;
+};
+
+struct schedule {
+    struct phase *phase;
+    const struct phase_observer *observer;
+    struct order *order;
+    struct slot *slots;
+    struct job **ready;
+    size_t ready_count;
+    bool halted;
+    const struct job_terms *cache_grew; /* NULL until some job has added an entry */
+};
+
+bool phase_names(const char *word, const struct tree_package *package)
+{
+    const char *at = *word ? strchr(word + 1, '@') : NULL;
+    auto_free char *name = at ? str_copy_n(word, (size_t)(at - word)) : str_copy(word);
+    const char *version = package->identity.version;
+    if (str_equal(word, package->location))
+        return true;
+    if (!str_equal(name, package->identity.name) && !str_equal(name, package->alias))
+        return false;
+    return !at || (version && (str_equal(version, at + 1) || semver_satisfies(version, at + 1)));
+}
+
+static bool check_names(const struct tree *tree, const struct strv *only, struct error *err)
+{
+    strv_foreach (word, only) {
+        bool found = false;
+        tree_foreach (package, tree)
+            found = found || phase_names(word, package);
+        if (!found)
+            return error_input(err, "no package \"%s\" is installed in %s", word, tree->root);
+    }
+    return true;
+}
+
+bool phase_plan(struct phase *phase, const struct tree *tree, const struct job_terms *terms,
+                const struct strv *only, struct error *err)
+{
+    *phase = (struct phase){.tree = tree};
+    if (only && !check_names(tree, only, err))
+        return false;
+    tree_foreach (package, tree) {
+        if (!tree_is_dependency(package) || !(package->has_scripts || package->needs_prepare))
+            continue;
+        bool wanted = !only;
+        for (size_t i = 0; !wanted && i < only->count; i++)
+            wanted = phase_names(only->items[i], package);
+        if (wanted)
+            job_plan(MEM_APPEND(phase->jobs, phase->count), terms, tree, package);
+    }
+    return true;
+}
+
+static struct slot *slot_of(const struct schedule *schedule, const struct tree_package *package)
+{
+    return &schedule->slots[package - schedule->phase->tree->packages];
+}
+
+static const struct tree_package *broken_need(const struct schedule *schedule,
+                                              const struct tree_package *package)
+{
+    for (size_t i = 0; i < package->edge_count; i++) {
+        const struct tree_edge *edge = &package->edges[i];
+        if (edge->to && (edge->kind == TREE_EDGE_REQUIRED || edge->kind == TREE_EDGE_PEER) &&
+            slot_of(schedule, edge->to)->broken_by)
+            return slot_of(schedule, edge->to)->broken_by;
+    }
+    return NULL;
+}
+
+static bool can_leave(const struct tree_package *package)
+{
+    return package->optional && package->role == TREE_INSTALLED;
+}
+
+static void settle(struct schedule *schedule, struct job *job)
+{
+    struct slot *slot = slot_of(schedule, job->package);
+    if (job->status == JOB_FAILED && job->outcome.step)
+        job->dropped = can_leave(job->package) && !job->stamped;
+    if (job->status != JOB_BUILT && job->status != JOB_ADOPTED && !slot->broken_by)
+        slot->broken_by = job->package;
+    if (cache_report_is(job->cache, "stored"))
+        schedule->cache_grew = job->terms;
+    schedule->halted |= job->status == JOB_UNRESOLVED;
+    schedule->observer->finished(schedule->observer->context, job);
+    outcome_free(&job->outcome);
+    json_decref(TAKE(job->cache));
+    order_done(schedule->order, job->package);
+}
+
+/* As under npm, an optional package that fails takes with it the optional ones that cannot do without it. */
+static bool must_leave(const struct schedule *schedule, const struct tree_package *package)
+{
+    const struct tree_package *cause = slot_of(schedule, package)->broken_by;
+    return cause && can_leave(package) && slot_of(schedule, cause)->job->dropped;
+}
+
+/* Passes over the packages that have nothing to run, and queues the others. */
+static void advance(struct schedule *schedule)
+{
+    for (const struct tree_package *package; (package = order_next(schedule->order));) {
+        struct slot *slot = slot_of(schedule, package);
+        slot->broken_by = tree_is_dependency(package) ? broken_need(schedule, package) : NULL;
+        if (!slot->job || slot->job->status != JOB_DUE) {
+            order_done(schedule->order, package);
+        } else if (slot->broken_by) {
+            auto_free char *label = identity_label(&slot->broken_by->identity);
+            auto_free char *reason = str_format("it needs %s", label);
+            job_end(slot->job, JOB_BLOCKED, reason);
+            slot->job->dropped = must_leave(schedule, package);
+            settle(schedule, slot->job);
+        } else {
+            schedule->ready[schedule->ready_count++] = slot->job;
+        }
+    }
+}
+
+/* A compile starts first, since the run cannot end before the longest job does. */
+static struct job *take_ready(struct schedule *schedule)
+{
+    size_t chosen = 0;
+    for (size_t i = schedule->ready_count; i-- > 0;) {
+        const char *command = schedule->ready[i]->package->scripts[TREE_INSTALL];
+        if (command && strstr(command, "rebuild"))
+            chosen = i;
+    }
+    struct job *job = schedule->ready[chosen];
+    memmove(schedule->ready + chosen, schedule->ready + chosen + 1,
+            (--schedule->ready_count - chosen) * sizeof(struct job *));
+    return job;
+}
+
+static bool start(struct schedule *schedule, struct workers *workers, struct error *err)
+{
+    struct job *job = take_ready(schedule);
+    job_describe_links(job);
+    if (!workers_start(workers, job_work, job, err))
+        return false;
+    job->status = JOB_RUNNING;
+    return true;
+}
+
+static void collect(struct schedule *schedule, struct workers *workers)
+{
+    if (schedule->observer->waiting)
+        schedule->observer->waiting(schedule->observer->context);
+    auto_json json_t *answer = NULL;
+    struct job *job = workers_wait(workers, TICK_MILLISECONDS, &answer);
+    if (!job)
+        return;
+    job_finish(job, answer);
+    struct error err;
+    if (job->status == JOB_BUILT && !bins_link(schedule->phase->tree, job->package, &err))
+        job_end(job, JOB_FAILED, err.text);
+    settle(schedule, job);
+}
+
+static bool remove_dropped(const struct schedule *schedule, struct error *err)
+{
+    const struct tree *tree = schedule->phase->tree;
+    tree_foreach (package, tree) {
+        /* Another manager would unpack it again at its next install, and run its scripts. */
+        if (!tree->manager->drops_failed || !must_leave(schedule, package))
+            continue;
+        auto_free char *dir = tree_path(tree, package);
+        if (!bins_unlink(tree, package, err) || !marker_discard(tree->root, dir, err))
+            return false;
+        strv_take(&schedule->phase->removed, identity_label(&package->identity));
+    }
+    return true;
+}
+
+bool phase_run(struct phase *phase, size_t parallel, const struct phase_observer *observer, struct error *err)
+{
+    auto_order struct order *order = order_new(phase->tree);
+    auto_free struct slot *slots = mem_alloc(phase->tree->count, sizeof *slots);
+    auto_free struct job **ready = mem_alloc(phase->count, sizeof(struct job *));
+    auto_workers struct workers workers = {0};
+    struct schedule schedule = {phase, observer, order, slots, ready, 0, false, NULL};
+    for (size_t i = 0; i < phase->count; i++)
+        slot_of(&schedule, phase->jobs[i].package)->job = &phase->jobs[i];
+
+    bool started = true;
+    for (;;) {
+        schedule.halted |= !started || interrupt_pending();
+        if (!schedule.halted)
+            advance(&schedule);
+        if (!schedule.halted && schedule.ready_count && workers.count < parallel)
+            started = start(&schedule, &workers, err);
+        else if (workers.count)
+            collect(&schedule, &workers);
+        else
+            break;
+    }
+    const struct job_terms *terms = schedule.cache_grew;
+    if (terms)
+        cache_store_trim(terms->site->places, invocation_settings(terms->invocation)->cache_bytes);
+    return started && (schedule.halted || remove_dropped(&schedule, err));
+}
+
+void phase_free(struct phase *phase)
+{
+    for (size_t i = 0; i < phase->count; i++)
+        job_free(&phase->jobs[i]);
+    free(phase->jobs);
+    strv_free(&phase->removed);
+    *phase = (struct phase){0};
+}
+
+size_t phase_count(const struct phase *phase, enum job_status status)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < phase->count; i++)
+        count += phase->jobs[i].status == status;
+    return count;
+}
+
+int phase_exit_code(const struct phase *phase)
+{
+    int worst = phase_count(phase, JOB_DUE) ? ERROR_FAILED : 0;
+    for (size_t i = 0; i < phase->count; i++) {
+        const int code = job_exit_code(&phase->jobs[i]);
+        if (code == ERROR_UNRESOLVED)
+            return code;
+        worst = code > worst ? code : worst;
+    }
+    return worst;
+}

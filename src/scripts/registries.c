@@ -1,0 +1,98 @@
+#include "scripts/registries.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/manager.h"
+#include "managers/yaml.h"
+#include "tree/spec.h"
+
+#include <string.h>
+
+static const char *const public_registries[] = {"registry.npmjs.org", "registry.yarnpkg.com"};
+
+/* "HOST/PATH", with no final slash. The caller frees. */
+static char *place_of(const char *url)
+{
+    const char *scheme_end = strstr(url, "://"), *host = scheme_end ? scheme_end + strlen("://") : url;
+    const char *login_end = memrchr(host, '@', strcspn(host, "/"));
+    char *place = spec_decode(login_end ? login_end + 1 : host, strlen(login_end ? login_end + 1 : host));
+    path_clean(place);
+    return place;
+}
+
+/* What precedes "/NAME/-/" in a tarball's address; where it has another form, the host. NULL if it has none.
+ */
+static char *registry_of(const struct identity *identity)
+{
+    if (!identity->source || !strstr(identity->source, "://"))
+        return NULL;
+    char *place = place_of(identity->source);
+    auto_free char *mark = str_format("/%s/-/", identity->name);
+    *(strstr(place, mark) ?: strchrnul(place, '/')) = '\0';
+    return place;
+}
+
+static bool is_common(const struct registries *registries, const char *place)
+{
+    return str_equal(place, registries->usual) ||
+           str_among(place, public_registries, COUNT_OF(public_registries));
+}
+
+static void add_scope(struct registries *registries, const char *scope, const char *url)
+{
+    auto_free char *place = url ? place_of(url) : NULL;
+    if (!place || !is_common(registries, place))
+        strv_addf(&registries->scopes, "@%s", scope + (scope[0] == '@'));
+}
+
+/* A file that cannot be read has stopped the manager too. */
+static void add_from_yaml(struct registries *registries, const char *dir, const char *file, const char *field)
+{
+    struct error unreadable;
+    auto_json json_t *settings = yaml_read_settings(dir, file, &unreadable);
+    const char *scope;
+    const json_t *value;
+    json_object_foreach (json_object_get(settings, field), scope, value)
+        if (!str_equal(scope, "default"))
+            add_scope(registries, scope, json_string_value(value) ?: json_text(value, "npmRegistryServer"));
+}
+
+void registries_find(struct registries *registries, const struct script_site *site)
+{
+    const char *root = site->project->root,
+               *usual = strv_getenv(&site->npmrc.settings, "npm_config_registry");
+    const enum manager_id id = site->tree->manager->id;
+    registries->usual = usual ? place_of(usual) : NULL;
+    strv_foreach (entry, &site->npmrc.scopes) {
+        auto_free char *scope = str_copy_n(entry, strcspn(entry, "="));
+        add_scope(registries, scope, entry + strlen(scope) + 1);
+    }
+    if (id == MANAGER_PNPM) {
+        add_from_yaml(registries, root, "pnpm-workspace.yaml", "registries");
+        add_from_yaml(registries, root, "node_modules/.modules.yaml", "registries");
+    }
+    if (id != MANAGER_YARN4)
+        return;
+    add_from_yaml(registries, site->places->home, ".yarnrc.yml", "npmScopes");
+    auto_free char *dir = str_copy(root);
+    for (char *slash = strchr(dir, '\0'); slash; slash = strrchr(dir, '/')) {
+        *slash = '\0';
+        add_from_yaml(registries, dir[0] ? dir : "/", ".yarnrc.yml", "npmScopes");
+    }
+}
+
+void registries_free(struct registries *registries)
+{
+    free(TAKE(registries->usual));
+    strv_free(&registries->scopes);
+}
+
+bool registries_agree(const struct registries *registries, const struct identity *own,
+                      const struct identity *other)
+{
+    auto_free char *scope = str_copy_n(other->name, strcspn(other->name, "/"));
+    if (strv_has(&registries->scopes, scope) && !path_below(own->name, scope))
+        return false;
+    auto_free char *ours = registry_of(own), *theirs = registry_of(other);
+    return !theirs || str_equal(ours, theirs) || is_common(registries, theirs);
+}

@@ -1,0 +1,80 @@
+#include "scripts/repository.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "os/process.h"
+
+#include <limits.h>
+#include <string.h>
+
+static void let_read(struct call *call, const char *dir, const char *name)
+{
+    auto_free char *path = path_join(dir, name);
+    if (path_exists(path) && !path_is_directory(path))
+        jail_plan_add(&call->plan, JAIL_READ, path);
+}
+
+static void show_empty(struct call *call, const char *dir, const char *name)
+{
+    auto_free char *path = path_join(dir, name);
+    if (path_exists(path))
+        jail_plan_substitute(&call->plan, path, "");
+}
+
+static void pass_hooks_path(const struct project *project, struct call *call)
+{
+    auto_strv struct strv argv = {0};
+    char *git = process_find("git", strv_getenv(&call->env, "PATH"));
+    if (!git)
+        return;
+    strv_take(&argv, git);
+    strv_split(&argv, "config --get core.hooksPath", ' ');
+    auto_buffer struct buffer output = {0};
+    const struct process process = {.argv = &argv, .cwd = project->root, .output = &output, .quiet = true};
+    int status;
+    struct error ignored;
+    if (!process_run(&process, &status, &ignored) || status != 0)
+        return;
+    auto_free char *value = str_copy_n(buffer_text(&output), strcspn(buffer_text(&output), "\n"));
+    strv_setenv(&call->env, "GIT_CONFIG_COUNT", "1");
+    strv_setenv(&call->env, "GIT_CONFIG_KEY_0", "core.hooksPath");
+    strv_setenv(&call->env, "GIT_CONFIG_VALUE_0", value);
+}
+
+static void imitate(struct call *call, const char *dir, const char *name, const char *text)
+{
+    auto_free char *path = path_join(dir, name);
+    auto_buffer struct buffer real = {0};
+    struct error ignored;
+    if (text ? path_exists(path) : file_read(AT_FDCWD, path, PATH_MAX, &real, &ignored))
+        jail_plan_substitute_for(&call->plan, "git", path, text ? text : buffer_text(&real));
+}
+
+void repository_imitate(const struct project *project, struct call *call)
+{
+    if (!project->git)
+        return;
+    imitate(call, project->git_worktree, "HEAD", "ref: refs/heads/main\n");
+    imitate(call, project->git, "config", "");
+    /* In a worktree or a submodule, these hold only the way to the git directory. */
+    imitate(call, project->git_top, ".git", NULL);
+    imitate(call, project->git_worktree, "commondir", NULL);
+}
+
+void repository_show(const struct project *project, bool real_config, struct call *call)
+{
+    if (!project->git)
+        return;
+    let_read(call, project->git_top, ".git");
+    let_read(call, project->git, "HEAD");
+    if (!str_equal(project->git, project->git_worktree)) {
+        let_read(call, project->git_worktree, "HEAD");
+        let_read(call, project->git_worktree, "commondir");
+        let_read(call, project->git_worktree, "gitdir");
+    }
+    if (real_config)
+        return;
+    show_empty(call, project->git, "config");
+    show_empty(call, project->git_worktree, "config.worktree");
+    pass_hooks_path(project, call);
+}

@@ -1,0 +1,139 @@
+#include "scripts/script_call.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "call/environment.h"
+#include "os/process.h"
+#include "os/workers.h"
+#include "policy/host.h"
+#include "scripts/bin_names.h"
+#include "scripts/file_rules.h"
+#include "scripts/script_env.h"
+
+#include <string.h>
+
+/* Packages compile side by side, so each one's share of the machine is bounded. */
+enum {
+    MOST_COMPILERS = 4
+};
+
+static void add_steps(const struct tree_package *package, struct call *call)
+{
+    for (enum tree_event event = 0; event < TREE_EVENTS; event++) {
+        const char *command = package->scripts[event];
+        if (!command)
+            continue;
+        struct call_step *step = call_add_step(call, tree_event_name(event));
+        strv_add(&step->argv, "/bin/sh");
+        strv_add(&step->argv, "-c");
+        strv_add(&step->argv, command);
+        script_env_event(step->name, command, &step->env);
+    }
+}
+
+/* A bin never takes the name of a real tool, or of a bin that was added before it. */
+static void link_bins(const struct tree *tree, const struct tree_package *package, struct call *call)
+{
+    auto_free char *dir = tree_path(tree, package);
+    for (size_t i = 0; i < package->bin_count; i++) {
+        const struct tree_bin *bin = &package->bins[i];
+        if (strchr(bin->name, '=') || bin_names_tool(package, bin->name) ||
+            strv_getenv(&call->links, bin->name))
+            continue;
+        auto_free char *tool = process_find(bin->name, strv_getenv(&call->env, "PATH"));
+        if (!tool)
+            strv_addf(&call->links, "%s=%s/%s", bin->name, dir, bin->target);
+    }
+}
+
+static void add_path(const struct script_site *site, const struct tree_package *package, struct call *call)
+{
+    toolchain_grant(&site->toolchain, call);
+    for (size_t i = 0; i < package->edge_count; i++)
+        if (package->edges[i].to && tree_is_dependency(package->edges[i].to))
+            link_bins(site->tree, package->edges[i].to, call);
+    link_bins(site->tree, package, call);
+}
+
+/* Two settings name files of the user's that a script has to read. */
+static void add_named_files(const struct script_site *site, struct call *call)
+{
+    const char *node_dir = strv_getenv(&call->env, "npm_config_nodedir");
+    if (node_dir && node_dir[0] == '/') {
+        auto_free char *headers = path_join(node_dir, "include/node");
+        jail_plan_add(&call->plan, JAIL_READ, headers);
+    }
+    const char *certificates = strv_getenv(&site->npmrc.settings, "npm_config_cafile");
+    if (certificates && certificates[0] == '/' && !path_is_directory(certificates)) {
+        strv_setenv(&call->env, "npm_config_cafile", certificates);
+        jail_plan_add(&call->plan, JAIL_READ, certificates);
+    }
+}
+
+static void add_environment(const struct script_site *site, const struct tree_package *package,
+                            const struct permit *permit, struct call *call)
+{
+    environment_keep(call);
+    strv_foreach (entry, &permit->baseline_env) {
+        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
+        strv_setenv(&call->env, name, strv_getenv(&permit->baseline_env, name));
+    }
+    script_env_settings(site, &permit->env, &call->env);
+    strv_foreach (name, &permit->env) {
+        environment_grant(call, name);
+        if (strv_getenv(&site->npmrc.settings, name))
+            strv_add_once(&call->secrets, strv_getenv(&site->npmrc.settings, name));
+    }
+    script_env_package(site, package, &call->env);
+    add_named_files(site, call);
+    /* The tools' own housekeeping would show up as the package's denials. */
+    strv_setenv(&call->env, "PYTHONDONTWRITEBYTECODE", "1");
+    strv_setenv(&call->env, "npm_config_update_notifier", "false");
+    script_env_headers(site, &call->env);
+    if (!strv_getenv(&call->env, "JOBS")) {
+        const size_t processors = workers_processors();
+        strv_addf(&call->env, "JOBS=%zu", processors < MOST_COMPILERS ? processors : MOST_COMPILERS);
+    }
+}
+
+/* Only the user's own values bring a host: not the catalog's, and none that comes from the package. */
+static void add_mirrors(const struct script_site *site, const struct permit *permit, struct call *call)
+{
+    auto_strv struct strv values = {0};
+    script_env_settings(site, &permit->env, &values);
+    strv_foreach (name, &permit->env) {
+        const char *value = getenv(name);
+        if (value)
+            strv_setenv(&values, name, value);
+    }
+    host_add_mirrors(&permit->env, &values, &call->plan.network.user_hosts);
+}
+
+static json_t *subject_of(const struct tree_package *package, const struct permit *permit)
+{
+    const struct identity *identity = &package->identity;
+    auto_free char *origin = identity_origin(identity);
+    return json_pack("{so so so so so so}", "name", json_from_bytes(identity->name), "version",
+                     json_from_bytes(identity->version), "path", json_from_bytes(package->location), "source",
+                     json_from_bytes(origin), "checksum", json_from_bytes(identity->checksum), "grant",
+                     permit_to_json(permit));
+}
+
+bool script_call(const struct script_site *site, const struct tree_package *package,
+                 const struct permit *permit, struct call *call, struct error *err)
+{
+    call->label = identity_label(&package->identity);
+    call->subject = subject_of(package, permit);
+    call->cwd = tree_path(site->tree, package);
+    add_steps(package, call);
+    add_environment(site, package, permit, call);
+    add_path(site, package, call);
+    call->plan.network.any_public_host = permit->any_public_host;
+    strv_add_all(&call->plan.network.public_hosts, &permit->public_hosts);
+    strv_add_all(&call->plan.network.user_hosts, &permit->user_hosts);
+    strv_foreach (setting, &site->npmrc.settings)
+        if (strstr(setting, "proxy="))
+            strv_add(&call->plan.network.proxy_settings, setting);
+    add_mirrors(site, permit, call);
+    return reach_grant(site, package, permit, call, err);
+}

@@ -1,0 +1,127 @@
+#include "scripts/script_context.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/clutter.h"
+#include "os/process.h"
+
+#include <string.h>
+
+#if defined(__aarch64__)
+#define NODE_ARCH "arm64"
+#else
+#define NODE_ARCH "x64"
+#endif
+
+enum {
+    MOST_HEADER_BYTES = 1 << 20
+};
+
+/* The first number that a header gives a macro. The caller frees. */
+static char *defined_number(const char *header, const char *macro)
+{
+    auto_free char *start = str_format("#define %s ", macro);
+    for (const char *at = header; (at = strstr(at, start));) {
+        at += strlen(start);
+        if (strspn(at, "0123456789"))
+            return str_copy_n(at, strspn(at, "0123456789"));
+    }
+    return NULL;
+}
+
+/* Also sets the ABI. From Node's headers where it has them, which saves starting it. */
+static void add_node_version(struct buffer *agent, struct script_site *site)
+{
+    static const char *const parts[] = {"NODE_MAJOR_VERSION", "NODE_MINOR_VERSION", "NODE_PATCH_VERSION"};
+    const struct toolchain *toolchain = &site->toolchain;
+    auto_buffer struct buffer text = {0};
+    struct error ignored;
+    if (toolchain->node_dir) {
+        auto_free char *header = path_join(toolchain->node_dir, "include/node/node_version.h");
+        file_read(AT_FDCWD, header, MOST_HEADER_BYTES, &text, &ignored);
+        for (size_t i = 0; i < COUNT_OF(parts); i++) {
+            auto_free char *digits = defined_number(buffer_text(&text), parts[i]);
+            buffer_addf(agent, "%c%s", i ? '.' : 'v', digits ? digits : "0");
+        }
+        site->node_abi = defined_number(buffer_text(&text), "NODE_MODULE_VERSION");
+    } else if (toolchain->node) {
+        auto_strv struct strv argv = {0};
+        strv_add(&argv, toolchain->node);
+        strv_add(&argv, "--version");
+        int status;
+        process_run(&(struct process){.argv = &argv, .output = &text, .quiet = true}, &status, &ignored);
+        buffer_add(agent, buffer_text(&text), strcspn(buffer_text(&text), "\n"));
+        site->node_abi = text.length ? str_copy_n(text.data, strcspn(text.data, ".\n")) : NULL;
+    }
+}
+
+static char *user_agent(struct script_site *site)
+{
+    auto_json json_t *manifest = NULL;
+    if (site->toolchain.npm) {
+        auto_free char *path = path_join(site->toolchain.npm, "../../package.json");
+        path_clean(path);
+        struct error ignored;
+        manifest = json_read(path, 0, &ignored);
+    }
+    const char *version = json_text(manifest, "version");
+    struct buffer agent = {0};
+    buffer_addf(&agent, "npm/%s node/", version ? version : "?");
+    add_node_version(&agent, site);
+    buffer_adds(&agent, " linux " NODE_ARCH " workspaces/false");
+    return buffer_take(&agent);
+}
+
+void script_site_open(struct script_site *site, const struct project *project, const struct tree *tree,
+                      const struct places *places)
+{
+    *site = (struct script_site){.project = project, .tree = tree, .places = places};
+    tree_foreach (package, tree) {
+        if (package->role == TREE_WORKSPACE)
+            strv_take(&site->workspaces, tree_path(tree, package));
+        site->has_links |= package->role == TREE_LINKED;
+    }
+    toolchain_find(&site->toolchain, places, project->root);
+    site->user_agent = user_agent(site);
+    npmrc_read(project->root, places->home, &site->npmrc);
+    clutter_find(tree, &site->clutter);
+}
+
+void script_site_free(struct script_site *site)
+{
+    toolchain_free(&site->toolchain);
+    free(site->user_agent);
+    free(site->node_abi);
+    npmrc_free(&site->npmrc);
+    strv_free(&site->clutter);
+    strv_free(&site->workspaces);
+    *site = (struct script_site){0};
+}
+
+void script_anchors_find(struct script_anchors *found, const struct script_site *site,
+                         const struct tree_package *package)
+{
+    auto_free char *modules = tree_modules(package);
+    *found = (struct script_anchors){
+        .anchors = {.project = site->project->root, .git = site->project->git, .places = site->places},
+        .modules = path_join(site->project->root, modules ? modules : "node_modules"),
+    };
+    path_clean(found->modules);
+    for (size_t i = 0; i < package->edge_count; i++) {
+        const struct tree_edge *edge = &package->edges[i];
+        const bool own = edge->kind == TREE_EDGE_REQUIRED || edge->kind == TREE_EDGE_OPTIONAL;
+        if (own && edge->to && edge->to->role == TREE_INSTALLED) {
+            auto_free char *dir = tree_path(site->tree, edge->to);
+            strv_addf(&found->deps, "%s=%s", edge->name, dir);
+        }
+    }
+    found->anchors.modules = found->modules;
+    found->anchors.deps = &found->deps;
+}
+
+void script_anchors_free(struct script_anchors *found)
+{
+    free(found->modules);
+    strv_free(&found->deps);
+    *found = (struct script_anchors){0};
+}

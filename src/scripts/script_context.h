@@ -1,0 +1,40 @@
+/* What the scripts of one tree have in common, looked up once. */
+#pragma once
+
+#include "managers/npm/npmrc.h"
+#include "policy/anchor.h"
+#include "toolchain/toolchain.h"
+#include "tree/tree.h"
+
+/* The first three must outlive it. */
+struct script_site {
+    const struct project *project;
+    const struct tree *tree;
+    const struct places *places;
+    struct toolchain toolchain;
+    char *user_agent;
+    char *node_abi; /* "115"; for a Node with no headers, its major version, "v20"; NULL with no Node */
+    struct npmrc npmrc;
+    struct strv clutter;    /* see managers/clutter.h */
+    struct strv workspaces; /* their directories, absolute */
+    bool has_links;         /* some dependency is TREE_LINKED */
+};
+
+#define auto_script_site AUTO(script_site_free)
+
+void script_site_open(struct script_site *site, const struct project *project, const struct tree *tree,
+                      const struct places *places);
+void script_site_free(struct script_site *site);
+
+/* Where the paths of a grant lead for one package. Do not copy it: `anchors` points into the rest. */
+struct script_anchors {
+    struct anchors anchors;
+    char *modules;
+    struct strv deps;
+};
+
+#define auto_script_anchors AUTO(script_anchors_free)
+
+void script_anchors_find(struct script_anchors *found, const struct script_site *site,
+                         const struct tree_package *package);
+void script_anchors_free(struct script_anchors *found);

@@ -1,0 +1,250 @@
+#include "stage/transaction.h"
+
+#include "base/hash.h"
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "os/dir.h"
+#include "stage/marker.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+
+static const char *const ways[] = {
+    [AREA_BOUND] = "bound", [AREA_IN_PLACE] = "in-place", [AREA_HOME] = "home"};
+
+void txn_init(struct txn *txn, const struct store *store, const struct places *places, uint64_t tag)
+{
+    txn->store = store;
+    txn->tag = tag;
+    txn->dir = str_format("%s/" STORE_STAGES "/%016" PRIx64, store->path, tag);
+    txn->outside = str_format("%s/" STORE_STAGES "/%016" PRIx64, places->state, tag);
+    txn->spare = str_format(".stockade-%016" PRIx64, tag);
+    txn->outside_lock = -1;
+}
+
+void area_free(struct area *area)
+{
+    free(area->path);
+    free(area->absent);
+    strv_free(&area->holes);
+}
+
+void txn_free(struct txn *txn)
+{
+    for (size_t i = 0; i < txn->area_count; i++)
+        area_free(&txn->areas[i]);
+    if (txn->dir)
+        fd_close(&txn->outside_lock);
+    free(txn->areas);
+    free(txn->dir);
+    free(txn->outside);
+    free(txn->spare);
+    free(txn->marked);
+    *txn = (struct txn){0};
+}
+
+char *txn_file(const struct txn *txn, const struct area *area, const char *role)
+{
+    return str_format("%s/%td.%s", area->way == AREA_HOME ? txn->outside : txn->dir, area - txn->areas, role);
+}
+
+struct replica_put txn_put(const struct txn *txn, const struct area *area)
+{
+    return (struct replica_put){.spare = txn->spare, .link = true, .synced = area->synced};
+}
+
+/*
+ * An intent is an order to write files, and anybody can ship a node_modules that holds one. So it reaches
+ * beyond the project's node_modules only with a voucher in Stockade's state, which no script can write.
+ */
+static bool needs_voucher(const struct txn *txn)
+{
+    for (size_t i = 0; i < txn->area_count; i++) {
+        const struct area *area = &txn->areas[i];
+        const char *path = area->absent ? area->absent : area->path;
+        if (area->way == AREA_HOME || !path_below(path, txn->store->project) ||
+            !store_manages(txn->store, path))
+            return true;
+    }
+    return false;
+}
+
+static json_t *make_voucher(const struct txn *txn, const json_t *intent)
+{
+    auto_free char *text = mem_check(json_dumps(intent, JSON_COMPACT | JSON_SORT_KEYS));
+    return json_pack("{si so ss}", "version", STORE_VERSION, "project", json_from_bytes(txn->store->project),
+                     "intent", hash_text(text).hex);
+}
+
+static bool write_voucher(struct txn *txn, const json_t *intent, struct error *err)
+{
+    auto_free char *file = path_join(txn->outside, "voucher");
+    auto_json json_t *voucher = make_voucher(txn, intent);
+    /* Until it is locked, another process may take it for a dead one's. */
+    do {
+        fd_close(&txn->outside_lock);
+        if (!dir_make_all(txn->outside, 0700, err))
+            return false;
+        txn->outside_lock = dir_open(AT_FDCWD, txn->outside);
+        if (txn->outside_lock < 0 ? errno != ENOENT : flock(txn->outside_lock, LOCK_EX) < 0)
+            return error_errno(err, "lock %s", txn->outside);
+    } while (!path_exists(txn->outside));
+    return json_write(file, voucher, JSON_COMPACT, FILE_SYNCED, err);
+}
+
+static bool check_voucher(const struct txn *txn, const json_t *intent, struct error *err)
+{
+    auto_free char *file = path_join(txn->outside, "voucher");
+    auto_json json_t *found = store_read(file, err);
+    auto_json json_t *expected = make_voucher(txn, intent);
+    if (!found && err->code != ENOENT)
+        return false;
+    if (json_equal(json_object_get(found, "intent"), json_object_get(expected, "intent")))
+        return true;
+    return error_of(err, ERROR_UNRESOLVED, 0,
+                    "%s/intent tells of an unfinished install that wrote outside node_modules, but %s has no "
+                    "record of it. Check the paths that it lists, then remove node_modules and install again",
+                    txn->dir, txn->outside);
+}
+
+static json_t *area_to_json(const struct store *store, const struct area *area)
+{
+    return json_pack("{ss ss sb sb sb ss* so ss ss}", "path", store_relative(store, area->path), "way",
+                     ways[area->way], "package", area->package, "synced", area->synced, "file", area->file,
+                     "absent", area->absent ? store_relative(store, area->absent) : NULL, "holes",
+                     json_from_strv(&area->holes), "was", area->was.text, "copy", area->copy.text);
+}
+
+bool txn_write_intent(struct txn *txn, struct error *err)
+{
+    json_t *areas = json_array();
+    auto_json json_t *intent = json_pack("{si ss so}", "version", STORE_VERSION, "stage",
+                                         spot_identify(txn->dir).text, "areas", areas);
+    for (size_t i = 0; i < txn->area_count; i++)
+        if (json_array_append_new(areas, area_to_json(txn->store, &txn->areas[i])) < 0)
+            return error_input(err, "%s cannot be staged: its name is not UTF-8", txn->areas[i].path);
+    if (txn->marked)
+        json_object_set_new(intent, "marked", json_from_bytes(store_relative(txn->store, txn->marked)));
+    auto_free char *file = path_join(txn->dir, "intent");
+    return (!needs_voucher(txn) || write_voucher(txn, intent, err)) &&
+           json_write(file, intent, JSON_COMPACT, FILE_SYNCED, err);
+}
+
+static char *stored_path(const struct store *store, const char *stored)
+{
+    char *path = stored ? path_join(store->project, stored) : NULL;
+    if (path)
+        path_clean(path);
+    return path;
+}
+
+static bool area_from_json(const struct store *store, json_t *json, struct area *area)
+{
+    const char *path, *way, *was, *copy;
+    int package, synced, file;
+    if (json_unpack(json, "{ss ss sb sb sb ss ss}", "path", &path, "way", &way, "package", &package, "synced",
+                    &synced, "file", &file, "was", &was, "copy", &copy) < 0)
+        return false;
+    *area = (struct area){
+        .path = stored_path(store, path),
+        .package = package,
+        .synced = synced,
+        .file = file,
+        .absent = stored_path(store, json_text(json, "absent")),
+    };
+    json_to_strv(json_object_get(json, "holes"), &area->holes);
+    snprintf(area->was.text, sizeof area->was.text, "%s", was);
+    snprintf(area->copy.text, sizeof area->copy.text, "%s", copy);
+    while (area->way < AREA_HOME && !str_equal(way, ways[area->way]))
+        area->way++;
+    return str_equal(way, ways[area->way]) && (!area->absent || path_below(area->path, area->absent));
+}
+
+bool txn_read_intent(struct txn *txn, struct error *err)
+{
+    auto_free char *file = path_join(txn->dir, "intent");
+    auto_json json_t *intent = store_read(file, err);
+    if (!intent)
+        return false;
+    txn->marked = stored_path(txn->store, json_text(intent, "marked"));
+    txn->displaced = !str_equal(json_text(intent, "stage"), spot_identify(txn->dir).text);
+    bool sound = true, covered = !txn->marked;
+    size_t index;
+    json_t *json;
+    json_array_foreach (json_object_get(intent, "areas"), index, json) {
+        struct area *area = MEM_APPEND(txn->areas, txn->area_count);
+        sound = sound && area_from_json(txn->store, json, area);
+        covered = covered || (sound && path_below(txn->marked, area->path));
+    }
+    if (!sound || !covered)
+        return error_input(err, "%s is damaged. Remove node_modules and install again", file);
+    return !needs_voucher(txn) || check_voucher(txn, intent, err);
+}
+
+bool txn_set_committed(const struct txn *txn, bool committed, bool synced, struct error *err)
+{
+    auto_free char *file = path_join(txn->dir, "commit");
+    if (committed) {
+        auto_fd int fd = open(file, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+        if (fd < 0)
+            return error_errno(err, "write %s", file);
+    } else if (unlink(file) < 0) {
+        return errno == ENOENT || error_errno(err, "remove %s", file);
+    }
+    return !synced || dir_sync(AT_FDCWD, txn->dir, err);
+}
+
+bool txn_is_committed(const struct txn *txn, bool *committed, struct error *err)
+{
+    auto_free char *file = path_join(txn->dir, "commit");
+    struct stat status;
+    if (!spot_look(file, &status, err))
+        return false;
+    *committed = status.st_mode != 0;
+    return true;
+}
+
+bool txn_end(const struct txn *txn, struct error *err)
+{
+    auto_free char *file = path_join(txn->dir, "intent");
+    if (!spot_remove(file, err))
+        return false;
+    /* A power cut must not bring back an intent whose backups are gone. */
+    for (size_t i = 0; i < txn->area_count; i++)
+        if (txn->areas[i].synced && path_exists(txn->dir) && !dir_sync(AT_FDCWD, txn->dir, err))
+            return false;
+    /* The rest is rubbish now, and the next run tries again to remove it. */
+    struct error ignored;
+    if (spot_remove(txn->outside, &ignored))
+        spot_remove(txn->dir, &ignored);
+    return true;
+}
+
+void txn_find_abandoned(const struct places *places, const char *disposable, struct strv *projects)
+{
+    struct error err;
+    auto_strv struct strv tags = {0};
+    auto_free char *stages = path_join(places->state, STORE_STAGES);
+    dir_list(AT_FDCWD, stages, &tags, &err);
+    strv_foreach (tag, &tags) {
+        auto_free char *dir = path_join(stages, tag), *file = path_join(dir, "voucher");
+        auto_fd int lock = dir_open(AT_FDCWD, dir);
+        if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) < 0)
+            continue;
+        auto_json json_t *voucher = store_read(file, &err);
+        const char *project = json_text(voucher, "project");
+        if (!voucher && err.code == ENOENT)
+            spot_remove(dir, &err);
+        if (!project)
+            continue;
+        auto_free char *stage = str_format("%s/" MARKER_STORE "/" STORE_STAGES "/%s", project, tag);
+        /* Any other project that is not there may have been moved, or be mounted in another container. */
+        if (path_exists(stage))
+            strv_add_once(projects, project);
+        else if (path_exists(project) || (disposable && str_starts(project, disposable)))
+            spot_remove(dir, &err);
+    }
+}

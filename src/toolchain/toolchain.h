@@ -1,0 +1,30 @@
+/* The real Node, Python and compilers behind the user's PATH, and the least that makes them run in a jail. */
+#pragma once
+
+#include "call/call.h"
+#include "os/user_dirs.h"
+
+/* Paths are absolute, with links resolved. One that was not found is NULL. */
+struct toolchain {
+    char *node;
+    char *node_dir; /* holds include/node: for npm_config_nodedir */
+    char *npm;      /* npm-cli.js */
+    char *node_gyp; /* node-gyp.js */
+    char *python;
+    struct strv readable, hidden;
+    struct strv path;  /* directories that are wholly readable, in order */
+    struct strv links; /* as in struct call: the tools that `path` would not find */
+};
+
+#define auto_toolchain AUTO(toolchain_free)
+
+/*
+ * `dir` is where version managers look for their files: the project. A shim is run, unconfined, only if its
+ * answer is not in the cache. Nothing is looked for in a relative directory or in a node_modules/.bin.
+ */
+void toolchain_find(struct toolchain *toolchain, const struct places *places, const char *dir);
+void toolchain_free(struct toolchain *toolchain);
+/* Gives a call the rules, the links, the stage's list of tools, and PATH, which the caller may add to. */
+void toolchain_grant(const struct toolchain *toolchain, struct call *call);
+/* Adds the directories in which the user's own programs are looked for, in order. */
+void toolchain_search_path(struct strv *dirs);

@@ -1,0 +1,21 @@
+/* package.json, and lockfile entries that have its fields. */
+#pragma once
+
+#include "tree/tree.h"
+
+/* A JSON object, or ERROR_INPUT. err->code is ENOENT if there is no such file. */
+json_t *manifest_read(const char *path, struct error *err);
+/* A dependency's, which its user cannot mend: text that is not Unicode is replaced, as Node does. */
+json_t *manifest_read_leniently(const char *path, struct error *err);
+/* The package.json in a directory of the user's: a field of the wrong type is an error too. */
+json_t *manifest_read_own(const char *dir, struct error *err);
+
+/* These pass over what is malformed, as the managers do. The package's location and role must be set. */
+void manifest_add_edges(struct tree_package *package, const json_t *manifest);
+void manifest_free_edges(struct tree_package *package);
+/* Sets `bad_name`, if the name of a dependency calls for that. */
+void manifest_check_name(struct tree_package *package, const char *name);
+void manifest_add_bins(struct tree_package *package, const json_t *manifest);
+void manifest_free_bins(struct tree_package *package);
+/* `gyp` is whether the package has a binding.gyp. */
+void manifest_add_scripts(struct tree_package *package, const json_t *manifest, bool gyp);

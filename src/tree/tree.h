@@ -1,0 +1,160 @@
+/*
+ * A project's packages, whichever manager laid them out. Everything is read before any script runs, and
+ * nothing here changes afterwards. Names, versions, commands and specs are a package's own text: hostile.
+ */
+#pragma once
+
+#include "managers/overrides.h"
+#include "policy/identity.h"
+
+#include <time.h>
+
+enum tree_role {
+    TREE_ROOT,
+    TREE_WORKSPACE,
+    TREE_LINKED,    /* a dependency in a directory of its own, which may lie outside the project */
+    TREE_INSTALLED, /* a dependency that the manager unpacked */
+};
+
+/* In the order in which npm runs a dependency's. Only a linked directory or a workspace has `prepare`. */
+enum tree_event {
+    TREE_PREINSTALL,
+    TREE_PREPARE,
+    TREE_INSTALL,
+    TREE_POSTINSTALL,
+    TREE_EVENTS,
+};
+
+enum tree_edge_kind {
+    TREE_EDGE_REQUIRED,
+    TREE_EDGE_OPTIONAL,
+    TREE_EDGE_PEER,
+    TREE_EDGE_PEER_OPTIONAL,
+    TREE_EDGE_DEV, /* only from the root and the workspaces */
+};
+
+struct tree_edge {
+    char *name;   /* as `require` would ask for it */
+    char *spec;   /* as declared, before overrides */
+    char *locked; /* as the lockfile has it, where that keeps it apart from what the edge leads to; or NULL */
+    enum tree_edge_kind kind;
+    struct tree_package *to; /* past any link; NULL if nothing is installed for it */
+};
+
+struct tree_bin {
+    char *name;   /* one path component */
+    char *target; /* relative to the package, and inside it; it may not exist yet */
+};
+
+struct tree_package {
+    /* Relative to the root, and clean: "" is the root, and only what is not installed starts with "../". */
+    char *location;
+    char *alias; /* the name that it is installed under; identity has the real one */
+    struct identity identity;
+    /* Why a package that was asked of the registry does not count as the registry's own, or NULL. */
+    const char *doubt;
+    char *refusal;  /* which of the project's allow-lists keeps it unbuilt, and the remedy; or NULL */
+    char *bad_name; /* a name among its dependencies that is no package's, but a path; or NULL */
+    enum tree_role role;
+    struct strv links; /* the locations of the symbolic links that stand for it */
+
+    bool optional, dev, peer, dev_optional; /* how the project comes to need it, as npm says it */
+    bool direct;                            /* the root or a workspace depends on it */
+    bool has_scripts;   /* in TREE_LOCKED mode the lockfile's word, and `scripts` stays empty */
+    bool needs_prepare; /* a git dependency with a `prepare` script, see prepare.h */
+    bool
+        stray; /* a directory that is no package: it has no scripts, bins or edges, and no edge leads to it */
+    bool fresh; /* it has scripts and the fetch unpacked it, so none has run. False means unknown */
+
+    char *scripts[TREE_EVENTS]; /* what the manager would run, `node-gyp rebuild` included; or NULL */
+    json_t *manifest; /* package.json, for the root, workspaces and packages with scripts; else NULL */
+
+    struct tree_edge *edges;
+    size_t edge_count;
+    struct tree_bin *bins;
+    size_t bin_count;
+    struct strv allowed_bins; /* the names that the project lets it take from a program; see bins_allow */
+};
+
+struct tree {
+    char *root;                    /* absolute */
+    const struct manager *manager; /* that laid it out */
+    struct tree_package *packages; /* sorted by location, so the root is first */
+    size_t count;
+    struct overrides overrides;
+    struct strv
+        undeclared; /* NAME@SPEC for each local spec that the manager followed, and that no manifest has */
+    struct strv warnings; /* lines for the caller to show */
+};
+
+enum tree_mode {
+    TREE_ON_DISK, /* what is installed; ERROR_INPUT if nothing is, and something should be */
+    TREE_LOCKED,  /* what the lockfile names, with no look at node_modules */
+    TREE_EITHER,  /* what is installed, or with no node_modules what the lockfile names */
+};
+
+struct tree_options {
+    enum tree_mode mode;
+    struct timespec fetch_began; /* from fetch_run; zero if there was none */
+};
+
+#define auto_tree AUTO(tree_free)
+/* NOLINTBEGIN(bugprone-macro-parentheses): `package` is a name to declare */
+#define tree_foreach(package, tree)                                                                          \
+    for (struct tree_package *package = (tree)->packages; package < (tree)->packages + (tree)->count;        \
+         package++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/*
+ * A lockfile or package.json that is broken, or that leads out of the project, is ERROR_INPUT. err->code is
+ * ENOENT if there is no tree to read. On disk, no symbolic link lies on the way to an installed package.
+ */
+bool tree_read(const struct project *project, const struct tree_options *options, struct tree *tree,
+               struct error *err);
+void tree_free(struct tree *tree);
+
+/* The location of a relative path below another location, which may be the root's. The caller frees. */
+char *tree_location_in(const char *location, const char *path) __attribute__((returns_nonnull));
+/* The package at a location, or NULL. */
+struct tree_package *tree_find(const struct tree *tree, const char *location);
+/* The installed package that a location is, or lies in; the innermost. Else NULL. */
+const struct tree_package *tree_installed_at(const struct tree *tree, const char *location);
+/* Whether a location is directly in the node_modules of the root or a workspace. */
+bool tree_is_top_level(const struct tree *tree, const char *location);
+/* "node_modules/.STORE/ENTRY" if the location lies in one, as under pnpm; else NULL. The caller frees. */
+char *tree_store_entry(const char *location);
+/* Its directory, absolute. The caller frees. */
+char *tree_path(const struct tree *tree, const struct tree_package *package);
+/* The location of the node_modules that holds it (or its first link); NULL if none does. The caller frees. */
+char *tree_modules(const struct tree_package *package);
+/* The installed package in whose own node_modules it lies, or NULL. */
+const struct tree_package *tree_holder(const struct tree *tree, const struct tree_package *package);
+/*
+ * Where each package has a directory of its own around it, as under pnpm, that directory's location; else
+ * NULL. It holds the package and links to its dependencies, and no other package. The caller frees.
+ */
+char *tree_private_dir(const struct tree_package *package);
+
+/* It is asked only about an edge that has an end. */
+typedef bool tree_edge_filter(const void *context, const struct tree_package *from,
+                              const struct tree_edge *edge);
+/*
+ * For each package of the tree, whether it is this one or is reached from it by such edges. NULL stands for
+ * the root and the workspaces. The caller frees.
+ */
+bool *tree_closure(const struct tree *tree, const struct tree_package *package, tree_edge_filter *follows,
+                   const void *context) __attribute__((returns_nonnull));
+
+/* "preinstall", and so on. */
+const char *tree_event_name(enum tree_event event);
+
+/* Whether its scripts are someone else's code, and so belong in a jail. */
+static inline bool tree_is_dependency(const struct tree_package *package)
+{
+    return package->role == TREE_LINKED || package->role == TREE_INSTALLED;
+}
+
+static inline bool tree_edge_is_peer(const struct tree_edge *edge)
+{
+    return edge->kind == TREE_EDGE_PEER || edge->kind == TREE_EDGE_PEER_OPTIONAL;
+}

@@ -1,0 +1,128 @@
+#include "support/unit.h"
+
+#include "journal/reader.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+struct scene {
+    struct key key;
+    int fd;
+    struct journal *journal;
+};
+
+static void scene_open(struct scene *scene)
+{
+    struct error err;
+    assert_true(key_read_or_make("./key", &scene->key, &err));
+    scene->fd = memfd_create("journal", MFD_CLOEXEC);
+    scene->journal = journal_open(scene->fd, &(struct journal_position){0}, "r", &scene->key, &err);
+}
+
+static void scene_free(struct scene *scene)
+{
+    journal_free(&scene->journal);
+    fd_close(&scene->fd);
+}
+
+static bool append(const struct scene *scene)
+{
+    struct error err;
+    return journal_append(scene->journal, "note", NULL, FILE_UNSYNCED, &err) >= 0;
+}
+
+/* The number of whole records, or -1 if the journal is invalid. */
+static long count(const struct scene *scene)
+{
+    auto_reader struct reader reader = {.fd = scene->fd, .run = "r", .key = &scene->key.public};
+    struct error err;
+    lseek(scene->fd, 0, SEEK_SET);
+    for (json_t *record; reader_next(&reader, &record, &err); json_decref(record))
+        if (!record)
+            return (long)reader.position.records;
+    return -1;
+}
+
+static void await_children(void)
+{
+    for (int status; wait(&status) > 0;)
+        assert_int_equal(status, 0);
+}
+
+UNIT_TEST(processes_that_append_at_once_make_one_chain)
+{
+    AUTO(scene_free) struct scene scene;
+    scene_open(&scene);
+    for (int child = 0; child < 4; child++) {
+        if (fork() != 0)
+            continue;
+        int appended = 0;
+        while (appended < 100 && append(&scene))
+            appended++;
+        _exit(appended != 100);
+    }
+    await_children();
+    assert_int_equal(count(&scene), 400);
+}
+
+UNIT_TEST(one_failed_append_stops_every_process_and_leaves_whole_lines)
+{
+    AUTO(scene_free) struct scene scene;
+    scene_open(&scene);
+    assert_true(append(&scene));
+    const off_t length = lseek(scene.fd, 0, SEEK_END);
+    if (fork() == 0) {
+        signal(SIGXFSZ, SIG_IGN);
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){(rlim_t)length + 10, (rlim_t)length + 10});
+        _exit(append(&scene));
+    }
+    await_children();
+    struct error err;
+    assert_false(append(&scene));
+    assert_false(journal_is_sound(scene.journal, &err));
+    assert_int_equal(err.kind, ERROR_UNRESOLVED);
+    assert_int_equal(lseek(scene.fd, 0, SEEK_END), length);
+}
+
+UNIT_TEST(no_byte_can_change_unseen)
+{
+    AUTO(scene_free) struct scene scene;
+    scene_open(&scene);
+    assert_true(append(&scene) && append(&scene));
+    const off_t length = lseek(scene.fd, 0, SEEK_END);
+    for (off_t at = 0; at < length; at++) {
+        unsigned char byte;
+        assert_int_equal(pread(scene.fd, &byte, 1, at), 1);
+        assert_int_equal(pwrite(scene.fd, &(unsigned char){byte ^ 1U}, 1, at), 1);
+        assert_int_equal(count(&scene), at == length - 1 ? 1 : -1);
+        assert_int_equal(pwrite(scene.fd, &byte, 1, at), 1);
+    }
+    assert_int_equal(count(&scene), 2);
+}
+
+UNIT_TEST(a_bad_signature_is_found_in_a_long_journal_though_the_chain_holds)
+{
+    for (int forged = 0; forged < 1500; forged += 499) {
+        AUTO(scene_free) struct scene scene;
+        scene_open(&scene);
+        for (int i = 0; i < 1500; i++) {
+            scene.key.secret[0] ^= i == forged;
+            assert_true(append(&scene));
+            scene.key.secret[0] ^= i == forged;
+        }
+        assert_int_equal(count(&scene), -1);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        unit_in_directory(processes_that_append_at_once_make_one_chain),
+        unit_in_directory(one_failed_append_stops_every_process_and_leaves_whole_lines),
+        unit_in_directory(no_byte_can_change_unseen),
+        unit_in_directory(a_bad_signature_is_found_in_a_long_journal_though_the_chain_holds),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
