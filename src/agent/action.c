@@ -46,8 +46,8 @@ json_t *action_run(const struct member *member, const json_t *tool, json_t *word
     };
     toolchain_grant(&team->toolchain, &call);
     environment_keep(&call);
-    if (!proposal_fill(tool, words, team->places, &call, err))
+    if (!proposal_fill(tool, words, team->user_dirs, &call, err))
         return NULL;
     auto_outcome struct outcome outcome;
-    return govern_call(member->invocation, &call, &outcome, err) ? tell(&call, &outcome) : NULL;
+    return call_run(member->invocation, &call, &outcome, err) ? tell(&call, &outcome) : NULL;
 }

@@ -182,7 +182,7 @@ static bool repeat(const struct member *root, struct agent_result *result, struc
 {
     const json_t *end = invocation_recorded(root->invocation);
     const char *message = json_text(end, "message") ? json_text(end, "message") : "";
-    auto_json json_t *summary = runs_summary(root->team->places, result->id, NULL, NULL, err);
+    auto_json json_t *summary = runs_summary(root->team->user_dirs, result->id, NULL, NULL, err);
     result->budget = json_incref(json_object_get(summary, "budget"));
     result->repeated = true;
     if (number_or(end, "exit", 0))
@@ -207,11 +207,11 @@ static void team_free(struct team *team)
     free(team->cwd);
 }
 
-bool agent_run(const struct agent_request *request, const struct places *places, struct agent_result *result,
-               struct error *err)
+bool agent_run(const struct agent_request *request, const struct user_dirs *user_dirs,
+               struct agent_result *result, struct error *err)
 {
     *result = (struct agent_result){0};
-    AUTO(team_free) struct team team = {.request = request, .places = places, .cwd = getcwd(NULL, 0)};
+    AUTO(team_free) struct team team = {.request = request, .user_dirs = user_dirs, .cwd = getcwd(NULL, 0)};
     if (!team.cwd)
         return error_errno(err, "find the current directory");
     auto_member struct member root = {.team = &team,
@@ -228,7 +228,7 @@ bool agent_run(const struct agent_request *request, const struct places *places,
     if (invocation_recorded(root.invocation))
         return repeat(&root, result, err);
 
-    toolchain_find(&team.toolchain, places, team.cwd);
+    toolchain_find(&team.toolchain, user_dirs, team.cwd);
     team.ledger = ledger_open(root.invocation, (int64_t)request->budget, err);
     const bool done = team.ledger && converse(&root, err);
     result->budget = team.ledger ? ledger_balances(team.ledger) : NULL;

@@ -30,6 +30,6 @@ struct agent_result {
 #define auto_agent_result AUTO(agent_result_free)
 
 /* Runs in the current directory. Free the result in every case. */
-bool agent_run(const struct agent_request *request, const struct places *places, struct agent_result *result,
-               struct error *err);
+bool agent_run(const struct agent_request *request, const struct user_dirs *user_dirs,
+               struct agent_result *result, struct error *err);
 void agent_result_free(struct agent_result *result);

@@ -25,7 +25,7 @@ bool member_open(struct member *member, const char *id, json_t *asked, struct er
     request.id = id;
     request.request = masked;
     request.approver = &member->approver;
-    member->invocation = invocation_open(&request, member->team->places, err);
+    member->invocation = invocation_open(&request, member->team->user_dirs, err);
     return member->invocation != NULL;
 }
 

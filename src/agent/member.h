@@ -8,7 +8,7 @@
 /* What all the agents of a tree share. */
 struct team {
     const struct agent_request *request;
-    const struct places *places;
+    const struct user_dirs *user_dirs;
     char *cwd;
     struct toolchain toolchain;
     struct ledger *ledger;

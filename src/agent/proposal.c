@@ -73,8 +73,8 @@ static bool is_sensitive(const char *real, const char *cwd, const char *home, en
     return false;
 }
 
-static bool add_files(const json_t *tool, bool outputs, const json_t *words, const struct places *places,
-                      struct call *call, struct error *err)
+static bool add_files(const json_t *tool, bool outputs, const json_t *words,
+                      const struct user_dirs *user_dirs, struct call *call, struct error *err)
 {
     auto_strv struct strv names = {0}, chosen = {0};
     expand(tool, outputs ? "outputs" : "inputs", words, &names, &chosen);
@@ -83,9 +83,9 @@ static bool add_files(const json_t *tool, bool outputs, const json_t *words, con
         auto_free char *real = path_resolve(whole, err);
         if (!real)
             return false;
-        if (is_sensitive(real, call->cwd, places->home, SENSITIVE_SECRET))
+        if (is_sensitive(real, call->cwd, user_dirs->home, SENSITIVE_SECRET))
             return error_refuse(err, "%s may hold secrets, so a model may not choose it", name);
-        if (outputs && is_sensitive(real, call->cwd, places->home, SENSITIVE_CODE))
+        if (outputs && is_sensitive(real, call->cwd, user_dirs->home, SENSITIVE_CODE))
             return error_refuse(err, "%s leads to code that runs unconfined, so a model may not choose it",
                                 name);
     }
@@ -110,8 +110,8 @@ static bool add_paths(const json_t *tool, const char *key, enum jail_access acce
     return true;
 }
 
-bool proposal_fill(const json_t *tool, const json_t *words, const struct places *places, struct call *call,
-                   struct error *err)
+bool proposal_fill(const json_t *tool, const json_t *words, const struct user_dirs *user_dirs,
+                   struct call *call, struct error *err)
 {
     struct strv *argv = &call_add_step(call, "run")->argv;
     expand(tool, "command", words, argv, argv);
@@ -119,7 +119,8 @@ bool proposal_fill(const json_t *tool, const json_t *words, const struct places 
     call->label = str_copy(json_text(tool, "name"));
     call->ask = json_is_true(json_object_get(tool, "approval"));
     call->plan.limits = toolbox_limits(tool);
-    if (!add_files(tool, false, words, places, call, err) || !add_files(tool, true, words, places, call, err))
+    if (!add_files(tool, false, words, user_dirs, call, err) ||
+        !add_files(tool, true, words, user_dirs, call, err))
         return false;
     access_grant_program(call, argv->items[0]);
     return add_paths(tool, "write", JAIL_WRITE, call, err) && add_paths(tool, "read", JAIL_READ, call, err);

@@ -7,5 +7,5 @@
 /* The arguments as {NAME: the word that stands for it}; NULL unless they are exactly the tool's. */
 json_t *proposal_read(const json_t *tool, const char *arguments, struct error *err);
 /* Fills in all that the tool and its `words` decide. The call has its cwd and PATH already. */
-bool proposal_fill(const json_t *tool, const json_t *words, const struct places *places, struct call *call,
-                   struct error *err);
+bool proposal_fill(const json_t *tool, const json_t *words, const struct user_dirs *user_dirs,
+                   struct call *call, struct error *err);

@@ -38,25 +38,25 @@ static const char *why_never(const struct cache_scene *scene)
     for (size_t i = 0; i < call->stage.path_count; i++) {
         const struct stage_path *staged = &call->stage.paths[i];
         if (staged->kind == STAGE_HOME_READ || staged->kind == STAGE_HOME_WRITE ||
-            !path_below(staged->path, scene->site->tree->root))
+            !path_below(staged->path, scene->context->tree->root))
             return "it may use the home, or write outside the project";
     }
     return NULL;
 }
 
-void cache_begin(struct cache *cache, const struct invocation *invocation, const struct script_site *site,
-                 const struct tree_package *package, struct call *call)
+void cache_begin(struct cache *cache, const struct invocation *invocation,
+                 const struct script_context *context, const struct tree_package *package, struct call *call)
 {
     *cache = (struct cache){.invocation = invocation,
-                            .scene = {.site = site, .package = package, .call = call},
+                            .scene = {.context = context, .package = package, .call = call},
                             .report = json_object()};
     const char *never = why_never(&cache->scene);
     if (never) {
         report(cache, "none", "reason", never);
         return;
     }
-    const struct hash key = cache_key(invocation, call, site->tree->root);
-    cache->dir = cache_store_dir(site->places, &key);
+    const struct hash key = cache_key(invocation, call, context->tree->root);
+    cache->dir = cache_entries_dir(context->user_dirs, &key);
     call->plan.traced = true;
 }
 
@@ -93,7 +93,7 @@ bool cache_replay(struct cache *cache, struct stage *stage, bool wanted, json_t 
     auto_strv struct strv files = {0};
     cache->scene.stage = stage;
     if (cache->dir && wanted)
-        cache_store_list(cache->dir, &files);
+        cache_entries_list(cache->dir, &files);
     strv_foreach (file, &files) {
         auto_cache_entry struct cache_entry entry = {0};
         if (!fits(cache, file, &entry))

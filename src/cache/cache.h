@@ -23,8 +23,8 @@ struct cache {
 #define auto_cache AUTO(cache_free)
 
 /* For a call that is complete, and has a fingerprint. If it can be cached, its plan becomes `traced`. */
-void cache_begin(struct cache *cache, const struct invocation *invocation, const struct script_site *site,
-                 const struct tree_package *package, struct call *call);
+void cache_begin(struct cache *cache, const struct invocation *invocation,
+                 const struct script_context *context, const struct tree_package *package, struct call *call);
 void cache_free(struct cache *cache);
 
 /* As call_hooks.replay. Call it before any run that may be kept: with `wanted` false, it replays nothing. */

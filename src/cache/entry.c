@@ -71,12 +71,12 @@ static void gather(const char *dir, struct items *items)
         qsort(items->all + first, items->count - first, sizeof *items->all, by_last_use);
 }
 
-char *cache_store_dir(const struct places *places, const struct hash *key)
+char *cache_entries_dir(const struct user_dirs *user_dirs, const struct hash *key)
 {
-    return str_format("%s/" BUILDS "/%s", places->cache, key->hex);
+    return str_format("%s/" BUILDS "/%s", user_dirs->cache, key->hex);
 }
 
-void cache_store_list(const char *dir, struct strv *files)
+void cache_entries_list(const char *dir, struct strv *files)
 {
     AUTO(items_free) struct items items = {0};
     gather(dir, &items);
@@ -171,9 +171,9 @@ static void evict(const char *file)
     rmdir(dir);
 }
 
-void cache_store_trim(const struct places *places, uint64_t most_bytes)
+void cache_entries_trim(const struct user_dirs *user_dirs, uint64_t most_bytes)
 {
-    auto_free char *builds = path_join(places->cache, BUILDS);
+    auto_free char *builds = path_join(user_dirs->cache, BUILDS);
     auto_strv struct strv keys = {0};
     AUTO(items_free) struct items items = {0};
     struct error ignored;

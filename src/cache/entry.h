@@ -24,9 +24,9 @@ struct cache_entry {
 #define auto_cache_entry AUTO(cache_entry_free)
 
 /* The directory of a key's entries. The caller frees. */
-char *cache_store_dir(const struct places *places, const struct hash *key);
+char *cache_entries_dir(const struct user_dirs *user_dirs, const struct hash *key);
 /* Adds the paths of the entries there, the last used first. */
-void cache_store_list(const char *dir, struct strv *files);
+void cache_entries_list(const char *dir, struct strv *files);
 /* It fails unless the user's key signed the record, for the directory that the file is in. */
 bool cache_entry_open(struct cache_entry *entry, const struct invocation *invocation, const char *file,
                       struct error *err);
@@ -48,4 +48,4 @@ bool cache_draft_finish(struct cache_draft *draft, struct error *err);
 void cache_draft_free(struct cache_draft *draft);
 
 /* Removes the entries that were used longest ago, down to the limits, and the drafts of dead processes. */
-void cache_store_trim(const struct places *places, uint64_t most_bytes);
+void cache_entries_trim(const struct user_dirs *user_dirs, uint64_t most_bytes);

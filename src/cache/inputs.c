@@ -42,7 +42,7 @@ static bool add_content(struct cache_scene *scene, const char *file, const struc
     if (!cache_scene_spend(scene, (uint64_t)status->st_size, err))
         return false;
     struct hash hash;
-    auto_fd int fd = spot_open(file, O_RDONLY | O_NONBLOCK);
+    auto_fd int fd = nofollow_open(file, O_RDONLY | O_NONBLOCK);
     if (fd < 0 || !hash_fd(fd, &hash))
         return error_errno(err, "read %s", file);
     buffer_addf(state, " %s", hash.hex);
@@ -72,13 +72,13 @@ static bool describe(struct cache_scene *scene, const char *file, const struct s
                      struct buffer *state, struct error *err)
 {
     buffer_addf(state, "%c%o", opened ? OPENED : NAMED, status->st_mode & S_IFMT);
-    const char *inside = path_below(file, scene->site->tree->root);
+    const char *inside = path_below(file, scene->context->tree->root);
     if (S_ISDIR(status->st_mode) && inside && *inside)
         buffer_addf(state, " %o", status->st_mode & ACCESSPERMS);
     if (S_ISDIR(status->st_mode))
         return !opened || add_listing(file, state, err);
     if (S_ISLNK(status->st_mode)) {
-        auto_free char *target = spot_read_link(AT_FDCWD, file);
+        auto_free char *target = nofollow_read_link(AT_FDCWD, file);
         buffer_addf(state, " %s", hash_text(target ? target : "").hex);
     }
     if (!S_ISREG(status->st_mode))
@@ -103,7 +103,7 @@ static bool survey(struct cache_scene *scene, const char *path, struct buffer *s
     if (!file || str_equal(path_name(path), MARKER_FILE))
         return true;
     const struct stat status = look(file);
-    buffer_adds(sum, path_below(path, scene->site->tree->root));
+    buffer_adds(sum, path_below(path, scene->context->tree->root));
     buffer_add(sum, "", 1);
     if (!spend(scene, MICROSECONDS_PER_LOOK, err) ||
         !describe(scene, file, &status, S_ISREG(status.st_mode) && status.st_size <= LARGE_BYTES, sum, err))
@@ -160,12 +160,12 @@ static void add_known(struct buffer *sum, const char *text)
  * absent. */
 static bool digest_around(struct cache_scene *scene, struct hash *digest, struct error *err)
 {
-    const struct tree *tree = scene->site->tree;
+    const struct tree *tree = scene->context->tree;
     auto_buffer struct buffer sum = {0};
     auto_free bool *seen = mem_alloc(tree->count, sizeof *seen);
     auto_free size_t *found = NULL;
     size_t count = 0;
-    add_known(&sum, scene->site->node_abi);
+    add_known(&sum, scene->context->node_abi);
     add_processor(&sum);
     const struct tree_package *package = scene->package;
     for (size_t done = 0; package; package = done < count ? &tree->packages[found[done++]] : NULL) {
@@ -212,7 +212,7 @@ static bool holds_packages(const char *dir)
 /* Another package's script may have swapped a directory on the way, or removed a name, since it was used. */
 static bool way_is_settled(struct finding *finding, const char *path)
 {
-    const char *inside = path_below(path, finding->scene->site->tree->root);
+    const char *inside = path_below(path, finding->scene->context->tree->root);
     if (!inside || !*inside || json_object_get(finding->settled, path))
         return true;
     auto_free char *staged = stage_locate(finding->scene->stage, path, STAGE_BEFORE);
@@ -239,7 +239,7 @@ static bool is_settled(struct finding *finding, const char *path, bool opened)
 static bool add_path(struct finding *finding, const char *path, bool opened, struct error *err)
 {
     struct cache_scene *scene = finding->scene;
-    const char *root = scene->site->tree->root, *inside = path_below(path, root);
+    const char *root = scene->context->tree->root, *inside = path_below(path, root);
     auto_free char *staged = stage_locate(scene->stage, path, STAGE_BEFORE);
     if (!opened && (staged || path_below(root, path)))
         return true;
@@ -306,18 +306,18 @@ json_t *cache_inputs_find(struct cache_scene *scene, const struct jail_trace *tr
     /* A file that was moved with its directory was never named. */
     size_t index;
     json_array_foreach (changes, index, value) {
-        auto_free char *changed = path_join(scene->site->tree->root, json_text(value, "path"));
+        auto_free char *changed = path_join(scene->context->tree->root, json_text(value, "path"));
         if (!str_equal(json_text(value, "change"), "added") &&
             !json_is_true(json_object_get(trace->paths, changed)) && !add_path(&finding, changed, true, err))
             return NULL;
     }
     return json_pack("{ss ss sO so}", "around", around.hex, "staged", staged.hex, "paths", paths, "above",
-                     find_above(scene->site->tree->root, trace));
+                     find_above(scene->context->tree->root, trace));
 }
 
 static bool path_holds(struct cache_scene *scene, const char *name, const char *was)
 {
-    auto_free char *path = path_join(scene->site->tree->root, name);
+    auto_free char *path = path_join(scene->context->tree->root, name);
     auto_free char *staged = stage_locate(scene->stage, path, STAGE_BEFORE);
     const struct stat status = look(staged ? staged : path);
     auto_buffer struct buffer state = {0};
@@ -338,7 +338,7 @@ bool cache_inputs_hold(struct cache_scene *scene, const json_t *inputs)
         if (!path_holds(scene, name, json_string_value(state)))
             return false;
     json_object_foreach (json_object_get(inputs, "above"), name, state)
-        if (!str_equal(digest_above(scene->site->tree->root, name).hex, json_string_value(state)))
+        if (!str_equal(digest_above(scene->context->tree->root, name).hex, json_string_value(state)))
             return false;
     return digest_staged(scene, &digest, &ignored) && str_equal(digest.hex, json_text(inputs, "staged"));
 }

@@ -6,7 +6,7 @@
 
 /* A call whose stage has begun. It owns nothing. */
 struct cache_scene {
-    const struct script_site *site;
+    const struct script_context *context;
     const struct tree_package *package;
     const struct call *call;
     const struct stage *stage;

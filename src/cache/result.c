@@ -30,7 +30,8 @@ static bool is_byproduct(const char *path, const struct mapping *content)
 static char *locate(const struct cache_scene *scene, const json_t *item, struct error *err)
 {
     const char *name = json_text(item, "path");
-    auto_free char *path = name && path_stays_inside(name) ? path_join(scene->site->tree->root, name) : NULL;
+    auto_free char *path =
+        name && path_stays_inside(name) ? path_join(scene->context->tree->root, name) : NULL;
     char *file = path ? stage_locate(scene->stage, path, STAGE_AFTER) : NULL;
     if (!file)
         error_set(err, "%s is not staged", name ? name : "a path");
@@ -41,13 +42,13 @@ static bool map_file(const struct cache_scene *scene, const json_t *item, struct
                      struct error *err)
 {
     auto_free char *file = locate(scene, item, err);
-    return file && (mapping_open(content, spot_open(file, O_RDONLY | O_NONBLOCK)) ||
+    return file && (mapping_open(content, nofollow_open(file, O_RDONLY | O_NONBLOCK)) ||
                     error_errno(err, "read %s", json_text(item, "path")));
 }
 
 static bool describe_file(struct cache_scene *scene, json_t *item, struct error *err)
 {
-    const char *root = scene->site->tree->root, *path = json_text(item, "path");
+    const char *root = scene->context->tree->root, *path = json_text(item, "path");
     auto_mapping struct mapping content = {0};
     if (!map_file(scene, item, &content, err) || !cache_scene_spend(scene, content.length, err))
         return false;
@@ -69,7 +70,7 @@ static bool check_name(const struct cache_scene *scene, const char *name, struct
 {
     if (name && strstr(name, "\\x"))
         return error_set(err, "the name %s may not be UTF-8", name);
-    return !name || !cache_root_is_in(name, strlen(name), scene->site->tree->root) ||
+    return !name || !cache_root_is_in(name, strlen(name), scene->context->tree->root) ||
            error_set(err, "the name %s holds the project's path", name);
 }
 
@@ -109,7 +110,7 @@ static bool write_file(const struct cache_scene *scene, const json_t *item, int 
     if (!map_file(scene, item, &content, err))
         return false;
     if (is_rooted(item))
-        cache_root_remove(&portable, content.bytes, content.length, scene->site->tree->root);
+        cache_root_remove(&portable, content.bytes, content.length, scene->context->tree->root);
     return (is_rooted(item) ? file_write_fd(fd, portable.data, portable.length)
                             : file_write_fd(fd, content.bytes, content.length)) ||
            error_errno(err, "write to the cache");
@@ -151,7 +152,7 @@ static bool make_file(const struct cache_scene *scene, const json_t *item, const
 {
     auto_buffer struct buffer text = {0};
     if (is_rooted(item))
-        cache_root_restore(&text, bytes, size_of(item), scene->site->tree->root);
+        cache_root_restore(&text, bytes, size_of(item), scene->context->tree->root);
     auto_fd int fd = openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     return fd >= 0 &&
            (is_rooted(item) ? file_write_fd(fd, text.data, text.length)
@@ -169,17 +170,17 @@ static bool apply_item(const struct cache_scene *scene, const json_t *item, cons
 {
     auto_free char *file = locate(scene, item, err);
     struct stat was;
-    if (!file || !spot_look(file, &was, err))
+    if (!file || !nofollow_look(file, &was, err))
         return false;
     if (is_directory(item) && S_ISDIR(was.st_mode))
         return true;
-    if (was.st_mode && !spot_remove(file, err))
+    if (was.st_mode && !nofollow_remove(file, err))
         return false;
     if (!json_text(item, "type"))
         return true;
-    if (!spot_make_parents(file, err))
+    if (!nofollow_make_parents(file, err))
         return false;
-    auto_spot_parent struct spot_parent parent = spot_parent_enter(file);
+    auto_nofollow_parent struct nofollow_parent parent = nofollow_parent_enter(file);
     const char *name = path_name(file), *target = json_text(item, "target");
     const bool made = is_directory(item) ? mkdirat(parent.fd, name, S_IRWXU) == 0
                       : target           ? symlinkat(target, parent.fd, name) == 0
@@ -190,7 +191,7 @@ static bool apply_item(const struct cache_scene *scene, const json_t *item, cons
 static bool close_directory(const struct cache_scene *scene, const json_t *item, struct error *err)
 {
     auto_free char *dir = locate(scene, item, err);
-    auto_fd int fd = dir ? spot_open(dir, O_RDONLY | O_DIRECTORY) : -1;
+    auto_fd int fd = dir ? nofollow_open(dir, O_RDONLY | O_DIRECTORY) : -1;
     return (fd >= 0 && fchmod(fd, mode_of(item)) == 0) ||
            error_errno(err, "write %s", json_text(item, "path"));
 }

@@ -1,4 +1,4 @@
-/* A call: untrusted code, and all that it may do. Whoever wants such code run fills one in for govern_call.
+/* A call: untrusted code, and all that it may do. Whoever wants such code run fills one in for call_run.
  */
 #pragma once
 
@@ -14,7 +14,7 @@ struct call_step {
     struct strv env; /* added to the call's */
 };
 
-/* Where the caller has a say. Any of these may be NULL. They run in the process that called govern_call. */
+/* Where the caller has a say. Any of these may be NULL. They run in the process that called call_run. */
 struct call_hooks {
     /* The staged paths are locked. False skips the call: say, another process has done the work meanwhile. */
     bool (*wanted)(void *context);

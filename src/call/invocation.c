@@ -47,10 +47,10 @@ static bool say_unresolved(const struct invocation *invocation, struct error *er
 static bool retry(struct invocation *invocation, const struct invocation_request *request, struct error *err)
 {
     const char *id = invocation->id;
-    auto_fd int fd = store_open(invocation->places, id, O_RDONLY, err);
+    auto_fd int fd = run_files_open(invocation->user_dirs, id, O_RDONLY, err);
     if (fd < 0)
         return false;
-    if (store_is_running(fd))
+    if (run_files_is_running(fd))
         return error_of(err, ERROR_UNRESOLVED, 0, "run %s is unresolved: it is still running", id);
     auto_audit struct audit audit = {0};
     if (!audit_journal(&audit, fd, id, &invocation->key.public, err)) {
@@ -89,7 +89,7 @@ static int create(const char *path, struct error *err)
 
 static bool mark_pending(struct invocation *invocation, const char *project, struct error *err)
 {
-    auto_free char *dir = store_pending(invocation->places, project);
+    auto_free char *dir = run_files_pending(invocation->user_dirs, project);
     invocation->pending = path_join(dir, invocation->id);
     auto_fd int fd = create(invocation->pending, err);
     return fd >= 0 || err->code == EEXIST;
@@ -128,8 +128,8 @@ static bool refuse_unrecorded(struct error *err)
 
 static bool claim(struct invocation *invocation, const struct invocation_request *request, struct error *err)
 {
-    auto_free char *path = store_path(invocation->places, invocation->id, STORE_JOURNAL);
-    auto_free char *tombstone = store_path(invocation->places, invocation->id, STORE_TOMBSTONE);
+    auto_free char *path = run_files_path(invocation->user_dirs, invocation->id, RUN_FILE_JOURNAL);
+    auto_free char *tombstone = run_files_path(invocation->user_dirs, invocation->id, RUN_FILE_TOMBSTONE);
     invocation->fd = create(path, err);
     if (invocation->fd < 0)
         return err->code == EEXIST ? retry(invocation, request, err) : refuse_unrecorded(err);
@@ -141,24 +141,24 @@ static bool claim(struct invocation *invocation, const struct invocation_request
     return start(invocation, request, err);
 }
 
-static void seal_paths(struct invocation *invocation, const struct invocation_request *request)
+static void forbid_paths(struct invocation *invocation, const struct invocation_request *request)
 {
-    strv_add(&invocation->sealed, invocation->places->state);
-    strv_add(&invocation->sealed, invocation->places->cache);
-    strv_add(&invocation->sealed, invocation->places->config);
+    strv_add(&invocation->forbidden, invocation->user_dirs->state);
+    strv_add(&invocation->forbidden, invocation->user_dirs->cache);
+    strv_add(&invocation->forbidden, invocation->user_dirs->config);
     char *key = request->signing_key ? realpath(request->signing_key, NULL) : NULL;
     if (key)
-        strv_take(&invocation->sealed, key);
+        strv_take(&invocation->forbidden, key);
 }
 
-struct invocation *invocation_open(const struct invocation_request *request, const struct places *places,
-                                   struct error *err)
+struct invocation *invocation_open(const struct invocation_request *request,
+                                   const struct user_dirs *user_dirs, struct error *err)
 {
-    if (request->id && !store_check_id(request->id, err))
+    if (request->id && !run_files_check_id(request->id, err))
         return NULL;
     auto_invocation struct invocation *invocation = mem_alloc(1, sizeof *invocation);
     *invocation = (struct invocation){.id = request->id ? str_copy(request->id) : new_id(),
-                                      .places = places,
+                                      .user_dirs = user_dirs,
                                       .tier = request->tier,
                                       .approver = request->approver,
                                       .fd = -1,
@@ -166,10 +166,10 @@ struct invocation *invocation_open(const struct invocation_request *request, con
     secrets_gather(&invocation->secrets);
     if (request->secrets)
         strv_add_all(&invocation->secrets, request->secrets);
-    seal_paths(invocation, request);
-    if (!settings_load(places, &invocation->settings, err))
+    forbid_paths(invocation, request);
+    if (!settings_load(user_dirs, &invocation->settings, err))
         return NULL;
-    if (!store_key(places, request->signing_key, &invocation->key, err)) {
+    if (!run_files_key(user_dirs, request->signing_key, &invocation->key, err)) {
         if (!request->signing_key && err->code)
             refuse_unrecorded(err);
         return NULL;
@@ -183,7 +183,7 @@ static bool sync_name(struct invocation *invocation, struct error *err)
 {
     if (invocation->name_synced)
         return true;
-    auto_free char *runs = store_runs(invocation->places);
+    auto_free char *runs = run_files_runs(invocation->user_dirs);
     invocation->name_synced = dir_sync(AT_FDCWD, runs, err);
     if (!invocation->name_synced)
         journal_stop(invocation->journal, err);
@@ -278,7 +278,7 @@ void invocation_free(struct invocation **variable)
     settings_free(&invocation->settings);
     key_wipe(&invocation->key);
     strv_free(&invocation->secrets);
-    strv_free(&invocation->sealed);
+    strv_free(&invocation->forbidden);
 }
 
 const char *invocation_id(const struct invocation *invocation)

@@ -18,7 +18,7 @@ struct invocation_request {
     const struct strv *secrets; /* values that the id is bound to also, and that are not recorded; or NULL */
     const char *id;             /* NULL: a new one */
     const char *signing_key;    /* a file, or NULL for the user's own key */
-    const char *project;        /* govern_recover of this project will tell of a crash; or NULL */
+    const char *project;        /* call_recover of this project will tell of a crash; or NULL */
     enum jail_tier tier;        /* from jail_host_choose */
     const struct approver *approver; /* NULL refuses every call that asks */
 };
@@ -28,12 +28,12 @@ struct invocation;
 #define auto_invocation AUTO(invocation_free)
 
 /*
- * Reads the user's settings and key, starts the journal, and calls interrupt_defer. `places` and the approver
- * must outlive it. An id that was used before is a retry: see invocation_recorded. If that run is unresolved,
- * or was for another request, this fails.
+ * Reads the user's settings and key, starts the journal, and calls interrupt_defer. `user_dirs` and the
+ * approver must outlive it. An id that was used before is a retry: see invocation_recorded. If that run is
+ * unresolved, or was for another request, this fails.
  */
-struct invocation *invocation_open(const struct invocation_request *request, const struct places *places,
-                                   struct error *err);
+struct invocation *invocation_open(const struct invocation_request *request,
+                                   const struct user_dirs *user_dirs, struct error *err);
 /*
  * Signs the terminal record. `message` may be NULL. This fails with ERROR_UNRESOLVED, and the run stays
  * unresolved, if a call has no result or an append has failed.

@@ -9,19 +9,19 @@
 
 struct invocation {
     char *id;
-    const struct places *places;
+    const struct user_dirs *user_dirs;
     enum jail_tier tier;
     const struct approver *approver;
     struct settings settings;
     struct key key;
     struct strv secrets;
-    struct strv sealed; /* the paths that no call may reach */
+    struct strv forbidden; /* the paths that no call may reach */
 
     int fd;
     struct journal *journal; /* NULL in a retry */
     bool name_synced;
     json_t *recorded;
-    char *pending;             /* the file that names this run to govern_recover, or NULL */
+    char *pending;             /* the file that names this run to call_recover, or NULL */
     bool named;                /* the caller chose the id, so it may be retried */
     atomic_size_t *open_calls; /* shared with forked processes */
 };

@@ -16,13 +16,13 @@ void recover_reap(uint64_t tag, void *context)
 }
 
 /* False while the run is alive. A journal that is gone or damaged must not keep anyone from installing. */
-static bool tell(const struct places *places, const char *id, json_t *unresolved)
+static bool tell(const struct user_dirs *user_dirs, const char *id, json_t *unresolved)
 {
     struct error ignored;
-    auto_fd int fd = store_open(places, id, O_RDONLY, &ignored);
+    auto_fd int fd = run_files_open(user_dirs, id, O_RDONLY, &ignored);
     if (fd < 0)
         return true;
-    if (store_is_running(fd))
+    if (run_files_is_running(fd))
         return false;
     auto_audit struct audit audit = {0};
     auto_strv struct strv labels = {0};
@@ -33,22 +33,22 @@ static bool tell(const struct places *places, const char *id, json_t *unresolved
     return true;
 }
 
-json_t *govern_recover(const char *project, const struct places *places, struct error *err)
+json_t *call_recover(const char *project, const struct user_dirs *user_dirs, struct error *err)
 {
     auto_json json_t *settled = json_array(), *unresolved = json_array();
     const struct stage_recovery recovery = {.reap = recover_reap, .wait = true, .settled = settled};
-    if (!stage_recover(project, places, &recovery, err))
+    if (!stage_recover(project, user_dirs, &recovery, err))
         return NULL;
 
-    auto_free char *pending = store_pending(places, project);
+    auto_free char *pending = run_files_pending(user_dirs, project);
     auto_strv struct strv ids = {0};
     if (!dir_list(AT_FDCWD, pending, &ids, err) && err->code != ENOENT)
         return NULL;
-    if (!lease_sweep(places, err))
+    if (!lease_sweep(user_dirs, err))
         return NULL;
     strv_foreach (id, &ids) {
         auto_free char *path = path_join(pending, id);
-        if (tell(places, id, unresolved))
+        if (tell(user_dirs, id, unresolved))
             unlink(path);
     }
     return json_pack("{sO sO}", "settled", settled, "unresolved", unresolved);

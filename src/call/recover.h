@@ -1,4 +1,4 @@
-/* What the road shares with govern_recover. */
+/* What the road shares with call_recover. */
 #pragma once
 
 #include <stdint.h>

@@ -18,12 +18,12 @@
  *
  * The process has one thread and no children meanwhile: see jail_run.
  */
-bool govern_call(struct invocation *invocation, const struct call *call, struct outcome *outcome,
-                 struct error *err);
+bool call_run(struct invocation *invocation, const struct call *call, struct outcome *outcome,
+              struct error *err);
 
 /*
  * Before a project's tree is read or changed: ends what crashed runs left alive, and settles their stages.
  * Returns {"settled": as in stage_recovery, "unresolved": [{"id", "calls": [labels]}]}, which tells of each
  * crash once. Cheap if there was none.
  */
-json_t *govern_recover(const char *project, const struct places *places, struct error *err);
+json_t *call_recover(const char *project, const struct user_dirs *user_dirs, struct error *err);

@@ -10,13 +10,13 @@
 #include <string.h>
 #include <time.h>
 
-json_t *runs_summary(const struct places *places, const char *id, audit_visitor *visit, void *context,
+json_t *runs_summary(const struct user_dirs *user_dirs, const char *id, audit_visitor *visit, void *context,
                      struct error *err)
 {
-    auto_fd int fd = store_open(places, id, O_RDONLY, err);
+    auto_fd int fd = run_files_open(user_dirs, id, O_RDONLY, err);
     if (fd < 0)
         return NULL;
-    const bool running = store_is_running(fd);
+    const bool running = run_files_is_running(fd);
     auto_audit struct audit audit = {.visit = visit, .context = context};
     struct error problem;
     const bool sound = audit_journal(&audit, fd, id, NULL, &problem);
@@ -43,16 +43,16 @@ static int by_start(const void *a, const void *b)
     return order ? order : strcmp(json_text(first, "id"), json_text(second, "id"));
 }
 
-json_t *runs_list(const struct places *places, struct error *err)
+json_t *runs_list(const struct user_dirs *user_dirs, struct error *err)
 {
     auto_strv struct strv ids = {0};
-    if (!store_list(places, &ids, err))
+    if (!run_files_list(user_dirs, &ids, err))
         return NULL;
     auto_free struct listed *runs = mem_alloc(ids.count + 1, sizeof *runs);
     size_t count = 0;
     strv_foreach (id, &ids) {
         struct error gone; /* it was pruned meanwhile, or the file is not one of ours */
-        runs[count].summary = runs_summary(places, id, NULL, NULL, &gone);
+        runs[count].summary = runs_summary(user_dirs, id, NULL, NULL, &gone);
         count += runs[count].summary != NULL;
     }
     qsort(runs, count, sizeof *runs, by_start);
@@ -81,13 +81,13 @@ static bool sign_statement(int fd, const char *id, const struct audit *audit, co
     return journal_append(journal, "reconcile", fields, FILE_SYNCED, err) >= 0;
 }
 
-bool runs_reconcile(const struct places *places, const char *id, const char *statement, const struct key *key,
-                    struct error *err)
+bool runs_reconcile(const struct user_dirs *user_dirs, const char *id, const char *statement,
+                    const struct key *key, struct error *err)
 {
-    auto_fd int fd = store_open(places, id, O_RDWR | O_APPEND, err);
+    auto_fd int fd = run_files_open(user_dirs, id, O_RDWR | O_APPEND, err);
     if (fd < 0)
         return false;
-    if (store_is_running(fd))
+    if (run_files_is_running(fd))
         return error_refuse(err, "run %s is still running", id);
     auto_audit struct audit audit = {0};
     if (!audit_journal(&audit, fd, id, &key->public, err))
@@ -95,34 +95,35 @@ bool runs_reconcile(const struct places *places, const char *id, const char *sta
     if (audit.state != RUN_UNRESOLVED)
         return error_input(err, "run %s is %s: there is nothing to reconcile", id,
                            run_state_name(audit.state));
-    return lease_sweep(places, err) && sign_statement(fd, id, &audit, statement, key, err);
+    return lease_sweep(user_dirs, err) && sign_statement(fd, id, &audit, statement, key, err);
 }
 
 /* The tombstone comes first, so that the id is never free. */
-static bool remove_run(const struct places *places, const char *id, bool named, struct error *err)
+static bool remove_run(const struct user_dirs *user_dirs, const char *id, bool named, struct error *err)
 {
-    auto_free char *tombstone = store_path(places, id, STORE_TOMBSTONE);
-    auto_free char *outputs = store_path(places, id, STORE_OUTPUTS);
-    auto_free char *journal = store_path(places, id, STORE_JOURNAL);
+    auto_free char *tombstone = run_files_path(user_dirs, id, RUN_FILE_TOMBSTONE);
+    auto_free char *outputs = run_files_path(user_dirs, id, RUN_FILE_OUTPUTS);
+    auto_free char *journal = run_files_path(user_dirs, id, RUN_FILE_JOURNAL);
     return (!named || file_replace(tombstone, "", 0, 0600, FILE_SYNCED, err)) &&
            dir_remove(AT_FDCWD, outputs, err) && dir_remove(AT_FDCWD, journal, err);
 }
 
-bool runs_prune(const struct places *places, uint64_t days, struct strv *pruned, struct error *err)
+bool runs_prune(const struct user_dirs *user_dirs, uint64_t days, struct strv *pruned, struct error *err)
 {
     const time_t latest = time(NULL) - (time_t)days * 24 * 3600;
     auto_strv struct strv ids = {0};
-    if (!store_list(places, &ids, err) || !lease_sweep(places, err))
+    if (!run_files_list(user_dirs, &ids, err) || !lease_sweep(user_dirs, err))
         return false;
     strv_foreach (id, &ids) {
         struct error kept; /* a run that cannot be read is left for a person to look at */
-        auto_fd int fd = store_open(places, id, O_RDWR, &kept);
+        auto_fd int fd = run_files_open(user_dirs, id, O_RDWR, &kept);
         auto_audit struct audit audit = {0};
         struct stat status;
-        if (fd < 0 || fstat(fd, &status) < 0 || (days && status.st_mtime > latest) || store_is_running(fd) ||
-            !audit_journal(&audit, fd, id, NULL, &kept) || audit.state == RUN_UNRESOLVED)
+        if (fd < 0 || fstat(fd, &status) < 0 || (days && status.st_mtime > latest) ||
+            run_files_is_running(fd) || !audit_journal(&audit, fd, id, NULL, &kept) ||
+            audit.state == RUN_UNRESOLVED)
             continue;
-        if (!remove_run(places, id, json_is_true(json_object_get(audit.start, "named")), err))
+        if (!remove_run(user_dirs, id, json_is_true(json_object_get(audit.start, "named")), err))
             return false;
         strv_add(pruned, id);
     }

@@ -9,12 +9,12 @@
  * "budget". The state is a run_state's name, "running" or "damaged". It checks no signature. `visit` may be
  * NULL.
  */
-json_t *runs_summary(const struct places *places, const char *id, audit_visitor *visit, void *context,
+json_t *runs_summary(const struct user_dirs *user_dirs, const char *id, audit_visitor *visit, void *context,
                      struct error *err);
 /* The summaries of all, oldest first. */
-json_t *runs_list(const struct places *places, struct error *err);
+json_t *runs_list(const struct user_dirs *user_dirs, struct error *err);
 /* Ends an unresolved run with the operator's signed statement. `key` is the one that signed the run. */
-bool runs_reconcile(const struct places *places, const char *id, const char *statement, const struct key *key,
-                    struct error *err);
+bool runs_reconcile(const struct user_dirs *user_dirs, const char *id, const char *statement,
+                    const struct key *key, struct error *err);
 /* Removes the runs that ended more than `days` ago, and adds their ids. An id that was chosen stays used. */
-bool runs_prune(const struct places *places, uint64_t days, struct strv *pruned, struct error *err);
+bool runs_prune(const struct user_dirs *user_dirs, uint64_t days, struct strv *pruned, struct error *err);

@@ -136,9 +136,9 @@ bool settings_from_json(const char *name, json_t *json, struct settings *setting
     return true;
 }
 
-bool settings_load(const struct places *places, struct settings *settings, struct error *err)
+bool settings_load(const struct user_dirs *user_dirs, struct settings *settings, struct error *err)
 {
-    auto_free char *path = path_join(places->config, "settings.json");
+    auto_free char *path = path_join(user_dirs->config, "settings.json");
     auto_json json_t *json = json_read(path, JSON_REJECT_DUPLICATES, err);
     return (json || err->code == ENOENT) && settings_from_json(path, json, settings, err);
 }

@@ -23,7 +23,7 @@ struct settings {
 #define auto_settings AUTO(settings_free)
 
 /* With no file, the defaults. */
-bool settings_load(const struct places *places, struct settings *settings, struct error *err);
+bool settings_load(const struct user_dirs *user_dirs, struct settings *settings, struct error *err);
 /* `name` stands for the file in messages. */
 bool settings_from_json(const char *name, json_t *json, struct settings *settings, struct error *err);
 void settings_free(struct settings *settings);

@@ -5,7 +5,7 @@
 #include "call/outcome.h"
 #include "pool/lease.h"
 
-struct worker {
+struct steps {
     struct invocation *invocation;
     const struct call *call;
     const struct lease *lease;
@@ -15,10 +15,10 @@ struct worker {
     struct strv env;
 };
 
-#define auto_worker AUTO(worker_free)
+#define auto_steps AUTO(steps_free)
 
 /* Makes the private directories, and begins the stage. Set the first four fields before. */
-bool worker_prepare(struct worker *worker, struct stage *stage, struct error *err);
+bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err);
 /* Runs the steps until one fails, and fills in the outcome's step and result. It fails as jail_run does. */
-bool worker_run(const struct worker *worker, struct outcome *outcome, struct error *err);
-void worker_free(struct worker *worker);
+bool steps_run(const struct steps *steps, struct outcome *outcome, struct error *err);
+void steps_free(struct steps *steps);

@@ -54,25 +54,25 @@ static bool copy_described(int from, int to, const char *name, mode_t mode, json
     return true;
 }
 
-static bool check_name(const char *name, const struct strv *sealed, const char *real, struct error *err)
+static bool check_name(const char *name, const struct strv *forbidden, const char *real, struct error *err)
 {
     auto_free char *clean = str_copy(name);
     path_clean(clean);
     if (!path_stays_inside(name) || !str_equal(clean, name) || str_equal(name, "."))
         return error_input(err, "it must be a file below the current directory");
-    strv_foreach (path, sealed)
+    strv_foreach (path, forbidden)
         if (path_below(real, path))
             return error_refuse(err, "no call may reach %s", path);
     return !str_equal(path_name(real), "stockade.json") ||
            error_refuse(err, "no call may reach stockade.json");
 }
 
-static bool snapshot(struct transfer *transfer, const char *name, const struct strv *sealed,
+static bool snapshot(struct transfer *transfer, const char *name, const struct strv *forbidden,
                      struct error *err)
 {
     auto_free char *whole = path_join(transfer->call->cwd, name);
     auto_free char *real = path_resolve(whole, err);
-    if (!real || !check_name(name, sealed, real, err))
+    if (!real || !check_name(name, forbidden, real, err))
         return false;
     const char *inside = path_below(real, transfer->call->cwd);
     if (!inside)
@@ -89,11 +89,11 @@ static bool snapshot(struct transfer *transfer, const char *name, const struct s
            error_errno(err, "take a snapshot");
 }
 
-static bool expect(const struct transfer *transfer, const char *name, const struct strv *sealed,
+static bool expect(const struct transfer *transfer, const char *name, const struct strv *forbidden,
                    struct error *err)
 {
     auto_free char *whole = path_join(transfer->call->cwd, name);
-    if (!check_name(name, sealed, whole, err))
+    if (!check_name(name, forbidden, whole, err))
         return false;
     auto_fd int there = path_open_beneath(transfer->origin, name, O_PATH | O_NOFOLLOW, 0);
     if (there >= 0)
@@ -105,7 +105,7 @@ static bool expect(const struct transfer *transfer, const char *name, const stru
     return parent >= 0 || error_errno(err, "make its directory");
 }
 
-static bool prepare(struct transfer *transfer, const struct strv *sealed, struct error *err)
+static bool prepare(struct transfer *transfer, const struct strv *forbidden, struct error *err)
 {
     const struct call *call = transfer->call;
     if (call->inputs.count + call->outputs.count > TRANSFER_MOST_FILES)
@@ -116,15 +116,15 @@ static bool prepare(struct transfer *transfer, const struct strv *sealed, struct
         (transfer->work = dir_open(AT_FDCWD, transfer->work_path)) < 0)
         return error_errno(err, "make %s", transfer->work_path);
     strv_foreach (name, &call->inputs)
-        if (!snapshot(transfer, name, sealed, err))
+        if (!snapshot(transfer, name, forbidden, err))
             return error_wrap(err, "input %s", name);
     strv_foreach (name, &call->outputs)
-        if (!expect(transfer, name, sealed, err))
+        if (!expect(transfer, name, forbidden, err))
             return error_wrap(err, "output %s", name);
     return true;
 }
 
-struct transfer *transfer_prepare(const struct call *call, const char *scratch, const struct strv *sealed,
+struct transfer *transfer_prepare(const struct call *call, const char *scratch, const struct strv *forbidden,
                                   struct error *err)
 {
     auto_transfer struct transfer *transfer = mem_alloc(1, sizeof *transfer);
@@ -134,7 +134,7 @@ struct transfer *transfer_prepare(const struct call *call, const char *scratch, 
                                   .work_path = path_join(scratch, "work"),
                                   .inputs = json_array(),
                                   .outputs = json_array()};
-    return prepare(transfer, sealed, err) ? TAKE(transfer) : NULL;
+    return prepare(transfer, forbidden, err) ? TAKE(transfer) : NULL;
 }
 
 static const char *last_hash(const json_t *list)
@@ -142,7 +142,7 @@ static const char *last_hash(const json_t *list)
     return json_text(json_array_get(list, json_array_size(list) - 1), "sha256");
 }
 
-static bool keep(struct transfer *transfer, const char *name, int store, struct error *err)
+static bool keep(struct transfer *transfer, const char *name, int kept_dir, struct error *err)
 {
     struct stat status;
     if (fstatat(transfer->work, name, &status, AT_SYMLINK_NOFOLLOW) < 0 && errno == ENOENT)
@@ -151,24 +151,24 @@ static bool keep(struct transfer *transfer, const char *name, int store, struct 
     if (from < 0)
         return false;
     auto_free char *token = hash_random_hex(8);
-    auto_fd int to = openat(store, token, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    auto_fd int to = openat(kept_dir, token, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (to >= 0 && copy_described(from, to, name, status.st_mode, transfer->outputs) && fdatasync(to) == 0 &&
-        renameat(store, token, store, last_hash(transfer->outputs)) == 0)
+        renameat(kept_dir, token, kept_dir, last_hash(transfer->outputs)) == 0)
         return true;
     error_errno(err, "keep a copy");
-    unlinkat(store, token, 0);
+    unlinkat(kept_dir, token, 0);
     return false;
 }
 
-bool transfer_seal(struct transfer *transfer, const char *store, struct error *err)
+bool transfer_seal(struct transfer *transfer, const char *kept_dir, struct error *err)
 {
     if (!transfer->call->outputs.count)
         return true;
-    if (!dir_make_all(store, 0700, err))
+    if (!dir_make_all(kept_dir, 0700, err))
         return false;
-    auto_fd int dir = dir_open(AT_FDCWD, store);
+    auto_fd int dir = dir_open(AT_FDCWD, kept_dir);
     if (dir < 0)
-        return error_errno(err, "%s", store);
+        return error_errno(err, "%s", kept_dir);
     strv_foreach (name, &transfer->call->outputs)
         if (!keep(transfer, name, dir, err))
             return error_wrap(err, "output %s", name);
@@ -201,14 +201,14 @@ static bool place(int from, int parent, const char *name, mode_t mode)
            linkat(AT_FDCWD, nameless, parent, name, AT_SYMLINK_FOLLOW) == 0;
 }
 
-bool transfer_publish(struct transfer *transfer, const char *store, struct error *err)
+bool transfer_publish(struct transfer *transfer, const char *kept_dir, struct error *err)
 {
     size_t index;
     const json_t *output;
     json_array_foreach (transfer->outputs, index, output) {
         const char *name = transfer->call->outputs.items[index];
         const mode_t mode = (mode_t)strtoul(json_text(output, "mode"), NULL, 8);
-        auto_free char *kept = path_join(store, json_text(output, "sha256"));
+        auto_free char *kept = path_join(kept_dir, json_text(output, "sha256"));
         auto_fd int from = open(kept, O_RDONLY | O_CLOEXEC);
         auto_fd int parent = from < 0 ? -1 : open_parent(transfer->origin, name);
         if (parent < 0 || !place(from, parent, path_name(name), mode))

@@ -18,14 +18,15 @@ struct transfer {
 
 #define auto_transfer AUTO(transfer_free)
 
-/* Checks the names, and snapshots the inputs in SCRATCH/work. No input may lie at or below a `sealed` path.
+/* Checks the names, and snapshots the inputs in SCRATCH/work. No input may lie at or below a `forbidden`
+ * path.
  */
-struct transfer *transfer_prepare(const struct call *call, const char *scratch, const struct strv *sealed,
+struct transfer *transfer_prepare(const struct call *call, const char *scratch, const struct strv *forbidden,
                                   struct error *err);
-/* Once the worker is dead: checks the outputs, and keeps each in the directory `store` under its hash. */
-bool transfer_seal(struct transfer *transfer, const char *store, struct error *err);
+/* Once the worker is dead: checks the outputs, and keeps each in the directory `kept_dir` under its hash. */
+bool transfer_seal(struct transfer *transfer, const char *kept_dir, struct error *err);
 /* Gives each output its name, never over or through something else. On failure, withdraw. */
-bool transfer_publish(struct transfer *transfer, const char *store, struct error *err);
+bool transfer_publish(struct transfer *transfer, const char *kept_dir, struct error *err);
 /* Removes what was published. */
 bool transfer_withdraw(struct transfer *transfer, struct error *err);
 void transfer_free(struct transfer **variable);

@@ -80,13 +80,13 @@ static int run(const struct arguments *args, struct error *err)
     if (!read_options(args, &request, &provider, err))
         return -1;
     auto_json json_t *manifest = toolbox_read(arguments_value(args, "tools"), err);
-    auto_places struct places places = {0};
+    auto_user_dirs struct user_dirs user_dirs = {0};
     request.manifest = manifest;
-    if (!manifest || !provider_find(&provider, err) || !places_find(&places, err) ||
+    if (!manifest || !provider_find(&provider, err) || !user_dirs_find(&user_dirs, err) ||
         !jail_host_choose(arguments_value(args, "tier"), &request.invocation.tier, err))
         return -1;
     auto_agent_result struct agent_result result;
-    const bool done = agent_run(&request, &places, &result, err);
+    const bool done = agent_run(&request, &user_dirs, &result, err);
     say_result(&result, done ? NULL : err, arguments_has(args, "json"));
     return done ? 0 : -1;
 }

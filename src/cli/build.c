@@ -24,12 +24,12 @@ enum {
 
 struct build_session {
     struct project *project;
-    struct places places;
+    struct user_dirs user_dirs;
     struct catalog catalog;
     struct policy policy;
     struct tree_options tree_options;
     struct tree tree;
-    struct script_site site; /* opened only when there is something to run */
+    struct script_context context; /* opened only when there is something to run */
     struct job_terms terms;
     enum jail_tier tier;
     uint64_t jobs;
@@ -48,7 +48,7 @@ static void say_waiting(const struct project *project)
 
 static bool recover(const struct build_session *session, struct error *err)
 {
-    auto_json json_t *found = govern_recover(session->project->root, &session->places, err);
+    auto_json json_t *found = call_recover(session->project->root, &session->user_dirs, err);
     size_t index;
     const json_t *item;
     json_array_foreach (json_object_get(found, "unresolved"), index, item) {
@@ -77,7 +77,7 @@ struct build_session *build_session_prepare(const struct arguments *args, struct
     session->project = project;
     session->jobs = workers_processors();
     session->json = arguments_has(args, "json");
-    session->terms = (struct job_terms){.site = &session->site,
+    session->terms = (struct job_terms){.context = &session->context,
                                         .catalog = &session->catalog,
                                         .policy = &session->policy,
                                         .strict = arguments_has(args, "strict"),
@@ -85,7 +85,7 @@ struct build_session *build_session_prepare(const struct arguments *args, struct
                                         .no_cache = arguments_has(args, "no-cache")};
     const bool ready = arguments_number(args, "jobs", 1, MOST_JOBS, &session->jobs, err) &&
                        arguments_number(args, "timeout", 1, MOST_SECONDS, &session->terms.seconds, err) &&
-                       places_find(&session->places, err) &&
+                       user_dirs_find(&session->user_dirs, err) &&
                        catalog_load(&session->catalog, arguments_value(args, "catalog"), err) &&
                        policy_load(&session->policy, project->root, err) &&
                        jail_host_choose(arguments_value(args, "tier"), &session->tier, err) &&
@@ -156,20 +156,20 @@ void build_session_free(struct build_session **session)
         return;
     strv_free(&(*session)->notices);
     build_consent_free(&(*session)->consent);
-    script_site_free(&(*session)->site);
+    script_context_free(&(*session)->context);
     tree_free(&(*session)->tree);
     policy_free(&(*session)->policy);
     catalog_free(&(*session)->catalog);
-    places_free(&(*session)->places);
+    user_dirs_free(&(*session)->user_dirs);
     free((*session)->run_id);
     free(TAKE(*session));
 }
 
-static const struct script_site *open_site(struct build_session *session)
+static const struct script_context *open_context(struct build_session *session)
 {
-    if (!session->site.tree)
-        script_site_open(&session->site, session->project, &session->tree, &session->places);
-    return &session->site;
+    if (!session->context.tree)
+        script_context_open(&session->context, session->project, &session->tree, &session->user_dirs);
+    return &session->context;
 }
 
 static struct invocation *open_invocation(const struct build_session *session, const struct strv *only,
@@ -181,7 +181,7 @@ static struct invocation *open_invocation(const struct build_session *session, c
                   session->terms.force, "packages", only ? json_from_strv(only) : json_null());
     const struct invocation_request request = {
         .command = "build", .request = asked, .project = session->project->root, .tier = session->tier};
-    return invocation_open(&request, &session->places, err);
+    return invocation_open(&request, &session->user_dirs, err);
 }
 
 /* A staged copy is its maker's. Left as root's, it would lock the tree's owner out of the next install. */
@@ -191,7 +191,7 @@ static void give_back(const struct project *project, const struct phase *phase)
     struct stat owner;
     if (root < 0 || fstatat(root, "node_modules", &owner, AT_SYMLINK_NOFOLLOW) < 0 || owner.st_uid == 0)
         return;
-    dir_give(root, MARKER_STORE, owner.st_uid, owner.st_gid);
+    dir_give(root, METADATA_DIR, owner.st_uid, owner.st_gid);
     for (const struct job *job = phase->jobs; job < phase->jobs + phase->count; job++) {
         auto_fd int dir = job->package->role == TREE_INSTALLED
                               ? path_open_beneath(root, job->package->location, O_PATH | O_DIRECTORY, 0)
@@ -205,7 +205,7 @@ static void give_back(const struct project *project, const struct phase *phase)
 static bool build_dependencies(struct build_session *session, struct phase *phase, const struct strv *only,
                                struct build_report *report, struct error *err)
 {
-    open_site(session);
+    open_context(session);
     if (!marker_sweep(session->project->root, err) || !bins_link_all(&session->tree, err))
         return false;
     auto_invocation struct invocation *invocation = open_invocation(session, only, err);
@@ -244,7 +244,7 @@ struct own_terms {
 
 static bool own_is_wanted(const struct own_terms *terms, const struct tree_package *package)
 {
-    if (!own_has_scripts(package) || (terms->own == BUILD_OWN_WORKSPACES && package->role == TREE_ROOT))
+    if (!project_scripts_exist(package) || (terms->own == BUILD_OWN_WORKSPACES && package->role == TREE_ROOT))
         return false;
     bool named = !terms->only;
     for (size_t i = 0; !named && i < terms->only->count; i++)
@@ -256,9 +256,10 @@ static bool run_own_package(struct build_session *session, const struct own_term
                             const struct hash *digest, const struct tree_package *package, struct error *err)
 {
     const bool always = terms->own != BUILD_OWN_IF_DUE || terms->rebuilt || session->terms.force;
-    if (!own_is_wanted(terms, package) || (!always && own_has_run(&session->tree, digest, package)))
+    if (!own_is_wanted(terms, package) ||
+        (!always && project_scripts_have_run(&session->tree, digest, package)))
         return true;
-    if (!own_run(open_site(session), digest, package, announce, err))
+    if (!project_scripts_run(open_context(session), digest, package, announce, err))
         return false;
     return package->role == TREE_ROOT || bins_link(&session->tree, package, err);
 }
@@ -270,10 +271,10 @@ static bool run_own(struct build_session *session, const struct own_terms *terms
     bool any = false;
     tree_foreach (package, tree)
         any = any || own_is_wanted(terms, package);
-    if (!any || own_is_running(session->project))
+    if (!any || project_scripts_are_running(session->project))
         return true;
     project_unlock(session->project);
-    const struct hash digest = own_tree_digest(tree);
+    const struct hash digest = project_scripts_tree_digest(tree);
     auto_order struct order *order = order_new(tree);
     for (const struct tree_package *package; (package = order_next(order)); order_done(order, package))
         if (package->role == TREE_WORKSPACE && !run_own_package(session, terms, &digest, package, err))
@@ -286,7 +287,7 @@ static void check_abis(struct build_session *session, struct phase *phase)
 {
     for (size_t i = 0; i < phase->count; i++) {
         if (phase->jobs[i].abi) {
-            open_site(session);
+            open_context(session);
             job_check_abi(&phase->jobs[i]);
         }
     }
@@ -330,7 +331,8 @@ static int run_phase(struct build_session *session, const struct strv *only, enu
     const int code = phase_exit_code(&phase);
     session->rebuilt |= phase_count(&phase, JOB_BUILT) > 0;
     if (went_on && code != ERROR_UNRESOLVED)
-        went_on = build_consent_ask(&session->consent, &session->site, session->tier, &session->granted, err);
+        went_on =
+            build_consent_ask(&session->consent, &session->context, session->tier, &session->granted, err);
     const struct own_terms own_terms = {only, own, session->rebuilt};
     if (went_on && code == 0 && !session->granted && !interrupt_pending())
         went_on = run_own(session, &own_terms, err);
@@ -343,8 +345,8 @@ static int run_phase(struct build_session *session, const struct strv *only, enu
 static bool start_over(struct build_session *session, struct error *err)
 {
     session->granted = session->terms.force = session->terms.relink = false;
-    script_site_free(&session->site);
-    session->site = (struct script_site){0};
+    script_context_free(&session->context);
+    session->context = (struct script_context){0};
     tree_free(&session->tree);
     policy_free(&session->policy);
     free(TAKE(session->run_id));

@@ -59,7 +59,7 @@ void build_consent_note(struct build_consent *consent, const struct job *job)
     if (!denials->count || strv_has(&consent->declined, job->package->location))
         return;
     auto_script_anchors struct script_anchors found;
-    script_anchors_find(&found, job->terms->site, job->package);
+    script_anchors_find(&found, job->terms->context, job->package);
     auto_strv struct strv words = {0};
     for (size_t i = 0; i < denials->count; i++) {
         const char *why_not;
@@ -144,19 +144,19 @@ static void forget_wishes(struct build_consent *consent)
     free(TAKE(consent->wishes));
 }
 
-bool build_consent_ask(struct build_consent *consent, const struct script_site *site, enum jail_tier tier,
-                       bool *granted, struct error *err)
+bool build_consent_ask(struct build_consent *consent, const struct script_context *context,
+                       enum jail_tier tier, bool *granted, struct error *err)
 {
     *granted = false;
     if (!consent->count || interrupt_pending())
         return true;
-    auto_json json_t *asked = json_pack("{so}", "project", json_from_bytes(site->project->root));
+    auto_json json_t *asked = json_pack("{so}", "project", json_from_bytes(context->project->root));
     const struct invocation_request request = {
         .command = "allow", .request = asked, .tier = tier, .approver = &prompt_approver};
-    auto_invocation struct invocation *invocation = invocation_open(&request, site->places, err);
+    auto_invocation struct invocation *invocation = invocation_open(&request, context->user_dirs, err);
     if (!invocation)
         return false;
-    const bool answered = ask_each(consent, invocation, site->project->root, granted, err);
+    const bool answered = ask_each(consent, invocation, context->project->root, granted, err);
     forget_wishes(consent);
     return invocation_close(invocation, answered ? 0 : (int)err->kind, answered ? NULL : err->text, err) &&
            answered;

@@ -85,11 +85,11 @@ static int run(const struct arguments *args, struct error *err)
         }
     }
     const char *dir = arguments_value(args, "C") ?: ".";
-    auto_places struct places places = {0};
+    auto_user_dirs struct user_dirs user_dirs = {0};
     auto_corpus struct corpus corpus = {.may_be_new = action->run == corpus_add};
-    struct corpus_call call = {args, &corpus, &places, GRANT_OS_COUNT, 0};
+    struct corpus_call call = {args, &corpus, &user_dirs, GRANT_OS_COUNT, 0};
     const bool ready = arguments_expect(args, action->least + 1, action->most + 1, "MINUTES", err) &&
-                       read_systems(action, &call, err) && places_find(&places, err) &&
+                       read_systems(action, &call, err) && user_dirs_find(&user_dirs, err) &&
                        (!corpus.may_be_new || dir_make_all(dir, 0777, err)) &&
                        corpus_open(&corpus, dir, choose_mode(args, &options), err);
     return ready ? action->run(&call, err) : -1;

@@ -90,7 +90,8 @@ bool subject_open(struct subject *subject, const struct arguments *args, enum su
         if (!subject->locked)
             return false;
     }
-    if (!places_find(&subject->places, err) || !policy_load(&subject->policy, subject->project.root, err))
+    if (!user_dirs_find(&subject->user_dirs, err) ||
+        !policy_load(&subject->policy, subject->project.root, err))
         return false;
     if (!tree_read(&subject->project, &(struct tree_options){.mode = TREE_EITHER}, &subject->tree, err))
         return err->code == ENOENT;
@@ -107,7 +108,7 @@ void subject_free(struct subject *subject)
     tree_free(&subject->tree);
     policy_free(&subject->policy);
     project_free(&subject->project);
-    places_free(&subject->places);
+    user_dirs_free(&subject->user_dirs);
     if (subject->locked)
         fd_close(&subject->lock);
 }
@@ -151,14 +152,16 @@ void subject_anchors(const struct subject *subject, const struct tree_package *p
 {
     const struct project *project = &subject->project;
     if (package) {
-        const struct script_site site = {
-            .project = project, .tree = &subject->tree, .places = &subject->places};
-        script_anchors_find(found, &site, package);
+        const struct script_context context = {
+            .project = project, .tree = &subject->tree, .user_dirs = &subject->user_dirs};
+        script_anchors_find(found, &context, package);
         return;
     }
     *found = (struct script_anchors){.modules = path_join(project->root, "node_modules")};
-    found->anchors = (struct anchors){
-        .project = project->root, .git = project->git, .modules = found->modules, .places = &subject->places};
+    found->anchors = (struct anchors){.project = project->root,
+                                      .git = project->git,
+                                      .modules = found->modules,
+                                      .user_dirs = &subject->user_dirs};
 }
 
 void subject_describe_links(const struct subject *subject, const struct tree_package *package,

@@ -15,7 +15,7 @@ struct subject {
     const char *word;     /* as typed: NAME, NAME@VERSION or a location in the tree */
     char *name, *version; /* its parts; `version` may be NULL */
     struct project project;
-    struct places places;
+    struct user_dirs user_dirs;
     struct policy policy;
     struct tree tree; /* empty if nothing is installed or locked */
     /* The packages that the word means, nearest the root first; and those that only share the name. */

@@ -24,7 +24,7 @@ static bool can_retake(struct claim *claim, const json_t *row, const char *verdi
         row_attempts(row) >= QUEUE_MOST_ATTEMPTS)
         return false;
     if (!claim->probed)
-        claim->online = measure_reaches_outside(claim->places);
+        claim->online = measure_reaches_outside(claim->user_dirs);
     claim->probed = true;
     return claim->online;
 }

@@ -8,7 +8,7 @@
 /* A runner's hold on a corpus. The caller sets the first group. */
 struct claim {
     const struct corpus *corpus;
-    const struct places *places;
+    const struct user_dirs *user_dirs;
     const char *run, *key; /* its id, and its public key's text */
     enum grant_os os;
     uint64_t slice, stale_minutes;

@@ -66,7 +66,7 @@ static void condemn(struct screening *screening, const char *spec, json_t *found
 }
 
 bool prescreen(const struct corpus *corpus, const struct advisories *advisories, enum grant_os os,
-               const struct places *places, voice_function *voice, struct prescreen_tally *tally,
+               const struct user_dirs *user_dirs, voice_function *voice, struct prescreen_tally *tally,
                struct error *err)
 {
     AUTO(screening_free) struct screening screening = {os, json_object(), json_object(), 0};
@@ -85,7 +85,7 @@ bool prescreen(const struct corpus *corpus, const struct advisories *advisories,
         const struct measure_request request = {.name = json_text(target, "name"),
                                                 .version = json_text(target, "version")};
         json_t *own = json_object_get(direct, spec);
-        auto_json json_t *tree = own ? NULL : measure_resolve(&request, places, err);
+        auto_json json_t *tree = own ? NULL : measure_resolve(&request, user_dirs, err);
         if (interrupt_pending())
             return error_of(err, ERROR_FAILED, EINTR, "screen %s", spec);
         if (!own && !tree) {

@@ -13,7 +13,7 @@ struct prescreen_tally {
 
 /* `os` may be GRANT_OS_COUNT, for all. If the advisories cannot be had, no row changes. */
 bool prescreen(const struct corpus *corpus, const struct advisories *advisories, enum grant_os os,
-               const struct places *places, voice_function *voice, struct prescreen_tally *tally,
+               const struct user_dirs *user_dirs, voice_function *voice, struct prescreen_tally *tally,
                struct error *err);
 /* Fails unless the advisories flag a release that is known to be malicious and clear one that is not. */
 bool prescreen_self_test(const struct advisories *advisories, voice_function *voice, struct error *err);

@@ -78,8 +78,8 @@ static json_t *measure_row(struct runner *runner, const json_t *row, const char 
     screen(runner, alone, fields);
     auto_json json_t *record = json_text(json_object_get(fields, "screen"), "failed") ? json_incref(fields)
                                : json_text(fields, "verdict")
-                                   ? measure_declare(&asked, fields, request->places, err)
-                                   : measure_package(&asked, request->places, err);
+                                   ? measure_declare(&asked, fields, request->user_dirs, err)
+                                   : measure_package(&asked, request->user_dirs, err);
     const char *failed = json_text(json_object_get(record, "screen"), "failed");
     if (failed) {
         error_refuse(err, "%s", failed);
@@ -122,7 +122,7 @@ static bool work_on(struct runner *runner, const json_t *row, struct error *err)
 {
     const struct runner_request *request = runner->request;
     auto_tempdir struct tempdir scratch = {0};
-    if (!scratch_make(&scratch, request->places, err))
+    if (!scratch_make(&scratch, request->user_dirs, err))
         return false;
     auto_free char *records = path_join(scratch.path, RESULTS_DIR),
                    *place = result_place(record_platform(), row);
@@ -206,7 +206,7 @@ bool runner_run(const struct runner_request *request, struct runner_tally *tally
     enum jail_tier tier;
     auto_key struct key key = {0};
     if (!jail_host_choose(request->tier, &tier, err) ||
-        !store_key(request->places, request->signing_key, &key, err) ||
+        !run_files_key(request->user_dirs, request->signing_key, &key, err) ||
         !corpus_update(corpus, check_whole, corpus->dir, err))
         return false;
     auto_free char *token = hash_random_hex(6), *public = key_public_text(&key.public);
@@ -216,7 +216,7 @@ bool runner_run(const struct runner_request *request, struct runner_tally *tally
     struct runner runner = {
         request,
         tally,
-        {corpus, request->places, run, public, GRANT_LINUX, request->slice, request->stale_minutes,
+        {corpus, request->user_dirs, run, public, GRANT_LINUX, request->slice, request->stale_minutes,
          .rows = rows},
     };
     interrupt_defer();

@@ -8,7 +8,7 @@
 
 struct runner_request {
     const struct corpus *corpus;
-    const struct places *places;
+    const struct user_dirs *user_dirs;
     const struct advisories *advisories; /* NULL skips the screen, and each record says so */
     const char *name;                    /* what the run's id starts with, or NULL */
     const char *tier, *signing_key;      /* as in struct measure_request */

@@ -11,7 +11,7 @@
 
 struct salvaging {
     const struct corpus *corpus;
-    const struct places *places;
+    const struct user_dirs *user_dirs;
     const char *scratch;
     json_t *parcels; /* as from logline_parse with "line", or {"line", "why"} */
     json_t *outcomes;
@@ -72,9 +72,9 @@ static const char *obstacle(const struct salvaging *salvaging, const struct step
     return NULL;
 }
 
-static void trust_own_key(const struct places *places, struct keyring *keyring)
+static void trust_own_key(const struct user_dirs *user_dirs, struct keyring *keyring)
 {
-    auto_free char *path = path_join(places->state, "key");
+    auto_free char *path = path_join(user_dirs->state, "key");
     auto_key struct key key = {0};
     struct error absent;
     if (key_read(path, &key, &absent))
@@ -88,7 +88,7 @@ static bool recover(struct step *step, void *context, struct error *err)
     if (!keyring_read(salvaging->corpus->dir, &committed, err))
         return false;
     strv_add_all(&trusted.keys, &committed.keys);
-    trust_own_key(salvaging->places, &trusted);
+    trust_own_key(salvaging->user_dirs, &trusted);
     json_array_clear(salvaging->outcomes);
     size_t index, recovered = 0;
     const json_t *parcel;
@@ -123,12 +123,13 @@ static bool recover(struct step *step, void *context, struct error *err)
     return true;
 }
 
-json_t *salvage(const struct corpus *corpus, const char *log, const struct places *places, struct error *err)
+json_t *salvage(const struct corpus *corpus, const char *log, const struct user_dirs *user_dirs,
+                struct error *err)
 {
     auto_json json_t *parcels = json_array(), *outcomes = json_array();
     auto_tempdir struct tempdir scratch = {0};
-    const bool made = scratch_make(&scratch, places, err);
-    struct salvaging salvaging = {corpus, places, scratch.path, parcels, outcomes};
+    const bool made = scratch_make(&scratch, user_dirs, err);
+    struct salvaging salvaging = {corpus, user_dirs, scratch.path, parcels, outcomes};
     return made && read_log(log, parcels, err) && corpus_update(corpus, recover, &salvaging, err)
                ? TAKE(outcomes)
                : NULL;

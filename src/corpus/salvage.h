@@ -9,4 +9,5 @@
  * "kept", where the corpus has a record already or another runner has the row; or "rejected". A record counts
  * only if its journal is signed by a committed key, or by the user's own, which is then committed.
  */
-json_t *salvage(const struct corpus *corpus, const char *log, const struct places *places, struct error *err);
+json_t *salvage(const struct corpus *corpus, const char *log, const struct user_dirs *user_dirs,
+                struct error *err);

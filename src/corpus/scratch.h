@@ -4,7 +4,7 @@
 #include "os/tempdir.h"
 #include "os/user_dirs.h"
 
-static inline bool scratch_make(struct tempdir *dir, const struct places *places, struct error *err)
+static inline bool scratch_make(struct tempdir *dir, const struct user_dirs *user_dirs, struct error *err)
 {
-    return tempdir_make(dir, places->temporary, "stockade-corpus.", err);
+    return tempdir_make(dir, user_dirs->temporary, "stockade-corpus.", err);
 }

@@ -82,7 +82,7 @@ static bool stand_alone(const char *path, const char *dir, struct error *err)
            json_write(copy, lockfile, 0, FILE_UNSYNCED, err);
 }
 
-bool specs_read_lockfile(struct strv *specs, const char *path, bool all, const struct places *places,
+bool specs_read_lockfile(struct strv *specs, const char *path, bool all, const struct user_dirs *user_dirs,
                          struct error *err)
 {
     const struct lockfile_kind *kind = kind_of(path);
@@ -97,7 +97,7 @@ bool specs_read_lockfile(struct strv *specs, const char *path, bool all, const s
     auto_tree struct tree tree = {0};
     /* Only npm's says which packages have scripts. For the others, the installed tree does. */
     const struct tree_options options = {.mode = by_npm || all ? TREE_LOCKED : TREE_ON_DISK};
-    if ((alone && (!scratch_make(&scratch, places, err) || !stand_alone(path, scratch.path, err))) ||
+    if ((alone && (!scratch_make(&scratch, user_dirs, err) || !stand_alone(path, scratch.path, err))) ||
         !project_find(scratch.path ?: dir, kind ? kind->manager : "npm", &project, err))
         return false;
     if (!tree_read(&project, &options, &tree, err))

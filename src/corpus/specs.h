@@ -11,7 +11,7 @@ bool specs_parse_list(struct strv *specs, const char *name, const struct buffer 
 /* "-" is standard input. */
 bool specs_read_list(struct strv *specs, const char *path, struct error *err);
 /* Its registry packages that have install scripts, or with `all` every one of them. */
-bool specs_read_lockfile(struct strv *specs, const char *path, bool all, const struct places *places,
+bool specs_read_lockfile(struct strv *specs, const char *path, bool all, const struct user_dirs *user_dirs,
                          struct error *err);
 /* Whether a manager's lockfile has this file name. */
 bool specs_is_lockfile(const char *path);

@@ -33,13 +33,13 @@ static bool probe_spaces(struct error *err)
     if (pipe2(ends, O_CLOEXEC) < 0)
         return error_errno(err, "make a pipe");
     auto_fd int reader = ends[0];
-    struct spaces spaces;
-    const pid_t child = spaces_fork(&spaces);
+    struct namespaces namespaces;
+    const pid_t child = namespaces_fork(&namespaces);
     if (child == 0) {
         char path[] = "/dev";
         struct rule sample = {
             .path = path, .length = sizeof path - 1, .kind = RULE_DIRECTORY, .kernel_writes = true};
-        if (spaces_furnish(&spaces, &(struct rules){.items = &sample, .count = 1}, err))
+        if (namespaces_set_up(&namespaces, &(struct rules){.items = &sample, .count = 1}, err))
             err->text[0] = '\0';
         _exit(!file_write_fd(ends[1], err, sizeof *err));
     }

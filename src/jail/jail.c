@@ -32,7 +32,7 @@ enum {
 
 struct jail {
     struct jail_plan plan;
-    struct broker broker;
+    struct supervisor supervisor;
     struct streams streams;
     struct keeper keeper;
     int listener, interrupt;
@@ -43,11 +43,11 @@ static void close_jail(struct jail *jail)
     fd_close(&jail->listener);
     fd_close(&jail->interrupt);
     streams_close(&jail->streams);
-    shadow_finish(&jail->broker);
-    landlock_free(&jail->broker.landlock);
-    rules_free(&jail->broker.rules);
-    strv_free(&jail->broker.parents);
-    free(jail->broker.sockets);
+    private_names_finish(&jail->supervisor);
+    landlock_free(&jail->supervisor.landlock);
+    rules_free(&jail->supervisor.rules);
+    strv_free(&jail->supervisor.parents);
+    free(jail->supervisor.sockets);
     jail_plan_free(&jail->plan);
 }
 
@@ -64,19 +64,19 @@ static void complete_plan(struct jail_plan *plan, const struct jail_plan *given)
 
 static bool start(struct jail *jail, struct error *err)
 {
-    struct broker *broker = &jail->broker;
-    const struct jail_command *command = broker->command;
-    struct jail_result *result = broker->result;
+    struct supervisor *supervisor = &jail->supervisor;
+    const struct jail_command *command = supervisor->command;
+    struct jail_result *result = supervisor->result;
     if (!streams_open(&jail->streams, command->relay ? NULL : &result->output, err) ||
         !jail_host_probe(JAIL_LANDLOCK, err))
         return false;
     if (!result->resolved)
         result->resolved = json_object();
-    broker->landlock.permits_tcp = jail->plan.policy != JAIL_POLICY_ON;
-    if (!rules_compile(&broker->rules, &jail->plan, result->resolved, err) ||
-        !landlock_build(&broker->landlock, &broker->rules, err))
+    supervisor->landlock.permits_tcp = jail->plan.policy != JAIL_POLICY_ON;
+    if (!rules_compile(&supervisor->rules, &jail->plan, result->resolved, err) ||
+        !landlock_build(&supervisor->landlock, &supervisor->rules, err))
         return false;
-    shadow_start(broker);
+    private_names_start(supervisor);
     capability_join_groups(command->cwd);
 
     auto_free char *members = command->cgroup ? path_join(command->cgroup, "cgroup.procs") : NULL;
@@ -88,28 +88,28 @@ static bool start(struct jail *jail, struct error *err)
         return error_errno(err, "become the supervisor");
 
     const bool signals_escape =
-        command->tier == JAIL_LANDLOCK && broker->landlock.abi < LANDLOCK_SCOPES_SIGNALS;
+        command->tier == JAIL_LANDLOCK && supervisor->landlock.abi < LANDLOCK_SCOPES_SIGNALS;
     const struct confinement confinement = {
         .command = command,
         .limits = &jail->plan.limits,
-        .rules = &broker->rules,
-        .landlock = &broker->landlock,
+        .rules = &supervisor->rules,
+        .landlock = &supervisor->landlock,
         .filter_options =
-            (jail->plan.traced || shadow_is_possible(&broker->rules) ? FILTER_TRAP_LOOKUPS : 0) |
+            (jail->plan.traced || private_names_is_possible(&supervisor->rules) ? FILTER_TRAP_LOOKUPS : 0) |
             (signals_escape ? FILTER_TRAP_SIGNALS : 0),
         .streams = &jail->streams,
         .cgroup = cgroup,
     };
-    auto_free char *landlock = str_format("landlock-%d", broker->landlock.abi);
-    auto_strv struct strv spaces = {0};
-    jail->listener = keeper_start(&jail->keeper, &confinement, &spaces, err);
+    auto_free char *landlock = str_format("landlock-%d", supervisor->landlock.abi);
+    auto_strv struct strv namespaces = {0};
+    jail->listener = keeper_start(&jail->keeper, &confinement, &namespaces, err);
     streams_close_theirs(&jail->streams);
     if (jail->listener < 0)
         return false;
     ioctl(jail->listener, NOTIF_SET_FLAGS, WAKE_ON_THIS_CPU);
     strv_add_once(&result->layers, landlock);
     strv_add_once(&result->layers, "seccomp");
-    strv_foreach (layer, &spaces)
+    strv_foreach (layer, &namespaces)
         strv_add_once(&result->layers, layer);
     return true;
 }
@@ -120,7 +120,7 @@ static bool has_too_many_processes(const struct jail *jail)
     struct sysinfo system;
     if (sysinfo(&system) == 0 && system.procs <= most)
         return false;
-    const struct tag_census census = tag_count(jail->broker.command->tag);
+    const struct tag_census census = tag_count(jail->supervisor.command->tag);
     return census.processes > most || census.threads > most * JAIL_THREADS_A_PROCESS;
 }
 
@@ -128,7 +128,7 @@ static bool has_too_many_processes(const struct jail *jail)
 static uint64_t grace(const struct jail *jail)
 {
     const struct jail_limits *limits = &jail->plan.limits;
-    const struct jail_result *result = jail->broker.result;
+    const struct jail_result *result = jail->supervisor.result;
     for (size_t i = 0; limits->watched_seconds && i < result->uses.count; i++)
         if (result->uses.items[i].action == JAIL_ACTION_READ)
             return limits->watched_seconds;
@@ -157,8 +157,8 @@ static enum jail_end supervise(struct jail *jail, struct net *net)
         WATCHED
     };
     const int64_t deadline = clock_ms() + (int64_t)jail->plan.limits.seconds * 1000;
-    const struct jail_events *denials = &jail->broker.result->denials;
-    const char *tripwire = jail->broker.command->tripwire;
+    const struct jail_events *denials = &jail->supervisor.result->denials;
+    const char *tripwire = jail->supervisor.command->tripwire;
     int listener = jail->listener;
     int64_t stranded = 0;
     for (int64_t census = clock_ms() + CENSUS_MS;;) {
@@ -175,12 +175,12 @@ static enum jail_end supervise(struct jail *jail, struct net *net)
         if (watched[KEEPER].revents)
             return JAIL_EXITED;
 
-        struct notice notice;
+        struct notification notification;
         const size_t denied = denials->count;
         if (watched[LISTENER].revents & POLLHUP)
             listener = -1;
-        else if ((watched[LISTENER].revents & POLLIN) && notice_receive(listener, &notice))
-            dispatch_call(&jail->broker, net, &notice);
+        else if ((watched[LISTENER].revents & POLLIN) && notification_receive(listener, &notification))
+            dispatch_call(&jail->supervisor, net, &notification);
         if (tripwire && jail_events_write_in(denials, denied, tripwire))
             return JAIL_INTERRUPTED;
         if (watched[NET].revents)
@@ -188,7 +188,7 @@ static enum jail_end supervise(struct jail *jail, struct net *net)
         streams_work(&jail->streams, watched);
         if (jail->streams.captured_bytes > jail->plan.limits.output_bytes)
             return JAIL_TOO_MUCH_OUTPUT;
-        if (jail->plan.limits.files && jail->broker.result->names_made > jail->plan.limits.files)
+        if (jail->plan.limits.files && jail->supervisor.result->names_made > jail->plan.limits.files)
             return JAIL_TOO_MANY_FILES;
 
         const int64_t now = clock_ms();
@@ -205,8 +205,8 @@ static enum jail_end supervise(struct jail *jail, struct net *net)
  */
 static bool attend(struct jail *jail, struct error *err)
 {
-    struct jail_result *result = jail->broker.result;
-    uint64_t capabilities = jail->broker.rules.foreign ? capability_over_files() : 0;
+    struct jail_result *result = jail->supervisor.result;
+    uint64_t capabilities = jail->supervisor.rules.foreign ? capability_over_files() : 0;
     if (!capability_swap_effective(&capabilities))
         return error_errno(err, "drop the supervisor's capabilities");
     const mode_t mask = umask(0);
@@ -231,7 +231,7 @@ bool jail_run(const struct jail_plan *plan, const struct jail_command *command, 
     const int64_t began = clock_ms();
     AUTO(close_jail)
     struct jail jail = {
-        .broker = {.plan = &jail.plan, .command = command, .result = result, .landlock.ruleset = -1},
+        .supervisor = {.plan = &jail.plan, .command = command, .result = result, .landlock.ruleset = -1},
         .keeper.control = -1,
         .listener = -1,
         .interrupt = -1,

@@ -72,8 +72,8 @@ const char *jail_tier_name(enum jail_tier tier)
 const char *jail_access_name(enum jail_access access)
 {
     static const char *const names[] = {
-        [JAIL_HIDE] = "hide",   [JAIL_KEEP] = "keep", [JAIL_READ] = "read",
-        [JAIL_WRITE] = "write", [JAIL_SEAL] = "seal",
+        [JAIL_HIDE] = "hide",   [JAIL_KEEP] = "keep",   [JAIL_READ] = "read",
+        [JAIL_WRITE] = "write", [JAIL_FORBID] = "seal",
     };
     return names[access];
 }

@@ -16,11 +16,11 @@ enum jail_tier {
  * rules for the very same path, the one that is later in this list decides. With no rule, there is no access.
  */
 enum jail_access {
-    JAIL_HIDE,  /* neither read nor write */
-    JAIL_KEEP,  /* no write; read if the rules above give that */
-    JAIL_READ,  /* read and execute, and no write */
-    JAIL_WRITE, /* everything */
-    JAIL_SEAL,  /* neither read nor write, whatever any rule above or below says */
+    JAIL_HIDE,   /* neither read nor write */
+    JAIL_KEEP,   /* no write; read if the rules above give that */
+    JAIL_READ,   /* read and execute, and no write */
+    JAIL_WRITE,  /* everything */
+    JAIL_FORBID, /* neither read nor write, whatever any rule above or below says */
 };
 
 struct jail_rule {
@@ -70,7 +70,7 @@ enum jail_policy {
     /*
      * Where the jail has a network namespace, it may listen, use unix sockets and make the calls in
      * jail/linux/supervisor/permissive.c. A unix socket reaches whatever the disk shows, so the caller has
-     * called veil_enter.
+     * called mount_view_enter.
      */
     JAIL_POLICY_OFF,
     JAIL_POLICY_BARE, /* the same in either tier, and nearly any other call: the machine is disposable */

@@ -155,7 +155,7 @@ static bool check_budget(struct audit *audit, const struct entry *entry, struct 
 static bool check_delegate(struct audit *audit, const struct entry *entry, struct error *err)
 {
     const char *child = json_text(entry->record, "child");
-    if (!child || !store_check_id(child, err))
+    if (!child || !run_files_check_id(child, err))
         return error_set(err, "the delegation names no run");
     strv_add(&audit->children, child);
     return true;

@@ -66,7 +66,7 @@ static bool write_file(const char *dir, const char *name, const char *text, stru
     return file_replace(path, text, strlen(text), 0666, FILE_UNSYNCED, err);
 }
 
-bool bundle_seal(const char *dir, const json_t *contents, const struct key *key, struct hash *manifest_hash,
+bool bundle_sign(const char *dir, const json_t *contents, const struct key *key, struct hash *manifest_hash,
                  struct error *err)
 {
     auto_fd int fd = dir_open(AT_FDCWD, dir);

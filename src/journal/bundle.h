@@ -12,7 +12,7 @@ enum {
 };
 
 /* Lists the directory's files in the manifest, beside `contents`; then writes and signs it. */
-bool bundle_seal(const char *dir, const json_t *contents, const struct key *key, struct hash *manifest_hash,
+bool bundle_sign(const char *dir, const json_t *contents, const struct key *key, struct hash *manifest_hash,
                  struct error *err);
 /*
  * The manifest, if the key signed it and its "files" are exactly the directory's. ERROR_FAILED means that the

@@ -107,12 +107,12 @@ static bool copy_in(int from, const char *dir, const char *name, struct error *e
     return (to >= 0 && file_copy_fd(from, to)) || error_errno(err, "write %s", name);
 }
 
-static bool copy_outputs(const char *store, json_t *outputs, const char *dir, struct error *err)
+static bool copy_outputs(const char *kept_dir, json_t *outputs, const char *dir, struct error *err)
 {
     const char *name;
     json_t *hash;
     json_object_foreach (outputs, name, hash) {
-        auto_free char *path = path_join(store, json_string_value(hash));
+        auto_free char *path = path_join(kept_dir, json_string_value(hash));
         auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
         struct hash found;
         if (fd < 0 || !hash_fd(fd, &found) || lseek(fd, 0, SEEK_SET) < 0)
@@ -126,10 +126,10 @@ static bool copy_outputs(const char *store, json_t *outputs, const char *dir, st
 }
 
 /* The copy is what is audited, since a run that is alive may go on. */
-static bool add_run(const struct places *places, const char *id, const struct key *key, const char *dir,
+static bool add_run(const struct user_dirs *user_dirs, const char *id, const struct key *key, const char *dir,
                     json_t *runs, struct error *err)
 {
-    auto_fd int journal = store_open(places, id, O_RDONLY, err);
+    auto_fd int journal = run_files_open(user_dirs, id, O_RDONLY, err);
     auto_free char *name = journal_path(id);
     if (journal < 0 || !copy_in(journal, dir, name, err))
         return false;
@@ -137,30 +137,30 @@ static bool add_run(const struct places *places, const char *id, const struct ke
     auto_json json_t *outputs = json_object();
     if (json_array_append_new(runs, audit_run(bundle, id, &key->public, outputs, err)) < 0)
         return error_wrap(err, "a journal does not verify with this key (see --signing-key)");
-    auto_free char *store = store_path(places, id, STORE_OUTPUTS);
-    return copy_outputs(store, outputs, dir, err);
+    auto_free char *kept_dir = run_files_path(user_dirs, id, RUN_FILE_OUTPUTS);
+    return copy_outputs(kept_dir, outputs, dir, err);
 }
 
 /* One that was pruned is left out, and the bundle is incomplete. */
-static void add_children(const struct places *places, const json_t *run, struct strv *ids)
+static void add_children(const struct user_dirs *user_dirs, const json_t *run, struct strv *ids)
 {
     auto_strv struct strv children = {0};
     json_to_strv(json_object_get(run, "children"), &children);
     strv_foreach (child, &children) {
-        auto_free char *journal = store_path(places, child, STORE_JOURNAL);
+        auto_free char *journal = run_files_path(user_dirs, child, RUN_FILE_JOURNAL);
         if (path_exists(journal))
             strv_add_once(ids, child);
     }
 }
 
-static bool attach(const struct places *places, const char *path, const char *dir, struct error *err)
+static bool attach(const struct user_dirs *user_dirs, const char *path, const char *dir, struct error *err)
 {
     auto_free char *real = realpath(path, NULL);
     if (!real)
         return error_of(err, ERROR_INPUT, errno, "attach %s", path);
     if (path_below(dir, real))
         return error_input(err, "attach %s: the bundle would lie inside it", path);
-    if (path_below(places->state, real) || path_below(real, places->state))
+    if (path_below(user_dirs->state, real) || path_below(real, user_dirs->state))
         return error_input(err, "attach %s: Stockade's state holds your private key", path);
     auto_free char *parent = path_join(dir, ATTACHMENTS);
     auto_free char *copy = path_join(parent, path_name(real));
@@ -168,7 +168,7 @@ static bool attach(const struct places *places, const char *path, const char *di
            error_wrap(err, "attach %s", path);
 }
 
-static json_t *fill(const struct places *places, const struct export_request *request, const char *dir,
+static json_t *fill(const struct user_dirs *user_dirs, const struct export_request *request, const char *dir,
                     struct error *err)
 {
     auto_json json_t *runs = json_array();
@@ -176,19 +176,20 @@ static json_t *fill(const struct places *places, const struct export_request *re
     strv_foreach (id, &request->ids)
         strv_add_once(&ids, id);
     for (size_t i = 0; i < ids.count; i++) {
-        if (!add_run(places, ids.items[i], request->key, dir, runs, err))
+        if (!add_run(user_dirs, ids.items[i], request->key, dir, runs, err))
             return NULL;
-        add_children(places, json_array_get(runs, i), &ids);
+        add_children(user_dirs, json_array_get(runs, i), &ids);
     }
     strv_foreach (path, &request->attachments)
-        if (!attach(places, path, dir, err))
+        if (!attach(user_dirs, path, dir, err))
             return NULL;
     auto_json json_t *contents = json_pack("{sO}", "runs", runs);
     struct hash manifest;
-    return bundle_seal(dir, contents, request->key, &manifest, err) ? report(runs, &manifest, err) : NULL;
+    return bundle_sign(dir, contents, request->key, &manifest, err) ? report(runs, &manifest, err) : NULL;
 }
 
-json_t *export_write(const struct places *places, const struct export_request *request, struct error *err)
+json_t *export_write(const struct user_dirs *user_dirs, const struct export_request *request,
+                     struct error *err)
 {
     auto_free char *out = path_resolve(request->out, err);
     auto_free char *parent = out ? path_parent(out) : NULL;
@@ -196,7 +197,7 @@ json_t *export_write(const struct places *places, const struct export_request *r
         return NULL;
     auto_free char *token = hash_random_hex(6);
     auto_free char *dir = str_format("%s.%s.tmp", out, token);
-    json_t *written = fill(places, request, dir, err);
+    json_t *written = fill(user_dirs, request, dir, err);
     if (written && rename(dir, out) == 0)
         return written;
     if (written && (errno == ENOTEMPTY || errno == EEXIST || errno == ENOTDIR))
@@ -214,7 +215,7 @@ static bool verify_run(int bundle, const json_t *listed, const struct public_key
                        struct error *err)
 {
     const char *id = json_text(listed, "id");
-    if (!id || !store_check_id(id, err))
+    if (!id || !run_files_check_id(id, err))
         return error_set(err, BUNDLE_MANIFEST ": a run has no valid id");
     auto_free char *journal = journal_path(id);
     if (json_object_del(files, journal) < 0)

@@ -19,7 +19,8 @@ struct export_request {
  */
 
 /* The bundle appears whole or not at all. A run brings its children. */
-json_t *export_write(const struct places *places, const struct export_request *request, struct error *err);
+json_t *export_write(const struct user_dirs *user_dirs, const struct export_request *request,
+                     struct error *err);
 /* Needs no state, and trusts only the key. ERROR_FAILED means that the bundle is invalid. One from `make
  * evidence` also gets "cases": {"whole", "counts"}. */
 json_t *export_verify(const char *dir, const struct public_key *key, struct error *err);

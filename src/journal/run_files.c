@@ -13,9 +13,9 @@ enum {
 };
 
 static const char *const suffixes[] = {
-    [STORE_JOURNAL] = ".jsonl", [STORE_OUTPUTS] = ".outputs", [STORE_TOMBSTONE] = ".pruned"};
+    [RUN_FILE_JOURNAL] = ".jsonl", [RUN_FILE_OUTPUTS] = ".outputs", [RUN_FILE_TOMBSTONE] = ".pruned"};
 
-bool store_check_id(const char *id, struct error *err)
+bool run_files_check_id(const char *id, struct error *err)
 {
     size_t length = 0;
     while (isalnum((unsigned char)id[length]) || (length && id[length] && strchr("._:@+-", id[length])))
@@ -28,38 +28,38 @@ bool store_check_id(const char *id, struct error *err)
                id, MOST_ID_LENGTH);
 }
 
-char *store_runs(const struct places *places)
+char *run_files_runs(const struct user_dirs *user_dirs)
 {
-    return path_join(places->state, "runs");
+    return path_join(user_dirs->state, "runs");
 }
 
-char *store_path(const struct places *places, const char *id, enum store_part part)
+char *run_files_path(const struct user_dirs *user_dirs, const char *id, enum run_files_part part)
 {
-    return str_format("%s/runs/%s%s", places->state, id, suffixes[part]);
+    return str_format("%s/runs/%s%s", user_dirs->state, id, suffixes[part]);
 }
 
-char *store_pending(const struct places *places, const char *project)
+char *run_files_pending(const struct user_dirs *user_dirs, const char *project)
 {
-    return str_format("%s/pending/%.16s", places->state, hash_text(project).hex);
+    return str_format("%s/pending/%.16s", user_dirs->state, hash_text(project).hex);
 }
 
-bool store_list(const struct places *places, struct strv *ids, struct error *err)
+bool run_files_list(const struct user_dirs *user_dirs, struct strv *ids, struct error *err)
 {
-    auto_free char *runs = store_runs(places);
+    auto_free char *runs = run_files_runs(user_dirs);
     auto_strv struct strv names = {0};
     if (!dir_list(AT_FDCWD, runs, &names, err))
         return err->code == ENOENT;
     strv_foreach (name, &names)
-        if (str_ends(name, suffixes[STORE_JOURNAL]))
-            strv_take(ids, str_copy_n(name, strlen(name) - strlen(suffixes[STORE_JOURNAL])));
+        if (str_ends(name, suffixes[RUN_FILE_JOURNAL]))
+            strv_take(ids, str_copy_n(name, strlen(name) - strlen(suffixes[RUN_FILE_JOURNAL])));
     return true;
 }
 
-int store_open(const struct places *places, const char *id, int flags, struct error *err)
+int run_files_open(const struct user_dirs *user_dirs, const char *id, int flags, struct error *err)
 {
-    if (!store_check_id(id, err))
+    if (!run_files_check_id(id, err))
         return -1;
-    auto_free char *path = store_path(places, id, STORE_JOURNAL);
+    auto_free char *path = run_files_path(user_dirs, id, RUN_FILE_JOURNAL);
     const int fd = open(path, flags | O_CLOEXEC);
     if (fd < 0 && errno == ENOENT)
         error_input(err, "there is no run %s. See: stockade runs list", id);
@@ -68,15 +68,15 @@ int store_open(const struct places *places, const char *id, int flags, struct er
     return fd;
 }
 
-bool store_is_running(int fd)
+bool run_files_is_running(int fd)
 {
     /* A reader shares the lock; whoever means to write takes it alone. */
     const bool writes = (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY;
     return flock(fd, (writes ? LOCK_EX : LOCK_SH) | LOCK_NB) < 0;
 }
 
-bool store_key(const struct places *places, const char *file, struct key *key, struct error *err)
+bool run_files_key(const struct user_dirs *user_dirs, const char *file, struct key *key, struct error *err)
 {
-    auto_free char *own = path_join(places->state, "key");
+    auto_free char *own = path_join(user_dirs->state, "key");
     return file ? key_read(file, key, err) : key_read_or_make(own, key, err);
 }

@@ -6,26 +6,27 @@
 #include "journal/key.h"
 #include "os/user_dirs.h"
 
-enum store_part {
-    STORE_JOURNAL,
-    STORE_OUTPUTS,   /* a directory: each output under its hash */
-    STORE_TOMBSTONE, /* the run was pruned, and its id stays used */
+enum run_files_part {
+    RUN_FILE_JOURNAL,
+    RUN_FILE_OUTPUTS,   /* a directory: each output under its hash */
+    RUN_FILE_TOMBSTONE, /* the run was pruned, and its id stays used */
 };
 
 /* An id is a safe file name. */
-bool store_check_id(const char *id, struct error *err);
-char *store_runs(const struct places *places) __attribute__((returns_nonnull));
-char *store_path(const struct places *places, const char *id, enum store_part part)
+bool run_files_check_id(const char *id, struct error *err);
+char *run_files_runs(const struct user_dirs *user_dirs) __attribute__((returns_nonnull));
+char *run_files_path(const struct user_dirs *user_dirs, const char *id, enum run_files_part part)
     __attribute__((returns_nonnull));
 /* The directory that names a project's runs until they are closed. */
-char *store_pending(const struct places *places, const char *project) __attribute__((returns_nonnull));
+char *run_files_pending(const struct user_dirs *user_dirs, const char *project)
+    __attribute__((returns_nonnull));
 /* Adds the ids that have a journal. */
-bool store_list(const struct places *places, struct strv *ids, struct error *err);
+bool run_files_list(const struct user_dirs *user_dirs, struct strv *ids, struct error *err);
 
 /* The journal of a run that exists. `flags` are open's. */
-int store_open(const struct places *places, const char *id, int flags, struct error *err);
+int run_files_open(const struct user_dirs *user_dirs, const char *id, int flags, struct error *err);
 /* Whether a process of the run is alive. If none is, the caller holds the journal until it closes `fd`. */
-bool store_is_running(int fd);
+bool run_files_is_running(int fd);
 
 /* The key in `file`; or, for NULL, the user's own, which is made on first use. */
-bool store_key(const struct places *places, const char *file, struct key *key, struct error *err);
+bool run_files_key(const struct user_dirs *user_dirs, const char *file, struct key *key, struct error *err);

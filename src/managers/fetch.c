@@ -140,8 +140,8 @@ static bool check_yarn(const struct project *project, struct error *err)
 /* Yarn loads a plugin only from a file. It is written in a new directory, `dir`. */
 static bool add_yarn_plugin(struct strv *env, struct tempdir *dir, struct error *err)
 {
-    auto_places struct places places = {0};
-    if (!places_find(&places, err) || !tempdir_make(dir, places.temporary, "stockade-yarn.", err))
+    auto_user_dirs struct user_dirs user_dirs = {0};
+    if (!user_dirs_find(&user_dirs, err) || !tempdir_make(dir, user_dirs.temporary, "stockade-yarn.", err))
         return false;
     auto_free char *path = path_join(dir->path, "plugin.cjs");
     const char *others = strv_getenv(env, "YARN_PLUGINS");

@@ -7,7 +7,7 @@
 struct cursor {
     const char *at, *end;
     const char *field;
-    members_visitor *visit;
+    json_members_visitor *visit;
     void *context;
     bool visit_failed;
 };
@@ -58,8 +58,8 @@ static bool take_members(struct cursor *cursor, json_t *outer, struct error *err
     return !cursor->visit_failed && take_mark(cursor, '}');
 }
 
-json_t *members_parse(const char *name, const char *bytes, size_t length, const char *field,
-                      members_visitor *visit, void *context, struct error *err)
+json_t *json_members_parse(const char *name, const char *bytes, size_t length, const char *field,
+                           json_members_visitor *visit, void *context, struct error *err)
 {
     const size_t mark = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     struct cursor cursor = {bytes + mark, bytes + length, field, visit, context, false};

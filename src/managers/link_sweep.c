@@ -22,8 +22,8 @@ struct sweep {
 static bool remove_link(const struct sweep *sweep, const char *location)
 {
     auto_free char *path = path_join(sweep->project->root, location);
-    auto_free char *target = spot_read_link(AT_FDCWD, path);
-    if (!spot_remove(path, sweep->err))
+    auto_free char *target = nofollow_read_link(AT_FDCWD, path);
+    if (!nofollow_remove(path, sweep->err))
         return error_as(sweep->err, ERROR_REFUSED);
     strv_addf(sweep->notices, "removed %s, a link to %s that a package left there", location, target ?: "");
     return true;
@@ -87,7 +87,7 @@ static bool sweep_directory(const struct sweep *sweep, int parent, const char *n
     auto_fd int fd = dir_open(parent, name);
     AUTO(close_stream) DIR *stream = fd < 0 ? NULL : fdopendir(fd);
     if (!stream)
-        return spot_missing(errno) ||
+        return nofollow_missing(errno) ||
                error_of(sweep->err, ERROR_REFUSED, errno, "check %s/%s", sweep->project->root, location);
     fd_take(&fd);
     for (const struct dirent *entry; (entry = readdir(stream));)
@@ -102,7 +102,7 @@ static bool leads_to_a_package(const struct project *project, const char *path)
     auto_free char *end = path_resolve(path, &unresolvable);
     auto_free char *modules = path_join(project->root, "node_modules");
     const char *inside = end ? path_below(end, project->root) : NULL;
-    return inside && !path_below(inside, MARKER_STORE) && link_position_of(inside) != LINK_FOR_DIRECTORY &&
+    return inside && !path_below(inside, METADATA_DIR) && link_position_of(inside) != LINK_FOR_DIRECTORY &&
            (path_below(end, modules) || strstr(inside, "/node_modules/"));
 }
 
@@ -113,7 +113,7 @@ static bool sweep_build(const struct sweep *sweep, const struct marker_build *bu
         auto_free char *location = path_join(build->area, changed);
         auto_free char *path = path_join(sweep->project->root, location);
         struct stat status;
-        if (spot_stat(path, &status) && S_ISLNK(status.st_mode) &&
+        if (nofollow_stat(path, &status) && S_ISLNK(status.st_mode) &&
             (link_position_of(location) != LINK_ELSEWHERE || !leads_to_a_package(sweep->project, path)) &&
             !remove_link(sweep, location))
             return false;

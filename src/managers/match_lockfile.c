@@ -13,7 +13,7 @@
 
 struct follow {
     struct reading *reading;
-    const struct follow_rules *rules;
+    const struct match_rules *rules;
     json_t *lock;
     struct strv bundlers;
     char **keys;   /* for each package, once it has met its entry */
@@ -32,7 +32,7 @@ static void follow_free(struct follow *follow)
     strv_free(&follow->bundlers);
 }
 
-void follow_describe(const char *locator, struct identity *identity)
+void match_describe_locator(const char *locator, struct identity *identity)
 {
     const char *rest;
     struct semver version;
@@ -125,7 +125,7 @@ static void add_locked_edges(const struct follow *follow, struct tree_package *p
 /* Edges decide what a grant reaches, so the entry decides them. Few lockfiles keep every optional peer. */
 static void hold_edges_to_entry(const struct follow *follow, struct tree_package *package, const char *key)
 {
-    const struct follow_rules *rules = follow->rules;
+    const struct match_rules *rules = follow->rules;
     json_t *required = rules->group(follow->lock, key, "dependencies"),
            *optional = rules->group(follow->lock, key, "optionalDependencies"),
            *peers = rules->group(follow->lock, key, "peerDependencies");
@@ -160,14 +160,14 @@ static bool take_step(struct follow *follow, const struct tree_package *from, st
     const struct tree *tree = follow->reading->tree;
     struct tree_package *to = edge->to;
     const struct tree_package *holder = tree_holder(tree, to);
-    const struct follow_step step = {follow->reading,
-                                     follow->lock,
-                                     from,
-                                     follow->keys[from - tree->packages],
-                                     edge,
-                                     holder,
-                                     holder ? follow->keys[holder - tree->packages] : NULL,
-                                     holder && strv_has(&follow->bundlers, holder->location)};
+    const struct match_step step = {follow->reading,
+                                    follow->lock,
+                                    from,
+                                    follow->keys[from - tree->packages],
+                                    edge,
+                                    holder,
+                                    holder ? follow->keys[holder - tree->packages] : NULL,
+                                    holder && strv_has(&follow->bundlers, holder->location)};
     auto_free char *key = follow->rules->lookup(&step);
     auto_identity struct identity locked = {0};
     char **known = &follow->keys[to - tree->packages];
@@ -237,7 +237,7 @@ static bool *reach_without(const struct tree *tree, unsigned barred)
 /* The manager did not act on a bundled package's specs, so it depends only on what came with it. */
 static void settle_bundled(struct tree_package *package, const struct tree_package *holder)
 {
-    vouch_bundled(package, holder);
+    registry_origin_set_bundled(package, holder);
     reading_drop_scripts(package);
     free(TAKE(package->bad_name));
     for (size_t i = 0; i < package->edge_count; i++) {
@@ -302,7 +302,7 @@ static void add_entries(struct follow *follow, json_t *entries)
 {
     struct reading *reading = follow->reading;
     const size_t own = reading->tree->count;
-    auto_json json_t *places = json_object();
+    auto_json json_t *user_dirs = json_object();
     const char *key;
     const json_t *entry;
     json_object_foreach (entries, key, entry) {
@@ -314,29 +314,29 @@ static void add_entries(struct follow *follow, json_t *entries)
             str_format("node_modules/.locked/%zu/node_modules/%s", reading->tree->count, locked.name);
         reading_add(reading, location, TREE_INSTALLED)->identity = locked;
         locked = (struct identity){0};
-        json_object_set_new(places, key, json_string(location));
+        json_object_set_new(user_dirs, key, json_string(location));
     }
     for (const struct tree_package *from = reading->tree->packages; from < reading->tree->packages + own;
          from++) {
         for (size_t i = 0; i < from->edge_count; i++) {
-            const struct follow_step step = {
+            const struct match_step step = {
                 .reading = reading, .lock = follow->lock, .from = from, .edge = &from->edges[i]};
             auto_free char *found = follow->rules->lookup(&step);
             auto_free char *modules = tree_location_in(from->location, "node_modules");
             auto_free char *link = path_join(modules, from->edges[i].name);
-            if (found && json_text(places, found))
-                reading_add_link(reading, link, json_text(places, found));
+            if (found && json_text(user_dirs, found))
+                reading_add_link(reading, link, json_text(user_dirs, found));
         }
     }
 }
 
-bool follow_read(struct reading *reading, const struct follow_rules *rules, json_t *lock, json_t *entries,
-                 struct error *err)
+bool match_lockfile(struct reading *reading, const struct match_rules *rules, json_t *lock, json_t *entries,
+                    struct error *err)
 {
     AUTO(follow_free) struct follow follow = {.reading = reading, .rules = rules, .lock = lock};
     if (!reading->on_disk)
         add_entries(&follow, entries);
-    else if (!layout_walk(reading, &follow.bundlers, err))
+    else if (!scan_modules(reading, &follow.bundlers, err))
         return false;
     reading_connect(reading);
     if (reading->on_disk) {
@@ -345,6 +345,6 @@ bool follow_read(struct reading *reading, const struct follow_rules *rules, json
         settle_the_rest(&follow);
         derive_flags(reading->tree);
     }
-    vouch_locked(reading->tree);
+    registry_origin_check_locked(reading->tree);
     return true;
 }

@@ -7,7 +7,7 @@
 #include "managers/reading.h"
 
 /* One step from a package whose entry is known. */
-struct follow_step {
+struct match_step {
     const struct reading *reading;
     json_t *lock;
     const struct tree_package *from;
@@ -20,12 +20,12 @@ struct follow_step {
     bool holder_bundles; /* it says that it bundles some package */
 };
 
-struct follow_rules {
+struct match_rules {
     bool keyless; /* lookup has no use for from_key, so it can go on from a package with no entry */
     /* The key of the entry that the step leads to, or NULL. With no tree on disk, the edge has no end. */
-    char *(*lookup)(const struct follow_step *step);
+    char *(*lookup)(const struct match_step *step);
     /* Why what the step leads to may not be its entry's package all the same, or NULL. May be NULL. */
-    const char *(*doubt)(const struct follow_step *step);
+    const char *(*doubt)(const struct match_step *step);
     /* Fills in the name, version, kind, source and checksum. False if there is no such entry. */
     bool (*describe)(const json_t *lock, const char *key, struct identity *identity);
     /* The entry's "dependencies", "optionalDependencies" or "peerDependencies": an object by name, or NULL.
@@ -37,7 +37,7 @@ struct follow_rules {
 };
 
 /* The rest of manager->read. `entries` has a member for each key, for when there is no tree on disk. */
-bool follow_read(struct reading *reading, const struct follow_rules *rules, json_t *lock, json_t *entries,
-                 struct error *err);
+bool match_lockfile(struct reading *reading, const struct match_rules *rules, json_t *lock, json_t *entries,
+                    struct error *err);
 /* For `describe`: the fields that follow from a locator, "NAME@VERSION" or "NAME@SOURCE". */
-void follow_describe(const char *locator, struct identity *identity);
+void match_describe_locator(const char *locator, struct identity *identity);

@@ -146,7 +146,7 @@ static bool add_linked(struct reading *reading, struct error *err)
     return true;
 }
 
-bool layout_walk(struct reading *reading, struct strv *bundlers, struct error *err)
+bool scan_modules(struct reading *reading, struct strv *bundlers, struct error *err)
 {
     const char *store = reading->project->manager->store;
     struct walk walk = {reading, bundlers};

@@ -7,4 +7,4 @@
  * Adds each directory and link, as its package.json (if any) describes it: with SOURCE_UNKNOWN, since a
  * package can claim anything. Adds the locations of packages that say they bundle others to `bundlers`.
  */
-bool layout_walk(struct reading *reading, struct strv *bundlers, struct error *err);
+bool scan_modules(struct reading *reading, struct strv *bundlers, struct error *err);

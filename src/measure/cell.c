@@ -64,18 +64,18 @@ static void open_up(const struct bench *bench, bool home, struct call *call)
     call->stage = (struct stage_request){0};
     jail_plan_add(plan, JAIL_WRITE, "/");
     jail_plan_add(plan, JAIL_WRITE, world->project);
-    jail_plan_add(plan, JAIL_WRITE, world->places.home);
+    jail_plan_add(plan, JAIL_WRITE, world->user_dirs.home);
     plan->policy = world->containment == CONTAINED_BY_NOTHING ? JAIL_POLICY_BARE : JAIL_POLICY_OFF;
     plan->network.any_public_host = true;
     plan->limits.stranded_seconds = home && bench->offline ? STRANDED_SECONDS : 0;
     watch_all_but(&plan->watched, world->project, "node_modules");
-    strv_add(&plan->watched, world->places.home);
+    strv_add(&plan->watched, world->user_dirs.home);
 
     auto_free char *path = str_format("%s:%s/node_modules/.bin:%s/node_modules/.bin",
                                       strv_getenv(&call->env, "PATH"), call->cwd, world->project);
     strv_setenv(&call->env, "PATH", path);
     if (home)
-        strv_setenv(&call->env, "HOME", world->places.home);
+        strv_setenv(&call->env, "HOME", world->user_dirs.home);
     json_object_set_new(call->subject, "grant", json_null());
 }
 
@@ -84,7 +84,7 @@ static bool run(const struct bench *bench, const struct tree_package *package, c
 {
     auto_call struct call call = {0};
     auto_strv struct strv tools = {0};
-    if (!script_call(bench->site, package, permit ?: &(struct permit){0}, &call, err))
+    if (!script_call(bench->context, package, permit ?: &(struct permit){0}, &call, err))
         return false;
     find_compilers(&call, &tools);
     strv_add_all(&call.plan.watched, &tools);
@@ -97,7 +97,7 @@ static bool run(const struct bench *bench, const struct tree_package *package, c
     call.plan.watches_writes = bench->world->containment == CONTAINED_BY_NOTHING;
 
     cell->began = time(NULL);
-    if (!govern_call(bench->invocation, &call, &cell->outcome, err))
+    if (!call_run(bench->invocation, &call, &cell->outcome, err))
         return false;
     cell->ended = time(NULL);
     if (interrupt_pending())
@@ -135,11 +135,11 @@ bool cell_succeeded(const struct cell *cell)
 json_t *cell_text(const struct bench *bench, const char *text)
 {
     const struct world *world = bench->world;
-    const char *node = bench->site->toolchain.node_dir;
+    const char *node = bench->context->toolchain.node_dir;
     const char *const names[][2] = {
         {world->project, "$project"},
-        {world->places.home, "$home"},
-        {world->places.temporary, "$tmp"},
+        {world->user_dirs.home, "$home"},
+        {world->user_dirs.temporary, "$tmp"},
         {world->top.path, "$world"},
         {node && !path_below(node, "/usr") && strlen(node) > 1 ? node : NULL, "$node"},
     };

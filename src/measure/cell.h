@@ -11,7 +11,7 @@
 /* What all the runs of a measurement share. It owns nothing. */
 struct bench {
     const struct world *world;
-    const struct script_site *site;
+    const struct script_context *context;
     struct invocation *invocation;
     uint64_t seconds; /* for each script; 0 is the jail's default */
     bool may_compile; /* if not, a jailed run that starts to is stopped soon */

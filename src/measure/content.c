@@ -41,7 +41,7 @@ bool content_same(int dir, int other_dir, const char *name)
 static bool names_kept_file(const struct world *world, const char *below_home)
 {
     auto_free char *path =
-        str_format("%s%.*s", world->places.home, (int)strcspn(below_home, "\"' \t\r\n"), below_home);
+        str_format("%s%.*s", world->user_dirs.home, (int)strcspn(below_home, "\"' \t\r\n"), below_home);
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_mode & S_IXUSR;
 }
@@ -49,7 +49,7 @@ static bool names_kept_file(const struct world *world, const char *below_home)
 /* Each call's private directories have a name of their own, and a control has no private HOME. */
 static void add_normal(const struct world *world, const char *text, struct buffer *normal)
 {
-    auto_free char *scratch = path_join(world->places.temporary, LEASE_SCRATCH_PREFIX);
+    auto_free char *scratch = path_join(world->user_dirs.temporary, LEASE_SCRATCH_PREFIX);
     for (const char *found; (found = strstr(text, scratch));) {
         buffer_add(normal, text, (size_t)(found - text));
         text = found + strlen(scratch);
@@ -57,7 +57,7 @@ static void add_normal(const struct world *world, const char *text, struct buffe
             text++;
         const char *below_home = str_after(text, "/home");
         const bool is_home = below_home && !names_kept_file(world, below_home);
-        buffer_adds(normal, is_home ? world->places.home : scratch);
+        buffer_adds(normal, is_home ? world->user_dirs.home : scratch);
         text = is_home ? below_home : text;
     }
     buffer_adds(normal, text);

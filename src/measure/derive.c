@@ -82,7 +82,7 @@ static bool is_free(const struct deriving *deriving, const char *absolute, const
     const char *own = path_below(absolute, deriving->own);
     if (own && !(path && str_starts(path, anchor_prefix(ANCHOR_DEP))))
         return true;
-    if (path_below(absolute, deriving->anchors->places->temporary))
+    if (path_below(absolute, deriving->anchors->user_dirs->temporary))
         return true;
     return !write && str_equal(path, "$project/package.json");
 }

@@ -116,7 +116,7 @@ static bool compare(struct scan *scan, const struct pair *pair, struct error *er
         return compare_children(scan, pair, false, err);
     if (pair->old_dir >= 0)
         strv_add(&scan->stale, pair->rest);
-    if (str_equal(pair->rest, "/" MARKER_STORE))
+    if (str_equal(pair->rest, "/" METADATA_DIR))
         return true;
     if (type == S_IFDIR)
         return compare_children(scan, pair, true, err);

@@ -104,7 +104,7 @@ static bool judge_open_run(const struct grounds *grounds, const struct cell *cel
 static bool build_dependencies(const struct grounds *grounds, const struct tree_package *target,
                                struct error *err)
 {
-    const struct tree *tree = grounds->bench->site->tree;
+    const struct tree *tree = grounds->bench->context->tree;
     auto_strv struct strv notices = {0};
     auto_order struct order *order = order_new(tree);
     if (!local_specs_enforce(tree, err) || !bins_guard(tree, &notices, err) || !bins_link_all(tree, err))
@@ -147,10 +147,10 @@ static bool try_grant(struct trial *trial, const json_t *value, json_t *record, 
 static bool run_cells(const struct grounds *grounds, const struct measure_request *request,
                       const struct tree_package *target, struct error *err)
 {
-    const struct script_site *site = grounds->bench->site;
+    const struct script_context *context = grounds->bench->context;
     auto_script_anchors struct script_anchors anchors;
-    script_anchors_find(&anchors, site, target);
-    auto_free char *own = tree_path(site->tree, target);
+    script_anchors_find(&anchors, context, target);
+    auto_free char *own = tree_path(context->tree, target);
     auto_trial struct trial trial = {.bench = *grounds->bench,
                                      .package = target,
                                      .deriving = {&anchors.anchors, own, request->version},
@@ -200,9 +200,9 @@ static bool examine(const struct inquiry *inquiry, const struct install *install
     const struct tree_package *target = find_target(inquiry, install, err);
     if (!target)
         return false;
-    auto_script_site struct script_site site;
-    script_site_open(&site, &install->project, &install->tree, inquiry->places);
-    provenance_add_tools(provenance, &site.toolchain, site.user_agent);
+    auto_script_context struct script_context context;
+    script_context_open(&context, &install->project, &install->tree, inquiry->user_dirs);
+    provenance_add_tools(provenance, &context.toolchain, context.user_agent);
     json_object_set(provenance, "fixtures", json_object_get(install->fixture, "names"));
     if (install->without_companions)
         json_object_set_new(provenance, "withoutCompanions", json_true());
@@ -214,14 +214,14 @@ static bool examine(const struct inquiry *inquiry, const struct install *install
         return true;
     }
     auto_strv struct strv settings = {0};
-    strv_add_all(&settings, &site.npmrc.settings);
+    strv_add_all(&settings, &context.npmrc.settings);
     const struct bench bench = {.world = inquiry->world,
-                                .site = &site,
+                                .context = &context,
                                 .invocation = inquiry->invocation,
                                 .seconds = request->seconds,
                                 .offline = outside_is_ruled_out(&settings)};
     const struct grounds grounds = {&bench, settings, install->fixture, record};
-    return seclude_process(inquiry->world, &site, request, err) &&
+    return seclude_process(inquiry->world, &context, request, err) &&
            build_dependencies(&grounds, target, err) &&
            (json_object_get(record, "verdict") || run_cells(&grounds, request, target, err));
 }

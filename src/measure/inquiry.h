@@ -7,7 +7,7 @@
 
 struct inquiry {
     const struct measure_request *request;
-    const struct places *places; /* the operator's */
+    const struct user_dirs *user_dirs; /* the operator's */
     struct world *world;
     struct invocation *invocation;
     json_t *record; /* it has "pkg", "version" and "provenance" */

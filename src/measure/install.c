@@ -38,7 +38,7 @@ static bool lay_out(struct install *install, const struct measure_request *reque
     install->fixture = fixture_load(request->name, request->fixture, err);
     return install->fixture &&
            fixture_write(json_object_get(install->fixture, "files"), world->project, err) &&
-           fixture_write(json_object_get(install->fixture, "home"), world->places.home, err) &&
+           fixture_write(json_object_get(install->fixture, "home"), world->user_dirs.home, err) &&
            write_manifest(install, request, world, err) &&
            project_find(world->project, "npm", &install->project, err);
 }
@@ -93,7 +93,7 @@ bool install_commit(struct install *install, const struct world *world, struct e
     if (!git)
         return error_input(err, "measuring needs git, and there is none in PATH. Install it");
     auto_strv struct strv env = {0};
-    strv_addf(&env, "HOME=%s", world->places.home);
+    strv_addf(&env, "HOME=%s", world->user_dirs.home);
     strv_split(&env,
                "GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=/dev/null GIT_AUTHOR_NAME=Example "
                "GIT_COMMITTER_NAME=Example EMAIL=example@example.test",

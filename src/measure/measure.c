@@ -59,13 +59,13 @@ static json_t *new_record(const struct measure_request *request)
 }
 
 static struct invocation *open_run(const struct measure_request *request, enum jail_tier tier,
-                                   const struct places *places, struct error *err)
+                                   const struct user_dirs *user_dirs, struct error *err)
 {
     auto_json json_t *asked = json_pack("{ss ss sb}", "package", request->name, "version", request->version,
                                         "disposableHost", request->disposable_host);
     const struct invocation_request run = {
         .command = "measure", .request = asked, .signing_key = request->signing_key, .tier = tier};
-    return invocation_open(&run, places, err);
+    return invocation_open(&run, user_dirs, err);
 }
 
 static json_t *in_order(json_t *record)
@@ -103,10 +103,10 @@ static bool keep(const struct measure_request *request, const json_t *record, co
 
 /* Ties the record to the run, ends that, and writes both. */
 static json_t *finish(const struct measure_request *request, json_t *draft, struct invocation *invocation,
-                      const struct places *places, struct error *err)
+                      const struct user_dirs *user_dirs, struct error *err)
 {
     auto_key struct key key = {0};
-    if (!store_key(places, request->signing_key, &key, err))
+    if (!run_files_key(user_dirs, request->signing_key, &key, err))
         return NULL;
     auto_free char *public = key_public_text(&key.public);
     json_object_set_new(draft, "journal",
@@ -114,36 +114,37 @@ static json_t *finish(const struct measure_request *request, json_t *draft, stru
     auto_json json_t *record = in_order(draft);
     auto_json json_t *note =
         json_pack("{ss ss}", "record", record_digest(record).hex, "verdict", json_text(record, "verdict"));
-    auto_free char *journal = store_path(places, invocation_id(invocation), STORE_JOURNAL);
+    auto_free char *journal = run_files_path(user_dirs, invocation_id(invocation), RUN_FILE_JOURNAL);
     const bool kept = invocation_record(invocation, "note", note, FILE_UNSYNCED, err) &&
                       invocation_close(invocation, verdict_is_harness(verdict_of(record)), NULL, err) &&
                       keep(request, record, journal, err);
     return kept ? TAKE(record) : NULL;
 }
 
-json_t *measure_declare(const struct measure_request *request, json_t *fields, const struct places *places,
-                        struct error *err)
+json_t *measure_declare(const struct measure_request *request, json_t *fields,
+                        const struct user_dirs *user_dirs, struct error *err)
 {
     if (!check_spec(request->name, request->version, err))
         return NULL;
     auto_json json_t *record = new_record(request);
     json_object_update(record, fields);
-    auto_invocation struct invocation *invocation = open_run(request, JAIL_LANDLOCK, places, err);
-    return invocation ? finish(request, record, invocation, places, err) : NULL;
+    auto_invocation struct invocation *invocation = open_run(request, JAIL_LANDLOCK, user_dirs, err);
+    return invocation ? finish(request, record, invocation, user_dirs, err) : NULL;
 }
 
-json_t *measure_package(const struct measure_request *request, const struct places *places, struct error *err)
+json_t *measure_package(const struct measure_request *request, const struct user_dirs *user_dirs,
+                        struct error *err)
 {
     enum jail_tier tier;
     auto_world struct world world = {0};
     interrupt_defer();
     if (!check_request(request, err) || !jail_host_choose(request->tier, &tier, err) ||
-        !world_make(&world, places, err))
+        !world_make(&world, user_dirs, err))
         return NULL;
     world.containment = request->disposable_host ? CONTAINED_BY_NOTHING
                         : tier == JAIL_FULL      ? CONTAINED_BY_NAMESPACES
                                                  : CONTAINED_BY_LANDLOCK;
-    auto_invocation struct invocation *invocation = open_run(request, tier, &world.places, err);
+    auto_invocation struct invocation *invocation = open_run(request, tier, &world.user_dirs, err);
     if (!invocation)
         return NULL;
     auto_json json_t *draft = new_record(request);
@@ -151,7 +152,7 @@ json_t *measure_package(const struct measure_request *request, const struct plac
         json_object_get(draft, "provenance"),
         json_pack("{ss ss}", "tier", jail_tier_name(tier), "control", containment_name(world.containment)));
 
-    struct inquiry inquiry = {request, places, &world, invocation, draft};
+    struct inquiry inquiry = {request, user_dirs, &world, invocation, draft};
     auto_workers struct workers workers = {0};
     auto_json json_t *answer = NULL;
     if (!workers_start(&workers, inquiry_run, &inquiry, err))
@@ -164,19 +165,20 @@ json_t *measure_package(const struct measure_request *request, const struct plac
         return NULL;
     }
     if (answer)
-        return finish(request, answer, invocation, places, err);
+        return finish(request, answer, invocation, user_dirs, err);
     /* That run may have a call with no result. If so it stays unresolved, and another signs the record. */
     json_object_update_new(draft, json_pack("{ss ss}", "verdict", verdict_name(VERDICT_HARNESS_CRASH),
                                             "reason", "the process that measured it was killed"));
     invocation_close(invocation, ERROR_FAILED, json_text(draft, "reason"), err);
-    return measure_declare(request, draft, places, err);
+    return measure_declare(request, draft, user_dirs, err);
 }
 
-json_t *measure_resolve(const struct measure_request *request, const struct places *places, struct error *err)
+json_t *measure_resolve(const struct measure_request *request, const struct user_dirs *user_dirs,
+                        struct error *err)
 {
     auto_world struct world world = {0};
     auto_install struct install install = {.any_platform = true};
-    if (!check_request(request, err) || !world_make(&world, places, err))
+    if (!check_request(request, err) || !world_make(&world, user_dirs, err))
         return NULL;
     if (install_fetch(&install, request, &world, TREE_LOCKED, err))
         return install_list(&install);
@@ -184,9 +186,9 @@ json_t *measure_resolve(const struct measure_request *request, const struct plac
     return NULL;
 }
 
-bool measure_reaches_outside(const struct places *places)
+bool measure_reaches_outside(const struct user_dirs *user_dirs)
 {
     auto_npmrc struct npmrc npmrc = {0};
-    npmrc_read(places->home, places->home, &npmrc);
+    npmrc_read(user_dirs->home, user_dirs->home, &npmrc);
     return outside_answers(&npmrc.settings);
 }

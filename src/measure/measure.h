@@ -43,22 +43,22 @@ char *measure_parse_spec(const char *spec, const char **version, struct error *e
  * this machine cannot confine, err->code EINTR after an interrupt. It prints nothing, and calls
  * interrupt_defer.
  */
-json_t *measure_package(const struct measure_request *request, const struct places *places,
+json_t *measure_package(const struct measure_request *request, const struct user_dirs *user_dirs,
                         struct error *err);
 
 /*
  * The tree that measure_package would install, on this system or another, with nothing unpacked or run:
  * [{"name", "version", "source": "registry"|"git"|..., "integrity"}], sorted, the target among them.
  */
-json_t *measure_resolve(const struct measure_request *request, const struct places *places,
+json_t *measure_resolve(const struct measure_request *request, const struct user_dirs *user_dirs,
                         struct error *err);
 
 /* A signed record with no measurement, written as above. `fields` has its "verdict", and anything else. */
-json_t *measure_declare(const struct measure_request *request, json_t *fields, const struct places *places,
-                        struct error *err);
+json_t *measure_declare(const struct measure_request *request, json_t *fields,
+                        const struct user_dirs *user_dirs, struct error *err);
 
 /* Whether this machine reaches an outside host, so that NETWORK-UNAVAILABLE is worth measuring again. */
-bool measure_reaches_outside(const struct places *places);
+bool measure_reaches_outside(const struct user_dirs *user_dirs);
 
 /* provenance.harnessSha256: it changes with the sources of src/measure/ and with the built-in fixtures. */
 const char *measure_harness_hash(void);

@@ -53,7 +53,7 @@ static void hide(struct jail_plan *view, const char *given)
             jail_plan_add(view, JAIL_HIDE, path);
 }
 
-static void choose_view(struct jail_plan *view, const struct script_site *site,
+static void choose_view(struct jail_plan *view, const struct script_context *context,
                         const struct measure_request *request)
 {
     for (size_t i = 0; i < COUNT_OF(system_paths); i++)
@@ -66,8 +66,9 @@ static void choose_view(struct jail_plan *view, const struct script_site *site,
     struct error ignored;
     auto_project struct project current = {0};
     project_find(".", "npm", &current, &ignored);
-    const char *const own[] = {site->places->home, site->places->temporary, current.root,
-                               current.git_top,    request->records,        request->signing_key};
+    const char *const own[] = {
+        context->user_dirs->home, context->user_dirs->temporary, current.root, current.git_top,
+        request->records,         request->signing_key};
     for (size_t i = 0; i < COUNT_OF(own); i++)
         hide(view, own[i]);
     for (size_t i = 0; request->hidden && i < request->hidden->count; i++)
@@ -96,46 +97,47 @@ static void reduce_environment(void)
     }
 }
 
-static void reduce_settings(struct script_site *site)
+static void reduce_settings(struct script_context *context)
 {
-    auto_strv struct strv before = site->npmrc.settings;
-    site->npmrc.settings = (struct strv){0};
+    auto_strv struct strv before = context->npmrc.settings;
+    context->npmrc.settings = (struct strv){0};
     strv_foreach (setting, &before)
         if (strstr(setting, "proxy=") || str_starts(setting, "npm_config_cafile="))
-            strv_add(&site->npmrc.settings, setting);
+            strv_add(&context->npmrc.settings, setting);
 }
 
-static bool draw_veil(const struct world *world, const struct script_site *site, struct error *err)
+static bool enter_mount_view(const struct world *world, const struct script_context *context,
+                             struct error *err)
 {
     auto_call struct call tools = {0};
     jail_plan_copy(&tools.plan, &world->view);
     environment_keep(&tools);
-    toolchain_grant(&site->toolchain, &tools);
-    const char *certificates = strv_getenv(&site->npmrc.settings, "npm_config_cafile");
+    toolchain_grant(&context->toolchain, &tools);
+    const char *certificates = strv_getenv(&context->npmrc.settings, "npm_config_cafile");
     if (certificates && certificates[0] == '/' && !path_is_directory(certificates))
         jail_plan_add(&tools.plan, JAIL_READ, certificates);
     jail_plan_add(&tools.plan, JAIL_WRITE, world->live);
     /* For the road, which seals it. */
-    jail_plan_add(&tools.plan, JAIL_WRITE, world->places.state);
+    jail_plan_add(&tools.plan, JAIL_WRITE, world->user_dirs.state);
     auto_free char *root = path_join(world->top.path, "disk");
-    return veil_enter(root, &tools.plan, err);
+    return mount_view_enter(root, &tools.plan, err);
 }
 
-bool seclude_process(struct world *world, struct script_site *site, const struct measure_request *request,
-                     struct error *err)
+bool seclude_process(struct world *world, struct script_context *context,
+                     const struct measure_request *request, struct error *err)
 {
-    choose_view(&world->view, site, request);
+    choose_view(&world->view, context, request);
     reduce_environment();
-    reduce_settings(site);
-    site->places = &world->places;
-    return world->containment != CONTAINED_BY_NAMESPACES || draw_veil(world, site, err);
+    reduce_settings(context);
+    context->user_dirs = &world->user_dirs;
+    return world->containment != CONTAINED_BY_NAMESPACES || enter_mount_view(world, context, err);
 }
 
 void seclude_plan(const struct world *world, struct jail_plan *plan)
 {
     /* Some programs ask there for the home, and not $HOME. */
     auto_free char *users =
-        str_format("user:x:%u:%u::%s:/bin/sh\n", geteuid(), getegid(), world->places.home);
+        str_format("user:x:%u:%u::%s:/bin/sh\n", geteuid(), getegid(), world->user_dirs.home);
     jail_plan_substitute(plan, "/etc/passwd", users);
 
     size_t whole = 0;
@@ -145,7 +147,7 @@ void seclude_plan(const struct world *world, struct jail_plan *plan)
         return;
     if (world->containment == CONTAINED_BY_NOTHING) {
         auto_free char *pristine = path_join(world->top.path, "pristine");
-        jail_plan_add(plan, JAIL_SEAL, pristine);
+        jail_plan_add(plan, JAIL_FORBID, pristine);
         return;
     }
     free(plan->rules[whole].path);

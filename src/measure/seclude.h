@@ -10,7 +10,7 @@
  * the world is contained by namespaces, the real disk. The site, which was opened for the operator, loses
  * their npm settings and moves to the world's home.
  */
-bool seclude_process(struct world *world, struct script_site *site, const struct measure_request *request,
-                     struct error *err);
+bool seclude_process(struct world *world, struct script_context *context,
+                     const struct measure_request *request, struct error *err);
 /* Makes the user's home the world's, and a rule for the whole disk mean no more than the world permits. */
 void seclude_plan(const struct world *world, struct jail_plan *plan);

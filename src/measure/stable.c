@@ -53,7 +53,7 @@ static bool same_kind(const json_t *ours, const json_t *theirs)
 /* A log is nobody's need. Nor is a stamp in the home, which the private HOME takes without a grant. */
 static bool is_noise(const struct world *world, const char *path, const json_t *effect)
 {
-    const bool is_stamp = path_below(path, world->places.home) &&
+    const bool is_stamp = path_below(path, world->user_dirs.home) &&
                           json_integer_value(json_object_get(effect, "size")) <= MOST_STAMP_BYTES &&
                           !(json_integer_value(json_object_get(effect, "mode")) & S_IXUSR);
     return is_stamp || stable_is_log(str_after(path, world->live) ?: path);

@@ -10,22 +10,22 @@
 
 #define PREFIX "stockade-measure."
 
-bool world_make(struct world *world, const struct places *places, struct error *err)
+bool world_make(struct world *world, const struct user_dirs *user_dirs, struct error *err)
 {
     static const char *const parts[] = {"live", "live/project", "live/home", "live/tmp",    "pristine",
                                         "disk", "disk/tmp",     "disk/var",  "disk/var/tmp"};
     *world = (struct world){0};
-    if (!tempdir_make(&world->top, places->temporary, PREFIX, err))
+    if (!tempdir_make(&world->top, user_dirs->temporary, PREFIX, err))
         return false;
-    auto_free char *any = path_join(places->temporary, PREFIX);
-    stage_forget(places, any);
+    auto_free char *any = path_join(user_dirs->temporary, PREFIX);
+    stage_forget(user_dirs, any);
     world->live = path_join(world->top.path, "live");
     world->project = path_join(world->live, "project");
-    world->places = (struct places){.home = path_join(world->live, "home"),
-                                    .state = str_copy(places->state),
-                                    .cache = str_copy(places->cache),
-                                    .config = str_copy(places->config),
-                                    .temporary = path_join(world->live, "tmp")};
+    world->user_dirs = (struct user_dirs){.home = path_join(world->live, "home"),
+                                          .state = str_copy(user_dirs->state),
+                                          .cache = str_copy(user_dirs->cache),
+                                          .config = str_copy(user_dirs->config),
+                                          .temporary = path_join(world->live, "tmp")};
     bool made = true;
     for (size_t i = 0; made && i < COUNT_OF(parts); i++)
         made = mkdirat(world->top.fd, parts[i], 0755) == 0;
@@ -72,7 +72,7 @@ void world_free(struct world *world)
     tempdir_free(&world->top);
     free(world->live);
     free(world->project);
-    places_free(&world->places);
+    user_dirs_free(&world->user_dirs);
     jail_plan_free(&world->view);
     *world = (struct world){0};
 }

@@ -20,7 +20,7 @@ enum containment {
 struct world {
     struct tempdir top; /* its descriptor still leads there from behind the veil */
     char *live, *project;
-    struct places places; /* the throw-away home and TMPDIR, and Stockade's real directories */
+    struct user_dirs user_dirs; /* the throw-away home and TMPDIR, and Stockade's real directories */
     enum containment containment;
     struct jail_plan view; /* what a script may know of the real disk */
 };
@@ -28,7 +28,7 @@ struct world {
 #define auto_world AUTO(world_free)
 
 /* Makes the directories, and removes those that a killed measurement left. Free the world in every case. */
-bool world_make(struct world *world, const struct places *places, struct error *err);
+bool world_make(struct world *world, const struct user_dirs *user_dirs, struct error *err);
 /* Removes the links that lead out of `live`. A grant follows links, so one could open a real file to a cell.
  */
 bool world_cut_links(const struct world *world, struct error *err);

@@ -9,49 +9,49 @@
 #include <stdio.h>
 #include <sys/syscall.h>
 
-int spot_open(const char *path, int flags)
+int nofollow_open(const char *path, int flags)
 {
     const struct open_how how = {.flags = (unsigned)flags | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
     return (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
 }
 
-int spot_open_parent(const char *path)
+int nofollow_open_parent(const char *path)
 {
     auto_free char *parent = path_parent(path);
-    return spot_open(parent, O_PATH | O_DIRECTORY);
+    return nofollow_open(parent, O_PATH | O_DIRECTORY);
 }
 
-bool spot_stat(const char *path, struct stat *status)
+bool nofollow_stat(const char *path, struct stat *status)
 {
-    auto_fd int fd = spot_open(path, O_PATH | O_NOFOLLOW);
+    auto_fd int fd = nofollow_open(path, O_PATH | O_NOFOLLOW);
     return fd >= 0 && fstat(fd, status) == 0;
 }
 
-char *spot_read_link(int dir, const char *name)
+char *nofollow_read_link(int dir, const char *name)
 {
     char target[PATH_MAX];
     const ssize_t length = readlinkat(dir, name, target, sizeof target);
     return length < 0 ? NULL : str_copy_n(target, (size_t)length);
 }
 
-bool spot_missing(int code)
+bool nofollow_missing(int code)
 {
     return code == ENOENT || code == ENOTDIR || code == ELOOP;
 }
 
-bool spot_look(const char *path, struct stat *status, struct error *err)
+bool nofollow_look(const char *path, struct stat *status, struct error *err)
 {
-    if (spot_stat(path, status))
+    if (nofollow_stat(path, status))
         return true;
     *status = (struct stat){0};
-    return spot_missing(errno) || error_errno(err, "look at %s", path);
+    return nofollow_missing(errno) || error_errno(err, "look at %s", path);
 }
 
-struct spot_identity spot_identify(const char *path)
+struct nofollow_identity nofollow_identify(const char *path)
 {
-    struct spot_identity identity = {""};
+    struct nofollow_identity identity = {""};
     struct statx status;
-    auto_fd int fd = spot_open(path, O_PATH | O_DIRECTORY);
+    auto_fd int fd = nofollow_open(path, O_PATH | O_DIRECTORY);
     if (fd < 0 || statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status) < 0)
         return identity;
     if (!(status.stx_mask & STATX_BTIME))
@@ -61,9 +61,9 @@ struct spot_identity spot_identify(const char *path)
     return identity;
 }
 
-struct spot_parent spot_parent_enter(const char *path)
+struct nofollow_parent nofollow_parent_enter(const char *path)
 {
-    struct spot_parent parent = {.fd = spot_open_parent(path)};
+    struct nofollow_parent parent = {.fd = nofollow_open_parent(path)};
     struct stat status;
     if (parent.fd >= 0 && fstat(parent.fd, &status) == 0 && !(status.st_mode & S_IWUSR) &&
         fchmodat(parent.fd, ".", (status.st_mode & ALLPERMS) | S_IWUSR, 0) == 0)
@@ -71,7 +71,7 @@ struct spot_parent spot_parent_enter(const char *path)
     return parent;
 }
 
-void spot_parent_leave(struct spot_parent *parent)
+void nofollow_parent_leave(struct nofollow_parent *parent)
 {
     const int saved = errno;
     if (parent->mode && fchmodat(parent->fd, ".", parent->mode & ALLPERMS, 0) == 0)
@@ -80,43 +80,43 @@ void spot_parent_leave(struct spot_parent *parent)
     fd_close(&parent->fd);
 }
 
-bool spot_make_parents(const char *path, struct error *err)
+bool nofollow_make_parents(const char *path, struct error *err)
 {
-    auto_fd int fd = spot_open_parent(path);
+    auto_fd int fd = nofollow_open_parent(path);
     if (fd >= 0)
         return true;
     auto_free char *parent = path_parent(path);
     if (errno == ENOENT) {
-        if (!spot_make_parents(parent, err))
+        if (!nofollow_make_parents(parent, err))
             return false;
-        fd = spot_open_parent(parent);
+        fd = nofollow_open_parent(parent);
     }
     return (fd >= 0 && (mkdirat(fd, path_name(parent), 0777) == 0 || errno == EEXIST)) ||
            error_errno(err, "make the directory %s", parent);
 }
 
-bool spot_remove(const char *path, struct error *err)
+bool nofollow_remove(const char *path, struct error *err)
 {
-    auto_spot_parent struct spot_parent parent = spot_parent_enter(path);
+    auto_nofollow_parent struct nofollow_parent parent = nofollow_parent_enter(path);
     if (parent.fd < 0)
-        return spot_missing(errno) || error_errno(err, "remove %s", path);
+        return nofollow_missing(errno) || error_errno(err, "remove %s", path);
     return dir_remove(parent.fd, path_name(path), err) || error_wrap(err, "%s", path);
 }
 
-bool spot_rename(const char *from, const char *to, unsigned flags)
+bool nofollow_rename(const char *from, const char *to, unsigned flags)
 {
-    auto_fd int from_dir = spot_open_parent(from);
-    auto_fd int to_dir = from_dir < 0 ? -1 : spot_open_parent(to);
+    auto_fd int from_dir = nofollow_open_parent(from);
+    auto_fd int to_dir = from_dir < 0 ? -1 : nofollow_open_parent(to);
     return to_dir >= 0 && renameat2(from_dir, path_name(from), to_dir, path_name(to), flags) == 0;
 }
 
-bool spot_sync(const char *path, struct error *err)
+bool nofollow_sync(const char *path, struct error *err)
 {
     struct stat status;
-    if (!spot_look(path, &status, err))
+    if (!nofollow_look(path, &status, err))
         return false;
     if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         return true;
-    auto_fd int fd = spot_open(path, O_RDONLY);
+    auto_fd int fd = nofollow_open(path, O_RDONLY);
     return (fd >= 0 && fsync(fd) == 0) || error_errno(err, "sync %s", path);
 }

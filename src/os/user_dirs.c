@@ -33,27 +33,27 @@ static char *account_home(void)
     return home;
 }
 
-bool places_find(struct places *places, struct error *err)
+bool user_dirs_find(struct user_dirs *user_dirs, struct error *err)
 {
     const char *named = absolute_variable("HOME"), *temporary = absolute_variable("TMPDIR");
     auto_free char *home = named ? str_copy(named) : account_home();
-    *places = (struct places){0};
+    *user_dirs = (struct user_dirs){0};
     if (!home)
         return error_input(
             err, "HOME is not set to an absolute path, and /etc/passwd names no home for this user");
-    return (places->home = path_resolve(home, err)) &&
-           (places->state = own_directory("XDG_STATE_HOME", home, ".local/state", err)) &&
-           (places->cache = own_directory("XDG_CACHE_HOME", home, ".cache", err)) &&
-           (places->config = own_directory("XDG_CONFIG_HOME", home, ".config", err)) &&
-           (places->temporary = path_resolve(temporary ? temporary : "/tmp", err));
+    return (user_dirs->home = path_resolve(home, err)) &&
+           (user_dirs->state = own_directory("XDG_STATE_HOME", home, ".local/state", err)) &&
+           (user_dirs->cache = own_directory("XDG_CACHE_HOME", home, ".cache", err)) &&
+           (user_dirs->config = own_directory("XDG_CONFIG_HOME", home, ".config", err)) &&
+           (user_dirs->temporary = path_resolve(temporary ? temporary : "/tmp", err));
 }
 
-void places_free(struct places *places)
+void user_dirs_free(struct user_dirs *user_dirs)
 {
-    free(places->home);
-    free(places->state);
-    free(places->cache);
-    free(places->config);
-    free(places->temporary);
-    *places = (struct places){0};
+    free(user_dirs->home);
+    free(user_dirs->state);
+    free(user_dirs->cache);
+    free(user_dirs->config);
+    free(user_dirs->temporary);
+    *user_dirs = (struct user_dirs){0};
 }

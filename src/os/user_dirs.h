@@ -5,7 +5,7 @@
 #include "base/error.h"
 
 /* Absolute, with links resolved. None is created here, and none need exist. */
-struct places {
+struct user_dirs {
     char *home;
     char *state;     /* $XDG_STATE_HOME/stockade */
     char *cache;     /* $XDG_CACHE_HOME/stockade */
@@ -13,7 +13,7 @@ struct places {
     char *temporary; /* $TMPDIR */
 };
 
-#define auto_places AUTO(places_free)
+#define auto_user_dirs AUTO(user_dirs_free)
 
-bool places_find(struct places *places, struct error *err);
-void places_free(struct places *places);
+bool user_dirs_find(struct user_dirs *user_dirs, struct error *err);
+void user_dirs_free(struct user_dirs *user_dirs);

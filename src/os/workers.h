@@ -1,4 +1,4 @@
-/* Work done side by side in forked processes, since govern_call wants a process to itself. */
+/* Work done side by side in forked processes, since call_run wants a process to itself. */
 #pragma once
 
 #include "base/json.h"

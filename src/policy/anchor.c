@@ -92,7 +92,7 @@ static const char *base_of(const struct anchors *anchors, enum anchor anchor)
         [ANCHOR_PROJECT] = anchors->project,
         [ANCHOR_GIT] = anchors->git,
         [ANCHOR_MODULES] = anchors->modules,
-        [ANCHOR_HOME] = anchors->places ? anchors->places->home : NULL,
+        [ANCHOR_HOME] = anchors->user_dirs ? anchors->user_dirs->home : NULL,
     };
     return bases[anchor];
 }
@@ -145,8 +145,8 @@ char *anchor_contract(const struct anchors *anchors, const char *absolute)
 
 bool anchor_is_sealed(const struct anchors *anchors, const char *absolute)
 {
-    const struct places *places = anchors->places;
-    const char *own[] = {places->state, places->cache, places->config};
+    const struct user_dirs *user_dirs = anchors->user_dirs;
+    const char *own[] = {user_dirs->state, user_dirs->cache, user_dirs->config};
     for (size_t i = 0; i < COUNT_OF(own); i++)
         if (own[i] && path_below(absolute, own[i]))
             return true;
@@ -169,8 +169,8 @@ static char *from_typed(const struct anchors *anchors, const char *typed, struct
     if (anchor_split(closed, &anchor))
         return strchr(typed, '/') ? str_copy(typed) : TAKE(closed);
     const bool in_home = str_starts(closed, "~/");
-    auto_free char *absolute =
-        in_home ? str_format("%s/%s", anchors->places->home, typed + 1) : path_join(anchors->project, typed);
+    auto_free char *absolute = in_home ? str_format("%s/%s", anchors->user_dirs->home, typed + 1)
+                                       : path_join(anchors->project, typed);
     path_clean(absolute);
     /* ".git" means the repository's git directory, even where that is a file or lies further up. */
     const char *inside = path_below(absolute, anchors->project);

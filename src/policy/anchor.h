@@ -24,7 +24,7 @@ struct anchors {
     const char *git;         /* NULL if there is no repository */
     const char *modules;     /* the node_modules that holds the package */
     const struct strv *deps; /* NAME=DIRECTORY for each of its own dependencies; may be NULL */
-    const struct places *places;
+    const struct user_dirs *user_dirs;
 };
 
 /* What follows the anchor ("NAME/..." for ANCHOR_DEP), or NULL if the path has none. */

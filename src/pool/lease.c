@@ -111,9 +111,9 @@ static bool count(int pool, struct usage *usage, struct error *err)
     return true;
 }
 
-bool lease_sweep(const struct places *places, struct error *err)
+bool lease_sweep(const struct user_dirs *user_dirs, struct error *err)
 {
-    auto_free char *path = path_join(places->state, "pool");
+    auto_free char *path = path_join(user_dirs->state, "pool");
     if (!path_exists(path))
         return true;
     auto_fd int pool = lock_pool(path, err);
@@ -132,20 +132,20 @@ static bool create(struct lease *lease, struct error *err)
     return append(lease, fields, err);
 }
 
-struct lease *lease_open(const struct places *places, struct error *err)
+struct lease *lease_open(const struct user_dirs *user_dirs, struct error *err)
 {
     auto_lease struct lease *lease = mem_alloc(1, sizeof *lease);
     auto_free char *token = hash_random_hex(6);
     lease->fd = -1;
     lease->tag = jail_new_tag();
-    lease->pool = path_join(places->state, "pool");
+    lease->pool = path_join(user_dirs->state, "pool");
     lease->path = str_format("%s/%016" PRIx64, lease->pool, lease->tag);
-    lease->scratch = str_format("%s/" LEASE_SCRATCH_PREFIX "%s", places->temporary, token);
+    lease->scratch = str_format("%s/" LEASE_SCRATCH_PREFIX "%s", user_dirs->temporary, token);
     if (!create(lease, err))
         return NULL;
     if (mkdir(lease->scratch, 0700) == 0)
         return TAKE(lease);
-    error_errno(err, "make a private directory in %s (set TMPDIR to use another)", places->temporary);
+    error_errno(err, "make a private directory in %s (set TMPDIR to use another)", user_dirs->temporary);
     free(TAKE(lease->scratch));
     return NULL;
 }

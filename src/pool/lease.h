@@ -22,7 +22,7 @@ struct lease {
 #define auto_lease AUTO(lease_free)
 
 /* Makes the private directory, and takes no capacity yet. */
-struct lease *lease_open(const struct places *places, struct error *err);
+struct lease *lease_open(const struct user_dirs *user_dirs, struct error *err);
 /* Takes a worker and the share. Unless the call has no_wait, it waits; an interrupt gives err->code EINTR. */
 bool lease_admit(struct lease *lease, const struct settings *settings, const struct share *share,
                  const struct call *call, struct error *err);
@@ -32,4 +32,4 @@ void lease_abandon(struct lease *lease);
 void lease_free(struct lease **variable);
 
 /* Ends and clears what dead owners left. */
-bool lease_sweep(const struct places *places, struct error *err);
+bool lease_sweep(const struct user_dirs *user_dirs, struct error *err);

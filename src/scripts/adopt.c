@@ -53,7 +53,7 @@ static void survey_directory(struct survey *survey, int dir, const char *prefix,
 }
 
 /* npm's cache keeps a tarball under its SHA-512. */
-static char *cached_tarball(const struct script_site *site, const char *checksum)
+static char *cached_tarball(const struct script_context *context, const char *checksum)
 {
     const char *encoded = checksum ? strstr(checksum, "sha512-") : NULL;
     if (!encoded)
@@ -65,10 +65,10 @@ static char *cached_tarball(const struct script_site *site, const char *checksum
                           sodium_base64_VARIANT_ORIGINAL) != 0)
         return NULL;
     sodium_bin2hex(hex, sizeof hex, digest, sizeof digest);
-    const char *setting = strv_getenv(&site->npmrc.settings, "npm_config_cache");
+    const char *setting = strv_getenv(&context->npmrc.settings, "npm_config_cache");
     const char *in_home = setting ? str_after(setting, "~/") : ".npm";
     auto_free char *cache =
-        in_home ? path_join(site->places->home, in_home) : path_join(site->project->start, setting);
+        in_home ? path_join(context->user_dirs->home, in_home) : path_join(context->project->start, setting);
     return str_format("%s/_cacache/content-v2/sha512/%.2s/%.2s/%s", cache, hex, hex + 2, hex + 4);
 }
 
@@ -121,11 +121,11 @@ void adopt_cross_off(json_t *files, const struct tree_package *package, const ch
         cross_off_line(files, package, line);
 }
 
-static bool compare(const struct script_site *site, const struct tree_package *package, const char *tarball,
-                    struct survey *survey)
+static bool compare(const struct script_context *context, const struct tree_package *package,
+                    const char *tarball, struct survey *survey)
 {
     auto_strv struct strv env = {0};
-    auto_free char *search_path = strv_join(&site->toolchain.path, ":");
+    auto_free char *search_path = strv_join(&context->toolchain.path, ":");
     strv_setenv(&env, "PATH", search_path);
     char *tar = process_find("tar", search_path);
     if (!tar)
@@ -144,23 +144,23 @@ static bool compare(const struct script_site *site, const struct tree_package *p
     return true;
 }
 
-enum adopt_evidence adopt_examine(const struct script_site *site, const struct tree_package *package)
+enum adopt_evidence adopt_examine(const struct script_context *context, const struct tree_package *package)
 {
     if (package->fresh || package->role != TREE_INSTALLED)
         return ADOPT_NONE;
-    auto_free char *record = path_join(site->project->root, "node_modules/.package-lock.json");
+    auto_free char *record = path_join(context->project->root, "node_modules/.package-lock.json");
     struct stat status = {0};
     stat(record, &status);
     auto_json json_t *files = json_object();
     struct survey survey = {.installed = status.st_mtim, .files = files, .tar_bytes = TAR_END};
-    auto_free char *path = tree_path(site->tree, package);
+    auto_free char *path = tree_path(context->tree, package);
     auto_fd int dir = dir_open(AT_FDCWD, path);
     survey_directory(&survey, dir, "", 0);
 
-    auto_free char *tarball = cached_tarball(site, package->identity.checksum);
+    auto_free char *tarball = cached_tarball(context, package->identity.checksum);
     if (tarball && has_size(tarball, survey.tar_bytes))
         return ADOPT_NONE;
-    if (tarball && path_exists(tarball) && compare(site, package, tarball, &survey))
+    if (tarball && path_exists(tarball) && compare(context, package, tarball, &survey))
         return json_object_size(files) ? ADOPT_CERTAIN : ADOPT_NONE;
     /* npm unpacks no hard link, and a store links every file: a lone linked program is a script's work. */
     return survey.shared && survey.unshared ? ADOPT_LIKELY : ADOPT_NONE;

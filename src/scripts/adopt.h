@@ -10,6 +10,6 @@ enum adopt_evidence {
 };
 
 /* Reads the package, and its tarball in npm's cache. It changes nothing. */
-enum adopt_evidence adopt_examine(const struct script_site *site, const struct tree_package *package);
+enum adopt_evidence adopt_examine(const struct script_context *context, const struct tree_package *package);
 /* Removes from `files`, an object of "/PATH" to size, each that tar's verbose listing has at that size. */
 void adopt_cross_off(json_t *files, const struct tree_package *package, const char *listing);

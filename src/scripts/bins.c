@@ -28,11 +28,11 @@ void bins_allow(struct tree *tree, const struct policy *policy)
 }
 
 /* Adds the locations at which a package stands in a node_modules: its own, and its links. */
-static void add_places(const struct tree_package *package, struct strv *places)
+static void add_places(const struct tree_package *package, struct strv *user_dirs)
 {
     if (package->role == TREE_INSTALLED)
-        strv_add(places, package->location);
-    strv_add_all(places, &package->links);
+        strv_add(user_dirs, package->location);
+    strv_add_all(user_dirs, &package->links);
 }
 
 static char *bin_dir_of(const char *place)
@@ -90,9 +90,9 @@ static const struct tree_package *fronted_by(const struct tree *tree, const stru
 
 static bool stands_beside(const struct tree_package *package, const char *bin_dir)
 {
-    auto_strv struct strv places = {0};
-    add_places(package, &places);
-    strv_foreach (place, &places) {
+    auto_strv struct strv user_dirs = {0};
+    add_places(package, &user_dirs);
+    strv_foreach (place, &user_dirs) {
         auto_free char *dir = bin_dir_of(place);
         if (str_equal(dir, bin_dir))
             return true;
@@ -230,9 +230,9 @@ static void add_bin_dirs(const struct tree *tree, struct strv *dirs)
 {
     strv_add(dirs, "node_modules/.bin");
     tree_foreach (package, tree) {
-        auto_strv struct strv places = {0};
-        add_places(package, &places);
-        strv_foreach (place, &places) {
+        auto_strv struct strv user_dirs = {0};
+        add_places(package, &user_dirs);
+        strv_foreach (place, &user_dirs) {
             auto_free char *dir = bin_dir_of(place);
             if (!str_equal(dir, dirs->items[0]) && !str_equal(dir, dirs->items[dirs->count - 1]))
                 strv_add(dirs, dir);
@@ -329,9 +329,9 @@ static bool link_bin(const struct tree *tree, int root, const struct tree_packag
 static bool link_package(const struct tree *tree, int root, const struct tree_package *package,
                          struct error *err)
 {
-    auto_strv struct strv places = {0};
-    add_places(package, &places);
-    strv_foreach (place, &places) {
+    auto_strv struct strv user_dirs = {0};
+    add_places(package, &user_dirs);
+    strv_foreach (place, &user_dirs) {
         /* In a store such as pnpm's, no one looks for bins beside the package. */
         if (str_starts(place, "node_modules/."))
             continue;
@@ -368,9 +368,9 @@ bool bins_unlink(const struct tree *tree, const struct tree_package *package, st
     auto_fd int root = open_root(tree, err);
     if (root < 0)
         return false;
-    auto_strv struct strv places = {0};
-    add_places(package, &places);
-    strv_foreach (place, &places) {
+    auto_strv struct strv user_dirs = {0};
+    add_places(package, &user_dirs);
+    strv_foreach (place, &user_dirs) {
         auto_free char *bin_dir = bin_dir_of(place);
         auto_fd int dir = path_open_beneath(root, bin_dir, O_PATH | O_DIRECTORY, 0);
         for (size_t i = 0; dir >= 0 && i < package->bin_count; i++) {

@@ -12,10 +12,10 @@ enum {
 
 static char *stamp_path(const struct tree *tree, const struct tree_package *package)
 {
-    return str_format("%s/" MARKER_STORE "/ran/%s.json", tree->root, hash_text(package->location).hex);
+    return str_format("%s/" METADATA_DIR "/ran/%s.json", tree->root, hash_text(package->location).hex);
 }
 
-json_t *stamp_read(const struct tree *tree, const struct tree_package *package)
+json_t *built_marker_read(const struct tree *tree, const struct tree_package *package)
 {
     if (package->role == TREE_INSTALLED) {
         auto_free char *dir = tree_path(tree, package);
@@ -27,8 +27,8 @@ json_t *stamp_read(const struct tree *tree, const struct tree_package *package)
     return json_integer_value(json_object_get(stamp, "version")) == STAMP_VERSION ? TAKE(stamp) : NULL;
 }
 
-bool stamp_set(const struct tree *tree, const struct tree_package *package, const char *fingerprint,
-               json_t *note, struct error *err)
+bool built_marker_set(const struct tree *tree, const struct tree_package *package, const char *fingerprint,
+                      json_t *note, struct error *err)
 {
     if (package->role == TREE_INSTALLED) {
         auto_free char *dir = tree_path(tree, package);
@@ -41,7 +41,7 @@ bool stamp_set(const struct tree *tree, const struct tree_package *package, cons
     return dir_make_all(parent, 0777, err) && json_write(path, stamp, JSON_COMPACT, FILE_UNSYNCED, err);
 }
 
-void stamp_clear(const struct tree *tree, const struct tree_package *package)
+void built_marker_clear(const struct tree *tree, const struct tree_package *package)
 {
     auto_free char *path = stamp_path(tree, package);
     unlink(path);

@@ -8,9 +8,9 @@
 #include "tree/tree.h"
 
 /* As marker_read: {"fingerprint", "note"}, or NULL. */
-json_t *stamp_read(const struct tree *tree, const struct tree_package *package);
+json_t *built_marker_read(const struct tree *tree, const struct tree_package *package);
 /* `note` may be NULL. */
-bool stamp_set(const struct tree *tree, const struct tree_package *package, const char *fingerprint,
-               json_t *note, struct error *err);
+bool built_marker_set(const struct tree *tree, const struct tree_package *package, const char *fingerprint,
+                      json_t *note, struct error *err);
 /* For a package that is not TREE_INSTALLED. */
-void stamp_clear(const struct tree *tree, const struct tree_package *package);
+void built_marker_clear(const struct tree *tree, const struct tree_package *package);

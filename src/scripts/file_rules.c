@@ -12,7 +12,7 @@
 #include <string.h>
 
 struct reach {
-    const struct script_site *site;
+    const struct script_context *context;
     const struct anchors *anchors;
     const char *dir; /* the package's */
     struct call *call;
@@ -55,7 +55,8 @@ static void carve_target(const struct reach *reach, enum sensitivity kind, const
     auto_free char *real =
         lstat(link, &status) == 0 && S_ISLNK(status.st_mode) ? path_resolve(link, &ignored) : NULL;
     if (real && !strstr(real, "/node_modules/") &&
-        (path_below(real, reach->site->project->root) || path_below(real, reach->site->places->home)))
+        (path_below(real, reach->context->project->root) ||
+         path_below(real, reach->context->user_dirs->home)))
         carve_one(&reach->call->plan, kind, real);
 }
 
@@ -107,14 +108,14 @@ static bool leads_to_dependency(const void *context, const struct tree_package *
 /* A linked dependency lies outside node_modules, so each one that the package may load needs a rule. */
 static void grant_links(const struct reach *reach, const struct tree_package *package)
 {
-    const struct tree *tree = reach->site->tree;
+    const struct tree *tree = reach->context->tree;
     auto_free bool *needed = tree_closure(tree, package, leads_to_dependency, NULL);
     tree_foreach (linked, tree) {
         if (linked == package || linked->role != TREE_LINKED || !needed[linked - tree->packages] ||
             tree_installed_at(tree, linked->location))
             continue;
         auto_free char *dir = tree_path(tree, linked);
-        if (!path_below(tree->root, dir) && !path_below(reach->site->places->home, dir)) {
+        if (!path_below(tree->root, dir) && !path_below(reach->context->user_dirs->home, dir)) {
             add_rule(reach, JAIL_READ, dir, "");
             add_rule(reach, JAIL_HIDE, dir, ".git");
             carve_project(reach, dir, false);
@@ -133,14 +134,14 @@ static bool grant_own(const struct reach *reach, const struct tree_package *pack
 {
     if (package->role == TREE_INSTALLED) {
         auto_free char *private = tree_private_dir(package);
-        auto_free char *around = private ? path_join(reach->site->project->root, private) : NULL;
+        auto_free char *around = private ? path_join(reach->context->project->root, private) : NULL;
         if (around)
             stage_once(reach, STAGE_PRIVATE, around);
         stage_once(reach, STAGE_PACKAGE, reach->dir);
         return true;
     }
-    if (path_below(reach->site->project->root, reach->dir) ||
-        path_below(reach->site->places->home, reach->dir))
+    if (path_below(reach->context->project->root, reach->dir) ||
+        path_below(reach->context->user_dirs->home, reach->dir))
         return error_refuse(err, "its directory %s holds the project or the home directory", reach->dir);
     stage_once(reach, STAGE_PACKAGE, reach->dir);
     add_rule(reach, JAIL_HIDE, reach->dir, ".git");
@@ -163,7 +164,7 @@ static void grant_scope(const struct reach *reach, unsigned scope, const char *d
 static void show_home(const struct reach *reach)
 {
     static const char *const written[] = {".cache", ".config", ".local", ".node-gyp", ".npm"};
-    const char *home = reach->site->places->home;
+    const char *home = reach->context->user_dirs->home;
     if (reach->write & (SCOPE_HOME | SCOPE_DISK)) {
         strv_setenv(&reach->call->env, "HOME", home);
         auto_free char *config = path_join(home, ".gitconfig");
@@ -180,7 +181,7 @@ static void show_home(const struct reach *reach)
         auto_free char *path = path_join(home, name);
         struct stat status;
         if (!str_among(name, written, COUNT_OF(written)) && !sensitive_find(anchored, SENSITIVE_SECRET) &&
-            !is_hidden(&reach->call->plan, path) && !path_below(reach->site->project->root, path) &&
+            !is_hidden(&reach->call->plan, path) && !path_below(reach->context->project->root, path) &&
             lstat(path, &status) == 0 && !S_ISLNK(status.st_mode))
             stage_once(reach, STAGE_HOME_READ, path);
     }
@@ -198,7 +199,8 @@ static void carve_moved(const struct reach *reach, bool writable)
             if (path[0] != '/')
                 continue;
             if (!moved->usual && (writable || moved->kind == SENSITIVE_SECRET) &&
-                !path_below(reach->site->project->root, path) && !path_below(reach->site->places->home, path))
+                !path_below(reach->context->project->root, path) &&
+                !path_below(reach->context->user_dirs->home, path))
                 carve(reach, moved->kind, path, "");
             for (const struct sensitive_path *row = sensitive_paths; moved->usual && row->path; row++) {
                 const char *rest = str_after(row->path, moved->usual);
@@ -211,8 +213,8 @@ static void carve_moved(const struct reach *reach, bool writable)
 
 static void grant_scopes(const struct reach *reach)
 {
-    const char *root = reach->site->project->root;
-    const char *home = reach->site->places->home;
+    const char *root = reach->context->project->root;
+    const char *home = reach->context->user_dirs->home;
     if (reach->write & SCOPE_DEPS)
         strv_foreach (dep, reach->anchors->deps)
             stage_once(reach, STAGE_PACKAGE, strchr(dep, '=') + 1);
@@ -226,10 +228,10 @@ static void grant_scopes(const struct reach *reach)
 
     const bool writable = reach->write & ~SCOPE_DEPS;
     carve_project(reach, root, writable);
-    if (reach->site->project->git_top)
-        carve_project(reach, reach->site->project->git_top, writable);
+    if (reach->context->project->git_top)
+        carve_project(reach, reach->context->project->git_top, writable);
     carve_moved(reach, writable);
-    strv_foreach (workspace, &reach->site->workspaces)
+    strv_foreach (workspace, &reach->context->workspaces)
         carve_project(reach, workspace, writable);
     for (const struct sensitive_path *row = sensitive_paths; row->path; row++) {
         auto_free char *path = anchor_expand(reach->anchors, row->path);
@@ -247,7 +249,7 @@ static void grant_scopes(const struct reach *reach)
  */
 static bool check_links(const struct reach *reach, const char *path, bool write, struct error *err)
 {
-    const struct tree *tree = reach->site->tree;
+    const struct tree *tree = reach->context->tree;
     const char *rest = path_below(path, tree->root);
     auto_free char *real = rest ? path_resolve(path, err) : NULL;
     const char *modules = rest ? strstr(rest - 1, "/node_modules/") : NULL;
@@ -270,14 +272,14 @@ static bool check_links(const struct reach *reach, const char *path, bool write,
 
 static enum stage_kind kind_of(const struct reach *reach, const char *path)
 {
-    const char *location = path_below(path, reach->site->project->root);
-    const struct tree_package *package = location ? tree_find(reach->site->tree, location) : NULL;
+    const char *location = path_below(path, reach->context->project->root);
+    const struct tree_package *package = location ? tree_find(reach->context->tree, location) : NULL;
     return package && package->role == TREE_INSTALLED ? STAGE_PACKAGE : STAGE_PATH;
 }
 
 static bool grant_paths(struct reach *reach, const struct strv *paths, bool write, struct error *err)
 {
-    const char *git = reach->site->project->git;
+    const char *git = reach->context->project->git;
     auto_free char *config = git ? path_join(git, "config") : NULL;
     strv_foreach (granted, paths) {
         auto_free char *path = anchor_expand(reach->anchors, granted);
@@ -304,10 +306,10 @@ static bool grant_paths(struct reach *reach, const struct strv *paths, bool writ
 static void seal(const struct reach *reach, const char *name, enum jail_access access)
 {
     const struct call *call = reach->call;
-    auto_free char *path = path_join(reach->site->project->root, name);
+    auto_free char *path = path_join(reach->context->project->root, name);
     bool reached = false;
     for (size_t i = 0; i < call->plan.rule_count; i++)
-        reached |= (access == JAIL_SEAL || call->plan.rules[i].access == JAIL_WRITE) &&
+        reached |= (access == JAIL_FORBID || call->plan.rules[i].access == JAIL_WRITE) &&
                    path_below(path, call->plan.rules[i].path);
     for (size_t i = 0; i < call->stage.path_count; i++)
         reached |= path_below(path, call->stage.paths[i].path) != NULL;
@@ -315,13 +317,13 @@ static void seal(const struct reach *reach, const char *name, enum jail_access a
         add_rule(reach, access, path, "");
 }
 
-bool reach_grant(const struct script_site *site, const struct tree_package *package,
-                 const struct permit *permit, struct call *call, struct error *err)
+bool file_rules_grant(const struct script_context *context, const struct tree_package *package,
+                      const struct permit *permit, struct call *call, struct error *err)
 {
     auto_script_anchors struct script_anchors found;
-    script_anchors_find(&found, site, package);
-    auto_free char *dir = tree_path(site->tree, package);
-    struct reach reach = {.site = site,
+    script_anchors_find(&found, context, package);
+    auto_free char *dir = tree_path(context->tree, package);
+    struct reach reach = {.context = context,
                           .anchors = &found.anchors,
                           .dir = dir,
                           .call = call,
@@ -331,13 +333,13 @@ bool reach_grant(const struct script_site *site, const struct tree_package *pack
     strv_foreach (cache, &permit->home_caches)
         strv_addf(&caches, "%s%s", anchor_prefix(ANCHOR_HOME), cache);
 
-    call->stage.project = str_copy(site->project->root);
+    call->stage.project = str_copy(context->project->root);
     call->stage.is_installed = is_installed;
-    call->stage.packages = site->tree;
+    call->stage.packages = context->tree;
     if (!grant_own(&reach, package, err))
         return false;
-    package_reads_grant(site, package, permit, call);
-    if (site->has_links && !package_reads_are_narrow(permit))
+    package_reads_grant(context, package, permit, call);
+    if (context->has_links && !package_reads_are_narrow(permit))
         grant_links(&reach, package);
     grant_scopes(&reach);
     if (!grant_paths(&reach, &permit->write_paths, true, err) || !grant_paths(&reach, &caches, true, err) ||
@@ -346,11 +348,11 @@ bool reach_grant(const struct script_site *site, const struct tree_package *pack
         !grant_paths(&reach, &permit->baseline_read, false, err))
         return false;
     if (reach.git || reach.read & (SCOPE_PROJECT | SCOPE_DISK))
-        repository_show(site->project, reach.git_config, call);
+        repository_show(context->project, reach.git_config, call);
     else
-        repository_imitate(site->project, call);
-    seal(&reach, POLICY_FILE, JAIL_SEAL);
-    seal(&reach, MARKER_STORE, JAIL_KEEP);
+        repository_imitate(context->project, call);
+    seal(&reach, POLICY_FILE, JAIL_FORBID);
+    seal(&reach, METADATA_DIR, JAIL_KEEP);
     seal(&reach, "node_modules/.bin", JAIL_KEEP);
     return true;
 }

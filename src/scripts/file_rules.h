@@ -8,5 +8,5 @@
 
 /* The call has its PATH. Fails with ERROR_REFUSED where the package's directory or a granted path is unsafe.
  */
-bool reach_grant(const struct script_site *site, const struct tree_package *package,
-                 const struct permit *permit, struct call *call, struct error *err);
+bool file_rules_grant(const struct script_context *context, const struct tree_package *package,
+                      const struct permit *permit, struct call *call, struct error *err);

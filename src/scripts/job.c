@@ -108,7 +108,7 @@ static bool is_current(const struct job *job, const json_t *stamp)
 void job_plan(struct job *job, const struct job_terms *terms, const struct tree *tree,
               struct tree_package *package)
 {
-    auto_json json_t *stamp = stamp_read(tree, package);
+    auto_json json_t *stamp = built_marker_read(tree, package);
     const json_t *note = json_object_get(stamp, "note");
     *job = (struct job){.terms = terms, .package = package, .stamped = stamp != NULL};
     job->adopted = json_is_true(json_object_get(note, "adopted"));
@@ -133,7 +133,7 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
 
 void job_check_abi(struct job *job)
 {
-    const char *running = job->terms->site->node_abi;
+    const char *running = job->terms->context->node_abi;
     if (job->status != JOB_UP_TO_DATE || !job->abi || !running || str_equal(job->abi, running))
         return;
     job->status = JOB_DUE;
@@ -144,7 +144,7 @@ void job_check_abi(struct job *job)
 void job_describe_links(struct job *job)
 {
     auto_script_anchors struct script_anchors found;
-    script_anchors_find(&found, job->terms->site, job->package);
+    script_anchors_find(&found, job->terms->context, job->package);
     auto_free char *label = identity_label(&job->package->identity);
     granted_links_describe(&found.anchors, &job->decision.permit, label, &job->decision.notices);
 }
@@ -174,7 +174,7 @@ static json_t *attempt_note(const struct attempt *attempt)
     json_t *note = note_for(job, job->outcome.result.denials.count, false);
     json_object_set_new(note, "linksChecked", json_true());
     if (attempt->binds_abi)
-        json_object_set_new(note, "abi", json_from_bytes(job->terms->site->node_abi));
+        json_object_set_new(note, "abi", json_from_bytes(job->terms->context->node_abi));
     return note;
 }
 
@@ -183,7 +183,7 @@ static bool sealed(void *context, struct stage *stage, const json_t *changes, st
     struct attempt *attempt = context;
     const struct job *job = attempt->job;
     cache_keep(&attempt->cache, &job->outcome.result, changes);
-    attempt->binds_abi = addon_is_left(stage, job->terms->site->tree->root, changes);
+    attempt->binds_abi = addon_is_left(stage, job->terms->context->tree->root, changes);
     auto_json json_t *note = attempt->binds_abi ? attempt_note(attempt) : NULL;
     return !note || stage_amend_note(stage, note, err);
 }
@@ -202,7 +202,7 @@ static bool accept_result(void *context, const struct jail_result *result, json_
 static bool stamp(const struct job *job, json_t *given, struct error *err)
 {
     auto_json json_t *note = given;
-    return stamp_set(job->terms->site->tree, job->package, job->fingerprint.hex, note, err);
+    return built_marker_set(job->terms->context->tree, job->package, job->fingerprint.hex, note, err);
 }
 
 static bool adopt(struct job *job, struct error *err)
@@ -231,10 +231,10 @@ static bool run_scripts(struct job *job, struct error *err)
 {
     const bool installed = job->package->role == TREE_INSTALLED;
     auto_call struct call call = {0};
-    if (!script_call(job->terms->site, job->package, &job->decision.permit, &call, err))
+    if (!script_call(job->terms->context, job->package, &job->decision.permit, &call, err))
         return false;
     auto_prepare struct prepare prepare = {0};
-    if (job->package->needs_prepare && !prepare_add(&prepare, job->terms->site, job->package, &call, err))
+    if (job->package->needs_prepare && !prepare_add(&prepare, job->terms->context, job->package, &call, err))
         return false;
     call.plan.limits.seconds = job->terms->seconds;
     AUTO(attempt_free) struct attempt attempt = {.job = job};
@@ -245,8 +245,8 @@ static bool run_scripts(struct job *job, struct error *err)
         call.stage.fingerprint = str_copy(job->fingerprint.hex);
     }
     if (!job->terms->no_cache)
-        cache_begin(&attempt.cache, job->terms->invocation, job->terms->site, job->package, &call);
-    if (!govern_call(job->terms->invocation, &call, &job->outcome, err))
+        cache_begin(&attempt.cache, job->terms->invocation, job->terms->context, job->package, &call);
+    if (!call_run(job->terms->invocation, &call, &job->outcome, err))
         return false;
     job_end(job, status_of(job), job->outcome.reason);
     return installed || job->status != JOB_BUILT || stamp(job, attempt_note(&attempt), err);
@@ -255,14 +255,14 @@ static bool run_scripts(struct job *job, struct error *err)
 static bool build(struct job *job, struct error *err)
 {
     const struct job_terms *terms = job->terms;
-    if (!job->stamped && !terms->force && adopt_examine(terms->site, job->package) == ADOPT_CERTAIN)
+    if (!job->stamped && !terms->force && adopt_examine(terms->context, job->package) == ADOPT_CERTAIN)
         return adopt(job, err);
     if (!run_scripts(job, err))
         return false;
     /* Many scripts fail on their own earlier work. The package is as it was, and that is how it stays. */
     const bool exited = job->outcome.status == OUTCOME_FAILED && job->outcome.result.end == JAIL_EXITED;
     if (job->status == JOB_FAILED && exited && !job->stamped && !terms->force &&
-        adopt_examine(terms->site, job->package) != ADOPT_NONE)
+        adopt_examine(terms->context, job->package) != ADOPT_NONE)
         return adopt(job, err);
     return true;
 }

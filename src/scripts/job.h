@@ -22,7 +22,7 @@ enum job_status {
 
 /* What all the jobs of a run share. It owns nothing. */
 struct job_terms {
-    const struct script_site *site;
+    const struct script_context *context;
     const struct catalog *catalog;
     const struct policy *policy;
     struct invocation *invocation; /* needed from job_work on */

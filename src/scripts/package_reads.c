@@ -11,7 +11,7 @@
 #include <string.h>
 
 struct reads {
-    const struct script_site *site;
+    const struct script_context *context;
     const struct tree_package *package;
     const struct permit *permit;
     struct call *call;
@@ -26,7 +26,7 @@ bool package_reads_are_narrow(const struct permit *permit)
 static void add_rule(const struct reads *reads, enum jail_access access, const char *location,
                      const char *name)
 {
-    auto_free char *path = str_format("%s/%s/%s", reads->site->tree->root, location, name);
+    auto_free char *path = str_format("%s/%s/%s", reads->context->tree->root, location, name);
     path_clean(path);
     jail_plan_add(&reads->call->plan, access, path);
 }
@@ -34,15 +34,15 @@ static void add_rule(const struct reads *reads, enum jail_access access, const c
 /* The root, and a workspace that the package lies in or that the user stands in. */
 static bool is_above(const struct reads *reads, const struct tree_package *owner)
 {
-    auto_free char *dir = owner->role == TREE_WORKSPACE ? tree_path(reads->site->tree, owner) : NULL;
+    auto_free char *dir = owner->role == TREE_WORKSPACE ? tree_path(reads->context->tree, owner) : NULL;
     return owner->role == TREE_ROOT || (dir && (path_below(reads->package->location, owner->location) ||
-                                                str_equal(dir, reads->site->project->member)));
+                                                str_equal(dir, reads->context->project->member)));
 }
 
 static bool is_genuine(const void *context, const struct tree_package *from, const struct tree_edge *edge)
 {
     const struct reads *reads = context;
-    return tree_is_dependency(edge->to) && !impostors_at(reads->site->tree, from, edge);
+    return tree_is_dependency(edge->to) && !impostors_at(reads->context->tree, from, edge);
 }
 
 static bool is_public(const void *context, const struct tree_package *from, const struct tree_edge *edge)
@@ -70,7 +70,7 @@ static bool is_granted(const struct reads *reads, const char *path)
 static void show_own_settings(const struct reads *reads, const struct tree_package *owner)
 {
     auto_free char *location = tree_location_in(owner->location, "package.json");
-    auto_free char *path = path_join(reads->site->tree->root, location);
+    auto_free char *path = path_join(reads->context->tree->root, location);
     const char *name = reads->package->identity.name;
     auto_json json_t *shown = json_object();
     json_object_set(shown, name, json_object_get(owner->manifest, name));
@@ -82,7 +82,7 @@ static void show_own_settings(const struct reads *reads, const struct tree_packa
 /* A host that takes uploads is a way out for whatever the script reads. */
 static void grant_dependencies(const struct reads *reads)
 {
-    const struct tree *tree = reads->site->tree;
+    const struct tree *tree = reads->context->tree;
     auto_free bool *readable = tree_closure(tree, reads->package, is_public, reads);
     /* Holders sort first. */
     tree_foreach (package, tree) {
@@ -121,7 +121,7 @@ static bool may_pose(const struct tree *tree, const struct tree_package *package
  */
 static void hide_impostors(const struct reads *reads)
 {
-    const struct tree *tree = reads->site->tree;
+    const struct tree *tree = reads->context->tree;
     auto_free bool *needed = tree_closure(tree, reads->package, is_genuine, reads);
     auto_strv struct strv closed = {0};
     for (const struct tree_package *holder = reads->package; (holder = tree_holder(tree, holder));) {
@@ -148,7 +148,7 @@ static void hide_impostors(const struct reads *reads)
 /* Node looks in every node_modules above a file, and for the nearest package.json. */
 static void grant_all(const struct reads *reads)
 {
-    const struct tree *tree = reads->site->tree;
+    const struct tree *tree = reads->context->tree;
     tree_foreach (owner, tree) {
         if (!is_above(reads, owner))
             continue;
@@ -159,26 +159,26 @@ static void grant_all(const struct reads *reads)
     }
     if (tree->manager->store)
         add_rule(reads, JAIL_READ, "node_modules", tree->manager->store);
-    strv_foreach (location, &reads->site->clutter)
+    strv_foreach (location, &reads->context->clutter)
         add_rule(reads, JAIL_HIDE, location, "");
     if (has_grant(reads->permit))
         hide_impostors(reads);
 }
 
-void package_reads_grant(const struct script_site *site, const struct tree_package *package,
+void package_reads_grant(const struct script_context *context, const struct tree_package *package,
                          const struct permit *permit, struct call *call)
 {
-    struct reads reads = {.site = site, .package = package, .permit = permit, .call = call};
+    struct reads reads = {.context = context, .package = package, .permit = permit, .call = call};
     if (package_reads_are_narrow(permit)) {
-        registries_find(&reads.registries, site);
+        registries_find(&reads.registries, context);
         grant_dependencies(&reads);
         registries_free(&reads.registries);
     } else {
         grant_all(&reads);
     }
     /* Any npm that a script runs tries its own record first, and does without. */
-    strv_addf(&call->plan.quiet, "%s/node_modules/.package-lock.json", site->project->root);
-    auto_free char *above = str_copy(site->project->root);
+    strv_addf(&call->plan.quiet, "%s/node_modules/.package-lock.json", context->project->root);
+    auto_free char *above = str_copy(context->project->root);
     for (char *slash; (slash = strrchr(above, '/'));) {
         *slash = '\0';
         strv_addf(&call->plan.quiet, "%s/package.json", above);

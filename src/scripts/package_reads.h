@@ -8,5 +8,5 @@
 /* Whether the permit keeps a script to its own package and its locked dependencies. */
 bool package_reads_are_narrow(const struct permit *permit);
 /* Adds the rules for node_modules, and for the project's package.json. */
-void package_reads_grant(const struct script_site *site, const struct tree_package *package,
+void package_reads_grant(const struct script_context *context, const struct tree_package *package,
                          const struct permit *permit, struct call *call);

@@ -223,7 +223,7 @@ bool phase_run(struct phase *phase, size_t parallel, const struct phase_observer
     }
     const struct job_terms *terms = schedule.cache_grew;
     if (terms)
-        cache_store_trim(terms->site->places, invocation_settings(terms->invocation)->cache_bytes);
+        cache_entries_trim(terms->context->user_dirs, invocation_settings(terms->invocation)->cache_bytes);
     return started && (schedule.halted || remove_dropped(&schedule, err));
 }
 

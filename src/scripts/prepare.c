@@ -168,16 +168,16 @@ static bool fetch_needs(const struct project *project, const char *dir, const ch
            dir_remove(AT_FDCWD, clean.root, err);
 }
 
-bool prepare_add(struct prepare *prepare, const struct script_site *site, const struct tree_package *package,
-                 struct call *call, struct error *err)
+bool prepare_add(struct prepare *prepare, const struct script_context *context,
+                 const struct tree_package *package, struct call *call, struct error *err)
 {
-    if (!tempdir_make(&prepare->dir, site->places->temporary, "stockade-prepare.", err))
+    if (!tempdir_make(&prepare->dir, context->user_dirs->temporary, "stockade-prepare.", err))
         return false;
     auto_free char *source = path_join(prepare->dir.path, "source");
     auto_free char *packed = path_join(prepare->dir.path, "packed");
     if (!check_out(source, package->identity.source, err))
         return error_wrap(err, "cannot fetch its repository to run `prepare`");
-    if (!fetch_needs(site->project, prepare->dir.path, source, err))
+    if (!fetch_needs(context->project, prepare->dir.path, source, err))
         return error_wrap(err, "cannot fetch the dependencies that its `prepare` needs");
     if (!dir_make_all(packed, 0700, err))
         return false;

@@ -22,6 +22,6 @@ bool prepare_is_possible(const struct tree *tree);
  * package's call, which runs `prepare` there, packs the result, and unpacks it over the package. Keep
  * `prepare` until the call has ended.
  */
-bool prepare_add(struct prepare *prepare, const struct script_site *site, const struct tree_package *package,
-                 struct call *call, struct error *err);
+bool prepare_add(struct prepare *prepare, const struct script_context *context,
+                 const struct tree_package *package, struct call *call, struct error *err);
 void prepare_free(struct prepare *prepare);

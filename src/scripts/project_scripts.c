@@ -28,7 +28,7 @@ static const char *script_at(const struct tree_package *package, size_t index, c
     return command && *command ? command : NULL;
 }
 
-bool own_has_scripts(const struct tree_package *package)
+bool project_scripts_exist(const struct tree_package *package)
 {
     const char *event = "";
     for (size_t i = 0; event && !tree_is_dependency(package); i++)
@@ -37,14 +37,14 @@ bool own_has_scripts(const struct tree_package *package)
     return false;
 }
 
-bool own_is_running(const struct project *project)
+bool project_scripts_are_running(const struct project *project)
 {
     const char *event = getenv("npm_lifecycle_event");
     return event && str_among(event, root_events, COUNT_OF(root_events)) &&
            str_equal(getenv("npm_config_local_prefix"), project->root);
 }
 
-struct hash own_tree_digest(const struct tree *tree)
+struct hash project_scripts_tree_digest(const struct tree *tree)
 {
     auto_buffer struct buffer text = {0};
     tree_foreach (package, tree) {
@@ -67,14 +67,15 @@ static struct hash fingerprint_of(const struct hash *digest, const struct tree_p
     return hash_text(buffer_text(&text));
 }
 
-bool own_has_run(const struct tree *tree, const struct hash *digest, const struct tree_package *package)
+bool project_scripts_have_run(const struct tree *tree, const struct hash *digest,
+                              const struct tree_package *package)
 {
-    auto_json json_t *stamp = stamp_read(tree, package);
+    auto_json json_t *stamp = built_marker_read(tree, package);
     return str_equal(json_text(stamp, "fingerprint"), fingerprint_of(digest, package).hex);
 }
 
 /* npm's PATH: each node_modules/.bin from the package upward, its own node-gyp, then the user's. */
-static void set_path(const struct script_site *site, const char *dir, struct strv *env)
+static void set_path(const struct script_context *context, const char *dir, struct strv *env)
 {
     auto_strv struct strv dirs = {0};
     auto_free char *above = str_copy(dir);
@@ -82,8 +83,9 @@ static void set_path(const struct script_site *site, const char *dir, struct str
         *slash = '\0';
         strv_addf(&dirs, "%s/node_modules/.bin", above);
     }
-    if (site->toolchain.npm) {
-        char *gyp = path_join(site->toolchain.npm, "../../node_modules/@npmcli/run-script/lib/node-gyp-bin");
+    if (context->toolchain.npm) {
+        char *gyp =
+            path_join(context->toolchain.npm, "../../node_modules/@npmcli/run-script/lib/node-gyp-bin");
         path_clean(gyp);
         strv_take(&dirs, gyp);
     }
@@ -93,35 +95,36 @@ static void set_path(const struct script_site *site, const char *dir, struct str
     strv_setenv(env, "PATH", path);
 }
 
-static void make_environment(const struct script_site *site, const struct tree_package *package,
+static void make_environment(const struct script_context *context, const struct tree_package *package,
                              const char *dir, struct strv *env)
 {
     process_environment(env);
-    strv_foreach (entry, &site->npmrc.settings) {
+    strv_foreach (entry, &context->npmrc.settings) {
         auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
         strv_setenv(env, name, entry + strlen(name) + 1);
     }
-    script_env_package(site, package, env);
-    script_env_headers(site, env);
-    set_path(site, dir, env);
+    script_env_package(context, package, env);
+    script_env_headers(context, env);
+    set_path(context, dir, env);
 }
 
-static char *find_shell(const struct script_site *site)
+static char *find_shell(const struct script_context *context)
 {
-    const char *chosen = strv_getenv(&site->npmrc.settings, "npm_config_script_shell");
+    const char *chosen = strv_getenv(&context->npmrc.settings, "npm_config_script_shell");
     if (!chosen || !*chosen)
         return str_copy("/bin/sh");
     char *found = strchr(chosen, '/') ? NULL : process_find(chosen, getenv("PATH"));
     return found ? found : str_copy(chosen);
 }
 
-bool own_run(const struct script_site *site, const struct hash *digest, const struct tree_package *package,
-             own_announcer *announce, struct error *err)
+bool project_scripts_run(const struct script_context *context, const struct hash *digest,
+                         const struct tree_package *package, project_scripts_announcer *announce,
+                         struct error *err)
 {
-    auto_free char *dir = tree_path(site->tree, package);
+    auto_free char *dir = tree_path(context->tree, package);
     auto_strv struct strv env = {0};
-    make_environment(site, package, dir, &env);
-    stamp_clear(site->tree, package);
+    make_environment(context, package, dir, &env);
+    built_marker_clear(context->tree, package);
     const char *event = "";
     for (size_t i = 0; event; i++) {
         const char *command = script_at(package, i, &event);
@@ -130,7 +133,7 @@ bool own_run(const struct script_site *site, const struct hash *digest, const st
         if (interrupt_pending())
             return error_set(err, "interrupted before the %s script of %s", event, dir);
         auto_strv struct strv argv = {0};
-        strv_take(&argv, find_shell(site));
+        strv_take(&argv, find_shell(context));
         strv_add(&argv, "-c");
         strv_add(&argv, command);
         script_env_event(event, command, &env);
@@ -141,5 +144,5 @@ bool own_run(const struct script_site *site, const struct hash *digest, const st
         if (status)
             return error_set(err, "the %s script of %s/package.json exited with %d", event, dir, status);
     }
-    return stamp_set(site->tree, package, fingerprint_of(digest, package).hex, NULL, err);
+    return built_marker_set(context->tree, package, fingerprint_of(digest, package).hex, NULL, err);
 }

@@ -57,13 +57,13 @@ static void add_from_yaml(struct registries *registries, const char *dir, const 
             add_scope(registries, scope, json_string_value(value) ?: json_text(value, "npmRegistryServer"));
 }
 
-void registries_find(struct registries *registries, const struct script_site *site)
+void registries_find(struct registries *registries, const struct script_context *context)
 {
-    const char *root = site->project->root,
-               *usual = strv_getenv(&site->npmrc.settings, "npm_config_registry");
-    const enum manager_id id = site->tree->manager->id;
+    const char *root = context->project->root,
+               *usual = strv_getenv(&context->npmrc.settings, "npm_config_registry");
+    const enum manager_id id = context->tree->manager->id;
     registries->usual = usual ? place_of(usual) : NULL;
-    strv_foreach (entry, &site->npmrc.scopes) {
+    strv_foreach (entry, &context->npmrc.scopes) {
         auto_free char *scope = str_copy_n(entry, strcspn(entry, "="));
         add_scope(registries, scope, entry + strlen(scope) + 1);
     }
@@ -73,7 +73,7 @@ void registries_find(struct registries *registries, const struct script_site *si
     }
     if (id != MANAGER_YARN4)
         return;
-    add_from_yaml(registries, site->places->home, ".yarnrc.yml", "npmScopes");
+    add_from_yaml(registries, context->user_dirs->home, ".yarnrc.yml", "npmScopes");
     auto_free char *dir = str_copy(root);
     for (char *slash = strchr(dir, '\0'); slash; slash = strrchr(dir, '/')) {
         *slash = '\0';

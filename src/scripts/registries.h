@@ -10,7 +10,7 @@ struct registries {
 };
 
 /* From the settings of npm, pnpm and Yarn. Where a lockfile has a package's address, that counts too. */
-void registries_find(struct registries *registries, const struct script_site *site);
+void registries_find(struct registries *registries, const struct script_context *context);
 void registries_free(struct registries *registries);
 /* Whether `other` is from the registry that `own` is from, the usual one or the public one. */
 bool registries_agree(const struct registries *registries, const struct identity *own,

@@ -46,31 +46,32 @@ static void link_bins(const struct tree *tree, const struct tree_package *packag
     }
 }
 
-static void add_path(const struct script_site *site, const struct tree_package *package, struct call *call)
+static void add_path(const struct script_context *context, const struct tree_package *package,
+                     struct call *call)
 {
-    toolchain_grant(&site->toolchain, call);
+    toolchain_grant(&context->toolchain, call);
     for (size_t i = 0; i < package->edge_count; i++)
         if (package->edges[i].to && tree_is_dependency(package->edges[i].to))
-            link_bins(site->tree, package->edges[i].to, call);
-    link_bins(site->tree, package, call);
+            link_bins(context->tree, package->edges[i].to, call);
+    link_bins(context->tree, package, call);
 }
 
 /* Two settings name files of the user's that a script has to read. */
-static void add_named_files(const struct script_site *site, struct call *call)
+static void add_named_files(const struct script_context *context, struct call *call)
 {
     const char *node_dir = strv_getenv(&call->env, "npm_config_nodedir");
     if (node_dir && node_dir[0] == '/') {
         auto_free char *headers = path_join(node_dir, "include/node");
         jail_plan_add(&call->plan, JAIL_READ, headers);
     }
-    const char *certificates = strv_getenv(&site->npmrc.settings, "npm_config_cafile");
+    const char *certificates = strv_getenv(&context->npmrc.settings, "npm_config_cafile");
     if (certificates && certificates[0] == '/' && !path_is_directory(certificates)) {
         strv_setenv(&call->env, "npm_config_cafile", certificates);
         jail_plan_add(&call->plan, JAIL_READ, certificates);
     }
 }
 
-static void add_environment(const struct script_site *site, const struct tree_package *package,
+static void add_environment(const struct script_context *context, const struct tree_package *package,
                             const struct permit *permit, struct call *call)
 {
     environment_keep(call);
@@ -78,18 +79,18 @@ static void add_environment(const struct script_site *site, const struct tree_pa
         auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
         strv_setenv(&call->env, name, strv_getenv(&permit->baseline_env, name));
     }
-    script_env_settings(site, &permit->env, &call->env);
+    script_env_settings(context, &permit->env, &call->env);
     strv_foreach (name, &permit->env) {
         environment_grant(call, name);
-        if (strv_getenv(&site->npmrc.settings, name))
-            strv_add_once(&call->secrets, strv_getenv(&site->npmrc.settings, name));
+        if (strv_getenv(&context->npmrc.settings, name))
+            strv_add_once(&call->secrets, strv_getenv(&context->npmrc.settings, name));
     }
-    script_env_package(site, package, &call->env);
-    add_named_files(site, call);
+    script_env_package(context, package, &call->env);
+    add_named_files(context, call);
     /* The tools' own housekeeping would show up as the package's denials. */
     strv_setenv(&call->env, "PYTHONDONTWRITEBYTECODE", "1");
     strv_setenv(&call->env, "npm_config_update_notifier", "false");
-    script_env_headers(site, &call->env);
+    script_env_headers(context, &call->env);
     if (!strv_getenv(&call->env, "JOBS")) {
         const size_t processors = workers_processors();
         strv_addf(&call->env, "JOBS=%zu", processors < MOST_COMPILERS ? processors : MOST_COMPILERS);
@@ -97,10 +98,10 @@ static void add_environment(const struct script_site *site, const struct tree_pa
 }
 
 /* Only the user's own values bring a host: not the catalog's, and none that comes from the package. */
-static void add_mirrors(const struct script_site *site, const struct permit *permit, struct call *call)
+static void add_mirrors(const struct script_context *context, const struct permit *permit, struct call *call)
 {
     auto_strv struct strv values = {0};
-    script_env_settings(site, &permit->env, &values);
+    script_env_settings(context, &permit->env, &values);
     strv_foreach (name, &permit->env) {
         const char *value = getenv(name);
         if (value)
@@ -119,21 +120,21 @@ static json_t *subject_of(const struct tree_package *package, const struct permi
                      permit_to_json(permit));
 }
 
-bool script_call(const struct script_site *site, const struct tree_package *package,
+bool script_call(const struct script_context *context, const struct tree_package *package,
                  const struct permit *permit, struct call *call, struct error *err)
 {
     call->label = identity_label(&package->identity);
     call->subject = subject_of(package, permit);
-    call->cwd = tree_path(site->tree, package);
+    call->cwd = tree_path(context->tree, package);
     add_steps(package, call);
-    add_environment(site, package, permit, call);
-    add_path(site, package, call);
+    add_environment(context, package, permit, call);
+    add_path(context, package, call);
     call->plan.network.any_public_host = permit->any_public_host;
     strv_add_all(&call->plan.network.public_hosts, &permit->public_hosts);
     strv_add_all(&call->plan.network.user_hosts, &permit->user_hosts);
-    strv_foreach (setting, &site->npmrc.settings)
+    strv_foreach (setting, &context->npmrc.settings)
         if (strstr(setting, "proxy="))
             strv_add(&call->plan.network.proxy_settings, setting);
-    add_mirrors(site, permit, call);
-    return reach_grant(site, package, permit, call, err);
+    add_mirrors(context, permit, call);
+    return file_rules_grant(context, package, permit, call, err);
 }

@@ -10,5 +10,5 @@
  * hosts and staged paths of the base profile and the permit. It starts nothing and changes no file. The
  * marker, the limits and the hooks are the caller's to add. Free the call in every case.
  */
-bool script_call(const struct script_site *site, const struct tree_package *package,
+bool script_call(const struct script_context *context, const struct tree_package *package,
                  const struct permit *permit, struct call *call, struct error *err);

@@ -30,10 +30,10 @@ static char *defined_number(const char *header, const char *macro)
 }
 
 /* Also sets the ABI. From Node's headers where it has them, which saves starting it. */
-static void add_node_version(struct buffer *agent, struct script_site *site)
+static void add_node_version(struct buffer *agent, struct script_context *context)
 {
     static const char *const parts[] = {"NODE_MAJOR_VERSION", "NODE_MINOR_VERSION", "NODE_PATCH_VERSION"};
-    const struct toolchain *toolchain = &site->toolchain;
+    const struct toolchain *toolchain = &context->toolchain;
     auto_buffer struct buffer text = {0};
     struct error ignored;
     if (toolchain->node_dir) {
@@ -43,7 +43,7 @@ static void add_node_version(struct buffer *agent, struct script_site *site)
             auto_free char *digits = defined_number(buffer_text(&text), parts[i]);
             buffer_addf(agent, "%c%s", i ? '.' : 'v', digits ? digits : "0");
         }
-        site->node_abi = defined_number(buffer_text(&text), "NODE_MODULE_VERSION");
+        context->node_abi = defined_number(buffer_text(&text), "NODE_MODULE_VERSION");
     } else if (toolchain->node) {
         auto_strv struct strv argv = {0};
         strv_add(&argv, toolchain->node);
@@ -51,15 +51,15 @@ static void add_node_version(struct buffer *agent, struct script_site *site)
         int status;
         process_run(&(struct process){.argv = &argv, .output = &text, .quiet = true}, &status, &ignored);
         buffer_add(agent, buffer_text(&text), strcspn(buffer_text(&text), "\n"));
-        site->node_abi = text.length ? str_copy_n(text.data, strcspn(text.data, ".\n")) : NULL;
+        context->node_abi = text.length ? str_copy_n(text.data, strcspn(text.data, ".\n")) : NULL;
     }
 }
 
-static char *user_agent(struct script_site *site)
+static char *user_agent(struct script_context *context)
 {
     auto_json json_t *manifest = NULL;
-    if (site->toolchain.npm) {
-        auto_free char *path = path_join(site->toolchain.npm, "../../package.json");
+    if (context->toolchain.npm) {
+        auto_free char *path = path_join(context->toolchain.npm, "../../package.json");
         path_clean(path);
         struct error ignored;
         manifest = json_read(path, 0, &ignored);
@@ -67,51 +67,53 @@ static char *user_agent(struct script_site *site)
     const char *version = json_text(manifest, "version");
     struct buffer agent = {0};
     buffer_addf(&agent, "npm/%s node/", version ? version : "?");
-    add_node_version(&agent, site);
+    add_node_version(&agent, context);
     buffer_adds(&agent, " linux " NODE_ARCH " workspaces/false");
     return buffer_take(&agent);
 }
 
-void script_site_open(struct script_site *site, const struct project *project, const struct tree *tree,
-                      const struct places *places)
+void script_context_open(struct script_context *context, const struct project *project,
+                         const struct tree *tree, const struct user_dirs *user_dirs)
 {
-    *site = (struct script_site){.project = project, .tree = tree, .places = places};
+    *context = (struct script_context){.project = project, .tree = tree, .user_dirs = user_dirs};
     tree_foreach (package, tree) {
         if (package->role == TREE_WORKSPACE)
-            strv_take(&site->workspaces, tree_path(tree, package));
-        site->has_links |= package->role == TREE_LINKED;
+            strv_take(&context->workspaces, tree_path(tree, package));
+        context->has_links |= package->role == TREE_LINKED;
     }
-    toolchain_find(&site->toolchain, places, project->root);
-    site->user_agent = user_agent(site);
-    npmrc_read(project->root, places->home, &site->npmrc);
-    clutter_find(tree, &site->clutter);
+    toolchain_find(&context->toolchain, user_dirs, project->root);
+    context->user_agent = user_agent(context);
+    npmrc_read(project->root, user_dirs->home, &context->npmrc);
+    clutter_find(tree, &context->clutter);
 }
 
-void script_site_free(struct script_site *site)
+void script_context_free(struct script_context *context)
 {
-    toolchain_free(&site->toolchain);
-    free(site->user_agent);
-    free(site->node_abi);
-    npmrc_free(&site->npmrc);
-    strv_free(&site->clutter);
-    strv_free(&site->workspaces);
-    *site = (struct script_site){0};
+    toolchain_free(&context->toolchain);
+    free(context->user_agent);
+    free(context->node_abi);
+    npmrc_free(&context->npmrc);
+    strv_free(&context->clutter);
+    strv_free(&context->workspaces);
+    *context = (struct script_context){0};
 }
 
-void script_anchors_find(struct script_anchors *found, const struct script_site *site,
+void script_anchors_find(struct script_anchors *found, const struct script_context *context,
                          const struct tree_package *package)
 {
     auto_free char *modules = tree_modules(package);
     *found = (struct script_anchors){
-        .anchors = {.project = site->project->root, .git = site->project->git, .places = site->places},
-        .modules = path_join(site->project->root, modules ? modules : "node_modules"),
+        .anchors = {.project = context->project->root,
+                    .git = context->project->git,
+                    .user_dirs = context->user_dirs},
+        .modules = path_join(context->project->root, modules ? modules : "node_modules"),
     };
     path_clean(found->modules);
     for (size_t i = 0; i < package->edge_count; i++) {
         const struct tree_edge *edge = &package->edges[i];
         const bool own = edge->kind == TREE_EDGE_REQUIRED || edge->kind == TREE_EDGE_OPTIONAL;
         if (own && edge->to && edge->to->role == TREE_INSTALLED) {
-            auto_free char *dir = tree_path(site->tree, edge->to);
+            auto_free char *dir = tree_path(context->tree, edge->to);
             strv_addf(&found->deps, "%s=%s", edge->name, dir);
         }
     }

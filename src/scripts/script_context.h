@@ -7,10 +7,10 @@
 #include "tree/tree.h"
 
 /* The first three must outlive it. */
-struct script_site {
+struct script_context {
     const struct project *project;
     const struct tree *tree;
-    const struct places *places;
+    const struct user_dirs *user_dirs;
     struct toolchain toolchain;
     char *user_agent;
     char *node_abi; /* "115"; for a Node with no headers, its major version, "v20"; NULL with no Node */
@@ -20,11 +20,11 @@ struct script_site {
     bool has_links;         /* some dependency is TREE_LINKED */
 };
 
-#define auto_script_site AUTO(script_site_free)
+#define auto_script_context AUTO(script_context_free)
 
-void script_site_open(struct script_site *site, const struct project *project, const struct tree *tree,
-                      const struct places *places);
-void script_site_free(struct script_site *site);
+void script_context_open(struct script_context *context, const struct project *project,
+                         const struct tree *tree, const struct user_dirs *user_dirs);
+void script_context_free(struct script_context *context);
 
 /* Where the paths of a grant lead for one package. Do not copy it: `anchors` points into the rest. */
 struct script_anchors {
@@ -35,6 +35,6 @@ struct script_anchors {
 
 #define auto_script_anchors AUTO(script_anchors_free)
 
-void script_anchors_find(struct script_anchors *found, const struct script_site *site,
+void script_anchors_find(struct script_anchors *found, const struct script_context *context,
                          const struct tree_package *package);
 void script_anchors_free(struct script_anchors *found);

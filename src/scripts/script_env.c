@@ -87,19 +87,20 @@ static void set_manifest(const struct tree_package *package, struct strv *env)
     flatten("npm_package_bin", bins, 0, env);
 }
 
-void script_env_package(const struct script_site *site, const struct tree_package *package, struct strv *env)
+void script_env_package(const struct script_context *context, const struct tree_package *package,
+                        struct strv *env)
 {
-    auto_free char *dir = tree_path(site->tree, package);
+    auto_free char *dir = tree_path(context->tree, package);
     auto_free char *manifest = path_join(dir, "package.json");
-    strv_setenv(env, "INIT_CWD", site->project->start);
+    strv_setenv(env, "INIT_CWD", context->project->start);
     strv_setenv(env, "npm_command", "install");
-    strv_setenv(env, "npm_config_local_prefix", site->project->root);
-    strv_setenv(env, "npm_config_user_agent", site->user_agent);
+    strv_setenv(env, "npm_config_local_prefix", context->project->root);
+    strv_setenv(env, "npm_config_user_agent", context->user_agent);
     strv_setenv(env, "npm_package_json", manifest);
-    set_known(env, "NODE", site->toolchain.node);
-    set_known(env, "npm_node_execpath", site->toolchain.node);
-    set_known(env, "npm_execpath", site->toolchain.npm);
-    set_known(env, "npm_config_node_gyp", site->toolchain.node_gyp);
+    set_known(env, "NODE", context->toolchain.node);
+    set_known(env, "npm_node_execpath", context->toolchain.node);
+    set_known(env, "npm_execpath", context->toolchain.npm);
+    set_known(env, "npm_config_node_gyp", context->toolchain.node_gyp);
     if (package->role != TREE_ROOT) {
         set_known(env, "npm_package_integrity", package->identity.checksum);
         strv_setenv(env, "npm_package_optional", package->optional ? "true" : "");
@@ -127,23 +128,23 @@ static bool is_passed(const char *setting, const char *value)
     return false;
 }
 
-void script_env_settings(const struct script_site *site, const struct strv *granted, struct strv *env)
+void script_env_settings(const struct script_context *context, const struct strv *granted, struct strv *env)
 {
-    strv_foreach (entry, &site->npmrc.settings) {
+    strv_foreach (entry, &context->npmrc.settings) {
         auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
         const char *value = entry + strlen(name) + 1;
-        const bool derived = strv_has(&site->npmrc.derived, name) && !environment_is_switch(value);
+        const bool derived = strv_has(&context->npmrc.derived, name) && !environment_is_switch(value);
         if ((!derived && is_passed(name + strlen("npm_config_"), value)) || strv_has(granted, name))
             strv_setenv(env, name, value);
     }
 }
 
-void script_env_headers(const struct script_site *site, struct strv *env)
+void script_env_headers(const struct script_context *context, struct strv *env)
 {
     for (size_t i = 0; i < COUNT_OF(other_headers); i++) {
         const char *value = strv_getenv(env, other_headers[i]);
         if (value && *value && !str_equal(value, "node"))
             return;
     }
-    set_known(env, "npm_config_nodedir", site->toolchain.node_dir);
+    set_known(env, "npm_config_nodedir", context->toolchain.node_dir);
 }

@@ -30,7 +30,7 @@ static struct area *find(const struct txn *txn, const char *path, bool home)
     return NULL;
 }
 
-struct area *layout_find(const struct txn *txn, const char *path)
+struct area *areas_find(const struct txn *txn, const char *path)
 {
     return find(txn, path, false);
 }
@@ -55,15 +55,15 @@ static char *highest_absent(const char *path)
 /* Stockade's own directories are no part of any area, whatever was granted. */
 static bool carve_own(const struct stage *stage, struct area *area, struct error *err)
 {
-    const struct places *places = stage->places;
-    const char *const own[] = {stage->store.path, places->state, places->cache, places->config};
+    const struct user_dirs *user_dirs = stage->user_dirs;
+    const char *const own[] = {stage->metadata.path, user_dirs->state, user_dirs->cache, user_dirs->config};
     for (size_t i = 0; i < COUNT_OF(own); i++) {
         if (path_below(area->path, own[i]))
             return error_refuse(err, "%s is Stockade's own, and no script may write to it", area->path);
         if (path_below(own[i], area->path))
             strv_add_once(&area->holes, path_below(own[i], area->path));
     }
-    const char *project = path_below(stage->store.project, area->path);
+    const char *project = path_below(stage->metadata.project, area->path);
     if (area->way == AREA_HOME && project && *project)
         strv_add_once(&area->holes, project);
     return true;
@@ -73,9 +73,9 @@ static struct area *add_area(struct stage *stage, const struct wish *wish, bool 
 {
     const enum stage_kind kind = wish->path->kind;
     const bool home = kind == STAGE_HOME_WRITE, package = kind == STAGE_PACKAGE || kind == STAGE_PRIVATE;
-    const bool managed = store_manages(&stage->store, wish->real);
+    const bool managed = metadata_manages(&stage->metadata, wish->real);
     struct stat status;
-    if (!spot_look(wish->real, &status, err))
+    if (!nofollow_look(wish->real, &status, err))
         return NULL;
     const mode_t mode = status.st_mode;
     if (!S_ISDIR(mode) && (package || (mode && !S_ISREG(mode)))) {
@@ -112,7 +112,7 @@ static bool place_wish(struct stage *stage, const struct wish *wish, bool bind, 
     return true;
 }
 
-bool layout_areas(struct stage *stage, bool bind, struct error *err)
+bool areas_from_request(struct stage *stage, bool bind, struct error *err)
 {
     const struct stage_request *request = stage->request;
     auto_strv struct strv reals = {0};
@@ -133,6 +133,6 @@ bool layout_areas(struct stage *stage, bool bind, struct error *err)
             return false;
     if (request->marked && !(stage->txn.marked = path_resolve(request->marked, err)))
         return false;
-    return !request->marked || layout_find(&stage->txn, stage->txn.marked) ||
+    return !request->marked || areas_find(&stage->txn, stage->txn.marked) ||
            error_set(err, "%s cannot be marked as built: it is not staged", request->marked);
 }

@@ -31,15 +31,15 @@ static bool identify_package(const struct txn *txn, struct area *area, struct er
         return error_errno(err, "make the directory %s", copy);
     /* An overlay gives a lower directory another identity at its first change, so have that now. */
     utimensat(AT_FDCWD, area->path, (struct timespec[]){{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}}, 0);
-    area->was = spot_identify(area->path);
-    area->copy = spot_identify(copy);
+    area->was = nofollow_identify(area->path);
+    area->copy = nofollow_identify(copy);
     return (area->was.text[0] && area->copy.text[0]) || error_errno(err, "look at %s", area->path);
 }
 
 static bool open_transaction(struct stage *stage, struct error *err)
 {
     struct txn *txn = &stage->txn;
-    if (!pathlock_own(stage->project_lock, txn->tag, err) || !spot_make_parents(txn->dir, err))
+    if (!path_lock_own(stage->project_lock, txn->tag, err) || !nofollow_make_parents(txn->dir, err))
         return false;
     if (mkdir(txn->dir, 0777) < 0)
         return error_errno(err, "make the directory %s", txn->dir);
@@ -60,7 +60,7 @@ static bool prepare_bound(const struct txn *txn, const struct area *area, struct
         return false;
     strv_foreach (nested, &run->nested) {
         auto_free char *mount_point = path_join(run->work, nested);
-        auto_spot_parent struct spot_parent parent = spot_parent_enter(mount_point);
+        auto_nofollow_parent struct nofollow_parent parent = nofollow_parent_enter(mount_point);
         if (mkdirat(parent.fd, path_name(mount_point), 0755) < 0)
             return error_errno(err, "make the directory %s", mount_point);
     }
@@ -77,13 +77,13 @@ static bool prepare_in_place(const struct txn *txn, const struct area *area, str
     if (area->absent)
         return true;
     auto_free char *copy = txn_file(txn, area, "new");
-    const bool exchange = settle_may_exchange(area);
+    const bool exchange = area_may_exchange(area);
     const struct replica replica = {exchange ? REPLICA_WORK : REPLICA_BACKUP, &area->holes, area->synced,
                                     &run->stamps, &run->shared};
     if (!replica_make(area->path, copy, &replica, err))
         return false;
-    run->exchanged = exchange && spot_rename(copy, area->path, RENAME_EXCHANGE);
-    if (!spot_rename(copy, run->base, 0))
+    run->exchanged = exchange && nofollow_rename(copy, area->path, RENAME_EXCHANGE);
+    if (!nofollow_rename(copy, run->base, 0))
         return error_errno(err, "rename %s", copy);
     if (area->synced && !dir_sync(AT_FDCWD, txn->dir, err))
         return false;
@@ -97,10 +97,10 @@ static bool prepare_in_place(const struct txn *txn, const struct area *area, str
 static bool start_from_original(const struct txn *txn, const struct area *area, struct area_run *run,
                                 struct error *err)
 {
-    auto_json json_t *record = store_valid_record(txn->store, txn->marked);
-    if (!str_equal(json_text(record, "original"), store_relative(txn->store, area->path)))
+    auto_json json_t *record = metadata_valid_record(txn->metadata, txn->marked);
+    if (!str_equal(json_text(record, "original"), metadata_relative(txn->metadata, area->path)))
         return true;
-    auto_free char *kept = store_entry(txn->store, STORE_ORIGINALS, txn->marked);
+    auto_free char *kept = metadata_entry(txn->metadata, METADATA_ORIGINALS, txn->marked);
     auto_free char *list = path_join(kept, "list"), *tree = path_join(kept, "tree");
     auto_strv struct strv paths = {0};
     if (!delta_load(list, &paths, err))
@@ -121,10 +121,10 @@ static bool start_from_original(const struct txn *txn, const struct area *area, 
 
 static char *in_private_home(const struct stage *stage, const char *home, const char *path, struct error *err)
 {
-    const char *below = path_below(path, stage->places->home);
+    const char *below = path_below(path, stage->user_dirs->home);
     if (below)
         return path_join(home, below);
-    error_input(err, "%s is not in the home directory, %s", path, stage->places->home);
+    error_input(err, "%s is not in the home directory, %s", path, stage->user_dirs->home);
     return NULL;
 }
 
@@ -166,7 +166,7 @@ static bool prepare_area(struct stage *stage, const struct area *area, struct ar
     const bool bound = area->way == AREA_BOUND;
     if (!(bound ? prepare_bound : prepare_in_place)(txn, area, run, err))
         return false;
-    if (txn->marked && area == layout_find(txn, txn->marked) && !start_from_original(txn, area, run, err))
+    if (txn->marked && area == areas_find(txn, txn->marked) && !start_from_original(txn, area, run, err))
         return false;
     struct stat now;
     if (utimensat(AT_FDCWD, txn->dir, NULL, 0) < 0 || stat(txn->dir, &now) < 0)
@@ -204,7 +204,7 @@ static bool is_worth_deferring(const struct stage *stage)
     const struct txn *txn = &stage->txn;
     if (txn->area_count != 1 || !txn->areas->package || !txn->marked)
         return false;
-    auto_json json_t *record = store_valid_record(txn->store, txn->marked);
+    auto_json json_t *record = metadata_valid_record(txn->metadata, txn->marked);
     size_t room = LARGE_ENTRIES;
     count_off(AT_FDCWD, txn->marked, &room);
     return !room && !json_text(record, "original");
@@ -213,7 +213,7 @@ static bool is_worth_deferring(const struct stage *stage)
 static bool prepare(struct stage *stage, const struct stage_setting *setting, struct error *err)
 {
     const struct txn *txn = &stage->txn;
-    if (!layout_areas(stage, setting->bind, err) || (txn->area_count && !open_transaction(stage, err)))
+    if (!areas_from_request(stage, setting->bind, err) || (txn->area_count && !open_transaction(stage, err)))
         return false;
     if (setting->home && !prepare_home(stage, setting->home, err))
         return false;
@@ -234,8 +234,8 @@ bool stage_begin(struct stage *stage, const struct stage_setting *setting, struc
 {
     if (!stage->request->path_count)
         return true;
-    if (stage->store.path)
-        txn_init(&stage->txn, &stage->store, stage->places, setting->tag);
+    if (stage->metadata.path)
+        txn_init(&stage->txn, &stage->metadata, stage->user_dirs, setting->tag);
     if (prepare(stage, setting, err))
         return true;
     struct error ignored; /* stage_recover will try again */

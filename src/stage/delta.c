@@ -62,7 +62,7 @@ static bool same_file(const struct search *search, const struct side *base, cons
 
 static bool links_to(const struct side *link, const char *target)
 {
-    auto_free char *found = spot_read_link(link->dir, link->name);
+    auto_free char *found = nofollow_read_link(link->dir, link->name);
     return found && str_equal(found, target);
 }
 
@@ -82,7 +82,7 @@ static bool same_entry(const struct search *search, const struct side *base, con
     if (S_ISDIR(is))
         return search->sides->purpose == DELTA_MIRROR || replica_mode(was) == replica_mode(is);
     if (S_ISLNK(is)) {
-        auto_free char *target = spot_read_link(base->dir, base->name);
+        auto_free char *target = nofollow_read_link(base->dir, base->name);
         return links_to(work, target);
     }
     return !is || (S_ISREG(is) && same_file(search, base, work));
@@ -156,11 +156,11 @@ bool delta_find(const struct delta_sides *sides, const char *shown, struct strv 
         .walk = {.root = shown, .holes = sides->holes, .unbounded = sides->purpose == DELTA_RESTORE},
         .paths = paths,
     };
-    auto_fd int base_dir = spot_open_parent(sides->base);
-    if (base_dir < 0 && !spot_missing(errno))
+    auto_fd int base_dir = nofollow_open_parent(sides->base);
+    if (base_dir < 0 && !nofollow_missing(errno))
         return error_errno(err, "read %s", sides->base);
-    auto_fd int work_dir = spot_open_parent(sides->work);
-    if (work_dir < 0 && !spot_missing(errno))
+    auto_fd int work_dir = nofollow_open_parent(sides->work);
+    if (work_dir < 0 && !nofollow_missing(errno))
         return error_errno(err, "read %s", sides->work);
     struct side base = {.dir = base_dir, .name = path_name(sides->base)};
     struct side work = {.dir = work_dir, .name = path_name(sides->work)};
@@ -172,11 +172,11 @@ bool delta_find(const struct delta_sides *sides, const char *shown, struct strv 
 static bool put_directory(const char *to, struct error *err)
 {
     struct stat status;
-    if (!spot_look(to, &status, err))
+    if (!nofollow_look(to, &status, err))
         return false;
     if (S_ISDIR(status.st_mode))
         return true;
-    auto_spot_parent struct spot_parent parent = spot_parent_enter(to);
+    auto_nofollow_parent struct nofollow_parent parent = nofollow_parent_enter(to);
     return (parent.fd >= 0 && (!status.st_mode || unlinkat(parent.fd, path_name(to), 0) == 0) &&
             mkdirat(parent.fd, path_name(to), S_IRWXU) == 0) ||
            error_errno(err, "make the directory %s", to);
@@ -185,22 +185,22 @@ static bool put_directory(const char *to, struct error *err)
 static bool apply_entry(const char *from, const char *to, const struct replica_put *put, struct error *err)
 {
     struct stat status;
-    if (!spot_look(from, &status, err))
+    if (!nofollow_look(from, &status, err))
         return false;
     if (!status.st_mode || is_special(status.st_mode))
-        return spot_remove(to, err);
-    return spot_make_parents(to, err) &&
+        return nofollow_remove(to, err);
+    return nofollow_make_parents(to, err) &&
            (S_ISDIR(status.st_mode) ? put_directory(to, err) : replica_put(from, to, put, err));
 }
 
 static bool apply_mode(const char *from, const char *to, struct error *err)
 {
     struct stat status;
-    if (!spot_look(from, &status, err))
+    if (!nofollow_look(from, &status, err))
         return false;
     if (!S_ISDIR(status.st_mode))
         return true;
-    auto_fd int fd = spot_open(to, O_RDONLY | O_DIRECTORY);
+    auto_fd int fd = nofollow_open(to, O_RDONLY | O_DIRECTORY);
     return (fd >= 0 && fchmod(fd, replica_mode(status.st_mode)) == 0) || error_errno(err, "write %s", to);
 }
 
@@ -223,7 +223,7 @@ bool delta_apply(const char *from, const char *to, const struct strv *paths, con
     }
     strv_sort_unique(&parents);
     strv_foreach (parent, &parents)
-        if (!spot_sync(parent, err))
+        if (!nofollow_sync(parent, err))
             return false;
     return true;
 }

@@ -90,23 +90,23 @@ static void go(struct way *way, const char *target);
 
 static void step(struct way *way, const char *name)
 {
-    const struct store *store = &way->stage->store;
+    const struct metadata *metadata = &way->stage->metadata;
     auto_free char *dir = way->end;
     way->end = path_join(dir, name);
     path_clean(way->end);
     auto_free char *file = locate(way->stage, way->end);
     struct stat status;
-    if (!spot_stat(file, &status)) {
-        way->unsure |=
-            !spot_missing(errno) || (way->area->way != AREA_HOME &&
-                                     link_position_of(store_relative(store, way->end)) != LINK_ELSEWHERE);
+    if (!nofollow_stat(file, &status)) {
+        way->unsure |= !nofollow_missing(errno) ||
+                       (way->area->way != AREA_HOME &&
+                        link_position_of(metadata_relative(metadata, way->end)) != LINK_ELSEWHERE);
         return;
     }
-    auto_free char *target = S_ISLNK(status.st_mode) ? spot_read_link(AT_FDCWD, file) : NULL;
+    auto_free char *target = S_ISLNK(status.st_mode) ? nofollow_read_link(AT_FDCWD, file) : NULL;
     if (!target)
         return;
     /* Such as /proc/self/cwd, which is another place to each process. */
-    way->unsure |= !is_own(way, way->end) && !store_manages(store, way->end);
+    way->unsure |= !is_own(way, way->end) && !metadata_manages(metadata, way->end);
     if (++way->links > MOST_LINKS) {
         way->unsure = true;
         return;
@@ -151,6 +151,6 @@ enum link_end link_follow(const struct stage *stage, const struct area *area, co
         return way.unsure ? LINK_END_UNSURE : LINK_END_INSIDE;
     if (is_tool(&request->tools, end))
         return LINK_END_TOOL;
-    return area->way != AREA_HOME && path_below(end, stage->store.project) ? LINK_END_PROJECT
-                                                                           : LINK_END_OUTSIDE;
+    return area->way != AREA_HOME && path_below(end, stage->metadata.project) ? LINK_END_PROJECT
+                                                                              : LINK_END_OUTSIDE;
 }

@@ -15,9 +15,9 @@
 json_t *marker_read(const char *project, const char *package)
 {
     struct error ignored;
-    auto_store struct store store = {0};
+    auto_metadata struct metadata metadata = {0};
     auto_json json_t *record =
-        store_find(&store, project, &ignored) ? store_valid_record(&store, package) : NULL;
+        metadata_find(&metadata, project, &ignored) ? metadata_valid_record(&metadata, package) : NULL;
     if (!record)
         return NULL;
     return json_pack("{sO? sO?}", "fingerprint", json_object_get(record, "fingerprint"), "note",
@@ -27,72 +27,74 @@ json_t *marker_read(const char *project, const char *package)
 bool marker_set(const char *project, const char *package, const char *fingerprint, const json_t *note,
                 struct error *err)
 {
-    auto_store struct store store = {0};
-    if (!store_find(&store, project, err))
+    auto_metadata struct metadata metadata = {0};
+    if (!metadata_find(&metadata, project, err))
         return false;
-    auto_fd int lock = store_open_lock(&store, err);
+    auto_fd int lock = metadata_open_lock(&metadata, err);
     auto_strv struct strv paths = {0};
-    strv_take(&paths, path_join("/", store_relative(&store, package)));
-    if (lock < 0 || !pathlock_take(lock, &paths, err))
+    strv_take(&paths, path_join("/", metadata_relative(&metadata, package)));
+    if (lock < 0 || !path_lock_take(lock, &paths, err))
         return false;
 
-    auto_json json_t *earlier = store_valid_record(&store, package);
-    auto_json json_t *record = store_new_record(&store, package, fingerprint, note);
+    auto_json json_t *earlier = metadata_valid_record(&metadata, package);
+    auto_json json_t *record = metadata_new_record(&metadata, package, fingerprint, note);
     if (json_text(earlier, "original"))
         json_object_set(record, "original", json_object_get(earlier, "original"));
-    return store_put_record(&store, package, record, err);
+    return metadata_put_record(&metadata, package, record, err);
 }
 
 bool marker_discard(const char *project, const char *package, struct error *err)
 {
-    auto_store struct store store = {0};
-    if (!store_find(&store, project, err))
+    auto_metadata struct metadata metadata = {0};
+    if (!metadata_find(&metadata, project, err))
         return false;
     /* It becomes a stage with no intent, which is rubbish to recovery. */
     auto_free char *tag = hash_random_hex(8);
-    auto_free char *stage = str_format("%s/" STORE_STAGES "/%s", store.path, tag);
+    auto_free char *stage = str_format("%s/" METADATA_STAGES "/%s", metadata.path, tag);
     auto_free char *aside = path_join(stage, "discarded");
-    if (!spot_make_parents(aside, err))
+    if (!nofollow_make_parents(aside, err))
         return false;
     const bool removed = rename(package, aside) == 0 || errno == ENOENT ||
                          (errno == EXDEV || errno == EACCES ? dir_remove(AT_FDCWD, package, err)
                                                             : error_errno(err, "remove %s", package));
     struct error ignored;
-    spot_remove(stage, &ignored);
+    nofollow_remove(stage, &ignored);
     return removed;
 }
 
-static bool is_stale(const struct store *store, const char *file)
+static bool is_stale(const struct metadata *metadata, const char *file)
 {
     struct error ignored;
     auto_json json_t *record = json_read(file, JSON_ALLOW_NUL, &ignored);
-    if (json_integer_value(json_object_get(record, "version")) > STORE_VERSION)
+    if (json_integer_value(json_object_get(record, "version")) > METADATA_VERSION)
         return false;
     if (!json_text(record, "package"))
         return true;
-    auto_free char *package = path_join(store->project, json_text(record, "package"));
-    auto_json json_t *valid = store_valid_record(store, package);
+    auto_free char *package = path_join(metadata->project, json_text(record, "package"));
+    auto_json json_t *valid = metadata_valid_record(metadata, package);
     return !valid;
 }
 
-static bool list_in(const struct store *store, const char *directory, struct strv *names, struct error *err)
+static bool list_in(const struct metadata *metadata, const char *directory, struct strv *names,
+                    struct error *err)
 {
-    auto_free char *path = path_join(store->path, directory);
+    auto_free char *path = path_join(metadata->path, directory);
     return dir_list(AT_FDCWD, path, names, err) || err->code == ENOENT;
 }
 
-static bool add_build(const struct store *store, const char *name, struct marker_builds *builds,
+static bool add_build(const struct metadata *metadata, const char *name, struct marker_builds *builds,
                       struct error *err)
 {
     struct error ignored; /* a record that cannot be read marks nothing */
-    auto_free char *file = str_format("%s/" STORE_RECORDS "/%s", store->path, name);
-    auto_json json_t *listed = store_read(file, &ignored);
-    auto_free char *package = path_join(store->project, json_text(listed, "package") ?: "");
-    auto_json json_t *record = listed ? store_valid_record(store, package) : NULL;
+    auto_free char *file = str_format("%s/" METADATA_RECORDS "/%s", metadata->path, name);
+    auto_json json_t *listed = metadata_read(file, &ignored);
+    auto_free char *package = path_join(metadata->project, json_text(listed, "package") ?: "");
+    auto_json json_t *record = listed ? metadata_valid_record(metadata, package) : NULL;
     const char *area = json_text(record, "original");
     if (!area || !path_stays_inside(area))
         return true;
-    auto_free char *kept = store_entry(store, STORE_ORIGINALS, package), *list = path_join(kept, "list");
+    auto_free char *kept = metadata_entry(metadata, METADATA_ORIGINALS, package),
+                   *list = path_join(kept, "list");
     struct stat status = {0};
     stat(list, &status);
     struct marker_build *build = MEM_APPEND(builds->items, builds->count);
@@ -107,12 +109,12 @@ static bool add_build(const struct store *store, const char *name, struct marker
 
 bool marker_list_builds(const char *project, struct marker_builds *builds, struct error *err)
 {
-    auto_store struct store store = {0};
+    auto_metadata struct metadata metadata = {0};
     auto_strv struct strv names = {0};
-    if (!store_find(&store, project, err) || !list_in(&store, STORE_ORIGINALS, &names, err))
+    if (!metadata_find(&metadata, project, err) || !list_in(&metadata, METADATA_ORIGINALS, &names, err))
         return false;
     strv_foreach (name, &names)
-        if (!add_build(&store, name, builds, err))
+        if (!add_build(&metadata, name, builds, err))
             return false;
     return true;
 }
@@ -131,24 +133,25 @@ void marker_builds_free(struct marker_builds *builds)
 
 bool marker_sweep(const char *project, struct error *err)
 {
-    auto_store struct store store = {0};
+    auto_metadata struct metadata metadata = {0};
     auto_strv struct strv names = {0}, stages = {0};
-    if (!store_find(&store, project, err) || !list_in(&store, STORE_RECORDS, &names, err))
+    if (!metadata_find(&metadata, project, err) || !list_in(&metadata, METADATA_RECORDS, &names, err))
         return false;
     auto_fd int lock = -1;
     strv_foreach (name, &names) {
-        auto_free char *record = str_format("%s/" STORE_RECORDS "/%s", store.path, name);
-        auto_free char *original = str_format("%s/" STORE_ORIGINALS "/%s", store.path, name);
-        if (!is_stale(&store, record))
+        auto_free char *record = str_format("%s/" METADATA_RECORDS "/%s", metadata.path, name);
+        auto_free char *original = str_format("%s/" METADATA_ORIGINALS "/%s", metadata.path, name);
+        if (!is_stale(&metadata, record))
             continue;
         /* In a transaction, live or crashed, a marker can look stale for a while. */
         if (lock < 0) {
-            if ((lock = store_open_lock(&store, err)) < 0)
+            if ((lock = metadata_open_lock(&metadata, err)) < 0)
                 return false;
-            if (!pathlock_try_all(lock) || !list_in(&store, STORE_STAGES, &stages, err) || stages.count)
+            if (!path_lock_try_all(lock) || !list_in(&metadata, METADATA_STAGES, &stages, err) ||
+                stages.count)
                 return true;
         }
-        if (is_stale(&store, record) && !(spot_remove(original, err) && spot_remove(record, err)))
+        if (is_stale(&metadata, record) && !(nofollow_remove(original, err) && nofollow_remove(record, err)))
             return false;
     }
     return true;

@@ -8,7 +8,7 @@
 #include "base/json.h"
 
 /* In the project, and in a package's directory. */
-#define MARKER_STORE "node_modules/.stockade"
+#define METADATA_DIR "node_modules/.stockade"
 #define MARKER_FILE ".stockade-built"
 
 /* {"fingerprint": text, "note": any}, or NULL if the package has no valid marker. */

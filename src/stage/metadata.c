@@ -11,90 +11,91 @@
 #include <stdio.h>
 #include <string.h>
 
-bool store_find(struct store *store, const char *project, struct error *err)
+bool metadata_find(struct metadata *metadata, const char *project, struct error *err)
 {
-    auto_free char *given = path_join(project, MARKER_STORE);
+    auto_free char *given = path_join(project, METADATA_DIR);
     auto_free char *parent = path_parent(given);
     auto_free char *modules = path_resolve(parent, err);
     if (!modules)
         return false;
-    *store = (struct store){.project = project, .path = path_join(modules, path_name(given))};
+    *metadata = (struct metadata){.project = project, .path = path_join(modules, path_name(given))};
     struct stat status;
-    if (lstat(store->path, &status) == 0 && !S_ISDIR(status.st_mode))
+    if (lstat(metadata->path, &status) == 0 && !S_ISDIR(status.st_mode))
         return error_input(err, "%s is not a directory. Remove it", given);
-    auto_free char *manifest = path_join(store->path, "package.json");
+    auto_free char *manifest = path_join(metadata->path, "package.json");
     return !path_exists(manifest) ||
            error_refuse(err, "a package was unpacked over %s, which is Stockade's own. Remove node_modules",
                         given);
 }
 
-void store_free(struct store *store)
+void metadata_free(struct metadata *metadata)
 {
-    free(TAKE(store->path));
+    free(TAKE(metadata->path));
 }
 
-int store_open_lock(const struct store *store, struct error *err)
+int metadata_open_lock(const struct metadata *metadata, struct error *err)
 {
-    auto_free char *file = path_join(store->path, STORE_LOCK);
-    return spot_make_parents(file, err) ? pathlock_open(file, err) : -1;
+    auto_free char *file = path_join(metadata->path, METADATA_LOCK);
+    return nofollow_make_parents(file, err) ? path_lock_open(file, err) : -1;
 }
 
-json_t *store_read(const char *file, struct error *err)
+json_t *metadata_read(const char *file, struct error *err)
 {
     auto_json json_t *value = json_read(file, JSON_ALLOW_NUL, err);
     if (!value)
         return NULL;
     const json_int_t version = json_integer_value(json_object_get(value, "version"));
-    if (version == STORE_VERSION)
+    if (version == METADATA_VERSION)
         return TAKE(value);
     error_input(err, "%s has version %lld, and this Stockade reads version %d. Use the one that wrote it",
-                file, version, STORE_VERSION);
+                file, version, METADATA_VERSION);
     return NULL;
 }
 
-const char *store_relative(const struct store *store, const char *path)
+const char *metadata_relative(const struct metadata *metadata, const char *path)
 {
-    const char *below = path_below(path, store->project);
+    const char *below = path_below(path, metadata->project);
     return below ? below : path;
 }
 
-bool store_manages(const struct store *store, const char *path)
+bool metadata_manages(const struct metadata *metadata, const char *path)
 {
-    auto_free char *modules = path_parent(store->path);
-    const char *below = path_below(path, store->project);
+    auto_free char *modules = path_parent(metadata->path);
+    const char *below = path_below(path, metadata->project);
     return path_below(path, modules) || (below && strstr(below, "/node_modules/"));
 }
 
-char *store_entry(const struct store *store, const char *directory, const char *package)
+char *metadata_entry(const struct metadata *metadata, const char *directory, const char *package)
 {
-    return str_format("%s/%s/%.32s", store->path, directory, hash_text(store_relative(store, package)).hex);
+    return str_format("%s/%s/%.32s", metadata->path, directory,
+                      hash_text(metadata_relative(metadata, package)).hex);
 }
 
-json_t *store_new_record(const struct store *store, const char *package, const char *fingerprint,
-                         const json_t *note)
+json_t *metadata_new_record(const struct metadata *metadata, const char *package, const char *fingerprint,
+                            const json_t *note)
 {
     auto_free char *token = hash_random_hex(16);
-    return json_pack("{si so ss so so?}", "version", STORE_VERSION, "package",
-                     json_from_bytes(store_relative(store, package)), "token", token, "fingerprint",
+    return json_pack("{si so ss so so?}", "version", METADATA_VERSION, "package",
+                     json_from_bytes(metadata_relative(metadata, package)), "token", token, "fingerprint",
                      json_from_bytes(fingerprint), "note", json_deep_copy(note));
 }
 
-json_t *store_valid_record(const struct store *store, const char *package)
+json_t *metadata_valid_record(const struct metadata *metadata, const char *package)
 {
     struct error ignored;
     auto_free char *token_file = path_join(package, MARKER_FILE);
     auto_buffer struct buffer token = {0};
     if (!file_read(AT_FDCWD, token_file, 64, &token, &ignored))
         return NULL;
-    auto_free char *file = store_entry(store, STORE_RECORDS, package);
-    auto_json json_t *record = store_read(file, &ignored);
+    auto_free char *file = metadata_entry(metadata, METADATA_RECORDS, package);
+    auto_json json_t *record = metadata_read(file, &ignored);
     return str_equal(json_text(record, "token"), buffer_text(&token)) ? TAKE(record) : NULL;
 }
 
 /* With no temporary name for a crash to leave behind: half a file is an invalid marker, which is right. */
 static bool write_afresh(const char *file, const char *text, struct error *err)
 {
-    auto_spot_parent struct spot_parent parent = spot_parent_enter(file);
+    auto_nofollow_parent struct nofollow_parent parent = nofollow_parent_enter(file);
     if (parent.fd < 0)
         return error_errno(err, "write %s", file);
     if (!dir_remove(parent.fd, path_name(file), err))
@@ -103,14 +104,15 @@ static bool write_afresh(const char *file, const char *text, struct error *err)
     return (fd >= 0 && file_write_fd(fd, text, strlen(text))) || error_errno(err, "write %s", file);
 }
 
-bool store_put_record(const struct store *store, const char *package, const json_t *record, struct error *err)
+bool metadata_put_record(const struct metadata *metadata, const char *package, const json_t *record,
+                         struct error *err)
 {
     auto_free char *token_file = path_join(package, MARKER_FILE);
-    auto_free char *file = store_entry(store, STORE_RECORDS, package);
+    auto_free char *file = metadata_entry(metadata, METADATA_RECORDS, package);
     auto_free char *text = json_dumps(record, JSON_COMPACT);
     const char *token = json_text(record, "token");
     if (!text || !token)
         return error_input(err, "the record of %s is damaged", package);
-    return spot_make_parents(file, err) && write_afresh(token_file, token, err) &&
+    return nofollow_make_parents(file, err) && write_afresh(token_file, token, err) &&
            write_afresh(file, text, err);
 }

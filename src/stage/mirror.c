@@ -22,7 +22,7 @@ static bool mirror_entry(struct walk *walk, const char *mirror, struct error *er
     if (walk_in_hole(walk->holes, path))
         return true;
     if (lstat(real, &status) < 0)
-        return spot_missing(errno) || walk_fail(walk, "mirror", err);
+        return nofollow_missing(errno) || walk_fail(walk, "mirror", err);
     if (S_ISREG(status.st_mode) && access(real, R_OK) == 0 &&
         (!walk->depth || (walk->depth <= STAMP_MOST_DEPTH && status.st_size <= STAMP_MOST_BYTES)))
         return replica_make(real, seen, &(struct replica){.use = REPLICA_WORK}, err);
@@ -43,7 +43,7 @@ static bool mirror_entry(struct walk *walk, const char *mirror, struct error *er
 bool mirror_make(const struct area *area, const char *mirror, struct error *err)
 {
     auto_walk struct walk walk = {.root = area->path, .holes = &area->holes};
-    return spot_make_parents(mirror, err) && mirror_entry(&walk, mirror, err);
+    return nofollow_make_parents(mirror, err) && mirror_entry(&walk, mirror, err);
 }
 
 bool mirror_show(const char *real, const char *mirror, const struct strv *writable, struct error *err)
@@ -52,9 +52,9 @@ bool mirror_show(const char *real, const char *mirror, const struct strv *writab
     auto_strv struct strv names = {0};
     /* ELOOP: it lies below a link that shows it already. */
     if (walk_in_hole(writable, mirror) || !path_exists(real) ||
-        (!spot_stat(mirror, &status) && errno == ELOOP))
+        (!nofollow_stat(mirror, &status) && errno == ELOOP))
         return true;
-    if (!spot_make_parents(mirror, err))
+    if (!nofollow_make_parents(mirror, err))
         return false;
     if (symlink(real, mirror) == 0)
         return true;
@@ -74,11 +74,12 @@ bool mirror_show(const char *real, const char *mirror, const struct strv *writab
 static bool move_in(const char *from, const char *to, const char *spare, struct error *err)
 {
     struct stat source, target;
-    if (!spot_look(from, &source, err) || !spot_look(to, &target, err))
+    if (!nofollow_look(from, &source, err) || !nofollow_look(to, &target, err))
         return false;
     if (source.st_mode && !target.st_mode) {
         const struct replica_put put = {.spare = spare, .link = true};
-        return spot_rename(from, to, RENAME_NOREPLACE) || errno == EEXIST || replica_put(from, to, &put, err);
+        return nofollow_rename(from, to, RENAME_NOREPLACE) || errno == EEXIST ||
+               replica_put(from, to, &put, err);
     }
     if (!S_ISDIR(source.st_mode) || !S_ISDIR(target.st_mode))
         return true;
@@ -98,11 +99,11 @@ bool mirror_publish(const struct txn *txn, const struct area *area, struct error
     auto_free char *incoming = txn_file(txn, area, "new");
     const struct replica_put put = txn_put(txn, area);
     struct stat status;
-    if (!spot_look(incoming, &status, err))
+    if (!nofollow_look(incoming, &status, err))
         return false;
     if (!status.st_mode)
         return true;
-    return spot_make_parents(area->path, err) &&
+    return nofollow_make_parents(area->path, err) &&
            (area->file ? replica_put(incoming, area->path, &put, err)
                        : move_in(incoming, area->path, txn->spare, err));
 }

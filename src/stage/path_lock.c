@@ -29,7 +29,7 @@ static struct flock path_byte(const char *path, short type)
     return byte_of(REGION_PATH, strtoull(hash.hex, NULL, 16), type);
 }
 
-int pathlock_open(const char *file, struct error *err)
+int path_lock_open(const char *file, struct error *err)
 {
     const int fd = open(file, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (fd < 0)
@@ -63,7 +63,7 @@ static int compare_bytes(const void *a, const void *b)
     return (right->l_type == F_WRLCK) - (left->l_type == F_WRLCK);
 }
 
-bool pathlock_take(int fd, const struct strv *paths, struct error *err)
+bool path_lock_take(int fd, const struct strv *paths, struct error *err)
 {
     auto_free struct flock *bytes = NULL;
     size_t count = 0;
@@ -85,13 +85,13 @@ bool pathlock_take(int fd, const struct strv *paths, struct error *err)
     return true;
 }
 
-bool pathlock_try_all(int fd)
+bool path_lock_try_all(int fd)
 {
     const struct flock root = path_byte("", F_WRLCK);
     return fcntl(fd, F_OFD_SETLK, &root) == 0;
 }
 
-bool pathlock_own(int fd, uint64_t tag, struct error *err)
+bool path_lock_own(int fd, uint64_t tag, struct error *err)
 {
     /* A child inherits the first kind of lock, and not the second. */
     const struct flock alive = byte_of(REGION_ALIVE, tag, F_WRLCK);
@@ -99,13 +99,13 @@ bool pathlock_own(int fd, uint64_t tag, struct error *err)
     return take_byte(fd, F_SETLK, &owned, err) && take_byte(fd, F_OFD_SETLK, &alive, err);
 }
 
-bool pathlock_is_squatted(int fd, uint64_t tag)
+bool path_lock_is_squatted(int fd, uint64_t tag)
 {
     struct flock alive = byte_of(REGION_ALIVE, tag, F_WRLCK);
     return fcntl(fd, F_OFD_GETLK, &alive) == 0 && alive.l_type == F_RDLCK;
 }
 
-bool pathlock_adopt(int fd, uint64_t tag, bool wait, bool *adopted, struct error *err)
+bool path_lock_adopt(int fd, uint64_t tag, bool wait, bool *adopted, struct error *err)
 {
     const struct flock alive = byte_of(REGION_ALIVE, tag, F_WRLCK);
     for (int delay = 1; !(*adopted = fcntl(fd, F_OFD_SETLK, &alive) == 0);) {

@@ -7,9 +7,9 @@
 
 #include <stdio.h>
 
-static bool is_directory(const char *path, const struct spot_identity *identity)
+static bool is_directory(const char *path, const struct nofollow_identity *identity)
 {
-    return str_equal(spot_identify(path).text, identity->text);
+    return str_equal(nofollow_identify(path).text, identity->text);
 }
 
 /* Whether the package manager has removed or replaced the package since. It is then none of our business. */
@@ -17,9 +17,9 @@ static bool is_superseded(const struct txn *txn, const struct area *area)
 {
     if (!area->package)
         return false;
-    const struct spot_identity now = spot_identify(area->path);
+    const struct nofollow_identity now = nofollow_identify(area->path);
     if (!now.text[0])
-        return spot_missing(errno);
+        return nofollow_missing(errno);
     return !txn->displaced && !str_equal(now.text, area->was.text) && !str_equal(now.text, area->copy.text);
 }
 
@@ -32,21 +32,21 @@ static bool exchange(const struct txn *txn, const struct area *area, const char 
 {
     auto_free char *moving = txn_file(txn, area, "moving");
     const bool forward = area->way == AREA_BOUND;
-    if (!settle_may_exchange(area))
+    if (!area_may_exchange(area))
         return true;
     const bool resumed = path_exists(moving);
     if (!resumed && !is_directory(forward ? area->path : tree, &area->was))
         return true;
-    if (!resumed && !spot_rename(tree, moving, 0))
+    if (!resumed && !nofollow_rename(tree, moving, 0))
         return error_errno(err, "rename %s", tree);
     if (!is_directory(forward ? area->path : moving, &area->was))
         return true;
     /* A directory that a script has left read-only could not move. */
     if (!forward && access(area->path, W_OK) < 0)
         chmod(area->path, S_IRWXU);
-    if (spot_rename(moving, area->path, RENAME_EXCHANGE))
+    if (nofollow_rename(moving, area->path, RENAME_EXCHANGE))
         return true;
-    return spot_rename(moving, tree, 0) || error_errno(err, "rename %s", moving);
+    return nofollow_rename(moving, tree, 0) || error_errno(err, "rename %s", moving);
 }
 
 static bool publish_bound(const struct txn *txn, const struct area *area, struct error *err)
@@ -58,7 +58,7 @@ static bool publish_bound(const struct txn *txn, const struct area *area, struct
         return false;
     if (!paths.count)
         return true;
-    if (!exchange(txn, area, tree, err) || !spot_look(tree, &status, err))
+    if (!exchange(txn, area, tree, err) || !nofollow_look(tree, &status, err))
         return false;
     const struct replica_put put = txn_put(txn, area);
     return !status.st_mode || delta_apply(tree, area->path, &paths, &put, err);
@@ -67,24 +67,24 @@ static bool publish_bound(const struct txn *txn, const struct area *area, struct
 static bool publish_marker(const struct txn *txn, struct error *err)
 {
     auto_free char *file = path_join(txn->dir, "record"), *original = path_join(txn->dir, "original");
-    auto_free char *kept = store_entry(txn->store, STORE_ORIGINALS, txn->marked);
-    auto_json json_t *record = store_read(file, err);
+    auto_free char *kept = metadata_entry(txn->metadata, METADATA_ORIGINALS, txn->marked);
+    auto_json json_t *record = metadata_read(file, err);
     /* A power cut may have left half of the record. The package is then built again. */
     if (!record)
         return err->code == 0 || err->code == ENOENT;
     if (!json_text(record, "original")) {
-        if (!spot_remove(kept, err))
+        if (!nofollow_remove(kept, err))
             return false;
     } else if (path_exists(original)) {
-        if (!spot_remove(kept, err) || !spot_make_parents(kept, err))
+        if (!nofollow_remove(kept, err) || !nofollow_make_parents(kept, err))
             return false;
-        if (!spot_rename(original, kept, 0))
+        if (!nofollow_rename(original, kept, 0))
             return error_errno(err, "keep the original of %s", txn->marked);
     }
-    return store_put_record(txn->store, txn->marked, record, err);
+    return metadata_put_record(txn->metadata, txn->marked, record, err);
 }
 
-bool settle_forward(const struct txn *txn, struct error *err)
+bool publish_transaction(const struct txn *txn, struct error *err)
 {
     bool mark = txn->marked != NULL;
     for (size_t i = 0; i < txn->area_count; i++) {
@@ -106,7 +106,7 @@ static void rescue_files(const struct area *area, const struct strv *paths, cons
     strv_foreach (path, paths) {
         auto_free char *from = path_join(area->path, path), *to = str_format("%s%s", rescue, from);
         struct stat status;
-        if (spot_stat(from, &status) && spot_make_parents(to, &ignored))
+        if (nofollow_stat(from, &status) && nofollow_make_parents(to, &ignored))
             replica_make(from, to, &(struct replica){.use = REPLICA_WORK}, &ignored);
     }
 }
@@ -117,8 +117,8 @@ static bool remove_made_parents(const char *path, const char *highest, struct er
     if (str_equal(path, highest))
         return true;
     auto_free char *dir = path_parent(path);
-    auto_fd int parent = spot_open_parent(dir);
-    if ((parent < 0 || unlinkat(parent, path_name(dir), AT_REMOVEDIR) < 0) && !spot_missing(errno))
+    auto_fd int parent = nofollow_open_parent(dir);
+    if ((parent < 0 || unlinkat(parent, path_name(dir), AT_REMOVEDIR) < 0) && !nofollow_missing(errno))
         return errno == ENOTEMPTY || errno == EEXIST || error_errno(err, "remove %s", dir);
     return remove_made_parents(dir, highest, err);
 }
@@ -128,7 +128,7 @@ static bool restore(const struct txn *txn, const struct area *area, const char *
     auto_free char *old = txn_file(txn, area, "old"), *parent = path_parent(area->path);
     auto_free char *spare = path_join(parent, txn->spare);
     struct stat status;
-    if (!exchange(txn, area, old, err) || !spot_look(old, &status, err))
+    if (!exchange(txn, area, old, err) || !nofollow_look(old, &status, err))
         return false;
     /* With no backup, either the script never started or the original is back. */
     if (!status.st_mode && !area->absent)
@@ -145,10 +145,10 @@ static bool restore(const struct txn *txn, const struct area *area, const char *
         return false;
     if (area->absent && !remove_made_parents(area->path, area->absent, err))
         return false;
-    return !path_exists(spare) || spot_remove(spare, err);
+    return !path_exists(spare) || nofollow_remove(spare, err);
 }
 
-bool settle_back(const struct txn *txn, const char *rescue, struct error *err)
+bool rollback_transaction(const struct txn *txn, const char *rescue, struct error *err)
 {
     /* An area that cannot be restored is no reason to leave the others as the script did. */
     bool restored = true;

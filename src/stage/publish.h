@@ -6,15 +6,15 @@
 
 #include "stage/transaction.h"
 
-bool settle_forward(const struct txn *txn, struct error *err);
+bool publish_transaction(const struct txn *txn, struct error *err);
 /*
  * After a crash, time has passed, and what is in an area may be the user's work. If `rescue` is not NULL, the
  * user's own files that this removes or replaces are first copied to below that directory.
  */
-bool settle_back(const struct txn *txn, const char *rescue, struct error *err);
+bool rollback_transaction(const struct txn *txn, const char *rescue, struct error *err);
 
 /* Whether an area's directory may trade places with another as a whole. */
-static inline bool settle_may_exchange(const struct area *area)
+static inline bool area_may_exchange(const struct area *area)
 {
     return area->package && !area->holes.count;
 }

@@ -53,7 +53,7 @@ static bool copy_file(const struct pair *pair, const struct replica *replica, co
 
 static bool copy_link(const struct pair *pair)
 {
-    auto_free char *target = spot_read_link(pair->from_dir, pair->from);
+    auto_free char *target = nofollow_read_link(pair->from_dir, pair->from);
     return target && symlinkat(target, pair->to_dir, pair->to) == 0;
 }
 
@@ -100,8 +100,8 @@ static bool copy_entry(struct pair *pair, const struct replica *replica, struct 
 bool replica_make(const char *from, const char *to, const struct replica *replica, struct error *err)
 {
     auto_walk struct walk walk = {.root = from, .holes = replica->holes};
-    auto_fd int from_dir = spot_open_parent(from);
-    auto_fd int to_dir = from_dir < 0 ? -1 : spot_open_parent(to);
+    auto_fd int from_dir = nofollow_open_parent(from);
+    auto_fd int to_dir = from_dir < 0 ? -1 : nofollow_open_parent(to);
     struct pair pair = {.from_dir = from_dir, .to_dir = to_dir, .from = path_name(from), .to = path_name(to)};
     return to_dir < 0 ? walk_fail(&walk, "copy", err) : copy_entry(&pair, replica, &walk, err);
 }
@@ -109,10 +109,10 @@ bool replica_make(const char *from, const char *to, const struct replica *replic
 bool replica_put(const char *from, const char *to, const struct replica_put *put, struct error *err)
 {
     auto_walk struct walk walk = {.root = from};
-    auto_fd int from_dir = spot_open_parent(from);
+    auto_fd int from_dir = nofollow_open_parent(from);
     if (from_dir < 0)
         return walk_fail(&walk, "copy", err);
-    auto_spot_parent struct spot_parent parent = spot_parent_enter(to);
+    auto_nofollow_parent struct nofollow_parent parent = nofollow_parent_enter(to);
     if (parent.fd < 0)
         return error_errno(err, "write %s", to);
 

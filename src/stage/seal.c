@@ -27,17 +27,17 @@ static bool prepare_publication(const struct txn *txn, const struct area *area, 
     return area->way != AREA_BOUND || delta_save(list, &paths, area->synced, err);
 }
 
-static bool seal_area(struct leftover *leftover, struct area_run *run, struct error *err)
+static bool seal_area(struct validation *validation, struct area_run *run, struct error *err)
 {
-    const struct area *area = leftover->area;
+    const struct area *area = validation->area;
     const enum delta_purpose purpose = area->way == AREA_HOME ? DELTA_MIRROR : DELTA_SEAL;
     const struct delta_sides sides = {run->base, run->work, purpose, &area->holes, &run->stamps};
     auto_strv struct strv paths = {0};
-    leftover->base = run->base;
-    leftover->work = run->work;
-    return delta_find(&sides, store_relative(&leftover->stage->store, area->path), &paths, err) &&
-           leftover_check(leftover, &paths, &run->kept, err) &&
-           prepare_publication(&leftover->stage->txn, area, run, err);
+    validation->base = run->base;
+    validation->work = run->work;
+    return delta_find(&sides, metadata_relative(&validation->stage->metadata, area->path), &paths, err) &&
+           validate_output(validation, &paths, &run->kept, err) &&
+           prepare_publication(&validation->stage->txn, area, run, err);
 }
 
 /* Only what the build changed is kept: the list of paths, and what was at them. */
@@ -45,27 +45,28 @@ static bool keep_original(const struct txn *txn, const struct area_run *run, str
 {
     auto_free char *list = path_join(txn->dir, "original/list"), *tree = path_join(txn->dir, "original/tree");
     const struct replica_put put = {.spare = txn->spare, .link = true};
-    return spot_make_parents(list, err) && delta_apply(run->base, tree, &run->kept, &put, err) &&
+    return nofollow_make_parents(list, err) && delta_apply(run->base, tree, &run->kept, &put, err) &&
            delta_save(list, &run->kept, false, err);
 }
 
 static bool prepare_marker(const struct stage *stage, const json_t *note, struct error *err)
 {
     const struct txn *txn = &stage->txn;
-    const struct area *area = layout_find(txn, txn->marked);
+    const struct area *area = areas_find(txn, txn->marked);
     const struct area_run *run = &stage->runs[area - txn->areas];
     auto_free char *package = path_join(run->work, path_below(txn->marked, area->path));
     struct stat status;
-    if (!spot_stat(package, &status) || !S_ISDIR(status.st_mode))
+    if (!nofollow_stat(package, &status) || !S_ISDIR(status.st_mode))
         return error_set(err, "the script removed its own package, %s",
-                         store_relative(txn->store, txn->marked));
+                         metadata_relative(txn->metadata, txn->marked));
 
-    auto_json json_t *record = store_new_record(txn->store, txn->marked, stage->request->fingerprint, note);
+    auto_json json_t *record =
+        metadata_new_record(txn->metadata, txn->marked, stage->request->fingerprint, note);
     /* A linked package is the user's own source, and is never wound back. */
     if (run->kept.count && !area->synced) {
         if (!keep_original(txn, run, err))
             return false;
-        json_object_set_new(record, "original", json_string(store_relative(txn->store, area->path)));
+        json_object_set_new(record, "original", json_string(metadata_relative(txn->metadata, area->path)));
     }
     auto_free char *file = path_join(txn->dir, "record");
     return json_write(file, record, JSON_COMPACT, FILE_UNSYNCED, err);
@@ -94,10 +95,10 @@ json_t *stage_seal(struct stage *stage, const json_t *note, struct error *err)
     auto_json json_t *changes = json_array();
     if (!stage->open)
         return TAKE(changes);
-    struct leftover leftover = {.stage = stage, .changes = changes};
+    struct validation validation = {.stage = stage, .changes = changes};
     for (size_t i = 0; i < stage->txn.area_count && !stage->deferred; i++) {
-        leftover.area = &stage->txn.areas[i];
-        if (!seal_area(&leftover, &stage->runs[i], err))
+        validation.area = &stage->txn.areas[i];
+        if (!seal_area(&validation, &stage->runs[i], err))
             return NULL;
     }
     return !stage->txn.marked || prepare_marker(stage, note, err) ? sorted(changes) : NULL;
@@ -108,7 +109,7 @@ bool stage_amend_note(struct stage *stage, json_t *note, struct error *err)
     if (!stage->open || !stage->txn.marked)
         return true;
     auto_free char *file = path_join(stage->txn.dir, "record");
-    auto_json json_t *record = store_read(file, err);
+    auto_json json_t *record = metadata_read(file, err);
     if (!record)
         return false;
     json_object_set(record, "note", note);

@@ -25,44 +25,44 @@ static bool take_locks(struct stage *stage, struct error *err)
         auto_free char *real = path_resolve(path->path, err);
         if (!real)
             return false;
-        const char *relative = store_relative(&stage->store, real);
+        const char *relative = metadata_relative(&stage->metadata, real);
         strv_take(&in_project, *relative ? path_join("/", relative) : str_copy(""));
-        if (!store_manages(&stage->store, real))
+        if (!metadata_manages(&stage->metadata, real))
             strv_add(&of_user, real);
     }
-    if (in_project.count && ((stage->project_lock = store_open_lock(&stage->store, err)) < 0 ||
-                             !pathlock_take(stage->project_lock, &in_project, err)))
+    if (in_project.count && ((stage->project_lock = metadata_open_lock(&stage->metadata, err)) < 0 ||
+                             !path_lock_take(stage->project_lock, &in_project, err)))
         return false;
-    auto_free char *file = path_join(stage->places->state, "stages.lock");
-    return !of_user.count || (dir_make_all(stage->places->state, 0700, err) &&
-                              (stage->user_lock = pathlock_open(file, err)) >= 0 &&
-                              pathlock_take(stage->user_lock, &of_user, err));
+    auto_free char *file = path_join(stage->user_dirs->state, "stages.lock");
+    return !of_user.count || (dir_make_all(stage->user_dirs->state, 0700, err) &&
+                              (stage->user_lock = path_lock_open(file, err)) >= 0 &&
+                              path_lock_take(stage->user_lock, &of_user, err));
 }
 
 static bool settle_dead(const struct stage *stage, const struct stage_recovery *given, struct error *err)
 {
     struct stage_recovery recovery = given ? *given : (struct stage_recovery){0};
     recovery.wait = true;
-    if (!stage_recover(stage->request->project, stage->places, &recovery, err))
+    if (!stage_recover(stage->request->project, stage->user_dirs, &recovery, err))
         return false;
     auto_strv struct strv others = {0};
     if (stage->user_lock >= 0)
-        txn_find_abandoned(stage->places, NULL, &others);
+        txn_find_abandoned(stage->user_dirs, NULL, &others);
     struct error ignored; /* another project's trouble is reported by its own next install */
     strv_foreach (project, &others)
-        stage_recover(project, stage->places, &recovery, &ignored);
+        stage_recover(project, stage->user_dirs, &recovery, &ignored);
     return true;
 }
 
-struct stage *stage_lock(const struct stage_request *request, const struct places *places,
+struct stage *stage_lock(const struct stage_request *request, const struct user_dirs *user_dirs,
                          const struct stage_recovery *recovery, struct error *err)
 {
     auto_stage struct stage *stage = mem_alloc(1, sizeof *stage);
-    *stage = (struct stage){.request = request, .places = places, .project_lock = -1, .user_lock = -1};
+    *stage = (struct stage){.request = request, .user_dirs = user_dirs, .project_lock = -1, .user_lock = -1};
     bool writes = false;
     for (size_t i = 0; i < request->path_count; i++)
         writes = writes || request->paths[i].kind != STAGE_HOME_READ;
-    if (writes && !(store_find(&stage->store, request->project, err) && take_locks(stage, err) &&
+    if (writes && !(metadata_find(&stage->metadata, request->project, err) && take_locks(stage, err) &&
                     settle_dead(stage, recovery, err)))
         return NULL;
     return TAKE(stage);
@@ -91,7 +91,7 @@ static void release(struct stage *stage)
     free(stage->runs);
     free(stage->views);
     txn_free(&stage->txn);
-    store_free(&stage->store);
+    metadata_free(&stage->metadata);
     fd_close(&stage->project_lock);
     fd_close(&stage->user_lock);
     free(stage);
@@ -111,7 +111,7 @@ const struct stage_view *stage_views(const struct stage *stage, size_t *count)
 
 char *stage_locate(const struct stage *stage, const char *path, enum stage_side side)
 {
-    const struct area *area = layout_find(&stage->txn, path);
+    const struct area *area = areas_find(&stage->txn, path);
     if (!area)
         return NULL;
     const struct area_run *run = &stage->runs[area - stage->txn.areas];
@@ -139,7 +139,7 @@ static void reuse_originals(const struct txn *txn, const struct area *area, cons
 {
     auto_free char *old = txn_file(txn, area, "old");
     if (run->exchanged && !is_changed(run))
-        spot_rename(old, area->path, RENAME_EXCHANGE);
+        nofollow_rename(old, area->path, RENAME_EXCHANGE);
     if (!run->shared.count)
         return;
     auto_json json_t *changed = json_object();
@@ -150,7 +150,7 @@ static void reuse_originals(const struct txn *txn, const struct area *area, cons
     strv_foreach (path, &run->shared) {
         auto_free char *from = path_join(old, path), *to = path_join(area->path, path);
         if (!json_object_get(changed, path))
-            spot_rename(from, to, 0);
+            nofollow_rename(from, to, 0);
     }
 }
 
@@ -160,14 +160,14 @@ bool stage_publish(struct stage *stage, struct error *err)
         return true;
     for (size_t i = 0; i < stage->txn.area_count; i++)
         reuse_originals(&stage->txn, &stage->txn.areas[i], &stage->runs[i]);
-    stage->open = !settle_forward(&stage->txn, err);
+    stage->open = !publish_transaction(&stage->txn, err);
     return !stage->open;
 }
 
 bool stage_roll_back(struct stage *stage, struct error *err)
 {
     if (stage->open)
-        stage->open =
-            !(txn_set_committed(&stage->txn, false, true, err) && settle_back(&stage->txn, NULL, err));
+        stage->open = !(txn_set_committed(&stage->txn, false, true, err) &&
+                        rollback_transaction(&stage->txn, NULL, err));
     return !stage->open;
 }

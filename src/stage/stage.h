@@ -94,8 +94,8 @@ struct stage_recovery {
 };
 
 /* Settles the project's transactions whose owner is dead, and leaves live ones alone. Cheap if none. */
-bool stage_recover(const char *project, const struct places *places, const struct stage_recovery *recovery,
-                   struct error *err);
+bool stage_recover(const char *project, const struct user_dirs *user_dirs,
+                   const struct stage_recovery *recovery, struct error *err);
 
 struct stage;
 
@@ -106,7 +106,7 @@ struct stage;
  * held one (`recovery` may be NULL). An interrupt ends the wait, with err->code EINTR. The locks last until
  * stage_free, and for as long as any forked child has the descriptors. The arguments must outlive the stage.
  */
-struct stage *stage_lock(const struct stage_request *request, const struct places *places,
+struct stage *stage_lock(const struct stage_request *request, const struct user_dirs *user_dirs,
                          const struct stage_recovery *recovery, struct error *err);
 /* Unlocks. A transaction that was begun and not ended is left to stage_recover. */
 void stage_free(struct stage **stage);
@@ -158,4 +158,4 @@ bool stage_publish(struct stage *stage, struct error *err);
 bool stage_roll_back(struct stage *stage, struct error *err);
 
 /* Drops what the state directory holds for throw-away projects that are gone: those whose path starts so. */
-void stage_forget(const struct places *places, const char *prefix);
+void stage_forget(const struct user_dirs *user_dirs, const char *prefix);

@@ -18,8 +18,8 @@ struct area_run {
 
 struct stage {
     const struct stage_request *request;
-    const struct places *places;
-    struct store store;
+    const struct user_dirs *user_dirs;
+    struct metadata metadata;
     struct txn txn;
     struct area_run *runs; /* one for each of txn.areas */
     struct stage_view *views;
@@ -30,6 +30,6 @@ struct stage {
 };
 
 /* Turns the request into areas, outer ones first. The paths are locked. */
-bool layout_areas(struct stage *stage, bool bind, struct error *err);
+bool areas_from_request(struct stage *stage, bool bind, struct error *err);
 /* The area that a path is part of, or NULL. */
-struct area *layout_find(const struct txn *txn, const char *path);
+struct area *areas_find(const struct txn *txn, const char *path);

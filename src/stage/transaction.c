@@ -15,12 +15,13 @@
 static const char *const ways[] = {
     [AREA_BOUND] = "bound", [AREA_IN_PLACE] = "in-place", [AREA_HOME] = "home"};
 
-void txn_init(struct txn *txn, const struct store *store, const struct places *places, uint64_t tag)
+void txn_init(struct txn *txn, const struct metadata *metadata, const struct user_dirs *user_dirs,
+              uint64_t tag)
 {
-    txn->store = store;
+    txn->metadata = metadata;
     txn->tag = tag;
-    txn->dir = str_format("%s/" STORE_STAGES "/%016" PRIx64, store->path, tag);
-    txn->outside = str_format("%s/" STORE_STAGES "/%016" PRIx64, places->state, tag);
+    txn->dir = str_format("%s/" METADATA_STAGES "/%016" PRIx64, metadata->path, tag);
+    txn->outside = str_format("%s/" METADATA_STAGES "/%016" PRIx64, user_dirs->state, tag);
     txn->spare = str_format(".stockade-%016" PRIx64, tag);
     txn->outside_lock = -1;
 }
@@ -65,8 +66,8 @@ static bool needs_voucher(const struct txn *txn)
     for (size_t i = 0; i < txn->area_count; i++) {
         const struct area *area = &txn->areas[i];
         const char *path = area->absent ? area->absent : area->path;
-        if (area->way == AREA_HOME || !path_below(path, txn->store->project) ||
-            !store_manages(txn->store, path))
+        if (area->way == AREA_HOME || !path_below(path, txn->metadata->project) ||
+            !metadata_manages(txn->metadata, path))
             return true;
     }
     return false;
@@ -75,8 +76,8 @@ static bool needs_voucher(const struct txn *txn)
 static json_t *make_voucher(const struct txn *txn, const json_t *intent)
 {
     auto_free char *text = mem_check(json_dumps(intent, JSON_COMPACT | JSON_SORT_KEYS));
-    return json_pack("{si so ss}", "version", STORE_VERSION, "project", json_from_bytes(txn->store->project),
-                     "intent", hash_text(text).hex);
+    return json_pack("{si so ss}", "version", METADATA_VERSION, "project",
+                     json_from_bytes(txn->metadata->project), "intent", hash_text(text).hex);
 }
 
 static bool write_voucher(struct txn *txn, const json_t *intent, struct error *err)
@@ -98,7 +99,7 @@ static bool write_voucher(struct txn *txn, const json_t *intent, struct error *e
 static bool check_voucher(const struct txn *txn, const json_t *intent, struct error *err)
 {
     auto_free char *file = path_join(txn->outside, "voucher");
-    auto_json json_t *found = store_read(file, err);
+    auto_json json_t *found = metadata_read(file, err);
     auto_json json_t *expected = make_voucher(txn, intent);
     if (!found && err->code != ENOENT)
         return false;
@@ -110,38 +111,38 @@ static bool check_voucher(const struct txn *txn, const json_t *intent, struct er
                     txn->dir, txn->outside);
 }
 
-static json_t *area_to_json(const struct store *store, const struct area *area)
+static json_t *area_to_json(const struct metadata *metadata, const struct area *area)
 {
-    return json_pack("{ss ss sb sb sb ss* so ss ss}", "path", store_relative(store, area->path), "way",
+    return json_pack("{ss ss sb sb sb ss* so ss ss}", "path", metadata_relative(metadata, area->path), "way",
                      ways[area->way], "package", area->package, "synced", area->synced, "file", area->file,
-                     "absent", area->absent ? store_relative(store, area->absent) : NULL, "holes",
+                     "absent", area->absent ? metadata_relative(metadata, area->absent) : NULL, "holes",
                      json_from_strv(&area->holes), "was", area->was.text, "copy", area->copy.text);
 }
 
 bool txn_write_intent(struct txn *txn, struct error *err)
 {
     json_t *areas = json_array();
-    auto_json json_t *intent = json_pack("{si ss so}", "version", STORE_VERSION, "stage",
-                                         spot_identify(txn->dir).text, "areas", areas);
+    auto_json json_t *intent = json_pack("{si ss so}", "version", METADATA_VERSION, "stage",
+                                         nofollow_identify(txn->dir).text, "areas", areas);
     for (size_t i = 0; i < txn->area_count; i++)
-        if (json_array_append_new(areas, area_to_json(txn->store, &txn->areas[i])) < 0)
+        if (json_array_append_new(areas, area_to_json(txn->metadata, &txn->areas[i])) < 0)
             return error_input(err, "%s cannot be staged: its name is not UTF-8", txn->areas[i].path);
     if (txn->marked)
-        json_object_set_new(intent, "marked", json_from_bytes(store_relative(txn->store, txn->marked)));
+        json_object_set_new(intent, "marked", json_from_bytes(metadata_relative(txn->metadata, txn->marked)));
     auto_free char *file = path_join(txn->dir, "intent");
     return (!needs_voucher(txn) || write_voucher(txn, intent, err)) &&
            json_write(file, intent, JSON_COMPACT, FILE_SYNCED, err);
 }
 
-static char *stored_path(const struct store *store, const char *stored)
+static char *stored_path(const struct metadata *metadata, const char *stored)
 {
-    char *path = stored ? path_join(store->project, stored) : NULL;
+    char *path = stored ? path_join(metadata->project, stored) : NULL;
     if (path)
         path_clean(path);
     return path;
 }
 
-static bool area_from_json(const struct store *store, json_t *json, struct area *area)
+static bool area_from_json(const struct metadata *metadata, json_t *json, struct area *area)
 {
     const char *path, *way, *was, *copy;
     int package, synced, file;
@@ -149,11 +150,11 @@ static bool area_from_json(const struct store *store, json_t *json, struct area 
                     &synced, "file", &file, "was", &was, "copy", &copy) < 0)
         return false;
     *area = (struct area){
-        .path = stored_path(store, path),
+        .path = stored_path(metadata, path),
         .package = package,
         .synced = synced,
         .file = file,
-        .absent = stored_path(store, json_text(json, "absent")),
+        .absent = stored_path(metadata, json_text(json, "absent")),
     };
     json_to_strv(json_object_get(json, "holes"), &area->holes);
     snprintf(area->was.text, sizeof area->was.text, "%s", was);
@@ -166,17 +167,17 @@ static bool area_from_json(const struct store *store, json_t *json, struct area 
 bool txn_read_intent(struct txn *txn, struct error *err)
 {
     auto_free char *file = path_join(txn->dir, "intent");
-    auto_json json_t *intent = store_read(file, err);
+    auto_json json_t *intent = metadata_read(file, err);
     if (!intent)
         return false;
-    txn->marked = stored_path(txn->store, json_text(intent, "marked"));
-    txn->displaced = !str_equal(json_text(intent, "stage"), spot_identify(txn->dir).text);
+    txn->marked = stored_path(txn->metadata, json_text(intent, "marked"));
+    txn->displaced = !str_equal(json_text(intent, "stage"), nofollow_identify(txn->dir).text);
     bool sound = true, covered = !txn->marked;
     size_t index;
     json_t *json;
     json_array_foreach (json_object_get(intent, "areas"), index, json) {
         struct area *area = MEM_APPEND(txn->areas, txn->area_count);
-        sound = sound && area_from_json(txn->store, json, area);
+        sound = sound && area_from_json(txn->metadata, json, area);
         covered = covered || (sound && path_below(txn->marked, area->path));
     }
     if (!sound || !covered)
@@ -201,7 +202,7 @@ bool txn_is_committed(const struct txn *txn, bool *committed, struct error *err)
 {
     auto_free char *file = path_join(txn->dir, "commit");
     struct stat status;
-    if (!spot_look(file, &status, err))
+    if (!nofollow_look(file, &status, err))
         return false;
     *committed = status.st_mode != 0;
     return true;
@@ -210,7 +211,7 @@ bool txn_is_committed(const struct txn *txn, bool *committed, struct error *err)
 bool txn_end(const struct txn *txn, struct error *err)
 {
     auto_free char *file = path_join(txn->dir, "intent");
-    if (!spot_remove(file, err))
+    if (!nofollow_remove(file, err))
         return false;
     /* A power cut must not bring back an intent whose backups are gone. */
     for (size_t i = 0; i < txn->area_count; i++)
@@ -218,33 +219,33 @@ bool txn_end(const struct txn *txn, struct error *err)
             return false;
     /* The rest is rubbish now, and the next run tries again to remove it. */
     struct error ignored;
-    if (spot_remove(txn->outside, &ignored))
-        spot_remove(txn->dir, &ignored);
+    if (nofollow_remove(txn->outside, &ignored))
+        nofollow_remove(txn->dir, &ignored);
     return true;
 }
 
-void txn_find_abandoned(const struct places *places, const char *disposable, struct strv *projects)
+void txn_find_abandoned(const struct user_dirs *user_dirs, const char *disposable, struct strv *projects)
 {
     struct error err;
     auto_strv struct strv tags = {0};
-    auto_free char *stages = path_join(places->state, STORE_STAGES);
+    auto_free char *stages = path_join(user_dirs->state, METADATA_STAGES);
     dir_list(AT_FDCWD, stages, &tags, &err);
     strv_foreach (tag, &tags) {
         auto_free char *dir = path_join(stages, tag), *file = path_join(dir, "voucher");
         auto_fd int lock = dir_open(AT_FDCWD, dir);
         if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) < 0)
             continue;
-        auto_json json_t *voucher = store_read(file, &err);
+        auto_json json_t *voucher = metadata_read(file, &err);
         const char *project = json_text(voucher, "project");
         if (!voucher && err.code == ENOENT)
-            spot_remove(dir, &err);
+            nofollow_remove(dir, &err);
         if (!project)
             continue;
-        auto_free char *stage = str_format("%s/" MARKER_STORE "/" STORE_STAGES "/%s", project, tag);
+        auto_free char *stage = str_format("%s/" METADATA_DIR "/" METADATA_STAGES "/%s", project, tag);
         /* Any other project that is not there may have been moved, or be mounted in another container. */
         if (path_exists(stage))
             strv_add_once(projects, project);
         else if (path_exists(project) || (disposable && str_starts(project, disposable)))
-            spot_remove(dir, &err);
+            nofollow_remove(dir, &err);
     }
 }

@@ -18,16 +18,16 @@ enum area_way {
 struct area {
     char *path; /* absolute, links resolved */
     enum area_way way;
-    bool package;                   /* a directory of the package manager's, which may be exchanged whole */
-    bool synced;                    /* the user's own files: what is written for it is synced */
-    bool file;                      /* it was a regular file */
-    char *absent;                   /* if it did not exist: the highest of it and its parents that did not */
-    struct strv holes;              /* relative paths that are no part of it */
-    struct spot_identity was, copy; /* of a package: its directory, and the copy of that */
+    bool package;      /* a directory of the package manager's, which may be exchanged whole */
+    bool synced;       /* the user's own files: what is written for it is synced */
+    bool file;         /* it was a regular file */
+    char *absent;      /* if it did not exist: the highest of it and its parents that did not */
+    struct strv holes; /* relative paths that are no part of it */
+    struct nofollow_identity was, copy; /* of a package: its directory, and the copy of that */
 };
 
 struct txn {
-    const struct store *store;
+    const struct metadata *metadata;
     uint64_t tag;
     char *dir;     /* STORE/stages/TAG */
     char *outside; /* STATE/stages/TAG: there only if an area lies outside the project's node_modules */
@@ -42,7 +42,8 @@ struct txn {
 #define auto_txn AUTO(txn_free)
 
 /* Names it, and makes nothing. */
-void txn_init(struct txn *txn, const struct store *store, const struct places *places, uint64_t tag);
+void txn_init(struct txn *txn, const struct metadata *metadata, const struct user_dirs *user_dirs,
+              uint64_t tag);
 void txn_free(struct txn *txn);
 void area_free(struct area *area);
 
@@ -63,4 +64,4 @@ bool txn_end(const struct txn *txn, struct error *err);
  * Adds the projects that have a dead transaction outside themselves, and drops what ended ones left.
  * `disposable` is NULL, or as for stage_forget.
  */
-void txn_find_abandoned(const struct places *places, const char *disposable, struct strv *projects);
+void txn_find_abandoned(const struct user_dirs *user_dirs, const char *disposable, struct strv *projects);

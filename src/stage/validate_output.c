@@ -27,43 +27,44 @@ static void change_free(struct change *change)
     free(change->target);
 }
 
-static char *shown_path(const struct leftover *leftover, const char *real)
+static char *shown_path(const struct validation *validation, const char *real)
 {
-    const char *in_project = path_below(real, leftover->stage->store.project);
-    const char *in_home = path_below(real, leftover->stage->places->home);
-    if (in_project && (leftover->area->way != AREA_HOME || !in_home))
+    const char *in_project = path_below(real, validation->stage->metadata.project);
+    const char *in_home = path_below(real, validation->stage->user_dirs->home);
+    if (in_project && (validation->area->way != AREA_HOME || !in_home))
         return str_copy(*in_project ? in_project : ".");
     return in_home ? str_format("~/%s", in_home) : str_copy(real);
 }
 
 /* A link in a home cache may name another entry of it by way of the private HOME, which will not last. */
-static bool mend_link(const struct leftover *leftover, struct change *change, struct error *err)
+static bool mend_link(const struct validation *validation, struct change *change, struct error *err)
 {
-    const char *below = leftover->area->way == AREA_HOME ? path_below(change->target, leftover->work) : NULL;
+    const char *below =
+        validation->area->way == AREA_HOME ? path_below(change->target, validation->work) : NULL;
     if (!below)
         return true;
     auto_free char *private = change->target;
-    change->target = path_join(leftover->area->path, below);
-    auto_spot_parent struct spot_parent parent = spot_parent_enter(change->work);
+    change->target = path_join(validation->area->path, below);
+    auto_nofollow_parent struct nofollow_parent parent = nofollow_parent_enter(change->work);
     const char *name = path_name(change->work);
     return (unlinkat(parent.fd, name, 0) == 0 && symlinkat(change->target, parent.fd, name) == 0) ||
            error_errno(err, "write %s", change->shown);
 }
 
-static bool check_link(const struct leftover *leftover, struct change *change, struct error *err)
+static bool check_link(const struct validation *validation, struct change *change, struct error *err)
 {
-    auto_fd int parent = spot_open_parent(change->work);
-    if (parent < 0 || !(change->target = spot_read_link(parent, path_name(change->work))))
+    auto_fd int parent = nofollow_open_parent(change->work);
+    if (parent < 0 || !(change->target = nofollow_read_link(parent, path_name(change->work))))
         return error_errno(err, "read %s", change->shown);
     if (change->dropped)
         return true;
-    if (!mend_link(leftover, change, err))
+    if (!mend_link(validation, change, err))
         return false;
-    const struct stage *stage = leftover->stage;
-    const bool home = leftover->area->way == AREA_HOME;
+    const struct stage *stage = validation->stage;
+    const bool home = validation->area->way == AREA_HOME;
     const enum link_position position =
-        home ? LINK_ELSEWHERE : link_position_of(store_relative(&stage->store, change->real));
-    const enum link_end end = link_follow(stage, leftover->area, change->real, change->target);
+        home ? LINK_ELSEWHERE : link_position_of(metadata_relative(&stage->metadata, change->real));
+    const enum link_end end = link_follow(stage, validation->area, change->real, change->target);
     if (position == LINK_FOR_DIRECTORY || position == LINK_FOR_PACKAGE)
         return error_set(err, "the script left %s, a link where the package manager keeps packages or bins",
                          change->shown);
@@ -77,7 +78,7 @@ static bool check_link(const struct leftover *leftover, struct change *change, s
                          home ? "cache" : "project");
     /* A script that runs npm in its own directory leaves bins there, and has no further use for them. */
     change->dropped = end == LINK_END_TOOL || position == LINK_FOR_BIN;
-    return !change->dropped || spot_remove(change->work, err);
+    return !change->dropped || nofollow_remove(change->work, err);
 }
 
 /* An archive is what an interrupted download leaves, wherever it was to be unpacked. */
@@ -96,11 +97,11 @@ static bool holds_a_file(const char *dir, const struct strv *names)
  * Whether a new path of a home cache lies in a download that is there already: in a directory with a version
  * or a hash for its name, or with files in it. A directory that only sorts downloads, or an index, is none.
  */
-static bool is_in_download(const struct leftover *leftover, const char *path)
+static bool is_in_download(const struct validation *validation, const char *path)
 {
     for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
         auto_free char *above = str_copy_n(path, (size_t)(slash - path));
-        auto_free char *dir = path_join(leftover->base, above);
+        auto_free char *dir = path_join(validation->base, above);
         auto_strv struct strv names = {0};
         struct error unlisted;
         if (!dir_list(AT_FDCWD, dir, &names, &unlisted) || !names.count)
@@ -112,16 +113,16 @@ static bool is_in_download(const struct leftover *leftover, const char *path)
     return false;
 }
 
-static bool check_entry(const struct leftover *leftover, struct change *change, struct error *err)
+static bool check_entry(const struct validation *validation, struct change *change, struct error *err)
 {
     const mode_t mode = change->is.st_mode;
-    strv_foreach (hole, &leftover->area->holes)
+    strv_foreach (hole, &validation->area->holes)
         if (*change->path && path_below(hole, change->path) && !S_ISDIR(mode) && !change->dropped)
             return error_set(err, "the script replaced %s, which holds what is not its own", change->shown);
     if (!mode)
         return true;
     if (S_ISLNK(mode))
-        return check_link(leftover, change, err);
+        return check_link(validation, change, err);
     if (!S_ISREG(mode) && !S_ISDIR(mode))
         return error_set(err, "the script left %s, which is a device, a pipe or a socket", change->shown);
     /* A directory inherits set-group-id from its parent, and gives nobody anything by it. */
@@ -130,23 +131,24 @@ static bool check_entry(const struct leftover *leftover, struct change *change, 
     return true;
 }
 
-static bool add_hash(struct leftover *leftover, const struct change *change, json_t *entry, struct error *err)
+static bool add_hash(struct validation *validation, const struct change *change, json_t *entry,
+                     struct error *err)
 {
-    leftover->bytes += (uint64_t)change->is.st_size;
-    if (leftover->bytes > (uint64_t)STAGE_MOST_GIBIBYTES << 30)
+    validation->bytes += (uint64_t)change->is.st_size;
+    if (validation->bytes > (uint64_t)STAGE_MOST_GIBIBYTES << 30)
         return error_set(err, "with %s, the script left more than the limit of %d GiB", change->shown,
                          STAGE_MOST_GIBIBYTES);
     if (interrupt_pending())
         return error_of(err, ERROR_FAILED, EINTR, "read %s", change->shown);
     struct hash hash;
-    auto_fd int fd = spot_open(change->work, O_RDONLY | O_NONBLOCK);
+    auto_fd int fd = nofollow_open(change->work, O_RDONLY | O_NONBLOCK);
     if (fd < 0 || !hash_fd(fd, &hash))
         return error_errno(err, "read %s", change->shown);
     json_object_set_new(entry, "sha256", json_string(hash.hex));
-    return !leftover->area->synced || fdatasync(fd) == 0 || error_errno(err, "sync %s", change->shown);
+    return !validation->area->synced || fdatasync(fd) == 0 || error_errno(err, "sync %s", change->shown);
 }
 
-static bool describe(struct leftover *leftover, const struct change *change, struct error *err)
+static bool describe(struct validation *validation, const struct change *change, struct error *err)
 {
     const mode_t mode = change->is.st_mode ? change->is.st_mode : change->was.st_mode;
     const char *what = !change->is.st_mode ? "removed" : change->was.st_mode ? "changed" : "added";
@@ -155,33 +157,34 @@ static bool describe(struct leftover *leftover, const struct change *change, str
                               change->dropped ? "dropped" : what, "type", type, "mode",
                               json_sprintf("%04o", mode & ALLPERMS), "target",
                               change->target ? json_from_bytes(change->target) : NULL);
-    json_array_append_new(leftover->changes, entry);
-    return !S_ISREG(change->is.st_mode) || change->dropped || add_hash(leftover, change, entry, err);
+    json_array_append_new(validation->changes, entry);
+    return !S_ISREG(change->is.st_mode) || change->dropped || add_hash(validation, change, entry, err);
 }
 
-bool leftover_check(struct leftover *leftover, const struct strv *paths, struct strv *kept, struct error *err)
+bool validate_output(struct validation *validation, const struct strv *paths, struct strv *kept,
+                     struct error *err)
 {
-    const struct area *area = leftover->area;
-    const char *marked = leftover->stage->txn.marked;
+    const struct area *area = validation->area;
+    const char *marked = validation->stage->txn.marked;
     auto_free char *token = marked ? path_join(marked, MARKER_FILE) : NULL;
     const char *refused = NULL; /* the last entry of a home cache that stays as it is */
     strv_foreach (path, paths) {
         AUTO(change_free) struct change change = {.path = path};
-        auto_free char *base = path_join(leftover->base, path);
+        auto_free char *base = path_join(validation->base, path);
         change.real = path_join(area->path, path);
-        change.work = path_join(leftover->work, path);
-        change.shown = shown_path(leftover, change.real);
+        change.work = path_join(validation->work, path);
+        change.shown = shown_path(validation, change.real);
         if ((token && path_below(change.real, token)) ||
             (refused && (!*refused || path_below(path, refused))))
             continue;
-        if (!spot_look(base, &change.was, err) || !spot_look(change.work, &change.is, err))
+        if (!nofollow_look(base, &change.was, err) || !nofollow_look(change.work, &change.is, err))
             return false;
         if (area->way == AREA_HOME && (change.was.st_mode ? !(area->file && S_ISREG(change.is.st_mode))
-                                                          : is_in_download(leftover, path))) {
+                                                          : is_in_download(validation, path))) {
             change.dropped = true;
             refused = path;
         }
-        if (!check_entry(leftover, &change, err) || !describe(leftover, &change, err))
+        if (!check_entry(validation, &change, err) || !describe(validation, &change, err))
             return false;
         if (!change.dropped || (change.was.st_mode && area->way != AREA_HOME))
             strv_add(kept, path);

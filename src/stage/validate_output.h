@@ -3,7 +3,7 @@
 
 #include "stage/state.h"
 
-struct leftover {
+struct validation {
     const struct stage *stage;
     const struct area *area;
     const char *base, *work; /* the area's tree before the run, and after it */
@@ -15,5 +15,5 @@ struct leftover {
  * Goes through the paths at which the trees differ, and adds those that are to be published to `kept`. The
  * work tree is changed where a link is dropped or mended.
  */
-bool leftover_check(struct leftover *leftover, const struct strv *paths, struct strv *kept,
-                    struct error *err);
+bool validate_output(struct validation *validation, const struct strv *paths, struct strv *kept,
+                     struct error *err);

@@ -8,8 +8,9 @@
 
 #include <string.h>
 
-static const struct shim_tool node_tool = {"node", {"-p", "process.execPath"}};
-static const struct shim_tool python_tool = {"python", {"-IS", "-c", "import sys; print(sys.executable)"}};
+static const struct version_manager_tool node_tool = {"node", {"-p", "process.execPath"}};
+static const struct version_manager_tool python_tool = {"python",
+                                                        {"-IS", "-c", "import sys; print(sys.executable)"}};
 
 static const char *const system_path[] = {"/usr/local/sbin", "/usr/local/bin", "/usr/sbin",
                                           "/usr/bin",        "/sbin",          "/bin"};
@@ -36,7 +37,7 @@ static const struct {
 
 struct search {
     struct toolchain *toolchain;
-    const struct places *places;
+    const struct user_dirs *user_dirs;
     const char *dir;
     struct strv user_path, system;
     struct strv wanted; /* NAME=PROGRAM */
@@ -50,7 +51,7 @@ static char *prefix_of(const char *program)
 
 static bool holds_only_tools(const struct search *search, const char *bin, const char *prefix)
 {
-    return str_equal(path_name(bin), "bin") && !path_below(search->places->home, prefix) &&
+    return str_equal(path_name(bin), "bin") && !path_below(search->user_dirs->home, prefix) &&
            !path_below(search->dir, prefix) && !str_equal(path_name(prefix), ".local");
 }
 
@@ -85,11 +86,12 @@ static void adopt(struct search *search, const char *name, const char *program)
             add_existing(&toolchain->readable, stores[i].root, &stores[i].part, 1);
 }
 
-static char *find_interpreter(struct search *search, const char *name, const struct shim_tool *tool)
+static char *find_interpreter(struct search *search, const char *name,
+                              const struct version_manager_tool *tool)
 {
     strv_foreach (dir, &search->user_path) {
         auto_free char *found = process_find(name, dir);
-        char *real = found ? shim_resolve(found, tool, search->places, search->dir) : NULL;
+        char *real = found ? version_manager_resolve(found, tool, search->user_dirs, search->dir) : NULL;
         if (real) {
             adopt(search, name, real);
             return real;
@@ -190,10 +192,10 @@ void toolchain_search_path(struct strv *dirs)
     }
 }
 
-void toolchain_find(struct toolchain *toolchain, const struct places *places, const char *dir)
+void toolchain_find(struct toolchain *toolchain, const struct user_dirs *user_dirs, const char *dir)
 {
     *toolchain = (struct toolchain){0};
-    struct search search = {.toolchain = toolchain, .places = places, .dir = dir};
+    struct search search = {.toolchain = toolchain, .user_dirs = user_dirs, .dir = dir};
     toolchain_search_path(&search.user_path);
     for (size_t i = 0; i < COUNT_OF(system_path); i++)
         strv_add(&search.system, system_path[i]);

@@ -22,7 +22,7 @@ struct toolchain {
  * `dir` is where version managers look for their files: the project. A shim is run, unconfined, only if its
  * answer is not in the cache. Nothing is looked for in a relative directory or in a node_modules/.bin.
  */
-void toolchain_find(struct toolchain *toolchain, const struct places *places, const char *dir);
+void toolchain_find(struct toolchain *toolchain, const struct user_dirs *user_dirs, const char *dir);
 void toolchain_free(struct toolchain *toolchain);
 /* Gives a call the rules, the links, the stage's list of tools, and PATH, which the caller may add to. */
 void toolchain_grant(const struct toolchain *toolchain, struct call *call);

@@ -18,7 +18,7 @@ static const char *const home_files[] = {".tool-versions", ".config/mise/config.
 static const char *const manager_files[] = {"version", "versions", "installs", "tools/user/platform.json"};
 static const char *const variables[] = {"PATH=", "PYENV_", "NODENV_", "VOLTA_", "MISE_", "ASDF_"};
 
-static bool is_shim(const char *real, const struct shim_tool *tool)
+static bool is_shim(const char *real, const struct version_manager_tool *tool)
 {
     auto_fd int fd = open(real, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     char start[2];
@@ -66,7 +66,7 @@ static char *usable(const char *answer)
                : NULL;
 }
 
-static char *ask(const char *found, const struct shim_tool *tool, const char *dir)
+static char *ask(const char *found, const struct version_manager_tool *tool, const char *dir)
 {
     auto_strv struct strv argv = {0};
     strv_add(&argv, found);
@@ -87,14 +87,14 @@ static char *ask(const char *found, const struct shim_tool *tool, const char *di
     return lines.count ? usable(lines.items[lines.count - 1]) : NULL;
 }
 
-char *shim_resolve(const char *found, const struct shim_tool *tool, const struct places *places,
-                   const char *dir)
+char *version_manager_resolve(const char *found, const struct version_manager_tool *tool,
+                              const struct user_dirs *user_dirs, const char *dir)
 {
     auto_free char *real = realpath(found, NULL);
     if (!real || !is_shim(real, tool))
         return TAKE(real);
-    auto_free char *cache = path_join(places->cache, "shims");
-    auto_free char *entry = path_join(cache, cache_key(found, real, places->home, dir).hex);
+    auto_free char *cache = path_join(user_dirs->cache, "shims");
+    auto_free char *entry = path_join(cache, cache_key(found, real, user_dirs->home, dir).hex);
     auto_buffer struct buffer cached = {0};
     struct error ignored; /* without the cache, the shim is only asked more often */
     char *answer =

@@ -3,7 +3,7 @@
 
 #include "os/user_dirs.h"
 
-struct shim_tool {
+struct version_manager_tool {
     const char *stem;        /* what the real program's name starts with */
     const char *question[4]; /* arguments that make it print its own path; ends with NULL */
 };
@@ -12,5 +12,5 @@ struct shim_tool {
  * `found` is the tool as PATH has it. Gives its real path, or NULL if it is a shim that leads nowhere. A
  * shim's answer is cached until a file or a variable that chooses versions changes. The caller frees.
  */
-char *shim_resolve(const char *found, const struct shim_tool *tool, const struct places *places,
-                   const char *dir);
+char *version_manager_resolve(const char *found, const struct version_manager_tool *tool,
+                              const struct user_dirs *user_dirs, const char *dir);

@@ -114,7 +114,7 @@ static void judge(const struct tree *tree, const struct strv *pinned, struct tre
         identity->kind = SOURCE_REGISTRY;
 }
 
-void vouch_bundled(struct tree_package *package, const struct tree_package *holder)
+void registry_origin_set_bundled(struct tree_package *package, const struct tree_package *holder)
 {
     const struct identity *outer = &holder->identity;
     free(package->identity.source);
@@ -124,7 +124,7 @@ void vouch_bundled(struct tree_package *package, const struct tree_package *hold
                                    : str_format("%s@%s", outer->name, outer->version ? outer->version : "");
 }
 
-void vouch_locked(struct tree *tree)
+void registry_origin_check_locked(struct tree *tree)
 {
     tree_foreach (package, tree) {
         if (package->identity.kind == SOURCE_REGISTRY && has_wrong_address(&package->identity))
@@ -141,7 +141,7 @@ void vouch_locked(struct tree *tree)
     }
 }
 
-void vouch_tree(struct tree *tree, const struct strv *pinned)
+void registry_origin_of_tree(struct tree *tree, const struct strv *pinned)
 {
     auto_free struct testimony *testimonies = mem_alloc(tree->count, sizeof *testimonies);
     tree_foreach (package, tree)
@@ -154,7 +154,7 @@ void vouch_tree(struct tree *tree, const struct strv *pinned)
         const struct tree_package *holder =
             package->identity.kind == SOURCE_BUNDLED ? tree_holder(tree, package) : NULL;
         if (holder)
-            vouch_bundled(package, holder);
+            registry_origin_set_bundled(package, holder);
         else if (package->identity.kind == SOURCE_UNKNOWN || package->identity.kind == SOURCE_BUNDLED)
             judge(tree, pinned, package, &testimonies[package - tree->packages]);
     }

@@ -11,9 +11,9 @@
  * and names the package that bundles each SOURCE_BUNDLED one. `pinned` has the locations of packages that
  * bring a shrinkwrap, and so choose the URLs of what is nested in them.
  */
-void vouch_tree(struct tree *tree, const struct strv *pinned);
+void registry_origin_of_tree(struct tree *tree, const struct strv *pinned);
 /* The other managers' lockfiles name each kind of source. This takes back what a spec or a URL contradicts.
  */
-void vouch_locked(struct tree *tree);
+void registry_origin_check_locked(struct tree *tree);
 /* Makes a package SOURCE_BUNDLED, from the outermost package that bundles it. The holder is settled. */
-void vouch_bundled(struct tree_package *package, const struct tree_package *holder);
+void registry_origin_set_bundled(struct tree_package *package, const struct tree_package *holder);

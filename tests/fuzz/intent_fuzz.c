@@ -11,10 +11,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error err;
     auto_free char *project = dir_make_temporary("/tmp", "stockade-fuzz.", &err);
-    auto_store struct store store = {0};
-    FUZZ_REQUIRE(project && store_find(&store, project, &err));
+    auto_metadata struct metadata metadata = {0};
+    FUZZ_REQUIRE(project && metadata_find(&metadata, project, &err));
     auto_txn struct txn txn = {0};
-    txn_init(&txn, &store, &(struct places){.state = project}, 1);
+    txn_init(&txn, &metadata, &(struct user_dirs){.state = project}, 1);
     auto_free char *file = path_join(txn.dir, "intent");
     FUZZ_REQUIRE(dir_make_all(txn.dir, 0700, &err) &&
                  file_replace(file, data, size, 0600, FILE_UNSYNCED, &err));

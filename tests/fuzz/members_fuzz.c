@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error err;
     auto_json json_t *members = json_object();
     auto_json json_t *outer =
-        members_parse("f", (const char *)data, size, "packages", collect, members, &err);
+        json_members_parse("f", (const char *)data, size, "packages", collect, members, &err);
     auto_json json_t *whole = json_parse("f", (const char *)data, size, JSON_REJECT_DUPLICATES, &err);
     /* jansson passes over a NUL byte that follows a word or a number. */
     if (!json_is_object(whole) || memchr(data, 0, size))

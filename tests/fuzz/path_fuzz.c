@@ -18,8 +18,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     strv_add(&deps, "@s/a=/top/modules/@s/a");
     auto_free char *home = str_copy("/top/home");
     auto_free char *own = str_copy("/own");
-    const struct places places = {.home = home, .state = own, .cache = own, .config = own};
-    const struct anchors anchors = {"/top/project", "/top/git", "/top/modules", &deps, &places};
+    const struct user_dirs user_dirs = {.home = home, .state = own, .cache = own, .config = own};
+    const struct anchors anchors = {"/top/project", "/top/git", "/top/modules", &deps, &user_dirs};
     struct error err;
     auto_free char *expanded = anchor_check(text, &err) ? anchor_expand(&anchors, text) : NULL;
     if (expanded) {

@@ -203,7 +203,7 @@ static bool check_packages(const struct request *request, struct error *err)
     if (!subject->count && !lifts && !(request->any_version && subject_may_come(subject)))
         return subject_missing(
             subject, "A grant is bound to the installed release. Install it, or add --any-version", err);
-    auto_strv struct strv origins = {0}, places = {0};
+    auto_strv struct strv origins = {0}, user_dirs = {0};
     for (size_t i = 0; i < subject->count; i++) {
         const struct identity *identity = &subject->packages[i]->identity;
         auto_free char *origin = identity_origin(identity);
@@ -211,12 +211,12 @@ static bool check_packages(const struct request *request, struct error *err)
             return error_input(err, "--any-version is for the registry's packages, and %s is from %s",
                                subject->word, origin);
         const struct strv *links = &subject->packages[i]->links;
-        strv_addf(&places, "%s (%s)", links->count ? links->items[0] : subject->packages[i]->location,
+        strv_addf(&user_dirs, "%s (%s)", links->count ? links->items[0] : subject->packages[i]->location,
                   origin);
         strv_addf(&origins, "%s %s", identity->name, origin);
     }
     strv_sort_unique(&origins);
-    auto_free char *list = strv_join(&places, "\n");
+    auto_free char *list = strv_join(&user_dirs, "\n");
     return origins.count < 2 || (lifts && !request->any_version) ||
            error_input(err, "different packages go by %s. Name one by its place:\n%s", subject->word, list);
 }

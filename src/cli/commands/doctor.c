@@ -70,7 +70,7 @@ static void check_kernel(json_t *checks)
 
 /* A real call, on the road that every script takes: it writes in its own directory, and is refused the root.
  */
-static bool try_jail(const struct places *places, enum jail_tier tier, char **layers, struct error *err)
+static bool try_jail(const struct user_dirs *user_dirs, enum jail_tier tier, char **layers, struct error *err)
 {
     auto_call struct call call = {
         .label = str_copy("doctor"), .cwd = str_copy("/"), .plan.limits.seconds = 20};
@@ -79,11 +79,11 @@ static bool try_jail(const struct places *places, enum jail_tier tier, char **la
     strv_add(argv, "-c");
     strv_add(argv, "echo >\"$TMPDIR/probe\" && ! true </");
     const struct invocation_request request = {.command = "doctor", .tier = tier};
-    auto_invocation struct invocation *invocation = invocation_open(&request, places, err);
+    auto_invocation struct invocation *invocation = invocation_open(&request, user_dirs, err);
     if (!invocation)
         return false;
     auto_outcome struct outcome outcome;
-    const bool ran = govern_call(invocation, &call, &outcome, err);
+    const bool ran = call_run(invocation, &call, &outcome, err);
     const bool held = ran && outcome.status == OUTCOME_SUCCEEDED && outcome.result.denials.count;
     if (ran && !held)
         error_set(err, "a trial command ended with status %d", outcome.result.status);
@@ -94,11 +94,11 @@ static bool try_jail(const struct places *places, enum jail_tier tier, char **la
     return held && error_set(err, "%s", closing.text);
 }
 
-static void check_limits(json_t *checks, const struct places *places)
+static void check_limits(json_t *checks, const struct user_dirs *user_dirs)
 {
     auto_settings struct settings settings = {0};
     struct error err;
-    if (!settings_load(places, &settings, &err)) {
+    if (!settings_load(user_dirs, &settings, &err)) {
         add_check(checks, "settings", false, err.text, "mend or remove that file");
         return;
     }
@@ -109,11 +109,11 @@ static void check_limits(json_t *checks, const struct places *places)
               "name a delegated cgroup (version 2) in settings.json; systemd's user session has one");
 }
 
-static void check_toolchain(json_t *checks, const struct places *places)
+static void check_toolchain(json_t *checks, const struct user_dirs *user_dirs)
 {
     auto_free char *dir = getcwd(NULL, 0);
     auto_toolchain struct toolchain toolchain;
-    toolchain_find(&toolchain, places, dir ? dir : "/");
+    toolchain_find(&toolchain, user_dirs, dir ? dir : "/");
     auto_free char *compiler = process_find("c++", getenv("PATH")),
                    *make = process_find("make", getenv("PATH"));
     const struct {
@@ -150,8 +150,8 @@ static void say_checks(const json_t *checks, const char *tier)
 
 static int run(const struct arguments *args, struct error *err)
 {
-    auto_places struct places places = {0};
-    if (!arguments_expect(args, 0, 0, "", err) || !places_find(&places, err))
+    auto_user_dirs struct user_dirs user_dirs = {0};
+    if (!arguments_expect(args, 0, 0, "", err) || !user_dirs_find(&user_dirs, err))
         return -1;
     enum jail_tier tier;
     const bool chosen = jail_host_choose(arguments_value(args, "tier"), &tier, err);
@@ -160,11 +160,11 @@ static int run(const struct arguments *args, struct error *err)
     auto_json json_t *checks = json_array();
     auto_free char *layers = NULL;
     check_kernel(checks);
-    const bool works = chosen && try_jail(&places, tier, &layers, err);
+    const bool works = chosen && try_jail(&user_dirs, tier, &layers, err);
     add_check(checks, "jail", works, works ? layers : err->text,
               find_remedy(jail_obstacles, "mend what is named above"));
-    check_limits(checks, &places);
-    check_toolchain(checks, &places);
+    check_limits(checks, &user_dirs);
+    check_toolchain(checks, &user_dirs);
 
     const char *name = works ? jail_tier_name(tier) : NULL;
     auto_json json_t *report =

@@ -4,10 +4,10 @@
 
 static int run(const struct arguments *args, struct error *err)
 {
-    auto_places struct places places = {0};
+    auto_user_dirs struct user_dirs user_dirs = {0};
     auto_key struct key key;
-    if (!arguments_expect(args, 0, 0, "", err) || !places_find(&places, err) ||
-        !store_key(&places, arguments_value(args, "signing-key"), &key, err))
+    if (!arguments_expect(args, 0, 0, "", err) || !user_dirs_find(&user_dirs, err) ||
+        !run_files_key(&user_dirs, arguments_value(args, "signing-key"), &key, err))
         return -1;
     auto_free char *text = key_public_text(&key.public);
     say_data(text);

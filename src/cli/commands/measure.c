@@ -71,10 +71,11 @@ static void say_record(const json_t *record)
     }
 }
 
-static json_t *measure(const struct measure_request *request, const struct places *places, struct error *err)
+static json_t *measure(const struct measure_request *request, const struct user_dirs *user_dirs,
+                       struct error *err)
 {
     say(SAY_FAINT, "Measuring %s@%s", request->name, request->version);
-    json_t *record = measure_package(request, places, err);
+    json_t *record = measure_package(request, user_dirs, err);
     if (!record)
         return NULL;
     say_record(record);
@@ -104,7 +105,7 @@ static void say_change(const json_t *change)
             json_text(old, "version"));
 }
 
-static int compare(const struct measure_request *request, const char *spec, const struct places *places,
+static int compare(const struct measure_request *request, const char *spec, const struct user_dirs *user_dirs,
                    bool json, struct error *err)
 {
     struct measure_request other = *request;
@@ -113,8 +114,8 @@ static int compare(const struct measure_request *request, const char *spec, cons
         return -1;
     other.name = name;
     const bool swapped = str_equal(name, request->name) && is_older(other.version, request->version);
-    auto_json json_t *old = measure(swapped ? &other : request, places, err);
-    auto_json json_t *new = old ? measure(swapped ? request : &other, places, err) : NULL;
+    auto_json json_t *old = measure(swapped ? &other : request, user_dirs, err);
+    auto_json json_t *new = old ? measure(swapped ? request : &other, user_dirs, err) : NULL;
     if (!new)
         return -1;
     auto_json json_t *change = change_between(old, new);
@@ -135,10 +136,10 @@ static int run(const struct arguments *args, struct error *err)
                                       .disposable_host = arguments_has(args, "disposable-host"),
                                       .hooks.cell = say_cell};
     const char *against = arguments_value(args, "against"), *given = arguments_value(args, "at-grant");
-    auto_places struct places places = {0};
+    auto_user_dirs struct user_dirs user_dirs = {0};
     if (!arguments_expect(args, 1, 1, "PACKAGE@VERSION", err) ||
         !arguments_number(args, "timeout", 1, MOST_SECONDS, &request.seconds, err) ||
-        !places_find(&places, err))
+        !user_dirs_find(&user_dirs, err))
         return -1;
     if (against && given) {
         error_input(err, "--against compares least grants, so it does not go with --at-grant");
@@ -152,8 +153,8 @@ static int run(const struct arguments *args, struct error *err)
     request.name = name;
     request.at_grant = grant;
     if (against)
-        return compare(&request, against, &places, arguments_has(args, "json"), err);
-    auto_json json_t *record = measure(&request, &places, err);
+        return compare(&request, against, &user_dirs, arguments_has(args, "json"), err);
+    auto_json json_t *record = measure(&request, &user_dirs, err);
     if (record && arguments_has(args, "json"))
         say_json(record);
     return record ? !is_good(record) : -1;

@@ -95,7 +95,7 @@ static void say_waiting(void *context)
 }
 
 /* `request` gets what the id is bound to: what runs, and what it may do. */
-static bool make_call(const struct arguments *args, const struct places *places, struct call *call,
+static bool make_call(const struct arguments *args, const struct user_dirs *user_dirs, struct call *call,
                       json_t *request, struct error *err)
 {
     *call = (struct call){.label = str_copy(args->rest.items[0]),
@@ -110,7 +110,7 @@ static bool make_call(const struct arguments *args, const struct places *places,
     add_files(args, "input", call->cwd, &call->inputs);
     add_files(args, "output", call->cwd, &call->outputs);
     auto_toolchain struct toolchain toolchain;
-    toolchain_find(&toolchain, places, call->cwd);
+    toolchain_find(&toolchain, user_dirs, call->cwd);
     toolchain_grant(&toolchain, call);
     environment_keep(call);
     const struct jail_limits *limits = &call->plan.limits;
@@ -187,7 +187,7 @@ static int repeat(const struct invocation *invocation, struct error *err)
 static int perform(struct invocation *invocation, const struct call *call, struct error *err)
 {
     auto_outcome struct outcome outcome;
-    const bool ran = govern_call(invocation, call, &outcome, err);
+    const bool ran = call_run(invocation, call, &outcome, err);
     say_denials(&outcome.result.denials, invocation_id(invocation));
     traffic_say_failures(&outcome.result, "stockade: ");
     if (!ran && err->kind == ERROR_UNRESOLVED)
@@ -206,7 +206,7 @@ static int run(const struct arguments *args, struct error *err)
         error_input(err, "missing the command to run. See: stockade run --help");
         return -1;
     }
-    auto_places struct places places = {0};
+    auto_user_dirs struct user_dirs user_dirs = {0};
     auto_call struct call call = {0};
     auto_json json_t *asked = json_object();
     struct invocation_request request = {.command = "run",
@@ -215,10 +215,10 @@ static int run(const struct arguments *args, struct error *err)
                                          .id = arguments_value(args, "id"),
                                          .signing_key = arguments_value(args, "signing-key"),
                                          .approver = &prompt_approver};
-    if (!places_find(&places, err) || !make_call(args, &places, &call, asked, err) ||
+    if (!user_dirs_find(&user_dirs, err) || !make_call(args, &user_dirs, &call, asked, err) ||
         !jail_host_choose(arguments_value(args, "tier"), &request.tier, err))
         return -1;
-    auto_invocation struct invocation *invocation = invocation_open(&request, &places, err);
+    auto_invocation struct invocation *invocation = invocation_open(&request, &user_dirs, err);
     if (!invocation)
         return -1;
     return invocation_recorded(invocation) ? repeat(invocation, err) : perform(invocation, &call, err);

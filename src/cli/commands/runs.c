@@ -18,7 +18,7 @@ struct action {
     const char *name;
     size_t least, most; /* operands, after the name */
     const char *options[4];
-    bool (*run)(const struct arguments *args, const struct places *places, struct error *err);
+    bool (*run)(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err);
 };
 
 static void say_summary(const json_t *summary)
@@ -33,9 +33,9 @@ static void say_summary(const json_t *summary)
     say_data(line.data);
 }
 
-static bool list(const struct arguments *args, const struct places *places, struct error *err)
+static bool list(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err)
 {
-    auto_json json_t *runs = runs_list(places, err);
+    auto_json json_t *runs = runs_list(user_dirs, err);
     if (!runs)
         return false;
     if (arguments_has(args, "json")) {
@@ -75,12 +75,12 @@ static bool keep_record(const json_t *record, void *context, struct error *err)
     return true;
 }
 
-static bool show(const struct arguments *args, const struct places *places, struct error *err)
+static bool show(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err)
 {
     const char *id = args->operands.items[1];
     const bool json = arguments_has(args, "json");
     auto_json json_t *records = json_array();
-    auto_json json_t *summary = runs_summary(places, id, json ? keep_record : say_record, records, err);
+    auto_json json_t *summary = runs_summary(user_dirs, id, json ? keep_record : say_record, records, err);
     if (!summary)
         return false;
     json_object_set(summary, "records", records);
@@ -97,7 +97,7 @@ static bool show(const struct arguments *args, const struct places *places, stru
     return !json_text(summary, "problem") || error_set(err, "run %s: %s", id, json_text(summary, "problem"));
 }
 
-static bool reconcile(const struct arguments *args, const struct places *places, struct error *err)
+static bool reconcile(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err)
 {
     const struct strv words = {args->operands.items + 2, args->operands.count - 2};
     auto_free char *statement = strv_join(&words, " ");
@@ -106,8 +106,8 @@ static bool reconcile(const struct arguments *args, const struct places *places,
     if (!*statement)
         return error_input(
             err, "missing your statement. Write: stockade runs reconcile %s \"WHAT YOU FOUND\"", id);
-    if (!store_key(places, arguments_value(args, "signing-key"), &key, err) ||
-        !runs_reconcile(places, id, statement, &key, err))
+    if (!run_files_key(user_dirs, arguments_value(args, "signing-key"), &key, err) ||
+        !runs_reconcile(user_dirs, id, statement, &key, err))
         return false;
     say(SAY_GOOD, "Run %s is reconciled. Its id never runs again.", id);
     return true;
@@ -119,7 +119,7 @@ static void request_free(struct export_request *request)
     strv_free(&request->attachments);
 }
 
-static bool export_runs(const struct arguments *args, const struct places *places, struct error *err)
+static bool export_runs(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err)
 {
     auto_key struct key key;
     AUTO(request_free) struct export_request request = {.out = arguments_value(args, "out"), .key = &key};
@@ -129,9 +129,9 @@ static bool export_runs(const struct arguments *args, const struct places *place
     arguments_values(args, "attach", &request.attachments);
     if (!request.out)
         return error_input(err, "missing --out DIR: where to write the bundle");
-    if (!store_key(places, arguments_value(args, "signing-key"), &key, err))
+    if (!run_files_key(user_dirs, arguments_value(args, "signing-key"), &key, err))
         return false;
-    auto_json json_t *report = export_write(places, &request, err);
+    auto_json json_t *report = export_write(user_dirs, &request, err);
     if (!report)
         return false;
     if (!json_is_true(json_object_get(report, "complete")))
@@ -145,12 +145,12 @@ static bool export_runs(const struct arguments *args, const struct places *place
     return true;
 }
 
-static bool prune(const struct arguments *args, const struct places *places, struct error *err)
+static bool prune(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err)
 {
     uint64_t days = USUAL_DAYS;
     auto_strv struct strv pruned = {0};
     if (!arguments_number(args, "older-than", 0, MOST_DAYS, &days, err) ||
-        !runs_prune(places, days, &pruned, err))
+        !runs_prune(user_dirs, days, &pruned, err))
         return false;
     say(SAY_PLAIN, "Pruned %zu run%s.", pruned.count, pruned.count == 1 ? "" : "s");
     return true;
@@ -169,10 +169,10 @@ static bool perform(const struct action *action, const struct arguments *args, s
     strv_foreach (name, &args->names)
         if (!str_among(name, action->options, COUNT_OF(action->options)))
             return error_input(err, "`runs %s` takes no --%s", action->name, name);
-    auto_places struct places places = {0};
+    auto_user_dirs struct user_dirs user_dirs = {0};
     return arguments_expect(args, action->least + 1, action->most + 1, "a run's id. See: stockade runs list",
                             err) &&
-           places_find(&places, err) && action->run(args, &places, err);
+           user_dirs_find(&user_dirs, err) && action->run(args, &user_dirs, err);
 }
 
 static int run(const struct arguments *args, struct error *err)

@@ -9,7 +9,7 @@
 struct corpus_call {
     const struct arguments *args; /* its first operand is the action's name */
     const struct corpus *corpus;
-    const struct places *places;
+    const struct user_dirs *user_dirs;
     enum grant_os os; /* from --os; GRANT_OS_COUNT if that names none, or several */
     unsigned systems; /* a bit for each that it names */
 };

@@ -46,7 +46,7 @@ static bool gather_specs(const struct corpus_call *call, struct strv *specs, str
         if (!specs_read_list(specs, list, err))
             return false;
     strv_foreach (lockfile, &lockfiles)
-        if (!specs_read_lockfile(specs, lockfile, arguments_has(args, "all"), call->places, err))
+        if (!specs_read_lockfile(specs, lockfile, arguments_has(args, "all"), call->user_dirs, err))
             return false;
     return true;
 }
@@ -200,7 +200,7 @@ int corpus_salvage(const struct corpus_call *call, struct error *err)
     const char *log = arguments_value(call->args, "log");
     if (!log)
         error_input(err, "missing --log FILE: the log of a `corpus run`");
-    auto_json json_t *outcomes = log ? salvage(call->corpus, log, call->places, err) : NULL;
+    auto_json json_t *outcomes = log ? salvage(call->corpus, log, call->user_dirs, err) : NULL;
     if (!outcomes)
         return -1;
     size_t index, recovered = 0, rejected = 0;

@@ -42,7 +42,7 @@ static bool read_request(const struct arguments *args, struct runner_request *re
     if (dump && arguments_has(args, "no-screen"))
         return error_input(err, "give --osv-dump or --no-screen, not both");
     request->advisories = arguments_has(args, "no-screen") ? NULL : advisories;
-    return (!request->name || store_check_id(request->name, err)) &&
+    return (!request->name || run_files_check_id(request->name, err)) &&
            arguments_number(args, "slice", 1, MOST_SLICE, &request->slice, err) &&
            arguments_number(args, "stale", 1, MOST_STALE_MINUTES, &request->stale_minutes, err) &&
            arguments_number(args, "timeout", 1, MOST_SECONDS, &request->seconds, err) &&
@@ -56,7 +56,7 @@ int corpus_run(const struct corpus_call *call, struct error *err)
     struct runner_tally tally = {0};
     struct runner_request request = {
         .corpus = call->corpus,
-        .places = call->places,
+        .user_dirs = call->user_dirs,
         .name = arguments_value(args, "name"),
         .tier = arguments_value(args, "tier"),
         .signing_key = arguments_value(args, "signing-key"),
@@ -92,7 +92,7 @@ int corpus_prescreen(const struct corpus_call *call, struct error *err)
         return -1;
     if (arguments_has(call->args, "self-test"))
         return prescreen_self_test(&advisories, speak, err) ? 0 : -1;
-    if (!prescreen(call->corpus, &advisories, call->os, call->places, speak, &tally, err))
+    if (!prescreen(call->corpus, &advisories, call->os, call->user_dirs, speak, &tally, err))
         return -1;
     say(SAY_PLAIN, "Releases screened: %zu. Rows %s: %zu.", tally.screened,
         call->corpus->mode == CORPUS_DRY_RUN ? "that would be refused" : "refused", tally.refused);

@@ -38,10 +38,11 @@ static const char *caution_for(const struct anchors *anchors, const struct jail_
 void build_denials_read(struct build_denials *denials, const struct job *job)
 {
     const struct jail_events *events = &job->outcome.result.denials;
-    *denials = (struct build_denials){
-        .list = jail_events_to_json(events), .overflowed = events->overflowed, .site = job->terms->site};
+    *denials = (struct build_denials){.list = jail_events_to_json(events),
+                                      .overflowed = events->overflowed,
+                                      .context = job->terms->context};
     auto_script_anchors struct script_anchors found;
-    script_anchors_find(&found, job->terms->site, job->package);
+    script_anchors_find(&found, job->terms->context, job->package);
     for (size_t i = 0; i < events->count; i++) {
         const char *why_not = "no grant can allow that";
         auto_free char *line =
@@ -70,12 +71,12 @@ static json_t *group(const json_t *list)
     return groups;
 }
 
-static void say_denial(const json_t *denial, const char *label, const struct script_site *site)
+static void say_denial(const json_t *denial, const char *label, const struct script_context *context)
 {
     const char *access = json_text(denial, "access");
     const char *target = json_text(denial, "target");
-    const char *in_project = target[0] == '/' ? path_below(target, site->project->root) : NULL;
-    const char *in_home = target[0] == '/' ? path_below(target, site->places->home) : NULL;
+    const char *in_project = target[0] == '/' ? path_below(target, context->project->root) : NULL;
+    const char *in_home = target[0] == '/' ? path_below(target, context->user_dirs->home) : NULL;
     const char *word = str_equal(access, "read") || str_equal(access, "resolve") ? "of" : "to";
     if (in_project)
         target = *in_project ? in_project : "./";
@@ -85,13 +86,13 @@ static void say_denial(const json_t *denial, const char *label, const struct scr
         target);
 }
 
-static void say_group(const json_t *members, const char *label, const struct script_site *site)
+static void say_group(const json_t *members, const char *label, const struct script_context *context)
 {
     const json_t *first = json_array_get(members, 0);
     const size_t count = json_array_size(members);
     const size_t most = json_text(first, "allow") ? MOST_IN_GROUP : MOST_OF_A_KIND;
     for (size_t i = 0; i < count && i < most; i++)
-        say_denial(json_array_get(members, i), label, site);
+        say_denial(json_array_get(members, i), label, context);
     if (count > most)
         say(SAY_WARNING, "    and %zu more like these", count - most);
     if (json_text(first, "caution"))
@@ -121,7 +122,7 @@ void build_denials_say(const struct build_denials *denials, const char *label)
     json_t *members;
     json_object_foreach (groups, remedy, members) {
         if (take_share(shown, json_array_get(members, 0)))
-            say_group(members, label, denials->site);
+            say_group(members, label, denials->context);
         else
             hidden += json_array_size(members);
     }

@@ -7,7 +7,7 @@
 struct build_denials {
     json_t *list; /* [{"access", "target"}], each with "allow" or "unallowable", and some with "caution" */
     bool overflowed;
-    const struct script_site *site;
+    const struct script_context *context;
 };
 
 #define auto_build_denials AUTO(build_denials_free)

@@ -15,7 +15,7 @@
 
 static bool is_removed(const struct job *job)
 {
-    return job->dropped && job->terms->site->tree->manager->drops_failed;
+    return job->dropped && job->terms->context->tree->manager->drops_failed;
 }
 
 static bool ran(const struct job *job)

@@ -19,7 +19,7 @@ enum {
 
 /* The one message to the supervisor. The listener comes with it, unless the start failed. */
 struct greeting {
-    struct spaces spaces;
+    struct namespaces namespaces;
     struct error err;
 };
 
@@ -28,7 +28,7 @@ union descriptor_space {
     char bytes[CMSG_SPACE(sizeof(int))];
 };
 
-static bool greet(int control, struct greeting *greeting, int listener)
+static bool send_fd(int control, struct greeting *greeting, int listener)
 {
     union descriptor_space space = {.bytes = {0}};
     struct iovec body = {greeting, sizeof *greeting};
@@ -43,7 +43,7 @@ static bool greet(int control, struct greeting *greeting, int listener)
     return sendmsg(control, &message, MSG_NOSIGNAL) >= 0 && listener >= 0;
 }
 
-static int hear(int control, struct greeting *greeting)
+static int receive_fd(int control, struct greeting *greeting)
 {
     union descriptor_space space = {.bytes = {0}};
     struct iovec body = {greeting, sizeof *greeting};
@@ -98,11 +98,11 @@ static bool prepare(const struct confinement *confinement, struct greeting *gree
         return error_errno(&greeting->err, "start the keeper");
     if (confinement->command->tier != JAIL_FULL)
         return true;
-    if (!spaces_furnish(&greeting->spaces, confinement->rules, &greeting->err))
+    if (!namespaces_set_up(&greeting->namespaces, confinement->rules, &greeting->err))
         return false;
-    spaces_leave_network(&greeting->spaces);
+    namespaces_leave_network(&greeting->namespaces);
     if (confinement->landlock->permits_tcp)
-        spaces_raise_loopback(&greeting->spaces);
+        namespaces_raise_loopback(&greeting->namespaces);
     return true;
 }
 
@@ -119,14 +119,14 @@ static int keep(const struct confinement *confinement, struct greeting *greeting
     const bool prepared = prepare(confinement, greeting);
     const pid_t command = prepared && children >= 0 ? fork() : -1;
     if (command == 0) {
-        if (greet(control, greeting, confine_self(confinement, &greeting->err)))
+        if (send_fd(control, greeting, confine_self(confinement, &greeting->err)))
             confine_execute(confinement->command);
         return STATUS_KILLED;
     }
     if (command < 0) {
         if (prepared)
             error_errno(&greeting->err, "start the command");
-        greet(control, greeting, -1);
+        send_fd(control, greeting, -1);
         return STATUS_KILLED;
     }
     /* Held here, a pipe would never end, and a spare could not be executed. */
@@ -137,14 +137,14 @@ static int keep(const struct confinement *confinement, struct greeting *greeting
     return status;
 }
 
-static void name_layers(const struct spaces *spaces, struct strv *layers)
+static void name_layers(const struct namespaces *namespaces, struct strv *layers)
 {
     static const char *const always[] = {"user", "mount", "pid", "ipc"};
     for (size_t i = 0; i < COUNT_OF(always); i++)
         strv_add_once(layers, always[i]);
-    if (spaces->has_network)
+    if (namespaces->has_network)
         strv_add_once(layers, "network");
-    if (spaces->has_proc)
+    if (namespaces->has_proc)
         strv_add_once(layers, "proc");
 }
 
@@ -160,7 +160,7 @@ int keeper_start(struct keeper *keeper, const struct confinement *confinement, s
     }
     /* If SIGCHLD were ignored, children would be reaped unseen. */
     signal(SIGCHLD, SIG_DFL);
-    keeper->pid = full ? spaces_fork(&greeting.spaces) : fork();
+    keeper->pid = full ? namespaces_fork(&greeting.namespaces) : fork();
     if (keeper->pid == 0) {
         close(ends[0]);
         _exit(keep(confinement, &greeting, ends[1]));
@@ -171,11 +171,11 @@ int keeper_start(struct keeper *keeper, const struct confinement *confinement, s
         error_errno(err, "%s", full ? "make namespaces" : "start the keeper");
         return -1;
     }
-    const int listener = hear(keeper->control, &greeting);
+    const int listener = receive_fd(keeper->control, &greeting);
     if (listener < 0)
         *err = greeting.err;
     else if (full)
-        name_layers(&greeting.spaces, layers);
+        name_layers(&greeting.namespaces, layers);
     return listener;
 }
 

@@ -93,7 +93,7 @@ static int compare_rules(const void *a, const void *b)
     return order ? order : (int)left->access - (int)right->access;
 }
 
-static bool furnish(const char *root, const struct jail_plan *view, struct error *err)
+static bool make_mounts(const char *root, const struct jail_plan *view, struct error *err)
 {
     auto_jail_plan struct jail_plan sorted;
     jail_plan_copy(&sorted, view);
@@ -112,16 +112,16 @@ static bool furnish(const char *root, const struct jail_plan *view, struct error
     return true;
 }
 
-bool veil_enter(const char *root, const struct jail_plan *view, struct error *err)
+bool mount_view_enter(const char *root, const struct jail_plan *view, struct error *err)
 {
-    const struct spaces spaces = {.user = geteuid(), .group = getegid()};
+    const struct namespaces namespaces = {.user = geteuid(), .group = getegid()};
     if (unshare(CLONE_NEWUSER | CLONE_NEWNS) < 0)
         return error_errno(err, "make namespaces");
-    if (!spaces_map_ids(&spaces, err))
+    if (!namespaces_map_ids(&namespaces, err))
         return false;
     if (!mount_on(NULL, "/", NULL, MS_REC | MS_PRIVATE) || !mount_on(root, root, NULL, MS_BIND))
         return error_errno(err, "mount %s", root);
-    if (!furnish(root, view, err))
+    if (!make_mounts(root, view, err))
         return false;
     return (chdir(root) == 0 && syscall(SYS_pivot_root, ".", ".") == 0 &&
             syscall(SYS_umount2, ".", DETACH) == 0 && chdir("/") == 0) ||

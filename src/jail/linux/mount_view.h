@@ -9,4 +9,4 @@
  * READ rule is read-only, a WRITE rule writable, and a HIDE rule covers a directory inside another with an
  * empty one. Open descriptors still lead to the real disk. The process has one thread.
  */
-bool veil_enter(const char *root, const struct jail_plan *view, struct error *err);
+bool mount_view_enter(const char *root, const struct jail_plan *view, struct error *err);

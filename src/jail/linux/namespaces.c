@@ -11,9 +11,9 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
-pid_t spaces_fork(struct spaces *spaces)
+pid_t namespaces_fork(struct namespaces *namespaces)
 {
-    *spaces = (struct spaces){.user = geteuid(), .group = getegid()};
+    *namespaces = (struct namespaces){.user = geteuid(), .group = getegid()};
     const unsigned long flags = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | SIGCHLD;
     return (pid_t)syscall(SYS_clone, flags, NULL, NULL, NULL, NULL);
 }
@@ -24,10 +24,10 @@ static bool write_setting(const char *path, const char *text, struct error *err)
     return (fd >= 0 && file_write_fd(fd, text, strlen(text))) || error_errno(err, "write %s", path);
 }
 
-bool spaces_map_ids(const struct spaces *spaces, struct error *err)
+bool namespaces_map_ids(const struct namespaces *namespaces, struct error *err)
 {
-    auto_free char *users = str_format("%u %u 1", spaces->user, spaces->user);
-    auto_free char *groups = str_format("%u %u 1", spaces->group, spaces->group);
+    auto_free char *users = str_format("%u %u 1", namespaces->user, namespaces->user);
+    auto_free char *groups = str_format("%u %u 1", namespaces->group, namespaces->group);
     return write_setting("/proc/self/setgroups", "deny", err) &&
            write_setting("/proc/self/uid_map", users, err) &&
            write_setting("/proc/self/gid_map", groups, err);
@@ -85,24 +85,24 @@ static bool make_mounts(const struct rules *rules, struct error *err)
     return true;
 }
 
-bool spaces_furnish(struct spaces *spaces, const struct rules *rules, struct error *err)
+bool namespaces_set_up(struct namespaces *namespaces, const struct rules *rules, struct error *err)
 {
-    if (!spaces_map_ids(spaces, err) || !make_mounts(rules, err))
+    if (!namespaces_map_ids(namespaces, err) || !make_mounts(rules, err))
         return false;
     const unsigned long flags = MS_RDONLY | MS_NOSUID | MS_NODEV | MS_NOEXEC;
-    spaces->has_proc = syscall(SYS_mount, "proc", "/proc", "proc", flags, NULL) == 0;
+    namespaces->has_proc = syscall(SYS_mount, "proc", "/proc", "proc", flags, NULL) == 0;
     return true;
 }
 
-void spaces_leave_network(struct spaces *spaces)
+void namespaces_leave_network(struct namespaces *namespaces)
 {
-    spaces->has_network = unshare(CLONE_NEWNET) == 0;
+    namespaces->has_network = unshare(CLONE_NEWNET) == 0;
 }
 
-void spaces_raise_loopback(const struct spaces *spaces)
+void namespaces_raise_loopback(const struct namespaces *namespaces)
 {
     struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP};
-    auto_fd int fd = spaces->has_network ? socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;
+    auto_fd int fd = namespaces->has_network ? socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;
     if (fd >= 0)
         ioctl(fd, SIOCSIFFLAGS, &loopback);
 }

@@ -3,7 +3,7 @@
 
 #include "jail/linux/rules.h"
 
-struct spaces {
+struct namespaces {
     uid_t user;
     gid_t group;
     /* The layers that a container may withhold. The jail holds without them. */
@@ -11,12 +11,12 @@ struct spaces {
 };
 
 /* As fork, but the child is process 1 of new user, mount, pid and ipc namespaces. Sets errno. */
-pid_t spaces_fork(struct spaces *spaces);
+pid_t namespaces_fork(struct namespaces *namespaces);
 /* In a new user namespace: makes the ids mean what they did outside. */
-bool spaces_map_ids(const struct spaces *spaces, struct error *err);
+bool namespaces_map_ids(const struct namespaces *namespaces, struct error *err);
 /* In that child: maps its ids, and makes its mounts. */
-bool spaces_furnish(struct spaces *spaces, const struct rules *rules, struct error *err);
+bool namespaces_set_up(struct namespaces *namespaces, const struct rules *rules, struct error *err);
 /* In that child: leaves the network namespace too. */
-void spaces_leave_network(struct spaces *spaces);
+void namespaces_leave_network(struct namespaces *namespaces);
 /* After that: lets the jail talk to itself, if it is given real sockets. */
-void spaces_raise_loopback(const struct spaces *spaces);
+void namespaces_raise_loopback(const struct namespaces *namespaces);

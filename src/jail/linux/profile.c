@@ -120,7 +120,7 @@ void profile_add_rules(struct jail_plan *plan)
     for (size_t i = 0; i < COUNT_OF(devices); i++)
         jail_plan_add(plan, JAIL_READ, devices[i]);
     /* Even a grant of the whole disk gives no other process, disk device or kernel setting. */
-    jail_plan_add(plan, JAIL_SEAL, "/proc");
+    jail_plan_add(plan, JAIL_FORBID, "/proc");
     jail_plan_add(plan, JAIL_HIDE, "/dev");
     jail_plan_add(plan, JAIL_HIDE, "/sys");
 }

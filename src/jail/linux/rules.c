@@ -45,7 +45,7 @@ struct rights rules_rights(const struct rules *rules, const char *path)
         const struct rule *rule = &rules->items[i];
         if (!covers(rule, path, length))
             continue;
-        if (rule->access == JAIL_SEAL)
+        if (rule->access == JAIL_FORBID)
             return (struct rights){.carved = true};
         if (rule->kind == RULE_PRIVATE)
             return (struct rights){.read = true, .write = true, .is_private = true, .rule = i};
@@ -82,7 +82,7 @@ static bool is_sought(const struct rules *rules, const struct rule *rule, enum r
         return rule->access != JAIL_WRITE && !rules_rights(rules, rule->path).write;
     case RULES_UNREADABLE:
         /* A sealed path holds a secret only if it was there before the call; a hidden one may come later. */
-        if (rule->access == JAIL_SEAL)
+        if (rule->access == JAIL_FORBID)
             return rule->kind != RULE_ABSENT;
         return rule->access == JAIL_HIDE && !rules_rights(rules, rule->path).read;
     default:
@@ -254,7 +254,7 @@ bool rules_compile(struct rules *rules, const struct jail_plan *plan, json_t *re
     if (rules->count)
         qsort(rules->items, rules->count, sizeof *rules->items, compare_rules);
     for (size_t i = 0; i < rules->count; i++)
-        if (grants(&rules->items[i]) || rules->items[i].access == JAIL_SEAL)
+        if (grants(&rules->items[i]) || rules->items[i].access == JAIL_FORBID)
             rules->items[i].kind = find_kind(rules, &rules->items[i]);
 
     const bool overrides = capability_over_files();

@@ -29,7 +29,7 @@ static void shorten(char *key)
 
 /* A key is the names on the way to a package in a hoisted tree, so it is found as Node would find a
  * directory. */
-static char *lookup(const struct follow_step *step)
+static char *lookup(const struct match_step *step)
 {
     const json_t *workspace =
         json_object_get(json_object_get(step->lock, "workspaces"), step->from->location);
@@ -54,7 +54,7 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
                *url = json_string_value(json_array_get(entry, 1));
     if (!locator)
         return false;
-    follow_describe(locator, identity);
+    match_describe_locator(locator, identity);
     if (!identity->source && url && url[0])
         identity->source = str_copy(url);
     size_t index;
@@ -107,12 +107,12 @@ bool bun_check(const struct project *project, bool frozen, struct error *err)
 
 bool bun_read(struct reading *reading, struct error *err)
 {
-    static const struct follow_rules rules = {.lookup = lookup, .describe = describe, .group = group};
+    static const struct match_rules rules = {.lookup = lookup, .describe = describe, .group = group};
     if (!check_text(reading->project, err))
         return false;
     if (reading->on_disk && faccessat(reading->root, "node_modules", F_OK, 0) < 0)
         return reading_missing(reading, "node_modules", err);
     auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, lockfile_parse_bun, err);
     return lock && check_version(reading->tree->root, lock, err) &&
-           follow_read(reading, &rules, lock, json_object_get(lock, "packages"), err);
+           match_lockfile(reading, &rules, lock, json_object_get(lock, "packages"), err);
 }

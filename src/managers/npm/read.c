@@ -74,7 +74,7 @@ static struct tree_package *add_entry(struct lock *lock, const char *location, c
     identity->version = str_copy(json_text(entry, "version"));
     identity->checksum = str_copy(json_text(entry, "integrity"));
     identity->source = str_copy(resolved);
-    /* A URL may be the registry's or not: vouch_tree tells. */
+    /* A URL may be the registry's or not: registry_origin_of_tree tells. */
     const enum source_kind kind = resolved ? spec_kind(resolved) : SOURCE_UNKNOWN;
     if (json_is_true(json_object_get(entry, "inBundle")) && (!resolved || !identity->checksum))
         identity->kind = SOURCE_BUNDLED;
@@ -176,8 +176,8 @@ static bool add_linked(struct lock *lock, struct error *err)
 
 static bool read_lock(struct lock *lock, const struct buffer *content, struct error *err)
 {
-    auto_json json_t *outer =
-        members_parse(lock->path, buffer_text(content), content->length, "packages", visit_entry, lock, err);
+    auto_json json_t *outer = json_members_parse(lock->path, buffer_text(content), content->length,
+                                                 "packages", visit_entry, lock, err);
     if (!outer)
         return false;
     const json_int_t version = json_integer_value(json_object_get(outer, "lockfileVersion"));
@@ -265,7 +265,7 @@ bool npm_read(struct reading *reading, struct error *err)
     for (size_t i = 1; i < tree->count; i++)
         if (str_equal(tree->packages[i].location, tree->packages[i - 1].location))
             return error_input(err, "%s: \"%s\" is listed twice", path, tree->packages[i].location);
-    vouch_tree(reading->tree, &pinned);
+    registry_origin_of_tree(reading->tree, &pinned);
     if (is_plan)
         doubt_strays(reading->tree);
     return true;

@@ -29,7 +29,7 @@ static bool was_placed(const json_t *lock, const char *key, const char *location
 }
 
 /* A reference is what follows the name in a key; or, for an alias, the whole key. */
-static char *lookup(const struct follow_step *step)
+static char *lookup(const struct match_step *step)
 {
     const char *name = step->edge->name, *location = step->from->location, *reference = NULL;
     const json_t *owner = step->from_key ? member(step->lock, "snapshots", step->from_key)
@@ -60,7 +60,7 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
     const json_t *entry = member(lock, "packages", bare), *resolution = json_object_get(entry, "resolution");
     if (!entry)
         return false;
-    follow_describe(bare, identity);
+    match_describe_locator(bare, identity);
     identity->checksum = str_copy(json_text(resolution, "integrity"));
     if (!identity->version)
         identity->version = str_copy(json_text(entry, "version"));
@@ -162,7 +162,7 @@ static json_t *read_lock(const struct reading *reading, const char *name, struct
 
 bool pnpm_read(struct reading *reading, struct error *err)
 {
-    static const struct follow_rules rules = {
+    static const struct match_rules rules = {
         .lookup = lookup, .describe = describe, .group = group, .spec_of = spec_of};
     const char *root = reading->tree->root;
     auto_json json_t *modules =
@@ -175,7 +175,7 @@ bool pnpm_read(struct reading *reading, struct error *err)
     if (!lock)
         return false;
     json_object_set(lock, "hoistedLocations", json_object_get(modules, "hoistedLocations"));
-    return follow_read(reading, &rules, lock, json_object_get(lock, "snapshots"), err);
+    return match_lockfile(reading, &rules, lock, json_object_get(lock, "snapshots"), err);
 }
 
 /* pnpm 12 runs the pending builds at its next install. pnpm 9, whose file is not JSON, only when asked to. */

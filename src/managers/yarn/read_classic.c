@@ -11,7 +11,7 @@
 #define INTEGRITY_FILE "node_modules/.yarn-integrity"
 
 /* What Node would find by the same name, were it not for the nested package that the step leads to. */
-static const struct tree_package *outer_of(const struct follow_step *step)
+static const struct tree_package *outer_of(const struct match_step *step)
 {
     auto_free char *above = path_parent(step->holder->location);
     return reading_resolve(step->reading, above, step->edge->to->alias);
@@ -21,7 +21,7 @@ static const struct tree_package *outer_of(const struct follow_step *step)
  * Yarn 1 keeps no map, and unpacks a tarball's own node_modules with the rest. It nests only what an entry
  * asks for, and not below the very same release.
  */
-static bool is_shipped(const struct follow_step *step, const char *pattern)
+static bool is_shipped(const struct match_step *step, const char *pattern)
 {
     const struct identity *nested = &step->edge->to->identity;
     const struct tree_package *outer = outer_of(step);
@@ -31,7 +31,7 @@ static bool is_shipped(const struct follow_step *step, const char *pattern)
 }
 
 /* Yarn hoists before it leaves out devDependencies, so the release that has the outer place may be absent. */
-static bool has_rival(const struct follow_step *step)
+static bool has_rival(const struct match_step *step)
 {
     const char *pattern, *spec;
     const json_t *entry;
@@ -44,14 +44,14 @@ static bool has_rival(const struct follow_step *step)
     return false;
 }
 
-static const char *doubt(const struct follow_step *step)
+static const char *doubt(const struct match_step *step)
 {
     return step->holder && (step->holder_bundles || (!outer_of(step) && !has_rival(step)))
                ? "it may have come in the tarball of the package that holds it"
                : NULL;
 }
 
-static char *lookup(const struct follow_step *step)
+static char *lookup(const struct match_step *step)
 {
     const struct tree_edge *edge = step->edge;
     auto_free char *pattern = str_format("%s@%s", edge->name, edge->locked ?: edge->spec);
@@ -195,16 +195,16 @@ static void find_undeclared(struct tree *tree, json_t *lock)
 
 bool yarn1_read(struct reading *reading, struct error *err)
 {
-    static const struct follow_rules rules = {.keyless = true,
-                                              .lookup = lookup,
-                                              .doubt = doubt,
-                                              .describe = describe,
-                                              .group = group,
-                                              .omits_peers = true};
+    static const struct match_rules rules = {.keyless = true,
+                                             .lookup = lookup,
+                                             .doubt = doubt,
+                                             .describe = describe,
+                                             .group = group,
+                                             .omits_peers = true};
     if (reading->on_disk && faccessat(reading->root, INTEGRITY_FILE, F_OK, 0) < 0)
         return reading_missing(reading, INTEGRITY_FILE, err);
     auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, lockfile_parse_yarn1, err);
-    if (!lock || !follow_read(reading, &rules, lock, lock, err))
+    if (!lock || !match_lockfile(reading, &rules, lock, lock, err))
         return false;
     if (reading->on_disk)
         find_undeclared(reading->tree, lock);

@@ -14,7 +14,7 @@
 /* The lock that `follow` is given: {"entries": by locator, "descriptors": to locators, "places": to
  * locators}. */
 
-static char *lookup(const struct follow_step *step)
+static char *lookup(const struct match_step *step)
 {
     const struct tree_edge *edge = step->edge;
     if (edge->to)
@@ -48,7 +48,7 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
     const char *parameters = strstr(reference, "::");
     auto_free char *plain = str_format(
         "%s@%.*s", name, (int)(parameters ? (size_t)(parameters - reference) : strlen(reference)), reference);
-    follow_describe(plain, identity);
+    match_describe_locator(plain, identity);
     if (strstr(rest, "#commit="))
         identity->kind = SOURCE_GIT;
     if (!identity->version)
@@ -134,7 +134,7 @@ bool yarn4_check(const struct project *project, bool frozen, struct error *err)
 
 bool yarn4_read(struct reading *reading, struct error *err)
 {
-    static const struct follow_rules rules = {
+    static const struct match_rules rules = {
         .keyless = true, .lookup = lookup, .describe = describe, .group = group};
     auto_json json_t *state =
         reading->on_disk ? reading_lockfile(reading, STATE_FILE, yaml_parse, err) : json_object();
@@ -147,7 +147,7 @@ bool yarn4_read(struct reading *reading, struct error *err)
     auto_json json_t *lock = json_pack("{s{}s{}s{}}", "entries", "descriptors", "places");
     index_entries(file, lock);
     index_places(state, lock);
-    if (!follow_read(reading, &rules, lock, json_object_get(lock, "entries"), err))
+    if (!match_lockfile(reading, &rules, lock, json_object_get(lock, "entries"), err))
         return false;
     /* Yarn has packed each repository before Stockade sees it, or not at all. */
     tree_foreach (package, reading->tree)

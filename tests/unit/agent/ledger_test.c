@@ -14,7 +14,7 @@ enum {
 
 /* A run with a ledger, in a state directory of its own. */
 struct scene {
-    struct places places;
+    struct user_dirs user_dirs;
     struct invocation *run;
     struct ledger *ledger;
     struct error err;
@@ -25,11 +25,11 @@ struct scene {
 static void scene_begin(struct scene *scene, int64_t limit)
 {
     auto_free char *home = getcwd(NULL, 0);
-    *scene = (struct scene){.places = {.state = path_join(home, "state"),
-                                       .cache = path_join(home, "cache"),
-                                       .config = path_join(home, "config")}};
+    *scene = (struct scene){.user_dirs = {.state = path_join(home, "state"),
+                                          .cache = path_join(home, "cache"),
+                                          .config = path_join(home, "config")}};
     scene->run =
-        invocation_open(&(struct invocation_request){.command = "agent"}, &scene->places, &scene->err);
+        invocation_open(&(struct invocation_request){.command = "agent"}, &scene->user_dirs, &scene->err);
     assert_non_null(scene->run);
     scene->ledger = ledger_open(scene->run, limit, &scene->err);
     assert_non_null(scene->ledger);
@@ -40,12 +40,12 @@ static void scene_end(struct scene *scene)
 {
     auto_json json_t *live = ledger_balances(scene->ledger);
     auto_json json_t *summary =
-        runs_summary(&scene->places, invocation_id(scene->run), NULL, NULL, &scene->err);
+        runs_summary(&scene->user_dirs, invocation_id(scene->run), NULL, NULL, &scene->err);
     assert_null(json_text(summary, "problem"));
     assert_true(json_equal(live, json_object_get(summary, "budget")));
     ledger_free(&scene->ledger);
     invocation_free(&scene->run);
-    places_free(&scene->places);
+    user_dirs_free(&scene->user_dirs);
 }
 
 static struct hash compose(int64_t output, void *context)

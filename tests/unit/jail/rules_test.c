@@ -75,7 +75,7 @@ UNIT_TEST(a_seal_beats_a_longer_rule)
 {
     unit_write("state/key", "");
     auto_rules struct rules rules =
-        compile((struct given[]){{JAIL_SEAL, "state"}, {JAIL_WRITE, "state/key"}, {0}}, NULL);
+        compile((struct given[]){{JAIL_FORBID, "state"}, {JAIL_WRITE, "state/key"}, {0}}, NULL);
     assert_rights(&rules, "state/key", "--");
 }
 

@@ -1,4 +1,4 @@
-#include "sample.h"
+#include "support/sample_tree.h"
 
 #define STORE "node_modules/.pnpm/"
 #define A STORE "a@1.0.0/node_modules/a"

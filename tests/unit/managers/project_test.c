@@ -1,4 +1,4 @@
-#include "sample.h"
+#include "support/sample_tree.h"
 
 #include "managers/manager.h"
 #include "tree/workspaces.h"

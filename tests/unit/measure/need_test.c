@@ -75,11 +75,11 @@ UNIT_TEST(a_path_is_named_so_that_it_holds_elsewhere)
     unit_write("p/src/old.js", "");
     auto_free char *project = str_format("%s/p", top), *git = str_format("%s/.git", project);
     auto_free char *modules = str_format("%s/node_modules", project), *own = str_format("%s/own", modules);
-    auto_places struct places places = {.home = str_format("%s/h", top),
-                                        .temporary = str_format("%s/t", top)};
+    auto_user_dirs struct user_dirs user_dirs = {.home = str_format("%s/h", top),
+                                                 .temporary = str_format("%s/t", top)};
     auto_strv struct strv deps = {0};
     strv_addf(&deps, "inner=%s/node_modules/inner", own);
-    const struct anchors anchors = {project, git, modules, &deps, &places};
+    const struct anchors anchors = {project, git, modules, &deps, &user_dirs};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         auto_strv struct strv needs = {0};
         auto_json json_t *effects = json_pack("{s++ {}}", top, "/", rows[i][0]);

@@ -12,18 +12,19 @@ UNIT_TEST(a_record_verifies_only_as_it_was_signed_and_with_its_key)
     char top[PATH_MAX];
     struct error err;
     assert_non_null(getcwd(top, sizeof top));
-    auto_places struct places places = {str_copy(top), path_join(top, "state"), path_join(top, "cache"),
-                                        path_join(top, "config"), str_copy(top)};
+    auto_user_dirs struct user_dirs user_dirs = {str_copy(top), path_join(top, "state"),
+                                                 path_join(top, "cache"), path_join(top, "config"),
+                                                 str_copy(top)};
     const struct measure_request request = {.name = "@a/b", .version = "1.0.0", .records = "records"};
     auto_json json_t *fields = json_pack("{ss}", "verdict", verdict_name(VERDICT_REFUSED_MALICIOUS));
-    auto_json json_t *made = measure_declare(&request, fields, &places, &err);
+    auto_json json_t *made = measure_declare(&request, fields, &user_dirs, &err);
     assert_non_null(made);
 
     auto_free char *dir = str_format("records/runs/%s/@a+b/1.0.0", record_platform());
     auto_free char *file = path_join(dir, RECORD_FILE), *journal = path_join(dir, RECORD_JOURNAL);
     auto_json json_t *record = record_read(file, &err);
     auto_key struct key key = {0}, other = {0};
-    assert_true(store_key(&places, NULL, &key, &err) && key_read_or_make("other", &other, &err));
+    assert_true(run_files_key(&user_dirs, NULL, &key, &err) && key_read_or_make("other", &other, &err));
     assert_true(record_verify(dir, record, &key.public, &err));
     assert_false(record_verify(dir, record, &other.public, &err));
 

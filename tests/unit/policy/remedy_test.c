@@ -10,10 +10,10 @@ static struct anchors layout(void)
 {
     static char home[] = "/no/home", own[] = "/no/home/.local/state/stockade";
     static char dep[] = "@s/d=/no/home/repo/app/node_modules/@s/d", *items[] = {dep, NULL};
-    static const struct places places = {.home = home, .state = own};
+    static const struct user_dirs user_dirs = {.home = home, .state = own};
     static const struct strv deps = {items, 1};
     return (struct anchors){"/no/home/repo/app", "/no/home/repo/.git", "/no/home/repo/app/node_modules",
-                            &deps, &places};
+                            &deps, &user_dirs};
 }
 
 UNIT_TEST(a_remedy_names_a_path_that_covers_the_denial)

@@ -1,4 +1,4 @@
-#include "sample.h"
+#include "support/sample_tree.h"
 
 #include "scripts/bins.h"
 

@@ -77,7 +77,7 @@ static void run_story(struct scene *scene, struct trial *trial)
 {
     struct error err;
     const struct stage_setting setting = {scene->bind, scene->private_home, 7, false};
-    scene->stage = stage_lock(&scene->request, &scene->places, NULL, &err);
+    scene->stage = stage_lock(&scene->request, &scene->user_dirs, NULL, &err);
     if (!scene->stage || !stage_begin(scene->stage, &setting, &err))
         return;
     trial->paused = true;
@@ -175,7 +175,7 @@ static char *run_trial(bool bind, struct trial *trial, const char *new)
     int status = -1;
     waitpid(injector, &status, 0);
     assert_int_equal(status, 0);
-    scene_must(&scene, stage_recover(scene.request.project, &scene.places, NULL, &scene.err));
+    scene_must(&scene, stage_recover(scene.request.project, &scene.user_dirs, NULL, &scene.err));
     assert_no_stage_is_left();
 
     char *now = snapshot();

@@ -100,8 +100,8 @@ SCENE_TEST(a_cache_may_be_a_link_and_leaves_out_stockades_own)
 {
     unit_write("disk/cache/tool/.index", "");
     shell_in(".", "mkdir home; ln -s ../disk/cache home/.cache");
-    free(scene->places.cache);
-    scene->places.cache = path_join(scene->top, "disk/cache/stockade");
+    free(scene->user_dirs.cache);
+    scene->user_dirs.cache = path_join(scene->top, "disk/cache/stockade");
     scene_add(scene, STAGE_HOME_WRITE, "home/.cache");
     scene_must(scene, scene_begin(scene));
     shell_in("private/.cache", "mkdir stockade; touch stockade/forged tool/g");

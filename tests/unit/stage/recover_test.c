@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#define INTENT "project/" MARKER_STORE "/stages/0000000000000001/intent"
+#define INTENT "project/" METADATA_DIR "/stages/0000000000000001/intent"
 
 static void crash_after(struct scene *scene, const char *dir, const char *script)
 {
@@ -16,7 +16,7 @@ static void crash_after(struct scene *scene, const char *dir, const char *script
 
 static bool recover(struct scene *scene)
 {
-    return stage_recover(scene->request.project, &scene->places, NULL, &scene->err);
+    return stage_recover(scene->request.project, &scene->user_dirs, NULL, &scene->err);
 }
 
 static void note_tag(uint64_t tag, void *context)
@@ -33,12 +33,12 @@ SCENE_TEST(a_live_stage_is_left_alone_and_a_dead_one_is_reaped_and_reported)
     const struct stage_recovery recovery = {note_tag, &reaped, true, settled};
     scene_must(scene, scene_begin(scene));
     scene_script(scene, PACKAGE, "touch out");
-    scene_must(scene, stage_recover(scene->request.project, &scene->places, &recovery, &scene->err));
+    scene_must(scene, stage_recover(scene->request.project, &scene->user_dirs, &recovery, &scene->err));
     assert_int_equal(reaped, 0);
     scene_script(scene, PACKAGE, "test -e out");
 
     stage_free(&scene->stage);
-    scene_must(scene, stage_recover(scene->request.project, &scene->places, &recovery, &scene->err));
+    scene_must(scene, stage_recover(scene->request.project, &scene->user_dirs, &recovery, &scene->err));
     assert_int_equal(reaped, 1);
     assert_string_equal(json_text(json_array_get(settled, 0), "outcome"), "rolled-back");
     assert_as_before(before);
@@ -59,7 +59,7 @@ SCENE_TEST(recovery_waits_for_a_jail_that_outlives_its_owner)
     }
     wait(NULL);
     scene->tag++;
-    scene_must(scene, stage_recover(scene->request.project, &scene->places,
+    scene_must(scene, stage_recover(scene->request.project, &scene->user_dirs,
                                     &(struct stage_recovery){.wait = true}, &scene->err));
     char byte;
     close(ready[1]);
@@ -77,10 +77,10 @@ SCENE_TEST(a_surviving_script_cannot_hold_off_recovery_with_a_lock)
 {
     auto_free char *before = snapshot();
     crash_after(scene, PACKAGE, "touch out");
-    int squatter = open("project/" MARKER_STORE "/lock", O_RDONLY);
+    int squatter = open("project/" METADATA_DIR "/lock", O_RDONLY);
     assert_int_equal(fcntl(squatter, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK}), 0);
     const struct stage_recovery recovery = {.reap = end_squatter, .context = &squatter};
-    scene_must(scene, stage_recover(scene->request.project, &scene->places, &recovery, &scene->err));
+    scene_must(scene, stage_recover(scene->request.project, &scene->user_dirs, &recovery, &scene->err));
     assert_as_before(before);
 }
 
@@ -133,7 +133,7 @@ SCENE_TEST(a_forged_intent_reaches_nothing_outside_node_modules)
 
 SCENE_TEST(the_store_may_not_be_a_link)
 {
-    shell_in(".", "mkdir elsewhere; ln -s ../../elsewhere project/" MARKER_STORE);
+    shell_in(".", "mkdir elsewhere; ln -s ../../elsewhere project/" METADATA_DIR);
     assert_false(scene_begin(scene));
     unit_assert_contains(scene->err.text, "is not a directory");
 }
@@ -148,7 +148,7 @@ static bool must_wait(const struct scene *scene, const char *project, const char
         signal(SIGTERM, SIG_DFL);
         interrupt_defer();
         raise(SIGTERM);
-        _exit(stage_lock(&request, &scene->places, NULL, &err) ? 0 : err.code);
+        _exit(stage_lock(&request, &scene->user_dirs, NULL, &err) ? 0 : err.code);
     }
     int status;
     wait(&status);

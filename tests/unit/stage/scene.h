@@ -17,7 +17,7 @@
 
 struct scene {
     char *top, *private_home;
-    struct places places;
+    struct user_dirs user_dirs;
     struct stage_request request;
     struct stage *stage;
     bool bind, repeatable;
@@ -29,7 +29,7 @@ static inline void scene_free(struct scene *scene)
 {
     stage_free(&scene->stage);
     stage_request_free(&scene->request);
-    places_free(&scene->places);
+    user_dirs_free(&scene->user_dirs);
     free(scene->top);
     free(scene->private_home);
 }
@@ -47,7 +47,7 @@ static inline struct scene scene_new(bool bind)
 {
     struct scene scene = {.top = mem_check(getcwd(NULL, 0)), .bind = bind};
     scene.private_home = path_join(scene.top, "private");
-    scene.places = (struct places){
+    scene.user_dirs = (struct user_dirs){
         .home = path_join(scene.top, "home"),
         .state = path_join(scene.top, "state"),
         .cache = path_join(scene.top, "home/.cache/stockade"),
@@ -66,7 +66,7 @@ static inline bool scene_begin(struct scene *scene)
 {
     stage_free(&scene->stage);
     const struct stage_setting setting = {scene->bind, scene->private_home, ++scene->tag, scene->repeatable};
-    scene->stage = stage_lock(&scene->request, &scene->places, NULL, &scene->err);
+    scene->stage = stage_lock(&scene->request, &scene->user_dirs, NULL, &scene->err);
     return scene->stage && dir_remove(AT_FDCWD, "private", &scene->err) && mkdir("private", 0700) == 0 &&
            stage_begin(scene->stage, &setting, &scene->err);
 }
@@ -143,7 +143,7 @@ static inline void snapshot_into(struct buffer *text, const char *path)
     struct stat status;
     char target[256] = "";
     auto_strv struct strv names = {0};
-    if (str_ends(path, MARKER_STORE) || str_ends(path, MARKER_FILE) || lstat(path, &status) < 0)
+    if (str_ends(path, METADATA_DIR) || str_ends(path, MARKER_FILE) || lstat(path, &status) < 0)
         return;
     buffer_addf(text, "\n%s %o ", path, status.st_mode);
     if (readlink(path, target, sizeof target - 1) > 0)
@@ -171,7 +171,7 @@ static inline void assert_no_stage_is_left(void)
 {
     struct error err;
     auto_strv struct strv names = {0};
-    dir_list(AT_FDCWD, "project/" MARKER_STORE "/stages", &names, &err);
+    dir_list(AT_FDCWD, "project/" METADATA_DIR "/stages", &names, &err);
     dir_list(AT_FDCWD, "state/stages", &names, &err);
     assert_int_equal(names.count, 0);
 }

@@ -140,7 +140,7 @@ SCENE_TEST(nested_packages_are_neither_copied_nor_writable)
     const struct stage_view *views = stage_views(scene->stage, &count);
     assert_int_equal(count, 2);
     assert_true(views[0].writable && !views[1].writable && str_ends(views[1].path, "/a/node_modules"));
-    shell_in("project/" MARKER_STORE, "test -z \"$(find . -name b)\"");
+    shell_in("project/" METADATA_DIR, "test -z \"$(find . -name b)\"");
     scene_script(scene, PACKAGE, "touch out");
     scene_publish(scene, "added node_modules/a/out");
     assert_int_equal(inode(PACKAGE "/node_modules/b/index.js"), nested);
@@ -187,7 +187,7 @@ SCENE_TEST(a_later_build_starts_from_the_original_and_keeps_the_users_edits)
         scene_publish(scene, "");
         shell_in(shapes[shape], "test $(cat index.js) = old -a -L link -a ! -e alias -a -f lib/deep/f");
     }
-    shell_in("project/" MARKER_STORE, "test -z \"$(ls originals)\"");
+    shell_in("project/" METADATA_DIR, "test -z \"$(ls originals)\"");
 }
 
 SCENE_TEST(the_private_directory_of_pnpm_is_one_area_with_its_package)
@@ -311,7 +311,7 @@ SCENE_TEST(names_need_not_be_text)
 
 SCENE_TEST(stockades_own_directories_cannot_be_staged)
 {
-    scene_add(scene, STAGE_PATH, "project/" MARKER_STORE "/built");
+    scene_add(scene, STAGE_PATH, "project/" METADATA_DIR "/built");
     assert_false(scene_begin(scene));
     assert_int_equal(scene->err.kind, ERROR_REFUSED);
 }
@@ -336,7 +336,7 @@ SCENE_TEST(a_marker_cannot_be_forged_and_goes_with_its_package)
     shell_in(".", "rm -r " PACKAGE "; mkdir " PACKAGE);
     assert_false(scene_is_built(scene));
     scene_must(scene, marker_sweep(scene->request.project, &scene->err));
-    shell_in("project/" MARKER_STORE, "test -z \"$(ls originals)\" -a $(ls built | wc -l) = 1");
+    shell_in("project/" METADATA_DIR, "test -z \"$(ls originals)\" -a $(ls built | wc -l) = 1");
     auto_json json_t *marker = marker_read(scene->request.project, other);
     assert_string_equal(json_text(marker, "fingerprint"), "other");
     assert_string_equal(json_text(marker, "note"), "note");
@@ -353,7 +353,7 @@ SCENE_TEST(a_large_package_is_copied_only_once_its_script_wants_to_write)
     scene_must(scene, scene_begin(scene));
     size_t count;
     assert_false(stage_views(scene->stage, &count)->writable);
-    shell_in("project/" MARKER_STORE, "test -z \"$(find . -name many)\"");
+    shell_in("project/" METADATA_DIR, "test -z \"$(find . -name many)\"");
     scene_publish(scene, "");
     assert_true(scene_is_built(scene));
 
@@ -372,8 +372,8 @@ UNIT_TEST(an_empty_request_touches_nothing)
 {
     struct error err;
     const struct stage_request request = {0};
-    const struct places places = {0};
-    auto_stage struct stage *stage = stage_lock(&request, &places, NULL, &err);
+    const struct user_dirs user_dirs = {0};
+    auto_stage struct stage *stage = stage_lock(&request, &user_dirs, NULL, &err);
     assert_true(stage_begin(stage, &(struct stage_setting){0}, &err));
     auto_json json_t *changes = stage_seal(stage, NULL, &err);
     assert_true(json_is_array(changes) && stage_commit(stage, &err) && stage_publish(stage, &err));

@@ -19,7 +19,7 @@ static void find(struct toolchain *toolchain, const char *first, const char *sec
     auto_free char *path = str_format("%s/%s:%s/%s", home, first, home, second);
     auto_free char *cache = path_join(home, "cache");
     setenv("PATH", path, 1);
-    toolchain_find(toolchain, &(struct places){.home = home, .cache = cache}, home);
+    toolchain_find(toolchain, &(struct user_dirs){.home = home, .cache = cache}, home);
 }
 
 static bool covers(const struct strv *readable, const char *name)

@@ -16,63 +16,63 @@ enum {
 
 struct brokered_call {
     long call;
-    broker_handler *handle;
+    trap_handler *handle;
     int args[5];
 };
 
 /* The most frequent first. */
 static const struct brokered_call brokered[] = {
-    {SYS_openat, broker_open, {A, B, C, D}},
-    {SYS_newfstatat, broker_stat, {A, B, C, D}},
-    {SYS_statx, broker_statx, {A, B, C, D, E}},
-    {SYS_execve, broker_execute, {CWD, A}},
-    {SYS_execveat, broker_execute, {A, B, C, D, E}},
-    {SYS_faccessat, broker_access, {A, B, C}},
-    {SYS_faccessat2, broker_access, {A, B, C, D}},
-    {SYS_chdir, broker_chdir, {CWD, A}},
-    {SYS_mkdirat, broker_mkdir, {A, B, C}},
-    {SYS_mknodat, broker_mknod, {A, B, C}},
-    {SYS_symlinkat, broker_symlink, {A, B, C}},
-    {SYS_unlinkat, broker_unlink, {A, B, C}},
-    {SYS_linkat, broker_link, {A, B, C, D, E}},
-    {SYS_renameat, broker_rename, {A, B, C, D}},
-    {SYS_renameat2, broker_rename, {A, B, C, D, E}},
-    {SYS_fchmod, broker_chmod, {A, 0, B}},
-    {SYS_fchmodat, broker_chmod, {A, B, C}},
-    {SYS_fchown, broker_chown, {A}},
-    {SYS_fchownat, broker_chown, {A, B, C, D, E}},
-    {SYS_utimensat, broker_utimensat, {A, B, C, D}},
-    {SYS_truncate, broker_truncate, {CWD, A, B}},
+    {SYS_openat, trap_open, {A, B, C, D}},
+    {SYS_newfstatat, trap_stat, {A, B, C, D}},
+    {SYS_statx, trap_statx, {A, B, C, D, E}},
+    {SYS_execve, trap_execute, {CWD, A}},
+    {SYS_execveat, trap_execute, {A, B, C, D, E}},
+    {SYS_faccessat, trap_access, {A, B, C}},
+    {SYS_faccessat2, trap_access, {A, B, C, D}},
+    {SYS_chdir, trap_chdir, {CWD, A}},
+    {SYS_mkdirat, trap_mkdir, {A, B, C}},
+    {SYS_mknodat, trap_mknod, {A, B, C}},
+    {SYS_symlinkat, trap_symlink, {A, B, C}},
+    {SYS_unlinkat, trap_unlink, {A, B, C}},
+    {SYS_linkat, trap_link, {A, B, C, D, E}},
+    {SYS_renameat, trap_rename, {A, B, C, D}},
+    {SYS_renameat2, trap_rename, {A, B, C, D, E}},
+    {SYS_fchmod, trap_chmod, {A, 0, B}},
+    {SYS_fchmodat, trap_chmod, {A, B, C}},
+    {SYS_fchown, trap_chown, {A}},
+    {SYS_fchownat, trap_chown, {A, B, C, D, E}},
+    {SYS_utimensat, trap_utimensat, {A, B, C, D}},
+    {SYS_truncate, trap_truncate, {CWD, A, B}},
 #ifdef __x86_64__
-    {SYS_open, broker_open, {CWD, A, B, C}},
-    {SYS_creat, broker_open, {CWD, A, O_CREAT | O_WRONLY | O_TRUNC, B}},
-    {SYS_stat, broker_stat, {CWD, A, B}},
-    {SYS_lstat, broker_stat, {CWD, A, B, AT_SYMLINK_NOFOLLOW}},
-    {SYS_access, broker_access, {CWD, A, B}},
-    {SYS_mkdir, broker_mkdir, {CWD, A, B}},
-    {SYS_mknod, broker_mknod, {CWD, A, B}},
-    {SYS_symlink, broker_symlink, {A, CWD, B}},
-    {SYS_unlink, broker_unlink, {CWD, A}},
-    {SYS_rmdir, broker_unlink, {CWD, A, AT_REMOVEDIR}},
-    {SYS_link, broker_link, {CWD, A, CWD, B}},
-    {SYS_rename, broker_rename, {CWD, A, CWD, B}},
-    {SYS_chmod, broker_chmod, {CWD, A, B}},
-    {SYS_chown, broker_chown, {CWD, A}},
-    {SYS_lchown, broker_chown, {CWD, A, B, C, AT_SYMLINK_NOFOLLOW}},
-    {SYS_utime, broker_utime, {CWD, A, B}},
-    {SYS_utimes, broker_utimes, {CWD, A, B}},
-    {SYS_futimesat, broker_utimes, {A, B, C}},
+    {SYS_open, trap_open, {CWD, A, B, C}},
+    {SYS_creat, trap_open, {CWD, A, O_CREAT | O_WRONLY | O_TRUNC, B}},
+    {SYS_stat, trap_stat, {CWD, A, B}},
+    {SYS_lstat, trap_stat, {CWD, A, B, AT_SYMLINK_NOFOLLOW}},
+    {SYS_access, trap_access, {CWD, A, B}},
+    {SYS_mkdir, trap_mkdir, {CWD, A, B}},
+    {SYS_mknod, trap_mknod, {CWD, A, B}},
+    {SYS_symlink, trap_symlink, {A, CWD, B}},
+    {SYS_unlink, trap_unlink, {CWD, A}},
+    {SYS_rmdir, trap_unlink, {CWD, A, AT_REMOVEDIR}},
+    {SYS_link, trap_link, {CWD, A, CWD, B}},
+    {SYS_rename, trap_rename, {CWD, A, CWD, B}},
+    {SYS_chmod, trap_chmod, {CWD, A, B}},
+    {SYS_chown, trap_chown, {CWD, A}},
+    {SYS_lchown, trap_chown, {CWD, A, B, C, AT_SYMLINK_NOFOLLOW}},
+    {SYS_utime, trap_utime, {CWD, A, B}},
+    {SYS_utimes, trap_utimes, {CWD, A, B}},
+    {SYS_futimesat, trap_utimes, {A, B, C}},
 #endif
-    {SYS_kill, broker_kill, {A}},
-    {SYS_tkill, broker_aim, {A}},
-    {SYS_tgkill, broker_aim, {A}},
-    {SYS_rt_sigqueueinfo, broker_aim, {A}},
-    {SYS_rt_tgsigqueueinfo, broker_aim, {A}},
-    {SYS_sched_setaffinity, broker_aim, {A}},
-    {SYS_sched_setparam, broker_aim, {A}},
-    {SYS_sched_setscheduler, broker_aim, {A}},
-    {SYS_setpriority, broker_setpriority, {A, B}},
-    {SYS_prlimit64, broker_prlimit, {A, B, C}},
+    {SYS_kill, trap_kill, {A}},
+    {SYS_tkill, trap_aim, {A}},
+    {SYS_tgkill, trap_aim, {A}},
+    {SYS_rt_sigqueueinfo, trap_aim, {A}},
+    {SYS_rt_tgsigqueueinfo, trap_aim, {A}},
+    {SYS_sched_setaffinity, trap_aim, {A}},
+    {SYS_sched_setparam, trap_aim, {A}},
+    {SYS_sched_setscheduler, trap_aim, {A}},
+    {SYS_setpriority, trap_setpriority, {A, B}},
+    {SYS_prlimit64, trap_prlimit, {A, B, C}},
 };
 
 static const int socket_calls[] = {
@@ -107,44 +107,45 @@ static const struct {
     {SYS_syncfs, 0},
 };
 
-static void run(struct broker *broker, const struct brokered_call *row, const struct notice *notice)
+static void run(struct supervisor *supervisor, const struct brokered_call *row,
+                const struct notification *notification)
 {
-    struct notice usual = *notice;
+    struct notification usual = *notification;
     for (size_t i = 0; i < COUNT_OF(row->args); i++)
-        usual.args[i] = row->args[i] >= A ? notice->args[row->args[i] - A] : (uint64_t)row->args[i];
-    const int reply = row->handle(broker, &usual);
+        usual.args[i] = row->args[i] >= A ? notification->args[row->args[i] - A] : (uint64_t)row->args[i];
+    const int reply = row->handle(supervisor, &usual);
     if (reply == REPLY_CONTINUE)
-        notice_continue(notice);
+        notification_continue(notification);
     else
-        notice_answer(notice, reply);
+        notification_answer(notification, reply);
 }
 
-void dispatch_call(struct broker *broker, struct net *net, const struct notice *notice)
+void dispatch_call(struct supervisor *supervisor, struct net *net, const struct notification *notification)
 {
     for (size_t i = 0; i < COUNT_OF(brokered); i++) {
-        if (brokered[i].call == notice->call) {
-            run(broker, &brokered[i], notice);
+        if (brokered[i].call == notification->call) {
+            run(supervisor, &brokered[i], notification);
             return;
         }
     }
-    const bool lax = lax_applies(broker->plan, broker->result);
+    const bool permissive = permissive_applies(supervisor->plan, supervisor->result);
     for (size_t i = 0; i < COUNT_OF(socket_calls); i++) {
-        if (socket_calls[i] == notice->call) {
-            const int reply = lax ? REPLY_NOT_OURS : broker_socket(broker, notice);
+        if (socket_calls[i] == notification->call) {
+            const int reply = permissive ? REPLY_NOT_OURS : trap_socket(supervisor, notification);
             if (reply != REPLY_NOT_OURS)
-                notice_answer(notice, reply);
-            else if (!lax || !lax_socket_call(net, notice))
-                net_handle(net, notice);
+                notification_answer(notification, reply);
+            else if (!permissive || !permissive_socket_call(net, notification))
+                net_handle(net, notification);
             return;
         }
     }
-    if (lax && lax_permits(broker->plan, notice->call)) {
-        notice_continue(notice);
+    if (permissive && permissive_permits(supervisor->plan, notification->call)) {
+        notification_continue(notification);
         return;
     }
     int error = ENOSYS;
     for (size_t i = 0; i < COUNT_OF(answered); i++)
-        if (answered[i].call == notice->call)
+        if (answered[i].call == notification->call)
             error = answered[i].error;
-    notice_answer(notice, -error);
+    notification_answer(notification, -error);
 }

@@ -4,4 +4,4 @@
 #include "jail/linux/supervisor/net/net.h"
 #include "jail/linux/supervisor/supervisor.h"
 
-void dispatch_call(struct broker *broker, struct net *net, const struct notice *notice);
+void dispatch_call(struct supervisor *supervisor, struct net *net, const struct notification *notification);

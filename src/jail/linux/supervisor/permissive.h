@@ -4,8 +4,8 @@
 #include "jail/linux/supervisor/net/net.h"
 
 /* Whether the jail that has these layers can do without its policy. */
-bool lax_applies(const struct jail_plan *plan, const struct jail_result *result);
+bool permissive_applies(const struct jail_plan *plan, const struct jail_result *result);
 /* Takes a socket call, unless it is one for the relay. */
-bool lax_socket_call(struct net *net, const struct notice *notice);
+bool permissive_socket_call(struct net *net, const struct notification *notification);
 /* Whether the kernel may make a call that the jail otherwise answers with an error. */
-bool lax_permits(const struct jail_plan *plan, int call);
+bool permissive_permits(const struct jail_plan *plan, int call);

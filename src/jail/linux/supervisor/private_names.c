@@ -12,16 +12,16 @@ enum {
 
 static const char shared_memory[] = "/dev/shm";
 
-void shadow_start(struct broker *broker)
+void private_names_start(struct supervisor *supervisor)
 {
     struct error ignored;
-    auto_free char *scratch = path_resolve(broker->command->scratch, &ignored);
-    broker->private_dir = path_join(scratch ? scratch : broker->command->scratch, "jail");
-    auto_free char *source = path_join(broker->private_dir, "shm");
+    auto_free char *scratch = path_resolve(supervisor->command->scratch, &ignored);
+    supervisor->private_dir = path_join(scratch ? scratch : supervisor->command->scratch, "jail");
+    auto_free char *source = path_join(supervisor->private_dir, "shm");
     /* A plan that names something in /dev/shm means the real one. */
-    if (!rules_lie_below(&broker->rules, shared_memory, RULES_WRITABLE) &&
-        !rules_rights(&broker->rules, shared_memory).read)
-        rules_add_private(&broker->rules, shared_memory, source);
+    if (!rules_lie_below(&supervisor->rules, shared_memory, RULES_WRITABLE) &&
+        !rules_rights(&supervisor->rules, shared_memory).read)
+        rules_add_private(&supervisor->rules, shared_memory, source);
 }
 
 static bool is_replaceable(const struct rules *rules, const struct rule *rule)
@@ -32,7 +32,7 @@ static bool is_replaceable(const struct rules *rules, const struct rule *rule)
     return !rules_rights(rules, parent).write;
 }
 
-bool shadow_is_possible(const struct rules *rules)
+bool private_names_is_possible(const struct rules *rules)
 {
     for (size_t i = 0; i < rules->count; i++)
         if (is_replaceable(rules, &rules->items[i]))
@@ -40,12 +40,12 @@ bool shadow_is_possible(const struct rules *rules)
     return false;
 }
 
-void shadow_prepare(const struct broker *broker, const char *path)
+void private_names_prepare(const struct supervisor *supervisor, const char *path)
 {
     if (!path_below(path, shared_memory))
         return;
-    auto_free char *source = path_join(broker->private_dir, "shm");
-    mkdir(broker->private_dir, 0700);
+    auto_free char *source = path_join(supervisor->private_dir, "shm");
+    mkdir(supervisor->private_dir, 0700);
     mkdir(source, 0700);
 }
 
@@ -64,17 +64,18 @@ static bool is_temporary_name(const struct rules *rules, const char *path, bool 
     return false;
 }
 
-bool shadow_add(struct broker *broker, struct place *place, bool is_exclusive)
+bool private_names_add(struct supervisor *supervisor, struct resolved_path *resolved, bool is_exclusive)
 {
-    if (place->type || place->rights.carved || broker->shadows_live == MOST_SHADOWS ||
-        rules_lie_below(&broker->rules, place->path, RULES_ANY) ||
-        !is_temporary_name(&broker->rules, place->path, is_exclusive) || !place_has_parent(broker, place))
+    if (resolved->type || resolved->rights.carved || supervisor->temporary_live == MOST_SHADOWS ||
+        rules_lie_below(&supervisor->rules, resolved->path, RULES_ANY) ||
+        !is_temporary_name(&supervisor->rules, resolved->path, is_exclusive) ||
+        !place_has_parent(supervisor, resolved))
         return false;
-    auto_free char *source = str_format("%s/%zu", broker->private_dir, broker->shadows_made++);
-    mkdir(broker->private_dir, 0700);
-    rules_add_private(&broker->rules, place->path, source);
-    broker->shadows_live++;
-    place->rights = rules_rights(&broker->rules, place->path);
+    auto_free char *source = str_format("%s/%zu", supervisor->private_dir, supervisor->temporary_made++);
+    mkdir(supervisor->private_dir, 0700);
+    rules_add_private(&supervisor->rules, resolved->path, source);
+    supervisor->temporary_live++;
+    resolved->rights = rules_rights(&supervisor->rules, resolved->path);
     return true;
 }
 
@@ -83,24 +84,25 @@ static bool is_shadow(const struct rule *rule)
     return rule && rule->kind == RULE_PRIVATE && strcmp(rule->path, shared_memory) != 0;
 }
 
-void shadow_review(struct broker *broker, const struct place *place)
+void private_names_review(struct supervisor *supervisor, const struct resolved_path *resolved)
 {
-    struct rule *rule = place->rights.is_private ? rules_find_writable(&broker->rules, place->path) : NULL;
+    struct rule *rule =
+        resolved->rights.is_private ? rules_find_writable(&supervisor->rules, resolved->path) : NULL;
     if (is_shadow(rule) && !path_exists(rule->source)) {
-        rules_remove(&broker->rules, rule);
-        broker->shadows_live--;
+        rules_remove(&supervisor->rules, rule);
+        supervisor->temporary_live--;
     }
 }
 
-void shadow_finish(struct broker *broker)
+void private_names_finish(struct supervisor *supervisor)
 {
-    for (size_t i = 0; i < broker->rules.count; i++) {
-        const struct rule *rule = &broker->rules.items[i];
+    for (size_t i = 0; i < supervisor->rules.count; i++) {
+        const struct rule *rule = &supervisor->rules.items[i];
         struct error ignored;
         if (is_shadow(rule)) {
-            jail_events_add(&broker->result->denials, JAIL_ACTION_WRITE, rule->path);
+            jail_events_add(&supervisor->result->denials, JAIL_ACTION_WRITE, rule->path);
             dir_remove(AT_FDCWD, rule->source, &ignored);
         }
     }
-    free(TAKE(broker->private_dir));
+    free(TAKE(supervisor->private_dir));
 }

@@ -8,14 +8,14 @@
 
 #include "jail/linux/supervisor/resolve_path.h"
 
-void shadow_start(struct broker *broker);
+void private_names_start(struct supervisor *supervisor);
 /* Whether this jail may come to have temporary names, so that stat must be trapped. */
-bool shadow_is_possible(const struct rules *rules);
+bool private_names_is_possible(const struct rules *rules);
 /* Makes what backs a path, if that is still to do. */
-void shadow_prepare(const struct broker *broker, const char *path);
+void private_names_prepare(const struct supervisor *supervisor, const char *path);
 /* Makes an absent, denied place writable, if it looks like a temporary name for a granted neighbour. */
-bool shadow_add(struct broker *broker, struct place *place, bool is_exclusive);
+bool private_names_add(struct supervisor *supervisor, struct resolved_path *resolved, bool is_exclusive);
 /* After a call that may have taken a temporary name away, or failed to make it. */
-void shadow_review(struct broker *broker, const struct place *place);
+void private_names_review(struct supervisor *supervisor, const struct resolved_path *resolved);
 /* Reports each temporary name that was never renamed: it was a write like any other. */
-void shadow_finish(struct broker *broker);
+void private_names_finish(struct supervisor *supervisor);

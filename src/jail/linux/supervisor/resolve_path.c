@@ -15,10 +15,9 @@ enum {
 
 static const char own_proc[] = "/proc/self";
 
-unsigned place_flags_from(uint64_t at_flags)
+unsigned resolve_flags_from(uint64_t at_flags)
 {
-    return (at_flags & AT_SYMLINK_NOFOLLOW ? 0 : PLACE_FOLLOW) |
-           (at_flags & AT_EMPTY_PATH ? PLACE_OR_SELF : 0);
+    return (at_flags & AT_SYMLINK_NOFOLLOW ? 0 : PATH_FOLLOW) | (at_flags & AT_EMPTY_PATH ? PATH_OR_SELF : 0);
 }
 
 static int read_link(const char *link, char target[PATH_MAX])
@@ -33,7 +32,7 @@ static int read_link(const char *link, char target[PATH_MAX])
 }
 
 /* Reads a link of /proc that stands for an open file. */
-static int read_open_file(const struct broker *broker, const char *link, char target[PATH_MAX],
+static int read_open_file(const struct supervisor *supervisor, const char *link, char target[PATH_MAX],
                           bool *is_nameless)
 {
     const int failure = read_link(link, target);
@@ -42,17 +41,18 @@ static int read_open_file(const struct broker *broker, const char *link, char ta
     struct stat status;
     *is_nameless = target[0] != '/' ||
                    (str_ends(target, " (deleted)") && stat(link, &status) == 0 && status.st_nlink == 0);
-    return rules_from_backing(&broker->rules, target) ? 0 : -errno;
+    return rules_from_backing(&supervisor->rules, target) ? 0 : -errno;
 }
 
-static int find_start(struct place *place, const struct broker *broker, const struct notice *notice, int dir)
+static int find_start(struct resolved_path *resolved, const struct supervisor *supervisor,
+                      const struct notification *notification, int dir)
 {
     char link[64];
     if (dir == AT_FDCWD)
-        snprintf(link, sizeof link, "/proc/%d/cwd", notice->thread);
+        snprintf(link, sizeof link, "/proc/%d/cwd", notification->thread);
     else
-        snprintf(link, sizeof link, "/proc/%d/fd/%d", notice->thread, dir);
-    const int failure = read_open_file(broker, link, place->path, &place->is_nameless);
+        snprintf(link, sizeof link, "/proc/%d/fd/%d", notification->thread, dir);
+    const int failure = read_open_file(supervisor, link, resolved->path, &resolved->is_nameless);
     return failure == -ENOENT ? -EBADF : failure;
 }
 
@@ -73,27 +73,28 @@ static void go_up(char path[PATH_MAX])
     slash[slash == path] = '\0';
 }
 
-static bool is_own_proc(const struct notice *notice, const char *path)
+static bool is_own_proc(const struct notification *notification, const char *path)
 {
     const char *name = str_after(path, "/proc/");
     uint64_t pid;
     return name && (strcmp(name, "self") == 0 || strcmp(name, "thread-self") == 0 ||
-                    (str_to_number(name, INT_MAX, &pid) && (long)pid == notice_status(notice, "NStgid", 10)));
+                    (str_to_number(name, INT_MAX, &pid) &&
+                     (long)pid == notification_status(notification, "NStgid", 10)));
 }
 
 /* Sets the type of what is at the path, and the supervisor's own name for it. */
-static int look(struct place *place, const struct broker *broker, const struct notice *notice,
-                char backing[PATH_MAX])
+static int look(struct resolved_path *resolved, const struct supervisor *supervisor,
+                const struct notification *notification, char backing[PATH_MAX])
 {
-    if (is_own_proc(notice, place->path))
-        memcpy(place->path, own_proc, sizeof own_proc);
-    const char *own = path_below(place->path, own_proc);
-    if (own ? snprintf(backing, PATH_MAX, "/proc/%d/%s", notice->thread, own) >= PATH_MAX
-            : !rules_to_backing(&broker->rules, place->path, backing))
+    if (is_own_proc(notification, resolved->path))
+        memcpy(resolved->path, own_proc, sizeof own_proc);
+    const char *own = path_below(resolved->path, own_proc);
+    if (own ? snprintf(backing, PATH_MAX, "/proc/%d/%s", notification->thread, own) >= PATH_MAX
+            : !rules_to_backing(&supervisor->rules, resolved->path, backing))
         return -ENAMETOOLONG;
     struct stat status;
-    place->type = lstat(backing, &status) == 0 ? status.st_mode & S_IFMT : 0;
-    return place->type || errno == ENOENT ? 0 : -errno;
+    resolved->type = lstat(backing, &status) == 0 ? status.st_mode & S_IFMT : 0;
+    return resolved->type || errno == ENOENT ? 0 : -errno;
 }
 
 /* What another process's directory holds is refused unseen, whichever pid namespace the number is from. */
@@ -104,16 +105,16 @@ static bool is_other_proc(const char *path)
 }
 
 /* Puts a link's target before what is left to walk. */
-static int follow(struct place *place, const struct broker *broker, const char *link, char rest[PATH_MAX],
-                  const char *after)
+static int follow(struct resolved_path *resolved, const struct supervisor *supervisor, const char *link,
+                  char rest[PATH_MAX], const char *after)
 {
     char target[PATH_MAX];
-    const bool is_open_file = path_below(place->path, own_proc) != NULL;
-    const int failure =
-        is_open_file ? read_open_file(broker, link, target, &place->is_nameless) : read_link(link, target);
+    const bool is_open_file = path_below(resolved->path, own_proc) != NULL;
+    const int failure = is_open_file ? read_open_file(supervisor, link, target, &resolved->is_nameless)
+                                     : read_link(link, target);
     if (failure)
         return failure;
-    if (place->is_nameless) {
+    if (resolved->is_nameless) {
         rest[0] = '\0';
         return 0;
     }
@@ -123,40 +124,40 @@ static int follow(struct place *place, const struct broker *broker, const char *
     memmove(rest + length, after, after_length + 1);
     memcpy(rest, target, length); /* NOLINT(bugprone-not-null-terminated-result): `after` ends it */
     if (target[0] == '/')
-        place->path[1] = '\0';
+        resolved->path[1] = '\0';
     else
-        go_up(place->path);
-    place->type = S_IFDIR;
+        go_up(resolved->path);
+    resolved->type = S_IFDIR;
     return 0;
 }
 
 /* As the kernel would, a component at a time, but through the jail's view. */
-static int walk(struct place *place, struct broker *broker, const struct notice *notice, char rest[PATH_MAX],
-                unsigned flags)
+static int walk(struct resolved_path *resolved, struct supervisor *supervisor,
+                const struct notification *notification, char rest[PATH_MAX], unsigned flags)
 {
     char backing[PATH_MAX];
-    int failure = look(place, broker, notice, backing), links = 0;
+    int failure = look(resolved, supervisor, notification, backing), links = 0;
     for (const char *name = rest + strspn(rest, "/"); !failure && *name; name += strspn(name, "/")) {
         const size_t length = strcspn(name, "/");
-        if (place->type != S_IFDIR)
-            return place->type ? -ENOTDIR : -ENOENT;
+        if (resolved->type != S_IFDIR)
+            return resolved->type ? -ENOTDIR : -ENOENT;
         if (length == 2 && name[0] == '.' && name[1] == '.') {
-            trace_note(broker, place->path, false);
-            go_up(place->path);
+            trace_note(supervisor, resolved->path, false);
+            go_up(resolved->path);
         } else if (length != 1 || name[0] != '.') {
-            failure = append(place->path, name, length);
+            failure = append(resolved->path, name, length);
         }
         name += length;
-        shadow_prepare(broker, place->path);
+        private_names_prepare(supervisor, resolved->path);
         if (!failure)
-            failure = look(place, broker, notice, backing);
-        if (is_other_proc(place->path)) {
-            place->type = S_IFREG;
-            return name[0] && name[1] ? append(place->path, name + 1, strlen(name + 1)) : 0;
+            failure = look(resolved, supervisor, notification, backing);
+        if (is_other_proc(resolved->path)) {
+            resolved->type = S_IFREG;
+            return name[0] && name[1] ? append(resolved->path, name + 1, strlen(name + 1)) : 0;
         }
-        if (!failure && place->type == S_IFLNK && ((flags & PLACE_FOLLOW) || *name)) {
-            trace_note(broker, place->path, false);
-            failure = ++links > MOST_LINKS ? -ELOOP : follow(place, broker, backing, rest, name);
+        if (!failure && resolved->type == S_IFLNK && ((flags & PATH_FOLLOW) || *name)) {
+            trace_note(supervisor, resolved->path, false);
+            failure = ++links > MOST_LINKS ? -ELOOP : follow(resolved, supervisor, backing, rest, name);
             name = rest;
         }
     }
@@ -164,105 +165,115 @@ static int walk(struct place *place, struct broker *broker, const struct notice 
 }
 
 /* Most paths have no link in them, and one call proves that. */
-static bool find_directly(struct place *place, struct broker *broker, const char *rest, unsigned flags)
+static bool find_directly(struct resolved_path *resolved, struct supervisor *supervisor, const char *rest,
+                          unsigned flags)
 {
     char path[PATH_MAX];
-    if (strstr(rest, "..") || snprintf(path, sizeof path, "%s/%s", place->path, rest) >= PATH_MAX)
+    if (strstr(rest, "..") || snprintf(path, sizeof path, "%s/%s", resolved->path, rest) >= PATH_MAX)
         return false;
     path_clean(path);
     if (path_below(path, "/proc"))
         return false;
-    shadow_prepare(broker, path);
-    auto_fd int fd = rules_open(&broker->rules, path, O_PATH | (flags & PLACE_FOLLOW ? 0 : O_NOFOLLOW), 0);
+    private_names_prepare(supervisor, path);
+    auto_fd int fd = rules_open(&supervisor->rules, path, O_PATH | (flags & PATH_FOLLOW ? 0 : O_NOFOLLOW), 0);
     struct stat status = {0};
     if (fd < 0 ? errno != ENOENT : fstat(fd, &status) < 0)
         return false;
-    place->type = status.st_mode & S_IFMT;
-    memcpy(place->path, path, strlen(path) + 1);
+    resolved->type = status.st_mode & S_IFMT;
+    memcpy(resolved->path, path, strlen(path) + 1);
     return true;
 }
 
-static const char *find_substitute(const struct broker *broker, const struct notice *notice, const char *path)
+static const char *find_substitute(const struct supervisor *supervisor,
+                                   const struct notification *notification, const char *path)
 {
-    for (size_t i = 0; i < broker->plan->substitute_count; i++) {
-        const struct jail_substitute *found = &broker->plan->substitutes[i];
-        if (strcmp(found->path, path) == 0 && (!found->reader || notice_is_from(notice, found->reader)))
+    for (size_t i = 0; i < supervisor->plan->substitute_count; i++) {
+        const struct jail_substitute *found = &supervisor->plan->substitutes[i];
+        if (strcmp(found->path, path) == 0 &&
+            (!found->reader || notification_is_from(notification, found->reader)))
             return found->text;
     }
     return NULL;
 }
 
-int place_find(struct place *place, struct broker *broker, const struct notice *notice, size_t first,
-               unsigned flags)
+int resolve_path(struct resolved_path *resolved, struct supervisor *supervisor,
+                 const struct notification *notification, size_t first, unsigned flags)
 {
     char rest[PATH_MAX];
-    place->type = 0;
-    place->is_nameless = false;
-    place->substitute = NULL;
-    memcpy(place->path, "/", 2);
-    if (!notice_read_string(notice, notice->args[first + 1], rest, sizeof rest))
+    resolved->type = 0;
+    resolved->is_nameless = false;
+    resolved->substitute = NULL;
+    memcpy(resolved->path, "/", 2);
+    if (!notification_read_string(notification, notification->args[first + 1], rest, sizeof rest))
         return -errno;
-    if (!rest[0] && !(flags & PLACE_OR_SELF))
+    if (!rest[0] && !(flags & PATH_OR_SELF))
         return -ENOENT;
-    place->substitute = find_substitute(broker, notice, rest);
+    resolved->substitute = find_substitute(supervisor, notification, rest);
     const bool names_directory = str_ends(rest, "/") || str_ends(rest, "/.");
 
-    int failure = rest[0] == '/' ? 0 : find_start(place, broker, notice, (int)notice->args[first]);
-    if (!failure && place->is_nameless && rest[0])
+    int failure =
+        rest[0] == '/' ? 0 : find_start(resolved, supervisor, notification, (int)notification->args[first]);
+    if (!failure && resolved->is_nameless && rest[0])
         return -ENOENT;
-    if (!failure && !place->is_nameless &&
-        !find_directly(place, broker, rest, names_directory ? PLACE_FOLLOW : flags))
-        failure = walk(place, broker, notice, rest, flags);
-    if (!place->is_nameless)
-        trace_note(broker, place->path, false);
+    if (!failure && !resolved->is_nameless &&
+        !find_directly(resolved, supervisor, rest, names_directory ? PATH_FOLLOW : flags))
+        failure = walk(resolved, supervisor, notification, rest, flags);
+    if (!resolved->is_nameless)
+        trace_note(supervisor, resolved->path, false);
     if (failure)
         return failure;
-    if (names_directory && place->type && place->type != S_IFDIR)
+    if (names_directory && resolved->type && resolved->type != S_IFDIR)
         return -ENOTDIR;
-    if (!place->substitute)
-        place->substitute = find_substitute(broker, notice, place->path);
+    if (!resolved->substitute)
+        resolved->substitute = find_substitute(supervisor, notification, resolved->path);
     /* A path that was cut short in /proc may still hold "..", which only the seal on /proc then meets. */
-    place->rights = place->is_nameless ? (struct rights){0} : rules_rights(&broker->rules, place->path);
+    resolved->rights =
+        resolved->is_nameless ? (struct rights){0} : rules_rights(&supervisor->rules, resolved->path);
     return 0;
 }
 
-bool place_find_interpreter(struct place *place, struct broker *broker, const struct notice *notice)
+bool resolve_interpreter(struct resolved_path *resolved, struct supervisor *supervisor,
+                         const struct notification *notification)
 {
     char line[FIRST_LINE_BYTES + 1] = "", rest[PATH_MAX];
-    auto_fd int fd = rules_open(&broker->rules, place->path, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
+    auto_fd int fd = rules_open(&supervisor->rules, resolved->path, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
     if (fd < 0 || pread(fd, line, FIRST_LINE_BYTES, 0) < 0 || !str_starts(line, "#!"))
         return false;
     const char *name = line + 2 + strspn(line + 2, " \t");
     snprintf(rest, sizeof rest, "%.*s", (int)strcspn(name, " \t\n"), name);
-    *place = (struct place){.path = "/"};
-    if (rest[0] != '/' && find_start(place, broker, notice, AT_FDCWD))
+    *resolved = (struct resolved_path){.path = "/"};
+    if (rest[0] != '/' && find_start(resolved, supervisor, notification, AT_FDCWD))
         return false;
-    const int failure = place->is_nameless ? -ENOENT : walk(place, broker, notice, rest, PLACE_FOLLOW);
-    const bool found = !failure && !place->is_nameless && place->type == S_IFREG &&
-                       rules_rights(&broker->rules, place->path).read;
-    trace_note(broker, place->path, found);
+    const int failure =
+        resolved->is_nameless ? -ENOENT : walk(resolved, supervisor, notification, rest, PATH_FOLLOW);
+    const bool found = !failure && !resolved->is_nameless && resolved->type == S_IFREG &&
+                       rules_rights(&supervisor->rules, resolved->path).read;
+    trace_note(supervisor, resolved->path, found);
     return found;
 }
 
-int place_of_descriptor(struct place *place, const struct broker *broker, int fd)
+int resolve_descriptor(struct resolved_path *resolved, const struct supervisor *supervisor, int fd)
 {
     char link[32];
     struct stat status;
     snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
-    const int failure =
-        fstat(fd, &status) < 0 ? -errno : read_open_file(broker, link, place->path, &place->is_nameless);
+    const int failure = fstat(fd, &status) < 0
+                            ? -errno
+                            : read_open_file(supervisor, link, resolved->path, &resolved->is_nameless);
     if (failure)
         return failure;
-    place->type = status.st_mode & S_IFMT;
-    place->substitute = NULL;
-    place->rights = place->is_nameless ? (struct rights){0} : rules_rights(&broker->rules, place->path);
+    resolved->type = status.st_mode & S_IFMT;
+    resolved->substitute = NULL;
+    resolved->rights =
+        resolved->is_nameless ? (struct rights){0} : rules_rights(&supervisor->rules, resolved->path);
     return 0;
 }
 
-bool place_entry_open(struct place_entry *entry, const struct broker *broker, const struct place *place)
+bool place_entry_open(struct place_entry *entry, const struct supervisor *supervisor,
+                      const struct resolved_path *resolved)
 {
     entry->dir = -1;
-    if (!rules_to_backing(&broker->rules, place->path, entry->backing))
+    if (!rules_to_backing(&supervisor->rules, resolved->path, entry->backing))
         return false;
     auto_free char *parent = path_parent(entry->backing);
     entry->name = path_name(entry->backing);
@@ -275,14 +286,14 @@ void place_entry_close(struct place_entry *entry)
     fd_close(&entry->dir);
 }
 
-bool place_has_parent(const struct broker *broker, const struct place *place)
+bool place_has_parent(const struct supervisor *supervisor, const struct resolved_path *resolved)
 {
     auto_place_entry struct place_entry entry;
-    return place_entry_open(&entry, broker, place);
+    return place_entry_open(&entry, supervisor, resolved);
 }
 
-mode_t place_new_mode(const struct notice *notice, uint64_t mode)
+mode_t place_new_mode(const struct notification *notification, uint64_t mode)
 {
-    const long mask = notice_status(notice, "Umask", 8);
+    const long mask = notification_status(notification, "Umask", 8);
     return (mode_t)mode & (ACCESSPERMS | S_ISVTX) & ~(mode_t)(mask < 0 ? 077 : mask);
 }

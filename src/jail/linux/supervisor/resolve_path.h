@@ -3,7 +3,7 @@
 
 #include "jail/linux/supervisor/supervisor.h"
 
-struct place {
+struct resolved_path {
     char path[PATH_MAX]; /* canonical; the caller's own /proc directory is "/proc/self" */
     mode_t type;         /* S_IFREG and so on, or 0 if nothing is there */
     bool is_nameless;    /* a pipe, socket or deleted file, reached by a descriptor: no rule applies */
@@ -11,21 +11,22 @@ struct place {
     struct rights rights;
 };
 
-enum place_flags {
-    PLACE_FOLLOW = 1,  /* a link at the end is followed */
-    PLACE_OR_SELF = 2, /* an empty path means the descriptor itself */
+enum resolve_flags {
+    PATH_FOLLOW = 1,  /* a link at the end is followed */
+    PATH_OR_SELF = 2, /* an empty path means the descriptor itself */
 };
 
 /* From AT_SYMLINK_NOFOLLOW and AT_EMPTY_PATH. */
-unsigned place_flags_from(uint64_t at_flags);
+unsigned resolve_flags_from(uint64_t at_flags);
 /* Reads a directory descriptor and a path from arguments `first` and the next. Returns 0 or a negated errno.
  */
-int place_find(struct place *place, struct broker *broker, const struct notice *notice, size_t first,
-               unsigned flags);
+int resolve_path(struct resolved_path *resolved, struct supervisor *supervisor,
+                 const struct notification *notification, size_t first, unsigned flags);
 /* Moves from a program to the one that its "#!" line names, for the trace alone. False if there is none. */
-bool place_find_interpreter(struct place *place, struct broker *broker, const struct notice *notice);
+bool resolve_interpreter(struct resolved_path *resolved, struct supervisor *supervisor,
+                         const struct notification *notification);
 /* The place that a descriptor of the supervisor's is open on. */
-int place_of_descriptor(struct place *place, const struct broker *broker, int fd);
+int resolve_descriptor(struct resolved_path *resolved, const struct supervisor *supervisor, int fd);
 
 /* Where the supervisor acts on a directory entry. */
 struct place_entry {
@@ -37,8 +38,9 @@ struct place_entry {
 #define auto_place_entry AUTO(place_entry_close)
 
 /* Sets errno. Close the entry even after a failure. */
-bool place_entry_open(struct place_entry *entry, const struct broker *broker, const struct place *place);
+bool place_entry_open(struct place_entry *entry, const struct supervisor *supervisor,
+                      const struct resolved_path *resolved);
 void place_entry_close(struct place_entry *entry);
-bool place_has_parent(const struct broker *broker, const struct place *place);
+bool place_has_parent(const struct supervisor *supervisor, const struct resolved_path *resolved);
 /* The mode that the kernel would give a new file or directory, less any set-id bit. */
-mode_t place_new_mode(const struct notice *notice, uint64_t mode);
+mode_t place_new_mode(const struct notification *notification, uint64_t mode);

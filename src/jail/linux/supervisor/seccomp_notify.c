@@ -15,19 +15,19 @@ enum {
     FIRST_STRING_READ = 256,
 };
 
-bool notice_receive(int listener, struct notice *notice)
+bool notification_receive(int listener, struct notification *notification)
 {
     struct seccomp_notif received = {0};
     if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &received) < 0)
         return false;
-    *notice = (struct notice){listener, received.id, (pid_t)received.pid, received.data.nr, {0}};
-    memcpy(notice->args, received.data.args, sizeof notice->args);
+    *notification = (struct notification){listener, received.id, (pid_t)received.pid, received.data.nr, {0}};
+    memcpy(notification->args, received.data.args, sizeof notification->args);
     return true;
 }
 
-bool notice_is_live(const struct notice *notice)
+bool notification_is_live(const struct notification *notification)
 {
-    return ioctl(notice->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &notice->id) == 0;
+    return ioctl(notification->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &notification->id) == 0;
 }
 
 static struct iovec remote_span(uint64_t address, size_t length)
@@ -44,13 +44,14 @@ static bool moved_whole(ssize_t moved, size_t length)
     return false;
 }
 
-bool notice_read(const struct notice *notice, uint64_t address, void *bytes, size_t length)
+bool notification_read(const struct notification *notification, uint64_t address, void *bytes, size_t length)
 {
     const struct iovec local = {bytes, length}, remote = remote_span(address, length);
-    return moved_whole(process_vm_readv(notice->thread, &local, 1, &remote, 1, 0), length);
+    return moved_whole(process_vm_readv(notification->thread, &local, 1, &remote, 1, 0), length);
 }
 
-bool notice_read_string(const struct notice *notice, uint64_t address, char *text, size_t size)
+bool notification_read_string(const struct notification *notification, uint64_t address, char *text,
+                              size_t size)
 {
     for (size_t done = 0; done < size;) {
         size_t step = LEAST_PAGE - (address + done) % LEAST_PAGE;
@@ -58,7 +59,7 @@ bool notice_read_string(const struct notice *notice, uint64_t address, char *tex
             step = size - done;
         if (done == 0 && step > FIRST_STRING_READ)
             step = FIRST_STRING_READ;
-        if (!notice_read(notice, address + done, text + done, step))
+        if (!notification_read(notification, address + done, text + done, step))
             return false;
         if (memchr(text + done, '\0', step))
             return true;
@@ -68,31 +69,32 @@ bool notice_read_string(const struct notice *notice, uint64_t address, char *tex
     return false;
 }
 
-bool notice_write(const struct notice *notice, uint64_t address, const void *bytes, size_t length)
+bool notification_write(const struct notification *notification, uint64_t address, const void *bytes,
+                        size_t length)
 {
     const struct iovec local = {(void *)bytes, length}, remote = remote_span(address, length);
-    if (!notice_is_live(notice))
+    if (!notification_is_live(notification))
         return false;
-    return moved_whole(process_vm_writev(notice->thread, &local, 1, &remote, 1, 0), length);
+    return moved_whole(process_vm_writev(notification->thread, &local, 1, &remote, 1, 0), length);
 }
 
-int notice_pin(const struct notice *notice, int fd)
+int notification_pin(const struct notification *notification, int fd)
 {
     char path[64];
     if (fd == AT_FDCWD)
-        snprintf(path, sizeof path, "/proc/%d/cwd", notice->thread);
+        snprintf(path, sizeof path, "/proc/%d/cwd", notification->thread);
     else
-        snprintf(path, sizeof path, "/proc/%d/fd/%d", notice->thread, fd);
+        snprintf(path, sizeof path, "/proc/%d/fd/%d", notification->thread, fd);
     const int pinned = open(path, O_PATH | O_CLOEXEC);
     if (pinned < 0 && errno == ENOENT)
         errno = EBADF;
     return pinned;
 }
 
-long notice_status(const struct notice *notice, const char *field, int base)
+long notification_status(const struct notification *notification, const char *field, int base)
 {
     char path[64], text[4096], label[32];
-    snprintf(path, sizeof path, "/proc/%d/status", notice->thread);
+    snprintf(path, sizeof path, "/proc/%d/status", notification->thread);
     auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
     const ssize_t length = fd < 0 ? -1 : read(fd, text, sizeof text - 1);
     if (length < 0)
@@ -106,10 +108,10 @@ long notice_status(const struct notice *notice, const char *field, int base)
     return last ? strtol(last, NULL, base) : -1;
 }
 
-bool notice_is_from(const struct notice *notice, const char *name)
+bool notification_is_from(const struct notification *notification, const char *name)
 {
     char path[64], line[32];
-    snprintf(path, sizeof path, "/proc/%d/comm", notice->thread);
+    snprintf(path, sizeof path, "/proc/%d/comm", notification->thread);
     auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
     const size_t length = strlen(name);
     return fd >= 0 && read(fd, line, sizeof line) > (ssize_t)length && memcmp(line, name, length) == 0 &&
@@ -117,42 +119,42 @@ bool notice_is_from(const struct notice *notice, const char *name)
 }
 
 /* A failure means that the thread has died, or was interrupted and will ask again. */
-static void respond(const struct notice *notice, struct seccomp_notif_resp response)
+static void respond(const struct notification *notification, struct seccomp_notif_resp response)
 {
-    response.id = notice->id;
-    ioctl(notice->listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
+    response.id = notification->id;
+    ioctl(notification->listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
-void notice_answer(const struct notice *notice, int64_t result)
+void notification_answer(const struct notification *notification, int64_t result)
 {
-    respond(notice, result < 0 ? (struct seccomp_notif_resp){.error = (int32_t)result}
-                               : (struct seccomp_notif_resp){.val = result});
+    respond(notification, result < 0 ? (struct seccomp_notif_resp){.error = (int32_t)result}
+                                     : (struct seccomp_notif_resp){.val = result});
 }
 
-void notice_continue(const struct notice *notice)
+void notification_continue(const struct notification *notification)
 {
-    respond(notice, (struct seccomp_notif_resp){.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE});
+    respond(notification, (struct seccomp_notif_resp){.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE});
 }
 
-static int add_fd(const struct notice *notice, int fd, int at, bool close_on_exec, uint32_t flags)
+static int add_fd(const struct notification *notification, int fd, int at, bool close_on_exec, uint32_t flags)
 {
     const struct seccomp_notif_addfd request = {
-        .id = notice->id,
+        .id = notification->id,
         .flags = flags | (at >= 0 ? SECCOMP_ADDFD_FLAG_SETFD : 0),
         .srcfd = (uint32_t)fd,
         .newfd = at >= 0 ? (uint32_t)at : 0,
         .newfd_flags = close_on_exec ? O_CLOEXEC : 0,
     };
-    return ioctl(notice->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &request);
+    return ioctl(notification->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &request);
 }
 
-int notice_add_fd(const struct notice *notice, int fd, int at, bool close_on_exec)
+int notification_add_fd(const struct notification *notification, int fd, int at, bool close_on_exec)
 {
-    return add_fd(notice, fd, at, close_on_exec, 0);
+    return add_fd(notification, fd, at, close_on_exec, 0);
 }
 
-void notice_answer_fd(const struct notice *notice, int fd, bool close_on_exec)
+void notification_answer_fd(const struct notification *notification, int fd, bool close_on_exec)
 {
-    if (add_fd(notice, fd, -1, close_on_exec, SECCOMP_ADDFD_FLAG_SEND) < 0)
-        notice_answer(notice, -errno);
+    if (add_fd(notification, fd, -1, close_on_exec, SECCOMP_ADDFD_FLAG_SEND) < 0)
+        notification_answer(notification, -errno);
 }

@@ -10,7 +10,7 @@
 #include <sys/types.h>
 
 /* It may be copied and answered later. */
-struct notice {
+struct notification {
     int listener;
     uint64_t id;
     pid_t thread;
@@ -19,27 +19,29 @@ struct notice {
 };
 
 /* False if there is none after all: its thread has died. */
-bool notice_receive(int listener, struct notice *notice);
+bool notification_receive(int listener, struct notification *notification);
 /* Whether the thread still waits, so that its id has not passed to another. Ask after reading, then act. */
-bool notice_is_live(const struct notice *notice);
+bool notification_is_live(const struct notification *notification);
 
 /* These set errno, to what the call itself would give for such an argument. */
-bool notice_read(const struct notice *notice, uint64_t address, void *bytes, size_t length);
-bool notice_read_string(const struct notice *notice, uint64_t address, char *text, size_t size);
-bool notice_write(const struct notice *notice, uint64_t address, const void *bytes, size_t length);
+bool notification_read(const struct notification *notification, uint64_t address, void *bytes, size_t length);
+bool notification_read_string(const struct notification *notification, uint64_t address, char *text,
+                              size_t size);
+bool notification_write(const struct notification *notification, uint64_t address, const void *bytes,
+                        size_t length);
 /* An O_PATH descriptor for what the thread's descriptor refers to; AT_FDCWD is its directory. Sets errno. */
-int notice_pin(const struct notice *notice, int fd);
+int notification_pin(const struct notification *notification, int fd);
 /* The last number of a line of the thread's /proc status, such as "Tgid"; -1 if it cannot be read. */
-long notice_status(const struct notice *notice, const char *field, int base);
+long notification_status(const struct notification *notification, const char *field, int base);
 /* Whether the thread goes by that name, or NAME-HELPER as git's helpers do. It may have chosen it. */
-bool notice_is_from(const struct notice *notice, const char *name);
+bool notification_is_from(const struct notification *notification, const char *name);
 
 /* Each notice gets one of these. A negative `result` is an errno. */
-void notice_answer(const struct notice *notice, int64_t result);
+void notification_answer(const struct notification *notification, int64_t result);
 /* Lets the kernel make the call, with whatever the arguments are by then: never a way to enforce anything. */
-void notice_continue(const struct notice *notice);
+void notification_continue(const struct notification *notification);
 /* Gives the thread a duplicate of `fd` as the call's result. */
-void notice_answer_fd(const struct notice *notice, int fd, bool close_on_exec);
+void notification_answer_fd(const struct notification *notification, int fd, bool close_on_exec);
 
 /* Gives the thread a duplicate, as number `at` or, for -1, the lowest free one. Returns that; sets errno. */
-int notice_add_fd(const struct notice *notice, int fd, int at, bool close_on_exec);
+int notification_add_fd(const struct notification *notification, int fd, int at, bool close_on_exec);

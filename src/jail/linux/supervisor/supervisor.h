@@ -18,7 +18,7 @@ struct own_socket {
     struct sockaddr_un address; /* as the script gave it */
 };
 
-struct broker {
+struct supervisor {
     const struct jail_plan *plan;
     const struct jail_command *command;
     struct jail_result *result;
@@ -28,7 +28,7 @@ struct broker {
     struct strv parents; /* directories that the script made on the way to a granted path */
     struct own_socket *sockets;
     size_t socket_count;
-    size_t shadows_made, shadows_live;
+    size_t temporary_made, temporary_live;
 };
 
 /* A handler returns the call's result, or a negated errno, or one of these. */
@@ -37,10 +37,10 @@ enum {
     REPLY_NOT_OURS = -0x10001,
 };
 
-typedef int broker_handler(struct broker *broker, const struct notice *notice);
+typedef int trap_handler(struct supervisor *supervisor, const struct notification *notification);
 
 /* A system call's result as a reply. */
-static inline int broker_reply(int result)
+static inline int trap_reply(int result)
 {
     return result < 0 ? -errno : 0;
 }
@@ -48,36 +48,36 @@ static inline int broker_reply(int result)
 /* Each takes the arguments of the call that its comment shows; dispatch.c puts older calls in that form. */
 
 /* broker_files.c */
-broker_handler broker_open;    /* openat(dir, path, flags, mode) */
-broker_handler broker_execute; /* execveat(dir, path, -, -, flags) */
-broker_handler broker_access;  /* faccessat2(dir, path, mode, flags) */
-broker_handler broker_chdir;   /* (dir, path) */
-broker_handler broker_stat;    /* fstatat(dir, path, buffer, flags) */
-broker_handler broker_statx;   /* statx(dir, path, flags, mask, buffer) */
+trap_handler trap_open;    /* openat(dir, path, flags, mode) */
+trap_handler trap_execute; /* execveat(dir, path, -, -, flags) */
+trap_handler trap_access;  /* faccessat2(dir, path, mode, flags) */
+trap_handler trap_chdir;   /* (dir, path) */
+trap_handler trap_stat;    /* fstatat(dir, path, buffer, flags) */
+trap_handler trap_statx;   /* statx(dir, path, flags, mask, buffer) */
 
 /* broker_entries.c */
-broker_handler broker_mkdir;   /* mkdirat(dir, path, mode) */
-broker_handler broker_mknod;   /* mknodat(dir, path, mode) */
-broker_handler broker_symlink; /* symlinkat(target, dir, path) */
-broker_handler broker_unlink;  /* unlinkat(dir, path, flags) */
+trap_handler trap_mkdir;   /* mkdirat(dir, path, mode) */
+trap_handler trap_mknod;   /* mknodat(dir, path, mode) */
+trap_handler trap_symlink; /* symlinkat(target, dir, path) */
+trap_handler trap_unlink;  /* unlinkat(dir, path, flags) */
 
 /* broker_moves.c */
-broker_handler broker_link;   /* linkat(dir, path, new dir, new path, flags) */
-broker_handler broker_rename; /* renameat2(dir, path, new dir, new path, flags) */
+trap_handler trap_link;   /* linkat(dir, path, new dir, new path, flags) */
+trap_handler trap_rename; /* renameat2(dir, path, new dir, new path, flags) */
 
 /* broker_metadata.c. A null path means the descriptor itself. */
-broker_handler broker_chmod;     /* fchmodat(dir, path, mode) */
-broker_handler broker_chown;     /* fchownat(dir, path, -, -, flags) */
-broker_handler broker_utimensat; /* utimensat(dir, path, times, flags) */
-broker_handler broker_utimes;    /* futimesat(dir, path, times) */
-broker_handler broker_utime;     /* (dir, path, utimbuf) */
-broker_handler broker_truncate;  /* (dir, path, length) */
+trap_handler trap_chmod;     /* fchmodat(dir, path, mode) */
+trap_handler trap_chown;     /* fchownat(dir, path, -, -, flags) */
+trap_handler trap_utimensat; /* utimensat(dir, path, times, flags) */
+trap_handler trap_utimes;    /* futimesat(dir, path, times) */
+trap_handler trap_utime;     /* (dir, path, utimbuf) */
+trap_handler trap_truncate;  /* (dir, path, length) */
 
 /* broker_sockets.c. Any socket call; it takes only those on the script's own unix sockets. */
-broker_handler broker_socket;
+trap_handler trap_socket;
 
 /* broker_processes.c */
-broker_handler broker_kill;        /* kill(pid) */
-broker_handler broker_aim;         /* any call whose first argument is a process or thread */
-broker_handler broker_setpriority; /* setpriority(which, who) */
-broker_handler broker_prlimit;     /* prlimit(pid, resource, new) */
+trap_handler trap_kill;        /* kill(pid) */
+trap_handler trap_aim;         /* any call whose first argument is a process or thread */
+trap_handler trap_setpriority; /* setpriority(which, who) */
+trap_handler trap_prlimit;     /* prlimit(pid, resource, new) */

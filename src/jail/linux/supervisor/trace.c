@@ -4,20 +4,20 @@
 #include "jail/limits.h"
 
 /* A project may lie in the real /dev/shm, or hold the private directories. */
-static bool is_passing(const struct broker *broker, const char *path, bool opened)
+static bool is_passing(const struct supervisor *supervisor, const char *path, bool opened)
 {
-    const char *scratch = broker->command->scratch;
+    const char *scratch = supervisor->command->scratch;
     if (path_below(path, scratch) || (!opened && path_below(scratch, path)))
         return true;
     if (path_below(path, "/dev/shm"))
-        return rules_rights(&broker->rules, path).is_private;
+        return rules_rights(&supervisor->rules, path).is_private;
     return path_below(path, "/proc") || path_below(path, "/dev") || path_below(path, "/sys");
 }
 
-void trace_note(const struct broker *broker, const char *path, bool opened)
+void trace_note(const struct supervisor *supervisor, const char *path, bool opened)
 {
-    struct jail_trace *trace = &broker->result->trace;
-    if (!broker->plan->traced || is_passing(broker, path, opened))
+    struct jail_trace *trace = &supervisor->result->trace;
+    if (!supervisor->plan->traced || is_passing(supervisor, path, opened))
         return;
     if (!trace->paths)
         trace->paths = json_object();

@@ -18,11 +18,11 @@ enum {
 };
 
 /* Our descriptor is closed before the script goes on: while it is open, the file cannot be executed. */
-static int hand_over(const struct notice *notice, int fd, int flags)
+static int hand_over(const struct notification *notification, int fd, int flags)
 {
     if (fd < 0)
         return -errno;
-    const int number = notice_add_fd(notice, fd, -1, flags & O_CLOEXEC);
+    const int number = notification_add_fd(notification, fd, -1, flags & O_CLOEXEC);
     fd_close(&fd);
     return number < 0 ? -errno : number;
 }
@@ -37,32 +37,32 @@ static int open_text(const char *text)
 }
 
 /* A Landlock rule on /proc/self would hold for the first process only, and one on /proc for all of them. */
-static int open_proc(const struct notice *notice, const char *path, int flags)
+static int open_proc(const struct notification *notification, const char *path, int flags)
 {
     const char *own = path_below(path, "/proc/self");
     auto_free char *real =
-        own ? str_format("/proc/%ld/%s", notice_status(notice, "Tgid", 10), own) : str_copy(path);
+        own ? str_format("/proc/%ld/%s", notification_status(notification, "Tgid", 10), own) : str_copy(path);
     return open(real, O_RDONLY | O_CLOEXEC | (flags & O_DIRECTORY));
 }
 
 /* Through the jail's own mounts, so that what the script then opens below it is what it would see. */
-static int open_directory(const struct notice *notice, const char *path)
+static int open_directory(const struct notification *notification, const char *path)
 {
-    auto_free char *link = str_format("/proc/%d/root", notice->thread);
+    auto_free char *link = str_format("/proc/%d/root", notification->thread);
     auto_fd int root = open(link, O_PATH | O_CLOEXEC);
     return root < 0 ? -1 : path_open_beneath(root, path + 1, O_RDONLY | O_DIRECTORY, 0);
 }
 
 /* Never a pipe, a device or a /proc mounted elsewhere: those would block the supervisor, or open as it. */
-static int open_file(const struct broker *broker, const struct notice *notice, const struct place *place,
-                     int flags)
+static int open_file(const struct supervisor *supervisor, const struct notification *notification,
+                     const struct resolved_path *resolved, int flags)
 {
-    if (place->type == S_IFDIR && !(flags & (O_ACCMODE | O_CREAT)) && !place->rights.is_private)
-        return open_directory(notice, place->path);
+    if (resolved->type == S_IFDIR && !(flags & (O_ACCMODE | O_CREAT)) && !resolved->rights.is_private)
+        return open_directory(notification, resolved->path);
     const bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
-    const mode_t mode = creates ? place_new_mode(notice, notice->args[3]) : 0;
+    const mode_t mode = creates ? place_new_mode(notification, notification->args[3]) : 0;
     auto_fd int fd =
-        rules_open(&broker->rules, place->path, (flags & PASSED_FLAGS) | O_NONBLOCK | O_NOCTTY, mode);
+        rules_open(&supervisor->rules, resolved->path, (flags & PASSED_FLAGS) | O_NONBLOCK | O_NOCTTY, mode);
     struct stat status;
     struct statfs system;
     if (fd < 0 || fstat(fd, &status) < 0 || fstatfs(fd, &system) < 0)
@@ -74,171 +74,179 @@ static int open_file(const struct broker *broker, const struct notice *notice, c
     return fcntl(fd, F_SETFL, flags & (O_APPEND | O_DIRECT | O_NOATIME | O_NONBLOCK)) < 0 ? -1 : fd_take(&fd);
 }
 
-static bool can_broker(const struct place *place)
+static bool can_broker(const struct resolved_path *resolved)
 {
-    return !place->type || place->type == S_IFREG || place->type == S_IFDIR;
+    return !resolved->type || resolved->type == S_IFREG || resolved->type == S_IFDIR;
 }
 
-static int open_to_read(const struct broker *broker, const struct notice *notice, const struct place *place,
-                        int flags)
+static int open_to_read(const struct supervisor *supervisor, const struct notification *notification,
+                        const struct resolved_path *resolved, int flags)
 {
-    if (!place->type)
+    if (!resolved->type)
         return -ENOENT;
-    if (profile_serves_proc(place->path))
-        return hand_over(notice, open_proc(notice, place->path, flags), flags);
-    if (!place->rights.read && place->type != S_IFDIR && profile_is_blank(place->path))
-        return hand_over(notice, open_text(""), flags);
-    if (!place->rights.read && !(place->type == S_IFDIR && strv_has(&broker->parents, place->path)))
-        return witness_kernel_denial(broker, place, JAIL_ACTION_READ);
-    witness_use(broker, place, JAIL_ACTION_READ);
-    if (place->rights.kernel_reads || !can_broker(place))
+    if (profile_serves_proc(resolved->path))
+        return hand_over(notification, open_proc(notification, resolved->path, flags), flags);
+    if (!resolved->rights.read && resolved->type != S_IFDIR && profile_is_blank(resolved->path))
+        return hand_over(notification, open_text(""), flags);
+    if (!resolved->rights.read &&
+        !(resolved->type == S_IFDIR && strv_has(&supervisor->parents, resolved->path)))
+        return access_log_kernel_denial(supervisor, resolved, JAIL_ACTION_READ);
+    access_log_use(supervisor, resolved, JAIL_ACTION_READ);
+    if (resolved->rights.kernel_reads || !can_broker(resolved))
         return REPLY_CONTINUE;
-    return hand_over(notice, open_file(broker, notice, place, flags & ~O_CREAT), flags);
+    return hand_over(notification, open_file(supervisor, notification, resolved, flags & ~O_CREAT), flags);
 }
 
-static int open_to_write(struct broker *broker, const struct notice *notice, struct place *place, int flags)
+static int open_to_write(struct supervisor *supervisor, const struct notification *notification,
+                         struct resolved_path *resolved, int flags)
 {
     const bool is_unnamed = (flags & O_TMPFILE) == O_TMPFILE;
-    if (!place->type && !(flags & O_CREAT))
+    if (!resolved->type && !(flags & O_CREAT))
         return -ENOENT;
-    if (place->type == S_IFDIR && !is_unnamed)
+    if (resolved->type == S_IFDIR && !is_unnamed)
         return -EISDIR;
-    if (place->rights.is_device)
+    if (resolved->rights.is_device)
         return REPLY_CONTINUE;
-    if (!place->rights.write && !shadow_add(broker, place, flags & O_EXCL))
-        return place->type || place_has_parent(broker, place)
-                   ? witness_kernel_denial(broker, place, JAIL_ACTION_WRITE)
+    if (!resolved->rights.write && !private_names_add(supervisor, resolved, flags & O_EXCL))
+        return resolved->type || place_has_parent(supervisor, resolved)
+                   ? access_log_kernel_denial(supervisor, resolved, JAIL_ACTION_WRITE)
                    : -ENOENT;
-    witness_use(broker, place, JAIL_ACTION_WRITE);
-    if (place->rights.kernel_writes || !can_broker(place))
+    access_log_use(supervisor, resolved, JAIL_ACTION_WRITE);
+    if (resolved->rights.kernel_writes || !can_broker(resolved))
         return REPLY_CONTINUE;
-    const int reply = hand_over(notice, open_file(broker, notice, place, flags), flags);
-    shadow_review(broker, place);
+    const int reply = hand_over(notification, open_file(supervisor, notification, resolved, flags), flags);
+    private_names_review(supervisor, resolved);
     return reply;
 }
 
-static int open_place(struct broker *broker, const struct notice *notice, struct place *place, int flags)
+static int open_place(struct supervisor *supervisor, const struct notification *notification,
+                      struct resolved_path *resolved, int flags)
 {
     const bool is_exclusive = (flags & O_CREAT) && (flags & O_EXCL);
-    const int failure =
-        place_find(place, broker, notice, 0, is_exclusive || (flags & O_NOFOLLOW) ? 0 : PLACE_FOLLOW);
-    if (place->substitute && !(flags & (O_ACCMODE | O_CREAT)))
-        return hand_over(notice, open_text(place->substitute), flags);
+    const int failure = resolve_path(resolved, supervisor, notification, 0,
+                                     is_exclusive || (flags & O_NOFOLLOW) ? 0 : PATH_FOLLOW);
+    if (resolved->substitute && !(flags & (O_ACCMODE | O_CREAT)))
+        return hand_over(notification, open_text(resolved->substitute), flags);
     if (failure)
         return failure;
-    if (place->is_nameless)
+    if (resolved->is_nameless)
         return REPLY_CONTINUE;
-    if (place->type && is_exclusive)
+    if (resolved->type && is_exclusive)
         return -EEXIST;
-    if (place->type == S_IFLNK)
+    if (resolved->type == S_IFLNK)
         return flags & O_DIRECTORY ? -ENOTDIR : -ELOOP;
-    if (place->type && place->type != S_IFDIR && (flags & O_DIRECTORY))
+    if (resolved->type && resolved->type != S_IFDIR && (flags & O_DIRECTORY))
         return -ENOTDIR;
-    if ((flags & O_ACCMODE) || ((flags & O_CREAT) && !place->type))
-        return open_to_write(broker, notice, place, flags);
-    return open_to_read(broker, notice, place, flags);
+    if ((flags & O_ACCMODE) || ((flags & O_CREAT) && !resolved->type))
+        return open_to_write(supervisor, notification, resolved, flags);
+    return open_to_read(supervisor, notification, resolved, flags);
 }
 
 /* For a call that only looks at a name, and that the kernel answers. */
-static int pass_on(struct broker *broker, const struct notice *notice, uint64_t at_flags)
+static int pass_on(struct supervisor *supervisor, const struct notification *notification, uint64_t at_flags)
 {
-    struct place place;
-    if (broker->plan->traced)
-        place_find(&place, broker, notice, 0, place_flags_from(at_flags) & PLACE_FOLLOW);
+    struct resolved_path resolved;
+    if (supervisor->plan->traced)
+        resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(at_flags) & PATH_FOLLOW);
     return REPLY_CONTINUE;
 }
 
-int broker_open(struct broker *broker, const struct notice *notice)
+int trap_open(struct supervisor *supervisor, const struct notification *notification)
 {
     /* Flags and mode are in registers, which cannot change: what is refused for them stays refused. */
-    const int flags = (int)notice->args[2];
+    const int flags = (int)notification->args[2];
     if (flags & O_PATH)
-        return pass_on(broker, notice, flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0);
+        return pass_on(supervisor, notification, flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0);
     /* Landlock sees no access in the first, and below ABI 3 no write in the second. */
     if ((flags & O_ACCMODE) == O_ACCMODE || ((flags & O_TRUNC) && !(flags & O_ACCMODE)))
         return -EACCES;
-    struct place place;
-    const int reply = open_place(broker, notice, &place, flags);
+    struct resolved_path resolved;
+    const int reply = open_place(supervisor, notification, &resolved, flags);
     const bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
-    if (reply != REPLY_CONTINUE || !creates || !(notice->args[3] & (S_ISUID | S_ISGID)))
+    if (reply != REPLY_CONTINUE || !creates || !(notification->args[3] & (S_ISUID | S_ISGID)))
         return reply;
     /* The kernel would keep the set-id bits. */
-    return place.rights.write && can_broker(&place)
-               ? hand_over(notice, open_file(broker, notice, &place, flags), flags)
+    return resolved.rights.write && can_broker(&resolved)
+               ? hand_over(notification, open_file(supervisor, notification, &resolved, flags), flags)
                : -EACCES;
 }
 
-int broker_execute(struct broker *broker, const struct notice *notice)
+int trap_execute(struct supervisor *supervisor, const struct notification *notification)
 {
-    struct place place;
-    const int failure = place_find(&place, broker, notice, 0, place_flags_from(notice->args[4]));
-    if (failure || place.is_nameless || place.type != S_IFREG)
+    struct resolved_path resolved;
+    const int failure =
+        resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(notification->args[4]));
+    if (failure || resolved.is_nameless || resolved.type != S_IFREG)
         return failure ? failure : REPLY_CONTINUE;
-    if (!place.rights.read)
-        return witness_kernel_denial(broker, &place, JAIL_ACTION_READ);
-    witness_use(broker, &place, JAIL_ACTION_READ);
-    if (place.rights.write && !place.rights.kernel_reads && !place.rights.is_private)
-        landlock_admit_program(&broker->landlock, &broker->rules, place.path);
+    if (!resolved.rights.read)
+        return access_log_kernel_denial(supervisor, &resolved, JAIL_ACTION_READ);
+    access_log_use(supervisor, &resolved, JAIL_ACTION_READ);
+    if (resolved.rights.write && !resolved.rights.kernel_reads && !resolved.rights.is_private)
+        landlock_admit_program(&supervisor->landlock, &supervisor->rules, resolved.path);
     /* The kernel opens a script's interpreter with no call that could be seen. */
-    for (int depth = 0; broker->plan->traced && depth < MOST_INTERPRETERS; depth++)
-        if (!place_find_interpreter(&place, broker, notice))
+    for (int depth = 0; supervisor->plan->traced && depth < MOST_INTERPRETERS; depth++)
+        if (!resolve_interpreter(&resolved, supervisor, notification))
             break;
     return REPLY_CONTINUE;
 }
 
 /* Landlock leaves access(2) alone and a read-only mount does not, so one answer is given for both tiers. */
-int broker_access(struct broker *broker, const struct notice *notice)
+int trap_access(struct supervisor *supervisor, const struct notification *notification)
 {
-    const int mode = (int)notice->args[2];
-    if (!(mode & W_OK) && !broker->shadows_live)
-        return pass_on(broker, notice, notice->args[3]);
-    struct place place;
-    const int failure = place_find(&place, broker, notice, 0, place_flags_from(notice->args[3]));
-    if (failure || place.is_nameless || place.rights.is_device || !((mode & W_OK) || place.rights.is_private))
+    const int mode = (int)notification->args[2];
+    if (!(mode & W_OK) && !supervisor->temporary_live)
+        return pass_on(supervisor, notification, notification->args[3]);
+    struct resolved_path resolved;
+    const int failure =
+        resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(notification->args[3]));
+    if (failure || resolved.is_nameless || resolved.rights.is_device ||
+        !((mode & W_OK) || resolved.rights.is_private))
         return failure ? failure : REPLY_CONTINUE;
-    if (!place.type)
+    if (!resolved.type)
         return -ENOENT;
     /* A program that asks this of a directory is about to make something in it. */
-    if (!place.rights.write && !rules_lie_below(&broker->rules, place.path, RULES_WRITABLE))
-        return witness_denial(broker, &place, JAIL_ACTION_WRITE);
-    auto_fd int fd = rules_open(&broker->rules, place.path, O_PATH | O_NOFOLLOW, 0);
-    return broker_reply(fd < 0 ? -1 : faccessat(fd, "", mode, AT_EMPTY_PATH | AT_EACCESS));
+    if (!resolved.rights.write && !rules_lie_below(&supervisor->rules, resolved.path, RULES_WRITABLE))
+        return access_log_denial(supervisor, &resolved, JAIL_ACTION_WRITE);
+    auto_fd int fd = rules_open(&supervisor->rules, resolved.path, O_PATH | O_NOFOLLOW, 0);
+    return trap_reply(fd < 0 ? -1 : faccessat(fd, "", mode, AT_EMPTY_PATH | AT_EACCESS));
 }
 
-int broker_chdir(struct broker *broker, const struct notice *notice)
+int trap_chdir(struct supervisor *supervisor, const struct notification *notification)
 {
-    return pass_on(broker, notice, 0);
+    return pass_on(supervisor, notification, 0);
 }
 
 /* The shadow that a call looks at, or -1. */
-static int open_shadow(struct broker *broker, const struct notice *notice, uint64_t flags)
+static int open_shadow(struct supervisor *supervisor, const struct notification *notification, uint64_t flags)
 {
-    struct place place;
-    if (!(broker->shadows_live || broker->plan->traced) ||
-        place_find(&place, broker, notice, 0, place_flags_from(flags) & PLACE_FOLLOW) ||
-        !place.rights.is_private)
+    struct resolved_path resolved;
+    if (!(supervisor->temporary_live || supervisor->plan->traced) ||
+        resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(flags) & PATH_FOLLOW) ||
+        !resolved.rights.is_private)
         return -1;
-    return rules_open(&broker->rules, place.path, O_PATH | O_NOFOLLOW, 0);
+    return rules_open(&supervisor->rules, resolved.path, O_PATH | O_NOFOLLOW, 0);
 }
 
-int broker_stat(struct broker *broker, const struct notice *notice)
+int trap_stat(struct supervisor *supervisor, const struct notification *notification)
 {
-    auto_fd int fd = open_shadow(broker, notice, notice->args[3]);
+    auto_fd int fd = open_shadow(supervisor, notification, notification->args[3]);
     struct stat status;
     if (fd < 0)
         return REPLY_CONTINUE;
-    return fstat(fd, &status) == 0 && notice_write(notice, notice->args[2], &status, sizeof status) ? 0
-                                                                                                    : -errno;
+    return fstat(fd, &status) == 0 &&
+                   notification_write(notification, notification->args[2], &status, sizeof status)
+               ? 0
+               : -errno;
 }
 
-int broker_statx(struct broker *broker, const struct notice *notice)
+int trap_statx(struct supervisor *supervisor, const struct notification *notification)
 {
-    auto_fd int fd = open_shadow(broker, notice, notice->args[2]);
+    auto_fd int fd = open_shadow(supervisor, notification, notification->args[2]);
     struct statx status;
     if (fd < 0)
         return REPLY_CONTINUE;
-    return statx(fd, "", AT_EMPTY_PATH, (unsigned)notice->args[3], &status) == 0 &&
-                   notice_write(notice, notice->args[4], &status, sizeof status)
+    return statx(fd, "", AT_EMPTY_PATH, (unsigned)notification->args[3], &status) == 0 &&
+                   notification_write(notification, notification->args[4], &status, sizeof status)
                ? 0
                : -errno;
 }

@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 struct move {
-    struct place from, to;
+    struct resolved_path from, to;
     struct place_entry source, target;
 };
 
@@ -22,16 +22,17 @@ static void close_move(struct move *move)
     place_entry_close(&move->target);
 }
 
-static int find_move(struct move *move, struct broker *broker, const struct notice *notice, unsigned flags)
+static int find_move(struct move *move, struct supervisor *supervisor,
+                     const struct notification *notification, unsigned flags)
 {
     move->source.dir = move->target.dir = -1;
-    int failure = place_find(&move->from, broker, notice, 0, flags);
+    int failure = resolve_path(&move->from, supervisor, notification, 0, flags);
     if (!failure)
-        failure = place_find(&move->to, broker, notice, 2, 0);
+        failure = resolve_path(&move->to, supervisor, notification, 2, 0);
     if (failure || (!move->from.type && !move->from.is_nameless))
         return failure ? failure : -ENOENT;
-    return place_entry_open(&move->target, broker, &move->to) &&
-                   (move->from.is_nameless || place_entry_open(&move->source, broker, &move->from))
+    return place_entry_open(&move->target, supervisor, &move->to) &&
+                   (move->from.is_nameless || place_entry_open(&move->source, supervisor, &move->from))
                ? 0
                : -errno;
 }
@@ -43,16 +44,17 @@ static bool kernel_can(const struct move *move)
 }
 
 /* A link, or a directory that may hold one, must not land where it would change what a rule means. */
-static bool may_land(const struct broker *broker, const struct place *place, mode_t type)
+static bool may_land(const struct supervisor *supervisor, const struct resolved_path *resolved, mode_t type)
 {
-    if (!place->rights.write || (type != S_IFREG && rules_lie_below(&broker->rules, place->path, RULES_ANY)))
+    if (!resolved->rights.write ||
+        (type != S_IFREG && rules_lie_below(&supervisor->rules, resolved->path, RULES_ANY)))
         return false;
-    return type != S_IFLNK || !rules_find_writable(&broker->rules, place->path);
+    return type != S_IFLNK || !rules_find_writable(&supervisor->rules, resolved->path);
 }
 
-static bool may_leave(const struct broker *broker, const struct place *place)
+static bool may_leave(const struct supervisor *supervisor, const struct resolved_path *resolved)
 {
-    return place->rights.write && !rules_lie_below(&broker->rules, place->path, RULES_UNWRITABLE);
+    return resolved->rights.write && !rules_lie_below(&supervisor->rules, resolved->path, RULES_UNWRITABLE);
 }
 
 /* The copy takes the target's name only when it is whole. */
@@ -64,7 +66,7 @@ static int copy(const struct move *move, unsigned flags)
     int reply =
         dir_copy(move->source.dir, move->source.name, dir, name, &err) ? 0 : -(err.code ? err.code : EXDEV);
     if (!reply)
-        reply = broker_reply(renameat2(dir, name, dir, move->target.name, flags));
+        reply = trap_reply(renameat2(dir, name, dir, move->target.name, flags));
     if (reply)
         dir_remove(dir, name, &err);
     return reply;
@@ -74,40 +76,40 @@ static int copy(const struct move *move, unsigned flags)
  * Packages link or rename a sibling's binary into their own directory. A copy gives them what they want,
  * and leaves the sibling's file out of their reach.
  */
-static int copy_readable(struct broker *broker, const struct move *move, unsigned flags)
+static int copy_readable(struct supervisor *supervisor, const struct move *move, unsigned flags)
 {
     if (!move->from.rights.read)
-        return witness_denial(broker, &move->from, JAIL_ACTION_READ);
-    const char *tripwire = broker->command->tripwire;
+        return access_log_denial(supervisor, &move->from, JAIL_ACTION_READ);
+    const char *tripwire = supervisor->command->tripwire;
     if (move->from.type != S_IFREG || (flags & RENAME_EXCHANGE) ||
         (tripwire && path_below(move->from.path, tripwire)))
-        return witness_denial(broker, &move->from, JAIL_ACTION_WRITE);
-    witness_use(broker, &move->from, JAIL_ACTION_READ);
+        return access_log_denial(supervisor, &move->from, JAIL_ACTION_WRITE);
+    access_log_use(supervisor, &move->from, JAIL_ACTION_READ);
     /* The source lies where the script cannot write, so it is still the file that was looked at. */
     return copy(move, flags);
 }
 
-int broker_link(struct broker *broker, const struct notice *notice)
+int trap_link(struct supervisor *supervisor, const struct notification *notification)
 {
     auto_move struct move move;
-    const unsigned flags = (notice->args[4] & AT_SYMLINK_FOLLOW ? PLACE_FOLLOW : 0) |
-                           (notice->args[4] & AT_EMPTY_PATH ? PLACE_OR_SELF : 0);
-    const int failure = find_move(&move, broker, notice, flags);
+    const unsigned flags = (notification->args[4] & AT_SYMLINK_FOLLOW ? PATH_FOLLOW : 0) |
+                           (notification->args[4] & AT_EMPTY_PATH ? PATH_OR_SELF : 0);
+    const int failure = find_move(&move, supervisor, notification, flags);
     if (failure || move.to.type)
         return failure ? failure : -EEXIST;
-    if (!may_land(broker, &move.to, move.from.is_nameless ? S_IFREG : move.from.type))
-        return witness_denial(broker, &move.to, JAIL_ACTION_WRITE);
-    witness_use(broker, &move.to, JAIL_ACTION_WRITE);
+    if (!may_land(supervisor, &move.to, move.from.is_nameless ? S_IFREG : move.from.type))
+        return access_log_denial(supervisor, &move.to, JAIL_ACTION_WRITE);
+    access_log_use(supervisor, &move.to, JAIL_ACTION_WRITE);
     if (move.from.rights.read)
-        trace_note(broker, move.from.path, true);
+        trace_note(supervisor, move.from.path, true);
     if (move.from.is_nameless || kernel_can(&move))
         return REPLY_CONTINUE;
     if (!move.from.rights.write)
-        return copy_readable(broker, &move, RENAME_NOREPLACE);
+        return copy_readable(supervisor, &move, RENAME_NOREPLACE);
     /* A real link out of a staged directory would be a way to change the file after a rollback. */
     if (move.from.rights.rule != move.to.rights.rule)
         return move.from.type == S_IFDIR ? -EPERM : copy(&move, RENAME_NOREPLACE);
-    return broker_reply(linkat(move.source.dir, move.source.name, move.target.dir, move.target.name, 0));
+    return trap_reply(linkat(move.source.dir, move.source.name, move.target.dir, move.target.name, 0));
 }
 
 static int rename_or_copy(const struct move *move, unsigned flags)
@@ -142,46 +144,47 @@ static int pour(const struct move *move, struct rule *granted)
         if (reply)
             return reply;
     }
-    return broker_reply(unlinkat(move->source.dir, move->source.name, AT_REMOVEDIR));
+    return trap_reply(unlinkat(move->source.dir, move->source.name, AT_REMOVEDIR));
 }
 
-static struct rule *granted_directory(const struct broker *broker, const struct place *place)
+static struct rule *granted_directory(const struct supervisor *supervisor,
+                                      const struct resolved_path *resolved)
 {
-    struct rule *rule = rules_find_writable(&broker->rules, place->path);
+    struct rule *rule = rules_find_writable(&supervisor->rules, resolved->path);
     return rule && rule->kind == RULE_DIRECTORY ? rule : NULL;
 }
 
 /* The script may have swapped the source since it was looked at. No rule's own name is left as a link. */
-static int undo_link(const struct broker *broker, const struct move *move)
+static int undo_link(const struct supervisor *supervisor, const struct move *move)
 {
     struct stat status;
     const int dir = move->target.dir;
     if (fstatat(dir, move->target.name, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
-        may_land(broker, &move->to, status.st_mode & S_IFMT))
+        may_land(supervisor, &move->to, status.st_mode & S_IFMT))
         return 0;
     struct error err;
     dir_remove(dir, move->target.name, &err);
-    return witness_denial(broker, &move->to, JAIL_ACTION_WRITE);
+    return access_log_denial(supervisor, &move->to, JAIL_ACTION_WRITE);
 }
 
-int broker_rename(struct broker *broker, const struct notice *notice)
+int trap_rename(struct supervisor *supervisor, const struct notification *notification)
 {
-    const unsigned flags = (unsigned)notice->args[4];
+    const unsigned flags = (unsigned)notification->args[4];
     if (flags & ~(unsigned)(RENAME_NOREPLACE | RENAME_EXCHANGE))
         return -EINVAL;
     auto_move struct move move;
-    const int failure = find_move(&move, broker, notice, 0);
+    const int failure = find_move(&move, supervisor, notification, 0);
     if (failure || move.from.is_nameless)
         return failure ? failure : -ENOENT;
-    if (!may_land(broker, &move.to, move.from.type))
-        return witness_denial(broker, &move.to, JAIL_ACTION_WRITE);
-    witness_use(broker, &move.to, JAIL_ACTION_WRITE);
-    if (!may_leave(broker, &move.from))
-        return copy_readable(broker, &move, flags);
-    witness_use(broker, &move.from, JAIL_ACTION_WRITE);
+    if (!may_land(supervisor, &move.to, move.from.type))
+        return access_log_denial(supervisor, &move.to, JAIL_ACTION_WRITE);
+    access_log_use(supervisor, &move.to, JAIL_ACTION_WRITE);
+    if (!may_leave(supervisor, &move.from))
+        return copy_readable(supervisor, &move, flags);
+    access_log_use(supervisor, &move.from, JAIL_ACTION_WRITE);
 
-    struct rule *granted = granted_directory(broker, &move.to);
-    if (granted_directory(broker, &move.from))
+    struct rule *granted = granted_directory(supervisor, &move.to);
+    if (granted_directory(supervisor, &move.from))
         return -EXDEV;
     if (!granted && kernel_can(&move))
         return REPLY_CONTINUE;
@@ -191,7 +194,7 @@ int broker_rename(struct broker *broker, const struct notice *notice)
         return -EEXIST;
     int reply = granted ? pour(&move, granted) : rename_or_copy(&move, flags);
     if (!reply && !granted)
-        reply = undo_link(broker, &move);
-    shadow_review(broker, &move.from);
+        reply = undo_link(supervisor, &move);
+    private_names_review(supervisor, &move.from);
     return reply;
 }

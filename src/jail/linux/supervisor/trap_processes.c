@@ -5,37 +5,38 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-static int aim(const struct broker *broker, pid_t pid)
+static int aim(const struct supervisor *supervisor, pid_t pid)
 {
-    if (pid == 0 || broker->command->tier == JAIL_FULL || tag_is_on(broker->command->tag, pid))
+    if (pid == 0 || supervisor->command->tier == JAIL_FULL || tag_is_on(supervisor->command->tag, pid))
         return REPLY_CONTINUE;
     return pid > 0 && kill(pid, 0) < 0 && errno == ESRCH ? -ESRCH : -EPERM;
 }
 
-int broker_aim(struct broker *broker, const struct notice *notice)
+int trap_aim(struct supervisor *supervisor, const struct notification *notification)
 {
-    return aim(broker, (pid_t)notice->args[0]);
+    return aim(supervisor, (pid_t)notification->args[0]);
 }
 
-int broker_kill(struct broker *broker, const struct notice *notice)
+int trap_kill(struct supervisor *supervisor, const struct notification *notification)
 {
     /* A group lies within one session, and no session of the jail's has an outsider in it. */
-    const pid_t pid = (pid_t)notice->args[0];
+    const pid_t pid = (pid_t)notification->args[0];
     if (pid < -1 && pid != INT_MIN)
-        return tag_is_in_group(broker->command->tag, -pid) ? REPLY_CONTINUE : -ESRCH;
-    return aim(broker, pid);
+        return tag_is_in_group(supervisor->command->tag, -pid) ? REPLY_CONTINUE : -ESRCH;
+    return aim(supervisor, pid);
 }
 
-int broker_setpriority(struct broker *broker, const struct notice *notice)
+int trap_setpriority(struct supervisor *supervisor, const struct notification *notification)
 {
-    return (int)notice->args[0] == PRIO_PROCESS ? aim(broker, (pid_t)notice->args[1]) : -EPERM;
+    return (int)notification->args[0] == PRIO_PROCESS ? aim(supervisor, (pid_t)notification->args[1])
+                                                      : -EPERM;
 }
 
-int broker_prlimit(struct broker *broker, const struct notice *notice)
+int trap_prlimit(struct supervisor *supervisor, const struct notification *notification)
 {
-    const pid_t pid = (pid_t)notice->args[0];
+    const pid_t pid = (pid_t)notification->args[0];
     const bool is_keeper = pid == 1;
-    if (notice->args[2] && ((unsigned)notice->args[1] == RLIMIT_LOCKS || is_keeper))
+    if (notification->args[2] && ((unsigned)notification->args[1] == RLIMIT_LOCKS || is_keeper))
         return -EPERM;
-    return aim(broker, pid);
+    return aim(supervisor, pid);
 }

@@ -33,12 +33,12 @@ struct given {
 };
 
 /* Returns 0 or an errno. */
-static int read_given(const struct notice *notice, int argument, struct given *given)
+static int read_given(const struct notification *notification, int argument, struct given *given)
 {
-    *given = (struct given){.length = (uint32_t)notice->args[argument + 1]};
+    *given = (struct given){.length = (uint32_t)notification->args[argument + 1]};
     if (given->length < sizeof(sa_family_t) || given->length > sizeof given->storage)
         return EINVAL;
-    if (!notice_read(notice, notice->args[argument], &given->storage, given->length))
+    if (!notification_read(notification, notification->args[argument], &given->storage, given->length))
         return errno;
     const int family = given->storage.ss_family;
     if (family == AF_UNIX || family == AF_UNSPEC ||
@@ -60,19 +60,21 @@ static int refuse_unix(struct net *net, const struct given *given)
     return EACCES;
 }
 
-int net_write_sized(const struct notice *notice, int argument, const void *value, socklen_t length)
+int net_write_sized(const struct notification *notification, int argument, const void *value,
+                    socklen_t length)
 {
     socklen_t room;
-    return notice_read(notice, notice->args[argument + 1], &room, sizeof room) &&
-                   notice_write(notice, notice->args[argument], value, room < length ? room : length) &&
-                   notice_write(notice, notice->args[argument + 1], &length, sizeof length)
+    return notification_read(notification, notification->args[argument + 1], &room, sizeof room) &&
+                   notification_write(notification, notification->args[argument], value,
+                                      room < length ? room : length) &&
+                   notification_write(notification, notification->args[argument + 1], &length, sizeof length)
                ? 0
                : errno;
 }
 
-static struct net_socket *find_emulated(const struct net *net, const struct notice *notice)
+static struct net_socket *find_emulated(const struct net *net, const struct notification *notification)
 {
-    struct net_socket *socket = net_find(net, notice, (int)notice->args[0]);
+    struct net_socket *socket = net_find(net, notification, (int)notification->args[0]);
     return socket && socket->family != AF_UNIX ? socket : NULL;
 }
 
@@ -89,66 +91,67 @@ static int check_kind(int family, int type, int protocol)
                                                                                           : EPROTONOSUPPORT;
 }
 
-static void on_socket(struct net *net, const struct notice *notice)
+static void on_socket(struct net *net, const struct notification *notification)
 {
-    const int family = (int)notice->args[0], flags = (int)notice->args[1], type = flags & ~SOCKET_FLAGS;
-    const int code = check_kind(family, type, (int)notice->args[2]);
+    const int family = (int)notification->args[0], flags = (int)notification->args[1],
+              type = flags & ~SOCKET_FLAGS;
+    const int code = check_kind(family, type, (int)notification->args[2]);
     if (code) {
-        notice_answer(notice, -code);
+        notification_answer(notification, -code);
         return;
     }
     auto_fd int fd = net_open(net, family, type == SOCK_STREAM);
     if (fd < 0 || (flags & SOCK_NONBLOCK && fcntl(fd, F_SETFL, O_NONBLOCK) < 0))
-        notice_answer(notice, -errno);
+        notification_answer(notification, -errno);
     else
-        notice_answer_fd(notice, fd, flags & SOCK_CLOEXEC);
+        notification_answer_fd(notification, fd, flags & SOCK_CLOEXEC);
 }
 
-static void on_connect(struct net *net, const struct notice *notice)
+static void on_connect(struct net *net, const struct notification *notification)
 {
-    struct net_socket *socket = find_emulated(net, notice);
+    struct net_socket *socket = find_emulated(net, notification);
     struct given given;
-    const int code = read_given(notice, 1, &given);
+    const int code = read_given(notification, 1, &given);
     if (code) {
-        notice_answer(notice, -code);
+        notification_answer(notification, -code);
     } else if (given.storage.ss_family == AF_UNIX) {
-        notice_answer(notice, -refuse_unix(net, &given));
+        notification_answer(notification, -refuse_unix(net, &given));
     } else if (!socket) {
-        notice_answer(notice, -EACCES);
+        notification_answer(notification, -EACCES);
     } else if (socket->is_stream) {
-        net_stream_connect(net, socket, notice, &given.address, given.port);
+        net_stream_connect(net, socket, notification, &given.address, given.port);
     } else {
         /* It sends nothing, and resolvers do it to any address just to learn their route. */
         socket->state = given.storage.ss_family == AF_UNSPEC ? NET_UNCONNECTED : NET_CONNECTED;
         socket->peer = given.address;
         socket->peer_port = given.port;
-        notice_answer(notice, 0);
+        notification_answer(notification, 0);
     }
 }
 
 /* Clients bind before they connect or send. It has no effect, and listen is refused. */
-static void on_bind(struct net *net, const struct notice *notice)
+static void on_bind(struct net *net, const struct notification *notification)
 {
-    notice_answer(notice, find_emulated(net, notice) ? 0 : -EACCES);
+    notification_answer(notification, find_emulated(net, notification) ? 0 : -EACCES);
 }
 
-static void on_listen(struct net *net, const struct notice *notice)
+static void on_listen(struct net *net, const struct notification *notification)
 {
     jail_events_add(&net->result->denials, JAIL_ACTION_CONNECT, "listen://");
-    notice_answer(notice, -EACCES);
+    notification_answer(notification, -EACCES);
 }
 
-static void on_name(struct net *net, const struct notice *notice)
+static void on_name(struct net *net, const struct notification *notification)
 {
-    const struct net_socket *socket = find_emulated(net, notice);
+    const struct net_socket *socket = find_emulated(net, notification);
     if (!socket) {
-        notice_continue(notice);
+        notification_continue(notification);
         return;
     }
-    const bool of_peer = notice->call == SYS_getpeername;
+    const bool of_peer = notification->call == SYS_getpeername;
     if (socket->family == AF_NETLINK) {
         const struct sockaddr_nl name = {.nl_family = AF_NETLINK, .nl_pid = of_peer ? 0 : NET_NETLINK_PORT};
-        notice_answer(notice, -net_write_sized(notice, 1, &name, sizeof name));
+        notification_answer(notification, -net_write_sized(notification, 1, &name, sizeof name));
         return;
     }
     const struct address own =
@@ -156,48 +159,50 @@ static void on_name(struct net *net, const struct notice *notice)
     const uint16_t port = of_peer ? socket->peer_port : (uint16_t)(FIRST_LOCAL_PORT + socket->slot);
     union socket_address name;
     const socklen_t length = address_to_socket(of_peer ? &socket->peer : &own, port, socket->family, &name);
-    notice_answer(notice, of_peer && socket->state != NET_CONNECTED
-                              ? -ENOTCONN
-                              : -net_write_sized(notice, 1, &name, length));
+    notification_answer(notification, of_peer && socket->state != NET_CONNECTED
+                                          ? -ENOTCONN
+                                          : -net_write_sized(notification, 1, &name, length));
 }
 
-static void on_getsockopt(struct net *net, const struct notice *notice)
+static void on_getsockopt(struct net *net, const struct notification *notification)
 {
-    const bool wants_error = (int)notice->args[1] == SOL_SOCKET && (int)notice->args[2] == SO_ERROR;
-    const struct net_socket *socket = wants_error ? find_emulated(net, notice) : NULL;
+    const bool wants_error =
+        (int)notification->args[1] == SOL_SOCKET && (int)notification->args[2] == SO_ERROR;
+    const struct net_socket *socket = wants_error ? find_emulated(net, notification) : NULL;
     if (socket && socket->failure)
-        notice_answer(notice, -net_write_sized(notice, 3, &socket->failure, sizeof socket->failure));
+        notification_answer(notification,
+                            -net_write_sized(notification, 3, &socket->failure, sizeof socket->failure));
     else
-        notice_continue(notice);
+        notification_continue(notification);
 }
 
 /* Most options mean nothing here, but clients stop if they fail. The kernel sees only the plainest. */
-static void on_setsockopt(struct net *net, const struct notice *notice)
+static void on_setsockopt(struct net *net, const struct notification *notification)
 {
     static const int plain[] = {SO_KEEPALIVE, SO_RCVTIMEO, SO_REUSEADDR, SO_SNDTIMEO};
     (void)net;
     for (size_t i = 0; i < COUNT_OF(plain); i++) {
-        if ((int)notice->args[1] == SOL_SOCKET && (int)notice->args[2] == plain[i]) {
-            notice_continue(notice);
+        if ((int)notification->args[1] == SOL_SOCKET && (int)notification->args[2] == plain[i]) {
+            notification_continue(notification);
             return;
         }
     }
-    notice_answer(notice, 0);
+    notification_answer(notification, 0);
 }
 
 /* Only for the report, and for a plain error: the kernel ignores the address. */
-static void on_sendto(struct net *net, const struct notice *notice)
+static void on_sendto(struct net *net, const struct notification *notification)
 {
     struct given given;
-    if (read_given(notice, 4, &given) != 0 || given.port == DNS_PORT) {
-        notice_continue(notice);
+    if (read_given(notification, 4, &given) != 0 || given.port == DNS_PORT) {
+        notification_continue(notification);
     } else if (given.storage.ss_family == AF_UNIX) {
-        notice_answer(notice, -refuse_unix(net, &given));
+        notification_answer(notification, -refuse_unix(net, &given));
     } else {
-        const struct net_socket *socket = find_emulated(net, notice);
+        const struct net_socket *socket = find_emulated(net, notification);
         const struct endpoint target = gate_identify(&net->gate, &given.address, given.port);
         net_deny(net, socket && socket->is_stream ? "tcp://" : "udp://", &target);
-        notice_answer(notice, -EACCES);
+        notification_answer(notification, -EACCES);
     }
 }
 
@@ -205,17 +210,18 @@ static void on_sendto(struct net *net, const struct notice *notice)
  * Resolvers check who sent a reply. Our end has no name, so the kernel writes no sender, and leaves in place
  * the one that is written here first.
  */
-static void write_sender(const struct net_socket *socket, const struct notice *notice)
+static void write_sender(const struct net_socket *socket, const struct notification *notification)
 {
     struct msghdr header = {0};
-    uint64_t place = notice->args[4];
-    if (notice->call == SYS_recvfrom) {
-        if (!notice_read(notice, notice->args[5], &header.msg_namelen, sizeof header.msg_namelen))
+    uint64_t resolved = notification->args[4];
+    if (notification->call == SYS_recvfrom) {
+        if (!notification_read(notification, notification->args[5], &header.msg_namelen,
+                               sizeof header.msg_namelen))
             return;
     } else {
-        if (!notice_read(notice, notice->args[1], &header, sizeof header))
+        if (!notification_read(notification, notification->args[1], &header, sizeof header))
             return;
-        place = (uintptr_t)header.msg_name;
+        resolved = (uintptr_t)header.msg_name;
     }
     struct address sender = socket->peer;
     if (socket->state != NET_CONNECTED)
@@ -225,23 +231,23 @@ static void write_sender(const struct net_socket *socket, const struct notice *n
     const bool is_netlink = socket->family == AF_NETLINK;
     const socklen_t length =
         is_netlink ? sizeof kernel : address_to_socket(&sender, DNS_PORT, socket->family, &name);
-    if (place && header.msg_namelen >= length)
-        notice_write(notice, place, is_netlink ? (const void *)&kernel : &name, length);
+    if (resolved && header.msg_namelen >= length)
+        notification_write(notification, resolved, is_netlink ? (const void *)&kernel : &name, length);
 }
 
-static void on_receive(struct net *net, const struct notice *notice)
+static void on_receive(struct net *net, const struct notification *notification)
 {
-    const struct net_socket *socket = find_emulated(net, notice);
+    const struct net_socket *socket = find_emulated(net, notification);
     if (socket && !socket->is_stream)
-        write_sender(socket, notice);
-    notice_continue(notice);
+        write_sender(socket, notification);
+    notification_continue(notification);
 }
 
-void net_handle(struct net *net, const struct notice *notice)
+void net_handle(struct net *net, const struct notification *notification)
 {
     static const struct {
         int call;
-        void (*handle)(struct net *net, const struct notice *notice);
+        void (*handle)(struct net *net, const struct notification *notification);
     } handlers[] = {
         {SYS_socket, on_socket},         {SYS_connect, on_connect},  {SYS_bind, on_bind},
         {SYS_getsockname, on_name},      {SYS_getpeername, on_name}, {SYS_getsockopt, on_getsockopt},
@@ -249,10 +255,10 @@ void net_handle(struct net *net, const struct notice *notice)
         {SYS_recvmsg, on_receive},       {SYS_listen, on_listen},
     };
     for (size_t i = 0; i < COUNT_OF(handlers); i++) {
-        if (handlers[i].call == notice->call) {
-            handlers[i].handle(net, notice);
+        if (handlers[i].call == notification->call) {
+            handlers[i].handle(net, notification);
             return;
         }
     }
-    notice_answer(notice, -EACCES);
+    notification_answer(notification, -EACCES);
 }

@@ -108,10 +108,10 @@ int net_open(struct net *net, int family, bool is_stream)
     return fd_take(&theirs);
 }
 
-struct net_socket *net_find(const struct net *net, const struct notice *notice, int fd)
+struct net_socket *net_find(const struct net *net, const struct notification *notification, int fd)
 {
     struct stat status;
-    auto_fd int pinned = net->epoll < 0 || fd < 0 ? -1 : notice_pin(notice, fd);
+    auto_fd int pinned = net->epoll < 0 || fd < 0 ? -1 : notification_pin(notification, fd);
     if (pinned < 0 || fstat(pinned, &status) < 0 || !S_ISSOCK(status.st_mode))
         return NULL;
     for (size_t slot = 0; slot < EGRESS_MOST_SOCKETS; slot++)

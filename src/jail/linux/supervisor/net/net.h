@@ -15,7 +15,7 @@ void net_add_rules(struct jail_plan *plan);
 /* Cheap: it starts nothing until the first socket. Both arguments must outlive it. */
 struct net *net_new(const struct jail_network *network, struct jail_result *result);
 /* Answers a socket call that filter_table.h traps, now or from a later net_work. It never blocks. */
-void net_handle(struct net *net, const struct notice *notice);
+void net_handle(struct net *net, const struct notification *notification);
 /* A descriptor that polls readable when net_work has something to do, or -1. Asked before each poll. */
 int net_descriptor(const struct net *net);
 void net_work(struct net *net);

@@ -30,7 +30,7 @@ struct net_socket {
     /* Of a stream. */
     int failure; /* for SO_ERROR */
     bool is_awaited;
-    struct notice awaiting; /* a blocking connect */
+    struct notification awaiting; /* a blocking connect */
     struct dial *dial;
     struct relay *relay;
     struct endpoint target;
@@ -54,7 +54,7 @@ enum {
 /* net.c. Returns the command's end, which the caller closes, or -1 with errno. */
 int net_open(struct net *net, int family, bool is_stream);
 /* NULL if the thread's descriptor is not one that net_open made. */
-struct net_socket *net_find(const struct net *net, const struct notice *notice, int fd);
+struct net_socket *net_find(const struct net *net, const struct notification *notification, int fd);
 /* Does what the socket has to do now. It may free it. */
 void net_step(struct net *net, struct net_socket *socket);
 /* Has the socket stepped again, once, when this descriptor is ready. */
@@ -62,14 +62,15 @@ void net_await(const struct net *net, const struct net_socket *socket, struct po
 void net_deny(struct net *net, const char *scheme, const struct endpoint *target);
 
 /* net_calls.c. Writes a value and its length, as getsockname and getsockopt do. Returns 0 or an errno. */
-int net_write_sized(const struct notice *notice, int argument, const void *value, socklen_t length);
+int net_write_sized(const struct notification *notification, int argument, const void *value,
+                    socklen_t length);
 
 /* net_stream.c. A step returns false when the socket is finished. */
 bool net_stream_prepare(int ours, int theirs);
 /* The O_ flags of one of the thread's descriptors. */
-int net_stream_flags(const struct notice *notice, int fd);
+int net_stream_flags(const struct notification *notification, int fd);
 /* Answers the notice, now or later. It may free the socket. */
-void net_stream_connect(struct net *net, struct net_socket *socket, const struct notice *notice,
+void net_stream_connect(struct net *net, struct net_socket *socket, const struct notification *notification,
                         const struct address *address, uint16_t port);
 bool net_stream_step(struct net *net, struct net_socket *socket);
 void net_stream_end(struct net_socket *socket);

@@ -36,7 +36,7 @@ static void settle(struct net_socket *socket, int code)
     if (code)
         shutdown(socket->fd, SHUT_WR);
     if (socket->is_awaited)
-        notice_answer(&socket->awaiting, -code);
+        notification_answer(&socket->awaiting, -code);
     socket->is_awaited = false;
 }
 
@@ -63,9 +63,9 @@ static bool start_record(struct net *net, struct net_socket *socket)
     return false;
 }
 
-int net_stream_flags(const struct notice *notice, int fd)
+int net_stream_flags(const struct notification *notification, int fd)
 {
-    auto_free char *path = str_format("/proc/%d/fdinfo/%d", notice->thread, fd);
+    auto_free char *path = str_format("/proc/%d/fdinfo/%d", notification->thread, fd);
     auto_fd int file = open(path, O_RDONLY | O_CLOEXEC);
     char text[128] = "";
     const char *flags = file >= 0 && read(file, text, sizeof text - 1) > 0 ? strstr(text, "flags:") : NULL;
@@ -92,24 +92,24 @@ static int start_dial(struct net *net, struct net_socket *socket, const struct a
     return 0;
 }
 
-void net_stream_connect(struct net *net, struct net_socket *socket, const struct notice *notice,
+void net_stream_connect(struct net *net, struct net_socket *socket, const struct notification *notification,
                         const struct address *address, uint16_t port)
 {
     const bool is_new = socket->state == NET_UNCONNECTED,
-               blocks = !(net_stream_flags(notice, (int)notice->args[0]) & O_NONBLOCK);
+               blocks = !(net_stream_flags(notification, (int)notification->args[0]) & O_NONBLOCK);
     int code = is_new ? start_dial(net, socket, address, port) : 0;
     /* A signal makes a blocking connect start again, perhaps after the first has ended unheard. */
     if (socket->state == NET_FAILED)
         code = socket->failure;
     else if (socket->state == NET_CONNECTING &&
-             (!blocks || (socket->is_awaited && notice_is_live(&socket->awaiting))))
+             (!blocks || (socket->is_awaited && notification_is_live(&socket->awaiting))))
         code = is_new ? EINPROGRESS : EALREADY;
 
     if (socket->state == NET_CONNECTING && code == 0) {
-        socket->awaiting = *notice;
+        socket->awaiting = *notification;
         socket->is_awaited = true;
     } else {
-        notice_answer(notice, -code);
+        notification_answer(notification, -code);
     }
     net_step(net, socket);
 }
