@@ -2,6 +2,7 @@
  * times. */
 #include "base/str.h"
 #include "journal/reader.h"
+#include "os/file.h"
 
 #include <stdio.h>
 

@@ -15,8 +15,8 @@ lint: lint-format lint-floors lint-shell lint-tidy
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
-lint-floors:
-	@scripts/check-floors.sh src
+lint-floors: $(OBJECTS)
+	@scripts/check-floors.sh src $(BUILD)/src
 
 lint-shell: $(SHELL_FILES:%=$(BUILD)/lint/%.shellcheck)
 

@@ -1,26 +1,65 @@
 #!/usr/bin/env bash
-# Fails if a folder of the given source tree includes from its own floor or one above it, or if a floor
-# below cli/ prints to the terminal.
+# Holds the rules of docs/architecture.md over a source tree:
+#
+#     scripts/check-floors.sh SOURCES [OBJECTS]
+#
+# With the directory of its compiled objects, it also fails if files call each other in a circle.
 set -euo pipefail
 
-declare -A floor=([base]=0 [jail]=1 [egress]=1 [stage]=1 [evidence]=1 [policy]=1 [govern]=2 [npm]=3
-    [measure]=4 [agent]=4 [corpus]=5 [cli]=6)
+declare -A floor=([base]=0 [os]=1 [egress]=2 [stage]=2 [journal]=2 [policy]=2 [pool]=2 [toolchain]=2 [jail]=3
+    [call]=4 [tree]=5 [managers]=6 [cache]=7 [scripts]=8 [measure]=9 [agent]=9 [corpus]=10 [cli]=11)
+objects=${2:+$(realpath "$2")}
 status=0
 cd "$1"
 
 while IFS=: read -r file line text; do
-    from=${file%%/*} to=${text#*\"}
-    to=${to%%/*}
-    [[ $from == "$to" || $from/$to == jail/egress ]] && continue
-    if [[ -z ${floor[$from]:-} || -z ${floor[$to]:-} ]] || ((floor[$to] >= floor[$from])); then
+    from=${file%%/*} included=${text#*\"}
+    to=${included%%/*}
+    if [[ $from != "$to" ]] && { [[ -z ${floor[$from]:-} || -z ${floor[$to]:-} ]] || ((floor[$to] >= floor[$from])); }; then
         echo "$file:$line: $from/ may not include from $to/" >&2
+        status=1
+    elif [[ $included == */linux/* && $file != */linux/* ]]; then
+        echo "$file:$line: only a linux/ folder may include from one" >&2
         status=1
     fi
 done < <(grep -rnE '^#include "[^"]+/' -- *)
 
-if grep -rnE '\b(printf|puts|perror|exit)\(|\bstd(out|err)[,)]' --include='*.c' --exclude='*main.c' \
-    --exclude-dir=cli . >&2; then
-    echo "only cli/ prints or exits" >&2
+# forbid RULE PATTERN [EXEMPT]: no line matches, but in files whose path matches EXEMPT.
+forbid() {
+    if grep -rnE "$2" --include='*.[ch]' -- * | grep -vE "^(${3:-$})" >&2; then
+        echo "$1" >&2
+        status=1
+    fi
+}
+
+forbid 'only cli/ prints or exits' '\b(printf|puts|perror|exit)\(|\bstd(out|err)[,)]' 'cli/|[^:]*main\.c:'
+
+linux_calls='syscall|prctl|unshare|setns|clone|signalfd|eventfd|timerfd_\w+|epoll_\w+|inotify_\w+|pidfd_\w+'
+linux_calls+='|memfd_create|statx|f?statfs|renameat2|copy_file_range|sendfile|splice|fallocate|syncfs|pipe2|dup3'
+linux_calls+='|accept4|close_range|closefrom|prlimit|sched_[gs]etaffinity|sysinfo|getauxval|gnu_get_libc_\w+'
+linux_calls+='|pthread_mutexattr_set(robust|pshared)|pthread_mutex_consistent|fdatasync'
+linux_names='SYS_\w+|O_PATH|O_TMPFILE|AT_EMPTY_PATH|RENAME_(EXCHANGE|NOREPLACE)|F_OFD_\w+|MAP_SHARED'
+linux_names+='|SOCK_(CLOEXEC|NONBLOCK)|MSG_CMSG_CLOEXEC'
+below_the_boundary='os/|jail/linux/'
+forbid 'only os/ and a back end may fork' '\bv?fork\(' "$below_the_boundary"
+forbid 'only os/ and a back end may use /proc or /sys' '"/(proc|sys)[/"]' "$below_the_boundary"
+forbid "only os/ and a back end may use one kernel's calls" \
+    "\\b($linux_calls)\\(|\\b($linux_names)\\b|<(linux|gnu|asm)/" "$below_the_boundary"
+forbid 'only os/ and a back end may ask which system this is' '^\s*#\s*(if|elif).*(__linux|__APPLE|_WIN32|__GLIBC)' \
+    "$below_the_boundary"
+forbid 'only measure/ may turn the policy off' '\bjail_host_permit_policy_off\b' 'measure/|jail/'
+
+# Prints "USER DEFINER" for each symbol that one object takes from another.
+uses() {
+    find . -name '*.c' ! -name '*main.c' | sed 's/\.c$/.o/' | (cd "$objects" && xargs nm -A -g -P) |
+        awk '{ sub(/\.o:$/, "", $1); sub(/^\.\//, "", $1) }
+            $3 == "U" { wanted[$1 " " $2]; next }
+            { definer[$2] = $1 }
+            END { for (use in wanted) { split(use, part, " "); if (part[2] in definer) print part[1], definer[part[2]] } }'
+}
+
+if [[ $objects ]] && ! uses | sort -u | tsort >/dev/null; then
+    echo 'no files may call each other in a circle' >&2
     status=1
 fi
 exit "$status"

@@ -8,6 +8,7 @@
 #include "call/secrets.h"
 #include "journal/audit.h"
 #include "os/clock.h"
+#include "os/file.h"
 
 #include <inttypes.h>
 #include <string.h>

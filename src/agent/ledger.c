@@ -1,6 +1,7 @@
 #include "agent/ledger.h"
 
 #include "call/invocation_state.h"
+#include "os/file.h"
 
 #include <inttypes.h>
 #include <pthread.h>

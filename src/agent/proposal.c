@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "call/access.h"
+#include "os/disk_path.h"
 #include "policy/sensitive.h"
 #include "policy/shape.h"
 

@@ -3,6 +3,7 @@
 #include "agent/parameter.h"
 #include "base/str.h"
 #include "call/settings.h"
+#include "os/file.h"
 #include "policy/host.h"
 #include "policy/shape.h"
 

@@ -1,27 +1,19 @@
-/* JSON files and values, over jansson. */
+/* JSON values, over jansson. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/strv.h"
-#include "os/file.h"
 
 #include <jansson.h>
 
 #define auto_json AUTO(json_decrefp)
 
-enum {
-    JSON_MOST_BYTES = 256 << 20
-};
-
 /*
- * Reads a file that may start with a byte-order mark. `flags` are jansson's. Every failure is ERROR_INPUT,
- * and says "PATH:LINE:COLUMN: cause" where there is a place. err->code is ENOENT if there is no such file.
+ * Parses text that may start with a byte-order mark. `flags` are jansson's. Every failure is ERROR_INPUT, and
+ * says "NAME:LINE:COLUMN: cause".
  */
-json_t *json_read(const char *path, size_t flags, struct error *err);
-/* The same for bytes in memory; `name` stands for the path in messages. */
 json_t *json_parse(const char *name, const char *bytes, size_t length, size_t flags, struct error *err);
-/* Replaces the file with the value and a newline. `flags` are jansson's. */
-bool json_write(const char *path, const json_t *value, size_t flags, enum file_sync sync, struct error *err);
 
 /* A member's string, or NULL if it is absent or of another type. */
 const char *json_text(const json_t *object, const char *key);

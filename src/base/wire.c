@@ -3,42 +3,45 @@
 #include "base/mem.h"
 #include "base/str.h"
 
-#include <arpa/inet.h>
-#include <sodium.h>
 #include <string.h>
 
 struct wire wire_of(const struct buffer *bytes)
 {
-    return (struct wire){(const unsigned char *)buffer_text(bytes), bytes->length, false};
+    return (struct wire){(const uint8_t *)buffer_text(bytes), bytes->length, false};
 }
 
-const unsigned char *wire_take(struct wire *wire, size_t length)
+struct wire wire_take(struct wire *wire, size_t length)
 {
-    wire->broken = wire->broken || length > wire->left;
-    if (wire->broken)
-        return NULL;
+    if (wire->broken || length > wire->left) {
+        *wire = (struct wire){wire->at, 0, true};
+        return *wire;
+    }
+    const struct wire part = {wire->at, length, false};
     wire->at += length;
     wire->left -= length;
-    return wire->at - length;
+    return part;
 }
 
-uint32_t wire_number(struct wire *wire)
+uint64_t wire_number(struct wire *wire, size_t width)
 {
-    uint32_t number = 0;
-    const unsigned char *bytes = wire_take(wire, sizeof number);
-    if (bytes)
-        memcpy(&number, bytes, sizeof number);
-    return ntohl(number);
+    const struct wire part = wire_take(wire, width);
+    uint64_t number = 0;
+    for (size_t i = 0; i < part.left; i++)
+        number = number << 8 | part.at[i];
+    return number;
+}
+
+struct wire wire_vector(struct wire *wire, size_t width)
+{
+    return wire_take(wire, wire_number(wire, width));
 }
 
 struct wire wire_string(struct wire *wire)
 {
-    const size_t length = wire_number(wire);
-    const unsigned char *bytes = wire_take(wire, length);
-    return (struct wire){bytes, bytes ? length : 0, !bytes};
+    return wire_vector(wire, 4);
 }
 
-const unsigned char *wire_fixed(struct wire *wire, size_t length)
+const uint8_t *wire_fixed(struct wire *wire, size_t length)
 {
     const struct wire string = wire_string(wire);
     wire->broken = wire->broken || string.left != length;
@@ -47,20 +50,38 @@ const unsigned char *wire_fixed(struct wire *wire, size_t length)
 
 bool wire_expect(struct wire *wire, const char *text)
 {
-    const unsigned char *bytes = wire_fixed(wire, strlen(text));
+    const uint8_t *bytes = wire_fixed(wire, strlen(text));
     wire->broken = !bytes || memcmp(bytes, text, strlen(text)) != 0;
     return !wire->broken;
 }
 
-void wire_add_number(struct buffer *out, uint32_t number)
+char *wire_text(struct wire *wire)
 {
-    const uint32_t ordered = htonl(number);
-    buffer_add(out, &ordered, sizeof ordered);
+    const struct wire string = wire_string(wire);
+    char *text = mem_alloc(string.left + 1, 1);
+    if (string.left)
+        memcpy(text, string.at, string.left);
+    wire->broken = wire->broken || strlen(text) != string.left;
+    return text;
+}
+
+void wire_list(struct wire *wire, struct strv *list)
+{
+    for (uint64_t count = wire_number(wire, 4); count && !wire->broken; count--)
+        strv_take(list, wire_text(wire));
+}
+
+void wire_add_number(struct buffer *out, uint64_t number, size_t width)
+{
+    uint8_t bytes[8];
+    for (size_t i = width; i-- > 0; number >>= 8)
+        bytes[i] = (uint8_t)number;
+    buffer_add(out, bytes, width);
 }
 
 void wire_add_string(struct buffer *out, const void *bytes, size_t length)
 {
-    wire_add_number(out, (uint32_t)length);
+    wire_add_number(out, length, 4);
     buffer_add(out, bytes, length);
 }
 
@@ -69,45 +90,9 @@ void wire_add_text(struct buffer *out, const char *text)
     wire_add_string(out, text, strlen(text));
 }
 
-char *wire_to_base64(const void *bytes, size_t length)
+void wire_add_list(struct buffer *out, const struct strv *list)
 {
-    const size_t size = sodium_base64_encoded_len(length, sodium_base64_VARIANT_ORIGINAL);
-    return sodium_bin2base64(mem_alloc(size, 1), size, bytes, length, sodium_base64_VARIANT_ORIGINAL);
-}
-
-bool wire_from_base64(const char *text, size_t length, struct buffer *bytes)
-{
-    auto_free unsigned char *decoded = mem_alloc(length + 1, 1);
-    size_t size;
-    if (sodium_base642bin(decoded, length, text, length, " \t\r\n", &size, NULL,
-                          sodium_base64_VARIANT_ORIGINAL) != 0)
-        return false;
-    buffer_add(bytes, decoded, size);
-    return true;
-}
-
-char *wire_to_armour(const char *label, const struct buffer *bytes)
-{
-    enum {
-        COLUMNS = 70
-    };
-    auto_free char *encoded = wire_to_base64(buffer_text(bytes), bytes->length);
-    struct buffer text = {0};
-    buffer_addf(&text, "-----BEGIN %s-----\n", label);
-    for (size_t at = 0, length = strlen(encoded); at < length; at += COLUMNS)
-        buffer_addf(&text, "%.*s\n", COLUMNS, encoded + at);
-    buffer_addf(&text, "-----END %s-----\n", label);
-    return buffer_take(&text);
-}
-
-bool wire_from_armour(const char *label, const char *text, struct buffer *bytes)
-{
-    auto_free char *opening = str_format("-----BEGIN %s-----", label);
-    auto_free char *closing = str_format("-----END %s-----", label);
-    const char *start = strstr(text, opening);
-    if (!start)
-        return false;
-    start += strlen(opening);
-    const char *end = strstr(start, closing);
-    return end && wire_from_base64(start, (size_t)(end - start), bytes);
+    wire_add_number(out, list->count, 4);
+    strv_foreach (text, list)
+        wire_add_text(out, text);
 }

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/file.h"
 
 #include <sodium.h>
 #include <stdio.h>

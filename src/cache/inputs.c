@@ -6,6 +6,7 @@
 #include "base/str.h"
 #include "base/wire.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
 #include "os/nofollow.h"
 #include "stage/marker.h"
 
@@ -171,7 +172,7 @@ static bool digest_around(struct cache_scene *scene, struct hash *digest, struct
     for (size_t done = 0; package; package = done < count ? &tree->packages[found[done++]] : NULL) {
         if (!spend(scene, MICROSECONDS_PER_LOOK * (int64_t)package->edge_count, err))
             return false;
-        wire_add_number(&sum, (uint32_t)package->edge_count);
+        wire_add_number(&sum, (uint32_t)package->edge_count, 4);
         for (size_t i = 0; i < package->edge_count; i++) {
             const struct tree_package *to = package->edges[i].to;
             add_known(&sum, package->edges[i].name);

@@ -95,7 +95,7 @@ static void add_text(struct writer *writer, const char *text)
 
 static void add_list(struct writer *writer, const struct strv *list)
 {
-    wire_add_number(&writer->bytes, (uint32_t)list->count);
+    wire_add_number(&writer->bytes, (uint32_t)list->count, 4);
     strv_foreach (text, list)
         add_text(writer, text);
 }
@@ -114,15 +114,15 @@ static void add_reach(struct writer *writer, const struct call *call)
     for (size_t i = 0; i < call->plan.rule_count; i++) {
         if (call->plan.rules[i].access == JAIL_HIDE)
             continue;
-        wire_add_number(&writer->bytes, call->plan.rules[i].access);
+        wire_add_number(&writer->bytes, call->plan.rules[i].access, 4);
         add_text(writer, call->plan.rules[i].path);
     }
     for (size_t i = 0; i < call->plan.substitute_count; i++)
         if (!call->plan.substitutes[i].reader)
             add_text(writer, call->plan.substitutes[i].text);
-    wire_add_number(&writer->bytes, (uint32_t)call->stage.path_count);
+    wire_add_number(&writer->bytes, (uint32_t)call->stage.path_count, 4);
     for (size_t i = 0; i < call->stage.path_count; i++) {
-        wire_add_number(&writer->bytes, call->stage.paths[i].kind);
+        wire_add_number(&writer->bytes, call->stage.paths[i].kind, 4);
         add_text(writer, call->stage.paths[i].path);
     }
 }
@@ -137,8 +137,8 @@ struct hash cache_key(const struct invocation *invocation, const struct call *ca
     add_text(&writer, subject ? subject : "");
     add_text(&writer, call->stage.fingerprint);
     add_text(&writer, call->cwd);
-    wire_add_number(&writer.bytes, mask);
-    wire_add_number(&writer.bytes, geteuid());
+    wire_add_number(&writer.bytes, mask, 4);
+    wire_add_number(&writer.bytes, geteuid(), 4);
     add_environment(&writer, &call->env);
     add_list(&writer, &call->links);
     add_reach(&writer, call);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "cache/key.h"
+#include "os/file.h"
 #include "os/nofollow.h"
 
 #include <fnmatch.h>

@@ -1,8 +1,8 @@
 #include "call/environment.h"
 
-#include "base/path.h"
 #include "base/str.h"
 #include "call/secrets.h"
+#include "os/disk_path.h"
 #include "policy/sensitive.h"
 
 #include <fnmatch.h>

@@ -9,6 +9,8 @@
 #include "journal/run_files.h"
 #include "os/clock.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 #include "os/interrupt.h"
 #include "version.h"
 

@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "jail/plan.h"
 #include "journal/key.h"
+#include "os/file.h"
 #include "os/user_dirs.h"
 
 struct approver;

@@ -4,6 +4,7 @@
 #include "call/invocation.h"
 #include "call/settings.h"
 #include "journal/journal.h"
+#include "os/file.h"
 
 #include <stdatomic.h>
 

@@ -104,7 +104,7 @@ static json_t *describe_limits(const struct invocation *invocation, const struct
 
 static void add_list(struct buffer *bytes, const struct strv *list)
 {
-    wire_add_number(bytes, (uint32_t)list->count);
+    wire_add_number(bytes, (uint32_t)list->count, 4);
     strv_foreach (text, list)
         wire_add_text(bytes, text);
 }

@@ -9,6 +9,7 @@
 #include "call/transfer.h"
 #include "journal/audit.h"
 #include "journal/run_files.h"
+#include "os/file.h"
 
 #include <inttypes.h>
 

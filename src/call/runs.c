@@ -5,6 +5,7 @@
 #include "call/secrets.h"
 #include "journal/run_files.h"
 #include "os/dir.h"
+#include "os/file.h"
 #include "pool/lease.h"
 
 #include <string.h>

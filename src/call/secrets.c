@@ -1,7 +1,7 @@
 #include "call/secrets.h"
 
-#include "base/path.h"
 #include "base/str.h"
+#include "os/disk_path.h"
 #include "policy/sensitive.h"
 
 #include <fnmatch.h>

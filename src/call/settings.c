@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "os/json_file.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 #include "cli/build.h"
 
 #include "base/mem.h"
-#include "base/path.h"
 #include "base/str.h"
 #include "cli/output/build_report.h"
 #include "cli/output/manager_output.h"
@@ -10,6 +9,7 @@
 #include "managers/link_sweep.h"
 #include "managers/local_specs.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
 #include "os/interrupt.h"
 #include "os/workers.h"
 #include "scripts/bins.h"

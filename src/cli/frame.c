@@ -2,6 +2,7 @@
 
 #include "cli/help.h"
 #include "cli/output/say.h"
+#include "os/file.h"
 #include "os/interrupt.h"
 #include "os/program.h"
 

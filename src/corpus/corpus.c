@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "corpus/remote.h"
+#include "os/disk_path.h"
 #include "os/interrupt.h"
 
 #include <poll.h>

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "corpus/queue.h"
 #include "managers/manager.h"
+#include "os/disk_path.h"
 #include "os/process.h"
 
 #include <string.h>

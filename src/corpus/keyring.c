@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "corpus/queue.h"
 #include "os/dir.h"
+#include "os/json_file.h"
 
 #include <string.h>
 

@@ -1,10 +1,11 @@
 #include "corpus/logline.h"
 
+#include "base/base64.h"
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "base/wire.h"
 #include "measure/record.h"
+#include "os/json_file.h"
 
 #include <string.h>
 
@@ -21,7 +22,7 @@ char *logline_make(const char *directory, struct error *err)
     auto_json json_t *parcel =
         json_pack("{sO so}", "record", record, "journal", json_from_bytes(buffer_text(&journal)));
     auto_free char *text = mem_check(json_dumps(parcel, JSON_COMPACT));
-    auto_free char *encoded = wire_to_base64(text, strlen(text));
+    auto_free char *encoded = base64_encode(text, strlen(text));
     return str_format(MARKER "1 %s", encoded);
 }
 
@@ -44,7 +45,7 @@ bool logline_parse(const char *line, json_t **parcel, struct error *err)
     if (!encoded)
         return error_input(err, "\"%.24s\" is not a format that this Stockade reads. Upgrade it", marker);
     auto_buffer struct buffer text = {0};
-    auto_json json_t *found = wire_from_base64(encoded, strlen(encoded), &text)
+    auto_json json_t *found = base64_decode(encoded, strlen(encoded), &text)
                                   ? json_loadb(buffer_text(&text), text.length, JSON_REJECT_DUPLICATES, NULL)
                                   : NULL;
     if (!json_is_object(json_object_get(found, "record")) || !json_text(found, "journal"))

@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/json_file.h"
 #include "policy/semver.h"
 
 #define MALICIOUS "MAL-"

@@ -2,6 +2,8 @@
 
 #include "base/path.h"
 #include "corpus/queue.h"
+#include "os/disk_path.h"
+#include "os/json_file.h"
 #include "policy/catalog.h"
 #include "policy/shape.h"
 

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "measure/record.h"
 #include "os/clock.h"
+#include "os/json_file.h"
 #include "tree/spec.h"
 
 #include <string.h>

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "corpus/check.h"
+#include "os/disk_path.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "corpus/report.h"
 
+#include "base/base64.h"
 #include "base/str.h"
-#include "base/wire.h"
 #include "corpus/assets.h"
 #include "corpus/collate.h"
 #include "corpus/coverage.h"
@@ -25,7 +25,7 @@ static char *policy_hash(const char *text)
 {
     unsigned char digest[crypto_hash_sha256_BYTES];
     crypto_hash_sha256(digest, (const unsigned char *)text, strlen(text));
-    return wire_to_base64(digest, sizeof digest);
+    return base64_encode(digest, sizeof digest);
 }
 
 /* The policy is the second wall: were some text to become markup after all, it could neither run nor load. */

@@ -9,6 +9,7 @@
 #include "jail/host.h"
 #include "journal/run_files.h"
 #include "measure/measure.h"
+#include "os/disk_path.h"
 #include "os/interrupt.h"
 
 #include <signal.h>

@@ -5,6 +5,8 @@
 #include "corpus/check.h"
 #include "corpus/logline.h"
 #include "corpus/scratch.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 
 #include <stdio.h>
 #include <string.h>

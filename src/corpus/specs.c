@@ -6,6 +6,8 @@
 #include "corpus/scratch.h"
 #include "measure/measure.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/json_file.h"
 #include "tree/tree.h"
 
 #include <string.h>

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "corpus/keyring.h"
 #include "os/dir.h"
+#include "os/json_file.h"
 
 void step_free(struct step *step)
 {

@@ -1,6 +1,6 @@
 #include "egress/dns.h"
 
-#include "egress/wire.h"
+#include "base/wire.h"
 
 #include <ctype.h>
 #include <stdio.h>

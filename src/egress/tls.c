@@ -1,8 +1,8 @@
 #include "egress/tls.h"
 
 #include "base/buffer.h"
+#include "base/wire.h"
 #include "egress/limits.h"
-#include "egress/wire.h"
 
 enum {
     CLIENT_HELLO = 1,

@@ -3,6 +3,7 @@
 #include "base/str.h"
 #include "jail/linux/landlock.h"
 #include "jail/linux/namespaces.h"
+#include "os/file.h"
 
 #include <sys/wait.h>
 

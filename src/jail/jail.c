@@ -13,6 +13,7 @@
 #include "jail/linux/tag.h"
 #include "jail/streams.h"
 #include "os/clock.h"
+#include "os/file.h"
 #include "os/interrupt.h"
 
 #include <linux/seccomp.h>

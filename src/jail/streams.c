@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "jail/limits.h"
+#include "os/file.h"
 
 #include <limits.h>
 #include <string.h>

@@ -6,6 +6,8 @@
 #include "journal/sshsig.h"
 #include "os/clock.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 
 #include <string.h>
 

@@ -5,6 +5,8 @@
 #include "journal/bundle.h"
 #include "journal/run_files.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 
 #include <stdio.h>
 #include <string.h>

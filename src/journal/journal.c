@@ -1,9 +1,10 @@
 #include "journal/journal.h"
 
+#include "base/base64.h"
 #include "base/mem.h"
 #include "base/str.h"
-#include "base/wire.h"
 #include "os/clock.h"
+#include "os/file.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -103,7 +104,7 @@ static char *signed_line(const struct journal *journal, const char *type, const 
     json_object_update_missing(record, (json_t *)fields);
     auto_free char *text = mem_check(json_dumps(record, JSON_COMPACT));
     const struct signature signature = key_sign(journal->key, text, strlen(text));
-    auto_free char *encoded = wire_to_base64(signature.bytes, sizeof signature.bytes);
+    auto_free char *encoded = base64_encode(signature.bytes, sizeof signature.bytes);
     return str_format(JOURNAL_OPENING "%s" JOURNAL_MIDDLE "%s}\n", encoded, text);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "journal/key.h"
+#include "os/file.h"
 
 #include <pthread.h>
 #include <stdint.h>

@@ -1,9 +1,11 @@
 #include "journal/key.h"
 
+#include "base/base64.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "base/wire.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
 #include "os/file.h"
 
 #include <sodium.h>
@@ -24,13 +26,13 @@ static const unsigned char pkcs8_prefix[] = {0x30, 0x2e, 0x02, 0x01, 0x00, 0x30,
 
 static const unsigned char *openssh_seed(struct wire file, bool *encrypted)
 {
-    const unsigned char *magic = wire_take(&file, sizeof openssh_magic);
-    if (!magic || memcmp(magic, openssh_magic, sizeof openssh_magic) != 0)
+    const struct wire magic = wire_take(&file, sizeof openssh_magic);
+    if (magic.broken || memcmp(magic.at, openssh_magic, sizeof openssh_magic) != 0)
         return NULL;
     *encrypted = !wire_expect(&file, "none");
     wire_expect(&file, "none");
     wire_string(&file); /* the options for deriving a cipher's key */
-    if (wire_number(&file) != 1)
+    if (wire_number(&file, 4) != 1)
         return NULL;
     wire_string(&file); /* the public key */
     struct wire private = wire_string(&file);
@@ -42,9 +44,8 @@ static const unsigned char *openssh_seed(struct wire file, bool *encrypted)
 
 static const unsigned char *pkcs8_seed(struct wire file)
 {
-    const unsigned char *prefix = wire_take(&file, sizeof pkcs8_prefix);
-    return prefix && memcmp(prefix, pkcs8_prefix, sizeof pkcs8_prefix) == 0 ? wire_take(&file, SEED_BYTES)
-                                                                            : NULL;
+    const struct wire prefix = wire_take(&file, sizeof pkcs8_prefix), seed = wire_take(&file, SEED_BYTES);
+    return !seed.broken && memcmp(prefix.at, pkcs8_prefix, sizeof pkcs8_prefix) == 0 ? seed.at : NULL;
 }
 
 static void buffer_wipe(struct buffer *buffer)
@@ -59,9 +60,9 @@ bool key_parse(const char *name, const char *text, struct key *key, struct error
     AUTO(buffer_wipe) struct buffer bytes = {0};
     const unsigned char *seed = NULL;
     bool encrypted = strstr(text, "ENCRYPTED PRIVATE KEY") != NULL;
-    if (wire_from_armour(openssh_label, text, &bytes))
+    if (base64_unarmour(openssh_label, text, &bytes))
         seed = openssh_seed(wire_of(&bytes), &encrypted);
-    else if (wire_from_armour("PRIVATE KEY", text, &bytes))
+    else if (base64_unarmour("PRIVATE KEY", text, &bytes))
         seed = pkcs8_seed(wire_of(&bytes));
     if (!seed)
         return error_input(err, "%s: %s. To make a key: ssh-keygen -t ed25519 -N '' -f FILE", name,
@@ -97,8 +98,8 @@ static char *new_key_text(void)
 
     AUTO(buffer_wipe) struct buffer private = {0}, file = {0}, public = {0};
     key_public_blob(&key.public, &public);
-    wire_add_number(&private, 0);
-    wire_add_number(&private, 0);
+    wire_add_number(&private, 0, 4);
+    wire_add_number(&private, 0, 4);
     buffer_add(&private, public.data, public.length);
     wire_add_string(&private, key.secret, sizeof key.secret);
     wire_add_text(&private, "stockade");
@@ -109,10 +110,10 @@ static char *new_key_text(void)
     wire_add_text(&file, "none");
     wire_add_text(&file, "none");
     wire_add_text(&file, "");
-    wire_add_number(&file, 1);
+    wire_add_number(&file, 1, 4);
     wire_add_string(&file, public.data, public.length);
     wire_add_string(&file, private.data, private.length);
-    return wire_to_armour(openssh_label, &file);
+    return base64_armour(openssh_label, &file);
 }
 
 /* The directory's lock lets only one process make it. */
@@ -152,7 +153,7 @@ char *key_public_text(const struct public_key *key)
 {
     auto_buffer struct buffer blob = {0};
     key_public_blob(key, &blob);
-    auto_free char *encoded = wire_to_base64(blob.data, blob.length);
+    auto_free char *encoded = base64_encode(blob.data, blob.length);
     return str_format(KEY_TYPE " %s", encoded);
 }
 
@@ -166,7 +167,7 @@ bool key_parse_public(const char *name, const char *text, struct public_key *key
         return error_input(err, "%s: holds several keys. Give the one to trust", name);
     encoded += strspn(encoded, " \t");
     auto_buffer struct buffer blob = {0};
-    wire_from_base64(encoded, strcspn(encoded, " \t\r\n"), &blob);
+    base64_decode(encoded, strcspn(encoded, " \t\r\n"), &blob);
     struct wire wire = wire_of(&blob);
     wire_expect(&wire, KEY_TYPE);
     const unsigned char *bytes = wire_fixed(&wire, sizeof key->bytes);

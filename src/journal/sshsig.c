@@ -1,5 +1,6 @@
 #include "journal/sshsig.h"
 
+#include "base/base64.h"
 #include "base/wire.h"
 
 #include <sodium.h>
@@ -30,12 +31,12 @@ static void add_heading(struct buffer *out, const struct public_key *key)
     auto_buffer struct buffer blob = {0};
     key_public_blob(key, &blob);
     buffer_adds(out, "SSHSIG");
-    wire_add_number(out, 1);
+    wire_add_number(out, 1, 4);
     wire_add_string(out, blob.data, blob.length);
     add_parameters(out);
-    wire_add_number(out, 2 * sizeof(uint32_t) + strlen(KEY_TYPE) + sizeof(struct signature));
+    wire_add_number(out, 2 * sizeof(uint32_t) + strlen(KEY_TYPE) + sizeof(struct signature), 4);
     wire_add_text(out, KEY_TYPE);
-    wire_add_number(out, sizeof(struct signature));
+    wire_add_number(out, sizeof(struct signature), 4);
 }
 
 char *sshsig_sign(const struct key *key, const struct buffer *message)
@@ -45,7 +46,7 @@ char *sshsig_sign(const struct key *key, const struct buffer *message)
     const struct signature signature = key_sign(key, signed_bytes.data, signed_bytes.length);
     add_heading(&file, &key->public);
     buffer_add(&file, signature.bytes, sizeof signature.bytes);
-    return wire_to_armour(label, &file);
+    return base64_armour(label, &file);
 }
 
 bool sshsig_verify(const struct public_key *key, const struct buffer *message, const char *armoured,
@@ -54,10 +55,10 @@ bool sshsig_verify(const struct public_key *key, const struct buffer *message, c
     auto_buffer struct buffer signed_bytes = {0}, heading = {0}, file = {0};
     struct signature signature;
     add_heading(&heading, key);
-    if (!wire_from_armour(label, armoured, &file) || file.length != heading.length + sizeof signature.bytes)
+    if (!base64_unarmour(label, armoured, &file) || file.length != heading.length + sizeof signature.bytes)
         return error_set(err, "not an Ed25519 SSH signature for the namespace " SSHSIG_NAMESPACE);
     /* Written again, it must give the same text: then no byte of the file is left uncovered. */
-    auto_free char *again = wire_to_armour(label, &file);
+    auto_free char *again = base64_armour(label, &file);
     if (strcmp(again, armoured) != 0)
         return error_set(err, "the signature's text was altered");
     if (memcmp(file.data, heading.data, heading.length) != 0)

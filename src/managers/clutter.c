@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "managers/manager.h"
 #include "os/dir.h"
+#include "os/file.h"
 
 #include <string.h>
 

@@ -5,6 +5,7 @@
 #include "managers/manager.h"
 #include "managers/refusals.h"
 #include "os/dir.h"
+#include "os/file.h"
 #include "os/process.h"
 #include "os/tempdir.h"
 #include "os/user_dirs.h"

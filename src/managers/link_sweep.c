@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "managers/manager.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
 #include "os/nofollow.h"
 #include "stage/links.h"
 #include "stage/marker.h"

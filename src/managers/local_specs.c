@@ -7,6 +7,7 @@
 #include "managers/clutter.h"
 #include "managers/manager.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
 #include "scripts/bins.h"
 #include "tree/spec.h"
 

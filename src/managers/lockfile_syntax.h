@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "os/file.h"
 
 /*
  * Yarn 1's yarn.lock, as an object with a member for each pattern, "NAME@SPEC". The patterns of one entry

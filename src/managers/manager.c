@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/readers.h"
+#include "os/disk_path.h"
+#include "os/json_file.h"
 #include "os/process.h"
 #include "tree/spec.h"
 

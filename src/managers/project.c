@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/manager.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 #include "os/interrupt.h"
 #include "policy/policy.h"
 #include "tree/manifest.h"

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/manager.h"
+#include "os/file.h"
 #include "tree/manifest.h"
 #include "tree/spec.h"
 

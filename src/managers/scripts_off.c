@@ -4,6 +4,8 @@
 #include "base/str.h"
 #include "managers/manager.h"
 #include "managers/rcfile.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 #include "tree/spec.h"
 
 #include <string.h>

@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "managers/lockfile_syntax.h"
+#include "os/file.h"
 
 #include <string.h>
 #include <yaml.h>

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "os/file.h"
 #include "pool/lease.h"
 
 #include <ctype.h>

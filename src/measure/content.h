@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "measure/world.h"
+#include "os/file.h"
 
 /* Whether the entries of that name in two directories hold the same bytes. */
 bool content_same(int dir, int other_dir, const char *name);

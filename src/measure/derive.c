@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "os/disk_path.h"
 #include "policy/grant.h"
 #include "policy/host.h"
 #include "policy/sensitive.h"

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "measure/content.h"
 #include "os/dir.h"
+#include "os/file.h"
 #include "stage/marker.h"
 
 #include <string.h>

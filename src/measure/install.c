@@ -7,6 +7,7 @@
 #include "measure/fixture.h"
 #include "os/dir.h"
 #include "os/interrupt.h"
+#include "os/json_file.h"
 #include "os/process.h"
 
 #include <string.h>

@@ -11,6 +11,7 @@
 #include "measure/outside.h"
 #include "measure/provenance.h"
 #include "os/interrupt.h"
+#include "os/json_file.h"
 #include "os/workers.h"
 #include "policy/grant.h"
 #include "policy/semver.h"

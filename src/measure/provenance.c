@@ -5,6 +5,7 @@
 #include "measure/measure.h"
 #include "measurer.h"
 #include "os/clock.h"
+#include "os/file.h"
 #include "os/process.h"
 #include "os/program.h"
 #include "version.h"

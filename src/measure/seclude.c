@@ -5,6 +5,8 @@
 #include "call/environment.h"
 #include "jail/linux/mount_view.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 #include "os/process.h"
 
 #include <fnmatch.h>

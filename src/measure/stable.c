@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "os/file.h"
 
 #include <fnmatch.h>
 

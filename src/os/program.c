@@ -3,6 +3,7 @@
 #include "base/auto.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "os/disk_path.h"
 
 /* Looks beside the running program, then in `installed`, which is relative to its directory. */
 static char *find(const char *name, const char *installed, struct error *err)

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
 
 #include <string.h>
 #include <sys/file.h>

@@ -1,6 +1,7 @@
 #include "os/workers.h"
 
 #include "base/mem.h"
+#include "os/file.h"
 #include "os/interrupt.h"
 
 #include <poll.h>

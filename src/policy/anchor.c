@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
+#include "os/disk_path.h"
 #include "policy/grant.h"
 #include "policy/policy.h"
 

@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "os/json_file.h"
 #include "policy/semver.h"
 
 #include <string.h>

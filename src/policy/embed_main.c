@@ -1,5 +1,6 @@
 /* Run by the build: checks a catalog, and writes it as the tables that policy/catalog.c describes. */
 #include "base/mem.h"
+#include "os/json_file.h"
 #include "policy/catalog.h"
 #include "policy/shape.h"
 

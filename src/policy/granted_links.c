@@ -1,7 +1,7 @@
 #include "policy/granted_links.h"
 
-#include "base/path.h"
 #include "base/str.h"
+#include "os/disk_path.h"
 #include "policy/remedy.h"
 
 static void describe(const struct anchors *anchors, const char *path, const char *label, const char *verb,

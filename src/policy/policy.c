@@ -3,6 +3,8 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "os/disk_path.h"
+#include "os/json_file.h"
 #include "policy/shape.h"
 
 #include <string.h>

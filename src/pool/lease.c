@@ -7,6 +7,8 @@
 #include "jail/jail.h"
 #include "os/clock.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 #include "os/interrupt.h"
 #include "pool/cgroup.h"
 

@@ -4,6 +4,8 @@
 #include "base/str.h"
 #include "managers/reading.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 #include "policy/decide.h"
 #include "policy/remedy.h"
 #include "scripts/bin_names.h"

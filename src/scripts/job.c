@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "cache/cache.h"
+#include "os/file.h"
 #include "os/interrupt.h"
 #include "policy/granted_links.h"
 #include "scripts/addon.h"

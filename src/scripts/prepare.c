@@ -6,6 +6,8 @@
 #include "managers/local_specs.h"
 #include "managers/manager.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/json_file.h"
 #include "os/process.h"
 #include "tree/manifest.h"
 #include "tree/spec.h"

@@ -2,6 +2,8 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 #include "os/process.h"
 
 #include <limits.h>

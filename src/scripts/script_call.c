@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "call/environment.h"
+#include "os/disk_path.h"
 #include "os/process.h"
 #include "os/workers.h"
 #include "policy/host.h"

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/clutter.h"
+#include "os/json_file.h"
 #include "os/process.h"
 
 #include <string.h>

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/json_file.h"
 #include "os/nofollow.h"
 #include "stage/delta.h"
 #include "stage/metadata.h"

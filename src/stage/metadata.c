@@ -4,6 +4,8 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/json_file.h"
 #include "os/nofollow.h"
 #include "stage/marker.h"
 #include "stage/path_lock.h"

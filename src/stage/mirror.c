@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "base/mem.h"
-#include "base/path.h"
 #include "base/str.h"
 #include "os/interrupt.h"
 

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "os/disk_path.h"
 #include "stage/delta.h"
 #include "stage/mirror.h"
 

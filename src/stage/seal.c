@@ -4,6 +4,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "os/json_file.h"
 #include "stage/delta.h"
 #include "stage/validate_output.h"
 

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
 #include "stage/delta.h"
 #include "stage/path_lock.h"
 #include "stage/publish.h"

@@ -5,6 +5,8 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/json_file.h"
 #include "stage/marker.h"
 
 #include <inttypes.h>

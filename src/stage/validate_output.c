@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
 #include "os/interrupt.h"
 #include "stage/links.h"
 #include "stage/marker.h"

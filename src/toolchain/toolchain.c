@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "jail/linux/profile.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 #include "os/process.h"
 #include "toolchain/version_manager.h"
 

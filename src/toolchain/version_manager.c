@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
 #include "os/file.h"
 #include "os/process.h"
 

@@ -3,6 +3,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "os/file.h"
 #include "tree/spec.h"
 
 #include <string.h>

@@ -4,6 +4,8 @@
 #include "base/str.h"
 #include "managers/yaml.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/file.h"
 #include "stage/transaction.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

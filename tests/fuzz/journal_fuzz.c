@@ -3,6 +3,7 @@
 
 #include "base/str.h"
 #include "journal/audit.h"
+#include "os/file.h"
 
 #include <sys/mman.h>
 

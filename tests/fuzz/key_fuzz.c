@@ -2,8 +2,8 @@
  */
 #include "fuzz/fuzz.h"
 
+#include "base/base64.h"
 #include "base/str.h"
-#include "base/wire.h"
 #include "journal/sshsig.h"
 
 static void try_text(const char *text, const struct buffer *message)
@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     buffer_add(&bytes, data, size);
     try_text(buffer_text(&bytes), &bytes);
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
-        auto_free char *armoured = wire_to_armour(labels[i], &bytes);
+        auto_free char *armoured = base64_armour(labels[i], &bytes);
         try_text(armoured, &bytes);
     }
     return 0;

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/file.h"
 #include "tree/tree.h"
 
 #include <string.h>

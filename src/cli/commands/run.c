@@ -9,6 +9,7 @@
 #include "cli/output/say.h"
 #include "cli/output/traffic.h"
 #include "jail/host.h"
+#include "os/disk_path.h"
 #include "policy/host.h"
 #include "toolchain/toolchain.h"
 

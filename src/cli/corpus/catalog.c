@@ -9,6 +9,8 @@
 #include "corpus/collate.h"
 #include "corpus/overrides.h"
 #include "corpus/report.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 #include "policy/catalog.h"
 
 #include <stdio.h>

@@ -1,7 +1,6 @@
 /* The actions of `stockade corpus` that show and mend the queue. */
 #include "cli/corpus/actions.h"
 
-#include "base/path.h"
 #include "base/str.h"
 #include "cli/output/say.h"
 #include "corpus/claim.h"
@@ -10,6 +9,7 @@
 #include "corpus/salvage.h"
 #include "corpus/specs.h"
 #include "measure/measure.h"
+#include "os/disk_path.h"
 #include "policy/shape.h"
 #include "tree/spec.h"
 

@@ -3,6 +3,7 @@
 #include "base/str.h"
 #include "cli/output/outline.h"
 #include "os/clock.h"
+#include "os/file.h"
 #include "os/interrupt.h"
 
 #include <poll.h>

@@ -4,6 +4,8 @@
 #include "base/str.h"
 #include "jail/linux/namespaces.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 
 #include <limits.h>
 #include <linux/mount.h>

@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "os/file.h"
 
 #include <linux/mount.h>
 #include <net/if.h>

@@ -5,6 +5,7 @@
 #include "base/str.h"
 #include "jail/linux/capability.h"
 #include "jail/linux/profile.h"
+#include "os/disk_path.h"
 
 #include <linux/openat2.h>
 #include <stdio.h>

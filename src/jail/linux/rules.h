@@ -11,6 +11,7 @@
 
 #include "base/json.h"
 #include "jail/plan.h"
+#include "os/file.h"
 
 #include <limits.h>
 

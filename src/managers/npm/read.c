@@ -3,6 +3,8 @@
 #include "managers/json_members.h"
 #include "managers/manager.h"
 #include "managers/readers.h"
+#include "os/disk_path.h"
+#include "os/json_file.h"
 #include "tree/manifest.h"
 #include "tree/registry_origin.h"
 #include "tree/spec.h"

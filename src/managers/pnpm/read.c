@@ -5,6 +5,7 @@
 #include "managers/npm/npmrc.h"
 #include "managers/readers.h"
 #include "managers/yaml.h"
+#include "os/json_file.h"
 #include "tree/spec.h"
 
 #include <string.h>

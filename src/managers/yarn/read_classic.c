@@ -3,6 +3,7 @@
 #include "managers/manager.h"
 #include "managers/match_lockfile.h"
 #include "managers/readers.h"
+#include "os/json_file.h"
 #include "tree/spec.h"
 
 #include <string.h>

@@ -4,6 +4,7 @@
 #include "managers/match_lockfile.h"
 #include "managers/readers.h"
 #include "managers/yaml.h"
+#include "os/file.h"
 #include "tree/spec.h"
 
 #include <string.h>

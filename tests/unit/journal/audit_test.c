@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "journal/audit.h"
+#include "os/file.h"
 
 #include <string.h>
 #include <sys/mman.h>

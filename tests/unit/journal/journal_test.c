@@ -1,6 +1,7 @@
 #include "support/unit.h"
 
 #include "journal/reader.h"
+#include "os/file.h"
 
 #include <signal.h>
 #include <sys/mman.h>

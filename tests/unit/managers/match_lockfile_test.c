@@ -1,3 +1,4 @@
+#include "os/disk_path.h"
 #include "support/sample_tree.h"
 
 #define STORE "node_modules/.pnpm/"

@@ -1,3 +1,4 @@
+#include "os/json_file.h"
 #include "support/sample_tree.h"
 
 #define URL(name) "'resolved':'https://mirror.test/" name "/-/" name "-1.0.0.tgz'"

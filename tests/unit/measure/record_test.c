@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "journal/run_files.h"
 #include "measure/measure.h"
+#include "os/file.h"
 
 #include <limits.h>
 

@@ -2,6 +2,8 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/json_file.h"
 #include "os/tempdir.h"
 #include "support/unit.h"
 

@@ -1,5 +1,6 @@
 #include "support/sample_tree.h"
 
+#include "os/disk_path.h"
 #include "scripts/bins.h"
 
 #define BIN "node_modules/.bin/"

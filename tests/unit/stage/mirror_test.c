@@ -1,3 +1,4 @@
+#include "os/disk_path.h"
 #include "unit/stage/scene.h"
 
 #define CACHE "home/.cache/tool"

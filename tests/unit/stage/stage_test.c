@@ -1,5 +1,6 @@
 #include "unit/stage/scene.h"
 
+#include "os/disk_path.h"
 #include "stage/links.h"
 
 #define FIXTURE                                                                                              \

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "call/environment.h"
 #include "call/secrets.h"
+#include "os/file.h"
 #include "toolchain/toolchain.h"
 
 static void program(const char *path, const char *text)

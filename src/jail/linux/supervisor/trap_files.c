@@ -4,6 +4,8 @@
 #include "jail/linux/profile.h"
 #include "jail/linux/supervisor/access_log.h"
 #include "jail/linux/supervisor/private_names.h"
+#include "os/disk_path.h"
+#include "os/file.h"
 
 #include <linux/magic.h>
 #include <string.h>

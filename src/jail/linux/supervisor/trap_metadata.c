@@ -1,6 +1,7 @@
 /* Modes, owners, times and lengths, which Landlock leaves open on every file that the user owns. */
 #include "base/str.h"
 #include "jail/linux/supervisor/access_log.h"
+#include "os/file.h"
 
 #include <sys/time.h>
 #include <utime.h>

@@ -5,6 +5,7 @@
 #include "base/mem.h"
 #include "jail/linux/supervisor/access_log.h"
 #include "jail/linux/supervisor/net/socket.h"
+#include "os/file.h"
 
 #include <stddef.h>
 #include <stdio.h>

@@ -9,6 +9,7 @@
 #include "egress/limits.h"
 #include "egress/relay.h"
 #include "jail/linux/supervisor/net/net.h"
+#include "os/file.h"
 
 enum net_state {
     NET_UNCONNECTED,
