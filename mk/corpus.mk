@@ -3,13 +3,12 @@
 #   make catalog    collates corpus/ into catalog/catalog.json
 #   make corpus     measures corpus/packages.txt afresh first
 
-CORPUS_ASSETS := $(addprefix $(BUILD)/gen/corpus-,self_test.json.inc report.css.inc report.js.inc)
-
-$(BUILD)/gen/corpus-%.inc: src/corpus/%
+$(BUILD)/gen/corpus/%.inc: src/corpus/%
 	@mkdir -p $(@D)
 	@{ od -An -v -to1 $< | sed "s/ \([0-7]*\)/'\\\\\1',/g"; echo 0; } >$@
 
-$(BUILD)/src/corpus/assets.o: $(CORPUS_ASSETS)
+$(BUILD)/src/corpus/report/report.o: $(BUILD)/gen/corpus/report/report.css.inc $(BUILD)/gen/corpus/report/report.js.inc
+$(BUILD)/src/corpus/screen/prescreen.o: $(BUILD)/gen/corpus/screen/self_test.json.inc
 
 .PHONY: catalog corpus
 catalog: all

@@ -1,8 +1,8 @@
 #include "agent/agent.h"
 
-#include "agent/action.h"
-#include "agent/proposal.h"
-#include "agent/toolbox.h"
+#include "agent/tool_call.h"
+#include "agent/tool_manifest.h"
+#include "agent/tool_run.h"
 #include "base/str.h"
 #include "call/runs.h"
 #include "call/secrets.h"
@@ -14,13 +14,13 @@
 #include <string.h>
 #include <sys/param.h>
 
-static bool converse(struct member *member, struct error *err);
+static bool converse(struct agent *agent, struct error *err);
 
 /* Takes the reference. */
-static bool record(const struct member *member, const char *type, json_t *fields, struct error *err)
+static bool record_masked(const struct agent *agent, const char *type, json_t *fields, struct error *err)
 {
-    auto_json json_t *owned = fields, *masked = provider_mask(member->team->request->provider, owned);
-    return invocation_record(member->invocation, type, masked, FILE_UNSYNCED, err);
+    auto_json json_t *owned = fields, *masked = provider_mask(agent->tree->request->provider, owned);
+    return invocation_record(agent->invocation, type, masked, FILE_UNSYNCED, err);
 }
 
 static int64_t number_or(const json_t *object, const char *key, int64_t otherwise)
@@ -29,54 +29,54 @@ static int64_t number_or(const json_t *object, const char *key, int64_t otherwis
     return value ? json_integer_value(value) : otherwise;
 }
 
-static bool may_delegate(const struct member *member, const json_t *tool, json_t *words, struct error *err)
+static bool may_delegate(const struct agent *agent, const json_t *tool, json_t *words, struct error *err)
 {
-    if (member->depth == AGENT_MOST_DEPTH)
+    if (agent->depth == AGENT_MOST_DEPTH)
         return error_refuse(err, "agents delegate at most %d deep", AGENT_MOST_DEPTH);
     if (!json_is_true(json_object_get(tool, "approval")))
         return true;
     auto_json json_t *question =
-        json_pack("{ss sI sO sO}", "label", json_text(tool, "name"), "turn", (json_int_t)member->turn,
+        json_pack("{ss sI sO sO}", "label", json_text(tool, "name"), "turn", (json_int_t)agent->turn,
                   "delegate", json_object_get(tool, "delegate"), "arguments", words);
     bool given;
-    return invocation_consent(member->invocation, question, &given, err) &&
+    return invocation_consent(agent->invocation, question, &given, err) &&
            (given || error_refuse(err, "not approved"));
 }
 
 /* The child runs in this process while its parent waits, so whatever ends the parent ends it too. */
-static json_t *delegate(const struct member *parent, const json_t *tool, json_t *words, struct error *err)
+static json_t *delegate(const struct agent *parent, const json_t *tool, json_t *words, struct error *err)
 {
     const json_t *terms = json_object_get(tool, "delegate");
-    struct team *team = parent->team;
+    struct agent_tree *tree = parent->tree;
     if (!may_delegate(parent, tool, words, err))
         return NULL;
-    const int64_t own_deadline = clock_ms() + number_or(terms, "seconds", TOOLBOX_MOST_SECONDS) * 1000;
-    auto_member struct member child = {.team = team,
-                                       .depth = parent->depth + 1,
-                                       .tools = toolbox_delegated(parent->tools, tool),
-                                       .instructions = json_text(terms, "instructions"),
-                                       .prompt = json_text(words, "prompt"),
-                                       .turns = (uint64_t)number_or(terms, "turns", (int64_t)parent->turns),
-                                       .deadline = MIN(parent->deadline, own_deadline)};
+    const int64_t own_deadline = clock_ms() + number_or(terms, "seconds", AGENT_MOST_SECONDS) * 1000;
+    auto_agent struct agent child = {.tree = tree,
+                                     .depth = parent->depth + 1,
+                                     .tools = tools_for_child(parent->tools, tool),
+                                     .instructions = json_text(terms, "instructions"),
+                                     .prompt = json_text(words, "prompt"),
+                                     .turns = (uint64_t)number_or(terms, "turns", (int64_t)parent->turns),
+                                     .deadline = MIN(parent->deadline, own_deadline)};
     auto_json json_t *asked = json_pack("{ss ss ss}", "parent", invocation_id(parent->invocation), "tool",
                                         json_text(tool, "name"), "prompt", child.prompt);
-    if (!member_open(&child, NULL, asked, err))
+    if (!agent_open(&child, NULL, asked, err))
         return NULL;
     const char *id = invocation_id(child.invocation);
     const bool done =
-        record(parent, "delegate", json_pack("{sI ss}", "turn", (json_int_t)parent->turn, "child", id),
-               err) &&
-        ledger_add_scope(team->ledger, parent->scope,
-                         number_or(terms, "budget", (int64_t)team->request->budget), id, &child.scope, err) &&
+        record_masked(parent, "delegate", json_pack("{sI ss}", "turn", (json_int_t)parent->turn, "child", id),
+                      err) &&
+        ledger_add_scope(tree->ledger, parent->scope,
+                         number_or(terms, "budget", (int64_t)tree->request->budget), id, &child.scope, err) &&
         converse(&child, err);
-    if (member_close(&child, done, err))
+    if (agent_close(&child, done, err))
         return json_pack("{ss ss}", "status", "succeeded", "answer", child.answer);
     return err->kind == ERROR_UNRESOLVED
                ? NULL
                : json_pack("{ss so}", "status", "failed", "reason", json_from_bytes(err->text));
 }
 
-static bool lacks_key(const struct provider *provider, json_t *words, struct error *err)
+static bool check_no_api_key(const struct provider *provider, json_t *words, struct error *err)
 {
     const char *name;
     json_t *word;
@@ -88,102 +88,102 @@ static bool lacks_key(const struct provider *provider, json_t *words, struct err
 }
 
 /* `seen` has the ids of the reply's earlier calls. */
-static json_t *perform(const struct member *member, const json_t *call, const struct strv *seen,
-                       struct error *err)
+static json_t *perform_call(const struct agent *agent, const json_t *call, const struct strv *seen,
+                            struct error *err)
 {
     const json_t *function = json_object_get(call, "function");
-    const json_t *tool = toolbox_find(member->tools, json_text(function, "name"));
+    const json_t *tool = tool_find(agent->tools, json_text(function, "name"));
     if (!tool || strv_has(seen, json_text(call, "id"))) {
         error_refuse(err, "%s",
                      tool ? "an earlier call of the reply has this id" : "no such tool was offered");
         return NULL;
     }
-    auto_json json_t *words = proposal_read(tool, json_text(function, "arguments"), err);
-    if (!words || !lacks_key(member->team->request->provider, words, err))
+    auto_json json_t *words = tool_call_read_arguments(tool, json_text(function, "arguments"), err);
+    if (!words || !check_no_api_key(agent->tree->request->provider, words, err))
         return NULL;
-    return json_object_get(tool, "delegate") ? delegate(member, tool, words, err)
-                                             : action_run(member, tool, words, err);
+    return json_object_get(tool, "delegate") ? delegate(agent, tool, words, err)
+                                             : tool_run(agent, tool, words, err);
 }
 
-static bool answer_call(const struct member *member, const json_t *call, const struct strv *seen,
-                        json_t *chat, struct error *err)
+static bool answer_call(const struct agent *agent, const json_t *call, const struct strv *seen, json_t *chat,
+                        struct error *err)
 {
-    const struct agent_request *request = member->team->request;
-    auto_json json_t *result = perform(member, call, seen, err);
+    const struct agent_request *request = agent->tree->request;
+    auto_json json_t *result = perform_call(agent, call, seen, err);
     if (!result && err->kind == ERROR_UNRESOLVED)
         return false;
     if (!result) {
         result = json_pack("{ss so}", "status", "refused", "reason", json_from_bytes(err->text));
-        if (!record(member, "refusal",
-                    json_pack("{sI ss ss}", "turn", (json_int_t)member->turn, "id", json_text(call, "id"),
-                              "reason", json_text(result, "reason")),
-                    err))
+        if (!record_masked(agent, "refusal",
+                           json_pack("{sI ss ss}", "turn", (json_int_t)agent->turn, "id",
+                                     json_text(call, "id"), "reason", json_text(result, "reason")),
+                           err))
             return false;
     }
     chat_add_result(chat, call, result);
     auto_json json_t *both = json_pack("[sO]", json_text(json_object_get(call, "function"), "name"), result);
     auto_json json_t *shown = provider_mask(request->provider, both);
     if (request->report)
-        request->report(member->depth, json_string_value(json_array_get(shown, 0)), json_array_get(shown, 1));
+        request->report(agent->depth, json_string_value(json_array_get(shown, 0)), json_array_get(shown, 1));
     return true;
 }
 
 /* Sets the member's answer if the reply proposes no call. */
-static bool take_turn(struct member *member, json_t *chat, struct error *err)
+static bool take_turn(struct agent *agent, json_t *chat, struct error *err)
 {
-    const struct provider *provider = member->team->request->provider;
-    const struct provider_question question = {chat, member->team->ledger, member->scope, member->deadline};
+    const struct provider *provider = agent->tree->request->provider;
+    const struct provider_question question = {chat, agent->tree->ledger, agent->scope, agent->deadline};
     auto_chat_reply struct chat_reply reply;
     if (!provider_ask(provider, &question, &reply, err)) {
         /* A cancellation or a timeout is the better reason for a request that it broke off. */
         if (err->kind == ERROR_FAILED)
-            member_may_go_on(member, err);
+            agent_may_continue(agent, err);
         return false;
     }
-    if (!record(member, "reply",
-                json_pack("{sI ss sO}", "turn", (json_int_t)member->turn, "provider", provider->host,
-                          "message", reply.message),
-                err))
+    if (!record_masked(agent, "reply",
+                       json_pack("{sI ss sO}", "turn", (json_int_t)agent->turn, "provider", provider->host,
+                                 "message", reply.message),
+                       err))
         return false;
     const json_t *calls = json_object_get(reply.message, "tool_calls"), *call;
     if (!calls) {
         auto_json json_t *said = provider_mask(provider, json_object_get(reply.message, "content"));
-        member->answer = str_copy(json_is_string(said) ? json_string_value(said) : "");
+        agent->answer = str_copy(json_is_string(said) ? json_string_value(said) : "");
         return true;
     }
     chat_add_reply(chat, &reply);
     auto_strv struct strv seen = {0};
     size_t index;
     json_array_foreach (calls, index, call) {
-        if (!member_may_go_on(member, err) || !answer_call(member, call, &seen, chat, err))
+        if (!agent_may_continue(agent, err) || !answer_call(agent, call, &seen, chat, err))
             return false;
         strv_add(&seen, json_text(call, "id"));
     }
     return true;
 }
 
-static bool converse(struct member *member, struct error *err)
+static bool converse(struct agent *agent, struct error *err)
 {
     auto_json json_t *chat =
-        chat_begin(member->team->request->model, member->tools, member->instructions, member->prompt);
-    for (member->turn = 1; !member->answer; member->turn++) {
-        if (!member_may_go_on(member, err))
+        chat_begin(agent->tree->request->model, agent->tools, agent->instructions, agent->prompt);
+    for (agent->turn = 1; !agent->answer; agent->turn++) {
+        if (!agent_may_continue(agent, err))
             return false;
-        if (member->turn > member->turns)
-            return error_set(err, "the agent had no answer after %" PRIu64 " turn%s%s", member->turns,
-                             member->turns == 1 ? "" : "s",
-                             member->depth ? "" : ". To allow more, use --turns");
-        if (!take_turn(member, chat, err))
+        if (agent->turn > agent->turns)
+            return error_set(err, "the agent had no answer after %" PRIu64 " turn%s%s", agent->turns,
+                             agent->turns == 1 ? "" : "s",
+                             agent->depth ? "" : ". To allow more, use --turns");
+        if (!take_turn(agent, chat, err))
             return false;
     }
     return true;
 }
 
-static bool repeat(const struct member *root, struct agent_result *result, struct error *err)
+static bool replay_result(const struct agent *root, struct agent_result *result, struct error *err)
 {
     const json_t *end = invocation_recorded(root->invocation);
     const char *message = json_text(end, "message") ? json_text(end, "message") : "";
-    auto_json json_t *summary = runs_summary(root->team->user_dirs, result->id, NULL, NULL, err);
+    auto_json json_t *summary = runs_summary(root->tree->user_dirs, result->id, NULL, NULL, err);
     result->budget = json_incref(json_object_get(summary, "budget"));
     result->repeated = true;
     if (number_or(end, "exit", 0))
@@ -193,47 +193,48 @@ static bool repeat(const struct member *root, struct agent_result *result, struc
 }
 
 /* What the id is bound to. The provider's address and key, and the bounds, may change between tries. */
-static json_t *describe(const struct team *team)
+static json_t *describe_request(const struct agent_tree *tree)
 {
-    const struct agent_request *request = team->request;
+    const struct agent_request *request = tree->request;
     return json_pack("{so so sI so ss}", "model", json_from_bytes(request->model), "prompt",
                      json_from_bytes(request->prompt), "budget", (json_int_t)request->budget, "cwd",
-                     json_from_bytes(team->cwd), "manifest", audit_fingerprint(request->manifest).hex);
+                     json_from_bytes(tree->cwd), "manifest", audit_fingerprint(request->manifest).hex);
 }
 
-static void team_free(struct team *team)
+static void agent_tree_free(struct agent_tree *tree)
 {
-    ledger_free(&team->ledger);
-    toolchain_free(&team->toolchain);
-    free(team->cwd);
+    ledger_free(&tree->ledger);
+    toolchain_free(&tree->toolchain);
+    free(tree->cwd);
 }
 
 bool agent_run(const struct agent_request *request, const struct user_dirs *user_dirs,
                struct agent_result *result, struct error *err)
 {
     *result = (struct agent_result){0};
-    AUTO(team_free) struct team team = {.request = request, .user_dirs = user_dirs, .cwd = getcwd(NULL, 0)};
-    if (!team.cwd)
+    AUTO(agent_tree_free)
+    struct agent_tree tree = {.request = request, .user_dirs = user_dirs, .cwd = getcwd(NULL, 0)};
+    if (!tree.cwd)
         return error_errno(err, "find the current directory");
-    auto_member struct member root = {.team = &team,
-                                      .scope = BUDGET_ROOT,
-                                      .tools = json_incref(json_object_get(request->manifest, "tools")),
-                                      .instructions = json_text(request->manifest, "instructions"),
-                                      .prompt = request->prompt,
-                                      .turns = request->turns,
-                                      .deadline = clock_ms() + (int64_t)request->seconds * 1000};
-    auto_json json_t *asked = describe(&team);
-    if (!member_open(&root, request->invocation.id, asked, err))
+    auto_agent struct agent root = {.tree = &tree,
+                                    .scope = BUDGET_ROOT,
+                                    .tools = json_incref(json_object_get(request->manifest, "tools")),
+                                    .instructions = json_text(request->manifest, "instructions"),
+                                    .prompt = request->prompt,
+                                    .turns = request->turns,
+                                    .deadline = clock_ms() + (int64_t)request->seconds * 1000};
+    auto_json json_t *asked = describe_request(&tree);
+    if (!agent_open(&root, request->invocation.id, asked, err))
         return false;
     result->id = str_copy(invocation_id(root.invocation));
     if (invocation_recorded(root.invocation))
-        return repeat(&root, result, err);
+        return replay_result(&root, result, err);
 
-    toolchain_find(&team.toolchain, user_dirs, team.cwd);
-    team.ledger = ledger_open(root.invocation, (int64_t)request->budget, err);
-    const bool done = team.ledger && converse(&root, err);
-    result->budget = team.ledger ? ledger_balances(team.ledger) : NULL;
-    if (!member_close(&root, done, err))
+    toolchain_find(&tree.toolchain, user_dirs, tree.cwd);
+    tree.ledger = ledger_open(root.invocation, (int64_t)request->budget, err);
+    const bool done = tree.ledger && converse(&root, err);
+    result->budget = tree.ledger ? ledger_balances(tree.ledger) : NULL;
+    if (!agent_close(&root, done, err))
         return false;
     result->answer = TAKE(root.answer);
     return true;

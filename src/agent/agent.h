@@ -4,12 +4,12 @@
 #include "agent/provider.h"
 
 enum {
-    AGENT_MOST_DEPTH = 4,       /* of delegation */
-    AGENT_MOST_TOLD = 16 << 10, /* of a tool's output: the model gets its last bytes */
+    AGENT_MOST_DEPTH = 4,              /* of delegation */
+    AGENT_MOST_TOOL_OUTPUT = 16 << 10, /* of a tool's output: the model gets its last bytes */
 };
 
 struct agent_request {
-    const json_t *manifest; /* from toolbox_read */
+    const json_t *manifest; /* from tool_manifest_read */
     const struct provider *provider;
     const char *model, *prompt;
     uint64_t budget, turns, seconds;

@@ -5,7 +5,7 @@
 #include "base/mem.h"
 #include "base/str.h"
 
-static json_t *offer(const json_t *tool)
+static json_t *tool_definition(const json_t *tool)
 {
     json_t *properties = json_object(), *required = json_array(), *parameter;
     const char *name;
@@ -36,7 +36,7 @@ json_t *chat_begin(const char *model, const json_t *tools, const char *instructi
     size_t index;
     const json_t *tool;
     json_array_foreach (tools, index, tool)
-        json_array_append_new(json_object_get(request, "tools"), offer(tool));
+        json_array_append_new(json_object_get(request, "tools"), tool_definition(tool));
     return request;
 }
 
@@ -138,7 +138,7 @@ static bool read_choice(const json_t *choice, struct chat_reply *reply, struct e
     return true;
 }
 
-static const char *complaint_in(const json_t *body)
+static const char *error_message_in(const json_t *body)
 {
     const json_t *error = json_object_get(body, "error");
     return json_is_string(error) ? json_string_value(error) : json_text(error, "message");
@@ -156,8 +156,8 @@ bool chat_parse(const char *bytes, size_t length, struct chat_reply *reply, stru
         return error_set(err, "it is not JSON that can be read (line %d, column %d)", cause.line,
                          cause.column);
     read_usage(json_object_get(body, "usage"), reply);
-    if (complaint_in(body))
-        return error_set(err, "it is an error: %s", complaint_in(body));
+    if (error_message_in(body))
+        return error_set(err, "it is an error: %s", error_message_in(body));
     return read_choice(json_array_get(json_object_get(body, "choices"), 0), reply, err);
 }
 
@@ -167,8 +167,8 @@ void chat_reply_free(struct chat_reply *reply)
     *reply = (struct chat_reply){0};
 }
 
-char *chat_complaint(const char *bytes, size_t length)
+char *chat_error_message(const char *bytes, size_t length)
 {
     auto_json json_t *body = json_loadb(bytes, length, 0, NULL);
-    return str_copy(complaint_in(body));
+    return str_copy(error_message_in(body));
 }

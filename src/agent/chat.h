@@ -31,4 +31,4 @@ char *chat_body(json_t *request, int64_t output) __attribute__((returns_nonnull)
 bool chat_parse(const char *bytes, size_t length, struct chat_reply *reply, struct error *err);
 void chat_reply_free(struct chat_reply *reply);
 /* The provider's own words in the body of an HTTP error, or NULL. The caller frees. */
-char *chat_complaint(const char *bytes, size_t length);
+char *chat_error_message(const char *bytes, size_t length);

@@ -34,7 +34,7 @@ static void exchange_free(struct exchange *exchange)
 }
 
 /* Less the white space that a pasted value or a CRLF file brings. NULL if nothing is left. */
-static char *variable(const char *name)
+static char *trimmed_variable(const char *name)
 {
     const char *value = getenv(name), *space = " \t\r\n";
     if (!value)
@@ -48,8 +48,8 @@ static char *variable(const char *name)
 
 bool provider_find(struct provider *provider, struct error *err)
 {
-    auto_free char *given = variable("OPENAI_BASE_URL");
-    provider->key = variable("OPENAI_API_KEY");
+    auto_free char *given = trimmed_variable("OPENAI_BASE_URL");
+    provider->key = trimmed_variable("OPENAI_API_KEY");
     if (!given && !provider->key)
         return error_input(err, "there is no provider: set OPENAI_BASE_URL, OPENAI_API_KEY or both");
     if (provider->key && strpbrk(provider->key, "\r\n"))
@@ -79,7 +79,7 @@ json_t *provider_mask(const struct provider *provider, const json_t *value)
     return secrets_mask(value, &secrets);
 }
 
-static struct hash compose(int64_t output, void *context)
+static struct hash compose_body(int64_t output, void *context)
 {
     struct exchange *exchange = context;
     free(exchange->sent);
@@ -93,7 +93,7 @@ static bool reserve(const struct provider *provider, const struct provider_quest
 {
     auto_free char *longest = chat_body(question->request, (int64_t)provider->output);
     const struct ledger_request request = {question->scope, (int64_t)strlen(longest),
-                                           (int64_t)provider->output, compose, exchange};
+                                           (int64_t)provider->output, compose_body, exchange};
     return ledger_reserve(question->ledger, &request, &exchange->reservation, err);
 }
 
@@ -122,16 +122,16 @@ static bool read_reply(const struct provider *provider, const struct exchange *e
     if (status / 100 == 2)
         return chat_parse(body, exchange->body.length, reply, err) ||
                error_wrap(err, "the reply from %s cannot be used", provider->host);
-    auto_free char *complaint = chat_complaint(body, exchange->body.length);
+    auto_free char *message = chat_error_message(body, exchange->body.length);
     const char *remedy = status / 100 == 3 ? " (a redirect is never followed: correct OPENAI_BASE_URL)"
                          : status == 401   ? " (check OPENAI_API_KEY)"
                          : status == 404   ? " (check OPENAI_BASE_URL and --model)"
                                            : "";
     return error_set(err, "%s answered with HTTP status %ld%s%s%s", provider->host, status, remedy,
-                     complaint ? ": " : "", complaint ? complaint : "");
+                     message ? ": " : "", message ? message : "");
 }
 
-static bool say_cut_off(const struct provider *provider, int64_t cap, struct error *err)
+static bool fail_as_cut_off(const struct provider *provider, int64_t cap, struct error *err)
 {
     if (cap < (int64_t)provider->output)
         return error_refuse(err, "out of budget: the reply was cut off at the %" PRId64 " tokens left", cap);
@@ -154,7 +154,7 @@ static bool try_once(const struct provider *provider, const struct provider_ques
                        reply->has_usage ? &reply->usage : NULL, err))
         return false;
     if (usable)
-        return !reply->cut_off || say_cut_off(provider, exchange.reservation.output, err);
+        return !reply->cut_off || fail_as_cut_off(provider, exchange.reservation.output, err);
     if (answered && (exchange.status == 429 || exchange.status / 100 == 5) &&
         exchange.retry_after <= PROVIDER_MOST_PAUSE_SECONDS)
         *pause = MAX(exchange.retry_after, 0) * 1000;
@@ -163,7 +163,7 @@ static bool try_once(const struct provider *provider, const struct provider_ques
 }
 
 /* False if the deadline would pass first, or an interrupt comes. */
-static bool rest(int64_t milliseconds, int64_t deadline)
+static bool wait_before_retry(int64_t milliseconds, int64_t deadline)
 {
     auto_fd int interrupt = interrupt_open();
     struct pollfd watched = {interrupt, POLLIN, 0};
@@ -183,7 +183,7 @@ bool provider_ask(const struct provider *provider, const struct provider_questio
         if (tries > 1 && err->kind == ERROR_REFUSED)
             return error_wrap(err, "%s\nThe next try", before.text);
         if (pause < 0 || tries == PROVIDER_MOST_TRIES ||
-            !rest(MAX(pause, FIRST_PAUSE_MS << (tries - 1)), question->deadline))
+            !wait_before_retry(MAX(pause, FIRST_PAUSE_MS << (tries - 1)), question->deadline))
             return false;
         before = *err;
     }

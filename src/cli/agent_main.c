@@ -1,5 +1,5 @@
 #include "agent/agent.h"
-#include "agent/toolbox.h"
+#include "agent/tool_manifest.h"
 #include "base/str.h"
 #include "cli/frame.h"
 #include "cli/output/prompt.h"
@@ -42,11 +42,11 @@ static bool read_options(const struct arguments *args, struct agent_request *req
     if (!arguments_expect(args, 1, 1, "the prompt, as one argument", err))
         return false;
     request->prompt = args->operands.items[0];
-    return arguments_number(args, "budget", 1, TOOLBOX_MOST_TOKENS, &request->budget, err) &&
-           arguments_number(args, "turns", 1, TOOLBOX_MOST_TURNS, &request->turns, err) &&
-           arguments_number(args, "timeout", 1, TOOLBOX_MOST_SECONDS, &request->seconds, err) &&
-           arguments_number(args, "request-timeout", 1, TOOLBOX_MOST_SECONDS, &provider->seconds, err) &&
-           arguments_number(args, "max-output", 1, TOOLBOX_MOST_TOKENS, &provider->output, err);
+    return arguments_number(args, "budget", 1, AGENT_MOST_TOKENS, &request->budget, err) &&
+           arguments_number(args, "turns", 1, AGENT_MOST_TURNS, &request->turns, err) &&
+           arguments_number(args, "timeout", 1, AGENT_MOST_SECONDS, &request->seconds, err) &&
+           arguments_number(args, "request-timeout", 1, AGENT_MOST_SECONDS, &provider->seconds, err) &&
+           arguments_number(args, "max-output", 1, AGENT_MOST_TOKENS, &provider->output, err);
 }
 
 /* `failure` is NULL for a run that has its answer. */
@@ -79,7 +79,7 @@ static int run(const struct arguments *args, struct error *err)
                                     .report = say_call};
     if (!read_options(args, &request, &provider, err))
         return -1;
-    auto_json json_t *manifest = toolbox_read(arguments_value(args, "tools"), err);
+    auto_json json_t *manifest = tool_manifest_read(arguments_value(args, "tools"), err);
     auto_user_dirs struct user_dirs user_dirs = {0};
     request.manifest = manifest;
     if (!manifest || !provider_find(&provider, err) || !user_dirs_find(&user_dirs, err) ||

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "corpus/remote.h"
+#include "corpus/storage/remote.h"
 #include "os/disk_path.h"
 #include "os/interrupt.h"
 
@@ -42,11 +42,11 @@ static int take_lock(const char *path, int flags, struct error *err)
     return -1;
 }
 
-static bool decide_step(const struct corpus *corpus, corpus_edit *edit, void *context, struct step *step,
-                        struct error *err)
+static bool build_changeset(const struct corpus *corpus, corpus_edit *edit, void *context,
+                            struct changeset *changeset, struct error *err)
 {
-    return (queue_read(corpus->dir, &step->queue, err) || (corpus->may_be_new && err->code == ENOENT)) &&
-           edit(step, context, err);
+    return (queue_read(corpus->dir, &changeset->queue, err) || (corpus->may_be_new && err->code == ENOENT)) &&
+           edit(changeset, context, err);
 }
 
 /* At random, or runners that met once would meet again. */
@@ -57,62 +57,63 @@ static void pause_after(unsigned failures)
 }
 
 /* The last push that failed. */
-struct attempt {
+struct failed_push {
     char *parent, *commit;
     unsigned unexplained;
 };
 
-static void attempt_free(struct attempt *attempt)
+static void failed_push_free(struct failed_push *failed_push)
 {
-    free(attempt->parent);
-    free(attempt->commit);
+    free(failed_push->parent);
+    free(failed_push->commit);
 }
 
-enum progress {
-    PROGRESS_DONE,
-    PROGRESS_AGAIN,
-    PROGRESS_FAILED,
+enum push_outcome {
+    PUSH_DONE,
+    PUSH_AGAIN,
+    PUSH_FAILED,
 };
 
-static enum progress try_push(const struct corpus *corpus, int lock, corpus_edit *edit, void *context,
-                              struct attempt *last, struct error *err)
+static enum push_outcome try_push(const struct corpus *corpus, int lock, corpus_edit *edit, void *context,
+                                  struct failed_push *last, struct error *err)
 {
     const struct git *git = &corpus->git;
     bool ahead;
     auto_free char *parent = remote_sync(git, lock, &ahead, err);
     if (!parent) {
-        return err->code < 0 && ++last->unexplained < MOST_UNEXPLAINED ? PROGRESS_AGAIN : PROGRESS_FAILED;
+        return err->code < 0 && ++last->unexplained < MOST_UNEXPLAINED ? PUSH_AGAIN : PUSH_FAILED;
     }
     /* A push can arrive and its answer be lost. */
     if (last->commit && !ahead &&
-        git_agrees(git, GIT_WORDS("merge-base", "--is-ancestor", last->commit, parent)))
-        return PROGRESS_DONE;
-    auto_step struct step step = {0};
-    if (!decide_step(corpus, edit, context, &step, err))
-        return PROGRESS_FAILED;
-    if (!step.message && !ahead)
-        return PROGRESS_DONE;
-    auto_free char *commit = step.message ? remote_commit(git, parent, &step, err) : str_copy(parent);
+        git_succeeds(git, GIT_WORDS("merge-base", "--is-ancestor", last->commit, parent)))
+        return PUSH_DONE;
+    auto_changeset struct changeset changeset = {0};
+    if (!build_changeset(corpus, edit, context, &changeset, err))
+        return PUSH_FAILED;
+    if (!changeset.message && !ahead)
+        return PUSH_DONE;
+    auto_free char *commit =
+        changeset.message ? remote_commit(git, parent, &changeset, err) : str_copy(parent);
     if (!commit)
-        return PROGRESS_FAILED;
+        return PUSH_FAILED;
     if (remote_push(git, commit, err))
-        return remote_follow(git, lock, commit, err) ? PROGRESS_DONE : PROGRESS_FAILED;
+        return remote_follow(git, lock, commit, err) ? PUSH_DONE : PUSH_FAILED;
     last->unexplained = str_equal(parent, last->parent) ? last->unexplained + 1 : 0;
-    attempt_free(last);
+    failed_push_free(last);
     last->parent = TAKE(parent);
-    last->commit = step.message ? TAKE(commit) : NULL;
-    return last->unexplained < MOST_UNEXPLAINED ? PROGRESS_AGAIN : PROGRESS_FAILED;
+    last->commit = changeset.message ? TAKE(commit) : NULL;
+    return last->unexplained < MOST_UNEXPLAINED ? PUSH_AGAIN : PUSH_FAILED;
 }
 
 static bool update_remote(const struct corpus *corpus, corpus_edit *edit, void *context, struct error *err)
 {
     auto_free char *path = path_join(corpus->git.common, "stockade-corpus");
     auto_fd int lock = take_lock(path, O_RDWR | O_CREAT, err);
-    AUTO(attempt_free) struct attempt last = {0};
+    AUTO(failed_push_free) struct failed_push last = {0};
     for (unsigned failures = 0; lock >= 0 && failures < MOST_PUSHES && !interrupt_pending(); failures++) {
-        const enum progress progress = try_push(corpus, lock, edit, context, &last, err);
-        if (progress != PROGRESS_AGAIN)
-            return progress == PROGRESS_DONE;
+        const enum push_outcome push_outcome = try_push(corpus, lock, edit, context, &last, err);
+        if (push_outcome != PUSH_AGAIN)
+            return push_outcome == PUSH_DONE;
         pause_after(failures);
     }
     return interrupt_pending() ? error_of(err, ERROR_FAILED, EINTR, "%s", corpus->dir) : false;
@@ -125,7 +126,8 @@ bool corpus_update(const struct corpus *corpus, corpus_edit *edit, void *context
         return false;
     if (corpus->git.remote)
         return update_remote(corpus, edit, context, err);
-    auto_step struct step step = {0};
-    return decide_step(corpus, edit, context, &step, err) &&
-           (!step.message || corpus->mode == CORPUS_DRY_RUN || step_apply(&step, corpus->dir, err));
+    auto_changeset struct changeset changeset = {0};
+    return build_changeset(corpus, edit, context, &changeset, err) &&
+           (!changeset.message || corpus->mode == CORPUS_DRY_RUN ||
+            changeset_apply(&changeset, corpus->dir, err));
 }

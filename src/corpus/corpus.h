@@ -1,8 +1,8 @@
 /* A corpus that others may be changing: in the same directory, or through a git remote. */
 #pragma once
 
-#include "corpus/git.h"
-#include "corpus/step.h"
+#include "corpus/storage/changeset.h"
+#include "corpus/storage/git.h"
 
 enum corpus_mode {
     CORPUS_SHARED,  /* through the remote, if there is one */
@@ -26,7 +26,7 @@ void corpus_free(struct corpus *corpus);
  * Decides a step, from the newest queue and the files of corpus->dir. It is called afresh whenever another
  * runner's push comes first, so it must start by forgetting what it noted the last time.
  */
-typedef bool corpus_edit(struct step *step, void *context, struct error *err);
+typedef bool corpus_edit(struct changeset *changeset, void *context, struct error *err);
 
 /* Takes the step whole, or not at all. */
 bool corpus_update(const struct corpus *corpus, corpus_edit *edit, void *context, struct error *err);

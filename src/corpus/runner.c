@@ -2,10 +2,10 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "corpus/check.h"
-#include "corpus/claim.h"
-#include "corpus/logline.h"
+#include "corpus/queue/claim.h"
+#include "corpus/records/logline.h"
 #include "corpus/scratch.h"
+#include "corpus/verify.h"
 #include "jail/host.h"
 #include "journal/run_files.h"
 #include "measure/measure.h"
@@ -24,21 +24,21 @@ struct runner {
 static void screen(const struct runner *runner, const json_t *packages, json_t *fields)
 {
     const struct advisories *advisories = runner->request->advisories;
-    json_t *account = json_pack("{ss}", "source",
-                                !advisories        ? "skipped"
-                                : advisories->dump ? "dump"
-                                                   : "osv");
-    json_object_update_new(fields, json_pack("{ss so}", "runner", runner->claim.run, "screen", account));
+    json_t *screening = json_pack("{ss}", "source",
+                                  !advisories        ? "skipped"
+                                  : advisories->dump ? "dump"
+                                                     : "osv");
+    json_object_update_new(fields, json_pack("{ss so}", "runner", runner->claim.run, "screen", screening));
     if (!advisories)
         return;
     struct error err;
     auto_json json_t *found = advisories_find(advisories, packages, &err);
-    json_object_set_new(account, "packages", json_integer((json_int_t)json_array_size(packages)));
+    json_object_set_new(screening, "packages", json_integer((json_int_t)json_array_size(packages)));
     if (!found) {
-        json_object_set_new(account, "failed", json_from_bytes(err.text));
+        json_object_set_new(screening, "failed", json_from_bytes(err.text));
         json_object_set_new(fields, "verdict", json_string(verdict_name(VERDICT_HARNESS_ERROR)));
     } else if (json_object_size(found)) {
-        json_object_set(account, "flagged", found);
+        json_object_set(screening, "flagged", found);
         json_object_update_new(fields,
                                json_pack("{ss ss so}", "verdict", verdict_name(VERDICT_REFUSED_MALICIOUS),
                                          "reason", "an advisory calls a package of its tree malicious",
@@ -89,28 +89,28 @@ static json_t *measure_row(struct runner *runner, const json_t *row, const char 
     return TAKE(record);
 }
 
-static void tell(const struct runner *runner, const struct closing *closing)
+static void report_outcome(const struct runner *runner, const struct submission *submission)
 {
-    voice_function *voice = runner->request->voice;
-    const json_t *record = closing->result->record;
+    notify_function *notify = runner->request->notify;
+    const json_t *record = submission->result->record;
     const char *verdict = json_text(record, "verdict"), *state = json_text(record, "state");
     auto_free char *spec = row_spec(record);
-    if (closing->status == ROW_CLAIMED) {
-        voice(VOICE_WARNING, "%s: its row was reclaimed meanwhile, so this result is dropped", spec);
+    if (submission->status == ROW_CLAIMED) {
+        notify(NOTIFY_WARNING, "%s: its row was reclaimed meanwhile, so this result is dropped", spec);
         runner->tally->lost++;
-    } else if (result_is_finding(closing->result)) {
-        voice(VOICE_GOOD, "%s: %s%s%s", spec, verdict, state ? " " : "", state ?: "");
+    } else if (result_is_finding(submission->result)) {
+        notify(NOTIFY_GOOD, "%s: %s%s%s", spec, verdict, state ? " " : "", state ?: "");
         runner->tally->results++;
     } else {
-        voice(VOICE_WARNING, "%s: %s, attempt %lld of %d", spec, verdict, closing->attempts,
-              QUEUE_MOST_ATTEMPTS);
-        voice(VOICE_QUOTED, "%s", json_text(record, "reason") ?: "");
+        notify(NOTIFY_WARNING, "%s: %s, attempt %lld of %d", spec, verdict, submission->attempts,
+               QUEUE_MOST_ATTEMPTS);
+        notify(NOTIFY_QUOTED, "%s", json_text(record, "reason") ?: "");
         runner->tally->failures++;
     }
 }
 
 /* A row that no measurement can be asked for, such as one with a range, must not stop every runner. */
-static json_t *unfit_row(const json_t *row, const char *directory, struct error *err)
+static json_t *record_invalid_row(const json_t *row, const char *directory, struct error *err)
 {
     auto_json json_t *record =
         json_pack("{ss ss ss so s{ss}}", "pkg", json_text(row, "pkg"), "version", json_text(row, "version"),
@@ -119,41 +119,41 @@ static json_t *unfit_row(const json_t *row, const char *directory, struct error 
     return record_write(directory, record, NULL, err) ? TAKE(record) : NULL;
 }
 
-static bool work_on(struct runner *runner, const json_t *row, struct error *err)
+static bool process_row(struct runner *runner, const json_t *row, struct error *err)
 {
     const struct runner_request *request = runner->request;
     auto_tempdir struct tempdir scratch = {0};
     if (!scratch_make(&scratch, request->user_dirs, err))
         return false;
     auto_free char *records = path_join(scratch.path, RESULTS_DIR),
-                   *place = result_place(record_platform(), row);
+                   *place = result_directory(record_platform(), row);
     auto_free char *directory = path_join(scratch.path, place), *spec = row_spec(row);
     const char *version;
     auto_free char *name = measure_parse_spec(spec, &version, err);
-    json_t *record = name ? measure_row(runner, row, records, err) : unfit_row(row, directory, err);
+    json_t *record = name ? measure_row(runner, row, records, err) : record_invalid_row(row, directory, err);
     if (!record)
         return error_wrap(err, "%s", spec);
     auto_result struct result result = {0};
     auto_keyring struct keyring own = {0};
     result_of_record(record, place, &result);
     strv_add(&own.keys, runner->claim.key);
-    if (!check_record(&result, directory, &own, err))
+    if (!verify_record(&result, directory, &own, err))
         return error_wrap(err, "the record of %s fails verification, and is not committed", spec);
     if (result_is_finding(&result)) {
         auto_free char *line = logline_make(directory, err);
         if (!line)
             return false;
-        request->voice(VOICE_RECORD, "%s", line);
+        request->notify(NOTIFY_RECORD, "%s", line);
     }
-    struct closing closing = {.claim = &runner->claim, .result = &result, .directory = directory};
-    if (!corpus_update(request->corpus, claim_close, &closing, err))
+    struct submission submission = {.claim = &runner->claim, .result = &result, .directory = directory};
+    if (!corpus_update(request->corpus, claim_close, &submission, err))
         return error_wrap(err, "publish %s", spec);
-    tell(runner, &closing);
+    report_outcome(runner, &submission);
     return true;
 }
 
 /* A waiting interrupt would be passed on to git, so it is set aside for as long as this takes. */
-static void give_back(struct runner *runner)
+static void release_rows(struct runner *runner)
 {
     const int waiting = interrupt_pending();
     sigset_t set;
@@ -162,9 +162,9 @@ static void give_back(struct runner *runner)
         sigtimedwait(&set, NULL, &(struct timespec){0});
     struct error err;
     if (!corpus_update(runner->request->corpus, claim_release, &runner->claim, &err))
-        runner->request->voice(VOICE_WARNING,
-                               "The rows of %s stay claimed until: stockade corpus reclaim MINUTES",
-                               runner->claim.run);
+        runner->request->notify(NOTIFY_WARNING,
+                                "The rows of %s stay claimed until: stockade corpus reclaim MINUTES",
+                                runner->claim.run);
     if (waiting)
         kill(getpid(), waiting);
 }
@@ -176,16 +176,16 @@ static bool run_slice(struct runner *runner, struct error *err)
     if (!corpus_update(request->corpus, claim_take, claim, err))
         return false;
     if (claim->reclaimed)
-        request->voice(VOICE_PLAIN, "Stale rows reclaimed: %zu", claim->reclaimed);
+        request->notify(NOTIFY_PLAIN, "Stale rows reclaimed: %zu", claim->reclaimed);
     if (json_array_size(claim->rows))
-        request->voice(VOICE_PLAIN, "Rows claimed by %s: %zu", claim->run, json_array_size(claim->rows));
+        request->notify(NOTIFY_PLAIN, "Rows claimed by %s: %zu", claim->run, json_array_size(claim->rows));
     runner->tally->claimed += json_array_size(claim->rows);
     runner->tally->resumed += claim->resumed;
     size_t index;
     const json_t *row;
     json_array_foreach (claim->rows, index, row) {
         const size_t lost = runner->tally->lost;
-        if (!work_on(runner, row, err))
+        if (!process_row(runner, row, err))
             return false;
         /* A runner's rows go stale together, so the rest of the slice has gone too. */
         if (runner->tally->lost > lost)
@@ -195,10 +195,10 @@ static bool run_slice(struct runner *runner, struct error *err)
 }
 
 /* As an edit, so that it sees the newest corpus, and no other runner's step half made. */
-static bool check_whole(struct step *step, void *dir, struct error *err)
+static bool check_whole(struct changeset *changeset, void *dir, struct error *err)
 {
-    (void)step;
-    return check_passes(&(struct check_request){.corpus = dir, .skip_journals = true}, err);
+    (void)changeset;
+    return verify_before_commit(&(struct verify_request){.corpus = dir, .skip_journals = true}, err);
 }
 
 bool runner_run(const struct runner_request *request, struct runner_tally *tally, struct error *err)
@@ -223,7 +223,7 @@ bool runner_run(const struct runner_request *request, struct runner_tally *tally
     interrupt_defer();
     do {
         if (!run_slice(&runner, err)) {
-            give_back(&runner);
+            release_rows(&runner);
             return false;
         }
     } while (request->chain && json_array_size(rows));

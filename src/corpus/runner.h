@@ -1,9 +1,9 @@
 /* One runner: claims a slice of this system's rows, screens and measures each, and publishes as it goes. */
 #pragma once
 
-#include "corpus/advisories.h"
 #include "corpus/corpus.h"
-#include "corpus/voice.h"
+#include "corpus/notify.h"
+#include "corpus/screen/advisories.h"
 #include "os/user_dirs.h"
 
 struct runner_request {
@@ -15,7 +15,7 @@ struct runner_request {
     uint64_t seconds;
     uint64_t slice, stale_minutes;
     bool chain; /* go on until there is nothing to claim */
-    voice_function *voice;
+    notify_function *notify;
 };
 
 struct runner_tally {

@@ -82,7 +82,7 @@ static bool find_absent(const json_t *runs, struct strv *absent, struct error *e
     return true;
 }
 
-static json_t *report(json_t *runs, const struct hash *manifest, struct error *err)
+static json_t *make_report(json_t *runs, const struct hash *manifest, struct error *err)
 {
     auto_strv struct strv absent = {0};
     if (!find_absent(runs, &absent, err))
@@ -170,8 +170,8 @@ static bool attach(const struct user_dirs *user_dirs, const char *path, const ch
            error_wrap(err, "attach %s", path);
 }
 
-static json_t *fill(const struct user_dirs *user_dirs, const struct export_request *request, const char *dir,
-                    struct error *err)
+static json_t *fill_bundle(const struct user_dirs *user_dirs, const struct export_request *request,
+                           const char *dir, struct error *err)
 {
     auto_json json_t *runs = json_array();
     auto_strv struct strv ids = {0};
@@ -187,7 +187,8 @@ static json_t *fill(const struct user_dirs *user_dirs, const struct export_reque
             return NULL;
     auto_json json_t *contents = json_pack("{sO}", "runs", runs);
     struct hash manifest;
-    return bundle_sign(dir, contents, request->key, &manifest, err) ? report(runs, &manifest, err) : NULL;
+    return bundle_sign(dir, contents, request->key, &manifest, err) ? make_report(runs, &manifest, err)
+                                                                    : NULL;
 }
 
 json_t *export_write(const struct user_dirs *user_dirs, const struct export_request *request,
@@ -199,7 +200,7 @@ json_t *export_write(const struct user_dirs *user_dirs, const struct export_requ
         return NULL;
     auto_free char *token = hash_random_hex(6);
     auto_free char *dir = str_format("%s.%s.tmp", out, token);
-    json_t *written = fill(user_dirs, request, dir, err);
+    json_t *written = fill_bundle(user_dirs, request, dir, err);
     if (written && rename(dir, out) == 0)
         return written;
     if (written && (errno == ENOTEMPTY || errno == EEXIST || errno == ENOTDIR))
@@ -286,7 +287,7 @@ json_t *export_verify(const char *dir, const struct public_key *key, struct erro
     auto_json json_t *manifest = bundle_open(bundle, key, &hash, err);
     if (!manifest || !verify_contents(bundle, manifest, key, err))
         return NULL;
-    json_t *found = report(json_object_get(manifest, "runs"), &hash, err);
+    json_t *found = make_report(json_object_get(manifest, "runs"), &hash, err);
     json_object_set_new(found, "cases", read_cases(bundle, manifest));
     return found;
 }

@@ -117,7 +117,7 @@ static char *new_key_text(void)
 }
 
 /* The directory's lock lets only one process make it. */
-static bool make(const char *path, struct error *err)
+static bool make_key_file(const char *path, struct error *err)
 {
     auto_free char *parent = path_parent(path);
     if (!dir_make_all(parent, 0700, err))
@@ -135,7 +135,8 @@ static bool make(const char *path, struct error *err)
 
 bool key_read_or_make(const char *path, struct key *key, struct error *err)
 {
-    return key_read(path, key, err) || (err->code == ENOENT && make(path, err) && key_read(path, key, err));
+    return key_read(path, key, err) ||
+           (err->code == ENOENT && make_key_file(path, err) && key_read(path, key, err));
 }
 
 void key_wipe(struct key *key)

@@ -1,14 +1,14 @@
 #include "journal/reader.h"
 
 #include "base/str.h"
-#include "journal/batch.h"
+#include "journal/line_batch.h"
 
 #include <string.h>
 
 void reader_free(struct reader *reader)
 {
-    batch_free(&reader->current);
-    batch_free(&reader->coming);
+    line_batch_free(&reader->current);
+    line_batch_free(&reader->next);
     buffer_free(&reader->rest);
 }
 
@@ -26,7 +26,7 @@ static bool read_ahead(struct reader *reader, struct error *err)
         const char *newline = memrchr(chunk, '\n', (size_t)got);
         if (newline) {
             const size_t whole = rest->length - (size_t)(chunk + got - newline - 1);
-            reader->coming = batch_start(rest->data, whole, reader->key);
+            reader->next = line_batch_start(rest->data, whole, reader->key);
             buffer_consume(rest, whole);
             break;
         }
@@ -40,22 +40,22 @@ static bool read_ahead(struct reader *reader, struct error *err)
 /* Sets `line` to NULL at the end. */
 static bool next_line(struct reader *reader, const struct batch_line **line, struct error *err)
 {
-    if ((*line = batch_next(reader->current)))
+    if ((*line = line_batch_next(reader->current)))
         return true;
-    batch_free(&reader->current);
-    if (!reader->coming && !read_ahead(reader, err))
+    line_batch_free(&reader->current);
+    if (!reader->next && !read_ahead(reader, err))
         return false;
-    if (!reader->coming) {
+    if (!reader->next) {
         reader->torn = reader->rest.length;
         return true;
     }
-    reader->current = TAKE(reader->coming);
-    batch_wait(reader->current);
-    *line = batch_next(reader->current);
+    reader->current = TAKE(reader->next);
+    line_batch_wait(reader->current);
+    *line = line_batch_next(reader->current);
     return read_ahead(reader, err);
 }
 
-static bool check_place(const struct reader *reader, const json_t *record, struct error *err)
+static bool check_chain(const struct reader *reader, const json_t *record, struct error *err)
 {
     const struct journal_position *position = &reader->position;
     const json_t *seq = json_object_get(record, "seq");
@@ -88,7 +88,7 @@ bool reader_next(struct reader *reader, json_t **record, struct error *err)
     auto_json json_t *parsed = json_loadb(line->record, line->record_length, JSON_REJECT_DUPLICATES, &cause);
     if (!parsed)
         return error_set(err, "the record is not JSON: %s", cause.text);
-    if (!check_place(reader, parsed, err))
+    if (!check_chain(reader, parsed, err))
         return false;
     struct journal_position *position = &reader->position;
     *position = (struct journal_position){position->records + 1, position->bytes + line->length,

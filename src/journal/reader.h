@@ -3,7 +3,7 @@
 
 #include "journal/journal.h"
 
-struct batch;
+struct line_batch;
 
 /* Set the first three; the rest starts as zero. */
 struct reader {
@@ -13,7 +13,7 @@ struct reader {
 
     struct journal_position position;
     size_t torn; /* at the end: the length of a last line that has no newline, and so was never written */
-    struct batch *current, *coming;
+    struct line_batch *current, *next;
     struct buffer rest;
     bool drained;
 };

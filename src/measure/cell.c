@@ -4,7 +4,7 @@
 #include "base/str.h"
 #include "base/text.h"
 #include "measure/effects.h"
-#include "measure/seclude.h"
+#include "measure/isolate.h"
 #include "os/dir.h"
 #include "os/interrupt.h"
 #include "os/process.h"
@@ -42,7 +42,7 @@ static void watch_all_but(struct strv *watched, const char *dir, const char *exc
 }
 
 /* Takes out what the base profile says of the project: its rules, and the repository that it makes up. */
-static void forget_project(struct jail_plan *plan, const char *project)
+static void drop_project_rules(struct jail_plan *plan, const char *project)
 {
     auto_jail_plan struct jail_plan base = {.rules = TAKE(plan->rules),
                                             .rule_count = plan->rule_count,
@@ -55,49 +55,49 @@ static void forget_project(struct jail_plan *plan, const char *project)
 }
 
 /* As npm would run it: anywhere to write, any public host, and every package's bins. */
-static void open_up(const struct bench *bench, bool home, struct call *call)
+static void make_control(const struct cell_setup *setup, bool home, struct call *call)
 {
-    const struct world *world = bench->world;
+    const struct testbed *testbed = setup->testbed;
     struct jail_plan *plan = &call->plan;
-    forget_project(plan, world->project);
+    drop_project_rules(plan, testbed->project);
     stage_request_free(&call->stage);
     call->stage = (struct stage_request){0};
     jail_plan_add(plan, JAIL_WRITE, "/");
-    jail_plan_add(plan, JAIL_WRITE, world->project);
-    jail_plan_add(plan, JAIL_WRITE, world->user_dirs.home);
-    plan->policy = world->containment == CONTAINED_BY_NOTHING ? JAIL_POLICY_BARE : JAIL_POLICY_OFF;
+    jail_plan_add(plan, JAIL_WRITE, testbed->project);
+    jail_plan_add(plan, JAIL_WRITE, testbed->user_dirs.home);
+    plan->policy = testbed->containment == CONTAINED_BY_NOTHING ? JAIL_POLICY_BARE : JAIL_POLICY_OFF;
     plan->network.any_public_host = true;
-    plan->limits.stranded_seconds = home && bench->offline ? STRANDED_SECONDS : 0;
-    watch_all_but(&plan->watched, world->project, "node_modules");
-    strv_add(&plan->watched, world->user_dirs.home);
+    plan->limits.stranded_seconds = home && setup->offline ? STRANDED_SECONDS : 0;
+    watch_all_but(&plan->watched, testbed->project, "node_modules");
+    strv_add(&plan->watched, testbed->user_dirs.home);
 
     auto_free char *path = str_format("%s:%s/node_modules/.bin:%s/node_modules/.bin",
-                                      strv_getenv(&call->env, "PATH"), call->cwd, world->project);
+                                      strv_getenv(&call->env, "PATH"), call->cwd, testbed->project);
     strv_setenv(&call->env, "PATH", path);
     if (home)
-        strv_setenv(&call->env, "HOME", world->user_dirs.home);
+        strv_setenv(&call->env, "HOME", testbed->user_dirs.home);
     json_object_set_new(call->subject, "grant", json_null());
 }
 
-static bool run(const struct bench *bench, const struct tree_package *package, const struct permit *permit,
-                bool home, struct cell *cell, struct error *err)
+static bool run_scripts(const struct cell_setup *setup, const struct tree_package *package,
+                        const struct permit *permit, bool home, struct cell *cell, struct error *err)
 {
     auto_call struct call call = {0};
     auto_strv struct strv tools = {0};
-    if (!script_call(bench->context, package, permit ?: &(struct permit){0}, &call, err))
+    if (!script_call(setup->context, package, permit ?: &(struct permit){0}, &call, err))
         return false;
     find_compilers(&call, &tools);
     strv_add_all(&call.plan.watched, &tools);
     if (!permit)
-        open_up(bench, home, &call);
-    else if (!bench->may_compile)
+        make_control(setup, home, &call);
+    else if (!setup->may_compile)
         call.plan.limits.watched_seconds = STRANDED_SECONDS;
-    seclude_plan(bench->world, &call.plan);
-    call.plan.limits.seconds = bench->seconds;
-    call.plan.watches_writes = bench->world->containment == CONTAINED_BY_NOTHING;
+    isolate_plan(setup->testbed, &call.plan);
+    call.plan.limits.seconds = setup->seconds;
+    call.plan.watches_writes = setup->testbed->containment == CONTAINED_BY_NOTHING;
 
     cell->began = time(NULL);
-    if (!call_run(bench->invocation, &call, &cell->outcome, err))
+    if (!call_run(setup->invocation, &call, &cell->outcome, err))
         return false;
     cell->ended = time(NULL);
     if (interrupt_pending())
@@ -111,19 +111,19 @@ static bool run(const struct bench *bench, const struct tree_package *package, c
     return true;
 }
 
-bool cell_run_open(const struct bench *bench, const struct tree_package *package, bool home,
-                   struct cell *cell, struct error *err)
+bool cell_run_in_place(const struct cell_setup *setup, const struct tree_package *package, bool home,
+                       struct cell *cell, struct error *err)
 {
-    return run(bench, package, NULL, home, cell, err);
+    return run_scripts(setup, package, NULL, home, cell, err);
 }
 
-bool cell_run(const struct bench *bench, const struct tree_package *package, const struct permit *permit,
+bool cell_run(const struct cell_setup *setup, const struct tree_package *package, const struct permit *permit,
               struct cell *cell, struct error *err)
 {
     const struct timespec began = effects_now();
-    if (!run(bench, package, permit, true, cell, err))
+    if (!run_scripts(setup, package, permit, true, cell, err))
         return false;
-    cell->effects = effects_collect(bench->world, began, &cell->outcome.result.uses, err);
+    cell->effects = effects_collect(setup->testbed, began, &cell->outcome.result.uses, err);
     return cell->effects != NULL;
 }
 
@@ -132,15 +132,15 @@ bool cell_succeeded(const struct cell *cell)
     return cell->outcome.status == OUTCOME_SUCCEEDED;
 }
 
-json_t *cell_text(const struct bench *bench, const char *text)
+json_t *cell_portable_text(const struct cell_setup *setup, const char *text)
 {
-    const struct world *world = bench->world;
-    const char *node = bench->context->toolchain.node_dir;
+    const struct testbed *testbed = setup->testbed;
+    const char *node = setup->context->toolchain.node_dir;
     const char *const names[][2] = {
-        {world->project, "$project"},
-        {world->user_dirs.home, "$home"},
-        {world->user_dirs.temporary, "$tmp"},
-        {world->top.path, "$world"},
+        {testbed->project, "$project"},
+        {testbed->user_dirs.home, "$home"},
+        {testbed->user_dirs.temporary, "$tmp"},
+        {testbed->top.path, "$world"},
         {node && !path_below(node, "/usr") && strlen(node) > 1 ? node : NULL, "$node"},
     };
     auto_buffer struct buffer plain = {0};
@@ -157,7 +157,7 @@ json_t *cell_text(const struct bench *bench, const char *text)
     return json_from_bytes(buffer_text(&plain));
 }
 
-json_t *cell_log(const struct bench *bench, const struct cell *cell)
+json_t *cell_log(const struct cell_setup *setup, const struct cell *cell)
 {
     const struct buffer *output = &cell->outcome.result.output;
     const char *start = buffer_text(output), *end = start + output->length;
@@ -166,7 +166,7 @@ json_t *cell_log(const struct bench *bench, const struct cell *cell)
         start = line ? line + 1 : end - MOST_LOG_BYTES;
     }
     auto_free char *text = text_escape(start, (size_t)(end - start), TEXT_LINES);
-    return cell_text(bench, text);
+    return cell_portable_text(setup, text);
 }
 
 void cell_free(struct cell *cell)

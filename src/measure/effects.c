@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "measure/content.h"
+#include "measure/file_summary.h"
 #include "os/dir.h"
 #include "os/file.h"
 #include "stage/marker.h"
@@ -19,17 +19,17 @@ static const struct {
 } trees[] = {{"live/project", "pristine/project"}, {"live/home", "pristine/home"}, {"disk", "pristine/disk"}};
 
 struct scan {
-    const struct world *world;
+    const struct testbed *testbed;
     struct timespec began;
     json_t *effects;
     struct strv stale; /* below the top: what has to be put back */
     size_t tree;
 };
 
-bool effects_begin(const struct world *world, struct error *err)
+bool effects_begin(const struct testbed *testbed, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(trees); i++)
-        if (!dir_copy(world->top.fd, trees[i].live, world->top.fd, trees[i].pristine, err))
+        if (!dir_copy(testbed->top.fd, trees[i].live, testbed->top.fd, trees[i].pristine, err))
             return false;
     return true;
 }
@@ -46,17 +46,18 @@ struct timespec effects_now(void)
     return now;
 }
 
-static void note(struct scan *scan, const char *rest, const char *ending, const char *change, json_t *facts)
+static void add_effect(struct scan *scan, const char *rest, const char *ending, const char *change,
+                       json_t *facts)
 {
     const char *live = trees[scan->tree].live;
     auto_free char *path = str_starts(live, "live/")
-                               ? str_format("%s/%s%s%s", scan->world->top.path, live, rest, ending)
+                               ? str_format("%s/%s%s%s", scan->testbed->top.path, live, rest, ending)
                                : str_format("%s%s", rest, ending);
     json_object_set_new(facts, "change", json_string(change));
     json_object_set_new_nocheck(scan->effects, path, facts);
 }
 
-static mode_t look(int dir, const char *name, struct stat *status)
+static mode_t stat_type(int dir, const char *name, struct stat *status)
 {
     if (dir < 0 || fstatat(dir, name, status, AT_SYMLINK_NOFOLLOW) < 0)
         *status = (struct stat){0};
@@ -90,7 +91,7 @@ static bool compare_children(struct scan *scan, const struct pair *pair, bool is
     if (!dir_list(dir, ".", &names, err) || (!is_new && !dir_list(old_dir, ".", &names, err)))
         return error_wrap(err, "%s%s", trees[scan->tree].live, pair->rest);
     if (is_new && !names.count)
-        note(scan, pair->rest, "/", "added", json_object());
+        add_effect(scan, pair->rest, "/", "added", json_object());
     strv_foreach (name, &names) {
         auto_free char *rest = str_format("%s/%s", pair->rest, name);
         if (!compare(scan, &(struct pair){dir, old_dir, name, name, rest, pair->depth + 1}, err))
@@ -102,12 +103,12 @@ static bool compare_children(struct scan *scan, const struct pair *pair, bool is
 static bool compare(struct scan *scan, const struct pair *pair, struct error *err)
 {
     struct stat now, then;
-    const mode_t type = look(pair->dir, pair->name, &now),
-                 old_type = look(pair->old_dir, pair->old_name, &then);
+    const mode_t type = stat_type(pair->dir, pair->name, &now),
+                 old_type = stat_type(pair->old_dir, pair->old_name, &then);
     const bool alike = type == old_type && (now.st_mode & ALLPERMS) == (then.st_mode & ALLPERMS);
     if (alike && type != S_IFDIR &&
         (is_untouched(scan, &now, &then) ||
-         (now.st_size == then.st_size && content_same(pair->dir, pair->old_dir, pair->name))))
+         (now.st_size == then.st_size && file_same_content(pair->dir, pair->old_dir, pair->name))))
         return true;
     /* A directory's mode is no effect. It is put back at once, so that the directory can be read. */
     if (type == S_IFDIR && !alike &&
@@ -122,36 +123,36 @@ static bool compare(struct scan *scan, const struct pair *pair, struct error *er
     if (type == S_IFDIR)
         return compare_children(scan, pair, true, err);
     if (!type)
-        note(scan, pair->rest, old_type == S_IFDIR ? "/" : "", "removed", json_object());
+        add_effect(scan, pair->rest, old_type == S_IFDIR ? "/" : "", "removed", json_object());
     else
-        note(scan, pair->rest, "", old_type ? "changed" : "added",
-             content_describe(scan->world, pair->dir, pair->name, &now));
+        add_effect(scan, pair->rest, "", old_type ? "changed" : "added",
+                   file_summarize(scan->testbed, pair->dir, pair->name, &now));
     return true;
 }
 
-static bool put_back(const struct scan *scan, struct error *err)
+static bool restore_tree(const struct scan *scan, struct error *err)
 {
-    const int top = scan->world->top.fd;
+    const int top = scan->testbed->top.fd;
     strv_foreach (rest, &scan->stale) {
         auto_free char *live = str_format("%s%s", trees[scan->tree].live, rest);
         auto_free char *pristine = str_format("%s%s", trees[scan->tree].pristine, rest);
         struct stat status;
         if (!dir_remove(top, live, err) ||
-            (look(top, pristine, &status) && !dir_copy(top, pristine, top, live, err)))
+            (stat_type(top, pristine, &status) && !dir_copy(top, pristine, top, live, err)))
             return false;
     }
     return true;
 }
 
 /* The real disk has no copy to compare with. What the run made there is taken away; what it changed stays. */
-static void collect_real(struct scan *scan, const struct jail_events *uses)
+static void collect_from_real_disk(struct scan *scan, const struct jail_events *uses)
 {
     auto_strv struct strv made = {0};
     for (size_t i = 0; i < uses->count; i++) {
         const char *path = uses->items[i].target;
         struct statx times;
         struct stat status;
-        if (uses->items[i].action != JAIL_ACTION_WRITE || path_below(path, scan->world->top.path) ||
+        if (uses->items[i].action != JAIL_ACTION_WRITE || path_below(path, scan->testbed->top.path) ||
             lstat(path, &status) < 0 || statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &times) < 0)
             continue;
         const bool is_new =
@@ -160,8 +161,8 @@ static void collect_real(struct scan *scan, const struct jail_events *uses)
         if (is_new)
             strv_add(&made, path);
         if (!S_ISDIR(status.st_mode))
-            note(scan, path, "", is_new ? "added" : "changed",
-                 content_describe(scan->world, AT_FDCWD, path, &status));
+            add_effect(scan, path, "", is_new ? "added" : "changed",
+                       file_summarize(scan->testbed, AT_FDCWD, path, &status));
     }
     strv_sort_unique(&made);
     for (size_t i = made.count; i-- > 0;)
@@ -169,22 +170,22 @@ static void collect_real(struct scan *scan, const struct jail_events *uses)
             rmdir(made.items[i]);
 }
 
-json_t *effects_collect(const struct world *world, struct timespec began, const struct jail_events *uses,
+json_t *effects_collect(const struct testbed *testbed, struct timespec began, const struct jail_events *uses,
                         struct error *err)
 {
     auto_json json_t *effects = json_object();
     struct scan scans[COUNT_OF(trees)];
-    bool sound = true;
+    bool ok = true;
     for (size_t i = 0; i < COUNT_OF(trees); i++) {
-        scans[i] = (struct scan){world, began, effects, {0}, i};
-        const struct pair top = {world->top.fd, world->top.fd, trees[i].live, trees[i].pristine, "", 0};
-        sound = sound && compare(&scans[i], &top, err);
+        scans[i] = (struct scan){testbed, began, effects, {0}, i};
+        const struct pair top = {testbed->top.fd, testbed->top.fd, trees[i].live, trees[i].pristine, "", 0};
+        ok = ok && compare(&scans[i], &top, err);
     }
-    if (world->containment == CONTAINED_BY_NOTHING)
-        collect_real(&scans[COUNT_OF(trees) - 1], uses);
+    if (testbed->containment == CONTAINED_BY_NOTHING)
+        collect_from_real_disk(&scans[COUNT_OF(trees) - 1], uses);
     for (size_t i = 0; i < COUNT_OF(trees); i++) {
-        sound = sound && put_back(&scans[i], err);
+        ok = ok && restore_tree(&scans[i], err);
         strv_free(&scans[i].stale);
     }
-    return sound ? TAKE(effects) : NULL;
+    return ok ? TAKE(effects) : NULL;
 }

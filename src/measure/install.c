@@ -18,10 +18,10 @@ static const char usual_flags[] = "--no-audit --no-fund --no-update-notifier --l
                                   "--include=peer --bin-links=true --engine-strict=false --dry-run=false";
 
 static bool write_manifest(const struct install *install, const struct measure_request *request,
-                           const struct world *world, struct error *err)
+                           const struct testbed *testbed, struct error *err)
 {
     auto_json json_t *manifest = json_deep_copy(json_object_get(install->fixture, "manifest"));
-    auto_free char *path = path_join(world->project, "package.json");
+    auto_free char *path = path_join(testbed->project, "package.json");
     if (install->without_companions || !json_is_object(json_object_get(manifest, "dependencies")))
         json_object_set_new(manifest, "dependencies", json_object());
     json_object_set_new(json_object_get(manifest, "dependencies"), request->name,
@@ -29,19 +29,19 @@ static bool write_manifest(const struct install *install, const struct measure_r
     return json_write(path, manifest, JSON_INDENT(2), FILE_UNSYNCED, err);
 }
 
-static bool lay_out(struct install *install, const struct measure_request *request, const struct world *world,
-                    struct error *err)
+static bool write_project(struct install *install, const struct measure_request *request,
+                          const struct testbed *testbed, struct error *err)
 {
-    auto_free char *lockfile = path_join(world->project, "package-lock.json");
+    auto_free char *lockfile = path_join(testbed->project, "package-lock.json");
     auto_json json_t *pinned = request->lockfile ? json_read(request->lockfile, 0, err) : NULL;
     if (request->lockfile && (!pinned || !json_write(lockfile, pinned, JSON_INDENT(2), FILE_UNSYNCED, err)))
         return false;
     install->fixture = fixture_load(request->name, request->fixture, err);
     return install->fixture &&
-           fixture_write(json_object_get(install->fixture, "files"), world->project, err) &&
-           fixture_write(json_object_get(install->fixture, "home"), world->user_dirs.home, err) &&
-           write_manifest(install, request, world, err) &&
-           project_find(world->project, "npm", &install->project, err);
+           fixture_write(json_object_get(install->fixture, "files"), testbed->project, err) &&
+           fixture_write(json_object_get(install->fixture, "home"), testbed->user_dirs.home, err) &&
+           write_manifest(install, request, testbed, err) &&
+           project_find(testbed->project, "npm", &install->project, err);
 }
 
 static bool run_npm(struct install *install, enum tree_mode mode, const char *freshness, struct error *err)
@@ -69,24 +69,24 @@ static bool fetch(struct install *install, enum tree_mode mode, struct error *er
             run_npm(install, mode, "--prefer-offline=false", err));
 }
 
-bool install_fetch(struct install *install, const struct measure_request *request, const struct world *world,
-                   enum tree_mode mode, struct error *err)
+bool install_fetch(struct install *install, const struct measure_request *request,
+                   const struct testbed *testbed, enum tree_mode mode, struct error *err)
 {
-    if (!install->fixture && !lay_out(install, request, world, err))
+    if (!install->fixture && !write_project(install, request, testbed, err))
         return false;
     if (!fetch(install, mode, err)) {
         if (install->tree.count || interrupt_pending() || request->fixture ||
             !json_object_get(json_object_get(install->fixture, "manifest"), "dependencies"))
             return false;
         install->without_companions = true;
-        if (!write_manifest(install, request, world, err) || !fetch(install, mode, err))
+        if (!write_manifest(install, request, testbed, err) || !fetch(install, mode, err))
             return false;
     }
     tree_free(&install->tree);
     return tree_read(&install->project, &(struct tree_options){.mode = mode}, &install->tree, err);
 }
 
-bool install_commit(struct install *install, const struct world *world, struct error *err)
+bool install_commit(struct install *install, const struct testbed *testbed, struct error *err)
 {
     static const char *const commands[] = {"init -q", "add -A", "commit -q -m Start"};
     auto_free char *path = manager_search_path();
@@ -94,7 +94,7 @@ bool install_commit(struct install *install, const struct world *world, struct e
     if (!git)
         return error_input(err, "measuring needs git, and there is none in PATH. Install it");
     auto_strv struct strv env = {0};
-    strv_addf(&env, "HOME=%s", world->user_dirs.home);
+    strv_addf(&env, "HOME=%s", testbed->user_dirs.home);
     strv_split(&env,
                "GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=/dev/null GIT_AUTHOR_NAME=Example "
                "GIT_COMMITTER_NAME=Example EMAIL=example@example.test",
@@ -104,16 +104,17 @@ bool install_commit(struct install *install, const struct world *world, struct e
         strv_add(&argv, git);
         strv_split(&argv, "-c init.defaultBranch=main -c maintenance.auto=false -c gc.auto=0", ' ');
         strv_split(&argv, commands[i], ' ');
-        const struct process process = {.argv = &argv, .env = &env, .cwd = world->project, .quiet = true};
+        const struct process process = {.argv = &argv, .env = &env, .cwd = testbed->project, .quiet = true};
         int status;
         if (!process_run(&process, &status, err))
             return false;
         if (status != 0)
-            return error_set(err, "git %s failed with status %d in %s", commands[i], status, world->project);
+            return error_set(err, "git %s failed with status %d in %s", commands[i], status,
+                             testbed->project);
     }
     project_free(&install->project);
     install->project = (struct project){0};
-    return project_find(world->project, "npm", &install->project, err);
+    return project_find(testbed->project, "npm", &install->project, err);
 }
 
 bool install_add_log(const struct install *install, struct error *err)
@@ -124,7 +125,7 @@ bool install_add_log(const struct install *install, struct error *err)
     return end > log && error_set(err, "%s\n%.*s", cause.text, (int)(end - log - 1), log);
 }
 
-json_t *install_list(const struct install *install)
+json_t *install_list_packages(const struct install *install)
 {
     auto_json json_t *found = json_object();
     auto_strv struct strv labels = {0};

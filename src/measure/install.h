@@ -2,7 +2,7 @@
 #pragma once
 
 #include "measure/measure.h"
-#include "measure/world.h"
+#include "measure/testbed.h"
 #include "tree/tree.h"
 
 /* Start from {0}. */
@@ -18,12 +18,12 @@ struct install {
 #define auto_install AUTO(install_free)
 
 /* Writes the fixture and resolves the tree. TREE_ON_DISK unpacks it too; it may follow a TREE_LOCKED. */
-bool install_fetch(struct install *install, const struct measure_request *request, const struct world *world,
-                   enum tree_mode mode, struct error *err);
+bool install_fetch(struct install *install, const struct measure_request *request,
+                   const struct testbed *testbed, enum tree_mode mode, struct error *err);
 /* After a fetch has failed: adds npm's own words to the error, and is false. */
 bool install_add_log(const struct install *install, struct error *err);
 /* Makes the project a git repository with one commit. The environment is no longer the user's. */
-bool install_commit(struct install *install, const struct world *world, struct error *err);
+bool install_commit(struct install *install, const struct testbed *testbed, struct error *err);
 /* As measure_resolve gives it. */
-json_t *install_list(const struct install *install);
+json_t *install_list_packages(const struct install *install);
 void install_free(struct install *install);

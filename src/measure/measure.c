@@ -5,10 +5,10 @@
 #include "jail/host.h"
 #include "journal/run_files.h"
 #include "managers/npm/npmrc.h"
+#include "measure/connectivity.h"
 #include "measure/fixture.h"
-#include "measure/inquiry.h"
 #include "measure/install.h"
-#include "measure/outside.h"
+#include "measure/measurement.h"
 #include "measure/provenance.h"
 #include "os/interrupt.h"
 #include "os/json_file.h"
@@ -69,7 +69,7 @@ static struct invocation *open_run(const struct measure_request *request, enum j
     return invocation_open(&run, user_dirs, err);
 }
 
-static json_t *in_order(json_t *record)
+static json_t *order_fields(json_t *record)
 {
     json_t *ordered = json_object();
     for (size_t i = 0; i < COUNT_OF(first_fields); i++)
@@ -89,8 +89,8 @@ static enum verdict verdict_of(const json_t *record)
     return verdict;
 }
 
-static bool keep(const struct measure_request *request, const json_t *record, const char *journal,
-                 struct error *err)
+static bool save_record(const struct measure_request *request, const json_t *record, const char *journal,
+                        struct error *err)
 {
     if (!request->records || request->at_grant)
         return true;
@@ -103,8 +103,9 @@ static bool keep(const struct measure_request *request, const json_t *record, co
 }
 
 /* Ties the record to the run, ends that, and writes both. */
-static json_t *finish(const struct measure_request *request, json_t *draft, struct invocation *invocation,
-                      const struct user_dirs *user_dirs, struct error *err)
+static json_t *sign_and_save(const struct measure_request *request, json_t *draft,
+                             struct invocation *invocation, const struct user_dirs *user_dirs,
+                             struct error *err)
 {
     auto_key struct key key = {0};
     if (!run_files_key(user_dirs, request->signing_key, &key, err))
@@ -112,14 +113,14 @@ static json_t *finish(const struct measure_request *request, json_t *draft, stru
     auto_free char *public = key_public_text(&key.public);
     json_object_set_new(draft, "journal",
                         json_pack("{ss ss}", "run", invocation_id(invocation), "key", public));
-    auto_json json_t *record = in_order(draft);
+    auto_json json_t *record = order_fields(draft);
     auto_json json_t *note =
         json_pack("{ss ss}", "record", record_digest(record).hex, "verdict", json_text(record, "verdict"));
     auto_free char *journal = run_files_path(user_dirs, invocation_id(invocation), RUN_FILE_JOURNAL);
-    const bool kept = invocation_record(invocation, "note", note, FILE_UNSYNCED, err) &&
-                      invocation_close(invocation, verdict_is_harness(verdict_of(record)), NULL, err) &&
-                      keep(request, record, journal, err);
-    return kept ? TAKE(record) : NULL;
+    const bool saved = invocation_record(invocation, "note", note, FILE_UNSYNCED, err) &&
+                       invocation_close(invocation, verdict_is_harness(verdict_of(record)), NULL, err) &&
+                       save_record(request, record, journal, err);
+    return saved ? TAKE(record) : NULL;
 }
 
 json_t *measure_declare(const struct measure_request *request, json_t *fields,
@@ -130,33 +131,33 @@ json_t *measure_declare(const struct measure_request *request, json_t *fields,
     auto_json json_t *record = new_record(request);
     json_object_update(record, fields);
     auto_invocation struct invocation *invocation = open_run(request, JAIL_LANDLOCK, user_dirs, err);
-    return invocation ? finish(request, record, invocation, user_dirs, err) : NULL;
+    return invocation ? sign_and_save(request, record, invocation, user_dirs, err) : NULL;
 }
 
 json_t *measure_package(const struct measure_request *request, const struct user_dirs *user_dirs,
                         struct error *err)
 {
     enum jail_tier tier;
-    auto_world struct world world = {0};
+    auto_testbed struct testbed testbed = {0};
     interrupt_defer();
     if (!check_request(request, err) || !jail_host_choose(request->tier, &tier, err) ||
-        !world_make(&world, user_dirs, err))
+        !testbed_make(&testbed, user_dirs, err))
         return NULL;
-    world.containment = request->disposable_host ? CONTAINED_BY_NOTHING
-                        : tier == JAIL_FULL      ? CONTAINED_BY_NAMESPACES
-                                                 : CONTAINED_BY_LANDLOCK;
-    auto_invocation struct invocation *invocation = open_run(request, tier, &world.user_dirs, err);
+    testbed.containment = request->disposable_host ? CONTAINED_BY_NOTHING
+                          : tier == JAIL_FULL      ? CONTAINED_BY_NAMESPACES
+                                                   : CONTAINED_BY_LANDLOCK;
+    auto_invocation struct invocation *invocation = open_run(request, tier, &testbed.user_dirs, err);
     if (!invocation)
         return NULL;
     auto_json json_t *draft = new_record(request);
     json_object_update_new(
         json_object_get(draft, "provenance"),
-        json_pack("{ss ss}", "tier", jail_tier_name(tier), "control", containment_name(world.containment)));
+        json_pack("{ss ss}", "tier", jail_tier_name(tier), "control", containment_name(testbed.containment)));
 
-    struct inquiry inquiry = {request, user_dirs, &world, invocation, draft};
+    struct measurement measurement = {request, user_dirs, &testbed, invocation, draft};
     auto_workers struct workers workers = {0};
     auto_json json_t *answer = NULL;
-    if (!workers_start(&workers, inquiry_run, &inquiry, err))
+    if (!workers_start(&workers, measurement_run, &measurement, err))
         return NULL;
     while (!workers_wait(&workers, -1, &answer))
         continue;
@@ -166,7 +167,7 @@ json_t *measure_package(const struct measure_request *request, const struct user
         return NULL;
     }
     if (answer)
-        return finish(request, answer, invocation, user_dirs, err);
+        return sign_and_save(request, answer, invocation, user_dirs, err);
     /* That run may have a call with no result. If so it stays unresolved, and another signs the record. */
     json_object_update_new(draft, json_pack("{ss ss}", "verdict", verdict_name(VERDICT_HARNESS_CRASH),
                                             "reason", "the process that measured it was killed"));
@@ -177,12 +178,12 @@ json_t *measure_package(const struct measure_request *request, const struct user
 json_t *measure_resolve(const struct measure_request *request, const struct user_dirs *user_dirs,
                         struct error *err)
 {
-    auto_world struct world world = {0};
+    auto_testbed struct testbed testbed = {0};
     auto_install struct install install = {.any_platform = true};
-    if (!check_request(request, err) || !world_make(&world, user_dirs, err))
+    if (!check_request(request, err) || !testbed_make(&testbed, user_dirs, err))
         return NULL;
-    if (install_fetch(&install, request, &world, TREE_LOCKED, err))
-        return install_list(&install);
+    if (install_fetch(&install, request, &testbed, TREE_LOCKED, err))
+        return install_list_packages(&install);
     install_add_log(&install, err);
     return NULL;
 }
@@ -191,5 +192,5 @@ bool measure_reaches_outside(const struct user_dirs *user_dirs)
 {
     auto_npmrc struct npmrc npmrc = {0};
     npmrc_read(user_dirs->home, user_dirs->home, &npmrc);
-    return outside_answers(&npmrc.settings);
+    return connectivity_probe(&npmrc.settings);
 }

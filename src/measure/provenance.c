@@ -56,7 +56,7 @@ static json_t *version_of(const char *program)
     return json_from_bytes(line);
 }
 
-static json_t *named_in(const char *user_agent, const char *name)
+static json_t *version_in_user_agent(const char *user_agent, const char *name)
 {
     const char *found = strstr(user_agent, name);
     auto_free char *version =
@@ -68,9 +68,9 @@ void provenance_add_tools(json_t *provenance, const struct toolchain *toolchain,
 {
     auto_free char *path = strv_join(&toolchain->path, ":");
     auto_free char *compiler = process_find("cc", path), *make = process_find("make", path);
-    json_object_set_new(provenance, "node", named_in(user_agent, "node/"));
+    json_object_set_new(provenance, "node", version_in_user_agent(user_agent, "node/"));
     json_object_set_new(provenance, "toolchain",
-                        json_pack("{so so so so ss}", "npm", named_in(user_agent, "npm/"), "cc",
+                        json_pack("{so so so so ss}", "npm", version_in_user_agent(user_agent, "npm/"), "cc",
                                   version_of(compiler), "make", version_of(make), "python",
                                   version_of(toolchain->python), "glibc", gnu_get_libc_version()));
 }

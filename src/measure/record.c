@@ -94,17 +94,17 @@ struct hash record_digest(const json_t *record)
     return audit_fingerprint(record);
 }
 
-struct sought {
+struct digest_search {
     struct hash digest;
     bool found;
 };
 
 static bool look_for_digest(const json_t *line, void *context, struct error *err)
 {
-    struct sought *sought = context;
+    struct digest_search *digest_search = context;
     (void)err;
-    sought->found |= str_equal(json_text(line, "type"), "note") &&
-                     str_equal(json_text(line, "record"), sought->digest.hex);
+    digest_search->found |= str_equal(json_text(line, "type"), "note") &&
+                            str_equal(json_text(line, "record"), digest_search->digest.hex);
     return true;
 }
 
@@ -118,11 +118,12 @@ bool record_verify(const char *directory, const json_t *record, const struct pub
     auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return error_errno(err, "open %s", path);
-    struct sought sought = {.digest = record_digest(record)};
-    auto_audit struct audit audit = {.visit = look_for_digest, .context = &sought};
+    struct digest_search digest_search = {.digest = record_digest(record)};
+    auto_audit struct audit audit = {.visit = look_for_digest, .context = &digest_search};
     if (!audit_journal(&audit, fd, run, key, err))
         return error_wrap(err, "%s", path);
     if (audit.state != RUN_COMPLETE || audit.torn)
         return error_set(err, "%s is incomplete", path);
-    return sought.found || error_set(err, "%s does not sign the record beside it: one was changed", path);
+    return digest_search.found ||
+           error_set(err, "%s does not sign the record beside it: one was changed", path);
 }

@@ -163,10 +163,10 @@ teardown() {
     mkdir dump
     run -2 corpus prescreen --self-test --osv-dump dump
     jq '{id: "MAL-2099-4", affected: [.malicious | {package: {name, ecosystem: "npm"}, versions: [.version]}]}' \
-        "$REPO/src/corpus/self_test.json" >dump/MAL-2099-4.json
+        "$REPO/src/corpus/screen/self_test.json" >dump/MAL-2099-4.json
     corpus prescreen --self-test --osv-dump dump
     jq '{id: "MAL-2099-5", affected: [.clean | {package: {name, ecosystem: "npm"},
-        ranges: [{type: "SEMVER", events: [{introduced: "0"}]}]}]}' "$REPO/src/corpus/self_test.json" >dump/MAL-2099-5.json
+        ranges: [{type: "SEMVER", events: [{introduced: "0"}]}]}]}' "$REPO/src/corpus/screen/self_test.json" >dump/MAL-2099-5.json
     run -1 corpus prescreen --self-test --osv-dump dump
     contains "$output" 'known to be clean'
     echo '{"id": "MAL' >dump/torn.json

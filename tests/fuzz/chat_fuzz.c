@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error err;
     auto_chat_reply struct chat_reply reply;
-    free(chat_complaint((const char *)data, size));
+    free(chat_error_message((const char *)data, size));
     if (!chat_parse((const char *)data, size, &reply, &err))
         return 0;
     auto_json json_t *request = chat_begin("m", NULL, NULL, "p"), *result = json_object();

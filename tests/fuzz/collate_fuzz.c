@@ -2,7 +2,7 @@
 #include "fuzz/fuzz.h"
 
 #include "base/mem.h"
-#include "corpus/collate.h"
+#include "corpus/catalog/collate.h"
 #include "policy/catalog.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

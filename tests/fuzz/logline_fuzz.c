@@ -2,14 +2,14 @@
 #include "fuzz/fuzz.h"
 
 #include "base/str.h"
-#include "corpus/logline.h"
+#include "corpus/records/logline.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error err;
     auto_free char *line = str_copy_n((const char *)data, size), *quoted = str_format("  | %s", line);
-    auto_json json_t *parcel = NULL, *forged = NULL;
-    FUZZ_REQUIRE(logline_parse(line, &parcel, &err) || !parcel);
+    auto_json json_t *payload = NULL, *forged = NULL;
+    FUZZ_REQUIRE(logline_parse(line, &payload, &err) || !payload);
     FUZZ_REQUIRE(logline_parse(quoted, &forged, &err) && !forged);
     return 0;
 }

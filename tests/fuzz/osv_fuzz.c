@@ -1,7 +1,7 @@
 /* As an answer or as an advisory, any JSON is refused or flags only what was asked about. */
 #include "fuzz/fuzz.h"
 
-#include "corpus/osv.h"
+#include "corpus/screen/osv.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

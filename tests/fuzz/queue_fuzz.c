@@ -1,8 +1,8 @@
 /* A queue that parses loses no row when it is written and read again. */
 #include "fuzz/fuzz.h"
 
-#include "corpus/coverage.h"
-#include "corpus/queue.h"
+#include "corpus/queue/coverage.h"
+#include "corpus/queue/queue.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

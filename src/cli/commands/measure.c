@@ -2,7 +2,7 @@
 #include "base/str.h"
 #include "cli/command.h"
 #include "cli/output/say.h"
-#include "measure/change.h"
+#include "measure/version_diff.h"
 #include "policy/semver.h"
 
 #include <string.h>
@@ -118,7 +118,7 @@ static int compare(const struct measure_request *request, const char *spec, cons
     auto_json json_t *new = old ? measure(swapped ? request : &other, user_dirs, err) : NULL;
     if (!new)
         return -1;
-    auto_json json_t *change = change_between(old, new);
+    auto_json json_t *change = version_diff(old, new);
     say_change(change);
     if (json)
         say_json(change);

@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "corpus/corpus.h"
-#include "corpus/voice.h"
+#include "corpus/notify.h"
 #include "os/user_dirs.h"
 
 struct corpus_call {
@@ -16,6 +16,6 @@ struct corpus_call {
 
 typedef int corpus_action(const struct corpus_call *call, struct error *err);
 
-corpus_action corpus_add, corpus_status, corpus_reclaim, corpus_purge, corpus_salvage; /* corpus_queue.c */
-corpus_action corpus_run, corpus_prescreen;                                            /* corpus_run.c */
-corpus_action corpus_collate, corpus_verify, corpus_report;                            /* corpus_catalog.c */
+corpus_action corpus_add, corpus_status, corpus_reclaim, corpus_purge, corpus_salvage; /* queue.c */
+corpus_action corpus_run, corpus_prescreen;                                            /* run.c */
+corpus_action corpus_collate, corpus_verify, corpus_report;                            /* catalog.c */

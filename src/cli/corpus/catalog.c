@@ -5,10 +5,10 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "cli/output/say.h"
-#include "corpus/check.h"
-#include "corpus/collate.h"
-#include "corpus/overrides.h"
-#include "corpus/report.h"
+#include "corpus/catalog/collate.h"
+#include "corpus/catalog/overrides.h"
+#include "corpus/report/report.h"
+#include "corpus/verify.h"
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "policy/catalog.h"
@@ -28,7 +28,7 @@ static bool write_out(const char *out, const struct buffer *text, struct error *
 
 static void warn_of_losses(const struct results *results, const json_t *overrides, json_t *catalog)
 {
-    auto_json json_t *losses = check_needs(results, overrides, &(struct catalog){.root = catalog});
+    auto_json json_t *losses = verify_needs(results, overrides, &(struct catalog){.root = catalog});
     size_t index;
     const json_t *loss;
     json_array_foreach (losses, index, loss)
@@ -43,7 +43,8 @@ static json_t *make_catalog(const struct corpus_call *call, struct error *err)
     const char *dir = call->corpus->dir;
     auto_results struct results results = {0};
     auto_json json_t *overrides = overrides_read(dir, err);
-    if (!overrides || !results_read(dir, RESULTS_BRIEF, &results, err) || !results_are_sound(&results, err))
+    if (!overrides || !results_read(dir, RESULTS_BRIEF, &results, err) ||
+        !results_check_usable(&results, err))
         return NULL;
     results_foreach (result, &results)
         if (!queue_is_package_name(result->name))
@@ -95,11 +96,11 @@ static json_int_t number(const json_t *report, const char *key)
 
 int corpus_verify(const struct corpus_call *call, struct error *err)
 {
-    struct check_request request = {.corpus = call->corpus->dir,
-                                    .catalog = arguments_value(call->args, "catalog"),
-                                    .signed_only = arguments_has(call->args, "signed")};
+    struct verify_request request = {.corpus = call->corpus->dir,
+                                     .catalog = arguments_value(call->args, "catalog"),
+                                     .signed_only = arguments_has(call->args, "signed")};
     auto_json json_t *report = arguments_number(call->args, "expect", 0, UINT32_MAX, &request.expect, err)
-                                   ? check_corpus(&request, err)
+                                   ? verify_corpus(&request, err)
                                    : NULL;
     if (!report)
         return -1;

@@ -3,11 +3,11 @@
 
 #include "base/str.h"
 #include "cli/output/say.h"
-#include "corpus/claim.h"
-#include "corpus/coverage.h"
-#include "corpus/purge.h"
-#include "corpus/salvage.h"
-#include "corpus/specs.h"
+#include "corpus/queue/claim.h"
+#include "corpus/queue/coverage.h"
+#include "corpus/queue/package_list.h"
+#include "corpus/records/purge.h"
+#include "corpus/records/salvage.h"
 #include "measure/measure.h"
 #include "os/disk_path.h"
 #include "policy/shape.h"
@@ -19,7 +19,7 @@ enum {
     MOST_MINUTES = 100 * 366 * 24 * 60
 };
 
-static const char *did(const struct corpus_call *call, const char *done, const char *would)
+static const char *verb_for_mode(const struct corpus_call *call, const char *done, const char *would)
 {
     return call->corpus->mode == CORPUS_DRY_RUN ? would : done;
 }
@@ -36,17 +36,17 @@ static bool gather_specs(const struct corpus_call *call, struct strv *specs, str
         return error_input(err, "missing what to add: NAME@VERSION, --list FILE or --lockfile FILE");
     for (size_t i = 1; i < args->operands.count; i++) {
         const char *word = args->operands.items[i];
-        if (specs_add(specs, word, err))
+        if (package_list_add(specs, word, err))
             continue;
         if (!path_exists(word) || path_is_directory(word))
             return false;
-        strv_add(specs_is_lockfile(word) ? &lockfiles : &lists, word);
+        strv_add(package_list_is_lockfile(word) ? &lockfiles : &lists, word);
     }
     strv_foreach (list, &lists)
-        if (!specs_read_list(specs, list, err))
+        if (!package_list_read(specs, list, err))
             return false;
     strv_foreach (lockfile, &lockfiles)
-        if (!specs_read_lockfile(specs, lockfile, arguments_has(args, "all"), call->user_dirs, err))
+        if (!package_list_read_lockfile(specs, lockfile, arguments_has(args, "all"), call->user_dirs, err))
             return false;
     return true;
 }
@@ -57,7 +57,7 @@ struct adding {
     size_t added, repeated;
 };
 
-static bool add_rows(struct step *step, void *context, struct error *err)
+static bool add_rows(struct changeset *changeset, void *context, struct error *err)
 {
     struct adding *adding = context;
     (void)err;
@@ -67,10 +67,10 @@ static bool add_rows(struct step *step, void *context, struct error *err)
         auto_free char *name = spec_split(spec, &version);
         for (enum grant_os os = 0; os < GRANT_OS_COUNT; os++)
             if (adding->systems & 1U << os)
-                ++*(queue_add(&step->queue, os, name, version) ? &adding->added : &adding->repeated);
+                ++*(queue_add(&changeset->queue, os, name, version) ? &adding->added : &adding->repeated);
     }
     if (adding->added)
-        step_describe(step, "Add %zu rows", adding->added);
+        changeset_set_message(changeset, "Add %zu rows", adding->added);
     return true;
 }
 
@@ -137,11 +137,11 @@ struct reclaiming {
     size_t count;
 };
 
-static bool reclaim_rows(struct step *step, void *context, struct error *err)
+static bool reclaim_rows(struct changeset *changeset, void *context, struct error *err)
 {
     struct reclaiming *reclaiming = context;
     (void)err;
-    reclaiming->count = claim_reclaim(step, reclaiming->os, reclaiming->minutes);
+    reclaiming->count = claim_reclaim(changeset, reclaiming->os, reclaiming->minutes);
     return true;
 }
 
@@ -155,7 +155,7 @@ int corpus_reclaim(const struct corpus_call *call, struct error *err)
     }
     if (!corpus_update(call->corpus, reclaim_rows, &reclaiming, err))
         return -1;
-    say(SAY_PLAIN, "%s %zu row%s.", did(call, "Reclaimed", "Would reclaim"), reclaiming.count,
+    say(SAY_PLAIN, "%s %zu row%s.", verb_for_mode(call, "Reclaimed", "Would reclaim"), reclaiming.count,
         reclaiming.count == 1 ? "" : "s");
     return 0;
 }
@@ -187,7 +187,7 @@ int corpus_purge(const struct corpus_call *call, struct error *err)
     json_array_foreach (purged, index, item)
         say(SAY_PLAIN, "%s@%s on %s: %s", json_text(item, "pkg"), json_text(item, "version"),
             json_text(item, "os"), json_text(item, "verdict"));
-    say(SAY_PLAIN, "%s %zu record%s.", did(call, "Purged", "Would purge"), json_array_size(purged),
+    say(SAY_PLAIN, "%s %zu record%s.", verb_for_mode(call, "Purged", "Would purge"), json_array_size(purged),
         json_array_size(purged) == 1 ? "" : "s");
     auto_json json_t *whole = json_pack("{sO}", "purged", purged);
     if (arguments_has(call->args, "json"))
@@ -217,7 +217,7 @@ int corpus_salvage(const struct corpus_call *call, struct error *err)
             why ?: "");
     }
     say(json_array_size(outcomes) ? SAY_PLAIN : SAY_WARNING, "%s %zu of the %zu records in the log.",
-        did(call, "Recovered", "Would recover"), recovered, json_array_size(outcomes));
+        verb_for_mode(call, "Recovered", "Would recover"), recovered, json_array_size(outcomes));
     auto_json json_t *whole = json_pack("{sO}", "records", outcomes);
     if (arguments_has(call->args, "json"))
         say_json(whole);

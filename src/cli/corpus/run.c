@@ -3,8 +3,8 @@
 
 #include "base/str.h"
 #include "cli/output/say.h"
-#include "corpus/prescreen.h"
 #include "corpus/runner.h"
+#include "corpus/screen/prescreen.h"
 #include "journal/run_files.h"
 
 #include <string.h>
@@ -17,18 +17,18 @@ enum {
     MOST_SECONDS = 24 * 60 * 60,
 };
 
-__attribute__((format(printf, 2, 3))) static void speak(enum voice_tone tone, const char *format, ...)
+__attribute__((format(printf, 2, 3))) static void print_notice(enum notify_kind kind, const char *format, ...)
 {
-    static const enum say_style styles[VOICE_RECORD + 1] = {
-        [VOICE_GOOD] = SAY_GOOD, [VOICE_WARNING] = SAY_WARNING};
+    static const enum say_style styles[NOTIFY_RECORD + 1] = {
+        [NOTIFY_GOOD] = SAY_GOOD, [NOTIFY_WARNING] = SAY_WARNING};
     va_list args;
     va_start(args, format);
     auto_free char *text = str_vformat(format, args);
     va_end(args);
-    if (tone == VOICE_QUOTED)
+    if (kind == NOTIFY_QUOTED)
         say_quoted(text, strlen(text));
-    else if (tone != VOICE_RECORD || !say_is_live())
-        say(styles[tone], "%s", text);
+    else if (kind != NOTIFY_RECORD || !say_is_live())
+        say(styles[kind], "%s", text);
 }
 
 static bool read_request(const struct arguments *args, struct runner_request *request,
@@ -63,7 +63,7 @@ int corpus_run(const struct corpus_call *call, struct error *err)
         .slice = USUAL_SLICE,
         .stale_minutes = USUAL_STALE_MINUTES,
         .chain = arguments_has(args, "chain"),
-        .voice = speak,
+        .notify = print_notice,
     };
     if (!read_request(args, &request, &advisories, err) || !runner_run(&request, &tally, err))
         return -1;
@@ -91,8 +91,8 @@ int corpus_prescreen(const struct corpus_call *call, struct error *err)
     if (!advisories_open(&advisories, arguments_value(call->args, "osv-dump"), err))
         return -1;
     if (arguments_has(call->args, "self-test"))
-        return prescreen_self_test(&advisories, speak, err) ? 0 : -1;
-    if (!prescreen(call->corpus, &advisories, call->os, call->user_dirs, speak, &tally, err))
+        return prescreen_self_test(&advisories, print_notice, err) ? 0 : -1;
+    if (!prescreen(call->corpus, &advisories, call->os, call->user_dirs, print_notice, &tally, err))
         return -1;
     say(SAY_PLAIN, "Releases screened: %zu. Rows %s: %zu.", tally.screened,
         call->corpus->mode == CORPUS_DRY_RUN ? "that would be refused" : "refused", tally.refused);

@@ -3,8 +3,8 @@
 
 #include "agent/chat.h"
 #include "agent/parameter.h"
-#include "agent/proposal.h"
-#include "agent/toolbox.h"
+#include "agent/tool_call.h"
+#include "agent/tool_manifest.h"
 #include "base/mem.h"
 #include "base/str.h"
 
@@ -24,7 +24,7 @@ static json_t *load(const char *format, const char *text, struct error *err)
 {
     auto_free char *manifest = requote(format, text);
     unit_write("tools.json", manifest);
-    return toolbox_read("tools.json", err);
+    return tool_manifest_read("tools.json", err);
 }
 
 UNIT_TEST(a_manifests_fault_is_named_with_its_place)
@@ -103,11 +103,11 @@ UNIT_TEST(an_argument_is_one_word_of_its_type_or_is_refused)
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         auto_json json_t *manifest = load(
             "{'tools': [{'name': 't', 'command': ['ls'], 'args': {'a': {'type': @}}}]}", rows[i][0], &err);
-        const json_t *tool = toolbox_find(json_object_get(manifest, "tools"), "t");
+        const json_t *tool = tool_find(json_object_get(manifest, "tools"), "t");
         auto_free char *arguments = requote("{'a': @}", rows[i][1]);
         assert_non_null(tool);
-        assert_null(proposal_read(tool, "{}", &err));
-        auto_json json_t *words = proposal_read(tool, arguments, &err);
+        assert_null(tool_call_read_arguments(tool, "{}", &err));
+        auto_json json_t *words = tool_call_read_arguments(tool, arguments, &err);
         if (!str_equal(json_text(words, "a"), rows[i][2]))
             fail_msg("%s as %s", rows[i][1], rows[i][0]);
     }

@@ -4,7 +4,7 @@
 
 #include "base/mem.h"
 #include "base/str.h"
-#include "corpus/collate.h"
+#include "corpus/catalog/collate.h"
 #include "policy/catalog.h"
 #include "policy/state.h"
 

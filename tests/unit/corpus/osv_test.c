@@ -1,7 +1,7 @@
 #include "support/unit.h"
 
 #include "base/str.h"
-#include "corpus/osv.h"
+#include "corpus/screen/osv.h"
 
 static bool flags(const char *advisory_fields, const char *affected_fields, const char *version)
 {

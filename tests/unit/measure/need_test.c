@@ -1,8 +1,8 @@
 #include "support/unit.h"
 
 #include "base/str.h"
-#include "measure/cause.h"
-#include "measure/derive.h"
+#include "measure/derive_needs.h"
+#include "measure/failure_cause.h"
 #include "measure/need.h"
 
 #include <limits.h>
@@ -83,7 +83,7 @@ UNIT_TEST(a_path_is_named_so_that_it_holds_elsewhere)
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         auto_strv struct strv needs = {0};
         auto_json json_t *effects = json_pack("{s++ {}}", top, "/", rows[i][0]);
-        derive_effects(&(struct deriving){&anchors, own, "1.2.3"}, effects, &needs);
+        derive_effects(&(struct derive_context){&anchors, own, "1.2.3"}, effects, &needs);
         assert_list(&needs, rows[i][1]);
     }
 }
@@ -104,7 +104,7 @@ UNIT_TEST(a_cause_is_read_from_the_log)
         {"", "unknown"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        assert_string_equal(cause_of_log(rows[i][0]), rows[i][1]);
+        assert_string_equal(failure_cause_from_log(rows[i][0]), rows[i][1]);
 }
 
 int main(void)

@@ -1,0 +1,249 @@
+#include "corpus/queue/queue.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "measure/record.h"
+#include "os/clock.h"
+#include "os/json_file.h"
+#include "tree/spec.h"
+
+#include <string.h>
+
+static const char *const statuses[ROW_STATUS_COUNT] = {"pending", "claimed", "done", "refused-malicious"};
+
+const char *row_status_name(enum row_status status)
+{
+    return statuses[status];
+}
+
+enum row_status row_status(const json_t *row)
+{
+    const char *name = json_text(row, "status");
+    enum row_status status = 0;
+    while (status < ROW_STATUS_COUNT && !str_equal(name, statuses[status]))
+        status++;
+    return status;
+}
+
+enum grant_os row_os(const json_t *row)
+{
+    enum grant_os os;
+    return grant_os_parse(json_text(row, "os"), &os) ? os : GRANT_OS_COUNT;
+}
+
+json_int_t row_attempts(const json_t *row)
+{
+    return json_integer_value(json_object_get(row, "attempts"));
+}
+
+char *row_spec(const json_t *row)
+{
+    return str_format("%s@%s", json_text(row, "pkg"), json_text(row, "version"));
+}
+
+bool queue_is_package_name(const char *name)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~!*'()/";
+    const char *plain = name + (name[0] == '@');
+    return spec_is_name(name) && name[0] != '.' && !plain[strspn(plain, letters)] && strlen(name) <= 214 &&
+           !str_equal(name, "node_modules");
+}
+
+static char *row_key(enum grant_os os, const char *name, const char *version)
+{
+    return str_format("%s %s@%s", grant_os_name(os), name, version);
+}
+
+/* A name and a version become directories of the corpus. */
+static const char *fault_of(const json_t *row)
+{
+    const char *name = json_text(row, "pkg"), *version = json_text(row, "version");
+    const json_t *attempts = json_object_get(row, "attempts");
+    if (!name || !spec_is_name(name))
+        return "\"pkg\" must be a package's name";
+    if (!version || !*version || *version == '.' || strchr(version, '/'))
+        return "\"version\" must be a version";
+    if (row_os(row) == GRANT_OS_COUNT)
+        return "\"os\" must be linux, macos or windows";
+    if (row_status(row) == ROW_STATUS_COUNT)
+        return "\"status\" must be pending, claimed, done or refused-malicious";
+    if (attempts && !json_is_null(attempts) &&
+        (!json_is_integer(attempts) || row_attempts(row) < 0 || row_attempts(row) > INT32_MAX))
+        return "\"attempts\" must be a count";
+    return NULL;
+}
+
+/* `lines` has the line of each row so far. */
+static bool take_row(const struct queue_visitor *visitor, const char *text, size_t length, size_t line,
+                     json_t *lines, struct error *err)
+{
+    json_error_t cause;
+    auto_json json_t *row = json_loadb(text, length, JSON_REJECT_DUPLICATES, &cause);
+    if (!row)
+        return error_input(err, "the row is torn or is not JSON (%s). Mend the line, or remove it",
+                           cause.text);
+    const char *fault = fault_of(row);
+    if (fault)
+        return error_input(err, "%s", fault);
+    auto_free char *key = row_key(row_os(row), json_text(row, "pkg"), json_text(row, "version"));
+    if (json_object_get(lines, key))
+        return error_input(err, "the row for %s repeats line %lld. Remove one of the two", key,
+                           json_integer_value(json_object_get(lines, key)));
+    json_object_set_new_nocheck(lines, key, json_integer((json_int_t)line));
+    visitor->visit(visitor->context, key, row);
+    return true;
+}
+
+static bool scan(const char *name, const struct buffer *bytes, const struct queue_visitor *visitor,
+                 struct error *err)
+{
+    const char *at = buffer_text(bytes), *const end = at + bytes->length;
+    if (str_starts(at, "\xff\xfe") || str_starts(at, "\xfe\xff"))
+        return error_input(err, "%s:1: the file is UTF-16. Save it as UTF-8", name);
+    at = str_after(at, "\xef\xbb\xbf") ?: at;
+    auto_json json_t *lines = json_object();
+    for (size_t line = 1; at < end; line++) {
+        const char *stop = memchr(at, '\n', (size_t)(end - at)) ?: end;
+        if (at + strspn(at, " \t\r") < stop && !take_row(visitor, at, (size_t)(stop - at), line, lines, err))
+            return error_wrap(err, "%s:%zu", name, line);
+        at = stop + 1;
+    }
+    return true;
+}
+
+bool queue_scan(const char *dir, const struct queue_visitor *visitor, struct error *err)
+{
+    auto_free char *path = path_join(dir, QUEUE_FILE);
+    auto_buffer struct buffer bytes = {0};
+    if (file_read(AT_FDCWD, path, JSON_MOST_BYTES, &bytes, err))
+        return scan(path, &bytes, visitor, err);
+    if (err->code != ENOENT)
+        return error_as(err, ERROR_INPUT);
+    error_input(err, "there is no %s. To start one: stockade corpus add --os linux NAME@VERSION", path);
+    err->code = ENOENT;
+    return false;
+}
+
+static void keep_row(void *rows, const char *key, json_t *row)
+{
+    json_object_set_nocheck(rows, key, row);
+}
+
+bool queue_parse(const char *name, const struct buffer *bytes, struct queue *queue, struct error *err)
+{
+    queue->rows = json_object();
+    return scan(name, bytes, &(struct queue_visitor){keep_row, queue->rows}, err);
+}
+
+bool queue_read(const char *dir, struct queue *queue, struct error *err)
+{
+    queue->rows = json_object();
+    return queue_scan(dir, &(struct queue_visitor){keep_row, queue->rows}, err);
+}
+
+static int add_bytes(const char *bytes, size_t length, void *text)
+{
+    buffer_add(text, bytes, length);
+    return 0;
+}
+
+void queue_print(const struct queue *queue, struct buffer *text)
+{
+    queue_foreach (row, queue) {
+        json_dump_callback(row, add_bytes, text, JSON_COMPACT);
+        buffer_adds(text, "\n");
+    }
+}
+
+void queue_free(struct queue *queue)
+{
+    json_decref(queue->rows);
+    queue->rows = NULL;
+}
+
+json_t *queue_find(const struct queue *queue, enum grant_os os, const char *name, const char *version)
+{
+    auto_free char *key = row_key(os, name, version);
+    return json_object_get(queue->rows, key);
+}
+
+bool queue_add(struct queue *queue, enum grant_os os, const char *name, const char *version)
+{
+    if (queue_find(queue, os, name, version))
+        return false;
+    auto_free char *key = row_key(os, name, version);
+    queue->rows = queue->rows ?: json_object();
+    json_object_set_new(queue->rows, key,
+                        json_pack("{ss ss ss ss}", "pkg", name, "version", version, "os", grant_os_name(os),
+                                  "status", statuses[ROW_PENDING]));
+    return true;
+}
+
+bool row_is_held_by(const json_t *row, const char *run)
+{
+    return row_status(row) == ROW_CLAIMED && str_equal(json_text(row, "run"), run);
+}
+
+bool row_is_stale(const json_t *row, time_t now, uint64_t minutes)
+{
+    if (row_status(row) != ROW_CLAIMED)
+        return false;
+    struct tm moment = {0}, zone = {0};
+    const char *rest = strptime(json_text(row, "at") ?: "", "%Y-%m-%dT%H:%M:%S", &moment);
+    if (!rest || !minutes)
+        return true;
+    (void)strptime(rest + strspn(rest, ".0123456789"), "%z", &zone);
+    return now - (timegm(&moment) - zone.tm_gmtoff) >= (time_t)minutes * 60;
+}
+
+static void set_status(json_t *row, enum row_status status)
+{
+    static const char *const outcome[] = {"verdict", "key", "screen", "maliciousAdvisories", "reconciled"};
+    for (size_t i = 0; i < COUNT_OF(outcome); i++)
+        json_object_del(row, outcome[i]);
+    json_object_set_new(row, "status", json_string(statuses[status]));
+    json_object_set_new(row, "at", json_string(clock_timestamp().text));
+}
+
+void row_claim(json_t *row, const char *run)
+{
+    set_status(row, ROW_CLAIMED);
+    json_object_set_new(row, "run", json_string(run));
+}
+
+void row_release(json_t *row)
+{
+    set_status(row, ROW_PENDING);
+    json_object_del(row, "run");
+    json_object_del(row, "at");
+}
+
+void row_reopen(json_t *row)
+{
+    row_release(row);
+    json_object_del(row, "attempts");
+    json_object_del(row, "lastInstrumentFailure");
+}
+
+void row_refuse(json_t *row, const json_t *advisories)
+{
+    set_status(row, ROW_REFUSED);
+    json_object_set_new(row, "verdict", json_string(verdict_name(VERDICT_REFUSED_MALICIOUS)));
+    json_object_set_new(row, "maliciousAdvisories", json_deep_copy(advisories));
+}
+
+void row_close(json_t *row, const json_t *record)
+{
+    const char *verdict = json_text(record, "verdict");
+    const char *key = json_text(json_object_get(record, "journal"), "key");
+    if (str_equal(verdict, verdict_name(VERDICT_REFUSED_MALICIOUS))) {
+        row_refuse(row, json_object_get(record, "maliciousAdvisories"));
+    } else {
+        set_status(row, ROW_DONE);
+        json_object_set_new(row, "verdict", json_string(verdict));
+    }
+    if (key)
+        json_object_set_new(row, "key", json_stringn(hash_text(key).hex, QUEUE_KEY_ID_LENGTH));
+    if (str_equal(json_text(json_object_get(record, "screen"), "source"), "skipped"))
+        json_object_set_new(row, "screen", json_string("skipped"));
+}

@@ -1,0 +1,60 @@
+#include "corpus/records/purge.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "corpus/records/results.h"
+
+struct purging {
+    const struct corpus *corpus;
+    struct purge *purge;
+};
+
+static bool is_outdated(const struct result *result, const struct purge *purge)
+{
+    const json_t *provenance = json_object_get(result->record, "provenance");
+    const char *binary = json_text(provenance, "binarySha256") ?: json_text(provenance, "nubSha256");
+    if (result->verdict == VERDICT_REFUSED_MALICIOUS ||
+        (purge->os != GRANT_OS_COUNT && result->os != purge->os))
+        return false;
+    return (purge->harness && !str_equal(json_text(provenance, "harnessSha256"), purge->harness)) ||
+           (purge->binary && result->verdict != VERDICT_MINIMUM && !str_equal(binary, purge->binary));
+}
+
+/* A record that was left above the level of versions has other records below it. The caller frees. */
+static char *own_files(const struct result *result)
+{
+    return result_is_at_depth(result) ? str_copy(result->dir) : path_join(result->dir, RECORD_FILE);
+}
+
+static bool drop_outdated(struct changeset *changeset, void *context, struct error *err)
+{
+    const struct purging *purging = context;
+    json_t *purged = purging->purge->purged;
+    auto_results struct results results = {0};
+    if (!results_read(purging->corpus->dir, RESULTS_BRIEF, &results, err) ||
+        !results_check_usable(&results, err))
+        return false;
+    json_array_clear(purged);
+    results_foreach (result, &results) {
+        if (!is_outdated(result, purging->purge))
+            continue;
+        const bool placed = result->os != GRANT_OS_COUNT;
+        json_t *row =
+            placed ? queue_find(&changeset->queue, result->os, result->name, result->version) : NULL;
+        if (row && row_status(row) == ROW_DONE)
+            row_reopen(row);
+        strv_take(&changeset->removed, own_files(result));
+        json_array_append_new(purged,
+                              json_pack("{ss ss ss ss}", "pkg", result->name, "version", result->version,
+                                        "os", placed ? grant_os_name(result->os) : "unknown", "verdict",
+                                        json_text(result->record, "verdict")));
+        changeset_set_message(changeset, "Purge %zu outdated records", json_array_size(purged));
+    }
+    return true;
+}
+
+bool purge_records(const struct corpus *corpus, struct purge *purge, struct error *err)
+{
+    purge->purged = json_array();
+    return corpus_update(corpus, drop_outdated, &(struct purging){corpus, purge}, err);
+}

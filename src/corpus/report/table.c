@@ -1,0 +1,205 @@
+#include "corpus/report/table.h"
+
+#include "base/str.h"
+#include "corpus/catalog/unmet_needs.h"
+#include "corpus/report/html.h"
+#include "policy/catalog.h"
+#include "policy/semver.h"
+#include "policy/shape.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MOST_LOG_BYTES = 600
+};
+
+/* One line of the table. Its version, result and row may be NULL. */
+struct line {
+    const char *name, *version;
+    enum grant_os os;
+    const char *verdict;
+    const struct result *result;
+    const json_t *row;
+};
+
+const char *report_verdict_class(const char *verdict)
+{
+    static const char *const classes[][2] = {
+        {"MINIMUM", "done"},    {"REFUSED", "refused-malicious"}, {"NETWORK", "claimed"},
+        {"claimed", "claimed"}, {"pending", "pending"},           {"override", "pending"},
+    };
+    for (size_t i = 0; i < COUNT_OF(classes); i++)
+        if (str_starts(verdict, classes[i][0]))
+            return classes[i][1];
+    return "failed";
+}
+
+static void add_grant(struct buffer *page, const struct grant *grant)
+{
+    auto_strv struct strv parts = {0};
+    unmet_needs_list(grant, &(struct permit){0}, &parts);
+    strv_foreach (part, &parts)
+        html_add(page, "<code>%s</code> ", part);
+    if (!parts.count)
+        buffer_adds(page, "<span class=\"faint\">nothing</span>");
+}
+
+static void add_catalog_grant(struct buffer *page, const struct report_sources *sources,
+                              const struct line *line)
+{
+    const json_t *entry = json_object_get(json_object_get(sources->catalog, "packages"), line->name);
+    const char *band;
+    auto_grant struct grant grant = {0};
+    grant_resolve(catalog_band(entry, line->version, &band), line->os, &grant);
+    add_grant(page, &grant);
+    if (json_object_get(sources->overrides, line->name))
+        html_add(page, " <mark>%s</mark>",
+                 json_text(entry, "unverified") ? "override, not verified" : "override");
+}
+
+static void add_fact(struct buffer *page, const char *label, const json_t *value)
+{
+    auto_strv struct strv items = {0};
+    json_to_strv(value, &items);
+    auto_free char *text =
+        json_is_string(value) ? str_copy(json_string_value(value)) : strv_join(&items, ", ");
+    if (*text)
+        html_add(page, "<dt>%s<dd>%s", label, text);
+}
+
+static void add_cells(struct buffer *page, const json_t *cells)
+{
+    size_t index;
+    const json_t *cell;
+    buffer_adds(page, "<ol start=\"0\">");
+    json_array_foreach (cells, index, cell) {
+        const bool passed = json_is_true(json_object_get(cell, "pass"));
+        const char *log = json_text(cell, "log") ?: "", *state = json_text(cell, "state");
+        html_add(page, "<li><b class=\"%s\">%s</b> %s%s%s, exit %lld. %s", passed ? "done" : "failed",
+                 passed ? "pass" : "fail", json_text(cell, "role"), state ? " " : "", state,
+                 json_integer_value(json_object_get(cell, "rc")), json_text(cell, "why"));
+        if (*log)
+            html_add(page, "<pre>%s</pre>",
+                     log + (strlen(log) > MOST_LOG_BYTES ? strlen(log) - MOST_LOG_BYTES : 0));
+    }
+    buffer_adds(page, "</ol>");
+}
+
+static void add_record_facts(struct buffer *page, const struct result *result)
+{
+    static const char *const fields[] = {"reason", "why", "cause", "hosts", "integrity"};
+    static const char *const origins[] = {"platform", "at", "node", "kernel", "tier", "control", "commit"};
+    json_t *record = result->record, *item;
+    const char *event;
+    size_t index;
+    json_array_foreach (json_object_get(record, "necessity"), index, item)
+        html_add(page, "<dt>needs<dd>%s: cell %lld failed without it", json_text(item, "need"),
+                 json_integer_value(json_object_get(item, "cell")));
+    json_object_foreach (json_object_get(record, "scripts"), event, item)
+        add_fact(page, event, item);
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        add_fact(page, fields[i], json_object_get(record, fields[i]));
+    for (size_t i = 0; i < COUNT_OF(origins); i++)
+        add_fact(page, origins[i], json_object_get(json_object_get(record, "provenance"), origins[i]));
+    add_fact(page, "screen", json_object_get(json_object_get(record, "screen"), "source"));
+    add_fact(page, "key", json_object_get(json_object_get(record, "journal"), "key"));
+    html_add(page, "<dt>record<dd>%s/" RECORD_FILE, result->dir);
+}
+
+static void add_evidence(struct buffer *page, const struct line *line, const json_t *override)
+{
+    const json_t *record = line->result ? line->result->record : NULL,
+                 *cells = json_object_get(record, "cells");
+    const json_t *advisories = json_object_get(record ?: line->row, "maliciousAdvisories");
+    if (!record && !override && !advisories)
+        return;
+    if (json_array_size(cells))
+        html_add(page, "<details><summary>%lld %s</summary><dl>", (json_int_t)json_array_size(cells),
+                 json_array_size(cells) == 1 ? "cell" : "cells");
+    else
+        buffer_adds(page, "<details><summary>details</summary><dl>");
+    add_fact(page, "override", json_object_get(override, "reason"));
+    add_fact(page, "its evidence", json_object_get(override, "evidence"));
+    add_fact(page, "advisories", advisories);
+    if (record)
+        add_record_facts(page, line->result);
+    buffer_adds(page, "</dl>");
+    add_cells(page, cells);
+    buffer_adds(page, "</details>");
+}
+
+/* Text that sorts as the releases do, each after its prereleases. The caller frees. */
+static char *version_rank(const char *text)
+{
+    struct semver version;
+    if (!semver_parse(text, &version))
+        return str_copy(text ?: "");
+    return str_format("%020" PRIu64 "%020" PRIu64 "%020" PRIu64 "%d%s", version.major, version.minor,
+                      version.patch, !*version.prerelease, text);
+}
+
+/* Keeps the line under a key that sorts it, and that its row shares with its record. */
+static void add_line(json_t *lines, const struct report_sources *sources, const struct line *line,
+                     json_t *verdicts)
+{
+    const char *os = line->os < GRANT_OS_COUNT ? grant_os_name(line->os) : "";
+    auto_free char *rank = version_rank(line->version), *key = str_format("%s\t%s\t%s", line->name, rank, os);
+    const char *before = json_text(lines, key);
+    if (before && !line->result)
+        return;
+    auto_buffer struct buffer text = {0};
+    buffer_adds(&text, before ?: "");
+    html_add(&text, "<tr><th scope=\"row\">%s<td>%s<td>%s<td><span class=\"%s\">%s</span><td>", line->name,
+             line->version, os, report_verdict_class(line->verdict), line->verdict);
+    if (line->result && line->result->source != NEED_NONE)
+        add_grant(&text, &line->result->need);
+    buffer_adds(&text, "<td>");
+    add_catalog_grant(&text, sources, line);
+    buffer_adds(&text, "<td>");
+    add_evidence(&text, line, json_object_get(sources->overrides, line->name));
+    buffer_adds(&text, "\n");
+    json_object_set_new(lines, key, json_string(text.data));
+    if (line->result || (line->row && row_status(line->row) >= ROW_DONE))
+        json_object_set_new(verdicts, line->verdict,
+                            json_integer(json_integer_value(json_object_get(verdicts, line->verdict)) + 1));
+}
+
+static const char *verdict_of_row(const json_t *row)
+{
+    const enum row_status status = row_status(row);
+    if (status == ROW_REFUSED)
+        return verdict_name(VERDICT_REFUSED_MALICIOUS);
+    return (status == ROW_DONE ? json_text(row, "verdict") : NULL) ?: row_status_name(status);
+}
+
+void report_table(const struct report_sources *sources, struct buffer *page, json_t *verdicts)
+{
+    auto_json json_t *lines = json_object(), *unlisted = json_deep_copy(sources->overrides);
+    results_foreach (result, sources->results) {
+        add_line(lines, sources,
+                 &(struct line){result->name, result->version, result->os,
+                                json_text(result->record, "verdict"), result, NULL},
+                 verdicts);
+        json_object_del(unlisted, result->name);
+    }
+    queue_foreach (row, sources->queue) {
+        add_line(lines, sources,
+                 &(struct line){json_text(row, "pkg"), json_text(row, "version"), row_os(row),
+                                verdict_of_row(row), NULL, row},
+                 verdicts);
+        json_object_del(unlisted, json_text(row, "pkg"));
+    }
+    auto_strv struct strv names = {0}, keys = {0};
+    shape_list_keys(unlisted, &names);
+    strv_foreach (name, &names)
+        add_line(lines, sources, &(struct line){.name = name, .os = GRANT_OS_COUNT, .verdict = "override"},
+                 verdicts);
+    shape_list_keys(lines, &keys);
+    strv_sort_unique(&keys);
+    buffer_adds(page, "<table><thead><tr><th>Package<th>Version<th>System<th>Verdict<th>Measured need"
+                      "<th>The catalog grants<th>Evidence<tbody>\n");
+    strv_foreach (key, &keys)
+        buffer_adds(page, json_text(lines, key));
+    buffer_adds(page, "</table>\n");
+}

@@ -1,0 +1,91 @@
+#include "corpus/storage/changeset.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "corpus/records/keyring.h"
+#include "os/dir.h"
+#include "os/json_file.h"
+
+void changeset_free(struct changeset *changeset)
+{
+    queue_free(&changeset->queue);
+    json_decref(changeset->files);
+    strv_free(&changeset->removed);
+    free(changeset->message);
+    *changeset = (struct changeset){0};
+}
+
+void changeset_set_message(struct changeset *changeset, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    free(changeset->message);
+    changeset->message = str_vformat(format, args);
+    va_end(args);
+}
+
+static void put_file(struct changeset *changeset, const char *path, const struct buffer *content)
+{
+    changeset->files = changeset->files ?: json_object();
+    json_object_set_new_nocheck(changeset->files, path,
+                                json_stringn_nocheck(buffer_text(content), content->length));
+}
+
+bool changeset_put_record(struct changeset *changeset, const char *place, const char *from, struct error *err)
+{
+    /* In the order of writing: a record that can be seen has its journal. */
+    static const char *const names[] = {RECORD_JOURNAL, RECORD_FILE};
+    strv_add(&changeset->removed, place);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        auto_free char *source = path_join(from, names[i]), *target = path_join(place, names[i]);
+        auto_buffer struct buffer content = {0};
+        if (file_read(AT_FDCWD, source, JSON_MOST_BYTES, &content, err))
+            put_file(changeset, target, &content);
+        else if (err->code != ENOENT || str_equal(names[i], RECORD_FILE))
+            return false;
+    }
+    return true;
+}
+
+void changeset_put_key(struct changeset *changeset, const char *key)
+{
+    auto_free char *place = keyring_key_path(key);
+    auto_buffer struct buffer line = {0};
+    buffer_addf(&line, "%s\n", key);
+    put_file(changeset, place, &line);
+}
+
+static bool remove_directories(const struct changeset *changeset, const char *corpus, bool replaced,
+                               struct error *err)
+{
+    strv_foreach (place, &changeset->removed) {
+        auto_free char *record = path_join(place, RECORD_FILE), *path = path_join(corpus, place);
+        auto_free char *parent = path_parent(path);
+        if (replaced != (json_object_get(changeset->files, record) != NULL))
+            continue;
+        if (!dir_remove(AT_FDCWD, path, err))
+            return false;
+        (void)rmdir(parent);
+    }
+    return true;
+}
+
+bool changeset_apply(const struct changeset *changeset, const char *corpus, struct error *err)
+{
+    if (!remove_directories(changeset, corpus, true, err))
+        return false;
+    const char *place;
+    json_t *content;
+    json_object_foreach (changeset->files, place, content) {
+        auto_free char *path = path_join(corpus, place), *parent = path_parent(path);
+        if (!dir_make_all(parent, 0777, err) ||
+            !file_replace(path, json_string_value(content), json_string_length(content), 0666, FILE_SYNCED,
+                          err))
+            return false;
+    }
+    auto_free char *path = path_join(corpus, QUEUE_FILE);
+    auto_buffer struct buffer text = {0};
+    queue_print(&changeset->queue, &text);
+    return file_replace(path, buffer_text(&text), text.length, 0666, FILE_SYNCED, err) &&
+           remove_directories(changeset, corpus, false, err);
+}

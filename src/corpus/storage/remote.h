@@ -1,0 +1,24 @@
+/*
+ * A corpus that is shared through a git branch. A step is committed on top of the remote's tip with neither
+ * the index nor the working tree, so it holds only the paths that it names, and a lost push leaves nothing to
+ * undo. The checkout only ever moves forward, to what the remote has accepted.
+ *
+ * `lock` is a file in the git directory, open and locked. While the checkout moves it holds the target, so
+ * that the next runner can finish the move of one that was killed.
+ */
+#pragma once
+
+#include "corpus/storage/changeset.h"
+#include "corpus/storage/git.h"
+
+/*
+ * Brings the checkout to the remote's tip, and gives that commit. Rows and records that the user has added
+ * are committed first, and so are part of what the next push publishes. `ahead` says whether there are any.
+ * Those that are missing from the checkout are put back.
+ */
+char *remote_sync(const struct git *git, int lock, bool *ahead, struct error *err);
+/* The new commit, which no branch has yet. */
+char *remote_commit(const struct git *git, const char *parent, const struct changeset *changeset,
+                    struct error *err);
+bool remote_push(const struct git *git, const char *commit, struct error *err);
+bool remote_follow(const struct git *git, int lock, const char *commit, struct error *err);

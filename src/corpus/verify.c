@@ -1,0 +1,221 @@
+#include "corpus/verify.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "corpus/catalog/collate.h"
+#include "corpus/catalog/overrides.h"
+#include "corpus/catalog/unmet_needs.h"
+#include "policy/decide.h"
+
+__attribute__((format(printf, 3, 4))) static void add_problem(json_t *problems, const char *check,
+                                                              const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    auto_free char *message = str_vformat(format, args);
+    va_end(args);
+    json_array_append_new(problems,
+                          json_pack("{ss so}", "check", check, "message", json_from_bytes(message)));
+}
+
+static void check_usable(const struct result *result, json_t *problems)
+{
+    if (result->fault)
+        add_problem(problems, "record", "%s", result->fault);
+    else if (!queue_is_package_name(result->name))
+        add_problem(problems, "name", "%s: \"%s\" is not a package", result->dir, result->name);
+    else if (result->source == NEED_CONTRADICTED)
+        add_problem(problems, "grant", "%s: this MINIMUM needs %s, and carries no grant of that", result->dir,
+                    json_text(result->record, "state"));
+}
+
+/* Asks the code that decides for an install, as it would be asked about the release that was measured. */
+static void check_catalog_meets_need(const struct result *result, const struct catalog *catalog,
+                                     json_t *problems)
+{
+    if (result->fault || grant_is_empty(&result->need) || !queue_is_package_name(result->name))
+        return;
+    const json_t *scripts = json_object_get(result->record, "scripts");
+    auto_identity struct identity identity = {
+        .name = str_copy(result->name),
+        .version = str_copy(result->version),
+        .kind = SOURCE_REGISTRY,
+        .checksum = str_copy(json_text(result->record, "integrity")),
+        .direct = true,
+        .commands_unknown = !json_is_object(scripts),
+    };
+    for (enum lifecycle event = 0; event < LIFECYCLE_COUNT; event++)
+        identity.commands[event] = str_copy(json_text(scripts, lifecycle_name(event)));
+    auto_decision struct decision decision = {0};
+    auto_strv struct strv unmet = {0};
+    decide(catalog, &(struct policy){0}, &identity, result->os, &decision);
+    unmet_needs_list(&result->need, &decision.permit, &unmet);
+    auto_free char *list = strv_join(&unmet, ", ");
+    if (unmet.count)
+        add_problem(problems, "need", "%s@%s needs %s on %s, which the catalog does not give it. %s",
+                    result->name, result->version, list, grant_os_name(result->os),
+                    decision.notices.count ? decision.notices.items[0] : result->dir);
+}
+
+static bool is_narrowed(const struct result *result, const json_t *overrides)
+{
+    return json_object_get(json_object_get(overrides, result->name), "narrows") != NULL;
+}
+
+json_t *verify_needs(const struct results *results, const json_t *overrides, const struct catalog *catalog)
+{
+    json_t *problems = json_array();
+    results_foreach (result, results)
+        if (!result->fault && !is_narrowed(result, overrides))
+            check_catalog_meets_need(result, catalog, problems);
+    return problems;
+}
+
+/* Entries that only say "measured, and needs nothing" are the whole truth of a corpus with no need in it. */
+static void check_capabilities(const json_t *catalog, bool needed, json_t *problems)
+{
+    json_t *packages = json_object_get(catalog, "packages"), *entry;
+    const char *name;
+    json_object_foreach (packages, name, entry) {
+        if (!queue_is_package_name(name))
+            add_problem(problems, "name", "the catalog has an entry for \"%s\", which is not a package",
+                        name);
+    }
+    json_object_foreach (packages, name, entry) {
+        if (collate_grants_something(entry))
+            return;
+        needed |= !json_object_get(entry, "measured");
+    }
+    if (needed && json_object_size(packages))
+        add_problem(problems, "capabilities", "the catalog has %zu packages, and not one capability",
+                    json_object_size(packages));
+}
+
+static bool has_signed_record(const json_t *row, const json_t *records)
+{
+    size_t index;
+    const json_t *record;
+    json_array_foreach (records, index, record)
+        if (json_object_get(record, "journal") &&
+            str_equal(json_text(record, "verdict"), json_text(row, "verdict")))
+            return true;
+    return false;
+}
+
+/* A row that a runner of ours closed names its key. It keeps a record from being dropped, or unsigned. */
+static void check_rows(const struct queue *queue, const struct results *results, json_t *problems)
+{
+    auto_json json_t *by_row = json_object();
+    results_foreach (result, results) {
+        if (result->fault || result->os == GRANT_OS_COUNT)
+            continue;
+        auto_free char *key = str_format("%u %s@%s", result->os, result->name, result->version);
+        if (!json_object_get(by_row, key))
+            json_object_set_new(by_row, key, json_array());
+        json_array_append(json_object_get(by_row, key), result->record);
+    }
+    queue_foreach (row, queue) {
+        auto_free char *spec = row_spec(row), *key = str_format("%u %s", row_os(row), spec);
+        if (!queue_is_package_name(json_text(row, "pkg")))
+            add_problem(problems, "name", "the queue has a row for \"%s\", which is not a package", spec);
+        else if (json_text(row, "key") && row_status(row) >= ROW_DONE &&
+                 !has_signed_record(row, json_object_get(by_row, key)))
+            add_problem(problems, "row", "the row of %s on %s was closed as %s, and no signed record says so",
+                        spec, json_text(row, "os"), json_text(row, "verdict") ?: "done");
+    }
+}
+
+struct tally {
+    json_int_t findings, signed_records, unsigned_records, recovered;
+    bool needed;
+};
+
+static void check_signature(const struct verify_request *request, const struct keyring *keyring,
+                            const struct result *result, struct tally *tally, json_t *problems)
+{
+    auto_free char *directory = path_join(request->corpus, result->dir);
+    struct error err;
+    if (!keyring_requires_signature(result) && !(request->signed_only && result_is_finding(result)))
+        tally->unsigned_records++;
+    else if (keyring_verify(keyring, directory, &err))
+        tally->signed_records++;
+    else
+        add_problem(problems, "journal", "%s: %s", result->dir, err.text);
+}
+
+static bool make_catalog(const char *file, const struct results *results, const json_t *overrides,
+                         struct catalog *catalog, json_t *problems, struct error *err)
+{
+    if (file)
+        return catalog_load(catalog, file, err);
+    catalog->root = collate(results, overrides);
+    struct error fault;
+    if (!catalog_check(catalog->root, "the collated catalog", &fault))
+        add_problem(problems, "catalog", "%s", fault.text);
+    return true;
+}
+
+json_t *verify_corpus(const struct verify_request *request, struct error *err)
+{
+    auto_queue struct queue queue = {0};
+    auto_results struct results results = {0};
+    auto_keyring struct keyring keyring = {0};
+    auto_catalog struct catalog catalog = {0};
+    auto_json json_t *problems = json_array(), *overrides = overrides_read(request->corpus, err);
+    if (!overrides || !results_read(request->corpus, RESULTS_BRIEF, &results, err) ||
+        (!queue_read(request->corpus, &queue, err) && err->code != ENOENT) ||
+        !keyring_read(request->corpus, &keyring, err) ||
+        !make_catalog(request->catalog, &results, overrides, &catalog, problems, err))
+        return NULL;
+    struct tally tally = {0};
+    results_foreach (result, &results) {
+        check_usable(result, problems);
+        if (result->fault)
+            continue;
+        if (!is_narrowed(result, overrides)) {
+            check_catalog_meets_need(result, &catalog, problems);
+            tally.needed |= !grant_is_empty(&result->need);
+        }
+        if (!request->skip_journals)
+            check_signature(request, &keyring, result, &tally, problems);
+        tally.findings += result_is_finding(result);
+        tally.recovered += result->source == NEED_LABEL;
+    }
+    check_capabilities(catalog.root, tally.needed, problems);
+    if (!request->skip_journals)
+        check_rows(&queue, &results, problems);
+    if ((uint64_t)tally.findings < request->expect)
+        add_problem(problems, "expect", "expected at least %ju results, and the corpus has %lld",
+                    (uintmax_t)request->expect, tally.findings);
+    return json_pack(
+        "{sI sI sI sI sI sI sO}", "records", (json_int_t)results.count, "findings", tally.findings, "signed",
+        tally.signed_records, "unsigned", tally.unsigned_records, "recovered", tally.recovered, "packages",
+        (json_int_t)json_object_size(json_object_get(catalog.root, "packages")), "problems", problems);
+}
+
+static bool fail_with_first(const json_t *problems, struct error *err)
+{
+    return !json_array_size(problems) ||
+           error_set(err, "%s", json_text(json_array_get(problems, 0), "message"));
+}
+
+bool verify_before_commit(const struct verify_request *request, struct error *err)
+{
+    auto_json json_t *report = verify_corpus(request, err);
+    return report &&
+           (fail_with_first(json_object_get(report, "problems"), err) ||
+            error_wrap(err, "nothing is committed to a corpus that fails `stockade corpus verify`"));
+}
+
+bool verify_record(const struct result *result, const char *directory, const struct keyring *keyring,
+                   struct error *err)
+{
+    struct result copy = *result;
+    auto_json json_t *problems = json_array();
+    auto_catalog struct catalog catalog = {0};
+    check_usable(result, problems);
+    make_catalog(NULL, &(struct results){&copy, 1}, NULL, &catalog, problems, err);
+    check_catalog_meets_need(result, &catalog, problems);
+    return fail_with_first(problems, err) &&
+           (!keyring_requires_signature(result) || keyring_verify(keyring, directory, err));
+}

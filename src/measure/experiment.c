@@ -1,0 +1,222 @@
+#include "measure/experiment.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "jail/limits.h"
+#include "measure/need.h"
+#include "measure/stable_effects.h"
+
+enum {
+    MOST_CELLS = 400,
+    MOST_LISTED = 40,
+    /* A cell that was denied something may wait or compile for ever. It gets this much of the control's time.
+     */
+    CONTROL_TIME_FACTOR = 10,
+    EXTRA_SECONDS = 60,
+};
+
+static json_t *describe_denials(const struct experiment *experiment, const struct jail_events *denials)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < denials->count && i < MOST_LISTED; i++)
+        json_array_append_new(
+            list, json_pack("{ss so}", "access", jail_action_name(denials->items[i].action), "target",
+                            cell_portable_text(&experiment->setup, denials->items[i].target)));
+    return list;
+}
+
+static json_t *describe_attempt(const struct experiment *experiment, const struct attempt *attempt)
+{
+    const struct jail_result *result = &attempt->cell.outcome.result;
+    const struct state state = needs_state(&attempt->needs);
+    json_t *cell = attempt->is_control
+                       ? json_pack("{ss sn sn}", "role", attempt->role, "state", "cost")
+                       : json_pack("{ss ss si so}", "role", attempt->role, "state", state.label, "cost",
+                                   (int)state.cost, "needs", json_from_strv(&attempt->needs));
+    json_object_update_new(
+        cell,
+        json_pack("{sb si so* sI so so}", "pass", attempt->pass, "rc", result->status, "why",
+                  attempt->why ? cell_portable_text(&experiment->setup, attempt->why) : NULL, "ms",
+                  (json_int_t)result->milliseconds, "denied", describe_denials(experiment, &result->denials),
+                  "log", cell_log(&experiment->setup, &attempt->cell)));
+    return cell;
+}
+
+/* Gives how its effects fall short, if it gets as far as that. */
+static enum shortfall judge(const struct experiment *experiment, struct attempt *attempt)
+{
+    const struct outcome *outcome = &attempt->cell.outcome;
+    enum shortfall shortfall = SHORTFALL_NONE;
+    const char *path;
+    free(TAKE(attempt->why));
+    if (!attempt->is_control && attempt->cell.compiled && !experiment->setup.may_compile)
+        attempt->why = str_copy("it fell back to compiling");
+    else if (outcome->result.end != JAIL_EXITED)
+        attempt->why = str_format("%s was stopped: %s", outcome->step, jail_end_name(outcome->result.end));
+    else if (outcome->status == OUTCOME_FAILED)
+        attempt->why = str_format("%s exited with %d", outcome->step, outcome->result.status);
+    else if (outcome->status != OUTCOME_SUCCEEDED)
+        attempt->why = str_copy(outcome->reason ?: outcome_status_name(outcome->status));
+
+    else if (!attempt->is_control &&
+             (shortfall = stable_effects_compare(experiment->stable, attempt->cell.effects, &path)))
+        attempt->why = str_format(shortfall == SHORTFALL_MISSING ? "it did not do to %s what the control did"
+                                                                 : "it left other bytes in %s",
+                                  path);
+    attempt->pass = !attempt->why;
+    return shortfall;
+}
+
+static void report_cell(const struct experiment *experiment, const struct attempt *attempt)
+{
+    auto_json json_t *cell = experiment->hooks->cell ? describe_attempt(experiment, attempt) : NULL;
+    if (cell)
+        experiment->hooks->cell(experiment->hooks->context, cell);
+}
+
+static bool has_log_elsewhere(const struct experiment *experiment)
+{
+    const char *path;
+    json_t *effect;
+    json_object_foreach (experiment->stable, path, effect)
+        if (is_log_path(path) && !path_below(path, experiment->derive_context.own))
+            return true;
+    return false;
+}
+
+bool experiment_run_control(struct experiment *experiment, struct error *err)
+{
+    /* Two runs within a second would write the same time in a log. */
+    while (experiment->count && time(NULL) == experiment->attempts[0].cell.ended &&
+           has_log_elsewhere(experiment))
+        usleep(20000);
+    experiment->last_control = experiment->count;
+    struct attempt *control = MEM_APPEND(experiment->attempts, experiment->count);
+    *control = (struct attempt){.role = "control", .is_control = true};
+    if (!cell_run(&experiment->setup, experiment->package, NULL, &control->cell, err)) {
+        cell_free(&experiment->attempts[--experiment->count].cell);
+        return false;
+    }
+    judge(experiment, control);
+    report_cell(experiment, control);
+    if (!control->pass) {
+        experiment->voided_by = control;
+        return false;
+    }
+    experiment->setup.may_compile |= control->cell.compiled;
+    if (experiment->stable)
+        stable_effects_refine(experiment->stable, experiment->setup.testbed, control->cell.effects);
+    else
+        experiment->stable =
+            stable_effects_begin(experiment->setup.testbed, &experiment->ignored, control->cell.effects);
+    for (size_t i = 0; i < experiment->count; i++)
+        judge(experiment, &experiment->attempts[i]);
+    return true;
+}
+
+/* Whether a clock that all the controls saw alike, to the second, minute or day, has since moved on. */
+static bool clock_has_moved(const struct experiment *experiment, const struct cell *cell)
+{
+    static const time_t units[] = {1, 60, 3600, 24 * 3600};
+    const time_t first = experiment->attempts[0].cell.ended,
+                 last = experiment->attempts[experiment->last_control].cell.began;
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (last / units[i] <= first / units[i] &&
+            cell->ended / units[i] > experiment->attempts[0].cell.began / units[i])
+            return true;
+    return false;
+}
+
+static bool same_needs(const struct strv *a, const struct strv *b)
+{
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++)
+        same = str_equal(a->items[i], b->items[i]);
+    return same;
+}
+
+static bool run_attempt(struct experiment *experiment, struct attempt *attempt, struct error *err)
+{
+    auto_permit struct permit permit = {0};
+    needs_to_permit(&attempt->needs, &permit);
+    struct cell_setup setup = experiment->setup;
+    const uint64_t most = setup.seconds ?: JAIL_DEFAULT_SECONDS;
+    const uint64_t allowance =
+        EXTRA_SECONDS +
+        (uint64_t)experiment->attempts[0].cell.outcome.result.milliseconds * CONTROL_TIME_FACTOR / 1000;
+    setup.seconds = allowance < most ? allowance : most;
+    return cell_run(&setup, experiment->package, &permit, &attempt->cell, err);
+}
+
+const struct attempt *experiment_try(struct experiment *experiment, const struct strv *needs,
+                                     const char *role, struct error *err)
+{
+    for (size_t i = 0; i < experiment->count; i++)
+        if (!experiment->attempts[i].is_control && same_needs(&experiment->attempts[i].needs, needs))
+            return &experiment->attempts[i];
+    if (experiment->count >= MOST_CELLS) {
+        error_set(err, "no answer after %d runs of its scripts", MOST_CELLS);
+        return NULL;
+    }
+    struct attempt fresh = {.role = role};
+    strv_add_all(&fresh.needs, needs);
+    if (!run_attempt(experiment, &fresh, err)) {
+        strv_free(&fresh.needs);
+        cell_free(&fresh.cell);
+        return NULL;
+    }
+    const size_t index = experiment->count;
+    *MEM_APPEND(experiment->attempts, experiment->count) = fresh;
+    const enum shortfall shortfall = judge(experiment, &experiment->attempts[index]);
+    /* A control after the cell shows whether the difference is the grant's doing, or chance and the time. */
+    const bool doubtful =
+        shortfall && (!experiment->last_control ||
+                      (shortfall == SHORTFALL_CONTENT && clock_has_moved(experiment, &fresh.cell)));
+    if (doubtful && !experiment_run_control(experiment, err))
+        return NULL;
+    const struct attempt *attempt = &experiment->attempts[index];
+    report_cell(experiment, attempt);
+    if (fresh.cell.outcome.result.end != JAIL_TIMED_OUT || fresh.cell.outcome.result.denials.count ||
+        (fresh.cell.compiled && !experiment->setup.may_compile))
+        return attempt;
+    experiment->voided_by = attempt;
+    return NULL;
+}
+
+json_t *experiment_cells(const struct experiment *experiment)
+{
+    json_t *cells = json_array();
+    for (size_t i = 0; i < experiment->count; i++)
+        json_array_append_new(cells, describe_attempt(experiment, &experiment->attempts[i]));
+    return cells;
+}
+
+json_t *experiment_effects(const struct experiment *experiment)
+{
+    json_t *paths = json_array(), *effect;
+    const char *path;
+    int own = 0, elsewhere = 0;
+    json_object_foreach (experiment->stable, path, effect) {
+        if (str_starts(path_below(path, experiment->derive_context.own) ?: "node_modules/",
+                       "node_modules/")) {
+            if (elsewhere++ < MOST_LISTED)
+                json_array_append_new(paths, cell_portable_text(&experiment->setup, path));
+        } else {
+            own++;
+        }
+    }
+    return json_pack("{si si so}", "own", own, "elsewhere", elsewhere, "paths", paths);
+}
+
+void experiment_free(struct experiment *experiment)
+{
+    for (size_t i = 0; i < experiment->count; i++) {
+        strv_free(&experiment->attempts[i].needs);
+        cell_free(&experiment->attempts[i].cell);
+        free(experiment->attempts[i].why);
+    }
+    free(experiment->attempts);
+    strv_free(&experiment->ignored);
+    json_decref(experiment->stable);
+}

@@ -1,0 +1,159 @@
+#include "measure/isolate.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "call/environment.h"
+#include "jail/linux/mount_view.h"
+#include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/file.h"
+#include "os/process.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+enum {
+    MOST_SETTINGS_DEPTH = 4
+};
+
+/* All of the real disk that a script sees, beside the toolchain. */
+static const char *const system_paths[] = {"/bin",  "/etc", "/lib",       "/lib32",     "/lib64",
+                                           "/sbin", "/usr", "/gnu/store", "/nix/store", "/etc/resolv.conf"};
+/* What operators keep in there. */
+static const char *const personal_paths[] = {
+    "/etc/environment", "/etc/gitconfig", "/etc/npmrc",     "/etc/pip.conf",  "/etc/profile.d",
+    "/usr/etc",         "/usr/local/etc", "/usr/local/src", "/usr/local/var", "/usr/src"};
+/* The supervisor needs these. Of them, a script is given the certificates and the tools' directories. */
+static const char *const kept_variables[] = {
+    "PATH",       "*_proxy",     "*_PROXY",        "STOCKADE_*",
+    "SSL_CERT_*", "*_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS"};
+
+/* Root owns the system's secrets, and needs no capability to read them. */
+static void hide_secrets(struct jail_plan *view, const char *dir, int depth)
+{
+    struct error ignored;
+    auto_strv struct strv names = {0};
+    dir_list(AT_FDCWD, dir, &names, &ignored);
+    strv_foreach (name, &names) {
+        auto_free char *path = path_join(dir, name);
+        struct stat status;
+        if (lstat(path, &status) < 0)
+            continue;
+        if (!(status.st_mode & S_IROTH) || S_ISSOCK(status.st_mode))
+            jail_plan_add(view, JAIL_HIDE, path);
+        else if (S_ISDIR(status.st_mode) && depth < MOST_SETTINGS_DEPTH)
+            hide_secrets(view, path, depth + 1);
+    }
+}
+
+/* Only what lies in the system's directories needs it: the rest is never shown. */
+static void hide(struct jail_plan *view, const char *given)
+{
+    auto_free char *path = given ? realpath(given, NULL) : NULL;
+    for (size_t i = 0; path && i < COUNT_OF(system_paths); i++)
+        if (path_below(path, system_paths[i]) && !str_equal(path, system_paths[i]))
+            jail_plan_add(view, JAIL_HIDE, path);
+}
+
+static void choose_view(struct jail_plan *view, const struct script_context *context,
+                        const struct measure_request *request)
+{
+    for (size_t i = 0; i < COUNT_OF(system_paths); i++)
+        if (path_exists(system_paths[i]))
+            jail_plan_add(view, JAIL_READ, system_paths[i]);
+    for (size_t i = 0; i < COUNT_OF(personal_paths); i++)
+        hide(view, personal_paths[i]);
+    hide_secrets(view, "/etc", 0);
+
+    struct error ignored;
+    auto_project struct project current = {0};
+    project_find(".", "npm", &current, &ignored);
+    const char *const own[] = {
+        context->user_dirs->home, context->user_dirs->temporary, current.root, current.git_top,
+        request->records,         request->signing_key};
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        hide(view, own[i]);
+    for (size_t i = 0; request->hidden && i < request->hidden->count; i++)
+        hide(view, request->hidden->items[i]);
+}
+
+static void reduce_environment(void)
+{
+    auto_strv struct strv before = {0};
+    process_environment(&before);
+    clearenv();
+    strv_foreach (entry, &before) {
+        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
+        for (size_t i = 0; entry[strlen(name)] && i < COUNT_OF(kept_variables); i++)
+            if (fnmatch(kept_variables[i], name, 0) == 0)
+                setenv(name, entry + strlen(name) + 1, 1);
+    }
+    setenv("LANG", "C.UTF-8", 1);
+
+    /* Behind the veil, a certificate file has only its real, absolute name. */
+    auto_call struct call resolved = {0};
+    environment_keep(&resolved);
+    strv_foreach (entry, &resolved.env) {
+        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
+        setenv(name, entry + strlen(name) + 1, 1);
+    }
+}
+
+static void reduce_settings(struct script_context *context)
+{
+    auto_strv struct strv before = context->npmrc.settings;
+    context->npmrc.settings = (struct strv){0};
+    strv_foreach (setting, &before)
+        if (strstr(setting, "proxy=") || str_starts(setting, "npm_config_cafile="))
+            strv_add(&context->npmrc.settings, setting);
+}
+
+static bool enter_mount_view(const struct testbed *testbed, const struct script_context *context,
+                             struct error *err)
+{
+    auto_call struct call tools = {0};
+    jail_plan_copy(&tools.plan, &testbed->view);
+    environment_keep(&tools);
+    toolchain_grant(&context->toolchain, &tools);
+    const char *certificates = strv_getenv(&context->npmrc.settings, "npm_config_cafile");
+    if (certificates && certificates[0] == '/' && !path_is_directory(certificates))
+        jail_plan_add(&tools.plan, JAIL_READ, certificates);
+    jail_plan_add(&tools.plan, JAIL_WRITE, testbed->live);
+    /* For the road, which seals it. */
+    jail_plan_add(&tools.plan, JAIL_WRITE, testbed->user_dirs.state);
+    auto_free char *root = path_join(testbed->top.path, "disk");
+    return mount_view_enter(root, &tools.plan, err);
+}
+
+bool isolate_process(struct testbed *testbed, struct script_context *context,
+                     const struct measure_request *request, struct error *err)
+{
+    choose_view(&testbed->view, context, request);
+    reduce_environment();
+    reduce_settings(context);
+    context->user_dirs = &testbed->user_dirs;
+    return testbed->containment != CONTAINED_BY_NAMESPACES || enter_mount_view(testbed, context, err);
+}
+
+void isolate_plan(const struct testbed *testbed, struct jail_plan *plan)
+{
+    /* Some programs ask there for the home, and not $HOME. */
+    auto_free char *users =
+        str_format("user:x:%u:%u::%s:/bin/sh\n", geteuid(), getegid(), testbed->user_dirs.home);
+    jail_plan_substitute(plan, "/etc/passwd", users);
+
+    size_t whole = 0;
+    while (whole < plan->rule_count && !str_equal(plan->rules[whole].path, "/"))
+        whole++;
+    if (whole == plan->rule_count || testbed->containment == CONTAINED_BY_NAMESPACES)
+        return;
+    if (testbed->containment == CONTAINED_BY_NOTHING) {
+        auto_free char *pristine = path_join(testbed->top.path, "pristine");
+        jail_plan_add(plan, JAIL_FORBID, pristine);
+        return;
+    }
+    free(plan->rules[whole].path);
+    plan->rules[whole] = (struct jail_rule){str_copy("/usr"), JAIL_READ, NULL};
+    for (size_t i = 0; i < testbed->view.rule_count; i++)
+        jail_plan_add(plan, testbed->view.rules[i].access, testbed->view.rules[i].path);
+}

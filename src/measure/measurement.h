@@ -1,0 +1,17 @@
+/* One measurement from the fetch to the verdict, in a process that it uses up. */
+#pragma once
+
+#include "call/invocation.h"
+#include "measure/measure.h"
+#include "measure/testbed.h"
+
+struct measurement {
+    const struct measure_request *request;
+    const struct user_dirs *user_dirs; /* the operator's */
+    struct testbed *testbed;
+    struct invocation *invocation;
+    json_t *record; /* it has "pkg", "version" and "provenance" */
+};
+
+/* A workers_task for a struct inquiry. Gives the record, with a verdict. */
+json_t *measurement_run(void *argument);

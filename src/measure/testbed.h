@@ -1,0 +1,38 @@
+/*
+ * The throw-away directories of one measurement:
+ *
+ *     TOP/live/{project,home}    what scripts change        TOP/live/tmp   the calls' private directories
+ *     TOP/disk                   "/" behind the veil        TOP/pristine   what each cell starts from
+ */
+#pragma once
+
+#include "jail/plan.h"
+#include "os/tempdir.h"
+#include "os/user_dirs.h"
+
+/* How a control is kept from the operator's files. */
+enum containment {
+    CONTAINED_BY_NAMESPACES,
+    CONTAINED_BY_LANDLOCK,
+    CONTAINED_BY_NOTHING,
+};
+
+struct testbed {
+    struct tempdir top; /* its descriptor still leads there from behind the veil */
+    char *live, *project;
+    struct user_dirs user_dirs; /* the throw-away home and TMPDIR, and Stockade's real directories */
+    enum containment containment;
+    struct jail_plan view; /* what a script may know of the real disk */
+};
+
+#define auto_testbed AUTO(testbed_free)
+
+/* Makes the directories, and removes those that a killed measurement left. Free the world in every case. */
+bool testbed_make(struct testbed *testbed, const struct user_dirs *user_dirs, struct error *err);
+/* Removes the links that lead out of `live`. A grant follows links, so one could open a real file to a cell.
+ */
+bool testbed_remove_escaping_links(const struct testbed *testbed, struct error *err);
+/* Removes the directories. */
+void testbed_free(struct testbed *testbed);
+/* "namespaces", "landlock" or "bare" */
+const char *containment_name(enum containment containment);
