@@ -3,6 +3,7 @@
 #include "agent/tool_call.h"
 #include "base/str.h"
 #include "base/text.h"
+#include "call/access.h"
 #include "call/environment.h"
 #include "call/run.h"
 
@@ -45,7 +46,7 @@ json_t *tool_run(const struct agent *agent, const json_t *tool, json_t *words, s
         .deadline = agent->deadline,
         .no_wait = tree->request->no_wait,
     };
-    toolchain_grant(&tree->toolchain, &call);
+    access_grant_toolchain(&call, &tree->toolchain);
     environment_keep(&call);
     if (!tool_call_fill(tool, words, tree->user_dirs, &call, err))
         return NULL;

@@ -8,6 +8,7 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/nofollow.h"
+#include "os/system.h"
 #include "stage/marker.h"
 
 #include <dirent.h>
@@ -143,13 +144,9 @@ static bool digest_staged(struct cache_scene *scene, struct hash *digest, struct
 /* A compiler can be asked to use all that this processor has. */
 static void add_processor(struct buffer *sum)
 {
-    char start[4096] = "";
-    auto_fd int fd = open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC);
-    if (fd < 0 || read(fd, start, sizeof start - 1) < 0)
-        return;
-    const char *line = strstr(start, "\nflags") ? strstr(start, "\nflags") : strstr(start, "\nFeatures");
-    if (line)
-        wire_add_string(sum, line + 1, strcspn(line + 1, "\n"));
+    auto_free char *features = system_processor_features();
+    if (features)
+        wire_add_text(sum, features);
 }
 
 static void add_known(struct buffer *sum, const char *text)

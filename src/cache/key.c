@@ -1,6 +1,7 @@
 #include "cache/key.h"
 
 #include "base/wire.h"
+#include "os/system.h"
 #include "version.h"
 
 #include <ctype.h>
@@ -131,13 +132,11 @@ struct hash cache_key(const struct invocation *invocation, const struct call *ca
 {
     struct writer writer = {.root = root};
     auto_free char *subject = json_dumps(call->subject, JSON_COMPACT | JSON_SORT_KEYS);
-    const mode_t mask = umask(0);
-    umask(mask);
     add_text(&writer, "build cache " STOCKADE_VERSION);
     add_text(&writer, subject ? subject : "");
     add_text(&writer, call->stage.fingerprint);
     add_text(&writer, call->cwd);
-    wire_add_number(&writer.bytes, mask, 4);
+    wire_add_number(&writer.bytes, system_umask(), 4);
     wire_add_number(&writer.bytes, geteuid(), 4);
     add_environment(&writer, &call->env);
     add_list(&writer, &call->links);

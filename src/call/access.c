@@ -5,7 +5,6 @@
 #include "os/disk_path.h"
 #include "os/process.h"
 #include "policy/policy.h"
-#include "toolchain/toolchain.h"
 
 #include <string.h>
 
@@ -58,4 +57,17 @@ void access_grant_program(struct call *call, const char *name)
         add_rule(&call->plan, JAIL_READ, real);
     if (real && !is_path)
         strv_setenv(&call->links, name, real);
+}
+
+void access_grant_toolchain(struct call *call, const struct toolchain *toolchain)
+{
+    strv_foreach (path, &toolchain->readable)
+        jail_plan_add(&call->plan, JAIL_READ, path);
+    strv_foreach (path, &toolchain->hidden)
+        jail_plan_add(&call->plan, JAIL_HIDE, path);
+    strv_add_all(&call->links, &toolchain->links);
+    strv_add_all(&call->stage.tools, &toolchain->readable);
+    strv_add_all(&call->stage.tools, &toolchain->path);
+    auto_free char *path = strv_join(&toolchain->path, ":");
+    strv_setenv(&call->env, "PATH", path);
 }

@@ -6,9 +6,9 @@
 #include "call/prepared.h"
 #include "jail/jail.h"
 #include "jail/limits.h"
-#include "jail/linux/profile.h"
 #include "os/clock.h"
 #include "os/dir.h"
+#include "os/system_dirs.h"
 #include "pool/cgroup.h"
 
 #include <string.h>
@@ -60,7 +60,7 @@ static void fence(struct steps *steps)
     /* Some images keep the application in /usr/share or /usr/local/lib, and some accounts their home. */
     const char *const private[] = {steps->call->stage.project, invocation->user_dirs->home};
     for (size_t i = 0; i < COUNT_OF(private); i++)
-        if (private[i] && profile_encloses(private[i]))
+        if (private[i] && system_dirs_enclose(private[i]))
             jail_plan_add(&steps->plan, JAIL_HIDE, private[i]);
     auto_free char *others = path_join(invocation->user_dirs->temporary, LEASE_SCRATCH_PREFIX "*");
     jail_plan_add(&steps->plan, JAIL_HIDE, others);

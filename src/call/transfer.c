@@ -97,7 +97,7 @@ static bool expect(const struct transfer *transfer, const char *name, const stru
     auto_free char *whole = path_join(transfer->call->cwd, name);
     if (!check_name(name, forbidden, whole, err))
         return false;
-    auto_fd int there = path_open_beneath(transfer->origin, name, O_PATH | O_NOFOLLOW, 0);
+    auto_fd int there = path_open_beneath(transfer->origin, name, OPEN_HANDLE | O_NOFOLLOW, 0);
     if (there >= 0)
         return error_input(
             err, "it exists, and an output never replaces anything. Remove it, or use another name");
@@ -112,7 +112,7 @@ static bool prepare(struct transfer *transfer, const struct strv *forbidden, str
     const struct call *call = transfer->call;
     if (call->inputs.count + call->outputs.count > TRANSFER_MOST_FILES)
         return error_input(err, "a call may have at most %d inputs and outputs", TRANSFER_MOST_FILES);
-    if ((transfer->origin = open(call->cwd, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
+    if ((transfer->origin = open(call->cwd, OPEN_HANDLE | O_DIRECTORY | O_CLOEXEC)) < 0)
         return error_errno(err, "%s", call->cwd);
     if (mkdir(transfer->work_path, 0700) < 0 ||
         (transfer->work = dir_open(AT_FDCWD, transfer->work_path)) < 0)
@@ -154,7 +154,7 @@ static bool keep(struct transfer *transfer, const char *name, int kept_dir, stru
         return false;
     auto_free char *token = hash_random_hex(8);
     auto_fd int to = openat(kept_dir, token, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (to >= 0 && copy_described(from, to, name, status.st_mode, transfer->outputs) && fdatasync(to) == 0 &&
+    if (to >= 0 && copy_described(from, to, name, status.st_mode, transfer->outputs) && file_sync_data(to) &&
         renameat(kept_dir, token, kept_dir, last_hash(transfer->outputs)) == 0)
         return true;
     error_errno(err, "keep a copy");
@@ -177,32 +177,6 @@ bool transfer_seal(struct transfer *transfer, const char *kept_dir, struct error
     return dir_sync(dir, ".", err) && dir_sync(dir, "..", err);
 }
 
-/* For a file system that has no files without a name. Sets errno. */
-static bool place_by_name(int from, int parent, const char *name, mode_t mode)
-{
-    auto_free char *token = hash_random_hex(6);
-    auto_free char *temporary = str_format(".stockade-%s.tmp", token);
-    auto_fd int to = openat(parent, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    const bool placed = to >= 0 && file_copy_fd(from, to) && fdatasync(to) == 0 &&
-                        (renameat2(parent, temporary, parent, name, RENAME_NOREPLACE) == 0 ||
-                         (errno == EINVAL && linkat(parent, temporary, parent, name, 0) == 0));
-    const int cause = errno;
-    unlinkat(parent, temporary, 0);
-    errno = cause;
-    return placed;
-}
-
-/* The file appears whole or not at all. Sets errno. */
-static bool place(int from, int parent, const char *name, mode_t mode)
-{
-    auto_fd int to = openat(parent, ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
-    if (to < 0)
-        return place_by_name(from, parent, name, mode);
-    auto_free char *nameless = str_format("/proc/self/fd/%d", to);
-    return file_copy_fd(from, to) && fdatasync(to) == 0 &&
-           linkat(AT_FDCWD, nameless, parent, name, AT_SYMLINK_FOLLOW) == 0;
-}
-
 bool transfer_publish(struct transfer *transfer, const char *kept_dir, struct error *err)
 {
     size_t index;
@@ -213,7 +187,7 @@ bool transfer_publish(struct transfer *transfer, const char *kept_dir, struct er
         auto_free char *kept = path_join(kept_dir, json_text(output, "sha256"));
         auto_fd int from = open(kept, O_RDONLY | O_CLOEXEC);
         auto_fd int parent = from < 0 ? -1 : open_parent(transfer->origin, name);
-        if (parent < 0 || !place(from, parent, path_name(name), mode))
+        if (parent < 0 || !file_place(from, parent, path_name(name), mode))
             return errno == EEXIST ? error_set(err, "publish %s: something else has taken that name", name)
                                    : error_errno(err, "publish %s", name);
         transfer->published++;

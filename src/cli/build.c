@@ -10,8 +10,9 @@
 #include "managers/local_specs.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
+#include "os/file.h"
 #include "os/interrupt.h"
-#include "os/workers.h"
+#include "os/system.h"
 #include "scripts/bins.h"
 #include "scripts/project_scripts.h"
 #include "stage/marker.h"
@@ -75,7 +76,7 @@ struct build_session *build_session_prepare(const struct arguments *args, struct
 {
     auto_build_session struct build_session *session = mem_alloc(1, sizeof *session);
     session->project = project;
-    session->jobs = workers_processors();
+    session->jobs = system_processors();
     session->json = arguments_has(args, "json");
     session->terms = (struct job_terms){.context = &session->context,
                                         .catalog = &session->catalog,
@@ -187,14 +188,14 @@ static struct invocation *open_invocation(const struct build_session *session, c
 /* A staged copy is its maker's. Left as root's, it would lock the tree's owner out of the next install. */
 static void give_back(const struct project *project, const struct phase *phase)
 {
-    auto_fd int root = geteuid() == 0 ? open(project->root, O_PATH | O_CLOEXEC) : -1;
+    auto_fd int root = geteuid() == 0 ? open(project->root, OPEN_HANDLE | O_CLOEXEC) : -1;
     struct stat owner;
     if (root < 0 || fstatat(root, "node_modules", &owner, AT_SYMLINK_NOFOLLOW) < 0 || owner.st_uid == 0)
         return;
     dir_give(root, METADATA_DIR, owner.st_uid, owner.st_gid);
     for (const struct job *job = phase->jobs; job < phase->jobs + phase->count; job++) {
         auto_fd int dir = job->package->role == TREE_INSTALLED
-                              ? path_open_beneath(root, job->package->location, O_PATH | O_DIRECTORY, 0)
+                              ? path_open_beneath(root, job->package->location, OPEN_HANDLE | O_DIRECTORY, 0)
                               : -1;
         if (dir >= 0)
             dir_give(dir, ".", owner.st_uid, owner.st_gid);

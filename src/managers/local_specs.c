@@ -8,6 +8,7 @@
 #include "managers/manager.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
+#include "os/file.h"
 #include "scripts/bins.h"
 #include "tree/spec.h"
 
@@ -252,9 +253,9 @@ static bool is_permitted(const struct check *check, const struct tree_package *f
 
 static bool remove_location(const struct check *check, const char *location)
 {
-    auto_fd int root = open(check->tree->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    auto_fd int root = open(check->tree->root, OPEN_HANDLE | O_DIRECTORY | O_CLOEXEC);
     auto_free char *above = path_parent(location);
-    auto_fd int parent = root < 0 ? -1 : path_open_beneath(root, above, O_PATH | O_DIRECTORY, 0);
+    auto_fd int parent = root < 0 ? -1 : path_open_beneath(root, above, OPEN_HANDLE | O_DIRECTORY, 0);
     if (parent < 0)
         return errno == ENOENT || error_errno(check->err, "remove %s", location);
     return dir_remove(parent, path_name(location), check->err) ||
@@ -391,7 +392,7 @@ bool local_specs_enforce(const struct tree *tree, struct error *err)
 
 bool local_specs_remove_copies(const struct project *project, struct error *err)
 {
-    auto_fd int root = open(project->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    auto_fd int root = open(project->root, OPEN_HANDLE | O_DIRECTORY | O_CLOEXEC);
     auto_fd int store = path_open_beneath(root, "node_modules/.pnpm", O_RDONLY | O_DIRECTORY, 0);
     auto_strv struct strv entries = {0};
     bool removed = store < 0 || dir_list(store, ".", &entries, err);

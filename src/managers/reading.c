@@ -76,12 +76,10 @@ json_t *reading_manifest(const struct reading *reading, const char *location, st
 static bool is_made_after(const struct reading *reading, const char *location, const struct timespec *time,
                           bool unknown)
 {
-    struct statx status;
-    if (statx(reading->root, location, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &status) < 0 ||
-        !(status.stx_mask & STATX_BTIME))
+    struct timespec born;
+    if (!file_birth_time(reading->root, location, &born))
         return unknown;
-    return status.stx_btime.tv_sec > time->tv_sec ||
-           (status.stx_btime.tv_sec == time->tv_sec && status.stx_btime.tv_nsec > time->tv_nsec);
+    return born.tv_sec > time->tv_sec || (born.tv_sec == time->tv_sec && born.tv_nsec > time->tv_nsec);
 }
 
 void reading_take_scripts(const struct reading *reading, struct tree_package *package, json_t *manifest)

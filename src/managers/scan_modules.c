@@ -5,6 +5,7 @@
 #include "managers/manager.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
+#include "os/file.h"
 #include "tree/manifest.h"
 
 struct walk {
@@ -28,7 +29,7 @@ static bool bundles_any(const json_t *manifest)
 /* The names in a directory. One that is missing, or is a link, has none. */
 static bool list(const struct reading *reading, const char *location, struct strv *names, struct error *err)
 {
-    auto_fd int dir = path_open_beneath(reading->root, location, O_PATH | O_DIRECTORY, 0);
+    auto_fd int dir = path_open_beneath(reading->root, location, OPEN_HANDLE | O_DIRECTORY, 0);
     if (dir < 0 && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == EXDEV))
         return true;
     if (dir < 0)

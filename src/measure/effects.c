@@ -150,14 +150,12 @@ static void collect_from_real_disk(struct scan *scan, const struct jail_events *
     auto_strv struct strv made = {0};
     for (size_t i = 0; i < uses->count; i++) {
         const char *path = uses->items[i].target;
-        struct statx times;
+        struct timespec born;
         struct stat status;
         if (uses->items[i].action != JAIL_ACTION_WRITE || path_below(path, scan->testbed->top.path) ||
-            lstat(path, &status) < 0 || statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &times) < 0)
+            lstat(path, &status) < 0)
             continue;
-        const bool is_new =
-            (times.stx_mask & STATX_BTIME) &&
-            !is_before((struct timespec){times.stx_btime.tv_sec, times.stx_btime.tv_nsec}, scan->began);
+        const bool is_new = file_birth_time(AT_FDCWD, path, &born) && !is_before(born, scan->began);
         if (is_new)
             strv_add(&made, path);
         if (!S_ISDIR(status.st_mode))

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "call/access.h"
 #include "call/environment.h"
 #include "jail/linux/mount_view.h"
 #include "os/dir.h"
@@ -114,7 +115,7 @@ static bool enter_mount_view(const struct testbed *testbed, const struct script_
     auto_call struct call tools = {0};
     jail_plan_copy(&tools.plan, &testbed->view);
     environment_keep(&tools);
-    toolchain_grant(&context->toolchain, &tools);
+    access_grant_toolchain(&tools, &context->toolchain);
     const char *certificates = strv_getenv(&context->npmrc.settings, "npm_config_cafile");
     if (certificates && certificates[0] == '/' && !path_is_directory(certificates))
         jail_plan_add(&tools.plan, JAIL_READ, certificates);

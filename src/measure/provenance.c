@@ -8,9 +8,9 @@
 #include "os/file.h"
 #include "os/process.h"
 #include "os/program.h"
+#include "os/system.h"
 #include "version.h"
 
-#include <gnu/libc-version.h>
 #include <string.h>
 #include <sys/utsname.h>
 
@@ -23,10 +23,10 @@ const char *measure_harness_hash(void)
 static json_t *binary_hash(void)
 {
     struct error ignored;
-    auto_free char *self = realpath("/proc/self/exe", NULL);
+    auto_free char *self = system_program_path();
     auto_free char *program =
         self && str_starts(path_name(self), "stockade-") ? program_stockade(&ignored) : NULL;
-    auto_fd int fd = open(program ?: "/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    auto_fd int fd = program ? open(program, O_RDONLY | O_CLOEXEC) : system_program_open();
     struct hash hash;
     return fd >= 0 && hash_fd(fd, &hash) ? json_string(hash.hex) : json_null();
 }
@@ -72,5 +72,5 @@ void provenance_add_tools(json_t *provenance, const struct toolchain *toolchain,
     json_object_set_new(provenance, "toolchain",
                         json_pack("{so so so so ss}", "npm", version_in_user_agent(user_agent, "npm/"), "cc",
                                   version_of(compiler), "make", version_of(make), "python",
-                                  version_of(toolchain->python), "glibc", gnu_get_libc_version()));
+                                  version_of(toolchain->python), "glibc", system_libc_version()));
 }

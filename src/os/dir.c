@@ -169,7 +169,7 @@ bool dir_copy(int from_dir, const char *from, int to_dir, const char *to, struct
 
 static void give_entry(int dir, const char *name, uid_t user, gid_t group, int depth)
 {
-    auto_fd int fd = openat(dir, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    auto_fd int fd = openat(dir, name, OPEN_HANDLE | O_NOFOLLOW | O_CLOEXEC);
     struct stat status;
     if (fd < 0 || fstat(fd, &status) < 0)
         return;
@@ -179,9 +179,8 @@ static void give_entry(int dir, const char *name, uid_t user, gid_t group, int d
         dir_list(fd, ".", &names, &ignored);
     strv_foreach (child, &names)
         give_entry(fd, child, user, group, depth + 1);
-    if (status.st_uid == geteuid() && (S_ISDIR(status.st_mode) || status.st_nlink == 1) &&
-        fchownat(fd, "", user, group, AT_EMPTY_PATH) < 0)
-        return; /* it stays this user's */
+    if (status.st_uid == geteuid() && (S_ISDIR(status.st_mode) || status.st_nlink == 1))
+        file_set_owner(fd, user, group);
 }
 
 void dir_give(int dir, const char *name, uid_t user, gid_t group)

@@ -4,10 +4,8 @@
 #include "base/path.h"
 
 #include <limits.h>
-#include <linux/openat2.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 static char *resolve(const char *path, int links, struct error *err)
 {
@@ -51,15 +49,4 @@ bool path_is_directory(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-int path_open_beneath(int dir, const char *path, int flags, mode_t mode)
-{
-    const bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
-    const struct open_how how = {
-        .flags = (unsigned)flags | O_CLOEXEC,
-        .mode = creates ? mode : 0,
-        .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS,
-    };
-    return (int)syscall(SYS_openat2, dir, *path ? path : ".", &how, sizeof how);
 }

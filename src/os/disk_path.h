@@ -12,5 +12,7 @@ char *path_resolve(const char *path, struct error *err);
 bool path_exists(const char *path);
 bool path_is_directory(const char *path);
 
-/* Opens a relative path ("" is the directory) with no symbolic link on the way and no way out. Sets errno. */
+/* Opens a path, close-on-exec, and fails with ELOOP if any component is a symbolic link. Sets errno. */
+int path_open_nofollow(const char *path, int flags, mode_t mode);
+/* The same for a relative path that may not leave `dir`. "" is the directory itself. */
 int path_open_beneath(int dir, const char *path, int flags, mode_t mode);

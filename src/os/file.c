@@ -7,7 +7,6 @@
 
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/sendfile.h>
 
 bool file_read_fd(int fd, size_t limit, struct buffer *content)
 {
@@ -90,7 +89,7 @@ bool file_replace(const char *path, const void *bytes, size_t length, mode_t mod
     auto_fd int fd = open_temporary(path, mode, &temporary);
     if (fd < 0)
         return error_errno(err, "write %s", path);
-    if (!file_write_fd(fd, bytes, length) || (sync == FILE_SYNCED && fdatasync(fd) < 0) ||
+    if (!file_write_fd(fd, bytes, length) || (sync == FILE_SYNCED && !file_sync_data(fd)) ||
         rename(temporary, path) < 0) {
         error_errno(err, "write %s", path);
         unlink(temporary);
@@ -98,18 +97,4 @@ bool file_replace(const char *path, const void *bytes, size_t length, mode_t mod
     }
     auto_free char *parent = path_parent(path);
     return sync == FILE_UNSYNCED || dir_sync(AT_FDCWD, parent, err);
-}
-
-bool file_copy_fd(int from, int to)
-{
-    const size_t most = 1 << 30;
-    ssize_t moved;
-    /* copy_file_range shares blocks where the file system can, but does not cross file systems. */
-    while ((moved = TEMP_FAILURE_RETRY(copy_file_range(from, NULL, to, NULL, most, 0))) > 0)
-        continue;
-    if (moved == 0 || (errno != EXDEV && errno != EINVAL && errno != EOPNOTSUPP && errno != ENOSYS))
-        return moved == 0;
-    while ((moved = TEMP_FAILURE_RETRY(sendfile(to, from, NULL, most))) > 0)
-        continue;
-    return moved == 0;
 }

@@ -1,4 +1,4 @@
-/* Whole files. */
+/* Reading, writing, copying and renaming single files. */
 #pragma once
 
 #include "base/buffer.h"
@@ -6,6 +6,20 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+
+/*
+ * A flag for open(): the descriptor only names the file, for fstat() and as the directory of the *at() calls.
+ * It needs no permission to read, and with O_NOFOLLOW it opens a symbolic link itself.
+ */
+#ifdef __linux__
+#define OPEN_HANDLE O_PATH
+#endif
+
+enum file_rename {
+    FILE_REPLACE,    /* as rename() */
+    FILE_NO_REPLACE, /* fails with EEXIST if the new name is taken */
+    FILE_EXCHANGE,   /* both names exist, and swap in one step */
+};
 
 enum file_sync {
     FILE_UNSYNCED,
@@ -21,8 +35,24 @@ bool file_write_fd(int fd, const void *bytes, size_t length);
 /* Writes beside the path, then renames: a reader sees the old file or the new. The umask applies. */
 bool file_replace(const char *path, const void *bytes, size_t length, mode_t mode, enum file_sync sync,
                   struct error *err);
-/* Copies from one descriptor's offset to its end. Sets errno. */
+
+/* The rest set errno. */
+
+/* Puts a file's bytes and length on the disk. Its times and its name may lag. */
+bool file_sync_data(int fd);
+/* Copies from the offset of `from` to its end. */
 bool file_copy_fd(int from, int to);
+/* Not every file system can do FILE_NO_REPLACE and FILE_EXCHANGE. */
+bool file_rename(int from_dir, const char *from, int to_dir, const char *to, enum file_rename how);
+/* Copies `from` to a new, synced file that appears whole or not at all. EEXIST if the name is taken. */
+bool file_place(int from, int dir, const char *name, mode_t mode);
+/*
+ * When a file was created. A link is not followed, and "" is the descriptor's own file. ENOTSUP if the file
+ * system does not record it.
+ */
+bool file_birth_time(int dir, const char *path, struct timespec *time);
+/* As fchown(), but the descriptor may be an OPEN_HANDLE. */
+bool file_set_owner(int fd, uid_t user, gid_t group);
 
 static inline bool file_same_identity(const struct stat *a, const struct stat *b)
 {

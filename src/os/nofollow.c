@@ -3,27 +3,25 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
 
 #include <limits.h>
-#include <linux/openat2.h>
 #include <stdio.h>
-#include <sys/syscall.h>
 
 int nofollow_open(const char *path, int flags)
 {
-    const struct open_how how = {.flags = (unsigned)flags | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
-    return (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+    return path_open_nofollow(path, flags, 0);
 }
 
 int nofollow_open_parent(const char *path)
 {
     auto_free char *parent = path_parent(path);
-    return nofollow_open(parent, O_PATH | O_DIRECTORY);
+    return nofollow_open(parent, OPEN_HANDLE | O_DIRECTORY);
 }
 
 bool nofollow_stat(const char *path, struct stat *status)
 {
-    auto_fd int fd = nofollow_open(path, O_PATH | O_NOFOLLOW);
+    auto_fd int fd = nofollow_open(path, OPEN_HANDLE | O_NOFOLLOW);
     return fd >= 0 && fstat(fd, status) == 0;
 }
 
@@ -50,14 +48,12 @@ bool nofollow_look(const char *path, struct stat *status, struct error *err)
 struct nofollow_identity nofollow_identify(const char *path)
 {
     struct nofollow_identity identity = {""};
-    struct statx status;
-    auto_fd int fd = nofollow_open(path, O_PATH | O_DIRECTORY);
-    if (fd < 0 || statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status) < 0)
-        return identity;
-    if (!(status.stx_mask & STATX_BTIME))
-        status.stx_btime = (struct statx_timestamp){0};
-    snprintf(identity.text, sizeof identity.text, "%llu@%lld.%09u", status.stx_ino, status.stx_btime.tv_sec,
-             status.stx_btime.tv_nsec);
+    struct stat status;
+    struct timespec born = {0};
+    auto_fd int fd = nofollow_open(path, OPEN_HANDLE | O_DIRECTORY);
+    if (fd >= 0 && fstat(fd, &status) == 0 && (file_birth_time(fd, "", &born) || errno == ENOTSUP))
+        snprintf(identity.text, sizeof identity.text, "%ju@%jd.%09ld", (uintmax_t)status.st_ino,
+                 (intmax_t)born.tv_sec, born.tv_nsec);
     return identity;
 }
 
@@ -103,11 +99,11 @@ bool nofollow_remove(const char *path, struct error *err)
     return dir_remove(parent.fd, path_name(path), err) || error_wrap(err, "%s", path);
 }
 
-bool nofollow_rename(const char *from, const char *to, unsigned flags)
+bool nofollow_rename(const char *from, const char *to, enum file_rename how)
 {
     auto_fd int from_dir = nofollow_open_parent(from);
     auto_fd int to_dir = from_dir < 0 ? -1 : nofollow_open_parent(to);
-    return to_dir >= 0 && renameat2(from_dir, path_name(from), to_dir, path_name(to), flags) == 0;
+    return to_dir >= 0 && file_rename(from_dir, path_name(from), to_dir, path_name(to), how);
 }
 
 bool nofollow_sync(const char *path, struct error *err)

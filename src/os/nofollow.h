@@ -1,10 +1,7 @@
 /* One entry, named by an absolute path. A script may have had its hands on the path: no link is followed. */
 #pragma once
 
-#include "base/error.h"
-
-#include <fcntl.h>
-#include <sys/stat.h>
+#include "os/file.h"
 
 /* These set errno. */
 int nofollow_open(const char *path, int flags);
@@ -40,7 +37,7 @@ void nofollow_parent_leave(struct nofollow_parent *parent);
 bool nofollow_make_parents(const char *path, struct error *err);
 /* Removes a file or a tree. What is already gone is no failure. */
 bool nofollow_remove(const char *path, struct error *err);
-/* renameat2. Sets errno. */
-bool nofollow_rename(const char *from, const char *to, unsigned flags);
+/* Sets errno. */
+bool nofollow_rename(const char *from, const char *to, enum file_rename how);
 /* Syncs a file or a directory. Other types, and what is gone, need none. */
 bool nofollow_sync(const char *path, struct error *err);

@@ -5,7 +5,6 @@
 #include "os/interrupt.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -103,10 +102,4 @@ void workers_free(struct workers *workers)
     }
     free(workers->running);
     *workers = (struct workers){0};
-}
-
-size_t workers_processors(void)
-{
-    cpu_set_t set;
-    return sched_getaffinity(0, sizeof set, &set) == 0 ? (size_t)CPU_COUNT(&set) : 1;
 }

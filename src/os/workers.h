@@ -24,5 +24,3 @@ bool workers_start(struct workers *workers, workers_task *task, void *argument, 
 void *workers_wait(struct workers *workers, int milliseconds, json_t **answer);
 /* Waits for any that are left. */
 void workers_free(struct workers *workers);
-/* The processors that this process may use. */
-size_t workers_processors(void);

@@ -248,7 +248,7 @@ static void add_bin_dirs(const struct tree *tree, struct strv *dirs)
 
 static int open_root(const struct tree *tree, struct error *err)
 {
-    const int root = open(tree->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    const int root = open(tree->root, OPEN_HANDLE | O_DIRECTORY | O_CLOEXEC);
     if (root < 0)
         error_errno(err, "%s", tree->root);
     return root;
@@ -272,7 +272,7 @@ bool bins_guard(const struct tree *tree, struct strv *notices, struct error *err
 
 bool bins_unlink_new(const struct project *project, const struct timespec *since, struct error *err)
 {
-    auto_fd int root = open(project->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    auto_fd int root = open(project->root, OPEN_HANDLE | O_DIRECTORY | O_CLOEXEC);
     auto_strv struct strv owners = {0};
     workspaces_list(project->root, &project->workspaces, &owners);
     strv_add(&owners, ".");
@@ -297,7 +297,7 @@ bool bins_unlink_new(const struct project *project, const struct timespec *since
 static bool make_executable(const struct tree *tree, const struct tree_package *package, const char *target)
 {
     auto_free char *path = tree_path(tree, package);
-    auto_fd int dir = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    auto_fd int dir = open(path, OPEN_HANDLE | O_DIRECTORY | O_CLOEXEC);
     auto_fd int file = dir < 0 ? -1 : path_open_beneath(dir, target, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
     struct stat status;
     if (file < 0 || fstat(file, &status) < 0 || !S_ISREG(status.st_mode))
@@ -318,7 +318,7 @@ static bool link_bin(const struct tree *tree, int root, const struct tree_packag
         !make_executable(tree, package, bin->target))
         return true;
     auto_free char *modules = path_parent(bin_dir);
-    auto_fd int parent = path_open_beneath(root, modules, O_PATH | O_DIRECTORY, 0);
+    auto_fd int parent = path_open_beneath(root, modules, OPEN_HANDLE | O_DIRECTORY, 0);
     if (parent < 0 || (mkdirat(parent, ".bin", 0777) < 0 && errno != EEXIST))
         return error_errno(err, "make %s/%s", tree->root, bin_dir);
     auto_fd int dir = dir_open(parent, ".bin");
@@ -374,7 +374,7 @@ bool bins_unlink(const struct tree *tree, const struct tree_package *package, st
     add_places(package, &user_dirs);
     strv_foreach (place, &user_dirs) {
         auto_free char *bin_dir = bin_dir_of(place);
-        auto_fd int dir = path_open_beneath(root, bin_dir, O_PATH | O_DIRECTORY, 0);
+        auto_fd int dir = path_open_beneath(root, bin_dir, OPEN_HANDLE | O_DIRECTORY, 0);
         for (size_t i = 0; dir >= 0 && i < package->bin_count; i++) {
             const char *name = package->bins[i].name;
             if (owner_of(tree, dir, bin_dir, name) == package && unlinkat(dir, name, 0) < 0)

@@ -2,10 +2,11 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "call/access.h"
 #include "call/environment.h"
 #include "os/disk_path.h"
 #include "os/process.h"
-#include "os/workers.h"
+#include "os/system.h"
 #include "policy/host.h"
 #include "scripts/bin_names.h"
 #include "scripts/file_rules.h"
@@ -50,7 +51,7 @@ static void link_bins(const struct tree *tree, const struct tree_package *packag
 static void add_path(const struct script_context *context, const struct tree_package *package,
                      struct call *call)
 {
-    toolchain_grant(&context->toolchain, call);
+    access_grant_toolchain(call, &context->toolchain);
     for (size_t i = 0; i < package->edge_count; i++)
         if (package->edges[i].to && tree_is_dependency(package->edges[i].to))
             link_bins(context->tree, package->edges[i].to, call);
@@ -93,7 +94,7 @@ static void add_environment(const struct script_context *context, const struct t
     strv_setenv(&call->env, "npm_config_update_notifier", "false");
     script_env_headers(context, &call->env);
     if (!strv_getenv(&call->env, "JOBS")) {
-        const size_t processors = workers_processors();
+        const size_t processors = system_processors();
         strv_addf(&call->env, "JOBS=%zu", processors < MOST_COMPILERS ? processors : MOST_COMPILERS);
     }
 }

@@ -83,8 +83,8 @@ static bool prepare_in_place(const struct txn *txn, const struct area *area, str
                                     &run->stamps, &run->shared};
     if (!replica_make(area->path, copy, &replica, err))
         return false;
-    run->exchanged = exchange && nofollow_rename(copy, area->path, RENAME_EXCHANGE);
-    if (!nofollow_rename(copy, run->base, 0))
+    run->exchanged = exchange && nofollow_rename(copy, area->path, FILE_EXCHANGE);
+    if (!nofollow_rename(copy, run->base, FILE_REPLACE))
         return error_errno(err, "rename %s", copy);
     if (area->synced && !dir_sync(AT_FDCWD, txn->dir, err))
         return false;

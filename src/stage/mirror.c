@@ -79,7 +79,7 @@ static bool move_in(const char *from, const char *to, const char *spare, struct 
         return false;
     if (source.st_mode && !target.st_mode) {
         const struct replica_put put = {.spare = spare, .link = true};
-        return nofollow_rename(from, to, RENAME_NOREPLACE) || errno == EEXIST ||
+        return nofollow_rename(from, to, FILE_NO_REPLACE) || errno == EEXIST ||
                replica_put(from, to, &put, err);
     }
     if (!S_ISDIR(source.st_mode) || !S_ISDIR(target.st_mode))

@@ -38,16 +38,16 @@ static bool exchange(const struct txn *txn, const struct area *area, const char 
     const bool resumed = path_exists(moving);
     if (!resumed && !is_directory(forward ? area->path : tree, &area->was))
         return true;
-    if (!resumed && !nofollow_rename(tree, moving, 0))
+    if (!resumed && !nofollow_rename(tree, moving, FILE_REPLACE))
         return error_errno(err, "rename %s", tree);
     if (!is_directory(forward ? area->path : moving, &area->was))
         return true;
     /* A directory that a script has left read-only could not move. */
     if (!forward && access(area->path, W_OK) < 0)
         chmod(area->path, S_IRWXU);
-    if (nofollow_rename(moving, area->path, RENAME_EXCHANGE))
+    if (nofollow_rename(moving, area->path, FILE_EXCHANGE))
         return true;
-    return nofollow_rename(moving, tree, 0) || error_errno(err, "rename %s", moving);
+    return nofollow_rename(moving, tree, FILE_REPLACE) || error_errno(err, "rename %s", moving);
 }
 
 static bool publish_bound(const struct txn *txn, const struct area *area, struct error *err)
@@ -79,7 +79,7 @@ static bool publish_marker(const struct txn *txn, struct error *err)
     } else if (path_exists(original)) {
         if (!nofollow_remove(kept, err) || !nofollow_make_parents(kept, err))
             return false;
-        if (!nofollow_rename(original, kept, 0))
+        if (!nofollow_rename(original, kept, FILE_REPLACE))
             return error_errno(err, "keep the original of %s", txn->marked);
     }
     return metadata_put_record(txn->metadata, txn->marked, record, err);

@@ -140,7 +140,7 @@ static void reuse_originals(const struct txn *txn, const struct area *area, cons
 {
     auto_free char *old = txn_file(txn, area, "old");
     if (run->exchanged && !is_changed(run))
-        nofollow_rename(old, area->path, RENAME_EXCHANGE);
+        nofollow_rename(old, area->path, FILE_EXCHANGE);
     if (!run->shared.count)
         return;
     auto_json json_t *changed = json_object();
@@ -151,7 +151,7 @@ static void reuse_originals(const struct txn *txn, const struct area *area, cons
     strv_foreach (path, &run->shared) {
         auto_free char *from = path_join(old, path), *to = path_join(area->path, path);
         if (!json_object_get(changed, path))
-            nofollow_rename(from, to, 0);
+            nofollow_rename(from, to, FILE_REPLACE);
     }
 }
 

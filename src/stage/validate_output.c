@@ -146,7 +146,7 @@ static bool add_hash(struct validation *validation, const struct change *change,
     if (fd < 0 || !hash_fd(fd, &hash))
         return error_errno(err, "read %s", change->shown);
     json_object_set_new(entry, "sha256", json_string(hash.hex));
-    return !validation->area->synced || fdatasync(fd) == 0 || error_errno(err, "sync %s", change->shown);
+    return !validation->area->synced || file_sync_data(fd) || error_errno(err, "sync %s", change->shown);
 }
 
 static bool describe(struct validation *validation, const struct change *change, struct error *err)

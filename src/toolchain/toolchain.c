@@ -2,10 +2,10 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "jail/linux/profile.h"
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "os/process.h"
+#include "os/system_dirs.h"
 #include "toolchain/version_manager.h"
 
 #include <string.h>
@@ -70,7 +70,7 @@ static void adopt(struct search *search, const char *name, const char *program)
 {
     struct toolchain *toolchain = search->toolchain;
     strv_setenv(&search->wanted, name, program);
-    if (profile_covers(program))
+    if (system_dirs_cover(program))
         return;
     auto_free char *bin = path_parent(program);
     auto_free char *prefix = path_parent(bin);
@@ -111,7 +111,7 @@ static void find_build_tool(struct search *search, const char *name)
         auto_free char *real =
             str_among(dir, system_path, COUNT_OF(system_path)) ? NULL : realpath(found, NULL);
         /* A wrapper such as ccache stands in for a tool that the system's PATH has too. */
-        auto_free char *usual = real && profile_covers(real) ? strv_join(&search->system, ":") : NULL;
+        auto_free char *usual = real && system_dirs_cover(real) ? strv_join(&search->system, ":") : NULL;
         auto_free char *shadowed = usual ? process_find(name, usual) : NULL;
         if (real && !shadowed)
             adopt(search, path_name(name), real);
@@ -157,7 +157,7 @@ static void find_node_parts(struct search *search)
         return;
     auto_free char *npm = prefix_of(toolchain->npm);
     auto_free char *npx = path_join(npm, "bin/npx-cli.js");
-    if (!profile_covers(npm))
+    if (!system_dirs_cover(npm))
         strv_add_once(&toolchain->readable, npm);
     strv_setenv(&search->wanted, "npm", toolchain->npm);
     strv_setenv(&search->wanted, "npx", npx);
@@ -233,17 +233,4 @@ void toolchain_free(struct toolchain *toolchain)
     strv_free(&toolchain->path);
     strv_free(&toolchain->links);
     *toolchain = (struct toolchain){0};
-}
-
-void toolchain_grant(const struct toolchain *toolchain, struct call *call)
-{
-    strv_foreach (path, &toolchain->readable)
-        jail_plan_add(&call->plan, JAIL_READ, path);
-    strv_foreach (path, &toolchain->hidden)
-        jail_plan_add(&call->plan, JAIL_HIDE, path);
-    strv_add_all(&call->links, &toolchain->links);
-    strv_add_all(&call->stage.tools, &toolchain->readable);
-    strv_add_all(&call->stage.tools, &toolchain->path);
-    auto_free char *path = strv_join(&toolchain->path, ":");
-    strv_setenv(&call->env, "PATH", path);
 }

@@ -1,7 +1,7 @@
 /* The real Node, Python and compilers behind the user's PATH, and the least that makes them run in a jail. */
 #pragma once
 
-#include "call/call.h"
+#include "base/strv.h"
 #include "os/user_dirs.h"
 
 /* Paths are absolute, with links resolved. One that was not found is NULL. */
@@ -24,7 +24,5 @@ struct toolchain {
  */
 void toolchain_find(struct toolchain *toolchain, const struct user_dirs *user_dirs, const char *dir);
 void toolchain_free(struct toolchain *toolchain);
-/* Gives a call the rules, the links, the stage's list of tools, and PATH, which the caller may add to. */
-void toolchain_grant(const struct toolchain *toolchain, struct call *call);
 /* Adds the directories in which the user's own programs are looked for, in order. */
 void toolchain_search_path(struct strv *dirs);

@@ -6,6 +6,7 @@
 #include "managers/manager.h"
 #include "managers/reading.h"
 #include "managers/refusals.h"
+#include "os/file.h"
 #include "policy/semver.h"
 #include "tree/impostors.h"
 #include "tree/manifest.h"
@@ -103,7 +104,7 @@ bool tree_read(const struct project *project, const struct tree_options *options
     tree->manager = project->manager;
     AUTO(reading_free)
     struct reading reading = {.project = project, .tree = tree, .fetch_began = options->fetch_began};
-    reading.root = open(project->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    reading.root = open(project->root, OPEN_HANDLE | O_DIRECTORY | O_CLOEXEC);
     if (reading.root < 0)
         return error_of(err, ERROR_INPUT, errno, "%s", project->root);
     struct stat modules;

@@ -112,7 +112,7 @@ static bool make_call(const struct arguments *args, const struct user_dirs *user
     add_files(args, "output", call->cwd, &call->outputs);
     auto_toolchain struct toolchain toolchain;
     toolchain_find(&toolchain, user_dirs, call->cwd);
-    toolchain_grant(&toolchain, call);
+    access_grant_toolchain(call, &toolchain);
     environment_keep(call);
     const struct jail_limits *limits = &call->plan.limits;
     if (!add_paths(args, "write", JAIL_WRITE, call, request, err) ||

@@ -5,10 +5,10 @@
 #include "base/str.h"
 #include "os/dir.h"
 #include "os/file.h"
+#include "os/system.h"
 #include "policy/state.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -206,10 +206,9 @@ static void *reader_thread(void *context)
 
 static void read_all(struct loader *loader)
 {
-    cpu_set_t processors;
-    const int wanted = sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
+    const size_t wanted = system_processors();
     pthread_t threads[MOST_THREADS];
-    int started = 0;
+    size_t started = 0;
     json_object_seed(0);
     while (started + 1 < wanted && started < MOST_THREADS &&
            pthread_create(&threads[started], NULL, reader_thread, loader) == 0)
@@ -229,7 +228,7 @@ static int by_name(const void *a, const void *b)
 
 bool results_read(const char *corpus, enum results_detail detail, struct results *results, struct error *err)
 {
-    auto_fd int root = open(corpus, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    auto_fd int root = open(corpus, OPEN_HANDLE | O_DIRECTORY | O_CLOEXEC);
     if (root < 0)
         return error_of(err, ERROR_INPUT, errno, "%s", corpus);
     auto_strv struct strv dirs = {0};

@@ -2,41 +2,10 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "os/system_dirs.h"
 
 #include <fnmatch.h>
 #include <string.h>
-
-/* Not all of /usr: /usr/src often holds the project, and /usr/local/etc an npmrc. */
-static const char *const readable[] = {
-    "/bin",
-    "/sbin",
-    "/lib",
-    "/lib32",
-    "/lib64",
-    "/usr/bin",
-    "/usr/sbin",
-    "/usr/lib",
-    "/usr/lib32",
-    "/usr/lib64",
-    "/usr/libexec",
-    "/usr/include",
-    "/usr/share",
-    "/usr/local/bin",
-    "/usr/local/sbin",
-    "/usr/local/lib",
-    "/usr/local/lib64",
-    "/usr/local/libexec",
-    "/usr/local/include",
-    "/usr/local/share",
-    "/nix/store",
-    "/etc/ld.so.cache",
-    "/etc/passwd",
-    "/etc/group",
-    "/etc/nsswitch.conf",
-    "/etc/localtime",
-    "/etc/ssl/openssl.cnf",
-    "/sys/devices/system/cpu",
-};
 
 static const char *const devices[] = {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"};
 
@@ -113,8 +82,8 @@ static const char *const proc_files[] = {
 
 void profile_add_rules(struct jail_plan *plan)
 {
-    for (size_t i = 0; i < COUNT_OF(readable); i++)
-        jail_plan_add(plan, JAIL_READ, readable[i]);
+    for (const char *const *dir = system_dirs; *dir; dir++)
+        jail_plan_add(plan, JAIL_READ, *dir);
     for (size_t i = 0; i < COUNT_OF(descriptions); i++)
         jail_plan_add(plan, JAIL_READ, descriptions[i]);
     for (size_t i = 0; i < COUNT_OF(devices); i++)
@@ -123,19 +92,6 @@ void profile_add_rules(struct jail_plan *plan)
     jail_plan_add(plan, JAIL_FORBID, "/proc");
     jail_plan_add(plan, JAIL_HIDE, "/dev");
     jail_plan_add(plan, JAIL_HIDE, "/sys");
-}
-
-bool profile_covers(const char *path)
-{
-    for (size_t i = 0; i < COUNT_OF(readable); i++)
-        if (path_below(path, readable[i]))
-            return true;
-    return false;
-}
-
-bool profile_encloses(const char *path)
-{
-    return profile_covers(path) && !str_among(path, readable, COUNT_OF(readable));
 }
 
 bool profile_is_device(const char *path)
@@ -153,7 +109,7 @@ bool profile_is_routine(const char *path)
 
 bool profile_is_bytecode(const char *path)
 {
-    return profile_covers(path) &&
+    return system_dirs_cover(path) &&
            (str_equal(path_name(path), "__pycache__") || strstr(path, "/__pycache__/"));
 }
 

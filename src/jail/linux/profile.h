@@ -4,11 +4,6 @@
 #include "jail/plan.h"
 
 void profile_add_rules(struct jail_plan *plan);
-/* Whether it lets a path, which has no link in it, be read. */
-bool profile_covers(const char *path);
-/* The same, but for the system's directories themselves, such as the /usr/sbin that is some accounts' home.
- */
-bool profile_encloses(const char *path);
 bool profile_is_device(const char *path);
 /* Whether programs look for this path as a matter of routine, and do as well without it. */
 bool profile_is_routine(const char *path);

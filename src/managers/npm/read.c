@@ -4,6 +4,7 @@
 #include "managers/manager.h"
 #include "managers/readers.h"
 #include "os/disk_path.h"
+#include "os/file.h"
 #include "os/json_file.h"
 #include "tree/manifest.h"
 #include "tree/registry_origin.h"
@@ -99,7 +100,7 @@ static bool add_installed(struct lock *lock, const char *location, const json_t 
         add_entry(lock, location, entry);
         return true;
     }
-    auto_fd int dir = path_open_beneath(reading->root, location, O_PATH | O_DIRECTORY, 0);
+    auto_fd int dir = path_open_beneath(reading->root, location, OPEN_HANDLE | O_DIRECTORY, 0);
     if (dir < 0 && errno != ENOENT && errno != ELOOP && errno != ENOTDIR)
         return error_of(err, ERROR_INPUT, errno, "%s/%s", reading->tree->root, location);
     if (dir < 0 && errno != ENOENT && json_is_true(json_object_get(entry, "hasInstallScript")))

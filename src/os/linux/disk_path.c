@@ -1,0 +1,28 @@
+/* The functions of os/disk_path.h that need Linux's own calls. */
+#include "os/disk_path.h"
+
+#include <linux/openat2.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static int open_without_links(int dir, const char *path, int flags, mode_t mode, unsigned resolve)
+{
+    /* Unlike open(), openat2() refuses a mode that it has no use for. */
+    const bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
+    const struct open_how how = {
+        .flags = (unsigned)flags | O_CLOEXEC,
+        .mode = creates ? mode : 0,
+        .resolve = resolve | RESOLVE_NO_SYMLINKS,
+    };
+    return (int)syscall(SYS_openat2, dir, path, &how, sizeof how);
+}
+
+int path_open_nofollow(const char *path, int flags, mode_t mode)
+{
+    return open_without_links(AT_FDCWD, path, flags, mode, 0);
+}
+
+int path_open_beneath(int dir, const char *path, int flags, mode_t mode)
+{
+    return open_without_links(dir, *path ? path : ".", flags, mode, RESOLVE_BENEATH);
+}

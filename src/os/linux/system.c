@@ -1,0 +1,56 @@
+#include "os/system.h"
+
+#include "base/auto.h"
+#include "base/str.h"
+
+#include <fcntl.h>
+#include <gnu/libc-version.h>
+#include <sched.h>
+#include <string.h>
+
+#define RUNNING_PROGRAM "/proc/self/exe"
+
+/* The line that starts with `label` in the first page of a file of /proc, or NULL. The caller frees. */
+static char *find_line(const char *file, const char *label)
+{
+    char page[4096] = "\n";
+    auto_fd int fd = open(file, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || TEMP_FAILURE_RETRY(read(fd, page + 1, sizeof page - 2)) < 0)
+        return NULL;
+    auto_free char *sought = str_format("\n%s", label);
+    const char *line = strstr(page, sought);
+    return line ? str_copy_n(line + 1, strcspn(line + 1, "\n")) : NULL;
+}
+
+size_t system_processors(void)
+{
+    cpu_set_t set;
+    return sched_getaffinity(0, sizeof set, &set) == 0 ? (size_t)CPU_COUNT(&set) : 1;
+}
+
+char *system_processor_features(void)
+{
+    char *x86 = find_line("/proc/cpuinfo", "flags");
+    return x86 ? x86 : find_line("/proc/cpuinfo", "Features");
+}
+
+const char *system_libc_version(void)
+{
+    return gnu_get_libc_version();
+}
+
+mode_t system_umask(void)
+{
+    auto_free char *line = find_line("/proc/self/status", "Umask:");
+    return line ? (mode_t)strtoul(line + strlen("Umask:"), NULL, 8) : SYSTEM_UMASK_UNKNOWN;
+}
+
+char *system_program_path(void)
+{
+    return realpath(RUNNING_PROGRAM, NULL);
+}
+
+int system_program_open(void)
+{
+    return open(RUNNING_PROGRAM, O_RDONLY | O_CLOEXEC);
+}
