@@ -44,7 +44,7 @@ static bool add_content(struct cache_scene *scene, const char *file, const struc
     if (!cache_scene_spend(scene, (uint64_t)status->st_size, err))
         return false;
     struct hash hash;
-    auto_fd int fd = nofollow_open(file, O_RDONLY | O_NONBLOCK);
+    auto_fd int fd = path_open_nofollow(file, O_RDONLY | O_NONBLOCK, 0);
     if (fd < 0 || !hash_fd(fd, &hash))
         return error_errno(err, "read %s", file);
     buffer_addf(state, " %s", hash.hex);

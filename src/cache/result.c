@@ -43,7 +43,7 @@ static bool map_file(const struct cache_scene *scene, const json_t *item, struct
                      struct error *err)
 {
     auto_free char *file = locate(scene, item, err);
-    return file && (mapping_open(content, nofollow_open(file, O_RDONLY | O_NONBLOCK)) ||
+    return file && (mapping_open(content, path_open_nofollow(file, O_RDONLY | O_NONBLOCK, 0)) ||
                     error_errno(err, "read %s", json_text(item, "path")));
 }
 
@@ -192,7 +192,7 @@ static bool apply_item(const struct cache_scene *scene, const json_t *item, cons
 static bool close_directory(const struct cache_scene *scene, const json_t *item, struct error *err)
 {
     auto_free char *dir = locate(scene, item, err);
-    auto_fd int fd = dir ? nofollow_open(dir, O_RDONLY | O_DIRECTORY) : -1;
+    auto_fd int fd = dir ? path_open_nofollow(dir, O_RDONLY | O_DIRECTORY, 0) : -1;
     return (fd >= 0 && fchmod(fd, mode_of(item)) == 0) ||
            error_errno(err, "write %s", json_text(item, "path"));
 }

@@ -36,7 +36,7 @@ static bool tell(const struct user_dirs *user_dirs, const char *id, json_t *unre
 json_t *call_recover(const char *project, const struct user_dirs *user_dirs, struct error *err)
 {
     auto_json json_t *settled = json_array(), *unresolved = json_array();
-    const struct stage_recovery recovery = {.reap = recover_reap, .wait = true, .settled = settled};
+    const struct stage_recovery recovery = {.reap = recover_reap, .wait = true, .recovered = settled};
     if (!stage_recover(project, user_dirs, &recovery, err))
         return NULL;
 

@@ -8,20 +8,15 @@
 #include <limits.h>
 #include <stdio.h>
 
-int nofollow_open(const char *path, int flags)
-{
-    return path_open_nofollow(path, flags, 0);
-}
-
 int nofollow_open_parent(const char *path)
 {
     auto_free char *parent = path_parent(path);
-    return nofollow_open(parent, OPEN_HANDLE | O_DIRECTORY);
+    return path_open_nofollow(parent, OPEN_HANDLE | O_DIRECTORY, 0);
 }
 
 bool nofollow_stat(const char *path, struct stat *status)
 {
-    auto_fd int fd = nofollow_open(path, OPEN_HANDLE | O_NOFOLLOW);
+    auto_fd int fd = path_open_nofollow(path, OPEN_HANDLE | O_NOFOLLOW, 0);
     return fd >= 0 && fstat(fd, status) == 0;
 }
 
@@ -50,7 +45,7 @@ struct nofollow_identity nofollow_identify(const char *path)
     struct nofollow_identity identity = {""};
     struct stat status;
     struct timespec born = {0};
-    auto_fd int fd = nofollow_open(path, OPEN_HANDLE | O_DIRECTORY);
+    auto_fd int fd = path_open_nofollow(path, OPEN_HANDLE | O_DIRECTORY, 0);
     if (fd >= 0 && fstat(fd, &status) == 0 && (file_birth_time(fd, "", &born) || errno == ENOTSUP))
         snprintf(identity.text, sizeof identity.text, "%ju@%jd.%09ld", (uintmax_t)status.st_ino,
                  (intmax_t)born.tv_sec, born.tv_nsec);
@@ -113,6 +108,6 @@ bool nofollow_sync(const char *path, struct error *err)
         return false;
     if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         return true;
-    auto_fd int fd = nofollow_open(path, O_RDONLY);
+    auto_fd int fd = path_open_nofollow(path, O_RDONLY, 0);
     return (fd >= 0 && fsync(fd) == 0) || error_errno(err, "sync %s", path);
 }

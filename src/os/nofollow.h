@@ -1,10 +1,10 @@
 /* One entry, named by an absolute path. A script may have had its hands on the path: no link is followed. */
 #pragma once
 
+#include "os/disk_path.h"
 #include "os/file.h"
 
 /* These set errno. */
-int nofollow_open(const char *path, int flags);
 int nofollow_open_parent(const char *path);
 bool nofollow_stat(const char *path, struct stat *status);
 /* A link's target, which the caller frees, or NULL. */

@@ -13,7 +13,7 @@ static const char *const symbols[] = {"node_module_register", "node_register_mod
 static bool needs_one_abi(const char *file)
 {
     auto_mapping struct mapping content = {0};
-    if (!mapping_open(&content, nofollow_open(file, O_RDONLY | O_NONBLOCK)))
+    if (!mapping_open(&content, path_open_nofollow(file, O_RDONLY | O_NONBLOCK, 0)))
         return false;
     for (size_t i = 0; i < COUNT_OF(symbols); i++)
         if (memmem(content.bytes, content.length, symbols[i], strlen(symbols[i])))

@@ -40,7 +40,7 @@ static bool identify_package(const struct txn *txn, struct area *area, struct er
 static bool open_transaction(struct stage *stage, struct error *err)
 {
     struct txn *txn = &stage->txn;
-    if (!path_lock_own(stage->project_lock, txn->tag, err) || !nofollow_make_parents(txn->dir, err))
+    if (!path_lock_own(stage->project_lock, txn->id, err) || !nofollow_make_parents(txn->dir, err))
         return false;
     if (mkdir(txn->dir, 0777) < 0)
         return error_errno(err, "make the directory %s", txn->dir);
@@ -236,7 +236,7 @@ bool stage_begin(struct stage *stage, const struct stage_setting *setting, struc
     if (!stage->request->path_count)
         return true;
     if (stage->metadata.path)
-        txn_init(&stage->txn, &stage->metadata, stage->user_dirs, setting->tag);
+        txn_init(&stage->txn, &stage->metadata, stage->user_dirs, setting->id);
     if (prepare(stage, setting, err))
         return true;
     struct error ignored; /* stage_recover will try again */

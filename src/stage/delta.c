@@ -200,7 +200,7 @@ static bool apply_mode(const char *from, const char *to, struct error *err)
         return false;
     if (!S_ISDIR(status.st_mode))
         return true;
-    auto_fd int fd = nofollow_open(to, O_RDONLY | O_DIRECTORY);
+    auto_fd int fd = path_open_nofollow(to, O_RDONLY | O_DIRECTORY, 0);
     return (fd >= 0 && fchmod(fd, replica_mode(status.st_mode)) == 0) || error_errno(err, "write %s", to);
 }
 

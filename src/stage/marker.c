@@ -50,8 +50,8 @@ bool marker_discard(const char *project, const char *package, struct error *err)
     if (!metadata_find(&metadata, project, err))
         return false;
     /* It becomes a stage with no intent, which is rubbish to recovery. */
-    auto_free char *tag = hash_random_hex(8);
-    auto_free char *stage = str_format("%s/" METADATA_STAGES "/%s", metadata.path, tag);
+    auto_free char *id = hash_random_hex(8);
+    auto_free char *stage = str_format("%s/" METADATA_STAGES "/%s", metadata.path, id);
     auto_free char *aside = path_join(stage, "discarded");
     if (!nofollow_make_parents(aside, err))
         return false;

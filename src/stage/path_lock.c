@@ -90,25 +90,25 @@ bool path_lock_try_all(int fd)
     return fcntl(fd, F_OFD_SETLK, &root) == 0;
 }
 
-bool path_lock_own(int fd, uint64_t tag, struct error *err)
+bool path_lock_own(int fd, uint64_t id, struct error *err)
 {
     /* A child inherits the first kind of lock, and not the second. */
-    const struct flock alive = byte_of(REGION_ALIVE, tag, F_WRLCK);
-    const struct flock owned = byte_of(REGION_OWNED, tag, F_WRLCK);
+    const struct flock alive = byte_of(REGION_ALIVE, id, F_WRLCK);
+    const struct flock owned = byte_of(REGION_OWNED, id, F_WRLCK);
     return take_byte(fd, F_SETLK, &owned, err) && take_byte(fd, F_OFD_SETLK, &alive, err);
 }
 
-bool path_lock_is_squatted(int fd, uint64_t tag)
+bool path_lock_is_squatted(int fd, uint64_t id)
 {
-    struct flock alive = byte_of(REGION_ALIVE, tag, F_WRLCK);
+    struct flock alive = byte_of(REGION_ALIVE, id, F_WRLCK);
     return fcntl(fd, F_OFD_GETLK, &alive) == 0 && alive.l_type == F_RDLCK;
 }
 
-bool path_lock_adopt(int fd, uint64_t tag, bool wait, bool *adopted, struct error *err)
+bool path_lock_adopt(int fd, uint64_t id, bool wait, bool *adopted, struct error *err)
 {
-    const struct flock alive = byte_of(REGION_ALIVE, tag, F_WRLCK);
+    const struct flock alive = byte_of(REGION_ALIVE, id, F_WRLCK);
     for (int delay = 1; !(*adopted = fcntl(fd, F_OFD_SETLK, &alive) == 0);) {
-        struct flock owned = byte_of(REGION_OWNED, tag, F_WRLCK);
+        struct flock owned = byte_of(REGION_OWNED, id, F_WRLCK);
         const int cause = errno;
         if (!wait || (fcntl(fd, F_OFD_GETLK, &owned) == 0 && owned.l_type == F_WRLCK))
             return true;

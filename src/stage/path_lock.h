@@ -16,11 +16,11 @@ bool path_lock_take(int fd, const struct strv *paths, struct error *err);
 bool path_lock_try_all(int fd);
 
 /* Marks a transaction as alive while any process has the descriptor, and as owned while this one has. */
-bool path_lock_own(int fd, uint64_t tag, struct error *err);
+bool path_lock_own(int fd, uint64_t id, struct error *err);
 /* A script can read the file, and so take a shared lock. Here that shows one which has outlived its jail. */
-bool path_lock_is_squatted(int fd, uint64_t tag);
+bool path_lock_is_squatted(int fd, uint64_t id);
 /*
  * Takes over a transaction that is not alive. With `wait`, one that is alive but not owned is waited for: its
  * jail is dying, or another process is settling it.
  */
-bool path_lock_adopt(int fd, uint64_t tag, bool wait, bool *adopted, struct error *err);
+bool path_lock_adopt(int fd, uint64_t id, bool wait, bool *adopted, struct error *err);

@@ -10,31 +10,31 @@
 
 #include <string.h>
 
-static void report(const struct txn *txn, bool committed, const char *rescue, json_t *settled)
+static void report(const struct txn *txn, bool committed, const char *rescue, json_t *recovered)
 {
     json_t *paths = json_array();
     for (size_t i = 0; i < txn->area_count; i++)
         json_array_append_new(paths, json_from_bytes(metadata_relative(txn->metadata, txn->areas[i].path)));
-    json_array_append_new(settled,
+    json_array_append_new(recovered,
                           json_pack("{ss ss so so*}", "tag", path_name(txn->dir), "outcome",
                                     committed ? "published" : "rolled-back", "paths", paths, "rescued",
                                     path_exists(rescue) ? json_from_bytes(rescue) : NULL));
 }
 
-static bool settle(struct txn *txn, const struct user_dirs *user_dirs, const struct stage_recovery *recovery,
-                   struct error *err)
+static bool recover_transaction(struct txn *txn, const struct user_dirs *user_dirs,
+                                const struct stage_recovery *recovery, struct error *err)
 {
     if (!txn_read_intent(txn, err))
         return err->code == ENOENT && txn_end(txn, err);
     if (recovery->reap)
-        recovery->reap(txn->tag, recovery->context);
+        recovery->reap(txn->id, recovery->context);
     auto_free char *rescue = str_format("%s/rescued/%s", user_dirs->state, path_name(txn->dir));
     bool committed = false;
     if (!txn_is_committed(txn, &committed, err) ||
         !(committed ? publish_transaction(txn, err) : rollback_transaction(txn, rescue, err)))
         return error_wrap(err, "settle an interrupted install");
-    if (recovery->settled)
-        report(txn, committed, rescue, recovery->settled);
+    if (recovery->recovered)
+        report(txn, committed, rescue, recovery->recovered);
     return true;
 }
 
@@ -56,11 +56,11 @@ bool stage_recover(const char *project, const struct user_dirs *user_dirs,
         auto_txn struct txn txn = {0};
         txn_init(&txn, &metadata, user_dirs, strtoull(name, NULL, 16));
         auto_fd int lock = metadata_open_lock(&metadata, err);
-        if (recovery->reap && path_lock_is_squatted(lock, txn.tag))
-            recovery->reap(txn.tag, recovery->context);
+        if (recovery->reap && path_lock_is_squatted(lock, txn.id))
+            recovery->reap(txn.id, recovery->context);
         bool adopted = false;
-        if (lock < 0 || !path_lock_adopt(lock, txn.tag, recovery->wait, &adopted, err) ||
-            (adopted && !settle(&txn, user_dirs, recovery, err)))
+        if (lock < 0 || !path_lock_adopt(lock, txn.id, recovery->wait, &adopted, err) ||
+            (adopted && !recover_transaction(&txn, user_dirs, recovery, err)))
             return false;
     }
     return true;

@@ -40,7 +40,7 @@ static bool take_locks(struct stage *stage, struct error *err)
                               path_lock_take(stage->user_lock, &of_user, err));
 }
 
-static bool settle_dead(const struct stage *stage, const struct stage_recovery *given, struct error *err)
+static bool recover_dead(const struct stage *stage, const struct stage_recovery *given, struct error *err)
 {
     struct stage_recovery recovery = given ? *given : (struct stage_recovery){0};
     recovery.wait = true;
@@ -64,7 +64,7 @@ struct stage *stage_lock(const struct stage_request *request, const struct user_
     for (size_t i = 0; i < request->path_count; i++)
         writes = writes || request->paths[i].kind != STAGE_HOME_READ;
     if (writes && !(metadata_find(&stage->metadata, request->project, err) && take_locks(stage, err) &&
-                    settle_dead(stage, recovery, err)))
+                    recover_dead(stage, recovery, err)))
         return NULL;
     return TAKE(stage);
 }

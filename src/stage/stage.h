@@ -80,7 +80,7 @@ struct stage_view {
 };
 
 /* Kills whatever is left of the call that stage_begin was given this tag for. The tag is not trusted. */
-typedef void stage_reaper(uint64_t tag, void *context);
+typedef void stage_reaper(uint64_t id, void *context);
 
 struct stage_recovery {
     stage_reaper *reap; /* may be NULL */
@@ -90,7 +90,7 @@ struct stage_recovery {
      * Added to, if not NULL: {"tag": 16 hex digits, "outcome": "rolled-back"|"published", "paths": [...]},
      * with "rescued": DIR if the rollback took away files outside node_modules, which are kept there.
      */
-    json_t *settled;
+    json_t *recovered;
 };
 
 /* Settles the project's transactions whose owner is dead, and leaves live ones alone. Cheap if none. */
@@ -114,7 +114,7 @@ void stage_free(struct stage **stage);
 struct stage_setting {
     bool bind;        /* the jail can bind a directory over a path: the full tier */
     const char *home; /* the call's private HOME, which must last until stage_seal has returned */
-    uint64_t tag;
+    uint64_t id;
     bool repeatable; /* the call has no effect but on its staged paths, so it may be started again */
 };
 

@@ -18,13 +18,13 @@ static const char *const ways[] = {
     [AREA_BOUND] = "bound", [AREA_IN_PLACE] = "in-place", [AREA_HOME] = "home"};
 
 void txn_init(struct txn *txn, const struct metadata *metadata, const struct user_dirs *user_dirs,
-              uint64_t tag)
+              uint64_t id)
 {
     txn->metadata = metadata;
-    txn->tag = tag;
-    txn->dir = str_format("%s/" METADATA_STAGES "/%016" PRIx64, metadata->path, tag);
-    txn->outside = str_format("%s/" METADATA_STAGES "/%016" PRIx64, user_dirs->state, tag);
-    txn->spare = str_format(".stockade-%016" PRIx64, tag);
+    txn->id = id;
+    txn->dir = str_format("%s/" METADATA_STAGES "/%016" PRIx64, metadata->path, id);
+    txn->outside = str_format("%s/" METADATA_STAGES "/%016" PRIx64, user_dirs->state, id);
+    txn->spare = str_format(".stockade-%016" PRIx64, id);
     txn->outside_lock = -1;
 }
 
@@ -229,11 +229,11 @@ bool txn_end(const struct txn *txn, struct error *err)
 void txn_find_abandoned(const struct user_dirs *user_dirs, const char *disposable, struct strv *projects)
 {
     struct error err;
-    auto_strv struct strv tags = {0};
+    auto_strv struct strv ids = {0};
     auto_free char *stages = path_join(user_dirs->state, METADATA_STAGES);
-    dir_list(AT_FDCWD, stages, &tags, &err);
-    strv_foreach (tag, &tags) {
-        auto_free char *dir = path_join(stages, tag), *file = path_join(dir, "voucher");
+    dir_list(AT_FDCWD, stages, &ids, &err);
+    strv_foreach (id, &ids) {
+        auto_free char *dir = path_join(stages, id), *file = path_join(dir, "voucher");
         auto_fd int lock = dir_open(AT_FDCWD, dir);
         if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) < 0)
             continue;
@@ -243,7 +243,7 @@ void txn_find_abandoned(const struct user_dirs *user_dirs, const char *disposabl
             nofollow_remove(dir, &err);
         if (!project)
             continue;
-        auto_free char *stage = str_format("%s/" METADATA_DIR "/" METADATA_STAGES "/%s", project, tag);
+        auto_free char *stage = str_format("%s/" METADATA_DIR "/" METADATA_STAGES "/%s", project, id);
         /* Any other project that is not there may have been moved, or be mounted in another container. */
         if (path_exists(stage))
             strv_add_once(projects, project);

@@ -28,7 +28,7 @@ struct area {
 
 struct txn {
     const struct metadata *metadata;
-    uint64_t tag;
+    uint64_t id;
     char *dir;     /* STORE/stages/TAG */
     char *outside; /* STATE/stages/TAG: there only if an area lies outside the project's node_modules */
     char *spare;   /* the name of its temporary files */
@@ -43,7 +43,7 @@ struct txn {
 
 /* Names it, and makes nothing. */
 void txn_init(struct txn *txn, const struct metadata *metadata, const struct user_dirs *user_dirs,
-              uint64_t tag);
+              uint64_t id);
 void txn_free(struct txn *txn);
 void area_free(struct area *area);
 

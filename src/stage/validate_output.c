@@ -142,7 +142,7 @@ static bool add_hash(struct validation *validation, const struct change *change,
     if (interrupt_pending())
         return error_of(err, ERROR_FAILED, EINTR, "read %s", change->shown);
     struct hash hash;
-    auto_fd int fd = nofollow_open(change->work, O_RDONLY | O_NONBLOCK);
+    auto_fd int fd = path_open_nofollow(change->work, O_RDONLY | O_NONBLOCK, 0);
     if (fd < 0 || !hash_fd(fd, &hash))
         return error_errno(err, "read %s", change->shown);
     json_object_set_new(entry, "sha256", json_string(hash.hex));

@@ -20,18 +20,18 @@ static bool recover(struct scene *scene)
     return stage_recover(scene->request.project, &scene->user_dirs, NULL, &scene->err);
 }
 
-static void note_tag(uint64_t tag, void *context)
+static void note_id(uint64_t id, void *context)
 {
     uint64_t *reaped = context;
-    *reaped = tag;
+    *reaped = id;
 }
 
 SCENE_TEST(a_live_stage_is_left_alone_and_a_dead_one_is_reaped_and_reported)
 {
     auto_free char *before = snapshot();
     uint64_t reaped = 0;
-    auto_json json_t *settled = json_array();
-    const struct stage_recovery recovery = {note_tag, &reaped, true, settled};
+    auto_json json_t *recovered = json_array();
+    const struct stage_recovery recovery = {note_id, &reaped, true, recovered};
     scene_must(scene, scene_begin(scene));
     scene_script(scene, PACKAGE, "touch out");
     scene_must(scene, stage_recover(scene->request.project, &scene->user_dirs, &recovery, &scene->err));
@@ -41,7 +41,7 @@ SCENE_TEST(a_live_stage_is_left_alone_and_a_dead_one_is_reaped_and_reported)
     stage_free(&scene->stage);
     scene_must(scene, stage_recover(scene->request.project, &scene->user_dirs, &recovery, &scene->err));
     assert_int_equal(reaped, 1);
-    assert_string_equal(json_text(json_array_get(settled, 0), "outcome"), "rolled-back");
+    assert_string_equal(json_text(json_array_get(recovered, 0), "outcome"), "rolled-back");
     assert_as_before(before);
 }
 
@@ -59,7 +59,7 @@ SCENE_TEST(recovery_waits_for_a_jail_that_outlives_its_owner)
         _exit(0);
     }
     wait(NULL);
-    scene->tag++;
+    scene->id++;
     scene_must(scene, stage_recover(scene->request.project, &scene->user_dirs,
                                     &(struct stage_recovery){.wait = true}, &scene->err));
     char byte;
@@ -69,7 +69,7 @@ SCENE_TEST(recovery_waits_for_a_jail_that_outlives_its_owner)
     assert_as_before(before);
 }
 
-static void end_squatter(uint64_t tag __attribute__((unused)), void *context)
+static void end_squatter(uint64_t id __attribute__((unused)), void *context)
 {
     fd_close(context);
 }

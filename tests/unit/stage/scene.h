@@ -23,7 +23,7 @@ struct scene {
     struct stage_request request;
     struct stage *stage;
     bool bind, repeatable;
-    uint64_t tag;
+    uint64_t id;
     struct error err;
 };
 
@@ -67,7 +67,7 @@ static inline struct scene scene_new(bool bind)
 static inline bool scene_begin(struct scene *scene)
 {
     stage_free(&scene->stage);
-    const struct stage_setting setting = {scene->bind, scene->private_home, ++scene->tag, scene->repeatable};
+    const struct stage_setting setting = {scene->bind, scene->private_home, ++scene->id, scene->repeatable};
     scene->stage = stage_lock(&scene->request, &scene->user_dirs, NULL, &scene->err);
     return scene->stage && dir_remove(AT_FDCWD, "private", &scene->err) && mkdir("private", 0700) == 0 &&
            stage_begin(scene->stage, &setting, &scene->err);
