@@ -40,7 +40,9 @@ static bool identify_package(const struct txn *txn, struct area *area, struct er
 static bool open_transaction(struct stage *stage, struct error *err)
 {
     struct txn *txn = &stage->txn;
-    if (!path_lock_own(stage->project_lock, txn->id, err) || !nofollow_make_parents(txn->dir, err))
+    stage->owner_lock = metadata_open_lock(&stage->metadata, err);
+    if (stage->owner_lock < 0 || !path_lock_own(stage->project_lock, stage->owner_lock, txn->id, err) ||
+        !nofollow_make_parents(txn->dir, err))
         return false;
     if (mkdir(txn->dir, 0777) < 0)
         return error_errno(err, "make the directory %s", txn->dir);

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/mem.h"
 #include "base/str.h"
+#include "os/byte_lock.h"
 #include "os/interrupt.h"
 
 #include <fcntl.h>
@@ -15,17 +16,22 @@ enum region {
     REGION_OWNED,
 };
 
-static struct flock byte_of(enum region region, uint64_t number, short type)
+struct byte {
+    int64_t offset;
+    enum byte_lock lock;
+};
+
+static int64_t offset_of(enum region region, uint64_t number)
 {
-    const uint64_t size = UINT64_C(1) << 60;
-    return (struct flock){.l_type = type, .l_start = (off_t)(region * size + number % size), .l_len = 1};
+    const uint64_t region_size = UINT64_C(1) << 60;
+    return (int64_t)(region * region_size + number % region_size);
 }
 
-static struct flock path_byte(const char *path, short type)
+static int64_t path_offset(const char *path)
 {
     struct hash hash = hash_text(path);
     hash.hex[16] = '\0';
-    return byte_of(REGION_PATH, strtoull(hash.hex, NULL, 16), type);
+    return offset_of(REGION_PATH, strtoull(hash.hex, NULL, 16));
 }
 
 int path_lock_open(const char *file, struct error *err)
@@ -36,81 +42,82 @@ int path_lock_open(const char *file, struct error *err)
     return fd;
 }
 
-/* After a failed attempt. Signals are blocked, so F_OFD_SETLKW would not see an interrupt. */
+/* Call after a failed attempt. Signals are blocked, so a wait in the kernel would not see an interrupt. */
 static bool pause_for_lock(int *delay, struct error *err)
 {
-    if (errno != EAGAIN && errno != EACCES)
+    if (errno != EAGAIN)
         return error_errno(err, "lock the staged paths");
     poll(NULL, 0, *delay);
     *delay += *delay < 25;
     return !interrupt_pending() || error_of(err, ERROR_FAILED, EINTR, "wait for another install");
 }
 
-static bool take_byte(int fd, int command, const struct flock *byte, struct error *err)
+static bool take_byte(int fd, int64_t offset, enum byte_lock lock, struct error *err)
 {
-    for (int delay = 1; fcntl(fd, command, byte) < 0;)
+    for (int delay = 1; !byte_lock_try(fd, offset, lock);)
         if (!pause_for_lock(&delay, err))
             return false;
     return true;
 }
 
+/* By offset, and the exclusive lock first. */
 static int compare_bytes(const void *a, const void *b)
 {
-    const struct flock *left = a, *right = b;
-    if (left->l_start != right->l_start)
-        return left->l_start < right->l_start ? -1 : 1;
-    return (right->l_type == F_WRLCK) - (left->l_type == F_WRLCK);
+    const struct byte *left = a, *right = b;
+    if (left->offset != right->offset)
+        return left->offset < right->offset ? -1 : 1;
+    return (right->lock == BYTE_EXCLUSIVE) - (left->lock == BYTE_EXCLUSIVE);
 }
 
 bool path_lock_take(int fd, const struct strv *paths, struct error *err)
 {
-    auto_free struct flock *bytes = NULL;
+    auto_free struct byte *bytes = NULL;
     size_t count = 0;
     strv_foreach (path, paths) {
         auto_free char *above = str_copy(path);
-        *MEM_APPEND(bytes, count) = path_byte(path, F_WRLCK);
+        *MEM_APPEND(bytes, count) = (struct byte){path_offset(path), BYTE_EXCLUSIVE};
         for (char *slash; (slash = strrchr(above, '/'));) {
             *slash = '\0';
-            *MEM_APPEND(bytes, count) = path_byte(above, F_RDLCK);
+            *MEM_APPEND(bytes, count) = (struct byte){path_offset(above), BYTE_SHARED};
         }
     }
     if (!bytes)
         return true;
-    /* Everybody takes them in one order, so nobody waits in a circle. */
+    /* Every call takes its bytes in the same order, so there is no deadlock. */
     qsort(bytes, count, sizeof *bytes, compare_bytes);
     for (size_t i = 0; i < count; i++)
-        if ((!i || bytes[i].l_start != bytes[i - 1].l_start) && !take_byte(fd, F_OFD_SETLK, &bytes[i], err))
+        if ((!i || bytes[i].offset != bytes[i - 1].offset) &&
+            !take_byte(fd, bytes[i].offset, bytes[i].lock, err))
             return false;
     return true;
 }
 
 bool path_lock_try_all(int fd)
 {
-    const struct flock root = path_byte("", F_WRLCK);
-    return fcntl(fd, F_OFD_SETLK, &root) == 0;
+    return byte_lock_try(fd, path_offset(""), BYTE_EXCLUSIVE);
 }
 
-bool path_lock_own(int fd, uint64_t id, struct error *err)
+bool path_lock_own(int fd, int owner_fd, uint64_t id, struct error *err)
 {
-    /* A child inherits the first kind of lock, and not the second. */
-    const struct flock alive = byte_of(REGION_ALIVE, id, F_WRLCK);
-    const struct flock owned = byte_of(REGION_OWNED, id, F_WRLCK);
-    return take_byte(fd, F_SETLK, &owned, err) && take_byte(fd, F_OFD_SETLK, &alive, err);
+    return take_byte(owner_fd, offset_of(REGION_OWNED, id), BYTE_EXCLUSIVE, err) &&
+           take_byte(fd, offset_of(REGION_ALIVE, id), BYTE_EXCLUSIVE, err);
 }
 
-bool path_lock_is_squatted(int fd, uint64_t id)
+bool path_lock_is_held_by_script(int fd, uint64_t id)
 {
-    struct flock alive = byte_of(REGION_ALIVE, id, F_WRLCK);
-    return fcntl(fd, F_OFD_GETLK, &alive) == 0 && alive.l_type == F_RDLCK;
+    return byte_lock_query(fd, offset_of(REGION_ALIVE, id)) == BYTE_SHARED;
+}
+
+bool path_lock_try_adopt(int fd, uint64_t id)
+{
+    return byte_lock_try(fd, offset_of(REGION_ALIVE, id), BYTE_EXCLUSIVE);
 }
 
 bool path_lock_adopt(int fd, uint64_t id, bool wait, bool *adopted, struct error *err)
 {
-    const struct flock alive = byte_of(REGION_ALIVE, id, F_WRLCK);
-    for (int delay = 1; !(*adopted = fcntl(fd, F_OFD_SETLK, &alive) == 0);) {
-        struct flock owned = byte_of(REGION_OWNED, id, F_WRLCK);
+    for (int delay = 1; !(*adopted = path_lock_try_adopt(fd, id));) {
         const int cause = errno;
-        if (!wait || (fcntl(fd, F_OFD_GETLK, &owned) == 0 && owned.l_type == F_WRLCK))
+        if (!wait || byte_lock_query(fd, offset_of(REGION_OWNED, id)) == BYTE_EXCLUSIVE)
             return true;
         errno = cause;
         if (!pause_for_lock(&delay, err))

@@ -3,12 +3,19 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "os/clock.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "stage/path_lock.h"
 #include "stage/publish.h"
 
+#include <poll.h>
 #include <string.h>
+
+enum {
+    DYING_OWNER_MS = 1000,
+    RETRY_MS = 2
+};
 
 static void report(const struct txn *txn, bool committed, const char *rescue, json_t *recovered)
 {
@@ -56,7 +63,7 @@ bool stage_recover(const char *project, const struct user_dirs *user_dirs,
         auto_txn struct txn txn = {0};
         txn_init(&txn, &metadata, user_dirs, strtoull(name, NULL, 16));
         auto_fd int lock = metadata_open_lock(&metadata, err);
-        if (recovery->reap && path_lock_is_squatted(lock, txn.id))
+        if (recovery->reap && path_lock_is_held_by_script(lock, txn.id))
             recovery->reap(txn.id, recovery->context);
         bool adopted = false;
         if (lock < 0 || !path_lock_adopt(lock, txn.id, recovery->wait, &adopted, err) ||
@@ -64,6 +71,33 @@ bool stage_recover(const char *project, const struct user_dirs *user_dirs,
             return false;
     }
     return true;
+}
+
+bool stage_roll_back_abandoned(const char *project, const struct user_dirs *user_dirs, uint64_t id,
+                               struct error *err)
+{
+    auto_metadata struct metadata metadata = {0};
+    if (!metadata_find(&metadata, project, err))
+        return false;
+    auto_txn struct txn txn = {0};
+    txn_init(&txn, &metadata, user_dirs, id);
+    if (!path_exists(txn.dir))
+        return true;
+    auto_fd int lock = metadata_open_lock(&metadata, err);
+    if (lock < 0)
+        return false;
+    /* An interrupt does not end this wait: the signal that killed the owner may be pending here too. */
+    for (const int64_t deadline = clock_ms() + DYING_OWNER_MS; !path_lock_try_adopt(lock, id);
+         poll(NULL, 0, RETRY_MS)) {
+        if (errno != EAGAIN)
+            return error_errno(err, "lock the staged paths");
+        if (clock_ms() >= deadline)
+            return true;
+    }
+    if (!txn_read_intent(&txn, err))
+        return err->code == ENOENT;
+    bool committed = false;
+    return txn_is_committed(&txn, &committed, err) && (committed || rollback_transaction(&txn, NULL, err));
 }
 
 void stage_forget(const struct user_dirs *user_dirs, const char *prefix)

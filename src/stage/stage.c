@@ -59,7 +59,8 @@ struct stage *stage_lock(const struct stage_request *request, const struct user_
                          const struct stage_recovery *recovery, struct error *err)
 {
     auto_stage struct stage *stage = mem_alloc(1, sizeof *stage);
-    *stage = (struct stage){.request = request, .user_dirs = user_dirs, .project_lock = -1, .user_lock = -1};
+    *stage = (struct stage){
+        .request = request, .user_dirs = user_dirs, .project_lock = -1, .user_lock = -1, .owner_lock = -1};
     bool writes = false;
     for (size_t i = 0; i < request->path_count; i++)
         writes = writes || request->paths[i].kind != STAGE_HOME_READ;
@@ -93,6 +94,7 @@ static void release(struct stage *stage)
     free(stage->views);
     txn_free(&stage->txn);
     metadata_free(&stage->metadata);
+    fd_close(&stage->owner_lock);
     fd_close(&stage->project_lock);
     fd_close(&stage->user_lock);
     free(stage);
@@ -102,6 +104,16 @@ void stage_free(struct stage **stage)
 {
     if (*stage)
         release(TAKE(*stage));
+}
+
+void stage_lock_descriptors(const struct stage *stage, int fds[STAGE_MOST_LOCKS], size_t *count)
+{
+    const int locks[STAGE_MOST_LOCKS] = {stage->project_lock, stage->user_lock,
+                                         stage->txn.dir ? stage->txn.outside_lock : -1};
+    *count = 0;
+    for (size_t i = 0; i < COUNT_OF(locks); i++)
+        if (locks[i] >= 0)
+            fds[(*count)++] = locks[i];
 }
 
 const struct stage_view *stage_views(const struct stage *stage, size_t *count)

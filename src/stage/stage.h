@@ -23,6 +23,8 @@ enum {
     STAGE_MOST_GIBIBYTES = 8,
     /* For the jail to enforce while the call runs: the names that it makes anywhere, temporary ones too. */
     STAGE_MOST_MADE = 200000,
+    /* Of stage_lock_descriptors: */
+    STAGE_MOST_LOCKS = 3,
 };
 
 enum stage_kind {
@@ -96,6 +98,15 @@ struct stage_recovery {
 /* Settles the project's transactions whose owner is dead, and leaves live ones alone. Cheap if none. */
 bool stage_recover(const char *project, const struct user_dirs *user_dirs,
                    const struct stage_recovery *recovery, struct error *err);
+/*
+ * For the keeper of a jail whose owner was killed. Once the jail is dead and the keeper has closed its copies
+ * of stage_lock_descriptors, this does what the owner's stage_roll_back would have done: nothing is copied to
+ * "rescued". It waits up to a second for the dying owner's locks. It does nothing, and succeeds, if the
+ * transaction does not exist, is committed, or is still held by another process. Only `user_dirs->state` is
+ * read.
+ */
+bool stage_roll_back_abandoned(const char *project, const struct user_dirs *user_dirs, uint64_t id,
+                               struct error *err);
 
 struct stage;
 
@@ -104,7 +115,7 @@ struct stage;
 /*
  * Waits until no other call holds a path at, above or below one of these, then settles any dead call that
  * held one (`recovery` may be NULL). An interrupt ends the wait, with err->code EINTR. The locks last until
- * stage_free, and for as long as any forked child has the descriptors. The arguments must outlive the stage.
+ * stage_free, and for as long as a child has stage_lock_descriptors. The arguments must outlive the stage.
  */
 struct stage *stage_lock(const struct stage_request *request, const struct user_dirs *user_dirs,
                          const struct stage_recovery *recovery, struct error *err);
@@ -120,6 +131,12 @@ struct stage_setting {
 
 /* Syncs the intent, and makes the copies. On failure it has rolled back. */
 bool stage_begin(struct stage *stage, const struct stage_setting *setting, struct error *err);
+/*
+ * After stage_begin: the descriptors that the jail's keeper must hold, so that the locks last until the jail
+ * is dead even if this process is killed. The stage owns them. No child may keep any other descriptor of the
+ * stage.
+ */
+void stage_lock_descriptors(const struct stage *stage, int fds[STAGE_MOST_LOCKS], size_t *count);
 /*
  * Most scripts write nothing in their package. So if that is a repeatable call's only staged path, and is
  * large, it is not copied: its view is read-only, and this gives its path. Otherwise NULL.

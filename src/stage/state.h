@@ -25,8 +25,9 @@ struct stage {
     struct stage_view *views;
     size_t view_count;
     int project_lock, user_lock;
-    bool open;     /* it has a directory in the store */
-    bool deferred; /* see stage_deferred */
+    int owner_lock; /* a second open of the project's lock file: see path_lock_own */
+    bool open;      /* it has a directory in the store */
+    bool deferred;  /* see stage_deferred */
 };
 
 /* Turns the request into areas, outer ones first. The paths are locked. */

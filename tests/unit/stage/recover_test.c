@@ -45,18 +45,39 @@ SCENE_TEST(a_live_stage_is_left_alone_and_a_dead_one_is_reaped_and_reported)
     assert_as_before(before);
 }
 
+/* Leaves a forked child with what a spawned keeper has of the stage, and with one other descriptor. */
+static void become_keeper(const struct stage *stage, int other)
+{
+    int locks[STAGE_MOST_LOCKS];
+    size_t count;
+    stage_lock_descriptors(stage, locks, &count);
+    for (int fd = STDERR_FILENO + 1; fd < 256; fd++) {
+        bool kept = fd == other;
+        for (size_t i = 0; i < count; i++)
+            kept = kept || fd == locks[i];
+        if (!kept)
+            close(fd);
+    }
+}
+
 SCENE_TEST(recovery_waits_for_a_jail_that_outlives_its_owner)
 {
     int ready[2];
     assert_int_equal(pipe(ready), 0);
     auto_free char *before = snapshot();
     if (fork() == 0) {
-        if (scene_begin(scene) && fork() == 0) {
+        int started[2];
+        char none;
+        if (!scene_begin(scene) || pipe(started) < 0)
+            _exit(1);
+        if (fork() == 0) {
+            become_keeper(scene->stage, ready[1]);
             auto_free char *late = scene_seen(scene, PACKAGE "/late");
             usleep(100000);
             _exit(mkdir(late, 0777) < 0 || write(ready[1], "!", 1) < 0);
         }
-        _exit(0);
+        close(started[1]);
+        _exit(read(started[0], &none, 1) != 0);
     }
     wait(NULL);
     scene->id++;
@@ -67,6 +88,67 @@ SCENE_TEST(recovery_waits_for_a_jail_that_outlives_its_owner)
     assert_int_equal(read(ready[0], &byte, 1), 1);
     close(ready[0]);
     assert_as_before(before);
+}
+
+SCENE_TEST(a_stage_stays_owned_when_its_process_closes_another_descriptor_of_the_lock)
+{
+    const struct stage_recovery waiting = {.wait = true};
+    scene_must(scene, scene_begin(scene));
+    scene_script(scene, PACKAGE, "touch out");
+    /* Each recovery opens and closes the lock file. One that found no owner would wait for ever. */
+    alarm(60);
+    for (int i = 0; i < 2; i++)
+        scene_must(scene, stage_recover(scene->request.project, &scene->user_dirs, &waiting, &scene->err));
+    alarm(0);
+    scene_publish(scene, "added node_modules/a/out");
+}
+
+static bool roll_back_abandoned(struct scene *scene, uint64_t id)
+{
+    const struct user_dirs only_state = {.state = scene->user_dirs.state};
+    return stage_roll_back_abandoned(scene->request.project, &only_state, id, &scene->err);
+}
+
+SCENE_TEST(an_abandoned_stage_is_rolled_back_once_its_owner_has_died_and_nothing_is_rescued)
+{
+    unit_write("project/public/page", "old");
+    scene_add(scene, STAGE_PATH, "project/public");
+    auto_free char *before = snapshot();
+    scene_must(scene, scene_begin(scene));
+    scene_script(scene, PACKAGE, "touch out");
+    scene_script(scene, "project/public", "echo new >page");
+    int locks[STAGE_MOST_LOCKS];
+    size_t count;
+    stage_lock_descriptors(scene->stage, locks, &count);
+    assert_int_equal(count, STAGE_MOST_LOCKS);
+    if (fork() == 0) {
+        usleep(50000);
+        _exit(0);
+    }
+    stage_free(&scene->stage);
+    scene_must(scene, roll_back_abandoned(scene, scene->id));
+    wait(NULL);
+    assert_as_before(before);
+    assert_false(path_exists("state/rescued"));
+}
+
+SCENE_TEST(a_stage_that_is_absent_held_or_committed_is_not_rolled_back_as_abandoned)
+{
+    scene_must(scene, roll_back_abandoned(scene, 1));
+    assert_false(path_exists("project/" METADATA_DIR));
+
+    scene_must(scene, scene_begin(scene));
+    scene_script(scene, PACKAGE, "touch out");
+    scene_must(scene, roll_back_abandoned(scene, scene->id));
+    scene_script(scene, PACKAGE, "test -e out");
+
+    auto_json json_t *changes = stage_seal(scene->stage, NULL, &scene->err);
+    scene_must(scene, changes && stage_commit(scene->stage, &scene->err));
+    stage_free(&scene->stage);
+    scene_must(scene, roll_back_abandoned(scene, scene->id));
+    assert_true(path_exists(INTENT));
+    scene_must(scene, recover(scene));
+    assert_true(path_exists(PACKAGE "/out"));
 }
 
 static void end_squatter(uint64_t id __attribute__((unused)), void *context)
@@ -132,7 +214,7 @@ SCENE_TEST(a_forged_intent_reaches_nothing_outside_node_modules)
     unit_assert_contains(scene->err.text, "has version 2");
 }
 
-SCENE_TEST(the_store_may_not_be_a_link)
+SCENE_TEST(the_metadata_directory_may_not_be_a_link)
 {
     shell_in(".", "mkdir elsewhere; ln -s ../../elsewhere project/" METADATA_DIR);
     assert_false(scene_begin(scene));
@@ -182,12 +264,15 @@ int main(void)
     const struct CMUnitTest tests[] = {
         unit_in_directory(a_live_stage_is_left_alone_and_a_dead_one_is_reaped_and_reported),
         unit_in_directory(recovery_waits_for_a_jail_that_outlives_its_owner),
+        unit_in_directory(a_stage_stays_owned_when_its_process_closes_another_descriptor_of_the_lock),
+        unit_in_directory(an_abandoned_stage_is_rolled_back_once_its_owner_has_died_and_nothing_is_rescued),
+        unit_in_directory(a_stage_that_is_absent_held_or_committed_is_not_rolled_back_as_abandoned),
         unit_in_directory(a_surviving_script_cannot_hold_off_recovery_with_a_lock),
         unit_in_directory(a_package_that_was_installed_anew_is_not_rolled_back),
         unit_in_directory(a_copy_of_a_crashed_project_recovers),
         unit_in_directory(what_the_user_wrote_since_the_crash_is_not_lost),
         unit_in_directory(a_forged_intent_reaches_nothing_outside_node_modules),
-        unit_in_directory(the_store_may_not_be_a_link),
+        unit_in_directory(the_metadata_directory_may_not_be_a_link),
         unit_in_directory(paths_that_overlap_or_nest_wait_and_others_do_not),
     };
     return cmocka_run_group_tests(tests, scene_become_ordinary, NULL);
