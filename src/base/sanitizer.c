@@ -40,7 +40,7 @@ static bool completes_ci_command(const struct sanitizer *sanitizer, char next)
     return next == ':' && sanitizer->marks == 1 && str_ends(sanitizer->recent, ":");
 }
 
-static void remember(struct sanitizer *sanitizer, char byte)
+static void track_byte(struct sanitizer *sanitizer, char byte)
 {
     char *recent = sanitizer->recent;
     size_t length = strlen(recent);
@@ -65,7 +65,7 @@ static void add_text(struct sanitizer *sanitizer, const char *bytes, size_t leng
             buffer_addf(safe, "\\x%02x", *at);
         else
             buffer_add(safe, at, 1);
-        remember(sanitizer, *at);
+        track_byte(sanitizer, *at);
     }
 }
 
@@ -87,7 +87,7 @@ static bool conceals(const char *parameters)
 }
 
 /* Whether the move stays within the stream's own lines. */
-static bool move(struct sanitizer *sanitizer, char command, size_t count)
+static bool move_cursor(struct sanitizer *sanitizer, char command, size_t count)
 {
     const size_t steps = count ? count : 1;
     if ((command == 'A' || command == 'F') && steps <= sanitizer->row)
@@ -128,7 +128,7 @@ static bool take_sequence(struct sanitizer *sanitizer, const char *sequence, str
         return false;
     } else {
         passes = passes && last - parameters <= MOST_DIGITS &&
-                 move(sanitizer, *last, strtoul(parameters, NULL, 10));
+                 move_cursor(sanitizer, *last, strtoul(parameters, NULL, 10));
     }
     if (passes)
         buffer_adds(safe, sequence);
@@ -166,7 +166,7 @@ static size_t text_length(const char *bytes, size_t length)
 }
 
 /* Gives how many bytes it took: 0 if it needs more. */
-static size_t take(struct sanitizer *sanitizer, const char *bytes, size_t length, struct buffer *safe)
+static size_t take_next(struct sanitizer *sanitizer, const char *bytes, size_t length, struct buffer *safe)
 {
     if (bytes[0] == '\n' || (bytes[0] == '\r' && sanitizer->terminal)) {
         buffer_add(safe, bytes, 1);
@@ -192,7 +192,7 @@ void sanitizer_feed(struct sanitizer *sanitizer, const char *bytes, size_t lengt
     buffer_add(held, bytes, length);
     size_t done = 0;
     for (size_t size = 1; size && done < held->length; done += size)
-        size = take(sanitizer, held->data + done, held->length - done, safe);
+        size = take_next(sanitizer, held->data + done, held->length - done, safe);
     buffer_consume(held, done);
 }
 

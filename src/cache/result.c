@@ -171,7 +171,7 @@ static bool apply_item(const struct cache_scene *scene, const json_t *item, cons
 {
     auto_free char *file = locate(scene, item, err);
     struct stat was;
-    if (!file || !nofollow_look(file, &was, err))
+    if (!file || !nofollow_stat_or_absent(file, &was, err))
         return false;
     if (is_directory(item) && S_ISDIR(was.st_mode))
         return true;

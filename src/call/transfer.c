@@ -44,7 +44,7 @@ static int open_regular(int root, const char *name, struct stat *status, struct 
 }
 
 /* Copies, and describes the copy: the original may change meanwhile. Sets errno. */
-static bool copy_described(int from, int to, const char *name, mode_t mode, json_t *list)
+static bool copy_and_describe(int from, int to, const char *name, mode_t mode, json_t *list)
 {
     struct hash hash;
     if (!file_copy_fd(from, to) || lseek(to, 0, SEEK_SET) < 0 || !hash_fd(to, &hash))
@@ -69,8 +69,8 @@ static bool check_name(const char *name, const struct strv *forbidden, const cha
            error_refuse(err, "no call may reach stockade.json");
 }
 
-static bool snapshot(struct transfer *transfer, const char *name, const struct strv *forbidden,
-                     struct error *err)
+static bool snapshot_input(struct transfer *transfer, const char *name, const struct strv *forbidden,
+                           struct error *err)
 {
     auto_free char *whole = path_join(transfer->call->cwd, name);
     auto_free char *real = path_resolve(whole, err);
@@ -87,12 +87,12 @@ static bool snapshot(struct transfer *transfer, const char *name, const struct s
     auto_fd int to = parent < 0 ? -1
                                 : openat(parent, path_name(name), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
                                          (status.st_mode & 0777) | S_IRUSR);
-    return (to >= 0 && copy_described(from, to, name, status.st_mode, transfer->inputs)) ||
+    return (to >= 0 && copy_and_describe(from, to, name, status.st_mode, transfer->inputs)) ||
            error_errno(err, "take a snapshot");
 }
 
-static bool expect(const struct transfer *transfer, const char *name, const struct strv *forbidden,
-                   struct error *err)
+static bool prepare_output(const struct transfer *transfer, const char *name, const struct strv *forbidden,
+                           struct error *err)
 {
     auto_free char *whole = path_join(transfer->call->cwd, name);
     if (!check_name(name, forbidden, whole, err))
@@ -118,10 +118,10 @@ static bool prepare(struct transfer *transfer, const struct strv *forbidden, str
         (transfer->work = dir_open(AT_FDCWD, transfer->work_path)) < 0)
         return error_errno(err, "make %s", transfer->work_path);
     strv_foreach (name, &call->inputs)
-        if (!snapshot(transfer, name, forbidden, err))
+        if (!snapshot_input(transfer, name, forbidden, err))
             return error_wrap(err, "input %s", name);
     strv_foreach (name, &call->outputs)
-        if (!expect(transfer, name, forbidden, err))
+        if (!prepare_output(transfer, name, forbidden, err))
             return error_wrap(err, "output %s", name);
     return true;
 }
@@ -144,7 +144,7 @@ static const char *last_hash(const json_t *list)
     return json_text(json_array_get(list, json_array_size(list) - 1), "sha256");
 }
 
-static bool keep(struct transfer *transfer, const char *name, int kept_dir, struct error *err)
+static bool keep_output(struct transfer *transfer, const char *name, int kept_dir, struct error *err)
 {
     struct stat status;
     if (fstatat(transfer->work, name, &status, AT_SYMLINK_NOFOLLOW) < 0 && errno == ENOENT)
@@ -154,8 +154,8 @@ static bool keep(struct transfer *transfer, const char *name, int kept_dir, stru
         return false;
     auto_free char *token = hash_random_hex(8);
     auto_fd int to = openat(kept_dir, token, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (to >= 0 && copy_described(from, to, name, status.st_mode, transfer->outputs) && file_sync_data(to) &&
-        renameat(kept_dir, token, kept_dir, last_hash(transfer->outputs)) == 0)
+    if (to >= 0 && copy_and_describe(from, to, name, status.st_mode, transfer->outputs) &&
+        file_sync_data(to) && renameat(kept_dir, token, kept_dir, last_hash(transfer->outputs)) == 0)
         return true;
     error_errno(err, "keep a copy");
     unlinkat(kept_dir, token, 0);
@@ -172,7 +172,7 @@ bool transfer_seal(struct transfer *transfer, const char *kept_dir, struct error
     if (dir < 0)
         return error_errno(err, "%s", kept_dir);
     strv_foreach (name, &transfer->call->outputs)
-        if (!keep(transfer, name, dir, err))
+        if (!keep_output(transfer, name, dir, err))
             return error_wrap(err, "output %s", name);
     return dir_sync(dir, ".", err) && dir_sync(dir, "..", err);
 }

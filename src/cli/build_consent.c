@@ -112,7 +112,7 @@ static bool save(const struct build_wish *wish, const char *root, bool *changed,
         return false;
     const struct identity *identity = &wish->package->identity;
     auto_json json_t *before = policy_to_json(&policy);
-    edit_allow(policy_enter(&policy, identity->name), identity, &wish->grant);
+    edit_allow(policy_find_or_add(&policy, identity->name), identity, &wish->grant);
     auto_json json_t *after = policy_to_json(&policy);
     if (json_equal(before, after))
         return true;

@@ -95,7 +95,7 @@ static void add_path(const struct derive_context *derive_context, const char *ta
     const char *verb = write ? "write" : "read";
     auto_free char *absolute = str_copy(target);
     path_clean(absolute);
-    auto_free char *anchored = anchor_contract(derive_context->anchors, absolute);
+    auto_free char *anchored = anchor_from_absolute(derive_context->anchors, absolute);
     if (needs_no_grant(derive_context, absolute, anchored, write))
         return;
     if (!anchored) {

@@ -14,9 +14,9 @@ struct timestamp clock_timestamp(void)
 {
     struct timespec now;
     struct tm utc;
-    struct timestamp stamp;
+    struct timestamp timestamp;
     clock_gettime(CLOCK_REALTIME, &now);
-    const size_t used = strftime(stamp.text, sizeof stamp.text, "%FT%T", gmtime_r(&now.tv_sec, &utc));
-    snprintf(stamp.text + used, sizeof stamp.text - used, ".%03dZ", (int)(now.tv_nsec / 1000000));
-    return stamp;
+    const size_t used = strftime(timestamp.text, sizeof timestamp.text, "%FT%T", gmtime_r(&now.tv_sec, &utc));
+    snprintf(timestamp.text + used, sizeof timestamp.text - used, ".%03dZ", (int)(now.tv_nsec / 1000000));
+    return timestamp;
 }

@@ -49,7 +49,7 @@ bool file_write_fd(int fd, const void *bytes, size_t length)
     return true;
 }
 
-static bool lock_named(int fd, const char *path)
+static bool lock_if_still_named(int fd, const char *path)
 {
     struct stat opened, named;
     return fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && fstat(fd, &opened) == 0 &&
@@ -67,14 +67,14 @@ static int open_temporary(const char *path, mode_t mode, char **temporary)
     auto_fd int fd = open(*temporary, flags, mode);
     if (fd < 0 && errno == EEXIST) {
         auto_fd int stale = open(*temporary, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-        if (lock_named(stale, *temporary) && unlink(*temporary) == 0)
+        if (lock_if_still_named(stale, *temporary) && unlink(*temporary) == 0)
             fd = open(*temporary, flags, mode);
     } else if (fd < 0) {
         return -1;
     }
     /* Where files cannot be locked, nobody can take it for stale. */
     errno = 0;
-    if (lock_named(fd, *temporary) || errno == ENOLCK)
+    if (lock_if_still_named(fd, *temporary) || errno == ENOLCK)
         return fd_take(&fd);
     auto_free char *token = hash_random_hex(6);
     free(*temporary);

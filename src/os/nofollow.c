@@ -32,7 +32,7 @@ bool nofollow_missing(int code)
     return code == ENOENT || code == ENOTDIR || code == ELOOP;
 }
 
-bool nofollow_look(const char *path, struct stat *status, struct error *err)
+bool nofollow_stat_or_absent(const char *path, struct stat *status, struct error *err)
 {
     if (nofollow_stat(path, status))
         return true;
@@ -104,7 +104,7 @@ bool nofollow_rename(const char *from, const char *to, enum file_rename how)
 bool nofollow_sync(const char *path, struct error *err)
 {
     struct stat status;
-    if (!nofollow_look(path, &status, err))
+    if (!nofollow_stat_or_absent(path, &status, err))
         return false;
     if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         return true;

@@ -13,7 +13,7 @@ char *nofollow_read_link(int dir, const char *name);
 /* Whether an errno of the above means that there is no such entry. */
 bool nofollow_missing(int code);
 /* `status->st_mode` is 0 if there is no such entry. False means that nobody can tell. */
-bool nofollow_look(const char *path, struct stat *status, struct error *err);
+bool nofollow_stat_or_absent(const char *path, struct stat *status, struct error *err);
 
 /* Tells a directory from one that takes its name, and perhaps its inode number, later. "" if it is gone. */
 struct nofollow_identity {

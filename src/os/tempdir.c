@@ -9,7 +9,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-static void sweep(const char *parent, const char *prefix)
+static void remove_abandoned(const char *parent, const char *prefix)
 {
     struct error ignored;
     auto_strv struct strv names = {0};
@@ -28,7 +28,7 @@ static void sweep(const char *parent, const char *prefix)
 
 bool tempdir_make(struct tempdir *dir, const char *parent, const char *prefix, struct error *err)
 {
-    sweep(parent, prefix);
+    remove_abandoned(parent, prefix);
     /* Until it is locked, another process may take it for a dead one's. */
     do {
         tempdir_free(dir);

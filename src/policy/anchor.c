@@ -55,7 +55,7 @@ static size_t name_length(const char *text)
     return second ? first + 1 + second : 0;
 }
 
-static const char *fault_of(const char *path)
+static const char *why_ungrantable(const char *path)
 {
     enum anchor anchor;
     const char *rest = anchor_split(path, &anchor);
@@ -83,7 +83,7 @@ static const char *fault_of(const char *path)
 
 bool anchor_check(const char *path, struct error *err)
 {
-    const char *fault = fault_of(path);
+    const char *fault = why_ungrantable(path);
     return !fault || error_input(err, "cannot grant \"%.300s\": %s", path, fault);
 }
 
@@ -116,7 +116,8 @@ char *anchor_expand(const struct anchors *anchors, const char *path)
 }
 
 /* Replaces `best` if the path lies below this base, and that is the longest so far. */
-static void offer(const char *absolute, const char *base, const char *prefix, char **best, size_t *longest)
+static void prefer_nearer(const char *absolute, const char *base, const char *prefix, char **best,
+                          size_t *longest)
 {
     const char *rest = base ? path_below(absolute, base) : NULL;
     if (!rest || strlen(base) <= *longest)
@@ -126,12 +127,12 @@ static void offer(const char *absolute, const char *base, const char *prefix, ch
     *longest = strlen(base);
 }
 
-char *anchor_contract(const struct anchors *anchors, const char *absolute)
+char *anchor_from_absolute(const struct anchors *anchors, const char *absolute)
 {
     char *best = NULL;
     size_t longest = 0;
     for (enum anchor anchor = 0; anchor < ANCHOR_COUNT; anchor++)
-        offer(absolute, base_of(anchors, anchor), table[anchor].prefix, &best, &longest);
+        prefer_nearer(absolute, base_of(anchors, anchor), table[anchor].prefix, &best, &longest);
     if (!anchors->deps)
         return best;
     strv_foreach (dep, anchors->deps) {
@@ -139,12 +140,12 @@ char *anchor_contract(const struct anchors *anchors, const char *absolute)
         if (!equals)
             continue;
         auto_free char *prefix = str_format("$dep/%.*s/", (int)(equals - dep), dep);
-        offer(absolute, equals + 1, prefix, &best, &longest);
+        prefer_nearer(absolute, equals + 1, prefix, &best, &longest);
     }
     return best;
 }
 
-bool anchor_is_sealed(const struct anchors *anchors, const char *absolute)
+bool anchor_is_reserved(const struct anchors *anchors, const char *absolute)
 {
     const struct user_dirs *user_dirs = anchors->user_dirs;
     const char *own[] = {user_dirs->state, user_dirs->cache, user_dirs->config};
@@ -155,11 +156,11 @@ bool anchor_is_sealed(const struct anchors *anchors, const char *absolute)
     return inside && (path_below(inside, POLICY_FILE) || path_below(inside, "node_modules/.stockade"));
 }
 
-static char *from_absolute(const struct anchors *anchors, const char *absolute, struct error *err)
+static char *from_absolute_or_real(const struct anchors *anchors, const char *absolute, struct error *err)
 {
-    char *path = anchor_contract(anchors, absolute);
+    char *path = anchor_from_absolute(anchors, absolute);
     auto_free char *real = path ? NULL : path_resolve(absolute, err);
-    return real ? anchor_contract(anchors, real) : path;
+    return real ? anchor_from_absolute(anchors, real) : path;
 }
 
 /* NULL if it lies under no anchor. */
@@ -178,7 +179,7 @@ static char *from_typed(const struct anchors *anchors, const char *typed, struct
     const char *in_git = inside ? path_below(inside, ".git") : NULL;
     if (in_git)
         return str_format("$git/%s", in_git);
-    char *path = from_absolute(anchors, absolute, err);
+    char *path = from_absolute_or_real(anchors, absolute, err);
     if (path && !inside && !in_home && typed[0] != '/' && anchor_scope(path) == SCOPE_HOME)
         free(TAKE(path)); /* "../x" would mean something else on a teammate's machine */
     return path;
@@ -196,7 +197,7 @@ char *anchor_from_user(const struct anchors *anchors, const char *typed, struct 
         return NULL;
     auto_free char *absolute = anchor_expand(anchors, path);
     auto_free char *real = absolute ? path_resolve(absolute, err) : NULL;
-    if (real && (anchor_is_sealed(anchors, real) || anchor_is_sealed(anchors, absolute))) {
+    if (real && (anchor_is_reserved(anchors, real) || anchor_is_reserved(anchors, absolute))) {
         error_input(err, "cannot grant \"%s\": no grant reaches Stockade's own files", typed);
         return NULL;
     }

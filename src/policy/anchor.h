@@ -46,9 +46,9 @@ unsigned anchor_whole_scope(const char *path);
  */
 char *anchor_expand(const struct anchors *anchors, const char *path);
 /* Whether an absolute path is one of Stockade's own, or lies below one. */
-bool anchor_is_sealed(const struct anchors *anchors, const char *absolute);
+bool anchor_is_reserved(const struct anchors *anchors, const char *absolute);
 /* The reverse, by the nearest anchor; NULL if the path is under none. The caller frees. */
-char *anchor_contract(const struct anchors *anchors, const char *absolute);
+char *anchor_from_absolute(const struct anchors *anchors, const char *absolute);
 /*
  * The anchored form of what a user typed: relative to the project, absolute, "~/..." or anchored. Fails for a
  * path that no grant may name. The caller frees.

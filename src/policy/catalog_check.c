@@ -91,7 +91,7 @@ static bool check_measured(const char *key, const json_t *value, const char *pla
            check_members(value, "scripts", check_command, place, err);
 }
 
-static bool says_something(const json_t *entry)
+static bool has_content(const json_t *entry)
 {
     for (enum grant_os os = 0; os <= GRANT_OS_COUNT; os++) {
         auto_grant struct grant grant = {0};
@@ -115,7 +115,7 @@ static bool check_entry(const char *name, const json_t *entry, const char *place
         !check_members(entry, "measured", check_measured, place, err) ||
         !shape_optional(entry, "unverified", JSON_STRING, place, err))
         return false;
-    return says_something(entry) ||
+    return has_content(entry) ||
            error_input(err, "%s: the default grants nothing, and there are no bands. Leave the entry out",
                        place);
 }

@@ -59,8 +59,8 @@ static bool commands_match(const struct identity *identity, json_t *measured)
     return !known;
 }
 
-static enum catalog_use judge(const json_t *entry, const struct policy *policy,
-                              const struct identity *identity)
+static enum catalog_use catalog_use_of(const json_t *entry, const struct policy *policy,
+                                       const struct identity *identity)
 {
     json_t *measured = json_object_get(entry, "measured");
     const char *integrity = json_text(json_object_get(measured, identity->version), "integrity");
@@ -77,8 +77,8 @@ static enum catalog_use judge(const json_t *entry, const struct policy *policy,
 struct withholding {
     const struct permit *project;
     bool sensitive, writes;
-    struct strv words; /* of `allow`, for what the project does not grant either */
-    bool unnamed;      /* it also loses something that `allow` has no words for */
+    struct strv flags; /* of `allow`, for what the project does not grant either */
+    bool has_no_flag;  /* it also loses something that `allow` has no words for */
 };
 
 static bool project_covers(const struct strv *granted, const char *path)
@@ -89,15 +89,15 @@ static bool project_covers(const struct strv *granted, const char *path)
     return false;
 }
 
-static void add_words(struct withholding *withholding, const char *path, bool write)
+static void add_allow_flag(struct withholding *withholding, const char *path, bool write)
 {
     const struct permit *project = withholding->project;
     const unsigned scopes = project->write | (write ? 0 : project->read);
     if ((anchor_whole_scope(path) & scopes) || project_covers(&project->write_paths, path) ||
         (!write && project_covers(&project->read_paths, path)))
         return;
-    strv_add(&withholding->words, write ? "--write" : "--read");
-    strv_take(&withholding->words, remedy_spell(path));
+    strv_add(&withholding->flags, write ? "--write" : "--read");
+    strv_take(&withholding->flags, remedy_typed_path(path));
 }
 
 /* `whole` is whether a path that stands for a whole scope goes too. */
@@ -111,7 +111,7 @@ static void withhold_paths(struct withholding *withholding, struct strv *paths, 
             sensitive_find(path, SENSITIVE_SECRET) || (write && sensitive_find(path, SENSITIVE_CODE));
         if ((withholding->sensitive && sensitive) || (withholding->writes && write) ||
             (whole && anchor_whole_scope(path)))
-            add_words(withholding, path, write);
+            add_allow_flag(withholding, path, write);
         else
             strv_add(&kept, item);
     }
@@ -122,10 +122,10 @@ static void withhold_paths(struct withholding *withholding, struct strv *paths, 
 static void withhold_scopes(struct withholding *withholding, unsigned *scopes, bool write)
 {
     if (*scopes & SCOPE_PROJECT)
-        add_words(withholding, anchor_prefix(ANCHOR_PROJECT), write);
+        add_allow_flag(withholding, anchor_prefix(ANCHOR_PROJECT), write);
     if (*scopes & SCOPE_HOME)
-        add_words(withholding, anchor_prefix(ANCHOR_HOME), write);
-    withholding->unnamed |= *scopes & (SCOPE_DEPS | SCOPE_DISK) & ~withholding->project->write;
+        add_allow_flag(withholding, anchor_prefix(ANCHOR_HOME), write);
+    withholding->has_no_flag |= *scopes & (SCOPE_DEPS | SCOPE_DISK) & ~withholding->project->write;
     *scopes = 0;
 }
 
@@ -144,29 +144,29 @@ static void withhold(struct withholding *withholding, struct grant *grant, bool 
 }
 
 /* A release that nobody has measured may be a hijacked one, and an indirect dependency is nobody's choice. */
-static void narrow(const struct catalog *catalog, const struct identity *identity, bool unmeasured,
-                   struct decision *decision)
+static void narrow_catalog_grant(const struct catalog *catalog, const struct identity *identity,
+                                 bool unmeasured, struct decision *decision)
 {
     struct withholding withholding = {.project = &decision->from_project,
                                       .sensitive =
                                           catalog->built_in && !(identity->direct && decision->measured),
                                       .writes = unmeasured && !identity->direct};
     withhold(&withholding, &decision->from_catalog, unmeasured);
-    auto_strv struct strv words = withholding.words;
-    auto_free char *label = identity_label(identity), *line = remedy_command(identity, &words);
-    auto_free char *remedy = words.count ? str_format(" To allow them: %s", line) : str_copy("");
-    const bool lessened = words.count || withholding.unnamed;
+    auto_strv struct strv flags = withholding.flags;
+    auto_free char *label = identity_label(identity), *line = remedy_command(identity, &flags);
+    auto_free char *remedy = flags.count ? str_format(" To allow them: %s", line) : str_copy("");
+    const bool reduced = flags.count || withholding.has_no_flag;
     if (unmeasured) {
         strv_addf(&decision->notices,
                   "%s is not measured, so it gets the catalog's grant for other releases%s.%s", label,
-                  !lessened          ? ""
+                  !reduced           ? ""
                   : identity->direct ? ", less whole scopes and sensitive paths"
                                      : ", less all writes outside its own directory",
                   remedy);
-        decision->calm = decision->notices.items[decision->notices.count - 1];
-    } else if (lessened) {
+        decision->info_notice = decision->notices.items[decision->notices.count - 1];
+    } else if (reduced) {
         strv_addf(&decision->notices, "%s does not get the catalog's %s: %s.%s", label,
-                  words.count ? "paths that lead to unconfined code or to secrets"
+                  flags.count ? "paths that lead to unconfined code or to secrets"
                               : "write to the whole disk",
                   identity->direct ? "the catalog has not measured this version"
                                    : "the project does not depend on it directly",
@@ -193,7 +193,7 @@ static void apply_catalog(const struct catalog *catalog, const struct policy *po
     decision->band = str_copy(band);
     decision->unverified = str_copy(json_text(entry, "unverified"));
     decision->measured = known && !decision->unverified;
-    decision->catalog_use = judge(entry, policy, identity);
+    decision->catalog_use = catalog_use_of(entry, policy, identity);
     if (causes[decision->catalog_use])
         strv_addf(&decision->notices, "%s gets no grant from the catalog: %s.", label,
                   causes[decision->catalog_use]);
@@ -201,17 +201,17 @@ static void apply_catalog(const struct catalog *catalog, const struct policy *po
         grant_resolve(grant, os, &decision->from_catalog);
     if (grant_is_empty(&decision->from_catalog))
         return;
-    if (identity->doubted_need) {
-        decision->catalog_use = CATALOG_DOUBTED_NEED;
+    if (identity->doubted_dependency) {
+        decision->catalog_use = CATALOG_DOUBTED_DEPENDENCY;
         grant_free(&decision->from_catalog);
         strv_addf(&decision->notices,
                   "%s gets no grant from the catalog: it would load %s, which may not be what it asked for. "
                   "Pin that name with an override, then delete node_modules and install with a new lockfile.",
-                  label, identity->doubted_need);
+                  label, identity->doubted_dependency);
         return;
     }
     /* An entry of the user's own catalog that names no release is meant for all of them. */
-    narrow(catalog, identity, !known && (measured || catalog->built_in), decision);
+    narrow_catalog_grant(catalog, identity, !known && (measured || catalog->built_in), decision);
     permit_add(&decision->permit, &decision->from_catalog, GRANT_BY_CATALOG);
 }
 

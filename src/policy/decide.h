@@ -13,7 +13,7 @@ enum catalog_use {
     CATALOG_NOT_REGISTRY,
     CATALOG_OTHER_INTEGRITY,
     CATALOG_OTHER_COMMANDS,
-    CATALOG_DOUBTED_NEED,
+    CATALOG_DOUBTED_DEPENDENCY,
     CATALOG_DENIED, /* by stockade.json */
 };
 
@@ -21,7 +21,7 @@ struct decision {
     bool skip;            /* stockade.json denies its scripts; the permit is then empty */
     struct permit permit; /* what to build the jail from */
     struct strv notices;  /* for the user: whole sentences that name the package. They may hold its bytes. */
-    const char *calm;     /* the one of `notices` that is no cause for alarm, or NULL */
+    const char *info_notice; /* the one of `notices` that is no cause for alarm, or NULL */
 
     /* Where the permit came from. */
     enum catalog_use catalog_use;

@@ -31,7 +31,7 @@ static bool has_overlay(const json_t *value)
 }
 
 /* Whether one grant can say just what the two say. */
-static bool unite_exactly(const struct grant *a, const struct grant *b)
+static bool can_unite_exactly(const struct grant *a, const struct grant *b)
 {
     return !(grant_has_whole_scope(a) && grant_has_paths(b)) &&
            !(grant_has_paths(a) && grant_has_whole_scope(b)) && !(grant_has_any_host(a) && b->hosts.count) &&
@@ -45,7 +45,7 @@ static void add_grant(struct policy_entry *entry, const struct identity *identit
         auto_grant struct grant sum = {0};
         grant_resolve(allowance->grant, GRANT_OS_COUNT, &sum);
         if (is_bound_to(allowance, identity) && !has_overlay(allowance->grant) &&
-            unite_exactly(&sum, grant)) {
+            can_unite_exactly(&sum, grant)) {
             grant_unite(&sum, grant);
             grant_rewrite(allowance->grant, (const struct grant[]){sum, sum, sum, sum});
             return;
@@ -134,7 +134,7 @@ bool edit_revoke(struct policy_allowance *allowance, const struct grant *grant)
     return changed;
 }
 
-void edit_sweep(struct policy_entry *entry)
+void edit_drop_empty(struct policy_entry *entry)
 {
     size_t kept = 0;
     for (size_t i = 0; i < entry->allowance_count; i++) {

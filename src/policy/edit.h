@@ -8,6 +8,6 @@ void edit_allow(struct policy_entry *entry, const struct identity *identity, con
 /* Takes a grant's paths, hosts and variables out of one allowance. False if it had none of them. */
 bool edit_revoke(struct policy_allowance *allowance, const struct grant *grant);
 /* Drops the allowances whose grant is NULL or {}. */
-void edit_sweep(struct policy_entry *entry);
+void edit_drop_empty(struct policy_entry *entry);
 /* Adds a copy of an allowance, bound to another package; or to any version, if `identity` is NULL. */
 void edit_rebind(struct policy_entry *entry, size_t index, const struct identity *identity);

@@ -10,7 +10,7 @@ static void describe(const struct anchors *anchors, const char *path, const char
     struct error unresolvable; /* the jail gives nothing for it */
     auto_free char *named = anchor_expand(anchors, path);
     auto_free char *real = named ? path_resolve(named, &unresolvable) : NULL;
-    auto_free char *shown = remedy_spell(path);
+    auto_free char *shown = remedy_typed_path(path);
     if (real && !str_equal(real, named))
         strv_addf(notices, "%s leads through a link: what %s may %s is %s", shown, label, verb, real);
 }

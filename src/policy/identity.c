@@ -14,7 +14,7 @@ void identity_free(struct identity *identity)
     free(identity->version);
     free(identity->source);
     free(identity->checksum);
-    free(identity->doubted_need);
+    free(identity->doubted_dependency);
     for (size_t i = 0; i < LIFECYCLE_COUNT; i++)
         free(identity->commands[i]);
     *identity = (struct identity){0};

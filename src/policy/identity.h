@@ -34,9 +34,10 @@ struct identity {
      * project's root, or the NAME@VERSION that bundles it. Not used for SOURCE_REGISTRY, as mirrors differ.
      */
     char *source;
-    char *checksum;     /* the lockfile's ("sha512-..."; several may stand apart by blanks), or NULL */
-    char *doubted_need; /* a package that it would load, and that may not be what it asked for; or NULL */
-    bool direct;        /* the project or one of its workspaces depends on it */
+    char *checksum; /* the lockfile's ("sha512-..."; several may stand apart by blanks), or NULL */
+    char *
+        doubted_dependency; /* a package that it would load, and that may not be what it asked for; or NULL */
+    bool direct;            /* the project or one of its workspaces depends on it */
     /* What would run, "node-gyp rebuild" included where it is implied; NULL for an event with no command. */
     char *commands[LIFECYCLE_COUNT];
     bool commands_unknown; /* it is not installed, so `commands` says nothing */

@@ -56,7 +56,7 @@ static struct policy_entry *add_entry(struct policy *policy, const char *name)
     return entry;
 }
 
-struct policy_entry *policy_enter(struct policy *policy, const char *name)
+struct policy_entry *policy_find_or_add(struct policy *policy, const char *name)
 {
     return policy_find(policy, name) ?: add_entry(policy, name);
 }

@@ -54,5 +54,5 @@ void policy_allowance_free(struct policy_allowance *allowance);
 /* NULL if there is none. */
 struct policy_entry *policy_find(const struct policy *policy, const char *name);
 /* Makes an empty one if there is none. That moves the others. */
-struct policy_entry *policy_enter(struct policy *policy, const char *name);
+struct policy_entry *policy_find_or_add(struct policy *policy, const char *name);
 bool policy_allowance_fits(const struct policy_allowance *allowance, const struct identity *identity);

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-char *remedy_spell(const char *path)
+char *remedy_typed_path(const char *path)
 {
     enum anchor anchor;
     const char *rest = anchor_split(path, &anchor);
@@ -35,7 +35,7 @@ static char *past_store(char *name)
  * A script that was denied one file in such a place has more to do there, so the remedy names the
  * directory that follows the prefix. The first row that fits decides.
  */
-static void widen(char *path)
+static void widen_to_directory(char *path)
 {
     static const char *const prefixes[] = {
         "$git/",
@@ -63,17 +63,17 @@ static void widen(char *path)
 }
 
 /* As `allow` will read it back. */
-static char *spell_for(const struct anchors *anchors, const char *path)
+static char *typed_path_for(const struct anchors *anchors, const char *path)
 {
     auto_free char *absolute = anchor_expand(anchors, path);
     const char *inside = absolute ? path_below(absolute, anchors->project) : NULL;
     if (anchor_scope(path) == SCOPE_DEPS && inside && str_starts(inside, "node_modules/"))
         return str_format("%s%s", inside, str_ends(path, "/") ? "/" : "");
-    return remedy_spell(path);
+    return remedy_typed_path(path);
 }
 
 /* Hooks are often kept elsewhere, behind a link. A grant of the link holds on every machine. */
-static char *by_way_of_hooks(const struct anchors *anchors, const char *absolute)
+static char *through_hooks_link(const struct anchors *anchors, const char *absolute)
 {
     auto_free char *named = anchor_expand(anchors, "$git/hooks");
     auto_free char *real = named ? realpath(named, NULL) : NULL;
@@ -87,17 +87,17 @@ static char *path_remedy(const struct anchors *anchors, const char *target, bool
     auto_free char *absolute = str_copy(target);
     path_clean(absolute);
     *why_not = "no grant reaches Stockade's own files";
-    if (anchor_is_sealed(anchors, absolute))
+    if (anchor_is_reserved(anchors, absolute))
         return NULL;
     *why_not = "a grant names only paths in the project, its repository and the home";
-    auto_free char *near = by_way_of_hooks(anchors, absolute) ?: anchor_contract(anchors, absolute);
+    auto_free char *near = through_hooks_link(anchors, absolute) ?: anchor_from_absolute(anchors, absolute);
     if (!near)
         return NULL;
     auto_free char *path = str_format("%s%s", near, str_ends(target, "/") && !str_ends(near, "/") ? "/" : "");
     if (write || anchor_scope(path) == SCOPE_DEPS || anchor_covers("$project/node_modules", path))
-        widen(path);
+        widen_to_directory(path);
     *why_not = "no grant can name that path";
-    return anchor_check(path, &err) ? spell_for(anchors, path) : NULL;
+    return anchor_check(path, &err) ? typed_path_for(anchors, path) : NULL;
 }
 
 static char *host_remedy(const char *target, const char **why_not)

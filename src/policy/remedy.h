@@ -17,4 +17,4 @@ bool remedy_flag(const struct anchors *anchors, const char *access, const char *
 /* "stockade allow NAME" and the words, quoted. The caller frees. */
 char *remedy_command(const struct identity *identity, const struct strv *words);
 /* An anchored path as a user would type it: ".git/hooks", "public/", "~/.cache/x/". The caller frees. */
-char *remedy_spell(const char *path);
+char *remedy_typed_path(const char *path);

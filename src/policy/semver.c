@@ -146,20 +146,20 @@ enum side {
 };
 
 /* One version, held against the bounds of one alternative of a range. */
-struct trial {
+struct evaluation {
     const struct semver *version;
     bool bounded, outside, prerelease_admitted, overflowed;
 };
 
-static void require(struct trial *trial, unsigned sides, const struct semver *bound)
+static void require(struct evaluation *evaluation, unsigned sides, const struct semver *bound)
 {
     if (sides == (AT | ABOVE) && semver_compare(bound, &(struct semver){0}) == 0)
         return; /* npm reads ">=0.0.0" as "*" */
-    const int sign = semver_compare(trial->version, bound);
-    trial->bounded = true;
-    trial->outside |= !(sides & (sign < 0 ? BELOW : sign > 0 ? ABOVE : AT));
-    trial->prerelease_admitted |= admits_prerelease(bound, trial->version);
-    trial->overflowed |= (bound->major | bound->minor | bound->patch) > most_number;
+    const int sign = semver_compare(evaluation->version, bound);
+    evaluation->bounded = true;
+    evaluation->outside |= !(sides & (sign < 0 ? BELOW : sign > 0 ? ABOVE : AT));
+    evaluation->prerelease_admitted |= admits_prerelease(bound, evaluation->version);
+    evaluation->overflowed |= (bound->major | bound->minor | bound->patch) > most_number;
 }
 
 /* The first release that differs in one of the first `kept` numbers. */
@@ -171,55 +171,55 @@ static struct semver next_release(const struct semver *version, unsigned kept)
 }
 
 /* Below a release and all of its prereleases. */
-static void require_before(struct trial *trial, struct semver release)
+static void require_before(struct evaluation *evaluation, struct semver release)
 {
     memcpy(release.prerelease, "0", sizeof "0");
-    require(trial, BELOW, &release);
+    require(evaluation, BELOW, &release);
 }
 
-static void require_span(struct trial *trial, const struct semver *from, unsigned kept)
+static void require_span(struct evaluation *evaluation, const struct semver *from, unsigned kept)
 {
     if (!kept)
         return;
-    require(trial, AT | ABOVE, from);
-    require_before(trial, next_release(from, kept));
+    require(evaluation, AT | ABOVE, from);
+    require_before(evaluation, next_release(from, kept));
 }
 
-static void require_partial(struct trial *trial, unsigned sides, const struct partial *partial)
+static void require_partial(struct evaluation *evaluation, unsigned sides, const struct partial *partial)
 {
     const struct semver *from = &partial->version, next = next_release(from, partial->given);
     if (partial->given == 3)
-        require(trial, sides, from);
+        require(evaluation, sides, from);
     else if (sides == BELOW || (sides == ABOVE && !partial->given))
-        require_before(trial, *from);
+        require_before(evaluation, *from);
     else if (sides == AT || !partial->given)
-        require_span(trial, from, partial->given);
+        require_span(evaluation, from, partial->given);
     else if (sides & BELOW)
-        require_before(trial, next);
+        require_before(evaluation, next);
     else
-        require(trial, AT | ABOVE, sides & AT ? from : &next);
+        require(evaluation, AT | ABOVE, sides & AT ? from : &next);
 }
 
 /* Any run of "v" and "=" may stand before a partial version, but only one "v" before a whole one. */
-static bool try_comparison(struct trial *trial, unsigned sides, const char *text, bool hyphen)
+static bool evaluate_comparison(struct evaluation *evaluation, unsigned sides, const char *text, bool hyphen)
 {
     const size_t prefix = strspn(text, "v=");
     struct partial partial;
     if (!parse_partial(text + prefix, &partial) || (partial.number_after_wildcard && !hyphen) ||
         (partial.given == 3 && prefix > (text[0] == 'v')))
         return false;
-    require_partial(trial, sides, &partial);
+    require_partial(evaluation, sides, &partial);
     return true;
 }
 
-static bool try_word(struct trial *trial, const char *word)
+static bool evaluate_word(struct evaluation *evaluation, const char *word)
 {
     if (*word != '^' && *word != '~') {
         unsigned sides = *word == '<' ? BELOW : *word == '>' ? ABOVE : 0;
         word += sides != 0;
         if (!sides || *word == '=')
             sides |= AT;
-        return try_comparison(trial, sides, word + (*word == '='), false);
+        return evaluate_comparison(evaluation, sides, word + (*word == '='), false);
     }
     const char *rest = str_after(word, "~>") ?: word + 1;
     struct partial partial;
@@ -227,11 +227,11 @@ static bool try_word(struct trial *trial, const char *word)
         return false;
     const struct semver *from = &partial.version;
     const unsigned kept = *word == '~' ? 2 : from->major ? 1 : from->minor ? 2 : 3;
-    require_span(trial, from, kept < partial.given ? kept : partial.given);
+    require_span(evaluation, from, kept < partial.given ? kept : partial.given);
     return true;
 }
 
-static bool try_alternative(struct trial *trial, const char *text, size_t length)
+static bool evaluate_alternative(struct evaluation *evaluation, const char *text, size_t length)
 {
     static const char *const operators[] = {"<", "<=", ">", ">=", "=", "~", "~>", "^"};
     auto_free char *line = str_copy_n(text, length);
@@ -241,30 +241,31 @@ static bool try_alternative(struct trial *trial, const char *text, size_t length
     auto_strv struct strv words = {0};
     strv_split(&words, line, ' ');
     if (words.count == 3 && str_equal(words.items[1], "-"))
-        return try_comparison(trial, AT | ABOVE, words.items[0], true) &&
-               try_comparison(trial, AT | BELOW, words.items[2], true);
+        return evaluate_comparison(evaluation, AT | ABOVE, words.items[0], true) &&
+               evaluate_comparison(evaluation, AT | BELOW, words.items[2], true);
     for (size_t i = 0; i < words.count; i++) {
         const char *first = words.items[i];
         const bool apart = i + 1 < words.count && str_among(first, operators, COUNT_OF(operators));
         auto_free char *word = str_format("%s%s", first, apart ? words.items[++i] : "");
-        if (!try_word(trial, word))
+        if (!evaluate_word(evaluation, word))
             return false;
     }
     return true;
 }
 
 /* False if the range is not valid. */
-static bool try_range(const struct semver *version, const char *range, bool *satisfied)
+static bool evaluate_range(const struct semver *version, const char *range, bool *satisfied)
 {
     bool unbounded = false;
     *satisfied = false;
     for (const char *at = range; at;) {
         const char *end = strstr(at, "||");
-        struct trial trial = {.version = version};
-        if (!try_alternative(&trial, at, end ? (size_t)(end - at) : strlen(at)) || trial.overflowed)
+        struct evaluation evaluation = {.version = version};
+        if (!evaluate_alternative(&evaluation, at, end ? (size_t)(end - at) : strlen(at)) ||
+            evaluation.overflowed)
             return false;
-        unbounded |= !trial.bounded;
-        *satisfied |= !trial.outside && (!version->prerelease[0] || trial.prerelease_admitted);
+        unbounded |= !evaluation.bounded;
+        *satisfied |= !evaluation.outside && (!version->prerelease[0] || evaluation.prerelease_admitted);
         at = end ? end + 2 : NULL;
     }
     if (unbounded) /* npm then forgets the other alternatives, and the prereleases that they admit */
@@ -275,12 +276,12 @@ static bool try_range(const struct semver *version, const char *range, bool *sat
 bool semver_is_range(const char *range)
 {
     bool satisfied;
-    return try_range(&(struct semver){0}, range, &satisfied);
+    return evaluate_range(&(struct semver){0}, range, &satisfied);
 }
 
 bool semver_satisfies(const char *version, const char *range)
 {
     struct semver parsed;
     bool satisfied;
-    return semver_parse(version, &parsed) && try_range(&parsed, range, &satisfied) && satisfied;
+    return semver_parse(version, &parsed) && evaluate_range(&parsed, range, &satisfied) && satisfied;
 }

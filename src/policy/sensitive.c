@@ -103,7 +103,7 @@ const struct sensitive_variable sensitive_variables[] = {
 };
 /* clang-format on */
 
-static bool touches(const char *path, const char *row)
+static bool overlaps(const char *path, const char *row)
 {
     if (!str_ends(row, "*"))
         return anchor_covers(row, path) || anchor_covers(path, row);
@@ -113,7 +113,7 @@ static bool touches(const char *path, const char *row)
 const struct sensitive_path *sensitive_find(const char *path, enum sensitivity kind)
 {
     for (const struct sensitive_path *row = sensitive_paths; row->path; row++)
-        if (row->kind == kind && touches(path, row->path))
+        if (row->kind == kind && overlaps(path, row->path))
             return row;
     return NULL;
 }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void add_atom(struct state *state, const char *axis, const char *name, unsigned cost)
+static void add_to_label(struct state *state, const char *axis, const char *name, unsigned cost)
 {
     const size_t used = strlen(state->label);
     snprintf(state->label + used, sizeof state->label - used, "%s%s%s", used ? " + " : "", axis, name);
@@ -21,14 +21,14 @@ static struct state make_state(unsigned read, unsigned write, bool network)
     struct state state = {.read = read, .write = write, .network = network};
     for (const struct scope_name *scope = scope_names; scope->name; scope++)
         if (write & scope->bit)
-            add_atom(&state, "write.", scope->name, write_costs[scope->bit]);
+            add_to_label(&state, "write.", scope->name, write_costs[scope->bit]);
     for (const struct scope_name *scope = scope_names; scope->name; scope++)
         if (read & scope->bit)
-            add_atom(&state, "read.", scope->name, read_costs[scope->bit]);
+            add_to_label(&state, "read.", scope->name, read_costs[scope->bit]);
     if (network)
-        add_atom(&state, "", "network", 3);
+        add_to_label(&state, "", "network", 3);
     if (!state.cost)
-        add_atom(&state, "", "(nothing)", 0);
+        add_to_label(&state, "", "(nothing)", 0);
     return state;
 }
 

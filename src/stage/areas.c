@@ -1,5 +1,5 @@
 /* From the paths of a request to the areas of a transaction. */
-#include "stage/state.h"
+#include "stage/live.h"
 
 #include "base/mem.h"
 #include "base/path.h"
@@ -9,14 +9,14 @@
 
 #include <string.h>
 
-struct wish {
+struct requested_path {
     char *real;
     const struct stage_path *path;
 };
 
-static int compare_wishes(const void *a, const void *b)
+static int compare_paths(const void *a, const void *b)
 {
-    const struct wish *left = a, *right = b;
+    const struct requested_path *left = a, *right = b;
     const int order = strcmp(left->real, right->real);
     return order ? order : (int)left->path->kind - (int)right->path->kind;
 }
@@ -25,7 +25,8 @@ static struct area *find(const struct txn *txn, const char *path, bool home)
 {
     for (size_t i = 0; i < txn->area_count; i++) {
         const char *below = path_below(path, txn->areas[i].path);
-        if (below && (txn->areas[i].way == AREA_HOME) == home && !walk_in_hole(&txn->areas[i].holes, below))
+        if (below && (txn->areas[i].method == AREA_HOME) == home &&
+            !walk_is_excluded(&txn->areas[i].excluded, below))
             return &txn->areas[i];
     }
     return NULL;
@@ -54,7 +55,7 @@ static char *highest_absent(const char *path)
 }
 
 /* Stockade's own directories are no part of any area, whatever was granted. */
-static bool carve_own(const struct stage *stage, struct area *area, struct error *err)
+static bool exclude_stockade_dirs(const struct stage *stage, struct area *area, struct error *err)
 {
     const struct user_dirs *user_dirs = stage->user_dirs;
     const char *const own[] = {stage->metadata.path, user_dirs->state, user_dirs->cache, user_dirs->config};
@@ -62,53 +63,55 @@ static bool carve_own(const struct stage *stage, struct area *area, struct error
         if (path_below(area->path, own[i]))
             return error_refuse(err, "%s is Stockade's own, and no script may write to it", area->path);
         if (path_below(own[i], area->path))
-            strv_add_once(&area->holes, path_below(own[i], area->path));
+            strv_add_once(&area->excluded, path_below(own[i], area->path));
     }
     const char *project = path_below(stage->metadata.project, area->path);
-    if (area->way == AREA_HOME && project && *project)
-        strv_add_once(&area->holes, project);
+    if (area->method == AREA_HOME && project && *project)
+        strv_add_once(&area->excluded, project);
     return true;
 }
 
-static struct area *add_area(struct stage *stage, const struct wish *wish, bool bind, struct error *err)
+static struct area *add_area(struct stage *stage, const struct requested_path *resolved, bool bind,
+                             struct error *err)
 {
-    const enum stage_kind kind = wish->path->kind;
+    const enum stage_kind kind = resolved->path->kind;
     const bool home = kind == STAGE_HOME_WRITE, package = kind == STAGE_PACKAGE || kind == STAGE_PRIVATE;
-    const bool managed = metadata_manages(&stage->metadata, wish->real);
+    const bool managed = metadata_manages(&stage->metadata, resolved->real);
     struct stat status;
-    if (!nofollow_look(wish->real, &status, err))
+    if (!nofollow_stat_or_absent(resolved->real, &status, err))
         return NULL;
     const mode_t mode = status.st_mode;
     if (!S_ISDIR(mode) && (package || (mode && !S_ISREG(mode)))) {
-        error_input(err, "%s cannot be staged: it is %s", wish->real,
+        error_input(err, "%s cannot be staged: it is %s", resolved->real,
                     package ? "not a directory" : "neither a file nor a directory");
         return NULL;
     }
     struct area *area = MEM_APPEND(stage->txn.areas, stage->txn.area_count);
     *area = (struct area){
-        .path = str_copy(wish->real),
-        .way = bind && S_ISDIR(mode) ? AREA_BOUND : AREA_IN_PLACE,
+        .path = str_copy(resolved->real),
+        .method = bind && S_ISDIR(mode) ? AREA_BOUND : AREA_IN_PLACE,
         .package = package && managed,
         .synced = !managed && !home,
         .file = S_ISREG(mode),
-        .absent = mode ? NULL : highest_absent(wish->real),
+        .absent = mode ? NULL : highest_absent(resolved->real),
     };
     if (home) {
-        area->way = AREA_HOME;
-        stage->runs[area - stage->txn.areas].given = str_copy(wish->path->path);
+        area->method = AREA_HOME;
+        stage->live_areas[area - stage->txn.areas].given = str_copy(resolved->path->path);
     }
-    return carve_own(stage, area, err) ? area : NULL;
+    return exclude_stockade_dirs(stage, area, err) ? area : NULL;
 }
 
-static bool place_wish(struct stage *stage, const struct wish *wish, bool bind, struct error *err)
+static bool assign_to_area(struct stage *stage, const struct requested_path *resolved, bool bind,
+                           struct error *err)
 {
-    struct area *area = find(&stage->txn, wish->real, wish->path->kind == STAGE_HOME_WRITE);
-    if (!area && !(area = add_area(stage, wish, bind, err)))
+    struct area *area = find(&stage->txn, resolved->real, resolved->path->kind == STAGE_HOME_WRITE);
+    if (!area && !(area = add_area(stage, resolved, bind, err)))
         return false;
-    auto_free char *modules = path_join(wish->real, "node_modules");
-    if (wish->path->kind == STAGE_PACKAGE && holds_packages(modules)) {
-        strv_add_once(&area->holes, path_below(modules, area->path));
-        strv_add_once(&stage->runs[area - stage->txn.areas].nested, path_below(modules, area->path));
+    auto_free char *modules = path_join(resolved->real, "node_modules");
+    if (resolved->path->kind == STAGE_PACKAGE && holds_packages(modules)) {
+        strv_add_once(&area->excluded, path_below(modules, area->path));
+        strv_add_once(&stage->live_areas[area - stage->txn.areas].nested, path_below(modules, area->path));
     }
     return true;
 }
@@ -117,20 +120,20 @@ bool areas_from_request(struct stage *stage, bool bind, struct error *err)
 {
     const struct stage_request *request = stage->request;
     auto_strv struct strv reals = {0};
-    auto_free struct wish *wishes = mem_alloc(request->path_count, sizeof *wishes);
-    stage->runs = mem_alloc(request->path_count, sizeof *stage->runs);
+    auto_free struct requested_path *paths = mem_alloc(request->path_count, sizeof *paths);
+    stage->live_areas = mem_alloc(request->path_count, sizeof *stage->live_areas);
     for (size_t i = 0; i < request->path_count; i++) {
         if (request->paths[i].kind == STAGE_HOME_READ)
             continue;
         char *real = path_resolve(request->paths[i].path, err);
         if (!real)
             return false;
-        wishes[reals.count] = (struct wish){real, &request->paths[i]};
+        paths[reals.count] = (struct requested_path){real, &request->paths[i]};
         strv_take(&reals, real);
     }
-    qsort(wishes, reals.count, sizeof *wishes, compare_wishes);
+    qsort(paths, reals.count, sizeof *paths, compare_paths);
     for (size_t i = 0; i < reals.count; i++)
-        if (!place_wish(stage, &wishes[i], bind, err))
+        if (!assign_to_area(stage, &paths[i], bind, err))
             return false;
     if (request->marked && !(stage->txn.marked = path_resolve(request->marked, err)))
         return false;

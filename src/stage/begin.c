@@ -1,5 +1,5 @@
 /* stage_begin: the intent, the copies, and the rules that the jail needs. */
-#include "stage/state.h"
+#include "stage/live.h"
 
 #include "base/mem.h"
 #include "base/path.h"
@@ -7,8 +7,8 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "stage/delta.h"
-#include "stage/mirror.h"
 #include "stage/path_lock.h"
+#include "stage/private_home.h"
 #include "stage/publish.h"
 
 #include <dirent.h>
@@ -53,16 +53,17 @@ static bool open_transaction(struct stage *stage, struct error *err)
     return txn_write_intent(txn, err);
 }
 
-static bool prepare_bound(const struct txn *txn, const struct area *area, struct area_run *run,
+static bool prepare_bound(const struct txn *txn, const struct area *area, struct live_area *live,
                           struct error *err)
 {
-    run->base = str_copy(area->path);
-    run->work = txn_file(txn, area, "new");
-    const struct replica replica = {.use = REPLICA_WORK, .holes = &area->holes, .stamps = &run->stamps};
-    if (!replica_make(area->path, run->work, &replica, err))
+    live->base = str_copy(area->path);
+    live->work = txn_file(txn, area, "new");
+    const struct copy_options options = {
+        .purpose = COPY_FOR_WORK, .excluded = &area->excluded, .ctime_index = &live->ctime_index};
+    if (!dir_copy_with(area->path, live->work, &options, err))
         return false;
-    strv_foreach (nested, &run->nested) {
-        auto_free char *mount_point = path_join(run->work, nested);
+    strv_foreach (nested, &live->nested) {
+        auto_free char *mount_point = path_join(live->work, nested);
         auto_nofollow_parent struct nofollow_parent parent = nofollow_parent_enter(mount_point);
         if (mkdirat(parent.fd, path_name(mount_point), 0755) < 0)
             return error_errno(err, "make the directory %s", mount_point);
@@ -72,32 +73,32 @@ static bool prepare_bound(const struct txn *txn, const struct area *area, struct
 
 /* The copy either takes the directory's place, or serves as its backup. Either way "old" is what was there.
  */
-static bool prepare_in_place(const struct txn *txn, const struct area *area, struct area_run *run,
+static bool prepare_in_place(const struct txn *txn, const struct area *area, struct live_area *live,
                              struct error *err)
 {
-    run->base = txn_file(txn, area, "old");
-    run->work = str_copy(area->path);
+    live->base = txn_file(txn, area, "old");
+    live->work = str_copy(area->path);
     if (area->absent)
         return true;
     auto_free char *copy = txn_file(txn, area, "new");
     const bool exchange = area_may_exchange(area);
-    const struct replica replica = {exchange ? REPLICA_WORK : REPLICA_BACKUP, &area->holes, area->synced,
-                                    &run->stamps, &run->shared};
-    if (!replica_make(area->path, copy, &replica, err))
+    const struct copy_options options = {exchange ? COPY_FOR_WORK : COPY_FOR_BACKUP, &area->excluded,
+                                         area->synced, &live->ctime_index, &live->hard_linked};
+    if (!dir_copy_with(area->path, copy, &options, err))
         return false;
-    run->exchanged = exchange && nofollow_rename(copy, area->path, FILE_EXCHANGE);
-    if (!nofollow_rename(copy, run->base, FILE_REPLACE))
+    live->exchanged = exchange && nofollow_rename(copy, area->path, FILE_EXCHANGE);
+    if (!nofollow_rename(copy, live->base, FILE_REPLACE))
         return error_errno(err, "rename %s", copy);
     if (area->synced && !dir_sync(AT_FDCWD, txn->dir, err))
         return false;
-    if (run->exchanged)
-        strv_free(&run->shared);
-    const struct replica_put put = {.spare = txn->spare, .synced = area->synced};
-    return delta_apply(run->base, area->path, &run->shared, &put, err);
+    if (live->exchanged)
+        strv_free(&live->hard_linked);
+    const struct replace_options replace = {.temp_name = txn->temp_name, .synced = area->synced};
+    return delta_apply(live->base, area->path, &live->hard_linked, &replace, err);
 }
 
 /* Takes an earlier build's changes back, and leaves alone whatever else has happened to the package since. */
-static bool start_from_original(const struct txn *txn, const struct area *area, struct area_run *run,
+static bool start_from_original(const struct txn *txn, const struct area *area, struct live_area *live,
                                 struct error *err)
 {
     auto_json json_t *record = metadata_valid_record(txn->metadata, txn->marked);
@@ -109,16 +110,17 @@ static bool start_from_original(const struct txn *txn, const struct area *area, 
     if (!delta_load(list, &paths, err))
         return false;
     strv_foreach (path, &paths)
-        if (!walk_in_hole(&area->holes, path))
-            strv_add(&run->undone, path);
+        if (!walk_is_excluded(&area->excluded, path))
+            strv_add(&live->reverted, path);
 
-    free(run->base);
-    run->base = txn_file(txn, area, "base");
-    strv_free(&run->stamps.list);
-    const struct replica_put put = {.spare = txn->spare};
-    const struct replica replica = {.use = REPLICA_BACKUP, .holes = &area->holes, .stamps = &run->stamps};
-    return (delta_apply(tree, run->work, &run->undone, &put, err) &&
-            replica_make(run->work, run->base, &replica, err)) ||
+    free(live->base);
+    live->base = txn_file(txn, area, "base");
+    strv_free(&live->ctime_index.list);
+    const struct replace_options replace = {.temp_name = txn->temp_name};
+    const struct copy_options options = {
+        .purpose = COPY_FOR_BACKUP, .excluded = &area->excluded, .ctime_index = &live->ctime_index};
+    return (delta_apply(tree, live->work, &live->reverted, &replace, err) &&
+            dir_copy_with(live->work, live->base, &options, err)) ||
            error_wrap(err, "go back to the original of %s", txn->marked);
 }
 
@@ -139,14 +141,14 @@ static bool prepare_home(struct stage *stage, const char *given_home, struct err
         return false;
     for (size_t i = 0; i < stage->txn.area_count; i++) {
         const struct area *area = &stage->txn.areas[i];
-        struct area_run *run = &stage->runs[i];
-        if (area->way != AREA_HOME)
+        struct live_area *live = &stage->live_areas[i];
+        if (area->method != AREA_HOME)
             continue;
-        run->base = str_copy(area->path);
-        if (!(run->work = in_private_home(stage, home, run->given, err)) ||
-            !mirror_make(area, run->work, err))
+        live->base = str_copy(area->path);
+        if (!(live->work = in_private_home(stage, home, live->given, err)) ||
+            !private_home_add_writable(area, live->work, err))
             return false;
-        strv_add(&mirrors, run->work);
+        strv_add(&mirrors, live->work);
         if (!area->absent)
             add_view(stage, area->path, false, NULL);
     }
@@ -155,49 +157,49 @@ static bool prepare_home(struct stage *stage, const char *given_home, struct err
         if (path->kind != STAGE_HOME_READ)
             continue;
         auto_free char *mirror = in_private_home(stage, home, path->path, err);
-        if (!mirror || !mirror_show(path->path, mirror, &mirrors, err))
+        if (!mirror || !private_home_add_readable(path->path, mirror, &mirrors, err))
             return false;
         add_view(stage, path->path, false, NULL);
     }
     return true;
 }
 
-static bool prepare_area(struct stage *stage, const struct area *area, struct area_run *run,
+static bool prepare_area(struct stage *stage, const struct area *area, struct live_area *live,
                          struct error *err)
 {
     const struct txn *txn = &stage->txn;
-    const bool bound = area->way == AREA_BOUND;
-    if (!(bound ? prepare_bound : prepare_in_place)(txn, area, run, err))
+    const bool bound = area->method == AREA_BOUND;
+    if (!(bound ? prepare_bound : prepare_in_place)(txn, area, live, err))
         return false;
-    if (txn->marked && area == areas_find(txn, txn->marked) && !start_from_original(txn, area, run, err))
+    if (txn->marked && area == areas_find(txn, txn->marked) && !start_from_original(txn, area, live, err))
         return false;
     struct stat now;
     if (utimensat(AT_FDCWD, txn->dir, NULL, 0) < 0 || stat(txn->dir, &now) < 0)
         return error_errno(err, "touch %s", txn->dir);
-    stamps_close(&run->stamps, now.st_ctim);
+    ctime_index_finish(&live->ctime_index, now.st_ctim);
 
-    add_view(stage, area->path, true, bound ? run->work : NULL);
-    strv_foreach (nested, &run->nested) {
+    add_view(stage, area->path, true, bound ? live->work : NULL);
+    strv_foreach (nested, &live->nested) {
         auto_free char *path = path_join(area->path, nested);
         add_view(stage, path, false, bound ? path : NULL);
     }
     return true;
 }
 
-/* Counts entries off `room`, without a look at any file, until there is none left. */
-static void count_off(int parent, const char *name, size_t *room)
+/* Counts entries off `remaining`, without a look at any file, until there is none left. */
+static void count_entries_down(int parent, const char *name, size_t *remaining)
 {
     auto_fd int fd = dir_open(parent, name);
     DIR *stream = fd < 0 ? NULL : fdopendir(fd);
     if (!stream)
         return;
     fd_take(&fd);
-    for (const struct dirent *entry; *room && (entry = readdir(stream));) {
+    for (const struct dirent *entry; *remaining && (entry = readdir(stream));) {
         if (entry->d_name[0] == '.' || str_equal(entry->d_name, "node_modules"))
             continue;
-        --*room;
+        --*remaining;
         if (entry->d_type == DT_DIR)
-            count_off(dirfd(stream), entry->d_name, room);
+            count_entries_down(dirfd(stream), entry->d_name, remaining);
     }
     closedir(stream);
 }
@@ -208,9 +210,9 @@ static bool is_worth_deferring(const struct stage *stage)
     if (txn->area_count != 1 || !txn->areas->package || !txn->marked)
         return false;
     auto_json json_t *record = metadata_valid_record(txn->metadata, txn->marked);
-    size_t room = LARGE_ENTRIES;
-    count_off(AT_FDCWD, txn->marked, &room);
-    return !room && !json_text(record, "original");
+    size_t remaining = LARGE_ENTRIES;
+    count_entries_down(AT_FDCWD, txn->marked, &remaining);
+    return !remaining && !json_text(record, "original");
 }
 
 static bool prepare(struct stage *stage, const struct stage_setting *setting, struct error *err)
@@ -223,12 +225,13 @@ static bool prepare(struct stage *stage, const struct stage_setting *setting, st
     /* A second start gets an empty private HOME, so nothing may have been put there. */
     stage->deferred = setting->repeatable && !stage->view_count && is_worth_deferring(stage);
     if (stage->deferred) {
-        stage->runs->work = str_copy(txn->areas->path);
+        stage->live_areas->work = str_copy(txn->areas->path);
         add_view(stage, txn->areas->path, false, NULL);
         return true;
     }
     for (size_t i = 0; i < txn->area_count; i++)
-        if (txn->areas[i].way != AREA_HOME && !prepare_area(stage, &txn->areas[i], &stage->runs[i], err))
+        if (txn->areas[i].method != AREA_HOME &&
+            !prepare_area(stage, &txn->areas[i], &stage->live_areas[i], err))
             return false;
     return true;
 }
@@ -254,7 +257,7 @@ const char *stage_deferred(const struct stage *stage)
 bool stage_catch_up(struct stage *stage, struct error *err)
 {
     stage->deferred = false;
-    free(TAKE(stage->runs->work));
+    free(TAKE(stage->live_areas->work));
     free(stage->views[--stage->view_count].path);
-    return prepare_area(stage, stage->txn.areas, stage->runs, err);
+    return prepare_area(stage, stage->txn.areas, stage->live_areas, err);
 }

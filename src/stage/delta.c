@@ -22,7 +22,7 @@ struct side {
     struct stat status;
 };
 
-static bool look(struct side *side)
+static bool stat_side(struct side *side)
 {
     if (side->dir >= 0 && fstatat(side->dir, side->name, &side->status, AT_SYMLINK_NOFOLLOW) == 0)
         return true;
@@ -51,7 +51,7 @@ static bool same_file(const struct search *search, const struct side *base, cons
     const struct stat *was = &base->status, *is = &work->status;
     if (file_same_identity(was, is))
         return true;
-    if (was->st_size != is->st_size || replica_mode(was->st_mode) != replica_mode(is->st_mode) ||
+    if (was->st_size != is->st_size || dir_copy_mode(was->st_mode) != dir_copy_mode(is->st_mode) ||
         (is->st_mode & ~was->st_mode & (S_ISUID | S_ISGID)))
         return false;
     if (search->sides->purpose == DELTA_RESTORE &&
@@ -80,7 +80,7 @@ static bool same_entry(const struct search *search, const struct side *base, con
     if ((was & S_IFMT) != (is & S_IFMT))
         return false;
     if (S_ISDIR(is))
-        return search->sides->purpose == DELTA_MIRROR || replica_mode(was) == replica_mode(is);
+        return search->sides->purpose == DELTA_HOME || dir_copy_mode(was) == dir_copy_mode(is);
     if (S_ISLNK(is)) {
         auto_free char *target = nofollow_read_link(base->dir, base->name);
         return links_to(work, target);
@@ -94,8 +94,8 @@ static bool is_untouched(const struct search *search, const struct side *work)
     const struct delta_sides *sides = search->sides;
     const char *path = buffer_text(&search->walk.path);
     if (S_ISREG(work->status.st_mode))
-        return sides->stamps && stamps_vouch(sides->stamps, path, &work->status);
-    if (sides->purpose != DELTA_MIRROR)
+        return sides->ctime_index && ctime_index_is_unchanged(sides->ctime_index, path, &work->status);
+    if (sides->purpose != DELTA_HOME)
         return false;
     auto_free char *real = path_join(sides->base, path);
     return !work->status.st_mode || (S_ISLNK(work->status.st_mode) && links_to(work, real));
@@ -120,7 +120,8 @@ static bool compare_children(struct search *search, const struct side *base, con
         struct side was = {.dir = base_dir, .name = name}, is = {.dir = work_dir, .name = name};
         if (!walk_enter(&search->walk, name, err))
             return false;
-        if (!walk_in_hole(search->walk.holes, search->walk.path.data) && !compare(search, &was, &is, err))
+        if (!walk_is_excluded(search->walk.excluded, search->walk.path.data) &&
+            !compare(search, &was, &is, err))
             return false;
         walk_leave(&search->walk);
     }
@@ -130,18 +131,18 @@ static bool compare_children(struct search *search, const struct side *base, con
 static bool compare(struct search *search, struct side *base, struct side *work, struct error *err)
 {
     const bool restoring = search->sides->purpose == DELTA_RESTORE;
-    if (!look(work))
+    if (!stat_side(work))
         return walk_fail(&search->walk, "read", err);
     if (is_untouched(search, work))
         return true;
-    if (!look(base))
+    if (!stat_side(base))
         return walk_fail(&search->walk, "read", err);
 
     const mode_t was = base->status.st_mode, is = work->status.st_mode;
-    const bool shut = restoring && S_ISDIR(is) && S_ISDIR(was) && (is & 0500) != 0500;
-    if (shut && fchmodat(work->dir, work->name, S_IRWXU, 0) < 0)
+    const bool unreadable = restoring && S_ISDIR(is) && S_ISDIR(was) && (is & 0500) != 0500;
+    if (unreadable && fchmodat(work->dir, work->name, S_IRWXU, 0) < 0)
         return walk_fail(&search->walk, "open", err);
-    if (shut || !same_entry(search, base, work))
+    if (unreadable || !same_entry(search, base, work))
         strv_add(search->paths, buffer_text(&search->walk.path));
     if (!restoring && search->paths->count > STAGE_MOST_CHANGES)
         return error_set(err, "more files changed in %s than the limit of %d", search->walk.root,
@@ -153,7 +154,7 @@ bool delta_find(const struct delta_sides *sides, const char *shown, struct strv 
 {
     struct search search = {
         .sides = sides,
-        .walk = {.root = shown, .holes = sides->holes, .unbounded = sides->purpose == DELTA_RESTORE},
+        .walk = {.root = shown, .excluded = sides->excluded, .unbounded = sides->purpose == DELTA_RESTORE},
         .paths = paths,
     };
     auto_fd int base_dir = nofollow_open_parent(sides->base);
@@ -172,7 +173,7 @@ bool delta_find(const struct delta_sides *sides, const char *shown, struct strv 
 static bool put_directory(const char *to, struct error *err)
 {
     struct stat status;
-    if (!nofollow_look(to, &status, err))
+    if (!nofollow_stat_or_absent(to, &status, err))
         return false;
     if (S_ISDIR(status.st_mode))
         return true;
@@ -182,37 +183,38 @@ static bool put_directory(const char *to, struct error *err)
            error_errno(err, "make the directory %s", to);
 }
 
-static bool apply_entry(const char *from, const char *to, const struct replica_put *put, struct error *err)
+static bool apply_entry(const char *from, const char *to, const struct replace_options *replace,
+                        struct error *err)
 {
     struct stat status;
-    if (!nofollow_look(from, &status, err))
+    if (!nofollow_stat_or_absent(from, &status, err))
         return false;
     if (!status.st_mode || is_special(status.st_mode))
         return nofollow_remove(to, err);
     return nofollow_make_parents(to, err) &&
-           (S_ISDIR(status.st_mode) ? put_directory(to, err) : replica_put(from, to, put, err));
+           (S_ISDIR(status.st_mode) ? put_directory(to, err) : dir_copy_over(from, to, replace, err));
 }
 
 static bool apply_mode(const char *from, const char *to, struct error *err)
 {
     struct stat status;
-    if (!nofollow_look(from, &status, err))
+    if (!nofollow_stat_or_absent(from, &status, err))
         return false;
     if (!S_ISDIR(status.st_mode))
         return true;
     auto_fd int fd = path_open_nofollow(to, O_RDONLY | O_DIRECTORY, 0);
-    return (fd >= 0 && fchmod(fd, replica_mode(status.st_mode)) == 0) || error_errno(err, "write %s", to);
+    return (fd >= 0 && fchmod(fd, dir_copy_mode(status.st_mode)) == 0) || error_errno(err, "write %s", to);
 }
 
-bool delta_apply(const char *from, const char *to, const struct strv *paths, const struct replica_put *put,
-                 struct error *err)
+bool delta_apply(const char *from, const char *to, const struct strv *paths,
+                 const struct replace_options *replace, struct error *err)
 {
     auto_strv struct strv parents = {0};
     strv_foreach (path, paths) {
         auto_free char *source = path_join(from, path), *target = path_join(to, path);
-        if (!apply_entry(source, target, put, err))
+        if (!apply_entry(source, target, replace, err))
             return false;
-        if (put->synced)
+        if (replace->synced)
             strv_take(&parents, path_parent(target));
     }
     /* A directory gets its mode once it is full. */

@@ -1,14 +1,14 @@
 /* The difference between two trees, as a list of relative paths ("" is the root), and carrying it over. */
 #pragma once
 
-#include "stage/replica.h"
+#include "os/dir_copy.h"
 
 enum delta_purpose {
     /* What a script did. Times do not count. The limits hold. */
     DELTA_SEAL,
     /* The same in a mirror of a home cache: a link to the base's entry, or no entry, stands for that entry.
      */
-    DELTA_MIRROR,
+    DELTA_HOME,
     /* What to put back. Nothing that a script left can stop it: what was added is not entered. */
     DELTA_RESTORE,
 };
@@ -16,16 +16,16 @@ enum delta_purpose {
 struct delta_sides {
     const char *base, *work; /* either may be absent */
     enum delta_purpose purpose;
-    const struct strv *holes;
-    const struct stamps *stamps; /* of the work's files, or NULL */
+    const struct strv *excluded;
+    const struct ctime_index *ctime_index; /* of the work's files, or NULL */
 };
 
 /* Adds every path at which the trees differ, parents first. `shown` names the tree in messages. */
 bool delta_find(const struct delta_sides *sides, const char *shown, struct strv *paths, struct error *err);
 
 /* Makes `to` like `from` at these paths, parents first. `from` stays, so this can be done again. */
-bool delta_apply(const char *from, const char *to, const struct strv *paths, const struct replica_put *put,
-                 struct error *err);
+bool delta_apply(const char *from, const char *to, const struct strv *paths,
+                 const struct replace_options *replace, struct error *err);
 
 /* A list as a file: each path, then a NUL. No file is an empty list. */
 bool delta_save(const char *file, const struct strv *paths, bool synced, struct error *err);

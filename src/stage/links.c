@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
-#include "stage/state.h"
+#include "stage/live.h"
 
 #include <string.h>
 
@@ -51,7 +51,7 @@ static bool climbs_after_a_name(const char *target)
     return false;
 }
 
-struct way {
+struct link_trail {
     const struct stage *stage;
     const struct area *area; /* of the link that it starts from */
     char *end;               /* absolute, and free of links */
@@ -62,70 +62,70 @@ struct way {
 static bool is_in_area(const struct area *area, const char *path)
 {
     const char *below = path_below(path, area->path);
-    return below && !walk_in_hole(&area->holes, below);
+    return below && !walk_is_excluded(&area->excluded, below);
 }
 
 /* A home cache outlives the project, so its links stay in it. */
-static bool is_own(const struct way *way, const char *path)
+static bool is_in_own_area(const struct link_trail *trail, const char *path)
 {
-    const struct txn *txn = &way->stage->txn;
-    for (size_t i = 0; way->area->way != AREA_HOME && i < txn->area_count; i++)
+    const struct txn *txn = &trail->stage->txn;
+    for (size_t i = 0; trail->area->method != AREA_HOME && i < txn->area_count; i++)
         if (is_in_area(&txn->areas[i], path))
             return true;
-    return is_in_area(way->area, path);
+    return is_in_area(trail->area, path);
 }
 
 /* Where the entry that will be at a path is now. What a home cache holds is never replaced. The caller frees.
  */
-static char *locate(const struct stage *stage, const char *path)
+static char *current_location(const struct stage *stage, const char *path)
 {
     for (size_t i = 0; i < stage->txn.area_count; i++) {
         const struct area *area = &stage->txn.areas[i];
-        if (is_in_area(area, path) && (area->way != AREA_HOME || !path_exists(path)))
-            return path_join(stage->runs[i].work, path_below(path, area->path));
+        if (is_in_area(area, path) && (area->method != AREA_HOME || !path_exists(path)))
+            return path_join(stage->live_areas[i].work, path_below(path, area->path));
     }
     return str_copy(path);
 }
 
-static void go(struct way *way, const char *target);
+static void follow_target(struct link_trail *trail, const char *target);
 
-static void step(struct way *way, const char *name)
+static void follow_name(struct link_trail *trail, const char *name)
 {
-    const struct metadata *metadata = &way->stage->metadata;
-    auto_free char *dir = way->end;
-    way->end = path_join(dir, name);
-    path_clean(way->end);
-    auto_free char *file = locate(way->stage, way->end);
+    const struct metadata *metadata = &trail->stage->metadata;
+    auto_free char *dir = trail->end;
+    trail->end = path_join(dir, name);
+    path_clean(trail->end);
+    auto_free char *file = current_location(trail->stage, trail->end);
     struct stat status;
     if (!nofollow_stat(file, &status)) {
-        way->unsure |= !nofollow_missing(errno) ||
-                       (way->area->way != AREA_HOME &&
-                        link_position_of(metadata_relative(metadata, way->end)) != LINK_ELSEWHERE);
+        trail->unsure |= !nofollow_missing(errno) ||
+                         (trail->area->method != AREA_HOME &&
+                          link_position_of(metadata_relative(metadata, trail->end)) != LINK_ELSEWHERE);
         return;
     }
     auto_free char *target = S_ISLNK(status.st_mode) ? nofollow_read_link(AT_FDCWD, file) : NULL;
     if (!target)
         return;
     /* Such as /proc/self/cwd, which is another place to each process. */
-    way->unsure |= !is_own(way, way->end) && !metadata_manages(metadata, way->end);
-    if (++way->links > MOST_LINKS) {
-        way->unsure = true;
+    trail->unsure |= !is_in_own_area(trail, trail->end) && !metadata_manages(metadata, trail->end);
+    if (++trail->links > MOST_LINKS) {
+        trail->unsure = true;
         return;
     }
-    free(way->end);
-    way->end = TAKE(dir);
-    go(way, target);
+    free(trail->end);
+    trail->end = TAKE(dir);
+    follow_target(trail, target);
 }
 
-static void go(struct way *way, const char *target)
+static void follow_target(struct link_trail *trail, const char *target)
 {
     auto_strv struct strv names = {0};
     strv_split(&names, target, '/');
     if (target[0] == '/')
-        way->end[1] = '\0';
+        trail->end[1] = '\0';
     strv_foreach (name, &names)
-        if (way->links <= MOST_LINKS)
-            step(way, name);
+        if (trail->links <= MOST_LINKS)
+            follow_name(trail, name);
 }
 
 static bool is_tool(const struct strv *tools, const char *end)
@@ -143,15 +143,15 @@ enum link_end link_follow(const struct stage *stage, const struct area *area, co
                           const char *target)
 {
     const struct stage_request *request = stage->request;
-    struct way way = {
+    struct link_trail trail = {
         .stage = stage, .area = area, .end = path_parent(path), .unsure = climbs_after_a_name(target)};
-    go(&way, target);
-    auto_free char *end = way.end;
-    if (is_own(&way, end) ||
-        (area->way != AREA_HOME && request->is_installed && request->is_installed(request->packages, end)))
-        return way.unsure ? LINK_END_UNSURE : LINK_END_INSIDE;
+    follow_target(&trail, target);
+    auto_free char *end = trail.end;
+    if (is_in_own_area(&trail, end) ||
+        (area->method != AREA_HOME && request->is_installed && request->is_installed(request->packages, end)))
+        return trail.unsure ? LINK_END_UNSURE : LINK_END_INSIDE;
     if (is_tool(&request->tools, end))
         return LINK_END_TOOL;
-    return area->way != AREA_HOME && path_below(end, stage->metadata.project) ? LINK_END_PROJECT
-                                                                              : LINK_END_OUTSIDE;
+    return area->method != AREA_HOME && path_below(end, stage->metadata.project) ? LINK_END_PROJECT
+                                                                                 : LINK_END_OUTSIDE;
 }

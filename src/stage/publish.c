@@ -4,11 +4,11 @@
 #include "base/str.h"
 #include "os/disk_path.h"
 #include "stage/delta.h"
-#include "stage/mirror.h"
+#include "stage/private_home.h"
 
 #include <stdio.h>
 
-static bool is_directory(const char *path, const struct nofollow_identity *identity)
+static bool has_identity(const char *path, const struct nofollow_identity *identity)
 {
     return str_equal(nofollow_identify(path).text, identity->text);
 }
@@ -21,7 +21,7 @@ static bool is_superseded(const struct txn *txn, const struct area *area)
     const struct nofollow_identity now = nofollow_identify(area->path);
     if (!now.text[0])
         return nofollow_missing(errno);
-    return !txn->displaced && !str_equal(now.text, area->was.text) && !str_equal(now.text, area->copy.text);
+    return !txn->relocated && !str_equal(now.text, area->was.text) && !str_equal(now.text, area->copy.text);
 }
 
 /*
@@ -32,15 +32,15 @@ static bool is_superseded(const struct txn *txn, const struct area *area)
 static bool exchange(const struct txn *txn, const struct area *area, const char *tree, struct error *err)
 {
     auto_free char *moving = txn_file(txn, area, "moving");
-    const bool forward = area->way == AREA_BOUND;
+    const bool forward = area->method == AREA_BOUND;
     if (!area_may_exchange(area))
         return true;
     const bool resumed = path_exists(moving);
-    if (!resumed && !is_directory(forward ? area->path : tree, &area->was))
+    if (!resumed && !has_identity(forward ? area->path : tree, &area->was))
         return true;
     if (!resumed && !nofollow_rename(tree, moving, FILE_REPLACE))
         return error_errno(err, "rename %s", tree);
-    if (!is_directory(forward ? area->path : moving, &area->was))
+    if (!has_identity(forward ? area->path : moving, &area->was))
         return true;
     /* A directory that a script has left read-only could not move. */
     if (!forward && access(area->path, W_OK) < 0)
@@ -59,10 +59,10 @@ static bool publish_bound(const struct txn *txn, const struct area *area, struct
         return false;
     if (!paths.count)
         return true;
-    if (!exchange(txn, area, tree, err) || !nofollow_look(tree, &status, err))
+    if (!exchange(txn, area, tree, err) || !nofollow_stat_or_absent(tree, &status, err))
         return false;
-    const struct replica_put put = txn_put(txn, area);
-    return !status.st_mode || delta_apply(tree, area->path, &paths, &put, err);
+    const struct replace_options replace = txn_replace_options(txn, area);
+    return !status.st_mode || delta_apply(tree, area->path, &paths, &replace, err);
 }
 
 static bool publish_marker(const struct txn *txn, struct error *err)
@@ -92,8 +92,8 @@ bool publish_transaction(const struct txn *txn, struct error *err)
         const struct area *area = &txn->areas[i];
         if (is_superseded(txn, area))
             mark = mark && !path_below(txn->marked, area->path);
-        else if ((area->way == AREA_BOUND && !publish_bound(txn, area, err)) ||
-                 (area->way == AREA_HOME && !mirror_publish(txn, area, err)))
+        else if ((area->method == AREA_BOUND && !publish_bound(txn, area, err)) ||
+                 (area->method == AREA_HOME && !private_home_publish(txn, area, err)))
             return error_wrap(err, "publish %s", area->path);
     }
     return (!mark || publish_marker(txn, err)) && txn_end(txn, err);
@@ -108,7 +108,7 @@ static void rescue_files(const struct area *area, const struct strv *paths, cons
         auto_free char *from = path_join(area->path, path), *to = str_format("%s%s", rescue, from);
         struct stat status;
         if (nofollow_stat(from, &status) && nofollow_make_parents(to, &ignored))
-            replica_make(from, to, &(struct replica){.use = REPLICA_WORK}, &ignored);
+            dir_copy_with(from, to, &(struct copy_options){.purpose = COPY_FOR_WORK}, &ignored);
     }
 }
 
@@ -127,26 +127,26 @@ static bool remove_made_parents(const char *path, const char *highest, struct er
 static bool restore(const struct txn *txn, const struct area *area, const char *rescue, struct error *err)
 {
     auto_free char *old = txn_file(txn, area, "old"), *parent = path_parent(area->path);
-    auto_free char *spare = path_join(parent, txn->spare);
+    auto_free char *temp_name = path_join(parent, txn->temp_name);
     struct stat status;
-    if (!exchange(txn, area, old, err) || !nofollow_look(old, &status, err))
+    if (!exchange(txn, area, old, err) || !nofollow_stat_or_absent(old, &status, err))
         return false;
     /* With no backup, either the script never started or the original is back. */
     if (!status.st_mode && !area->absent)
         return true;
 
     auto_strv struct strv paths = {0};
-    const struct delta_sides sides = {old, area->path, DELTA_RESTORE, &area->holes, NULL};
-    const struct replica_put put = txn_put(txn, area);
+    const struct delta_sides sides = {old, area->path, DELTA_RESTORE, &area->excluded, NULL};
+    const struct replace_options replace = txn_replace_options(txn, area);
     if (!delta_find(&sides, area->path, &paths, err))
         return false;
     if (rescue && area->synced)
         rescue_files(area, &paths, rescue);
-    if (!delta_apply(old, area->path, &paths, &put, err))
+    if (!delta_apply(old, area->path, &paths, &replace, err))
         return false;
     if (area->absent && !remove_made_parents(area->path, area->absent, err))
         return false;
-    return !path_exists(spare) || nofollow_remove(spare, err);
+    return !path_exists(temp_name) || nofollow_remove(temp_name, err);
 }
 
 bool rollback_transaction(const struct txn *txn, const char *rescue, struct error *err)
@@ -156,7 +156,8 @@ bool rollback_transaction(const struct txn *txn, const char *rescue, struct erro
     for (size_t i = txn->area_count; i--;) {
         const struct area *area = &txn->areas[i];
         struct error cause;
-        if (area->way == AREA_IN_PLACE && !is_superseded(txn, area) && !restore(txn, area, rescue, &cause)) {
+        if (area->method == AREA_IN_PLACE && !is_superseded(txn, area) &&
+            !restore(txn, area, rescue, &cause)) {
             *err = cause;
             restored = error_wrap(err, "restore %s", area->path);
         }

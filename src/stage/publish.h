@@ -16,5 +16,5 @@ bool rollback_transaction(const struct txn *txn, const char *rescue, struct erro
 /* Whether an area's directory may trade places with another as a whole. */
 static inline bool area_may_exchange(const struct area *area)
 {
-    return area->package && !area->holes.count;
+    return area->package && !area->excluded.count;
 }

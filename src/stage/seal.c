@@ -1,5 +1,5 @@
 /* stage_seal: what changed, and all that publishing it will need, before the commit. */
-#include "stage/state.h"
+#include "stage/live.h"
 
 #include "base/mem.h"
 #include "base/path.h"
@@ -10,52 +10,52 @@
 
 #include <string.h>
 
-static bool prepare_publication(const struct txn *txn, const struct area *area, const struct area_run *run,
+static bool prepare_publication(const struct txn *txn, const struct area *area, const struct live_area *live,
                                 struct error *err)
 {
     auto_strv struct strv paths = {0};
-    strv_add_all(&paths, &run->kept);
-    strv_add_all(&paths, &run->undone);
+    strv_add_all(&paths, &live->changed);
+    strv_add_all(&paths, &live->reverted);
     strv_sort_unique(&paths);
     if (!paths.count)
         return true;
-    if (area->way == AREA_HOME) {
+    if (area->method == AREA_HOME) {
         auto_free char *incoming = txn_file(txn, area, "new");
-        const struct replica_put put = txn_put(txn, area);
-        return delta_apply(run->work, incoming, &paths, &put, err);
+        const struct replace_options replace = txn_replace_options(txn, area);
+        return delta_apply(live->work, incoming, &paths, &replace, err);
     }
     auto_free char *list = txn_file(txn, area, "list");
-    return area->way != AREA_BOUND || delta_save(list, &paths, area->synced, err);
+    return area->method != AREA_BOUND || delta_save(list, &paths, area->synced, err);
 }
 
-static bool seal_area(struct validation *validation, struct area_run *run, struct error *err)
+static bool seal_area(struct validation *validation, struct live_area *live, struct error *err)
 {
     const struct area *area = validation->area;
-    const enum delta_purpose purpose = area->way == AREA_HOME ? DELTA_MIRROR : DELTA_SEAL;
-    const struct delta_sides sides = {run->base, run->work, purpose, &area->holes, &run->stamps};
+    const enum delta_purpose purpose = area->method == AREA_HOME ? DELTA_HOME : DELTA_SEAL;
+    const struct delta_sides sides = {live->base, live->work, purpose, &area->excluded, &live->ctime_index};
     auto_strv struct strv paths = {0};
-    validation->base = run->base;
-    validation->work = run->work;
+    validation->base = live->base;
+    validation->work = live->work;
     return delta_find(&sides, metadata_relative(&validation->stage->metadata, area->path), &paths, err) &&
-           validate_output(validation, &paths, &run->kept, err) &&
-           prepare_publication(&validation->stage->txn, area, run, err);
+           validate_output(validation, &paths, &live->changed, err) &&
+           prepare_publication(&validation->stage->txn, area, live, err);
 }
 
 /* Only what the build changed is kept: the list of paths, and what was at them. */
-static bool keep_original(const struct txn *txn, const struct area_run *run, struct error *err)
+static bool keep_original(const struct txn *txn, const struct live_area *live, struct error *err)
 {
     auto_free char *list = path_join(txn->dir, "original/list"), *tree = path_join(txn->dir, "original/tree");
-    const struct replica_put put = {.spare = txn->spare, .link = true};
-    return nofollow_make_parents(list, err) && delta_apply(run->base, tree, &run->kept, &put, err) &&
-           delta_save(list, &run->kept, false, err);
+    const struct replace_options replace = {.temp_name = txn->temp_name, .link = true};
+    return nofollow_make_parents(list, err) && delta_apply(live->base, tree, &live->changed, &replace, err) &&
+           delta_save(list, &live->changed, false, err);
 }
 
 static bool prepare_marker(const struct stage *stage, const json_t *note, struct error *err)
 {
     const struct txn *txn = &stage->txn;
     const struct area *area = areas_find(txn, txn->marked);
-    const struct area_run *run = &stage->runs[area - txn->areas];
-    auto_free char *package = path_join(run->work, path_below(txn->marked, area->path));
+    const struct live_area *live = &stage->live_areas[area - txn->areas];
+    auto_free char *package = path_join(live->work, path_below(txn->marked, area->path));
     struct stat status;
     if (!nofollow_stat(package, &status) || !S_ISDIR(status.st_mode))
         return error_set(err, "the script removed its own package, %s",
@@ -64,8 +64,8 @@ static bool prepare_marker(const struct stage *stage, const json_t *note, struct
     auto_json json_t *record =
         metadata_new_record(txn->metadata, txn->marked, stage->request->fingerprint, note);
     /* A linked package is the user's own source, and is never wound back. */
-    if (run->kept.count && !area->synced) {
-        if (!keep_original(txn, run, err))
+    if (live->changed.count && !area->synced) {
+        if (!keep_original(txn, live, err))
             return false;
         json_object_set_new(record, "original", json_string(metadata_relative(txn->metadata, area->path)));
     }
@@ -99,7 +99,7 @@ json_t *stage_seal(struct stage *stage, const json_t *note, struct error *err)
     struct validation validation = {.stage = stage, .changes = changes};
     for (size_t i = 0; i < stage->txn.area_count && !stage->deferred; i++) {
         validation.area = &stage->txn.areas[i];
-        if (!seal_area(&validation, &stage->runs[i], err))
+        if (!seal_area(&validation, &stage->live_areas[i], err))
             return NULL;
     }
     return !stage->txn.marked || prepare_marker(stage, note, err) ? sorted(changes) : NULL;

@@ -1,5 +1,5 @@
 /* A stage's life: its locks, and its two ends. */
-#include "stage/state.h"
+#include "stage/live.h"
 
 #include "base/mem.h"
 #include "base/path.h"
@@ -70,27 +70,27 @@ struct stage *stage_lock(const struct stage_request *request, const struct user_
     return TAKE(stage);
 }
 
-static void run_free(struct area_run *run)
+static void live_area_free(struct live_area *live)
 {
-    free(run->given);
-    free(run->base);
-    free(run->work);
-    strv_free(&run->nested);
-    strv_free(&run->shared);
-    strv_free(&run->undone);
-    strv_free(&run->kept);
-    strv_free(&run->stamps.list);
+    free(live->given);
+    free(live->base);
+    free(live->work);
+    strv_free(&live->nested);
+    strv_free(&live->hard_linked);
+    strv_free(&live->reverted);
+    strv_free(&live->changed);
+    strv_free(&live->ctime_index.list);
 }
 
 static void release(struct stage *stage)
 {
     for (size_t i = 0; i < stage->txn.area_count; i++)
-        run_free(&stage->runs[i]);
+        live_area_free(&stage->live_areas[i]);
     for (size_t i = 0; i < stage->view_count; i++) {
         free(stage->views[i].path);
         free(stage->views[i].source);
     }
-    free(stage->runs);
+    free(stage->live_areas);
     free(stage->views);
     txn_free(&stage->txn);
     metadata_free(&stage->metadata);
@@ -109,7 +109,7 @@ void stage_free(struct stage **stage)
 void stage_lock_descriptors(const struct stage *stage, int fds[STAGE_MOST_LOCKS], size_t *count)
 {
     const int locks[STAGE_MOST_LOCKS] = {stage->project_lock, stage->user_lock,
-                                         stage->txn.dir ? stage->txn.outside_lock : -1};
+                                         stage->txn.dir ? stage->txn.state_dir_lock : -1};
     *count = 0;
     for (size_t i = 0; i < COUNT_OF(locks); i++)
         if (locks[i] >= 0)
@@ -127,14 +127,14 @@ char *stage_locate(const struct stage *stage, const char *path, enum stage_side 
     const struct area *area = areas_find(&stage->txn, path);
     if (!area)
         return NULL;
-    const struct area_run *run = &stage->runs[area - stage->txn.areas];
-    return path_join(side == STAGE_AFTER || stage->deferred ? run->work : run->base,
+    const struct live_area *live = &stage->live_areas[area - stage->txn.areas];
+    return path_join(side == STAGE_AFTER || stage->deferred ? live->work : live->base,
                      path_below(path, area->path));
 }
 
-static bool is_changed(const struct area_run *run)
+static bool is_changed(const struct live_area *live)
 {
-    return run->kept.count || run->undone.count;
+    return live->changed.count || live->reverted.count;
 }
 
 bool stage_commit(struct stage *stage, struct error *err)
@@ -142,25 +142,25 @@ bool stage_commit(struct stage *stage, struct error *err)
     /* With nothing changed, the two ends are the same tree, and the decision need not outlast a power cut. */
     bool changed = false;
     for (size_t i = 0; i < stage->txn.area_count; i++)
-        changed = changed || is_changed(&stage->runs[i]);
+        changed = changed || is_changed(&stage->live_areas[i]);
     return !stage->open || txn_set_committed(&stage->txn, true, changed, err);
 }
 
 /* What the script did not change becomes the very file that it was. Its bytes are right if this fails, too.
  */
-static void reuse_originals(const struct txn *txn, const struct area *area, const struct area_run *run)
+static void reuse_originals(const struct txn *txn, const struct area *area, const struct live_area *live)
 {
     auto_free char *old = txn_file(txn, area, "old");
-    if (run->exchanged && !is_changed(run))
+    if (live->exchanged && !is_changed(live))
         nofollow_rename(old, area->path, FILE_EXCHANGE);
-    if (!run->shared.count)
+    if (!live->hard_linked.count)
         return;
     auto_json json_t *changed = json_object();
-    strv_foreach (path, &run->kept)
+    strv_foreach (path, &live->changed)
         json_object_set_new_nocheck(changed, path, json_true());
-    strv_foreach (path, &run->undone)
+    strv_foreach (path, &live->reverted)
         json_object_set_new_nocheck(changed, path, json_true());
-    strv_foreach (path, &run->shared) {
+    strv_foreach (path, &live->hard_linked) {
         auto_free char *from = path_join(old, path), *to = path_join(area->path, path);
         if (!json_object_get(changed, path))
             nofollow_rename(from, to, FILE_REPLACE);
@@ -172,7 +172,7 @@ bool stage_publish(struct stage *stage, struct error *err)
     if (!stage->open)
         return true;
     for (size_t i = 0; i < stage->txn.area_count; i++)
-        reuse_originals(&stage->txn, &stage->txn.areas[i], &stage->runs[i]);
+        reuse_originals(&stage->txn, &stage->txn.areas[i], &stage->live_areas[i]);
     stage->open = !publish_transaction(&stage->txn, err);
     return !stage->open;
 }

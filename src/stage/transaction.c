@@ -14,7 +14,7 @@
 #include <string.h>
 #include <sys/file.h>
 
-static const char *const ways[] = {
+static const char *const method_names[] = {
     [AREA_BOUND] = "bound", [AREA_IN_PLACE] = "in-place", [AREA_HOME] = "home"};
 
 void txn_init(struct txn *txn, const struct metadata *metadata, const struct user_dirs *user_dirs,
@@ -23,16 +23,16 @@ void txn_init(struct txn *txn, const struct metadata *metadata, const struct use
     txn->metadata = metadata;
     txn->id = id;
     txn->dir = str_format("%s/" METADATA_STAGES "/%016" PRIx64, metadata->path, id);
-    txn->outside = str_format("%s/" METADATA_STAGES "/%016" PRIx64, user_dirs->state, id);
-    txn->spare = str_format(".stockade-%016" PRIx64, id);
-    txn->outside_lock = -1;
+    txn->state_dir = str_format("%s/" METADATA_STAGES "/%016" PRIx64, user_dirs->state, id);
+    txn->temp_name = str_format(".stockade-%016" PRIx64, id);
+    txn->state_dir_lock = -1;
 }
 
 void area_free(struct area *area)
 {
     free(area->path);
     free(area->absent);
-    strv_free(&area->holes);
+    strv_free(&area->excluded);
 }
 
 void txn_free(struct txn *txn)
@@ -40,69 +40,70 @@ void txn_free(struct txn *txn)
     for (size_t i = 0; i < txn->area_count; i++)
         area_free(&txn->areas[i]);
     if (txn->dir)
-        fd_close(&txn->outside_lock);
+        fd_close(&txn->state_dir_lock);
     free(txn->areas);
     free(txn->dir);
-    free(txn->outside);
-    free(txn->spare);
+    free(txn->state_dir);
+    free(txn->temp_name);
     free(txn->marked);
     *txn = (struct txn){0};
 }
 
 char *txn_file(const struct txn *txn, const struct area *area, const char *role)
 {
-    return str_format("%s/%td.%s", area->way == AREA_HOME ? txn->outside : txn->dir, area - txn->areas, role);
+    return str_format("%s/%td.%s", area->method == AREA_HOME ? txn->state_dir : txn->dir, area - txn->areas,
+                      role);
 }
 
-struct replica_put txn_put(const struct txn *txn, const struct area *area)
+struct replace_options txn_replace_options(const struct txn *txn, const struct area *area)
 {
-    return (struct replica_put){.spare = txn->spare, .link = true, .synced = area->synced};
+    return (struct replace_options){.temp_name = txn->temp_name, .link = true, .synced = area->synced};
 }
 
 /*
  * An intent is an order to write files, and anybody can ship a node_modules that holds one. So it reaches
  * beyond the project's node_modules only with a voucher in Stockade's state, which no script can write.
  */
-static bool needs_voucher(const struct txn *txn)
+static bool needs_intent_hash(const struct txn *txn)
 {
     for (size_t i = 0; i < txn->area_count; i++) {
         const struct area *area = &txn->areas[i];
         const char *path = area->absent ? area->absent : area->path;
-        if (area->way == AREA_HOME || !path_below(path, txn->metadata->project) ||
+        if (area->method == AREA_HOME || !path_below(path, txn->metadata->project) ||
             !metadata_manages(txn->metadata, path))
             return true;
     }
     return false;
 }
 
-static json_t *make_voucher(const struct txn *txn, const json_t *intent)
+static json_t *make_intent_hash(const struct txn *txn, const json_t *intent)
 {
     auto_free char *text = mem_check(json_dumps(intent, JSON_COMPACT | JSON_SORT_KEYS));
     return json_pack("{si so ss}", "version", METADATA_VERSION, "project",
                      json_from_bytes(txn->metadata->project), "intent", hash_text(text).hex);
 }
 
-static bool write_voucher(struct txn *txn, const json_t *intent, struct error *err)
+static bool write_intent_hash(struct txn *txn, const json_t *intent, struct error *err)
 {
-    auto_free char *file = path_join(txn->outside, "voucher");
-    auto_json json_t *voucher = make_voucher(txn, intent);
+    auto_free char *file = path_join(txn->state_dir, "voucher");
+    auto_json json_t *intent_hash = make_intent_hash(txn, intent);
     /* Until it is locked, another process may take it for a dead one's. */
     do {
-        fd_close(&txn->outside_lock);
-        if (!dir_make_all(txn->outside, 0700, err))
+        fd_close(&txn->state_dir_lock);
+        if (!dir_make_all(txn->state_dir, 0700, err))
             return false;
-        txn->outside_lock = dir_open(AT_FDCWD, txn->outside);
-        if (txn->outside_lock < 0 ? errno != ENOENT : flock(txn->outside_lock, LOCK_EX) < 0)
-            return error_errno(err, "lock %s", txn->outside);
-    } while (!path_exists(txn->outside));
-    return json_write(file, voucher, JSON_COMPACT, FILE_SYNCED, err);
+        txn->state_dir_lock = dir_open(AT_FDCWD, txn->state_dir);
+        if (txn->state_dir_lock < 0 ? errno != ENOENT : flock(txn->state_dir_lock, LOCK_EX) < 0)
+            return error_errno(err, "lock %s", txn->state_dir);
+    } while (!path_exists(txn->state_dir));
+    return json_write(file, intent_hash, JSON_COMPACT, FILE_SYNCED, err);
 }
 
-static bool check_voucher(const struct txn *txn, const json_t *intent, struct error *err)
+static bool check_intent_hash(const struct txn *txn, const json_t *intent, struct error *err)
 {
-    auto_free char *file = path_join(txn->outside, "voucher");
+    auto_free char *file = path_join(txn->state_dir, "voucher");
     auto_json json_t *found = metadata_read(file, err);
-    auto_json json_t *expected = make_voucher(txn, intent);
+    auto_json json_t *expected = make_intent_hash(txn, intent);
     if (!found && err->code != ENOENT)
         return false;
     if (json_equal(json_object_get(found, "intent"), json_object_get(expected, "intent")))
@@ -110,15 +111,16 @@ static bool check_voucher(const struct txn *txn, const json_t *intent, struct er
     return error_of(err, ERROR_UNRESOLVED, 0,
                     "%s/intent tells of an unfinished install that wrote outside node_modules, but %s has no "
                     "record of it. Check the paths that it lists, then remove node_modules and install again",
-                    txn->dir, txn->outside);
+                    txn->dir, txn->state_dir);
 }
 
 static json_t *area_to_json(const struct metadata *metadata, const struct area *area)
 {
     return json_pack("{ss ss sb sb sb ss* so ss ss}", "path", metadata_relative(metadata, area->path), "way",
-                     ways[area->way], "package", area->package, "synced", area->synced, "file", area->file,
-                     "absent", area->absent ? metadata_relative(metadata, area->absent) : NULL, "holes",
-                     json_from_strv(&area->holes), "was", area->was.text, "copy", area->copy.text);
+                     method_names[area->method], "package", area->package, "synced", area->synced, "file",
+                     area->file, "absent", area->absent ? metadata_relative(metadata, area->absent) : NULL,
+                     "holes", json_from_strv(&area->excluded), "was", area->was.text, "copy",
+                     area->copy.text);
 }
 
 bool txn_write_intent(struct txn *txn, struct error *err)
@@ -132,7 +134,7 @@ bool txn_write_intent(struct txn *txn, struct error *err)
     if (txn->marked)
         json_object_set_new(intent, "marked", json_from_bytes(metadata_relative(txn->metadata, txn->marked)));
     auto_free char *file = path_join(txn->dir, "intent");
-    return (!needs_voucher(txn) || write_voucher(txn, intent, err)) &&
+    return (!needs_intent_hash(txn) || write_intent_hash(txn, intent, err)) &&
            json_write(file, intent, JSON_COMPACT, FILE_SYNCED, err);
 }
 
@@ -146,10 +148,10 @@ static char *stored_path(const struct metadata *metadata, const char *stored)
 
 static bool area_from_json(const struct metadata *metadata, json_t *json, struct area *area)
 {
-    const char *path, *way, *was, *copy;
+    const char *path, *method, *was, *copy;
     int package, synced, file;
-    if (json_unpack(json, "{ss ss sb sb sb ss ss}", "path", &path, "way", &way, "package", &package, "synced",
-                    &synced, "file", &file, "was", &was, "copy", &copy) < 0)
+    if (json_unpack(json, "{ss ss sb sb sb ss ss}", "path", &path, "way", &method, "package", &package,
+                    "synced", &synced, "file", &file, "was", &was, "copy", &copy) < 0)
         return false;
     *area = (struct area){
         .path = stored_path(metadata, path),
@@ -158,12 +160,13 @@ static bool area_from_json(const struct metadata *metadata, json_t *json, struct
         .file = file,
         .absent = stored_path(metadata, json_text(json, "absent")),
     };
-    json_to_strv(json_object_get(json, "holes"), &area->holes);
+    json_to_strv(json_object_get(json, "holes"), &area->excluded);
     snprintf(area->was.text, sizeof area->was.text, "%s", was);
     snprintf(area->copy.text, sizeof area->copy.text, "%s", copy);
-    while (area->way < AREA_HOME && !str_equal(way, ways[area->way]))
-        area->way++;
-    return str_equal(way, ways[area->way]) && (!area->absent || path_below(area->path, area->absent));
+    while (area->method < AREA_HOME && !str_equal(method, method_names[area->method]))
+        area->method++;
+    return str_equal(method, method_names[area->method]) &&
+           (!area->absent || path_below(area->path, area->absent));
 }
 
 bool txn_read_intent(struct txn *txn, struct error *err)
@@ -173,18 +176,18 @@ bool txn_read_intent(struct txn *txn, struct error *err)
     if (!intent)
         return false;
     txn->marked = stored_path(txn->metadata, json_text(intent, "marked"));
-    txn->displaced = !str_equal(json_text(intent, "stage"), nofollow_identify(txn->dir).text);
-    bool sound = true, covered = !txn->marked;
+    txn->relocated = !str_equal(json_text(intent, "stage"), nofollow_identify(txn->dir).text);
+    bool valid = true, covered = !txn->marked;
     size_t index;
     json_t *json;
     json_array_foreach (json_object_get(intent, "areas"), index, json) {
         struct area *area = MEM_APPEND(txn->areas, txn->area_count);
-        sound = sound && area_from_json(txn->metadata, json, area);
-        covered = covered || (sound && path_below(txn->marked, area->path));
+        valid = valid && area_from_json(txn->metadata, json, area);
+        covered = covered || (valid && path_below(txn->marked, area->path));
     }
-    if (!sound || !covered)
+    if (!valid || !covered)
         return error_input(err, "%s is damaged. Remove node_modules and install again", file);
-    return !needs_voucher(txn) || check_voucher(txn, intent, err);
+    return !needs_intent_hash(txn) || check_intent_hash(txn, intent, err);
 }
 
 bool txn_set_committed(const struct txn *txn, bool committed, bool synced, struct error *err)
@@ -204,7 +207,7 @@ bool txn_is_committed(const struct txn *txn, bool *committed, struct error *err)
 {
     auto_free char *file = path_join(txn->dir, "commit");
     struct stat status;
-    if (!nofollow_look(file, &status, err))
+    if (!nofollow_stat_or_absent(file, &status, err))
         return false;
     *committed = status.st_mode != 0;
     return true;
@@ -221,7 +224,7 @@ bool txn_end(const struct txn *txn, struct error *err)
             return false;
     /* The rest is rubbish now, and the next run tries again to remove it. */
     struct error ignored;
-    if (nofollow_remove(txn->outside, &ignored))
+    if (nofollow_remove(txn->state_dir, &ignored))
         nofollow_remove(txn->dir, &ignored);
     return true;
 }
@@ -237,9 +240,9 @@ void txn_find_abandoned(const struct user_dirs *user_dirs, const char *disposabl
         auto_fd int lock = dir_open(AT_FDCWD, dir);
         if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) < 0)
             continue;
-        auto_json json_t *voucher = metadata_read(file, &err);
-        const char *project = json_text(voucher, "project");
-        if (!voucher && err.code == ENOENT)
+        auto_json json_t *intent_hash = metadata_read(file, &err);
+        const char *project = json_text(intent_hash, "project");
+        if (!intent_hash && err.code == ENOENT)
             nofollow_remove(dir, &err);
         if (!project)
             continue;

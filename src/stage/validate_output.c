@@ -32,16 +32,16 @@ static char *shown_path(const struct validation *validation, const char *real)
 {
     const char *in_project = path_below(real, validation->stage->metadata.project);
     const char *in_home = path_below(real, validation->stage->user_dirs->home);
-    if (in_project && (validation->area->way != AREA_HOME || !in_home))
+    if (in_project && (validation->area->method != AREA_HOME || !in_home))
         return str_copy(*in_project ? in_project : ".");
     return in_home ? str_format("~/%s", in_home) : str_copy(real);
 }
 
 /* A link in a home cache may name another entry of it by way of the private HOME, which will not last. */
-static bool mend_link(const struct validation *validation, struct change *change, struct error *err)
+static bool retarget_home_link(const struct validation *validation, struct change *change, struct error *err)
 {
     const char *below =
-        validation->area->way == AREA_HOME ? path_below(change->target, validation->work) : NULL;
+        validation->area->method == AREA_HOME ? path_below(change->target, validation->work) : NULL;
     if (!below)
         return true;
     auto_free char *private = change->target;
@@ -59,10 +59,10 @@ static bool check_link(const struct validation *validation, struct change *chang
         return error_errno(err, "read %s", change->shown);
     if (change->dropped)
         return true;
-    if (!mend_link(validation, change, err))
+    if (!retarget_home_link(validation, change, err))
         return false;
     const struct stage *stage = validation->stage;
-    const bool home = validation->area->way == AREA_HOME;
+    const bool home = validation->area->method == AREA_HOME;
     const enum link_position position =
         home ? LINK_ELSEWHERE : link_position_of(metadata_relative(&stage->metadata, change->real));
     const enum link_end end = link_follow(stage, validation->area, change->real, change->target);
@@ -117,8 +117,8 @@ static bool is_in_download(const struct validation *validation, const char *path
 static bool check_entry(const struct validation *validation, struct change *change, struct error *err)
 {
     const mode_t mode = change->is.st_mode;
-    strv_foreach (hole, &validation->area->holes)
-        if (*change->path && path_below(hole, change->path) && !S_ISDIR(mode) && !change->dropped)
+    strv_foreach (left_out, &validation->area->excluded)
+        if (*change->path && path_below(left_out, change->path) && !S_ISDIR(mode) && !change->dropped)
             return error_set(err, "the script replaced %s, which holds what is not its own", change->shown);
     if (!mode)
         return true;
@@ -178,16 +178,17 @@ bool validate_output(struct validation *validation, const struct strv *paths, st
         if ((token && path_below(change.real, token)) ||
             (refused && (!*refused || path_below(path, refused))))
             continue;
-        if (!nofollow_look(base, &change.was, err) || !nofollow_look(change.work, &change.is, err))
+        if (!nofollow_stat_or_absent(base, &change.was, err) ||
+            !nofollow_stat_or_absent(change.work, &change.is, err))
             return false;
-        if (area->way == AREA_HOME && (change.was.st_mode ? !(area->file && S_ISREG(change.is.st_mode))
-                                                          : is_in_download(validation, path))) {
+        if (area->method == AREA_HOME && (change.was.st_mode ? !(area->file && S_ISREG(change.is.st_mode))
+                                                             : is_in_download(validation, path))) {
             change.dropped = true;
             refused = path;
         }
         if (!check_entry(validation, &change, err) || !describe(validation, &change, err))
             return false;
-        if (!change.dropped || (change.was.st_mode && area->way != AREA_HOME))
+        if (!change.dropped || (change.was.st_mode && area->method != AREA_HOME))
             strv_add(kept, path);
     }
     return true;

@@ -1,7 +1,7 @@
 /* What a script has left is hostile input. This checks it, and describes it for the record. */
 #pragma once
 
-#include "stage/state.h"
+#include "stage/live.h"
 
 struct validation {
     const struct stage *stage;

@@ -29,7 +29,7 @@ static const char *const narrow_parts[] = {"include/node", "lib/node_modules/npm
 /* Where a tool's libraries lie outside its own prefix. */
 static const struct {
     const char *root, *part;
-} stores[] = {
+} library_roots[] = {
     {"/nix/store", ""},
     {"/gnu/store", ""},
     {"/home/linuxbrew/.linuxbrew", "Cellar"},
@@ -51,7 +51,7 @@ static char *prefix_of(const char *program)
     return path_parent(bin);
 }
 
-static bool holds_only_tools(const struct search *search, const char *bin, const char *prefix)
+static bool prefix_holds_only_tools(const struct search *search, const char *bin, const char *prefix)
 {
     return str_equal(path_name(bin), "bin") && !path_below(search->user_dirs->home, prefix) &&
            !path_below(search->dir, prefix) && !str_equal(path_name(prefix), ".local");
@@ -66,7 +66,7 @@ static void add_existing(struct strv *list, const char *dir, const char *const *
     }
 }
 
-static void adopt(struct search *search, const char *name, const char *program)
+static void use_tool(struct search *search, const char *name, const char *program)
 {
     struct toolchain *toolchain = search->toolchain;
     strv_setenv(&search->wanted, name, program);
@@ -74,7 +74,7 @@ static void adopt(struct search *search, const char *name, const char *program)
         return;
     auto_free char *bin = path_parent(program);
     auto_free char *prefix = path_parent(bin);
-    if (holds_only_tools(search, bin, prefix)) {
+    if (prefix_holds_only_tools(search, bin, prefix)) {
         add_existing(&toolchain->readable, prefix, whole_parts, COUNT_OF(whole_parts));
         strv_add_once(&toolchain->path, bin);
     } else {
@@ -83,9 +83,9 @@ static void adopt(struct search *search, const char *name, const char *program)
         add_existing(&toolchain->readable, prefix, narrow_parts, COUNT_OF(narrow_parts));
         add_existing(&toolchain->readable, prefix, (const char *[]){library}, 1);
     }
-    for (size_t i = 0; i < COUNT_OF(stores); i++)
-        if (path_below(program, stores[i].root))
-            add_existing(&toolchain->readable, stores[i].root, &stores[i].part, 1);
+    for (size_t i = 0; i < COUNT_OF(library_roots); i++)
+        if (path_below(program, library_roots[i].root))
+            add_existing(&toolchain->readable, library_roots[i].root, &library_roots[i].part, 1);
 }
 
 static char *find_interpreter(struct search *search, const char *name,
@@ -95,7 +95,7 @@ static char *find_interpreter(struct search *search, const char *name,
         auto_free char *found = process_find(name, dir);
         char *real = found ? version_manager_resolve(found, tool, search->user_dirs, search->dir) : NULL;
         if (real) {
-            adopt(search, name, real);
+            use_tool(search, name, real);
             return real;
         }
     }
@@ -114,7 +114,7 @@ static void find_build_tool(struct search *search, const char *name)
         auto_free char *usual = real && system_dirs_cover(real) ? strv_join(&search->system, ":") : NULL;
         auto_free char *shadowed = usual ? process_find(name, usual) : NULL;
         if (real && !shadowed)
-            adopt(search, path_name(name), real);
+            use_tool(search, path_name(name), real);
         return;
     }
 }

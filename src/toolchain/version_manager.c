@@ -27,7 +27,7 @@ static bool is_shim(const char *real, const struct version_manager_tool *tool)
            (fd >= 0 && read(fd, start, sizeof start) == sizeof start && memcmp(start, "#!", 2) == 0);
 }
 
-static void add_stamps(struct buffer *key, const char *dir, const char *const *names, size_t count)
+static void add_file_versions(struct buffer *key, const char *dir, const char *const *names, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         auto_free char *path = path_join(dir, names[i]);
@@ -43,15 +43,15 @@ static struct hash cache_key(const char *found, const char *real, const char *ho
     auto_buffer struct buffer key = {0};
     auto_free char *shims = path_parent(found);
     auto_free char *manager = path_parent(shims);
-    add_stamps(&key, "/", &found, 1);
-    add_stamps(&key, manager, manager_files, COUNT_OF(manager_files));
-    add_stamps(&key, home, home_files, COUNT_OF(home_files));
+    add_file_versions(&key, "/", &found, 1);
+    add_file_versions(&key, manager, manager_files, COUNT_OF(manager_files));
+    add_file_versions(&key, home, home_files, COUNT_OF(home_files));
     auto_free char *above = str_copy(dir);
     for (char *slash = strchr(above, '\0'); slash; slash = strrchr(above, '/')) {
         *slash = '\0';
-        add_stamps(&key, above, local_files, COUNT_OF(local_files));
+        add_file_versions(&key, above, local_files, COUNT_OF(local_files));
         if (str_starts(path_name(real), "volta"))
-            add_stamps(&key, above, (const char *[]){"package.json"}, 1);
+            add_file_versions(&key, above, (const char *[]){"package.json"}, 1);
     }
     for (char **entry = environ; *entry; entry++)
         for (size_t i = 0; i < COUNT_OF(variables); i++)
@@ -60,18 +60,18 @@ static struct hash cache_key(const char *found, const char *real, const char *ho
     return hash_text(buffer_text(&key));
 }
 
-static char *usable(const char *answer)
+static char *real_program(const char *answer)
 {
     return answer[0] == '/' && access(answer, X_OK) == 0 && !path_is_directory(answer)
                ? realpath(answer, NULL)
                : NULL;
 }
 
-static char *ask(const char *found, const struct version_manager_tool *tool, const char *dir)
+static char *ask_shim(const char *found, const struct version_manager_tool *tool, const char *dir)
 {
     auto_strv struct strv argv = {0};
     strv_add(&argv, found);
-    for (const char *const *word = tool->question; *word; word++)
+    for (const char *const *word = tool->path_arguments; *word; word++)
         strv_add(&argv, *word);
     /* NODE_OPTIONS can load a dependency's code, and this runs unconfined. */
     auto_strv struct strv env = {0};
@@ -85,7 +85,7 @@ static char *ask(const char *found, const struct version_manager_tool *tool, con
         return NULL;
     auto_strv struct strv lines = {0};
     strv_split(&lines, buffer_text(&output), '\n');
-    return lines.count ? usable(lines.items[lines.count - 1]) : NULL;
+    return lines.count ? real_program(lines.items[lines.count - 1]) : NULL;
 }
 
 char *version_manager_resolve(const char *found, const struct version_manager_tool *tool,
@@ -99,8 +99,8 @@ char *version_manager_resolve(const char *found, const struct version_manager_to
     auto_buffer struct buffer cached = {0};
     struct error ignored; /* without the cache, the shim is only asked more often */
     char *answer =
-        file_read(AT_FDCWD, entry, PATH_MAX, &cached, &ignored) ? usable(buffer_text(&cached)) : NULL;
-    if (!answer && (answer = ask(found, tool, dir)) && dir_make_all(cache, 0700, &ignored))
+        file_read(AT_FDCWD, entry, PATH_MAX, &cached, &ignored) ? real_program(buffer_text(&cached)) : NULL;
+    if (!answer && (answer = ask_shim(found, tool, dir)) && dir_make_all(cache, 0700, &ignored))
         file_replace(entry, answer, strlen(answer), 0600, FILE_UNSYNCED, &ignored);
     return answer;
 }

@@ -4,8 +4,8 @@
 #include "os/user_dirs.h"
 
 struct version_manager_tool {
-    const char *stem;        /* what the real program's name starts with */
-    const char *question[4]; /* arguments that make it print its own path; ends with NULL */
+    const char *stem;              /* what the real program's name starts with */
+    const char *path_arguments[4]; /* arguments that make it print its own path; ends with NULL */
 };
 
 /*

@@ -69,6 +69,6 @@ void impostors_mark(struct tree *tree)
             doubted = needed[i] ? doubted_by(tree, &tree->packages[i]) : NULL;
         auto_free char *label = doubted ? identity_label(&doubted->identity) : NULL;
         if (doubted)
-            package->identity.doubted_need = str_format("%s at %s", label, doubted->location);
+            package->identity.doubted_dependency = str_format("%s at %s", label, doubted->location);
     }
 }

@@ -69,8 +69,8 @@ static bool add_for(struct request *request, const struct tree_package *package,
     if (!read_grant(request, package, &grant, err))
         return false;
     const struct identity *binding = package && !request->any_version ? &package->identity : NULL;
-    struct policy_entry *entry =
-        policy_enter(&request->subject.policy, package ? package->identity.name : request->subject.name);
+    struct policy_entry *entry = policy_find_or_add(&request->subject.policy,
+                                                    package ? package->identity.name : request->subject.name);
     edit_allow(entry, binding, &grant);
     edit_allow(entry, binding, &(struct grant){.network = arguments_has(request->args, "any-host")});
     return true;
@@ -111,7 +111,7 @@ static bool remove_for(struct request *request, const struct tree_package *packa
         if (!request->grants)
             policy_allowance_free(allowance);
     }
-    edit_sweep(entry);
+    edit_drop_empty(entry);
     if (all && !request->grants)
         free(TAKE(entry->notes));
     return true;
@@ -157,7 +157,7 @@ static void renew(const struct subject *subject, struct policy_entry *entry)
         if (!entry->allowances[i].any_version &&
             !fits_installed(&subject->tree, entry->name, &entry->allowances[i]))
             policy_allowance_free(&entry->allowances[i]);
-    edit_sweep(entry);
+    edit_drop_empty(entry);
 }
 
 static void loosen(struct policy_entry *entry)
@@ -168,7 +168,7 @@ static void loosen(struct policy_entry *entry)
             policy_allowance_free(&entry->allowances[i]);
         }
     }
-    edit_sweep(entry);
+    edit_drop_empty(entry);
 }
 
 static void rebind(const struct request *request)

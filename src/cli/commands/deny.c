@@ -19,7 +19,8 @@ static bool deny(const struct arguments *args, struct error *err)
     if (!subject.count || subject.namesake_count)
         strv_add_once(&keys, subject.name);
     strv_foreach (key, &keys)
-        policy_enter(&subject.policy, key)->denial = only_catalog ? POLICY_DENY_CATALOG : POLICY_DENY_SCRIPTS;
+        policy_find_or_add(&subject.policy, key)->denial =
+            only_catalog ? POLICY_DENY_CATALOG : POLICY_DENY_SCRIPTS;
     if (!policy_save(&subject.policy, subject.project.root, err))
         return false;
     struct error absence;

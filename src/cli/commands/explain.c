@@ -20,7 +20,7 @@ static const struct {
     [CATALOG_NOT_REGISTRY] = {"not-registry", "is withheld"},
     [CATALOG_OTHER_INTEGRITY] = {"other-integrity", "is withheld"},
     [CATALOG_OTHER_COMMANDS] = {"other-commands", "is withheld"},
-    [CATALOG_DOUBTED_NEED] = {"doubted-dependency", "is withheld"},
+    [CATALOG_DOUBTED_DEPENDENCY] = {"doubted-dependency", "is withheld"},
     [CATALOG_DENIED] = {"denied", "is denied by " POLICY_FILE},
 };
 
@@ -87,7 +87,7 @@ static void say_answer(const struct question *question, const struct identity *i
         terms_say(&decision->permit);
     }
     strv_foreach (notice, &decision->notices)
-        say(notice == decision->calm ? SAY_PLAIN : SAY_WARNING, "%s", notice);
+        say(notice == decision->info_notice ? SAY_PLAIN : SAY_WARNING, "%s", notice);
 }
 
 static void answer(const struct question *question, const struct identity *identity,

@@ -27,7 +27,7 @@ static const char *caution_for(const struct anchors *anchors, const struct jail_
         return NULL;
     auto_free char *absolute = str_copy(event->target);
     path_clean(absolute);
-    auto_free char *anchored = anchor_contract(anchors, absolute);
+    auto_free char *anchored = anchor_from_absolute(anchors, absolute);
     if (anchored && is_sensitive(anchored, SENSITIVE_SECRET))
         return "That holds secrets. An install script rarely needs them, and this is how an attack looks.";
     if (anchored && event->action == JAIL_ACTION_WRITE && is_sensitive(anchored, SENSITIVE_CODE))

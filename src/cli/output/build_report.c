@@ -167,7 +167,7 @@ static void tell(void *context, const struct job *job)
     progress_clear(&report->progress);
     say_headline(job, label);
     strv_foreach (notice, &job->decision.notices)
-        say(notice == job->decision.calm ? SAY_PLAIN : SAY_WARNING, "  %s", notice);
+        say(notice == job->decision.info_notice ? SAY_PLAIN : SAY_WARNING, "  %s", notice);
     if (json_text(job->cache, "damaged"))
         say(SAY_WARNING, "  A damaged entry of the cache was removed: %s.", json_text(job->cache, "damaged"));
     if (went_wrong(job))

@@ -20,7 +20,7 @@ static void add_scopes(struct strv *lines, const char *verb, unsigned scopes)
 static void add_paths(struct strv *lines, bool write, const struct strv *paths)
 {
     strv_foreach (path, paths) {
-        auto_free char *shown = remedy_spell(path);
+        auto_free char *shown = remedy_typed_path(path);
         const char *remark = write && sensitive_find(path, SENSITIVE_CODE)
                                  ? " (leads to code that runs unconfined)"
                              : sensitive_find(path, SENSITIVE_SECRET) ? " (may hold secrets)"

@@ -138,7 +138,7 @@ UNIT_TEST(an_unmeasured_release_writes_elsewhere_only_as_a_direct_dependency)
            "its own directory. To allow them: stockade allow a --write out/ --write '~/.cache/a/'");
     scene.identity.direct = true;
     expect(&scene, WRITES, "not measured");
-    assert_ptr_equal(scene.decision.calm, scene.decision.notices.items[0]);
+    assert_ptr_equal(scene.decision.info_notice, scene.decision.notices.items[0]);
 }
 
 UNIT_TEST(an_unmeasured_release_never_gets_a_whole_scope)
@@ -157,8 +157,8 @@ UNIT_TEST(an_unmeasured_release_never_gets_a_whole_scope)
 UNIT_TEST(a_doubted_dependency_withholds_the_entry_unless_it_grants_nothing)
 {
     auto_scene struct scene scene = scene_of(HOOKS), empty = scene_of("{}");
-    set(&scene.identity.doubted_need, "b@1.0.0");
-    set(&empty.identity.doubted_need, "b@1.0.0");
+    set(&scene.identity.doubted_dependency, "b@1.0.0");
+    set(&empty.identity.doubted_dependency, "b@1.0.0");
     expect(&scene, "{}", "it would load b@1.0.0");
     expect(&empty, "{}", NULL);
 }

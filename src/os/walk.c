@@ -1,4 +1,4 @@
-#include "stage/walk.h"
+#include "os/walk.h"
 
 #include "base/path.h"
 #include "base/str.h"
@@ -40,10 +40,10 @@ void walk_leave(struct walk *walk)
     walk->depth--;
 }
 
-bool walk_in_hole(const struct strv *holes, const char *path)
+bool walk_is_excluded(const struct strv *excluded, const char *path)
 {
-    for (size_t i = 0; holes && i < holes->count; i++)
-        if (path_below(path, holes->items[i]))
+    for (size_t i = 0; excluded && i < excluded->count; i++)
+        if (path_below(path, excluded->items[i]))
             return true;
     return false;
 }
@@ -54,29 +54,30 @@ bool walk_fail(const struct walk *walk, const char *verb, struct error *err)
 }
 
 /* No script can set a ctime. The path counts too: renaming a directory leaves its files' ctimes alone. */
-static char *stamp(const char *path, const struct stat *status)
+static char *key_of(const char *path, const struct stat *status)
 {
     return str_format("%jx %jx.%lx %s", (uintmax_t)status->st_ino, (uintmax_t)status->st_ctim.tv_sec,
                       (unsigned long)status->st_ctim.tv_nsec, path);
 }
 
-void stamps_add(struct stamps *stamps, const char *path, const struct stat *status)
+void ctime_index_add(struct ctime_index *ctime_index, const char *path, const struct stat *status)
 {
-    strv_take(&stamps->list, stamp(path, status));
+    strv_take(&ctime_index->list, key_of(path, status));
 }
 
-void stamps_close(struct stamps *stamps, struct timespec now)
+void ctime_index_finish(struct ctime_index *ctime_index, struct timespec now)
 {
-    strv_sort_unique(&stamps->list);
-    stamps->taken = now;
+    strv_sort_unique(&ctime_index->list);
+    ctime_index->taken = now;
 }
 
-bool stamps_vouch(const struct stamps *stamps, const char *path, const struct stat *status)
+bool ctime_index_is_unchanged(const struct ctime_index *ctime_index, const char *path,
+                              const struct stat *status)
 {
-    const struct timespec changed = status->st_ctim, taken = stamps->taken;
-    if (!stamps->list.count || changed.tv_sec > taken.tv_sec ||
+    const struct timespec changed = status->st_ctim, taken = ctime_index->taken;
+    if (!ctime_index->list.count || changed.tv_sec > taken.tv_sec ||
         (changed.tv_sec == taken.tv_sec && changed.tv_nsec >= taken.tv_nsec))
         return false;
-    auto_free char *key = stamp(path, status);
-    return strv_has_sorted(&stamps->list, key);
+    auto_free char *key = key_of(path, status);
+    return strv_has_sorted(&ctime_index->list, key);
 }

@@ -5,14 +5,14 @@
 #include "stage/transaction.h"
 
 /* What only the living process knows of an area. */
-struct area_run {
-    char *given;        /* of a home area: its path as it was asked for */
-    char *base, *work;  /* the tree as the script finds it, and the one that it writes to */
-    struct strv nested; /* the holes that are other packages: read-only, and visible */
-    struct strv shared; /* hard-linked files that were replaced by copies */
-    struct strv undone; /* where an earlier build's changes were taken back */
-    struct strv kept;   /* where the script's changes are to be published */
-    struct stamps stamps;
+struct live_area {
+    char *given;             /* of a home area: its path as it was asked for */
+    char *base, *work;       /* the tree as the script finds it, and the one that it writes to */
+    struct strv nested;      /* the holes that are other packages: read-only, and visible */
+    struct strv hard_linked; /* hard-linked files that were replaced by copies */
+    struct strv reverted;    /* where an earlier build's changes were taken back */
+    struct strv changed;     /* where the script's changes are to be published */
+    struct ctime_index ctime_index;
     bool exchanged; /* its copy has taken its place */
 };
 
@@ -21,7 +21,7 @@ struct stage {
     const struct user_dirs *user_dirs;
     struct metadata metadata;
     struct txn txn;
-    struct area_run *runs; /* one for each of txn.areas */
+    struct live_area *live_areas; /* one for each of txn.areas */
     struct stage_view *views;
     size_t view_count;
     int project_lock, user_lock;

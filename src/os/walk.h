@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 
 struct walk {
-    const char *root;         /* for messages */
-    const struct strv *holes; /* relative paths that are no part of the tree, or NULL */
-    struct buffer path;       /* of the entry at hand; empty for the root */
+    const char *root;            /* for messages */
+    const struct strv *excluded; /* relative paths that are no part of the tree, or NULL */
+    struct buffer path;          /* of the entry at hand; empty for the root */
     size_t entries, depth;
     bool unbounded; /* the tree is one that has passed the limits, and no interrupt may stop the walk */
 };
@@ -22,17 +22,18 @@ void walk_free(struct walk *walk);
 bool walk_enter(struct walk *walk, const char *name, struct error *err);
 void walk_leave(struct walk *walk);
 /* Whether a relative path is at or below one of the holes, which may be NULL. */
-bool walk_in_hole(const struct strv *holes, const char *path);
+bool walk_is_excluded(const struct strv *excluded, const char *path);
 /* Fails with errno, and the entry at hand. */
 bool walk_fail(const struct walk *walk, const char *verb, struct error *err);
 
 /* Files that need not be read to know that they are as they were. */
-struct stamps {
+struct ctime_index {
     struct strv list;
     struct timespec taken; /* a file whose ctime is not before this may change again with no trace */
 };
 
-void stamps_add(struct stamps *stamps, const char *path, const struct stat *status);
-/* After the last stamps_add. `now` is a ctime that the file system has given since. */
-void stamps_close(struct stamps *stamps, struct timespec now);
-bool stamps_vouch(const struct stamps *stamps, const char *path, const struct stat *status);
+void ctime_index_add(struct ctime_index *ctime_index, const char *path, const struct stat *status);
+/* After the last ctime_index_add. `now` is a ctime that the file system has given since. */
+void ctime_index_finish(struct ctime_index *ctime_index, struct timespec now);
+bool ctime_index_is_unchanged(const struct ctime_index *ctime_index, const char *path,
+                              const struct stat *status);

@@ -4,8 +4,9 @@
 #include "stage/transaction.h"
 
 /* Makes `mirror` a tree of directories, with a link for each file of the area. */
-bool mirror_make(const struct area *area, const char *mirror, struct error *err);
+bool private_home_add_writable(const struct area *area, const char *mirror, struct error *err);
 /* Makes what is at `real` visible at `mirror`, around what is there already and the `writable` mirrors. */
-bool mirror_show(const char *real, const char *mirror, const struct strv *writable, struct error *err);
+bool private_home_add_readable(const char *real, const char *mirror, const struct strv *writable,
+                               struct error *err);
 /* Moves the area's new files from the transaction into the real HOME, beside any that came meanwhile. */
-bool mirror_publish(const struct txn *txn, const struct area *area, struct error *err);
+bool private_home_publish(const struct txn *txn, const struct area *area, struct error *err);

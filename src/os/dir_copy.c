@@ -1,4 +1,4 @@
-#include "stage/replica.h"
+#include "os/dir_copy.h"
 
 #include "base/path.h"
 #include "os/dir.h"
@@ -14,28 +14,28 @@ struct pair {
     struct stat status;
 };
 
-mode_t replica_mode(mode_t mode)
+mode_t dir_copy_mode(mode_t mode)
 {
     return mode & (S_ISDIR(mode) ? ALLPERMS & ~(mode_t)S_ISUID : ACCESSPERMS);
 }
 
-static bool finish(int copy, const struct stat *status, const struct replica *replica)
+static bool finish(int copy, const struct stat *status, const struct copy_options *options)
 {
     const struct timespec times[] = {status->st_atim, status->st_mtim};
-    if (replica->use == REPLICA_BACKUP && (status->st_uid != geteuid() || status->st_gid != getegid()) &&
+    if (options->purpose == COPY_FOR_BACKUP && (status->st_uid != geteuid() || status->st_gid != getegid()) &&
         fchown(copy, status->st_uid, status->st_gid) < 0 && errno != EPERM && errno != EINVAL)
         return false;
-    return fchmod(copy, replica_mode(status->st_mode)) == 0 && futimens(copy, times) == 0 &&
-           (!replica->synced || fsync(copy) == 0);
+    return fchmod(copy, dir_copy_mode(status->st_mode)) == 0 && futimens(copy, times) == 0 &&
+           (!options->synced || fsync(copy) == 0);
 }
 
-static bool copy_file(const struct pair *pair, const struct replica *replica, const char *path)
+static bool copy_file(const struct pair *pair, const struct copy_options *options, const char *path)
 {
-    const bool shared = replica->shared && pair->status.st_nlink > 1;
-    if (shared)
-        strv_add(replica->shared, path);
+    const bool hard_linked = options->hard_linked && pair->status.st_nlink > 1;
+    if (hard_linked)
+        strv_add(options->hard_linked, path);
     /* The source is about to be replaced by a copy, so the backup can be the file itself. */
-    if (shared && replica->use == REPLICA_BACKUP &&
+    if (hard_linked && options->purpose == COPY_FOR_BACKUP &&
         linkat(pair->from_dir, pair->from, pair->to_dir, pair->to, 0) == 0)
         return true;
 
@@ -43,11 +43,11 @@ static bool copy_file(const struct pair *pair, const struct replica *replica, co
     if (source < 0)
         return false;
     auto_fd int copy = openat(pair->to_dir, pair->to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (copy < 0 || !file_copy_fd(source, copy) || !finish(copy, &pair->status, replica))
+    if (copy < 0 || !file_copy_fd(source, copy) || !finish(copy, &pair->status, options))
         return false;
     struct stat seen = pair->status;
-    if (replica->stamps && (replica->use == REPLICA_BACKUP || fstat(copy, &seen) == 0))
-        stamps_add(replica->stamps, path, &seen);
+    if (options->ctime_index && (options->purpose == COPY_FOR_BACKUP || fstat(copy, &seen) == 0))
+        ctime_index_add(options->ctime_index, path, &seen);
     return true;
 }
 
@@ -57,10 +57,10 @@ static bool copy_link(const struct pair *pair)
     return target && symlinkat(target, pair->to_dir, pair->to) == 0;
 }
 
-static bool copy_entry(struct pair *pair, const struct replica *replica, struct walk *walk,
+static bool copy_entry(struct pair *pair, const struct copy_options *options, struct walk *walk,
                        struct error *err);
 
-static bool copy_directory(const struct pair *pair, const struct replica *replica, struct walk *walk,
+static bool copy_directory(const struct pair *pair, const struct copy_options *options, struct walk *walk,
                            struct error *err)
 {
     auto_strv struct strv names = {0};
@@ -74,22 +74,23 @@ static bool copy_directory(const struct pair *pair, const struct replica *replic
         struct pair child = {.from_dir = from, .to_dir = to, .from = name, .to = name};
         if (!walk_enter(walk, name, err))
             return false;
-        if (!walk_in_hole(walk->holes, walk->path.data) && !copy_entry(&child, replica, walk, err))
+        if (!walk_is_excluded(walk->excluded, walk->path.data) && !copy_entry(&child, options, walk, err))
             return false;
         walk_leave(walk);
     }
-    return finish(to, &pair->status, replica) || walk_fail(walk, "copy", err);
+    return finish(to, &pair->status, options) || walk_fail(walk, "copy", err);
 }
 
-static bool copy_entry(struct pair *pair, const struct replica *replica, struct walk *walk, struct error *err)
+static bool copy_entry(struct pair *pair, const struct copy_options *options, struct walk *walk,
+                       struct error *err)
 {
     if (fstatat(pair->from_dir, pair->from, &pair->status, AT_SYMLINK_NOFOLLOW) < 0)
         return walk_fail(walk, "copy", err);
     switch (pair->status.st_mode & S_IFMT) {
     case S_IFDIR:
-        return copy_directory(pair, replica, walk, err);
+        return copy_directory(pair, options, walk, err);
     case S_IFREG:
-        return copy_file(pair, replica, buffer_text(&walk->path)) || walk_fail(walk, "copy", err);
+        return copy_file(pair, options, buffer_text(&walk->path)) || walk_fail(walk, "copy", err);
     case S_IFLNK:
         return copy_link(pair) || walk_fail(walk, "copy", err);
     default:
@@ -97,16 +98,16 @@ static bool copy_entry(struct pair *pair, const struct replica *replica, struct 
     }
 }
 
-bool replica_make(const char *from, const char *to, const struct replica *replica, struct error *err)
+bool dir_copy_with(const char *from, const char *to, const struct copy_options *options, struct error *err)
 {
-    auto_walk struct walk walk = {.root = from, .holes = replica->holes};
+    auto_walk struct walk walk = {.root = from, .excluded = options->excluded};
     auto_fd int from_dir = nofollow_open_parent(from);
     auto_fd int to_dir = from_dir < 0 ? -1 : nofollow_open_parent(to);
     struct pair pair = {.from_dir = from_dir, .to_dir = to_dir, .from = path_name(from), .to = path_name(to)};
-    return to_dir < 0 ? walk_fail(&walk, "copy", err) : copy_entry(&pair, replica, &walk, err);
+    return to_dir < 0 ? walk_fail(&walk, "copy", err) : copy_entry(&pair, options, &walk, err);
 }
 
-bool replica_put(const char *from, const char *to, const struct replica_put *put, struct error *err)
+bool dir_copy_over(const char *from, const char *to, const struct replace_options *replace, struct error *err)
 {
     auto_walk struct walk walk = {.root = from};
     auto_fd int from_dir = nofollow_open_parent(from);
@@ -116,17 +117,18 @@ bool replica_put(const char *from, const char *to, const struct replica_put *put
     if (parent.fd < 0)
         return error_errno(err, "write %s", to);
 
-    struct pair pair = {.from_dir = from_dir, .to_dir = parent.fd, .from = path_name(from), .to = put->spare};
-    const struct replica replica = {.use = REPLICA_BACKUP, .synced = put->synced};
-    if (!dir_remove(parent.fd, put->spare, err))
+    struct pair pair = {
+        .from_dir = from_dir, .to_dir = parent.fd, .from = path_name(from), .to = replace->temp_name};
+    const struct copy_options options = {.purpose = COPY_FOR_BACKUP, .synced = replace->synced};
+    if (!dir_remove(parent.fd, replace->temp_name, err))
         return false;
-    bool done = (put->link && linkat(from_dir, pair.from, parent.fd, put->spare, 0) == 0) ||
-                copy_entry(&pair, &replica, &walk, err);
-    if (done && renameat(parent.fd, put->spare, parent.fd, path_name(to)) < 0)
+    bool done = (replace->link && linkat(from_dir, pair.from, parent.fd, replace->temp_name, 0) == 0) ||
+                copy_entry(&pair, &options, &walk, err);
+    if (done && renameat(parent.fd, replace->temp_name, parent.fd, path_name(to)) < 0)
         done = (errno == EISDIR && dir_remove(parent.fd, path_name(to), err) &&
-                renameat(parent.fd, put->spare, parent.fd, path_name(to)) == 0) ||
+                renameat(parent.fd, replace->temp_name, parent.fd, path_name(to)) == 0) ||
                error_errno(err, "write %s", to);
     /* A rename between two names of one file does nothing, and leaves the spare. */
     struct error ignored;
-    return dir_remove(parent.fd, put->spare, done ? err : &ignored) && done;
+    return dir_remove(parent.fd, replace->temp_name, done ? err : &ignored) && done;
 }
