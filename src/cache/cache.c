@@ -27,7 +27,7 @@ bool cache_report_is(const json_t *report, const char *use)
     return str_equal(json_text(report, "use"), use);
 }
 
-static const char *why_never(const struct cache_scene *scene)
+static const char *why_never(const struct cache_context *scene)
 {
     const struct call *call = scene->call;
     if (scene->package->role != TREE_INSTALLED || scene->package->needs_prepare)
@@ -138,7 +138,7 @@ static bool check_size(const struct cache *cache, const json_t *list, struct err
 static bool keep(struct cache *cache, const struct jail_result *result, const json_t *changes,
                  struct error *err)
 {
-    struct cache_scene *scene = &cache->scene;
+    struct cache_context *scene = &cache->scene;
     const json_int_t effort = FREE_MICROSECONDS + result->milliseconds * MICROSECONDS_PER_SAVED_SECOND / 1000;
     scene->effort = effort;
     auto_json json_t *list =

@@ -10,7 +10,7 @@
 /* One call's use of the cache. {0} uses none. */
 struct cache {
     const struct invocation *invocation;
-    struct cache_scene scene;
+    struct cache_context scene;
     char *dir;             /* of the call's key; NULL if such a call is never cached */
     struct timespec began; /* when the scripts were about to start */
     /*

@@ -27,21 +27,21 @@ enum {
 #define OPENED '+'
 #define NAMED '-'
 
-static bool spend(struct cache_scene *scene, int64_t microseconds, struct error *err)
+static bool spend(struct cache_context *scene, int64_t microseconds, struct error *err)
 {
     scene->effort -= microseconds;
     return scene->effort >= 0 || error_set(err, "it is too quick for the files that it needs or makes");
 }
 
-bool cache_scene_spend(struct cache_scene *scene, uint64_t bytes, struct error *err)
+bool cache_spend_on_file(struct cache_context *scene, uint64_t bytes, struct error *err)
 {
     return spend(scene, MICROSECONDS_PER_FILE + (int64_t)(bytes / BYTES_PER_MICROSECOND), err);
 }
 
-static bool add_content(struct cache_scene *scene, const char *file, const struct stat *status,
+static bool add_content(struct cache_context *scene, const char *file, const struct stat *status,
                         struct buffer *state, struct error *err)
 {
-    if (!cache_scene_spend(scene, (uint64_t)status->st_size, err))
+    if (!cache_spend_on_file(scene, (uint64_t)status->st_size, err))
         return false;
     struct hash hash;
     auto_fd int fd = path_open_nofollow(file, O_RDONLY | O_NONBLOCK, 0);
@@ -70,7 +70,7 @@ static bool add_listing(const char *dir, struct buffer *state, struct error *err
 }
 
 /* Outside the project lie the system and the toolchain, too large to read: a file's time stands for it. */
-static bool describe(struct cache_scene *scene, const char *file, const struct stat *status, bool opened,
+static bool describe(struct cache_context *scene, const char *file, const struct stat *status, bool opened,
                      struct buffer *state, struct error *err)
 {
     buffer_addf(state, "%c%o", opened ? OPENED : NAMED, status->st_mode & S_IFMT);
@@ -99,7 +99,7 @@ static struct stat look(const char *file)
     return lstat(file, &status) == 0 ? status : (struct stat){0};
 }
 
-static bool survey(struct cache_scene *scene, const char *path, struct buffer *sum, struct error *err)
+static bool survey(struct cache_context *scene, const char *path, struct buffer *sum, struct error *err)
 {
     auto_free char *file = stage_locate(scene->stage, path, STAGE_BEFORE);
     if (!file || str_equal(path_name(path), MARKER_FILE))
@@ -123,7 +123,7 @@ static bool survey(struct cache_scene *scene, const char *path, struct buffer *s
 }
 
 /* All that the call may write, as it was before. */
-static bool digest_staged(struct cache_scene *scene, struct hash *digest, struct error *err)
+static bool digest_staged(struct cache_context *scene, struct hash *digest, struct error *err)
 {
     const struct stage_request *request = &scene->call->stage;
     auto_buffer struct buffer sum = {0};
@@ -156,7 +156,7 @@ static void add_known(struct buffer *sum, const char *text)
 
 /* Node's ABI, the processor, and what each dependency and peer resolves to, at any depth, or that it is
  * absent. */
-static bool digest_around(struct cache_scene *scene, struct hash *digest, struct error *err)
+static bool digest_around(struct cache_context *scene, struct hash *digest, struct error *err)
 {
     const struct tree *tree = scene->context->tree;
     auto_buffer struct buffer sum = {0};
@@ -187,7 +187,7 @@ static bool digest_around(struct cache_scene *scene, struct hash *digest, struct
 }
 
 struct finding {
-    struct cache_scene *scene;
+    struct cache_context *scene;
     struct timespec began;
     json_t *paths;
     json_t *settled; /* the directories that are known not to have changed */
@@ -236,7 +236,7 @@ static bool is_settled(struct finding *finding, const char *path, bool opened)
 
 static bool add_path(struct finding *finding, const char *path, bool opened, struct error *err)
 {
-    struct cache_scene *scene = finding->scene;
+    struct cache_context *scene = finding->scene;
     const char *root = scene->context->tree->root, *inside = path_below(path, root);
     auto_free char *staged = stage_locate(scene->stage, path, STAGE_BEFORE);
     if (!opened && (staged || path_below(root, path)))
@@ -288,7 +288,7 @@ static json_t *find_above(const char *root, const struct jail_trace *trace)
     return above;
 }
 
-json_t *cache_inputs_find(struct cache_scene *scene, const struct jail_trace *trace, const json_t *changes,
+json_t *cache_inputs_find(struct cache_context *scene, const struct jail_trace *trace, const json_t *changes,
                           struct timespec began, struct error *err)
 {
     auto_json json_t *paths = json_object(), *settled = json_object();
@@ -313,7 +313,7 @@ json_t *cache_inputs_find(struct cache_scene *scene, const struct jail_trace *tr
                      find_above(scene->context->tree->root, trace));
 }
 
-static bool path_holds(struct cache_scene *scene, const char *name, const char *was)
+static bool path_holds(struct cache_context *scene, const char *name, const char *was)
 {
     auto_free char *path = path_join(scene->context->tree->root, name);
     auto_free char *staged = stage_locate(scene->stage, path, STAGE_BEFORE);
@@ -324,7 +324,7 @@ static bool path_holds(struct cache_scene *scene, const char *name, const char *
            str_equal(state.data, was);
 }
 
-bool cache_inputs_hold(struct cache_scene *scene, const json_t *inputs)
+bool cache_inputs_hold(struct cache_context *scene, const json_t *inputs)
 {
     struct hash digest;
     struct error ignored;

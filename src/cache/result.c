@@ -28,7 +28,7 @@ static bool is_byproduct(const char *path, const struct mapping *content)
     return false;
 }
 
-static char *locate(const struct cache_scene *scene, const json_t *item, struct error *err)
+static char *locate(const struct cache_context *scene, const json_t *item, struct error *err)
 {
     const char *name = json_text(item, "path");
     auto_free char *path =
@@ -39,7 +39,7 @@ static char *locate(const struct cache_scene *scene, const json_t *item, struct 
     return file;
 }
 
-static bool map_file(const struct cache_scene *scene, const json_t *item, struct mapping *content,
+static bool map_file(const struct cache_context *scene, const json_t *item, struct mapping *content,
                      struct error *err)
 {
     auto_free char *file = locate(scene, item, err);
@@ -47,11 +47,11 @@ static bool map_file(const struct cache_scene *scene, const json_t *item, struct
                     error_errno(err, "read %s", json_text(item, "path")));
 }
 
-static bool describe_file(struct cache_scene *scene, json_t *item, struct error *err)
+static bool describe_file(struct cache_context *scene, json_t *item, struct error *err)
 {
     const char *root = scene->context->tree->root, *path = json_text(item, "path");
     auto_mapping struct mapping content = {0};
-    if (!map_file(scene, item, &content, err) || !cache_scene_spend(scene, content.length, err))
+    if (!map_file(scene, item, &content, err) || !cache_spend_on_file(scene, content.length, err))
         return false;
     json_object_set_new(item, "size", json_integer((json_int_t)content.length));
     if (!cache_root_is_in(content.bytes, content.length, root))
@@ -67,7 +67,7 @@ static bool describe_file(struct cache_scene *scene, json_t *item, struct error 
 }
 
 /* The list of changes escapes what is not UTF-8, and that cannot be undone. */
-static bool check_name(const struct cache_scene *scene, const char *name, struct error *err)
+static bool check_name(const struct cache_context *scene, const char *name, struct error *err)
 {
     if (name && strstr(name, "\\x"))
         return error_set(err, "the name %s may not be UTF-8", name);
@@ -75,7 +75,7 @@ static bool check_name(const struct cache_scene *scene, const char *name, struct
            error_set(err, "the name %s holds the project's path", name);
 }
 
-json_t *cache_result_describe(struct cache_scene *scene, const json_t *changes, struct error *err)
+json_t *cache_result_describe(struct cache_context *scene, const json_t *changes, struct error *err)
 {
     auto_json json_t *list = json_array();
     size_t index;
@@ -104,7 +104,7 @@ static size_t size_of(const json_t *item)
     return (size_t)json_integer_value(json_object_get(item, "size"));
 }
 
-static bool write_file(const struct cache_scene *scene, const json_t *item, int fd, struct error *err)
+static bool write_file(const struct cache_context *scene, const json_t *item, int fd, struct error *err)
 {
     auto_mapping struct mapping content = {0};
     auto_buffer struct buffer portable = {0};
@@ -117,7 +117,7 @@ static bool write_file(const struct cache_scene *scene, const json_t *item, int 
            error_errno(err, "write to the cache");
 }
 
-bool cache_result_write(const struct cache_scene *scene, const json_t *list, int fd, struct error *err)
+bool cache_result_write(const struct cache_context *scene, const json_t *list, int fd, struct error *err)
 {
     size_t index;
     const json_t *item;
@@ -148,7 +148,7 @@ static mode_t mode_of(const json_t *item)
     return (mode_t)strtoul(mode ? mode : "", NULL, 8) & (ACCESSPERMS | S_ISGID | S_ISVTX);
 }
 
-static bool make_file(const struct cache_scene *scene, const json_t *item, const char *bytes, int dir,
+static bool make_file(const struct cache_context *scene, const json_t *item, const char *bytes, int dir,
                       const char *name)
 {
     auto_buffer struct buffer text = {0};
@@ -166,7 +166,7 @@ static bool is_directory(const json_t *item)
     return str_equal(json_text(item, "type"), "directory");
 }
 
-static bool apply_item(const struct cache_scene *scene, const json_t *item, const char *bytes,
+static bool apply_item(const struct cache_context *scene, const json_t *item, const char *bytes,
                        struct error *err)
 {
     auto_free char *file = locate(scene, item, err);
@@ -189,7 +189,7 @@ static bool apply_item(const struct cache_scene *scene, const json_t *item, cons
     return made || error_errno(err, "write %s", json_text(item, "path"));
 }
 
-static bool close_directory(const struct cache_scene *scene, const json_t *item, struct error *err)
+static bool close_directory(const struct cache_context *scene, const json_t *item, struct error *err)
 {
     auto_free char *dir = locate(scene, item, err);
     auto_fd int fd = dir ? path_open_nofollow(dir, O_RDONLY | O_DIRECTORY, 0) : -1;
@@ -198,7 +198,7 @@ static bool close_directory(const struct cache_scene *scene, const json_t *item,
 }
 
 /* Parents come first in the list, and a directory gets its mode once it is full. */
-bool cache_result_apply(const struct cache_scene *scene, const json_t *list, const char *bytes,
+bool cache_result_apply(const struct cache_context *scene, const json_t *list, const char *bytes,
                         struct error *err)
 {
     size_t index;

@@ -4,13 +4,13 @@
 #include "base/str.h"
 #include "managers/manager.h"
 #include "managers/refusals.h"
+#include "managers/workspaces.h"
 #include "os/dir.h"
 #include "os/file.h"
 #include "os/process.h"
 #include "os/tempdir.h"
 #include "os/user_dirs.h"
 #include "tree/manifest.h"
-#include "tree/workspaces.h"
 
 #include <string.h>
 

@@ -3,13 +3,13 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/manager.h"
+#include "managers/workspaces.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/nofollow.h"
 #include "stage/links.h"
 #include "stage/marker.h"
 #include "tree/tree.h"
-#include "tree/workspaces.h"
 
 #include <dirent.h>
 #include <string.h>

@@ -4,12 +4,12 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
-#include "managers/clutter.h"
 #include "managers/manager.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "scripts/bins.h"
+#include "tree/clutter.h"
 #include "tree/spec.h"
 
 #include <string.h>
@@ -103,8 +103,8 @@ static bool is_result_of(const struct tree *tree, const struct tree_package *fro
     return is_local(to) && (comes_from(tree, to, tree->root, spec) || comes_from(tree, to, dir, spec));
 }
 
-bool local_specs_overridden(const struct tree *tree, const struct tree_package *from,
-                            const struct tree_edge *edge)
+bool override_match_edge(const struct tree *tree, const struct tree_package *from,
+                         const struct tree_edge *edge)
 {
     for (size_t i = 0; i < tree->overrides.count; i++) {
         const struct override *override = &tree->overrides.items[i];
@@ -139,7 +139,7 @@ static bool raise_dependencies(const struct check *check, const struct tree_pack
         const struct tree_edge *edge = &from->edges[i];
         if (!edge->to || *standing_of(check, edge->to) == STANDING_TRUSTED ||
             !(trusted ? !tree_edge_is_peer(edge) || spec_is_local(edge->spec)
-                      : is_local(edge->to) && local_specs_overridden(check->tree, from, edge)))
+                      : is_local(edge->to) && override_match_edge(check->tree, from, edge)))
             continue;
         const bool directory = edge->to->role == TREE_LINKED || is_copied_directory(edge);
         *standing_of(check, edge->to) = directory ? STANDING_TRUSTED : STANDING_CHOSEN;
@@ -239,7 +239,7 @@ static bool is_permitted(const struct check *check, const struct tree_package *f
     const bool peer = tree_edge_is_peer(edge);
     const bool declared = spec_is_local(edge->spec) && !(peer && str_starts(edge->spec, "workspace:"));
     const bool taken = spec_is_local(edge->locked) || (to && is_local(to));
-    if ((!taken && (!declared || to || peer)) || local_specs_overridden(tree, from, edge))
+    if ((!taken && (!declared || to || peer)) || override_match_edge(tree, from, edge))
         return true;
     if (!declared && ((to && *standing_of(check, to) != STANDING_NONE) || is_projects_too(tree, edge)))
         return true;
@@ -284,7 +284,7 @@ static bool remove_result(const struct check *check, const struct tree_package *
     if (!to)
         return remove_dangling(check, from, edge->name);
     const bool wanted = *standing_of(check, to) != STANDING_NONE;
-    if (!wanted && !bins_unlink(tree, to, check->err))
+    if (!wanted && !bin_links_remove(tree, to, check->err))
         return false;
     /* Of the links to what the project wants too, only the package's own goes. */
     auto_free char *private = tree_private_dir(from);

@@ -3,12 +3,12 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/manager.h"
+#include "managers/workspaces.h"
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "policy/policy.h"
 #include "tree/manifest.h"
-#include "tree/workspaces.h"
 
 #include <limits.h>
 #include <poll.h>

@@ -1,7 +1,7 @@
 /* Each package manager's part of struct manager. Its reader is read_NAME.c. */
 #pragma once
 
-#include "managers/reading.h"
+#include "managers/read/reading.h"
 
 bool npm_check(const struct project *project, bool frozen, struct error *err);
 bool npm_read(struct reading *reading, struct error *err);

@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/formats/rcfile.h"
 #include "managers/manager.h"
-#include "managers/rcfile.h"
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "tree/spec.h"

@@ -2,14 +2,14 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/reading.h"
+#include "managers/read/reading.h"
+#include "managers/workspaces.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "policy/decide.h"
 #include "policy/remedy.h"
 #include "scripts/bin_names.h"
-#include "tree/workspaces.h"
 
 #include <limits.h>
 #include <string.h>
@@ -39,7 +39,7 @@ static void add_places(const struct tree_package *package, struct strv *user_dir
 
 static char *bin_dir_of(const char *place)
 {
-    return str_format("%.*s.bin", (int)(location_alias(place) - place), place);
+    return str_format("%.*s.bin", (int)(tree_location_alias(place) - place), place);
 }
 
 /* The package that a link in a .bin directory leads into, or NULL. */
@@ -322,7 +322,7 @@ static bool link_bin(const struct tree *tree, int root, const struct tree_packag
     if (parent < 0 || (mkdirat(parent, ".bin", 0777) < 0 && errno != EEXIST))
         return error_errno(err, "make %s/%s", tree->root, bin_dir);
     auto_fd int dir = dir_open(parent, ".bin");
-    auto_free char *target = str_format("../%s/%s", location_alias(place), bin->target);
+    auto_free char *target = str_format("../%s/%s", tree_location_alias(place), bin->target);
     if (dir < 0 || (symlinkat(target, dir, bin->name) < 0 && errno != EEXIST && errno != ENAMETOOLONG))
         return error_errno(err, "link %s/%s", tree->root, link);
     return true;
@@ -365,7 +365,7 @@ bool bins_link_all(const struct tree *tree, struct error *err)
     return true;
 }
 
-bool bins_unlink(const struct tree *tree, const struct tree_package *package, struct error *err)
+bool bin_links_remove(const struct tree *tree, const struct tree_package *package, struct error *err)
 {
     auto_fd int root = open_root(tree, err);
     if (root < 0)

@@ -28,4 +28,4 @@ bool bins_link(const struct tree *tree, const struct tree_package *package, stru
 /* The same for every package. Where two offer one name, a direct dependency has it. */
 bool bins_link_all(const struct tree *tree, struct error *err);
 /* Removes the links that lead into a package, for when the package itself goes. */
-bool bins_unlink(const struct tree *tree, const struct tree_package *package, struct error *err);
+bool bin_links_remove(const struct tree *tree, const struct tree_package *package, struct error *err);

@@ -192,7 +192,7 @@ static bool remove_dropped(const struct schedule *schedule, struct error *err)
         if (!tree->manager->drops_failed || !must_leave(schedule, package))
             continue;
         auto_free char *dir = tree_path(tree, package);
-        if (!bins_unlink(tree, package, err) || !marker_discard(tree->root, dir, err))
+        if (!bin_links_remove(tree, package, err) || !marker_discard(tree->root, dir, err))
             return false;
         strv_take(&schedule->phase->removed, identity_label(&package->identity));
     }

@@ -119,7 +119,7 @@ static json_t *needs_of(const char *source, struct error *err)
     auto_json json_t *manifest = manifest_read_leniently(path, err);
     if (!manifest)
         return NULL;
-    AUTO(manifest_free_edges) struct tree_package repository = {.role = TREE_ROOT};
+    AUTO(tree_free_edges) struct tree_package repository = {.role = TREE_ROOT};
     manifest_add_edges(&repository, manifest);
     json_t *needs = json_pack("{s{}s{}}", "dependencies", "optionalDependencies");
     for (size_t i = 0; i < repository.edge_count; i++) {

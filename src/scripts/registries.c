@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/formats/yaml.h"
 #include "managers/manager.h"
-#include "managers/yaml.h"
 #include "tree/spec.h"
 
 #include <string.h>

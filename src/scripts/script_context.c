@@ -2,9 +2,9 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/clutter.h"
 #include "os/json_file.h"
 #include "os/process.h"
+#include "tree/clutter.h"
 
 #include <string.h>
 

@@ -15,7 +15,7 @@ struct script_context {
     char *user_agent;
     char *node_abi; /* "115"; for a Node with no headers, its major version, "v20"; NULL with no Node */
     struct npmrc npmrc;
-    struct strv clutter;    /* see managers/clutter.h */
+    struct strv clutter;    /* see tree/clutter.h */
     struct strv workspaces; /* their directories, absolute */
     bool has_links;         /* some dependency is TREE_LINKED */
 };

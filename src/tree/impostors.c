@@ -31,7 +31,7 @@ bool impostors_at(const struct tree *tree, const struct tree_package *from, cons
     const bool own_link = to->role == TREE_LINKED && !tree_installed_at(tree, to->location);
     const bool genuine = kind == SOURCE_REGISTRY || kind == SOURCE_UNKNOWN ? has_asked_name(edge, asked)
                                                                            : to->direct || own_link;
-    return !genuine && !local_specs_overridden(tree, from, edge);
+    return !genuine && !override_match_edge(tree, from, edge);
 }
 
 static bool leads_to_doubt(const struct tree *tree, const struct tree_package *from,

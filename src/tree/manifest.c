@@ -134,7 +134,7 @@ void manifest_add_edges(struct tree_package *package, const json_t *manifest)
                 .name = str_copy(name), .spec = str_copy("*"), .kind = TREE_EDGE_PEER_OPTIONAL};
 }
 
-void manifest_free_edges(struct tree_package *package)
+void tree_free_edges(struct tree_package *package)
 {
     for (size_t i = 0; i < package->edge_count; i++) {
         free(package->edges[i].name);
@@ -174,7 +174,7 @@ void manifest_add_bins(struct tree_package *package, const json_t *manifest)
         add_bin(package, json_string_value(target), json_string_value(target));
 }
 
-void manifest_free_bins(struct tree_package *package)
+void tree_free_bins(struct tree_package *package)
 {
     for (size_t i = 0; i < package->bin_count; i++) {
         free(package->bins[i].name);

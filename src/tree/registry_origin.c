@@ -3,7 +3,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/reading.h"
+#include "managers/read/reading.h"
 #include "tree/spec.h"
 
 #include <string.h>
@@ -103,13 +103,13 @@ static void judge(const struct tree *tree, const struct strv *pinned, struct tre
     if (testimony->elsewhere)
         identity->kind = identity->source ? SOURCE_TARBALL : SOURCE_UNKNOWN;
     else if (testimony->other_name)
-        reading_doubt(package, "the lockfile has another package than the one that was asked for");
+        tree_doubt(package, "the lockfile has another package than the one that was asked for");
     else if (!testimony->registry)
-        reading_doubt(package, "nothing in the project depends on it");
+        tree_doubt(package, "nothing in the project depends on it");
     else if (has_wrong_address(identity))
-        reading_doubt(package, WRONG_ADDRESS);
+        tree_doubt(package, WRONG_ADDRESS);
     else if (is_pinned_elsewhere(tree, pinned, package))
-        reading_doubt(package, "a dependency's own shrinkwrap chose where it comes from");
+        tree_doubt(package, "a dependency's own shrinkwrap chose where it comes from");
     else
         identity->kind = SOURCE_REGISTRY;
 }
@@ -128,7 +128,7 @@ void registry_origin_check_locked(struct tree *tree)
 {
     tree_foreach (package, tree) {
         if (package->identity.kind == SOURCE_REGISTRY && has_wrong_address(&package->identity))
-            reading_doubt(package, WRONG_ADDRESS);
+            tree_doubt(package, WRONG_ADDRESS);
         for (size_t i = 0; i < package->edge_count; i++) {
             const struct tree_edge *edge = &package->edges[i];
             if (!edge->to || edge->to->identity.kind != SOURCE_REGISTRY ||

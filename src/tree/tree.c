@@ -4,13 +4,13 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/manager.h"
-#include "managers/reading.h"
+#include "managers/read/reading.h"
 #include "managers/refusals.h"
+#include "managers/workspaces.h"
 #include "os/file.h"
 #include "policy/semver.h"
 #include "tree/impostors.h"
 #include "tree/manifest.h"
-#include "tree/workspaces.h"
 
 #include <string.h>
 
@@ -48,10 +48,10 @@ static void check_claims(struct tree_package *package)
     const struct identity *identity = &package->identity;
     struct semver claimed, locked;
     if (name && !str_equal(name, identity->name))
-        reading_doubt(package, "its package.json has another name than the lockfile");
+        tree_doubt(package, "its package.json has another name than the lockfile");
     else if (version && identity->version && semver_parse(version, &claimed) &&
              semver_parse(identity->version, &locked) && semver_compare(&claimed, &locked) != 0)
-        reading_doubt(package, "its package.json has another version than the lockfile");
+        tree_doubt(package, "its package.json has another version than the lockfile");
 }
 
 /* Each manager has its own "file:" and "#hash" around the path. */
@@ -73,7 +73,7 @@ static void take_alias_of_link(struct tree_package *package)
         return;
     strv_foreach (link, &package->links)
         if (!str_starts(link, "node_modules/.") && !str_equal(alias, package->identity.name))
-            alias = location_alias(link);
+            alias = tree_location_alias(link);
     if (alias) {
         free(package->alias);
         package->alias = str_copy(alias);
@@ -113,7 +113,7 @@ bool tree_read(const struct project *project, const struct tree_options *options
     if (reading.on_disk && installed && !S_ISDIR(modules.st_mode))
         return error_input(err, "%s/node_modules is a link or a file. Remove it, then run: stockade install",
                            project->root);
-    if (!add_own(&reading, err) || !overrides_of_project(project, &tree->overrides, err) ||
+    if (!add_own(&reading, err) || !project_overrides_read(project, &tree->overrides, err) ||
         (reading.on_disk && installed && !marker_list_builds(project->root, &reading.builds, err)))
         return false;
     if (!project->manager->read(&reading, err)) {
@@ -140,8 +140,8 @@ static void free_package(struct tree_package *package)
     for (size_t i = 0; i < TREE_EVENTS; i++)
         free(package->scripts[i]);
     json_decref(package->manifest);
-    manifest_free_edges(package);
-    manifest_free_bins(package);
+    tree_free_edges(package);
+    tree_free_bins(package);
 }
 
 void tree_free(struct tree *tree)
@@ -188,7 +188,7 @@ const struct tree_package *tree_installed_at(const struct tree *tree, const char
 
 bool tree_is_top_level(const struct tree *tree, const char *location)
 {
-    const char *alias = location_alias(location);
+    const char *alias = tree_location_alias(location);
     const size_t length = alias ? (size_t)(alias - location) - strlen("node_modules/") : 0;
     auto_free char *owner = str_copy_n(location, length ? length - 1 : 0);
     const struct tree_package *package = alias ? tree_find(tree, owner) : NULL;
@@ -206,7 +206,7 @@ char *tree_modules(const struct tree_package *package)
 {
     const char *place = package->role == TREE_INSTALLED || !package->links.count ? package->location
                                                                                  : package->links.items[0];
-    const char *alias = location_alias(place);
+    const char *alias = tree_location_alias(place);
     return alias ? str_copy_n(place, (size_t)(alias - place) - 1) : NULL;
 }
 
@@ -230,7 +230,7 @@ char *tree_private_dir(const struct tree_package *package)
 {
     auto_free char *entry = package->role == TREE_INSTALLED ? tree_store_entry(package->location) : NULL;
     const char *name = entry ? package->location + strlen(entry) + strlen("/node_modules/") : NULL;
-    return name && name == location_alias(package->location) ? TAKE(entry) : NULL;
+    return name && name == tree_location_alias(package->location) ? TAKE(entry) : NULL;
 }
 
 bool *tree_closure(const struct tree *tree, const struct tree_package *package, tree_edge_filter *follows,

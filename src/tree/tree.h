@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "managers/overrides.h"
+#include "managers/read/project_overrides.h"
 #include "policy/identity.h"
 
 #include <time.h>

@@ -2,12 +2,12 @@
 #include "fuzz/fuzz.h"
 
 #include "base/str.h"
-#include "managers/lockfile_syntax.h"
-#include "managers/yaml.h"
+#include "managers/formats/lockfile.h"
+#include "managers/formats/yaml.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    lockfile_parser *const parsers[] = {lockfile_parse_yarn1, lockfile_parse_bun, yaml_parse};
+    lockfile_parser *const parsers[] = {yarn1_parse_lockfile, bun_parse_lockfile, yaml_parse};
     for (size_t i = 0; i < COUNT_OF(parsers); i++) {
         struct error err = {0};
         auto_json json_t *lock = parsers[i]("f", (const char *)data, size, &err);

@@ -9,9 +9,9 @@
 #include "base/str.h"
 #include "managers/manager.h"
 #include "managers/refusals.h"
+#include "managers/workspaces.h"
 #include "tree/manifest.h"
 #include "tree/spec.h"
-#include "tree/workspaces.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Reading an object a member at a time agrees with reading it whole. */
 #include "fuzz/fuzz.h"
 
-#include "managers/json_members.h"
+#include "managers/formats/json_members.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "fuzz/fuzz.h"
 
 #include "base/str.h"
-#include "managers/rcfile.h"
+#include "managers/formats/rcfile.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

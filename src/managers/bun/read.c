@@ -1,7 +1,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/manager.h"
-#include "managers/match_lockfile.h"
+#include "managers/read/match_lockfile.h"
 #include "managers/readers.h"
 #include "os/file.h"
 #include "tree/spec.h"
@@ -102,7 +102,7 @@ bool bun_check(const struct project *project, bool frozen, struct error *err)
     (void)frozen; /* Bun mends no merge conflict: it would drop the lockfile */
     if (!check_text(project, err))
         return false;
-    auto_json json_t *lock = lockfile_read(project->root, LOCKFILE, lockfile_parse_bun, err);
+    auto_json json_t *lock = lockfile_read(project->root, LOCKFILE, bun_parse_lockfile, err);
     return lock ? check_version(project->root, lock, err) : err->code == ENOENT;
 }
 
@@ -113,7 +113,7 @@ bool bun_read(struct reading *reading, struct error *err)
         return false;
     if (reading->on_disk && faccessat(reading->root, "node_modules", F_OK, 0) < 0)
         return reading_missing(reading, "node_modules", err);
-    auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, lockfile_parse_bun, err);
+    auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, bun_parse_lockfile, err);
     return lock && check_version(reading->tree->root, lock, err) &&
            match_lockfile(reading, &rules, lock, json_object_get(lock, "packages"), err);
 }

@@ -1,6 +1,6 @@
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/json_members.h"
+#include "managers/formats/json_members.h"
 #include "managers/manager.h"
 #include "managers/readers.h"
 #include "os/disk_path.h"
@@ -51,7 +51,7 @@ static bool check_entry(const struct lock *lock, const char *location, const jso
     if (!json_is_true(json_object_get(entry, "link")))
         return true;
     const char *target = json_text(entry, "resolved");
-    if (!location_alias(location))
+    if (!tree_location_alias(location))
         return error_input(err, "%s: the link \"%s\" is not in a node_modules", lock->path, location);
     if (target && !is_location(target))
         return error_input(err,
@@ -144,7 +144,7 @@ static bool visit_entry(void *context, const char *location, json_t *entry, stru
         return false;
     if (!reading || reading_is_own(reading, location))
         return true;
-    const bool in_modules = location_alias(location) != NULL;
+    const bool in_modules = tree_location_alias(location) != NULL;
     /* npm notes what lies in an outside directory's own node_modules, and leaves it alone. */
     if (in_modules && !path_stays_inside(location))
         return true;
@@ -240,7 +240,7 @@ static void doubt_strays(struct tree *tree)
         if (package->manifest && package->identity.kind == SOURCE_REGISTRY &&
             !(str_equal(json_text(package->manifest, "name"), package->identity.name) &&
               str_equal(json_text(package->manifest, "version"), package->identity.version)))
-            reading_doubt(package, "what is installed is not the release that the lockfile names");
+            tree_doubt(package, "what is installed is not the release that the lockfile names");
 }
 
 bool npm_read(struct reading *reading, struct error *err)

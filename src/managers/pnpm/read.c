@@ -1,10 +1,10 @@
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/formats/yaml.h"
 #include "managers/manager.h"
-#include "managers/match_lockfile.h"
 #include "managers/npm/npmrc.h"
+#include "managers/read/match_lockfile.h"
 #include "managers/readers.h"
-#include "managers/yaml.h"
 #include "os/json_file.h"
 #include "tree/spec.h"
 

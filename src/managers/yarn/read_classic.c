@@ -1,7 +1,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/manager.h"
-#include "managers/match_lockfile.h"
+#include "managers/read/match_lockfile.h"
 #include "managers/readers.h"
 #include "os/json_file.h"
 #include "tree/spec.h"
@@ -139,7 +139,7 @@ bool yarn1_check(const struct project *project, bool frozen, struct error *err)
                            project->root);
     if (!frozen && manager_has_conflict(project))
         return true;
-    auto_json json_t *lock = lockfile_read(project->root, LOCKFILE, lockfile_parse_yarn1, err);
+    auto_json json_t *lock = lockfile_read(project->root, LOCKFILE, yarn1_parse_lockfile, err);
     return lock || err->code == ENOENT;
 }
 
@@ -204,7 +204,7 @@ bool yarn1_read(struct reading *reading, struct error *err)
                                              .omits_peers = true};
     if (reading->on_disk && faccessat(reading->root, INTEGRITY_FILE, F_OK, 0) < 0)
         return reading_missing(reading, INTEGRITY_FILE, err);
-    auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, lockfile_parse_yarn1, err);
+    auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, yarn1_parse_lockfile, err);
     if (!lock || !match_lockfile(reading, &rules, lock, lock, err))
         return false;
     if (reading->on_disk)

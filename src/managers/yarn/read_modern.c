@@ -1,9 +1,9 @@
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/formats/yaml.h"
 #include "managers/manager.h"
-#include "managers/match_lockfile.h"
+#include "managers/read/match_lockfile.h"
 #include "managers/readers.h"
-#include "managers/yaml.h"
 #include "os/file.h"
 #include "tree/spec.h"
 
@@ -128,7 +128,7 @@ bool yarn4_check(const struct project *project, bool frozen, struct error *err)
         return false;
     if (!frozen && manager_has_conflict(project))
         return true;
-    auto_json json_t *old = lockfile_read(project->root, LOCKFILE, lockfile_parse_yarn1, err);
+    auto_json json_t *old = lockfile_read(project->root, LOCKFILE, yarn1_parse_lockfile, err);
     auto_json json_t *lock = old ? NULL : yaml_read_settings(project->root, LOCKFILE, err);
     return old || lock;
 }

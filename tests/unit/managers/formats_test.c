@@ -1,9 +1,9 @@
 #include "support/unit.h"
 
 #include "base/str.h"
-#include "managers/lockfile_syntax.h"
-#include "managers/rcfile.h"
-#include "managers/yaml.h"
+#include "managers/formats/lockfile.h"
+#include "managers/formats/rcfile.h"
+#include "managers/formats/yaml.h"
 #include "tree/spec.h"
 
 #include <string.h>
@@ -35,18 +35,18 @@ UNIT_TEST(yaml_gives_its_last_document)
 
 UNIT_TEST(a_yarn_1_lockfile_gives_an_entry_for_each_pattern)
 {
-    assert_parsed(lockfile_parse_yarn1,
+    assert_parsed(yarn1_parse_lockfile,
                   BOM "# v1\r\n\"a@>1, <3\":\r\n  version \"2\"\r\n  dependencies:\r\n    version \"*\"\r\n",
                   "{\"a@>1, <3\":{\"patterns\":[\"a@>1, "
                   "<3\"],\"version\":\"2\",\"dependencies\":{\"version\":\"*\"}}}");
-    assert_parsed(lockfile_parse_yarn1, "a@1:\n  version\n", "f:2:10: expected a value");
-    assert_parsed(lockfile_parse_yarn1, "a@1:\n<<<<<<< HEAD\n", "f:2:8: expected \":\" after the patterns");
+    assert_parsed(yarn1_parse_lockfile, "a@1:\n  version\n", "f:2:10: expected a value");
+    assert_parsed(yarn1_parse_lockfile, "a@1:\n<<<<<<< HEAD\n", "f:2:8: expected \":\" after the patterns");
 }
 
 UNIT_TEST(a_bun_lockfile_may_have_comments_and_trailing_commas)
 {
-    assert_parsed(lockfile_parse_bun, "{\"a\": [\"//,]\\\"\", /* c */], // d\n}", "{\"a\":[\"//,]\\\"\"]}");
-    assert_parsed(lockfile_parse_bun, "{/*\n*/\"a\" 1}", "f:2:7: ':' expected near '1'");
+    assert_parsed(bun_parse_lockfile, "{\"a\": [\"//,]\\\"\", /* c */], // d\n}", "{\"a\":[\"//,]\\\"\"]}");
+    assert_parsed(bun_parse_lockfile, "{/*\n*/\"a\" 1}", "f:2:7: ':' expected near '1'");
 }
 
 UNIT_TEST(only_a_range_a_tag_or_an_alias_of_one_asks_the_registry)

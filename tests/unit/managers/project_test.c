@@ -1,7 +1,7 @@
 #include "support/sample_tree.h"
 
 #include "managers/manager.h"
-#include "tree/workspaces.h"
+#include "managers/workspaces.h"
 
 #include <sys/file.h>
 

@@ -78,9 +78,9 @@ UNIT_TEST(a_late_bin_is_linked_once_it_is_a_file_of_the_package)
     assert_int_equal(access(BIN "late", X_OK), 0);
     assert_int_equal(access("secret", X_OK), -1);
 
-    assert_true(bins_unlink(&sample.tree, sample_at(&sample, "node_modules/b"), &sample.err) &&
+    assert_true(bin_links_remove(&sample.tree, sample_at(&sample, "node_modules/b"), &sample.err) &&
                 path_exists(BIN "both"));
-    assert_true(bins_unlink(&sample.tree, a, &sample.err));
+    assert_true(bin_links_remove(&sample.tree, a, &sample.err));
     assert_false(path_exists(BIN "both") || path_exists(BIN "late"));
 }
 

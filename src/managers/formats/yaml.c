@@ -1,7 +1,7 @@
-#include "managers/yaml.h"
+#include "managers/formats/yaml.h"
 
 #include "base/str.h"
-#include "managers/lockfile_syntax.h"
+#include "managers/formats/lockfile.h"
 #include "os/file.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "managers/reading.h"
+#include "managers/read/reading.h"
 
 /* One step from a package whose entry is known. */
 struct match_step {

@@ -1,7 +1,7 @@
-#include "managers/rcfile.h"
+#include "managers/formats/rcfile.h"
 
 #include "base/str.h"
-#include "managers/yaml.h"
+#include "managers/formats/yaml.h"
 
 #include <string.h>
 

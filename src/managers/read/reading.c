@@ -1,4 +1,4 @@
-#include "managers/reading.h"
+#include "managers/read/reading.h"
 
 #include "base/mem.h"
 #include "base/path.h"
@@ -11,7 +11,7 @@
 #include <limits.h>
 #include <string.h>
 
-const char *location_alias(const char *location)
+const char *tree_location_alias(const char *location)
 {
     const char *name = str_after(location, "node_modules/");
     for (const char *at = location; (at = strstr(at, "/node_modules/")); at++)
@@ -24,7 +24,7 @@ struct tree_package *reading_add(struct reading *reading, const char *location, 
     struct tree_package *package = MEM_APPEND(reading->tree->packages, reading->tree->count);
     package->location = str_copy(location);
     package->role = role;
-    package->alias = str_copy(location_alias(location));
+    package->alias = str_copy(tree_location_alias(location));
     return package;
 }
 
@@ -162,7 +162,7 @@ void reading_connect(struct reading *reading)
     }
     tree_foreach (package, tree) {
         if (!package->alias)
-            package->alias = str_copy(package->links.count ? location_alias(package->links.items[0])
+            package->alias = str_copy(package->links.count ? tree_location_alias(package->links.items[0])
                                                            : package->identity.name);
         for (struct tree_edge *edge = package->edges; edge && edge < package->edges + package->edge_count;
              edge++) {
@@ -176,7 +176,7 @@ void reading_connect(struct reading *reading)
     }
 }
 
-void reading_doubt(struct tree_package *package, const char *why)
+void tree_doubt(struct tree_package *package, const char *why)
 {
     package->identity.kind = SOURCE_UNKNOWN;
     if (!package->doubt)
@@ -194,8 +194,8 @@ void reading_drop_scripts(struct tree_package *package)
 void reading_disown(struct tree_package *package)
 {
     reading_drop_scripts(package);
-    manifest_free_edges(package);
-    manifest_free_bins(package);
+    tree_free_edges(package);
+    tree_free_bins(package);
     package->identity.kind = SOURCE_UNKNOWN;
     package->stray = true;
 }
@@ -219,7 +219,7 @@ void reading_disown_planted(struct reading *reading)
         const struct timespec *sealed = &changer_of(reading, package->location)->sealed;
         if (package->identity.checksum && !str_starts(package->location, "node_modules/.") &&
             is_made_after(reading, package->location, sealed, true))
-            reading_doubt(package, "another package's script left a directory in its place");
+            tree_doubt(package, "another package's script left a directory in its place");
         else
             reading_disown(package);
     }

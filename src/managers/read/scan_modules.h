@@ -1,7 +1,7 @@
 /* What lies in a project's node_modules, for managers whose lockfile does not say where things are. */
 #pragma once
 
-#include "managers/reading.h"
+#include "managers/read/reading.h"
 
 /*
  * Adds each directory and link, as its package.json (if any) describes it: with SOURCE_UNKNOWN, since a

@@ -1,4 +1,4 @@
-#include "managers/json_members.h"
+#include "managers/formats/json_members.h"
 
 #include "base/str.h"
 

@@ -17,7 +17,7 @@ struct overrides {
 };
 
 /* Only the settings that the project's manager reads. */
-bool overrides_of_project(const struct project *project, struct overrides *overrides, struct error *err);
+bool project_overrides_read(const struct project *project, struct overrides *overrides, struct error *err);
 void overrides_free(struct overrides *overrides);
 /* Whether it may be meant for a dependency of that name. */
 bool override_names(const struct override *override, const char *name);

@@ -1,4 +1,4 @@
-#include "managers/clutter.h"
+#include "tree/clutter.h"
 
 #include "base/path.h"
 #include "base/str.h"

@@ -1,4 +1,4 @@
-#include "managers/scan_modules.h"
+#include "managers/read/scan_modules.h"
 
 #include "base/path.h"
 #include "base/str.h"
@@ -106,7 +106,7 @@ static bool walk_modules(struct walk *walk, const char *location, int depth, str
         auto_free char *child = path_join(location, name);
         const bool scope = name[0] == '@' && path_name(location)[0] != '@';
         struct stat status;
-        if ((!scope && !location_alias(child)) ||
+        if ((!scope && !tree_location_alias(child)) ||
             fstatat(walk->reading->root, child, &status, AT_SYMLINK_NOFOLLOW) < 0)
             continue;
         if (S_ISLNK(status.st_mode) && !scope)
@@ -138,7 +138,7 @@ static bool add_linked(struct reading *reading, struct error *err)
     auto_strv struct strv targets = {0};
     for (size_t i = 0; i < reading->link_count; i++) {
         const char *target = reading->links[i].target;
-        if (!reading_is_own(reading, target) && !(location_alias(target) && path_stays_inside(target)))
+        if (!reading_is_own(reading, target) && !(tree_location_alias(target) && path_stays_inside(target)))
             strv_add(&targets, target);
     }
     strv_sort_unique(&targets);

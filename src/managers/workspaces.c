@@ -1,8 +1,8 @@
-#include "tree/workspaces.h"
+#include "managers/workspaces.h"
 
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/yaml.h"
+#include "managers/formats/yaml.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"

@@ -1,7 +1,7 @@
 /* A tree while a manager's reader fills it. Nothing outside tree.c and the readers needs this. */
 #pragma once
 
-#include "managers/lockfile_syntax.h"
+#include "managers/formats/lockfile.h"
 #include "stage/marker.h"
 #include "tree/tree.h"
 
@@ -43,7 +43,7 @@ void reading_connect(struct reading *reading);
 /* What `require(name)` finds from a location, or NULL. Only after reading_connect. */
 struct tree_package *reading_resolve(const struct reading *reading, const char *from, const char *name);
 /* Takes away a package's standing as the registry's own. `why` is a constant. */
-void reading_doubt(struct tree_package *package, const char *why);
+void tree_doubt(struct tree_package *package, const char *why);
 void reading_drop_scripts(struct tree_package *package);
 /* Makes it a stray. Edges that lead to it are cut by reading_disown_planted. */
 void reading_disown(struct tree_package *package);
@@ -61,4 +61,4 @@ bool reading_check_if_edited(const struct reading *reading, const char *last_wri
 void reading_free(struct reading *reading);
 
 /* The name that a location has in a node_modules: "a/node_modules/@s/b" gives "@s/b". Else NULL. */
-const char *location_alias(const char *location);
+const char *tree_location_alias(const char *location);

@@ -1,9 +1,9 @@
-#include "managers/match_lockfile.h"
+#include "managers/read/match_lockfile.h"
 
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/scan_modules.h"
+#include "managers/read/scan_modules.h"
 #include "policy/semver.h"
 #include "tree/manifest.h"
 #include "tree/registry_origin.h"
@@ -65,7 +65,7 @@ static void take_identity(struct tree_package *package, struct identity *locked)
     if (!package->identity.version)
         package->identity.version = TAKE(locked->version);
     if (package->identity.kind == SOURCE_REGISTRY && !fits_its_entry(package))
-        reading_doubt(package, "it lies in another package's directory");
+        tree_doubt(package, "it lies in another package's directory");
 }
 
 static bool same_package(const struct identity *a, const struct identity *b)
@@ -147,7 +147,7 @@ static void hold_edges_to_entry(const struct follow *follow, struct tree_package
 /* A script can also leave a link where Node looks for its dependency, to any directory of the project. */
 static bool is_diverted(const struct tree_edge *edge, const struct identity *locked)
 {
-    const char *place = location_alias(edge->to->location);
+    const char *place = tree_location_alias(edge->to->location);
     if (edge->to->role != TREE_INSTALLED)
         return locked->kind == SOURCE_REGISTRY;
     return !str_equal(place, edge->name) && !str_equal(place, locked->name) &&
@@ -175,7 +175,7 @@ static bool take_step(struct follow *follow, const struct tree_package *from, st
         enqueue(follow, to);
     if (!key || str_equal(key, *known) || !follow->rules->describe(follow->lock, key, &locked))
         return true;
-    if (to->role == TREE_LINKED && locked.kind == SOURCE_REGISTRY && location_alias(to->location))
+    if (to->role == TREE_LINKED && locked.kind == SOURCE_REGISTRY && tree_location_alias(to->location))
         return error_input(err,
                            "%s is in a store that other projects share, %s, where no script may run. "
                            "Remove node_modules, then run: stockade install",
@@ -186,14 +186,14 @@ static bool take_step(struct follow *follow, const struct tree_package *from, st
         return true;
     if (*known) {
         if (to->identity.kind == SOURCE_REGISTRY && !same_package(&to->identity, &locked))
-            reading_doubt(to, "two different entries of the lockfile lead to it");
+            tree_doubt(to, "two different entries of the lockfile lead to it");
         return true;
     }
     take_identity(to, &locked);
     const char *doubt =
         follow->rules->doubt && to->identity.kind == SOURCE_REGISTRY ? follow->rules->doubt(&step) : NULL;
     if (doubt)
-        reading_doubt(to, doubt);
+        tree_doubt(to, doubt);
     if (to->identity.kind == SOURCE_GIT)
         note_prepare(follow->reading, to);
     hold_edges_to_entry(follow, to, key);
@@ -251,7 +251,7 @@ static void settle_bundled(struct tree_package *package, const struct tree_packa
 
 static void settle_unlocked(struct tree_package *package)
 {
-    reading_doubt(package, "the lockfile has no entry for it");
+    tree_doubt(package, "the lockfile has no entry for it");
     for (size_t i = 0; i < package->edge_count; i++)
         if (!tree_edge_is_peer(&package->edges[i]))
             package->edges[i].locked = str_copy(package->edges[i].spec);

@@ -1,9 +1,9 @@
-#include "managers/overrides.h"
+#include "managers/read/project_overrides.h"
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "managers/formats/yaml.h"
 #include "managers/manager.h"
-#include "managers/yaml.h"
 #include "tree/spec.h"
 
 #include <string.h>
@@ -80,7 +80,7 @@ static void add_from_catalog(struct overrides *overrides, struct override overri
     }
 }
 
-bool overrides_of_project(const struct project *project, struct overrides *overrides, struct error *err)
+bool project_overrides_read(const struct project *project, struct overrides *overrides, struct error *err)
 {
     const json_t *manifest = project->manifest;
     const enum manager_id id = project->manager->id;

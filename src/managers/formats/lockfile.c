@@ -1,4 +1,4 @@
-#include "managers/lockfile_syntax.h"
+#include "managers/formats/lockfile.h"
 
 #include "base/mem.h"
 #include "base/path.h"
@@ -57,7 +57,7 @@ static const char *take_field(const char **at, json_t *entry, json_t **section, 
     return NULL;
 }
 
-json_t *lockfile_parse_yarn1(const char *name, const char *bytes, size_t length, struct error *err)
+json_t *yarn1_parse_lockfile(const char *name, const char *bytes, size_t length, struct error *err)
 {
     auto_json json_t *lock = json_object();
     auto_json json_t *entry = NULL;
@@ -105,7 +105,7 @@ static char *blank_comment(char *at)
     return end ? at - 1 : at + strlen(at) - 1;
 }
 
-json_t *lockfile_parse_bun(const char *name, const char *bytes, size_t length, struct error *err)
+json_t *bun_parse_lockfile(const char *name, const char *bytes, size_t length, struct error *err)
 {
     auto_free char *text = memcpy(mem_alloc(length + 1, 1), bytes, length);
     char *comma = NULL;

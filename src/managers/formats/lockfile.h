@@ -8,9 +8,9 @@
  * Yarn 1's yarn.lock, as an object with a member for each pattern, "NAME@SPEC". The patterns of one entry
  * share one object, which has the entry's plain fields and "patterns", the list of them all.
  */
-json_t *lockfile_parse_yarn1(const char *name, const char *bytes, size_t length, struct error *err);
+json_t *yarn1_parse_lockfile(const char *name, const char *bytes, size_t length, struct error *err);
 /* Bun's bun.lock: JSON with comments and trailing commas. */
-json_t *lockfile_parse_bun(const char *name, const char *bytes, size_t length, struct error *err);
+json_t *bun_parse_lockfile(const char *name, const char *bytes, size_t length, struct error *err);
 
 typedef json_t *lockfile_parser(const char *name, const char *bytes, size_t length, struct error *err);
 /* err->code is ENOENT if there is no such file. */
