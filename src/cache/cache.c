@@ -27,10 +27,10 @@ bool cache_report_is(const json_t *report, const char *use)
     return str_equal(json_text(report, "use"), use);
 }
 
-static const char *why_never(const struct cache_context *scene)
+static const char *why_never(const struct cache_context *context)
 {
-    const struct call *call = scene->call;
-    if (scene->package->role != TREE_INSTALLED || scene->package->needs_prepare)
+    const struct call *call = context->call;
+    if (context->subject.package->role != TREE_INSTALLED || context->subject.package->needs_prepare)
         return "it is built from a directory or a repository";
     for (size_t i = 0; i < call->plan.rule_count; i++)
         if (call->plan.rules[i].access == JAIL_WRITE)
@@ -38,25 +38,24 @@ static const char *why_never(const struct cache_context *scene)
     for (size_t i = 0; i < call->stage.path_count; i++) {
         const struct stage_path *staged = &call->stage.paths[i];
         if (staged->kind == STAGE_HOME_READ || staged->kind == STAGE_HOME_WRITE ||
-            !path_below(staged->path, scene->context->tree->root))
+            !path_below(staged->path, context->subject.tree->root))
             return "it may use the home, or write outside the project";
     }
     return NULL;
 }
 
-void cache_begin(struct cache *cache, const struct invocation *invocation,
-                 const struct script_context *context, const struct tree_package *package, struct call *call)
+void cache_begin(struct cache *cache, const struct invocation *invocation, const struct user_dirs *user_dirs,
+                 const struct cache_subject *subject, struct call *call)
 {
-    *cache = (struct cache){.invocation = invocation,
-                            .scene = {.context = context, .package = package, .call = call},
-                            .report = json_object()};
-    const char *never = why_never(&cache->scene);
+    *cache = (struct cache){
+        .invocation = invocation, .context = {.subject = *subject, .call = call}, .report = json_object()};
+    const char *never = why_never(&cache->context);
     if (never) {
         report(cache, "none", "reason", never);
         return;
     }
-    const struct hash key = cache_key(invocation, call, context->tree->root);
-    cache->dir = cache_entries_dir(context->user_dirs, &key);
+    const struct hash key = cache_key(invocation, call, subject->tree->root);
+    cache->dir = cache_entries_dir(user_dirs, &key);
     call->plan.traced = true;
 }
 
@@ -81,8 +80,8 @@ static bool fits(struct cache *cache, const char *file, struct cache_entry *entr
     if (!cache_entry_open(entry, cache->invocation, file, &err))
         return err.code != ENOENT && discard(cache, file, err.text);
     /* What is there now may be far larger than what was, and is then not read to its end. */
-    cache->scene.effort = json_integer_value(json_object_get(entry->record, "effort"));
-    if (!cache_inputs_hold(&cache->scene, json_object_get(entry->record, "inputs")))
+    cache->context.effort = json_integer_value(json_object_get(entry->record, "effort"));
+    if (!cache_inputs_hold(&cache->context, json_object_get(entry->record, "inputs")))
         return false;
     return cache_result_is_whole(json_object_get(entry->record, "result"), entry->bytes, entry->length) ||
            discard(cache, file, "its files are not those that were signed");
@@ -91,7 +90,7 @@ static bool fits(struct cache *cache, const char *file, struct cache_entry *entr
 bool cache_replay(struct cache *cache, struct stage *stage, bool wanted, json_t **origin, struct error *err)
 {
     auto_strv struct strv files = {0};
-    cache->scene.stage = stage;
+    cache->context.stage = stage;
     if (cache->dir && wanted)
         cache_entries_list(cache->dir, &files);
     strv_foreach (file, &files) {
@@ -99,7 +98,7 @@ bool cache_replay(struct cache *cache, struct stage *stage, bool wanted, json_t 
         if (!fits(cache, file, &entry))
             continue;
         if ((stage_deferred(stage) && !stage_catch_up(stage, err)) ||
-            !cache_result_apply(&cache->scene, json_object_get(entry.record, "result"), entry.bytes, err))
+            !cache_result_apply(&cache->context, json_object_get(entry.record, "result"), entry.bytes, err))
             return error_wrap(err, "replay it from the cache (--no-cache goes without)");
         utimensat(AT_FDCWD, file, NULL, AT_SYMLINK_NOFOLLOW);
         const char *run = json_text(entry.record, "run");
@@ -138,21 +137,21 @@ static bool check_size(const struct cache *cache, const json_t *list, struct err
 static bool keep(struct cache *cache, const struct jail_result *result, const json_t *changes,
                  struct error *err)
 {
-    struct cache_context *scene = &cache->scene;
+    struct cache_context *context = &cache->context;
     const json_int_t effort = FREE_MICROSECONDS + result->milliseconds * MICROSECONDS_PER_SAVED_SECOND / 1000;
-    scene->effort = effort;
+    context->effort = effort;
     auto_json json_t *list =
-        check_run(result, changes, err) ? cache_result_describe(scene, changes, err) : NULL;
+        check_run(result, changes, err) ? cache_result_describe(context, changes, err) : NULL;
     if (!list || !check_size(cache, list, err))
         return false;
-    auto_json json_t *inputs = cache_inputs_find(scene, &result->trace, changes, cache->began, err);
+    auto_json json_t *inputs = cache_inputs_find(context, &result->trace, changes, cache->began, err);
     if (!inputs)
         return false;
-    auto_json json_t *record = json_pack("{so sI sO sO}", "label", json_from_bytes(scene->call->label),
+    auto_json json_t *record = json_pack("{so sI sO sO}", "label", json_from_bytes(context->call->label),
                                          "effort", effort, "inputs", inputs, "result", list);
     auto_cache_draft struct cache_draft draft = {0};
     return cache_draft_begin(&draft, cache->invocation, cache->dir, record, err) &&
-           cache_result_write(scene, list, draft.fd, err) && cache_draft_finish(&draft, err);
+           cache_result_write(context, list, draft.fd, err) && cache_draft_finish(&draft, err);
 }
 
 void cache_keep(struct cache *cache, const struct jail_result *result, const json_t *changes)

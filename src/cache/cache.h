@@ -10,7 +10,7 @@
 /* One call's use of the cache. {0} uses none. */
 struct cache {
     const struct invocation *invocation;
-    struct cache_context scene;
+    struct cache_context context;
     char *dir;             /* of the call's key; NULL if such a call is never cached */
     struct timespec began; /* when the scripts were about to start */
     /*
@@ -23,8 +23,8 @@ struct cache {
 #define auto_cache AUTO(cache_free)
 
 /* For a call that is complete, and has a fingerprint. If it can be cached, its plan becomes `traced`. */
-void cache_begin(struct cache *cache, const struct invocation *invocation,
-                 const struct script_context *context, const struct tree_package *package, struct call *call);
+void cache_begin(struct cache *cache, const struct invocation *invocation, const struct user_dirs *user_dirs,
+                 const struct cache_subject *subject, struct call *call);
 void cache_free(struct cache *cache);
 
 /* As call_hooks.replay. Call it before any run that may be kept: with `wanted` false, it replays nothing. */

@@ -27,21 +27,21 @@ enum {
 #define OPENED '+'
 #define NAMED '-'
 
-static bool spend(struct cache_context *scene, int64_t microseconds, struct error *err)
+static bool spend(struct cache_context *context, int64_t microseconds, struct error *err)
 {
-    scene->effort -= microseconds;
-    return scene->effort >= 0 || error_set(err, "it is too quick for the files that it needs or makes");
+    context->effort -= microseconds;
+    return context->effort >= 0 || error_set(err, "it is too quick for the files that it needs or makes");
 }
 
-bool cache_spend_on_file(struct cache_context *scene, uint64_t bytes, struct error *err)
+bool cache_spend_on_file(struct cache_context *context, uint64_t bytes, struct error *err)
 {
-    return spend(scene, MICROSECONDS_PER_FILE + (int64_t)(bytes / BYTES_PER_MICROSECOND), err);
+    return spend(context, MICROSECONDS_PER_FILE + (int64_t)(bytes / BYTES_PER_MICROSECOND), err);
 }
 
-static bool add_content(struct cache_context *scene, const char *file, const struct stat *status,
+static bool add_content(struct cache_context *context, const char *file, const struct stat *status,
                         struct buffer *state, struct error *err)
 {
-    if (!cache_spend_on_file(scene, (uint64_t)status->st_size, err))
+    if (!cache_spend_on_file(context, (uint64_t)status->st_size, err))
         return false;
     struct hash hash;
     auto_fd int fd = path_open_nofollow(file, O_RDONLY | O_NONBLOCK, 0);
@@ -70,11 +70,11 @@ static bool add_listing(const char *dir, struct buffer *state, struct error *err
 }
 
 /* Outside the project lie the system and the toolchain, too large to read: a file's time stands for it. */
-static bool describe(struct cache_context *scene, const char *file, const struct stat *status, bool opened,
+static bool describe(struct cache_context *context, const char *file, const struct stat *status, bool opened,
                      struct buffer *state, struct error *err)
 {
     buffer_addf(state, "%c%o", opened ? OPENED : NAMED, status->st_mode & S_IFMT);
-    const char *inside = path_below(file, scene->context->tree->root);
+    const char *inside = path_below(file, context->subject.tree->root);
     if (S_ISDIR(status->st_mode) && inside && *inside)
         buffer_addf(state, " %o", status->st_mode & ACCESSPERMS);
     if (S_ISDIR(status->st_mode))
@@ -87,7 +87,7 @@ static bool describe(struct cache_context *scene, const char *file, const struct
         return true;
     buffer_addf(state, " %o %jd", status->st_mode & ACCESSPERMS, (intmax_t)status->st_size);
     if (inside)
-        return !opened || add_content(scene, file, status, state, err);
+        return !opened || add_content(context, file, status, state, err);
     buffer_addf(state, " %jd.%09ld", (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
     return true;
 }
@@ -99,16 +99,16 @@ static struct stat look(const char *file)
     return lstat(file, &status) == 0 ? status : (struct stat){0};
 }
 
-static bool survey(struct cache_context *scene, const char *path, struct buffer *sum, struct error *err)
+static bool survey(struct cache_context *context, const char *path, struct buffer *sum, struct error *err)
 {
-    auto_free char *file = stage_locate(scene->stage, path, STAGE_BEFORE);
+    auto_free char *file = stage_locate(context->stage, path, STAGE_BEFORE);
     if (!file || str_equal(path_name(path), MARKER_FILE))
         return true;
     const struct stat status = look(file);
-    buffer_adds(sum, path_below(path, scene->context->tree->root));
+    buffer_adds(sum, path_below(path, context->subject.tree->root));
     buffer_add(sum, "", 1);
-    if (!spend(scene, MICROSECONDS_PER_LOOK, err) ||
-        !describe(scene, file, &status, S_ISREG(status.st_mode) && status.st_size <= LARGE_BYTES, sum, err))
+    if (!spend(context, MICROSECONDS_PER_LOOK, err) ||
+        !describe(context, file, &status, S_ISREG(status.st_mode) && status.st_size <= LARGE_BYTES, sum, err))
         return false;
     buffer_add(sum, "", 1);
     auto_strv struct strv names = {0};
@@ -116,25 +116,25 @@ static bool survey(struct cache_context *scene, const char *path, struct buffer 
         return false;
     strv_foreach (name, &names) {
         auto_free char *inner = path_join(path, name);
-        if (!survey(scene, inner, sum, err))
+        if (!survey(context, inner, sum, err))
             return false;
     }
     return true;
 }
 
 /* All that the call may write, as it was before. */
-static bool digest_staged(struct cache_context *scene, struct hash *digest, struct error *err)
+static bool digest_staged(struct cache_context *context, struct hash *digest, struct error *err)
 {
-    const struct stage_request *request = &scene->call->stage;
+    const struct stage_request *request = &context->call->stage;
     auto_buffer struct buffer sum = {0};
     for (size_t i = 0; i < request->path_count; i++) {
         const char *path = request->paths[i].path;
-        auto_free char *file = stage_locate(scene->stage, path, STAGE_BEFORE);
+        auto_free char *file = stage_locate(context->stage, path, STAGE_BEFORE);
         auto_free char *parent = path_parent(path);
-        auto_free char *outer = stage_locate(scene->stage, parent, STAGE_BEFORE);
+        auto_free char *outer = stage_locate(context->stage, parent, STAGE_BEFORE);
         if (!file)
             return error_set(err, "it may write %s by way of a link", path);
-        if (!outer && !survey(scene, path, &sum, err))
+        if (!outer && !survey(context, path, &sum, err))
             return false;
     }
     *digest = hash_bytes(buffer_text(&sum), sum.length);
@@ -156,18 +156,18 @@ static void add_known(struct buffer *sum, const char *text)
 
 /* Node's ABI, the processor, and what each dependency and peer resolves to, at any depth, or that it is
  * absent. */
-static bool digest_around(struct cache_context *scene, struct hash *digest, struct error *err)
+static bool digest_around(struct cache_context *context, struct hash *digest, struct error *err)
 {
-    const struct tree *tree = scene->context->tree;
+    const struct tree *tree = context->subject.tree;
     auto_buffer struct buffer sum = {0};
     auto_free bool *seen = mem_alloc(tree->count, sizeof *seen);
     auto_free size_t *found = NULL;
     size_t count = 0;
-    add_known(&sum, scene->context->node_abi);
+    add_known(&sum, context->subject.node_abi);
     add_processor(&sum);
-    const struct tree_package *package = scene->package;
+    const struct tree_package *package = context->subject.package;
     for (size_t done = 0; package; package = done < count ? &tree->packages[found[done++]] : NULL) {
-        if (!spend(scene, MICROSECONDS_PER_LOOK * (int64_t)package->edge_count, err))
+        if (!spend(context, MICROSECONDS_PER_LOOK * (int64_t)package->edge_count, err))
             return false;
         wire_add_number(&sum, (uint32_t)package->edge_count, 4);
         for (size_t i = 0; i < package->edge_count; i++) {
@@ -187,7 +187,7 @@ static bool digest_around(struct cache_context *scene, struct hash *digest, stru
 }
 
 struct finding {
-    struct cache_context *scene;
+    struct cache_context *context;
     struct timespec began;
     json_t *paths;
     json_t *settled; /* the directories that are known not to have changed */
@@ -210,10 +210,10 @@ static bool holds_packages(const char *dir)
 /* Another package's script may have swapped a directory on the way, or removed a name, since it was used. */
 static bool way_is_settled(struct finding *finding, const char *path)
 {
-    const char *inside = path_below(path, finding->scene->context->tree->root);
+    const char *inside = path_below(path, finding->context->subject.tree->root);
     if (!inside || !*inside || json_object_get(finding->settled, path))
         return true;
-    auto_free char *staged = stage_locate(finding->scene->stage, path, STAGE_BEFORE);
+    auto_free char *staged = stage_locate(finding->context->stage, path, STAGE_BEFORE);
     if (staged)
         return true;
     const struct stat status = look(path);
@@ -236,17 +236,17 @@ static bool is_settled(struct finding *finding, const char *path, bool opened)
 
 static bool add_path(struct finding *finding, const char *path, bool opened, struct error *err)
 {
-    struct cache_context *scene = finding->scene;
-    const char *root = scene->context->tree->root, *inside = path_below(path, root);
-    auto_free char *staged = stage_locate(scene->stage, path, STAGE_BEFORE);
+    struct cache_context *context = finding->context;
+    const char *root = context->subject.tree->root, *inside = path_below(path, root);
+    auto_free char *staged = stage_locate(context->stage, path, STAGE_BEFORE);
     if (!opened && (staged || path_below(root, path)))
         return true;
     const struct stat status = look(staged ? staged : path);
     if (staged && !(S_ISREG(status.st_mode) && status.st_size > LARGE_BYTES))
         return true;
     auto_buffer struct buffer state = {0};
-    if (!spend(scene, MICROSECONDS_PER_LOOK, err) ||
-        !describe(scene, staged ? staged : path, &status, opened, &state, err))
+    if (!spend(context, MICROSECONDS_PER_LOOK, err) ||
+        !describe(context, staged ? staged : path, &status, opened, &state, err))
         return false;
     if (!staged && !is_settled(finding, path, opened))
         return error_set(err, "%s changed while it ran", path);
@@ -288,13 +288,13 @@ static json_t *find_above(const char *root, const struct jail_trace *trace)
     return above;
 }
 
-json_t *cache_inputs_find(struct cache_context *scene, const struct jail_trace *trace, const json_t *changes,
-                          struct timespec began, struct error *err)
+json_t *cache_inputs_find(struct cache_context *context, const struct jail_trace *trace,
+                          const json_t *changes, struct timespec began, struct error *err)
 {
     auto_json json_t *paths = json_object(), *settled = json_object();
-    struct finding finding = {scene, began, paths, settled};
+    struct finding finding = {context, began, paths, settled};
     struct hash around, staged;
-    if (!digest_around(scene, &around, err) || !digest_staged(scene, &staged, err))
+    if (!digest_around(context, &around, err) || !digest_staged(context, &staged, err))
         return NULL;
     const char *path;
     json_t *value;
@@ -304,39 +304,39 @@ json_t *cache_inputs_find(struct cache_context *scene, const struct jail_trace *
     /* A file that was moved with its directory was never named. */
     size_t index;
     json_array_foreach (changes, index, value) {
-        auto_free char *changed = path_join(scene->context->tree->root, json_text(value, "path"));
+        auto_free char *changed = path_join(context->subject.tree->root, json_text(value, "path"));
         if (!str_equal(json_text(value, "change"), "added") &&
             !json_is_true(json_object_get(trace->paths, changed)) && !add_path(&finding, changed, true, err))
             return NULL;
     }
     return json_pack("{ss ss sO so}", "around", around.hex, "staged", staged.hex, "paths", paths, "above",
-                     find_above(scene->context->tree->root, trace));
+                     find_above(context->subject.tree->root, trace));
 }
 
-static bool path_holds(struct cache_context *scene, const char *name, const char *was)
+static bool path_holds(struct cache_context *context, const char *name, const char *was)
 {
-    auto_free char *path = path_join(scene->context->tree->root, name);
-    auto_free char *staged = stage_locate(scene->stage, path, STAGE_BEFORE);
+    auto_free char *path = path_join(context->subject.tree->root, name);
+    auto_free char *staged = stage_locate(context->stage, path, STAGE_BEFORE);
     const struct stat status = look(staged ? staged : path);
     auto_buffer struct buffer state = {0};
     struct error ignored;
-    return was && describe(scene, staged ? staged : path, &status, was[0] == OPENED, &state, &ignored) &&
+    return was && describe(context, staged ? staged : path, &status, was[0] == OPENED, &state, &ignored) &&
            str_equal(state.data, was);
 }
 
-bool cache_inputs_hold(struct cache_context *scene, const json_t *inputs)
+bool cache_inputs_hold(struct cache_context *context, const json_t *inputs)
 {
     struct hash digest;
     struct error ignored;
-    if (!digest_around(scene, &digest, &ignored) || !str_equal(digest.hex, json_text(inputs, "around")))
+    if (!digest_around(context, &digest, &ignored) || !str_equal(digest.hex, json_text(inputs, "around")))
         return false;
     const char *name;
     json_t *state;
     json_object_foreach (json_object_get(inputs, "paths"), name, state)
-        if (!path_holds(scene, name, json_string_value(state)))
+        if (!path_holds(context, name, json_string_value(state)))
             return false;
     json_object_foreach (json_object_get(inputs, "above"), name, state)
-        if (!str_equal(digest_above(scene->context->tree->root, name).hex, json_string_value(state)))
+        if (!str_equal(digest_above(context->subject.tree->root, name).hex, json_string_value(state)))
             return false;
-    return digest_staged(scene, &digest, &ignored) && str_equal(digest.hex, json_text(inputs, "staged"));
+    return digest_staged(context, &digest, &ignored) && str_equal(digest.hex, json_text(inputs, "staged"));
 }

@@ -2,26 +2,32 @@
 #pragma once
 
 #include "call/call.h"
-#include "scripts/script_context.h"
+#include "tree/tree.h"
+
+/* What is being built. It owns nothing. */
+struct cache_subject {
+    const struct tree *tree;
+    const struct tree_package *package;
+    const char *node_abi; /* may be NULL */
+};
 
 /* A call whose stage has begun. It owns nothing. */
 struct cache_context {
-    const struct script_context *context;
-    const struct tree_package *package;
+    struct cache_subject subject;
     const struct call *call;
     const struct stage *stage;
     int64_t effort; /* what may still be spent on it, in estimated microseconds */
 };
 
 /* Takes the cost of reading one file off the effort, unless that would be too much. */
-bool cache_spend_on_file(struct cache_context *scene, uint64_t bytes, struct error *err);
+bool cache_spend_on_file(struct cache_context *context, uint64_t bytes, struct error *err);
 
 /*
  * {"around": digest, "staged": digest, "paths": {PATH: state}, "above": {NAME: digest}}, where a path is
  * relative if it is in the project. `changes` are stage_seal's. It fails if something that the run used has
  * changed since `began`.
  */
-json_t *cache_inputs_find(struct cache_context *scene, const struct jail_trace *trace, const json_t *changes,
-                          struct timespec began, struct error *err);
+json_t *cache_inputs_find(struct cache_context *context, const struct jail_trace *trace,
+                          const json_t *changes, struct timespec began, struct error *err);
 /* Whether this call would find all of them the same. */
-bool cache_inputs_hold(struct cache_context *scene, const json_t *inputs);
+bool cache_inputs_hold(struct cache_context *context, const json_t *inputs);

@@ -8,6 +8,7 @@
 #include "jail/host.h"
 #include "managers/link_sweep.h"
 #include "managers/local_specs.h"
+#include "managers/tree_read.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/output/say.h"
 #include "cli/suggest.h"
+#include "managers/tree_read.h"
 #include "policy/granted_links.h"
 #include "policy/semver.h"
 

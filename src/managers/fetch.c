@@ -5,16 +5,13 @@
 #include "managers/manager.h"
 #include "managers/refusals.h"
 #include "managers/workspaces.h"
-#include "os/dir.h"
-#include "os/file.h"
 #include "os/process.h"
 #include "os/tempdir.h"
-#include "os/user_dirs.h"
 #include "tree/manifest.h"
 
 #include <string.h>
 
-/* The statuses with which restraint.mjs and yarn_plugin.cjs end a manager, and what it was about to do. */
+/* The statuses with which restraint.mjs and yarn/plugin.cjs end a manager, and what it was about to do. */
 static const struct {
     int status;
     const char *cause;
@@ -29,10 +26,6 @@ static const struct {
 
 static const char restraint[] =
 #include "restraint.inc"
-    ;
-
-static const char yarn_plugin[] =
-#include "yarn_plugin.inc"
     ;
 
 /* With one of these, the manager would fill another directory than the one that is then built. */
@@ -121,36 +114,6 @@ static void make_environment(const struct manager *manager, struct strv *env)
         strv_setenv(env, "NODE_OPTIONS", options);
 }
 
-/* The two Yarns share a command, and neither honours the other's flag for "no scripts". */
-static bool check_yarn(const struct project *project, struct error *err)
-{
-    const struct manager *manager = project->manager;
-    const int major = str_equal(manager->command, "yarn") ? manager_major("yarn", project->root) : -1;
-    if (major < 0 || (major && (major == 1) == (manager->id == MANAGER_YARN1)))
-        return true;
-    if (!major)
-        return error_input(err, "this project uses %s, and \"yarn --version\" fails in %s. Run it to see why",
-                           manager->name, project->root);
-    return error_input(
-        err,
-        "this project uses %s, but yarn here is version %d. Set \"packageManager\" in package.json "
-        "and run: corepack enable",
-        manager->name, major);
-}
-
-/* Yarn loads a plugin only from a file. It is written in a new directory, `dir`. */
-static bool add_yarn_plugin(struct strv *env, struct tempdir *dir, struct error *err)
-{
-    auto_user_dirs struct user_dirs user_dirs = {0};
-    if (!user_dirs_find(&user_dirs, err) || !tempdir_make(dir, user_dirs.temporary, "stockade-yarn.", err))
-        return false;
-    auto_free char *path = path_join(dir->path, "plugin.cjs");
-    const char *others = strv_getenv(env, "YARN_PLUGINS");
-    auto_free char *all = others && others[0] ? str_format("%s;%s", others, path) : str_copy(path);
-    strv_setenv(env, "YARN_PLUGINS", all);
-    return file_replace(path, yarn_plugin, strlen(yarn_plugin), 0600, FILE_UNSYNCED, err);
-}
-
 static void add_words(struct strv *argv, const char *const *words)
 {
     for (; *words; words++)
@@ -186,9 +149,9 @@ static bool run_manager(const struct project *project, const struct fetch_reques
     const struct process_relay relay = {listen_to, &listener, request->output->terminal};
     process.relay = &relay;
     int status;
-    const bool ran = (!manager->remember || manager->remember(project, true, err)) &&
+    const bool ran = (!manager->edit_record || manager->edit_record(project, true, err)) &&
                      process_run(&process, &status, err) &&
-                     (!manager->remember || manager->remember(project, false, err));
+                     (!manager->edit_record || manager->edit_record(project, false, err));
     buffer_free(&listener.recent);
     if (!ran || status == 0)
         return ran;
@@ -214,8 +177,8 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
         return error_input(err, "this project uses %s, and there is no %s in PATH. Install it", manager->name,
                            manager->command);
 
-    auto_tempdir struct tempdir plugin = {0};
-    if (!check_yarn(project, err) || (manager->id == MANAGER_YARN4 && !add_yarn_plugin(&env, &plugin, err)))
+    auto_tempdir struct tempdir files = {0};
+    if (manager->set_up_fetch && !manager->set_up_fetch(project, &env, &files, err))
         return false;
 
     const bool adds = request->specs->count > 0;

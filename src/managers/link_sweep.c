@@ -65,7 +65,7 @@ static bool sweep_entry(const struct sweep *sweep, int dir, const struct dirent 
         return !depth || !(lists || str_equal(name, ".bin")) || remove_link(sweep, location);
     if (!S_ISDIR(type))
         return true;
-    if (!depth && in_modules && str_equal(name, sweep->project->manager->store))
+    if (!depth && in_modules && str_equal(name, sweep->project->manager->traits.store))
         return sweep_directory(sweep, dir, name, location, depth + 1);
     if (lists)
         return sweep_directory(sweep, dir, name, location, depth);

@@ -4,12 +4,13 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
-#include "managers/manager.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
-#include "scripts/bins.h"
+#include "tree/bin_links.h"
 #include "tree/clutter.h"
+#include "tree/local_paths.h"
+#include "tree/override_match.h"
 #include "tree/spec.h"
 
 #include <string.h>
@@ -32,45 +33,6 @@ struct check {
     struct error *err;
 };
 
-static bool is_local(const struct tree_package *package)
-{
-    const struct identity *identity = &package->identity;
-    return package->role != TREE_INSTALLED || identity->kind == SOURCE_FILE ||
-           identity->kind == SOURCE_LINK ||
-           (identity->kind != SOURCE_BUNDLED && spec_is_local(identity->source));
-}
-
-/* With links followed, or NULL. The caller frees. */
-static char *resolve_from(const char *dir, const char *path)
-{
-    struct error unresolvable;
-    auto_free char *joined = path_join(dir, path);
-    return path_resolve(joined, &unresolvable);
-}
-
-static bool comes_from(const struct tree *tree, const struct tree_package *package, const char *dir,
-                       const char *spec)
-{
-    auto_free char *path = spec_path(spec);
-    auto_free char *source = spec_path(package->identity.source ?: "");
-    const char *home = getenv("HOME"), *in_home = str_after(path, "~/");
-    auto_free char *asked = in_home && home ? resolve_from(home, in_home) : resolve_from(dir, path);
-    auto_free char *found =
-        resolve_from(tree->root, package->role == TREE_INSTALLED ? source : package->location);
-    return asked && str_equal(asked, found);
-}
-
-/* By the lockfile's word, which holds too where nothing is installed at that path. */
-static bool is_locked_to(const struct tree *tree, const struct tree_edge *edge, const char *dir,
-                         const char *spec)
-{
-    if (!tree->manager->paths_from_root || !spec_is_local(edge->locked) || !spec_is_local(spec))
-        return false;
-    auto_free char *locked = spec_path(edge->locked), *path = spec_path(spec);
-    auto_free char *taken = resolve_from(tree->root, locked), *asked = resolve_from(dir, path);
-    return taken && str_equal(taken, asked);
-}
-
 /* Whether the root or a workspace has that very path under that name. It may be left out, as a devDependency.
  */
 static bool is_projects_too(const struct tree *tree, const struct tree_edge *edge)
@@ -78,38 +40,9 @@ static bool is_projects_too(const struct tree *tree, const struct tree_edge *edg
     tree_foreach (own, tree) {
         for (size_t i = 0; !tree_is_dependency(own) && i < own->edge_count; i++) {
             auto_free char *dir = str_equal(own->edges[i].name, edge->name) ? tree_path(tree, own) : NULL;
-            if (dir && is_locked_to(tree, edge, dir, own->edges[i].spec))
+            if (dir && local_paths_is_locked_to(tree, edge, dir, own->edges[i].spec))
                 return true;
         }
-    }
-    return false;
-}
-
-static bool is_result_of(const struct tree *tree, const struct tree_package *from,
-                         const struct tree_edge *edge, const char *spec)
-{
-    const struct tree_package *to = edge->to;
-    if (!to)
-        return str_equal(spec, "-") || is_locked_to(tree, edge, tree->root, spec);
-    if (str_starts(spec, "workspace:"))
-        return to->role == TREE_WORKSPACE;
-    auto_free char *name = spec_registry_name(edge->name, spec);
-    if (name)
-        return to->identity.kind == SOURCE_REGISTRY && str_equal(name, to->identity.name);
-    if (!spec_is_local(spec))
-        return !is_local(to) && !to->doubt && to->identity.kind != SOURCE_BUNDLED;
-    /* Some releases of npm take an override's path from the package that it is applied to. */
-    auto_free char *dir = tree_path(tree, from);
-    return is_local(to) && (comes_from(tree, to, tree->root, spec) || comes_from(tree, to, dir, spec));
-}
-
-bool override_match_edge(const struct tree *tree, const struct tree_package *from,
-                         const struct tree_edge *edge)
-{
-    for (size_t i = 0; i < tree->overrides.count; i++) {
-        const struct override *override = &tree->overrides.items[i];
-        if (override_names(override, edge->name) && is_result_of(tree, from, edge, override->spec))
-            return true;
     }
     return false;
 }
@@ -139,7 +72,7 @@ static bool raise_dependencies(const struct check *check, const struct tree_pack
         const struct tree_edge *edge = &from->edges[i];
         if (!edge->to || *standing_of(check, edge->to) == STANDING_TRUSTED ||
             !(trusted ? !tree_edge_is_peer(edge) || spec_is_local(edge->spec)
-                      : is_local(edge->to) && override_match_edge(check->tree, from, edge)))
+                      : local_paths_is_source(edge->to) && override_match_edge(check->tree, from, edge)))
             continue;
         const bool directory = edge->to->role == TREE_LINKED || is_copied_directory(edge);
         *standing_of(check, edge->to) = directory ? STANDING_TRUSTED : STANDING_CHOSEN;
@@ -201,7 +134,7 @@ static bool stays_inside(const char *spec, const char *base, const char *boundar
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789@._+-/ ";
     auto_free char *path = spec_path(spec);
-    auto_free char *real = resolve_from(base, path);
+    auto_free char *real = local_paths_resolve(base, path);
     return !path[strspn(path, plain)] && path[0] != '/' && path[0] != ' ' && real &&
            path_below(real, boundary);
 }
@@ -213,11 +146,11 @@ static bool took_from_inside(const struct tree *tree, const struct tree_edge *ed
     const struct tree_package *to = edge->to;
     if (spec_is_local(edge->locked)) {
         const char *own = str_after(edge->locked, "link:<root>/"); /* pnpm's name for the declaring package */
-        const char *base = own || !tree->manager->paths_from_root ? dir : tree->root;
+        const char *base = own || !tree->traits.paths_from_root ? dir : tree->root;
         if (!stays_inside(own ?: edge->locked, base, boundary))
             return false;
     }
-    if (!to || !is_local(to))
+    if (!to || !local_paths_is_source(to))
         return true;
     if (to->role == TREE_INSTALLED)
         return spec_is_local(edge->locked) || stays_inside(to->identity.source ?: "/", tree->root, boundary);
@@ -238,7 +171,7 @@ static bool is_permitted(const struct check *check, const struct tree_package *f
     const struct tree_package *to = edge->to;
     const bool peer = tree_edge_is_peer(edge);
     const bool declared = spec_is_local(edge->spec) && !(peer && str_starts(edge->spec, "workspace:"));
-    const bool taken = spec_is_local(edge->locked) || (to && is_local(to));
+    const bool taken = spec_is_local(edge->locked) || (to && local_paths_is_source(to));
     if ((!taken && (!declared || to || peer)) || override_match_edge(tree, from, edge))
         return true;
     if (!declared && ((to && *standing_of(check, to) != STANDING_NONE) || is_projects_too(tree, edge)))
@@ -293,8 +226,9 @@ static bool remove_result(const struct check *check, const struct tree_package *
             return false;
     /* pnpm names a copy after its directory, and one that is no package's name looks like a linked one. */
     auto_free char *entry = tree_store_entry(to->location);
-    const bool is_copy = to->role == TREE_INSTALLED ? is_local(to) || to->identity.kind == SOURCE_UNKNOWN
-                                                    : entry && !tree_installed_at(tree, to->location);
+    const bool is_copy = to->role == TREE_INSTALLED
+                             ? local_paths_is_source(to) || to->identity.kind == SOURCE_UNKNOWN
+                             : entry && !tree_installed_at(tree, to->location);
     return wanted || !is_copy ||
            remove_location(check, entry && !tree_holder(tree, to) ? entry : to->location);
 }
@@ -314,7 +248,7 @@ static bool remove_unused_copies(const struct check *check)
 static bool has_linked_manifest(const struct tree *tree, const struct tree_package *package)
 {
     auto_free char *boundary = boundary_of(tree, package), *dir = tree_path(tree, package);
-    auto_free char *real = resolve_from(dir, "package.json");
+    auto_free char *real = local_paths_resolve(dir, "package.json");
     return !real || !path_below(real, boundary);
 }
 
@@ -352,7 +286,7 @@ static bool remove_undeclared(struct check *check, const char *pattern)
               "Some package takes \"%.100s\" from %.150s, though no package.json here says so.", name, spec);
     tree_foreach (package, check->tree) {
         if (!tree_is_dependency(package) || !str_equal(package->alias, name) ||
-            (*standing_of(check, package) != STANDING_NONE && is_local(package)))
+            (*standing_of(check, package) != STANDING_NONE && local_paths_is_source(package)))
             continue;
         strv_foreach (link, &package->links)
             if (!remove_location(check, link))

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "managers/project.h"
 #include "tree/tree.h"
 
 /*
@@ -15,6 +16,3 @@
 bool local_specs_enforce(const struct tree *tree, struct error *err);
 /* For when a fetch leaves a tree that cannot be read: removes all that pnpm has copied from the disk. */
 bool local_specs_remove_copies(const struct project *project, struct error *err);
-/* Whether one of the project's overrides gave the edge the end that it has. */
-bool override_match_edge(const struct tree *tree, const struct tree_package *from,
-                         const struct tree_edge *edge);

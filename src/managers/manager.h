@@ -1,52 +1,74 @@
-/* The package managers: how each is recognised, told to fetch with scripts off, and read. */
+/* What Stockade knows about a package manager. Each manager's folder fills one struct manager. */
 #pragma once
 
+#include "managers/formats/rcfile.h"
 #include "managers/project.h"
+#include "tree/tree.h"
 
 struct reading;
+struct refusal_list;
+struct tempdir;
 
-enum manager_id {
-    MANAGER_NPM,
-    MANAGER_PNPM,
-    MANAGER_YARN1,
-    MANAGER_YARN4, /* and 2 and 3, which have the same files */
-    MANAGER_BUN,
+/* Which settings hold the project's overrides. */
+struct manager_overrides {
+    bool nested;         /* "overrides" in package.json, in npm's nested form */
+    bool resolutions;    /* "resolutions" in package.json */
+    const char *section; /* a member of package.json with "overrides" and "packageExtensions", or NULL */
+    const char *file;    /* a YAML file in the root with those two and the catalogs, or NULL */
 };
 
-/* Every list ends in NULL. */
+/* For `stockade init`: how to make a plain install run no script. */
+struct manager_init {
+    bool npmrc;                    /* set ignore-scripts in .npmrc */
+    struct rcfile_setting setting; /* and this in the manager's own file, unless its `file` is NULL */
+    bool (*needs_setting)(const struct project *project); /* NULL means always */
+    /* Adds a sentence for each setting that lets a plain install run scripts anyway. May be NULL. */
+    void (*find_exceptions)(const struct project *project, struct strv *warnings);
+    const char *side_effect; /* a sentence on what else the change does, or NULL */
+    const char *bypass;      /* the commands that install and run the scripts unconfined */
+};
+
+/* Every list of strings ends in NULL. */
 struct manager {
     const char *command;      /* the program, and its name in --pm and in "packageManager" */
     const char *name;         /* for people: "Yarn 1" */
     const char *lockfiles[3]; /* in the project's root; the first that exists is the one in use */
-    const char *store;        /* the directory in node_modules with an entry for each package, or NULL */
+    struct tree_traits traits;
 
     const char *install[3], *frozen[3], *add[3]; /* the first words of each kind of fetch */
     const char *scripts_off[4];                  /* flags for every fetch */
-    const char *scripts_off_too; /* the first of them in other words, for one that takes no flag twice */
+    const char *scripts_off_too; /* a synonym of scripts_off[0], if the manager rejects a repeated flag */
     const char *environment[4];  /* NAME=VALUE for every fetch */
     const char *refuses_local;   /* in its output when it fails on a package's local dependency; or NULL */
-    enum manager_id id;
-    bool paths_from_root; /* a package's local dependency is locked as a path from the root, not from it */
-    bool drops_failed;    /* it takes a failed optional package out of the tree */
-    bool restrained;      /* it needs restraint.mjs */
+    bool restrained;             /* restraint.mjs is loaded into it */
+
+    struct manager_overrides overrides;
+    const struct refusal_list *refusal_lists; /* ends in {0}; may be NULL */
+    struct manager_init init;
+    const char *scopes_field; /* the YAML setting that gives each scope its registry, or NULL */
+    /* Adds the absolute paths of the files that may have `scopes_field`. */
+    void (*list_scope_files)(const char *root, const char *home, struct strv *paths);
 
     /* Before a fetch: fails on a broken lockfile, or on settings that Stockade cannot work under. */
     bool (*check)(const struct project *project, bool frozen, struct error *err);
-    /* Called with true before a fetch and with false after it, so that a later plain install finds no script
-     * due. Or NULL. */
-    bool (*remember)(const struct project *project, bool fetching, struct error *err);
-    /* Adds the dependencies, calls reading_connect, and settles each one's identity. */
+    /* Just before a fetch. It may add to `env`, and make `files`, which lasts as long. May be NULL. */
+    bool (*set_up_fetch)(const struct project *project, struct strv *env, struct tempdir *files,
+                         struct error *err);
+    /*
+     * Edits the manager's record in node_modules, so that a later plain install finds no script due. It is
+     * called with `fetching` true before a fetch, and false after it. May be NULL.
+     */
+    bool (*edit_record)(const struct project *project, bool fetching, struct error *err);
+    /* Adds the dependencies, calls reading_connect, and decides each dependency's identity. */
     bool (*read)(struct reading *reading, struct error *err);
 };
 
-/*
- * By the name given (may be NULL), else by "packageManager", else by the lockfile, else by what is installed,
- * else npm. Files that disagree are ERROR_INPUT.
- */
-const struct manager *manager_choose(const char *root, const json_t *manifest, const char *name,
-                                     struct error *err);
+/* Whether a name exists in the project's root. */
+bool manager_has_file(const char *root, const char *name);
 /* The path of the project's lockfile, or NULL if it has none. The caller frees. */
 char *manager_lockfile(const struct manager *manager, const char *root);
+/* Whether the project has a lockfile of this manager's that contains the text. */
+bool manager_lockfile_has(const struct manager *manager, const char *root, const char *text);
 /* Whether the lockfile has a merge conflict, which most managers mend. */
 bool manager_has_conflict(const struct project *project);
 

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/manager.h"
+#include "managers/choose.h"
 #include "managers/workspaces.h"
 #include "os/disk_path.h"
 #include "os/file.h"

@@ -69,34 +69,11 @@ static bool key_matches(const struct tree *tree, const char *key, const struct i
     return kind == SOURCE_FILE ? same_file(tree, spec, identity->source) : str_equal(spec, identity->source);
 }
 
-enum form {
-    FORM_VERDICTS,  /* {KEY: true or false} */
-    FORM_CHAINS,    /* the same, with LavaMoat's keys: "a>b>NAME" and "a>NAME#VERSION" */
-    FORM_BUILT,     /* {KEY: {"built": false}} */
-    FORM_REFUSED,   /* [KEY] */
-    FORM_EXCLUSIVE, /* [KEY], and all others are refused */
-};
-
-#define ANY_MANAGER (~0U)
-#define PNPM (1U << MANAGER_PNPM)
-
-static const struct list {
-    const char *file, *section, *field;
-    enum form form;
-    unsigned managers; /* a bit for each that it holds under */
-} lists[] = {
-    {"package.json", NULL, "allowScripts", FORM_VERDICTS, ANY_MANAGER},
-    {"package.json", "lavamoat", "allowScripts", FORM_CHAINS, ANY_MANAGER},
-    {"package.json", NULL, "dependenciesMeta", FORM_BUILT, 1U << MANAGER_YARN4},
-    {"package.json", NULL, "trustedDependencies", FORM_EXCLUSIVE, 1U << MANAGER_BUN},
-    {"package.json", "pnpm", "allowBuilds", FORM_VERDICTS, PNPM},
-    {"package.json", "pnpm", "neverBuiltDependencies", FORM_REFUSED, PNPM},
-    {"package.json", "pnpm", "ignoredBuiltDependencies", FORM_REFUSED, PNPM},
-    {"package.json", "pnpm", "onlyBuiltDependencies", FORM_EXCLUSIVE, PNPM},
-    {"pnpm-workspace.yaml", NULL, "allowBuilds", FORM_VERDICTS, PNPM},
-    {"pnpm-workspace.yaml", NULL, "neverBuiltDependencies", FORM_REFUSED, PNPM},
-    {"pnpm-workspace.yaml", NULL, "ignoredBuiltDependencies", FORM_REFUSED, PNPM},
-    {"pnpm-workspace.yaml", NULL, "onlyBuiltDependencies", FORM_EXCLUSIVE, PNPM},
+/* The lists that hold under every package manager. */
+static const struct refusal_list common_lists[] = {
+    {"package.json", NULL, "allowScripts", REFUSAL_VERDICTS},
+    {"package.json", "lavamoat", "allowScripts", REFUSAL_CHAINS},
+    {0},
 };
 
 static char *key_of_chain(const char *chain)
@@ -109,31 +86,31 @@ static char *key_of_chain(const char *chain)
 }
 
 /* What is neither true nor false, such as pnpm's placeholder, is undecided. */
-static void add_verdicts(const struct list *list, json_t *verdicts, struct refusals *refusals)
+static void add_verdicts(const struct refusal_list *list, json_t *verdicts, struct refusals *refusals)
 {
     const char *key;
     const json_t *verdict;
     json_object_foreach (verdicts, key, verdict) {
-        if (list->form == FORM_BUILT)
+        if (list->form == REFUSAL_BUILT)
             verdict = json_object_get(verdict, "built");
         if (json_is_boolean(verdict) && key[0] != '$')
             strv_take(json_is_true(verdict) ? &refusals->approved : &refusals->refused,
-                      list->form == FORM_CHAINS ? key_of_chain(key) : str_copy(key));
+                      list->form == REFUSAL_CHAINS ? key_of_chain(key) : str_copy(key));
     }
 }
 
-static bool add_list(const char *root, const struct list *list, const json_t *file, struct refusals *refusals,
-                     struct error *err)
+static bool add_list(const char *root, const struct refusal_list *list, const json_t *file,
+                     struct refusals *refusals, struct error *err)
 {
     json_t *value = json_object_get(list->section ? json_object_get(file, list->section) : file, list->field);
-    const bool names = list->form == FORM_REFUSED || list->form == FORM_EXCLUSIVE;
+    const bool names = list->form == REFUSAL_REFUSED || list->form == REFUSAL_EXCLUSIVE;
     if (!value || json_is_null(value))
         return true;
     if (names ? !json_is_array(value) : !json_is_object(value))
         return error_input(err, "%s/%s: \"%s\" must be %s", root, list->file, list->field,
                            names ? "a list" : "an object");
     if (names)
-        json_to_strv(value, list->form == FORM_REFUSED ? &refusals->refused : &refusals->approved);
+        json_to_strv(value, list->form == REFUSAL_REFUSED ? &refusals->refused : &refusals->approved);
     else
         add_verdicts(list, value, refusals);
     strv_addf(&refusals->lists, "%s%s%s in %s", list->section ? list->section : "", list->section ? "." : "",
@@ -141,22 +118,30 @@ static bool add_list(const char *root, const struct list *list, const json_t *fi
     const char *where = refusals->lists.items[refusals->lists.count - 1];
     while (refusals->refusers.count < refusals->refused.count)
         strv_add(&refusals->refusers, where);
-    if (list->form == FORM_EXCLUSIVE)
+    if (list->form == REFUSAL_EXCLUSIVE)
         refusals->exclusive = where;
+    return true;
+}
+
+static bool add_lists(const struct project *project, const struct refusal_list *lists,
+                      struct refusals *refusals, struct error *err)
+{
+    auto_json json_t *settings = NULL;
+    for (const struct refusal_list *list = lists; list && list->file; list++) {
+        const bool in_manifest = str_equal(list->file, "package.json");
+        if (!in_manifest && !settings)
+            settings = yaml_read_settings(project->root, list->file, err);
+        if ((!in_manifest && !settings) ||
+            !add_list(project->root, list, in_manifest ? project->manifest : settings, refusals, err))
+            return false;
+    }
     return true;
 }
 
 bool refusals_read(const struct project *project, struct refusals *refusals, struct error *err)
 {
-    const unsigned manager = 1U << project->manager->id;
-    auto_json json_t *pnpm =
-        manager == PNPM ? yaml_read_settings(project->root, "pnpm-workspace.yaml", err) : json_object();
-    for (const struct list *list = lists; pnpm && list < lists + COUNT_OF(lists); list++) {
-        const json_t *file = str_equal(list->file, "package.json") ? project->manifest : pnpm;
-        if ((list->managers & manager) && !add_list(project->root, list, file, refusals, err))
-            return false;
-    }
-    return pnpm != NULL;
+    return add_lists(project, common_lists, refusals, err) &&
+           add_lists(project, project->manager->refusal_lists, refusals, err);
 }
 
 void refusals_free(struct refusals *refusals)

@@ -6,36 +6,14 @@
 #include "managers/manager.h"
 #include "os/disk_path.h"
 #include "os/file.h"
-#include "tree/spec.h"
 
 #include <string.h>
 
 enum {
-    MOST_BYTES = 16 << 20,
-    PNPM_WITHOUT_NPMRC = 11, /* from this version on, pnpm takes no such setting from .npmrc */
+    MOST_BYTES = 16 << 20
 };
 
 static const struct rcfile_setting npmrc = {".npmrc", RCFILE_INI, NULL, "ignore-scripts", "true"};
-
-static const struct {
-    struct rcfile_setting setting;
-    const char *bypass;
-} switches[] = {
-    [MANAGER_NPM] = {.bypass = "npm install --ignore-scripts=false"},
-    [MANAGER_PNPM] = {{"pnpm-workspace.yaml", RCFILE_YAML, NULL, "ignoreScripts", "true"},
-                      "pnpm install --config.ignore-scripts=false"},
-    [MANAGER_YARN1] = {{".yarnrc", RCFILE_WORDS, NULL, "ignore-scripts", "true"},
-                       "yarn install, then npm rebuild"},
-    [MANAGER_YARN4] = {{".yarnrc.yml", RCFILE_YAML, NULL, "enableScripts", "false"},
-                       "yarn install, with YARN_ENABLE_SCRIPTS=true in the environment"},
-    [MANAGER_BUN] = {{"bunfig.toml", RCFILE_TOML, "install", "ignoreScripts", "true"},
-                     "bun install --config=empty.toml, with an empty file of that name"},
-};
-
-const char *scripts_off_bypass(const struct project *project)
-{
-    return switches[project->manager->id].bypass;
-}
 
 struct edit {
     const struct rcfile_setting *setting;
@@ -86,42 +64,15 @@ static bool edit_apply(const struct edit *edit, struct strv *report, bool *chang
     return true;
 }
 
-/* pnpm 9 fails on a pnpm-workspace.yaml that lists no packages, so one is made only for a pnpm that needs it.
- */
-static bool pnpm_needs_yaml(const struct project *project)
-{
-    auto_free char *path = path_join(project->root, switches[MANAGER_PNPM].setting.file);
-    const char *declared = json_text(project->manifest, "packageManager"), *version = "";
-    if (declared)
-        free(spec_split(declared, &version));
-    const long major = version[0] ? strtol(version, NULL, 10) : manager_major("pnpm", project->root);
-    return path_exists(path) || !major || major >= PNPM_WITHOUT_NPMRC;
-}
-
 bool scripts_off_write(const struct project *project, struct strv *report, bool *changed, struct error *err)
 {
-    const enum manager_id id = project->manager->id;
-    AUTO(edit_free) struct edit shared = {0};
+    const struct manager_init *init = &project->manager->init;
+    AUTO(edit_free) struct edit common = {0};
     AUTO(edit_free) struct edit own = {0};
-    if (id == MANAGER_NPM || id == MANAGER_PNPM)
-        shared.setting = &npmrc;
-    if (id != MANAGER_NPM && (id != MANAGER_PNPM || pnpm_needs_yaml(project)))
-        own.setting = &switches[id].setting;
-    return edit_plan(&shared, project->root, err) && edit_plan(&own, project->root, err) &&
-           edit_apply(&shared, report, changed, err) && edit_apply(&own, report, changed, err);
-}
-
-void scripts_off_exceptions(const struct project *project, struct strv *warnings)
-{
-    json_t *meta =
-        project->manager->id == MANAGER_YARN4 ? json_object_get(project->manifest, "dependenciesMeta") : NULL;
-    const char *name;
-    const json_t *entry;
-    json_object_foreach (meta, name, entry)
-        if (json_is_true(json_object_get(entry, "built")))
-            strv_addf(
-                warnings,
-                "a plain `yarn install` runs the scripts of %s unconfined, whatever enableScripts says. "
-                "Remove its \"built\": true from dependenciesMeta in package.json",
-                name);
+    if (init->npmrc)
+        common.setting = &npmrc;
+    if (init->setting.file && (!init->needs_setting || init->needs_setting(project)))
+        own.setting = &init->setting;
+    return edit_plan(&common, project->root, err) && edit_plan(&own, project->root, err) &&
+           edit_apply(&common, report, changed, err) && edit_apply(&own, report, changed, err);
 }

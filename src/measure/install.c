@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "managers/fetch.h"
 #include "managers/manager.h"
+#include "managers/tree_read.h"
 #include "measure/fixture.h"
 #include "os/dir.h"
 #include "os/interrupt.h"

@@ -1,6 +1,7 @@
 /* Puts a package in the throw-away project, with the user's own npm and scripts off. */
 #pragma once
 
+#include "managers/tree_read.h"
 #include "measure/measure.h"
 #include "measure/testbed.h"
 #include "tree/tree.h"

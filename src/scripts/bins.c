@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/read/reading.h"
 #include "managers/workspaces.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
@@ -10,6 +9,7 @@
 #include "policy/decide.h"
 #include "policy/remedy.h"
 #include "scripts/bin_names.h"
+#include "tree/bin_links.h"
 
 #include <limits.h>
 #include <string.h>
@@ -27,46 +27,6 @@ void bins_allow(struct tree *tree, const struct policy *policy)
         decide_project(policy, &package->identity, GRANT_LINUX, &permit);
         strv_add_all(&package->allowed_bins, &permit.bins);
     }
-}
-
-/* Adds the locations at which a package stands in a node_modules: its own, and its links. */
-static void add_places(const struct tree_package *package, struct strv *user_dirs)
-{
-    if (package->role == TREE_INSTALLED)
-        strv_add(user_dirs, package->location);
-    strv_add_all(user_dirs, &package->links);
-}
-
-static char *bin_dir_of(const char *place)
-{
-    return str_format("%.*s.bin", (int)(tree_location_alias(place) - place), place);
-}
-
-/* The package that a link in a .bin directory leads into, or NULL. */
-static const struct tree_package *owner_of(const struct tree *tree, int dir, const char *bin_dir,
-                                           const char *name)
-{
-    char target[PATH_MAX] = {0};
-    if (readlinkat(dir, name, target, sizeof target - 1) < 0)
-        return NULL;
-    auto_free char *from = path_join(tree->root, bin_dir);
-    auto_free char *path = path_join(from, target);
-    path_clean(path);
-    const char *inside = path_below(path, tree->root);
-    auto_free char *location = str_copy(inside ? inside : "");
-    for (char *slash; (slash = strrchr(location, '/'));) {
-        *slash = '\0';
-        const struct tree_package *package = tree_find(tree, location);
-        if (package)
-            return package;
-        struct stat status;
-        auto_free char *whole = path_join(tree->root, location);
-        if (lstat(whole, &status) == 0 && S_ISLNK(status.st_mode))
-            tree_foreach (linked, tree)
-                if (strv_has(&linked->links, location))
-                    return linked;
-    }
-    return NULL;
 }
 
 static bool offers(const struct tree_package *package, const char *name)
@@ -92,10 +52,10 @@ static const struct tree_package *fronted_by(const struct tree *tree, const stru
 
 static bool stands_beside(const struct tree_package *package, const char *bin_dir)
 {
-    auto_strv struct strv user_dirs = {0};
-    add_places(package, &user_dirs);
-    strv_foreach (place, &user_dirs) {
-        auto_free char *dir = bin_dir_of(place);
+    auto_strv struct strv places = {0};
+    bin_links_places(package, &places);
+    strv_foreach (place, &places) {
+        auto_free char *dir = bin_links_dir(place);
         if (str_equal(dir, bin_dir))
             return true;
     }
@@ -213,7 +173,7 @@ static bool guard_directory(const struct tree *tree, int root, const char *bin_d
     if (!dir_list(dir, ".", &names, err))
         return error_wrap(err, "%s", bin_dir);
     strv_foreach (name, &names) {
-        const struct tree_package *owner = fronted_by(tree, owner_of(tree, dir, bin_dir, name), name);
+        const struct tree_package *owner = fronted_by(tree, bin_links_owner(tree, dir, bin_dir, name), name);
         struct objection objection;
         if (!(owner ? objects(tree, bin_dir, owner, name, &objection)
                     : objects_to_wrapper(tree, dir, bin_dir, name, &objection)))
@@ -232,10 +192,10 @@ static void add_bin_dirs(const struct tree *tree, struct strv *dirs)
 {
     strv_add(dirs, "node_modules/.bin");
     tree_foreach (package, tree) {
-        auto_strv struct strv user_dirs = {0};
-        add_places(package, &user_dirs);
-        strv_foreach (place, &user_dirs) {
-            auto_free char *dir = bin_dir_of(place);
+        auto_strv struct strv places = {0};
+        bin_links_places(package, &places);
+        strv_foreach (place, &places) {
+            auto_free char *dir = bin_links_dir(place);
             if (!str_equal(dir, dirs->items[0]) && !str_equal(dir, dirs->items[dirs->count - 1]))
                 strv_add(dirs, dir);
         }
@@ -309,7 +269,7 @@ static bool make_executable(const struct tree *tree, const struct tree_package *
 static bool link_bin(const struct tree *tree, int root, const struct tree_package *package, const char *place,
                      const struct tree_bin *bin, struct error *err)
 {
-    auto_free char *bin_dir = bin_dir_of(place);
+    auto_free char *bin_dir = bin_links_dir(place);
     auto_free char *link = path_join(bin_dir, bin->name);
     struct stat status;
     struct objection objection;
@@ -331,9 +291,9 @@ static bool link_bin(const struct tree *tree, int root, const struct tree_packag
 static bool link_package(const struct tree *tree, int root, const struct tree_package *package,
                          struct error *err)
 {
-    auto_strv struct strv user_dirs = {0};
-    add_places(package, &user_dirs);
-    strv_foreach (place, &user_dirs) {
+    auto_strv struct strv places = {0};
+    bin_links_places(package, &places);
+    strv_foreach (place, &places) {
         /* In a store such as pnpm's, no one looks for bins beside the package. */
         if (str_starts(place, "node_modules/."))
             continue;
@@ -362,24 +322,5 @@ bool bins_link_all(const struct tree *tree, struct error *err)
         tree_foreach (package, tree)
             if (package->bin_count && package->direct == direct && !link_package(tree, root, package, err))
                 return false;
-    return true;
-}
-
-bool bin_links_remove(const struct tree *tree, const struct tree_package *package, struct error *err)
-{
-    auto_fd int root = open_root(tree, err);
-    if (root < 0)
-        return false;
-    auto_strv struct strv user_dirs = {0};
-    add_places(package, &user_dirs);
-    strv_foreach (place, &user_dirs) {
-        auto_free char *bin_dir = bin_dir_of(place);
-        auto_fd int dir = path_open_beneath(root, bin_dir, OPEN_HANDLE | O_DIRECTORY, 0);
-        for (size_t i = 0; dir >= 0 && i < package->bin_count; i++) {
-            const char *name = package->bins[i].name;
-            if (owner_of(tree, dir, bin_dir, name) == package && unlinkat(dir, name, 0) < 0)
-                return error_errno(err, "unlink %s/%s/%s", tree->root, bin_dir, name);
-        }
-    }
     return true;
 }

@@ -1,6 +1,7 @@
 /* The commands that packages put in node_modules/.bin, which is first in the PATH of every npm script. */
 #pragma once
 
+#include "managers/project.h"
 #include "policy/policy.h"
 #include "tree/tree.h"
 
@@ -27,5 +28,3 @@ bool bins_unlink_new(const struct project *project, const struct timespec *since
 bool bins_link(const struct tree *tree, const struct tree_package *package, struct error *err);
 /* The same for every package. Where two offer one name, a direct dependency has it. */
 bool bins_link_all(const struct tree *tree, struct error *err);
-/* Removes the links that lead into a package, for when the package itself goes. */
-bool bin_links_remove(const struct tree *tree, const struct tree_package *package, struct error *err);

@@ -125,7 +125,7 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
         job_end(job, JOB_SKIPPED, POLICY_FILE " denies its scripts");
     else if (package->refusal)
         job_end(job, JOB_SKIPPED, package->refusal);
-    else if (package->needs_prepare && !prepare_is_possible(tree))
+    else if (package->needs_prepare && !tree->traits.can_prepare)
         job_end(job, JOB_REFUSED,
                 "it comes from git and needs its `prepare` script, which would run unconfined");
     else if (!again && is_current(job, stamp))
@@ -245,8 +245,10 @@ static bool run_scripts(struct job *job, struct error *err)
         call.stage.marked = str_copy(call.cwd);
         call.stage.fingerprint = str_copy(job->fingerprint.hex);
     }
+    const struct script_context *context = job->terms->context;
+    const struct cache_subject subject = {context->tree, job->package, context->node_abi};
     if (!job->terms->no_cache)
-        cache_begin(&attempt.cache, job->terms->invocation, job->terms->context, job->package, &call);
+        cache_begin(&attempt.cache, job->terms->invocation, context->user_dirs, &subject, &call);
     if (!call_run(job->terms->invocation, &call, &job->outcome, err))
         return false;
     job_end(job, status_of(job), job->outcome.reason);

@@ -3,7 +3,6 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/manager.h"
 #include "policy/anchor.h"
 #include "scripts/registries.h"
 #include "tree/impostors.h"
@@ -157,8 +156,8 @@ static void grant_all(const struct reads *reads)
         add_rule(reads, JAIL_HIDE, owner->location, "node_modules/.*");
         add_rule(reads, JAIL_READ, owner->location, "node_modules/.bin");
     }
-    if (tree->manager->store)
-        add_rule(reads, JAIL_READ, "node_modules", tree->manager->store);
+    if (tree->traits.store)
+        add_rule(reads, JAIL_READ, "node_modules", tree->traits.store);
     strv_foreach (location, &reads->context->clutter)
         add_rule(reads, JAIL_HIDE, location, "");
     if (has_grant(reads->permit))

@@ -5,12 +5,12 @@
 #include "cache/cache.h"
 #include "cache/entry.h"
 #include "call/settings.h"
-#include "managers/manager.h"
 #include "os/interrupt.h"
 #include "os/workers.h"
 #include "policy/semver.h"
 #include "scripts/bins.h"
 #include "stage/marker.h"
+#include "tree/bin_links.h"
 #include "tree/order.h"
 
 #include <string.h>
@@ -189,7 +189,7 @@ static bool remove_dropped(const struct schedule *schedule, struct error *err)
     const struct tree *tree = schedule->phase->tree;
     tree_foreach (package, tree) {
         /* Another manager would unpack it again at its next install, and run its scripts. */
-        if (!tree->manager->drops_failed || !must_leave(schedule, package))
+        if (!tree->traits.drops_failed || !must_leave(schedule, package))
             continue;
         auto_free char *dir = tree_path(tree, package);
         if (!bin_links_remove(tree, package, err) || !marker_discard(tree->root, dir, err))

@@ -5,6 +5,7 @@
 #include "managers/fetch.h"
 #include "managers/local_specs.h"
 #include "managers/manager.h"
+#include "managers/tree_read.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/json_file.h"
@@ -35,11 +36,6 @@ static const char *const step_environment[] = {
 static const char *const repository_variables[] = {
     "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR",
 };
-
-bool prepare_is_possible(const struct tree *tree)
-{
-    return tree->manager->id == MANAGER_NPM;
-}
 
 /* `words` ends in NULL. */
 static bool git(const char *dir, const char *const *words, struct error *err)

@@ -15,8 +15,6 @@ struct prepare {
 
 #define auto_prepare AUTO(prepare_free)
 
-/* Whether Stockade can prepare git dependencies under the tree's manager. */
-bool prepare_is_possible(const struct tree *tree);
 /*
  * Fetches the locked commit and its dependencies, and runs none of their code. Then puts a step first in the
  * package's call, which runs `prepare` there, packs the result, and unpacks it over the package. Keep

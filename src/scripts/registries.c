@@ -46,10 +46,10 @@ static void add_scope(struct registries *registries, const char *scope, const ch
 }
 
 /* A file that cannot be read has stopped the manager too. */
-static void add_from_yaml(struct registries *registries, const char *dir, const char *file, const char *field)
+static void add_from_yaml(struct registries *registries, const char *path, const char *field)
 {
     struct error unreadable;
-    auto_json json_t *settings = yaml_read_settings(dir, file, &unreadable);
+    auto_json json_t *settings = yaml_read_settings("/", path, &unreadable);
     const char *scope;
     const json_t *value;
     json_object_foreach (json_object_get(settings, field), scope, value)
@@ -61,24 +61,17 @@ void registries_find(struct registries *registries, const struct script_context 
 {
     const char *root = context->project->root,
                *usual = strv_getenv(&context->npmrc.settings, "npm_config_registry");
-    const enum manager_id id = context->tree->manager->id;
+    const struct manager *manager = context->project->manager;
     registries->usual = usual ? place_of(usual) : NULL;
     strv_foreach (entry, &context->npmrc.scopes) {
         auto_free char *scope = str_copy_n(entry, strcspn(entry, "="));
         add_scope(registries, scope, entry + strlen(scope) + 1);
     }
-    if (id == MANAGER_PNPM) {
-        add_from_yaml(registries, root, "pnpm-workspace.yaml", "registries");
-        add_from_yaml(registries, root, "node_modules/.modules.yaml", "registries");
-    }
-    if (id != MANAGER_YARN4)
-        return;
-    add_from_yaml(registries, context->user_dirs->home, ".yarnrc.yml", "npmScopes");
-    auto_free char *dir = str_copy(root);
-    for (char *slash = strchr(dir, '\0'); slash; slash = strrchr(dir, '/')) {
-        *slash = '\0';
-        add_from_yaml(registries, dir[0] ? dir : "/", ".yarnrc.yml", "npmScopes");
-    }
+    auto_strv struct strv files = {0};
+    if (manager->scopes_field)
+        manager->list_scope_files(root, context->user_dirs->home, &files);
+    strv_foreach (file, &files)
+        add_from_yaml(registries, file, manager->scopes_field);
 }
 
 void registries_free(struct registries *registries)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "managers/npm/npmrc.h"
+#include "managers/project.h"
 #include "policy/anchor.h"
 #include "toolchain/toolchain.h"
 #include "tree/tree.h"

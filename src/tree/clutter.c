@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/manager.h"
 #include "os/dir.h"
 #include "os/file.h"
 
@@ -39,7 +38,7 @@ static void find_in_modules(const struct tree *tree, const char *location, struc
 
 static void find_in_store(const struct tree *tree, struct strv *locations)
 {
-    auto_free char *store = path_join("node_modules", tree->manager->store);
+    auto_free char *store = path_join("node_modules", tree->traits.store);
     auto_strv struct strv names = {0}, used = {0};
     list(tree, store, &names);
     tree_foreach (package, tree) {
@@ -64,6 +63,6 @@ void clutter_find(const struct tree *tree, struct strv *locations)
         auto_free char *modules = tree_location_in(owner->location, "node_modules");
         find_in_modules(tree, modules, locations);
     }
-    if (tree->manager->store)
+    if (tree->traits.store)
         find_in_store(tree, locations);
 }

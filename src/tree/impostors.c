@@ -1,7 +1,7 @@
 #include "tree/impostors.h"
 
 #include "base/str.h"
-#include "managers/local_specs.h"
+#include "tree/override_match.h"
 #include "tree/spec.h"
 
 static bool is_bundled_with(const struct tree *tree, const struct tree_package *package,

@@ -134,18 +134,6 @@ void manifest_add_edges(struct tree_package *package, const json_t *manifest)
                 .name = str_copy(name), .spec = str_copy("*"), .kind = TREE_EDGE_PEER_OPTIONAL};
 }
 
-void tree_free_edges(struct tree_package *package)
-{
-    for (size_t i = 0; i < package->edge_count; i++) {
-        free(package->edges[i].name);
-        free(package->edges[i].spec);
-        free(package->edges[i].locked);
-    }
-    free(TAKE(package->edges));
-    free(TAKE(package->bad_name));
-    package->edge_count = 0;
-}
-
 /* As npm does, this keeps the last component of the name, and roots the target in the package. */
 static void add_bin(struct tree_package *package, const char *name, const char *target)
 {
@@ -172,16 +160,6 @@ void manifest_add_bins(struct tree_package *package, const json_t *manifest)
     size_t index;
     json_array_foreach (bins, index, target)
         add_bin(package, json_string_value(target), json_string_value(target));
-}
-
-void tree_free_bins(struct tree_package *package)
-{
-    for (size_t i = 0; i < package->bin_count; i++) {
-        free(package->bins[i].name);
-        free(package->bins[i].target);
-    }
-    free(TAKE(package->bins));
-    package->bin_count = 0;
 }
 
 static const char *command_for(const json_t *manifest, const char *event)

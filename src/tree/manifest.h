@@ -12,10 +12,10 @@ json_t *manifest_read_own(const char *dir, struct error *err);
 
 /* These pass over what is malformed, as the managers do. The package's location and role must be set. */
 void manifest_add_edges(struct tree_package *package, const json_t *manifest);
-void tree_free_edges(struct tree_package *package);
+
 /* Sets `bad_name`, if the name of a dependency calls for that. */
 void manifest_check_name(struct tree_package *package, const char *name);
 void manifest_add_bins(struct tree_package *package, const json_t *manifest);
-void tree_free_bins(struct tree_package *package);
+
 /* `gyp` is whether the package has a binding.gyp. */
 void manifest_add_scripts(struct tree_package *package, const json_t *manifest, bool gyp);

@@ -3,7 +3,6 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/read/reading.h"
 #include "tree/spec.h"
 
 #include <string.h>

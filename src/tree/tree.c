@@ -3,14 +3,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/manager.h"
-#include "managers/read/reading.h"
-#include "managers/refusals.h"
-#include "managers/workspaces.h"
-#include "os/file.h"
-#include "policy/semver.h"
-#include "tree/impostors.h"
-#include "tree/manifest.h"
+#include "tree/spec.h"
 
 #include <string.h>
 
@@ -20,113 +13,41 @@ const char *tree_event_name(enum tree_event event)
     return names[event];
 }
 
-static bool add_own(struct reading *reading, struct error *err)
+void tree_doubt(struct tree_package *package, const char *why)
 {
-    workspaces_list(reading->project->root, &reading->project->workspaces, &reading->workspaces);
-    if (!reading_add_directory(reading, "", TREE_ROOT, err))
-        return false;
-    strv_foreach (location, &reading->workspaces)
-        if (!reading_add_directory(reading, location, TREE_WORKSPACE, err))
-            return false;
-    return true;
+    package->identity.kind = SOURCE_UNKNOWN;
+    if (!package->doubt)
+        package->doubt = why;
 }
 
-/* Whether the project could do without a node_modules: a manager then makes none. */
-static bool needs_nothing(const struct tree *tree)
+const char *tree_location_alias(const char *location)
 {
-    tree_foreach (package, tree)
-        if (package->edge_count || tree_is_dependency(package))
-            return false;
-    return true;
+    const char *name = str_after(location, "node_modules/");
+    for (const char *at = location; (at = strstr(at, "/node_modules/")); at++)
+        name = at + strlen("/node_modules/");
+    return name && spec_is_name(name) ? name : NULL;
 }
 
-/* What a package says of itself can lower its standing, and never raise it. */
-static void check_claims(struct tree_package *package)
+void tree_free_edges(struct tree_package *package)
 {
-    const char *name = json_text(package->manifest, "name"),
-               *version = json_text(package->manifest, "version");
-    const struct identity *identity = &package->identity;
-    struct semver claimed, locked;
-    if (name && !str_equal(name, identity->name))
-        tree_doubt(package, "its package.json has another name than the lockfile");
-    else if (version && identity->version && semver_parse(version, &claimed) &&
-             semver_parse(identity->version, &locked) && semver_compare(&claimed, &locked) != 0)
-        tree_doubt(package, "its package.json has another version than the lockfile");
-}
-
-/* Each manager has its own "file:" and "#hash" around the path. */
-static void shorten_to_path(char *source)
-{
-    const char *path = str_after(source, "file:");
-    if (path)
-        memmove(source, path, strlen(path) + 1);
-    source[strcspn(source, "#")] = '\0';
-    path_clean(source);
-}
-
-/* In a store, a package lies under the name that it claims. The project's link to it has the project's name
- * for it. */
-static void take_alias_of_link(struct tree_package *package)
-{
-    const char *alias = NULL;
-    if (!package->direct || !str_starts(package->location, "node_modules/."))
-        return;
-    strv_foreach (link, &package->links)
-        if (!str_starts(link, "node_modules/.") && !str_equal(alias, package->identity.name))
-            alias = tree_location_alias(link);
-    if (alias) {
-        free(package->alias);
-        package->alias = str_copy(alias);
+    for (size_t i = 0; i < package->edge_count; i++) {
+        free(package->edges[i].name);
+        free(package->edges[i].spec);
+        free(package->edges[i].locked);
     }
+    free(TAKE(package->edges));
+    free(TAKE(package->bad_name));
+    package->edge_count = 0;
 }
 
-static void complete_identity(struct tree_package *package, bool on_disk)
+void tree_free_bins(struct tree_package *package)
 {
-    struct identity *identity = &package->identity;
-    if (identity->kind == SOURCE_REGISTRY)
-        check_claims(package);
-    if (identity->kind == SOURCE_FILE && identity->source)
-        shorten_to_path(identity->source);
-    take_alias_of_link(package);
-    if (!identity->alias && !str_equal(package->alias, identity->name))
-        identity->alias = str_copy(package->alias);
-    identity->direct = package->direct;
-    identity->commands[LIFECYCLE_PREINSTALL] = str_copy(package->scripts[TREE_PREINSTALL]);
-    identity->commands[LIFECYCLE_INSTALL] = str_copy(package->scripts[TREE_INSTALL]);
-    identity->commands[LIFECYCLE_POSTINSTALL] = str_copy(package->scripts[TREE_POSTINSTALL]);
-    identity->commands_unknown = !on_disk && package->role == TREE_INSTALLED;
-}
-
-bool tree_read(const struct project *project, const struct tree_options *options, struct tree *tree,
-               struct error *err)
-{
-    tree->root = str_copy(project->root);
-    tree->manager = project->manager;
-    AUTO(reading_free)
-    struct reading reading = {.project = project, .tree = tree, .fetch_began = options->fetch_began};
-    reading.root = open(project->root, OPEN_HANDLE | O_DIRECTORY | O_CLOEXEC);
-    if (reading.root < 0)
-        return error_of(err, ERROR_INPUT, errno, "%s", project->root);
-    struct stat modules;
-    const bool installed = fstatat(reading.root, "node_modules", &modules, AT_SYMLINK_NOFOLLOW) == 0;
-    reading.on_disk = options->mode == TREE_ON_DISK || (options->mode == TREE_EITHER && installed);
-    if (reading.on_disk && installed && !S_ISDIR(modules.st_mode))
-        return error_input(err, "%s/node_modules is a link or a file. Remove it, then run: stockade install",
-                           project->root);
-    if (!add_own(&reading, err) || !project_overrides_read(project, &tree->overrides, err) ||
-        (reading.on_disk && installed && !marker_list_builds(project->root, &reading.builds, err)))
-        return false;
-    if (!project->manager->read(&reading, err)) {
-        /* A fetch may rightly leave nothing, as when it omits every dependency. */
-        if (err->code != ENOENT || !(needs_nothing(tree) || (options->fetch_began.tv_sec && !installed)))
-            return false;
-        reading_connect(&reading);
+    for (size_t i = 0; i < package->bin_count; i++) {
+        free(package->bins[i].name);
+        free(package->bins[i].target);
     }
-    reading_disown_planted(&reading);
-    tree_foreach (package, tree)
-        complete_identity(package, reading.on_disk);
-    impostors_mark(tree);
-    return refusals_mark(project, tree, err);
+    free(TAKE(package->bins));
+    package->bin_count = 0;
 }
 
 static void free_package(struct tree_package *package)

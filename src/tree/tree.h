@@ -4,8 +4,9 @@
  */
 #pragma once
 
-#include "managers/read/project_overrides.h"
+#include "base/json.h"
 #include "policy/identity.h"
+#include "tree/overrides.h"
 
 #include <time.h>
 
@@ -76,26 +77,23 @@ struct tree_package {
     struct strv allowed_bins; /* the names that the project lets it take from a program; see bins_allow */
 };
 
+/* What differs with the package manager that laid a tree out. */
+struct tree_traits {
+    const char *store;    /* the directory in node_modules with an entry for each package, or NULL */
+    bool paths_from_root; /* a package's local dependency is locked as a path from the project's root */
+    bool drops_failed;    /* the manager takes a failed optional package out of the tree */
+    bool can_prepare;     /* Stockade can run a git dependency's `prepare` script under this manager */
+};
+
 struct tree {
-    char *root;                    /* absolute */
-    const struct manager *manager; /* that laid it out */
+    char *root; /* absolute */
+    struct tree_traits traits;
     struct tree_package *packages; /* sorted by location, so the root is first */
     size_t count;
     struct overrides overrides;
     struct strv
         undeclared; /* NAME@SPEC for each local spec that the manager followed, and that no manifest has */
     struct strv warnings; /* lines for the caller to show */
-};
-
-enum tree_mode {
-    TREE_ON_DISK, /* what is installed; ERROR_INPUT if nothing is, and something should be */
-    TREE_LOCKED,  /* what the lockfile names, with no look at node_modules */
-    TREE_EITHER,  /* what is installed, or with no node_modules what the lockfile names */
-};
-
-struct tree_options {
-    enum tree_mode mode;
-    struct timespec fetch_began; /* from fetch_run; zero if there was none */
 };
 
 #define auto_tree AUTO(tree_free)
@@ -105,16 +103,17 @@ struct tree_options {
          package++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/*
- * A lockfile or package.json that is broken, or that leads out of the project, is ERROR_INPUT. err->code is
- * ENOENT if there is no tree to read. On disk, no symbolic link lies on the way to an installed package.
- */
-bool tree_read(const struct project *project, const struct tree_options *options, struct tree *tree,
-               struct error *err);
 void tree_free(struct tree *tree);
+/* Leaves the package with no edges, and no `bad_name`. */
+void tree_free_edges(struct tree_package *package);
+void tree_free_bins(struct tree_package *package);
+/* Records that a package does not count as the registry's own. `why` is a constant. */
+void tree_doubt(struct tree_package *package, const char *why);
 
 /* The location of a relative path below another location, which may be the root's. The caller frees. */
 char *tree_location_in(const char *location, const char *path) __attribute__((returns_nonnull));
+/* The name that a location has in a node_modules: "a/node_modules/@s/b" gives "@s/b". Else NULL. */
+const char *tree_location_alias(const char *location);
 /* The package at a location, or NULL. */
 struct tree_package *tree_find(const struct tree *tree, const char *location);
 /* The installed package that a location is, or lies in; the innermost. Else NULL. */

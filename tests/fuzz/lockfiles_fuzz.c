@@ -2,8 +2,10 @@
 #include "fuzz/fuzz.h"
 
 #include "base/str.h"
+#include "managers/bun/bun.h"
 #include "managers/formats/lockfile.h"
 #include "managers/formats/yaml.h"
+#include "managers/yarn/yarn.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

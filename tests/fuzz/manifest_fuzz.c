@@ -7,7 +7,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/manager.h"
+#include "managers/pnpm/pnpm.h"
 #include "managers/refusals.h"
 #include "managers/workspaces.h"
 #include "tree/manifest.h"
@@ -31,7 +31,7 @@ static void check_specs(json_t *dependencies)
 
 static void check_package(const struct project *project)
 {
-    auto_tree struct tree tree = {.root = str_copy(project->root), .manager = project->manager};
+    auto_tree struct tree tree = {.root = str_copy(project->root)};
     struct tree_package *package = MEM_APPEND(tree.packages, tree.count);
     *package =
         (struct tree_package){.location = str_copy("node_modules/a"),
@@ -58,9 +58,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!json_is_object(manifest))
         return 0;
     auto_free char *root = str_copy("/nonexistent");
-    auto_json json_t *none = json_object();
-    check_package(&(struct project){
-        .root = root, .manifest = manifest, .manager = manager_choose(root, none, "pnpm", &err)});
+
+    check_package(&(struct project){.root = root, .manifest = manifest, .manager = &pnpm_manager});
     check_specs(json_object_get(manifest, "dependencies"));
     auto_strv struct strv patterns = {0};
     if (workspaces_patterns(root, manifest, &patterns, &err)) {

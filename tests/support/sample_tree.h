@@ -6,6 +6,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/tree_read.h"
 #include "os/dir.h"
 #include "tree/tree.h"
 

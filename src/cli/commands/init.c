@@ -37,19 +37,21 @@ static int run(const struct arguments *args, struct error *err)
         say(SAY_PLAIN, "%s", line);
     if (!written)
         return -1;
-    scripts_off_exceptions(&project, &project.warnings);
+    const struct manager_init *init = &project.manager->init;
+    if (init->find_exceptions)
+        init->find_exceptions(&project, &project.warnings);
     strv_foreach (warning, &project.warnings)
         say(SAY_WARNING, "warning: %s", warning);
     tell_lists(&refusals);
     say(SAY_GOOD, "Install scripts are off for %s in %s.%s", project.manager->name, project.root,
         changed ? " Commit the change." : "");
-    if (project.manager->id == MANAGER_NPM)
-        say(SAY_PLAIN, "`npm run NAME` now also leaves out the scripts preNAME and postNAME.");
+    if (init->side_effect)
+        say(SAY_PLAIN, "%s", init->side_effect);
     say(SAY_PLAIN, "On Linux, install with: stockade install");
     say(SAY_PLAIN,
         "On macOS and Windows, where Stockade does not run yet, scripts can only run unconfined, as far as "
         "%s approves them: %s",
-        project.manager->name, scripts_off_bypass(&project));
+        project.manager->name, init->bypass);
     return 0;
 }
 

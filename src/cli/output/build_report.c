@@ -8,14 +8,13 @@
 #include "cli/output/say.h"
 #include "cli/output/traffic.h"
 #include "jail/limits.h"
-#include "managers/manager.h"
 #include "os/clock.h"
 
 #include <inttypes.h>
 
 static bool is_removed(const struct job *job)
 {
-    return job->dropped && job->terms->context->tree->manager->drops_failed;
+    return job->dropped && job->terms->context->tree->traits.drops_failed;
 }
 
 static bool ran(const struct job *job)

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "corpus/queue/queue.h"
 #include "corpus/scratch.h"
+#include "managers/tree_read.h"
 #include "measure/measure.h"
 #include "os/dir.h"
 #include "os/disk_path.h"

@@ -1,8 +1,8 @@
+#include "managers/bun/bun.h"
+
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/manager.h"
 #include "managers/read/match_lockfile.h"
-#include "managers/readers.h"
 #include "os/file.h"
 #include "tree/spec.h"
 

@@ -1,8 +1,9 @@
+#include "managers/npm/npm.h"
+
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/formats/json_members.h"
-#include "managers/manager.h"
-#include "managers/readers.h"
+#include "managers/read/reading.h"
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "os/json_file.h"

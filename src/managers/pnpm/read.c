@@ -1,10 +1,10 @@
+#include "managers/pnpm/pnpm.h"
+
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/formats/yaml.h"
-#include "managers/manager.h"
 #include "managers/npm/npmrc.h"
 #include "managers/read/match_lockfile.h"
-#include "managers/readers.h"
 #include "os/json_file.h"
 #include "tree/spec.h"
 
@@ -12,7 +12,6 @@
 
 #define LOCKFILE "pnpm-lock.yaml"
 #define INSTALLED_LOCKFILE "node_modules/.pnpm/lock.yaml"
-#define MODULES_FILE "node_modules/.modules.yaml"
 
 static const char *const groups[] = {"dependencies", "optionalDependencies", "devDependencies"};
 
@@ -137,8 +136,8 @@ static bool check_one_tree(const struct project *project, const json_t *settings
 
 bool pnpm_check(const struct project *project, bool frozen, struct error *err)
 {
-    auto_json json_t *settings = yaml_read_settings(project->root, "pnpm-workspace.yaml", err);
-    if (!settings || !check_linker(project->root, "pnpm-workspace.yaml", settings, err) ||
+    auto_json json_t *settings = yaml_read_settings(project->root, PNPM_SETTINGS_FILE, err);
+    if (!settings || !check_linker(project->root, PNPM_SETTINGS_FILE, settings, err) ||
         !check_one_tree(project, settings, err))
         return false;
     if (!frozen && manager_has_conflict(project))
@@ -167,10 +166,10 @@ bool pnpm_read(struct reading *reading, struct error *err)
         .lookup = lookup, .describe = describe, .group = group, .spec_of = spec_of};
     const char *root = reading->tree->root;
     auto_json json_t *modules =
-        reading->on_disk ? yaml_read_settings(root, MODULES_FILE, err) : json_object();
-    if (!modules || !check_linker(root, MODULES_FILE, modules, err))
+        reading->on_disk ? yaml_read_settings(root, PNPM_MODULES_FILE, err) : json_object();
+    if (!modules || !check_linker(root, PNPM_MODULES_FILE, modules, err))
         return false;
-    if (reading->on_disk && !reading_check_if_edited(reading, MODULES_FILE, err))
+    if (reading->on_disk && !reading_check_if_edited(reading, PNPM_MODULES_FILE, err))
         return false;
     auto_json json_t *lock = read_lock(reading, reading->on_disk ? INSTALLED_LOCKFILE : LOCKFILE, err);
     if (!lock)
@@ -180,9 +179,9 @@ bool pnpm_read(struct reading *reading, struct error *err)
 }
 
 /* pnpm 12 runs the pending builds at its next install. pnpm 9, whose file is not JSON, only when asked to. */
-bool pnpm_remember(const struct project *project, bool fetching, struct error *err)
+bool pnpm_edit_record(const struct project *project, bool fetching, struct error *err)
 {
-    auto_free char *path = path_join(project->root, MODULES_FILE);
+    auto_free char *path = path_join(project->root, PNPM_MODULES_FILE);
     auto_json json_t *modules = fetching ? NULL : json_read(path, 0, err);
     json_t *pending = json_object_get(modules, "pendingBuilds");
     if (!json_array_size(pending))

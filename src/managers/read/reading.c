@@ -11,14 +11,6 @@
 #include <limits.h>
 #include <string.h>
 
-const char *tree_location_alias(const char *location)
-{
-    const char *name = str_after(location, "node_modules/");
-    for (const char *at = location; (at = strstr(at, "/node_modules/")); at++)
-        name = at + strlen("/node_modules/");
-    return name && spec_is_name(name) ? name : NULL;
-}
-
 struct tree_package *reading_add(struct reading *reading, const char *location, enum tree_role role)
 {
     struct tree_package *package = MEM_APPEND(reading->tree->packages, reading->tree->count);
@@ -174,13 +166,6 @@ void reading_connect(struct reading *reading)
                 edge->to->direct = true;
         }
     }
-}
-
-void tree_doubt(struct tree_package *package, const char *why)
-{
-    package->identity.kind = SOURCE_UNKNOWN;
-    if (!package->doubt)
-        package->doubt = why;
 }
 
 void reading_drop_scripts(struct tree_package *package)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "managers/formats/lockfile.h"
+#include "managers/project.h"
 #include "stage/marker.h"
 #include "tree/tree.h"
 
@@ -42,8 +43,6 @@ bool reading_add_directory(struct reading *reading, const char *location, enum t
 void reading_connect(struct reading *reading);
 /* What `require(name)` finds from a location, or NULL. Only after reading_connect. */
 struct tree_package *reading_resolve(const struct reading *reading, const char *from, const char *name);
-/* Takes away a package's standing as the registry's own. `why` is a constant. */
-void tree_doubt(struct tree_package *package, const char *why);
 void reading_drop_scripts(struct tree_package *package);
 /* Makes it a stray. Edges that lead to it are cut by reading_disown_planted. */
 void reading_disown(struct tree_package *package);
@@ -59,6 +58,3 @@ json_t *reading_lockfile(const struct reading *reading, const char *name, lockfi
 /* Checks the project's lockfile, if it is newer than the file that the manager writes last. */
 bool reading_check_if_edited(const struct reading *reading, const char *last_written, struct error *err);
 void reading_free(struct reading *reading);
-
-/* The name that a location has in a node_modules: "a/node_modules/@s/b" gives "@s/b". Else NULL. */
-const char *tree_location_alias(const char *location);

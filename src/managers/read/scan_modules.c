@@ -150,7 +150,7 @@ static bool add_linked(struct reading *reading, struct error *err)
 
 bool scan_modules(struct reading *reading, struct strv *bundlers, struct error *err)
 {
-    const char *store = reading->project->manager->store;
+    const char *store = reading->project->manager->traits.store;
     struct walk walk = {reading, bundlers};
     if (!walk_modules(&walk, "node_modules", 0, err) || (store && !walk_store(&walk, store, err)))
         return false;

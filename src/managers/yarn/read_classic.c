@@ -1,8 +1,8 @@
+#include "managers/yarn/yarn.h"
+
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/manager.h"
 #include "managers/read/match_lockfile.h"
-#include "managers/readers.h"
 #include "os/json_file.h"
 #include "tree/spec.h"
 
@@ -216,7 +216,7 @@ bool yarn1_read(struct reading *reading, struct error *err)
  * Yarn notes the flags of an install, and redoes it when they differ: a plain one would run every script, and
  * ours would delete what they built. So the note has our flag during a fetch, and lacks it otherwise.
  */
-bool yarn1_remember(const struct project *project, bool fetching, struct error *err)
+bool yarn1_edit_record(const struct project *project, bool fetching, struct error *err)
 {
     auto_free char *path = path_join(project->root, INTEGRITY_FILE);
     auto_json json_t *integrity = json_read(path, 0, err);

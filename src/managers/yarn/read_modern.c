@@ -1,9 +1,9 @@
+#include "managers/yarn/yarn.h"
+
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/formats/yaml.h"
-#include "managers/manager.h"
 #include "managers/read/match_lockfile.h"
-#include "managers/readers.h"
 #include "os/file.h"
 #include "tree/spec.h"
 

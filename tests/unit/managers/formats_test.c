@@ -1,9 +1,11 @@
 #include "support/unit.h"
 
 #include "base/str.h"
+#include "managers/bun/bun.h"
 #include "managers/formats/lockfile.h"
 #include "managers/formats/rcfile.h"
 #include "managers/formats/yaml.h"
+#include "managers/yarn/yarn.h"
 #include "tree/spec.h"
 
 #include <string.h>

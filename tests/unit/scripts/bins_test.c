@@ -2,6 +2,7 @@
 
 #include "os/disk_path.h"
 #include "scripts/bins.h"
+#include "tree/bin_links.h"
 
 #define BIN "node_modules/.bin/"
 

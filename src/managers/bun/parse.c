@@ -1,0 +1,43 @@
+#include "managers/bun/bun.h"
+
+#include "base/mem.h"
+#include "base/str.h"
+
+#include <string.h>
+
+/* Blanks the comment at `at`, if one is there, and gives the place of its last byte. Lines stay as they are.
+ */
+static char *blank_comment(char *at)
+{
+    const char *close = str_starts(at, "/*") ? strstr(at + 2, "*/") : NULL;
+    const char *end = close ? close + 2 : at[1] == '/' ? strchrnul(at, '\n') : NULL;
+    for (; end && at < end; at++)
+        *at = *at == '\n' ? '\n' : ' ';
+    return end ? at - 1 : at + strlen(at) - 1;
+}
+
+json_t *bun_parse_lockfile(const char *name, const char *bytes, size_t length, struct error *err)
+{
+    auto_free char *text = memcpy(mem_alloc(length + 1, 1), bytes, length);
+    char *comma = NULL;
+    bool quoted = false;
+    for (char *at = text; *at; at++) {
+        if (quoted) {
+            quoted = *at != '"';
+            at += *at == '\\' && at[1];
+        } else if (*at == '/') {
+            at = blank_comment(at);
+        } else if (!strchr(" \t\r\n", *at)) {
+            if (comma && (*at == '}' || *at == ']'))
+                *comma = ' ';
+            comma = *at == ',' ? at : NULL;
+            quoted = *at == '"';
+        }
+    }
+    auto_json json_t *lock = json_parse(name, text, length, 0, err);
+    if (lock && !json_is_object(lock)) {
+        error_input(err, "%s:1:1: expected an object", name);
+        return NULL;
+    }
+    return TAKE(lock);
+}

@@ -1,0 +1,11 @@
+/* The list of package managers, and the choice among them. */
+#pragma once
+
+#include "managers/manager.h"
+
+/*
+ * By the name given (may be NULL), else by "packageManager", else by the lockfile, else by what is installed,
+ * else npm. Files that disagree are ERROR_INPUT.
+ */
+const struct manager *manager_choose(const char *root, const json_t *manifest, const char *name,
+                                     struct error *err);

@@ -1,0 +1,19 @@
+#include "managers/npm/npm.h"
+
+const struct manager npm_manager = {
+    .command = "npm",
+    .name = "npm",
+    .lockfiles = {"npm-shrinkwrap.json", "package-lock.json"},
+    .traits = {.drops_failed = true, .can_prepare = true},
+    .install = {"install"},
+    .frozen = {"ci"},
+    .add = {"install"},
+    .scripts_off = {"--ignore-scripts", "--script-shell=/bin/true"},
+    .restrained = true,
+    .overrides = {.nested = true},
+    .init = {.npmrc = true,
+             .side_effect = "`npm run NAME` now also leaves out the scripts preNAME and postNAME.",
+             .bypass = "npm install --ignore-scripts=false"},
+    .check = npm_check,
+    .read = npm_read,
+};

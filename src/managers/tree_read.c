@@ -1,0 +1,126 @@
+#include "managers/tree_read.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/manager.h"
+#include "managers/read/project_overrides.h"
+#include "managers/read/reading.h"
+#include "managers/refusals.h"
+#include "managers/workspaces.h"
+#include "os/file.h"
+#include "policy/semver.h"
+#include "tree/impostors.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool add_own(struct reading *reading, struct error *err)
+{
+    workspaces_list(reading->project->root, &reading->project->workspaces, &reading->workspaces);
+    if (!reading_add_directory(reading, "", TREE_ROOT, err))
+        return false;
+    strv_foreach (location, &reading->workspaces)
+        if (!reading_add_directory(reading, location, TREE_WORKSPACE, err))
+            return false;
+    return true;
+}
+
+/* Whether the project could do without a node_modules: a manager then makes none. */
+static bool needs_nothing(const struct tree *tree)
+{
+    tree_foreach (package, tree)
+        if (package->edge_count || tree_is_dependency(package))
+            return false;
+    return true;
+}
+
+/* What a package says of itself can lower its standing, and never raise it. */
+static void check_claims(struct tree_package *package)
+{
+    const char *name = json_text(package->manifest, "name"),
+               *version = json_text(package->manifest, "version");
+    const struct identity *identity = &package->identity;
+    struct semver claimed, locked;
+    if (name && !str_equal(name, identity->name))
+        tree_doubt(package, "its package.json has another name than the lockfile");
+    else if (version && identity->version && semver_parse(version, &claimed) &&
+             semver_parse(identity->version, &locked) && semver_compare(&claimed, &locked) != 0)
+        tree_doubt(package, "its package.json has another version than the lockfile");
+}
+
+/* Each manager has its own "file:" and "#hash" around the path. */
+static void shorten_to_path(char *source)
+{
+    const char *path = str_after(source, "file:");
+    if (path)
+        memmove(source, path, strlen(path) + 1);
+    source[strcspn(source, "#")] = '\0';
+    path_clean(source);
+}
+
+/* In a store, a package lies under the name that it claims. The project's link to it has the project's name
+ * for it. */
+static void take_alias_of_link(struct tree_package *package)
+{
+    const char *alias = NULL;
+    if (!package->direct || !str_starts(package->location, "node_modules/."))
+        return;
+    strv_foreach (link, &package->links)
+        if (!str_starts(link, "node_modules/.") && !str_equal(alias, package->identity.name))
+            alias = tree_location_alias(link);
+    if (alias) {
+        free(package->alias);
+        package->alias = str_copy(alias);
+    }
+}
+
+static void complete_identity(struct tree_package *package, bool on_disk)
+{
+    struct identity *identity = &package->identity;
+    if (identity->kind == SOURCE_REGISTRY)
+        check_claims(package);
+    if (identity->kind == SOURCE_FILE && identity->source)
+        shorten_to_path(identity->source);
+    take_alias_of_link(package);
+    if (!identity->alias && !str_equal(package->alias, identity->name))
+        identity->alias = str_copy(package->alias);
+    identity->direct = package->direct;
+    identity->commands[LIFECYCLE_PREINSTALL] = str_copy(package->scripts[TREE_PREINSTALL]);
+    identity->commands[LIFECYCLE_INSTALL] = str_copy(package->scripts[TREE_INSTALL]);
+    identity->commands[LIFECYCLE_POSTINSTALL] = str_copy(package->scripts[TREE_POSTINSTALL]);
+    identity->commands_unknown = !on_disk && package->role == TREE_INSTALLED;
+}
+
+bool tree_read(const struct project *project, const struct tree_options *options, struct tree *tree,
+               struct error *err)
+{
+    tree->root = str_copy(project->root);
+    tree->traits = project->manager->traits;
+    AUTO(reading_free)
+    struct reading reading = {.project = project, .tree = tree, .fetch_began = options->fetch_began};
+    reading.root = open(project->root, OPEN_HANDLE | O_DIRECTORY | O_CLOEXEC);
+    if (reading.root < 0)
+        return error_of(err, ERROR_INPUT, errno, "%s", project->root);
+    struct stat modules;
+    const bool installed = fstatat(reading.root, "node_modules", &modules, AT_SYMLINK_NOFOLLOW) == 0;
+    reading.on_disk = options->mode == TREE_ON_DISK || (options->mode == TREE_EITHER && installed);
+    if (reading.on_disk && installed && !S_ISDIR(modules.st_mode))
+        return error_input(err, "%s/node_modules is a link or a file. Remove it, then run: stockade install",
+                           project->root);
+    if (!add_own(&reading, err) || !project_overrides_read(project, &tree->overrides, err) ||
+        (reading.on_disk && installed && !marker_list_builds(project->root, &reading.builds, err)))
+        return false;
+    if (!project->manager->read(&reading, err)) {
+        /* A fetch may rightly leave nothing, as when it omits every dependency. */
+        if (err->code != ENOENT || !(needs_nothing(tree) || (options->fetch_began.tv_sec && !installed)))
+            return false;
+        reading_connect(&reading);
+    }
+    reading_disown_planted(&reading);
+    tree_foreach (package, tree)
+        complete_identity(package, reading.on_disk);
+    impostors_mark(tree);
+    return refusals_mark(project, tree, err);
+}

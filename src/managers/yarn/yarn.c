@@ -1,0 +1,132 @@
+#include "managers/yarn/yarn.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/refusals.h"
+#include "os/file.h"
+#include "os/tempdir.h"
+#include "os/user_dirs.h"
+
+#include <string.h>
+
+#define SETTINGS_FILE ".yarnrc.yml"
+
+static const char plugin[] =
+#include "yarn_plugin.inc"
+    ;
+
+static const struct refusal_list yarn4_refusal_lists[] = {
+    {"package.json", NULL, "dependenciesMeta", REFUSAL_BUILT},
+    {0},
+};
+
+/* The two Yarns share a command, and neither honours the other's flag for "no scripts". */
+static bool check_version(const struct project *project, struct error *err)
+{
+    const struct manager *manager = project->manager;
+    const int major = manager_major("yarn", project->root);
+    if (!major)
+        return error_input(err, "this project uses %s, and \"yarn --version\" fails in %s. Run it to see why",
+                           manager->name, project->root);
+    return (major == 1) == (manager == &yarn1_manager) ||
+           error_input(
+               err,
+               "this project uses %s, but yarn here is version %d. Set \"packageManager\" in package.json "
+               "and run: corepack enable",
+               manager->name, major);
+}
+
+/* Yarn loads a plugin only from a file. It is written in a new directory, `dir`. */
+static bool add_plugin(struct strv *env, struct tempdir *dir, struct error *err)
+{
+    auto_user_dirs struct user_dirs user_dirs = {0};
+    if (!user_dirs_find(&user_dirs, err) || !tempdir_make(dir, user_dirs.temporary, "stockade-yarn.", err))
+        return false;
+    auto_free char *path = path_join(dir->path, "plugin.cjs");
+    const char *others = strv_getenv(env, "YARN_PLUGINS");
+    auto_free char *all = others && others[0] ? str_format("%s;%s", others, path) : str_copy(path);
+    strv_setenv(env, "YARN_PLUGINS", all);
+    return file_replace(path, plugin, strlen(plugin), 0600, FILE_UNSYNCED, err);
+}
+
+static bool set_up_fetch(const struct project *project, struct strv *env, struct tempdir *files,
+                         struct error *err)
+{
+    return check_version(project, err) && (project->manager == &yarn1_manager || add_plugin(env, files, err));
+}
+
+static void find_built_packages(const struct project *project, struct strv *warnings)
+{
+    json_t *meta = json_object_get(project->manifest, "dependenciesMeta");
+    const char *name;
+    const json_t *entry;
+    json_object_foreach (meta, name, entry)
+        if (json_is_true(json_object_get(entry, "built")))
+            strv_addf(
+                warnings,
+                "a plain `yarn install` runs the scripts of %s unconfined, whatever enableScripts says. "
+                "Remove its \"built\": true from dependenciesMeta in package.json",
+                name);
+}
+
+static void list_scope_files(const char *root, const char *home, struct strv *paths)
+{
+    strv_take(paths, path_join(home, SETTINGS_FILE));
+    auto_free char *dir = str_copy(root);
+    for (char *slash = strchr(dir, '\0'); slash; slash = strrchr(dir, '/')) {
+        *slash = '\0';
+        strv_addf(paths, "%s/" SETTINGS_FILE, dir);
+    }
+}
+
+const struct manager yarn1_manager = {
+    .command = "yarn",
+    .name = "Yarn 1",
+    .lockfiles = {"yarn.lock"},
+    .traits = {.paths_from_root = true},
+    .install = {"install"},
+    .frozen = {"install", "--frozen-lockfile"},
+    .add = {"add"},
+    .scripts_off = {"--ignore-scripts"},
+    .environment = {"YARN_IGNORE_SCRIPTS=true"},
+    .restrained = true,
+    .overrides = {.resolutions = true},
+    .init = {.setting = {".yarnrc", RCFILE_WORDS, NULL, "ignore-scripts", "true"},
+             .bypass = "yarn install, then npm rebuild"},
+    .check = yarn1_check,
+    .set_up_fetch = set_up_fetch,
+    .edit_record = yarn1_edit_record,
+    .read = yarn1_read,
+};
+
+const struct manager yarn4_manager = {
+    .command = "yarn",
+    .name = "Yarn 4",
+    .lockfiles = {"yarn.lock"},
+    .install = {"install"},
+    .frozen = {"install", "--immutable"},
+    .add = {"add"},
+    .scripts_off = {"--mode=skip-build"},
+    .environment = {"YARN_ENABLE_SCRIPTS=false"},
+    .restrained = true,
+    .overrides = {.resolutions = true, .file = SETTINGS_FILE},
+    .refusal_lists = yarn4_refusal_lists,
+    .init = {.setting = {SETTINGS_FILE, RCFILE_YAML, NULL, "enableScripts", "false"},
+             .find_exceptions = find_built_packages,
+             .bypass = "yarn install, with YARN_ENABLE_SCRIPTS=true in the environment"},
+    .scopes_field = "npmScopes",
+    .list_scope_files = list_scope_files,
+    .check = yarn4_check,
+    .set_up_fetch = set_up_fetch,
+    .read = yarn4_read,
+};
+
+const struct manager *yarn_choose(const char *root, const char *version)
+{
+    const struct manager *old = &yarn1_manager, *new = &yarn4_manager;
+    if (version[0])
+        return str_starts(version, "1.") ? old : new;
+    if (manager_has_file(root, SETTINGS_FILE) || manager_lockfile_has(new, root, "__metadata:"))
+        return new;
+    return manager_lockfile_has(old, root, "yarn lockfile v1") || manager_major("yarn", root) < 2 ? old : new;
+}
