@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
-#include "measure/effects.h"
 #include "measure/isolate.h"
 #include "os/dir.h"
 #include "os/interrupt.h"
@@ -30,10 +29,13 @@ static void find_compilers(const struct call *call, struct strv *found)
     }
 }
 
-/* Not node_modules: every script may read it, and its thousands of files would crowd the others out. */
+/*
+ * Used to leave out node_modules, which every script may read, and whose thousands of files would crowd out
+ * the rest.
+ */
 static void watch_all_but(struct strv *watched, const char *dir, const char *except)
 {
-    struct error ignored;
+    struct error ignored; /* effects_collect lists the same directory, and reports a failure */
     auto_strv struct strv names = {0};
     dir_list(AT_FDCWD, dir, &names, &ignored);
     strv_foreach (name, &names)
@@ -41,7 +43,7 @@ static void watch_all_but(struct strv *watched, const char *dir, const char *exc
             strv_take(watched, path_join(dir, name));
 }
 
-/* Takes out what the base profile says of the project: its rules, and the repository that it makes up. */
+/* Removes the base profile's rules for the project, and its substitute git repository. */
 static void drop_project_rules(struct jail_plan *plan, const char *project)
 {
     auto_jail_plan struct jail_plan base = {.rules = TAKE(plan->rules),
@@ -54,7 +56,9 @@ static void drop_project_rules(struct jail_plan *plan, const char *project)
             jail_plan_add(plan, base.rules[i].access, base.rules[i].path);
 }
 
-/* As npm would run it: anywhere to write, any public host, and every package's bins. */
+/*
+ * Lets the call run as under npm: it may write anywhere, reach any public host, and use every package's bins.
+ */
 static void make_control(const struct cell_setup *setup, bool home, struct call *call)
 {
     const struct testbed *testbed = setup->testbed;
@@ -102,7 +106,7 @@ static bool run_scripts(const struct cell_setup *setup, const struct tree_packag
     cell->ended = time(NULL);
     if (interrupt_pending())
         return error_of(err, ERROR_FAILED, EINTR, "measuring was stopped");
-    /* Taken for a failed cell, it would make the grant wider. */
+    /* Counting a disk failure as a failed cell would make the grant too wide. */
     if (cell->outcome.disk_failed)
         return error_set(err, "%s", cell->outcome.reason);
     const struct jail_events *uses = &cell->outcome.result.uses;
@@ -123,8 +127,7 @@ bool cell_run(const struct cell_setup *setup, const struct tree_package *package
     const struct timespec began = effects_now();
     if (!run_scripts(setup, package, permit, true, cell, err))
         return false;
-    cell->effects = effects_collect(setup->testbed, began, &cell->outcome.result.uses, err);
-    return cell->effects != NULL;
+    return effects_collect(setup->testbed, began, &cell->outcome.result.uses, &cell->effects, err);
 }
 
 bool cell_succeeded(const struct cell *cell)
@@ -172,6 +175,6 @@ json_t *cell_log(const struct cell_setup *setup, const struct cell *cell)
 void cell_free(struct cell *cell)
 {
     outcome_free(&cell->outcome);
-    json_decref(cell->effects);
+    effects_free(&cell->effects);
     *cell = (struct cell){0};
 }

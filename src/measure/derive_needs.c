@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-/* Directories that many programs share. A need is the name below the first that fits. */
+/* Directories that many programs use. A need names one entry directly below the first that matches. */
 static const char *const common_dirs[] = {
     "$git/",
     "$dep/",
@@ -43,15 +43,17 @@ static bool cut_below_common_dir(char *path)
     return false;
 }
 
-/* A new file stands for its directory, or the outermost one that is new too: the next release may add more.
+/*
+ * A need for a new file names its directory, or the outermost directory that is new too, because the next
+ * release may add more files there.
  */
-static void cut_in_project(const struct derive_context *derive_context, char *path)
+static void cut_in_project(const struct derive_context *context, char *path)
 {
     char *const first = path + strlen(anchor_prefix(ANCHOR_PROJECT));
-    auto_free char *whole = anchor_expand(derive_context->anchors, path);
+    auto_free char *whole = anchor_expand(context->anchors, path);
     for (char *slash = first; !path_exists(whole) && (slash = strchr(slash, '/')); slash++) {
         auto_free char *dir = str_copy_n(path, (size_t)(slash + 1 - path));
-        auto_free char *absolute = anchor_expand(derive_context->anchors, dir);
+        auto_free char *absolute = anchor_expand(context->anchors, dir);
         const bool is_new = !path_exists(absolute);
         if ((is_new || !strchr(slash + 1, '/')) && !sensitive_find(dir, SENSITIVE_CODE)) {
             slash[1] = '\0';
@@ -60,95 +62,97 @@ static void cut_in_project(const struct derive_context *derive_context, char *pa
     }
 }
 
-/* Below its first component, a path ends before one that names the version. */
-static void cut_before_version(const struct derive_context *derive_context, char *path)
+/* Cuts a path before the component that holds the package's version, unless that is the first component. */
+static void cut_before_version(const struct derive_context *context, char *path)
 {
     char *const first = path + strlen(anchor_prefix(ANCHOR_PROJECT));
-    char *found = strstr(first, derive_context->version);
+    char *found = strstr(first, context->version);
     char *slash = found ? memrchr(first, '/', (size_t)(found - first)) : NULL;
     if (slash)
         slash[1] = '\0';
 }
 
-static bool is_cache(const struct derive_context *derive_context, const char *path)
+static bool is_cache(const struct derive_context *context, const char *path)
 {
-    auto_free char *absolute = anchor_expand(derive_context->anchors, path);
+    auto_free char *absolute = anchor_expand(context->anchors, path);
     return str_starts(path, anchor_prefix(ANCHOR_HOME)) && str_ends(path, "/") && !path_exists(absolute) &&
            !str_starts(path, "$home/.config/") && !sensitive_find(path, SENSITIVE_SECRET) &&
            !sensitive_find(path, SENSITIVE_CODE);
 }
 
-static bool needs_no_grant(const struct derive_context *derive_context, const char *absolute,
-                           const char *path, bool write)
+static bool needs_no_grant(const struct derive_context *context, const char *absolute, const char *path,
+                           bool write)
 {
-    const char *own = path_below(absolute, derive_context->own);
+    const char *own = path_below(absolute, context->own);
     if (own && !(path && str_starts(path, anchor_prefix(ANCHOR_DEP))))
         return true;
-    if (path_below(absolute, derive_context->anchors->user_dirs->temporary))
+    if (path_below(absolute, context->anchors->user_dirs->temporary))
         return true;
     return !write && str_equal(path, "$project/package.json");
 }
 
-static void add_path(const struct derive_context *derive_context, const char *target, bool write,
-                     struct strv *needs)
+static void add_path(const struct derive_context *context, const char *target, bool write,
+                     struct needs *needs)
 {
-    const char *verb = write ? "write" : "read";
+    const enum need_kind scope_kind = write ? NEED_WRITE_SCOPE : NEED_READ_SCOPE;
     auto_free char *absolute = str_copy(target);
     path_clean(absolute);
-    auto_free char *anchored = anchor_from_absolute(derive_context->anchors, absolute);
-    if (needs_no_grant(derive_context, absolute, anchored, write))
+    auto_free char *anchored = anchor_from_absolute(context->anchors, absolute);
+    if (needs_no_grant(context, absolute, anchored, write))
         return;
     if (!anchored) {
-        strv_addf(needs, "%s.disk", verb);
+        needs_add(needs, &(struct need){scope_kind, .scope = SCOPE_DISK});
         return;
     }
     auto_free char *path =
         str_format("%s%s", anchored, str_ends(target, "/") && !str_ends(anchored, "/") ? "/" : "");
-    /* A file that is read in the home is named alone: its neighbours may be another program's. */
+    /* A read in the home names only the file, because its neighbours may belong to another program. */
     if ((write || !str_starts(path, anchor_prefix(ANCHOR_HOME))) && !cut_below_common_dir(path)) {
         if (write)
-            cut_in_project(derive_context, path);
-        cut_before_version(derive_context, path);
+            cut_in_project(context, path);
+        cut_before_version(context, path);
     }
-    struct error ignored;
-    const unsigned whole = anchor_whole_scope(path);
-    if (whole || !anchor_check(path, &ignored))
-        strv_addf(needs, "%s.%s", verb, anchor_scope(path) == SCOPE_HOME ? "userHome" : "project");
-    else if (write && is_cache(derive_context, path))
-        strv_addf(needs, "cache %.*s", (int)(strlen(path) - strlen("$home//")), path + strlen("$home/"));
-    else
-        strv_addf(needs, "%s %s", verb, path);
+    struct error not_grantable;
+    if (anchor_whole_scope(path) || !anchor_check(path, &not_grantable)) {
+        needs_add(needs,
+                  &(struct need){scope_kind,
+                                 .scope = anchor_scope(path) == SCOPE_HOME ? SCOPE_HOME : SCOPE_PROJECT});
+    } else if (write && is_cache(context, path)) {
+        path[strlen(path) - 1] = '\0';
+        needs_add(needs, &(struct need){NEED_CACHE, .name = path + strlen(anchor_prefix(ANCHOR_HOME))});
+    } else {
+        needs_add(needs, &(struct need){write ? NEED_WRITE_PATH : NEED_READ_PATH, .name = path});
+    }
 }
 
-void derive_effects(const struct derive_context *derive_context, json_t *effects, struct strv *needs)
+void derive_effects(const struct derive_context *context, const struct stable_effects *stable,
+                    struct needs *needs)
 {
-    const char *path;
-    json_t *effect;
-    json_object_foreach (effects, path, effect)
-        add_path(derive_context, path, true, needs);
+    for (size_t i = 0; i < stable->count; i++)
+        add_path(context, stable->items[i].path, true, needs);
 }
 
 /* NULL for what no grant can name, such as a unix socket. The caller frees. */
 static char *grantable_host(const char *target)
 {
-    struct error ignored;
-    char *host = host_canonical(target, &ignored);
+    struct error not_a_host;
+    char *host = host_canonical(target, &not_a_host);
     if (host && (str_ends(host, ":443") || str_ends(host, ":80")))
         *strrchr(host, ':') = '\0';
     return host;
 }
 
-void derive_events(const struct derive_context *derive_context, const struct jail_events *events,
-                   struct strv *needs)
+void derive_events(const struct derive_context *context, const struct jail_events *events,
+                   struct needs *needs)
 {
     for (const struct jail_event *event = events->items; event < events->items + events->count; event++) {
         const bool write = event->action == JAIL_ACTION_WRITE;
         auto_free char *host =
             write || event->action == JAIL_ACTION_READ ? NULL : grantable_host(event->target);
         if (host)
-            strv_addf(needs, "host %s", host);
+            needs_add(needs, &(struct need){NEED_HOST, .name = host});
         else if (event->target[0] == '/')
-            add_path(derive_context, event->target, write, needs);
+            add_path(context, event->target, write, needs);
     }
 }
 

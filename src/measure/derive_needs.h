@@ -1,20 +1,26 @@
-/* From what a script did to the needs that would permit it, in terms that hold for another project too. */
+/*
+ * Turns what a script did into the needs that would permit it, in terms that also hold for another project.
+ */
 #pragma once
 
-#include "base/json.h"
 #include "jail/result.h"
+#include "measure/need.h"
+#include "measure/stable_effects.h"
 #include "policy/anchor.h"
 
-/* It owns nothing. */
+/* Owns nothing. */
 struct derive_context {
     const struct anchors *anchors;
     const char *own; /* the package's directory */
     const char *version;
 };
 
-/* Each adds to the list, and leaves out what every script may do. The world is as it was before the run. */
-void derive_effects(const struct derive_context *derive_context, json_t *effects, struct strv *needs);
-void derive_events(const struct derive_context *derive_context, const struct jail_events *events,
-                   struct strv *needs);
+/*
+ * Both add to `needs`, and leave out what every script may do. The testbed must be as it was before the run.
+ */
+void derive_effects(const struct derive_context *context, const struct stable_effects *stable,
+                    struct needs *needs);
+void derive_events(const struct derive_context *context, const struct jail_events *events,
+                   struct needs *needs);
 /* The hosts that a run asked for, in a grant's form, whether or not it reached them. */
 void derive_hosts(const struct jail_result *result, struct strv *hosts);

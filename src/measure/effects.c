@@ -1,8 +1,8 @@
 #include "measure/effects.h"
 
+#include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "measure/file_summary.h"
 #include "os/dir.h"
 #include "os/file.h"
 #include "stage/marker.h"
@@ -13,7 +13,7 @@ enum {
     MOST_EFFECTS = 200000
 };
 
-/* Below the world's top. The last is the script's "/". */
+/* Relative to the testbed's top. The last is the script's "/". */
 static const struct {
     const char *live, *pristine;
 } trees[] = {{"live/project", "pristine/project"}, {"live/home", "pristine/home"}, {"disk", "pristine/disk"}};
@@ -21,8 +21,8 @@ static const struct {
 struct scan {
     const struct testbed *testbed;
     struct timespec began;
-    json_t *effects;
-    struct strv stale; /* below the top: what has to be put back */
+    struct effects *effects;
+    struct strv stale; /* the paths in this tree that must be restored */
     size_t tree;
 };
 
@@ -46,15 +46,20 @@ struct timespec effects_now(void)
     return now;
 }
 
-static void add_effect(struct scan *scan, const char *rest, const char *ending, const char *change,
-                       json_t *facts)
+static void add_effect(struct scan *scan, const char *rest, const char *ending, enum effect_kind kind,
+                       struct file_summary file)
 {
     const char *live = trees[scan->tree].live;
     auto_free char *path = str_starts(live, "live/")
                                ? str_format("%s/%s%s%s", scan->testbed->top.path, live, rest, ending)
                                : str_format("%s%s", rest, ending);
-    json_object_set_new(facts, "change", json_string(change));
-    json_object_set_new_nocheck(scan->effects, path, facts);
+    struct effects *effects = scan->effects;
+    if (!strset_add(&effects->paths, path)) {
+        strv_free(&file.words);
+        return;
+    }
+    const struct effect effect = {effects->paths.list.items[effects->count], kind, file};
+    *MEM_APPEND(effects->items, effects->count) = effect;
 }
 
 static mode_t stat_type(int dir, const char *name, struct stat *status)
@@ -71,7 +76,9 @@ static bool is_untouched(const struct scan *scan, const struct stat *now, const 
            (S_ISLNK(now->st_mode) || !memcmp(&now->st_mtim, &then->st_mtim, sizeof now->st_mtim));
 }
 
-/* One name in the live tree, and in the pristine one; `old_dir` is -1 below what is new. */
+/*
+ * An entry of the live tree, and the same entry of the pristine tree. `old_dir` is -1 below a new directory.
+ */
 struct pair {
     int dir, old_dir;
     const char *name, *old_name, *rest;
@@ -82,7 +89,7 @@ static bool compare(struct scan *scan, const struct pair *pair, struct error *er
 
 static bool compare_children(struct scan *scan, const struct pair *pair, bool is_new, struct error *err)
 {
-    if (pair->depth >= DIR_MOST_DEPTH || json_object_size(scan->effects) > MOST_EFFECTS)
+    if (pair->depth >= DIR_MOST_DEPTH || scan->effects->count > MOST_EFFECTS)
         return error_set(err, "the script left more than %d changes, or directories deeper than %d",
                          MOST_EFFECTS, DIR_MOST_DEPTH);
     auto_fd int dir = dir_open(pair->dir, pair->name);
@@ -91,7 +98,7 @@ static bool compare_children(struct scan *scan, const struct pair *pair, bool is
     if (!dir_list(dir, ".", &names, err) || (!is_new && !dir_list(old_dir, ".", &names, err)))
         return error_wrap(err, "%s%s", trees[scan->tree].live, pair->rest);
     if (is_new && !names.count)
-        add_effect(scan, pair->rest, "/", "added", json_object());
+        add_effect(scan, pair->rest, "/", EFFECT_ADDED, (struct file_summary){0});
     strv_foreach (name, &names) {
         auto_free char *rest = str_format("%s/%s", pair->rest, name);
         if (!compare(scan, &(struct pair){dir, old_dir, name, name, rest, pair->depth + 1}, err))
@@ -110,7 +117,10 @@ static bool compare(struct scan *scan, const struct pair *pair, struct error *er
         (is_untouched(scan, &now, &then) ||
          (now.st_size == then.st_size && file_same_content(pair->dir, pair->old_dir, pair->name))))
         return true;
-    /* A directory's mode is no effect. It is put back at once, so that the directory can be read. */
+    /*
+     * A directory's mode does not count as an effect. It is restored at once, so that the directory can be
+     * read.
+     */
     if (type == S_IFDIR && !alike &&
         fchmodat(pair->dir, pair->name, old_type == S_IFDIR ? then.st_mode & ALLPERMS : S_IRWXU, 0) < 0)
         return error_errno(err, "open %s%s", trees[scan->tree].live, pair->rest);
@@ -123,9 +133,10 @@ static bool compare(struct scan *scan, const struct pair *pair, struct error *er
     if (type == S_IFDIR)
         return compare_children(scan, pair, true, err);
     if (!type)
-        add_effect(scan, pair->rest, old_type == S_IFDIR ? "/" : "", "removed", json_object());
+        add_effect(scan, pair->rest, old_type == S_IFDIR ? "/" : "", EFFECT_REMOVED,
+                   (struct file_summary){0});
     else
-        add_effect(scan, pair->rest, "", old_type ? "changed" : "added",
+        add_effect(scan, pair->rest, "", old_type ? EFFECT_CHANGED : EFFECT_ADDED,
                    file_summarize(scan->testbed, pair->dir, pair->name, &now));
     return true;
 }
@@ -144,7 +155,10 @@ static bool restore_tree(const struct scan *scan, struct error *err)
     return true;
 }
 
-/* The real disk has no copy to compare with. What the run made there is taken away; what it changed stays. */
+/*
+ * The real disk has no pristine copy. What the run created there is removed as far as possible (a directory
+ * that holds other files stays), and what it changed stays changed.
+ */
 static void collect_from_real_disk(struct scan *scan, const struct jail_events *uses)
 {
     auto_strv struct strv made = {0};
@@ -159,7 +173,7 @@ static void collect_from_real_disk(struct scan *scan, const struct jail_events *
         if (is_new)
             strv_add(&made, path);
         if (!S_ISDIR(status.st_mode))
-            add_effect(scan, path, "", is_new ? "added" : "changed",
+            add_effect(scan, path, "", is_new ? EFFECT_ADDED : EFFECT_CHANGED,
                        file_summarize(scan->testbed, AT_FDCWD, path, &status));
     }
     strv_sort_unique(&made);
@@ -168,10 +182,9 @@ static void collect_from_real_disk(struct scan *scan, const struct jail_events *
             rmdir(made.items[i]);
 }
 
-json_t *effects_collect(const struct testbed *testbed, struct timespec began, const struct jail_events *uses,
-                        struct error *err)
+bool effects_collect(const struct testbed *testbed, struct timespec began, const struct jail_events *uses,
+                     struct effects *effects, struct error *err)
 {
-    auto_json json_t *effects = json_object();
     struct scan scans[COUNT_OF(trees)];
     bool ok = true;
     for (size_t i = 0; i < COUNT_OF(trees); i++) {
@@ -185,5 +198,20 @@ json_t *effects_collect(const struct testbed *testbed, struct timespec began, co
         ok = ok && restore_tree(&scans[i], err);
         strv_free(&scans[i].stale);
     }
-    return ok ? TAKE(effects) : NULL;
+    return ok;
+}
+
+const struct effect *effects_find(const struct effects *effects, const char *path)
+{
+    const size_t index = strset_find(&effects->paths, path);
+    return index == STRSET_ABSENT ? NULL : &effects->items[index];
+}
+
+void effects_free(struct effects *effects)
+{
+    for (size_t i = 0; i < effects->count; i++)
+        strv_free(&effects->items[i].file.words);
+    free(effects->items);
+    strset_free(&effects->paths);
+    *effects = (struct effects){0};
 }

@@ -4,13 +4,12 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "jail/limits.h"
-#include "measure/need.h"
-#include "measure/stable_effects.h"
 
 enum {
     MOST_CELLS = 400,
     MOST_LISTED = 40,
-    /* A cell that was denied something may wait or compile for ever. It gets this much of the control's time.
+    /*
+     * A cell that was denied something may wait or compile for ever, so its time is bounded by the control's.
      */
     CONTROL_TIME_FACTOR = 10,
     EXTRA_SECONDS = 60,
@@ -33,7 +32,7 @@ static json_t *describe_attempt(const struct experiment *experiment, const struc
     json_t *cell = attempt->is_control
                        ? json_pack("{ss sn sn}", "role", attempt->role, "state", "cost")
                        : json_pack("{ss ss si so}", "role", attempt->role, "state", state.label, "cost",
-                                   (int)state.cost, "needs", json_from_strv(&attempt->needs));
+                                   (int)state.cost, "needs", needs_to_json(&attempt->needs));
     json_object_update_new(
         cell,
         json_pack("{sb si so* sI so so}", "pass", attempt->pass, "rc", result->status, "why",
@@ -43,7 +42,7 @@ static json_t *describe_attempt(const struct experiment *experiment, const struc
     return cell;
 }
 
-/* Gives how its effects fall short, if it gets as far as that. */
+/* Sets `pass` and `why`. Gives how the effects fall short, for an attempt that passed every other test. */
 static enum shortfall judge(const struct experiment *experiment, struct attempt *attempt)
 {
     const struct outcome *outcome = &attempt->cell.outcome;
@@ -58,9 +57,8 @@ static enum shortfall judge(const struct experiment *experiment, struct attempt 
         attempt->why = str_format("%s exited with %d", outcome->step, outcome->result.status);
     else if (outcome->status != OUTCOME_SUCCEEDED)
         attempt->why = str_copy(outcome->reason ?: outcome_status_name(outcome->status));
-
     else if (!attempt->is_control &&
-             (shortfall = stable_effects_compare(experiment->stable, attempt->cell.effects, &path)))
+             (shortfall = stable_effects_compare(&experiment->stable, &attempt->cell.effects, &path)))
         attempt->why = str_format(shortfall == SHORTFALL_MISSING ? "it did not do to %s what the control did"
                                                                  : "it left other bytes in %s",
                                   path);
@@ -75,13 +73,13 @@ static void report_cell(const struct experiment *experiment, const struct attemp
         experiment->hooks->cell(experiment->hooks->context, cell);
 }
 
-static bool has_log_elsewhere(const struct experiment *experiment)
+static bool has_log_outside_package(const struct experiment *experiment)
 {
-    const char *path;
-    json_t *effect;
-    json_object_foreach (experiment->stable, path, effect)
+    for (size_t i = 0; i < experiment->stable.count; i++) {
+        const char *path = experiment->stable.items[i].path;
         if (is_log_path(path) && !path_below(path, experiment->derive_context.own))
             return true;
+    }
     return false;
 }
 
@@ -89,7 +87,7 @@ bool experiment_run_control(struct experiment *experiment, struct error *err)
 {
     /* Two runs within a second would write the same time in a log. */
     while (experiment->count && time(NULL) == experiment->attempts[0].cell.ended &&
-           has_log_elsewhere(experiment))
+           has_log_outside_package(experiment))
         usleep(20000);
     experiment->last_control = experiment->count;
     struct attempt *control = MEM_APPEND(experiment->attempts, experiment->count);
@@ -105,17 +103,20 @@ bool experiment_run_control(struct experiment *experiment, struct error *err)
         return false;
     }
     experiment->setup.may_compile |= control->cell.compiled;
-    if (experiment->stable)
-        stable_effects_refine(experiment->stable, experiment->setup.testbed, control->cell.effects);
+    if (experiment->last_control)
+        stable_effects_refine(&experiment->stable, experiment->setup.testbed, &control->cell.effects);
     else
-        experiment->stable =
-            stable_effects_begin(experiment->setup.testbed, &experiment->ignored, control->cell.effects);
+        stable_effects_begin(&experiment->stable, experiment->setup.testbed, &experiment->ignored,
+                             &control->cell.effects);
     for (size_t i = 0; i < experiment->count; i++)
         judge(experiment, &experiment->attempts[i]);
     return true;
 }
 
-/* Whether a clock that all the controls saw alike, to the second, minute or day, has since moved on. */
+/*
+ * Whether all the controls ran within one second, minute, hour or day, and the cell ran after it. A date in a
+ * file could then differ for that reason alone.
+ */
 static bool clock_has_moved(const struct experiment *experiment, const struct cell *cell)
 {
     static const time_t units[] = {1, 60, 3600, 24 * 3600};
@@ -126,14 +127,6 @@ static bool clock_has_moved(const struct experiment *experiment, const struct ce
             cell->ended / units[i] > experiment->attempts[0].cell.began / units[i])
             return true;
     return false;
-}
-
-static bool same_needs(const struct strv *a, const struct strv *b)
-{
-    bool same = a->count == b->count;
-    for (size_t i = 0; same && i < a->count; i++)
-        same = str_equal(a->items[i], b->items[i]);
-    return same;
 }
 
 static bool run_attempt(struct experiment *experiment, struct attempt *attempt, struct error *err)
@@ -149,27 +142,27 @@ static bool run_attempt(struct experiment *experiment, struct attempt *attempt, 
     return cell_run(&setup, experiment->package, &permit, &attempt->cell, err);
 }
 
-const struct attempt *experiment_try(struct experiment *experiment, const struct strv *needs,
+const struct attempt *experiment_try(struct experiment *experiment, const struct needs *needs,
                                      const char *role, struct error *err)
 {
     for (size_t i = 0; i < experiment->count; i++)
-        if (!experiment->attempts[i].is_control && same_needs(&experiment->attempts[i].needs, needs))
+        if (!experiment->attempts[i].is_control && needs_equal(&experiment->attempts[i].needs, needs))
             return &experiment->attempts[i];
     if (experiment->count >= MOST_CELLS) {
         error_set(err, "no answer after %d runs of its scripts", MOST_CELLS);
         return NULL;
     }
     struct attempt fresh = {.role = role};
-    strv_add_all(&fresh.needs, needs);
+    needs_add_all(&fresh.needs, needs);
     if (!run_attempt(experiment, &fresh, err)) {
-        strv_free(&fresh.needs);
+        needs_free(&fresh.needs);
         cell_free(&fresh.cell);
         return NULL;
     }
     const size_t index = experiment->count;
     *MEM_APPEND(experiment->attempts, experiment->count) = fresh;
     const enum shortfall shortfall = judge(experiment, &experiment->attempts[index]);
-    /* A control after the cell shows whether the difference is the grant's doing, or chance and the time. */
+    /* Another control shows whether the grant caused the difference, or chance or the clock did. */
     const bool doubtful =
         shortfall && (!experiment->last_control ||
                       (shortfall == SHORTFALL_CONTENT && clock_has_moved(experiment, &fresh.cell)));
@@ -194,10 +187,10 @@ json_t *experiment_cells(const struct experiment *experiment)
 
 json_t *experiment_effects(const struct experiment *experiment)
 {
-    json_t *paths = json_array(), *effect;
-    const char *path;
+    json_t *paths = json_array();
     int own = 0, elsewhere = 0;
-    json_object_foreach (experiment->stable, path, effect) {
+    for (size_t i = 0; i < experiment->stable.count; i++) {
+        const char *path = experiment->stable.items[i].path;
         if (str_starts(path_below(path, experiment->derive_context.own) ?: "node_modules/",
                        "node_modules/")) {
             if (elsewhere++ < MOST_LISTED)
@@ -212,11 +205,11 @@ json_t *experiment_effects(const struct experiment *experiment)
 void experiment_free(struct experiment *experiment)
 {
     for (size_t i = 0; i < experiment->count; i++) {
-        strv_free(&experiment->attempts[i].needs);
+        needs_free(&experiment->attempts[i].needs);
         cell_free(&experiment->attempts[i].cell);
         free(experiment->attempts[i].why);
     }
     free(experiment->attempts);
     strv_free(&experiment->ignored);
-    json_decref(experiment->stable);
+    stable_effects_free(&experiment->stable);
 }

@@ -1,4 +1,4 @@
-/* All the cells of one measurement: it runs each grant once, and judges it against the controls. */
+/* All the cells of one measurement. Each list of needs is run once, and judged against the controls. */
 #pragma once
 
 #include "measure/cell.h"
@@ -6,12 +6,12 @@
 #include "measure/measure.h"
 
 struct attempt {
-    const char *role; /* why it was run: "control", "observed", "without", "state"... */
+    const char *role; /* its purpose: "control", "observed", "without", "state"... */
     bool is_control;
-    struct strv needs;
+    struct needs needs;
     struct cell cell;
     bool pass;
-    char *why; /* it did not pass */
+    char *why; /* why it did not pass, or NULL */
 };
 
 /* Set the first five; the rest starts as zero. */
@@ -25,17 +25,21 @@ struct experiment {
     struct attempt *attempts; /* the first is a control */
     size_t count;
     size_t last_control;
-    json_t *stable;
-    /* Not NULL once something has made the measurement void: a control that failed, or a run out of time. */
+    struct stable_effects stable; /* set once the first control has passed */
+    /*
+     * The attempt that made the measurement void, or NULL: a control that failed, or a cell that timed out.
+     */
     const struct attempt *voided_by;
 };
 
 #define auto_experiment AUTO(experiment_free)
 
-/* False with no `voided_by` is the instrument's failure. That holds for the next too. */
+/* If either of these two fails and `voided_by` is NULL, Stockade itself has failed. */
 bool experiment_run_control(struct experiment *experiment, struct error *err);
-/* Gives the attempt with these needs, which is valid until the next is made; or NULL. */
-const struct attempt *experiment_try(struct experiment *experiment, const struct strv *needs,
+/*
+ * Finds or runs the attempt with these needs. The pointer is valid until the next attempt. NULL on failure.
+ */
+const struct attempt *experiment_try(struct experiment *experiment, const struct needs *needs,
                                      const char *role, struct error *err);
 /* The record's "cells". */
 json_t *experiment_cells(const struct experiment *experiment);

@@ -1,6 +1,5 @@
 #include "measure/file_summary.h"
 
-#include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "os/file.h"
@@ -38,7 +37,10 @@ bool file_same_content(int dir, int other_dir, const char *name)
     return true;
 }
 
-/* Such a path is dead once the private HOME has gone, though what it named has moved to the real one. */
+/*
+ * A path to a program in the private HOME breaks when that HOME is removed, even though the program has moved
+ * to the real home. Such a path must not compare equal to the control's.
+ */
 static bool is_executable_in_home(const struct testbed *testbed, const char *below_home)
 {
     auto_free char *path =
@@ -47,7 +49,10 @@ static bool is_executable_in_home(const struct testbed *testbed, const char *bel
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_mode & S_IXUSR;
 }
 
-/* Each call's private directories have a name of their own, and a control has no private HOME. */
+/*
+ * Removes the random part from the names of a call's private directories. A path in the private HOME becomes
+ * one in the testbed's home, which is the HOME of a control.
+ */
 static void normalize_private_dirs(const struct testbed *testbed, const char *text, struct buffer *normal)
 {
     auto_free char *scratch = path_join(testbed->user_dirs.temporary, LEASE_SCRATCH_PREFIX);
@@ -64,7 +69,10 @@ static void normalize_private_dirs(const struct testbed *testbed, const char *te
     buffer_adds(normal, text);
 }
 
-/* A control's PATH goes on, as npm's would, with the bins of its package and then those of the project. */
+/*
+ * Removes the two entries that only a control has at the end of its PATH: the package's and the project's
+ * .bin.
+ */
 static void strip_control_bins(const struct testbed *testbed, const char *text, struct buffer *kept)
 {
     auto_free char *first = str_format(":%s/node_modules/", testbed->project);
@@ -77,40 +85,39 @@ static void strip_control_bins(const struct testbed *testbed, const char *text, 
     buffer_adds(kept, text);
 }
 
-/* The characters of base64 join a word, so that a random token is one word, and nearly always has a digit. */
-static json_t *words_of(const char *text)
+/* Base64's characters count as letters, so that a random token is one word, and nearly always has a digit. */
+static void list_words(const char *text, struct strv *words)
 {
     static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+/-_";
-    json_t *words = json_object();
     while (*(text += strcspn(text, letters))) {
         auto_free char *word = str_copy_n(text, strspn(text, letters));
         if (strlen(word) >= LEAST_WORD && !strpbrk(word, "0123456789"))
-            json_object_set_new(words, word, json_true());
+            strv_add(words, word);
         text += strlen(word);
     }
-    return words;
+    strv_sort_unique(words);
 }
 
-json_t *file_summarize(const struct testbed *testbed, int dir, const char *name, const struct stat *status)
+struct file_summary file_summarize(const struct testbed *testbed, int dir, const char *name,
+                                   const struct stat *status)
 {
-    json_t *facts = json_pack("{si sI}", "mode", (int)(status->st_mode & (S_IFMT | S_IXUSR)), "size",
-                              (json_int_t)status->st_size);
+    /* A file that cannot be read gets the same hash in every run, so only its name and mode are compared. */
+    struct file_summary summary = {status->st_mode & (S_IFMT | S_IXUSR), status->st_size,
+                                   .hash = {"unreadable"}};
     auto_fd int fd = S_ISREG(status->st_mode) ? open_entry(dir, name) : -1;
     auto_buffer struct buffer bytes = {0}, shorter = {0}, normal = {0};
     char target[PATH_MAX] = "";
-    struct hash hash = {"unreadable"};
     if (S_ISLNK(status->st_mode) && readlinkat(dir, name, target, sizeof target - 1) > 0)
         buffer_adds(&bytes, target);
     if (fd >= 0 && status->st_size > MOST_TEXT_BYTES) {
-        hash_fd(fd, &hash);
+        hash_fd(fd, &summary.hash);
     } else if (fd < 0 || file_read_fd(fd, MOST_TEXT_BYTES, &bytes)) {
         const bool is_text = strlen(buffer_text(&bytes)) == bytes.length;
         strip_control_bins(testbed, buffer_text(&bytes), &shorter);
         normalize_private_dirs(testbed, buffer_text(&shorter), &normal);
-        hash = is_text ? hash_text(buffer_text(&normal)) : hash_bytes(bytes.data, bytes.length);
+        summary.hash = is_text ? hash_text(buffer_text(&normal)) : hash_bytes(bytes.data, bytes.length);
         if (is_text && bytes.length <= MOST_BYTES_FOR_WORDS)
-            json_object_set_new(facts, "words", words_of(buffer_text(&normal)));
+            list_words(buffer_text(&normal), &summary.words);
     }
-    json_object_set_new(facts, "hash", json_string(hash.hex));
-    return facts;
+    return summary;
 }

@@ -9,4 +9,4 @@
  */
 bool grant_search(struct experiment *experiment, json_t *record, struct error *err);
 /* Sets the verdict and those fields that say a grant. */
-void grant_search_conclude(const struct strv *needs, json_t *record);
+void grant_search_conclude(const struct needs *needs, json_t *record);

@@ -16,10 +16,10 @@
 
 #include <string.h>
 
-/* What the verdict on an open run is made from. */
+/* What is needed to turn a run with the policy off into a verdict. */
 struct verdict_context {
     const struct cell_setup *setup;
-    struct strv settings; /* the operator's for npm */
+    struct strv settings; /* the operator's npm settings */
     const json_t *fixture;
     json_t *record;
 };
@@ -35,7 +35,7 @@ static void set_broken_verdict(json_t *record, const char *cause, json_t *reason
     json_object_set_new(record, "cause", json_string(cause));
 }
 
-/* What even a control is refused, though an ordinary install would not be; or NULL. */
+/* A denial that even a control gets, though an ordinary install would not; or NULL. */
 static const struct jail_event *find_refusal(const struct testbed *testbed, const struct jail_events *denials)
 {
     for (const struct jail_event *event = denials->items; event < denials->items + denials->count; event++) {
@@ -80,7 +80,7 @@ static void judge_failure(const struct verdict_context *verdict_context, const s
     }
 }
 
-/* Gives whether the run settles the verdict. */
+/* True if the run decides the verdict, which is then set. */
 static bool judge_policy_off_run(const struct verdict_context *verdict_context, const struct cell *cell,
                                  const char *who)
 {
@@ -101,7 +101,10 @@ static bool judge_policy_off_run(const struct verdict_context *verdict_context, 
     return !cell_succeeded(cell);
 }
 
-/* With the policy off, so that none of their needs is taken for the target's. It may settle the verdict. */
+/*
+ * Runs the dependencies' scripts with the policy off, so that none of their needs is taken for the target's.
+ * If a required dependency fails, sets the verdict.
+ */
 static bool build_dependencies(const struct verdict_context *verdict_context,
                                const struct tree_package *target, struct error *err)
 {
@@ -136,7 +139,7 @@ static bool build_dependencies(const struct verdict_context *verdict_context,
 static bool try_grant(struct experiment *experiment, const json_t *value, json_t *record, struct error *err)
 {
     auto_grant struct grant grant = {0};
-    auto_strv struct strv needs = {0};
+    auto_needs struct needs needs = {0};
     grant_resolve(value, GRANT_LINUX, &grant);
     needs_from_grant(&grant, &needs);
     const struct attempt *attempt = experiment_try(experiment, &needs, "given", err);
@@ -172,7 +175,7 @@ static bool run_cells(const struct verdict_context *verdict_context, const struc
         set_verdict(record, VERDICT_HARNESS_TIMEOUT,
                     json_string("a cell that was denied nothing ran out of time"));
     json_object_set_new(record, "cells", experiment_cells(&experiment));
-    if (experiment.stable)
+    if (experiment.count && experiment.attempts[0].pass)
         json_object_set_new(record, "effects", experiment_effects(&experiment));
     return ok || experiment.voided_by;
 }
@@ -214,7 +217,7 @@ static bool measure_installed(const struct measurement *measurement, const struc
         json_object_set_new(provenance, "withoutCompanions", json_true());
     if (!json_object_size(json_object_get(record, "scripts"))) {
         if (!request->at_grant)
-            grant_search_conclude(&(struct strv){0}, record);
+            grant_search_conclude(&(struct needs){0}, record);
         set_verdict(record, request->at_grant ? VERDICT_SUFFICIENT : VERDICT_MINIMUM,
                     json_string("it has no install scripts"));
         return true;
@@ -232,7 +235,10 @@ static bool measure_installed(const struct measurement *measurement, const struc
            (json_object_get(record, "verdict") || run_cells(&verdict_context, request, target, err));
 }
 
-/* npm itself turns some packages away. Its other failures say nothing of the package. */
+/*
+ * npm refuses a package for another platform, which is a verdict. Its other failures say nothing about the
+ * package.
+ */
 static bool explain_failed_fetch(const struct install *install, json_t *record, struct error *err)
 {
     const char *log = buffer_text(&install->log);

@@ -1,8 +1,8 @@
 #include "measure/stable_effects.h"
 
+#include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "os/file.h"
 
 #include <fnmatch.h>
 
@@ -26,107 +26,108 @@ bool is_log_path(const char *path)
     return matches(path, logs, COUNT_OF(logs));
 }
 
-json_t *stable_effects_begin(const struct testbed *testbed, const struct strv *ignored, const json_t *effects)
+void stable_effects_begin(struct stable_effects *stable, const struct testbed *testbed,
+                          const struct strv *ignored, const struct effects *effects)
 {
-    json_t *stable = json_deep_copy(effects), *effect;
-    const char *path;
-    void *next;
-    json_object_foreach_safe (stable, next, path, effect) {
-        const char *live = path_below(path, testbed->live);
-        auto_free char *named = live ? str_format("$%s", live) : str_copy(path);
+    for (size_t i = 0; i < effects->count; i++) {
+        const struct effect *effect = &effects->items[i];
+        const char *live = path_below(effect->path, testbed->live);
+        auto_free char *named = live ? str_format("$%s", live) : str_copy(effect->path);
         if (matches(named, (const char *const *)ignored->items, ignored->count))
-            json_object_del(stable, path);
-    }
-    return stable;
-}
-
-static bool agree(const json_t *ours, const json_t *theirs, const char *key)
-{
-    const json_t *wanted = json_object_get(ours, key);
-    return !wanted || json_equal(wanted, json_object_get(theirs, key));
-}
-
-static bool same_kind(const json_t *ours, const json_t *theirs)
-{
-    return theirs && agree(ours, theirs, "change") && agree(ours, theirs, "mode");
-}
-
-/* A log is nobody's need. Nor is a stamp in the home, which the private HOME takes without a grant. */
-static bool is_noise(const struct testbed *testbed, const char *path, const json_t *effect)
-{
-    const bool is_marker = path_below(path, testbed->user_dirs.home) &&
-                           json_integer_value(json_object_get(effect, "size")) <= MOST_MARKER_BYTES &&
-                           !(json_integer_value(json_object_get(effect, "mode")) & S_IXUSR);
-    return is_marker || is_log_path(str_after(path, testbed->live) ?: path);
-}
-
-static void keep_common_words(json_t *words, const json_t *others)
-{
-    const char *word;
-    json_t *value;
-    void *next;
-    json_object_foreach_safe (words, next, word, value)
-        if (!json_object_get(others, word))
-            json_object_del(words, word);
-}
-
-void stable_effects_refine(json_t *stable, const struct testbed *testbed, const json_t *effects)
-{
-    const char *path;
-    json_t *effect;
-    void *next;
-    json_object_foreach_safe (stable, next, path, effect) {
-        const json_t *other = json_object_get(effects, path);
-        const bool varies = !agree(effect, other, "hash");
-        if (!same_kind(effect, other) || (varies && is_noise(testbed, path, effect))) {
-            json_object_del(stable, path);
             continue;
-        }
-        if (varies)
-            json_object_del(effect, "hash");
-        keep_common_words(json_object_get(effect, "words"), json_object_get(other, "words"));
+        struct effect *copy = MEM_APPEND(stable->items, stable->count);
+        *copy = *effect;
+        copy->file.words = (struct strv){0};
+        strv_add_all(&copy->file.words, &effect->file.words);
     }
 }
 
-static bool same_content(const json_t *effect, const json_t *other)
+static bool same_kind(const struct effect *effect, const struct effect *other)
 {
-    if (json_object_get(effect, "hash"))
-        return agree(effect, other, "hash");
-    const char *word;
-    json_t *value;
-    json_object_foreach (json_object_get(effect, "words"), word, value)
-        if (!json_object_get(json_object_get(other, "words"), word))
+    return other && effect->kind == other->kind && effect->file.mode == other->file.mode;
+}
+
+static bool hash_differs(const struct file_summary *stable, const struct file_summary *other)
+{
+    return *stable->hash.hex && !str_equal(stable->hash.hex, other->hash.hex);
+}
+
+/* No package needs its log, nor a small marker file in the home, which the private HOME accepts with no
+ * grant. */
+static bool is_noise(const struct testbed *testbed, const struct effect *effect)
+{
+    const bool is_marker = path_below(effect->path, testbed->user_dirs.home) &&
+                           effect->file.size <= MOST_MARKER_BYTES && !(effect->file.mode & S_IXUSR);
+    return is_marker || is_log_path(str_after(effect->path, testbed->live) ?: effect->path);
+}
+
+void stable_effects_refine(struct stable_effects *stable, const struct testbed *testbed,
+                           const struct effects *effects)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < stable->count; i++) {
+        struct effect effect = stable->items[i];
+        auto_strv struct strv words = effect.file.words;
+        const struct effect *other = effects_find(effects, effect.path);
+        if (!same_kind(&effect, other))
+            continue;
+        if (hash_differs(&effect.file, &other->file)) {
+            if (is_noise(testbed, &effect))
+                continue;
+            effect.file.hash = (struct hash){""};
+        }
+        effect.file.words = (struct strv){0};
+        strv_foreach (word, &words)
+            if (strv_has_sorted(&other->file.words, word))
+                strv_add(&effect.file.words, word);
+        stable->items[kept++] = effect;
+    }
+    stable->count = kept;
+}
+
+void stable_effects_free(struct stable_effects *stable)
+{
+    for (size_t i = 0; i < stable->count; i++)
+        strv_free(&stable->items[i].file.words);
+    free(stable->items);
+    *stable = (struct stable_effects){0};
+}
+
+static bool same_content(const struct file_summary *stable, const struct file_summary *other)
+{
+    if (*stable->hash.hex)
+        return !hash_differs(stable, other);
+    strv_foreach (word, &stable->words)
+        if (!strv_has_sorted(&other->words, word))
             return false;
     return true;
 }
 
-/* A directory that the control left empty may have gained a file. */
-static bool has_below(json_t *effects, const char *dir)
+/* Whether the control left this new directory empty, and the cell put something in it. */
+static bool is_filled_directory(const struct effect *effect, const struct effects *effects)
 {
-    const char *path;
-    json_t *effect;
-    json_object_foreach (effects, path, effect)
-        if (str_starts(path, dir))
+    if (effect->kind != EFFECT_ADDED || !str_ends(effect->path, "/"))
+        return false;
+    strv_foreach (path, &effects->paths.list)
+        if (str_starts(path, effect->path))
             return true;
     return false;
 }
 
-enum shortfall stable_effects_compare(json_t *stable, json_t *effects, const char **path)
+enum shortfall stable_effects_compare(const struct stable_effects *stable, const struct effects *effects,
+                                      const char **path)
 {
     enum shortfall shortfall = SHORTFALL_NONE;
-    const char *each;
-    json_t *effect;
-    json_object_foreach (stable, each, effect) {
-        const json_t *other = json_object_get(effects, each);
-        if (!other && str_ends(each, "/") && str_equal(json_text(effect, "change"), "added") &&
-            has_below(effects, each))
+    for (size_t i = 0; i < stable->count; i++) {
+        const struct effect *effect = &stable->items[i], *other = effects_find(effects, effect->path);
+        if (!other && is_filled_directory(effect, effects))
             continue;
         if (!same_kind(effect, other)) {
-            *path = each;
+            *path = effect->path;
             return SHORTFALL_MISSING;
         }
-        if (!shortfall && !same_content(effect, other)) {
-            *path = each;
+        if (!shortfall && !same_content(&effect->file, &other->file)) {
+            *path = effect->path;
             shortfall = SHORTFALL_CONTENT;
         }
     }

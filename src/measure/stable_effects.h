@@ -1,14 +1,24 @@
-/* The effects that every control had, and whether a cell had them too. */
+/* The stable effects: those that every control had, and that a cell must have too. */
 #pragma once
 
 #include "measure/effects.h"
 
-/* The first control's effects, less those that fit one of the fixtures' patterns. */
-json_t *stable_effects_begin(const struct testbed *testbed, const struct strv *ignored,
-                             const json_t *effects);
-/* Keeps what another control did too. A file whose bytes differ keeps only its common words, and no "hash".
+/*
+ * {0} is empty. The paths belong to the first control's effects, which must outlive the list. A file whose
+ * bytes differ between controls has "" for its hash, and only the words that all its versions have.
  */
-void stable_effects_refine(json_t *stable, const struct testbed *testbed, const json_t *effects);
+struct stable_effects {
+    struct effect *items;
+    size_t count;
+};
+
+/* Starts from the first control's effects, less those that match one of the fixtures' patterns. */
+void stable_effects_begin(struct stable_effects *stable, const struct testbed *testbed,
+                          const struct strv *ignored, const struct effects *effects);
+/* Keeps only what another control did too. */
+void stable_effects_refine(struct stable_effects *stable, const struct testbed *testbed,
+                           const struct effects *effects);
+void stable_effects_free(struct stable_effects *stable);
 
 enum shortfall {
     SHORTFALL_NONE,
@@ -16,7 +26,9 @@ enum shortfall {
     SHORTFALL_MISSING,
 };
 
-/* With any but the first, `path` is an effect that the cell lacks. */
-enum shortfall stable_effects_compare(json_t *stable, json_t *effects, const char **path);
+/* Compares a cell's effects with the stable ones. After a shortfall, `path` names an effect that the cell
+ * lacks. */
+enum shortfall stable_effects_compare(const struct stable_effects *stable, const struct effects *effects,
+                                      const char **path);
 /* Whether a path is named like a log. */
 bool is_log_path(const char *path);

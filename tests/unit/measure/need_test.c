@@ -6,11 +6,34 @@
 #include "measure/need.h"
 
 #include <limits.h>
+#include <string.h>
 
-static void assert_list(const struct strv *list, const char *expected)
+static void assert_list(const struct needs *needs, const char *expected)
 {
-    auto_free char *text = strv_join(list, ",");
+    auto_json json_t *array = needs_to_json(needs);
+    auto_strv struct strv list = {0};
+    json_to_strv(array, &list);
+    auto_free char *text = strv_join(&list, ",");
     assert_string_equal(text, expected);
+}
+
+static void parse_list(const char *text, struct needs *needs)
+{
+    static const char *const prefixes[] = {"cache ", "host ",  "network", "read ",
+                                           "read.",  "write ", "write."};
+    auto_strv struct strv list = {0};
+    strv_split(&list, text, ',');
+    strv_foreach (item, &list) {
+        struct need need = {0};
+        while (!str_starts(item, prefixes[need.kind]))
+            need.kind++;
+        const char *rest = str_after(item, prefixes[need.kind]);
+        need.name = strchr(item, ' ') ? rest : NULL;
+        for (const struct scope_name *scope = scope_names; scope->name; scope++)
+            if (!need.name && str_equal(rest, scope->name))
+                need.scope = scope->bit;
+        needs_add(needs, &need);
+    }
 }
 
 UNIT_TEST(a_need_that_another_covers_is_dropped)
@@ -23,13 +46,28 @@ UNIT_TEST(a_need_that_another_covers_is_dropped)
         {"write.deps,write $dep/a/,write $modules/.x/", "write $modules/.x/,write.deps"},
         {"network,host a.example,cache .cache/a,read.userHome", "cache .cache/a,network,read.userHome"},
         {"cache .tool,write $home/.tool/", "write $home/.tool/"},
+        {"cache .tool,write.userHome", "write.userHome"},
+        {"write.userHome,write.deps,write.project,read.disk,read $home/.ssh/",
+         "read $home/.ssh/,read.disk,write.deps,write.project,write.userHome"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        auto_strv struct strv needs = {0};
-        strv_split(&needs, rows[i][0], ',');
+        auto_needs struct needs needs = {0};
+        parse_list(rows[i][0], &needs);
         needs_tidy(&needs);
         assert_list(&needs, rows[i][1]);
     }
+}
+
+UNIT_TEST(too_many_paths_give_way_to_the_scopes_that_cover_them)
+{
+    auto_needs struct needs needs = {0};
+    parse_list("write $git/hooks/,read $dep/a/,read $home/a,cache .a,host a.example", &needs);
+    while (needs.count <= NEEDS_MOST_NARROW) {
+        auto_free char *path = str_format("$project/%zu", needs.count);
+        needs_add(&needs, &(struct need){NEED_WRITE_PATH, .name = path});
+    }
+    needs_coarsen(&needs);
+    assert_list(&needs, "cache .a,host a.example,read $dep/a/,read.userHome,write $git/hooks/,write.project");
 }
 
 UNIT_TEST(a_grant_says_the_needs_that_it_was_made_from_and_a_catalog_accepts_it)
@@ -38,10 +76,10 @@ UNIT_TEST(a_grant_says_the_needs_that_it_was_made_from_and_a_catalog_accepts_it)
                                        "read.userHome,write $git/hooks/,write.project",
                                        "cache .cache/a,host a.example:8443,read.disk"};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        auto_strv struct strv needs = {0}, back = {0};
+        auto_needs struct needs needs = {0}, back = {0};
         auto_grant struct grant grant = {0}, read = {0};
         struct error err;
-        strv_split(&needs, rows[i], ',');
+        parse_list(rows[i], &needs);
         assert_true(needs_to_grant(&needs, &grant));
         auto_json json_t *value = grant_to_json(&grant);
         assert_true(grant_check(value, GRANT_BY_CATALOG, "grant", &err));
@@ -81,9 +119,10 @@ UNIT_TEST(a_path_is_named_so_that_it_holds_elsewhere)
     strv_addf(&deps, "inner=%s/node_modules/inner", own);
     const struct anchors anchors = {project, git, modules, &deps, &user_dirs};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        auto_strv struct strv needs = {0};
-        auto_json json_t *effects = json_pack("{s++ {}}", top, "/", rows[i][0]);
-        derive_effects(&(struct derive_context){&anchors, own, "1.2.3"}, effects, &needs);
+        auto_needs struct needs needs = {0};
+        auto_free char *path = str_format("%s/%s", top, rows[i][0]);
+        const struct stable_effects effects = {&(struct effect){.path = path}, 1};
+        derive_effects(&(struct derive_context){&anchors, own, "1.2.3"}, &effects, &needs);
         assert_list(&needs, rows[i][1]);
     }
 }
@@ -111,6 +150,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_need_that_another_covers_is_dropped),
+        cmocka_unit_test(too_many_paths_give_way_to_the_scopes_that_cover_them),
         cmocka_unit_test(a_grant_says_the_needs_that_it_was_made_from_and_a_catalog_accepts_it),
         unit_in_directory(a_path_is_named_so_that_it_holds_elsewhere),
         cmocka_unit_test(a_cause_is_read_from_the_log),
