@@ -5,54 +5,81 @@
 #include "journal/run_files.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <string.h>
 
 enum {
     MOST_OPEN_CALLS = 65536
 };
 
-/* How far a call has come. Bits. */
-enum phase {
-    PHASE_ASKING = 1,
-    PHASE_READY = 2,
-    PHASE_DENIED = 4,
-    PHASE_DISPATCHED = 8,
-    PHASE_SEALED = 16,
+enum call_phase {
+    PHASE_ASKING,
+    PHASE_READY,
+    PHASE_DENIED,
+    PHASE_DISPATCHED,
+    PHASE_SEALED,
+    PHASE_FINISHED,
 };
 
-/* A record, and the open call that it belongs to, if its type has one. */
+/* A set of phases is a mask of these. */
+#define AFTER(phase) (1U << PHASE_##phase)
+
+struct audit_call {
+    json_int_t number; /* the "seq" of its call record */
+    enum call_phase phase;
+    char *label; /* may be NULL */
+    struct hash fingerprint;
+    json_t *outputs; /* as declared; may be NULL */
+};
+
+/* A record, and the call that it belongs to, if it belongs to one. */
 struct entry {
     const json_t *record;
-    json_t *call;
+    struct audit_call *call;
 };
 
-struct call_key {
-    char text[24];
-};
-
-static struct call_key call_key(const json_t *record, const char *field)
+static int by_number(const void *a, const void *b)
 {
-    const json_t *number = json_object_get(record, field);
-    struct call_key key = {""};
-    if (json_is_integer(number))
-        snprintf(key.text, sizeof key.text, "%lld", json_integer_value(number));
-    return key;
+    const struct audit_call *left = a, *right = b;
+    return (left->number > right->number) - (left->number < right->number);
 }
 
-static unsigned phase_of(const json_t *call)
+static struct audit_call *find_call(const struct audit *audit, const json_t *number)
 {
-    return (unsigned)json_integer_value(json_object_get(call, "phase"));
+    const struct audit_call key = {.number = json_integer_value(number)};
+    if (!json_is_integer(number) || !audit->tracked_count)
+        return NULL;
+    return bsearch(&key, audit->tracked, audit->tracked_count, sizeof key, by_number);
 }
 
-static bool advance(json_t *call, enum phase phase)
+static bool is_in_phase(const struct audit_call *call, unsigned phases)
 {
-    json_object_set_new(call, "phase", json_integer(phase));
-    return true;
+    return call && (phases & 1U << call->phase);
 }
 
-struct hash audit_fingerprint(const json_t *prepared)
+static size_t count_open_calls(const struct audit *audit)
 {
-    auto_free char *text = mem_check(json_dumps(prepared, JSON_COMPACT | JSON_SORT_KEYS));
+    return audit->tracked_count - audit->finished_count;
+}
+
+/* Finished calls are dropped once they are the majority, which keeps the audit's time linear. */
+static void finish_call(struct audit *audit, struct audit_call *call)
+{
+    free(call->label);
+    json_decref(call->outputs);
+    *call = (struct audit_call){.number = call->number, .phase = PHASE_FINISHED};
+    if (++audit->finished_count <= audit->tracked_count / 2)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < audit->tracked_count; i++)
+        if (audit->tracked[i].phase != PHASE_FINISHED)
+            audit->tracked[kept++] = audit->tracked[i];
+    audit->tracked_count = kept;
+    audit->finished_count = 0;
+}
+
+struct hash audit_fingerprint(const json_t *value)
+{
+    auto_free char *text = mem_check(json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS));
     return hash_text(text);
 }
 
@@ -80,21 +107,31 @@ static bool check_call(struct audit *audit, const struct entry *entry, struct er
 {
     if (!check_prepared(audit, entry, err))
         return false;
-    if (json_object_size(audit->open) == MOST_OPEN_CALLS)
+    if (count_open_calls(audit) == MOST_OPEN_CALLS)
         return error_set(err, "more than %d calls are open at once", MOST_OPEN_CALLS);
     const json_t *prepared = json_object_get(entry->record, "prepared");
-    json_object_set_new(audit->open, call_key(entry->record, "seq").text,
-                        json_pack("{ss? ss si sO?}", "label", json_text(prepared, "label"), "fingerprint",
-                                  json_text(entry->record, "fingerprint"), "phase",
-                                  json_is_true(json_object_get(prepared, "ask")) ? PHASE_ASKING : PHASE_READY,
-                                  "outputs", json_object_get(prepared, "outputs")));
+    struct audit_call *call = MEM_APPEND(audit->tracked, audit->tracked_count);
+    *call = (struct audit_call){
+        .number = json_integer_value(json_object_get(entry->record, "seq")),
+        .phase = json_is_true(json_object_get(prepared, "ask")) ? PHASE_ASKING : PHASE_READY,
+        .label = str_copy(json_text(prepared, "label")),
+        .outputs = json_incref(json_object_get(prepared, "outputs")),
+    };
+    /* check_prepared has compared it with a hash, so it has that length. */
+    memcpy(call->fingerprint.hex, json_text(entry->record, "fingerprint"), sizeof call->fingerprint.hex);
     audit->calls++;
+    return true;
+}
+
+static bool advance(struct audit_call *call, enum call_phase phase)
+{
+    call->phase = phase;
     return true;
 }
 
 static bool check_fingerprint(const struct entry *entry, struct error *err)
 {
-    return str_equal(json_text(entry->record, "fingerprint"), json_text(entry->call, "fingerprint")) ||
+    return str_equal(json_text(entry->record, "fingerprint"), entry->call->fingerprint.hex) ||
            error_set(err, "the %s's fingerprint is not its call's", json_text(entry->record, "type"));
 }
 
@@ -114,7 +151,7 @@ static bool check_intent(struct audit *audit, const struct entry *entry, struct 
 static bool check_sealed(struct audit *audit, const struct entry *entry, struct error *err)
 {
     (void)audit;
-    const json_t *declared = json_object_get(entry->call, "outputs");
+    const json_t *declared = entry->call->outputs;
     const json_t *outputs = json_object_get(entry->record, "outputs"), *output;
     bool same = json_array_size(declared) == json_array_size(outputs);
     size_t index;
@@ -131,17 +168,20 @@ static bool check_result(struct audit *audit, const struct entry *entry, struct 
         const char *status;
         unsigned after;
     } statuses[] = {
-        {"succeeded", PHASE_SEALED},
-        {"failed", PHASE_DISPATCHED},
-        {"vetoed", PHASE_DISPATCHED},
-        {"rejected", PHASE_DISPATCHED | PHASE_SEALED},
-        {"skipped", PHASE_READY},
-        {"refused", PHASE_ASKING | PHASE_READY | PHASE_DENIED | PHASE_DISPATCHED},
+        {"succeeded", AFTER(SEALED)},
+        {"failed", AFTER(DISPATCHED)},
+        {"vetoed", AFTER(DISPATCHED)},
+        {"rejected", AFTER(DISPATCHED) | AFTER(SEALED)},
+        {"skipped", AFTER(READY)},
+        {"refused", AFTER(ASKING) | AFTER(READY) | AFTER(DENIED) | AFTER(DISPATCHED)},
     };
-    for (size_t i = 0; i < COUNT_OF(statuses); i++)
+    for (size_t i = 0; i < COUNT_OF(statuses); i++) {
         if (str_equal(json_text(entry->record, "status"), statuses[i].status) &&
-            (phase_of(entry->call) & statuses[i].after))
-            return json_object_del(audit->open, call_key(entry->record, "call").text) == 0;
+            is_in_phase(entry->call, statuses[i].after)) {
+            finish_call(audit, entry->call);
+            return true;
+        }
+    }
     return error_set(err, "the result does not follow from its call's records");
 }
 
@@ -163,7 +203,7 @@ static bool check_delegate(struct audit *audit, const struct entry *entry, struc
 
 static bool check_end(struct audit *audit, const struct entry *entry, struct error *err)
 {
-    if (json_object_size(audit->open))
+    if (count_open_calls(audit))
         return error_set(err, "the run ends while a call has no result");
     if (audit->budget && audit->budget->held_count)
         return error_set(err, "the run ends while a reservation is not settled");
@@ -187,15 +227,15 @@ static const struct record_type {
     const char *name;
     bool (*check)(struct audit *audit, const struct entry *entry, struct error *err); /* may be NULL */
     unsigned after; /* for a record of a call: the phases that it may follow */
-    bool callers;   /* it comes from invocation_record */
+    bool callers;   /* a command may append it with invocation_record */
 } types[] = {
     {"start", check_start, 0, false},
     {"call", check_call, 0, false},
-    {"approval", check_approval, PHASE_ASKING, false},
-    {"intent", check_intent, PHASE_READY, false},
-    {"changes", NULL, PHASE_DISPATCHED, false},
-    {"sealed", check_sealed, PHASE_DISPATCHED, false},
-    {"result", check_result, ~0U, false},
+    {"approval", check_approval, AFTER(ASKING), false},
+    {"intent", check_intent, AFTER(READY), false},
+    {"changes", NULL, AFTER(DISPATCHED), false},
+    {"sealed", check_sealed, AFTER(DISPATCHED), false},
+    {"result", check_result, ~AFTER(FINISHED), false},
     {"consent", check_prepared, 0, false},
     {"end", check_end, 0, false},
     {"reconcile", check_reconcile, 0, false},
@@ -233,8 +273,8 @@ static bool check_record(struct audit *audit, const json_t *record, struct error
         return error_set(err, "the journal does not begin with a start record");
     if (audit->last)
         return error_set(err, "a record follows the terminal one");
-    const struct entry entry = {record, json_object_get(audit->open, call_key(record, "call").text)};
-    if (type->after && !(phase_of(entry.call) & type->after))
+    const struct entry entry = {record, find_call(audit, json_object_get(record, "call"))};
+    if (type->after && !is_in_phase(entry.call, type->after))
         return error_set(err, "the %s record is out of order for its call", name);
     return (!type->check || type->check(audit, &entry, err)) &&
            (!audit->visit || audit->visit(record, audit->context, err));
@@ -245,8 +285,6 @@ bool audit_journal(struct audit *audit, int fd, const char *run, const struct pu
 {
     auto_reader struct reader reader = {.fd = fd, .run = run, .key = key};
     audit->state = RUN_UNRESOLVED;
-    audit->open = json_object();
-    audit->kept = json_object();
     for (;;) {
         auto_json json_t *record = NULL;
         if (!reader_next(&reader, &record, err) || (record && !check_record(audit, record, err)))
@@ -262,8 +300,11 @@ void audit_free(struct audit *audit)
 {
     json_decref(audit->start);
     json_decref(audit->last);
-    json_decref(audit->open);
-    json_decref(audit->kept);
+    for (size_t i = 0; i < audit->tracked_count; i++) {
+        free(audit->tracked[i].label);
+        json_decref(audit->tracked[i].outputs);
+    }
+    free(audit->tracked);
     free(audit->budget);
     strv_free(&audit->children);
     *audit = (struct audit){0};
@@ -271,11 +312,11 @@ void audit_free(struct audit *audit)
 
 void audit_unresolved_calls(const struct audit *audit, struct strv *labels)
 {
-    const char *number;
-    json_t *call;
-    json_object_foreach (audit->open, number, call)
-        if (phase_of(call) & (PHASE_DISPATCHED | PHASE_SEALED))
-            strv_add(labels, json_text(call, "label") ? json_text(call, "label") : number);
+    for (size_t i = 0; i < audit->tracked_count; i++) {
+        const struct audit_call *call = &audit->tracked[i];
+        if (is_in_phase(call, AFTER(DISPATCHED) | AFTER(SEALED)))
+            strv_take(labels, str_copy(call->label) ?: str_format("%lld", call->number));
+    }
 }
 
 const char *run_state_name(enum run_state state)

@@ -1,6 +1,6 @@
 /*
- * Whether a journal's records make sense together, and how its run stands. To add a type of record, add a
- * row to the table in audit.c and a row to docs/journal.md.
+ * Checks that a journal's records are consistent with each other, and finds the state of its run. To add a
+ * type of record, add a row to the table in audit.c and a row to docs/journal.md.
  */
 #pragma once
 
@@ -10,10 +10,10 @@
 enum run_state {
     RUN_COMPLETE,
     RUN_UNRESOLVED, /* it has no terminal record */
-    RUN_RECONCILED, /* it had none, and its operator has signed a statement */
+    RUN_RECONCILED, /* it had no terminal record, and its operator has signed a statement */
 };
 
-/* Sees each record that has passed. False fails the audit. */
+/* Is called with each record that has passed its checks. Returning false fails the audit. */
 typedef bool audit_visitor(const json_t *record, void *context, struct error *err);
 
 /* Set the first two, or leave them NULL; the rest starts as zero. */
@@ -23,13 +23,15 @@ struct audit {
 
     enum run_state state;
     json_t *start, *last;  /* the first and the terminal record, or NULL */
-    json_t *open;          /* the calls that have no result: {NUMBER: {"label", "phase", ...}} */
-    json_t *kept;          /* an object in which the check of a type may keep what it needs, by its name */
     struct budget *budget; /* replayed from its records, or NULL if it has none */
     struct strv children;  /* the runs that it delegated to */
     uint64_t calls;
     struct journal_position end;
     size_t torn; /* as in struct reader */
+
+    /* Private to audit.c. Ordered by number, and `finished_count` of them are waiting to be dropped. */
+    struct audit_call *tracked;
+    size_t tracked_count, finished_count;
 };
 
 #define auto_audit AUTO(audit_free)
@@ -41,9 +43,9 @@ void audit_free(struct audit *audit);
 
 /* Adds the labels of the calls that were dispatched and have no result. */
 void audit_unresolved_calls(const struct audit *audit, struct strv *labels);
-/* Whether this is a type that callers append, and not the road. */
+/* Whether a command may append this type with invocation_record. Stockade writes the other types itself. */
 bool audit_is_callers_type(const char *type);
 /* The SHA-256 of a value's compact JSON, with sorted keys. */
-struct hash audit_fingerprint(const json_t *prepared);
+struct hash audit_fingerprint(const json_t *value);
 /* "complete", "unresolved", "reconciled" */
 const char *run_state_name(enum run_state state);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "base/strset.h"
 #include "journal/bundle.h"
 #include "journal/run_files.h"
 #include "os/dir.h"
@@ -23,8 +24,13 @@ static char *journal_path(const char *id)
     return str_format("runs/%s/journal.jsonl", id);
 }
 
-/* Collects {path in the bundle: hash} for each output that a journal has sealed. */
-static bool collect_outputs(const json_t *record, void *context, struct error *err)
+static char *output_path(const char *id, const char *hash)
+{
+    return str_format("runs/%s/outputs/%s", id, hash);
+}
+
+/* Adds the hash of each sealed output to a struct strset. */
+static bool collect_outputs(const json_t *record, void *hashes, struct error *err)
 {
     if (!str_equal(json_text(record, "type"), "sealed"))
         return true;
@@ -34,14 +40,13 @@ static bool collect_outputs(const json_t *record, void *context, struct error *e
         const char *hash = json_text(output, "sha256");
         if (!*hash || hash[strspn(hash, "0123456789abcdef")])
             return error_set(err, "an output has no hash");
-        auto_free char *path = str_format("runs/%s/outputs/%s", json_text(record, "run"), hash);
-        json_object_set_new(context, path, json_string(hash));
+        strset_add(hashes, hash);
     }
     return true;
 }
 
 /* The run's entry in a manifest, as its journal in the bundle gives it. */
-static json_t *audit_run(int bundle, const char *id, const struct public_key *key, json_t *outputs,
+static json_t *audit_run(int bundle, const char *id, const struct public_key *key, struct strset *outputs,
                          struct error *err)
 {
     auto_free char *path = journal_path(id);
@@ -60,19 +65,19 @@ static json_t *audit_run(int bundle, const char *id, const struct public_key *ke
     return NULL;
 }
 
-/* Adds the runs that one of these delegated to, and that are not among them. */
+/* Lists the children of these runs that are not among them. No id may be in `runs` twice. */
 static bool find_absent(const json_t *runs, struct strv *absent, struct error *err)
 {
-    auto_json json_t *by_id = json_object();
+    auto_strset struct strset ids = {0};
     size_t index;
     json_t *run;
     json_array_foreach (runs, index, run)
-        json_object_set(by_id, json_text(run, "id"), run);
+        strset_add(&ids, json_text(run, "id"));
     json_array_foreach (runs, index, run) {
         auto_strv struct strv children = {0};
         json_to_strv(json_object_get(run, "children"), &children);
         strv_foreach (id, &children) {
-            const json_t *child = json_object_get(by_id, id);
+            const json_t *child = json_array_get(runs, strset_find(&ids, id));
             if (!child)
                 strv_add(absent, id);
             else if (!str_equal(json_text(child, "parent"), json_text(run, "id")))
@@ -109,17 +114,16 @@ static bool copy_in(int from, const char *dir, const char *name, struct error *e
     return (to >= 0 && file_copy_fd(from, to)) || error_errno(err, "write %s", name);
 }
 
-static bool copy_outputs(const char *kept_dir, json_t *outputs, const char *dir, struct error *err)
+static bool copy_outputs(const char *kept_dir, const char *id, const struct strset *outputs, const char *dir,
+                         struct error *err)
 {
-    const char *name;
-    json_t *hash;
-    json_object_foreach (outputs, name, hash) {
-        auto_free char *path = path_join(kept_dir, json_string_value(hash));
+    strv_foreach (hash, &outputs->list) {
+        auto_free char *name = output_path(id, hash), *path = path_join(kept_dir, hash);
         auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
         struct hash found;
         if (fd < 0 || !hash_fd(fd, &found) || lseek(fd, 0, SEEK_SET) < 0)
             return error_errno(err, "read the output %s", path);
-        if (!str_equal(found.hex, json_string_value(hash)))
+        if (!str_equal(found.hex, hash))
             return error_set(err, "the kept output %s has changed since it was signed", path);
         if (!copy_in(fd, dir, name, err))
             return false;
@@ -127,7 +131,7 @@ static bool copy_outputs(const char *kept_dir, json_t *outputs, const char *dir,
     return true;
 }
 
-/* The copy is what is audited, since a run that is alive may go on. */
+/* Audits the copy and not the original, to which a live run may still append. */
 static bool add_run(const struct user_dirs *user_dirs, const char *id, const struct key *key, const char *dir,
                     json_t *runs, struct error *err)
 {
@@ -136,14 +140,14 @@ static bool add_run(const struct user_dirs *user_dirs, const char *id, const str
     if (journal < 0 || !copy_in(journal, dir, name, err))
         return false;
     auto_fd int bundle = dir_open(AT_FDCWD, dir);
-    auto_json json_t *outputs = json_object();
-    if (json_array_append_new(runs, audit_run(bundle, id, &key->public, outputs, err)) < 0)
+    auto_strset struct strset outputs = {0};
+    if (json_array_append_new(runs, audit_run(bundle, id, &key->public, &outputs, err)) < 0)
         return error_wrap(err, "a journal does not verify with this key (see --signing-key)");
     auto_free char *kept_dir = run_files_path(user_dirs, id, RUN_FILE_OUTPUTS);
-    return copy_outputs(kept_dir, outputs, dir, err);
+    return copy_outputs(kept_dir, id, &outputs, dir, err);
 }
 
-/* One that was pruned is left out, and the bundle is incomplete. */
+/* A child that was pruned is left out, and the bundle is then incomplete. */
 static void add_children(const struct user_dirs *user_dirs, const json_t *run, struct strv *ids)
 {
     auto_strv struct strv children = {0};
@@ -208,12 +212,12 @@ json_t *export_write(const struct user_dirs *user_dirs, const struct export_requ
     else if (written)
         error_errno(err, "make %s", request->out);
     json_decref(written);
-    struct error ignored; /* the first failure is the one to tell */
+    struct error ignored; /* the earlier failure is the one to report */
     dir_remove(AT_FDCWD, dir, &ignored);
     return NULL;
 }
 
-/* Strikes the run's files off `files`. */
+/* Removes the run's files from `files`, so that what remains belongs to no run. */
 static bool verify_run(int bundle, const json_t *listed, const struct public_key *key, json_t *files,
                        struct error *err)
 {
@@ -223,17 +227,16 @@ static bool verify_run(int bundle, const json_t *listed, const struct public_key
     auto_free char *journal = journal_path(id);
     if (json_object_del(files, journal) < 0)
         return error_set(err, "run %s is missing, or is listed twice", id);
-    auto_json json_t *outputs = json_object();
-    auto_json json_t *found = audit_run(bundle, id, key, outputs, err);
+    auto_strset struct strset outputs = {0};
+    auto_json json_t *found = audit_run(bundle, id, key, &outputs, err);
     if (!found)
         return false;
     if (!json_equal(found, listed))
         return error_set(err, "run %s does not end where the manifest says: its journal was cut or replaced",
                          id);
-    const char *path;
-    json_t *hash;
-    json_object_foreach (outputs, path, hash) {
-        if (!json_equal(hash, json_object_get(files, path)))
+    strv_foreach (hash, &outputs.list) {
+        auto_free char *path = output_path(id, hash);
+        if (!str_equal(hash, json_text(files, path)))
             return error_set(err, "%s: the output is missing, or its bytes are not those that were signed",
                              path);
         json_object_del(files, path);
@@ -259,7 +262,9 @@ static bool verify_contents(int bundle, const json_t *manifest, const struct pub
     return true;
 }
 
-/* What `make evidence` signed of its cases, or NULL. The bytes are hashed again, since they are read again.
+/*
+ * The summary of the cases that `make evidence` attached, or NULL. The file is read a second time here, so
+ * its hash is checked again.
  */
 static json_t *read_cases(int bundle, const json_t *manifest)
 {

@@ -18,9 +18,11 @@ struct export_request {
  * An agent's run also has its "budget", and its "parent" and "children" where it has them.
  */
 
-/* The bundle appears whole or not at all. A run brings its children. */
+/* The bundle appears whole or not at all. A run's children are exported with it. */
 json_t *export_write(const struct user_dirs *user_dirs, const struct export_request *request,
                      struct error *err);
-/* Needs no state, and trusts only the key. ERROR_FAILED means that the bundle is invalid. One from `make
- * evidence` also gets "cases": {"whole", "counts"}. */
+/*
+ * Needs no state, and trusts only the key. ERROR_FAILED means that the bundle is invalid. The report on a
+ * bundle from `make evidence` also has "cases": {"whole", "counts"}.
+ */
 json_t *export_verify(const char *dir, const struct public_key *key, struct error *err);

@@ -14,6 +14,9 @@ static json_t *fields_for(const char *type, const char *variant, const char *fin
                                variant, "status", variant);
     if (str_equal(variant, "bare"))
         json_object_clear(fields);
+    uint64_t call;
+    if (variant && str_to_number(variant, 100, &call))
+        json_object_update_new(fields, json_pack("{si ss}", "call", (int)call, "status", "failed"));
     if (str_equal(variant, "v2"))
         json_object_set_new(fields, "version", json_integer(2));
     if (str_equal(type, "sealed") && variant)
@@ -43,7 +46,7 @@ static char *judge(const char *story)
     return str_copy(audit_journal(&audit, fd, "r", NULL, &err) ? run_state_name(audit.state) : err.text);
 }
 
-UNIT_TEST(records_must_come_in_the_order_of_the_road)
+UNIT_TEST(records_must_come_in_the_order_of_a_call)
 {
     static const struct {
         const char *story, *verdict;
@@ -72,6 +75,11 @@ UNIT_TEST(records_must_come_in_the_order_of_the_road)
         {"start call intent result:succeeded", "does not follow"},
         {"start call result:failed", "does not follow"},
         {"start call intent result:failed result:failed", "out of order"},
+        {"start call call call intent:1 intent:2 intent:3 result:2 result:2", "out of order"},
+        {"start call call call intent:1 intent:2 intent:3 result:3 result:1 end", "has no result"},
+        {"start call call call intent:1 intent:2 intent:3 result:3 result:1 call result:2 intent:9 result:9 "
+         "end",
+         "complete"},
         {"start call intent end", "has no result"},
         {"start end:bare", "no exit code"},
         {"start reconcile:bare", "no statement"},
@@ -83,7 +91,7 @@ UNIT_TEST(records_must_come_in_the_order_of_the_road)
     }
 }
 
-UNIT_TEST(a_caller_cannot_append_the_roads_own_types)
+UNIT_TEST(a_caller_cannot_append_the_types_that_make_up_a_call)
 {
     assert_true(audit_is_callers_type("note"));
     assert_false(audit_is_callers_type("result"));
@@ -93,8 +101,8 @@ UNIT_TEST(a_caller_cannot_append_the_roads_own_types)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(records_must_come_in_the_order_of_the_road),
-        cmocka_unit_test(a_caller_cannot_append_the_roads_own_types),
+        cmocka_unit_test(records_must_come_in_the_order_of_a_call),
+        cmocka_unit_test(a_caller_cannot_append_the_types_that_make_up_a_call),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
