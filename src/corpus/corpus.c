@@ -49,7 +49,7 @@ static bool build_changeset(const struct corpus *corpus, corpus_edit *edit, void
            edit(changeset, context, err);
 }
 
-/* At random, or runners that met once would meet again. */
+/* The pause is random, so that runners whose pushes collided do not collide again. */
 static void pause_after(unsigned failures)
 {
     poll(NULL, 0,
@@ -83,7 +83,7 @@ static enum push_outcome try_push(const struct corpus *corpus, int lock, corpus_
     if (!parent) {
         return err->code < 0 && ++last->unexplained < MOST_UNEXPLAINED ? PUSH_AGAIN : PUSH_FAILED;
     }
-    /* A push can arrive and its answer be lost. */
+    /* The last push may have succeeded although its answer was lost. */
     if (last->commit && !ahead &&
         git_succeeds(git, GIT_WORDS("merge-base", "--is-ancestor", last->commit, parent)))
         return PUSH_DONE;

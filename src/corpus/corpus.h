@@ -23,10 +23,10 @@ bool corpus_open(struct corpus *corpus, const char *dir, enum corpus_mode mode, 
 void corpus_free(struct corpus *corpus);
 
 /*
- * Decides a step, from the newest queue and the files of corpus->dir. It is called afresh whenever another
- * runner's push comes first, so it must start by forgetting what it noted the last time.
+ * Fills a changeset from the newest queue and the files of corpus->dir. If another runner pushes first, the
+ * edit is called again, so it must start by resetting whatever it wrote to `context`.
  */
 typedef bool corpus_edit(struct changeset *changeset, void *context, struct error *err);
 
-/* Takes the step whole, or not at all. */
+/* Applies the edit whole, or not at all. */
 bool corpus_update(const struct corpus *corpus, corpus_edit *edit, void *context, struct error *err);

@@ -1,4 +1,4 @@
-/* How work that takes a while tells the command what it is doing. */
+/* How a long corpus action reports its progress to the command, which prints it. */
 #pragma once
 
 enum notify_kind {

@@ -20,7 +20,7 @@ struct runner {
     struct claim claim;
 };
 
-/* Adds what a record says of its screening. If that could not be done, "screen" has "failed". */
+/* Adds the screening's fields for the record. If screening was impossible, "screen" has "failed". */
 static void screen(const struct runner *runner, const json_t *packages, json_t *fields)
 {
     const struct advisories *advisories = runner->request->advisories;
@@ -53,7 +53,9 @@ static bool screen_tree(void *runner, const json_t *resolved, json_t *fields, st
     return true;
 }
 
-/* The package alone is screened first: a registry withdraws malware, and then its tree cannot be resolved. */
+/*
+ * The package itself is screened first: once a registry has withdrawn malware, its tree cannot be resolved.
+ */
 static json_t *measure_row(struct runner *runner, const json_t *row, const char *records, struct error *err)
 {
     const struct runner_request *request = runner->request;
@@ -109,7 +111,10 @@ static void report_outcome(const struct runner *runner, const struct submission 
     }
 }
 
-/* A row that no measurement can be asked for, such as one with a range, must not stop every runner. */
+/*
+ * A row that cannot be measured, such as one with a version range, gets a HARNESS-ERROR record. Failing would
+ * stop every runner at that row.
+ */
 static json_t *record_invalid_row(const json_t *row, const char *directory, struct error *err)
 {
     auto_json json_t *record =
@@ -152,7 +157,10 @@ static bool process_row(struct runner *runner, const json_t *row, struct error *
     return true;
 }
 
-/* A waiting interrupt would be passed on to git, so it is set aside for as long as this takes. */
+/*
+ * A pending interrupt would be passed on to git, so it is cleared while the rows are released, then raised
+ * again.
+ */
 static void release_rows(struct runner *runner)
 {
     const int waiting = interrupt_pending();
@@ -187,14 +195,14 @@ static bool run_slice(struct runner *runner, struct error *err)
         const size_t lost = runner->tally->lost;
         if (!process_row(runner, row, err))
             return false;
-        /* A runner's rows go stale together, so the rest of the slice has gone too. */
+        /* A runner's rows go stale together, so the rest of the slice has been reclaimed too. */
         if (runner->tally->lost > lost)
             return corpus_update(request->corpus, claim_release, claim, err);
     }
     return true;
 }
 
-/* As an edit, so that it sees the newest corpus, and no other runner's step half made. */
+/* Runs as an edit, so that it sees the newest corpus and never half of another runner's change. */
 static bool check_whole(struct changeset *changeset, void *dir, struct error *err)
 {
     (void)changeset;

@@ -2,10 +2,13 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "base/strset.h"
 #include "corpus/catalog/collate.h"
 #include "corpus/catalog/overrides.h"
 #include "corpus/catalog/unmet_needs.h"
 #include "policy/decide.h"
+
+#include <string.h>
 
 __attribute__((format(printf, 3, 4))) static void add_problem(json_t *problems, const char *check,
                                                               const char *format, ...)
@@ -29,7 +32,7 @@ static void check_usable(const struct result *result, json_t *problems)
                     json_text(result->record, "state"));
 }
 
-/* Asks the code that decides for an install, as it would be asked about the release that was measured. */
+/* Asks the same code that decides for an install about the release that was measured. */
 static void check_catalog_meets_need(const struct result *result, const struct catalog *catalog,
                                      json_t *problems)
 {
@@ -71,7 +74,7 @@ json_t *verify_needs(const struct results *results, const json_t *overrides, con
     return problems;
 }
 
-/* Entries that only say "measured, and needs nothing" are the whole truth of a corpus with no need in it. */
+/* A catalog that grants nothing is a problem, unless every entry was measured and no record has a need. */
 static void check_capabilities(const json_t *catalog, bool needed, json_t *problems)
 {
     json_t *packages = json_object_get(catalog, "packages"), *entry;
@@ -91,35 +94,33 @@ static void check_capabilities(const json_t *catalog, bool needed, json_t *probl
                     json_object_size(packages));
 }
 
-static bool has_signed_record(const json_t *row, const json_t *records)
+/* What a closed row and its record must agree on. The caller frees. */
+static char *outcome_key(enum grant_os os, const json_t *row_or_record)
 {
-    size_t index;
-    const json_t *record;
-    json_array_foreach (records, index, record)
-        if (json_object_get(record, "journal") &&
-            str_equal(json_text(record, "verdict"), json_text(row, "verdict")))
-            return true;
-    return false;
+    auto_free char *spec = row_spec(row_or_record);
+    return str_format("%u %zu %s %s", os, strlen(spec), spec, json_text(row_or_record, "verdict"));
 }
 
-/* A row that a runner of ours closed names its key. It keeps a record from being dropped, or unsigned. */
+/*
+ * A row that Stockade's runner closed names its key. Such a row shows when its record was dropped or
+ * unsigned.
+ */
 static void check_rows(const struct queue *queue, const struct results *results, json_t *problems)
 {
-    auto_json json_t *by_row = json_object();
+    auto_strset struct strset signed_outcomes = {0};
     results_foreach (result, results) {
-        if (result->fault || result->os == GRANT_OS_COUNT)
+        if (result->fault || !json_object_get(result->record, "journal"))
             continue;
-        auto_free char *key = str_format("%u %s@%s", result->os, result->name, result->version);
-        if (!json_object_get(by_row, key))
-            json_object_set_new(by_row, key, json_array());
-        json_array_append(json_object_get(by_row, key), result->record);
+        auto_free char *key = outcome_key(result->os, result->record);
+        strset_add(&signed_outcomes, key);
     }
     queue_foreach (row, queue) {
-        auto_free char *spec = row_spec(row), *key = str_format("%u %s", row_os(row), spec);
+        auto_free char *spec = row_spec(row),
+                       *key = json_text(row, "verdict") ? outcome_key(row_os(row), row) : NULL;
         if (!queue_is_package_name(json_text(row, "pkg")))
             add_problem(problems, "name", "the queue has a row for \"%s\", which is not a package", spec);
         else if (json_text(row, "key") && row_status(row) >= ROW_DONE &&
-                 !has_signed_record(row, json_object_get(by_row, key)))
+                 !(key && strset_has(&signed_outcomes, key)))
             add_problem(problems, "row", "the row of %s on %s was closed as %s, and no signed record says so",
                         spec, json_text(row, "os"), json_text(row, "verdict") ?: "done");
     }

@@ -1,4 +1,4 @@
-/* Whether a corpus has substance: that what was measured is there, is authentic, and reaches the jail. */
+/* `corpus verify`: checks that what was measured is present, is authentic, and is granted by the catalog. */
 #pragma once
 
 #include "corpus/queue/queue.h"

@@ -11,7 +11,7 @@ struct corpus_call {
     const struct corpus *corpus;
     const struct user_dirs *user_dirs;
     enum grant_os os; /* from --os; GRANT_OS_COUNT if that names none, or several */
-    unsigned systems; /* a bit for each that it names */
+    unsigned systems; /* a bit for each system that --os names */
 };
 
 typedef int corpus_action(const struct corpus_call *call, struct error *err);

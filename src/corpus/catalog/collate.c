@@ -28,7 +28,7 @@ bool collate_grants_something(const json_t *entry)
     return grants_something(json_object_get(entry, "default"));
 }
 
-/* Who the measured release was. NULL for a record that does not say, as nub's do not. */
+/* The integrity and scripts of the measured release. NULL for a record that has neither, such as nub's. */
 static json_t *facts_of(const struct result *result)
 {
     const json_t *all = json_object_get(result->record, "scripts");
@@ -43,7 +43,9 @@ static json_t *facts_of(const struct result *result)
     return json_pack("{ss* so*}", "integrity", integrity, "scripts", scripts);
 }
 
-/* An override has no MINIMUM behind it, but a run that got as far as the network still saw the release. */
+/*
+ * For an overridden package a NETWORK-UNAVAILABLE record counts too, since it still identifies the release.
+ */
 static void add_measured(json_t *entry, const struct results *package, bool overridden)
 {
     auto_json json_t *measured = json_object();

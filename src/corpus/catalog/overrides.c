@@ -33,7 +33,7 @@ static bool check_override(const char *name, json_t *override, struct error *err
         (!json_is_false(json_object_get(override, "verified")) &&
          !shape_optional(override, "verified", JSON_TRUE, place, err)))
         return false;
-    /* An entry that grants nothing is a fair override, though no catalog may hold it. */
+    /* An override may grant nothing, but a catalog accepts such an entry only with "measured". */
     auto_json json_t *entry = json_deep_copy(json_object_get(override, "entry"));
     if (!json_object_get(entry, "measured"))
         json_object_set_new(entry, "measured", json_pack("{s{}}", "0.0.0"));

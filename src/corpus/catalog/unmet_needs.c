@@ -3,7 +3,9 @@
 #include "base/str.h"
 #include "policy/sensitive.h"
 
-/* A whole scope has gaps, and `deps` is the dependencies alone, not the node_modules around them. */
+/*
+ * A whole scope leaves out its sensitive paths, and `deps` is the dependencies without node_modules itself.
+ */
 static bool scope_reaches(unsigned scopes, const char *path, bool write)
 {
     if (sensitive_find(path, SENSITIVE_SECRET) || (write && sensitive_find(path, SENSITIVE_CODE)))

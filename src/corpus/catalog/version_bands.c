@@ -31,7 +31,7 @@ static void releases_free(struct releases *releases)
     free(releases->items);
 }
 
-/* Releases from the newest down, then prereleases so, then what is no version. */
+/* Releases from the newest down, then prereleases in the same order, then versions that do not parse. */
 static int by_rank(const void *a, const void *b)
 {
     const struct release *left = a, *right = b;
@@ -55,7 +55,10 @@ static void merge(struct release *into, const struct release *other)
             add_need(into, os, &other->needs[os]);
 }
 
-/* One release for each version. What is no version can only get the default, so it joins the first. */
+/*
+ * Merges the records into one release a version. A version that does not parse can only get the default
+ * grant, so its need joins the first release.
+ */
 static void collect_releases(const struct results *package, struct releases *releases)
 {
     AUTO(releases_free) struct releases runs = {0};
@@ -123,8 +126,9 @@ static json_t *grant_just_below(const json_t *entry, const struct semver *versio
 }
 
 /*
- * A prerelease is only ever under a later prerelease of its own X.Y.Z, and the very next one ends in ".0".
- * That band would take the earlier releases too, so a second, "<X.Y.Z-0", gives them what they had.
+ * A prerelease matches a band only if the bound is a later prerelease of the same X.Y.Z, and the nearest such
+ * bound ends in ".0". That band would also match earlier releases, so a second band, "<X.Y.Z-0", keeps their
+ * grant.
  */
 static void add_prerelease(json_t *entry, const struct release *release)
 {

@@ -29,13 +29,13 @@ static bool can_retake(struct claim *claim, const json_t *row, const char *verdi
     return claim->online;
 }
 
-/* Closes the row if a sound record of it is there, and is not worth another try. */
+/* Closes the row if the corpus has a valid record for it that is not worth measuring again. */
 static bool close_from_existing_record(struct claim *claim, json_t *row, const struct keyring *keyring)
 {
     auto_free char *place = result_directory(record_platform(), row),
                    *directory = path_join(claim->corpus->dir, place);
     auto_result struct result result = {0};
-    struct error ignored;
+    struct error ignored; /* a record that fails its checks is measured again */
     result_read(claim->corpus->dir, place, &result);
     if (!result_is_finding(&result) || result.os != claim->os ||
         !str_equal(result.name, json_text(row, "pkg")) ||
@@ -115,7 +115,10 @@ bool claim_close(struct changeset *changeset, void *context, struct error *err)
     auto_result struct result earlier = {0};
     result_read(claim->corpus->dir, result->dir, &earlier);
     const bool retaken = !earlier.fault && earlier.verdict == VERDICT_NETWORK_UNAVAILABLE;
-    /* A runner that is online and still finds no network must count it, or it would take the row for ever. */
+    /*
+     * If the runner is online and the package still finds no network, the attempt counts, or the row would be
+     * claimed for ever.
+     */
     const bool offline_again = claim->online && result->verdict == VERDICT_NETWORK_UNAVAILABLE;
     const bool failed = !result_is_finding(result);
     submission->attempts = row_attempts(row) + (failed || retaken || offline_again);

@@ -1,11 +1,11 @@
-/* The steps by which a runner takes rows, closes them and gives them back. Each is a corpus_edit. */
+/* The edits by which a runner claims rows, closes them and releases them. */
 #pragma once
 
 #include "corpus/corpus.h"
 #include "corpus/records/results.h"
 #include "os/user_dirs.h"
 
-/* A runner's hold on a corpus. The caller sets the first group. */
+/* A runner's claim on rows. The caller sets the first group. */
 struct claim {
     const struct corpus *corpus;
     const struct user_dirs *user_dirs;
@@ -13,7 +13,7 @@ struct claim {
     enum grant_os os;
     uint64_t slice, stale_minutes;
 
-    bool probed, online; /* whether this machine reaches outside: asked once, and only if a row turns on it */
+    bool probed, online; /* whether this machine is online: probed once, and only if a row depends on it */
     json_t *rows;        /* what claim_take took */
     size_t reclaimed, resumed;
 };
@@ -31,10 +31,12 @@ struct submission {
 /* For `reclaim`, and the start of a slice. `os` may be GRANT_OS_COUNT. Gives the number of rows. */
 size_t claim_reclaim(struct changeset *changeset, enum grant_os os, uint64_t minutes);
 
-/* Of a struct claim: reclaims, closes the rows that have a record already, and takes a slice. */
+/* Takes a struct claim. Reclaims stale rows, closes those that already have a record, and claims a slice. */
 corpus_edit claim_take;
-/* Of a struct claim: the rows that it still holds are pending again. */
+/* Takes a struct claim. Makes the rows that it still holds pending again. */
 corpus_edit claim_release;
-/* Of a struct closing. It also renews the runner's other rows, so that they do not go stale in a long slice.
+/*
+ * Takes a struct submission. Also renews the runner's other rows, so that they do not go stale in a long
+ * slice.
  */
 corpus_edit claim_close;

@@ -5,5 +5,5 @@
 #include "corpus/queue/queue.h"
 
 json_t *coverage_of(const struct queue *queue);
-/* Of the queue in a corpus's directory, which is not held in memory. NULL if it cannot be read. */
+/* The same for the queue in a corpus's directory, without holding it in memory. NULL if it cannot be read. */
 json_t *coverage_read(const char *dir, struct error *err);

@@ -98,7 +98,10 @@ bool package_list_read_lockfile(struct strv *specs, const char *path, bool all,
     auto_tempdir struct tempdir scratch = {0};
     auto_project struct project project = {0};
     auto_tree struct tree tree = {0};
-    /* Only npm's says which packages have scripts. For the others, the installed tree does. */
+    /*
+     * Only npm's lockfile says which packages have scripts. For the other managers, the installed tree is
+     * read.
+     */
     const struct tree_options options = {.mode = by_npm || all ? TREE_LOCKED : TREE_ON_DISK};
     if ((alone &&
          (!scratch_make(&scratch, user_dirs, err) || !make_project_for_lockfile(path, scratch.path, err))) ||

@@ -1,7 +1,9 @@
 #include "corpus/queue/queue.h"
 
+#include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "base/strset.h"
 #include "measure/record.h"
 #include "os/clock.h"
 #include "os/json_file.h"
@@ -54,7 +56,9 @@ static char *row_key(enum grant_os os, const char *name, const char *version)
     return str_format("%s %s@%s", grant_os_name(os), name, version);
 }
 
-/* A name and a version become directories of the corpus. */
+/*
+ * What is wrong with a row, or NULL. Its name and version become directories, so they must be safe as such.
+ */
 static const char *fault_of(const json_t *row)
 {
     const char *name = json_text(row, "pkg"), *version = json_text(row, "version");
@@ -73,9 +77,21 @@ static const char *fault_of(const json_t *row)
     return NULL;
 }
 
-/* `lines` has the line of each row so far. */
+/* The rows read so far. */
+struct seen_rows {
+    struct strset keys;
+    size_t *lines; /* one for each of `keys` */
+    size_t count;
+};
+
+static void seen_rows_free(struct seen_rows *seen)
+{
+    strset_free(&seen->keys);
+    free(seen->lines);
+}
+
 static bool take_row(const struct queue_visitor *visitor, const char *text, size_t length, size_t line,
-                     json_t *lines, struct error *err)
+                     struct seen_rows *seen, struct error *err)
 {
     json_error_t cause;
     auto_json json_t *row = json_loadb(text, length, JSON_REJECT_DUPLICATES, &cause);
@@ -86,10 +102,10 @@ static bool take_row(const struct queue_visitor *visitor, const char *text, size
     if (fault)
         return error_input(err, "%s", fault);
     auto_free char *key = row_key(row_os(row), json_text(row, "pkg"), json_text(row, "version"));
-    if (json_object_get(lines, key))
-        return error_input(err, "the row for %s repeats line %lld. Remove one of the two", key,
-                           json_integer_value(json_object_get(lines, key)));
-    json_object_set_new_nocheck(lines, key, json_integer((json_int_t)line));
+    if (!strset_add(&seen->keys, key))
+        return error_input(err, "the row for %s repeats line %zu. Remove one of the two", key,
+                           seen->lines[strset_find(&seen->keys, key)]);
+    *MEM_APPEND(seen->lines, seen->count) = line;
     visitor->visit(visitor->context, key, row);
     return true;
 }
@@ -101,10 +117,10 @@ static bool scan(const char *name, const struct buffer *bytes, const struct queu
     if (str_starts(at, "\xff\xfe") || str_starts(at, "\xfe\xff"))
         return error_input(err, "%s:1: the file is UTF-16. Save it as UTF-8", name);
     at = str_after(at, "\xef\xbb\xbf") ?: at;
-    auto_json json_t *lines = json_object();
+    AUTO(seen_rows_free) struct seen_rows seen = {0};
     for (size_t line = 1; at < end; line++) {
         const char *stop = memchr(at, '\n', (size_t)(end - at)) ?: end;
-        if (at + strspn(at, " \t\r") < stop && !take_row(visitor, at, (size_t)(stop - at), line, lines, err))
+        if (at + strspn(at, " \t\r") < stop && !take_row(visitor, at, (size_t)(stop - at), line, &seen, err))
             return error_wrap(err, "%s:%zu", name, line);
         at = stop + 1;
     }
@@ -192,7 +208,7 @@ bool row_is_stale(const json_t *row, time_t now, uint64_t minutes)
     const char *rest = strptime(json_text(row, "at") ?: "", "%Y-%m-%dT%H:%M:%S", &moment);
     if (!rest || !minutes)
         return true;
-    (void)strptime(rest + strspn(rest, ".0123456789"), "%z", &zone);
+    (void)strptime(rest + strspn(rest, ".0123456789"), "%z", &zone); /* no zone means UTC */
     return now - (timegm(&moment) - zone.tm_gmtoff) >= (time_t)minutes * 60;
 }
 

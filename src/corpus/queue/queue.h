@@ -51,7 +51,7 @@ struct queue_visitor {
 bool queue_scan(const char *dir, const struct queue_visitor *visitor, struct error *err);
 /* Adds a pending row. False if there is one for these already. */
 bool queue_add(struct queue *queue, enum grant_os os, const char *name, const char *version);
-/* Whether it can be a registry's package, and not a manager's bookkeeping such as ".store". */
+/* Whether the name can be a registry's package, and is not a manager's own directory such as ".store". */
 bool queue_is_package_name(const char *name);
 
 const char *row_status_name(enum row_status status);
@@ -61,15 +61,18 @@ json_int_t row_attempts(const json_t *row);
 /* "NAME@VERSION", of a row or a record. The caller frees. */
 char *row_spec(const json_t *row) __attribute__((returns_nonnull));
 bool row_is_held_by(const json_t *row, const char *run);
-/* Whether it is claimed, and its runner has been silent that long. A claim with no readable time is stale. */
+/*
+ * Whether the row is claimed, and its runner has been silent that long. A claim with no readable time is
+ * stale.
+ */
 bool row_is_stale(const json_t *row, time_t now, uint64_t minutes);
 
 /* For a row that the run holds already, this only renews the time. */
 void row_claim(json_t *row, const char *run);
-/* Pending again, with its attempts. */
+/* Makes the row pending, and keeps its count of attempts. */
 void row_release(json_t *row);
-/* Pending again, as if it were new. */
+/* Makes the row pending, as if it were new. */
 void row_reopen(json_t *row);
-/* Done or refused, as the record says. */
+/* Marks the row as done or refused, as the record says. */
 void row_close(json_t *row, const json_t *record);
 void row_refuse(json_t *row, const json_t *advisories);

@@ -50,12 +50,14 @@ bool keyring_requires_signature(const struct result *result)
              json_object_get(json_object_get(record, "provenance"), "stockade")));
 }
 
-/* A journal is signed as bytes, and git may have changed those in a checkout. */
+/*
+ * Always false. Improves the error if git has converted the line ends of the journal, whose bytes are signed.
+ */
 static bool explain_crlf(const char *directory, struct error *err)
 {
     auto_free char *path = path_join(directory, RECORD_JOURNAL);
     auto_buffer struct buffer journal = {0};
-    struct error unread;
+    struct error unread; /* `err` already says why the journal failed */
     if (file_read(AT_FDCWD, path, JSON_MOST_BYTES, &journal, &unread) &&
         strstr(buffer_text(&journal), "\r\n"))
         error_set(err, "its journal's line ends have been changed to CRLF. Put \"" RECORD_JOURNAL

@@ -18,7 +18,10 @@ void keyring_free(struct keyring *keyring);
 /* Where a runner commits this key, relative to the corpus. The caller frees. */
 char *keyring_key_path(const char *key) __attribute__((returns_nonnull));
 
-/* Whether the record is of Stockade's making, and so must be signed. nub's are not, nor is a crash's. */
+/*
+ * True for a record that Stockade made, except for an instrument's failure that has no journal. False for
+ * nub's.
+ */
 bool keyring_requires_signature(const struct result *result);
 /* Whether the whole record in that directory is signed, through the journal beside it, by one of the keys. */
 bool keyring_verify(const struct keyring *keyring, const char *directory, struct error *err);

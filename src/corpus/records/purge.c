@@ -20,7 +20,10 @@ static bool is_outdated(const struct result *result, const struct purge *purge)
            (purge->binary && result->verdict != VERDICT_MINIMUM && !str_equal(binary, purge->binary));
 }
 
-/* A record that was left above the level of versions has other records below it. The caller frees. */
+/*
+ * The path to remove. A record above the level of versions shares its directory with others, so only its file
+ * goes. The caller frees.
+ */
 static char *own_files(const struct result *result)
 {
     return result_is_at_depth(result) ? str_copy(result->dir) : path_join(result->dir, RECORD_FILE);

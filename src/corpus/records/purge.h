@@ -1,4 +1,4 @@
-/* Drops the records that a mended instrument may answer differently, and reopens their rows. */
+/* Drops the records that a newer Stockade may measure differently, and reopens their rows. */
 #pragma once
 
 #include "corpus/corpus.h"
@@ -11,5 +11,5 @@ struct purge {
     json_t *purged; /* the answer: [{"pkg", "version", "os", "verdict"}]. The caller releases it */
 };
 
-/* A refusal for malware says nothing of the instrument, and always stays. */
+/* A REFUSED-MALICIOUS record does not depend on Stockade's version, and always stays. */
 bool purge_records(const struct corpus *corpus, struct purge *purge, struct error *err);

@@ -34,7 +34,9 @@ static bool is_empty_value(const json_t *value)
            (json_is_object(value) && !json_object_size(value));
 }
 
-/* A field at a time, since a record may have what a catalog may not: a read beside the write that covers it.
+/*
+ * Checks one field on its own, because a record may have what a catalog may not: a read beside a write that
+ * covers it. Adds the field to `need`, unless that is NULL.
  */
 static bool add_field(struct grant *need, json_t *grant, const char *key, struct error *err)
 {

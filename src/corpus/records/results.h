@@ -44,13 +44,13 @@ enum results_detail {
          item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Takes over the record. */
+/* Takes the reference to the record. */
 void result_of_record(json_t *record, const char *dir, struct result *result);
 void result_read(const char *corpus, const char *dir, struct result *result);
 void result_free(struct result *result);
-/* Whether it says something of the package, as a HARNESS-* record does not. */
+/* Whether the record says something about the package. A HARNESS-* record does not. */
 bool result_is_finding(const struct result *result);
-/* Whether it lies as deep as PLATFORM/NAME/VERSION, so that its directory is its own. */
+/* Whether the record lies as deep as PLATFORM/NAME/VERSION, and so has a directory to itself. */
 bool result_is_at_depth(const struct result *result);
 /* Where a record of that platform belongs, relative to the corpus. The caller frees. */
 char *result_directory(const char *platform, const json_t *row) __attribute__((returns_nonnull));
@@ -60,6 +60,6 @@ char *result_directory(const char *platform, const json_t *row) __attribute__((r
 bool results_read(const char *corpus, enum results_detail detail, struct results *results, struct error *err);
 /* Fails, as ERROR_INPUT, with the first fault. */
 bool results_check_usable(const struct results *results, struct error *err);
-/* The run of usable results of one package that starts at `first`. It owns nothing. */
+/* The consecutive usable results of one package, from the index `first`. The list owns nothing. */
 struct results results_of_package(const struct results *results, size_t first);
 void results_free(struct results *results);

@@ -59,12 +59,12 @@ static bool is_authentic(const struct salvaging *salvaging, const json_t *payloa
             error_set(err, "it is not a result"));
 }
 
-/* NULL if the record may go in. */
+/* NULL if the record may be added to the corpus. */
 static const char *reason_to_leave_out(const struct salvaging *salvaging, const struct changeset *changeset,
                                        const char *place, const json_t *row, const json_t *record)
 {
     auto_free char *file = path_join(place, RECORD_FILE), *path = path_join(salvaging->corpus->dir, file);
-    if (path_exists(path) || json_object_get(changeset->files, file))
+    if (path_exists(path) || strset_has(&changeset->files, file))
         return "the corpus has a record of it";
     if (row && row_status(row) == ROW_CLAIMED && !row_is_held_by(row, json_text(record, "runner")))
         return "another runner holds its row";
@@ -78,7 +78,7 @@ static void trust_own_key(const struct user_dirs *user_dirs, struct keyring *key
 {
     auto_free char *path = path_join(user_dirs->state, "key");
     auto_key struct key key = {0};
-    struct error absent;
+    struct error absent; /* without the key, its records are rejected, and each says so */
     if (key_read(path, &key, &absent))
         keyring_add(keyring, &key.public);
 }

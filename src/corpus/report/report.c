@@ -8,7 +8,6 @@
 #include "corpus/queue/queue.h"
 #include "corpus/report/html.h"
 #include "corpus/report/table.h"
-#include "policy/shape.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -35,7 +34,10 @@ static char *csp_hash(const char *text)
     return base64_encode(digest, sizeof digest);
 }
 
-/* The policy is the second wall: were some text to become markup after all, it could neither run nor load. */
+/*
+ * The Content-Security-Policy is a second defence: if some text did become markup, it could neither run nor
+ * load.
+ */
 static void add_head(struct buffer *page)
 {
     auto_free char *style = csp_hash(page_style), *script = csp_hash(page_script);
@@ -84,22 +86,23 @@ static void add_coverage(struct buffer *page, const json_t *coverage)
     buffer_adds(page, "</section>\n");
 }
 
-/* From the records, and from the rows of which the corpus has no record. */
-static void add_verdicts(struct buffer *page, const json_t *counts)
+/* Counts the records, and the closed rows that have no record. */
+static void add_verdicts(struct buffer *page, const struct verdict_counts *verdicts)
 {
-    auto_strv struct strv verdicts = {0};
+    auto_strv struct strv names = {0};
+    strv_add_all(&names, &verdicts->names.list);
+    strv_sort_unique(&names);
     json_int_t most = 0;
-    shape_list_keys(counts, &verdicts);
-    strv_sort_unique(&verdicts);
-    strv_foreach (verdict, &verdicts)
-        most = count_of(counts, verdict) > most ? count_of(counts, verdict) : most;
+    for (size_t i = 0; i < names.count; i++)
+        most = verdicts->counts[i] > most ? verdicts->counts[i] : most;
     buffer_adds(page, "<section id=\"verdicts\"><h2>Verdicts</h2><dl class=\"chart\">\n");
-    strv_foreach (verdict, &verdicts) {
+    strv_foreach (verdict, &names) {
+        const json_int_t count = verdicts->counts[strset_find(&verdicts->names, verdict)];
         open_bar(page, verdict, most);
-        add_segment(page, report_verdict_class(verdict), verdict, 0, count_of(counts, verdict));
-        html_add(page, "</svg><dd>%lld\n", count_of(counts, verdict));
+        add_segment(page, report_verdict_class(verdict), verdict, 0, count);
+        html_add(page, "</svg><dd>%lld\n", count);
     }
-    html_add(page, "</dl>%s</section>\n", verdicts.count ? "" : "Nothing has been measured yet.");
+    html_add(page, "</dl>%s</section>\n", names.count ? "" : "Nothing has been measured yet.");
 }
 
 bool report_write(const char *corpus, struct buffer *page, struct error *err)
@@ -112,9 +115,9 @@ bool report_write(const char *corpus, struct buffer *page, struct error *err)
         (!queue_read(corpus, &queue, err) && !(err->code == ENOENT && results.count)))
         return false;
     auto_json json_t *coverage = coverage_of(&queue), *catalog = collate(&results, overrides);
-    auto_json json_t *verdicts = json_object();
+    auto_verdict_counts struct verdict_counts verdicts = {0};
     auto_buffer struct buffer table = {0};
-    report_table(&(struct report_sources){&queue, &results, overrides, catalog}, &table, verdicts);
+    report_table(&(struct report_sources){&queue, &results, overrides, catalog}, &table, &verdicts);
     add_head(page);
     html_add(page,
              "<p class=\"totals\"><b>%lld</b> rows in the queue · <b>%lld</b> records · <b>%lld</b> packages "
@@ -124,7 +127,7 @@ bool report_write(const char *corpus, struct buffer *page, struct error *err)
              (json_int_t)json_object_size(json_object_get(catalog, "packages")),
              (json_int_t)json_object_size(overrides));
     add_coverage(page, coverage);
-    add_verdicts(page, verdicts);
+    add_verdicts(page, &verdicts);
     buffer_adds(page,
                 "</div>\n<h2>Packages</h2>\n<p class=\"tools\"><input id=\"search\" type=\"search\" "
                 "aria-label=\"Search the packages\" placeholder=\"Search by name, verdict, path or host\"> "

@@ -1,5 +1,6 @@
 #include "corpus/report/table.h"
 
+#include "base/mem.h"
 #include "base/str.h"
 #include "corpus/catalog/unmet_needs.h"
 #include "corpus/report/html.h"
@@ -129,7 +130,7 @@ static void add_evidence(struct buffer *page, const struct line *line, const jso
     buffer_adds(page, "</details>");
 }
 
-/* Text that sorts as the releases do, each after its prereleases. The caller frees. */
+/* A sort key that orders versions, each release after its prereleases. The caller frees. */
 static char *version_rank(const char *text)
 {
     struct semver version;
@@ -139,30 +140,51 @@ static char *version_rank(const char *text)
                       version.patch, !*version.prerelease, text);
 }
 
-/* Keeps the line under a key that sorts it, and that its row shares with its record. */
-static void add_line(json_t *lines, const struct report_sources *sources, const struct line *line,
-                     json_t *verdicts)
+struct table {
+    const struct report_sources *sources;
+    struct verdict_counts *verdicts;
+    struct strset names; /* the packages that have a line */
+    struct strset keys;  /* a key sorts its lines, and is the same for a row and its record */
+    struct buffer *html; /* one for each of `keys` */
+    size_t count;
+};
+
+void verdict_counts_free(struct verdict_counts *verdicts)
+{
+    strset_free(&verdicts->names);
+    free(verdicts->counts);
+}
+
+static void count_verdict(struct verdict_counts *verdicts, const char *verdict)
+{
+    size_t count = verdicts->names.list.count;
+    if (strset_add(&verdicts->names, verdict))
+        *MEM_APPEND(verdicts->counts, count) = 0;
+    verdicts->counts[strset_find(&verdicts->names, verdict)]++;
+}
+
+/* Every record gets a line. A row gets one only if it has no record, so records must be added first. */
+static void add_line(struct table *table, const struct line *line)
 {
     const char *os = line->os < GRANT_OS_COUNT ? grant_os_name(line->os) : "";
     auto_free char *rank = version_rank(line->version), *key = str_format("%s\t%s\t%s", line->name, rank, os);
-    const char *before = json_text(lines, key);
-    if (before && !line->result)
+    strset_add(&table->names, line->name);
+    if (strset_add(&table->keys, key))
+        *MEM_APPEND(table->html, table->count) = (struct buffer){0};
+    else if (!line->result)
         return;
-    auto_buffer struct buffer text = {0};
-    buffer_adds(&text, before ?: "");
-    html_add(&text, "<tr><th scope=\"row\">%s<td>%s<td>%s<td><span class=\"%s\">%s</span><td>", line->name,
+    struct buffer *html = &table->html[strset_find(&table->keys, key)];
+    html_add(html, "<tr><th scope=\"row\">%s<td>%s<td>%s<td><span class=\"%s\">%s</span><td>", line->name,
              line->version, os, report_verdict_class(line->verdict), line->verdict);
     if (line->result && line->result->source != NEED_NONE)
-        add_grant(&text, &line->result->need);
-    buffer_adds(&text, "<td>");
-    add_catalog_grant(&text, sources, line);
-    buffer_adds(&text, "<td>");
-    add_evidence(&text, line, json_object_get(sources->overrides, line->name));
-    buffer_adds(&text, "\n");
-    json_object_set_new(lines, key, json_string(text.data));
+        add_grant(html, &line->result->need);
+    buffer_adds(html, "<td>");
+    add_catalog_grant(html, table->sources, line);
+    buffer_adds(html, "<td>");
+    add_evidence(html, line, json_object_get(table->sources->overrides, line->name));
+    buffer_adds(html, "\n");
     if (line->result || (line->row && row_status(line->row) >= ROW_DONE))
-        json_object_set_new(verdicts, line->verdict,
-                            json_integer(json_integer_value(json_object_get(verdicts, line->verdict)) + 1));
+        count_verdict(table->verdicts, line->verdict);
 }
 
 static const char *verdict_of_row(const json_t *row)
@@ -173,33 +195,30 @@ static const char *verdict_of_row(const json_t *row)
     return (status == ROW_DONE ? json_text(row, "verdict") : NULL) ?: row_status_name(status);
 }
 
-void report_table(const struct report_sources *sources, struct buffer *page, json_t *verdicts)
+void report_table(const struct report_sources *sources, struct buffer *page, struct verdict_counts *verdicts)
 {
-    auto_json json_t *lines = json_object(), *unlisted = json_deep_copy(sources->overrides);
-    results_foreach (result, sources->results) {
-        add_line(lines, sources,
-                 &(struct line){result->name, result->version, result->os,
-                                json_text(result->record, "verdict"), result, NULL},
-                 verdicts);
-        json_object_del(unlisted, result->name);
-    }
-    queue_foreach (row, sources->queue) {
-        add_line(lines, sources,
-                 &(struct line){json_text(row, "pkg"), json_text(row, "version"), row_os(row),
-                                verdict_of_row(row), NULL, row},
-                 verdicts);
-        json_object_del(unlisted, json_text(row, "pkg"));
-    }
-    auto_strv struct strv names = {0}, keys = {0};
-    shape_list_keys(unlisted, &names);
-    strv_foreach (name, &names)
-        add_line(lines, sources, &(struct line){.name = name, .os = GRANT_OS_COUNT, .verdict = "override"},
-                 verdicts);
-    shape_list_keys(lines, &keys);
+    struct table table = {.sources = sources, .verdicts = verdicts};
+    results_foreach (result, sources->results)
+        add_line(&table, &(struct line){result->name, result->version, result->os,
+                                        json_text(result->record, "verdict"), result, NULL});
+    queue_foreach (row, sources->queue)
+        add_line(&table, &(struct line){json_text(row, "pkg"), json_text(row, "version"), row_os(row),
+                                        verdict_of_row(row), NULL, row});
+    auto_strv struct strv overridden = {0}, keys = {0};
+    shape_list_keys(sources->overrides, &overridden);
+    strv_foreach (name, &overridden)
+        if (!strset_has(&table.names, name))
+            add_line(&table, &(struct line){.name = name, .os = GRANT_OS_COUNT, .verdict = "override"});
+    strv_add_all(&keys, &table.keys.list);
     strv_sort_unique(&keys);
     buffer_adds(page, "<table><thead><tr><th>Package<th>Version<th>System<th>Verdict<th>Measured need"
                       "<th>The catalog grants<th>Evidence<tbody>\n");
-    strv_foreach (key, &keys)
-        buffer_adds(page, json_text(lines, key));
+    strv_foreach (key, &keys) {
+        auto_buffer struct buffer html = table.html[strset_find(&table.keys, key)];
+        buffer_adds(page, buffer_text(&html));
+    }
     buffer_adds(page, "</table>\n");
+    free(table.html);
+    strset_free(&table.keys);
+    strset_free(&table.names);
 }

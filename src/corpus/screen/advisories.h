@@ -18,5 +18,5 @@ void advisories_free(struct advisories *advisories);
  * one of them from being answered is ERROR_REFUSED.
  */
 json_t *advisories_find(const struct advisories *advisories, const json_t *packages, struct error *err);
-/* Of what advisories_find gave: every id, sorted. */
+/* Every id in a result of advisories_find, sorted. */
 json_t *advisories_ids(const json_t *found);

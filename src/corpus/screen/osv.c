@@ -147,7 +147,7 @@ static bool is_in_range(const json_t *range, const struct semver *version)
             if (!text)
                 continue;
             if (!semver_parse(str_equal(text, "0") ? "0.0.0-0" : text, &bound))
-                return true; /* what cannot be read cannot clear a package */
+                return true; /* a range that cannot be read counts as affecting the package */
             const int reach = semver_compare(version, &bound), rank = semver_compare(&bound, &highest);
             if (reach < 0 || (reach == 0 && !kinds[i].inclusive) || rank < 0)
                 continue;

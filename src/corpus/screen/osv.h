@@ -15,7 +15,7 @@ json_t *osv_take_answer(const json_t *queries, const json_t *answer, json_t *fou
 
 /*
  * Reads a directory of advisories (OSV's npm/all.zip, unpacked), or a file with one advisory or an array of
- * them. One with no MAL- advisory for npm could flag nothing, and is ERROR_INPUT.
+ * them. A dump with no MAL- advisory for npm could flag nothing, and is ERROR_INPUT.
  */
 json_t *osv_dump_read(const char *path, struct error *err);
 /* Adds one advisory, or an array of them, to a dump that starts as {}. */

@@ -9,17 +9,28 @@ static const char self_test_releases[] = {
 #include "corpus/screen/self_test.json.inc"
 };
 
-struct screening {
-    enum grant_os os;
-    json_t *targets;  /* {SPEC: {"name", "version"}} */
-    json_t *verdicts; /* {SPEC: [ID]} */
-    size_t refused;
+struct target {
+    char *name, *version;
+    json_t *advisory_ids; /* NULL unless a package in its tree is flagged */
 };
 
-static void screening_free(struct screening *screening)
+struct screening {
+    enum grant_os os;
+    struct strset specs;    /* NAME@VERSION of the pending rows */
+    struct target *targets; /* one for each of `specs` */
+    size_t count, refused;
+};
+
+static void screening_clear(struct screening *screening)
 {
-    json_decref(screening->targets);
-    json_decref(screening->verdicts);
+    for (size_t i = 0; i < screening->count; i++) {
+        free(screening->targets[i].name);
+        free(screening->targets[i].version);
+        json_decref(screening->targets[i].advisory_ids);
+    }
+    free(screening->targets);
+    strset_free(&screening->specs);
+    *screening = (struct screening){.os = screening->os};
 }
 
 static bool is_pending(const json_t *row, enum grant_os os)
@@ -31,13 +42,12 @@ static bool list_targets(struct changeset *changeset, void *context, struct erro
 {
     struct screening *screening = context;
     (void)err;
-    json_object_clear(screening->targets);
+    screening_clear(screening);
     queue_foreach (row, &changeset->queue) {
         auto_free char *spec = row_spec(row);
-        if (is_pending(row, screening->os))
-            json_object_set_new(
-                screening->targets, spec,
-                json_pack("{ss ss}", "name", json_text(row, "pkg"), "version", json_text(row, "version")));
+        if (is_pending(row, screening->os) && strset_add(&screening->specs, spec))
+            *MEM_APPEND(screening->targets, screening->count) =
+                (struct target){str_copy(json_text(row, "pkg")), str_copy(json_text(row, "version")), NULL};
     }
     return true;
 }
@@ -49,7 +59,8 @@ static bool refuse_rows(struct changeset *changeset, void *context, struct error
     screening->refused = 0;
     queue_foreach (row, &changeset->queue) {
         auto_free char *spec = row_spec(row);
-        const json_t *ids = json_object_get(screening->verdicts, spec);
+        const size_t index = strset_find(&screening->specs, spec);
+        const json_t *ids = index == STRSET_ABSENT ? NULL : screening->targets[index].advisory_ids;
         if (ids && is_pending(row, screening->os)) {
             row_refuse(row, ids);
             changeset_set_message(changeset, "Refuse %zu malicious rows", ++screening->refused);
@@ -58,35 +69,38 @@ static bool refuse_rows(struct changeset *changeset, void *context, struct error
     return true;
 }
 
-static void flag_target(struct screening *screening, const char *spec, json_t *found, notify_function *notify)
+static void flag_target(struct target *target, const char *spec, json_t *found, notify_function *notify)
 {
     const char *culprit;
     json_t *ids;
     json_object_foreach (found, culprit, ids)
         notify(NOTIFY_WARNING, "%s: %s has %s", spec, culprit, json_string_value(json_array_get(ids, 0)));
     if (json_object_size(found))
-        json_object_set_new(screening->verdicts, spec, advisories_ids(found));
+        target->advisory_ids = advisories_ids(found);
 }
 
 bool prescreen(const struct corpus *corpus, const struct advisories *advisories, enum grant_os os,
                const struct user_dirs *user_dirs, notify_function *notify, struct prescreen_tally *tally,
                struct error *err)
 {
-    AUTO(screening_free) struct screening screening = {os, json_object(), json_object(), 0};
+    AUTO(screening_clear) struct screening screening = {.os = os};
     if (!corpus_update(corpus, list_targets, &screening, err))
         return false;
-    /* The targets come first: a registry withdraws malware, and then its tree cannot be resolved. */
+    /*
+     * The targets themselves are screened first: once a registry has withdrawn malware, its tree cannot be
+     * resolved.
+     */
     auto_json json_t *targets = json_array();
-    const char *spec;
-    json_t *target;
-    json_object_foreach (screening.targets, spec, target)
-        json_array_append(targets, target);
+    for (size_t i = 0; i < screening.count; i++)
+        json_array_append_new(targets, json_pack("{ss ss}", "name", screening.targets[i].name, "version",
+                                                 screening.targets[i].version));
     auto_json json_t *direct = advisories_find(advisories, targets, err);
     if (!direct)
         return false;
-    json_object_foreach (screening.targets, spec, target) {
-        const struct measure_request request = {.name = json_text(target, "name"),
-                                                .version = json_text(target, "version")};
+    for (size_t i = 0; i < screening.count; i++) {
+        struct target *target = &screening.targets[i];
+        const char *spec = screening.specs.list.items[i];
+        const struct measure_request request = {.name = target->name, .version = target->version};
         json_t *own = json_object_get(direct, spec);
         auto_json json_t *tree = own ? NULL : measure_resolve(&request, user_dirs, err);
         if (interrupt_pending())
@@ -100,7 +114,7 @@ bool prescreen(const struct corpus *corpus, const struct advisories *advisories,
         auto_json json_t *found = own ? json_pack("{sO}", spec, own) : advisories_find(advisories, tree, err);
         if (!found)
             return false;
-        flag_target(&screening, spec, found, notify);
+        flag_target(target, spec, found, notify);
         tally->screened++;
     }
     const bool updated = corpus_update(corpus, refuse_rows, &screening, err);

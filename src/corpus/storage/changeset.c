@@ -1,5 +1,6 @@
 #include "corpus/storage/changeset.h"
 
+#include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "corpus/records/keyring.h"
@@ -9,7 +10,10 @@
 void changeset_free(struct changeset *changeset)
 {
     queue_free(&changeset->queue);
-    json_decref(changeset->files);
+    for (size_t i = 0; i < changeset->files.list.count; i++)
+        buffer_free(&changeset->contents[i]);
+    free(changeset->contents);
+    strset_free(&changeset->files);
     strv_free(&changeset->removed);
     free(changeset->message);
     *changeset = (struct changeset){0};
@@ -26,14 +30,17 @@ void changeset_set_message(struct changeset *changeset, const char *format, ...)
 
 static void put_file(struct changeset *changeset, const char *path, const struct buffer *content)
 {
-    changeset->files = changeset->files ?: json_object();
-    json_object_set_new_nocheck(changeset->files, path,
-                                json_stringn_nocheck(buffer_text(content), content->length));
+    size_t count = changeset->files.list.count;
+    if (strset_add(&changeset->files, path))
+        *MEM_APPEND(changeset->contents, count) = (struct buffer){0};
+    struct buffer *copy = &changeset->contents[strset_find(&changeset->files, path)];
+    buffer_free(copy);
+    buffer_add(copy, buffer_text(content), content->length);
 }
 
 bool changeset_put_record(struct changeset *changeset, const char *place, const char *from, struct error *err)
 {
-    /* In the order of writing: a record that can be seen has its journal. */
+    /* The journal is written first, so that a record is never visible without it. */
     static const char *const names[] = {RECORD_JOURNAL, RECORD_FILE};
     strv_add(&changeset->removed, place);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -55,17 +62,18 @@ void changeset_put_key(struct changeset *changeset, const char *key)
     put_file(changeset, place, &line);
 }
 
+/* Removes the directories that get a new record if `replaced`, and otherwise the rest. */
 static bool remove_directories(const struct changeset *changeset, const char *corpus, bool replaced,
                                struct error *err)
 {
     strv_foreach (place, &changeset->removed) {
         auto_free char *record = path_join(place, RECORD_FILE), *path = path_join(corpus, place);
         auto_free char *parent = path_parent(path);
-        if (replaced != (json_object_get(changeset->files, record) != NULL))
+        if (replaced != strset_has(&changeset->files, record))
             continue;
         if (!dir_remove(AT_FDCWD, path, err))
             return false;
-        (void)rmdir(parent);
+        (void)rmdir(parent); /* succeeds only if that was the package's last version */
     }
     return true;
 }
@@ -74,13 +82,11 @@ bool changeset_apply(const struct changeset *changeset, const char *corpus, stru
 {
     if (!remove_directories(changeset, corpus, true, err))
         return false;
-    const char *place;
-    json_t *content;
-    json_object_foreach (changeset->files, place, content) {
-        auto_free char *path = path_join(corpus, place), *parent = path_parent(path);
+    for (size_t i = 0; i < changeset->files.list.count; i++) {
+        const struct buffer *content = &changeset->contents[i];
+        auto_free char *path = path_join(corpus, changeset->files.list.items[i]), *parent = path_parent(path);
         if (!dir_make_all(parent, 0777, err) ||
-            !file_replace(path, json_string_value(content), json_string_length(content), 0666, FILE_SYNCED,
-                          err))
+            !file_replace(path, buffer_text(content), content->length, 0666, FILE_SYNCED, err))
             return false;
     }
     auto_free char *path = path_join(corpus, QUEUE_FILE);

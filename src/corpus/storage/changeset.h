@@ -1,13 +1,15 @@
-/* One step of a corpus: its new queue, and the only other paths that the step may touch. */
+/* One change to a corpus: its new queue, and the only other paths that the change may touch. */
 #pragma once
 
+#include "base/strset.h"
 #include "corpus/queue/queue.h"
 
 struct changeset {
     struct queue queue;
-    json_t *files;       /* the text of each file to write, by its path in the corpus */
-    struct strv removed; /* directories to remove, but for the files that are written into them */
-    char *message;       /* a commit's subject. NULL: nothing has changed */
+    struct strset files;     /* the paths to write, relative to the corpus, in the order of writing */
+    struct buffer *contents; /* one for each of `files` */
+    struct strv removed;     /* directories to remove, except for the files that are written into them */
+    char *message;           /* a commit's subject. NULL means that nothing has changed */
 };
 
 #define auto_changeset AUTO(changeset_free)
@@ -15,9 +17,10 @@ struct changeset {
 void changeset_free(struct changeset *changeset);
 void changeset_set_message(struct changeset *changeset, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-/* Puts the record and the journal of the directory `from` in place of whatever `place` holds. */
+/* Replaces the corpus's directory `place` by the record and the journal in the directory `from`. */
 bool changeset_put_record(struct changeset *changeset, const char *place, const char *from,
                           struct error *err);
 void changeset_put_key(struct changeset *changeset, const char *key);
-/* Makes it in a plain directory. After a crash at any point, no row is closed without its record. */
+/* Applies the change to a plain directory. After a crash at any point, no row is closed without its record.
+ */
 bool changeset_apply(const struct changeset *changeset, const char *corpus, struct error *err);

@@ -24,7 +24,7 @@ bool git_run(const struct git *git, const char *const *words, const struct buffe
 {
     auto_strv struct strv argv = {0};
     strv_add(&argv, git->program);
-    /* Upkeep would go on in the background, and keep the lock that it inherits. */
+    /* git's maintenance would go on in the background, and hold the lock that it inherits. */
     strv_split(&argv, "-c gc.auto=0 -c maintenance.auto=false --literal-pathspecs --no-optional-locks", ' ');
     for (const char *const *word = words; *word; word++)
         strv_add(&argv, *word);
@@ -84,7 +84,7 @@ static void make_environment(struct strv *env)
 
 static char *branch_setting(const struct git *git, const char *branch, const char *key)
 {
-    struct error unset;
+    struct error unset; /* git fails for a setting that has no value */
     auto_free char *name = str_format("branch.%s.%s", branch, key);
     return git_output(git, GIT_WORDS("config", "--get", name), &unset);
 }

@@ -17,7 +17,7 @@ struct git {
     char *remote, *branch; /* "origin", "refs/heads/main". NULL if the corpus is not shared through git */
 };
 
-/* A corpus is shared if its checkout has a remote, and it is the checkout's top or its queue is tracked. */
+/* A corpus is shared if its checkout has a remote, and it is the checkout's top or git tracks its queue. */
 bool git_open(struct git *git, const char *dir, struct error *err);
 void git_free(struct git *git);
 
@@ -25,10 +25,10 @@ void git_free(struct git *git);
 
 /*
  * `input` and `output` may be NULL. The output loses its last newline. If git ran and failed, err->code is
- * minus its status, and the text has its last words.
+ * minus its status, and the error has the end of git's standard error.
  */
 bool git_run(const struct git *git, const char *const *words, const struct buffer *input,
              struct buffer *output, struct error *err);
-/* Its output, or NULL if it fails. The caller frees. */
+/* git's output, or NULL if git fails. The caller frees. */
 char *git_output(const struct git *git, const char *const *words, struct error *err);
 bool git_succeeds(const struct git *git, const char *const *words);

@@ -16,7 +16,7 @@ bool remote_follow(const struct git *git, int lock, const char *commit, struct e
 {
     if (pwrite(lock, commit, strlen(commit), 0) < 0)
         return error_errno(err, "write in %s", git->common);
-    /* git inherits the lock, so that it is held until the move ends, even if this process does not last. */
+    /* git inherits the lock, which is then held until the merge ends even if this process is killed. */
     auto_fd int inherited = dup(lock);
     const bool moved = git_run(git, GIT_WORDS("merge", "--quiet", "--ff-only", commit), NULL, NULL, err);
     const bool killed = !moved && err->code < -128;
@@ -34,7 +34,7 @@ static bool finish_interrupted_merge(const struct git *git, int lock, struct err
     const char *const locked[] = {"index", "HEAD", "ORIG_HEAD", head ?: "HEAD"};
     for (size_t i = 0; i < COUNT_OF(locked); i++) {
         auto_free char *path = str_format("%s/%s.lock", git->common, locked[i]);
-        unlink(path);
+        unlink(path); /* if one stays, git fails below and names it */
     }
     auto_buffer struct buffer paths = {0};
     auto_free char *source = str_format("--source=%s", commit);
@@ -49,7 +49,7 @@ static bool finish_interrupted_merge(const struct git *git, int lock, struct err
            remote_follow(git, lock, commit, err);
 }
 
-/* Steps are decided from the checkout, so a record that is missing there would be written over. */
+/* A changeset is built from the checkout, so it would overwrite a record that is missing there. */
 static bool restore_missing(const struct git *git, const struct buffer *paths, struct error *err)
 {
     return !paths->length || git_run(git,
@@ -107,7 +107,7 @@ static bool fetch(const struct git *git, char **tip, struct error *err)
            absent.code == GIT_NO_SUCH_REF;
 }
 
-/* A push of ours carries the user's commits, so they must be the corpus's alone. */
+/* Stockade's push also publishes the user's local commits, so those may touch nothing outside the corpus. */
 static bool check_own_commits(const struct git *git, const char *tip, struct error *err)
 {
     if (!*git->prefix)
@@ -129,7 +129,7 @@ static bool rebase(const struct git *git, const char *tip, struct error *err)
 {
     if (git_succeeds(git, GIT_WORDS("rebase", "--quiet", "--autostash", tip)))
         return true;
-    git_succeeds(git, GIT_WORDS("rebase", "--abort"));
+    git_succeeds(git, GIT_WORDS("rebase", "--abort")); /* fails if the rebase never began */
     return error_input(err, "%s has commits that conflict with those of %s. Run `git pull --rebase` there",
                        git->dir, git->remote);
 }
@@ -182,16 +182,14 @@ char *remote_commit(const struct git *git, const char *parent, const struct chan
     buffer_addf(&stream, "from %s\n", parent);
     strv_foreach (path, &changeset->removed)
         add_path(&stream, "D", git->prefix, path);
-    const char *path;
-    json_t *content;
-    json_object_foreach (changeset->files, path, content) {
-        add_path(&stream, "M 644 inline", git->prefix, path);
-        add_data(&stream, json_string_value(content), json_string_length(content));
+    for (size_t i = 0; i < changeset->files.list.count; i++) {
+        add_path(&stream, "M 644 inline", git->prefix, changeset->files.list.items[i]);
+        add_data(&stream, buffer_text(&changeset->contents[i]), changeset->contents[i].length);
     }
     queue_print(&changeset->queue, &queue);
     add_path(&stream, "M 644 inline", git->prefix, QUEUE_FILE);
     add_data(&stream, buffer_text(&queue), queue.length);
-    /* The reset leaves no reference behind, and so no lock that a kill could strand. */
+    /* The reset leaves no reference behind, and so no lock file that a killed git could leave. */
     buffer_adds(&stream, "\nget-mark :1\nreset refs/stockade/next\n\ndone\n");
     return git_run(git, GIT_WORDS("fast-import", "--quiet", "--done", "--date-format=now"), &stream, &commit,
                    err)
