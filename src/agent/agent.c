@@ -16,7 +16,7 @@
 
 static bool converse(struct agent *agent, struct error *err);
 
-/* Takes the reference. */
+/* Takes the reference to `fields`. */
 static bool record_masked(const struct agent *agent, const char *type, json_t *fields, struct error *err)
 {
     auto_json json_t *owned = fields, *masked = provider_mask(agent->tree->request->provider, owned);
@@ -128,14 +128,14 @@ static bool answer_call(const struct agent *agent, const json_t *call, const str
     return true;
 }
 
-/* Sets the member's answer if the reply proposes no call. */
+/* Sets the agent's answer if the reply proposes no call. */
 static bool take_turn(struct agent *agent, json_t *chat, struct error *err)
 {
     const struct provider *provider = agent->tree->request->provider;
     const struct provider_question question = {chat, agent->tree->ledger, agent->scope, agent->deadline};
     auto_chat_reply struct chat_reply reply;
     if (!provider_ask(provider, &question, &reply, err)) {
-        /* A cancellation or a timeout is the better reason for a request that it broke off. */
+        /* If a cancellation or a timeout broke the request off, that replaces the error. */
         if (err->kind == ERROR_FAILED)
             agent_may_continue(agent, err);
         return false;
@@ -183,6 +183,7 @@ static bool replay_result(const struct agent *root, struct agent_result *result,
 {
     const json_t *end = invocation_recorded(root->invocation);
     const char *message = json_text(end, "message") ? json_text(end, "message") : "";
+    /* Without a summary only the budget is left out: the result comes from the journal, already verified. */
     auto_json json_t *summary = runs_summary(root->tree->user_dirs, result->id, NULL, NULL, err);
     result->budget = json_incref(json_object_get(summary, "budget"));
     result->repeated = true;
@@ -192,7 +193,10 @@ static bool replay_result(const struct agent *root, struct agent_result *result,
     return true;
 }
 
-/* What the id is bound to. The provider's address and key, and the bounds, may change between tries. */
+/*
+ * The request that the run's id is bound to. The provider's address and key, and the limits, may differ on a
+ * retry.
+ */
 static json_t *describe_request(const struct agent_tree *tree)
 {
     const struct agent_request *request = tree->request;

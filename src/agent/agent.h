@@ -1,4 +1,6 @@
-/* An agent: a model proposes calls, and each goes down the road. docs/agent.md states every outcome. */
+/*
+ * An agent: a model proposes tool calls, and each runs through call_run. docs/agent.md states every outcome.
+ */
 #pragma once
 
 #include "agent/provider.h"
@@ -16,13 +18,13 @@ struct agent_request {
     bool no_wait; /* as in struct call */
     /* Its id, signing key, tier and approver are used. */
     struct invocation_request invocation;
-    /* Hears of each call as it ends, with what the model is told: {"status", "reason", ...}. May be NULL. */
+    /* Is called after each tool call, with what the model is told: {"status", "reason", ...}. May be NULL. */
     void (*report)(size_t depth, const char *tool, const json_t *result);
 };
 
 struct agent_result {
     char *id;       /* NULL if no run began */
-    char *answer;   /* the model's last words, on success */
+    char *answer;   /* the model's final message, on success */
     json_t *budget; /* as budget_to_json, or NULL */
     bool repeated;  /* the id had ended before, and this is its recorded result */
 };

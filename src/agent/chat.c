@@ -81,7 +81,7 @@ static bool has_count(const json_t *usage)
            is_given(json_object_get(usage, "total_tokens"));
 }
 
-/* No request costs nothing, so zeros are a provider's way of not saying. */
+/* A request always costs something, so a usage of all zeros means that the provider did not report one. */
 static void read_usage(const json_t *usage, struct chat_reply *reply)
 {
     struct budget_usage *read = &reply->usage;

@@ -1,4 +1,7 @@
-/* The wire format: OpenAI's chat completions with function tools, not streamed. No input or output here. */
+/*
+ * The provider's protocol: OpenAI's chat completions with function tools, not streamed. This file does no
+ * I/O.
+ */
 #pragma once
 
 #include "journal/budget.h"
@@ -30,5 +33,5 @@ char *chat_body(json_t *request, int64_t output) __attribute__((returns_nonnull)
 /* Fills in the usage even if the rest cannot be used. Free the reply in every case. */
 bool chat_parse(const char *bytes, size_t length, struct chat_reply *reply, struct error *err);
 void chat_reply_free(struct chat_reply *reply);
-/* The provider's own words in the body of an HTTP error, or NULL. The caller frees. */
+/* The provider's message in the body of an HTTP error, or NULL. The caller frees. */
 char *chat_error_message(const char *bytes, size_t length);

@@ -33,7 +33,7 @@ static void exchange_free(struct exchange *exchange)
     buffer_free(&exchange->body);
 }
 
-/* Less the white space that a pasted value or a CRLF file brings. NULL if nothing is left. */
+/* Trims the white space that a pasted value or a CRLF file brings. NULL if nothing is left. */
 static char *trimmed_variable(const char *name)
 {
     const char *value = getenv(name), *space = " \t\r\n";
@@ -87,7 +87,10 @@ static struct hash compose_body(int64_t output, void *context)
     return hash_text(exchange->sent);
 }
 
-/* A token is a byte or more, so the body's length is an upper estimate. A lower cap only shortens it. */
+/*
+ * A token is at least a byte, so the body's length bounds the input. A lower output cap only shortens the
+ * body.
+ */
 static bool reserve(const struct provider *provider, const struct provider_question *question,
                     struct exchange *exchange, struct error *err)
 {
@@ -139,7 +142,7 @@ static bool fail_as_cut_off(const struct provider *provider, int64_t cap, struct
                      cap);
 }
 
-/* Sets `pause` to how many milliseconds the provider wants before another try, or to -1 for no other. */
+/* Sets `pause` to the milliseconds to wait before a retry, or to -1 if the request must not be retried. */
 static bool try_once(const struct provider *provider, const struct provider_question *question,
                      struct chat_reply *reply, int64_t *pause, struct error *err)
 {

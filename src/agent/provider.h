@@ -1,4 +1,7 @@
-/* Asking the model: each request is reserved for, sent and settled. */
+/*
+ * Sends requests to the model. Tokens are reserved in the ledger before each, and its usage is recorded
+ * after.
+ */
 #pragma once
 
 #include "agent/chat.h"

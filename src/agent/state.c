@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-/* A question stays open no longer than the agent has left. */
+/* A request for approval ends at the agent's deadline at the latest. */
 static enum approval_decision ask_within_deadline(const json_t *prepared, const struct receipt *receipt,
                                                   void *context)
 {
@@ -44,7 +44,7 @@ bool agent_close(struct agent *agent, bool done, struct error *err)
 {
     if (!done && err->kind == ERROR_UNRESOLVED)
         return false;
-    /* A provider's complaint may quote the key. */
+    /* A provider's error message may quote the API key. */
     auto_json json_t *said = json_from_bytes(done ? agent->answer : err->text);
     auto_json json_t *masked = provider_mask(agent->tree->request->provider, said);
     const int status = done ? 0 : (int)err->kind;

@@ -1,4 +1,4 @@
-/* One agent of a run's tree, root or child: for the files of this folder only. */
+/* One agent of a run's tree, root or child. Only the files of this folder include this. */
 #pragma once
 
 #include "agent/agent.h"
@@ -17,7 +17,7 @@ struct agent_tree {
 struct agent {
     struct agent_tree *tree;
     size_t depth, scope;
-    json_t *tools; /* those that it is offered */
+    json_t *tools; /* the tools that its model is offered */
     const char *instructions, *prompt;
     uint64_t turns;
     int64_t deadline; /* on clock_ms; never after its parent's */
@@ -30,10 +30,13 @@ struct agent {
 
 #define auto_agent AUTO(agent_free)
 
-/* Begins its journal. `id` may be NULL; `asked` is recorded. The member may not move afterwards. */
+/* Begins the agent's journal. `id` may be NULL; `asked` is recorded. The struct must not move afterwards. */
 bool agent_open(struct agent *agent, const char *id, json_t *asked, struct error *err);
-/* Whether it may start anything more: no interrupt, time left, and a budget that is not closed. */
+/* Whether the agent may start more work: no interrupt, time left, and a budget that is not closed. */
 bool agent_may_continue(const struct agent *agent, struct error *err);
-/* Signs how it ended: `done`, or the failure in `err`. Gives `done`, unless the run is left unresolved. */
+/*
+ * Signs how the agent ended: `done`, or the failure in `err`. Gives `done`, unless the run is left
+ * unresolved.
+ */
 bool agent_close(struct agent *agent, bool done, struct error *err);
 void agent_free(struct agent *agent);

@@ -41,7 +41,9 @@ json_t *tool_call_read_arguments(const json_t *tool, const char *arguments, stru
     return given && read_words(json_object_get(tool, "args"), given, words, err) ? TAKE(words) : NULL;
 }
 
-/* One of the tool's lists: its fixed words go to `fixed` and the model's to `chosen`, which may be the same.
+/*
+ * Expands one of the tool's lists. Fixed words go to `fixed` and the model's to `chosen`, which may be one
+ * list.
  */
 static void expand_list(const json_t *tool, const char *key, const json_t *words, struct strv *fixed,
                         struct strv *chosen)
@@ -51,13 +53,13 @@ static void expand_list(const json_t *tool, const char *key, const json_t *words
     json_array_foreach (json_object_get(tool, key), index, value) {
         auto_free char *name = tool_placeholder(json_string_value(value));
         const json_t *parameter = name ? json_object_get(json_object_get(tool, "args"), name) : NULL;
-        /* What the manifest lists is its author's choice, though the model picks it. */
+        /* A value from the manifest's own list counts as fixed, although the model picks it. */
         strv_add(!name || json_object_get(parameter, "values") ? fixed : chosen,
                  name ? json_text(words, name) : json_string_value(value));
     }
 }
 
-/* Any directory on the way may be a project's. */
+/* Any directory below `cwd` may be the root of a project, so each suffix of the path is checked. */
 static bool is_sensitive(const char *real, const char *cwd, const char *home, enum sensitivity kind)
 {
     const char *rest = path_below(real, home);

@@ -1,4 +1,4 @@
-/* A call that a model proposes: checked against its tool, and turned into a call for the road. */
+/* A tool call that a model proposes: checked against its tool, and turned into a struct call. */
 #pragma once
 
 #include "call/call.h"

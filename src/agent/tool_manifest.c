@@ -78,7 +78,7 @@ static bool check_arguments(json_t *tool, const char *place, struct error *err)
     return true;
 }
 
-/* "${name}" is a shell's, and passes. */
+/* Refuses a placeholder inside a longer word. "${name}" is a shell's variable, and is allowed. */
 static bool check_unspliced(const json_t *arguments, const char *word, const char *place, struct error *err)
 {
     for (const char *at = word; (at = strchr(at, '{')); at++) {
@@ -137,7 +137,10 @@ static bool check_lists(const json_t *tool, const char *place, struct error *err
            error_input(err, "%s.command[0]: a model may choose the program only from an enum", place);
 }
 
-/* A host argument that brings no access of its own is one of the tool's fixed hosts, if it has any. */
+/*
+ * A host argument that is not listed in "hosts" may only be one of the tool's fixed hosts, if the tool has
+ * any.
+ */
 static void narrow_hosts(const json_t *tool)
 {
     auto_strv struct strv hosts = {0}, fixed = {0};
@@ -179,7 +182,7 @@ struct jail_limits tool_limits(const json_t *tool)
         .cpus = (uint64_t)json_integer_value(json_object_get(given, "cpus")),
         .processes = (uint64_t)json_integer_value(json_object_get(given, "processes")),
     };
-    if (json_text(given, "memory"))
+    if (json_text(given, "memory")) /* check_limits has parsed it */
         settings_parse_size(json_text(given, "memory"), &limits.memory_bytes);
     return limits;
 }

@@ -1,6 +1,7 @@
 /*
- * A tool manifest, checked whole and then held in memory: a change to its file reaches no run that has begun.
- * It and its tools stay JSON. docs/agent.md describes them.
+ * A tool manifest, checked whole and then held in memory, so that a change to its file reaches no run that
+ * has begun. It stays JSON, because a run's id is bound to its hash and its parts go into requests and the
+ * journal as they are. docs/agent.md describes the format.
  */
 #pragma once
 
@@ -27,5 +28,5 @@ json_t *tool_find(const json_t *tools, const char *name);
 /* For a word that is "{name}", the name; else NULL. The caller frees. */
 char *tool_placeholder(const char *word);
 struct jail_limits tool_limits(const json_t *tool);
-/* Of the tools that an agent has, those that its child gets through this delegating one. */
+/* The subset of an agent's `tools` that a child gets when it is started through the delegating `tool`. */
 json_t *tools_for_child(const json_t *tools, const json_t *tool);

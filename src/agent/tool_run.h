@@ -1,4 +1,4 @@
-/* Running one tool's command on the road, and what the model is told of it. */
+/* Runs one tool's command in the jail, and builds the result that the model is sent. */
 #pragma once
 
 #include "agent/state.h"

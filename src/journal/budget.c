@@ -19,7 +19,7 @@ static int64_t count_in(const json_t *object, const char *key)
                                                                     : BUDGET_NOT_A_COUNT;
 }
 
-/* Of two figures that disagree, the larger. */
+/* If the provider's total disagrees with its input and output, the larger figure counts. */
 static int64_t tokens_of(const struct budget_usage *usage)
 {
     const int64_t sum = add(MAX(usage->input, 0), MAX(usage->output, 0));

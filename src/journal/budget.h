@@ -27,12 +27,12 @@ struct budget_hold {
     size_t scope;
 };
 
-/* {0} has no scope yet. It holds no pointer, so processes can share it. */
+/* {0} has no scope yet. */
 struct budget {
     struct budget_scope scopes[BUDGET_MOST_SCOPES];
     struct budget_hold held[BUDGET_MOST_HELD];
     size_t scope_count, held_count;
-    int64_t reservations; /* so far; each is numbered by the count before it */
+    int64_t reservations; /* the count so far, which is also the number of the next */
 };
 
 /* What a provider reported. A field may be BUDGET_NOT_A_COUNT. */
@@ -55,5 +55,5 @@ const char *budget_effect_name(enum budget_effect effect);
 int64_t budget_available(const struct budget *budget, size_t scope);
 /* [{"scope", "parent", "limit", "used", "reserved", "uncertain", "available", "closed"}] */
 json_t *budget_to_json(const struct budget *budget);
-/* Takes a "scope", "reserve", "settle" or "balance" record. One that breaks a rule changes nothing. */
+/* Applies a "scope", "reserve", "settle" or "balance" record. A record that breaks a rule changes nothing. */
 bool budget_apply(struct budget *budget, const char *type, const json_t *record, struct error *err);

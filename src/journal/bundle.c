@@ -16,7 +16,7 @@ enum {
     MOST_DEPTH = 8,
 };
 
-/* A bundle comes from elsewhere: a link or a device in it is never opened. */
+/* A bundle is untrusted, so a link or a device in it is never opened. */
 static int open_regular(int dir, const char *path, struct error *err)
 {
     struct stat status;

@@ -116,7 +116,7 @@ static char *new_key_text(void)
     return base64_armour(openssh_label, &file);
 }
 
-/* The directory's lock lets only one process make it. */
+/* Locks the directory, so that only one of several processes makes the key. */
 static bool make_key_file(const char *path, struct error *err)
 {
     auto_free char *parent = path_parent(path);
@@ -168,6 +168,7 @@ bool key_parse_public(const char *name, const char *text, struct public_key *key
         return error_input(err, "%s: holds several keys. Give the one to trust", name);
     encoded += strspn(encoded, " \t");
     auto_buffer struct buffer blob = {0};
+    /* Text that is not base64 leaves no whole key in the blob, which fails below. */
     base64_decode(encoded, strcspn(encoded, " \t\r\n"), &blob);
     struct wire wire = wire_of(&blob);
     wire_expect(&wire, KEY_TYPE);

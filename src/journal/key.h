@@ -25,7 +25,7 @@ struct key {
 /* An OpenSSH or PKCS #8 private key with no passphrase. `name` stands for the text in messages. */
 bool key_parse(const char *name, const char *text, struct key *key, struct error *err);
 bool key_read(const char *path, struct key *key, struct error *err);
-/* Makes the key if there is none. Processes that race all get the same one. */
+/* Makes the key if there is none. Processes that race all get the same key. */
 bool key_read_or_make(const char *path, struct key *key, struct error *err);
 void key_wipe(struct key *key);
 

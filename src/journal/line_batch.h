@@ -10,7 +10,7 @@ struct line_batch;
 
 /* `bytes` ends in a newline, and is copied. With no key, only the form of each line is checked. */
 struct line_batch *line_batch_start(const char *bytes, size_t length, const struct public_key *key);
-/* Helps until every line is checked. No thread is left afterwards. */
+/* Checks lines in this thread too, until all are checked and the other threads have ended. */
 void line_batch_wait(struct line_batch *batch);
 void line_batch_free(struct line_batch **variable);
 

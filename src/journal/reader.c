@@ -12,7 +12,7 @@ void reader_free(struct reader *reader)
     buffer_free(&reader->rest);
 }
 
-/* Starts on the next whole lines, unless the file has none. */
+/* Reads the next whole lines, if there are any, and starts to check their signatures. */
 static bool read_ahead(struct reader *reader, struct error *err)
 {
     struct buffer *rest = &reader->rest;

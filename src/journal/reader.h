@@ -9,7 +9,7 @@ struct line_batch;
 struct reader {
     int fd;
     const char *run;
-    const struct public_key *key; /* NULL checks no signature: only to show one's own journals */
+    const struct public_key *key; /* NULL skips the signatures: only for showing the user's own journals */
 
     struct journal_position position;
     size_t torn; /* at the end: the length of a last line that has no newline, and so was never written */

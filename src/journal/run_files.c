@@ -70,7 +70,7 @@ int run_files_open(const struct user_dirs *user_dirs, const char *id, int flags,
 
 bool run_files_is_running(int fd)
 {
-    /* A reader shares the lock; whoever means to write takes it alone. */
+    /* Readers share the lock, and a writer takes it exclusively. Any failure counts as "running". */
     const bool writes = (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY;
     return flock(fd, (writes ? LOCK_EX : LOCK_SH) | LOCK_NB) < 0;
 }

@@ -1,5 +1,4 @@
-/* Where the user's key and runs are kept, in the state directory. Paths that are returned are the caller's.
- */
+/* Where the user's key and runs are kept, in the state directory. The caller frees the paths. */
 #pragma once
 
 #include "base/strv.h"
@@ -12,7 +11,7 @@ enum run_files_part {
     RUN_FILE_TOMBSTONE, /* the run was pruned, and its id stays used */
 };
 
-/* An id is a safe file name. */
+/* Checks that an id is safe as a file name. */
 bool run_files_check_id(const char *id, struct error *err);
 char *run_files_runs(const struct user_dirs *user_dirs) __attribute__((returns_nonnull));
 char *run_files_path(const struct user_dirs *user_dirs, const char *id, enum run_files_part part)
@@ -25,7 +24,9 @@ bool run_files_list(const struct user_dirs *user_dirs, struct strv *ids, struct 
 
 /* The journal of a run that exists. `flags` are open's. */
 int run_files_open(const struct user_dirs *user_dirs, const char *id, int flags, struct error *err);
-/* Whether a process of the run is alive. If none is, the caller holds the journal until it closes `fd`. */
+/*
+ * Whether a process of the run is alive. If none is, the caller has the journal's lock until it closes `fd`.
+ */
 bool run_files_is_running(int fd);
 
 /* The key in `file`; or, for NULL, the user's own, which is made on first use. */

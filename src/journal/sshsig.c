@@ -57,7 +57,7 @@ bool sshsig_verify(const struct public_key *key, const struct buffer *message, c
     add_heading(&heading, key);
     if (!base64_unarmour(label, armoured, &file) || file.length != heading.length + sizeof signature.bytes)
         return error_set(err, "not an Ed25519 SSH signature for the namespace " SSHSIG_NAMESPACE);
-    /* Written again, it must give the same text: then no byte of the file is left uncovered. */
+    /* Armouring the bytes again must give the same text, so that no byte of the file can change unnoticed. */
     auto_free char *again = base64_armour(label, &file);
     if (strcmp(again, armoured) != 0)
         return error_set(err, "the signature's text was altered");

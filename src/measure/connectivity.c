@@ -29,7 +29,7 @@ static enum dial_progress probe(const struct strv *settings, int milliseconds)
         .public_hosts = &none, .user_hosts = &none, .any_public_host = true, .proxy_settings = settings};
     const int64_t deadline = clock_ms() + milliseconds;
     struct dial *dial = dial_new(&gate, &target, clock_ms());
-    struct error ignored;
+    struct error ignored; /* every cause means the same: no outside host was reached */
     enum dial_progress progress;
     while ((progress = dial_step(dial, clock_ms(), &ignored)) == DIAL_WAITING && clock_ms() < deadline) {
         struct pollfd wanted = dial_wait(dial);

@@ -8,7 +8,10 @@
  * only a public address counts. It sends nothing.
  */
 bool connectivity_probe(const struct strv *settings);
-/* Whether that fails at once, or the settings say `offline`. It hardly waits. */
+/* A probe that hardly waits: true if the connection fails at once, or npm's settings say `offline`. */
 bool connectivity_is_offline(const struct strv *settings);
-/* Whether a run shows it: some host sent it data, or for a run that `failed`, turned it away. */
+/*
+ * Whether a run proves that the machine is online: a host sent it data, or refused its connection if it
+ * `failed`.
+ */
 bool connectivity_shown_by(const struct jail_result *result, bool failed);

@@ -5,7 +5,9 @@
 #include <regex.h>
 #include <stdbool.h>
 
-/* The first that fits decides. A failed download often ends in a compiler's error, which is then the cause.
+/*
+ * The first match decides. A failed download often ends in a compiler's error, which then counts as the
+ * cause.
  */
 static const struct {
     const char *cause, *pattern;

@@ -1,4 +1,4 @@
-/* Why an install failed with no jail to blame. */
+/* Guesses from its log why an install failed with the policy off. */
 #pragma once
 
 /* "toolchain", "node-version", "wrong-platform", "missing-program", "dead-host" or "unknown". */

@@ -8,5 +8,5 @@
  * {"names": [...], "ignore": [...], "manifest", "files", "home"}. A fault in the file is ERROR_INPUT.
  */
 json_t *fixture_load(const char *package, const char *file, struct error *err);
-/* Writes its "files" or its "home" into a directory. */
+/* Writes a fixture's "files" or "home" into a directory. */
 bool fixture_write(json_t *files, const char *dir, struct error *err);

@@ -1,4 +1,4 @@
-/* From a control that succeeded to the least grant. docs/measure.md gives the steps. */
+/* Searches for the least grant, after a control has succeeded. docs/measure.md gives the steps. */
 #pragma once
 
 #include "measure/experiment.h"
@@ -8,5 +8,5 @@
  * False as for experiment_run_control.
  */
 bool grant_search(struct experiment *experiment, json_t *record, struct error *err);
-/* Sets the verdict and those fields that say a grant. */
+/* Sets the verdict to MINIMUM, and the fields that describe the grant for these needs. */
 void grant_search_conclude(const struct needs *needs, json_t *record);

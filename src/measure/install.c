@@ -13,7 +13,10 @@
 
 #include <string.h>
 
-/* Whatever the user's settings are: one layout, the whole tree, and no word to an advisory service. */
+/*
+ * These override the user's settings: the hoisted layout, the whole tree, and no request to an advisory
+ * service.
+ */
 static const char usual_flags[] = "--no-audit --no-fund --no-update-notifier --loglevel=error --no-color "
                                   "--package-lock=true --install-strategy=hoisted --include=optional "
                                   "--include=peer --bin-links=true --engine-strict=false --dry-run=false";
@@ -53,7 +56,7 @@ static bool run_npm(struct install *install, enum tree_mode mode, const char *fr
     if (install->any_platform)
         strv_add(&flags, "--force");
     strv_addf(&flags, "--package-lock-only=%s", mode == TREE_LOCKED ? "true" : "false");
-    /* What a screen has seen is what gets unpacked. */
+    /* After a first resolution the lockfile is frozen, so what was screened is what gets unpacked. */
     const struct process_relay log = {.take = process_keep, .context = &install->log};
     const struct fetch_request request = {
         .frozen = install->tree.count > 0, .specs = &(struct strv){0}, .flags = &flags, .output = &log};
@@ -62,7 +65,10 @@ static bool run_npm(struct install *install, enum tree_mode mode, const char *fr
     return fetch_run(&install->project, &request, &began, err);
 }
 
-/* The cache comes first, so that a warm one needs no network. It may be too old to know the version. */
+/*
+ * Tries npm's cache first, so that a warm cache needs no network. The cache may be too old to know the
+ * version.
+ */
 static bool fetch(struct install *install, enum tree_mode mode, struct error *err)
 {
     return run_npm(install, mode, "--prefer-offline", err) ||

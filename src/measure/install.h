@@ -11,8 +11,8 @@ struct install {
     struct project project;
     struct tree tree;
     json_t *fixture;
-    struct buffer log;       /* what npm last said */
-    bool without_companions; /* the fixture's dependencies could not be had */
+    struct buffer log;       /* the output of npm's last run */
+    bool without_companions; /* the fixture's dependencies could not be fetched */
     bool any_platform;       /* take a package that is for another system, too. Only for TREE_LOCKED */
 };
 
@@ -21,10 +21,10 @@ struct install {
 /* Writes the fixture and resolves the tree. TREE_ON_DISK unpacks it too; it may follow a TREE_LOCKED. */
 bool install_fetch(struct install *install, const struct measure_request *request,
                    const struct testbed *testbed, enum tree_mode mode, struct error *err);
-/* After a fetch has failed: adds npm's own words to the error, and is false. */
+/* After a fetch has failed: adds npm's output to the error. Always false. */
 bool install_add_log(const struct install *install, struct error *err);
-/* Makes the project a git repository with one commit. The environment is no longer the user's. */
+/* Makes the project a git repository with one commit, without the user's environment or git settings. */
 bool install_commit(struct install *install, const struct testbed *testbed, struct error *err);
-/* As measure_resolve gives it. */
+/* The packages of the tree, as measure_resolve gives them. */
 json_t *install_list_packages(const struct install *install);
 void install_free(struct install *install);

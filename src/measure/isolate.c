@@ -20,11 +20,11 @@ enum {
 /* All of the real disk that a script sees, beside the toolchain. */
 static const char *const system_paths[] = {"/bin",  "/etc", "/lib",       "/lib32",     "/lib64",
                                            "/sbin", "/usr", "/gnu/store", "/nix/store", "/etc/resolv.conf"};
-/* What operators keep in there. */
+/* The places in those directories that hold an operator's own settings and files. */
 static const char *const personal_paths[] = {
     "/etc/environment", "/etc/gitconfig", "/etc/npmrc",     "/etc/pip.conf",  "/etc/profile.d",
     "/usr/etc",         "/usr/local/etc", "/usr/local/src", "/usr/local/var", "/usr/src"};
-/* The supervisor needs these. Of them, a script is given the certificates and the tools' directories. */
+/* Stockade itself needs these. A script gets only the certificates and the tools' directories. */
 static const char *const kept_variables[] = {
     "PATH",       "*_proxy",     "*_PROXY",        "STOCKADE_*",
     "SSL_CERT_*", "*_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS"};
@@ -47,7 +47,7 @@ static void hide_secrets(struct jail_plan *view, const char *dir, int depth)
     }
 }
 
-/* Only what lies in the system's directories needs it: the rest is never shown. */
+/* Only a path inside a system directory needs a rule, because nothing else is shown. */
 static void hide(struct jail_plan *view, const char *given)
 {
     auto_free char *path = given ? realpath(given, NULL) : NULL;
@@ -66,7 +66,7 @@ static void choose_view(struct jail_plan *view, const struct script_context *con
         hide(view, personal_paths[i]);
     hide_secrets(view, "/etc", 0);
 
-    struct error ignored;
+    struct error ignored; /* there may be no project; the root of a broken one is still set */
     auto_project struct project current = {0};
     project_find(".", "npm", &current, &ignored);
     const char *const own[] = {
@@ -91,7 +91,7 @@ static void reduce_environment(void)
     }
     setenv("LANG", "C.UTF-8", 1);
 
-    /* Behind the veil, a certificate file has only its real, absolute name. */
+    /* In the mount view, a certificate file exists only under its real, absolute path. */
     auto_call struct call resolved = {0};
     environment_keep(&resolved);
     strv_foreach (entry, &resolved.env) {
@@ -120,7 +120,7 @@ static bool enter_mount_view(const struct testbed *testbed, const struct script_
     if (certificates && certificates[0] == '/' && !path_is_directory(certificates))
         jail_plan_add(&tools.plan, JAIL_READ, certificates);
     jail_plan_add(&tools.plan, JAIL_WRITE, testbed->live);
-    /* For the road, which seals it. */
+    /* Stockade writes the journal there. Each call forbids it to the script. */
     jail_plan_add(&tools.plan, JAIL_WRITE, testbed->user_dirs.state);
     auto_free char *root = path_join(testbed->top.path, "disk");
     return mount_view_enter(root, &tools.plan, err);
@@ -138,7 +138,7 @@ bool isolate_process(struct testbed *testbed, struct script_context *context,
 
 void isolate_plan(const struct testbed *testbed, struct jail_plan *plan)
 {
-    /* Some programs ask there for the home, and not $HOME. */
+    /* Some programs read the home from /etc/passwd, and not from $HOME. */
     auto_free char *users =
         str_format("user:x:%u:%u::%s:/bin/sh\n", geteuid(), getegid(), testbed->user_dirs.home);
     jail_plan_substitute(plan, "/etc/passwd", users);

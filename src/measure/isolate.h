@@ -6,11 +6,14 @@
 #include "scripts/script_context.h"
 
 /*
- * Changes the calling process for good: it loses its environment, but for certificates and proxies, and where
- * the world is contained by namespaces, the real disk. The site, which was opened for the operator, loses
- * their npm settings and moves to the world's home.
+ * Changes the calling process for good. It loses its environment, except for certificates and proxies, and
+ * under CONTAINED_BY_NAMESPACES its view of the real disk. `context`, which was opened for the operator,
+ * loses the operator's npm settings and gets the testbed's home.
  */
 bool isolate_process(struct testbed *testbed, struct script_context *context,
                      const struct measure_request *request, struct error *err);
-/* Makes the user's home the world's, and a rule for the whole disk mean no more than the world permits. */
+/*
+ * Gives the user the testbed's home in /etc/passwd, and limits a rule for the whole disk to the testbed's
+ * view.
+ */
 void isolate_plan(const struct testbed *testbed, struct jail_plan *plan);

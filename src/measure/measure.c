@@ -20,7 +20,7 @@
 #include <ctype.h>
 #include <string.h>
 
-/* As people read a record. What a hook adds comes between the two. */
+/* The order of a record's fields, for a human reader. The other fields come between these two groups. */
 static const char *const first_fields[] = {"recordVersion", "pkg",        "version",   "verdict",
                                            "cause",         "reason",     "state",     "cost",
                                            "grant",         "writePaths", "necessity", "hosts"};
@@ -102,7 +102,7 @@ static bool save_record(const struct measure_request *request, const json_t *rec
     return !verdict_is_harness(verdict_of(earlier)) || record_write(dir, record, journal, err);
 }
 
-/* Ties the record to the run, ends that, and writes both. */
+/* Signs the record's digest in the journal, ends the run, and writes the record and the journal. */
 static json_t *sign_and_save(const struct measure_request *request, json_t *draft,
                              struct invocation *invocation, const struct user_dirs *user_dirs,
                              struct error *err)

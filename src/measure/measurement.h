@@ -1,4 +1,4 @@
-/* One measurement from the fetch to the verdict, in a process that it uses up. */
+/* One measurement, from the fetch to the verdict. It changes its process for good: see isolate.h. */
 #pragma once
 
 #include "call/invocation.h"

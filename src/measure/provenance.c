@@ -45,7 +45,7 @@ static json_t *version_of(const char *program)
 {
     auto_strv struct strv argv = {0};
     auto_buffer struct buffer output = {0};
-    struct error ignored;
+    struct error ignored; /* a tool that cannot run is recorded with "" as its version */
     int status;
     if (!program)
         return json_null();

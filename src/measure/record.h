@@ -3,10 +3,11 @@
  *
  *     {"recordVersion": 1, "pkg", "version", "verdict", "integrity", "scripts": {EVENT: COMMAND},
  *      "state", "cost", "grant", "writePaths",                         MINIMUM; "grant" is {} for nothing
- *      "necessity": [{"need": "write $git/hooks/", "cell": INDEX}],    MINIMUM: the cell that failed without
- * it "hosts": [HOST],                                                all that the control asked for "cause",
- * BROKEN-WITHOUT-JAIL-TOO "reason",                                                       a sentence, for all
- * but MINIMUM "cells": [{"role", "state", "cost", "needs", "pass", "rc", "why", "ms", "denied", "log"}],
+ *      "necessity": [{"need": "write $git/hooks/", "cell": INDEX}],    MINIMUM: the cell that lacked it
+ *      "hosts": [HOST],                                                all that the control asked for
+ *      "cause",                                                        BROKEN-WITHOUT-JAIL-TOO
+ *      "reason",                                                       a sentence, for all but MINIMUM
+ *      "cells": [{"role", "state", "cost", "needs", "pass", "rc", "why", "ms", "denied", "log"}],
  *      "provenance": {"platform", "at", "stockade", "commit", "binarySha256", "harnessSha256", "node",
  *                     "toolchain", "kernel", "tier", "control": "namespaces"|"landlock"|"bare"},
  *      "journal": {"run", "key"}}
@@ -58,7 +59,7 @@ json_t *record_read(const char *path, struct error *err);
 /* Writes the record in that directory, after a copy of the journal at `journal`, which may be NULL. */
 bool record_write(const char *directory, const json_t *record, const char *journal, struct error *err);
 
-/* What the journal's note {"record": DIGEST} signs: all of the record, whatever its layout and key order. */
+/* What the journal's note {"record": DIGEST} signs: all of the record, whatever its spacing and key order. */
 struct hash record_digest(const json_t *record);
 /*
  * Whether the journal in that directory is whole, is signed by the key, and signs this very record. The key

@@ -36,7 +36,7 @@ bool testbed_make(struct testbed *testbed, const struct user_dirs *user_dirs, st
 static bool leads_out(const struct testbed *testbed, const char *dir, const char *link)
 {
     char text[PATH_MAX] = "";
-    struct error ignored;
+    struct error ignored; /* a link that cannot be resolved counts as leading out */
     if (readlink(link, text, sizeof text - 1) < 0)
         return true;
     auto_free char *written = path_join(dir, text), *real = path_resolve(link, &ignored);

@@ -2,7 +2,7 @@
  * The throw-away directories of one measurement:
  *
  *     TOP/live/{project,home}    what scripts change        TOP/live/tmp   the calls' private directories
- *     TOP/disk                   "/" behind the veil        TOP/pristine   what each cell starts from
+ *     TOP/disk                   "/" in the mount view             TOP/pristine   what each cell starts from
  */
 #pragma once
 
@@ -18,18 +18,20 @@ enum containment {
 };
 
 struct testbed {
-    struct tempdir top; /* its descriptor still leads there from behind the veil */
+    struct tempdir top; /* its descriptor still works inside the mount view */
     char *live, *project;
     struct user_dirs user_dirs; /* the throw-away home and TMPDIR, and Stockade's real directories */
     enum containment containment;
-    struct jail_plan view; /* what a script may know of the real disk */
+    struct jail_plan view; /* the parts of the real disk that a script may see */
 };
 
 #define auto_testbed AUTO(testbed_free)
 
-/* Makes the directories, and removes those that a killed measurement left. Free the world in every case. */
+/* Makes the directories, and removes those that a killed measurement left. Free the testbed in every case. */
 bool testbed_make(struct testbed *testbed, const struct user_dirs *user_dirs, struct error *err);
-/* Removes the links that lead out of `live`. A grant follows links, so one could open a real file to a cell.
+/*
+ * Removes the links that lead out of `live`. A grant follows links, so such a link could give a cell access
+ * to a real file.
  */
 bool testbed_remove_escaping_links(const struct testbed *testbed, struct error *err);
 /* Removes the directories. */

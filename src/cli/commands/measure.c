@@ -36,7 +36,7 @@ static bool is_good(const json_t *record)
            str_equal(verdict, verdict_name(VERDICT_SUFFICIENT));
 }
 
-/* The output of the last run that failed, be it a dependency's. */
+/* Prints the output of the last run that failed, which may be a dependency's. */
 static void say_failure(const json_t *record)
 {
     static const char *const lists[] = {"dependencies", "cells"};
