@@ -29,22 +29,27 @@ static const char *const kept_variables[] = {
     "PATH",       "*_proxy",     "*_PROXY",        "STOCKADE_*",
     "SSL_CERT_*", "*_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS"};
 
-/* Root owns the system's secrets, and needs no capability to read them. */
-static void hide_secrets(struct jail_plan *view, const char *dir, int depth)
+/* Hides what not everyone may read: a script that runs as root owns those files, and needs no capability. */
+static bool hide_secrets(struct jail_plan *view, const char *dir, int depth, struct error *err)
 {
-    struct error ignored;
     auto_strv struct strv names = {0};
-    dir_list(AT_FDCWD, dir, &names, &ignored);
+    if (!dir_list(AT_FDCWD, dir, &names, err)) {
+        if (err->code == EACCES)
+            jail_plan_add(view, JAIL_HIDE, dir);
+        return err->code == EACCES || err->code == ENOENT || error_wrap(err, "look for secrets to hide");
+    }
     strv_foreach (name, &names) {
         auto_free char *path = path_join(dir, name);
         struct stat status;
-        if (lstat(path, &status) < 0)
+        if (lstat(path, &status) < 0) /* gone, or in a directory that a script cannot enter either */
             continue;
         if (!(status.st_mode & S_IROTH) || S_ISSOCK(status.st_mode))
             jail_plan_add(view, JAIL_HIDE, path);
-        else if (S_ISDIR(status.st_mode) && depth < MOST_SETTINGS_DEPTH)
-            hide_secrets(view, path, depth + 1);
+        else if (S_ISDIR(status.st_mode) && depth < MOST_SETTINGS_DEPTH &&
+                 !hide_secrets(view, path, depth + 1, err))
+            return false;
     }
+    return true;
 }
 
 /* Only a path inside a system directory needs a rule, because nothing else is shown. */
@@ -56,15 +61,16 @@ static void hide(struct jail_plan *view, const char *given)
             jail_plan_add(view, JAIL_HIDE, path);
 }
 
-static void choose_view(struct jail_plan *view, const struct script_context *context,
-                        const struct measure_request *request)
+static bool choose_view(struct jail_plan *view, const struct script_context *context,
+                        const struct measure_request *request, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(system_paths); i++)
         if (path_exists(system_paths[i]))
             jail_plan_add(view, JAIL_READ, system_paths[i]);
     for (size_t i = 0; i < COUNT_OF(personal_paths); i++)
         hide(view, personal_paths[i]);
-    hide_secrets(view, "/etc", 0);
+    if (!hide_secrets(view, "/etc", 0, err))
+        return false;
 
     struct error ignored; /* there may be no project; the root of a broken one is still set */
     auto_project struct project current = {0};
@@ -76,6 +82,7 @@ static void choose_view(struct jail_plan *view, const struct script_context *con
         hide(view, own[i]);
     for (size_t i = 0; request->hidden && i < request->hidden->count; i++)
         hide(view, request->hidden->items[i]);
+    return true;
 }
 
 static void reduce_environment(void)
@@ -129,7 +136,8 @@ static bool enter_mount_view(const struct testbed *testbed, const struct script_
 bool isolate_process(struct testbed *testbed, struct script_context *context,
                      const struct measure_request *request, struct error *err)
 {
-    choose_view(&testbed->view, context, request);
+    if (!choose_view(&testbed->view, context, request, err))
+        return false;
     reduce_environment();
     reduce_settings(context);
     context->user_dirs = &testbed->user_dirs;

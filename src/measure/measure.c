@@ -10,6 +10,7 @@
 #include "measure/install.h"
 #include "measure/measurement.h"
 #include "measure/provenance.h"
+#include "os/disk_path.h"
 #include "os/interrupt.h"
 #include "os/json_file.h"
 #include "os/workers.h"
@@ -89,6 +90,14 @@ static enum verdict verdict_of(const json_t *record)
     return verdict;
 }
 
+/* A record that cannot be read here, such as a newer Stockade's, may still be a result. */
+static bool may_hold_result(const char *file)
+{
+    struct error unreadable;
+    auto_json json_t *record = record_read(file, &unreadable);
+    return record ? !str_starts(json_text(record, "verdict"), "HARNESS-") : path_exists(file);
+}
+
 static bool save_record(const struct measure_request *request, const json_t *record, const char *journal,
                         struct error *err)
 {
@@ -97,9 +106,8 @@ static bool save_record(const struct measure_request *request, const json_t *rec
     auto_free char *dir =
         record_directory(request->records, record_platform(), request->name, request->version);
     auto_free char *file = path_join(dir, RECORD_FILE);
-    struct error ignored;
-    auto_json json_t *earlier = verdict_is_harness(verdict_of(record)) ? record_read(file, &ignored) : NULL;
-    return !verdict_is_harness(verdict_of(earlier)) || record_write(dir, record, journal, err);
+    return (verdict_is_harness(verdict_of(record)) && may_hold_result(file)) ||
+           record_write(dir, record, journal, err);
 }
 
 /* Signs the record's digest in the journal, ends the run, and writes the record and the journal. */

@@ -173,3 +173,12 @@ on_remote() {
     checkout after
     same "$(jq -r .status 'my corpus/queue.ndjson' | xargs)" 'refused-malicious pending pending'
 }
+
+@test "a corpus is not taken for an unshared one because git fails" {
+    corpus -C inner add --os linux m1@1.0.0
+    share
+    echo damaged >.git/index
+    run -1 corpus -C inner run
+    contains "$output" 'git ls-files failed'
+    same "$(jq -r .status inner/queue.ndjson)" pending
+}

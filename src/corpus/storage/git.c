@@ -10,7 +10,8 @@
 #include <string.h>
 
 enum {
-    MOST_QUOTED = 1000
+    MOST_QUOTED = 1000,
+    GIT_NOT_TRACKED = -1, /* from ls-files --error-unmatch */
 };
 
 static void trim_newline(struct buffer *text)
@@ -122,9 +123,10 @@ bool git_open(struct git *git, const char *dir, struct error *err)
         return false;
     auto_strv struct strv remotes = {0};
     strv_split(&remotes, listed, '\n');
-    if (!remotes.count ||
-        (*git->prefix && !git_succeeds(git, GIT_WORDS("ls-files", "--error-unmatch", QUEUE_FILE))))
+    if (!remotes.count)
         return true;
+    if (*git->prefix && !git_run(git, GIT_WORDS("ls-files", "--error-unmatch", QUEUE_FILE), NULL, NULL, err))
+        return err->code == GIT_NOT_TRACKED;
     return find_branch(git, &remotes, err);
 }
 

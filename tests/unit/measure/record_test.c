@@ -50,10 +50,40 @@ UNIT_TEST(a_newer_record_and_what_is_no_record_are_refused)
     unit_assert_contains(err.text, "is not a record");
 }
 
+UNIT_TEST(a_harness_failure_replaces_only_another)
+{
+    static const struct {
+        const char *earlier;
+        bool replaced;
+    } cases[] = {
+        {"{\"pkg\": \"a\", \"version\": \"1.0.0\", \"verdict\": \"HARNESS-CRASH\"}", true},
+        {"{\"pkg\": \"a\", \"version\": \"1.0.0\", \"verdict\": \"MINIMUM\"}", false},
+        {"{\"pkg\": \"a\", \"version\": \"1.0.0\", \"verdict\": \"UNHEARD-OF\"}", false},
+        {"{\"recordVersion\": 2}", false},
+    };
+    char top[PATH_MAX];
+    struct error err;
+    assert_non_null(getcwd(top, sizeof top));
+    auto_user_dirs struct user_dirs user_dirs = {str_copy(top), path_join(top, "state"),
+                                                 path_join(top, "cache"), path_join(top, "config"),
+                                                 str_copy(top)};
+    const struct measure_request request = {.name = "a", .version = "1.0.0", .records = "records"};
+    auto_json json_t *fields = json_pack("{ss}", "verdict", verdict_name(VERDICT_HARNESS_ERROR));
+    auto_free char *file = str_format("records/runs/%s/a/1.0.0/" RECORD_FILE, record_platform());
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        unit_write(file, cases[i].earlier);
+        auto_json json_t *made = measure_declare(&request, fields, &user_dirs, &err);
+        auto_buffer struct buffer now = {0};
+        assert_true(made && file_read(AT_FDCWD, file, 1 << 20, &now, &err));
+        assert_int_equal(!str_equal(buffer_text(&now), cases[i].earlier), cases[i].replaced);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         unit_in_directory(a_record_verifies_only_as_it_was_signed_and_with_its_key),
+        unit_in_directory(a_harness_failure_replaces_only_another),
         unit_in_directory(a_newer_record_and_what_is_no_record_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
