@@ -38,7 +38,7 @@ static bool starts_with_any(const char *line, const char *const *starts, size_t 
 /* The length of the request's head: 0 while it is incomplete, -1 if it cannot be forwarded. */
 static ssize_t measure_head(const struct buffer *request, uint64_t *body)
 {
-    AUTO(http_reader_free) struct http_reader reader = {0};
+    AUTO(http_reader_free) struct http_reader reader = {.rewrites_line_ends = true};
     struct endpoint site;
     for (size_t at = 0, used; at < request->length;) {
         const char *line = request->data + at, *feed = memchr(line, '\n', request->length - at);

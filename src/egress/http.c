@@ -13,12 +13,12 @@ enum {
     MOST_CHUNK_DIGITS = 15,
 };
 
-static enum http_event named(const char *text, size_t length, struct endpoint *site)
+static enum http_event parse_host(const char *text, size_t length, struct endpoint *host)
 {
-    return endpoint_parse(text, length, site) ? HTTP_NAMED : HTTP_MALFORMED;
+    return endpoint_parse(text, length, host) ? HTTP_NAMED : HTTP_MALFORMED;
 }
 
-static enum http_event read_request_line(struct http_reader *reader, char *line, struct endpoint *site)
+static enum http_event read_request_line(struct http_reader *reader, char *line, struct endpoint *host)
 {
     if (!*line)
         return HTTP_MORE;
@@ -30,16 +30,20 @@ static enum http_event read_request_line(struct http_reader *reader, char *line,
     reader->has_host = reader->has_length = reader->is_chunked = false;
     reader->content_length = 0;
     if (strcasecmp(method, "CONNECT") == 0)
-        return named(target, strlen(target), site);
+        return parse_host(target, strlen(target), host);
     if (target[0] == '/' || str_equal(target, "*"))
         return HTTP_MORE;
     const char *authority = str_after(target, "http://");
-    return authority ? named(authority, strcspn(authority, "/"), site) : HTTP_MALFORMED;
+    return authority ? parse_host(authority, strcspn(authority, "/"), host) : HTTP_MALFORMED;
 }
 
 static enum http_event end_head(struct http_reader *reader)
 {
     if (reader->is_chunked && (reader->has_length || !reader->is_1_1))
+        return HTTP_MALFORMED;
+    /* A server that ends lines only at CRLF could read this body, which is not screened, as headers or a
+     * request. */
+    if (reader->saw_bare_line_feed && (reader->is_chunked || reader->content_length))
         return HTTP_MALFORMED;
     reader->state = reader->is_chunked ? HTTP_AT_CHUNK_SIZE : HTTP_AT_REQUEST_LINE;
     reader->skip = reader->content_length;
@@ -55,7 +59,7 @@ static bool first_time(bool *seen)
     return !before;
 }
 
-static enum http_event read_header(struct http_reader *reader, char *line, struct endpoint *site)
+static enum http_event read_header(struct http_reader *reader, char *line, struct endpoint *host)
 {
     if (!*line)
         return end_head(reader);
@@ -69,7 +73,7 @@ static enum http_event read_header(struct http_reader *reader, char *line, struc
 
     bool good = true;
     if (strcasecmp(name, "Host") == 0)
-        return first_time(&reader->has_host) ? named(value, length, site) : HTTP_MALFORMED;
+        return first_time(&reader->has_host) ? parse_host(value, length, host) : HTTP_MALFORMED;
     if (strcasecmp(name, "Content-Length") == 0)
         good = first_time(&reader->has_length) && str_to_number(value, INT64_MAX, &reader->content_length);
     if (strcasecmp(name, "Transfer-Encoding") == 0)
@@ -88,20 +92,21 @@ static enum http_event read_chunk_size(struct http_reader *reader, const char *l
     return HTTP_MORE;
 }
 
-/* The line has its line feed. */
-static enum http_event read_line(struct http_reader *reader, char *line, size_t length, struct endpoint *site)
+/* `length` includes the line feed. */
+static enum http_event read_line(struct http_reader *reader, char *line, size_t length, struct endpoint *host)
 {
     const bool has_return = length >= 2 && line[length - 2] == '\r';
     length -= has_return ? 2 : 1;
     line[length] = '\0';
     if (strcspn(line, "\r") != length || (reader->state >= HTTP_AT_CHUNK_SIZE && !has_return))
         return HTTP_MALFORMED;
+    reader->saw_bare_line_feed |= !has_return && !reader->rewrites_line_ends;
     switch (reader->state) {
     case HTTP_AT_FIRST_LINE:
     case HTTP_AT_REQUEST_LINE:
-        return read_request_line(reader, line, site);
+        return read_request_line(reader, line, host);
     case HTTP_AT_HEADER:
-        return read_header(reader, line, site);
+        return read_header(reader, line, host);
     case HTTP_AT_CHUNK_SIZE:
         return read_chunk_size(reader, line);
     case HTTP_AT_CHUNK_END:
@@ -127,7 +132,7 @@ static bool is_foreign(const struct buffer *line, bool whole)
 }
 
 enum http_event http_read(struct http_reader *reader, const char *bytes, size_t length, size_t *used,
-                          struct endpoint *site)
+                          struct endpoint *host)
 {
     enum http_event event = HTTP_MORE;
     for (*used = 0; event == HTTP_MORE && *used < length;) {
@@ -150,7 +155,7 @@ enum http_event http_read(struct http_reader *reader, const char *bytes, size_t 
         if (reader->state == HTTP_AT_FIRST_LINE && is_foreign(&reader->line, feed != NULL))
             return HTTP_FOREIGN;
         if (feed) {
-            event = read_line(reader, reader->line.data, reader->line.length, site);
+            event = read_line(reader, reader->line.data, reader->line.length, host);
             buffer_consume(&reader->line, reader->line.length);
         }
     }
