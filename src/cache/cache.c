@@ -27,7 +27,7 @@ bool cache_report_is(const json_t *report, const char *use)
     return str_equal(json_text(report, "use"), use);
 }
 
-static const char *why_never(const struct cache_context *context)
+static const char *why_uncacheable(const struct cache_context *context)
 {
     const struct call *call = context->call;
     if (context->subject.package->role != TREE_INSTALLED || context->subject.package->needs_prepare)
@@ -49,7 +49,7 @@ void cache_begin(struct cache *cache, const struct invocation *invocation, const
 {
     *cache = (struct cache){
         .invocation = invocation, .context = {.subject = *subject, .call = call}, .report = json_object()};
-    const char *never = why_never(&cache->context);
+    const char *never = why_uncacheable(&cache->context);
     if (never) {
         report(cache, "none", "reason", never);
         return;
@@ -74,14 +74,17 @@ static bool discard(struct cache *cache, const char *file, const char *cause)
     return false;
 }
 
-static bool fits(struct cache *cache, const char *file, struct cache_entry *entry)
+static bool entry_fits(struct cache *cache, const char *file, struct cache_entry *entry)
 {
     struct error err = {0};
     if (!cache_entry_open(entry, cache->invocation, file, &err))
         return err.code != ENOENT && discard(cache, file, err.text);
-    /* What is there now may be far larger than what was, and is then not read to its end. */
+    /*
+     * The present inputs may be far larger than the recorded ones. The effort bounds the work of reading
+     * them.
+     */
     cache->context.effort = json_integer_value(json_object_get(entry->record, "effort"));
-    if (!cache_inputs_hold(&cache->context, json_object_get(entry->record, "inputs")))
+    if (!cache_inputs_match(&cache->context, json_object_get(entry->record, "inputs")))
         return false;
     return cache_result_is_whole(json_object_get(entry->record, "result"), entry->bytes, entry->length) ||
            discard(cache, file, "its files are not those that were signed");
@@ -95,7 +98,7 @@ bool cache_replay(struct cache *cache, struct stage *stage, bool wanted, json_t 
         cache_entries_list(cache->dir, &files);
     strv_foreach (file, &files) {
         auto_cache_entry struct cache_entry entry = {0};
-        if (!fits(cache, file, &entry))
+        if (!entry_fits(cache, file, &entry))
             continue;
         if ((stage_deferred(stage) && !stage_catch_up(stage, err)) ||
             !cache_result_apply(&cache->context, json_object_get(entry.record, "result"), entry.bytes, err))

@@ -1,6 +1,6 @@
 /*
- * The build cache: the changes that a package's scripts made, made again without them wherever all that the
- * scripts used is the same. docs/cache.md says what that rests on.
+ * The build cache. It replays the changes that a package's scripts made, without running the scripts,
+ * wherever all that they used is the same. docs/cache.md lists those inputs.
  */
 #pragma once
 
@@ -29,7 +29,7 @@ void cache_free(struct cache *cache);
 
 /* As call_hooks.replay. Call it before any run that may be kept: with `wanted` false, it replays nothing. */
 bool cache_replay(struct cache *cache, struct stage *stage, bool wanted, json_t **origin, struct error *err);
-/* From call_hooks.sealed, after a run. To fail costs only the entry. */
+/* From call_hooks.sealed, after a run. A failure only means that no entry is made. */
 void cache_keep(struct cache *cache, const struct jail_result *result, const json_t *changes);
 
 /* Whether a report, which may be NULL, has that "use". */

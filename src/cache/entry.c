@@ -20,33 +20,33 @@ enum {
     MOST_RECORD_BYTES = 32 << 20,
 };
 
-struct item {
+struct entry_file {
     char *file;
     struct stat status;
 };
 
-struct items {
-    struct item *all;
+struct entry_files {
+    struct entry_file *all;
     size_t count;
 };
 
-static void items_free(struct items *items)
+static void entry_files_free(struct entry_files *entry_files)
 {
-    for (size_t i = 0; i < items->count; i++)
-        free(items->all[i].file);
-    free(items->all);
+    for (size_t i = 0; i < entry_files->count; i++)
+        free(entry_files->all[i].file);
+    free(entry_files->all);
 }
 
 static int by_last_use(const void *a, const void *b)
 {
-    const struct timespec left = ((const struct item *)a)->status.st_mtim,
-                          right = ((const struct item *)b)->status.st_mtim;
+    const struct timespec left = ((const struct entry_file *)a)->status.st_mtim,
+                          right = ((const struct entry_file *)b)->status.st_mtim;
     return left.tv_sec != right.tv_sec ? (left.tv_sec < right.tv_sec) - (left.tv_sec > right.tv_sec)
                                        : (int)(right.tv_nsec - left.tv_nsec);
 }
 
-/* Its writer holds a lock on it. To take one that is not locked yet only costs that entry. */
-static void sweep_draft(const char *file)
+/* A draft's writer holds a lock on it. Removing a draft that is not locked yet only loses that entry. */
+static void remove_abandoned_draft(const char *file)
 {
     auto_fd int fd = open(file, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
     if (fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) == 0)
@@ -54,9 +54,9 @@ static void sweep_draft(const char *file)
 }
 
 /* Adds one key's entries, the last used first. */
-static void gather(const char *dir, struct items *items)
+static void list_key(const char *dir, struct entry_files *entry_files)
 {
-    const size_t first = items->count;
+    const size_t first = entry_files->count;
     auto_strv struct strv names = {0};
     struct error ignored;
     dir_list(AT_FDCWD, dir, &names, &ignored);
@@ -64,12 +64,12 @@ static void gather(const char *dir, struct items *items)
         auto_free char *file = path_join(dir, name);
         struct stat status;
         if (str_starts(name, DRAFT))
-            sweep_draft(file);
+            remove_abandoned_draft(file);
         else if (lstat(file, &status) == 0)
-            *MEM_APPEND(items->all, items->count) = (struct item){TAKE(file), status};
+            *MEM_APPEND(entry_files->all, entry_files->count) = (struct entry_file){TAKE(file), status};
     }
-    if (items->count > first)
-        qsort(items->all + first, items->count - first, sizeof *items->all, by_last_use);
+    if (entry_files->count > first)
+        qsort(entry_files->all + first, entry_files->count - first, sizeof *entry_files->all, by_last_use);
 }
 
 char *cache_entries_dir(const struct user_dirs *user_dirs, const struct hash *key)
@@ -79,10 +79,10 @@ char *cache_entries_dir(const struct user_dirs *user_dirs, const struct hash *ke
 
 void cache_entries_list(const char *dir, struct strv *files)
 {
-    AUTO(items_free) struct items items = {0};
-    gather(dir, &items);
-    for (size_t i = 0; i < items.count && i < CACHE_MOST_PER_KEY; i++)
-        strv_add(files, items.all[i].file);
+    AUTO(entry_files_free) struct entry_files entry_files = {0};
+    list_key(dir, &entry_files);
+    for (size_t i = 0; i < entry_files.count && i < CACHE_MOST_PER_KEY; i++)
+        strv_add(files, entry_files.all[i].file);
 }
 
 bool cache_entry_open(struct cache_entry *entry, const struct invocation *invocation, const char *file,
@@ -176,26 +176,26 @@ void cache_entries_trim(const struct user_dirs *user_dirs, uint64_t most_bytes)
 {
     auto_free char *builds = path_join(user_dirs->cache, BUILDS);
     auto_strv struct strv keys = {0};
-    AUTO(items_free) struct items items = {0};
+    AUTO(entry_files_free) struct entry_files entry_files = {0};
     struct error ignored;
     dir_list(AT_FDCWD, builds, &keys, &ignored);
     strv_foreach (key, &keys) {
         auto_free char *dir = path_join(builds, key);
-        const size_t first = items.count;
-        gather(dir, &items);
-        if (items.count == first)
+        const size_t first = entry_files.count;
+        list_key(dir, &entry_files);
+        if (entry_files.count == first)
             rmdir(dir);
-        while (items.count > first + CACHE_MOST_PER_KEY) {
-            auto_free char *file = items.all[--items.count].file;
+        while (entry_files.count > first + CACHE_MOST_PER_KEY) {
+            auto_free char *file = entry_files.all[--entry_files.count].file;
             evict(file);
         }
     }
-    if (items.count)
-        qsort(items.all, items.count, sizeof *items.all, by_last_use);
+    if (entry_files.count)
+        qsort(entry_files.all, entry_files.count, sizeof *entry_files.all, by_last_use);
     uint64_t bytes = 0;
-    for (size_t i = 0; i < items.count; i++) {
-        bytes += (uint64_t)items.all[i].status.st_size;
+    for (size_t i = 0; i < entry_files.count; i++) {
+        bytes += (uint64_t)entry_files.all[i].status.st_size;
         if (bytes > most_bytes || i >= CACHE_MOST_ENTRIES)
-            evict(items.all[i].file);
+            evict(entry_files.all[i].file);
     }
 }

@@ -27,12 +27,12 @@ struct cache_entry {
 char *cache_entries_dir(const struct user_dirs *user_dirs, const struct hash *key);
 /* Adds the paths of the entries there, the last used first. */
 void cache_entries_list(const char *dir, struct strv *files);
-/* It fails unless the user's key signed the record, for the directory that the file is in. */
+/* Fails unless the user's key signed the record, and signed it for the directory that holds the file. */
 bool cache_entry_open(struct cache_entry *entry, const struct invocation *invocation, const char *file,
                       struct error *err);
 void cache_entry_free(struct cache_entry *entry);
 
-/* An entry that is being written. {0} is none. One that is freed and not finished leaves nothing. */
+/* An entry that is being written. {0} is none. A draft that is freed unfinished leaves no file. */
 struct cache_draft {
     char *temporary, *file;
     int fd; /* for the bytes */
@@ -40,7 +40,8 @@ struct cache_draft {
 
 #define auto_cache_draft AUTO(cache_draft_free)
 
-/* Signs the record, which gains "version", "key" and "run". It will replace an entry with the same "inputs".
+/*
+ * Signs the record, which gains "version", "key" and "run". The draft replaces an entry with equal "inputs".
  */
 bool cache_draft_begin(struct cache_draft *draft, const struct invocation *invocation, const char *dir,
                        json_t *record, struct error *err);

@@ -69,9 +69,12 @@ static bool add_listing(const char *dir, struct buffer *state, struct error *err
     return true;
 }
 
-/* Outside the project lie the system and the toolchain, too large to read: a file's time stands for it. */
-static bool describe(struct cache_context *context, const char *file, const struct stat *status, bool opened,
-                     struct buffer *state, struct error *err)
+/*
+ * Files outside the project, the system's and the toolchain's, are too large to read, so their times are
+ * used.
+ */
+static bool describe_state(struct cache_context *context, const char *file, const struct stat *status,
+                           bool opened, struct buffer *state, struct error *err)
 {
     buffer_addf(state, "%c%o", opened ? OPENED : NAMED, status->st_mode & S_IFMT);
     const char *inside = path_below(file, context->subject.tree->root);
@@ -92,23 +95,25 @@ static bool describe(struct cache_context *context, const char *file, const stru
     return true;
 }
 
-/* What cannot be looked at is absent, as it is to the script. */
-static struct stat look(const char *file)
+/* A file that cannot be examined counts as absent, as it does for the script. */
+static struct stat status_of(const char *file)
 {
     struct stat status;
     return lstat(file, &status) == 0 ? status : (struct stat){0};
 }
 
-static bool survey(struct cache_context *context, const char *path, struct buffer *sum, struct error *err)
+static bool add_staged_tree(struct cache_context *context, const char *path, struct buffer *sum,
+                            struct error *err)
 {
     auto_free char *file = stage_locate(context->stage, path, STAGE_BEFORE);
     if (!file || str_equal(path_name(path), MARKER_FILE))
         return true;
-    const struct stat status = look(file);
+    const struct stat status = status_of(file);
     buffer_adds(sum, path_below(path, context->subject.tree->root));
     buffer_add(sum, "", 1);
     if (!spend(context, MICROSECONDS_PER_LOOK, err) ||
-        !describe(context, file, &status, S_ISREG(status.st_mode) && status.st_size <= LARGE_BYTES, sum, err))
+        !describe_state(context, file, &status, S_ISREG(status.st_mode) && status.st_size <= LARGE_BYTES, sum,
+                        err))
         return false;
     buffer_add(sum, "", 1);
     auto_strv struct strv names = {0};
@@ -116,13 +121,13 @@ static bool survey(struct cache_context *context, const char *path, struct buffe
         return false;
     strv_foreach (name, &names) {
         auto_free char *inner = path_join(path, name);
-        if (!survey(context, inner, sum, err))
+        if (!add_staged_tree(context, inner, sum, err))
             return false;
     }
     return true;
 }
 
-/* All that the call may write, as it was before. */
+/* Digests all that the call may write, as it was before the run. */
 static bool digest_staged(struct cache_context *context, struct hash *digest, struct error *err)
 {
     const struct stage_request *request = &context->call->stage;
@@ -134,7 +139,7 @@ static bool digest_staged(struct cache_context *context, struct hash *digest, st
         auto_free char *outer = stage_locate(context->stage, parent, STAGE_BEFORE);
         if (!file)
             return error_set(err, "it may write %s by way of a link", path);
-        if (!outer && !survey(context, path, &sum, err))
+        if (!outer && !add_staged_tree(context, path, &sum, err))
             return false;
     }
     *digest = hash_bytes(buffer_text(&sum), sum.length);
@@ -149,21 +154,21 @@ static void add_processor(struct buffer *sum)
         wire_add_text(sum, features);
 }
 
-static void add_known(struct buffer *sum, const char *text)
+static void add_optional_text(struct buffer *sum, const char *text)
 {
     wire_add_text(sum, text ? text : "");
 }
 
 /* Node's ABI, the processor, and what each dependency and peer resolves to, at any depth, or that it is
  * absent. */
-static bool digest_around(struct cache_context *context, struct hash *digest, struct error *err)
+static bool digest_surroundings(struct cache_context *context, struct hash *digest, struct error *err)
 {
     const struct tree *tree = context->subject.tree;
     auto_buffer struct buffer sum = {0};
     auto_free bool *seen = mem_alloc(tree->count, sizeof *seen);
     auto_free size_t *found = NULL;
     size_t count = 0;
-    add_known(&sum, context->subject.node_abi);
+    add_optional_text(&sum, context->subject.node_abi);
     add_processor(&sum);
     const struct tree_package *package = context->subject.package;
     for (size_t done = 0; package; package = done < count ? &tree->packages[found[done++]] : NULL) {
@@ -172,10 +177,10 @@ static bool digest_around(struct cache_context *context, struct hash *digest, st
         wire_add_number(&sum, (uint32_t)package->edge_count, 4);
         for (size_t i = 0; i < package->edge_count; i++) {
             const struct tree_package *to = package->edges[i].to;
-            add_known(&sum, package->edges[i].name);
-            add_known(&sum, to ? to->location : NULL);
-            add_known(&sum, to ? to->identity.version : NULL);
-            add_known(&sum, to ? to->identity.checksum : NULL);
+            add_optional_text(&sum, package->edges[i].name);
+            add_optional_text(&sum, to ? to->location : NULL);
+            add_optional_text(&sum, to ? to->identity.version : NULL);
+            add_optional_text(&sum, to ? to->identity.checksum : NULL);
             if (to && tree_is_dependency(to) && !seen[to - tree->packages]) {
                 seen[to - tree->packages] = true;
                 *MEM_APPEND(found, count) = (size_t)(to - tree->packages);
@@ -190,7 +195,7 @@ struct finding {
     struct cache_context *context;
     struct timespec began;
     json_t *paths;
-    json_t *settled; /* the directories that are known not to have changed */
+    json_t *unchanged; /* the directories that are known not to have changed */
 };
 
 static bool has_changed(const struct finding *finding, const struct stat *status)
@@ -199,7 +204,7 @@ static bool has_changed(const struct finding *finding, const struct stat *status
     return changed.tv_sec != began.tv_sec ? changed.tv_sec > began.tv_sec : changed.tv_nsec >= began.tv_nsec;
 }
 
-/* These change whenever another package is staged. */
+/* Directories that change whenever another package is staged. */
 static bool holds_packages(const char *dir)
 {
     const char *name = path_name(dir);
@@ -208,30 +213,30 @@ static bool holds_packages(const char *dir)
 }
 
 /* Another package's script may have swapped a directory on the way, or removed a name, since it was used. */
-static bool way_is_settled(struct finding *finding, const char *path)
+static bool parents_are_unchanged(struct finding *finding, const char *path)
 {
     const char *inside = path_below(path, finding->context->subject.tree->root);
-    if (!inside || !*inside || json_object_get(finding->settled, path))
+    if (!inside || !*inside || json_object_get(finding->unchanged, path))
         return true;
     auto_free char *staged = stage_locate(finding->context->stage, path, STAGE_BEFORE);
     if (staged)
         return true;
-    const struct stat status = look(path);
+    const struct stat status = status_of(path);
     auto_free char *parent = path_parent(path);
-    if ((!holds_packages(path) && has_changed(finding, &status)) || !way_is_settled(finding, parent))
+    if ((!holds_packages(path) && has_changed(finding, &status)) || !parents_are_unchanged(finding, parent))
         return false;
-    json_object_set_new_nocheck(finding->settled, path, json_true());
+    json_object_set_new_nocheck(finding->unchanged, path, json_true());
     return true;
 }
 
 /* The file is described first, so that a change while it is read shows too. */
-static bool is_settled(struct finding *finding, const char *path, bool opened)
+static bool is_unchanged(struct finding *finding, const char *path, bool opened)
 {
-    const struct stat status = look(path);
+    const struct stat status = status_of(path);
     if (opened && !status.st_mode)
         return false;
     return !((opened || !S_ISDIR(status.st_mode)) && has_changed(finding, &status)) &&
-           way_is_settled(finding, path);
+           parents_are_unchanged(finding, path);
 }
 
 static bool add_path(struct finding *finding, const char *path, bool opened, struct error *err)
@@ -241,20 +246,20 @@ static bool add_path(struct finding *finding, const char *path, bool opened, str
     auto_free char *staged = stage_locate(context->stage, path, STAGE_BEFORE);
     if (!opened && (staged || path_below(root, path)))
         return true;
-    const struct stat status = look(staged ? staged : path);
+    const struct stat status = status_of(staged ? staged : path);
     if (staged && !(S_ISREG(status.st_mode) && status.st_size > LARGE_BYTES))
         return true;
     auto_buffer struct buffer state = {0};
     if (!spend(context, MICROSECONDS_PER_LOOK, err) ||
-        !describe(context, staged ? staged : path, &status, opened, &state, err))
+        !describe_state(context, staged ? staged : path, &status, opened, &state, err))
         return false;
-    if (!staged && !is_settled(finding, path, opened))
+    if (!staged && !is_unchanged(finding, path, opened))
         return error_set(err, "%s changed while it ran", path);
     return json_object_set_new(finding->paths, inside ? inside : path, json_string(state.data)) == 0 ||
            error_set(err, "it asked for %s, a name that is not UTF-8", path);
 }
 
-/* Which directories above the project have this name in them. */
+/* Digests which directories above the project contain this name. */
 static struct hash digest_above(const char *root, const char *name)
 {
     auto_buffer struct buffer sum = {0};
@@ -269,8 +274,8 @@ static struct hash digest_above(const char *root, const char *name)
 }
 
 /*
- * A search upward, such as Node's for a module, goes through other directories from another checkout. It
- * shows as a name beside the project that is absent, or that was tried in the project too.
+ * A search upward, such as Node's for a module, goes through different directories in another checkout. In
+ * the trace it shows as a name beside the project that is absent, or that was also tried in the project.
  */
 static json_t *find_above(const char *root, const struct jail_trace *trace)
 {
@@ -291,10 +296,10 @@ static json_t *find_above(const char *root, const struct jail_trace *trace)
 json_t *cache_inputs_find(struct cache_context *context, const struct jail_trace *trace,
                           const json_t *changes, struct timespec began, struct error *err)
 {
-    auto_json json_t *paths = json_object(), *settled = json_object();
-    struct finding finding = {context, began, paths, settled};
+    auto_json json_t *paths = json_object(), *unchanged = json_object();
+    struct finding finding = {context, began, paths, unchanged};
     struct hash around, staged;
-    if (!digest_around(context, &around, err) || !digest_staged(context, &staged, err))
+    if (!digest_surroundings(context, &around, err) || !digest_staged(context, &staged, err))
         return NULL;
     const char *path;
     json_t *value;
@@ -313,27 +318,29 @@ json_t *cache_inputs_find(struct cache_context *context, const struct jail_trace
                      find_above(context->subject.tree->root, trace));
 }
 
-static bool path_holds(struct cache_context *context, const char *name, const char *was)
+static bool path_matches(struct cache_context *context, const char *name, const char *was)
 {
     auto_free char *path = path_join(context->subject.tree->root, name);
     auto_free char *staged = stage_locate(context->stage, path, STAGE_BEFORE);
-    const struct stat status = look(staged ? staged : path);
+    const struct stat status = status_of(staged ? staged : path);
     auto_buffer struct buffer state = {0};
     struct error ignored;
-    return was && describe(context, staged ? staged : path, &status, was[0] == OPENED, &state, &ignored) &&
+    return was &&
+           describe_state(context, staged ? staged : path, &status, was[0] == OPENED, &state, &ignored) &&
            str_equal(state.data, was);
 }
 
-bool cache_inputs_hold(struct cache_context *context, const json_t *inputs)
+bool cache_inputs_match(struct cache_context *context, const json_t *inputs)
 {
     struct hash digest;
     struct error ignored;
-    if (!digest_around(context, &digest, &ignored) || !str_equal(digest.hex, json_text(inputs, "around")))
+    if (!digest_surroundings(context, &digest, &ignored) ||
+        !str_equal(digest.hex, json_text(inputs, "around")))
         return false;
     const char *name;
     json_t *state;
     json_object_foreach (json_object_get(inputs, "paths"), name, state)
-        if (!path_holds(context, name, json_string_value(state)))
+        if (!path_matches(context, name, json_string_value(state)))
             return false;
     json_object_foreach (json_object_get(inputs, "above"), name, state)
         if (!str_equal(digest_above(context->subject.tree->root, name).hex, json_string_value(state)))

@@ -1,4 +1,4 @@
-/* What a run's result rests on, beyond its call: found after a run, and looked at again before a replay. */
+/* A run's inputs, apart from its call. They are found after a run, and checked again before a replay. */
 #pragma once
 
 #include "call/call.h"
@@ -19,7 +19,7 @@ struct cache_context {
     int64_t effort; /* what may still be spent on it, in estimated microseconds */
 };
 
-/* Takes the cost of reading one file off the effort, unless that would be too much. */
+/* Subtracts the cost of reading one file from the effort. Fails if the effort is used up. */
 bool cache_spend_on_file(struct cache_context *context, uint64_t bytes, struct error *err);
 
 /*
@@ -30,4 +30,4 @@ bool cache_spend_on_file(struct cache_context *context, uint64_t bytes, struct e
 json_t *cache_inputs_find(struct cache_context *context, const struct jail_trace *trace,
                           const json_t *changes, struct timespec began, struct error *err);
 /* Whether this call would find all of them the same. */
-bool cache_inputs_hold(struct cache_context *context, const json_t *inputs);
+bool cache_inputs_match(struct cache_context *context, const json_t *inputs);

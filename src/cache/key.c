@@ -12,7 +12,10 @@ static bool is_in_name(char byte)
     return isalnum((unsigned char)byte) || (unsigned char)byte >= 0x80 || (byte && strchr("._-", byte));
 }
 
-/* Not in the middle of a longer path; a flag such as -I may come before it. */
+/*
+ * Whether a path can start at `at`: not in the middle of a longer one, though a flag such as -I may precede
+ * it.
+ */
 static bool starts_path(const char *text, const char *at)
 {
     return at == text || !is_in_name(at[-1]) ||
@@ -51,7 +54,10 @@ struct spelling {
 static const struct spelling spellings[] = {
     {"/", false}, {"\\/", false}, {"%2F", false}, {"%2f", false}, {"/", true}};
 
-/* A shell, JSON and a URL each escape an odd character in their own way, so what precedes it has to do. */
+/*
+ * A shell, JSON and a URL each escape an unusual character in their own way, so only the part of the root
+ * before the first such character is matched.
+ */
 static bool is_spelled_in(const char *bytes, size_t length, const char *root, const struct spelling *spelling)
 {
     auto_buffer struct buffer plain = {0};
@@ -109,7 +115,7 @@ static void add_environment(struct writer *writer, const struct strv *env)
     add_list(writer, &sorted);
 }
 
-static void add_reach(struct writer *writer, const struct call *call)
+static void add_file_access(struct writer *writer, const struct call *call)
 {
     /* What is hidden varies with the rest of the tree, and a run that was denied it is not kept. */
     for (size_t i = 0; i < call->plan.rule_count; i++) {
@@ -140,7 +146,7 @@ struct hash cache_key(const struct invocation *invocation, const struct call *ca
     wire_add_number(&writer.bytes, geteuid(), 4);
     add_environment(&writer, &call->env);
     add_list(&writer, &call->links);
-    add_reach(&writer, call);
+    add_file_access(&writer, call);
     for (size_t i = 0; i < call->step_count; i++) {
         add_list(&writer, &call->steps[i].argv);
         add_environment(&writer, &call->steps[i].env);

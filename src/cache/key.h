@@ -1,13 +1,13 @@
-/* The name under which a call's results are cached, and the project's root taken out of text. */
+/* The key under which a call's results are cached, and removing the project's root from text. */
 #pragma once
 
 #include "call/call.h"
 #include "call/invocation.h"
 
-/* Covers all that the call says, whatever the project's root. It looks at no file. */
+/* Covers the whole call, and is the same for any project root. It reads no file. */
 struct hash cache_key(const struct invocation *invocation, const struct call *call, const char *root);
 
-/* Adds text that has no NUL, with a NUL wherever a path starts with the root. */
+/* Appends text that has no NUL, with a NUL in place of the root wherever a path starts with it. */
 void cache_root_remove(struct buffer *portable, const char *text, size_t length, const char *root);
 /* The reverse. */
 void cache_root_restore(struct buffer *text, const char *portable, size_t length, const char *root);

@@ -189,7 +189,7 @@ static bool apply_item(const struct cache_context *context, const json_t *item, 
     return made || error_errno(err, "write %s", json_text(item, "path"));
 }
 
-static bool close_directory(const struct cache_context *context, const json_t *item, struct error *err)
+static bool set_directory_mode(const struct cache_context *context, const json_t *item, struct error *err)
 {
     auto_free char *dir = locate(context, item, err);
     auto_fd int fd = dir ? path_open_nofollow(dir, O_RDONLY | O_DIRECTORY, 0) : -1;
@@ -210,7 +210,7 @@ bool cache_result_apply(const struct cache_context *context, const json_t *list,
     }
     while (index--)
         if (is_directory(json_array_get(list, index)) &&
-            !close_directory(context, json_array_get(list, index), err))
+            !set_directory_mode(context, json_array_get(list, index), err))
             return false;
     return true;
 }

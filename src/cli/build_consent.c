@@ -15,7 +15,7 @@ enum {
     MOST_ITEMS = 30
 };
 
-struct build_wish {
+struct build_proposal {
     const struct tree_package *package;
     struct grant grant;
     struct strv warnings;
@@ -32,25 +32,26 @@ static size_t item_count(const struct grant *grant)
 }
 
 /* A secret is never granted along with the rest: that takes a `stockade allow` of its own. */
-static void wish_path(struct build_wish *wish, const struct anchors *anchors, const char *typed, bool write)
+static void propose_path(struct build_proposal *proposal, const struct anchors *anchors, const char *typed,
+                         bool write)
 {
     struct error unusable;
     auto_free char *path = anchor_from_user(anchors, typed, &unusable);
     if (!path)
         return;
     if (sensitive_find(path, SENSITIVE_SECRET)) {
-        strv_addf(&wish->warnings, "It also tried %s, which may hold secrets. That stays denied.", typed);
+        strv_addf(&proposal->warnings, "It also tried %s, which may hold secrets. That stays denied.", typed);
         return;
     }
     if (write && sensitive_find(path, SENSITIVE_CODE))
-        strv_addf(&wish->warnings, "What it writes to %s can run later, unconfined.", typed);
-    strv_add_once(write ? &wish->grant.write_paths : &wish->grant.read_paths, path);
+        strv_addf(&proposal->warnings, "What it writes to %s can run later, unconfined.", typed);
+    strv_add_once(write ? &proposal->grant.write_paths : &proposal->grant.read_paths, path);
 }
 
-static void wish_free(struct build_wish *wish)
+static void proposal_free(struct build_proposal *proposal)
 {
-    grant_free(&wish->grant);
-    strv_free(&wish->warnings);
+    grant_free(&proposal->grant);
+    strv_free(&proposal->warnings);
 }
 
 void build_consent_note(struct build_consent *consent, const struct job *job)
@@ -66,29 +67,30 @@ void build_consent_note(struct build_consent *consent, const struct job *job)
         remedy_flag(&found.anchors, jail_action_name(denials->items[i].action), denials->items[i].target,
                     &words, &why_not);
     }
-    struct build_wish wish = {.package = job->package};
+    struct build_proposal proposal = {.package = job->package};
     for (size_t i = 0; i + 1 < words.count; i += 2) {
         if (str_equal(words.items[i], "--host"))
-            strv_add_once(&wish.grant.hosts, words.items[i + 1]);
+            strv_add_once(&proposal.grant.hosts, words.items[i + 1]);
         else
-            wish_path(&wish, &found.anchors, words.items[i + 1], str_equal(words.items[i], "--write"));
+            propose_path(&proposal, &found.anchors, words.items[i + 1], str_equal(words.items[i], "--write"));
     }
-    if (wish.grant.hosts.count)
-        strv_add(&wish.warnings, "A host that takes uploads is a way out for all that the script can read.");
-    grant_fit_scopes(&wish.grant);
-    grant_tidy(&wish.grant);
+    if (proposal.grant.hosts.count)
+        strv_add(&proposal.warnings,
+                 "A host that takes uploads is a way out for all that the script can read.");
+    grant_fit_scopes(&proposal.grant);
+    grant_tidy(&proposal.grant);
     auto_permit struct permit permit = {0};
-    permit_add(&permit, &wish.grant, GRANT_BY_USER);
-    granted_links_describe(&found.anchors, &permit, "it", &wish.warnings);
-    if (item_count(&wish.grant) && item_count(&wish.grant) <= MOST_ITEMS)
-        *MEM_APPEND(consent->wishes, consent->count) = wish;
+    permit_add(&permit, &proposal.grant, GRANT_BY_USER);
+    granted_links_describe(&found.anchors, &permit, "it", &proposal.warnings);
+    if (item_count(&proposal.grant) && item_count(&proposal.grant) <= MOST_ITEMS)
+        *MEM_APPEND(consent->proposals, consent->count) = proposal;
     else
-        wish_free(&wish);
+        proposal_free(&proposal);
 }
 
-static json_t *question_of(const struct build_wish *wish)
+static json_t *question_of(const struct build_proposal *proposal)
 {
-    const struct tree_package *package = wish->package;
+    const struct tree_package *package = proposal->package;
     auto_free char *label = identity_label(&package->identity);
     auto_free char *origin = identity_origin(&package->identity);
     json_t *scripts = json_object();
@@ -99,20 +101,20 @@ static json_t *question_of(const struct build_wish *wish)
                      "allow this in " POLICY_FILE ", and build again", "label", json_from_bytes(label),
                      "path", json_from_bytes(package->location), "source", json_from_bytes(origin),
                      "checksum", json_from_bytes(package->identity.checksum), "scripts", scripts, "grant",
-                     grant_to_json(&wish->grant), "warnings",
-                     wish->warnings.count ? json_from_strv(&wish->warnings) : NULL);
+                     grant_to_json(&proposal->grant), "warnings",
+                     proposal->warnings.count ? json_from_strv(&proposal->warnings) : NULL);
 }
 
-/* The file is read again, since it may have been edited while the question stood. */
-static bool save(const struct build_wish *wish, const char *root, bool *changed, struct error *err)
+/* The policy is read again, since it may have been edited while the user was being asked. */
+static bool save(const struct build_proposal *proposal, const char *root, bool *changed, struct error *err)
 {
     auto_fd int lock = policy_lock(root, err);
     auto_policy struct policy policy = {0};
     if (lock < 0 || !policy_load(&policy, root, err))
         return false;
-    const struct identity *identity = &wish->package->identity;
+    const struct identity *identity = &proposal->package->identity;
     auto_json json_t *before = policy_to_json(&policy);
-    edit_allow(policy_find_or_add(&policy, identity->name), identity, &wish->grant);
+    edit_allow(policy_find_or_add(&policy, identity->name), identity, &proposal->grant);
     auto_json json_t *after = policy_to_json(&policy);
     if (json_equal(before, after))
         return true;
@@ -124,24 +126,24 @@ static bool ask_each(struct build_consent *consent, struct invocation *invocatio
                      bool *granted, struct error *err)
 {
     for (size_t i = 0; i < consent->count && !interrupt_pending(); i++) {
-        const struct build_wish *wish = &consent->wishes[i];
-        auto_json json_t *question = question_of(wish);
+        const struct build_proposal *proposal = &consent->proposals[i];
+        auto_json json_t *question = question_of(proposal);
         bool given;
         if (!invocation_consent(invocation, question, &given, err) ||
-            (given && !save(wish, root, granted, err)))
+            (given && !save(proposal, root, granted, err)))
             return false;
         if (!given)
-            strv_add(&consent->declined, wish->package->location);
+            strv_add(&consent->declined, proposal->package->location);
         say(given ? SAY_GOOD : SAY_PLAIN, given ? "Saved in " POLICY_FILE "." : "Not allowed.");
     }
     return true;
 }
 
-static void forget_wishes(struct build_consent *consent)
+static void clear_proposals(struct build_consent *consent)
 {
     while (consent->count)
-        wish_free(&consent->wishes[--consent->count]);
-    free(TAKE(consent->wishes));
+        proposal_free(&consent->proposals[--consent->count]);
+    free(TAKE(consent->proposals));
 }
 
 bool build_consent_ask(struct build_consent *consent, const struct script_context *context,
@@ -157,13 +159,13 @@ bool build_consent_ask(struct build_consent *consent, const struct script_contex
     if (!invocation)
         return false;
     const bool answered = ask_each(consent, invocation, context->project->root, granted, err);
-    forget_wishes(consent);
+    clear_proposals(consent);
     return invocation_close(invocation, answered ? 0 : (int)err->kind, answered ? NULL : err->text, err) &&
            answered;
 }
 
 void build_consent_free(struct build_consent *consent)
 {
-    forget_wishes(consent);
+    clear_proposals(consent);
     strv_free(&consent->declined);
 }

@@ -12,47 +12,50 @@
 
 #include <string.h>
 
-/* A package that merely calls itself by a name must not share in what is meant for the real one. */
-enum claim {
-    CLAIM_NONE,
-    CLAIM_OWN_WORD,
-    CLAIM_INSTALLED_AS,
-    CLAIM_REGISTRY,
-    CLAIM_LOCATION,
+/*
+ * How well a package matches the word, worst first. Only the best matches count, so a package that merely
+ * claims a name does not get what is meant for the real one.
+ */
+enum match {
+    MATCH_NONE,
+    MATCH_CLAIMED_NAME,
+    MATCH_ALIAS,
+    MATCH_REGISTRY,
+    MATCH_LOCATION,
 };
 
-static enum claim claim_of(const struct subject *subject, const struct tree_package *package)
+static enum match match_of(const struct subject *subject, const struct tree_package *package)
 {
     const struct identity *identity = &package->identity;
     if (!tree_is_dependency(package))
-        return CLAIM_NONE;
+        return MATCH_NONE;
     if (strstr(subject->word, "node_modules/"))
         return str_equal(subject->word, package->location) || strv_has(&package->links, subject->word)
-                   ? CLAIM_LOCATION
-                   : CLAIM_NONE;
+                   ? MATCH_LOCATION
+                   : MATCH_NONE;
     if (subject->version && !str_equal(subject->version, identity->version) &&
         !semver_satisfies(identity->version, subject->version))
-        return CLAIM_NONE;
+        return MATCH_NONE;
     if (str_equal(subject->name, identity->name) && identity->kind == SOURCE_REGISTRY)
-        return CLAIM_REGISTRY;
+        return MATCH_REGISTRY;
     if (str_equal(subject->name, package->alias))
-        return CLAIM_INSTALLED_AS;
-    return str_equal(subject->name, identity->name) ? CLAIM_OWN_WORD : CLAIM_NONE;
+        return MATCH_ALIAS;
+    return str_equal(subject->name, identity->name) ? MATCH_CLAIMED_NAME : MATCH_NONE;
 }
 
 static void find_packages(struct subject *subject)
 {
-    enum claim best = CLAIM_NONE;
+    enum match best = MATCH_NONE;
     if (!subject->tree.count)
         return;
     tree_foreach (package, &subject->tree)
-        if (claim_of(subject, package) > best)
-            best = claim_of(subject, package);
+        if (match_of(subject, package) > best)
+            best = match_of(subject, package);
     tree_foreach (package, &subject->tree) {
-        const enum claim claim = claim_of(subject, package);
-        if (claim == CLAIM_NONE)
+        const enum match match = match_of(subject, package);
+        if (match == MATCH_NONE)
             continue;
-        if (claim < best) {
+        if (match < best) {
             *MEM_APPEND(subject->namesakes, subject->namesake_count) = package;
             continue;
         }
@@ -137,7 +140,7 @@ bool subject_missing(const struct subject *subject, const char *advice, struct e
     return error_input(err, "%s is not installed.\n%s", subject->word, advice);
 }
 
-bool subject_may_come(const struct subject *subject)
+bool subject_is_installable(const struct subject *subject)
 {
     const char *name = subject->name, *slash = strchr(name, '/');
     for (size_t i = 0; i < subject->tree.count; i++)

@@ -34,8 +34,8 @@ void subject_free(struct subject *subject);
 /* Fails: says that the package is not installed, with a near name or else the advice. */
 bool subject_missing(const struct subject *subject, const char *advice, struct error *err);
 /* Whether the word could name a dependency that is installed later. */
-bool subject_may_come(const struct subject *subject);
-/* Where a grant's paths lead for one of its packages, or (NULL) for one that is not installed. */
+bool subject_is_installable(const struct subject *subject);
+/* Where a grant's paths lead for a package, or (NULL) for one that is not installed. */
 void subject_anchors(const struct subject *subject, const struct tree_package *package,
                      struct script_anchors *found);
 /* As granted_links_describe. With no project, it adds nothing. */

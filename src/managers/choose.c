@@ -11,8 +11,8 @@
 /* One for each command. Yarn 1 stands for both Yarns, until yarn_choose tells them apart. */
 static const struct manager *const managers[] = {&npm_manager, &pnpm_manager, &yarn1_manager, &bun_manager};
 
-/* What tells of a manager where there is no lockfile yet, or none is kept. */
-static const char *const traces[][2] = {
+/* Files that reveal the manager when the project has no lockfile. */
+static const char *const telltale_files[][2] = {
     {"pnpm-workspace.yaml", "pnpm"},          {".yarnrc.yml", "yarn"}, {"node_modules/.modules.yaml", "pnpm"},
     {"node_modules/.yarn-integrity", "yarn"}, {"bunfig.toml", "bun"},
 };
@@ -25,7 +25,7 @@ static const struct manager *by_command(const char *command)
     return NULL;
 }
 
-/* The manager whose lockfile is there. `wanted` may be NULL; it settles the matter if its own is there. */
+/* Finds the manager whose lockfile exists. `wanted` may be NULL; it wins if its own lockfile exists. */
 static bool by_lockfile(const char *root, const struct manager *wanted, const struct manager **found,
                         struct error *err)
 {
@@ -57,8 +57,8 @@ static char *declared_command(const json_t *manifest, const char **version)
         json_text(json_object_get(json_object_get(manifest, "devEngines"), "packageManager"), "name"));
 }
 
-static bool choose(const char *root, const char *declared, const char *name, const struct manager **chosen,
-                   struct error *err)
+static bool find_named_or_locked(const char *root, const char *declared, const char *name,
+                                 const struct manager **chosen, struct error *err)
 {
     const struct manager *wanted = by_command(name ? name : declared), *locked;
     if (name && !wanted)
@@ -82,9 +82,9 @@ static bool choose(const char *root, const char *declared, const char *name, con
             declared, path, declared, declared);
     }
     *chosen = wanted ? wanted : locked;
-    for (size_t i = 0; !*chosen && i < COUNT_OF(traces); i++)
-        if (manager_has_file(root, traces[i][0]))
-            *chosen = by_command(traces[i][1]);
+    for (size_t i = 0; !*chosen && i < COUNT_OF(telltale_files); i++)
+        if (manager_has_file(root, telltale_files[i][0]))
+            *chosen = by_command(telltale_files[i][1]);
     return true;
 }
 
@@ -94,7 +94,7 @@ const struct manager *manager_choose(const char *root, const json_t *manifest, c
     const char *version;
     auto_free char *declared = declared_command(manifest, &version);
     const struct manager *chosen;
-    if (!choose(root, declared, name, &chosen, err))
+    if (!find_named_or_locked(root, declared, name, &chosen, err))
         return NULL;
     if (!chosen)
         return &npm_manager;

@@ -29,21 +29,21 @@ static const char restraint[] =
     ;
 
 /* With one of these, the manager would fill another directory than the one that is then built. */
-static const char *const elsewhere[] = {
+static const char *const elsewhere_flags[] = {
     "-g", "--global", "--location", "--prefix", "-C", "--dir", "--cwd", "--modules-folder", "--modules-dir",
 };
 
-static const char *const scripts_on[] = {
+static const char *const scripts_on_flags[] = {
     "--", "--no-ignore-scripts", "--ignore-scripts=false", "--trust", "--mode=build",
 };
 
 static bool check_flag(const char *flag, const char *next, struct error *err)
 {
     auto_free char *name = str_copy_n(flag, strcspn(flag, "="));
-    if (str_among(name, elsewhere, COUNT_OF(elsewhere)))
+    if (str_among(name, elsewhere_flags, COUNT_OF(elsewhere_flags)))
         return error_input(err, "%s would install outside this project. Run Stockade in the project itself",
                            name);
-    if (str_among(flag, scripts_on, COUNT_OF(scripts_on)) ||
+    if (str_among(flag, scripts_on_flags, COUNT_OF(scripts_on_flags)) ||
         (str_equal(flag, "--ignore-scripts") && str_equal(next, "false")))
         return error_input(err, "\"%s\" could let the package manager run scripts unconfined. Leave it out",
                            flag);
@@ -80,7 +80,7 @@ bool fetch_check(const struct project *project, const struct fetch_request *requ
            project->manager->check(project, request->frozen, err);
 }
 
-/* Variables that would mislead restraint.mjs, or that spell ours another way. */
+/* Variables that would mislead restraint.mjs, or that are another spelling of one that is set below. */
 static bool is_dropped(const char *entry)
 {
     static const char *const starts[] = {
@@ -120,24 +120,24 @@ static void add_words(struct strv *argv, const char *const *words)
         strv_add(argv, *words);
 }
 
-/* Passes the manager's words on, and watches them for its own refusal of a package's local dependency. */
-struct listener {
+/* Passes the manager's output on, and watches it for the manager's own refusal of a local dependency. */
+struct output_watch {
     const struct process_relay *output;
     const char *refusal;
     struct buffer recent;
     bool refused;
 };
 
-static void listen_to(void *context, const char *bytes, size_t length)
+static void watch_output(void *context, const char *bytes, size_t length)
 {
-    struct listener *listener = context;
-    listener->output->take(listener->output->context, bytes, length);
-    if (!listener->refusal)
+    struct output_watch *output_watch = context;
+    output_watch->output->take(output_watch->output->context, bytes, length);
+    if (!output_watch->refusal)
         return;
-    struct buffer *recent = &listener->recent;
-    const size_t size = strlen(listener->refusal);
+    struct buffer *recent = &output_watch->recent;
+    const size_t size = strlen(output_watch->refusal);
     buffer_add(recent, bytes, length);
-    listener->refused |= memmem(recent->data, recent->length, listener->refusal, size) != NULL;
+    output_watch->refused |= memmem(recent->data, recent->length, output_watch->refusal, size) != NULL;
     buffer_consume(recent, recent->length > size ? recent->length - size : 0);
 }
 
@@ -145,20 +145,20 @@ static bool run_manager(const struct project *project, const struct fetch_reques
                         struct process process, struct error *err)
 {
     const struct manager *manager = project->manager;
-    struct listener listener = {.output = request->output, .refusal = manager->refuses_local};
-    const struct process_relay relay = {listen_to, &listener, request->output->terminal};
+    struct output_watch output_watch = {.output = request->output, .refusal = manager->refuses_local};
+    const struct process_relay relay = {watch_output, &output_watch, request->output->terminal};
     process.relay = &relay;
     int status;
     const bool ran = (!manager->edit_record || manager->edit_record(project, true, err)) &&
                      process_run(&process, &status, err) &&
                      (!manager->edit_record || manager->edit_record(project, false, err));
-    buffer_free(&listener.recent);
+    buffer_free(&output_watch.recent);
     if (!ran || status == 0)
         return ran;
     for (size_t i = 0; manager->restrained && i < COUNT_OF(restraints); i++)
         if (status == restraints[i].status)
             return error_refuse(err, "%s was about to %s", manager->name, restraints[i].cause);
-    if (listener.refused)
+    if (output_watch.refused)
         return error_refuse(err,
                             "%s refused a package that depends on a path of this machine. No script has run",
                             manager->name);
@@ -186,7 +186,9 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
     strv_add(&argv, program);
     add_words(&argv, verb);
     strv_add_all(&argv, request->specs);
-    /* Ours come last so that they win, and once more before in case the user's last flag takes the next word.
+    /*
+     * The scripts-off flags come last so that they win. One also comes before the user's flags, in case the
+     * last of those takes the next word as its value.
      */
     if (request->flags->count)
         strv_add(&argv, manager->scripts_off_too ? manager->scripts_off_too : manager->scripts_off[0]);
@@ -195,9 +197,9 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
             strv_add(&argv, flag);
     add_words(&argv, manager->scripts_off);
 
-    /* A spec may be a path from where the user stands. */
+    /* A spec may be a path relative to the user's working directory. */
     const char *cwd = adds ? project->start : project->member ? project->member : project->root;
     const struct process process = {.argv = &argv, .env = &env, .cwd = cwd};
-    clock_gettime(CLOCK_REALTIME_COARSE, began); /* the clock that stamps files */
+    clock_gettime(CLOCK_REALTIME_COARSE, began); /* the clock that file times come from */
     return run_manager(project, request, process, err) && project_reload(project, err);
 }

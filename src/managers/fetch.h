@@ -1,4 +1,4 @@
-/* Having the project's package manager lay out the tree, with no code of any package running. */
+/* Runs the project's package manager to lay out the tree, without running any package's code. */
 #pragma once
 
 #include "managers/project.h"
@@ -10,14 +10,11 @@ struct fetch_request {
     bool frozen;                        /* exactly the lockfile, or fail */
     const struct strv *specs;           /* packages to add */
     const struct strv *flags;           /* the user's, for the manager */
-    const struct process_relay *output; /* takes the manager's words, which quote packages */
+    const struct process_relay *output; /* takes the manager's output, which quotes packages' text */
 };
 
 /* Fails on a request, a lockfile or a package.json that fetching could not mend. Changes nothing. */
 bool fetch_check(const struct project *project, const struct fetch_request *request, struct error *err);
-/*
- * Runs the manager, then reads the root's package.json again. `began` is
- * for tree_options.
- */
+/* Runs the manager, then reads the root's package.json again. `began` is for tree_options. */
 bool fetch_run(struct project *project, const struct fetch_request *request, struct timespec *began,
                struct error *err);

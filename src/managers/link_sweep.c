@@ -41,7 +41,7 @@ static mode_t type_of(int dir, const char *name, unsigned char listed)
 static bool sweep_directory(const struct sweep *sweep, int parent, const char *name, const char *location,
                             int depth);
 
-/* A package, or a store's entry. */
+/* Sweeps the node_modules of a package, or of a store's entry. */
 static bool sweep_holder(const struct sweep *sweep, int dir, const char *name, const char *location,
                          int depth)
 {
@@ -52,22 +52,22 @@ static bool sweep_holder(const struct sweep *sweep, int dir, const char *name, c
                          : !S_ISDIR(type) || sweep_directory(sweep, dir, modules, inner, depth + 1);
 }
 
-/* At depth 0 it lies in a node_modules of the project's own, where the user may keep links. */
+/* At depth 0 the entry lies in one of the project's own node_modules, where the user may keep links. */
 static bool sweep_entry(const struct sweep *sweep, int dir, const struct dirent *entry, const char *above,
                         int depth)
 {
     const char *name = entry->d_name;
     const mode_t type = type_of(dir, name, entry->d_type);
     const bool in_modules = str_equal(path_name(above), "node_modules");
-    const bool lists = in_modules ? name[0] == '@' : str_equal(name, "node_modules");
+    const bool holds_packages = in_modules ? name[0] == '@' : str_equal(name, "node_modules");
     auto_free char *location = path_join(above, name);
     if (S_ISLNK(type))
-        return !depth || !(lists || str_equal(name, ".bin")) || remove_link(sweep, location);
+        return !depth || !(holds_packages || str_equal(name, ".bin")) || remove_link(sweep, location);
     if (!S_ISDIR(type))
         return true;
     if (!depth && in_modules && str_equal(name, sweep->project->manager->traits.store))
         return sweep_directory(sweep, dir, name, location, depth + 1);
-    if (lists)
+    if (holds_packages)
         return sweep_directory(sweep, dir, name, location, depth);
     return (in_modules && name[0] == '.') || str_equal(name, ".") || str_equal(name, "..") ||
            sweep_holder(sweep, dir, name, location, depth);
@@ -79,7 +79,7 @@ static void close_stream(DIR **stream)
         closedir(*stream);
 }
 
-/* A node_modules, a scope or a store. */
+/* Sweeps a node_modules, a scope or a store. */
 static bool sweep_directory(const struct sweep *sweep, int parent, const char *name, const char *location,
                             int depth)
 {
@@ -107,7 +107,7 @@ static bool leads_to_a_package(const struct project *project, const char *path)
            (path_below(end, modules) || strstr(inside, "/node_modules/"));
 }
 
-/* For a build whose links were not checked as they are today. */
+/* For a build whose marker does not say that the stage checked its links. */
 static bool sweep_build(const struct sweep *sweep, const struct marker_build *build)
 {
     strv_foreach (changed, &build->paths) {

@@ -19,23 +19,25 @@ enum {
     MOST_SHOWN = 5
 };
 
-/* What the project has said of a package. */
-enum standing {
-    STANDING_NONE,
-    STANDING_CHOSEN,  /* it asked for this very package */
-    STANDING_TRUSTED, /* and that is a directory of its user's, whose own specs count too */
+/* How far the project has chosen a package. */
+enum trust {
+    TRUST_NONE,
+    TRUST_PACKAGE, /* the project asked for this very package */
+    TRUST_SPECS,   /* the package is also a directory of the user's, so its own specs count too */
 };
 
 struct check {
     const struct tree *tree;
-    enum standing *standings; /* one for each package */
+    enum trust *trusts; /* one for each package */
     struct strv causes;
     struct error *err;
 };
 
-/* Whether the root or a workspace has that very path under that name. It may be left out, as a devDependency.
+/*
+ * Whether the root or a workspace depends on the same path under the same name. That dependency need not be
+ * installed: it may be a devDependency.
  */
-static bool is_projects_too(const struct tree *tree, const struct tree_edge *edge)
+static bool project_has_same_path(const struct tree *tree, const struct tree_edge *edge)
 {
     tree_foreach (own, tree) {
         for (size_t i = 0; !tree_is_dependency(own) && i < own->edge_count; i++) {
@@ -47,9 +49,9 @@ static bool is_projects_too(const struct tree *tree, const struct tree_edge *edg
     return false;
 }
 
-static enum standing *standing_of(const struct check *check, const struct tree_package *package)
+static enum trust *trust_of(const struct check *check, const struct tree_package *package)
 {
-    return &check->standings[package - check->tree->packages];
+    return &check->trusts[package - check->tree->packages];
 }
 
 /* pnpm, Yarn and Bun install a `file:` directory as a copy. */
@@ -62,44 +64,48 @@ static bool is_copied_directory(const struct tree_edge *edge)
            !spec_is_archive(edge->spec);
 }
 
-/* Gives whether any package has become trusted. A place that the project leaves to a peer, anyone can fill.
+/*
+ * Returns whether any dependency gained TRUST_SPECS. A peer gains nothing unless its spec is local, since any
+ * package can fill a peer's place.
  */
-static bool raise_dependencies(const struct check *check, const struct tree_package *from)
+static bool pass_trust_on(const struct check *check, const struct tree_package *from)
 {
-    const bool trusted = *standing_of(check, from) == STANDING_TRUSTED;
+    const bool trusted = *trust_of(check, from) == TRUST_SPECS;
     bool raised = false;
     for (size_t i = 0; i < from->edge_count; i++) {
         const struct tree_edge *edge = &from->edges[i];
-        if (!edge->to || *standing_of(check, edge->to) == STANDING_TRUSTED ||
+        if (!edge->to || *trust_of(check, edge->to) == TRUST_SPECS ||
             !(trusted ? !tree_edge_is_peer(edge) || spec_is_local(edge->spec)
                       : local_paths_is_source(edge->to) && override_match_edge(check->tree, from, edge)))
             continue;
         const bool directory = edge->to->role == TREE_LINKED || is_copied_directory(edge);
-        *standing_of(check, edge->to) = directory ? STANDING_TRUSTED : STANDING_CHOSEN;
+        *trust_of(check, edge->to) = directory ? TRUST_SPECS : TRUST_PACKAGE;
         raised |= directory;
     }
     return raised;
 }
 
-static bool lies_in_modules(const struct tree_package *package)
+static bool is_in_node_modules(const struct tree_package *package)
 {
     return path_stays_inside(package->location) &&
            (str_starts(package->location, "node_modules/") || strstr(package->location, "/node_modules/"));
 }
 
-/* A link out of node_modules is the project's, or else the edge that leads to it is refused. */
+/* A package outside node_modules needs no check: either the project chose it, or its edge is refused. */
 static bool is_third_party(const struct check *check, const struct tree_package *package)
 {
-    return lies_in_modules(package) && *standing_of(check, package) != STANDING_TRUSTED;
+    return is_in_node_modules(package) && *trust_of(check, package) != TRUST_SPECS;
 }
 
 /* Whether a spec that only names a package may find this local one. */
 static bool is_found_by_name(const struct tree *tree, const struct tree_package *package)
 {
-    /* A hoisted copy answers to the spec that asked for it, and a part of a package is that package's. */
+    /*
+     * A hoisted copy is checked with the spec that asked for it. A part of a package belongs to that package.
+     */
     if (package->role == TREE_INSTALLED)
         return tree_is_top_level(tree, package->location);
-    if (lies_in_modules(package))
+    if (is_in_node_modules(package))
         return tree_installed_at(tree, package->location) != NULL;
     /* The user's `npm link`, which no manifest declares. */
     strv_foreach (link, &package->links)
@@ -108,20 +114,20 @@ static bool is_found_by_name(const struct tree *tree, const struct tree_package 
     return true;
 }
 
-static void find_standings(const struct check *check)
+static void find_trusts(const struct check *check)
 {
     tree_foreach (package, check->tree)
         if (!tree_is_dependency(package))
-            *standing_of(check, package) = STANDING_TRUSTED;
+            *trust_of(check, package) = TRUST_SPECS;
     for (bool raised = true; raised;) {
         raised = false;
         tree_foreach (package, check->tree)
-            raised |= raise_dependencies(check, package);
+            raised |= pass_trust_on(check, package);
     }
 }
 
 /* The directory of the tarball that a package came in. The caller frees. */
-static char *boundary_of(const struct tree *tree, const struct tree_package *package)
+static char *tarball_dir_of(const struct tree *tree, const struct tree_package *package)
 {
     const struct tree_package *outer = tree_installed_at(tree, package->location) ?: package;
     while (outer->identity.kind == SOURCE_BUNDLED && tree_holder(tree, outer))
@@ -129,7 +135,7 @@ static char *boundary_of(const struct tree *tree, const struct tree_package *pac
     return tree_path(tree, outer);
 }
 
-/* Managers decode, expand and convert other characters, each in its own way. */
+/* Only plain characters pass: each manager decodes, expands and converts the others in its own way. */
 static bool stays_inside(const char *spec, const char *base, const char *boundary)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789@._+-/ ";
@@ -158,8 +164,8 @@ static bool took_from_inside(const struct tree *tree, const struct tree_edge *ed
     return path_below(path, boundary) != NULL;
 }
 
-/* Node tries such a name as a file before it tries the package that has the name less its ending. */
-static bool passes_for_file(const char *name)
+/* Node tries such a name as a file before it tries the package of the same name without the ending. */
+static bool looks_like_file(const char *name)
 {
     return str_ends(name, ".js") || str_ends(name, ".json") || str_ends(name, ".node");
 }
@@ -174,13 +180,13 @@ static bool is_permitted(const struct check *check, const struct tree_package *f
     const bool taken = spec_is_local(edge->locked) || (to && local_paths_is_source(to));
     if ((!taken && (!declared || to || peer)) || override_match_edge(tree, from, edge))
         return true;
-    if (!declared && ((to && *standing_of(check, to) != STANDING_NONE) || is_projects_too(tree, edge)))
+    if (!declared && ((to && *trust_of(check, to) != TRUST_NONE) || project_has_same_path(tree, edge)))
         return true;
     if (to && spec_kind(edge->spec) == SOURCE_REGISTRY && !spec_is_local(edge->locked) &&
         is_found_by_name(tree, to))
         return true;
-    auto_free char *dir = tree_path(tree, from), *boundary = boundary_of(tree, from);
-    return (!declared || stays_inside(edge->spec, dir, boundary)) && !passes_for_file(edge->name) &&
+    auto_free char *dir = tree_path(tree, from), *boundary = tarball_dir_of(tree, from);
+    return (!declared || stays_inside(edge->spec, dir, boundary)) && !looks_like_file(edge->name) &&
            took_from_inside(tree, edge, dir, boundary);
 }
 
@@ -195,7 +201,7 @@ static bool remove_location(const struct check *check, const char *location)
            error_wrap(check->err, "remove %s", location);
 }
 
-/* A link that leads nowhere is in no tree. It is removed from where Node would find it first. */
+/* A dangling link is not in the tree, so this removes the first one that Node would find. */
 static bool remove_dangling(const struct check *check, const struct tree_package *from, const char *name)
 {
     auto_free char *above = str_format("/%s", from->location);
@@ -209,22 +215,22 @@ static bool remove_dangling(const struct check *check, const struct tree_package
     return true;
 }
 
-static bool remove_result(const struct check *check, const struct tree_package *from,
+static bool remove_target(const struct check *check, const struct tree_package *from,
                           const struct tree_edge *edge)
 {
     const struct tree *tree = check->tree;
     const struct tree_package *to = edge->to;
     if (!to)
         return remove_dangling(check, from, edge->name);
-    const bool wanted = *standing_of(check, to) != STANDING_NONE;
+    const bool wanted = *trust_of(check, to) != TRUST_NONE;
     if (!wanted && !bin_links_remove(tree, to, check->err))
         return false;
-    /* Of the links to what the project wants too, only the package's own goes. */
+    /* If the project wants the target too, only the refused package's own link to it is removed. */
     auto_free char *private = tree_private_dir(from);
     strv_foreach (link, &to->links)
         if ((!wanted || path_below(link, private ?: from->location)) && !remove_location(check, link))
             return false;
-    /* pnpm names a copy after its directory, and one that is no package's name looks like a linked one. */
+    /* pnpm names a copy after its directory. If that is no valid package name, the copy looks linked. */
     auto_free char *entry = tree_store_entry(to->location);
     const bool is_copy = to->role == TREE_INSTALLED
                              ? local_paths_is_source(to) || to->identity.kind == SOURCE_UNKNOWN
@@ -233,7 +239,7 @@ static bool remove_result(const struct check *check, const struct tree_package *
            remove_location(check, entry && !tree_holder(tree, to) ? entry : to->location);
 }
 
-/* pnpm copies a directory into its store again without linking it, where only the link was gone. */
+/* If only the link was removed, pnpm copies the directory into its store again without linking it. */
 static bool remove_unused_copies(const struct check *check)
 {
     auto_strv struct strv clutter = {0};
@@ -247,7 +253,7 @@ static bool remove_unused_copies(const struct check *check)
 
 static bool has_linked_manifest(const struct tree *tree, const struct tree_package *package)
 {
-    auto_free char *boundary = boundary_of(tree, package), *dir = tree_path(tree, package);
+    auto_free char *boundary = tarball_dir_of(tree, package), *dir = tree_path(tree, package);
     auto_free char *real = local_paths_resolve(dir, "package.json");
     return !real || !path_below(real, boundary);
 }
@@ -271,13 +277,13 @@ static bool check_package(struct check *check, const struct tree_package *packag
                                                          : edge->to->identity.source;
         strv_addf(&check->causes, "%s takes \"%.100s\" from %.150s, which is outside that package.", label,
                   edge->name, spec ?: edge->spec);
-        if (!remove_result(check, package, edge))
+        if (!remove_target(check, package, edge))
             return false;
     }
     return true;
 }
 
-/* Which directory of that name is the copy, nothing tells. */
+/* Nothing tells which directory of that name is the copy, so all but the project's own are removed. */
 static bool remove_undeclared(struct check *check, const char *pattern)
 {
     const char *spec;
@@ -286,7 +292,7 @@ static bool remove_undeclared(struct check *check, const char *pattern)
               "Some package takes \"%.100s\" from %.150s, though no package.json here says so.", name, spec);
     tree_foreach (package, check->tree) {
         if (!tree_is_dependency(package) || !str_equal(package->alias, name) ||
-            (*standing_of(check, package) != STANDING_NONE && local_paths_is_source(package)))
+            (*trust_of(check, package) != TRUST_NONE && local_paths_is_source(package)))
             continue;
         strv_foreach (link, &package->links)
             if (!remove_location(check, link))
@@ -299,9 +305,9 @@ static bool remove_undeclared(struct check *check, const char *pattern)
 
 bool local_specs_enforce(const struct tree *tree, struct error *err)
 {
-    auto_free enum standing *standings = mem_alloc(tree->count, sizeof *standings);
-    struct check check = {.tree = tree, .standings = standings, .err = err};
-    find_standings(&check);
+    auto_free enum trust *trusts = mem_alloc(tree->count, sizeof *trusts);
+    struct check check = {.tree = tree, .trusts = trusts, .err = err};
+    find_trusts(&check);
     bool checked = true;
     tree_foreach (package, tree)
         checked = checked && (!is_third_party(&check, package) || check_package(&check, package));

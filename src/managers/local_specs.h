@@ -9,9 +9,9 @@
 #include "tree/tree.h"
 
 /*
- * Fails with ERROR_REFUSED if a package names another path, or gives a dependency a name that is one. What
- * the manager linked or copied for it is then gone. Call it before any script runs, on a tree that is on
- * disk.
+ * Fails with ERROR_REFUSED if a package names a path outside itself, or uses a path as a dependency's name,
+ * and then removes what the manager linked or copied for that package. Call it before any script runs, on a
+ * tree that is on disk.
  */
 bool local_specs_enforce(const struct tree *tree, struct error *err);
 /* For when a fetch leaves a tree that cannot be read: removes all that pnpm has copied from the disk. */

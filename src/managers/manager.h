@@ -72,7 +72,7 @@ bool manager_lockfile_has(const struct manager *manager, const char *root, const
 /* Whether the lockfile has a merge conflict, which most managers mend. */
 bool manager_has_conflict(const struct project *project);
 
-/* The user's PATH less the directories in which a package can put a program. The caller frees. */
+/* The user's PATH without the directories in which a package can put a program. The caller frees. */
 char *manager_search_path(void);
-/* The major version of a command, asked in the project's root; 0 if it does not say. It costs a process. */
+/* Runs `COMMAND --version` in the project's root, and gives the major version; 0 if that fails. */
 int manager_major(const char *command, const char *root);

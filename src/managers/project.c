@@ -15,7 +15,7 @@
 #include <string.h>
 #include <sys/file.h>
 
-static bool holds(const char *dir, const char *name)
+static bool dir_has(const char *dir, const char *name)
 {
     auto_free char *path = path_join(dir, name);
     return path_exists(path);
@@ -24,13 +24,13 @@ static bool holds(const char *dir, const char *name)
 /* The nearest directory at or above `dir` that holds the name, or NULL. */
 static char *find_upward(const char *dir, const char *name)
 {
-    if (holds(dir, name))
+    if (dir_has(dir, name))
         return str_copy(dir);
     auto_free char *parent = path_parent(dir);
     return str_equal(parent, dir) ? NULL : find_upward(parent, name);
 }
 
-/* As npm does, this passes over a package.json above that cannot be read. */
+/* As npm does, this skips a package.json above that cannot be read. */
 static char *find_workspace_root(const char *member, const char *below, struct strv *warnings)
 {
     auto_free char *parent = path_parent(below);
@@ -104,7 +104,7 @@ bool project_find(const char *dir, const char *manager, struct project *project,
         project->member = TAKE(nearest);
     else
         project->root = TAKE(nearest);
-    if (project->member && holds(project->member, POLICY_FILE))
+    if (project->member && dir_has(project->member, POLICY_FILE))
         strv_addf(&project->warnings, "%s/%s is ignored: in a workspace, only the root's %s/%s holds",
                   project->member, POLICY_FILE, project->root, POLICY_FILE);
     if (!project_reload(project, err))

@@ -14,7 +14,7 @@ struct project {
     char *git_worktree;     /* a linked worktree's own git directory; else the same text as `git` */
     char *git_top;          /* the directory that holds `.git`: the root, one above it, or NULL */
     json_t *manifest;       /* the root's package.json */
-    struct strv workspaces; /* its patterns: see workspaces.h */
+    struct strv workspaces; /* the workspace patterns: see workspaces.h */
     const struct manager *manager;
     struct strv warnings; /* lines for the caller to show */
     bool locked;
@@ -34,9 +34,9 @@ bool project_reload(struct project *project, struct error *err);
 void project_free(struct project *project);
 
 /*
- * One install or build at a time. Calls `waiting` (if not NULL) before it blocks, and does nothing if this
- * project already holds the lock. No file is made. Unlock before running the project's own scripts: they may
- * call Stockade.
+ * Allows one install or build at a time. Calls `waiting` (if not NULL) before it blocks, and does nothing if
+ * this project already holds the lock. No file is made. Unlock before running the project's own scripts: they
+ * may call Stockade.
  */
 bool project_lock(struct project *project, void (*waiting)(const struct project *), struct error *err);
 void project_unlock(struct project *project);

@@ -50,7 +50,7 @@ static bool same_file(const struct tree *tree, const char *spec, const char *sou
     return str_equal(from_root, path) || str_equal(from_modules, path);
 }
 
-/* A key is NAME, NAME@VERSIONS, a source, or NAME@SOURCE. In doubt, a refusal holds. */
+/* A key is NAME, NAME@VERSIONS, a source, or NAME@SOURCE. A package with no version matches any range. */
 static bool key_matches(const struct tree *tree, const char *key, const struct identity *identity)
 {
     const char *rest;

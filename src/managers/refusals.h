@@ -23,7 +23,7 @@ struct refusals {
     struct strv lists; /* where they were found: "allowScripts in package.json" */
     struct strv refused, approved;
     struct strv refusers;  /* for each of `refused`, the list that has it */
-    const char *exclusive; /* one of `lists`, which refuses what is not approved; or NULL */
+    const char *exclusive; /* the one of `lists` that refuses all that it does not approve; or NULL */
 };
 
 #define auto_refusals AUTO(refusals_free)
@@ -31,5 +31,5 @@ struct refusals {
 bool refusals_read(const struct project *project, struct refusals *refusals, struct error *err);
 void refusals_free(struct refusals *refusals);
 
-/* Sets `refusal`. What those settings approve gains nothing: it runs in the jail like the rest. */
+/* Sets each package's `refusal`. An approved package gains nothing: it runs in the jail like the rest. */
 bool refusals_mark(const struct project *project, struct tree *tree, struct error *err);

@@ -17,7 +17,7 @@ static const struct rcfile_setting npmrc = {".npmrc", RCFILE_INI, NULL, "ignore-
 
 struct edit {
     const struct rcfile_setting *setting;
-    char *path; /* past any link */
+    char *path; /* with links followed */
     struct buffer before, after;
     struct stat status;
     bool existed;

@@ -16,7 +16,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool add_own(struct reading *reading, struct error *err)
+static bool add_root_and_workspaces(struct reading *reading, struct error *err)
 {
     workspaces_list(reading->project->root, &reading->project->workspaces, &reading->workspaces);
     if (!reading_add_directory(reading, "", TREE_ROOT, err))
@@ -27,7 +27,7 @@ static bool add_own(struct reading *reading, struct error *err)
     return true;
 }
 
-/* Whether the project could do without a node_modules: a manager then makes none. */
+/* Whether the project has no dependencies. A manager then makes no node_modules. */
 static bool needs_nothing(const struct tree *tree)
 {
     tree_foreach (package, tree)
@@ -36,7 +36,7 @@ static bool needs_nothing(const struct tree *tree)
     return true;
 }
 
-/* What a package says of itself can lower its standing, and never raise it. */
+/* A package's own package.json can put it in doubt, but can never make it the registry's. */
 static void check_claims(struct tree_package *package)
 {
     const char *name = json_text(package->manifest, "name"),
@@ -50,7 +50,7 @@ static void check_claims(struct tree_package *package)
         tree_doubt(package, "its package.json has another version than the lockfile");
 }
 
-/* Each manager has its own "file:" and "#hash" around the path. */
+/* Strips the "file:" and "#hash" that each manager puts around a path in its own way. */
 static void shorten_to_path(char *source)
 {
     const char *path = str_after(source, "file:");
@@ -60,8 +60,10 @@ static void shorten_to_path(char *source)
     path_clean(source);
 }
 
-/* In a store, a package lies under the name that it claims. The project's link to it has the project's name
- * for it. */
+/*
+ * In a store, a package lies under the name that it claims. The project's name for the package is the name of
+ * the project's link to it.
+ */
 static void take_alias_of_link(struct tree_package *package)
 {
     const char *alias = NULL;
@@ -109,7 +111,7 @@ bool tree_read(const struct project *project, const struct tree_options *options
     if (reading.on_disk && installed && !S_ISDIR(modules.st_mode))
         return error_input(err, "%s/node_modules is a link or a file. Remove it, then run: stockade install",
                            project->root);
-    if (!add_own(&reading, err) || !project_overrides_read(project, &tree->overrides, err) ||
+    if (!add_root_and_workspaces(&reading, err) || !project_overrides_read(project, &tree->overrides, err) ||
         (reading.on_disk && installed && !marker_list_builds(project->root, &reading.builds, err)))
         return false;
     if (!project->manager->read(&reading, err)) {
@@ -118,7 +120,7 @@ bool tree_read(const struct project *project, const struct tree_options *options
             return false;
         reading_connect(&reading);
     }
-    reading_disown_planted(&reading);
+    reading_drop_planted(&reading);
     tree_foreach (package, tree)
         complete_identity(package, reading.on_disk);
     impostors_mark(tree);

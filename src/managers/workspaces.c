@@ -90,7 +90,7 @@ static bool component_matches(const char *pattern, const char *path)
 }
 
 /* On a mismatch, the last "**" takes one component more. */
-static bool matches(const char *pattern, const char *path)
+static bool path_matches(const char *pattern, const char *path)
 {
     const char *after_stars = NULL, *retry = NULL;
     while (*path || is_any_depth(pattern)) {
@@ -114,15 +114,15 @@ bool workspaces_match(const struct strv *patterns, const char *location)
 {
     bool member = false;
     strv_foreach (pattern, patterns) {
-        if (pattern[0] == '!' && matches(pattern + 1, location))
+        if (pattern[0] == '!' && path_matches(pattern + 1, location))
             return false;
-        member = member || (pattern[0] != '!' && matches(pattern, location));
+        member = member || (pattern[0] != '!' && path_matches(pattern, location));
     }
     return member && location[0];
 }
 
 /* Adds the directories below `dir` that the rest of a pattern leads to. */
-static void expand(const char *dir, const char *pattern, struct strv *found)
+static void find_matching_dirs(const char *dir, const char *pattern, struct strv *found)
 {
     if (!*pattern) {
         strv_add(found, dir);
@@ -130,7 +130,7 @@ static void expand(const char *dir, const char *pattern, struct strv *found)
     }
     const bool deep = is_any_depth(pattern);
     if (deep)
-        expand(dir, next_component(pattern), found);
+        find_matching_dirs(dir, next_component(pattern), found);
 
     auto_strv struct strv names = {0};
     struct error unlisted;
@@ -143,7 +143,7 @@ static void expand(const char *dir, const char *pattern, struct strv *found)
         struct stat status;
         if (component_matches(pattern, name) && (deep ? lstat : stat)(path, &status) == 0 &&
             S_ISDIR(status.st_mode))
-            expand(path, deep ? pattern : next_component(pattern), found);
+            find_matching_dirs(path, deep ? pattern : next_component(pattern), found);
     }
 }
 
@@ -152,7 +152,7 @@ void workspaces_list(const char *root, const struct strv *patterns, struct strv 
     auto_strv struct strv found = {0};
     strv_foreach (pattern, patterns)
         if (pattern[0] != '!')
-            expand(root, pattern, &found);
+            find_matching_dirs(root, pattern, &found);
     strv_foreach (dir, &found) {
         const char *location = path_below(dir, root);
         auto_free char *manifest = path_join(dir, "package.json");

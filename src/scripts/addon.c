@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* The two ways in which such an addon tells Node of itself. */
+/* The two symbols by which such an addon registers itself with Node. */
 static const char *const symbols[] = {"node_module_register", "node_register_module_v"};
 
 static bool needs_one_abi(const char *file)

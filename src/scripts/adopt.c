@@ -16,7 +16,7 @@ enum {
     TAR_END = 2 * TAR_BLOCK,
 };
 
-/* A package's files and links, less the packages nested in it. */
+/* A package's files and links, without the packages nested in it. */
 struct survey {
     struct timespec installed; /* when npm last wrote its record of the tree */
     json_t *files;             /* path to size, of those not changed since: a later edit is not npm's */
@@ -123,8 +123,8 @@ void adopt_cross_off(json_t *files, const struct tree_package *package, const ch
         cross_off_line(files, package, line);
 }
 
-static bool compare(const struct script_context *context, const struct tree_package *package,
-                    const char *tarball, struct survey *survey)
+static bool compare_with_tarball(const struct script_context *context, const struct tree_package *package,
+                                 const char *tarball, struct survey *survey)
 {
     auto_strv struct strv env = {0};
     auto_free char *search_path = strv_join(&context->toolchain.path, ":");
@@ -162,7 +162,7 @@ enum adopt_evidence adopt_examine(const struct script_context *context, const st
     auto_free char *tarball = cached_tarball(context, package->identity.checksum);
     if (tarball && has_size(tarball, survey.tar_bytes))
         return ADOPT_NONE;
-    if (tarball && path_exists(tarball) && compare(context, package, tarball, &survey))
+    if (tarball && path_exists(tarball) && compare_with_tarball(context, package, tarball, &survey))
         return json_object_size(files) ? ADOPT_CERTAIN : ADOPT_NONE;
     /* npm unpacks no hard link, and a store links every file: a lone linked program is a script's work. */
     return survey.shared && survey.unshared ? ADOPT_LIKELY : ADOPT_NONE;

@@ -5,8 +5,8 @@
 
 enum adopt_evidence {
     ADOPT_NONE,
-    ADOPT_LIKELY,  /* there is no tarball to compare, but it shows a script's handiwork */
-    ADOPT_CERTAIN, /* it differs from its tarball, and did before npm had finished installing */
+    ADOPT_LIKELY,  /* there is no tarball to compare, but the package shows signs of a script */
+    ADOPT_CERTAIN, /* the package differs from its tarball, and did so before npm finished */
 };
 
 /* Reads the package, and its tarball in npm's cache. It changes nothing. */

@@ -28,11 +28,11 @@ static const char *const companions[][2] = {
 
 static const char system_path[] = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
-/* In the path of a Node package's program, or in a script that starts one. */
+/* Signs of a Node package's program: in its path, and in a script that starts it. */
 static const char *const node_places[] = {"/node_modules/", "/nodejs/", "/volta-shim"};
 static const char *const node_wrappers[] = {"/node_modules/", "asdf-plugin: nodejs", "NODENV_ROOT"};
 
-/* The name of a tarball, a repository or a directory is its own claim, unless the project wrote it too. */
+/* A tarball, repository or directory can claim any name, so only its alias in the project counts. */
 static bool is_called(const struct tree_package *package, const char *name)
 {
     return str_equal(package->alias, name) ||
@@ -63,7 +63,10 @@ static bool has_any(const char *text, const char *const *parts, size_t count)
     return false;
 }
 
-/* Each of mise's shims is a link to mise. The program is with a Node, or is a package that mise installed. */
+/*
+ * Each of mise's shims is a link to mise. A Node tool lies in a Node, or in an npm package, that mise
+ * installed.
+ */
 static bool is_mise_node_tool(const char *program)
 {
     static const char *const homes[] = {"node", "npm-*"};

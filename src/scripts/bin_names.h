@@ -3,10 +3,10 @@
 
 #include "tree/tree.h"
 
-/* Whether it would stand in for one of the tools that every script may call (sh, node, git, ...), unasked. */
+/* Whether the bin would shadow a tool that every script may call (sh, node, git, ...) without permission. */
 bool bin_names_tool(const struct tree_package *package, const char *name);
 /*
- * The same for those and for every program in PATH. A direct dependency may replace a Node tool, and a
- * program that has its own name; the project may allow any. `package` is NULL for a bin that is nobody's.
+ * The same for those tools and for every program in PATH. A direct dependency may replace a Node tool, or a
+ * program of its own name; the project may allow any. `package` is NULL for a bin of no package.
  */
 bool bin_names_program(const struct tree *tree, const struct tree_package *package, const char *name);

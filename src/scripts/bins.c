@@ -38,8 +38,8 @@ static bool offers(const struct tree_package *package, const char *name)
 }
 
 /* Bun links some packages' commands straight to the program in their optional dependency for this machine. */
-static const struct tree_package *fronted_by(const struct tree *tree, const struct tree_package *owner,
-                                             const char *name)
+static const struct tree_package *declaring_package(const struct tree *tree, const struct tree_package *owner,
+                                                    const char *name)
 {
     if (!owner || offers(owner, name))
         return owner;
@@ -50,7 +50,7 @@ static const struct tree_package *fronted_by(const struct tree *tree, const stru
     return owner;
 }
 
-static bool stands_beside(const struct tree_package *package, const char *bin_dir)
+static bool is_beside(const struct tree_package *package, const char *bin_dir)
 {
     auto_strv struct strv places = {0};
     bin_links_places(package, &places);
@@ -62,9 +62,9 @@ static bool stands_beside(const struct tree_package *package, const char *bin_di
     return false;
 }
 
-/* One of the owner's own dependencies that offers the name: `claimant` if that is one. Else NULL. */
-static const struct tree_package *offered_to(const struct tree_package *owner,
-                                             const struct tree_package *claimant, const char *name)
+/* A direct dependency of `owner` that offers the name, `claimant` for preference. Else NULL. */
+static const struct tree_package *direct_provider(const struct tree_package *owner,
+                                                  const struct tree_package *claimant, const char *name)
 {
     const struct tree_package *found = NULL;
     for (size_t i = 0; i < owner->edge_count; i++) {
@@ -76,47 +76,47 @@ static const struct tree_package *offered_to(const struct tree_package *owner,
 }
 
 /* The package whose command the project's own scripts mean by a name in this directory, or NULL. */
-static const struct tree_package *meant_by(const struct tree *tree, const char *bin_dir,
-                                           const struct tree_package *claimant, const char *name)
+static const struct tree_package *rightful_owner(const struct tree *tree, const char *bin_dir,
+                                                 const struct tree_package *claimant, const char *name)
 {
     auto_free char *modules = path_parent(bin_dir), *location = path_parent(modules);
     if (str_starts(modules, "node_modules/.") || tree_installed_at(tree, location))
         return NULL;
     const struct tree_package *owner = tree_find(tree, location) ?: tree->packages;
-    const struct tree_package *meant =
-        offered_to(owner, claimant, name) ?: offered_to(tree->packages, claimant, name);
-    if (meant || (claimant && (claimant->direct || !tree_is_dependency(claimant))))
-        return meant;
+    const struct tree_package *rightful =
+        direct_provider(owner, claimant, name) ?: direct_provider(tree->packages, claimant, name);
+    if (rightful || (claimant && (claimant->direct || !tree_is_dependency(claimant))))
+        return rightful;
     tree_foreach (package, tree)
         if ((package->direct || package->role == TREE_WORKSPACE) && offers(package, name) &&
-            stands_beside(package, bin_dir))
+            is_beside(package, bin_dir))
             return package;
     return NULL;
 }
 
-/* Why a bin may not stand where it does. */
-struct objection {
-    const struct tree_package *claimant; /* NULL if it is nobody's */
-    const struct tree_package *meant;    /* the package whose command it would shadow; NULL for a program */
+/* A bin that would shadow another command. */
+struct conflict {
+    const struct tree_package *claimant; /* the bin's package; NULL if it has none */
+    const struct tree_package *rightful; /* the package whose command it would shadow; NULL for a program */
 };
 
-static bool objects(const struct tree *tree, const char *bin_dir, const struct tree_package *claimant,
-                    const char *name, struct objection *objection)
+static bool has_conflict(const struct tree *tree, const char *bin_dir, const struct tree_package *claimant,
+                         const char *name, struct conflict *conflict)
 {
-    const struct tree_package *meant = meant_by(tree, bin_dir, claimant, name);
-    *objection = (struct objection){claimant, meant == claimant ? NULL : meant};
-    return objection->meant || bin_names_program(tree, claimant, name);
+    const struct tree_package *rightful = rightful_owner(tree, bin_dir, claimant, name);
+    *conflict = (struct conflict){claimant, rightful == claimant ? NULL : rightful};
+    return conflict->rightful || bin_names_program(tree, claimant, name);
 }
 
 /*
- * A wrapper script, as pnpm writes, holds text of its package's choosing. So it is held against each package
- * that it may be for: one that offers the name, and whose directory it names.
+ * A wrapper script, as pnpm writes, holds text that its package chose. So the wrapper is checked for each
+ * package that it may belong to: each that offers the name, and whose directory the wrapper mentions.
  */
-static bool objects_to_wrapper(const struct tree *tree, int dir, const char *bin_dir, const char *name,
-                               struct objection *objection)
+static bool wrapper_has_conflict(const struct tree *tree, int dir, const char *bin_dir, const char *name,
+                                 struct conflict *conflict)
 {
     auto_buffer struct buffer text = {0};
-    struct error unreadable; /* it then names no package */
+    struct error unreadable; /* an empty text is checked for every package beside the directory */
     struct stat status;
     if (fstatat(dir, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode))
         file_read(dir, name, MOST_WRAPPER_BYTES, &text, &unreadable);
@@ -130,26 +130,26 @@ static bool objects_to_wrapper(const struct tree *tree, int dir, const char *bin
         offerer = offerer && !offerer->direct ? offerer : package;
         auto_free char *beside = str_format("/../%s/", package->alias);
         const bool from_beside =
-            (!text.length || strstr(buffer_text(&text), beside)) && stands_beside(package, bin_dir);
+            (!text.length || strstr(buffer_text(&text), beside)) && is_beside(package, bin_dir);
         const bool from_store = named && (strstr(buffer_text(&text), named) || path_below(bin_dir, entry));
         if (!from_beside && !from_store)
             continue;
         known = true;
-        if (objects(tree, bin_dir, package, name, objection))
+        if (has_conflict(tree, bin_dir, package, name, conflict))
             return true;
     }
-    return !known && objects(tree, bin_dir, offerer, name, objection);
+    return !known && has_conflict(tree, bin_dir, offerer, name, conflict);
 }
 
-static char *describe(const struct objection *objection, const char *bin_dir, const char *name)
+static char *describe_conflict(const struct conflict *conflict, const char *bin_dir, const char *name)
 {
-    const struct tree_package *claimant = objection->claimant;
+    const struct tree_package *claimant = conflict->claimant;
     auto_free char *label = claimant ? identity_label(&claimant->identity) : str_copy("no installed package");
     auto_free char *start =
         str_format("unlinked %s/%s, a bin of %s: it would shadow the", bin_dir, name, label);
-    if (objection->meant) {
-        auto_free char *meant = identity_label(&objection->meant->identity);
-        return str_format("%s %s of %s, which the project depends on", start, name, meant);
+    if (conflict->rightful) {
+        auto_free char *rightful = identity_label(&conflict->rightful->identity);
+        return str_format("%s %s of %s, which the project depends on", start, name, rightful);
     }
     auto_strv struct strv words = {0};
     strv_add(&words, "--bin");
@@ -173,15 +173,16 @@ static bool guard_directory(const struct tree *tree, int root, const char *bin_d
     if (!dir_list(dir, ".", &names, err))
         return error_wrap(err, "%s", bin_dir);
     strv_foreach (name, &names) {
-        const struct tree_package *owner = fronted_by(tree, bin_links_owner(tree, dir, bin_dir, name), name);
-        struct objection objection;
-        if (!(owner ? objects(tree, bin_dir, owner, name, &objection)
-                    : objects_to_wrapper(tree, dir, bin_dir, name, &objection)))
+        const struct tree_package *owner =
+            declaring_package(tree, bin_links_owner(tree, dir, bin_dir, name), name);
+        struct conflict conflict;
+        if (!(owner ? has_conflict(tree, bin_dir, owner, name, &conflict)
+                    : wrapper_has_conflict(tree, dir, bin_dir, name, &conflict)))
             continue;
         if (!dir_remove(dir, name, err))
             return error_wrap(err, "unlink %s/%s, which shadows another command", bin_dir, name);
-        strv_take(notices, describe(&objection, bin_dir, name));
-        if (objection.meant && !link_package(tree, root, objection.meant, err))
+        strv_take(notices, describe_conflict(&conflict, bin_dir, name));
+        if (conflict.rightful && !link_package(tree, root, conflict.rightful, err))
             return false;
     }
     return true;
@@ -272,9 +273,9 @@ static bool link_bin(const struct tree *tree, int root, const struct tree_packag
     auto_free char *bin_dir = bin_links_dir(place);
     auto_free char *link = path_join(bin_dir, bin->name);
     struct stat status;
-    struct objection objection;
+    struct conflict conflict;
     if (fstatat(root, link, &status, AT_SYMLINK_NOFOLLOW) == 0 ||
-        objects(tree, bin_dir, package, bin->name, &objection) ||
+        has_conflict(tree, bin_dir, package, bin->name, &conflict) ||
         !make_executable(tree, package, bin->target))
         return true;
     auto_free char *modules = path_parent(bin_dir);

@@ -15,8 +15,8 @@ void bins_allow(struct tree *tree, const struct policy *policy);
  */
 bool bins_guard(const struct tree *tree, struct strv *notices, struct error *err);
 /*
- * For when a fetch leaves a tree that cannot be read, and so nothing tells whose a bin is: removes those that
- * the root and the workspaces have gained. The next build links the rightful ones.
+ * For when a fetch leaves a tree that cannot be read, so that the bins' owners are unknown: removes the bins
+ * that the root and the workspaces have gained. The next build links the rightful ones.
  */
 bool bins_unlink_new(const struct project *project, const struct timespec *since, struct error *err);
 
@@ -26,5 +26,5 @@ bool bins_unlink_new(const struct project *project, const struct timespec *since
  * itself. Call it again once the package's scripts are published: they may have made a target.
  */
 bool bins_link(const struct tree *tree, const struct tree_package *package, struct error *err);
-/* The same for every package. Where two offer one name, a direct dependency has it. */
+/* The same for every package. If two packages offer one name, a direct dependency wins. */
 bool bins_link_all(const struct tree *tree, struct error *err);

@@ -8,10 +8,10 @@
 #include "stage/marker.h"
 
 enum {
-    STAMP_VERSION = 1
+    FILE_VERSION = 1
 };
 
-static char *stamp_path(const struct tree *tree, const struct tree_package *package)
+static char *file_of(const struct tree *tree, const struct tree_package *package)
 {
     return str_format("%s/" METADATA_DIR "/ran/%s.json", tree->root, hash_text(package->location).hex);
 }
@@ -22,10 +22,10 @@ json_t *built_marker_read(const struct tree *tree, const struct tree_package *pa
         auto_free char *dir = tree_path(tree, package);
         return marker_read(tree->root, dir);
     }
-    auto_free char *path = stamp_path(tree, package);
-    struct error ignored; /* one that cannot be read only means that the scripts run again */
-    auto_json json_t *stamp = json_read(path, 0, &ignored);
-    return json_integer_value(json_object_get(stamp, "version")) == STAMP_VERSION ? TAKE(stamp) : NULL;
+    auto_free char *path = file_of(tree, package);
+    struct error ignored; /* without the marker, the scripts only run again */
+    auto_json json_t *marker = json_read(path, 0, &ignored);
+    return json_integer_value(json_object_get(marker, "version")) == FILE_VERSION ? TAKE(marker) : NULL;
 }
 
 bool built_marker_set(const struct tree *tree, const struct tree_package *package, const char *fingerprint,
@@ -35,15 +35,15 @@ bool built_marker_set(const struct tree *tree, const struct tree_package *packag
         auto_free char *dir = tree_path(tree, package);
         return marker_set(tree->root, dir, fingerprint, note, err);
     }
-    auto_free char *path = stamp_path(tree, package);
+    auto_free char *path = file_of(tree, package);
     auto_free char *parent = path_parent(path);
-    auto_json json_t *stamp =
-        json_pack("{si ss sO*}", "version", STAMP_VERSION, "fingerprint", fingerprint, "note", note);
-    return dir_make_all(parent, 0777, err) && json_write(path, stamp, JSON_COMPACT, FILE_UNSYNCED, err);
+    auto_json json_t *marker =
+        json_pack("{si ss sO*}", "version", FILE_VERSION, "fingerprint", fingerprint, "note", note);
+    return dir_make_all(parent, 0777, err) && json_write(path, marker, JSON_COMPACT, FILE_UNSYNCED, err);
 }
 
 void built_marker_clear(const struct tree *tree, const struct tree_package *package)
 {
-    auto_free char *path = stamp_path(tree, package);
+    auto_free char *path = file_of(tree, package);
     unlink(path);
 }

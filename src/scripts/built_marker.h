@@ -1,7 +1,7 @@
 /*
- * What has been built, and under what. An installed package has a marker (stage/marker.h). The project, its
- * workspaces and linked directories are the user's own, so nothing is put in them: theirs is a file in the
- * markers' store alone, which goes with node_modules.
+ * What has been built, and under which grant. An installed package has a marker (stage/marker.h). The
+ * project, its workspaces and linked directories are the user's own, so nothing is put in them: their marker
+ * is only a file under node_modules/.stockade, and is removed with node_modules.
  */
 #pragma once
 

@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-struct reach {
+struct rules {
     const struct script_context *context;
     const struct anchors *anchors;
     const char *dir; /* the package's */
@@ -22,23 +22,23 @@ struct reach {
     bool git, git_config; /* a granted path lies in the repository; one covers its config */
 };
 
-static void add_rule(const struct reach *reach, enum jail_access access, const char *dir, const char *name)
+static void add_rule(const struct rules *rules, enum jail_access access, const char *dir, const char *name)
 {
     auto_free char *path = path_join(dir, name);
-    jail_plan_add(&reach->call->plan, access, path);
+    jail_plan_add(&rules->call->plan, access, path);
 }
 
-static void stage_once(const struct reach *reach, enum stage_kind kind, const char *path)
+static void stage_once(const struct rules *rules, enum stage_kind kind, const char *path)
 {
-    struct stage_request *request = &reach->call->stage;
+    struct stage_request *request = &rules->call->stage;
     for (size_t i = 0; i < request->path_count; i++)
         if (str_equal(request->paths[i].path, path))
             return;
     stage_request_add(request, kind, path);
 }
 
-/* Of two rules for one path the jail heeds the looser, so a hidden path gets no second one. */
-static void carve_one(struct jail_plan *plan, enum sensitivity kind, const char *path)
+/* The jail applies the looser of two rules for one path, so an existing rule is changed and none added. */
+static void add_carve_out(struct jail_plan *plan, enum sensitivity kind, const char *path)
 {
     for (size_t i = 0; i < plan->rule_count; i++) {
         if (plan->rules[i].access > JAIL_KEEP || !str_equal(plan->rules[i].path, path))
@@ -50,26 +50,26 @@ static void carve_one(struct jail_plan *plan, enum sensitivity kind, const char 
     jail_plan_add(plan, kind == SENSITIVE_SECRET ? JAIL_HIDE : JAIL_KEEP, path);
 }
 
-static void carve_target(const struct reach *reach, enum sensitivity kind, const char *link)
+static void carve_out_link_target(const struct rules *rules, enum sensitivity kind, const char *link)
 {
     struct stat status;
     struct error ignored;
     auto_free char *real =
         lstat(link, &status) == 0 && S_ISLNK(status.st_mode) ? path_resolve(link, &ignored) : NULL;
     if (real && !strstr(real, "/node_modules/") &&
-        (path_below(real, reach->context->project->root) ||
-         path_below(real, reach->context->user_dirs->home)))
-        carve_one(&reach->call->plan, kind, real);
+        (path_below(real, rules->context->project->root) ||
+         path_below(real, rules->context->user_dirs->home)))
+        add_carve_out(&rules->call->plan, kind, real);
 }
 
-/* Dotfiles and hooks are often links, so where the path, or an entry of it, leads is taken out with it. */
-static void carve(const struct reach *reach, enum sensitivity kind, const char *dir, const char *name)
+/* Dotfiles and hooks are often links, so the targets of the path and of its entries are carved out too. */
+static void carve_out(const struct rules *rules, enum sensitivity kind, const char *dir, const char *name)
 {
     auto_free char *path = path_join(dir, name);
-    carve_one(&reach->call->plan, kind, path);
+    add_carve_out(&rules->call->plan, kind, path);
     if (str_ends(path, "/node_modules") || str_ends(path, "/.bin"))
         return;
-    carve_target(reach, kind, path);
+    carve_out_link_target(rules, kind, path);
     const bool is_prefix = str_ends(path, "*");
     auto_free char *listed = is_prefix ? path_parent(path) : str_copy(path);
     auto_strv struct strv names = {0};
@@ -78,7 +78,7 @@ static void carve(const struct reach *reach, enum sensitivity kind, const char *
     strv_foreach (each, &names) {
         auto_free char *entry = path_join(listed, each);
         if (!is_prefix || strncmp(entry, path, strlen(path) - 1) == 0)
-            carve_target(reach, kind, entry);
+            carve_out_link_target(rules, kind, entry);
     }
 }
 
@@ -91,12 +91,12 @@ static bool is_hidden(const struct jail_plan *plan, const char *path)
 }
 
 /* Takes the sensitive paths out of a directory that is laid out as a project is. */
-static void carve_project(const struct reach *reach, const char *dir, bool writable)
+static void carve_out_of_project(const struct rules *rules, const char *dir, bool writable)
 {
     for (const struct sensitive_path *row = sensitive_paths; row->path; row++) {
         const char *rest = str_after(row->path, anchor_prefix(ANCHOR_PROJECT));
         if (rest && (writable || row->kind == SENSITIVE_SECRET))
-            carve(reach, row->kind, dir, rest);
+            carve_out(rules, row->kind, dir, rest);
     }
 }
 
@@ -108,19 +108,19 @@ static bool leads_to_dependency(const void *context, const struct tree_package *
 }
 
 /* A linked dependency lies outside node_modules, so each one that the package may load needs a rule. */
-static void grant_links(const struct reach *reach, const struct tree_package *package)
+static void grant_links(const struct rules *rules, const struct tree_package *package)
 {
-    const struct tree *tree = reach->context->tree;
+    const struct tree *tree = rules->context->tree;
     auto_free bool *needed = tree_closure(tree, package, leads_to_dependency, NULL);
     tree_foreach (linked, tree) {
         if (linked == package || linked->role != TREE_LINKED || !needed[linked - tree->packages] ||
             tree_installed_at(tree, linked->location))
             continue;
         auto_free char *dir = tree_path(tree, linked);
-        if (!path_below(tree->root, dir) && !path_below(reach->context->user_dirs->home, dir)) {
-            add_rule(reach, JAIL_READ, dir, "");
-            add_rule(reach, JAIL_HIDE, dir, ".git");
-            carve_project(reach, dir, false);
+        if (!path_below(tree->root, dir) && !path_below(rules->context->user_dirs->home, dir)) {
+            add_rule(rules, JAIL_READ, dir, "");
+            add_rule(rules, JAIL_HIDE, dir, ".git");
+            carve_out_of_project(rules, dir, false);
         }
     }
 }
@@ -132,47 +132,50 @@ static bool is_installed(const void *packages, const char *path)
     return location && tree_installed_at(tree, location);
 }
 
-static bool grant_own(const struct reach *reach, const struct tree_package *package, struct error *err)
+static bool grant_own(const struct rules *rules, const struct tree_package *package, struct error *err)
 {
     if (package->role == TREE_INSTALLED) {
         auto_free char *private = tree_private_dir(package);
-        auto_free char *around = private ? path_join(reach->context->project->root, private) : NULL;
+        auto_free char *around = private ? path_join(rules->context->project->root, private) : NULL;
         if (around)
-            stage_once(reach, STAGE_PRIVATE, around);
-        stage_once(reach, STAGE_PACKAGE, reach->dir);
+            stage_once(rules, STAGE_PRIVATE, around);
+        stage_once(rules, STAGE_PACKAGE, rules->dir);
         return true;
     }
-    if (path_below(reach->context->project->root, reach->dir) ||
-        path_below(reach->context->user_dirs->home, reach->dir))
-        return error_refuse(err, "its directory %s holds the project or the home directory", reach->dir);
-    stage_once(reach, STAGE_PACKAGE, reach->dir);
-    add_rule(reach, JAIL_HIDE, reach->dir, ".git");
-    carve_project(reach, reach->dir, true);
+    if (path_below(rules->context->project->root, rules->dir) ||
+        path_below(rules->context->user_dirs->home, rules->dir))
+        return error_refuse(err, "its directory %s holds the project or the home directory", rules->dir);
+    stage_once(rules, STAGE_PACKAGE, rules->dir);
+    add_rule(rules, JAIL_HIDE, rules->dir, ".git");
+    carve_out_of_project(rules, rules->dir, true);
     return true;
 }
 
 /* The project and the home are separate scopes, even where one lies in the other. */
-static void grant_scope(const struct reach *reach, unsigned scope, const char *dir, const char *other)
+static void grant_scope(const struct rules *rules, unsigned scope, const char *dir, const char *other)
 {
-    if (reach->write & (scope | SCOPE_DISK))
-        add_rule(reach, JAIL_WRITE, dir, "");
-    else if (reach->read & (scope | SCOPE_DISK))
-        add_rule(reach, JAIL_READ, dir, "");
+    if (rules->write & (scope | SCOPE_DISK))
+        add_rule(rules, JAIL_WRITE, dir, "");
+    else if (rules->read & (scope | SCOPE_DISK))
+        add_rule(rules, JAIL_READ, dir, "");
     else if (path_below(dir, other) && !str_equal(dir, other))
-        add_rule(reach, JAIL_HIDE, dir, "");
+        add_rule(rules, JAIL_HIDE, dir, "");
 }
 
-/* A script that may only read the home keeps its private one to write in, and sees the real one's there. */
-static void show_home(const struct reach *reach)
+/*
+ * A script that may only read the home keeps its private home to write in, and sees the real home's entries
+ * there.
+ */
+static void show_home(const struct rules *rules)
 {
     static const char *const written[] = {".cache", ".config", ".local", ".node-gyp", ".npm"};
-    const char *home = reach->context->user_dirs->home;
-    if (reach->write & (SCOPE_HOME | SCOPE_DISK)) {
-        strv_setenv(&reach->call->env, "HOME", home);
+    const char *home = rules->context->user_dirs->home;
+    if (rules->write & (SCOPE_HOME | SCOPE_DISK)) {
+        strv_setenv(&rules->call->env, "HOME", home);
         auto_free char *config = path_join(home, ".gitconfig");
         auto_free char *other_config = path_join(home, ".config/git/config");
-        jail_plan_substitute_for(&reach->call->plan, "git", config, "");
-        jail_plan_substitute_for(&reach->call->plan, "git", other_config, "");
+        jail_plan_substitute_for(&rules->call->plan, "git", config, "");
+        jail_plan_substitute_for(&rules->call->plan, "git", other_config, "");
         return;
     }
     auto_strv struct strv names = {0};
@@ -183,13 +186,13 @@ static void show_home(const struct reach *reach)
         auto_free char *path = path_join(home, name);
         struct stat status;
         if (!str_among(name, written, COUNT_OF(written)) && !sensitive_find(anchored, SENSITIVE_SECRET) &&
-            !is_hidden(&reach->call->plan, path) && !path_below(reach->context->project->root, path) &&
+            !is_hidden(&rules->call->plan, path) && !path_below(rules->context->project->root, path) &&
             lstat(path, &status) == 0 && !S_ISLNK(status.st_mode))
-            stage_once(reach, STAGE_HOME_READ, path);
+            stage_once(rules, STAGE_HOME_READ, path);
     }
 }
 
-static void carve_moved(const struct reach *reach, bool writable)
+static void carve_out_relocated(const struct rules *rules, bool writable)
 {
     for (const struct sensitive_variable *moved = sensitive_variables; moved->name; moved++) {
         auto_strv struct strv values = {0};
@@ -201,57 +204,58 @@ static void carve_moved(const struct reach *reach, bool writable)
             if (path[0] != '/')
                 continue;
             if (!moved->usual && (writable || moved->kind == SENSITIVE_SECRET) &&
-                !path_below(reach->context->project->root, path) &&
-                !path_below(reach->context->user_dirs->home, path))
-                carve(reach, moved->kind, path, "");
+                !path_below(rules->context->project->root, path) &&
+                !path_below(rules->context->user_dirs->home, path))
+                carve_out(rules, moved->kind, path, "");
             for (const struct sensitive_path *row = sensitive_paths; moved->usual && row->path; row++) {
                 const char *rest = str_after(row->path, moved->usual);
                 if (rest && (writable || row->kind == SENSITIVE_SECRET))
-                    carve(reach, row->kind, path, rest);
+                    carve_out(rules, row->kind, path, rest);
             }
         }
     }
 }
 
-static void grant_scopes(const struct reach *reach)
+static void grant_scopes(const struct rules *rules)
 {
-    const char *root = reach->context->project->root;
-    const char *home = reach->context->user_dirs->home;
-    if (reach->write & SCOPE_DEPS)
-        strv_foreach (dep, reach->anchors->deps)
-            stage_once(reach, STAGE_PACKAGE, strchr(dep, '=') + 1);
-    if (!(reach->read & ~SCOPE_DEPS))
+    const char *root = rules->context->project->root;
+    const char *home = rules->context->user_dirs->home;
+    if (rules->write & SCOPE_DEPS)
+        strv_foreach (dep, rules->anchors->deps)
+            stage_once(rules, STAGE_PACKAGE, strchr(dep, '=') + 1);
+    if (!(rules->read & ~SCOPE_DEPS))
         return;
 
-    if (reach->read & SCOPE_DISK)
-        add_rule(reach, reach->write & SCOPE_DISK ? JAIL_WRITE : JAIL_READ, "/", "");
-    grant_scope(reach, SCOPE_PROJECT, root, home);
-    grant_scope(reach, SCOPE_HOME, home, root);
+    if (rules->read & SCOPE_DISK)
+        add_rule(rules, rules->write & SCOPE_DISK ? JAIL_WRITE : JAIL_READ, "/", "");
+    grant_scope(rules, SCOPE_PROJECT, root, home);
+    grant_scope(rules, SCOPE_HOME, home, root);
 
-    const bool writable = reach->write & ~SCOPE_DEPS;
-    carve_project(reach, root, writable);
-    if (reach->context->project->git_top)
-        carve_project(reach, reach->context->project->git_top, writable);
-    carve_moved(reach, writable);
-    strv_foreach (workspace, &reach->context->workspaces)
-        carve_project(reach, workspace, writable);
+    const bool writable = rules->write & ~SCOPE_DEPS;
+    carve_out_of_project(rules, root, writable);
+    if (rules->context->project->git_top)
+        carve_out_of_project(rules, rules->context->project->git_top, writable);
+    carve_out_relocated(rules, writable);
+    strv_foreach (workspace, &rules->context->workspaces)
+        carve_out_of_project(rules, workspace, writable);
     for (const struct sensitive_path *row = sensitive_paths; row->path; row++) {
-        auto_free char *path = anchor_expand(reach->anchors, row->path);
+        auto_free char *path = anchor_expand(rules->anchors, row->path);
         if (path && !str_starts(row->path, anchor_prefix(ANCHOR_PROJECT)) &&
             (writable || row->kind == SENSITIVE_SECRET))
-            carve(reach, row->kind, path, "");
+            carve_out(rules, row->kind, path, "");
     }
-    if (reach->read & (SCOPE_HOME | SCOPE_DISK))
-        show_home(reach);
+    if (rules->read & (SCOPE_HOME | SCOPE_DISK))
+        show_home(rules);
 }
 
 /*
- * A link in a package is that package's own work, and one among them may be: a grant follows neither out of
- * there. Nor does it follow one into a package from outside, as a script with that grant could have left it.
+ * A package controls the links inside it, and may have left one elsewhere in node_modules, so a grant follows
+ * no link out of a package or out of node_modules. Nor does it follow a link into a package from outside,
+ * since a script with that grant could have left the link.
  */
-static bool check_links(const struct reach *reach, const char *path, bool write, struct error *err)
+static bool check_links(const struct rules *rules, const char *path, bool write, struct error *err)
 {
-    const struct tree *tree = reach->context->tree;
+    const struct tree *tree = rules->context->tree;
     const char *rest = path_below(path, tree->root);
     auto_free char *real = rest ? path_resolve(path, err) : NULL;
     const char *modules = rest ? strstr(rest - 1, "/node_modules/") : NULL;
@@ -272,43 +276,45 @@ static bool check_links(const struct reach *reach, const char *path, bool write,
            error_refuse(err, "the granted path %s leads out of its package, to %s", rest, real);
 }
 
-static enum stage_kind kind_of(const struct reach *reach, const char *path)
+static enum stage_kind stage_kind_of(const struct rules *rules, const char *path)
 {
-    const char *location = path_below(path, reach->context->project->root);
-    const struct tree_package *package = location ? tree_find(reach->context->tree, location) : NULL;
+    const char *location = path_below(path, rules->context->project->root);
+    const struct tree_package *package = location ? tree_find(rules->context->tree, location) : NULL;
     return package && package->role == TREE_INSTALLED ? STAGE_PACKAGE : STAGE_PATH;
 }
 
-static bool grant_paths(struct reach *reach, const struct strv *paths, bool write, struct error *err)
+static bool grant_paths(struct rules *rules, const struct strv *paths, bool write, struct error *err)
 {
-    const char *git = reach->context->project->git;
+    const char *git = rules->context->project->git;
     auto_free char *config = git ? path_join(git, "config") : NULL;
     strv_foreach (granted, paths) {
-        auto_free char *path = anchor_expand(reach->anchors, granted);
+        auto_free char *path = anchor_expand(rules->anchors, granted);
         if (!path)
             continue;
-        if (!check_links(reach, path, write, err))
+        if (!check_links(rules, path, write, err))
             return false;
-        reach->git |= git && path_below(path, git);
-        reach->git_config |= git && path_below(config, path);
+        rules->git |= git && path_below(path, git);
+        rules->git_config |= git && path_below(config, path);
         const bool home = str_starts(granted, anchor_prefix(ANCHOR_HOME));
-        if (home && !strv_getenv(&reach->call->env, "HOME"))
-            stage_once(reach, write ? STAGE_HOME_WRITE : STAGE_HOME_READ, path);
+        if (home && !strv_getenv(&rules->call->env, "HOME"))
+            stage_once(rules, write ? STAGE_HOME_WRITE : STAGE_HOME_READ, path);
         else if (write)
-            stage_once(reach, kind_of(reach, path), path);
-        else if (!(reach->write & (anchor_scope(granted) | SCOPE_DISK) & ~SCOPE_DEPS) ||
+            stage_once(rules, stage_kind_of(rules, path), path);
+        else if (!(rules->write & (anchor_scope(granted) | SCOPE_DISK) & ~SCOPE_DEPS) ||
                  sensitive_find(granted, SENSITIVE_SECRET))
-            add_rule(reach, JAIL_READ, path, "");
+            add_rule(rules, JAIL_READ, path, "");
     }
     return true;
 }
 
-/* Sealing a path costs the jail a rule for each of its neighbours, so it is done only where a grant reaches.
+/*
+ * Protecting a path costs the jail a rule for each of its neighbours, so only paths that a grant reaches are
+ * protected.
  */
-static void seal(const struct reach *reach, const char *name, enum jail_access access)
+static void protect(const struct rules *rules, const char *name, enum jail_access access)
 {
-    const struct call *call = reach->call;
-    auto_free char *path = path_join(reach->context->project->root, name);
+    const struct call *call = rules->call;
+    auto_free char *path = path_join(rules->context->project->root, name);
     bool reached = false;
     for (size_t i = 0; i < call->plan.rule_count; i++)
         reached |= (access == JAIL_FORBID || call->plan.rules[i].access == JAIL_WRITE) &&
@@ -316,7 +322,7 @@ static void seal(const struct reach *reach, const char *name, enum jail_access a
     for (size_t i = 0; i < call->stage.path_count; i++)
         reached |= path_below(path, call->stage.paths[i].path) != NULL;
     if (reached)
-        add_rule(reach, access, path, "");
+        add_rule(rules, access, path, "");
 }
 
 bool file_rules_grant(const struct script_context *context, const struct tree_package *package,
@@ -325,7 +331,7 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
     auto_script_anchors struct script_anchors found;
     script_anchors_find(&found, context, package);
     auto_free char *dir = tree_path(context->tree, package);
-    struct reach reach = {.context = context,
+    struct rules rules = {.context = context,
                           .anchors = &found.anchors,
                           .dir = dir,
                           .call = call,
@@ -338,23 +344,23 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
     call->stage.project = str_copy(context->project->root);
     call->stage.is_installed = is_installed;
     call->stage.packages = context->tree;
-    if (!grant_own(&reach, package, err))
+    if (!grant_own(&rules, package, err))
         return false;
     package_reads_grant(context, package, permit, call);
     if (context->has_links && !package_reads_are_narrow(permit))
-        grant_links(&reach, package);
-    grant_scopes(&reach);
-    if (!grant_paths(&reach, &permit->write_paths, true, err) || !grant_paths(&reach, &caches, true, err) ||
-        !grant_paths(&reach, &permit->baseline_write, true, err) ||
-        !grant_paths(&reach, &permit->read_paths, false, err) ||
-        !grant_paths(&reach, &permit->baseline_read, false, err))
+        grant_links(&rules, package);
+    grant_scopes(&rules);
+    if (!grant_paths(&rules, &permit->write_paths, true, err) || !grant_paths(&rules, &caches, true, err) ||
+        !grant_paths(&rules, &permit->baseline_write, true, err) ||
+        !grant_paths(&rules, &permit->read_paths, false, err) ||
+        !grant_paths(&rules, &permit->baseline_read, false, err))
         return false;
-    if (reach.git || reach.read & (SCOPE_PROJECT | SCOPE_DISK))
-        repository_show(context->project, reach.git_config, call);
+    if (rules.git || rules.read & (SCOPE_PROJECT | SCOPE_DISK))
+        repository_show(context->project, rules.git_config, call);
     else
         repository_imitate(context->project, call);
-    seal(&reach, POLICY_FILE, JAIL_FORBID);
-    seal(&reach, METADATA_DIR, JAIL_KEEP);
-    seal(&reach, "node_modules/.bin", JAIL_KEEP);
+    protect(&rules, POLICY_FILE, JAIL_FORBID);
+    protect(&rules, METADATA_DIR, JAIL_KEEP);
+    protect(&rules, "node_modules/.bin", JAIL_KEEP);
     return true;
 }

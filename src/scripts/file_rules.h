@@ -1,4 +1,5 @@
-/* The files that a dependency's scripts can reach: the base profile and a permit, as rules and staged paths.
+/*
+ * The files that a dependency's scripts can reach: the base profile and a permit, as rules and staged paths.
  */
 #pragma once
 
@@ -6,7 +7,9 @@
 #include "policy/permit.h"
 #include "scripts/script_context.h"
 
-/* The call has its PATH. Fails with ERROR_REFUSED where the package's directory or a granted path is unsafe.
+/*
+ * The call must have its PATH. Fails with ERROR_REFUSED if the package's directory or a granted path is
+ * unsafe.
  */
 bool file_rules_grant(const struct script_context *context, const struct tree_package *package,
                       const struct permit *permit, struct call *call, struct error *err);

@@ -72,7 +72,7 @@ static json_t *note_for(const struct job *job, size_t denials, bool adopted)
 }
 
 /* A script can rewrite its package.json. The commands stay those that the package came with. */
-static void recall_scripts(struct tree_package *package, const json_t *scripts)
+static void restore_scripts(struct tree_package *package, const json_t *scripts)
 {
     for (enum tree_event event = 0; event < TREE_EVENTS; event++) {
         free(package->scripts[event]);
@@ -94,14 +94,14 @@ static struct hash fingerprint_of(const struct job *job, const struct permit *pe
 }
 
 /*
- * A build from before links were checked may have had the catalog's `deps`. What it took from its
- * dependencies was not kept, so it cannot be repeated, and stands.
+ * A build whose marker lacks "linksChecked" may have had the catalog's `deps` scope. What it took from its
+ * dependencies was not kept, so it cannot be repeated, and it counts as current.
  */
-static bool is_current(const struct job *job, const json_t *stamp)
+static bool is_current(const struct job *job, const json_t *marker)
 {
-    const char *fingerprint = json_text(stamp, "fingerprint");
+    const char *fingerprint = json_text(marker, "fingerprint");
     struct permit wider = job->decision.permit;
-    wider.write |= json_object_get(json_object_get(stamp, "note"), "linksChecked") ? 0 : SCOPE_DEPS;
+    wider.write |= json_object_get(json_object_get(marker, "note"), "linksChecked") ? 0 : SCOPE_DEPS;
     return str_equal(fingerprint, job->fingerprint.hex) ||
            (fingerprint && str_equal(fingerprint, fingerprint_of(job, &wider).hex));
 }
@@ -109,13 +109,13 @@ static bool is_current(const struct job *job, const json_t *stamp)
 void job_plan(struct job *job, const struct job_terms *terms, const struct tree *tree,
               struct tree_package *package)
 {
-    auto_json json_t *stamp = built_marker_read(tree, package);
-    const json_t *note = json_object_get(stamp, "note");
-    *job = (struct job){.terms = terms, .package = package, .stamped = stamp != NULL};
+    auto_json json_t *marker = built_marker_read(tree, package);
+    const json_t *note = json_object_get(marker, "note");
+    *job = (struct job){.terms = terms, .package = package, .was_built = marker != NULL};
     job->adopted = json_is_true(json_object_get(note, "adopted"));
     job->abi = str_copy(json_text(note, "abi"));
     if (package->role == TREE_INSTALLED && json_object_get(note, "scripts"))
-        recall_scripts(package, json_object_get(note, "scripts"));
+        restore_scripts(package, json_object_get(note, "scripts"));
     decide(terms->catalog, terms->policy, &package->identity, GRANT_LINUX, &job->decision);
     job->fingerprint = fingerprint_of(job, &job->decision.permit);
 
@@ -128,7 +128,7 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
     else if (package->needs_prepare && !tree->traits.can_prepare)
         job_end(job, JOB_REFUSED,
                 "it comes from git and needs its `prepare` script, which would run unconfined");
-    else if (!again && is_current(job, stamp))
+    else if (!again && is_current(job, marker))
         job->status = JOB_UP_TO_DATE;
 }
 
@@ -154,7 +154,7 @@ void job_describe_links(struct job *job)
 struct attempt {
     struct job *job;
     struct cache cache;
-    bool binds_abi; /* it has left an addon for this Node alone */
+    bool binds_abi; /* the scripts left an addon that loads only in this Node */
 };
 
 static void attempt_free(struct attempt *attempt)
@@ -200,7 +200,7 @@ static bool accept_result(void *context, const struct jail_result *result, json_
 }
 
 /* Takes the reference. */
-static bool stamp(const struct job *job, json_t *given, struct error *err)
+static bool mark_built(const struct job *job, json_t *given, struct error *err)
 {
     auto_json json_t *note = given;
     return built_marker_set(job->terms->context->tree, job->package, job->fingerprint.hex, note, err);
@@ -213,7 +213,7 @@ static bool adopt(struct job *job, struct error *err)
                                          json_from_bytes(job->package->location));
     job_end(job, JOB_ADOPTED, NULL);
     return invocation_record(job->terms->invocation, "note", fields, FILE_UNSYNCED, err) &&
-           stamp(job, note_for(job, 0, true), err);
+           mark_built(job, note_for(job, 0, true), err);
 }
 
 static enum job_status status_of(const struct job *job)
@@ -252,19 +252,19 @@ static bool run_scripts(struct job *job, struct error *err)
     if (!call_run(job->terms->invocation, &call, &job->outcome, err))
         return false;
     job_end(job, status_of(job), job->outcome.reason);
-    return installed || job->status != JOB_BUILT || stamp(job, attempt_note(&attempt), err);
+    return installed || job->status != JOB_BUILT || mark_built(job, attempt_note(&attempt), err);
 }
 
 static bool build(struct job *job, struct error *err)
 {
     const struct job_terms *terms = job->terms;
-    if (!job->stamped && !terms->force && adopt_examine(terms->context, job->package) == ADOPT_CERTAIN)
+    if (!job->was_built && !terms->force && adopt_examine(terms->context, job->package) == ADOPT_CERTAIN)
         return adopt(job, err);
     if (!run_scripts(job, err))
         return false;
-    /* Many scripts fail on their own earlier work. The package is as it was, and that is how it stays. */
+    /* Many scripts fail when they meet their own earlier work. The package is then adopted as it was. */
     const bool exited = job->outcome.status == OUTCOME_FAILED && job->outcome.result.end == JAIL_EXITED;
-    if (job->status == JOB_FAILED && exited && !job->stamped && !terms->force &&
+    if (job->status == JOB_FAILED && exited && !job->was_built && !terms->force &&
         adopt_examine(terms->context, job->package) != ADOPT_NONE)
         return adopt(job, err);
     return true;

@@ -38,20 +38,20 @@ struct job {
     char *reason; /* a clause that says why it has that status, or NULL */
     struct decision decision;
     struct hash fingerprint;
-    bool stamped;  /* an earlier build stands, and a failure leaves it in place */
-    bool adopted;  /* that build was the package manager's */
-    bool dropped;  /* it is optional and was not built, which is no failure; under npm it leaves the tree */
-    char *abi;     /* of the Node that an addon of that build needs, or NULL */
-    json_t *cache; /* NULL, or as cache.report */
+    bool was_built; /* an earlier build stands, and a failure leaves it in place */
+    bool adopted;   /* that build was the package manager's */
+    bool dropped;   /* it is optional and was not built, which is no failure; under npm it leaves the tree */
+    char *abi;      /* of the Node that an addon of that build needs, or NULL */
+    json_t *cache;  /* NULL, or as cache.report */
     struct outcome outcome; /* its `changes` are only those that were dropped from the home or a .bin */
 };
 
 /* Decides what the package may do, and whether it is due. It changes no file. */
 void job_plan(struct job *job, const struct job_terms *terms, const struct tree *tree,
               struct tree_package *package);
-/* A job that is up to date becomes due if its addon was built for another Node than the site's. */
+/* A job that is up to date becomes due if its addon was built for another Node than the running one. */
 void job_check_abi(struct job *job);
-/* Before it runs: adds a notice for each granted path that leads through a link. */
+/* Before the job runs: adds a notice for each granted path that leads through a link. */
 void job_describe_links(struct job *job);
 /* The workers_task that builds its argument, a job that is due. */
 json_t *job_work(void *argument);

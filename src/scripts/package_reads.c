@@ -30,8 +30,8 @@ static void add_rule(const struct reads *reads, enum jail_access access, const c
     jail_plan_add(&reads->call->plan, access, path);
 }
 
-/* The root, and a workspace that the package lies in or that the user stands in. */
-static bool is_above(const struct reads *reads, const struct tree_package *owner)
+/* Whether `owner` is the root, or a workspace that holds the package or the user's working directory. */
+static bool is_enclosing(const struct reads *reads, const struct tree_package *owner)
 {
     auto_free char *dir = owner->role == TREE_WORKSPACE ? tree_path(reads->context->tree, owner) : NULL;
     return owner->role == TREE_ROOT || (dir && (path_below(reads->package->location, owner->location) ||
@@ -65,7 +65,10 @@ static bool is_granted(const struct reads *reads, const char *path)
     return false;
 }
 
-/* Many packages keep their settings there, under their own name. The rest of the file is the project's. */
+/*
+ * Many packages keep their settings in the project's package.json, under their own name. The script is shown
+ * only that member.
+ */
 static void show_own_settings(const struct reads *reads, const struct tree_package *owner)
 {
     auto_free char *location = tree_location_in(owner->location, "package.json");
@@ -78,7 +81,9 @@ static void show_own_settings(const struct reads *reads, const struct tree_packa
         jail_plan_substitute(&reads->call->plan, path, text);
 }
 
-/* A host that takes uploads is a way out for whatever the script reads. */
+/*
+ * Only the dependencies are readable, since a host that takes uploads is a way out for what a script reads.
+ */
 static void grant_dependencies(const struct reads *reads)
 {
     const struct tree *tree = reads->context->tree;
@@ -91,7 +96,7 @@ static void grant_dependencies(const struct reads *reads)
         *own |= held && package->identity.kind == SOURCE_BUNDLED;
         if (*own != held && package != reads->package)
             add_rule(reads, *own ? JAIL_READ : JAIL_HIDE, package->location, "");
-        if (is_above(reads, package))
+        if (is_enclosing(reads, package))
             show_own_settings(reads, package);
     }
 }
@@ -103,8 +108,11 @@ static bool has_grant(const struct permit *permit)
     return json_object_size(grant) > 0;
 }
 
-/* Under a name that is not the registry's for it, where a script may look without having declared it. */
-static bool may_pose(const struct tree *tree, const struct tree_package *package)
+/*
+ * Whether the package lies under a name that is not its registry name, where a script may look for it without
+ * declaring it.
+ */
+static bool may_be_impostor(const struct tree *tree, const struct tree_package *package)
 {
     const struct identity *identity = &package->identity;
     if (package->role != TREE_INSTALLED || package->direct || package->stray || tree_holder(tree, package))
@@ -115,8 +123,8 @@ static bool may_pose(const struct tree *tree, const struct tree_package *package
 }
 
 /*
- * A grant covers all that the script loads, so it is kept from what a stranger has put where Node looks:
- * under another's name, or in the node_modules of a package that holds this one.
+ * A grant covers all that the script loads. So this hides what an unrelated package has put where Node looks:
+ * under another package's name, or in the node_modules of a package that holds this one.
  */
 static void hide_impostors(const struct reads *reads)
 {
@@ -134,7 +142,7 @@ static void hide_impostors(const struct reads *reads)
         strv_foreach (location, &closed)
             is_closed |= path_below(package->location, location) != NULL;
         const bool wanted = needed[package - tree->packages];
-        if (package != reads->package && (wanted ? is_closed : may_pose(tree, package)))
+        if (package != reads->package && (wanted ? is_closed : may_be_impostor(tree, package)))
             add_rule(reads, wanted ? JAIL_READ : JAIL_HIDE, package->location, "");
         for (size_t i = 0; wanted && i < package->edge_count; i++) {
             const struct tree_package *to = package->edges[i].to;
@@ -149,7 +157,7 @@ static void grant_all(const struct reads *reads)
 {
     const struct tree *tree = reads->context->tree;
     tree_foreach (owner, tree) {
-        if (!is_above(reads, owner))
+        if (!is_enclosing(reads, owner))
             continue;
         add_rule(reads, JAIL_READ, owner->location, "package.json");
         add_rule(reads, JAIL_READ, owner->location, "node_modules");
@@ -175,7 +183,7 @@ void package_reads_grant(const struct script_context *context, const struct tree
     } else {
         grant_all(&reads);
     }
-    /* Any npm that a script runs tries its own record first, and does without. */
+    /* An npm that a script runs tries to read its own record of the tree first, and manages without it. */
     strv_addf(&call->plan.quiet, "%s/node_modules/.package-lock.json", context->project->root);
     auto_free char *above = str_copy(context->project->root);
     for (char *slash; (slash = strrchr(above, '/'));) {

@@ -1,4 +1,4 @@
-/* Which of the tree's packages a script may read. Managers' records and tools' caches are none of them. */
+/* Which of the tree's packages a script may read. Managers' records and tools' caches are always hidden. */
 #pragma once
 
 #include "call/call.h"

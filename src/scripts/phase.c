@@ -84,8 +84,8 @@ static struct slot *slot_of(const struct schedule *schedule, const struct tree_p
     return &schedule->slots[package - schedule->phase->tree->packages];
 }
 
-static const struct tree_package *broken_need(const struct schedule *schedule,
-                                              const struct tree_package *package)
+static const struct tree_package *broken_dependency(const struct schedule *schedule,
+                                                    const struct tree_package *package)
 {
     for (size_t i = 0; i < package->edge_count; i++) {
         const struct tree_edge *edge = &package->edges[i];
@@ -96,16 +96,16 @@ static const struct tree_package *broken_need(const struct schedule *schedule,
     return NULL;
 }
 
-static bool can_leave(const struct tree_package *package)
+static bool is_removable(const struct tree_package *package)
 {
     return package->optional && package->role == TREE_INSTALLED;
 }
 
-static void settle(struct schedule *schedule, struct job *job)
+static void conclude(struct schedule *schedule, struct job *job)
 {
     struct slot *slot = slot_of(schedule, job->package);
     if (job->status == JOB_FAILED && job->outcome.step)
-        job->dropped = can_leave(job->package) && !job->stamped;
+        job->dropped = is_removable(job->package) && !job->was_built;
     if (job->status != JOB_BUILT && job->status != JOB_ADOPTED && !slot->broken_by)
         slot->broken_by = job->package;
     if (cache_report_is(job->cache, "stored"))
@@ -118,26 +118,26 @@ static void settle(struct schedule *schedule, struct job *job)
 }
 
 /* As under npm, an optional package that fails takes with it the optional ones that cannot do without it. */
-static bool must_leave(const struct schedule *schedule, const struct tree_package *package)
+static bool must_be_removed(const struct schedule *schedule, const struct tree_package *package)
 {
     const struct tree_package *cause = slot_of(schedule, package)->broken_by;
-    return cause && can_leave(package) && slot_of(schedule, cause)->job->dropped;
+    return cause && is_removable(package) && slot_of(schedule, cause)->job->dropped;
 }
 
-/* Passes over the packages that have nothing to run, and queues the others. */
+/* Skips the packages that have nothing to run, and queues the others. */
 static void advance(struct schedule *schedule)
 {
     for (const struct tree_package *package; (package = order_next(schedule->order));) {
         struct slot *slot = slot_of(schedule, package);
-        slot->broken_by = tree_is_dependency(package) ? broken_need(schedule, package) : NULL;
+        slot->broken_by = tree_is_dependency(package) ? broken_dependency(schedule, package) : NULL;
         if (!slot->job || slot->job->status != JOB_DUE) {
             order_done(schedule->order, package);
         } else if (slot->broken_by) {
             auto_free char *label = identity_label(&slot->broken_by->identity);
             auto_free char *reason = str_format("it needs %s", label);
             job_end(slot->job, JOB_BLOCKED, reason);
-            slot->job->dropped = must_leave(schedule, package);
-            settle(schedule, slot->job);
+            slot->job->dropped = must_be_removed(schedule, package);
+            conclude(schedule, slot->job);
         } else {
             schedule->ready[schedule->ready_count++] = slot->job;
         }
@@ -181,15 +181,15 @@ static void collect(struct schedule *schedule, struct workers *workers)
     struct error err;
     if (job->status == JOB_BUILT && !bins_link(schedule->phase->tree, job->package, &err))
         job_end(job, JOB_FAILED, err.text);
-    settle(schedule, job);
+    conclude(schedule, job);
 }
 
 static bool remove_dropped(const struct schedule *schedule, struct error *err)
 {
     const struct tree *tree = schedule->phase->tree;
     tree_foreach (package, tree) {
-        /* Another manager would unpack it again at its next install, and run its scripts. */
-        if (!tree->traits.drops_failed || !must_leave(schedule, package))
+        /* A manager that does not drop the package would unpack it again next time, and run its scripts. */
+        if (!tree->traits.drops_failed || !must_be_removed(schedule, package))
             continue;
         auto_free char *dir = tree_path(tree, package);
         if (!bin_links_remove(tree, package, err) || !marker_discard(tree->root, dir, err))

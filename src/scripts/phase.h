@@ -22,7 +22,9 @@ struct phase {
 
 #define auto_phase AUTO(phase_free)
 
-/* Makes the jobs, for the packages that `only` names or (NULL) for all. A name that fits none is ERROR_INPUT.
+/*
+ * Makes a job for each package that `only` names, or for all if it is NULL. A name that fits no package is
+ * ERROR_INPUT.
  */
 bool phase_plan(struct phase *phase, const struct tree *tree, const struct job_terms *terms,
                 const struct strv *only, struct error *err);
@@ -35,7 +37,7 @@ bool phase_run(struct phase *phase, size_t parallel, const struct phase_observer
 void phase_free(struct phase *phase);
 
 size_t phase_count(const struct phase *phase, enum job_status status);
-/* 3 before 4 before 1. */
+/* The worst of the jobs' exit codes: ERROR_UNRESOLVED, then ERROR_REFUSED, then ERROR_FAILED. */
 int phase_exit_code(const struct phase *phase);
 /* Whether a word of the command line stands for a package: NAME, ALIAS, either with @RANGE, or its path. */
 bool phase_names(const char *word, const struct tree_package *package);

@@ -15,9 +15,11 @@
 
 #include <string.h>
 
-/* In the jail, from the package's directory. A tool that wanted a download may not be needed, so `rebuild`
- * may fail. */
-static const char steps[] =
+/*
+ * Runs in the jail, from the package's directory. `rebuild` may fail, since a tool that wanted a download may
+ * not be needed.
+ */
+static const char prepare_script[] =
     "set -e; package=$PWD; cd \"$1/source\"\n"
     "if [ -d node_modules ]; then npm rebuild || true; fi\n"
     "npm run prepare\n"
@@ -38,7 +40,7 @@ static const char *const repository_variables[] = {
 };
 
 /* `words` ends in NULL. */
-static bool git(const char *dir, const char *const *words, struct error *err)
+static bool run_git(const char *dir, const char *const *words, struct error *err)
 {
     auto_free char *path = manager_search_path();
     auto_free char *program = process_find("git", path);
@@ -63,7 +65,7 @@ static bool git(const char *dir, const char *const *words, struct error *err)
            (status == 0 || error_set(err, "git %s failed with status %d", words[0], status));
 }
 
-#define GIT(dir, err, ...) git(dir, (const char *const[]){__VA_ARGS__, NULL}, err)
+#define GIT(dir, err, ...) run_git(dir, (const char *const[]){__VA_ARGS__, NULL}, err)
 
 /* Not every server gives a commit by its hash. */
 static bool fetch_commit(const char *dir, const char *url, const char *commit, struct error *err)
@@ -89,10 +91,9 @@ static bool check_out(const char *dir, const char *source, struct error *err)
            (!path_exists(submodules) || GIT(dir, err, "submodule", "update", "--init", "--recursive"));
 }
 
-/* Copies a plain file, if there is one, and unless it has one of the texts in `barred`, which ends in NULL.
- */
-static bool copy_unless(const char *from, const char *to, const char *name, const char *const *barred,
-                        struct error *err)
+/* Copies a regular file if it exists and has none of the texts in `barred`, which ends in NULL. */
+static bool copy_unless_it_has(const char *from, const char *to, const char *name, const char *const *barred,
+                               struct error *err)
 {
     auto_free char *path = path_join(from, name);
     auto_free char *copy = path_join(to, name);
@@ -108,8 +109,8 @@ static bool copy_unless(const char *from, const char *to, const char *name, cons
     return file_replace(copy, buffer_text(&content), content.length, 0600, FILE_UNSYNCED, err);
 }
 
-/* The repository's dependencies as a package.json, less any that would lead npm to a path on this machine. */
-static json_t *needs_of(const char *source, struct error *err)
+/* The repository's dependencies as a package.json, without any that names a path on this machine. */
+static json_t *dependencies_of(const char *source, struct error *err)
 {
     auto_free char *path = path_join(source, "package.json");
     auto_json json_t *manifest = manifest_read_leniently(path, err);
@@ -132,13 +133,14 @@ static json_t *needs_of(const char *source, struct error *err)
 }
 
 /*
- * npm runs unconfined here, with the user's credentials, so it runs in a directory of ours and not in the
- * repository: under the project's .npmrc, and with the repository's lockfile only if that names no path.
+ * npm runs unconfined here, with the user's credentials, so it runs in a new directory and not in the
+ * repository. It gets the project's .npmrc, and the repository's lockfile only if that names no path.
  */
-static bool fetch_needs(const struct project *project, const char *dir, const char *source, struct error *err)
+static bool fetch_dependencies(const struct project *project, const char *dir, const char *source,
+                               struct error *err)
 {
     static const char *const paths[] = {"..", "\\", "\"link\"", "file:", "\"/", NULL};
-    auto_json json_t *needs = needs_of(source, err);
+    auto_json json_t *needs = dependencies_of(source, err);
     if (!needs)
         return false;
     auto_free char *modules = path_join(source, "node_modules");
@@ -157,8 +159,8 @@ static bool fetch_needs(const struct project *project, const char *dir, const ch
     struct tree_options options = {.mode = TREE_ON_DISK};
     auto_tree struct tree tree = {0};
     return dir_make_all(clean.root, 0700, err) && json_write(manifest, needs, 0, FILE_UNSYNCED, err) &&
-           copy_unless(project->root, clean.root, ".npmrc", (const char *const[]){NULL}, err) &&
-           copy_unless(source, clean.root, "package-lock.json", paths, err) &&
+           copy_unless_it_has(project->root, clean.root, ".npmrc", (const char *const[]){NULL}, err) &&
+           copy_unless_it_has(source, clean.root, "package-lock.json", paths, err) &&
            fetch_run(&clean, &request, &options.fetch_began, err) &&
            tree_read(&clean, &options, &tree, err) && local_specs_enforce(&tree, err) &&
            dir_remove(AT_FDCWD, modules, err) &&
@@ -175,14 +177,14 @@ bool prepare_add(struct prepare *prepare, const struct script_context *context,
     auto_free char *packed = path_join(prepare->dir.path, "packed");
     if (!check_out(source, package->identity.source, err))
         return error_wrap(err, "cannot fetch its repository to run `prepare`");
-    if (!fetch_needs(context->project, prepare->dir.path, source, err))
+    if (!fetch_dependencies(context->project, prepare->dir.path, source, err))
         return error_wrap(err, "cannot fetch the dependencies that its `prepare` needs");
     if (!dir_make_all(packed, 0700, err))
         return false;
     jail_plan_add(&call->plan, JAIL_WRITE, prepare->dir.path);
 
     struct call_step *step = call_add_step(call, "prepare");
-    const char *const argv[] = {"/bin/sh", "-c", steps, "prepare", prepare->dir.path};
+    const char *const argv[] = {"/bin/sh", "-c", prepare_script, "prepare", prepare->dir.path};
     for (size_t i = 0; i < COUNT_OF(argv); i++)
         strv_add(&step->argv, argv[i]);
     for (size_t i = 0; i < COUNT_OF(step_environment); i++)

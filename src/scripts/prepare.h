@@ -1,6 +1,6 @@
 /*
- * A git dependency's `prepare` script. It needs the whole repository and its development dependencies, where
- * the installed package has only what would be published.
+ * A git dependency's `prepare` script. The script needs the whole repository and its development
+ * dependencies, but the installed package has only what would be published.
  */
 #pragma once
 

@@ -12,7 +12,7 @@
 static const char *const root_events[] = {"preinstall", "install", "postinstall", "prepublish",
                                           "preprepare", "prepare", "postprepare"};
 
-/* The package's script at a place in npm's order. Past the last, `event` is NULL. */
+/* The package's script at an index in npm's order, or NULL. Past the last index, `event` is NULL. */
 static const char *script_at(const struct tree_package *package, size_t index, const char **event)
 {
     if (package->role != TREE_ROOT) {
@@ -70,8 +70,8 @@ static struct hash fingerprint_of(const struct hash *digest, const struct tree_p
 bool project_scripts_have_run(const struct tree *tree, const struct hash *digest,
                               const struct tree_package *package)
 {
-    auto_json json_t *stamp = built_marker_read(tree, package);
-    return str_equal(json_text(stamp, "fingerprint"), fingerprint_of(digest, package).hex);
+    auto_json json_t *marker = built_marker_read(tree, package);
+    return str_equal(json_text(marker, "fingerprint"), fingerprint_of(digest, package).hex);
 }
 
 /* npm's PATH: each node_modules/.bin from the package upward, its own node-gyp, then the user's. */

@@ -11,37 +11,38 @@
 static const char *const public_registries[] = {"registry.npmjs.org", "registry.yarnpkg.com"};
 
 /* "HOST/PATH", with no final slash. The caller frees. */
-static char *place_of(const char *url)
+static char *address_of(const char *url)
 {
     const char *scheme_end = strstr(url, "://"), *host = scheme_end ? scheme_end + strlen("://") : url;
     const char *login_end = memrchr(host, '@', strcspn(host, "/"));
-    char *place = spec_decode(login_end ? login_end + 1 : host, strlen(login_end ? login_end + 1 : host));
-    path_clean(place);
-    return place;
+    char *address = spec_decode(login_end ? login_end + 1 : host, strlen(login_end ? login_end + 1 : host));
+    path_clean(address);
+    return address;
 }
 
-/* What precedes "/NAME/-/" in a tarball's address; where it has another form, the host. NULL if it has none.
+/*
+ * What precedes "/NAME/-/" in the tarball's URL, or the host if the URL has another form. NULL with no URL.
  */
 static char *registry_of(const struct identity *identity)
 {
     if (!identity->source || !strstr(identity->source, "://"))
         return NULL;
-    char *place = place_of(identity->source);
+    char *address = address_of(identity->source);
     auto_free char *mark = str_format("/%s/-/", identity->name);
-    *(strstr(place, mark) ?: strchrnul(place, '/')) = '\0';
-    return place;
+    *(strstr(address, mark) ?: strchrnul(address, '/')) = '\0';
+    return address;
 }
 
-static bool is_common(const struct registries *registries, const char *place)
+static bool is_common(const struct registries *registries, const char *address)
 {
-    return str_equal(place, registries->usual) ||
-           str_among(place, public_registries, COUNT_OF(public_registries));
+    return str_equal(address, registries->usual) ||
+           str_among(address, public_registries, COUNT_OF(public_registries));
 }
 
 static void add_scope(struct registries *registries, const char *scope, const char *url)
 {
-    auto_free char *place = url ? place_of(url) : NULL;
-    if (!place || !is_common(registries, place))
+    auto_free char *address = url ? address_of(url) : NULL;
+    if (!address || !is_common(registries, address))
         strv_addf(&registries->scopes, "@%s", scope + (scope[0] == '@'));
 }
 
@@ -62,7 +63,7 @@ void registries_find(struct registries *registries, const struct script_context 
     const char *root = context->project->root,
                *usual = strv_getenv(&context->npmrc.settings, "npm_config_registry");
     const struct manager *manager = context->project->manager;
-    registries->usual = usual ? place_of(usual) : NULL;
+    registries->usual = usual ? address_of(usual) : NULL;
     strv_foreach (entry, &context->npmrc.scopes) {
         auto_free char *scope = str_copy_n(entry, strcspn(entry, "="));
         add_scope(registries, scope, entry + strlen(scope) + 1);

@@ -5,13 +5,16 @@
 
 /* Start from {0}. */
 struct registries {
-    char *usual;        /* the configured registry, less its scheme and login; or NULL */
-    struct strv scopes; /* "@scope" for each that has another one */
+    char *usual;        /* the configured registry, without its scheme and login; or NULL */
+    struct strv scopes; /* "@scope" for each scope that has another registry */
 };
 
-/* From the settings of npm, pnpm and Yarn. Where a lockfile has a package's address, that counts too. */
+/* Reads the settings of npm, pnpm and Yarn. */
 void registries_find(struct registries *registries, const struct script_context *context);
 void registries_free(struct registries *registries);
-/* Whether `other` is from the registry that `own` is from, the usual one or the public one. */
+/*
+ * Whether `other` is from `own`'s registry, the usual one or the public one. Both its scope and its address
+ * in the lockfile count.
+ */
 bool registries_agree(const struct registries *registries, const struct identity *own,
                       const struct identity *other);

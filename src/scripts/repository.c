@@ -9,7 +9,7 @@
 #include <limits.h>
 #include <string.h>
 
-static void let_read(struct call *call, const char *dir, const char *name)
+static void grant_read(struct call *call, const char *dir, const char *name)
 {
     auto_free char *path = path_join(dir, name);
     if (path_exists(path) && !path_is_directory(path))
@@ -43,7 +43,7 @@ static void pass_hooks_path(const struct project *project, struct call *call)
     strv_setenv(&call->env, "GIT_CONFIG_VALUE_0", value);
 }
 
-static void imitate(struct call *call, const char *dir, const char *name, const char *text)
+static void substitute_for_git(struct call *call, const char *dir, const char *name, const char *text)
 {
     auto_free char *path = path_join(dir, name);
     auto_buffer struct buffer real = {0};
@@ -56,23 +56,23 @@ void repository_imitate(const struct project *project, struct call *call)
 {
     if (!project->git)
         return;
-    imitate(call, project->git_worktree, "HEAD", "ref: refs/heads/main\n");
-    imitate(call, project->git, "config", "");
+    substitute_for_git(call, project->git_worktree, "HEAD", "ref: refs/heads/main\n");
+    substitute_for_git(call, project->git, "config", "");
     /* In a worktree or a submodule, these hold only the way to the git directory. */
-    imitate(call, project->git_top, ".git", NULL);
-    imitate(call, project->git_worktree, "commondir", NULL);
+    substitute_for_git(call, project->git_top, ".git", NULL);
+    substitute_for_git(call, project->git_worktree, "commondir", NULL);
 }
 
 void repository_show(const struct project *project, bool real_config, struct call *call)
 {
     if (!project->git)
         return;
-    let_read(call, project->git_top, ".git");
-    let_read(call, project->git, "HEAD");
+    grant_read(call, project->git_top, ".git");
+    grant_read(call, project->git, "HEAD");
     if (!str_equal(project->git, project->git_worktree)) {
-        let_read(call, project->git_worktree, "HEAD");
-        let_read(call, project->git_worktree, "commondir");
-        let_read(call, project->git_worktree, "gitdir");
+        grant_read(call, project->git_worktree, "HEAD");
+        grant_read(call, project->git_worktree, "commondir");
+        grant_read(call, project->git_worktree, "gitdir");
     }
     if (real_config)
         return;

@@ -1,12 +1,12 @@
-/* What a script that may touch the repository needs to see of it, for git to work there. */
+/* What a script sees of the project's git repository. */
 #pragma once
 
 #include "call/call.h"
 #include "managers/project.h"
 
 /*
- * With no grant, git alone sees a repository with a made-up HEAD and an empty config. A hook installer then
- * gets as far as the write that it really needs, and that is the denial which the user is told of.
+ * For a script with no grant: only git sees a repository, with a made-up HEAD and an empty config. A hook
+ * installer then gets as far as the write that it really needs, and the user is told of that denial.
  */
 void repository_imitate(const struct project *project, struct call *call);
 /*

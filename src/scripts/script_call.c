@@ -59,7 +59,7 @@ static void add_path(const struct script_context *context, const struct tree_pac
 }
 
 /* Two settings name files of the user's that a script has to read. */
-static void add_named_files(const struct script_context *context, struct call *call)
+static void grant_files_in_settings(const struct script_context *context, struct call *call)
 {
     const char *node_dir = strv_getenv(&call->env, "npm_config_nodedir");
     if (node_dir && node_dir[0] == '/') {
@@ -88,7 +88,7 @@ static void add_environment(const struct script_context *context, const struct t
             strv_add_once(&call->secrets, strv_getenv(&context->npmrc.settings, name));
     }
     script_env_package(context, package, &call->env);
-    add_named_files(context, call);
+    grant_files_in_settings(context, call);
     /* The tools' own housekeeping would show up as the package's denials. */
     strv_setenv(&call->env, "PYTHONDONTWRITEBYTECODE", "1");
     strv_setenv(&call->env, "npm_config_update_notifier", "false");
@@ -99,7 +99,7 @@ static void add_environment(const struct script_context *context, const struct t
     }
 }
 
-/* Only the user's own values bring a host: not the catalog's, and none that comes from the package. */
+/* Only a value from the user grants its host. A value from the catalog or the package does not. */
 static void add_mirrors(const struct script_context *context, const struct permit *permit, struct call *call)
 {
     auto_strv struct strv values = {0};

@@ -30,7 +30,7 @@ static char *defined_number(const char *header, const char *macro)
     return NULL;
 }
 
-/* Also sets the ABI. From Node's headers where it has them, which saves starting it. */
+/* Also sets node_abi. It reads Node's headers if there are any, which saves starting Node. */
 static void add_node_version(struct buffer *agent, struct script_context *context)
 {
     static const char *const parts[] = {"NODE_MAJOR_VERSION", "NODE_MINOR_VERSION", "NODE_PATCH_VERSION"};

@@ -7,7 +7,7 @@
 #include "toolchain/toolchain.h"
 #include "tree/tree.h"
 
-/* The first three must outlive it. */
+/* `project`, `tree` and `user_dirs` must outlive it. Once it is open it is only read, from any thread. */
 struct script_context {
     const struct project *project;
     const struct tree *tree;
@@ -27,7 +27,7 @@ void script_context_open(struct script_context *context, const struct project *p
                          const struct tree *tree, const struct user_dirs *user_dirs);
 void script_context_free(struct script_context *context);
 
-/* Where the paths of a grant lead for one package. Do not copy it: `anchors` points into the rest. */
+/* Where the paths of a grant lead for one package. Do not copy the struct: `anchors` points into it. */
 struct script_anchors {
     struct anchors anchors;
     char *modules;

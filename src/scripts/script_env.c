@@ -15,7 +15,7 @@ enum {
 };
 
 /* Patterns: the settings that a dependency's script sees. */
-static const char *const passed[] = {
+static const char *const passed_settings[] = {
     /* What to build for, and with. */
     "arch", "cpu", "libc", "os", "platform", "runtime", "target", "target_arch", "target_libc",
     "target_platform", "abi", "napi_build_version", "arm_version", "nodedir", "tarball", "disturl",
@@ -28,14 +28,17 @@ static const char *const passed[] = {
     "loglevel", "color", "omit", "include", "only", "fetch_retries", "fetch_timeout", "fetch_retry_*",
     "maxsockets"};
 
-/* Any other passes only as a switch. These are about the fetch, and would mislead a script even so. */
-static const char *const withheld[] = {"ignore_scripts", "git"};
+/*
+ * Any other setting passes only if its value is a switch. These switches are about the fetch, and would
+ * mislead a script.
+ */
+static const char *const withheld_switches[] = {"ignore_scripts", "git"};
 
 /* With any of these, the addon is for another runtime or version than the running Node. */
 static const char *const other_headers[] = {"npm_config_nodedir", "npm_config_target", "npm_config_runtime",
                                             "npm_config_tarball"};
 
-static void set_known(struct strv *env, const char *name, const char *value)
+static void set_unless_null(struct strv *env, const char *name, const char *value)
 {
     if (value)
         strv_setenv(env, name, value);
@@ -50,7 +53,7 @@ static char *scalar_text(const json_t *value)
     return json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
 }
 
-static void flatten(const char *name, json_t *value, int depth, struct strv *env)
+static void set_flattened(const char *name, json_t *value, int depth, struct strv *env)
 {
     if (!value || depth > MOST_FIELD_DEPTH || env->count > MOST_FIELD_VARIABLES || strchr(name, '='))
         return;
@@ -60,12 +63,12 @@ static void flatten(const char *name, json_t *value, int depth, struct strv *env
     if (json_is_object(value)) {
         json_object_foreach (value, key, member) {
             auto_free char *inner = str_format("%s_%s", name, key);
-            flatten(inner, member, depth + 1, env);
+            set_flattened(inner, member, depth + 1, env);
         }
     } else if (json_is_array(value)) {
         json_array_foreach (value, index, member) {
             auto_free char *inner = str_format("%s_%zu", name, index);
-            flatten(inner, member, depth + 1, env);
+            set_flattened(inner, member, depth + 1, env);
         }
     } else {
         auto_free char *text = scalar_text(value);
@@ -79,12 +82,12 @@ static void set_manifest(const struct tree_package *package, struct strv *env)
     static const char *const fields[] = {"name", "version", "config", "engines"};
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         auto_free char *name = str_format("npm_package_%s", fields[i]);
-        flatten(name, json_object_get(package->manifest, fields[i]), 0, env);
+        set_flattened(name, json_object_get(package->manifest, fields[i]), 0, env);
     }
     auto_json json_t *bins = json_object();
     for (size_t i = 0; i < package->bin_count; i++)
         json_object_set_new(bins, package->bins[i].name, json_string(package->bins[i].target));
-    flatten("npm_package_bin", bins, 0, env);
+    set_flattened("npm_package_bin", bins, 0, env);
 }
 
 void script_env_package(const struct script_context *context, const struct tree_package *package,
@@ -97,12 +100,12 @@ void script_env_package(const struct script_context *context, const struct tree_
     strv_setenv(env, "npm_config_local_prefix", context->project->root);
     strv_setenv(env, "npm_config_user_agent", context->user_agent);
     strv_setenv(env, "npm_package_json", manifest);
-    set_known(env, "NODE", context->toolchain.node);
-    set_known(env, "npm_node_execpath", context->toolchain.node);
-    set_known(env, "npm_execpath", context->toolchain.npm);
-    set_known(env, "npm_config_node_gyp", context->toolchain.node_gyp);
+    set_unless_null(env, "NODE", context->toolchain.node);
+    set_unless_null(env, "npm_node_execpath", context->toolchain.node);
+    set_unless_null(env, "npm_execpath", context->toolchain.npm);
+    set_unless_null(env, "npm_config_node_gyp", context->toolchain.node_gyp);
     if (package->role != TREE_ROOT) {
-        set_known(env, "npm_package_integrity", package->identity.checksum);
+        set_unless_null(env, "npm_package_integrity", package->identity.checksum);
         strv_setenv(env, "npm_package_optional", package->optional ? "true" : "");
         strv_setenv(env, "npm_package_dev", package->dev ? "true" : "");
         strv_setenv(env, "npm_package_peer", package->peer ? "true" : "");
@@ -121,9 +124,10 @@ void script_env_event(const char *event, const char *command, struct strv *env)
 static bool is_passed(const char *setting, const char *value)
 {
     if (environment_is_switch(value))
-        return !str_among(setting, withheld, COUNT_OF(withheld)) && !strstr(setting, "proxy");
-    for (size_t i = 0; i < COUNT_OF(passed); i++)
-        if (fnmatch(passed[i], setting, 0) == 0)
+        return !str_among(setting, withheld_switches, COUNT_OF(withheld_switches)) &&
+               !strstr(setting, "proxy");
+    for (size_t i = 0; i < COUNT_OF(passed_settings); i++)
+        if (fnmatch(passed_settings[i], setting, 0) == 0)
             return environment_is_plain(value);
     return false;
 }
@@ -146,5 +150,5 @@ void script_env_headers(const struct script_context *context, struct strv *env)
         if (value && *value && !str_equal(value, "node"))
             return;
     }
-    set_known(env, "npm_config_nodedir", context->toolchain.node_dir);
+    set_unless_null(env, "npm_config_nodedir", context->toolchain.node_dir);
 }

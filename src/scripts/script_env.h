@@ -3,7 +3,7 @@
 
 #include "scripts/script_context.h"
 
-/* Those of the project and the package: INIT_CWD, npm_execpath, npm_package_* and the like. */
+/* The project's and the package's variables: INIT_CWD, npm_execpath, npm_package_* and the like. */
 void script_env_package(const struct script_context *context, const struct tree_package *package,
                         struct strv *env);
 void script_env_event(const char *event, const char *command, struct strv *env);

@@ -7,18 +7,18 @@
 
 #include <string.h>
 
-static void list(const struct tree *tree, const char *location, struct strv *names)
+static void list_names(const struct tree *tree, const char *location, struct strv *names)
 {
-    struct error unlisted; /* then the jail cannot give a script what is in it either */
+    struct error unlisted; /* a script runs as the same user, so it cannot list the directory either */
     auto_free char *path = path_join(tree->root, location);
     dir_list(AT_FDCWD, path, names, &unlisted);
 }
 
-/* A link gives nothing by itself. */
+/* Links are skipped, since a link by itself gives a script no access. */
 static void find_in_modules(const struct tree *tree, const char *location, struct strv *locations)
 {
     auto_strv struct strv names = {0};
-    list(tree, location, &names);
+    list_names(tree, location, &names);
     const bool is_scope = path_name(location)[0] == '@';
     strv_foreach (name, &names) {
         auto_free char *child = path_join(location, name);
@@ -40,7 +40,7 @@ static void find_in_store(const struct tree *tree, struct strv *locations)
 {
     auto_free char *store = path_join("node_modules", tree->traits.store);
     auto_strv struct strv names = {0}, used = {0};
-    list(tree, store, &names);
+    list_names(tree, store, &names);
     tree_foreach (package, tree) {
         char *entry = package->stray ? NULL : tree_private_dir(package);
         if (entry)

@@ -1,8 +1,7 @@
-/* What lies among the packages and is none: managers' records, leftovers, and whatever a tool has put there.
- */
+/* Files among the packages that are not packages: managers' records, stale entries, other tools' files. */
 #pragma once
 
 #include "tree/tree.h"
 
-/* Adds the location of each. In a node_modules itself, names that start with a dot are not looked at. */
+/* Adds their locations. Directly in a node_modules, names that start with a dot are skipped. */
 void clutter_find(const struct tree *tree, struct strv *locations);

@@ -41,7 +41,8 @@ static bool leads_to_doubt(const struct tree *tree, const struct tree_package *f
     return (to && to->doubt && !(to->direct && tree_edge_is_peer(edge))) || impostors_at(tree, from, edge);
 }
 
-static const struct tree_package *doubted_by(const struct tree *tree, const struct tree_package *package)
+static const struct tree_package *doubted_dependency(const struct tree *tree,
+                                                     const struct tree_package *package)
 {
     for (size_t i = 0; package->role == TREE_INSTALLED && i < package->edge_count; i++)
         if (leads_to_doubt(tree, package, &package->edges[i]))
@@ -59,14 +60,14 @@ void impostors_mark(struct tree *tree)
 {
     bool any = false;
     tree_foreach (package, tree)
-        any = any || doubted_by(tree, package);
+        any = any || doubted_dependency(tree, package);
     tree_foreach (package, tree) {
         if (!any || !package->has_scripts || package->identity.kind != SOURCE_REGISTRY)
             continue;
         auto_free bool *needed = tree_closure(tree, package, is_installed, NULL);
         const struct tree_package *doubted = NULL;
         for (size_t i = 0; !doubted && i < tree->count; i++)
-            doubted = needed[i] ? doubted_by(tree, &tree->packages[i]) : NULL;
+            doubted = needed[i] ? doubted_dependency(tree, &tree->packages[i]) : NULL;
         auto_free char *label = doubted ? identity_label(&doubted->identity) : NULL;
         if (doubted)
             package->identity.doubted_dependency = str_format("%s at %s", label, doubted->location);

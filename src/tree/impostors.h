@@ -1,7 +1,7 @@
 /*
- * Node loads whatever lies under a name, and any package can have the manager put another there: by an alias,
- * a URL or a bundle. Code that gets there so must not run with the grant of a package that only asked for the
- * name.
+ * Node loads whatever lies under a name, and any package can make the manager put a different package there:
+ * by an alias, a URL or a bundle. Such an impostor must not run with the grant of a package that only asked
+ * for the name.
  */
 #pragma once
 
@@ -9,7 +9,5 @@
 
 /* Whether the edge leads to another package than it asks for, and the project has not chosen that. */
 bool impostors_at(const struct tree *tree, const struct tree_package *from, const struct tree_edge *edge);
-/* Sets identity.doubted_dependency for each package with scripts that would load a doubted package or an
- * impostor.
- */
+/* Sets identity.doubted_need for each package with scripts that would load a doubted package or impostor. */
 void impostors_mark(struct tree *tree);

@@ -12,7 +12,7 @@ enum {
     MOST_BYTES = 16 << 20
 };
 
-/* Where a name is in two groups, the earlier one decides. */
+/* If a name is in two groups, the earlier group decides its kind. */
 static const struct {
     const char *field;
     enum tree_edge_kind kind;
@@ -23,8 +23,8 @@ static const struct {
     {"peerDependencies", TREE_EDGE_PEER},
 };
 
-/* Replaces each byte above ASCII, and each escape that may be half of a pair. */
-static void flatten(struct buffer *content)
+/* Replaces each byte above ASCII, and each escape that may be half of a surrogate pair. */
+static void replace_non_ascii(struct buffer *content)
 {
     for (char *at = content->data; at < content->data + content->length; at++) {
         if (*at & 0x80)
@@ -46,7 +46,7 @@ static json_t *read_manifest(const char *path, bool lenient, struct error *err)
     auto_json json_t *manifest = json_parse(path, buffer_text(&content), content.length, JSON_ALLOW_NUL, err);
     if (!manifest && lenient && content.length) {
         struct error again;
-        flatten(&content);
+        replace_non_ascii(&content);
         manifest =
             json_parse(path, content.data, content.length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &again);
     }
@@ -125,7 +125,7 @@ void manifest_add_edges(struct tree_package *package, const json_t *manifest)
                 edge->kind = TREE_EDGE_PEER_OPTIONAL;
         }
     }
-    /* A package that loads another if it is there often names it here alone. */
+    /* An optional peer is often named only in peerDependenciesMeta. */
     const char *name;
     json_object_foreach (own ? NULL : peers, name, meta)
         if (json_is_true(json_object_get(meta, "optional")) && spec_is_name(name) &&

@@ -5,15 +5,15 @@
 
 /* A JSON object, or ERROR_INPUT. err->code is ENOENT if there is no such file. */
 json_t *manifest_read(const char *path, struct error *err);
-/* A dependency's, which its user cannot mend: text that is not Unicode is replaced, as Node does. */
+/* For a dependency's file, which the user cannot mend: text that is not Unicode is replaced, as in Node. */
 json_t *manifest_read_leniently(const char *path, struct error *err);
 /* The package.json in a directory of the user's: a field of the wrong type is an error too. */
 json_t *manifest_read_own(const char *dir, struct error *err);
 
-/* These pass over what is malformed, as the managers do. The package's location and role must be set. */
+/* These skip what is malformed, as the managers do. The package's location and role must be set. */
 void manifest_add_edges(struct tree_package *package, const json_t *manifest);
 
-/* Sets `bad_name`, if the name of a dependency calls for that. */
+/* Sets `bad_name` if this dependency name is not a valid package name. */
 void manifest_check_name(struct tree_package *package, const char *name);
 void manifest_add_bins(struct tree_package *package, const json_t *manifest);
 

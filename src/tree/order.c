@@ -7,7 +7,9 @@ struct node {
     struct node **waiters;
     size_t waiter_count, waiting_for;
 
-    /* Tarjan's search for cycles. It keeps its stacks here, so that a deep tree cannot overflow ours. */
+    /*
+     * For Tarjan's search for cycles. Its stacks are kept here, so a deep tree cannot overflow the C stack.
+     */
     size_t visit, low, edge;
     struct node *caller, *below;
     struct node *last; /* of its cycle; NULL until the cycle is closed */
@@ -69,7 +71,7 @@ static struct node *enter(struct order *order, struct node *node, struct node *c
     return node;
 }
 
-static void search(struct order *order, struct node *start)
+static void find_cycles(struct order *order, struct node *start)
 {
     struct node *node = enter(order, start, NULL);
     while (node) {
@@ -98,7 +100,7 @@ struct order *order_new(const struct tree *tree)
     order->ready = mem_alloc(tree->count, sizeof(struct node *));
     for (size_t i = 0; i < tree->count; i++)
         if (!order->nodes[i].visit)
-            search(order, &order->nodes[i]);
+            find_cycles(order, &order->nodes[i]);
     return order;
 }
 

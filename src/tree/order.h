@@ -14,6 +14,6 @@ struct order;
 struct order *order_new(const struct tree *tree) __attribute__((returns_nonnull));
 void order_free(struct order **order);
 
-/* A package that waits for no other, each once; NULL if there is none until more are done. */
+/* The next package that waits for no other, or NULL until more are done. Each is given once. */
 struct tree_package *order_next(struct order *order);
 void order_done(struct order *order, const struct tree_package *package);

@@ -19,8 +19,8 @@ static bool comes_from(const struct tree *tree, const struct tree_package *packa
     return asked && str_equal(asked, found);
 }
 
-static bool is_result_of(const struct tree *tree, const struct tree_package *from,
-                         const struct tree_edge *edge, const char *spec)
+static bool spec_explains_edge(const struct tree *tree, const struct tree_package *from,
+                               const struct tree_edge *edge, const char *spec)
 {
     const struct tree_package *to = edge->to;
     if (!to)
@@ -32,7 +32,7 @@ static bool is_result_of(const struct tree *tree, const struct tree_package *fro
         return to->identity.kind == SOURCE_REGISTRY && str_equal(name, to->identity.name);
     if (!spec_is_local(spec))
         return !local_paths_is_source(to) && !to->doubt && to->identity.kind != SOURCE_BUNDLED;
-    /* Some releases of npm take an override's path from the package that it is applied to. */
+    /* Some releases of npm resolve an override's path from the package that the override is applied to. */
     auto_free char *dir = tree_path(tree, from);
     return local_paths_is_source(to) &&
            (comes_from(tree, to, tree->root, spec) || comes_from(tree, to, dir, spec));
@@ -43,7 +43,7 @@ bool override_match_edge(const struct tree *tree, const struct tree_package *fro
 {
     for (size_t i = 0; i < tree->overrides.count; i++) {
         const struct override *override = &tree->overrides.items[i];
-        if (override_names(override, edge->name) && is_result_of(tree, from, edge, override->spec))
+        if (override_names(override, edge->name) && spec_explains_edge(tree, from, edge, override->spec))
             return true;
     }
     return false;

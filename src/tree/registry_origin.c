@@ -16,18 +16,18 @@ static bool asks_registry_for(const struct tree_edge *edge, const char *spec)
     return str_equal(name, edge->to->identity.name);
 }
 
-/* What the specs that lead to a package say of it. */
-struct testimony {
+/* What the specs that lead to one package ask for. */
+struct requests {
     bool registry, other_name, elsewhere;
 };
 
 /*
  * Whether a nested or versioned override applies depends on the path by which npm came to the edge, which the
- * lockfile does not keep. Such a rule is the project's own word, so it may explain why the package differs
- * from a plain range. It never excuses a URL or an alias that a dependency asked for.
+ * lockfile does not keep. The project wrote such a rule, so it may explain why the package differs from a
+ * plain range. It never excuses a URL or an alias that a dependency asked for.
  */
-static void hear(const struct overrides *overrides, const struct tree_package *from,
-                 const struct tree_edge *edge, struct testimony *testimony)
+static void note_request(const struct overrides *overrides, const struct tree_package *from,
+                         const struct tree_edge *edge, struct requests *requests)
 {
     const struct override *certain = NULL;
     bool explained = false;
@@ -39,15 +39,15 @@ static void hear(const struct overrides *overrides, const struct tree_package *f
             certain = rule;
         explained = explained || asks_registry_for(edge, rule->spec);
         if (spec_kind(rule->spec) != SOURCE_REGISTRY && str_equal(rule->spec, edge->to->identity.source))
-            testimony->elsewhere = true;
+            requests->elsewhere = true;
     }
     const char *spec = certain ? certain->spec : edge->spec;
     if (spec_kind(spec) != SOURCE_REGISTRY)
-        testimony->elsewhere = true;
+        requests->elsewhere = true;
     else if (asks_registry_for(edge, spec) || (explained && (certain || !str_starts(spec, "npm:"))))
-        testimony->registry = true;
+        requests->registry = true;
     else
-        testimony->other_name = true;
+        requests->other_name = true;
 }
 
 /* Whether the URL has the usual form, .../NAME/-/NAME-VERSION.tgz, and is plainly another package's. */
@@ -71,7 +71,7 @@ static bool has_wrong_address(const struct identity *identity)
                                 url_names_another(identity->source, identity->name));
 }
 
-/* Whether it is the very URL at which the public registry, or the one that `owner` came from, has it. */
+/* Whether the package's URL is exactly the one that the public registry, or `owner`'s, has for it. */
 static bool has_usual_url(const struct identity *identity, const struct identity *owner)
 {
     auto_free char *tail = str_format("%s/-/%s-%s.tgz", identity->name, path_name(identity->name),
@@ -95,15 +95,15 @@ static bool is_pinned_elsewhere(const struct tree *tree, const struct strv *pinn
     return false;
 }
 
-static void judge(const struct tree *tree, const struct strv *pinned, struct tree_package *package,
-                  const struct testimony *testimony)
+static void decide_kind(const struct tree *tree, const struct strv *pinned, struct tree_package *package,
+                        const struct requests *requests)
 {
     struct identity *identity = &package->identity;
-    if (testimony->elsewhere)
+    if (requests->elsewhere)
         identity->kind = identity->source ? SOURCE_TARBALL : SOURCE_UNKNOWN;
-    else if (testimony->other_name)
+    else if (requests->other_name)
         tree_doubt(package, "the lockfile has another package than the one that was asked for");
-    else if (!testimony->registry)
+    else if (!requests->registry)
         tree_doubt(package, "nothing in the project depends on it");
     else if (has_wrong_address(identity))
         tree_doubt(package, WRONG_ADDRESS);
@@ -142,19 +142,22 @@ void registry_origin_check_locked(struct tree *tree)
 
 void registry_origin_of_tree(struct tree *tree, const struct strv *pinned)
 {
-    auto_free struct testimony *testimonies = mem_alloc(tree->count, sizeof *testimonies);
+    auto_free struct requests *all_requests = mem_alloc(tree->count, sizeof *all_requests);
     tree_foreach (package, tree)
         for (size_t i = 0; i < package->edge_count; i++)
             if (package->edges[i].to && package->edges[i].to->role == TREE_INSTALLED)
-                hear(&tree->overrides, package, &package->edges[i],
-                     &testimonies[package->edges[i].to - tree->packages]);
+                note_request(&tree->overrides, package, &package->edges[i],
+                             &all_requests[package->edges[i].to - tree->packages]);
     tree_foreach (package, tree) {
-        /* Holders sort first, so theirs is settled. What only the project bundles is fetched as usual. */
+        /*
+         * Holders sort first, so a holder's kind is decided by now. A package that only the project bundles
+         * is fetched as usual.
+         */
         const struct tree_package *holder =
             package->identity.kind == SOURCE_BUNDLED ? tree_holder(tree, package) : NULL;
         if (holder)
             registry_origin_set_bundled(package, holder);
         else if (package->identity.kind == SOURCE_UNKNOWN || package->identity.kind == SOURCE_BUNDLED)
-            judge(tree, pinned, package, &testimonies[package - tree->packages]);
+            decide_kind(tree, pinned, package, &all_requests[package - tree->packages]);
     }
 }

@@ -23,7 +23,7 @@ bool spec_is_archive(const char *path)
            (strcasecmp(dot, ".tgz") == 0 || strcasecmp(dot, ".tar") == 0 || strcasecmp(dot, ".gz") == 0);
 }
 
-static enum source_kind plain_kind(const char *spec)
+static enum source_kind unaliased_kind(const char *spec)
 {
     spec += strspn(spec, " \t\r\n");
     for (size_t i = 0; i < COUNT_OF(protocols); i++)
@@ -66,16 +66,16 @@ char *spec_registry_name(const char *name, const char *spec)
 {
     const char *aliased = str_after(spec, "npm:");
     if (!aliased)
-        return plain_kind(spec) == SOURCE_REGISTRY ? str_copy(name) : NULL;
+        return unaliased_kind(spec) == SOURCE_REGISTRY ? str_copy(name) : NULL;
     const char *range;
     auto_free char *real = spec_split(aliased, &range);
-    return spec_is_name(real) && plain_kind(range) == SOURCE_REGISTRY ? TAKE(real) : NULL;
+    return spec_is_name(real) && unaliased_kind(range) == SOURCE_REGISTRY ? TAKE(real) : NULL;
 }
 
 enum source_kind spec_kind(const char *spec)
 {
     if (!str_starts(spec, "npm:"))
-        return plain_kind(spec);
+        return unaliased_kind(spec);
     auto_free char *real = spec_registry_name("", spec);
     return real ? SOURCE_REGISTRY : SOURCE_UNKNOWN;
 }
@@ -92,8 +92,8 @@ char *spec_decode(const char *text, size_t length)
     return decoded;
 }
 
-/* What a spec wraps, or NULL: Yarn's "patch:NAME@SPEC#FILE", or an alias. */
-static char *inner_of(const char *spec)
+/* The spec inside an alias or inside Yarn's "patch:NAME@SPEC#FILE"; else NULL. */
+static char *unwrap(const char *spec)
 {
     const char *patched = str_after(spec, "patch:"), *rest = NULL;
     auto_free char *whole =
@@ -102,24 +102,24 @@ static char *inner_of(const char *spec)
     return str_copy(rest);
 }
 
-static bool is_local_at(const char *spec, int depth)
+static bool is_local_when_unwrapped(const char *spec, int depth)
 {
     enum {
         MOST_DEPTH = 8
     };
     spec += strspn(spec, " \t\r\n");
-    const enum source_kind kind = plain_kind(spec);
+    const enum source_kind kind = unaliased_kind(spec);
     if (kind == SOURCE_GIT)
         return strncasecmp(spec, "git+file:", strlen("git+file:")) == 0 || str_starts(spec, "git+/");
     if (kind == SOURCE_FILE || kind == SOURCE_LINK || str_starts(spec, "exec:") || depth == MOST_DEPTH)
         return true;
-    auto_free char *inner = kind == SOURCE_UNKNOWN ? inner_of(spec) : NULL;
-    return inner ? is_local_at(inner, depth + 1) : kind == SOURCE_UNKNOWN && strchr(spec, '\\');
+    auto_free char *inner = kind == SOURCE_UNKNOWN ? unwrap(spec) : NULL;
+    return inner ? is_local_when_unwrapped(inner, depth + 1) : kind == SOURCE_UNKNOWN && strchr(spec, '\\');
 }
 
 bool spec_is_local(const char *spec)
 {
-    return spec && is_local_at(spec, 0);
+    return spec && is_local_when_unwrapped(spec, 0);
 }
 
 char *spec_path(const char *spec)

@@ -1,6 +1,7 @@
 /*
  * A project's packages, whichever manager laid them out. Everything is read before any script runs, and
- * nothing here changes afterwards. Names, versions, commands and specs are a package's own text: hostile.
+ * nothing here changes once the first script starts. Names, versions, commands and specs come from packages,
+ * so they are hostile.
  */
 #pragma once
 
@@ -37,9 +38,9 @@ enum tree_edge_kind {
 struct tree_edge {
     char *name;   /* as `require` would ask for it */
     char *spec;   /* as declared, before overrides */
-    char *locked; /* as the lockfile has it, where that keeps it apart from what the edge leads to; or NULL */
+    char *locked; /* the lockfile's spec, if it records one apart from the edge's target; else NULL */
     enum tree_edge_kind kind;
-    struct tree_package *to; /* past any link; NULL if nothing is installed for it */
+    struct tree_package *to; /* the target, with links followed; NULL if none is installed */
 };
 
 struct tree_bin {
@@ -54,18 +55,18 @@ struct tree_package {
     struct identity identity;
     /* Why a package that was asked of the registry does not count as the registry's own, or NULL. */
     const char *doubt;
-    char *refusal;  /* which of the project's allow-lists keeps it unbuilt, and the remedy; or NULL */
-    char *bad_name; /* a name among its dependencies that is no package's, but a path; or NULL */
+    char *refusal;  /* the project's list that keeps it unbuilt, and the remedy; or NULL */
+    char *bad_name; /* a dependency name that is a path and not a package's name; or NULL */
     enum tree_role role;
     struct strv links; /* the locations of the symbolic links that stand for it */
 
-    bool optional, dev, peer, dev_optional; /* how the project comes to need it, as npm says it */
+    bool optional, dev, peer, dev_optional; /* as in npm's lockfile */
     bool direct;                            /* the root or a workspace depends on it */
-    bool has_scripts;   /* in TREE_LOCKED mode the lockfile's word, and `scripts` stays empty */
+    bool has_scripts;   /* in TREE_LOCKED mode it comes from the lockfile, and `scripts` is empty */
     bool needs_prepare; /* a git dependency with a `prepare` script, see prepare.h */
-    bool
-        stray; /* a directory that is no package: it has no scripts, bins or edges, and no edge leads to it */
-    bool fresh; /* it has scripts and the fetch unpacked it, so none has run. False means unknown */
+    /* A directory that is not a package. It has no scripts, bins or edges, and no edge leads to it. */
+    bool stray;
+    bool fresh; /* this run's fetch unpacked it, so none of its scripts has run. False means unknown */
 
     char *scripts[TREE_EVENTS]; /* what the manager would run, `node-gyp rebuild` included; or NULL */
     json_t *manifest; /* package.json, for the root, workspaces and packages with scripts; else NULL */
@@ -74,7 +75,7 @@ struct tree_package {
     size_t edge_count;
     struct tree_bin *bins;
     size_t bin_count;
-    struct strv allowed_bins; /* the names that the project lets it take from a program; see bins_allow */
+    struct strv allowed_bins; /* the programs that its bins may shadow; see bins_allow */
 };
 
 /* What differs with the package manager that laid a tree out. */
@@ -91,8 +92,8 @@ struct tree {
     struct tree_package *packages; /* sorted by location, so the root is first */
     size_t count;
     struct overrides overrides;
-    struct strv
-        undeclared; /* NAME@SPEC for each local spec that the manager followed, and that no manifest has */
+    /* NAME@SPEC for each local spec that the manager followed, and that no manifest declares. */
+    struct strv undeclared;
     struct strv warnings; /* lines for the caller to show */
 };
 
@@ -122,24 +123,24 @@ const struct tree_package *tree_installed_at(const struct tree *tree, const char
 bool tree_is_top_level(const struct tree *tree, const char *location);
 /* "node_modules/.STORE/ENTRY" if the location lies in one, as under pnpm; else NULL. The caller frees. */
 char *tree_store_entry(const char *location);
-/* Its directory, absolute. The caller frees. */
+/* The package's directory, absolute. The caller frees. */
 char *tree_path(const struct tree *tree, const struct tree_package *package);
-/* The location of the node_modules that holds it (or its first link); NULL if none does. The caller frees. */
+/* The location of the node_modules that holds the package or its first link, or NULL. The caller frees. */
 char *tree_modules(const struct tree_package *package);
-/* The installed package in whose own node_modules it lies, or NULL. */
+/* The installed package whose own node_modules holds this one, or NULL. */
 const struct tree_package *tree_holder(const struct tree *tree, const struct tree_package *package);
 /*
- * Where each package has a directory of its own around it, as under pnpm, that directory's location; else
- * NULL. It holds the package and links to its dependencies, and no other package. The caller frees.
+ * The location of the store entry around the package, as under pnpm; else NULL. The entry holds the package
+ * and links to its dependencies, and no other package. The caller frees.
  */
 char *tree_private_dir(const struct tree_package *package);
 
-/* It is asked only about an edge that has an end. */
+/* Whether to follow an edge. It is called only for edges that have a target. */
 typedef bool tree_edge_filter(const void *context, const struct tree_package *from,
                               const struct tree_edge *edge);
 /*
- * For each package of the tree, whether it is this one or is reached from it by such edges. NULL stands for
- * the root and the workspaces. The caller frees.
+ * A flag for each package of the tree: whether it is `package`, or is reached from it by edges that `follows`
+ * accepts. A NULL `package` stands for the root and the workspaces. The caller frees.
  */
 bool *tree_closure(const struct tree *tree, const struct tree_package *package, tree_edge_filter *follows,
                    const void *context) __attribute__((returns_nonnull));
@@ -147,7 +148,7 @@ bool *tree_closure(const struct tree *tree, const struct tree_package *package, 
 /* "preinstall", and so on. */
 const char *tree_event_name(enum tree_event event);
 
-/* Whether its scripts are someone else's code, and so belong in a jail. */
+/* Whether the package's scripts are someone else's code, and so belong in a jail. */
 static inline bool tree_is_dependency(const struct tree_package *package)
 {
     return package->role == TREE_LINKED || package->role == TREE_INSTALLED;

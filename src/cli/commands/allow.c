@@ -11,7 +11,7 @@ struct request {
     struct subject subject;
     bool any_version;
     bool grants;        /* some flag names a capability */
-    struct strv lifted; /* the names whose denial went */
+    struct strv lifted; /* the names whose denial was lifted */
 };
 
 static bool read_paths(const struct request *request, const struct anchors *anchors, const char *flag,
@@ -33,7 +33,9 @@ static bool read_paths(const struct request *request, const struct anchors *anch
     return true;
 }
 
-/* What the flags say, less --any-host. Paths are anchored for the package, which may be NULL. */
+/*
+ * The grant that the flags describe, except --any-host. Paths are anchored for `package`, which may be NULL.
+ */
 static bool read_grant(const struct request *request, const struct tree_package *package, struct grant *grant,
                        struct error *err)
 {
@@ -78,10 +80,10 @@ static bool add_for(struct request *request, const struct tree_package *package,
 
 static bool means_every_version(const struct subject *subject)
 {
-    return !subject->version && subject_may_come(subject);
+    return !subject->version && subject_is_installable(subject);
 }
 
-/* Whether an allowance is for just the version, place or stranger that the word picks. */
+/* Whether an allowance is bound to the very release that the word picks. */
 static bool is_picked(const struct subject *subject, const struct policy_allowance *allowance)
 {
     for (size_t i = 0; i < subject->count; i++)
@@ -127,7 +129,8 @@ static bool fits_installed(const struct tree *tree, const char *name,
     return false;
 }
 
-static bool is_among(const struct policy_entry *entry, size_t count, const struct identity *identity)
+static bool has_fitting_allowance(const struct policy_entry *entry, size_t count,
+                                  const struct identity *identity)
 {
     for (size_t i = 0; i < count; i++)
         if (policy_allowance_fits(&entry->allowances[i], identity))
@@ -136,10 +139,10 @@ static bool is_among(const struct policy_entry *entry, size_t count, const struc
 }
 
 /*
- * Gives each package that has no allowance those that were written for its predecessors; or, where none is
- * out of date, those of its other installed versions. What is out of date then goes.
+ * Gives each package that has no allowance the allowances of releases that are no longer installed; or, if
+ * there are none, those of its other installed versions. The outdated allowances are then removed.
  */
-static void renew(const struct subject *subject, struct policy_entry *entry)
+static void renew_allowances(const struct subject *subject, struct policy_entry *entry)
 {
     const size_t before = entry->allowance_count;
     bool outdated = false;
@@ -147,7 +150,7 @@ static void renew(const struct subject *subject, struct policy_entry *entry)
         outdated |= !fits_installed(&subject->tree, entry->name, &entry->allowances[i]);
     for (size_t p = 0; p < subject->count; p++) {
         const struct identity *identity = &subject->packages[p]->identity;
-        if (!str_equal(identity->name, entry->name) || is_among(entry, before, identity))
+        if (!str_equal(identity->name, entry->name) || has_fitting_allowance(entry, before, identity))
             continue;
         for (size_t i = 0; i < before; i++)
             if (!outdated || !fits_installed(&subject->tree, entry->name, &entry->allowances[i]))
@@ -160,7 +163,7 @@ static void renew(const struct subject *subject, struct policy_entry *entry)
     edit_drop_empty(entry);
 }
 
-static void loosen(struct policy_entry *entry)
+static void bind_to_any_version(struct policy_entry *entry)
 {
     for (size_t i = 0, before = entry->allowance_count; i < before; i++) {
         if (str_equal(entry->allowances[i].origin, source_kind_name(SOURCE_REGISTRY))) {
@@ -177,14 +180,16 @@ static void rebind(const struct request *request)
     struct policy_entry *entry =
         policy_find(&subject->policy, subject->count ? subject->packages[0]->identity.name : subject->name);
     if (entry && request->any_version)
-        loosen(entry);
+        bind_to_any_version(entry);
     else if (entry)
-        renew(subject, entry);
+        renew_allowances(subject, entry);
 }
 
-/* A grant would be no use to scripts that are skipped. The catalog's entry comes back only if nothing else is
- * asked. */
-static void lift(struct request *request, struct policy_entry *entry)
+/*
+ * A grant lifts a denial of the scripts, since it would be useless otherwise. A denial of the catalog's entry
+ * is lifted only if the command asks for nothing else.
+ */
+static void lift_denial(struct request *request, struct policy_entry *entry)
 {
     const bool removing = arguments_has(request->args, "remove");
     const bool bare =
@@ -200,10 +205,10 @@ static bool check_packages(const struct request *request, struct error *err)
     const struct subject *subject = &request->subject;
     const struct policy_entry *entry = policy_find(&subject->policy, subject->name);
     const bool lifts = !request->grants && entry && entry->denial;
-    if (!subject->count && !lifts && !(request->any_version && subject_may_come(subject)))
+    if (!subject->count && !lifts && !(request->any_version && subject_is_installable(subject)))
         return subject_missing(
             subject, "A grant is bound to the installed release. Install it, or add --any-version", err);
-    auto_strv struct strv origins = {0}, user_dirs = {0};
+    auto_strv struct strv origins = {0}, places = {0};
     for (size_t i = 0; i < subject->count; i++) {
         const struct identity *identity = &subject->packages[i]->identity;
         auto_free char *origin = identity_origin(identity);
@@ -211,12 +216,12 @@ static bool check_packages(const struct request *request, struct error *err)
             return error_input(err, "--any-version is for the registry's packages, and %s is from %s",
                                subject->word, origin);
         const struct strv *links = &subject->packages[i]->links;
-        strv_addf(&user_dirs, "%s (%s)", links->count ? links->items[0] : subject->packages[i]->location,
+        strv_addf(&places, "%s (%s)", links->count ? links->items[0] : subject->packages[i]->location,
                   origin);
         strv_addf(&origins, "%s %s", identity->name, origin);
     }
     strv_sort_unique(&origins);
-    auto_free char *list = strv_join(&user_dirs, "\n");
+    auto_free char *list = strv_join(&places, "\n");
     return origins.count < 2 || (lifts && !request->any_version) ||
            error_input(err, "different packages go by %s. Name one by its place:\n%s", subject->word, list);
 }
@@ -235,7 +240,7 @@ static bool edit(struct request *request, struct error *err)
         strv_add_once(&keys, identity_trusted_name(&subject->packages[i]->identity));
     strv_add_once(&keys, subject->name);
     strv_foreach (key, &keys)
-        lift(request, policy_find(&subject->policy, key));
+        lift_denial(request, policy_find(&subject->policy, key));
     if (!removing && !request->grants && !request->lifted.count)
         rebind(request);
     return true;

@@ -10,7 +10,7 @@ static bool deny(const struct arguments *args, struct error *err)
         return false;
     if (subject.version)
         return error_input(err, "a denial holds for every version. Write: stockade deny %s", subject.name);
-    if (!subject.count && !subject_may_come(&subject))
+    if (!subject.count && !subject_is_installable(&subject))
         return subject_missing(&subject, "Give the name of a package", err);
     const bool only_catalog = arguments_has(args, "catalog-grant");
     auto_strv struct strv keys = {0};

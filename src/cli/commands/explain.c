@@ -9,7 +9,7 @@ struct question {
     const struct catalog *catalog;
     const struct subject *subject;
     enum grant_os os;
-    json_t *answers; /* NULL for words */
+    json_t *answers; /* NULL unless the answer is JSON */
 };
 
 static const struct {

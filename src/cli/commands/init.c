@@ -5,7 +5,7 @@
 #include "managers/refusals.h"
 #include "managers/scripts_off.h"
 
-static void tell_lists(const struct refusals *refusals)
+static void say_refusals(const struct refusals *refusals)
 {
     if (!refusals->lists.count)
         return;
@@ -42,7 +42,7 @@ static int run(const struct arguments *args, struct error *err)
         init->find_exceptions(&project, &project.warnings);
     strv_foreach (warning, &project.warnings)
         say(SAY_WARNING, "warning: %s", warning);
-    tell_lists(&refusals);
+    say_refusals(&refusals);
     say(SAY_GOOD, "Install scripts are off for %s in %s.%s", project.manager->name, project.root,
         changed ? " Commit the change." : "");
     if (init->side_effect)

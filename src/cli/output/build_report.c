@@ -125,7 +125,7 @@ static void say_advice(const struct job *job, bool denied)
         say(SAY_WARNING, "  It may write a whole scope, in place: what it wrote there is not rolled back.");
     if (is_removed(job) && denied)
         say(SAY_PLAIN, "  After that, `stockade install` fetches it again.");
-    else if (job->status == JOB_FAILED && !job->stamped && !job->dropped && !denied)
+    else if (job->status == JOB_FAILED && !job->was_built && !job->dropped && !denied)
         say(SAY_FAINT, "  To go without its scripts: stockade deny %s", name);
     else if (job->status == JOB_FAILED && job->adopted)
         say(SAY_PLAIN,

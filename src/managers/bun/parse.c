@@ -5,8 +5,7 @@
 
 #include <string.h>
 
-/* Blanks the comment at `at`, if one is there, and gives the place of its last byte. Lines stay as they are.
- */
+/* Blanks the comment at `at`, if there is one, and returns its last byte. Line breaks are kept. */
 static char *blank_comment(char *at)
 {
     const char *close = str_starts(at, "/*") ? strstr(at + 2, "*/") : NULL;

@@ -20,34 +20,33 @@ static const json_t *entry_of(const json_t *lock, const char *key)
 }
 
 /* Drops the last name of a key: "a/@s/b" becomes "a". */
-static void shorten(char *key)
+static void drop_last_name(char *key)
 {
     char *slash = strrchr(key, '/');
     *(slash ? slash : key) = '\0';
     if (path_name(key)[0] == '@')
-        shorten(key);
+        drop_last_name(key);
 }
 
-/* A key is the names on the way to a package in a hoisted tree, so it is found as Node would find a
- * directory. */
+/* A key is the names on the way to a package in a hoisted tree, so it is searched for upward, as in Node. */
 static char *lookup(const struct match_step *step)
 {
     const json_t *workspace =
         json_object_get(json_object_get(step->lock, "workspaces"), step->from->location);
     const char *own = step->from->location[0] ? json_text(workspace, "name") : NULL;
     auto_free char *above = str_copy(step->from_key ? step->from_key : own ? own : "");
-    for (;; shorten(above)) {
+    for (;; drop_last_name(above)) {
         auto_free char *key = str_format("%s%s%s", above, above[0] ? "/" : "", step->edge->name);
         if (!entry_of(step->lock, key) && above[0])
             continue;
-        /* What lies in another package is Bun's work only if the key has it there too. */
+        /* A package inside another is Bun's work only if its key nests it there too. */
         const bool fits = !step->holder ||
                           (str_equal(above, step->holder_key) && !strstr(step->holder->location, "/.bun/"));
         return fits ? TAKE(key) : NULL;
     }
 }
 
-/* [locator, a registry package's URL or "", details, checksum], less what a source has no use for. */
+/* An entry is [locator, a registry package's URL or "", details, checksum]. Some sources omit items. */
 static bool describe(const json_t *lock, const char *key, struct identity *identity)
 {
     const json_t *entry = entry_of(lock, key), *item;
@@ -87,7 +86,7 @@ static bool check_version(const char *root, const json_t *lock, struct error *er
                        root, LOCKFILE, (long long)version);
 }
 
-static bool check_text(const struct project *project, struct error *err)
+static bool check_not_binary(const struct project *project, struct error *err)
 {
     auto_free char *path = manager_lockfile(project->manager, project->root);
     return !path || str_ends(path, LOCKFILE) ||
@@ -100,7 +99,7 @@ static bool check_text(const struct project *project, struct error *err)
 bool bun_check(const struct project *project, bool frozen, struct error *err)
 {
     (void)frozen; /* Bun mends no merge conflict: it would drop the lockfile */
-    if (!check_text(project, err))
+    if (!check_not_binary(project, err))
         return false;
     auto_json json_t *lock = lockfile_read(project->root, LOCKFILE, bun_parse_lockfile, err);
     return lock ? check_version(project->root, lock, err) : err->code == ENOENT;
@@ -109,7 +108,7 @@ bool bun_check(const struct project *project, bool frozen, struct error *err)
 bool bun_read(struct reading *reading, struct error *err)
 {
     static const struct match_rules rules = {.lookup = lookup, .describe = describe, .group = group};
-    if (!check_text(reading->project, err))
+    if (!check_not_binary(reading->project, err))
         return false;
     if (reading->on_disk && faccessat(reading->root, "node_modules", F_OK, 0) < 0)
         return reading_missing(reading, "node_modules", err);

@@ -1,4 +1,4 @@
-/* A large JSON file, one member at a time: as a whole it would take several times its size in memory. */
+/* Parses a large JSON file one member at a time. Parsed whole, it would take several times its size. */
 #pragma once
 
 #include "base/json.h"

@@ -32,10 +32,10 @@ static const char *after_key(const char *at, const char *key)
 
 struct scan {
     const struct rcfile_setting *setting;
-    bool top, inside; /* before any table; in the one that the key belongs in */
+    bool top, inside; /* before any table; inside the table that the key belongs in */
     bool found, dotted, inline_table;
-    size_t top_end,
-        header_end; /* in the edited text, or SIZE_MAX: where the first table starts, and our header ends */
+    /* Offsets in the edited text, or SIZE_MAX: the first table, and the end of the setting's table header. */
+    size_t top_end, header_end;
 };
 
 /* What follows the key, if this line sets it. */
@@ -62,8 +62,8 @@ static const char *scan_line(struct scan *scan, const char *line, size_t offset,
 }
 
 /* Copies a line that has the key, with our value in place of its own. */
-static void add_changed(const struct rcfile_setting *setting, const char *line, size_t length,
-                        const char *rest, struct buffer *edited)
+static void add_changed_line(const struct rcfile_setting *setting, const char *line, size_t length,
+                             const char *rest, struct buffer *edited)
 {
     const bool separated = *rest == '=' || *rest == ':';
     const char *value = skip_blanks(rest + separated), *end = value + strcspn(value, "#;\r\n");
@@ -78,7 +78,7 @@ static void add_changed(const struct rcfile_setting *setting, const char *line, 
     buffer_add(edited, end, (size_t)(line + length - end));
 }
 
-static void insert(const struct scan *scan, const char *newline, struct buffer *edited)
+static void insert_setting(const struct scan *scan, const char *newline, struct buffer *edited)
 {
     const struct rcfile_setting *setting = scan->setting;
     auto_free char *text = buffer_take(edited);
@@ -99,7 +99,7 @@ static void insert(const struct scan *scan, const char *newline, struct buffer *
     buffer_addf(edited, "%s%s%s", line, newline, text + place);
 }
 
-/* Whether the edit means what the file meant, and the setting. */
+/* Sets `same` if the edited text has the file's other keys, and the setting. */
 static bool check_yaml(const struct rcfile_setting *setting, const char *text, const struct buffer *edited,
                        bool *same, struct error *err)
 {
@@ -128,13 +128,13 @@ bool rcfile_set(const struct rcfile_setting *setting, const char *text, size_t l
         size += line[size] == '\n';
         const char *rest = scan_line(&scan, line, edited->length, size);
         if (rest)
-            add_changed(setting, line, size, rest, edited);
+            add_changed_line(setting, line, size, rest, edited);
         else
             buffer_add(edited, line, size);
         scan.found = scan.found || rest;
     }
     if (!scan.found)
-        insert(&scan, strstr(text, "\r\n") ? "\r\n" : strchr(text, '\r') ? "\r" : "\n", edited);
+        insert_setting(&scan, strstr(text, "\r\n") ? "\r\n" : strchr(text, '\r') ? "\r" : "\n", edited);
     bool safe = !scan.inline_table;
     if (setting->syntax == RCFILE_YAML && !check_yaml(setting, text, edited, &safe, err))
         return false;

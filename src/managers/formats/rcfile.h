@@ -18,7 +18,7 @@ struct rcfile_setting {
     const char *key, *value;
 };
 
-/* Fills `edited` with the text, changed if it has to be. Fails on a layout that it cannot change safely. */
+/* Fills `edited` with the text, changed if need be. Fails on syntax that it cannot change safely. */
 bool rcfile_set(const struct rcfile_setting *setting, const char *text, size_t length, struct buffer *edited,
                 struct error *err);
 /* The setting as its file spells it. The caller frees. */

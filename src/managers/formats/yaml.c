@@ -83,7 +83,7 @@ static bool take_items(struct source *source, json_t *collection, int depth, str
     return false;
 }
 
-/* The node that starts at the current event. An alias shares its anchor's value, so none can multiply. */
+/* The node that starts at the current event. An alias shares its anchor's value, so it takes no memory. */
 static json_t *take_node(struct source *source, int depth, struct error *err)
 {
     const yaml_event_t *event = &source->event;

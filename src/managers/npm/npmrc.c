@@ -15,8 +15,8 @@ enum {
     MOST_BYTES = 1 << 20
 };
 
-/* As for npm, a no-break space and a byte-order mark are blanks. */
-static char *trimmed(const char *text, size_t length)
+/* As in npm, a no-break space and a byte-order mark count as blanks. */
+static char *trim(const char *text, size_t length)
 {
     static const char *const blanks[] = {" ", "\t", "\xc2\xa0", "\xef\xbb\xbf"};
     for (size_t before = 0; before != length;) {
@@ -43,17 +43,17 @@ static char *variable_for(const char *key)
     return name;
 }
 
-static char *unquoted(const char *text)
+static char *unquote(const char *text)
 {
-    char *value = trimmed(text, strlen(text));
+    char *value = trim(text, strlen(text));
     const size_t length = strlen(value);
     const bool quoted = length > 1 && strchr("\"'", value[0]) && value[length - 1] == value[0];
     auto_free char *whole = value;
-    return quoted ? str_copy_n(whole + 1, length - 2) : trimmed(whole, strcspn(whole, ";#"));
+    return quoted ? str_copy_n(whole + 1, length - 2) : trim(whole, strcspn(whole, ";#"));
 }
 
 /* Replaces each ${NAME}, and each ${NAME?}, which may be unset. */
-static char *expanded(const char *text, bool *secret)
+static char *expand_variables(const char *text, bool *secret)
 {
     auto_buffer struct buffer value = {0};
     for (const char *open, *close; (open = strstr(text, "${")) && (close = strchr(open, '}'));) {
@@ -86,14 +86,14 @@ void npmrc_parse(const char *text, struct npmrc *npmrc)
     }
     strv_foreach (line, &lines) {
         const size_t key_length = strcspn(line, "=");
-        auto_free char *key = trimmed(line, key_length);
+        auto_free char *key = trim(line, key_length);
         if (key[0] == '[')
             break; /* what follows belongs to sections, which npm does not pass on */
         auto_free char *name = variable_for(key);
-        auto_free char *written = unquoted(line[key_length] ? line + key_length + 1 : "true");
+        auto_free char *written = unquote(line[key_length] ? line + key_length + 1 : "true");
         add_scope(key, written, npmrc);
         bool secret = false;
-        auto_free char *value = name ? expanded(written, &secret) : NULL;
+        auto_free char *value = name ? expand_variables(written, &secret) : NULL;
         if (!value)
             continue;
         strv_setenv(&npmrc->settings, name, str_equal(value, "false") ? "" : value);
@@ -106,7 +106,7 @@ static void read_file(const char *dir, const char *name, struct npmrc *npmrc)
 {
     auto_free char *path = path_join(dir, name);
     auto_buffer struct buffer text = {0};
-    struct error ignored; /* as npm does, which passes over a file that it cannot read */
+    struct error ignored; /* npm too skips a file that it cannot read */
     if (file_read(AT_FDCWD, path, MOST_BYTES, &text, &ignored))
         npmrc_parse(buffer_text(&text), npmrc);
 }

@@ -10,13 +10,13 @@ struct npmrc {
      * variable that is not set.
      */
     struct strv settings;
-    struct strv derived; /* the names of those whose value took in a variable that a script would not see */
+    struct strv derived; /* the settings whose value expanded a variable that a script may not see */
     struct strv scopes;  /* @SCOPE=URL, for each that has a registry of its own */
 };
 
 #define auto_npmrc AUTO(npmrc_free)
 
-/* Adds the user's .npmrc, the project's and the environment; the later wins. */
+/* Adds the user's .npmrc, the project's, and the environment. A later source wins. */
 void npmrc_read(const char *root, const char *home, struct npmrc *npmrc);
 /* Adds what the text of one .npmrc sets. */
 void npmrc_parse(const char *text, struct npmrc *npmrc);

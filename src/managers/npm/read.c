@@ -24,7 +24,7 @@ struct lock {
     struct reading *reading; /* NULL if the file is only checked */
     const char *path;
     json_t *directories; /* the entries that are in no node_modules, by location */
-    bool is_plan;        /* it is the project's lockfile, which npm may not have followed */
+    bool is_plan;        /* the file is the project's lockfile, which npm may not have followed */
     struct strv pinned;  /* the locations of packages that have a shrinkwrap of their own */
 };
 
@@ -127,8 +127,8 @@ static bool add_installed(struct lock *lock, const char *location, const json_t 
     return true;
 }
 
-/* A link counts only while it leads where the lockfile says, and by no other link. */
-static bool link_holds(const struct reading *reading, const char *location, const char *target)
+/* A link counts only while it resolves to the same place as the lockfile's target. */
+static bool link_leads_to(const struct reading *reading, const char *location, const char *target)
 {
     auto_free char *link = path_join(reading->tree->root, location);
     auto_free char *expected = path_join(reading->tree->root, target);
@@ -143,15 +143,15 @@ static bool visit_entry(void *context, const char *location, json_t *entry, stru
     struct reading *reading = lock->reading;
     if (!check_entry(lock, location, entry, err))
         return false;
-    if (!reading || reading_is_own(reading, location))
+    if (!reading || reading_is_project_dir(reading, location))
         return true;
     const bool in_modules = tree_location_alias(location) != NULL;
-    /* npm notes what lies in an outside directory's own node_modules, and leaves it alone. */
+    /* npm records what lies in an outside directory's own node_modules, but leaves it alone. */
     if (in_modules && !path_stays_inside(location))
         return true;
     if (json_is_true(json_object_get(entry, "link"))) {
         const char *target = json_text(entry, "resolved");
-        if (target && (!reading->on_disk || link_holds(reading, location, target)))
+        if (target && (!reading->on_disk || link_leads_to(reading, location, target)))
             reading_add_link(reading, location, target);
         return true;
     }
@@ -198,7 +198,7 @@ static bool read_lock(struct lock *lock, const struct buffer *content, struct er
     return true;
 }
 
-static bool load(const char *path, struct buffer *content, struct error *err)
+static bool read_bytes(const char *path, struct buffer *content, struct error *err)
 {
     return file_read(AT_FDCWD, path, JSON_MOST_BYTES, content, err) || error_as(err, ERROR_INPUT);
 }
@@ -209,10 +209,9 @@ bool npm_check(const struct project *project, bool frozen, struct error *err)
     auto_buffer struct buffer content = {0};
     if (!path)
         return true;
-    if (!load(path, &content, err))
+    if (!read_bytes(path, &content, err))
         return false;
-    /* npm mends a merge conflict. Any other broken lockfile it would drop without a word, versions and all.
-     */
+    /* npm mends a merge conflict. It would silently drop any other broken lockfile, with its versions. */
     if (!frozen && manager_has_conflict(project))
         return true;
     struct lock lock = {.path = path};
@@ -222,7 +221,7 @@ bool npm_check(const struct project *project, bool frozen, struct error *err)
 static bool read_file(struct lock *lock, const char *name, struct error *err)
 {
     auto_buffer struct buffer content = {0};
-    if (!load(lock->path, &content, err))
+    if (!read_bytes(lock->path, &content, err))
         return err->code == ENOENT ? reading_missing(lock->reading, name, err) : false;
     return read_lock(lock, &content, err);
 }
@@ -235,7 +234,7 @@ static bool has_installed(const struct tree *tree)
     return false;
 }
 
-static void doubt_strays(struct tree *tree)
+static void doubt_mismatched(struct tree *tree)
 {
     tree_foreach (package, tree)
         if (package->manifest && package->identity.kind == SOURCE_REGISTRY &&
@@ -271,6 +270,6 @@ bool npm_read(struct reading *reading, struct error *err)
             return error_input(err, "%s: \"%s\" is listed twice", path, tree->packages[i].location);
     registry_origin_of_tree(reading->tree, &pinned);
     if (is_plan)
-        doubt_strays(reading->tree);
+        doubt_mismatched(reading->tree);
     return true;
 }

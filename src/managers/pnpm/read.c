@@ -21,7 +21,7 @@ static const json_t *member(const json_t *lock, const char *section, const char 
 }
 
 /* Under the hoisted linker, .modules.yaml says what pnpm itself nested. */
-static bool was_placed(const json_t *lock, const char *key, const char *location)
+static bool pnpm_nested_it(const json_t *lock, const char *key, const char *location)
 {
     auto_strv struct strv locations = {0};
     json_to_strv(member(lock, "hoistedLocations", key), &locations);
@@ -42,11 +42,11 @@ static char *lookup(const struct match_step *step)
         return NULL;
     auto_free char *key = member(step->lock, "snapshots", reference) ? str_copy(reference)
                                                                      : str_format("%s@%s", name, reference);
-    return !step->holder || was_placed(step->lock, key, step->edge->to->location) ? TAKE(key) : NULL;
+    return !step->holder || pnpm_nested_it(step->lock, key, step->edge->to->location) ? TAKE(key) : NULL;
 }
 
-/* Peers and a patch's hash follow in parentheses, which a path may hold too. */
-static char *bare_key(const json_t *lock, const char *key)
+/* Peers and a patch's hash follow the key in parentheses. A path in the key may have parentheses too. */
+static char *key_without_peers(const json_t *lock, const char *key)
 {
     char *bare = str_copy(key);
     for (char *open; !member(lock, "packages", bare) && (open = strrchr(bare, '('));)
@@ -56,7 +56,7 @@ static char *bare_key(const json_t *lock, const char *key)
 
 static bool describe(const json_t *lock, const char *key, struct identity *identity)
 {
-    auto_free char *bare = bare_key(lock, key);
+    auto_free char *bare = key_without_peers(lock, key);
     const json_t *entry = member(lock, "packages", bare), *resolution = json_object_get(entry, "resolution");
     if (!entry)
         return false;
@@ -77,7 +77,7 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
 
 static json_t *group(const json_t *lock, const char *key, const char *field)
 {
-    auto_free char *bare = str_equal(field, "peerDependencies") ? bare_key(lock, key) : NULL;
+    auto_free char *bare = str_equal(field, "peerDependencies") ? key_without_peers(lock, key) : NULL;
     return json_object_get(bare ? member(lock, "packages", bare) : member(lock, "snapshots", key), field);
 }
 
@@ -86,7 +86,7 @@ static char *spec_of(const json_t *lock, const char *name, const char *reference
 {
     const bool aliased = member(lock, "snapshots", reference) != NULL;
     auto_free char *key = aliased ? str_copy(reference) : str_format("%s@%s", name, reference);
-    auto_free char *bare = member(lock, "snapshots", key) ? bare_key(lock, key) : str_copy(key);
+    auto_free char *bare = member(lock, "snapshots", key) ? key_without_peers(lock, key) : str_copy(key);
     const char *rest;
     free(spec_split(bare, &rest));
     return aliased && spec_kind(rest) == SOURCE_REGISTRY ? str_format("npm:%s", bare)
@@ -178,7 +178,10 @@ bool pnpm_read(struct reading *reading, struct error *err)
     return match_lockfile(reading, &rules, lock, json_object_get(lock, "snapshots"), err);
 }
 
-/* pnpm 12 runs the pending builds at its next install. pnpm 9, whose file is not JSON, only when asked to. */
+/*
+ * Empties pendingBuilds, which pnpm 12 would run at its next install. pnpm 9, whose file is not JSON, runs
+ * them only when asked to.
+ */
 bool pnpm_edit_record(const struct project *project, bool fetching, struct error *err)
 {
     auto_free char *path = path_join(project->root, PNPM_MODULES_FILE);

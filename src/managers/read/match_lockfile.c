@@ -11,25 +11,25 @@
 
 #include <string.h>
 
-struct follow {
+struct match {
     struct reading *reading;
     const struct match_rules *rules;
     json_t *lock;
     struct strv bundlers;
-    char **keys;   /* for each package, once it has met its entry */
+    char **keys;   /* for each package, the key of its entry once it is matched */
     size_t *queue; /* of packages, each at most once */
     size_t queued;
     bool *seen; /* for each package, whether it has been queued */
 };
 
-static void follow_free(struct follow *follow)
+static void match_free(struct match *match)
 {
-    for (size_t i = 0; follow->keys && i < follow->reading->tree->count; i++)
-        free(follow->keys[i]);
-    free(follow->keys);
-    free(follow->queue);
-    free(follow->seen);
-    strv_free(&follow->bundlers);
+    for (size_t i = 0; match->keys && i < match->reading->tree->count; i++)
+        free(match->keys[i]);
+    free(match->keys);
+    free(match->queue);
+    free(match->seen);
+    strv_free(&match->bundlers);
 }
 
 void match_describe_locator(const char *locator, struct identity *identity)
@@ -47,7 +47,7 @@ void match_describe_locator(const char *locator, struct identity *identity)
 }
 
 /* pnpm and Bun name a store's entry after its package. Another directory in it is some script's work. */
-static bool fits_its_entry(const struct tree_package *package)
+static bool fits_store_entry(const struct tree_package *package)
 {
     auto_free char *private = tree_private_dir(package);
     auto_free char *start = str_format("%s@", package->identity.name);
@@ -56,7 +56,7 @@ static bool fits_its_entry(const struct tree_package *package)
     return !private || str_starts(path_name(private), start);
 }
 
-/* The entry's word replaces the package's own. */
+/* The identity in the lockfile replaces the one that the package claims. */
 static void take_identity(struct tree_package *package, struct identity *locked)
 {
     const struct identity claimed = package->identity;
@@ -64,7 +64,7 @@ static void take_identity(struct tree_package *package, struct identity *locked)
     *locked = claimed;
     if (!package->identity.version)
         package->identity.version = TAKE(locked->version);
-    if (package->identity.kind == SOURCE_REGISTRY && !fits_its_entry(package))
+    if (package->identity.kind == SOURCE_REGISTRY && !fits_store_entry(package))
         tree_doubt(package, "it lies in another package's directory");
 }
 
@@ -74,8 +74,8 @@ static bool same_package(const struct identity *a, const struct identity *b)
            (a->kind == SOURCE_REGISTRY ? str_equal(a->version, b->version) : str_equal(a->source, b->source));
 }
 
-/* Git dependencies are few, so their package.json is read again. */
-static void note_prepare(const struct reading *reading, struct tree_package *package)
+/* A git source decides `needs_prepare`. Git dependencies are few, so their package.json is read again. */
+static void reread_scripts(const struct reading *reading, struct tree_package *package)
 {
     struct error unreadable;
     auto_json json_t *manifest = reading_manifest(reading, package->location, &unreadable);
@@ -84,25 +84,24 @@ static void note_prepare(const struct reading *reading, struct tree_package *pac
         reading_take_scripts(reading, package, manifest);
 }
 
-static void enqueue(struct follow *follow, const struct tree_package *package)
+static void enqueue(struct match *match, const struct tree_package *package)
 {
-    const size_t index = (size_t)(package - follow->reading->tree->packages);
-    if (!follow->seen[index])
-        follow->queue[follow->queued++] = index;
-    follow->seen[index] = true;
+    const size_t index = (size_t)(package - match->reading->tree->packages);
+    if (!match->seen[index])
+        match->queue[match->queued++] = index;
+    match->seen[index] = true;
 }
 
-/* The registry's word on a package's dependencies, which the manager goes by, need not be its tarball's. */
-static void add_locked_edges(const struct follow *follow, struct tree_package *package, json_t *group,
+/* The manager goes by the dependencies that the registry lists, which may differ from the tarball's. */
+static void add_locked_edges(const struct match *match, struct tree_package *package, json_t *group,
                              enum tree_edge_kind kind)
 {
     const char *name;
     const json_t *value;
     json_object_foreach (group, name, value) {
-        auto_free char *spec =
-            follow->rules->spec_of
-                ? follow->rules->spec_of(follow->lock, name, json_string_value(value) ?: "*")
-                : str_format("%s", json_string_value(value) ?: "*");
+        auto_free char *spec = match->rules->spec_of
+                                   ? match->rules->spec_of(match->lock, name, json_string_value(value) ?: "*")
+                                   : str_format("%s", json_string_value(value) ?: "*");
         manifest_check_name(package, name);
         if (!spec_is_name(name))
             continue;
@@ -114,7 +113,7 @@ static void add_locked_edges(const struct follow *follow, struct tree_package *p
                 (struct tree_edge){.name = str_copy(name),
                                    .spec = str_copy(spec_is_local(spec) ? "*" : spec),
                                    .kind = kind,
-                                   .to = reading_resolve(follow->reading, package->location, name)};
+                                   .to = reading_resolve(match->reading, package->location, name)};
         if (!package->edges[at].locked || spec_is_local(spec)) {
             free(package->edges[at].locked);
             package->edges[at].locked = str_copy(spec);
@@ -122,15 +121,18 @@ static void add_locked_edges(const struct follow *follow, struct tree_package *p
     }
 }
 
-/* Edges decide what a grant reaches, so the entry decides them. Few lockfiles keep every optional peer. */
-static void hold_edges_to_entry(const struct follow *follow, struct tree_package *package, const char *key)
+/*
+ * Edges decide what a grant reaches, so only those that the entry has are kept. Optional peers are exempt,
+ * since few lockfiles record them all.
+ */
+static void restrict_edges_to_entry(const struct match *match, struct tree_package *package, const char *key)
 {
-    const struct match_rules *rules = follow->rules;
-    json_t *required = rules->group(follow->lock, key, "dependencies"),
-           *optional = rules->group(follow->lock, key, "optionalDependencies"),
-           *peers = rules->group(follow->lock, key, "peerDependencies");
-    add_locked_edges(follow, package, required, TREE_EDGE_REQUIRED);
-    add_locked_edges(follow, package, optional, TREE_EDGE_OPTIONAL);
+    const struct match_rules *rules = match->rules;
+    json_t *required = rules->group(match->lock, key, "dependencies"),
+           *optional = rules->group(match->lock, key, "optionalDependencies"),
+           *peers = rules->group(match->lock, key, "peerDependencies");
+    add_locked_edges(match, package, required, TREE_EDGE_REQUIRED);
+    add_locked_edges(match, package, optional, TREE_EDGE_OPTIONAL);
     for (size_t i = 0; i < package->edge_count; i++) {
         struct tree_edge *edge = &package->edges[i];
         const bool own = edge->kind == TREE_EDGE_REQUIRED || edge->kind == TREE_EDGE_OPTIONAL;
@@ -138,7 +140,7 @@ static void hold_edges_to_entry(const struct follow *follow, struct tree_package
             if (own)
                 edge->kind = edge->kind == TREE_EDGE_OPTIONAL ? TREE_EDGE_PEER_OPTIONAL : TREE_EDGE_PEER;
         } else if (edge->to && !edge->locked && edge->kind != TREE_EDGE_PEER_OPTIONAL &&
-                   (own || !rules->omits_peers) && tree_holder(follow->reading->tree, edge->to) != package) {
+                   (own || !rules->omits_peers) && tree_holder(match->reading->tree, edge->to) != package) {
             edge->to = NULL;
         }
     }
@@ -154,26 +156,26 @@ static bool is_diverted(const struct tree_edge *edge, const struct identity *loc
            locked->kind == SOURCE_REGISTRY;
 }
 
-static bool take_step(struct follow *follow, const struct tree_package *from, struct tree_edge *edge,
-                      struct error *err)
+static bool match_edge(struct match *match, const struct tree_package *from, struct tree_edge *edge,
+                       struct error *err)
 {
-    const struct tree *tree = follow->reading->tree;
+    const struct tree *tree = match->reading->tree;
     struct tree_package *to = edge->to;
     const struct tree_package *holder = tree_holder(tree, to);
-    const struct match_step step = {follow->reading,
-                                    follow->lock,
+    const struct match_step step = {match->reading,
+                                    match->lock,
                                     from,
-                                    follow->keys[from - tree->packages],
+                                    match->keys[from - tree->packages],
                                     edge,
                                     holder,
-                                    holder ? follow->keys[holder - tree->packages] : NULL,
-                                    holder && strv_has(&follow->bundlers, holder->location)};
-    auto_free char *key = follow->rules->lookup(&step);
+                                    holder ? match->keys[holder - tree->packages] : NULL,
+                                    holder && strv_has(&match->bundlers, holder->location)};
+    auto_free char *key = match->rules->lookup(&step);
     auto_identity struct identity locked = {0};
-    char **known = &follow->keys[to - tree->packages];
-    if (follow->rules->keyless)
-        enqueue(follow, to);
-    if (!key || str_equal(key, *known) || !follow->rules->describe(follow->lock, key, &locked))
+    char **known = &match->keys[to - tree->packages];
+    if (match->rules->keyless)
+        enqueue(match, to);
+    if (!key || str_equal(key, *known) || !match->rules->describe(match->lock, key, &locked))
         return true;
     if (to->role == TREE_LINKED && locked.kind == SOURCE_REGISTRY && tree_location_alias(to->location))
         return error_input(err,
@@ -191,51 +193,54 @@ static bool take_step(struct follow *follow, const struct tree_package *from, st
     }
     take_identity(to, &locked);
     const char *doubt =
-        follow->rules->doubt && to->identity.kind == SOURCE_REGISTRY ? follow->rules->doubt(&step) : NULL;
+        match->rules->doubt && to->identity.kind == SOURCE_REGISTRY ? match->rules->doubt(&step) : NULL;
     if (doubt)
         tree_doubt(to, doubt);
     if (to->identity.kind == SOURCE_GIT)
-        note_prepare(follow->reading, to);
-    hold_edges_to_entry(follow, to, key);
+        reread_scripts(match->reading, to);
+    restrict_edges_to_entry(match, to, key);
     *known = TAKE(key);
-    enqueue(follow, to);
+    enqueue(match, to);
     return true;
 }
 
-static bool follow_edges(struct follow *follow, struct error *err)
+static bool match_edges(struct match *match, struct error *err)
 {
-    const struct tree *tree = follow->reading->tree;
-    follow->keys = mem_alloc(tree->count, sizeof *follow->keys);
-    follow->queue = mem_alloc(tree->count, sizeof *follow->queue);
-    follow->seen = mem_alloc(tree->count, sizeof *follow->seen);
+    const struct tree *tree = match->reading->tree;
+    match->keys = mem_alloc(tree->count, sizeof *match->keys);
+    match->queue = mem_alloc(tree->count, sizeof *match->queue);
+    match->seen = mem_alloc(tree->count, sizeof *match->seen);
     tree_foreach (package, tree)
         if (!tree_is_dependency(package))
-            enqueue(follow, package);
-    for (size_t next = 0; next < follow->queued; next++) {
-        struct tree_package *from = &tree->packages[follow->queue[next]];
+            enqueue(match, package);
+    for (size_t next = 0; next < match->queued; next++) {
+        struct tree_package *from = &tree->packages[match->queue[next]];
         for (size_t i = 0; i < from->edge_count; i++)
-            if (from->edges[i].to && !take_step(follow, from, &from->edges[i], err))
+            if (from->edges[i].to && !match_edge(match, from, &from->edges[i], err))
                 return false;
     }
     return true;
 }
 
-static bool is_unbarred(const void *context, const struct tree_package *from, const struct tree_edge *edge)
+static bool has_allowed_kind(const void *context, const struct tree_package *from,
+                             const struct tree_edge *edge)
 {
     (void)from;
     const unsigned *barred = context;
     return !(*barred & 1U << edge->kind);
 }
 
-/* Marks what the project reaches without an edge of the kinds in `barred`, a set of bits. The caller frees.
+/*
+ * Flags the packages that the project reaches without the edge kinds in the bit set `barred`. The caller
+ * frees.
  */
 static bool *reach_without(const struct tree *tree, unsigned barred)
 {
-    return tree_closure(tree, NULL, is_unbarred, &barred);
+    return tree_closure(tree, NULL, has_allowed_kind, &barred);
 }
 
 /* The manager did not act on a bundled package's specs, so it depends only on what came with it. */
-static void settle_bundled(struct tree_package *package, const struct tree_package *holder)
+static void mark_bundled(struct tree_package *package, const struct tree_package *holder)
 {
     registry_origin_set_bundled(package, holder);
     reading_drop_scripts(package);
@@ -249,7 +254,7 @@ static void settle_bundled(struct tree_package *package, const struct tree_packa
     }
 }
 
-static void settle_unlocked(struct tree_package *package)
+static void mark_unlocked(struct tree_package *package)
 {
     tree_doubt(package, "the lockfile has no entry for it");
     for (size_t i = 0; i < package->edge_count; i++)
@@ -258,25 +263,25 @@ static void settle_unlocked(struct tree_package *package)
 }
 
 /*
- * A directory with no entry is linked, or left over, or came in a tarball, or is newer than the lockfile.
- * These managers run the scripts of the last kind only.
+ * A directory with no entry is linked, or stale, or came in a tarball, or is newer than the lockfile. The
+ * managers that use this file run the scripts of the last kind only.
  */
-static void settle_the_rest(const struct follow *follow)
+static void classify_unmatched(const struct match *match)
 {
-    const struct tree *tree = follow->reading->tree;
+    const struct tree *tree = match->reading->tree;
     auto_free bool *needed = reach_without(tree, 0);
     tree_foreach (package, tree) {
-        if (!tree_is_dependency(package) || follow->keys[package - tree->packages])
+        if (!tree_is_dependency(package) || match->keys[package - tree->packages])
             continue;
         const struct tree_package *holder = tree_holder(tree, package);
         if (package->role == TREE_LINKED)
             reading_drop_scripts(package);
         else if (!needed[package - tree->packages])
-            reading_disown(package);
-        else if (holder && (follow->keys[holder - tree->packages] || holder->identity.kind == SOURCE_BUNDLED))
-            settle_bundled(package, holder);
+            reading_make_stray(package);
+        else if (holder && (match->keys[holder - tree->packages] || holder->identity.kind == SOURCE_BUNDLED))
+            mark_bundled(package, holder);
         else
-            settle_unlocked(package);
+            mark_unlocked(package);
     }
 }
 
@@ -297,35 +302,35 @@ static void derive_flags(struct tree *tree)
     }
 }
 
-/* With nothing on disk, each entry gets a made-up place, and the project's own edges a link to it. */
-static void add_entries(struct follow *follow, json_t *entries)
+/* With nothing on disk, each entry gets a made-up location, and each of the project's edges a link to one. */
+static void add_locked_packages(struct match *match, json_t *entries)
 {
-    struct reading *reading = follow->reading;
+    struct reading *reading = match->reading;
     const size_t own = reading->tree->count;
-    auto_json json_t *user_dirs = json_object();
+    auto_json json_t *locations = json_object();
     const char *key;
     const json_t *entry;
     json_object_foreach (entries, key, entry) {
         auto_identity struct identity locked = {0};
-        if (!follow->rules->describe(follow->lock, key, &locked) || locked.kind == SOURCE_LINK ||
+        if (!match->rules->describe(match->lock, key, &locked) || locked.kind == SOURCE_LINK ||
             !spec_is_name(locked.name))
             continue;
         auto_free char *location =
             str_format("node_modules/.locked/%zu/node_modules/%s", reading->tree->count, locked.name);
         reading_add(reading, location, TREE_INSTALLED)->identity = locked;
         locked = (struct identity){0};
-        json_object_set_new(user_dirs, key, json_string(location));
+        json_object_set_new(locations, key, json_string(location));
     }
     for (const struct tree_package *from = reading->tree->packages; from < reading->tree->packages + own;
          from++) {
         for (size_t i = 0; i < from->edge_count; i++) {
             const struct match_step step = {
-                .reading = reading, .lock = follow->lock, .from = from, .edge = &from->edges[i]};
-            auto_free char *found = follow->rules->lookup(&step);
+                .reading = reading, .lock = match->lock, .from = from, .edge = &from->edges[i]};
+            auto_free char *found = match->rules->lookup(&step);
             auto_free char *modules = tree_location_in(from->location, "node_modules");
             auto_free char *link = path_join(modules, from->edges[i].name);
-            if (found && json_text(user_dirs, found))
-                reading_add_link(reading, link, json_text(user_dirs, found));
+            if (found && json_text(locations, found))
+                reading_add_link(reading, link, json_text(locations, found));
         }
     }
 }
@@ -333,16 +338,16 @@ static void add_entries(struct follow *follow, json_t *entries)
 bool match_lockfile(struct reading *reading, const struct match_rules *rules, json_t *lock, json_t *entries,
                     struct error *err)
 {
-    AUTO(follow_free) struct follow follow = {.reading = reading, .rules = rules, .lock = lock};
+    AUTO(match_free) struct match match = {.reading = reading, .rules = rules, .lock = lock};
     if (!reading->on_disk)
-        add_entries(&follow, entries);
-    else if (!scan_modules(reading, &follow.bundlers, err))
+        add_locked_packages(&match, entries);
+    else if (!scan_modules(reading, &match.bundlers, err))
         return false;
     reading_connect(reading);
     if (reading->on_disk) {
-        if (!follow_edges(&follow, err))
+        if (!match_edges(&match, err))
             return false;
-        settle_the_rest(&follow);
+        classify_unmatched(&match);
         derive_flags(reading->tree);
     }
     registry_origin_check_locked(reading->tree);

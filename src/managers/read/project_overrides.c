@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* "$NAME" stands for the root's own spec of that name. */
-static const char *dereference(const json_t *manifest, const char *spec)
+static const char *expand_reference(const json_t *manifest, const char *spec)
 {
     static const char *const groups[] = {"optionalDependencies", "dependencies", "devDependencies",
                                          "peerDependencies"};
@@ -30,7 +30,7 @@ static void add_nested(struct overrides *overrides, const json_t *manifest, json
         const bool wide = plain && (!range[0] || str_equal(range, "*"));
         const char *spec = json_is_string(rule) ? json_string_value(rule) : json_text(rule, ".");
         if (spec_is_name(name))
-            overrides_add(overrides, name, parent, dereference(manifest, spec), wide);
+            overrides_add(overrides, name, parent, expand_reference(manifest, spec), wide);
         add_nested(overrides, manifest, rule, name, wide && !parent);
     }
 }
@@ -40,10 +40,10 @@ static void add_selectors(struct overrides *overrides, const json_t *manifest, j
     const char *key;
     const json_t *spec;
     json_object_foreach (rules, key, spec)
-        overrides_add(overrides, key, NULL, dereference(manifest, json_string_value(spec)), false);
+        overrides_add(overrides, key, NULL, expand_reference(manifest, json_string_value(spec)), false);
 }
 
-/* The settings that pnpm keeps in either of two files, and Yarn 4 in its own. */
+/* Adds the settings that pnpm keeps in either of two files, and Yarn 4 in .yarnrc.yml. */
 static void add_settings(struct overrides *overrides, const json_t *manifest, const json_t *settings)
 {
     add_selectors(overrides, manifest, json_object_get(settings, "overrides"));

@@ -27,13 +27,13 @@ void reading_add_link(struct reading *reading, const char *location, const char 
     link->target = str_copy(target);
 }
 
-bool reading_is_own(const struct reading *reading, const char *location)
+bool reading_is_project_dir(const struct reading *reading, const char *location)
 {
     return !location[0] || strv_has_sorted(&reading->workspaces, location);
 }
 
 /* The build that changed what is at a location, or NULL. */
-static const struct marker_build *changer_of(const struct reading *reading, const char *location)
+static const struct marker_build *build_that_changed(const struct reading *reading, const char *location)
 {
     for (size_t i = 0; i < reading->builds.count; i++) {
         const struct marker_build *build = &reading->builds.items[i];
@@ -44,10 +44,13 @@ static const struct marker_build *changer_of(const struct reading *reading, cons
     return NULL;
 }
 
-/* If a build changed it: where what that found there is kept, or would be. Else NULL. The caller frees. */
-static char *original_of(const struct reading *reading, const char *location)
+/*
+ * If a build changed the location: the path at which its earlier content is kept, if it had any. Else NULL.
+ * The caller frees.
+ */
+static char *original_path(const struct reading *reading, const char *location)
 {
-    const struct marker_build *build = changer_of(reading, location);
+    const struct marker_build *build = build_that_changed(reading, location);
     return build ? path_join(build->originals, path_below(location, build->area)) : NULL;
 }
 
@@ -55,7 +58,7 @@ static char *original_of(const struct reading *reading, const char *location)
 static char *unpacked_path(const struct reading *reading, const char *location, const char *name)
 {
     auto_free char *file = tree_location_in(location, name);
-    return original_of(reading, file) ?: path_join(reading->tree->root, file);
+    return original_path(reading, file) ?: path_join(reading->tree->root, file);
 }
 
 json_t *reading_manifest(const struct reading *reading, const char *location, struct error *err)
@@ -64,7 +67,7 @@ json_t *reading_manifest(const struct reading *reading, const char *location, st
     return manifest_read_leniently(path, err);
 }
 
-/* Only the birth time tells: a script's own writes renew the others. `unknown` is for where none is kept. */
+/* Uses the birth time, since a script's writes renew the other times. Gives `unknown` if none is recorded. */
 static bool is_made_after(const struct reading *reading, const char *location, const struct timespec *time,
                           bool unknown)
 {
@@ -159,7 +162,7 @@ void reading_connect(struct reading *reading)
         for (struct tree_edge *edge = package->edges; edge && edge < package->edges + package->edge_count;
              edge++) {
             edge->to = reading_resolve(reading, package->location, edge->name);
-            /* Where the project leaves a peer's place empty, any package can have an alias put there. */
+            /* Any package can have an alias put in a peer's place that the project leaves empty. */
             if (edge->to && !tree_is_dependency(package) &&
                 (!tree_edge_is_peer(edge) || spec_kind(edge->spec) != SOURCE_REGISTRY ||
                  str_equal(edge->name, edge->to->identity.name)))
@@ -176,7 +179,7 @@ void reading_drop_scripts(struct tree_package *package)
     package->has_scripts = package->needs_prepare = package->fresh = false;
 }
 
-void reading_disown(struct tree_package *package)
+void reading_make_stray(struct tree_package *package)
 {
     reading_drop_scripts(package);
     tree_free_edges(package);
@@ -189,24 +192,24 @@ void reading_disown(struct tree_package *package)
 bool reading_is_planted(const struct reading *reading, const struct tree_package *package)
 {
     auto_free char *original =
-        package->role == TREE_INSTALLED ? original_of(reading, package->location) : NULL;
+        package->role == TREE_INSTALLED ? original_path(reading, package->location) : NULL;
     struct stat status;
     return original && (lstat(original, &status) < 0 || !S_ISDIR(status.st_mode));
 }
 
-void reading_disown_planted(struct reading *reading)
+void reading_drop_planted(struct reading *reading)
 {
     const struct tree *tree = reading->tree;
     tree_foreach (package, tree) {
         if (!reading_is_planted(reading, package))
             continue;
         /* Outside a store, the manager may since have put a package of its own in that place. */
-        const struct timespec *sealed = &changer_of(reading, package->location)->sealed;
+        const struct timespec *sealed = &build_that_changed(reading, package->location)->sealed;
         if (package->identity.checksum && !str_starts(package->location, "node_modules/.") &&
             is_made_after(reading, package->location, sealed, true))
             tree_doubt(package, "another package's script left a directory in its place");
         else
-            reading_disown(package);
+            reading_make_stray(package);
     }
     tree_foreach (package, tree)
         for (size_t i = 0; i < package->edge_count; i++)
@@ -234,7 +237,7 @@ json_t *reading_lockfile(const struct reading *reading, const char *name, lockfi
     json_t *lock = lockfile_read(reading->tree->root, name, parse, err);
     if (lock || err->code != ENOENT)
         return lock;
-    /* With some flags a fetch writes no lockfile. Nothing then vouches for any package. */
+    /* With some flags a fetch writes no lockfile. No package then counts as the registry's own. */
     if (reading->fetch_began.tv_sec && str_equal(name, reading->project->manager->lockfiles[0]))
         return json_object();
     reading_missing(reading, name, err);

@@ -26,8 +26,9 @@ static bool bundles_any(const json_t *manifest)
     return false;
 }
 
-/* The names in a directory. One that is missing, or is a link, has none. */
-static bool list(const struct reading *reading, const char *location, struct strv *names, struct error *err)
+/* Lists a directory. A missing directory, or a link, has no names. */
+static bool list_names(const struct reading *reading, const char *location, struct strv *names,
+                       struct error *err)
 {
     auto_fd int dir = path_open_beneath(reading->root, location, OPEN_HANDLE | O_DIRECTORY, 0);
     if (dir < 0 && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == EXDEV))
@@ -47,8 +48,8 @@ static void add_bins(const struct reading *reading, struct tree_package *package
     auto_free char *location = path_join(package->location, dir);
     auto_strv struct strv names = {0};
     auto_json json_t *listed = json_pack("{s[]}", "bin");
-    struct error unlisted; /* it then has none */
-    list(reading, location, &names, &unlisted);
+    struct error unlisted; /* the package then has no bins */
+    list_names(reading, location, &names, &unlisted);
     strv_foreach (name, &names)
         if (name[0] != '.')
             json_array_append_new(json_object_get(listed, "bin"), json_sprintf("%s/%s", dir, name));
@@ -100,7 +101,7 @@ static bool walk_modules(struct walk *walk, const char *location, int depth, str
     if (depth > DIR_MOST_DEPTH)
         return error_input(err, "%s: packages are nested more than %d deep", location, DIR_MOST_DEPTH);
     auto_strv struct strv names = {0};
-    if (!list(walk->reading, location, &names, err))
+    if (!list_names(walk->reading, location, &names, err))
         return false;
     strv_foreach (name, &names) {
         auto_free char *child = path_join(location, name);
@@ -121,7 +122,7 @@ static bool walk_store(struct walk *walk, const char *store, struct error *err)
 {
     auto_free char *location = path_join("node_modules", store);
     auto_strv struct strv entries = {0};
-    if (!list(walk->reading, location, &entries, err))
+    if (!list_names(walk->reading, location, &entries, err))
         return false;
     strv_foreach (entry, &entries) {
         auto_free char *modules = str_equal(entry, "node_modules")
@@ -138,7 +139,8 @@ static bool add_linked(struct reading *reading, struct error *err)
     auto_strv struct strv targets = {0};
     for (size_t i = 0; i < reading->link_count; i++) {
         const char *target = reading->links[i].target;
-        if (!reading_is_own(reading, target) && !(tree_location_alias(target) && path_stays_inside(target)))
+        if (!reading_is_project_dir(reading, target) &&
+            !(tree_location_alias(target) && path_stays_inside(target)))
             strv_add(&targets, target);
     }
     strv_sort_unique(&targets);

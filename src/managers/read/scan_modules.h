@@ -1,4 +1,4 @@
-/* What lies in a project's node_modules, for managers whose lockfile does not say where things are. */
+/* Scans a project's node_modules, for managers whose lockfile does not say where the packages are. */
 #pragma once
 
 #include "managers/read/reading.h"

@@ -18,7 +18,7 @@ static json_t *take_word(const char **at, const char *stops)
     return word;
 }
 
-/* Each of these gives what was expected at *at, or NULL if the line is good. */
+/* This and take_field return what was expected at *at, or NULL if the line is good. */
 static const char *take_patterns(const char **at, json_t *lock, json_t *entry)
 {
     json_t *patterns = json_array();

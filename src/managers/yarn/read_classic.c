@@ -12,27 +12,27 @@
 #define INTEGRITY_FILE "node_modules/.yarn-integrity"
 
 /* What Node would find by the same name, were it not for the nested package that the step leads to. */
-static const struct tree_package *outer_of(const struct match_step *step)
+static const struct tree_package *outer_package(const struct match_step *step)
 {
     auto_free char *above = path_parent(step->holder->location);
     return reading_resolve(step->reading, above, step->edge->to->alias);
 }
 
 /*
- * Yarn 1 keeps no map, and unpacks a tarball's own node_modules with the rest. It nests only what an entry
- * asks for, and not below the very same release.
+ * Yarn 1 does not record where it put packages, and unpacks a tarball's own node_modules with the rest. Yarn
+ * itself nests only what an entry asks for, and never below an outer copy of the same release.
  */
-static bool is_shipped(const struct match_step *step, const char *pattern)
+static bool came_in_tarball(const struct match_step *step, const char *pattern)
 {
     const struct identity *nested = &step->edge->to->identity;
-    const struct tree_package *outer = outer_of(step);
+    const struct tree_package *outer = outer_package(step);
     const char *version = json_text(json_object_get(step->lock, pattern), "version") ?: nested->version;
     return (step->from_key && !step->edge->locked) || (outer && str_equal(outer->identity.version, version) &&
                                                        str_equal(outer->identity.name, nested->name));
 }
 
-/* Yarn hoists before it leaves out devDependencies, so the release that has the outer place may be absent. */
-static bool has_rival(const struct match_step *step)
+/* Yarn hoists before it omits devDependencies, so the release that won the outer place may be absent. */
+static bool has_other_version(const struct match_step *step)
 {
     const char *pattern, *spec;
     const json_t *entry;
@@ -47,7 +47,7 @@ static bool has_rival(const struct match_step *step)
 
 static const char *doubt(const struct match_step *step)
 {
-    return step->holder && (step->holder_bundles || (!outer_of(step) && !has_rival(step)))
+    return step->holder && (step->holder_bundles || (!outer_package(step) && !has_other_version(step)))
                ? "it may have come in the tarball of the package that holds it"
                : NULL;
 }
@@ -56,7 +56,7 @@ static char *lookup(const struct match_step *step)
 {
     const struct tree_edge *edge = step->edge;
     auto_free char *pattern = str_format("%s@%s", edge->name, edge->locked ?: edge->spec);
-    if (step->holder && !spec_is_local(edge->locked) && is_shipped(step, pattern))
+    if (step->holder && !spec_is_local(edge->locked) && came_in_tarball(step, pattern))
         return NULL;
     if (json_object_get(step->lock, pattern))
         return TAKE(pattern);
@@ -69,7 +69,7 @@ static char *lookup(const struct match_step *step)
     return json_object_get(step->lock, dotted) ? TAKE(dotted) : str_format("%s@file:%s", edge->name, moved);
 }
 
-/* Several specs may share an entry. It is the registry's only if they all ask the registry. */
+/* Several specs may share an entry. The package is the registry's only if they all ask the registry. */
 static bool describe(const json_t *lock, const char *key, struct identity *identity)
 {
     const json_t *entry = json_object_get(lock, key), *pattern;
@@ -143,8 +143,7 @@ bool yarn1_check(const struct project *project, bool frozen, struct error *err)
     return lock || err->code == ENOENT;
 }
 
-/* How many local specs the manifests, the overrides and the entries of omitted directories have for a name.
- */
+/* Counts a name's local specs in the manifests, the overrides and the entries of omitted directories. */
 static size_t count_declared(const struct tree *tree, json_t *lock, const char *name)
 {
     size_t count = 0;
@@ -213,8 +212,9 @@ bool yarn1_read(struct reading *reading, struct error *err)
 }
 
 /*
- * Yarn notes the flags of an install, and redoes it when they differ: a plain one would run every script, and
- * ours would delete what they built. So the note has our flag during a fetch, and lacks it otherwise.
+ * Yarn records the flags of an install, and installs again when they differ: a plain install would run every
+ * script, and Stockade's would delete what the scripts built. So the record has the ignoreScripts flag during
+ * a fetch, and lacks it otherwise.
  */
 bool yarn1_edit_record(const struct project *project, bool fetching, struct error *err)
 {

@@ -12,8 +12,10 @@
 #define LOCKFILE "yarn.lock"
 #define STATE_FILE "node_modules/.yarn-state.yml"
 
-/* The lock that `follow` is given: {"entries": by locator, "descriptors": to locators, "places": to
- * locators}. */
+/*
+ * The `lock` in these rules is an index: {"entries": by locator, "descriptors": to locators, "places": to
+ * locators}.
+ */
 
 static char *lookup(const struct match_step *step)
 {
@@ -26,7 +28,7 @@ static char *lookup(const struct match_step *step)
 }
 
 /* "NAME@patch:INNER#FILE" is the package INNER with a patch. Only the project or Yarn itself may patch it. */
-static char *unpatched(const char *locator)
+static char *strip_patch(const char *locator)
 {
     const char *rest;
     free(spec_split(locator, &rest));
@@ -43,7 +45,7 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
     if (!entry)
         return false;
     const char *rest;
-    auto_free char *locator = unpatched(key);
+    auto_free char *locator = strip_patch(key);
     auto_free char *name = spec_split(locator, &rest);
     const char *version = str_after(rest, "npm:"), *reference = version ? version : rest;
     const char *parameters = strstr(reference, "::");
@@ -54,7 +56,7 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
         identity->kind = SOURCE_GIT;
     if (!identity->version)
         identity->version = str_copy(json_text(entry, "version"));
-    /* It is a hash of Yarn's own archive, so it is named apart from the registry's. */
+    /* The checksum is of Yarn's own archive, so a prefix tells it from the registry's. */
     const char *checksum = json_text(entry, "checksum");
     identity->checksum = checksum ? str_format("yarn-%s", checksum) : NULL;
     return true;
@@ -139,9 +141,9 @@ bool yarn4_read(struct reading *reading, struct error *err)
         .keyless = true, .lookup = lookup, .describe = describe, .group = group};
     auto_json json_t *state =
         reading->on_disk ? reading_lockfile(reading, STATE_FILE, yaml_parse, err) : json_object();
-    struct error layout;
-    if (!state && err->code == ENOENT && !check_linker(reading->tree->root, &layout))
-        *err = layout;
+    struct error bad_linker;
+    if (!state && err->code == ENOENT && !check_linker(reading->tree->root, &bad_linker))
+        *err = bad_linker;
     auto_json json_t *file = state ? reading_lockfile(reading, LOCKFILE, yaml_parse, err) : NULL;
     if (!file)
         return false;
