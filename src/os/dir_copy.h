@@ -1,6 +1,7 @@
 /* Copies of trees and of single entries, with their modes and times, less files' set-id bits. */
 #pragma once
 
+#include "os/ctime_index.h"
 #include "os/walk.h"
 
 enum copy_purpose {

@@ -1,7 +1,6 @@
 #include "os/walk.h"
 
 #include "base/path.h"
-#include "base/str.h"
 #include "os/interrupt.h"
 #include "stage/stage.h"
 
@@ -51,33 +50,4 @@ bool walk_is_excluded(const struct strv *excluded, const char *path)
 bool walk_fail(const struct walk *walk, const char *verb, struct error *err)
 {
     return error_errno(err, "%s %s%s%s", verb, walk->root, walk->depth ? "/" : "", buffer_text(&walk->path));
-}
-
-/* No script can set a ctime. The path counts too: renaming a directory leaves its files' ctimes alone. */
-static char *key_of(const char *path, const struct stat *status)
-{
-    return str_format("%jx %jx.%lx %s", (uintmax_t)status->st_ino, (uintmax_t)status->st_ctim.tv_sec,
-                      (unsigned long)status->st_ctim.tv_nsec, path);
-}
-
-void ctime_index_add(struct ctime_index *ctime_index, const char *path, const struct stat *status)
-{
-    strv_take(&ctime_index->list, key_of(path, status));
-}
-
-void ctime_index_finish(struct ctime_index *ctime_index, struct timespec now)
-{
-    strv_sort_unique(&ctime_index->list);
-    ctime_index->taken = now;
-}
-
-bool ctime_index_is_unchanged(const struct ctime_index *ctime_index, const char *path,
-                              const struct stat *status)
-{
-    const struct timespec changed = status->st_ctim, taken = ctime_index->taken;
-    if (!ctime_index->list.count || changed.tv_sec > taken.tv_sec ||
-        (changed.tv_sec == taken.tv_sec && changed.tv_nsec >= taken.tv_nsec))
-        return false;
-    auto_free char *key = key_of(path, status);
-    return strv_has_sorted(&ctime_index->list, key);
 }

@@ -5,8 +5,6 @@
 #include "base/error.h"
 #include "base/strv.h"
 
-#include <sys/stat.h>
-
 struct walk {
     const char *root;            /* for messages */
     const struct strv *excluded; /* relative paths that are no part of the tree, or NULL */
@@ -25,15 +23,3 @@ void walk_leave(struct walk *walk);
 bool walk_is_excluded(const struct strv *excluded, const char *path);
 /* Fails with errno, and the entry at hand. */
 bool walk_fail(const struct walk *walk, const char *verb, struct error *err);
-
-/* Files that need not be read to know that they are as they were. */
-struct ctime_index {
-    struct strv list;
-    struct timespec taken; /* a file whose ctime is not before this may change again with no trace */
-};
-
-void ctime_index_add(struct ctime_index *ctime_index, const char *path, const struct stat *status);
-/* After the last ctime_index_add. `now` is a ctime that the file system has given since. */
-void ctime_index_finish(struct ctime_index *ctime_index, struct timespec now);
-bool ctime_index_is_unchanged(const struct ctime_index *ctime_index, const char *path,
-                              const struct stat *status);

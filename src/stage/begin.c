@@ -7,9 +7,9 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "stage/delta.h"
+#include "stage/exchange.h"
 #include "stage/path_lock.h"
 #include "stage/private_home.h"
-#include "stage/publish.h"
 
 #include <dirent.h>
 #include <stdio.h>

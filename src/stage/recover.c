@@ -8,6 +8,7 @@
 #include "os/disk_path.h"
 #include "stage/path_lock.h"
 #include "stage/publish.h"
+#include "stage/rollback.h"
 
 #include <poll.h>
 #include <string.h>

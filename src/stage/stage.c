@@ -9,6 +9,7 @@
 #include "stage/delta.h"
 #include "stage/path_lock.h"
 #include "stage/publish.h"
+#include "stage/rollback.h"
 
 #include <stdio.h>
 

@@ -1,0 +1,72 @@
+#include "stage/rollback.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "stage/delta.h"
+#include "stage/exchange.h"
+
+/* It does what it can: a tree past the limits is a script's, and must not stand in the way of the rollback.
+ */
+static void rescue_files(const struct area *area, const struct strv *paths, const char *rescue)
+{
+    struct error ignored;
+    strv_foreach (path, paths) {
+        auto_free char *from = path_join(area->path, path), *to = str_format("%s%s", rescue, from);
+        struct stat status;
+        if (nofollow_stat(from, &status) && nofollow_make_parents(to, &ignored))
+            dir_copy_with(from, to, &(struct copy_options){.purpose = COPY_FOR_WORK}, &ignored);
+    }
+}
+
+/* The jail makes the directories that lead to a granted path. */
+static bool remove_made_parents(const char *path, const char *highest, struct error *err)
+{
+    if (str_equal(path, highest))
+        return true;
+    auto_free char *dir = path_parent(path);
+    auto_fd int parent = nofollow_open_parent(dir);
+    if ((parent < 0 || unlinkat(parent, path_name(dir), AT_REMOVEDIR) < 0) && !nofollow_missing(errno))
+        return errno == ENOTEMPTY || errno == EEXIST || error_errno(err, "remove %s", dir);
+    return remove_made_parents(dir, highest, err);
+}
+
+static bool restore(const struct txn *txn, const struct area *area, const char *rescue, struct error *err)
+{
+    auto_free char *old = txn_file(txn, area, "old"), *parent = path_parent(area->path);
+    auto_free char *temp_name = path_join(parent, txn->temp_name);
+    struct stat status;
+    if (!area_exchange(txn, area, old, err) || !nofollow_stat_or_absent(old, &status, err))
+        return false;
+    /* With no backup, either the script never started or the original is back. */
+    if (!status.st_mode && !area->absent)
+        return true;
+
+    auto_strv struct strv paths = {0};
+    const struct delta_sides sides = {old, area->path, DELTA_RESTORE, &area->excluded, NULL};
+    const struct replace_options replace = txn_replace_options(txn, area);
+    if (!delta_find(&sides, area->path, &paths, err))
+        return false;
+    if (rescue && area->synced)
+        rescue_files(area, &paths, rescue);
+    if (!delta_apply(old, area->path, &paths, &replace, err))
+        return false;
+    if (area->absent && !remove_made_parents(area->path, area->absent, err))
+        return false;
+    return !path_exists(temp_name) || nofollow_remove(temp_name, err);
+}
+
+bool rollback_transaction(const struct txn *txn, const char *rescue, struct error *err)
+{
+    /* An area that cannot be restored is no reason to leave the others as the script did. */
+    bool restored = true;
+    for (size_t i = txn->area_count; i--;) {
+        const struct area *area = &txn->areas[i];
+        struct error cause;
+        if (area->method == AREA_IN_PLACE && !area_is_superseded(txn, area) &&
+            !restore(txn, area, rescue, &cause)) {
+            *err = cause;
+            restored = error_wrap(err, "restore %s", area->path);
+        }
+    }
+    return restored && txn_end(txn, err);
+}
