@@ -6,6 +6,7 @@
 #include "journal/bundle.h"
 #include "journal/run_files.h"
 #include "os/dir.h"
+#include "os/dir_copy.h"
 #include "os/disk_path.h"
 #include "os/file.h"
 

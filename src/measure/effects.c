@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/dir_copy.h"
 #include "os/file.h"
 #include "stage/marker.h"
 

@@ -4,12 +4,11 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
-#include "os/file.h"
 
 #include <dirent.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 int dir_open(int dir, const char *name)
 {
@@ -106,84 +105,4 @@ bool dir_remove(int dir, const char *name, struct error *err)
 {
     bool moved = false;
     return remove_entry(dir, name, -1, 0, &moved, err);
-}
-
-static bool copy_entry(int from_dir, const char *from, int to_dir, const char *to, int depth,
-                       struct error *err);
-
-static bool copy_link(int from_dir, const char *from, int to_dir, const char *to)
-{
-    char target[PATH_MAX];
-    const ssize_t length = readlinkat(from_dir, from, target, sizeof target - 1);
-    if (length < 0)
-        return false;
-    target[length] = '\0';
-    return symlinkat(target, to_dir, to) == 0;
-}
-
-static bool copy_children(int from, int to, int depth, struct error *err)
-{
-    auto_strv struct strv names = {0};
-    if (depth >= DIR_MOST_DEPTH)
-        return error_set(err, "directories are nested deeper than the limit of %d", DIR_MOST_DEPTH);
-    if (!dir_list(from, ".", &names, err))
-        return false;
-    strv_foreach (name, &names)
-        if (!copy_entry(from, name, to, name, depth + 1, err))
-            return false;
-    return true;
-}
-
-static bool copy_entry(int from_dir, const char *from, int to_dir, const char *to, int depth,
-                       struct error *err)
-{
-    auto_fd int source = openat(from_dir, from, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (source < 0 && errno == ELOOP)
-        return copy_link(from_dir, from, to_dir, to) || error_errno(err, "copy %s", from);
-    struct stat status;
-    if (source < 0 || fstat(source, &status) < 0)
-        return error_errno(err, "copy %s", from);
-
-    auto_fd int copy = -1;
-    if (S_ISDIR(status.st_mode)) {
-        if (mkdirat(to_dir, to, 0700) < 0 || (copy = dir_open(to_dir, to)) < 0)
-            return error_errno(err, "copy %s", from);
-        if (!copy_children(source, copy, depth, err))
-            return false;
-    } else if (S_ISREG(status.st_mode)) {
-        copy = openat(to_dir, to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-        if (copy < 0 || !file_copy_fd(source, copy))
-            return error_errno(err, "copy %s", from);
-    } else {
-        return error_set(err, "copy %s: not a file, a directory or a link", from);
-    }
-    const struct timespec times[] = {status.st_atim, status.st_mtim};
-    return (fchmod(copy, status.st_mode & 0777) == 0 && futimens(copy, times) == 0) ||
-           error_errno(err, "copy %s", from);
-}
-
-bool dir_copy(int from_dir, const char *from, int to_dir, const char *to, struct error *err)
-{
-    return copy_entry(from_dir, from, to_dir, to, 0, err);
-}
-
-static void give_entry(int dir, const char *name, uid_t user, gid_t group, int depth)
-{
-    auto_fd int fd = openat(dir, name, OPEN_HANDLE | O_NOFOLLOW | O_CLOEXEC);
-    struct stat status;
-    if (fd < 0 || fstat(fd, &status) < 0)
-        return;
-    auto_strv struct strv names = {0};
-    struct error ignored;
-    if (S_ISDIR(status.st_mode) && depth < DIR_MOST_DEPTH)
-        dir_list(fd, ".", &names, &ignored);
-    strv_foreach (child, &names)
-        give_entry(fd, child, user, group, depth + 1);
-    if (status.st_uid == geteuid() && (S_ISDIR(status.st_mode) || status.st_nlink == 1))
-        file_set_owner(fd, user, group);
-}
-
-void dir_give(int dir, const char *name, uid_t user, gid_t group)
-{
-    give_entry(dir, name, user, group, 0);
 }

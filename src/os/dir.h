@@ -24,7 +24,5 @@ bool dir_sync(int dir, const char *path, struct error *err);
 
 /* Removes a file or a tree, whatever its modes and depth. What is already gone is no failure. */
 bool dir_remove(int dir, const char *name, struct error *err);
-/* Copies a file, link or tree to a new name, with modes (less set-id bits) and times. Other types fail. */
-bool dir_copy(int from_dir, const char *from, int to_dir, const char *to, struct error *err);
 /* Gives what this user owns of a tree to another, as far as it can. A file with other names is left. */
 void dir_give(int dir, const char *name, uid_t user, gid_t group);

@@ -19,38 +19,55 @@ mode_t dir_copy_mode(mode_t mode)
     return mode & (S_ISDIR(mode) ? ALLPERMS & ~(mode_t)S_ISUID : ACCESSPERMS);
 }
 
-static bool finish(int copy, const struct stat *status, const struct copy_options *options)
+static bool fail(const struct pair *pair, const struct copy_options *options, const struct walk *walk,
+                 struct error *err)
+{
+    return options->purpose == COPY_PLAIN ? error_errno(err, "copy %s", pair->from)
+                                          : walk_fail(walk, "copy", err);
+}
+
+/* Sets errno. */
+static bool copy_attributes(int copy, const struct stat *status, const struct copy_options *options)
 {
     const struct timespec times[] = {status->st_atim, status->st_mtim};
+    const mode_t mode =
+        options->purpose == COPY_PLAIN ? status->st_mode & ACCESSPERMS : dir_copy_mode(status->st_mode);
     if (options->purpose == COPY_FOR_BACKUP && (status->st_uid != geteuid() || status->st_gid != getegid()) &&
         fchown(copy, status->st_uid, status->st_gid) < 0 && errno != EPERM && errno != EINVAL)
         return false;
-    return fchmod(copy, dir_copy_mode(status->st_mode)) == 0 && futimens(copy, times) == 0 &&
-           (!options->synced || fsync(copy) == 0);
+    return fchmod(copy, mode) == 0 && futimens(copy, times) == 0 && (!options->synced || fsync(copy) == 0);
 }
 
-static bool copy_file(const struct pair *pair, const struct copy_options *options, const char *path)
+static bool copy_file(struct pair *pair, const struct copy_options *options, const struct walk *walk,
+                      struct error *err)
 {
-    const bool hard_linked = options->hard_linked && pair->status.st_nlink > 1;
-    if (hard_linked)
+    const char *path = buffer_text(&walk->path);
+    const bool backup = options->purpose == COPY_FOR_BACKUP;
+    if (options->hard_linked && pair->status.st_nlink > 1) {
         strv_add(options->hard_linked, path);
-    /* The source is about to be replaced by a copy, so the backup can be the file itself. */
-    if (hard_linked && options->purpose == COPY_FOR_BACKUP &&
-        linkat(pair->from_dir, pair->from, pair->to_dir, pair->to, 0) == 0)
-        return true;
+        /* The caller replaces the source with a copy, so the backup can be the file itself. */
+        if (backup && linkat(pair->from_dir, pair->from, pair->to_dir, pair->to, 0) == 0)
+            return true;
+    }
 
-    auto_fd int source = openat(pair->from_dir, pair->from, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (source < 0)
-        return false;
+    /* A running script may have put something else at the name, so the open file's own status counts. */
+    auto_fd int source =
+        openat(pair->from_dir, pair->from, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (source < 0 || fstat(source, &pair->status) < 0)
+        return fail(pair, options, walk, err);
+    if (!S_ISREG(pair->status.st_mode))
+        return error_set(err, "copy %s: not a file, a directory or a link", pair->from);
     auto_fd int copy = openat(pair->to_dir, pair->to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (copy < 0 || !file_copy_fd(source, copy) || !finish(copy, &pair->status, options))
-        return false;
-    struct stat seen = pair->status;
-    if (options->ctime_index && (options->purpose == COPY_FOR_BACKUP || fstat(copy, &seen) == 0))
-        ctime_index_add(options->ctime_index, path, &seen);
+    if (copy < 0 || !file_copy_fd(source, copy) || !copy_attributes(copy, &pair->status, options))
+        return fail(pair, options, walk, err);
+    /* A file that is missing from the index is only compared by its bytes. */
+    struct stat indexed = pair->status;
+    if (options->ctime_index && (backup || fstat(copy, &indexed) == 0))
+        ctime_index_add(options->ctime_index, path, &indexed);
     return true;
 }
 
+/* Sets errno. */
 static bool copy_link(const struct pair *pair)
 {
     auto_free char *target = nofollow_read_link(pair->from_dir, pair->from);
@@ -63,13 +80,18 @@ static bool copy_entry(struct pair *pair, const struct copy_options *options, st
 static bool copy_directory(const struct pair *pair, const struct copy_options *options, struct walk *walk,
                            struct error *err)
 {
-    auto_strv struct strv names = {0};
+    const bool plain = options->purpose == COPY_PLAIN;
     auto_fd int from = dir_open(pair->from_dir, pair->from);
-    if (from < 0 || (mkdirat(pair->to_dir, pair->to, 0700) < 0 && errno != EEXIST))
-        return walk_fail(walk, "copy", err);
+    if (from < 0 || (mkdirat(pair->to_dir, pair->to, 0700) < 0 && (plain || errno != EEXIST)))
+        return fail(pair, options, walk, err);
+    if (plain && walk->depth >= DIR_MOST_DEPTH)
+        return error_set(err, "directories are nested deeper than the limit of %d", DIR_MOST_DEPTH);
+    auto_strv struct strv names = {0};
     auto_fd int to = dir_open(pair->to_dir, pair->to);
-    if (to < 0 || !dir_list(from, ".", &names, err))
-        return walk_fail(walk, "copy", err);
+    if (to < 0)
+        return fail(pair, options, walk, err);
+    if (!dir_list(from, ".", &names, err))
+        return !plain && walk_fail(walk, "copy", err);
     strv_foreach (name, &names) {
         struct pair child = {.from_dir = from, .to_dir = to, .from = name, .to = name};
         if (!walk_enter(walk, name, err))
@@ -78,29 +100,33 @@ static bool copy_directory(const struct pair *pair, const struct copy_options *o
             return false;
         walk_leave(walk);
     }
-    return finish(to, &pair->status, options) || walk_fail(walk, "copy", err);
+    return copy_attributes(to, &pair->status, options) || fail(pair, options, walk, err);
 }
 
 static bool copy_entry(struct pair *pair, const struct copy_options *options, struct walk *walk,
                        struct error *err)
 {
     if (fstatat(pair->from_dir, pair->from, &pair->status, AT_SYMLINK_NOFOLLOW) < 0)
-        return walk_fail(walk, "copy", err);
-    switch (pair->status.st_mode & S_IFMT) {
-    case S_IFDIR:
+        return fail(pair, options, walk, err);
+    const mode_t mode = pair->status.st_mode;
+    if (S_ISDIR(mode))
         return copy_directory(pair, options, walk, err);
-    case S_IFREG:
-        return copy_file(pair, options, buffer_text(&walk->path)) || walk_fail(walk, "copy", err);
-    case S_IFLNK:
-        return copy_link(pair) || walk_fail(walk, "copy", err);
-    default:
-        return true;
-    }
+    if (S_ISLNK(mode))
+        return copy_link(pair) || fail(pair, options, walk, err);
+    const bool left_out = !S_ISREG(mode) && options->purpose != COPY_PLAIN;
+    return left_out || copy_file(pair, options, walk, err);
+}
+
+bool dir_copy(int from_dir, const char *from, int to_dir, const char *to, struct error *err)
+{
+    auto_walk struct walk walk = {.root = from};
+    struct pair pair = {.from_dir = from_dir, .to_dir = to_dir, .from = from, .to = to};
+    return copy_entry(&pair, &(struct copy_options){.purpose = COPY_PLAIN}, &walk, err);
 }
 
 bool dir_copy_with(const char *from, const char *to, const struct copy_options *options, struct error *err)
 {
-    auto_walk struct walk walk = {.root = from, .excluded = options->excluded};
+    auto_walk struct walk walk = {.root = from, .excluded = options->excluded, .limits = options->limits};
     auto_fd int from_dir = nofollow_open_parent(from);
     auto_fd int to_dir = from_dir < 0 ? -1 : nofollow_open_parent(to);
     struct pair pair = {.from_dir = from_dir, .to_dir = to_dir, .from = path_name(from), .to = path_name(to)};
@@ -128,7 +154,7 @@ bool dir_copy_over(const char *from, const char *to, const struct replace_option
         done = (errno == EISDIR && dir_remove(parent.fd, path_name(to), err) &&
                 renameat(parent.fd, replace->temp_name, parent.fd, path_name(to)) == 0) ||
                error_errno(err, "write %s", to);
-    /* A rename between two names of one file does nothing, and leaves the spare. */
-    struct error ignored;
+    /* A rename between two names of one file does nothing, and leaves the temporary name. */
+    struct error ignored; /* the first failure is the one to report */
     return dir_remove(parent.fd, replace->temp_name, done ? err : &ignored) && done;
 }

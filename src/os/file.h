@@ -51,8 +51,6 @@ bool file_place(int from, int dir, const char *name, mode_t mode);
  * system does not record it.
  */
 bool file_birth_time(int dir, const char *path, struct timespec *time);
-/* As fchown(), but the descriptor may be an OPEN_HANDLE. */
-bool file_set_owner(int fd, uid_t user, gid_t group);
 
 static inline bool file_same_identity(const struct stat *a, const struct stat *b)
 {

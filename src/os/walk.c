@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "os/interrupt.h"
-#include "stage/stage.h"
 
 #include <string.h>
 
@@ -16,18 +15,19 @@ bool walk_enter(struct walk *walk, const char *name, struct error *err)
     if (walk->depth++)
         buffer_adds(&walk->path, "/");
     buffer_adds(&walk->path, name);
-    if (walk->unbounded)
+    const struct walk_limits *limits = walk->limits;
+    if (!limits)
         return true;
-    if (++walk->entries > STAGE_MOST_ENTRIES)
-        return error_set(err, "%s holds more files than the limit of %d", walk->root, STAGE_MOST_ENTRIES);
-    if (walk->depth > STAGE_MOST_DEPTH)
-        return error_set(err, "%s has directories nested deeper than the limit of %d", walk->root,
-                         STAGE_MOST_DEPTH);
-    if (walk->path.length > STAGE_MOST_PATH)
-        return error_set(err, "%s holds a path longer than the limit of %d bytes", walk->root,
-                         STAGE_MOST_PATH);
+    if (++walk->entries > limits->entries)
+        return error_set(err, "%s holds more files than the limit of %zu", walk->root, limits->entries);
+    if (walk->depth > limits->depth)
+        return error_set(err, "%s has directories nested deeper than the limit of %zu", walk->root,
+                         limits->depth);
+    if (walk->path.length > limits->path_bytes)
+        return error_set(err, "%s holds a path longer than the limit of %zu bytes", walk->root,
+                         limits->path_bytes);
     if (walk->entries % 1024 == 0 && interrupt_pending())
-        return error_of(err, ERROR_FAILED, EINTR, "stage %s", walk->root);
+        return error_of(err, ERROR_FAILED, EINTR, "%s %s", limits->verb, walk->root);
     return true;
 }
 

@@ -58,8 +58,10 @@ static bool prepare_bound(const struct txn *txn, const struct area *area, struct
 {
     live->base = str_copy(area->path);
     live->work = txn_file(txn, area, "new");
-    const struct copy_options options = {
-        .purpose = COPY_FOR_WORK, .excluded = &area->excluded, .ctime_index = &live->ctime_index};
+    const struct copy_options options = {.purpose = COPY_FOR_WORK,
+                                         .limits = &stage_limits,
+                                         .excluded = &area->excluded,
+                                         .ctime_index = &live->ctime_index};
     if (!dir_copy_with(area->path, live->work, &options, err))
         return false;
     strv_foreach (nested, &live->nested) {
@@ -82,8 +84,12 @@ static bool prepare_in_place(const struct txn *txn, const struct area *area, str
         return true;
     auto_free char *copy = txn_file(txn, area, "new");
     const bool exchange = area_may_exchange(area);
-    const struct copy_options options = {exchange ? COPY_FOR_WORK : COPY_FOR_BACKUP, &area->excluded,
-                                         area->synced, &live->ctime_index, &live->hard_linked};
+    const struct copy_options options = {.purpose = exchange ? COPY_FOR_WORK : COPY_FOR_BACKUP,
+                                         .limits = &stage_limits,
+                                         .excluded = &area->excluded,
+                                         .synced = area->synced,
+                                         .ctime_index = &live->ctime_index,
+                                         .hard_linked = &live->hard_linked};
     if (!dir_copy_with(area->path, copy, &options, err))
         return false;
     live->exchanged = exchange && nofollow_rename(copy, area->path, FILE_EXCHANGE);
@@ -117,8 +123,10 @@ static bool start_from_original(const struct txn *txn, const struct area *area, 
     live->base = txn_file(txn, area, "base");
     strv_free(&live->ctime_index.list);
     const struct replace_options replace = {.temp_name = txn->temp_name};
-    const struct copy_options options = {
-        .purpose = COPY_FOR_BACKUP, .excluded = &area->excluded, .ctime_index = &live->ctime_index};
+    const struct copy_options options = {.purpose = COPY_FOR_BACKUP,
+                                         .limits = &stage_limits,
+                                         .excluded = &area->excluded,
+                                         .ctime_index = &live->ctime_index};
     return (delta_apply(tree, live->work, &live->reverted, &replace, err) &&
             dir_copy_with(live->work, live->base, &options, err)) ||
            error_wrap(err, "go back to the original of %s", txn->marked);

@@ -9,6 +9,8 @@
 
 #include <string.h>
 
+const struct walk_limits stage_limits = {STAGE_MOST_ENTRIES, STAGE_MOST_DEPTH, STAGE_MOST_PATH, "stage"};
+
 struct search {
     const struct delta_sides *sides;
     struct walk walk;
@@ -154,7 +156,9 @@ bool delta_find(const struct delta_sides *sides, const char *shown, struct strv 
 {
     struct search search = {
         .sides = sides,
-        .walk = {.root = shown, .excluded = sides->excluded, .unbounded = sides->purpose == DELTA_RESTORE},
+        .walk = {.root = shown,
+                 .excluded = sides->excluded,
+                 .limits = sides->purpose == DELTA_RESTORE ? NULL : &stage_limits},
         .paths = paths,
     };
     auto_fd int base_dir = nofollow_open_parent(sides->base);

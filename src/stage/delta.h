@@ -3,6 +3,9 @@
 
 #include "os/dir_copy.h"
 
+/* The STAGE_MOST_ limits, for every walk over a staged tree but a rollback's. */
+extern const struct walk_limits stage_limits;
+
 enum delta_purpose {
     /* What a script did. Times do not count. The limits hold. */
     DELTA_SEAL,

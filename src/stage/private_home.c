@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
+#include "stage/delta.h"
 
 #include <stdio.h>
 
@@ -43,7 +44,7 @@ static bool mirror_entry(struct walk *walk, const char *mirror, struct error *er
 
 bool private_home_add_writable(const struct area *area, const char *mirror, struct error *err)
 {
-    auto_walk struct walk walk = {.root = area->path, .excluded = &area->excluded};
+    auto_walk struct walk walk = {.root = area->path, .excluded = &area->excluded, .limits = &stage_limits};
     return nofollow_make_parents(mirror, err) && mirror_entry(&walk, mirror, err);
 }
 

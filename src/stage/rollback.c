@@ -14,7 +14,8 @@ static void rescue_files(const struct area *area, const struct strv *paths, cons
         auto_free char *from = path_join(area->path, path), *to = str_format("%s%s", rescue, from);
         struct stat status;
         if (nofollow_stat(from, &status) && nofollow_make_parents(to, &ignored))
-            dir_copy_with(from, to, &(struct copy_options){.purpose = COPY_FOR_WORK}, &ignored);
+            dir_copy_with(from, to, &(struct copy_options){.purpose = COPY_FOR_WORK, .limits = &stage_limits},
+                          &ignored);
     }
 }
 

@@ -70,8 +70,3 @@ bool file_birth_time(int dir, const char *path, struct timespec *time)
     *time = (struct timespec){status.stx_btime.tv_sec, status.stx_btime.tv_nsec};
     return true;
 }
-
-bool file_set_owner(int fd, uid_t user, gid_t group)
-{
-    return fchownat(fd, "", user, group, AT_EMPTY_PATH) == 0;
-}

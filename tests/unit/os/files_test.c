@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/dir_copy.h"
 #include "os/disk_path.h"
 #include "os/json_file.h"
 #include "os/tempdir.h"

@@ -6,6 +6,7 @@
 #include "jail/linux/supervisor/private_names.h"
 #include "jail/linux/supervisor/trace.h"
 #include "os/dir.h"
+#include "os/dir_copy.h"
 
 #include <stdio.h>
 
