@@ -22,7 +22,7 @@ const char *measure_harness_hash(void)
 /* In a helper program too, it is the hash of `stockade`. */
 static json_t *binary_hash(void)
 {
-    struct error ignored;
+    struct error ignored; /* without `stockade` beside it, the helper hashes itself */
     auto_free char *self = system_program_path();
     auto_free char *program =
         self && str_starts(path_name(self), "stockade-") ? program_stockade(&ignored) : NULL;

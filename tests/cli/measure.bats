@@ -88,7 +88,7 @@ script() {
     [[ ! -e /var/tmp/made-$$ ]]
 }
 
-@test "random names, random bytes, logs and stamps are noise" {
+@test "random names, random bytes, logs and marker files are noise" {
     script 'head -c 99 /dev/urandom >seed; touch "out-$(date +%N)" "$INIT_CWD/run-$(date +%N)"; date +%s >built;
         date +%s >"$INIT_CWD/install.log"; mkdir -p ~/.config/x; date +%N >~/.config/x/id; echo >/tmp/left; true'
     least '(nothing)'

@@ -12,11 +12,11 @@ static char *events(const char *bytes, size_t length, size_t step)
     enum http_event event = HTTP_MORE;
     for (size_t used; length && event != HTTP_FOREIGN && event != HTTP_MALFORMED;
          bytes += used, length -= used) {
-        struct endpoint site;
-        event = http_read(&reader, bytes, length < step ? length : step, &used, &site);
+        struct endpoint named;
+        event = http_read(&reader, bytes, length < step ? length : step, &used, &named);
         FUZZ_REQUIRE(used <= length);
         if (event != HTTP_MORE)
-            buffer_addf(&log, "%d %s\n", event, event == HTTP_NAMED ? site.host : "");
+            buffer_addf(&log, "%d %s\n", event, event == HTTP_NAMED ? named.host : "");
     }
     http_reader_free(&reader);
     return buffer_take(&log);

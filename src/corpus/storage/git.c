@@ -57,7 +57,7 @@ char *git_output(const struct git *git, const char *const *words, struct error *
 
 bool git_succeeds(const struct git *git, const char *const *words)
 {
-    struct error unused;
+    struct error unused; /* each caller has a safe course for "no", whatever the cause */
     return git_run(git, words, NULL, NULL, &unused);
 }
 
