@@ -213,8 +213,8 @@ void report_table(const struct report_sources *sources, struct buffer *page, str
     strv_sort_unique(&keys);
     buffer_adds(page, "<table><thead><tr><th>Package<th>Version<th>System<th>Verdict<th>Measured need"
                       "<th>The catalog grants<th>Evidence<tbody>\n");
-    strv_foreach (key, &keys) {
-        auto_buffer struct buffer html = table.html[strset_find(&table.keys, key)];
+    for (size_t i = 0; i < table.count; i++) {
+        auto_buffer struct buffer html = table.html[strset_find(&table.keys, keys.items[i])];
         buffer_adds(page, buffer_text(&html));
     }
     buffer_adds(page, "</table>\n");
