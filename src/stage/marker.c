@@ -63,17 +63,27 @@ bool marker_discard(const char *project, const char *package, struct error *err)
     return removed;
 }
 
+/* Whether a file may exist, but cannot be read now. */
+static bool is_unreadable(const char *file)
+{
+    auto_fd int fd = open(file, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    return fd < 0 && !nofollow_missing(errno);
+}
+
+/* A record or a token that cannot be read may still be valid, and the kept originals cannot be made again. */
 static bool is_stale(const struct metadata *metadata, const char *file)
 {
-    struct error ignored;
-    auto_json json_t *record = json_read(file, JSON_ALLOW_NUL, &ignored);
-    if (json_integer_value(json_object_get(record, "version")) > METADATA_VERSION)
+    struct error cause;
+    auto_json json_t *record = json_read(file, JSON_ALLOW_NUL, &cause);
+    if ((!record && cause.code && !nofollow_missing(cause.code)) ||
+        json_integer_value(json_object_get(record, "version")) > METADATA_VERSION)
         return false;
     if (!json_text(record, "package"))
         return true;
     auto_free char *package = path_join(metadata->project, json_text(record, "package"));
+    auto_free char *token = path_join(package, MARKER_FILE);
     auto_json json_t *valid = metadata_valid_record(metadata, package);
-    return !valid;
+    return !valid && !is_unreadable(token);
 }
 
 static bool list_in(const struct metadata *metadata, const char *directory, struct strv *names,

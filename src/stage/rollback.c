@@ -5,18 +5,45 @@
 #include "stage/delta.h"
 #include "stage/exchange.h"
 
-/* It does what it can: a tree past the limits is a script's, and must not stand in the way of the rollback.
- */
-static void rescue_files(const struct area *area, const struct strv *paths, const char *rescue)
+/* Failures that pass, or that the user can mend. Any other is due to the tree: past the limits, or
+ * unreadable. */
+static bool is_worth_retrying(int code)
 {
-    struct error ignored;
+    return code == ENOSPC || code == EDQUOT || code == EIO || code == EROFS || code == EMFILE ||
+           code == ENFILE || code == ENOMEM || code == EINTR;
+}
+
+/*
+ * The copy gets its name last, so that a later attempt does not take half a copy for a whole one. A script
+ * chooses the tree, so a tree that can never be copied does not stop the rollback: as much of it is kept as
+ * can be.
+ */
+static bool rescue_entry(const struct txn *txn, const char *from, const char *to, struct error *err)
+{
+    auto_free char *parent = path_parent(to), *temporary = path_join(parent, txn->temp_name);
+    const struct copy_options options = {.purpose = COPY_FOR_WORK, .limits = &stage_limits};
+    if (!(nofollow_make_parents(to, err) && nofollow_remove(temporary, err) &&
+          dir_copy_with(from, temporary, &options, err)) &&
+        is_worth_retrying(err->code))
+        return false;
+    return nofollow_rename(temporary, to, FILE_REPLACE) || !is_worth_retrying(errno) ||
+           error_errno(err, "write %s", to);
+}
+
+static bool rescue_files(const struct txn *txn, const struct area *area, const struct strv *paths,
+                         const char *rescue, struct error *err)
+{
+    auto_free char *top = str_format("%s%s", rescue, area->path);
     strv_foreach (path, paths) {
-        auto_free char *from = path_join(area->path, path), *to = str_format("%s%s", rescue, from);
+        auto_free char *from = path_join(area->path, path), *to = path_join(top, path);
         struct stat status;
-        if (nofollow_stat(from, &status) && nofollow_make_parents(to, &ignored))
-            dir_copy_with(from, to, &(struct copy_options){.purpose = COPY_FOR_WORK, .limits = &stage_limits},
-                          &ignored);
+        if (!nofollow_stat_or_absent(from, &status, err) && is_worth_retrying(err->code))
+            return false;
+        if (status.st_mode && !path_exists(to) &&
+            !(nofollow_make_parents(top, err) && rescue_entry(txn, from, to, err)))
+            return false;
     }
+    return true;
 }
 
 /* The jail makes the directories that lead to a granted path. */
@@ -47,8 +74,8 @@ static bool restore(const struct txn *txn, const struct area *area, const char *
     const struct replace_options replace = txn_replace_options(txn, area);
     if (!delta_find(&sides, area->path, &paths, err))
         return false;
-    if (rescue && area->synced)
-        rescue_files(area, &paths, rescue);
+    if (rescue && area->synced && !rescue_files(txn, area, &paths, rescue, err))
+        return error_wrap(err, "keep a copy in %s", rescue);
     if (!delta_apply(old, area->path, &paths, &replace, err))
         return false;
     if (area->absent && !remove_made_parents(area->path, area->absent, err))
@@ -58,7 +85,7 @@ static bool restore(const struct txn *txn, const struct area *area, const char *
 
 bool rollback_transaction(const struct txn *txn, const char *rescue, struct error *err)
 {
-    /* An area that cannot be restored is no reason to leave the others as the script did. */
+    /* An area that cannot be restored is no reason to leave the script's writes in the others. */
     bool restored = true;
     for (size_t i = txn->area_count; i--;) {
         const struct area *area = &txn->areas[i];

@@ -199,6 +199,47 @@ SCENE_TEST(what_the_user_wrote_since_the_crash_is_not_lost)
     unit_assert_file(scene->bind ? "project/public/page" : rescued, "a day's work");
 }
 
+UNIT_TEST(a_rollback_waits_until_the_users_work_can_be_rescued)
+{
+    auto_scene struct scene scene = scene_new(false);
+    unit_write("project/public/page", "old");
+    scene_add(&scene, STAGE_PATH, "project/public");
+    crash_after(&scene, "project/public", "touch half unreadable; chmod 0 unreadable");
+    unit_write("project/public/page", "a day's work");
+    assert_int_equal(mkdir("state/rescued", 0500), 0);
+    assert_false(recover(&scene));
+    unit_assert_contains(scene.err.text, "keep a copy in");
+    unit_assert_file("project/public/page", "a day's work");
+
+    assert_int_equal(chmod("state/rescued", 0700), 0);
+    scene_must(&scene, recover(&scene));
+    unit_assert_file("project/public/page", "old");
+    assert_false(path_exists("project/public/unreadable"));
+    auto_free char *rescued = str_format("state/rescued/0000000000000001%s/project/public/page", scene.top);
+    unit_assert_file(rescued, "a day's work");
+}
+
+/* With an interrupt pending, the copy of a large directory stops part of the way. */
+UNIT_TEST(an_interrupted_rescue_loses_nothing)
+{
+    auto_scene struct scene scene = scene_new(false);
+    unit_write("project/public/page", "old");
+    scene_add(&scene, STAGE_PATH, "project/public");
+    crash_after(&scene, "project/public", "mkdir work; cd work; seq 1100 | xargs touch");
+    if (fork() == 0) {
+        signal(SIGTERM, SIG_DFL);
+        interrupt_defer();
+        raise(SIGTERM);
+        _exit(recover(&scene) ? 0 : scene.err.code);
+    }
+    int status;
+    wait(&status);
+    assert_int_equal(WEXITSTATUS(status), EINTR);
+    scene_must(&scene, recover(&scene));
+    auto_free char *rescued = str_format("state/rescued/0000000000000001%s/project/public", scene.top);
+    shell_in(rescued, "test \"$(ls -A)\" = work -a $(ls work | wc -l) = 1100");
+}
+
 SCENE_TEST(a_forged_intent_reaches_nothing_outside_node_modules)
 {
     unit_write(PACKAGE "/node_modules/b/index.js", "");
@@ -271,6 +312,8 @@ int main(void)
         unit_in_directory(a_package_that_was_installed_anew_is_not_rolled_back),
         unit_in_directory(a_copy_of_a_crashed_project_recovers),
         unit_in_directory(what_the_user_wrote_since_the_crash_is_not_lost),
+        unit_in_directory(a_rollback_waits_until_the_users_work_can_be_rescued),
+        unit_in_directory(an_interrupted_rescue_loses_nothing),
         unit_in_directory(a_forged_intent_reaches_nothing_outside_node_modules),
         unit_in_directory(the_metadata_directory_may_not_be_a_link),
         unit_in_directory(paths_that_overlap_or_nest_wait_and_others_do_not),

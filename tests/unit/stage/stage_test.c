@@ -343,6 +343,22 @@ SCENE_TEST(a_marker_cannot_be_forged_and_goes_with_its_package)
     assert_string_equal(json_text(marker, "note"), "note");
 }
 
+SCENE_TEST(a_marker_that_cannot_be_read_is_not_swept)
+{
+    scene_must(scene, scene_begin(scene));
+    scene_script(scene, PACKAGE, "echo new >index.js");
+    scene_publish(scene, NULL);
+    static const char *const files[] = {PACKAGE "/" MARKER_FILE, "project/" METADATA_DIR "/built/*"};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        auto_free char *hide = str_format("chmod 0 %s", files[i]),
+                       *show = str_format("chmod 644 %s", files[i]);
+        shell_in(".", hide);
+        scene_must(scene, marker_sweep(scene->request.project, &scene->err));
+        shell_in(".", show);
+        assert_true(scene_is_built(scene));
+    }
+}
+
 SCENE_TEST(a_large_package_is_copied_only_once_its_script_wants_to_write)
 {
     scene->repeatable = true;
@@ -400,6 +416,7 @@ int main(void)
         unit_in_directory(names_need_not_be_text),
         unit_in_directory(stockades_own_directories_cannot_be_staged),
         unit_in_directory(a_marker_cannot_be_forged_and_goes_with_its_package),
+        unit_in_directory(a_marker_that_cannot_be_read_is_not_swept),
         unit_in_directory(a_large_package_is_copied_only_once_its_script_wants_to_write),
         unit_in_directory(an_empty_request_touches_nothing),
     };
