@@ -43,16 +43,16 @@ static int open_regular(int root, const char *name, struct stat *status, struct 
     return -1;
 }
 
-/* Copies, and describes the copy: the original may change meanwhile. Sets errno. */
-static bool copy_and_describe(int from, int to, const char *name, mode_t mode, json_t *list)
+/* Describes the copy in `list`, since the original may change meanwhile. Sets errno. */
+static bool copy_and_describe(int from, int to, const char *name, mode_t mode, json_t *list,
+                              struct hash *hash)
 {
-    struct hash hash;
-    if (!file_copy_fd(from, to) || lseek(to, 0, SEEK_SET) < 0 || !hash_fd(to, &hash))
+    if (!file_copy_fd(from, to) || lseek(to, 0, SEEK_SET) < 0 || !hash_fd(to, hash))
         return false;
     auto_free char *octal = str_format("%04o", mode & 0777);
     json_array_append_new(list,
                           json_pack("{so sI ss ss}", "path", json_from_bytes(name), "size",
-                                    (json_int_t)lseek(to, 0, SEEK_CUR), "mode", octal, "sha256", hash.hex));
+                                    (json_int_t)lseek(to, 0, SEEK_CUR), "mode", octal, "sha256", hash->hex));
     return true;
 }
 
@@ -87,7 +87,8 @@ static bool snapshot_input(struct transfer *transfer, const char *name, const st
     auto_fd int to = parent < 0 ? -1
                                 : openat(parent, path_name(name), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
                                          (status.st_mode & 0777) | S_IRUSR);
-    return (to >= 0 && copy_and_describe(from, to, name, status.st_mode, transfer->inputs)) ||
+    struct hash hash;
+    return (to >= 0 && copy_and_describe(from, to, name, status.st_mode, transfer->inputs, &hash)) ||
            error_errno(err, "take a snapshot");
 }
 
@@ -139,11 +140,6 @@ struct transfer *transfer_prepare(const struct call *call, const char *scratch, 
     return prepare(transfer, forbidden, err) ? TAKE(transfer) : NULL;
 }
 
-static const char *last_hash(const json_t *list)
-{
-    return json_text(json_array_get(list, json_array_size(list) - 1), "sha256");
-}
-
 static bool keep_output(struct transfer *transfer, const char *name, int kept_dir, struct error *err)
 {
     struct stat status;
@@ -152,13 +148,15 @@ static bool keep_output(struct transfer *transfer, const char *name, int kept_di
     auto_fd int from = open_regular(transfer->work, name, &status, err);
     if (from < 0)
         return false;
+    struct kept_output *kept = MEM_APPEND(transfer->kept, transfer->kept_count);
+    kept->mode = status.st_mode & 0777;
     auto_free char *token = hash_random_hex(8);
     auto_fd int to = openat(kept_dir, token, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (to >= 0 && copy_and_describe(from, to, name, status.st_mode, transfer->outputs) &&
-        file_sync_data(to) && renameat(kept_dir, token, kept_dir, last_hash(transfer->outputs)) == 0)
+    if (to >= 0 && copy_and_describe(from, to, name, status.st_mode, transfer->outputs, &kept->hash) &&
+        file_sync_data(to) && renameat(kept_dir, token, kept_dir, kept->hash.hex) == 0)
         return true;
     error_errno(err, "keep a copy");
-    unlinkat(kept_dir, token, 0);
+    unlinkat(kept_dir, token, 0); /* if it stays, nothing refers to it */
     return false;
 }
 
@@ -179,15 +177,12 @@ bool transfer_seal(struct transfer *transfer, const char *kept_dir, struct error
 
 bool transfer_publish(struct transfer *transfer, const char *kept_dir, struct error *err)
 {
-    size_t index;
-    const json_t *output;
-    json_array_foreach (transfer->outputs, index, output) {
-        const char *name = transfer->call->outputs.items[index];
-        const mode_t mode = (mode_t)strtoul(json_text(output, "mode"), NULL, 8);
-        auto_free char *kept = path_join(kept_dir, json_text(output, "sha256"));
+    for (size_t i = 0; i < transfer->kept_count; i++) {
+        const char *name = transfer->call->outputs.items[i];
+        auto_free char *kept = path_join(kept_dir, transfer->kept[i].hash.hex);
         auto_fd int from = open(kept, O_RDONLY | O_CLOEXEC);
         auto_fd int parent = from < 0 ? -1 : open_parent(transfer->origin, name);
-        if (parent < 0 || !file_place(from, parent, path_name(name), mode))
+        if (parent < 0 || !file_place(from, parent, path_name(name), transfer->kept[i].mode))
             return errno == EEXIST ? error_set(err, "publish %s: something else has taken that name", name)
                                    : error_errno(err, "publish %s", name);
         transfer->published++;
@@ -216,6 +211,7 @@ void transfer_free(struct transfer **variable)
     fd_close(&transfer->origin);
     fd_close(&transfer->work);
     free(transfer->work_path);
+    free(transfer->kept);
     json_decref(transfer->inputs);
     json_decref(transfer->outputs);
 }

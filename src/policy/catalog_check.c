@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "base/strset.h"
 #include "policy/anchor.h"
 #include "policy/grant.h"
 #include "policy/identity.h"
@@ -56,19 +57,18 @@ static bool check_band(const char *key, const json_t *value, const char *place, 
     return grant_check(value, GRANT_BY_CATALOG, place, err);
 }
 
-/* With two, the order of the keys would decide. */
+/* If two keys named the same bound, their order in the file would decide between them. */
 static bool check_bounds_differ(const json_t *entry, const char *place, struct error *err)
 {
-    auto_json json_t *seen = json_object();
+    auto_strset struct strset bounds = {0}; /* at the indexes of their keys */
     auto_strv struct strv keys = {0};
     shape_list_keys(json_object_get(entry, "versions"), &keys);
     strv_foreach (key, &keys) {
         auto_free char *bound = str_copy(key + strspn(key, "<v \t\n\v\f\r"));
         bound[strcspn(bound, "+ \t\n\v\f\r")] = '\0';
-        if (json_text(seen, bound))
+        if (!strset_add(&bounds, bound))
             return error_input(err, "%s.versions: \"%s\" and \"%s\" are the same band", place,
-                               json_text(seen, bound), key);
-        json_object_set_new(seen, bound, json_string(key));
+                               keys.items[strset_find(&bounds, bound)], key);
     }
     return true;
 }

@@ -17,12 +17,12 @@ void decision_free(struct decision *decision)
 
 const char *decision_source(const struct decision *decision)
 {
-    auto_json json_t *own = permit_to_json(&decision->from_project);
+    const bool from_project = !permit_is_empty(&decision->from_project);
     if (decision->skip)
         return "denied";
     if (decision->catalog_use == CATALOG_APPLIED)
-        return json_object_size(own) ? "catalog+project" : "catalog";
-    return json_object_size(own) ? "project" : "none";
+        return from_project ? "catalog+project" : "catalog";
+    return from_project ? "project" : "none";
 }
 
 /* A denial holds under either of a package's names: one from a URL can call itself what it likes. */

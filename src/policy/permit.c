@@ -14,6 +14,13 @@ void permit_free(struct permit *permit)
     *permit = (struct permit){0};
 }
 
+bool permit_is_empty(const struct permit *permit)
+{
+    return !permit->read && !permit->write && !permit->read_paths.count && !permit->write_paths.count &&
+           !permit->home_caches.count && !permit->any_public_host && !permit->public_hosts.count &&
+           !permit->user_hosts.count && !permit->env.count && !permit->bins.count;
+}
+
 static void add_sorted(struct strv *list, const struct strv *more)
 {
     strv_add_all(list, more);

@@ -26,6 +26,8 @@ struct permit {
 #define auto_permit AUTO(permit_free)
 
 void permit_free(struct permit *permit);
+/* The baseline does not count. */
+bool permit_is_empty(const struct permit *permit);
 void permit_add(struct permit *permit, const struct grant *grant, enum grant_author author);
 /*
  * As a grant, canonical, without the baseline; {} for nothing. Where one grant cannot say it, "whole" lists

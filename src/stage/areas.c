@@ -140,3 +140,10 @@ bool areas_from_request(struct stage *stage, bool bind, struct error *err)
     return !request->marked || areas_find(&stage->txn, stage->txn.marked) ||
            error_set(err, "%s cannot be marked as built: it is not staged", request->marked);
 }
+
+void live_area_changes(const struct live_area *live, struct strv *paths)
+{
+    strv_add_all(paths, &live->changed);
+    strv_add_all(paths, &live->reverted);
+    strv_sort_unique(paths);
+}

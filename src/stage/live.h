@@ -34,3 +34,5 @@ struct stage {
 bool areas_from_request(struct stage *stage, bool bind, struct error *err);
 /* The area that a path is part of, or NULL. */
 struct area *areas_find(const struct txn *txn, const char *path);
+/* Adds, sorted, every path at which the published area will differ from what was there. */
+void live_area_changes(const struct live_area *live, struct strv *paths);

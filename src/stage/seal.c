@@ -14,9 +14,7 @@ static bool prepare_publication(const struct txn *txn, const struct area *area, 
                                 struct error *err)
 {
     auto_strv struct strv paths = {0};
-    strv_add_all(&paths, &live->changed);
-    strv_add_all(&paths, &live->reverted);
-    strv_sort_unique(&paths);
+    live_area_changes(live, &paths);
     if (!paths.count)
         return true;
     if (area->method == AREA_HOME) {

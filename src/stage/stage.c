@@ -156,14 +156,11 @@ static void reuse_originals(const struct txn *txn, const struct area *area, cons
         nofollow_rename(old, area->path, FILE_EXCHANGE);
     if (!live->hard_linked.count)
         return;
-    auto_json json_t *changed = json_object();
-    strv_foreach (path, &live->changed)
-        json_object_set_new_nocheck(changed, path, json_true());
-    strv_foreach (path, &live->reverted)
-        json_object_set_new_nocheck(changed, path, json_true());
+    auto_strv struct strv changed = {0};
+    live_area_changes(live, &changed);
     strv_foreach (path, &live->hard_linked) {
         auto_free char *from = path_join(old, path), *to = path_join(area->path, path);
-        if (!json_object_get(changed, path))
+        if (!strv_has_sorted(&changed, path))
             nofollow_rename(from, to, FILE_REPLACE);
     }
 }
