@@ -96,6 +96,9 @@ UNIT_TEST(a_copy_keeps_links_drops_set_id_bits_and_refuses_a_pipe)
     assert_true(stat("copy/link", &status) == 0 && (status.st_mode & ALLPERMS) == 0755);
     assert_int_equal(mkfifo("tree/pipe", 0600), 0);
     assert_false(dir_copy(AT_FDCWD, "tree", AT_FDCWD, "other", &err));
+    assert_string_equal(err.text, "copy pipe: not a file, a directory or a link");
+    assert_false(dir_copy(AT_FDCWD, "tree", AT_FDCWD, "copy", &err));
+    assert_int_equal(err.code, EEXIST);
 }
 
 UNIT_TEST(a_file_past_its_limit_is_refused)
