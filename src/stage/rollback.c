@@ -22,10 +22,13 @@ static bool rescue_entry(const struct txn *txn, const char *from, const char *to
 {
     auto_free char *parent = path_parent(to), *temporary = path_join(parent, txn->temp_name);
     const struct copy_options options = {.purpose = COPY_FOR_WORK, .limits = &stage_limits};
-    if (!(nofollow_make_parents(to, err) && nofollow_remove(temporary, err) &&
-          dir_copy_with(from, temporary, &options, err)) &&
-        is_worth_retrying(err->code))
+    const bool copied = nofollow_make_parents(to, err) && nofollow_remove(temporary, err) &&
+                        dir_copy_with(from, temporary, &options, err);
+    if (!copied && is_worth_retrying(err->code)) {
+        struct error ignored; /* the next attempt removes it too */
+        nofollow_remove(temporary, &ignored);
         return false;
+    }
     return nofollow_rename(temporary, to, FILE_REPLACE) || !is_worth_retrying(errno) ||
            error_errno(err, "write %s", to);
 }
