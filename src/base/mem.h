@@ -1,4 +1,4 @@
-/* Allocation that cannot fail: out of memory aborts, which every other part already survives as a crash. */
+/* Allocation that cannot fail: out of memory aborts, and recovery treats that as any other crash. */
 #pragma once
 
 #include <stddef.h>

@@ -1,5 +1,4 @@
-/* Paths as strings. Whatever returns `char *` returns memory that the caller frees.
- */
+/* Paths as strings. Whatever returns `char *` returns memory that the caller frees. */
 #pragma once
 
 #include <stdbool.h>

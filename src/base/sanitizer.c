@@ -109,7 +109,7 @@ static bool move_cursor(struct sanitizer *sanitizer, char command, size_t count)
     return true;
 }
 
-/* Passes a whole sequence on, or drops it. False if it is to be shown as text. */
+/* Passes a whole sequence on, or drops it. False if the sequence is to be shown as text. */
 static bool take_sequence(struct sanitizer *sanitizer, const char *sequence, struct buffer *safe)
 {
     for (size_t i = 0; i < COUNT_OF(dropped); i++)
@@ -135,7 +135,8 @@ static bool take_sequence(struct sanitizer *sanitizer, const char *sequence, str
     return true;
 }
 
-/* The length of the control sequence or terminal command at the start; 1 if it is neither; 0 if unfinished.
+/*
+ * The length of the control sequence or terminal command at the start; 1 if it is neither; 0 if unfinished.
  */
 static size_t sequence_length(const char *bytes, size_t length)
 {
@@ -165,7 +166,7 @@ static size_t text_length(const char *bytes, size_t length)
     return length;
 }
 
-/* Gives how many bytes it took: 0 if it needs more. */
+/* Returns how many bytes were consumed: 0 if more are needed. */
 static size_t take_next(struct sanitizer *sanitizer, const char *bytes, size_t length, struct buffer *safe)
 {
     if (bytes[0] == '\n' || (bytes[0] == '\r' && sanitizer->terminal)) {

@@ -1,6 +1,6 @@
 /*
  * A stream that mixes a trusted program's words with hostile text, made safe for a terminal or a CI log as it
- * arrives. The two cannot be told apart, so what stays is only what neither can misuse: colours, and moves of
+ * arrives. The two cannot be told apart, so only harmless controls pass: colours, and moves of
  * the cursor within the lines that the stream itself has written. Other controls are escaped as by
  * text_escape.
  */
@@ -23,7 +23,7 @@ struct sanitizer {
     bool styled, cursor_hidden;
 };
 
-/* Adds to `safe` as much as can be judged. */
+/* Adds the safe form of the bytes to `safe`. An unfinished character or sequence is held back. */
 void sanitizer_feed(struct sanitizer *sanitizer, const char *bytes, size_t length, struct buffer *safe);
-/* Adds the rest, and what leaves the terminal as it was found. It frees the sanitizer. */
+/* Adds what was held back, and sequences that restore the terminal. Frees the sanitizer. */
 void sanitizer_finish(struct sanitizer *sanitizer, struct buffer *safe);

@@ -1,4 +1,5 @@
-/* A list of strings that it owns. {0} is an empty list. Once not empty, `items` ends in NULL, as argv does.
+/*
+ * A list of strings that it owns. {0} is an empty list. Once not empty, `items` ends in NULL, as argv does.
  */
 #pragma once
 

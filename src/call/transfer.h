@@ -25,7 +25,8 @@ struct transfer {
 
 #define auto_transfer AUTO(transfer_free)
 
-/* Checks the names, and snapshots the inputs in SCRATCH/work. No input may lie at or below a `forbidden`
+/*
+ * Checks the names, and snapshots the inputs in SCRATCH/work. No input may lie at or below a `forbidden`
  * path.
  */
 struct transfer *transfer_prepare(const struct call *call, const char *scratch, const struct strv *forbidden,

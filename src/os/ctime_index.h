@@ -1,4 +1,5 @@
-/* Shows that a file is unchanged without reading it: every change renews its ctime, which no program can set.
+/*
+ * Shows that a file is unchanged without reading it: every change renews its ctime, which no program can set.
  */
 #pragma once
 

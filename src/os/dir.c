@@ -61,7 +61,9 @@ bool dir_sync(int dir, const char *path, struct error *err)
     return (fd >= 0 && fsync(fd) == 0) || error_errno(err, "sync %s", path);
 }
 
-/* Opens a directory that is about to be emptied, whatever mode it was left with. */
+/*
+ * Opens a directory that is about to be emptied, whatever its mode. If a chmod fails, the removal reports it.
+ */
 static int open_to_empty(int dir, const char *name)
 {
     int fd = dir_open(dir, name);

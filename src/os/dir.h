@@ -24,5 +24,8 @@ bool dir_sync(int dir, const char *path, struct error *err);
 
 /* Removes a file or a tree, whatever its modes and depth. What is already gone is no failure. */
 bool dir_remove(int dir, const char *name, struct error *err);
-/* Gives what this user owns of a tree to another, as far as it can. A file with other names is left. */
+/*
+ * Gives this user's entries of a tree to another user, and skips any that fail. Hard-linked files keep their
+ * owner.
+ */
 void dir_give(int dir, const char *name, uid_t user, gid_t group);

@@ -1,5 +1,7 @@
-/* Copying a file, a link or a tree, with modes and times. No link is followed, and no file keeps a set-id
- * bit. */
+/*
+ * Copying a file, a link or a tree, with modes and times. No link is followed, and no file keeps a set-id
+ * bit.
+ */
 #pragma once
 
 #include "os/ctime_index.h"
@@ -22,8 +24,10 @@ struct copy_options {
     const struct strv *excluded; /* relative paths to leave out */
     bool synced;
     struct ctime_index *ctime_index; /* gains the files of the side that is about to be written to */
-    /* Gains the source's files that have other names too. A backup links to them, so the caller must replace
-     * them. */
+    /*
+     * Gains the source's files that have other names too. A backup links to them, so the caller must replace
+     * them.
+     */
     struct strv *hard_linked;
 };
 

@@ -57,8 +57,8 @@ static bool lock_if_still_named(int fd, const char *path)
 }
 
 /*
- * The temporary name is fixed, so that the next writer clears what a killed one left. It belongs to whoever
- * has its file locked; anyone else takes a random name.
+ * The temporary name is fixed, so that the next writer clears what a killed one left. The name belongs to the
+ * writer that has its file locked; any other writer takes a random name.
  */
 static int open_temporary(const char *path, mode_t mode, char **temporary)
 {
@@ -72,7 +72,7 @@ static int open_temporary(const char *path, mode_t mode, char **temporary)
     } else if (fd < 0) {
         return -1;
     }
-    /* Where files cannot be locked, nobody can take it for stale. */
+    /* Where files cannot be locked, no other writer can remove this file as stale. */
     errno = 0;
     if (lock_if_still_named(fd, *temporary) || errno == ENOLCK)
         return fd_take(&fd);
@@ -92,7 +92,7 @@ bool file_replace(const char *path, const void *bytes, size_t length, mode_t mod
     if (!file_write_fd(fd, bytes, length) || (sync == FILE_SYNCED && !file_sync_data(fd)) ||
         rename(temporary, path) < 0) {
         error_errno(err, "write %s", path);
-        unlink(temporary);
+        unlink(temporary); /* if it stays, the next writer clears it */
         return false;
     }
     auto_free char *parent = path_parent(path);

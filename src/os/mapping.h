@@ -1,4 +1,4 @@
-/* A whole regular file in memory, to read. Nothing may shorten it meanwhile. */
+/* A whole regular file in memory, to read. The file must not be truncated meanwhile. */
 #pragma once
 
 #include "base/auto.h"

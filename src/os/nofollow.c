@@ -52,6 +52,7 @@ struct nofollow_identity nofollow_identify(const char *path)
     return identity;
 }
 
+/* If the mode cannot be changed, the caller's own change to the directory reports the failure. */
 struct nofollow_parent nofollow_parent_enter(const char *path)
 {
     struct nofollow_parent parent = {.fd = nofollow_open_parent(path)};

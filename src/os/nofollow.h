@@ -1,4 +1,7 @@
-/* One entry, named by an absolute path. A script may have had its hands on the path: no link is followed. */
+/*
+ * One entry, named by an absolute path. No link is followed, since a script may have changed any part of the
+ * path.
+ */
 #pragma once
 
 #include "os/disk_path.h"
@@ -10,18 +13,21 @@ bool nofollow_stat(const char *path, struct stat *status);
 /* A link's target, which the caller frees, or NULL. */
 char *nofollow_read_link(int dir, const char *name);
 
-/* Whether an errno of the above means that there is no such entry. */
+/* Whether an errno from these means that there is no such entry. */
 bool nofollow_missing(int code);
-/* `status->st_mode` is 0 if there is no such entry. False means that nobody can tell. */
+/* `status->st_mode` is 0 if there is no such entry. Fails only if the entry's existence is unknown. */
 bool nofollow_stat_or_absent(const char *path, struct stat *status, struct error *err);
 
-/* Tells a directory from one that takes its name, and perhaps its inode number, later. "" if it is gone. */
+/*
+ * Tells a directory from a later one with the same name, and perhaps the same inode. "", with errno set, if
+ * it cannot be opened.
+ */
 struct nofollow_identity {
     char text[64];
 };
 struct nofollow_identity nofollow_identify(const char *path);
 
-/* A directory that is open for changes to its entries, whatever its mode. That is put back at the end. */
+/* A path's parent directory, made writable for its owner until the end of the scope. */
 struct nofollow_parent {
     int fd;
     mode_t mode; /* to put back, or 0 */
@@ -39,5 +45,5 @@ bool nofollow_make_parents(const char *path, struct error *err);
 bool nofollow_remove(const char *path, struct error *err);
 /* Sets errno. */
 bool nofollow_rename(const char *from, const char *to, enum file_rename how);
-/* Syncs a file or a directory. Other types, and what is gone, need none. */
+/* Syncs a file or a directory. Succeeds at once for other types, and for what is gone. */
 bool nofollow_sync(const char *path, struct error *err);

@@ -11,7 +11,7 @@
 
 static void remove_abandoned(const char *parent, const char *prefix)
 {
-    struct error ignored;
+    struct error ignored; /* what stays only takes up room, until the next attempt */
     auto_strv struct strv names = {0};
     dir_list(AT_FDCWD, parent, &names, &ignored);
     strv_foreach (name, &names) {
@@ -29,7 +29,7 @@ static void remove_abandoned(const char *parent, const char *prefix)
 bool tempdir_make(struct tempdir *dir, const char *parent, const char *prefix, struct error *err)
 {
     remove_abandoned(parent, prefix);
-    /* Until it is locked, another process may take it for a dead one's. */
+    /* Until the directory is locked, another process may remove it as abandoned. */
     do {
         tempdir_free(dir);
         *dir = (struct tempdir){dir_make_temporary(parent, prefix, err), -1};
@@ -44,7 +44,7 @@ bool tempdir_make(struct tempdir *dir, const char *parent, const char *prefix, s
 
 void tempdir_free(struct tempdir *dir)
 {
-    struct error ignored; /* the next of its kind tries again */
+    struct error ignored; /* the next tempdir_make tries again */
     if (!dir->path)
         return;
     dir_remove(AT_FDCWD, dir->path, &ignored);

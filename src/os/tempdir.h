@@ -1,5 +1,7 @@
-/* A private temporary directory that goes with its scope, or, after a crash, when the next of its kind is
- * made. */
+/*
+ * A private temporary directory that is removed at the end of its scope. After a crash, the next tempdir_make
+ * with the same prefix removes it.
+ */
 #pragma once
 
 #include "base/auto.h"
@@ -8,11 +10,11 @@
 /* Start from {0}. */
 struct tempdir {
     char *path;
-    int fd; /* of the directory, and locked: that is how others know it to be in use */
+    int fd; /* of the directory; its lock tells other processes that the directory is in use */
 };
 
 #define auto_tempdir AUTO(tempdir_free)
 
-/* Makes PARENT/PREFIXxxxxxx, and removes those of the user's with that prefix that nobody holds. */
+/* Makes PARENT/PREFIXxxxxxx, and removes the user's unlocked directories with that prefix. */
 bool tempdir_make(struct tempdir *dir, const char *parent, const char *prefix, struct error *err);
 void tempdir_free(struct tempdir *dir);

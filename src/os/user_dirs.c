@@ -7,7 +7,7 @@
 #include <pwd.h>
 #include <stdio.h>
 
-/* The XDG specification has a relative value ignored. */
+/* The XDG specification says to ignore a relative value. */
 static const char *absolute_variable(const char *name)
 {
     const char *value = getenv(name);

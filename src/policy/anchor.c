@@ -44,7 +44,8 @@ bool anchor_covers(const char *outer, const char *path)
     return strncmp(outer, path, length) == 0 && (path[length] == '/' || !path[length]);
 }
 
-/* The length of the package name that starts the text: two components for "@scope/name". 0 if there is none.
+/*
+ * The length of the package name that starts the text: two components for "@scope/name". 0 if there is none.
  */
 static size_t name_length(const char *text)
 {
@@ -115,7 +116,7 @@ char *anchor_expand(const struct anchors *anchors, const char *path)
     return absolute;
 }
 
-/* Replaces `best` if the path lies below this base, and that is the longest so far. */
+/* Replaces `best` if the path lies below this base, and the base is the longest so far. */
 static void prefer_nearer(const char *absolute, const char *base, const char *prefix, char **best,
                           size_t *longest)
 {
@@ -163,7 +164,7 @@ static char *from_absolute_or_real(const struct anchors *anchors, const char *ab
     return real ? anchor_from_absolute(anchors, real) : path;
 }
 
-/* NULL if it lies under no anchor. */
+/* NULL if the path lies under no anchor. */
 static char *from_typed(const struct anchors *anchors, const char *typed, struct error *err)
 {
     enum anchor anchor;

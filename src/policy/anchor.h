@@ -1,7 +1,7 @@
 /*
  * The paths of a grant. Each starts with an anchor: "$project/", "$git/", "$modules/", "$dep/NAME/" or
- * "$home/". A path covers all that is below it. One that ends in "/" is known to be a directory; any other
- * may be a file or a directory. None has a "." or ".." component.
+ * "$home/". A path covers all that is below it. A path that ends in "/" is known to be a directory; any other
+ * may be a file or a directory. No path has a "." or ".." component.
  */
 #pragma once
 
@@ -18,7 +18,7 @@ enum anchor {
     ANCHOR_COUNT,
 };
 
-/* Where the anchors are for one package: absolute, with links resolved. It owns nothing. */
+/* Where the anchors are for one package: absolute, with links resolved. The struct owns none of them. */
 struct anchors {
     const char *project;
     const char *git;         /* NULL if there is no repository */
@@ -41,13 +41,13 @@ unsigned anchor_scope(const char *path);
 unsigned anchor_whole_scope(const char *path);
 
 /*
- * The absolute path, with no trailing slash; links below the anchor are not followed. An absolute path stays.
- * NULL if the anchor is not there: no repository, no such dependency. The caller frees.
+ * The absolute path, with no trailing slash; links below the anchor are not followed. An absolute path is
+ * only cleaned. NULL if the anchor is not there: no repository, no such dependency. The caller frees.
  */
 char *anchor_expand(const struct anchors *anchors, const char *path);
-/* Whether an absolute path is one of Stockade's own, or lies below one. */
+/* Whether an absolute path is at or below Stockade's own files, which no grant may reach. */
 bool anchor_is_reserved(const struct anchors *anchors, const char *absolute);
-/* The reverse, by the nearest anchor; NULL if the path is under none. The caller frees. */
+/* The reverse of anchor_expand, by the nearest anchor; NULL if the path is under none. The caller frees. */
 char *anchor_from_absolute(const struct anchors *anchors, const char *absolute);
 /*
  * The anchored form of what a user typed: relative to the project, absolute, "~/..." or anchored. Fails for a

@@ -22,8 +22,10 @@ bool catalog_check(const json_t *root, const char *name, struct error *err);
 json_t *catalog_entry(const struct catalog *catalog, const char *name);
 /* The grant of an entry for a version, which may be NULL. `band` is its key in "versions", or "default". */
 const json_t *catalog_band(const json_t *entry, const char *version, const char **band);
-/* A path of the baseline, anchored or absolute; NULL for one that every script has anyway. The caller frees.
+/*
+ * A path of the baseline, anchored or absolute; NULL for a path that every script has anyway. The caller
+ * frees.
  */
 char *catalog_baseline_path(const char *written);
-/* Takes out of a checked catalog all that nub does not know. What is left is as wide or wider. */
+/* Takes out of a checked catalog all that nub does not know. What is left grants as much or more. */
 void catalog_strip_for_nub(json_t *root);

@@ -1,4 +1,4 @@
-/* Which catalogs are well formed. The build holds the built-in one to this too. */
+/* Which catalogs are well formed. The build checks the built-in catalog with this too. */
 #include "policy/catalog.h"
 
 #include "base/path.h"

@@ -25,7 +25,7 @@ const char *decision_source(const struct decision *decision)
     return from_project ? "project" : "none";
 }
 
-/* A denial holds under either of a package's names: one from a URL can call itself what it likes. */
+/* A denial holds under either of a package's names: a package from a URL chooses its own name. */
 static bool is_denied(const struct policy *policy, const struct identity *identity, enum policy_denial denial)
 {
     const struct policy_entry *by_name = policy_find(policy, identity->name);
@@ -41,7 +41,10 @@ static bool has_commands(const struct identity *identity, const json_t *scripts)
     return true;
 }
 
-/* A measured version answers to its own commands; any other to those of some measured version. */
+/*
+ * A measured version must have the commands measured for it; any other version, those of some measured
+ * version.
+ */
 static bool commands_match(const struct identity *identity, json_t *measured)
 {
     const json_t *own = json_object_get(json_object_get(measured, identity->version), "scripts");
@@ -73,12 +76,12 @@ static enum catalog_use catalog_use_of(const json_t *entry, const struct policy 
     return commands_match(identity, measured) ? CATALOG_APPLIED : CATALOG_OTHER_COMMANDS;
 }
 
-/* What the catalog has for a release and does not give it. */
+/* The parts of the catalog's grant that a release does not get. */
 struct withholding {
     const struct permit *project;
     bool sensitive, writes;
     struct strv flags; /* of `allow`, for what the project does not grant either */
-    bool has_no_flag;  /* it also loses something that `allow` has no words for */
+    bool has_no_flag;  /* something else is withheld, which no flag of `allow` can grant */
 };
 
 static bool project_covers(const struct strv *granted, const char *path)
@@ -100,7 +103,7 @@ static void add_allow_flag(struct withholding *withholding, const char *path, bo
     strv_take(&withholding->flags, remedy_typed_path(path));
 }
 
-/* `whole` is whether a path that stands for a whole scope goes too. */
+/* With `whole`, a path that stands for a whole scope is withheld too. */
 static void withhold_paths(struct withholding *withholding, struct strv *paths, const char *prefix,
                            bool write, bool whole)
 {
@@ -143,7 +146,7 @@ static void withhold(struct withholding *withholding, struct grant *grant, bool 
         grant_fit_scopes(grant);
 }
 
-/* A release that nobody has measured may be a hijacked one, and an indirect dependency is nobody's choice. */
+/* A release that nobody has measured may be hijacked, and the user did not choose an indirect dependency. */
 static void narrow_catalog_grant(const struct catalog *catalog, const struct identity *identity,
                                  bool unmeasured, struct decision *decision)
 {
@@ -210,7 +213,7 @@ static void apply_catalog(const struct catalog *catalog, const struct policy *po
                   label, identity->doubted_dependency);
         return;
     }
-    /* An entry of the user's own catalog that names no release is meant for all of them. */
+    /* An entry of the user's own catalog that names no release applies to every release. */
     narrow_catalog_grant(catalog, identity, !known && (measured || catalog->built_in), decision);
     permit_add(&decision->permit, &decision->from_catalog, GRANT_BY_CATALOG);
 }

@@ -20,8 +20,9 @@ enum catalog_use {
 struct decision {
     bool skip;            /* stockade.json denies its scripts; the permit is then empty */
     struct permit permit; /* what to build the jail from */
-    struct strv notices;  /* for the user: whole sentences that name the package. They may hold its bytes. */
-    const char *info_notice; /* the one of `notices` that is no cause for alarm, or NULL */
+    struct strv
+        notices; /* for the user: whole sentences that name the package. They may hold hostile bytes. */
+    const char *info_notice; /* the item of `notices` that is not a warning, or NULL */
 
     /* Where the permit came from. */
     enum catalog_use catalog_use;
@@ -36,7 +37,7 @@ struct decision {
 
 void decide(const struct catalog *catalog, const struct policy *policy, const struct identity *identity,
             enum grant_os os, struct decision *decision);
-/* Adds what the project alone grants it. Gives whether any of its allowances is for this release. */
+/* Adds what stockade.json alone grants the package. Returns whether any allowance is for this release. */
 bool decide_project(const struct policy *policy, const struct identity *identity, enum grant_os os,
                     struct permit *permit);
 void decision_free(struct decision *decision);

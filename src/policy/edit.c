@@ -30,7 +30,7 @@ static bool has_overlay(const json_t *value)
     return false;
 }
 
-/* Whether one grant can say just what the two say. */
+/* Whether a single grant can permit exactly what the two permit together. */
 static bool can_unite_exactly(const struct grant *a, const struct grant *b)
 {
     return !(grant_has_whole_scope(a) && grant_has_paths(b)) &&
@@ -56,7 +56,7 @@ static void add_grant(struct policy_entry *entry, const struct identity *identit
 
 void edit_allow(struct policy_entry *entry, const struct identity *identity, const struct grant *grant)
 {
-    /* Apart, each finds an allowance that can take it. */
+    /* Files and network are added separately, so that each can join an allowance that suits it. */
     const struct grant files = {.read = grant->read,
                                 .write = grant->write,
                                 .read_paths = grant->read_paths,
@@ -108,7 +108,7 @@ static bool revoke_from(struct grant *held, const struct grant *grant)
         changed |= drop_scopes(&held->read, &grant->read_paths);
         changed |= drop_scopes(&held->write, &grant->write_paths);
     }
-    /* With its last host gone, a grant must not become one for any host. */
+    /* With its last host gone, a grant must not come to permit any host. */
     if (held->hosts.count ? drop(&held->hosts, "", &grant->hosts)
                           : held->network && grant_has_any_host(grant)) {
         held->network = held->hosts.count > 0;

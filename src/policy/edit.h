@@ -5,7 +5,9 @@
 
 /* Adds to what a package may do, and narrows nothing. A NULL `identity` stands for any version. */
 void edit_allow(struct policy_entry *entry, const struct identity *identity, const struct grant *grant);
-/* Takes a grant's paths, hosts and variables out of one allowance. False if it had none of them. */
+/*
+ * Takes a grant's paths, hosts and variables out of one allowance. False if the allowance had none of them.
+ */
 bool edit_revoke(struct policy_allowance *allowance, const struct grant *grant);
 /* Drops the allowances whose grant is NULL or {}. */
 void edit_drop_empty(struct policy_entry *entry);

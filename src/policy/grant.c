@@ -40,7 +40,10 @@ void scope_tidy(unsigned *read, unsigned *write)
                                  : *read & ~*write & ~(unsigned)SCOPE_DEPS;
 }
 
-/* A whole scope has gaps, so it makes no path needless. "a/" says more than "a", and outlives it. */
+/*
+ * A whole scope leaves out the sensitive paths, so it makes no path needless. Of "a/" and "a", the first is
+ * kept: it is known to be a directory.
+ */
 static bool makes_needless(const char *outer, const char *path)
 {
     return !anchor_whole_scope(outer) && anchor_covers(outer, path);
@@ -103,7 +106,7 @@ bool grant_has_any_host(const struct grant *grant)
     return grant->network && !grant->hosts.count;
 }
 
-/* Writes whole scopes as paths, where paths can say them. */
+/* Writes whole scopes as paths, and is false if a scope has no such form. */
 static bool add_as_paths(unsigned scopes, struct strv *paths)
 {
     if (scopes & SCOPE_PROJECT)
@@ -190,7 +193,10 @@ static const json_t *field(const json_t *value, const json_t *overlay, const cha
     return json_object_get(overlay, key) ?: json_object_get(value, key);
 }
 
-/* An overlay that withdraws a capability withdraws what narrowed it too, unless it names that itself. */
+/*
+ * An overlay that withdraws a capability also withdraws the paths or hosts that narrowed it, unless the
+ * overlay names its own.
+ */
 static bool withdraws(const json_t *overlay, const char *capability, const char *narrowing)
 {
     return json_is_null(json_object_get(overlay, capability)) && !json_object_get(overlay, narrowing);
@@ -223,7 +229,7 @@ void grant_resolve(const json_t *value, enum grant_os os, struct grant *grant)
     if (!withdraws(overlay, "network", "hosts"))
         json_to_strv(field(value, overlay, "hosts"), &hosts);
     strv_foreach (host, &hosts) {
-        struct error unused;
+        struct error unused; /* grant_check has accepted every host */
         strv_take(&grant->hosts, host_canonical(host, &unused) ?: str_copy(host));
     }
     grant_tidy(grant);

@@ -55,15 +55,17 @@ enum grant_author {
 void grant_free(struct grant *grant);
 bool grant_is_empty(const struct grant *grant);
 bool grant_has_paths(const struct grant *grant);
-/* Whether it has a scope that no paths narrow, or a network that no hosts narrow. */
+/* Whether a grant has a scope that no paths narrow, or a network that no hosts narrow. */
 bool grant_has_whole_scope(const struct grant *grant);
 bool grant_has_any_host(const struct grant *grant);
-/* Its scopes, and those that its paths lie in. */
+/* The grant's scopes, and those that its paths lie in. */
 void grant_coarse_scopes(const struct grant *grant, unsigned *read, unsigned *write);
-/* Leaves it just the scopes that its paths lie in. Call it after taking a path out: with none, a scope is
- * whole. */
+/*
+ * Keeps only the scopes that the grant's paths lie in. Call after removing a path, since a scope with no
+ * paths is whole.
+ */
 void grant_fit_scopes(struct grant *grant);
-/* Sorts paths, and drops those that another covers, or one of `wider`, which may be NULL. */
+/* Sorts paths, and drops each that is covered by another or by an item of `wider`, which may be NULL. */
 void grant_tidy_paths(struct strv *paths, const struct strv *wider);
 /* Sorts the lists, and drops each read that a write covers. */
 void grant_tidy(struct grant *grant);
@@ -73,8 +75,8 @@ void grant_unite(struct grant *grant, const struct grant *more);
 json_t *grant_to_json(const struct grant *grant);
 
 /*
- * Makes `value` say these grants: one for each system, then the outer one. An overlay is written where a
- * system's differs. Notes stay.
+ * Rewrites `value` to hold these grants: one for each system, then the outer grant. A system whose grant
+ * differs from the outer one gets an overlay. Notes are kept.
  */
 void grant_rewrite(json_t *value, const struct grant grants[GRANT_OS_COUNT + 1]);
 

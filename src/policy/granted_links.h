@@ -1,5 +1,4 @@
-/* A granted path is followed where it is a link, so whoever shows the grant names the place that it reaches.
- */
+/* The jail follows a granted path that is a link, so the user is told where such a path leads. */
 #pragma once
 
 #include "policy/anchor.h"

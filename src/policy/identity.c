@@ -32,7 +32,9 @@ const char *identity_trusted_name(const struct identity *identity)
     return identity->kind != SOURCE_REGISTRY && identity->alias ? identity->alias : identity->name;
 }
 
-/* A URL carries credentials before its host, or in its query. A query can also name the file: it is hashed.
+/*
+ * A URL carries credentials before its host, or in its query. A query can also name the file, so it is hashed
+ * rather than dropped.
  */
 static char *without_credentials(const char *source)
 {
@@ -73,7 +75,9 @@ const char *lifecycle_name(enum lifecycle event)
     return names[event];
 }
 
-/* "sha512-" of "sha512-...". What has no such prefix, as in Yarn's lockfiles, is an algorithm of its own. */
+/*
+ * "sha512-" of "sha512-...". Sums with no such prefix, as in Yarn's lockfiles, count as one more algorithm.
+ */
 static size_t algorithm_length(const char *sum)
 {
     const char *dash = strchr(sum, '-');

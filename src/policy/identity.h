@@ -5,9 +5,9 @@
 
 #include <stdbool.h>
 
-/* The specs that resolve to a package decide this, never the shape of its URL. */
+/* The specs that resolve to a package decide its kind, never the shape of its URL. */
 enum source_kind {
-    SOURCE_UNKNOWN, /* nothing vouches for it: it is treated as not the registry's */
+    SOURCE_UNKNOWN, /* its origin is unproven, so it is treated as not the registry's */
     SOURCE_REGISTRY,
     SOURCE_TARBALL,
     SOURCE_GIT,
@@ -34,10 +34,9 @@ struct identity {
      * project's root, or the NAME@VERSION that bundles it. Not used for SOURCE_REGISTRY, as mirrors differ.
      */
     char *source;
-    char *checksum; /* the lockfile's ("sha512-..."; several may stand apart by blanks), or NULL */
-    char *
-        doubted_dependency; /* a package that it would load, and that may not be what it asked for; or NULL */
-    bool direct;            /* the project or one of its workspaces depends on it */
+    char *checksum;           /* the lockfile's ("sha512-..."; several are separated by blanks), or NULL */
+    char *doubted_dependency; /* a dependency that may not be the package that was asked for; or NULL */
+    bool direct;              /* the project or one of its workspaces depends on it */
     /* What would run, "node-gyp rebuild" included where it is implied; NULL for an event with no command. */
     char *commands[LIFECYCLE_COUNT];
     bool commands_unknown; /* it is not installed, so `commands` says nothing */
@@ -48,7 +47,7 @@ struct identity {
 void identity_free(struct identity *identity);
 /* "NAME@VERSION", or "ALIAS (NAME@VERSION)". The caller frees. */
 char *identity_label(const struct identity *identity) __attribute__((returns_nonnull));
-/* The real name if the registry vouches for it; else the name that it is installed under. */
+/* The real name of a registry package; for any other, the name that it is installed under. */
 const char *identity_trusted_name(const struct identity *identity);
 /* "registry", or the kind and the source, less any credentials: "git:https://...". The caller frees. */
 char *identity_origin(const struct identity *identity) __attribute__((returns_nonnull));
@@ -57,7 +56,7 @@ const char *source_kind_name(enum source_kind kind);
 const char *lifecycle_name(enum lifecycle event);
 
 enum checksum_match {
-    CHECKSUM_INCOMPARABLE, /* one is missing, or they share no algorithm */
+    CHECKSUM_INCOMPARABLE, /* a checksum is missing, or they share no algorithm */
     CHECKSUM_SAME,
     CHECKSUM_DIFFERENT,
 };

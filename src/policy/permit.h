@@ -14,7 +14,7 @@ struct permit {
     struct strv user_hosts;   /* the project's: they may be private or loopback */
     struct strv env;          /* names of variables that pass into the jail */
     struct strv bins;         /* see struct grant. It changes nothing for a script */
-    bool catalog_hosts;       /* it has some network that the project did not choose */
+    bool catalog_hosts;       /* some of the network access comes from the catalog */
 
     /* What the catalog gives to every script. The paths are anchored or absolute. */
     struct strv baseline_read, baseline_write;
@@ -30,8 +30,9 @@ void permit_free(struct permit *permit);
 bool permit_is_empty(const struct permit *permit);
 void permit_add(struct permit *permit, const struct grant *grant, enum grant_author author);
 /*
- * As a grant, canonical, without the baseline; {} for nothing. Where one grant cannot say it, "whole" lists
- * the scopes that "paths" does not narrow, and "userHosts" the hosts that add to any public one.
+ * As a grant, canonical, without the baseline; {} for nothing. Where a single grant cannot express the
+ * permit, "whole" lists the scopes that "paths" does not narrow, and "userHosts" the hosts that add to any
+ * public one.
  */
 json_t *permit_to_json(const struct permit *permit);
 /* Changes when anything that a script may do changes, the baseline included; and only then. */

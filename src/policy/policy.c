@@ -66,7 +66,7 @@ bool policy_allowance_fits(const struct policy_allowance *allowance, const struc
     if (allowance->any_version)
         return identity->kind == SOURCE_REGISTRY;
     auto_free char *origin = identity_origin(identity);
-    /* A linked directory has no checksum, and its version vouches for nothing. */
+    /* A linked directory has no checksum, and its version proves nothing. */
     return str_equal(allowance->origin, origin) &&
            (identity->kind == SOURCE_LINK || str_equal(allowance->version, identity->version)) &&
            (!allowance->checksum ||

@@ -42,17 +42,17 @@ struct policy {
 bool policy_load(struct policy *policy, const char *root, struct error *err);
 /* The same for a parsed file. Messages start with a JSON path. */
 bool policy_from_json(struct policy *policy, const json_t *root, struct error *err);
-/* Sorted, and without the entries that say nothing. */
+/* Sorted, and without the empty entries. */
 json_t *policy_to_json(const struct policy *policy);
 /* Replaces the file. Hold policy_lock from before policy_load until after this. */
 bool policy_save(const struct policy *policy, const char *root, struct error *err);
-/* Waits until no other process edits this project's policy. Closing the descriptor lets the next one in. */
+/* Waits until no other process edits this project's policy. Closing the descriptor releases the lock. */
 int policy_lock(const char *root, struct error *err);
 void policy_free(struct policy *policy);
 void policy_allowance_free(struct policy_allowance *allowance);
 
 /* NULL if there is none. */
 struct policy_entry *policy_find(const struct policy *policy, const char *name);
-/* Makes an empty one if there is none. That moves the others. */
+/* Adds an empty entry if there is none, which invalidates pointers to the other entries. */
 struct policy_entry *policy_find_or_add(struct policy *policy, const char *name);
 bool policy_allowance_fits(const struct policy_allowance *allowance, const struct identity *identity);

@@ -22,7 +22,7 @@ char *remedy_typed_path(const char *path)
     return str_format("%s/%s", anchor == ANCHOR_GIT ? ".git" : "~", rest);
 }
 
-/* Past "STORE/ENTRY/node_modules/", where a path in a node_modules leads into pnpm's or Bun's packages. */
+/* Skips "STORE/ENTRY/node_modules/" if a path in a node_modules leads into pnpm's or Bun's store. */
 static char *past_store(char *name)
 {
     if (!str_starts(name, ".pnpm/") && !str_starts(name, ".bun/"))
@@ -62,7 +62,7 @@ static void widen_to_directory(char *path)
     }
 }
 
-/* As `allow` will read it back. */
+/* The form that `allow` reads back as this path. */
 static char *typed_path_for(const struct anchors *anchors, const char *path)
 {
     auto_free char *absolute = anchor_expand(anchors, path);
@@ -83,7 +83,7 @@ static char *through_hooks_link(const struct anchors *anchors, const char *absol
 
 static char *path_remedy(const struct anchors *anchors, const char *target, bool write, const char **why_not)
 {
-    struct error err;
+    struct error err; /* `why_not` says it in the remedy's own words */
     auto_free char *absolute = str_copy(target);
     path_clean(absolute);
     *why_not = "no grant reaches Stockade's own files";
@@ -102,7 +102,7 @@ static char *path_remedy(const struct anchors *anchors, const char *target, bool
 
 static char *host_remedy(const char *target, const char **why_not)
 {
-    struct error err;
+    struct error err; /* `why_not` says it in the remedy's own words */
     char *host = host_canonical(target, &err);
     *why_not = "a grant names only hosts that are reached over TCP";
     if (host && (str_ends(host, ":443") || str_ends(host, ":80")))

@@ -145,7 +145,7 @@ enum side {
     ABOVE = 4,
 };
 
-/* One version, held against the bounds of one alternative of a range. */
+/* One version, checked against the bounds of one alternative of a range. */
 struct evaluation {
     const struct semver *version;
     bool bounded, outside, prerelease_admitted, overflowed;

@@ -9,8 +9,7 @@ enum sensitivity {
 };
 
 struct sensitive_path {
-    const char
-        *path; /* anchored, with no trailing slash. A final '*' stands for every name that starts so. */
+    const char *path; /* anchored, with no trailing slash. A final '*' stands for any ending. */
     enum sensitivity kind;
 };
 
@@ -24,7 +23,7 @@ struct sensitive_variable {
     const char *usual;
 };
 
-/* It ends in a row with no name. */
+/* Ends with a row with no name. */
 extern const struct sensitive_variable sensitive_variables[];
 
 /* The first row of that kind that an anchored path is, lies below or holds; or NULL. */

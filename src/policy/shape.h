@@ -12,7 +12,7 @@ bool shape_optional(const json_t *object, const char *key, json_type type, const
                     struct error *err);
 bool shape_required(const json_t *object, const char *key, json_type type, const char *place,
                     struct error *err);
-/* Fails unless the value is an object with no other keys than these, which stand apart by ", ". */
+/* Fails unless the value is an object with no other keys than these, which are separated by ", ". */
 bool shape_keys(const json_t *value, const char *keys, const char *place, struct error *err);
 /* Adds an object's keys to a list. */
 void shape_list_keys(const json_t *object, struct strv *keys);

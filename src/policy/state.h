@@ -1,4 +1,6 @@
-/* The 54 coarse states: every grant that scopes and a network switch can say. docs/catalog.md has the costs.
+/*
+ * The 54 coarse states: every grant that scopes and a network switch can express. docs/catalog.md has the
+ * costs.
  */
 #pragma once
 
@@ -17,11 +19,12 @@ struct state {
 
 /* By cost, then by label. */
 void state_list(struct state states[STATE_COUNT]);
-/* The cheapest state that covers a grant, its paths and hosts included. Home caches and variables are free.
+/*
+ * The cheapest state that covers a grant, its paths and hosts included. Home caches and variables are free.
  */
 struct state state_of_grant(const struct grant *grant);
 bool state_parse(const char *label, struct state *state);
-/* It holds no memory. */
+/* The result needs no grant_free. */
 struct grant state_grant(const struct state *state);
 /* Whether `wide` permits all that `narrow` does. */
 bool state_covers(const struct state *wide, const struct state *narrow);

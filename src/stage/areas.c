@@ -37,10 +37,14 @@ struct area *areas_find(const struct txn *txn, const char *path)
     return find(txn, path, false);
 }
 
-/* Tools keep a `.cache` in the nearest node_modules, and make one for it. That much is the package's own. */
+/*
+ * Tools keep a `.cache` in the nearest node_modules, and create a node_modules for it. A node_modules with
+ * only that is part of the package.
+ */
 static bool holds_packages(const char *modules)
 {
-    struct error ignored;
+    struct error
+        ignored; /* a directory that cannot be listed counts as holding packages, and stays read-only */
     struct stat status;
     auto_strv struct strv names = {0};
     if (lstat(modules, &status) < 0 || !S_ISDIR(status.st_mode))

@@ -14,7 +14,7 @@
 #include <dirent.h>
 #include <stdio.h>
 
-/* To copy and remove this many entries costs about half of what it does to start Node again. */
+/* To copy and remove this many entries costs about half as much as to start Node again. */
 enum {
     LARGE_ENTRIES = 300
 };
@@ -30,7 +30,10 @@ static bool identify_package(const struct txn *txn, struct area *area, struct er
     auto_free char *copy = txn_file(txn, area, "new");
     if (mkdir(copy, 0700) < 0)
         return error_errno(err, "make the directory %s", copy);
-    /* An overlay gives a lower directory another identity at its first change, so have that now. */
+    /*
+     * On overlayfs, a directory of a lower layer gets a new identity at its first change, so make that change
+     * now. If it is refused, the script cannot change the directory either.
+     */
     utimensat(AT_FDCWD, area->path, (struct timespec[]){{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}}, 0);
     area->was = nofollow_identify(area->path);
     area->copy = nofollow_identify(copy);
@@ -73,7 +76,8 @@ static bool prepare_bound(const struct txn *txn, const struct area *area, struct
     return true;
 }
 
-/* The copy either takes the directory's place, or serves as its backup. Either way "old" is what was there.
+/*
+ * The copy either takes the directory's place, or serves as its backup. Either way "old" is what was there.
  */
 static bool prepare_in_place(const struct txn *txn, const struct area *area, struct live_area *live,
                              struct error *err)
@@ -103,7 +107,7 @@ static bool prepare_in_place(const struct txn *txn, const struct area *area, str
     return delta_apply(live->base, area->path, &live->hard_linked, &replace, err);
 }
 
-/* Takes an earlier build's changes back, and leaves alone whatever else has happened to the package since. */
+/* Undoes an earlier build's changes, and keeps any other edits to the package. */
 static bool start_from_original(const struct txn *txn, const struct area *area, struct live_area *live,
                                 struct error *err)
 {
@@ -194,7 +198,10 @@ static bool prepare_area(struct stage *stage, const struct area *area, struct li
     return true;
 }
 
-/* Counts entries off `remaining`, without a look at any file, until there is none left. */
+/*
+ * Takes one from `remaining` for each entry of a tree, down to 0, without a stat. What cannot be listed is
+ * not counted.
+ */
 static void count_entries_down(int parent, const char *name, size_t *remaining)
 {
     auto_fd int fd = dir_open(parent, name);

@@ -17,7 +17,7 @@ struct search {
     struct strv *paths;
 };
 
-/* An entry of one tree. `status.st_mode` is 0 if there is none, as there never is when `dir` is -1. */
+/* An entry of one tree. `status.st_mode` is 0 if the entry is absent, which it always is when `dir` is -1. */
 struct side {
     int dir;
     const char *name;
@@ -76,7 +76,7 @@ static bool is_special(mode_t mode)
 static bool same_entry(const struct search *search, const struct side *base, const struct side *work)
 {
     const mode_t was = base->status.st_mode, is = work->status.st_mode;
-    /* No copy holds a socket or a pipe, so one that was there is passed over. */
+    /* No copy holds a socket or a pipe, so such an entry of the base is ignored. */
     if (is_special(was) && (!is || is == was))
         return true;
     if ((was & S_IFMT) != (is & S_IFMT))
@@ -90,7 +90,7 @@ static bool same_entry(const struct search *search, const struct side *base, con
     return !is || (S_ISREG(is) && same_file(search, base, work));
 }
 
-/* Whether the work's entry alone shows that nothing differs at or below it. */
+/* Whether the entry in the work tree alone shows that nothing differs at or below it. */
 static bool is_untouched(const struct search *search, const struct side *work)
 {
     const struct delta_sides *sides = search->sides;
@@ -221,7 +221,7 @@ bool delta_apply(const char *from, const char *to, const struct strv *paths,
         if (replace->synced)
             strv_take(&parents, path_parent(target));
     }
-    /* A directory gets its mode once it is full. */
+    /* A directory gets its mode after its entries, since the mode may forbid writes. */
     for (size_t i = paths->count; i--;) {
         auto_free char *source = path_join(from, paths->items[i]), *target = path_join(to, paths->items[i]);
         if (!apply_mode(source, target, err))

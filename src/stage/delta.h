@@ -1,4 +1,6 @@
-/* The difference between two trees, as a list of relative paths ("" is the root), and carrying it over. */
+/*
+ * The difference between two trees, as a list of relative paths ("" is the root), and applying it to a tree.
+ */
 #pragma once
 
 #include "os/dir_copy.h"
@@ -7,12 +9,13 @@
 extern const struct walk_limits stage_limits;
 
 enum delta_purpose {
-    /* What a script did. Times do not count. The limits hold. */
+    /* What a script changed. Times do not count, and stage_limits apply. */
     DELTA_SEAL,
-    /* The same in a mirror of a home cache: a link to the base's entry, or no entry, stands for that entry.
+    /*
+     * The same in a private HOME, where a link to the base's entry, or a missing entry, counts as unchanged.
      */
     DELTA_HOME,
-    /* What to put back. Nothing that a script left can stop it: what was added is not entered. */
+    /* What a rollback must restore. Added directories are not entered, so no limit is needed. */
     DELTA_RESTORE,
 };
 
@@ -20,16 +23,16 @@ struct delta_sides {
     const char *base, *work; /* either may be absent */
     enum delta_purpose purpose;
     const struct strv *excluded;
-    const struct ctime_index *ctime_index; /* of the work's files, or NULL */
+    const struct ctime_index *ctime_index; /* of the files in `work`, or NULL */
 };
 
 /* Adds every path at which the trees differ, parents first. `shown` names the tree in messages. */
 bool delta_find(const struct delta_sides *sides, const char *shown, struct strv *paths, struct error *err);
 
-/* Makes `to` like `from` at these paths, parents first. `from` stays, so this can be done again. */
+/* Makes `to` like `from` at these paths, parents first. `from` stays, so this can be repeated. */
 bool delta_apply(const char *from, const char *to, const struct strv *paths,
                  const struct replace_options *replace, struct error *err);
 
-/* A list as a file: each path, then a NUL. No file is an empty list. */
+/* A list as a file: each path, then a NUL. A missing file is an empty list. */
 bool delta_save(const char *file, const struct strv *paths, bool synced, struct error *err);
 bool delta_load(const char *file, struct strv *paths, struct error *err);

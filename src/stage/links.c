@@ -53,7 +53,7 @@ static bool climbs_after_a_name(const char *target)
 
 struct link_trail {
     const struct stage *stage;
-    const struct area *area; /* of the link that it starts from */
+    const struct area *area; /* that holds the link being followed */
     char *end;               /* absolute, and free of links */
     int links;
     bool unsure;
@@ -65,7 +65,7 @@ static bool is_in_area(const struct area *area, const char *path)
     return below && !walk_is_excluded(&area->excluded, below);
 }
 
-/* A home cache outlives the project, so its links stay in it. */
+/* A home cache outlives the project, so its links must lead into the cache itself. */
 static bool is_in_own_area(const struct link_trail *trail, const char *path)
 {
     const struct txn *txn = &trail->stage->txn;
@@ -75,7 +75,9 @@ static bool is_in_own_area(const struct link_trail *trail, const char *path)
     return is_in_area(trail->area, path);
 }
 
-/* Where the entry that will be at a path is now. What a home cache holds is never replaced. The caller frees.
+/*
+ * The present location of the entry that publishing will leave at `path`. An existing entry of a home cache
+ * is never replaced. The caller frees.
  */
 static char *current_location(const struct stage *stage, const char *path)
 {
@@ -106,7 +108,7 @@ static void follow_name(struct link_trail *trail, const char *name)
     auto_free char *target = S_ISLNK(status.st_mode) ? nofollow_read_link(AT_FDCWD, file) : NULL;
     if (!target)
         return;
-    /* Such as /proc/self/cwd, which is another place to each process. */
+    /* A foreign link, such as /proc/self/cwd, may lead elsewhere for another process. */
     trail->unsure |= !is_in_own_area(trail, trail->end) && !metadata_manages(metadata, trail->end);
     if (++trail->links > MOST_LINKS) {
         trail->unsure = true;
@@ -130,7 +132,7 @@ static void follow_target(struct link_trail *trail, const char *target)
 
 static bool is_tool(const struct strv *tools, const char *end)
 {
-    struct error unresolvable;
+    struct error unresolvable; /* a link to that tool is then refused */
     strv_foreach (tool, tools) {
         auto_free char *real = path_resolve(tool, &unresolvable);
         if (real && path_below(end, real))

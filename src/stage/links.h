@@ -8,10 +8,9 @@
 
 enum link_position {
     LINK_ELSEWHERE,
-    LINK_FOR_DIRECTORY, /* in place of a node_modules, a scope or a .bin, at any depth. No manager makes one
-                         */
+    LINK_FOR_DIRECTORY, /* for a node_modules, a scope or a .bin, at any depth: no manager does that */
     LINK_FOR_PACKAGE,   /* in a node_modules that a manager fills */
-    LINK_FOR_BIN,       /* in the .bin of such a one */
+    LINK_FOR_BIN,       /* in the .bin of such a node_modules */
 };
 
 /* For a clean path from the project's root. */
@@ -22,12 +21,13 @@ enum link_end {
     LINK_END_TOOL,    /* at one of the request's tools */
     LINK_END_PROJECT, /* elsewhere in the project */
     LINK_END_OUTSIDE, /* anywhere else */
-    LINK_END_UNSURE,  /* it depends on what a later script, a manager or another process makes of the way */
+    LINK_END_UNSURE,  /* a later script, a manager or another process could change where the link leads */
 };
 
 struct area;
 
-/* Follows the link at a real path of an area, through the files as they will stand once they are published.
+/*
+ * Follows the link at a real path in an area, through the files as they will stand once they are published.
  */
 enum link_end link_follow(const struct stage *stage, const struct area *area, const char *path,
                           const char *target);

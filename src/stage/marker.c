@@ -15,7 +15,7 @@
 
 json_t *marker_read(const char *project, const char *package)
 {
-    struct error ignored;
+    struct error ignored; /* the package counts as not built, and its stage then reports the failure */
     auto_metadata struct metadata metadata = {0};
     auto_json json_t *record =
         metadata_find(&metadata, project, &ignored) ? metadata_valid_record(&metadata, package) : NULL;
@@ -49,7 +49,7 @@ bool marker_discard(const char *project, const char *package, struct error *err)
     auto_metadata struct metadata metadata = {0};
     if (!metadata_find(&metadata, project, err))
         return false;
-    /* It becomes a stage with no intent, which is rubbish to recovery. */
+    /* The package moves into a transaction with no intent, which any recovery removes. */
     auto_free char *id = hash_random_hex(8);
     auto_free char *stage = str_format("%s/" METADATA_STAGES "/%s", metadata.path, id);
     auto_free char *aside = path_join(stage, "discarded");
@@ -58,7 +58,7 @@ bool marker_discard(const char *project, const char *package, struct error *err)
     const bool removed = rename(package, aside) == 0 || errno == ENOENT ||
                          (errno == EXDEV || errno == EACCES ? dir_remove(AT_FDCWD, package, err)
                                                             : error_errno(err, "remove %s", package));
-    struct error ignored;
+    struct error ignored; /* the next recovery tries again */
     nofollow_remove(stage, &ignored);
     return removed;
 }
@@ -107,7 +107,7 @@ static bool add_build(const struct metadata *metadata, const char *name, struct 
     auto_free char *kept = metadata_entry(metadata, METADATA_ORIGINALS, package),
                    *list = path_join(kept, "list");
     struct stat status = {0};
-    stat(list, &status);
+    stat(list, &status); /* with no list there are no paths for the time to apply to */
     struct marker_build *build = MEM_APPEND(builds->items, builds->count);
     *build = (struct marker_build){.area = str_copy(area),
                                    .originals = path_join(kept, "tree"),
@@ -154,7 +154,10 @@ bool marker_sweep(const char *project, struct error *err)
         auto_free char *original = str_format("%s/" METADATA_ORIGINALS "/%s", metadata.path, name);
         if (!is_stale(&metadata, record))
             continue;
-        /* In a transaction, live or crashed, a marker can look stale for a while. */
+        /*
+         * In a transaction, live or crashed, a marker can look stale for a while. In doubt, the sweep is left
+         * to a later run.
+         */
         if (lock < 0) {
             if ((lock = metadata_open_lock(&metadata, err)) < 0)
                 return false;

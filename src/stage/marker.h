@@ -1,7 +1,7 @@
 /*
  * Whether a package is built. A marker is a record under node_modules/.stockade, which no script can write,
- * and the record's random token in the package's directory, which goes when that directory goes. It counts
- * only while the two agree. `project` and `package` are absolute, with links resolved.
+ * and the record's random token in the package's directory, which disappears with that directory. A marker is
+ * valid only while the two agree. `project` and `package` are absolute, with links resolved.
  */
 #pragma once
 
@@ -13,18 +13,17 @@
 
 /* {"fingerprint": text, "note": any}, or NULL if the package has no valid marker. */
 json_t *marker_read(const char *project, const char *package);
-/* Marks a package as it stands, with no transaction. `note` may be NULL. */
+/* Marks a package as built, with no transaction. `note` may be NULL. */
 bool marker_set(const char *project, const char *package, const char *fingerprint, const json_t *note,
                 struct error *err);
-/* Removes a package in one step, where it can be renamed. What a crash leaves of it goes with the next run.
- */
+/* Removes a package in one step, if it can be renamed. The next run removes what a crash leaves. */
 bool marker_discard(const char *project, const char *package, struct error *err);
 
 /* A build whose marker is valid, and that changed something. */
 struct marker_build {
-    char *area;        /* the directory that it was staged in, from the project's root */
-    char *originals;   /* a tree of what was at the paths before: an added one is absent there */
-    struct strv paths; /* that it changed, from the area; sorted */
+    char *area;        /* the directory that was staged, from the project's root */
+    char *originals;   /* a tree of what was at `paths` before; an added path is absent there */
+    struct strv paths; /* that the build changed, relative to `area`; sorted */
     json_t *note;
     struct timespec sealed; /* when its scripts had ended */
 };

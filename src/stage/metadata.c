@@ -84,7 +84,7 @@ json_t *metadata_new_record(const struct metadata *metadata, const char *package
 
 json_t *metadata_valid_record(const struct metadata *metadata, const char *package)
 {
-    struct error ignored;
+    struct error ignored; /* a marker that cannot be read is not valid, so the package is built again */
     auto_free char *token_file = path_join(package, MARKER_FILE);
     auto_buffer struct buffer token = {0};
     if (!file_read(AT_FDCWD, token_file, 64, &token, &ignored))
@@ -94,7 +94,7 @@ json_t *metadata_valid_record(const struct metadata *metadata, const char *packa
     return str_equal(json_text(record, "token"), buffer_text(&token)) ? TAKE(record) : NULL;
 }
 
-/* With no temporary name for a crash to leave behind: half a file is an invalid marker, which is right. */
+/* Uses no temporary file, which a crash would leave in the package. Half a file is just an invalid marker. */
 static bool write_afresh(const char *file, const char *text, struct error *err)
 {
     auto_nofollow_parent struct nofollow_parent parent = nofollow_parent_enter(file);

@@ -1,5 +1,4 @@
-/* node_modules/.stockade: the names in it, and the records of built packages. docs/stage.md has the layout.
- */
+/* node_modules/.stockade: the names in it, and the records of built packages. docs/stage.md lists them. */
 #pragma once
 
 #include "base/json.h"
@@ -21,17 +20,17 @@ struct metadata {
 
 #define auto_metadata AUTO(metadata_free)
 
-/* Makes nothing. It fails if the store is a link. */
+/* Creates nothing. Fails if the directory is a link. */
 bool metadata_find(struct metadata *metadata, const char *project, struct error *err);
 void metadata_free(struct metadata *metadata);
-/* Makes the store if need be, and opens its lock. */
+/* Creates the directory if need be, and opens its lock file. */
 int metadata_open_lock(const struct metadata *metadata, struct error *err);
 /* Reads an intent or a record, and refuses another version. err->code is ENOENT if there is none. */
 json_t *metadata_read(const char *file, struct error *err);
 
 /* A path as it is stored: relative if it is in the project, so that the project can be moved. */
 const char *metadata_relative(const struct metadata *metadata, const char *path);
-/* Whether it is in a node_modules of the project: the package manager's, and so replaceable. */
+/* Whether a path is in one of the project's node_modules, which the package manager can make again. */
 bool metadata_manages(const struct metadata *metadata, const char *path);
 
 /* A package's entry in METADATA_RECORDS or METADATA_ORIGINALS. The caller frees. */
@@ -41,6 +40,6 @@ json_t *metadata_new_record(const struct metadata *metadata, const char *package
                             const json_t *note);
 /* The package's record, if its token is in the package. */
 json_t *metadata_valid_record(const struct metadata *metadata, const char *package);
-/* Writes the token, then the record. It can be done again. */
+/* Writes the token, then the record. Can be repeated. */
 bool metadata_put_record(const struct metadata *metadata, const char *package, const json_t *record,
                          struct error *err);

@@ -19,8 +19,10 @@ bool path_lock_take(int fd, const struct strv *paths, struct error *err);
 /* Takes every path at once, unless any is held. */
 bool path_lock_try_all(int fd);
 
-/* Marks a transaction as alive through `fd`, and as owned through `owner_fd`: a second open, which no child
- * is given. */
+/*
+ * Marks a transaction as alive through `fd`, and as owned through `owner_fd`: a second open, which no child
+ * is given.
+ */
 bool path_lock_own(int fd, int owner_fd, uint64_t id, struct error *err);
 /*
  * Whether the "alive" byte has a shared lock. Stockade takes none, but a script can read the file and so can

@@ -8,8 +8,8 @@
 #include <stdio.h>
 
 /*
- * Installers keep stamps and indexes near the top of a cache, and write them again on every run. Such a file
- * is copied, so that the write does not fail.
+ * Installers keep status files and indexes near the top of a cache, and write them again on every run. Such a
+ * file is copied, so that the write does not fail.
  */
 enum {
     COPIED_MOST_BYTES = 4096,
@@ -29,6 +29,7 @@ static bool mirror_entry(struct walk *walk, const char *mirror, struct error *er
         (!walk->depth || (walk->depth <= COPIED_MOST_DEPTH && status.st_size <= COPIED_MOST_BYTES)))
         return dir_copy_with(real, mirrored, &(struct copy_options){.purpose = COPY_FOR_WORK}, err);
 
+    /* A directory that cannot be listed is linked whole, as a file is. */
     auto_strv struct strv names = {0};
     if (!S_ISDIR(status.st_mode) || !dir_list(AT_FDCWD, real, &names, err))
         return symlink(real, mirrored) == 0 || walk_fail(walk, "mirror", err);
@@ -53,7 +54,7 @@ bool private_home_add_readable(const char *real, const char *mirror, const struc
 {
     struct stat status;
     auto_strv struct strv names = {0};
-    /* ELOOP: it lies below a link that shows it already. */
+    /* ELOOP: the mirror lies below a link, which shows the real path already. */
     if (walk_is_excluded(writable, mirror) || !path_exists(real) ||
         (!nofollow_stat(mirror, &status) && errno == ELOOP))
         return true;
@@ -64,7 +65,7 @@ bool private_home_add_readable(const char *real, const char *mirror, const struc
     if (errno != EEXIST || lstat(mirror, &status) < 0)
         return error_errno(err, "mirror %s", real);
     if (!S_ISDIR(status.st_mode) || !dir_list(AT_FDCWD, real, &names, err))
-        return true;
+        return true; /* the script only sees less of the real home */
     strv_foreach (name, &names) {
         auto_free char *from = path_join(real, name), *to = path_join(mirror, name);
         if (!private_home_add_readable(from, to, writable, err))

@@ -1,4 +1,4 @@
-/* Settling the transactions that a crash has left. */
+/* Publishing or rolling back the transactions that a crash has left. */
 #include "stage/stage.h"
 
 #include "base/path.h"

@@ -5,8 +5,10 @@
 #include "stage/delta.h"
 #include "stage/exchange.h"
 
-/* Failures that pass, or that the user can mend. Any other is due to the tree: past the limits, or
- * unreadable. */
+/*
+ * Failures that pass, or that the user can mend. Any other is due to the tree: past the limits, or
+ * unreadable.
+ */
 static bool is_worth_retrying(int code)
 {
     return code == ENOSPC || code == EDQUOT || code == EIO || code == EROFS || code == EMFILE ||

@@ -1,4 +1,4 @@
-/* stage_seal: what changed, and all that publishing it will need, before the commit. */
+/* stage_seal: finds what changed, and writes all that publishing will need before the commit. */
 #include "stage/live.h"
 
 #include "base/mem.h"
@@ -61,7 +61,7 @@ static bool prepare_marker(const struct stage *stage, const json_t *note, struct
 
     auto_json json_t *record =
         metadata_new_record(txn->metadata, txn->marked, stage->request->fingerprint, note);
-    /* A linked package is the user's own source, and is never wound back. */
+    /* A linked package is the user's own source, so its build is never undone. */
     if (live->changed.count && !area->synced) {
         if (!keep_original(txn, live, err))
             return false;

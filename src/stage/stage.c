@@ -1,4 +1,4 @@
-/* A stage's life: its locks, and its two ends. */
+/* A stage's locks, and its commit, publication and rollback. */
 #include "stage/live.h"
 
 #include "base/mem.h"
@@ -140,14 +140,18 @@ static bool is_changed(const struct live_area *live)
 
 bool stage_commit(struct stage *stage, struct error *err)
 {
-    /* With nothing changed, the two ends are the same tree, and the decision need not outlast a power cut. */
+    /*
+     * With nothing changed, publishing and rolling back give the same tree, so the commit need not be synced.
+     */
     bool changed = false;
     for (size_t i = 0; i < stage->txn.area_count; i++)
         changed = changed || is_changed(&stage->live_areas[i]);
     return !stage->open || txn_set_committed(&stage->txn, true, changed, err);
 }
 
-/* What the script did not change becomes the very file that it was. Its bytes are right if this fails, too.
+/*
+ * Puts the original files back, hard links included, where the script changed nothing. If a rename fails, an
+ * equal copy stays.
  */
 static void reuse_originals(const struct txn *txn, const struct area *area, const struct live_area *live)
 {

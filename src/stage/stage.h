@@ -4,7 +4,8 @@
  *     stage_lock -> stage_begin -> (run, with stage_views) -> stage_seal -> stage_commit -> stage_publish
  *
  * From stage_begin until stage_commit has succeeded, stage_roll_back undoes everything. Whatever a crash
- * leaves is settled by stage_recover. docs/stage.md has the files and the order of the steps.
+ * leaves is published or rolled back by stage_recover. docs/stage.md has the files and the order of the
+ * steps.
  */
 #pragma once
 
@@ -21,7 +22,9 @@ enum {
     STAGE_MOST_PATH = 2048,
     /* Of the files that one call adds or changes: */
     STAGE_MOST_GIBIBYTES = 8,
-    /* For the jail to enforce while the call runs: the names that it makes anywhere, temporary ones too. */
+    /*
+     * The jail enforces this while the call runs: the names that the call makes anywhere, temporary ones too.
+     */
     STAGE_MOST_MADE = 200000,
     /* Of stage_lock_descriptors: */
     STAGE_MOST_LOCKS = 3,
@@ -29,8 +32,8 @@ enum {
 
 enum stage_kind {
     /*
-     * A package's directory, swapped whole. The packages in a `node_modules` directly in it are not part of
-     * it. One such path may lie in another (pnpm: `.pnpm/x@1` and `.pnpm/x@1/node_modules/x`).
+     * A package's directory, swapped whole. The packages in its own `node_modules` are left out. One
+     * STAGE_PACKAGE path may lie in another (pnpm: `.pnpm/x@1` and `.pnpm/x@1/node_modules/x`).
      */
     STAGE_PACKAGE,
     /* pnpm's private directory around a package: as STAGE_PACKAGE, but its `node_modules` is part of it. */
@@ -55,7 +58,7 @@ struct stage_request {
     size_t path_count;
     /*
      * A new link may lead into a staged path, or to an absolute path that `is_installed` (which may be NULL)
-     * finds in one of `packages`. One to a tool, or into a directory of them, is dropped. Any other is
+     * finds in one of `packages`. A link to one of `tools`, or below one, is dropped. Any other link is
      * refused.
      */
     bool (*is_installed)(const void *packages, const char *path);
@@ -63,7 +66,7 @@ struct stage_request {
     struct strv tools;
     /*
      * The directory, one of the STAGE_PACKAGE paths, that the commit marks as built (stage/marker.h), or
-     * NULL. If an earlier build changed it, this one starts from the kept original.
+     * NULL. If an earlier build changed that directory, this build starts from the kept original.
      */
     char *marked;
     char *fingerprint;
@@ -81,21 +84,25 @@ struct stage_view {
     char *source; /* the directory to bind over the path, or NULL */
 };
 
-/* Kills whatever is left of the call that stage_begin was given this tag for. The tag is not trusted. */
+/*
+ * Kills whatever is left of the call that stage_begin was given this id for. The id comes from the disk, and
+ * is not trusted.
+ */
 typedef void stage_reaper(uint64_t id, void *context);
 
 struct stage_recovery {
     stage_reaper *reap; /* may be NULL */
     void *context;
-    bool wait; /* for the locks of a dead owner, which its jail holds until the tree is dead */
+    bool wait; /* for the locks of a dead owner, which its jail holds until the script's processes are dead */
     /*
-     * Added to, if not NULL: {"tag": 16 hex digits, "outcome": "rolled-back"|"published", "paths": [...]},
-     * with "rescued": DIR if the rollback took away files outside node_modules, which are kept there.
+     * If not NULL, an array that gains for each transaction {"tag": 16 hex digits, "outcome":
+     * "rolled-back"|"published", "paths": [...]}, with "rescued": DIR if the rollback took away files outside
+     * node_modules, which are kept there.
      */
     json_t *recovered;
 };
 
-/* Settles the project's transactions whose owner is dead, and leaves live ones alone. Cheap if none. */
+/* Publishes or rolls back the project's transactions whose owner is dead. Cheap if there are none. */
 bool stage_recover(const char *project, const struct user_dirs *user_dirs,
                    const struct stage_recovery *recovery, struct error *err);
 /*
@@ -113,7 +120,7 @@ struct stage;
 #define auto_stage AUTO(stage_free)
 
 /*
- * Waits until no other call holds a path at, above or below one of these, then settles any dead call that
+ * Waits until no other call holds a path at, above or below one of these, then recovers any dead call that
  * held one (`recovery` may be NULL). An interrupt ends the wait, with err->code EINTR. The locks last until
  * stage_free, and for as long as a child has stage_lock_descriptors. The arguments must outlive the stage.
  */
@@ -123,13 +130,13 @@ struct stage *stage_lock(const struct stage_request *request, const struct user_
 void stage_free(struct stage **stage);
 
 struct stage_setting {
-    bool bind;        /* the jail can bind a directory over a path: the full tier */
+    bool bind;        /* the jail can bind a directory over a path */
     const char *home; /* the call's private HOME, which must last until stage_seal has returned */
     uint64_t id;
     bool repeatable; /* the call has no effect but on its staged paths, so it may be started again */
 };
 
-/* Syncs the intent, and makes the copies. On failure it has rolled back. */
+/* Syncs the intent, and makes the copies. A failure is rolled back before this returns. */
 bool stage_begin(struct stage *stage, const struct stage_setting *setting, struct error *err);
 /*
  * After stage_begin: the descriptors that the jail's keeper must hold, so that the locks last until the jail
@@ -138,8 +145,8 @@ bool stage_begin(struct stage *stage, const struct stage_setting *setting, struc
  */
 void stage_lock_descriptors(const struct stage *stage, int fds[STAGE_MOST_LOCKS], size_t *count);
 /*
- * Most scripts write nothing in their package. So if that is a repeatable call's only staged path, and is
- * large, it is not copied: its view is read-only, and this gives its path. Otherwise NULL.
+ * Most scripts write nothing in their package. So a large package that is a repeatable call's only staged
+ * path is not copied, and its view is read-only. Returns that package's path, or NULL.
  */
 const char *stage_deferred(const struct stage *stage);
 /* For a call that did try to write there, and will start again: makes the copy, and new views. */
@@ -149,7 +156,7 @@ const struct stage_view *stage_views(const struct stage *stage, size_t *count);
 
 enum stage_side {
     STAGE_BEFORE, /* as the call finds it */
-    STAGE_AFTER,  /* as it leaves it */
+    STAGE_AFTER,  /* as the call leaves it */
 };
 
 /*
@@ -159,7 +166,7 @@ enum stage_side {
 char *stage_locate(const struct stage *stage, const char *path, enum stage_side side);
 
 /*
- * Once every process of the call is dead: checks what it left, and returns the changes, by path:
+ * Once every process of the call is dead: checks what the call left, and returns the changes, by path:
  *     [{"path", "change": "added"|"changed"|"removed"|"dropped", "type": "file"|"directory"|"link",
  *       "mode": "0644", "sha256" (files), "target" (links)}]
  * A path is relative to the project, or starts with "~/" or "/". `note` (may be NULL) goes in the marker.
@@ -168,11 +175,14 @@ char *stage_locate(const struct stage *stage, const char *path, enum stage_side 
 json_t *stage_seal(struct stage *stage, const json_t *note, struct error *err);
 /* After stage_seal: puts another note in the marker, if there is one. */
 bool stage_amend_note(struct stage *stage, json_t *note, struct error *err);
-/* Writes the record that decides. On failure, roll back. */
+/* Writes the commit record, which decides the outcome. On failure, roll back. */
 bool stage_commit(struct stage *stage, struct error *err);
 /* If either of these fails, stage_recover finishes the work. */
 bool stage_publish(struct stage *stage, struct error *err);
 bool stage_roll_back(struct stage *stage, struct error *err);
 
-/* Drops what the state directory holds for throw-away projects that are gone: those whose path starts so. */
+/*
+ * Drops what the state directory holds for throw-away projects that are gone. Their paths start with
+ * `prefix`.
+ */
 void stage_forget(const struct user_dirs *user_dirs, const char *prefix);

@@ -14,6 +14,8 @@
 #include <string.h>
 #include <sys/file.h>
 
+#define INTENT_HASH_FILE "voucher"
+
 static const char *const method_names[] = {
     [AREA_BOUND] = "bound", [AREA_IN_PLACE] = "in-place", [AREA_HOME] = "home"};
 
@@ -61,8 +63,9 @@ struct replace_options txn_replace_options(const struct txn *txn, const struct a
 }
 
 /*
- * An intent is an order to write files, and anybody can ship a node_modules that holds one. So it reaches
- * beyond the project's node_modules only with a voucher in Stockade's state, which no script can write.
+ * An intent is an order to write files, and anybody can ship a node_modules that holds one. So an intent may
+ * reach beyond the project's node_modules only if its hash is in Stockade's state directory, which no script
+ * can write.
  */
 static bool needs_intent_hash(const struct txn *txn)
 {
@@ -85,9 +88,9 @@ static json_t *make_intent_hash(const struct txn *txn, const json_t *intent)
 
 static bool write_intent_hash(struct txn *txn, const json_t *intent, struct error *err)
 {
-    auto_free char *file = path_join(txn->state_dir, "voucher");
+    auto_free char *file = path_join(txn->state_dir, INTENT_HASH_FILE);
     auto_json json_t *intent_hash = make_intent_hash(txn, intent);
-    /* Until it is locked, another process may take it for a dead one's. */
+    /* Until the directory is locked, another process may remove it as abandoned. */
     do {
         fd_close(&txn->state_dir_lock);
         if (!dir_make_all(txn->state_dir, 0700, err))
@@ -101,7 +104,7 @@ static bool write_intent_hash(struct txn *txn, const json_t *intent, struct erro
 
 static bool check_intent_hash(const struct txn *txn, const json_t *intent, struct error *err)
 {
-    auto_free char *file = path_join(txn->state_dir, "voucher");
+    auto_free char *file = path_join(txn->state_dir, INTENT_HASH_FILE);
     auto_json json_t *found = metadata_read(file, err);
     auto_json json_t *expected = make_intent_hash(txn, intent);
     if (!found && err->code != ENOENT)
@@ -222,7 +225,7 @@ bool txn_end(const struct txn *txn, struct error *err)
     for (size_t i = 0; i < txn->area_count; i++)
         if (txn->areas[i].synced && path_exists(txn->dir) && !dir_sync(AT_FDCWD, txn->dir, err))
             return false;
-    /* The rest is rubbish now, and the next run tries again to remove it. */
+    /* Without the intent the other files mean nothing, and the next run removes any that stay. */
     struct error ignored;
     if (nofollow_remove(txn->state_dir, &ignored))
         nofollow_remove(txn->dir, &ignored);
@@ -231,12 +234,12 @@ bool txn_end(const struct txn *txn, struct error *err)
 
 void txn_find_abandoned(const struct user_dirs *user_dirs, const char *disposable, struct strv *projects)
 {
-    struct error err;
+    struct error err; /* an entry that is skipped stays, and its own project's next run recovers it */
     auto_strv struct strv ids = {0};
     auto_free char *stages = path_join(user_dirs->state, METADATA_STAGES);
     dir_list(AT_FDCWD, stages, &ids, &err);
     strv_foreach (id, &ids) {
-        auto_free char *dir = path_join(stages, id), *file = path_join(dir, "voucher");
+        auto_free char *dir = path_join(stages, id), *file = path_join(dir, INTENT_HASH_FILE);
         auto_fd int lock = dir_open(AT_FDCWD, dir);
         if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) < 0)
             continue;

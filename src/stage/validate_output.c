@@ -37,7 +37,9 @@ static char *shown_path(const struct validation *validation, const char *real)
     return in_home ? str_format("~/%s", in_home) : str_copy(real);
 }
 
-/* A link in a home cache may name another entry of it by way of the private HOME, which will not last. */
+/*
+ * A link in a home cache may name another entry of the cache through the private HOME, which will not last.
+ */
 static bool retarget_home_link(const struct validation *validation, struct change *change, struct error *err)
 {
     const char *below =
@@ -82,7 +84,7 @@ static bool check_link(const struct validation *validation, struct change *chang
     return !change->dropped || nofollow_remove(change->work, err);
 }
 
-/* An archive is what an interrupted download leaves, wherever it was to be unpacked. */
+/* Archives do not count: an interrupted download leaves one beside the directories that it unpacks into. */
 static bool holds_a_file(const char *dir, const struct strv *names)
 {
     strv_foreach (name, names) {
@@ -96,7 +98,8 @@ static bool holds_a_file(const char *dir, const struct strv *names)
 
 /*
  * Whether a new path of a home cache lies in a download that is there already: in a directory with a version
- * or a hash for its name, or with files in it. A directory that only sorts downloads, or an index, is none.
+ * or a hash for its name, or with files in it. A directory that only groups downloads is no download, nor is
+ * an index.
  */
 static bool is_in_download(const struct validation *validation, const char *path)
 {
@@ -104,7 +107,7 @@ static bool is_in_download(const struct validation *validation, const char *path
         auto_free char *above = str_copy_n(path, (size_t)(slash - path));
         auto_free char *dir = path_join(validation->base, above);
         auto_strv struct strv names = {0};
-        struct error unlisted;
+        struct error unlisted; /* absent, or not a directory: delta_find has just listed any other */
         if (!dir_list(AT_FDCWD, dir, &names, &unlisted) || !names.count)
             return path_exists(dir) && !path_is_directory(dir);
         if (strpbrk(path_name(above), "0123456789") ||
@@ -126,7 +129,7 @@ static bool check_entry(const struct validation *validation, struct change *chan
         return check_link(validation, change, err);
     if (!S_ISREG(mode) && !S_ISDIR(mode))
         return error_set(err, "the script left %s, which is a device, a pipe or a socket", change->shown);
-    /* A directory inherits set-group-id from its parent, and gives nobody anything by it. */
+    /* A directory inherits set-group-id from its parent, and that bit gives no privilege. */
     if (mode & (S_ISDIR(mode) ? S_ISUID : S_ISUID | S_ISGID))
         return error_set(err, "the script left %s with a set-id bit", change->shown);
     return true;
@@ -168,7 +171,7 @@ bool validate_output(struct validation *validation, const struct strv *paths, st
     const struct area *area = validation->area;
     const char *marked = validation->stage->txn.marked;
     auto_free char *token = marked ? path_join(marked, MARKER_FILE) : NULL;
-    const char *refused = NULL; /* the last entry of a home cache that stays as it is */
+    const char *refused = NULL; /* the last dropped path of a home cache; what is below it is skipped */
     strv_foreach (path, paths) {
         AUTO(change_free) struct change change = {.path = path};
         auto_free char *base = path_join(validation->base, path);

@@ -13,7 +13,7 @@ struct validation {
 
 /*
  * Goes through the paths at which the trees differ, and adds those that are to be published to `kept`. The
- * work tree is changed where a link is dropped or mended.
+ * work tree is changed where a link is dropped or given another target.
  */
 bool validate_output(struct validation *validation, const struct strv *paths, struct strv *kept,
                      struct error *err);

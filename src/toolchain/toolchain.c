@@ -20,7 +20,7 @@ static const char *const build_tools[] = {"cc",      "c++",  "gcc",   "g++", "cl
                                           "clang++", "make", "cmake", "git"};
 static const char *const tool_variables[] = {"CC", "CXX", "PYTHON", "npm_config_python"};
 
-/* What is readable of a prefix that holds only tools, and of one that holds the user's own files too. */
+/* What is readable of a prefix that holds only tools, and of a prefix that holds the user's own files too. */
 static const char *const whole_parts[] = {"bin",         "lib",   "lib64",           "libexec",
                                           "include",     "share", "ssl/openssl.cnf", "ssl/cacert.pem",
                                           "ssl/cert.pem"};

@@ -4,7 +4,7 @@
 #include "base/strv.h"
 #include "os/user_dirs.h"
 
-/* Paths are absolute, with links resolved. One that was not found is NULL. */
+/* Paths are absolute, with links resolved. A tool that was not found is NULL. */
 struct toolchain {
     char *node;
     char *node_dir; /* holds include/node: for npm_config_nodedir */

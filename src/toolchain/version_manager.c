@@ -79,7 +79,7 @@ static char *ask_shim(const char *found, const struct version_manager_tool *tool
     strv_setenv(&env, "NODE_OPTIONS", "");
     auto_buffer struct buffer output = {0};
     const struct process process = {.argv = &argv, .env = &env, .cwd = dir, .output = &output, .quiet = true};
-    struct error ignored;
+    struct error ignored; /* the search goes on to the next directory of PATH */
     int status;
     if (!process_run(&process, &status, &ignored) || status != 0)
         return NULL;

@@ -1,4 +1,6 @@
-/* Anybody can ship a stage's intent. With no voucher, one that is accepted names nothing outside the project.
+/*
+ * Anybody can ship a stage's intent. With no hash in the state directory, an accepted intent names nothing
+ * outside the project.
  */
 #include "fuzz/fuzz.h"
 

@@ -7,7 +7,7 @@
 
 static int open_without_links(int dir, const char *path, int flags, mode_t mode, unsigned resolve)
 {
-    /* Unlike open(), openat2() refuses a mode that it has no use for. */
+    /* Unlike open(), openat2() refuses a mode unless it creates a file. */
     const bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
     const struct open_how how = {
         .flags = (unsigned)flags | O_CLOEXEC,

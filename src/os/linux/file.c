@@ -43,7 +43,7 @@ static bool place_by_name(int from, int dir, const char *name, mode_t mode)
                         (file_rename(dir, temporary, dir, name, FILE_NO_REPLACE) ||
                          (errno == EINVAL && linkat(dir, temporary, dir, name, 0) == 0));
     const int cause = errno;
-    unlinkat(dir, temporary, 0);
+    unlinkat(dir, temporary, 0); /* already gone after a rename */
     errno = cause;
     return placed;
 }

@@ -6,7 +6,7 @@
 #include "policy/sensitive.h"
 
 /* A project in a subdirectory of its repository, in the home. None of it is on the disk. */
-static struct anchors layout(void)
+static struct anchors test_anchors(void)
 {
     static char home[] = "/no/home", own[] = "/no/home/.local/state/stockade";
     static char dep[] = "@s/d=/no/home/repo/app/node_modules/@s/d", *items[] = {dep, NULL};
@@ -34,7 +34,7 @@ UNIT_TEST(a_remedy_names_a_path_that_covers_the_denial)
         {"/no/home/.cache/tool/1.0/x", "~/.cache/tool/"},
         {"/no/home/.toolrc", "~/.toolrc"},
     };
-    const struct anchors anchors = layout();
+    const struct anchors anchors = test_anchors();
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         struct error err;
         const char *why_not;
@@ -59,7 +59,7 @@ UNIT_TEST(some_denials_have_no_remedy)
         {"connect", "unix:///a.sock", "only hosts"},
         {"resolve", "a;b.test", "only hosts"},
     };
-    const struct anchors anchors = layout();
+    const struct anchors anchors = test_anchors();
     auto_identity struct identity identity = {.name = str_copy("a")};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         const char *why_not = "";
@@ -76,7 +76,7 @@ UNIT_TEST(a_line_is_safe_to_paste)
         {"a b", "read", "/no/home/repo/app/$(x)", "stockade allow 'a b' --read './$(x)'"},
         {"--any-host", "resolve", "cdn.test", "stockade allow --host cdn.test -- --any-host"},
     };
-    const struct anchors anchors = layout();
+    const struct anchors anchors = test_anchors();
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         const char *why_not;
         auto_identity struct identity identity = {.name = str_copy(rows[i][0])};

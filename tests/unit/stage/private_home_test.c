@@ -6,7 +6,7 @@
 static void fill_cache(struct scene *scene)
 {
     shell_in(".", "mkdir -p " CACHE "/1.0/bin; cd " CACHE
-                  "; seq 2000 >1.0/big; echo 1 >1.0/bin/x; printf 1 >stamp");
+                  "; seq 2000 >1.0/big; echo 1 >1.0/bin/x; printf 1 >status");
     scene_add(scene, STAGE_HOME_WRITE, CACHE);
 }
 
@@ -48,8 +48,9 @@ SCENE_TEST(what_a_cache_holds_is_never_replaced_or_removed)
     fill_cache(scene);
     auto_free char *before = snapshot();
     scene_must(scene, scene_begin(scene));
-    shell_in("private/.cache/tool", "printf 2 >stamp; rm -r 1.0/big 1.0/bin; mkdir 1.0/big; touch 1.0/big/f");
-    scene_publish(scene, "dropped ~/.cache/tool/1.0/big, dropped ~/.cache/tool/stamp");
+    shell_in("private/.cache/tool",
+             "printf 2 >status; rm -r 1.0/big 1.0/bin; mkdir 1.0/big; touch 1.0/big/f");
+    scene_publish(scene, "dropped ~/.cache/tool/1.0/big, dropped ~/.cache/tool/status");
     assert_as_before(before);
 }
 

@@ -151,7 +151,7 @@ SCENE_TEST(a_stage_that_is_absent_held_or_committed_is_not_rolled_back_as_abando
     assert_true(path_exists(PACKAGE "/out"));
 }
 
-static void end_squatter(uint64_t id __attribute__((unused)), void *context)
+static void end_script(uint64_t id __attribute__((unused)), void *context)
 {
     fd_close(context);
 }
@@ -160,9 +160,9 @@ SCENE_TEST(a_surviving_script_cannot_hold_off_recovery_with_a_lock)
 {
     auto_free char *before = snapshot();
     crash_after(scene, PACKAGE, "touch out");
-    int squatter = open("project/" METADATA_DIR "/lock", O_RDONLY);
-    assert_int_equal(fcntl(squatter, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK}), 0);
-    const struct stage_recovery recovery = {.reap = end_squatter, .context = &squatter};
+    int script_lock = open("project/" METADATA_DIR "/lock", O_RDONLY);
+    assert_int_equal(fcntl(script_lock, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK}), 0);
+    const struct stage_recovery recovery = {.reap = end_script, .context = &script_lock};
     scene_must(scene, stage_recover(scene->request.project, &scene->user_dirs, &recovery, &scene->err));
     assert_as_before(before);
 }

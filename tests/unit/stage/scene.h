@@ -138,7 +138,7 @@ static inline bool scene_is_built(const struct scene *scene)
     return marker != NULL;
 }
 
-/* Names, types, modes, link targets and bytes, less the store and the markers. */
+/* Names, types, modes, link targets and bytes, less the metadata directory and the markers. */
 static inline void snapshot_into(struct buffer *text, const char *path)
 {
     struct error err;
