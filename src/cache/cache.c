@@ -15,16 +15,10 @@ enum {
     MICROSECONDS_PER_SAVED_SECOND = 30000,
 };
 
-static void report(struct cache *cache, const char *use, const char *field, const char *text)
+static void set_use(struct cache *cache, enum cache_use use, const char *detail)
 {
-    json_object_set_new(cache->report, "use", json_string(use));
-    if (field)
-        json_object_set_new(cache->report, field, json_from_bytes(text));
-}
-
-bool cache_report_is(const json_t *report, const char *use)
-{
-    return str_equal(json_text(report, "use"), use);
+    cache->report->use = use;
+    cache->report->detail = str_copy(detail);
 }
 
 static const char *why_uncacheable(const struct cache_context *context)
@@ -45,13 +39,13 @@ static const char *why_uncacheable(const struct cache_context *context)
 }
 
 void cache_begin(struct cache *cache, const struct invocation *invocation, const struct user_dirs *user_dirs,
-                 const struct cache_subject *subject, struct call *call)
+                 const struct cache_subject *subject, struct call *call, struct cache_report *report)
 {
     *cache = (struct cache){
-        .invocation = invocation, .context = {.subject = *subject, .call = call}, .report = json_object()};
+        .invocation = invocation, .context = {.subject = *subject, .call = call}, .report = report};
     const char *never = why_uncacheable(&cache->context);
     if (never) {
-        report(cache, "none", "reason", never);
+        set_use(cache, CACHE_NOT_STORED, never);
         return;
     }
     const struct hash key = cache_key(invocation, call, subject->tree->root);
@@ -62,31 +56,30 @@ void cache_begin(struct cache *cache, const struct invocation *invocation, const
 void cache_free(struct cache *cache)
 {
     free(cache->dir);
-    json_decref(cache->report);
     *cache = (struct cache){0};
 }
 
 static bool discard(struct cache *cache, const char *file, const char *cause)
 {
-    struct error ignored;
-    json_object_set_new(cache->report, "damaged", json_from_bytes(cause));
+    free(cache->report->damaged);
+    cache->report->damaged = str_copy(cause);
+    struct error ignored; /* an entry that stays fails its check again next time */
     dir_remove(AT_FDCWD, file, &ignored);
     return false;
 }
 
-static bool entry_fits(struct cache *cache, const char *file, struct cache_entry *entry)
+static bool entry_fits(struct cache *cache, const char *file, struct cache_entry *entry,
+                       struct cache_record *record)
 {
     struct error err = {0};
     if (!cache_entry_open(entry, cache->invocation, file, &err))
         return err.code != ENOENT && discard(cache, file, err.text);
-    /*
-     * The present inputs may be far larger than the recorded ones. The effort bounds the work of reading
-     * them.
-     */
-    cache->context.effort = json_integer_value(json_object_get(entry->record, "effort"));
-    if (!cache_inputs_match(&cache->context, json_object_get(entry->record, "inputs")))
+    cache_record_from_json(record, entry->record);
+    /* The present inputs may be far larger than the recorded ones, so the work of reading them is bounded. */
+    cache->context.effort = record->effort;
+    if (!cache_inputs_match(&cache->context, &record->inputs))
         return false;
-    return cache_result_is_whole(json_object_get(entry->record, "result"), entry->bytes, entry->length) ||
+    return cache_result_is_whole(&record->result, entry->bytes, entry->length) ||
            discard(cache, file, "its files are not those that were signed");
 }
 
@@ -98,16 +91,17 @@ bool cache_replay(struct cache *cache, struct stage *stage, bool wanted, json_t 
         cache_entries_list(cache->dir, &files);
     strv_foreach (file, &files) {
         auto_cache_entry struct cache_entry entry = {0};
-        if (!entry_fits(cache, file, &entry))
+        auto_cache_record struct cache_record record = {0};
+        if (!entry_fits(cache, file, &entry, &record))
             continue;
         if ((stage_deferred(stage) && !stage_catch_up(stage, err)) ||
-            !cache_result_apply(&cache->context, json_object_get(entry.record, "result"), entry.bytes, err))
+            !cache_result_apply(&cache->context, &record.result, entry.bytes, err))
             return error_wrap(err, "replay it from the cache (--no-cache goes without)");
-        utimensat(AT_FDCWD, file, NULL, AT_SYMLINK_NOFOLLOW);
+        utimensat(AT_FDCWD, file, NULL, AT_SYMLINK_NOFOLLOW); /* only affects the order of eviction */
         const char *run = json_text(entry.record, "run");
         *origin = json_pack("{ss? ss so}", "run", run, "key", path_name(cache->dir), "entry",
                             json_from_bytes(path_name(file)));
-        report(cache, "replayed", "run", run);
+        set_use(cache, CACHE_REPLAYED, run);
         return true;
     }
     clock_gettime(CLOCK_REALTIME, &cache->began);
@@ -126,13 +120,11 @@ static bool check_run(const struct jail_result *result, const json_t *changes, s
     return !result->trace.overflowed || error_set(err, "it used more than %d paths", JAIL_MOST_TRACED);
 }
 
-static bool check_size(const struct cache *cache, const json_t *list, struct error *err)
+static bool check_size(const struct cache *cache, const struct cache_result *result, struct error *err)
 {
     uint64_t bytes = 0;
-    size_t index;
-    const json_t *item;
-    json_array_foreach (list, index, item)
-        bytes += (uint64_t)json_integer_value(json_object_get(item, "size"));
+    for (size_t i = 0; i < result->count; i++)
+        bytes += result->changes[i].size;
     return bytes <= invocation_settings(cache->invocation)->cache_bytes / 2 ||
            error_set(err, "its result would fill over half of cache.size");
 }
@@ -141,29 +133,26 @@ static bool keep(struct cache *cache, const struct jail_result *result, const js
                  struct error *err)
 {
     struct cache_context *context = &cache->context;
-    const json_int_t effort = FREE_MICROSECONDS + result->milliseconds * MICROSECONDS_PER_SAVED_SECOND / 1000;
-    context->effort = effort;
-    auto_json json_t *list =
-        check_run(result, changes, err) ? cache_result_describe(context, changes, err) : NULL;
-    if (!list || !check_size(cache, list, err))
+    auto_cache_record struct cache_record record = {0};
+    context->effort = record.effort =
+        FREE_MICROSECONDS + result->milliseconds * MICROSECONDS_PER_SAVED_SECOND / 1000;
+    if (!check_run(result, changes, err) || !cache_result_describe(context, changes, &record.result, err) ||
+        !check_size(cache, &record.result, err) ||
+        !cache_inputs_find(context, &result->trace, changes, cache->began, &record.inputs, err))
         return false;
-    auto_json json_t *inputs = cache_inputs_find(context, &result->trace, changes, cache->began, err);
-    if (!inputs)
-        return false;
-    auto_json json_t *record = json_pack("{so sI sO sO}", "label", json_from_bytes(context->call->label),
-                                         "effort", effort, "inputs", inputs, "result", list);
+    auto_json json_t *fields = cache_record_to_json(&record, context->call->label);
     auto_cache_draft struct cache_draft draft = {0};
-    return cache_draft_begin(&draft, cache->invocation, cache->dir, record, err) &&
-           cache_result_write(context, list, draft.fd, err) && cache_draft_finish(&draft, err);
+    return cache_draft_begin(&draft, cache->invocation, cache->dir, fields, err) &&
+           cache_result_write(context, &record.result, draft.fd, err) && cache_draft_finish(&draft, err);
 }
 
 void cache_keep(struct cache *cache, const struct jail_result *result, const json_t *changes)
 {
     struct error err;
-    if (!cache->dir || cache_report_is(cache->report, "replayed"))
+    if (!cache->dir || cache->report->use == CACHE_REPLAYED)
         return;
     if (keep(cache, result, changes, &err))
-        report(cache, "stored", NULL, NULL);
+        set_use(cache, CACHE_STORED, NULL);
     else
-        report(cache, "none", "reason", err.text);
+        set_use(cache, CACHE_NOT_STORED, err.text);
 }

@@ -58,7 +58,7 @@ static void list_key(const char *dir, struct entry_files *entry_files)
 {
     const size_t first = entry_files->count;
     auto_strv struct strv names = {0};
-    struct error ignored;
+    struct error ignored; /* entries that cannot be listed are not replayed */
     dir_list(AT_FDCWD, dir, &names, &ignored);
     strv_foreach (name, &names) {
         auto_free char *file = path_join(dir, name);
@@ -167,9 +167,9 @@ void cache_draft_free(struct cache_draft *draft)
 static void evict(const char *file)
 {
     auto_free char *dir = path_parent(file);
-    struct error ignored;
+    struct error ignored; /* the next trim tries again */
     dir_remove(AT_FDCWD, file, &ignored);
-    rmdir(dir);
+    rmdir(dir); /* fails while the key has other entries */
 }
 
 void cache_entries_trim(const struct user_dirs *user_dirs, uint64_t most_bytes)
@@ -177,7 +177,7 @@ void cache_entries_trim(const struct user_dirs *user_dirs, uint64_t most_bytes)
     auto_free char *builds = path_join(user_dirs->cache, BUILDS);
     auto_strv struct strv keys = {0};
     AUTO(entry_files_free) struct entry_files entry_files = {0};
-    struct error ignored;
+    struct error ignored; /* the next trim tries again */
     dir_list(AT_FDCWD, builds, &keys, &ignored);
     strv_foreach (key, &keys) {
         auto_free char *dir = path_join(builds, key);

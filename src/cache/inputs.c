@@ -4,6 +4,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "base/text.h"
 #include "base/wire.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
@@ -194,8 +195,8 @@ static bool digest_surroundings(struct cache_context *context, struct hash *dige
 struct finding {
     struct cache_context *context;
     struct timespec began;
-    json_t *paths;
-    json_t *unchanged; /* the directories that are known not to have changed */
+    struct cache_map *paths;
+    struct strset *unchanged; /* the directories that are known not to have changed */
 };
 
 static bool has_changed(const struct finding *finding, const struct stat *status)
@@ -216,7 +217,7 @@ static bool holds_packages(const char *dir)
 static bool parents_are_unchanged(struct finding *finding, const char *path)
 {
     const char *inside = path_below(path, finding->context->subject.tree->root);
-    if (!inside || !*inside || json_object_get(finding->unchanged, path))
+    if (!inside || !*inside || strset_has(finding->unchanged, path))
         return true;
     auto_free char *staged = stage_locate(finding->context->stage, path, STAGE_BEFORE);
     if (staged)
@@ -225,7 +226,7 @@ static bool parents_are_unchanged(struct finding *finding, const char *path)
     auto_free char *parent = path_parent(path);
     if ((!holds_packages(path) && has_changed(finding, &status)) || !parents_are_unchanged(finding, parent))
         return false;
-    json_object_set_new_nocheck(finding->unchanged, path, json_true());
+    strset_add(finding->unchanged, path);
     return true;
 }
 
@@ -255,8 +256,12 @@ static bool add_path(struct finding *finding, const char *path, bool opened, str
         return false;
     if (!staged && !is_unchanged(finding, path, opened))
         return error_set(err, "%s changed while it ran", path);
-    return json_object_set_new(finding->paths, inside ? inside : path, json_string(state.data)) == 0 ||
-           error_set(err, "it asked for %s, a name that is not UTF-8", path);
+    const char *name = inside ?: path;
+    auto_free char *escaped = text_escape(name, strlen(name), TEXT_UTF8);
+    if (!str_equal(escaped, name))
+        return error_set(err, "it asked for %s, a name that is not UTF-8", path);
+    cache_map_set(finding->paths, name, state.data);
+    return true;
 }
 
 /* Digests which directories above the project contain this name. */
@@ -277,9 +282,9 @@ static struct hash digest_above(const char *root, const char *name)
  * A search upward, such as Node's for a module, goes through different directories in another checkout. In
  * the trace it shows as a name beside the project that is absent, or that was also tried in the project.
  */
-static json_t *find_above(const char *root, const struct jail_trace *trace)
+static void find_above(const char *root, const struct jail_trace *trace, struct cache_map *above)
 {
-    json_t *above = json_object(), *value;
+    const json_t *value;
     auto_free char *parent = path_parent(root);
     const char *path;
     json_object_foreach (trace->paths, path, value) {
@@ -288,34 +293,32 @@ static json_t *find_above(const char *root, const struct jail_trace *trace)
             continue;
         auto_free char *own = path_join(root, name);
         if (!path_exists(path) || json_object_get(trace->paths, own))
-            json_object_set_new(above, name, json_string(digest_above(root, name).hex));
+            cache_map_set(above, name, digest_above(root, name).hex);
     }
-    return above;
 }
 
-json_t *cache_inputs_find(struct cache_context *context, const struct jail_trace *trace,
-                          const json_t *changes, struct timespec began, struct error *err)
+bool cache_inputs_find(struct cache_context *context, const struct jail_trace *trace, const json_t *changes,
+                       struct timespec began, struct cache_inputs *inputs, struct error *err)
 {
-    auto_json json_t *paths = json_object(), *unchanged = json_object();
-    struct finding finding = {context, began, paths, unchanged};
-    struct hash around, staged;
-    if (!digest_surroundings(context, &around, err) || !digest_staged(context, &staged, err))
-        return NULL;
+    auto_strset struct strset unchanged = {0};
+    struct finding finding = {context, began, &inputs->paths, &unchanged};
+    if (!digest_surroundings(context, &inputs->around, err) || !digest_staged(context, &inputs->staged, err))
+        return false;
     const char *path;
     json_t *value;
     json_object_foreach (trace->paths, path, value)
         if (!add_path(&finding, path, json_is_true(value), err))
-            return NULL;
+            return false;
     /* A file that was moved with its directory was never named. */
     size_t index;
     json_array_foreach (changes, index, value) {
         auto_free char *changed = path_join(context->subject.tree->root, json_text(value, "path"));
         if (!str_equal(json_text(value, "change"), "added") &&
             !json_is_true(json_object_get(trace->paths, changed)) && !add_path(&finding, changed, true, err))
-            return NULL;
+            return false;
     }
-    return json_pack("{ss ss sO so}", "around", around.hex, "staged", staged.hex, "paths", paths, "above",
-                     find_above(context->subject.tree->root, trace));
+    find_above(context->subject.tree->root, trace, &inputs->above);
+    return true;
 }
 
 static bool path_matches(struct cache_context *context, const char *name, const char *was)
@@ -324,26 +327,24 @@ static bool path_matches(struct cache_context *context, const char *name, const 
     auto_free char *staged = stage_locate(context->stage, path, STAGE_BEFORE);
     const struct stat status = status_of(staged ? staged : path);
     auto_buffer struct buffer state = {0};
-    struct error ignored;
-    return was &&
-           describe_state(context, staged ? staged : path, &status, was[0] == OPENED, &state, &ignored) &&
+    struct error mismatch; /* a failure only means that the entry is not replayed */
+    return describe_state(context, staged ? staged : path, &status, was[0] == OPENED, &state, &mismatch) &&
            str_equal(state.data, was);
 }
 
-bool cache_inputs_match(struct cache_context *context, const json_t *inputs)
+bool cache_inputs_match(struct cache_context *context, const struct cache_inputs *inputs)
 {
     struct hash digest;
-    struct error ignored;
-    if (!digest_surroundings(context, &digest, &ignored) ||
-        !str_equal(digest.hex, json_text(inputs, "around")))
+    struct error mismatch; /* a failure only means that the entry is not replayed */
+    if (!digest_surroundings(context, &digest, &mismatch) || !str_equal(digest.hex, inputs->around.hex))
         return false;
-    const char *name;
-    json_t *state;
-    json_object_foreach (json_object_get(inputs, "paths"), name, state)
-        if (!path_matches(context, name, json_string_value(state)))
+    const struct cache_map *paths = &inputs->paths, *above = &inputs->above;
+    for (size_t i = 0; i < paths->values.count; i++)
+        if (!path_matches(context, paths->names.list.items[i], paths->values.items[i]))
             return false;
-    json_object_foreach (json_object_get(inputs, "above"), name, state)
-        if (!str_equal(digest_above(context->subject.tree->root, name).hex, json_string_value(state)))
+    for (size_t i = 0; i < above->values.count; i++)
+        if (!str_equal(digest_above(context->subject.tree->root, above->names.list.items[i]).hex,
+                       above->values.items[i]))
             return false;
-    return digest_staged(context, &digest, &ignored) && str_equal(digest.hex, json_text(inputs, "staged"));
+    return digest_staged(context, &digest, &mismatch) && str_equal(digest.hex, inputs->staged.hex);
 }

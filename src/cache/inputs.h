@@ -1,6 +1,7 @@
 /* A run's inputs, apart from its call. They are found after a run, and checked again before a replay. */
 #pragma once
 
+#include "cache/record.h"
 #include "call/call.h"
 #include "tree/tree.h"
 
@@ -23,11 +24,10 @@ struct cache_context {
 bool cache_spend_on_file(struct cache_context *context, uint64_t bytes, struct error *err);
 
 /*
- * {"around": digest, "staged": digest, "paths": {PATH: state}, "above": {NAME: digest}}, where a path is
- * relative if it is in the project. `changes` are stage_seal's. It fails if something that the run used has
- * changed since `began`.
+ * Fills `inputs` after a run. `changes` are stage_seal's. Fails if something that the run used has changed
+ * since `began`.
  */
-json_t *cache_inputs_find(struct cache_context *context, const struct jail_trace *trace,
-                          const json_t *changes, struct timespec began, struct error *err);
-/* Whether this call would find all of them the same. */
-bool cache_inputs_match(struct cache_context *context, const json_t *inputs);
+bool cache_inputs_find(struct cache_context *context, const struct jail_trace *trace, const json_t *changes,
+                       struct timespec began, struct cache_inputs *inputs, struct error *err);
+/* Whether this call would find the same inputs. An input that cannot be read counts as different. */
+bool cache_inputs_match(struct cache_context *context, const struct cache_inputs *inputs);

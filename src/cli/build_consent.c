@@ -9,6 +9,7 @@
 #include "policy/granted_links.h"
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
+#include "tree/manifest.h"
 
 /* Nobody reads a longer list before approving it. */
 enum {
@@ -35,7 +36,7 @@ static size_t item_count(const struct grant *grant)
 static void propose_path(struct build_proposal *proposal, const struct anchors *anchors, const char *typed,
                          bool write)
 {
-    struct error unusable;
+    struct error unusable; /* the path then stays denied */
     auto_free char *path = anchor_from_user(anchors, typed, &unusable);
     if (!path)
         return;
@@ -93,15 +94,11 @@ static json_t *question_of(const struct build_proposal *proposal)
     const struct tree_package *package = proposal->package;
     auto_free char *label = identity_label(&package->identity);
     auto_free char *origin = identity_origin(&package->identity);
-    json_t *scripts = json_object();
-    for (enum tree_event event = 0; event < TREE_EVENTS; event++)
-        if (package->scripts[event])
-            json_object_set_new(scripts, tree_event_name(event), json_from_bytes(package->scripts[event]));
     return json_pack("{ss so so so so so so so*}", "question",
                      "allow this in " POLICY_FILE ", and build again", "label", json_from_bytes(label),
                      "path", json_from_bytes(package->location), "source", json_from_bytes(origin),
-                     "checksum", json_from_bytes(package->identity.checksum), "scripts", scripts, "grant",
-                     grant_to_json(&proposal->grant), "warnings",
+                     "checksum", json_from_bytes(package->identity.checksum), "scripts",
+                     manifest_scripts_to_json(package), "grant", grant_to_json(&proposal->grant), "warnings",
                      proposal->warnings.count ? json_from_strv(&proposal->warnings) : NULL);
 }
 

@@ -91,15 +91,16 @@ static bool sweep_directory(const struct sweep *sweep, int parent, const char *n
         return nofollow_missing(errno) ||
                error_of(sweep->err, ERROR_REFUSED, errno, "check %s/%s", sweep->project->root, location);
     fd_take(&fd);
-    for (const struct dirent *entry; (entry = readdir(stream));)
+    for (const struct dirent *entry; errno = 0, (entry = readdir(stream));)
         if (!sweep_entry(sweep, dirfd(stream), entry, location, depth))
             return false;
-    return true;
+    return errno == 0 ||
+           error_of(sweep->err, ERROR_REFUSED, errno, "check %s/%s", sweep->project->root, location);
 }
 
 static bool leads_to_a_package(const struct project *project, const char *path)
 {
-    struct error unresolvable;
+    struct error unresolvable; /* the link is then removed */
     auto_free char *end = path_resolve(path, &unresolvable);
     auto_free char *modules = path_join(project->root, "node_modules");
     const char *inside = end ? path_below(end, project->root) : NULL;

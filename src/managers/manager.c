@@ -24,7 +24,7 @@ char *manager_lockfile(const struct manager *manager, const char *root)
 
 bool manager_lockfile_has(const struct manager *manager, const char *root, const char *text)
 {
-    struct error unreadable;
+    struct error unreadable; /* manager->check reports it */
     auto_free char *path = manager_lockfile(manager, root);
     auto_buffer struct buffer content = {0};
     return path && file_read(AT_FDCWD, path, JSON_MOST_BYTES, &content, &unreadable) &&
@@ -61,7 +61,7 @@ int manager_major(const char *command, const char *root)
     auto_buffer struct buffer output = {0};
     const struct process process = {
         .argv = &argv, .env = &env, .cwd = root, .output = &output, .quiet = true};
-    struct error failed;
+    struct error failed; /* the caller handles 0 */
     int status;
     return process_run(&process, &status, &failed) && status == 0
                ? (int)strtol(buffer_text(&output), NULL, 10)

@@ -51,7 +51,7 @@ static char *find_workspace_root(const char *member, const char *below, struct s
 /* The directory that a one-line file of git's names after `prefix`, or NULL. */
 static char *follow_git_file(const char *dir, const char *name, const char *prefix)
 {
-    struct error err;
+    struct error err; /* git cannot follow an unreadable file either */
     auto_free char *path = path_join(dir, name);
     auto_buffer struct buffer content = {0};
     const char *line =

@@ -89,9 +89,7 @@ static void complete_identity(struct tree_package *package, bool on_disk)
     if (!identity->alias && !str_equal(package->alias, identity->name))
         identity->alias = str_copy(package->alias);
     identity->direct = package->direct;
-    identity->commands[LIFECYCLE_PREINSTALL] = str_copy(package->scripts[TREE_PREINSTALL]);
-    identity->commands[LIFECYCLE_INSTALL] = str_copy(package->scripts[TREE_INSTALL]);
-    identity->commands[LIFECYCLE_POSTINSTALL] = str_copy(package->scripts[TREE_POSTINSTALL]);
+    tree_update_commands(package);
     identity->commands_unknown = !on_disk && package->role == TREE_INSTALLED;
 }
 

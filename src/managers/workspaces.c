@@ -133,7 +133,7 @@ static void find_matching_dirs(const char *dir, const char *pattern, struct strv
         find_matching_dirs(dir, next_component(pattern), found);
 
     auto_strv struct strv names = {0};
-    struct error unlisted;
+    struct error unlisted; /* the manager finds no workspace there either */
     if (strcspn(pattern, "*?[(") >= strcspn(pattern, "/"))
         strv_take(&names, str_copy_n(pattern, strcspn(pattern, "/")));
     else

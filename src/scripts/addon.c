@@ -14,7 +14,7 @@ static bool needs_one_abi(const char *file)
 {
     auto_mapping struct mapping content = {0};
     if (!mapping_open(&content, path_open_nofollow(file, O_RDONLY | O_NONBLOCK, 0)))
-        return false;
+        return true; /* at worst, the package is built again under another Node */
     for (size_t i = 0; i < COUNT_OF(symbols); i++)
         if (memmem(content.bytes, content.length, symbols[i], strlen(symbols[i])))
             return true;

@@ -1,5 +1,6 @@
 #include "scripts/adopt.h"
 
+#include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
@@ -19,10 +20,22 @@ enum {
 /* A package's files and links, without the packages nested in it. */
 struct survey {
     struct timespec installed; /* when npm last wrote its record of the tree */
-    json_t *files;             /* path to size, of those not changed since: a later edit is not npm's */
+    struct adopt_files *files; /* those not changed since then: a later edit is not npm's */
     uint32_t tar_bytes;        /* the size of a plain tar of them, modulo 2^32 as gzip keeps it */
     size_t shared, unshared;   /* programs that have another hard link; files that have none */
 };
+
+void adopt_files_add(struct adopt_files *files, const char *path, off_t size)
+{
+    if (strset_add(&files->paths, path))
+        *MEM_APPEND(files->sizes, files->count) = size;
+}
+
+void adopt_files_free(struct adopt_files *files)
+{
+    strset_free(&files->paths);
+    free(files->sizes);
+}
 
 static bool is_later(const struct timespec *a, const struct timespec *b)
 {
@@ -32,7 +45,7 @@ static bool is_later(const struct timespec *a, const struct timespec *b)
 static void survey_directory(struct survey *survey, int dir, const char *prefix, int depth)
 {
     auto_strv struct strv names = {0};
-    struct error ignored;
+    struct error ignored; /* a file that is missed is no evidence, so the scripts run */
     if (dir < 0 || depth > DIR_MOST_DEPTH || !dir_list(dir, ".", &names, &ignored))
         return;
     strv_foreach (name, &names) {
@@ -47,7 +60,7 @@ static void survey_directory(struct survey *survey, int dir, const char *prefix,
             continue;
         }
         if (!is_later(&status.st_mtim, &survey->installed))
-            json_object_set_new_nocheck(survey->files, path, json_integer(status.st_size));
+            adopt_files_add(survey->files, path, status.st_size);
         survey->tar_bytes += TAR_BLOCK + (uint32_t)(status.st_size + TAR_BLOCK - 1) / TAR_BLOCK * TAR_BLOCK;
         survey->shared += status.st_nlink > 1 && status.st_mode & S_IXUSR;
         survey->unshared += status.st_nlink == 1;
@@ -83,21 +96,23 @@ static bool has_size(const char *tarball, uint32_t tar_bytes)
            read(fd, &trailer, sizeof trailer) == sizeof trailer && le32toh(trailer) == tar_bytes;
 }
 
-/* Takes a file out of a survey if it is as the tarball has it. */
-static void cross_off(json_t *files, const struct tree_package *package, const char *path, json_int_t size)
+/* Crosses a file off if it is as the tarball has it. */
+static void cross_off(struct adopt_files *files, const struct tree_package *package, const char *path,
+                      off_t size)
 {
     bool is_bin = false; /* npm drops a carriage return from a bin's first line */
     for (size_t i = 0; i < package->bin_count; i++)
         is_bin |= str_equal(path + 1, package->bins[i].target);
-    const json_int_t found = json_integer_value(json_object_get(files, path));
-    if (found == size || (is_bin && found + 1 == size))
-        json_object_del(files, path);
+    const size_t index = strset_find(&files->paths, path);
+    off_t *found = index == STRSET_ABSENT ? NULL : &files->sizes[index];
+    if (found && (*found == size || (is_bin && *found + 1 == size)))
+        *found = ADOPT_CROSSED_OFF;
 }
 
 /* A line is "MODE OWNER SIZE DATE TIME TOP/PATH". */
-static void cross_off_line(json_t *files, const struct tree_package *package, const char *line)
+static void cross_off_line(struct adopt_files *files, const struct tree_package *package, const char *line)
 {
-    json_int_t size = 0;
+    off_t size = 0;
     for (int field = 0; field < 5; field++) {
         if (field == 2)
             size = strtoll(line, NULL, 10);
@@ -115,16 +130,19 @@ static void cross_off_line(json_t *files, const struct tree_package *package, co
     }
 }
 
-void adopt_cross_off(json_t *files, const struct tree_package *package, const char *listing)
+size_t adopt_cross_off(struct adopt_files *files, const struct tree_package *package, const char *listing)
 {
     auto_strv struct strv lines = {0};
     strv_split(&lines, listing, '\n');
     strv_foreach (line, &lines)
         cross_off_line(files, package, line);
+    size_t remaining = 0;
+    for (size_t i = 0; i < files->count; i++)
+        remaining += files->sizes[i] != ADOPT_CROSSED_OFF;
+    return remaining;
 }
 
-static bool compare_with_tarball(const struct script_context *context, const struct tree_package *package,
-                                 const char *tarball, struct survey *survey)
+static bool list_tarball(const struct script_context *context, const char *tarball, struct buffer *listing)
 {
     auto_strv struct strv env = {0};
     auto_free char *search_path = strv_join(&context->toolchain.path, ":");
@@ -136,14 +154,10 @@ static bool compare_with_tarball(const struct script_context *context, const str
     strv_take(&argv, tar);
     strv_split(&argv, "--list --verbose --numeric-owner --quoting-style=literal --force-local --file", ' ');
     strv_add(&argv, tarball);
-    auto_buffer struct buffer listing = {0};
-    const struct process process = {.argv = &argv, .env = &env, .output = &listing, .quiet = true};
+    const struct process process = {.argv = &argv, .env = &env, .output = listing, .quiet = true};
     int status;
-    struct error ignored;
-    if (!process_run(&process, &status, &ignored) || status != 0)
-        return false;
-    adopt_cross_off(survey->files, package, buffer_text(&listing));
-    return true;
+    struct error ignored; /* the caller then judges without the tarball */
+    return process_run(&process, &status, &ignored) && status == 0;
 }
 
 enum adopt_evidence adopt_examine(const struct script_context *context, const struct tree_package *package)
@@ -152,9 +166,9 @@ enum adopt_evidence adopt_examine(const struct script_context *context, const st
         return ADOPT_NONE;
     auto_free char *record = path_join(context->project->root, "node_modules/.package-lock.json");
     struct stat status = {0};
-    stat(record, &status);
-    auto_json json_t *files = json_object();
-    struct survey survey = {.installed = status.st_mtim, .files = files, .tar_bytes = TAR_END};
+    stat(record, &status); /* without the record, every file counts as changed later */
+    AUTO(adopt_files_free) struct adopt_files files = {0};
+    struct survey survey = {.installed = status.st_mtim, .files = &files, .tar_bytes = TAR_END};
     auto_free char *path = tree_path(context->tree, package);
     auto_fd int dir = dir_open(AT_FDCWD, path);
     survey_directory(&survey, dir, "", 0);
@@ -162,8 +176,9 @@ enum adopt_evidence adopt_examine(const struct script_context *context, const st
     auto_free char *tarball = cached_tarball(context, package->identity.checksum);
     if (tarball && has_size(tarball, survey.tar_bytes))
         return ADOPT_NONE;
-    if (tarball && path_exists(tarball) && compare_with_tarball(context, package, tarball, &survey))
-        return json_object_size(files) ? ADOPT_CERTAIN : ADOPT_NONE;
+    auto_buffer struct buffer listing = {0};
+    if (tarball && path_exists(tarball) && list_tarball(context, tarball, &listing))
+        return adopt_cross_off(&files, package, buffer_text(&listing)) ? ADOPT_CERTAIN : ADOPT_NONE;
     /* npm unpacks no hard link, and a store links every file: a lone linked program is a script's work. */
     return survey.shared && survey.unshared ? ADOPT_LIKELY : ADOPT_NONE;
 }

@@ -11,6 +11,7 @@
 #include "scripts/repository.h"
 #include "stage/marker.h"
 
+#include <errno.h>
 #include <string.h>
 
 struct rules {
@@ -20,6 +21,8 @@ struct rules {
     struct call *call;
     unsigned read, write; /* whole scopes; `read` includes `write` */
     bool git, git_config; /* a granted path lies in the repository; one covers its config */
+    struct error *err;
+    bool failed; /* a carve-out is incomplete, and `err` says why */
 };
 
 static void add_rule(const struct rules *rules, enum jail_access access, const char *dir, const char *name)
@@ -53,7 +56,7 @@ static void add_carve_out(struct jail_plan *plan, enum sensitivity kind, const c
 static void carve_out_link_target(const struct rules *rules, enum sensitivity kind, const char *link)
 {
     struct stat status;
-    struct error ignored;
+    struct error ignored; /* a script cannot follow the link either */
     auto_free char *real =
         lstat(link, &status) == 0 && S_ISLNK(status.st_mode) ? path_resolve(link, &ignored) : NULL;
     if (real && !strstr(real, "/node_modules/") &&
@@ -62,8 +65,15 @@ static void carve_out_link_target(const struct rules *rules, enum sensitivity ki
         add_carve_out(&rules->call->plan, kind, real);
 }
 
+/* Whether a directory failed to open for a reason that holds for the script too. */
+static bool is_out_of_reach(int code)
+{
+    return code == ENOENT || code == ENOTDIR || code == EACCES || code == EPERM || code == ELOOP ||
+           code == ENAMETOOLONG;
+}
+
 /* Dotfiles and hooks are often links, so the targets of the path and of its entries are carved out too. */
-static void carve_out(const struct rules *rules, enum sensitivity kind, const char *dir, const char *name)
+static void carve_out(struct rules *rules, enum sensitivity kind, const char *dir, const char *name)
 {
     auto_free char *path = path_join(dir, name);
     add_carve_out(&rules->call->plan, kind, path);
@@ -73,8 +83,11 @@ static void carve_out(const struct rules *rules, enum sensitivity kind, const ch
     const bool is_prefix = str_ends(path, "*");
     auto_free char *listed = is_prefix ? path_parent(path) : str_copy(path);
     auto_strv struct strv names = {0};
-    struct error ignored;
-    dir_list(AT_FDCWD, listed, &names, &ignored);
+    struct error unlisted;
+    if (!dir_list(AT_FDCWD, listed, &names, &unlisted) && !is_out_of_reach(unlisted.code)) {
+        *rules->err = unlisted;
+        rules->failed = true;
+    }
     strv_foreach (each, &names) {
         auto_free char *entry = path_join(listed, each);
         if (!is_prefix || strncmp(entry, path, strlen(path) - 1) == 0)
@@ -91,7 +104,7 @@ static bool is_hidden(const struct jail_plan *plan, const char *path)
 }
 
 /* Takes the sensitive paths out of a directory that is laid out as a project is. */
-static void carve_out_of_project(const struct rules *rules, const char *dir, bool writable)
+static void carve_out_of_project(struct rules *rules, const char *dir, bool writable)
 {
     for (const struct sensitive_path *row = sensitive_paths; row->path; row++) {
         const char *rest = str_after(row->path, anchor_prefix(ANCHOR_PROJECT));
@@ -108,7 +121,7 @@ static bool leads_to_dependency(const void *context, const struct tree_package *
 }
 
 /* A linked dependency lies outside node_modules, so each one that the package may load needs a rule. */
-static void grant_links(const struct rules *rules, const struct tree_package *package)
+static void grant_links(struct rules *rules, const struct tree_package *package)
 {
     const struct tree *tree = rules->context->tree;
     auto_free bool *needed = tree_closure(tree, package, leads_to_dependency, NULL);
@@ -132,7 +145,7 @@ static bool is_installed(const void *packages, const char *path)
     return location && tree_installed_at(tree, location);
 }
 
-static bool grant_own(const struct rules *rules, const struct tree_package *package, struct error *err)
+static bool grant_own(struct rules *rules, const struct tree_package *package, struct error *err)
 {
     if (package->role == TREE_INSTALLED) {
         auto_free char *private = tree_private_dir(package);
@@ -179,7 +192,7 @@ static void show_home(const struct rules *rules)
         return;
     }
     auto_strv struct strv names = {0};
-    struct error ignored;
+    struct error ignored; /* the script then sees less */
     dir_list(AT_FDCWD, home, &names, &ignored);
     strv_foreach (name, &names) {
         auto_free char *anchored = str_format("%s%s", anchor_prefix(ANCHOR_HOME), name);
@@ -192,7 +205,7 @@ static void show_home(const struct rules *rules)
     }
 }
 
-static void carve_out_relocated(const struct rules *rules, bool writable)
+static void carve_out_relocated(struct rules *rules, bool writable)
 {
     for (const struct sensitive_variable *moved = sensitive_variables; moved->name; moved++) {
         auto_strv struct strv values = {0};
@@ -216,7 +229,7 @@ static void carve_out_relocated(const struct rules *rules, bool writable)
     }
 }
 
-static void grant_scopes(const struct rules *rules)
+static void grant_scopes(struct rules *rules)
 {
     const char *root = rules->context->project->root;
     const char *home = rules->context->user_dirs->home;
@@ -336,7 +349,8 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
                           .dir = dir,
                           .call = call,
                           .read = permit->read | permit->write,
-                          .write = permit->write};
+                          .write = permit->write,
+                          .err = err};
     auto_strv struct strv caches = {0};
     strv_foreach (cache, &permit->home_caches)
         strv_addf(&caches, "%s%s", anchor_prefix(ANCHOR_HOME), cache);
@@ -350,15 +364,17 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
     if (context->has_links && !package_reads_are_narrow(permit))
         grant_links(&rules, package);
     grant_scopes(&rules);
+    if (rules.failed)
+        return error_as(err, ERROR_REFUSED);
     if (!grant_paths(&rules, &permit->write_paths, true, err) || !grant_paths(&rules, &caches, true, err) ||
         !grant_paths(&rules, &permit->baseline_write, true, err) ||
         !grant_paths(&rules, &permit->read_paths, false, err) ||
         !grant_paths(&rules, &permit->baseline_read, false, err))
         return false;
-    if (rules.git || rules.read & (SCOPE_PROJECT | SCOPE_DISK))
-        repository_show(context->project, rules.git_config, call);
-    else
+    if (!rules.git && !(rules.read & (SCOPE_PROJECT | SCOPE_DISK)))
         repository_imitate(context->project, call);
+    else if (!repository_show(context->project, rules.git_config, call, err))
+        return false;
     protect(&rules, POLICY_FILE, JAIL_FORBID);
     protect(&rules, METADATA_DIR, JAIL_KEEP);
     protect(&rules, "node_modules/.bin", JAIL_KEEP);

@@ -51,37 +51,20 @@ void job_free(struct job *job)
 {
     free(job->reason);
     free(job->abi);
-    json_decref(job->cache);
+    cache_report_free(&job->cache);
     decision_free(&job->decision);
     outcome_free(&job->outcome);
     *job = (struct job){0};
 }
 
-/*
- * A marker's note: {"scripts": {EVENT: COMMAND}, "denials": COUNT, "adopted": BOOLEAN, "abi": TEXT,
- * "linksChecked": true}. The last is for managers/link_sweep.c.
- */
-static json_t *note_for(const struct job *job, size_t denials, bool adopted)
-{
-    json_t *scripts = json_object();
-    for (enum tree_event event = 0; event < TREE_EVENTS; event++)
-        if (job->package->scripts[event])
-            json_object_set_new(scripts, tree_event_name(event),
-                                json_from_bytes(job->package->scripts[event]));
-    return json_pack("{so sI sb}", "scripts", scripts, "denials", (json_int_t)denials, "adopted", adopted);
-}
-
 /* A script can rewrite its package.json. The commands stay those that the package came with. */
-static void restore_scripts(struct tree_package *package, const json_t *scripts)
+static void restore_scripts(struct tree_package *package, struct built_marker *marker)
 {
     for (enum tree_event event = 0; event < TREE_EVENTS; event++) {
         free(package->scripts[event]);
-        package->scripts[event] = str_copy(json_text(scripts, tree_event_name(event)));
+        package->scripts[event] = TAKE(marker->scripts[event]);
     }
-    for (enum lifecycle event = 0; event < LIFECYCLE_COUNT; event++) {
-        free(package->identity.commands[event]);
-        package->identity.commands[event] = str_copy(json_text(scripts, lifecycle_name(event)));
-    }
+    tree_update_commands(package);
 }
 
 static struct hash fingerprint_of(const struct job *job, const struct permit *permit)
@@ -97,11 +80,11 @@ static struct hash fingerprint_of(const struct job *job, const struct permit *pe
  * A build whose marker lacks "linksChecked" may have had the catalog's `deps` scope. What it took from its
  * dependencies was not kept, so it cannot be repeated, and it counts as current.
  */
-static bool is_current(const struct job *job, const json_t *marker)
+static bool is_current(const struct job *job, const struct built_marker *marker)
 {
-    const char *fingerprint = json_text(marker, "fingerprint");
+    const char *fingerprint = marker->fingerprint;
     struct permit wider = job->decision.permit;
-    wider.write |= json_object_get(json_object_get(marker, "note"), "linksChecked") ? 0 : SCOPE_DEPS;
+    wider.write |= marker->note.links_checked ? 0 : SCOPE_DEPS;
     return str_equal(fingerprint, job->fingerprint.hex) ||
            (fingerprint && str_equal(fingerprint, fingerprint_of(job, &wider).hex));
 }
@@ -109,18 +92,17 @@ static bool is_current(const struct job *job, const json_t *marker)
 void job_plan(struct job *job, const struct job_terms *terms, const struct tree *tree,
               struct tree_package *package)
 {
-    auto_json json_t *marker = built_marker_read(tree, package);
-    const json_t *note = json_object_get(marker, "note");
-    *job = (struct job){.terms = terms, .package = package, .was_built = marker != NULL};
-    job->adopted = json_is_true(json_object_get(note, "adopted"));
-    job->abi = str_copy(json_text(note, "abi"));
-    if (package->role == TREE_INSTALLED && json_object_get(note, "scripts"))
-        restore_scripts(package, json_object_get(note, "scripts"));
+    auto_built_marker struct built_marker marker = built_marker_read(tree, package);
+    *job = (struct job){.terms = terms, .package = package, .was_built = marker.exists};
+    job->adopted = marker.note.adopted;
+    job->abi = TAKE(marker.note.abi);
+    if (package->role == TREE_INSTALLED && marker.has_scripts)
+        restore_scripts(package, &marker);
     decide(terms->catalog, terms->policy, &package->identity, GRANT_LINUX, &job->decision);
     job->fingerprint = fingerprint_of(job, &job->decision.permit);
 
     const bool again = terms->force || (terms->relink && package->role == TREE_LINKED) ||
-                       (terms->strict && json_integer_value(json_object_get(note, "denials")));
+                       (terms->strict && marker.note.denials);
     if (job->decision.skip)
         job_end(job, JOB_SKIPPED, POLICY_FILE " denies its scripts");
     else if (package->refusal)
@@ -128,7 +110,7 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
     else if (package->needs_prepare && !tree->traits.can_prepare)
         job_end(job, JOB_REFUSED,
                 "it comes from git and needs its `prepare` script, which would run unconfined");
-    else if (!again && is_current(job, marker))
+    else if (!again && is_current(job, &marker))
         job->status = JOB_UP_TO_DATE;
 }
 
@@ -153,56 +135,39 @@ void job_describe_links(struct job *job)
 /* What the hooks of a job's call share. */
 struct attempt {
     struct job *job;
-    struct cache cache;
-    bool binds_abi; /* the scripts left an addon that loads only in this Node */
+    struct cache *cache;
+    struct built_note note;
 };
-
-static void attempt_free(struct attempt *attempt)
-{
-    attempt->job->cache = TAKE(attempt->cache.report);
-    cache_free(&attempt->cache);
-}
 
 static bool replay(void *context, struct stage *stage, json_t **origin, struct error *err)
 {
     struct attempt *attempt = context;
-    return cache_replay(&attempt->cache, stage, !attempt->job->terms->force, origin, err);
-}
-
-static json_t *attempt_note(const struct attempt *attempt)
-{
-    const struct job *job = attempt->job;
-    json_t *note = note_for(job, job->outcome.result.denials.count, false);
-    json_object_set_new(note, "linksChecked", json_true());
-    if (attempt->binds_abi)
-        json_object_set_new(note, "abi", json_from_bytes(job->terms->context->node_abi));
-    return note;
+    return cache_replay(attempt->cache, stage, !attempt->job->terms->force, origin, err);
 }
 
 static bool sealed(void *context, struct stage *stage, const json_t *changes, struct error *err)
 {
     struct attempt *attempt = context;
     const struct job *job = attempt->job;
-    cache_keep(&attempt->cache, &job->outcome.result, changes);
-    attempt->binds_abi = addon_is_left(stage, job->terms->context->tree->root, changes);
-    auto_json json_t *note = attempt->binds_abi ? attempt_note(attempt) : NULL;
+    cache_keep(attempt->cache, &job->outcome.result, changes);
+    attempt->note.binds_abi = addon_is_left(stage, job->terms->context->tree->root, changes);
+    auto_json json_t *note = attempt->note.binds_abi ? built_marker_note(job->package, &attempt->note) : NULL;
     return !note || stage_amend_note(stage, note, err);
 }
 
 static bool accept_result(void *context, const struct jail_result *result, json_t **note)
 {
-    const struct attempt *attempt = context;
+    struct attempt *attempt = context;
     const struct job *job = attempt->job;
     if (job->terms->strict && result->denials.count)
         return false;
-    *note = attempt_note(attempt);
+    attempt->note.denials = result->denials.count;
+    *note = built_marker_note(job->package, &attempt->note);
     return true;
 }
 
-/* Takes the reference. */
-static bool mark_built(const struct job *job, json_t *given, struct error *err)
+static bool mark_built(const struct job *job, const struct built_note *note, struct error *err)
 {
-    auto_json json_t *note = given;
     return built_marker_set(job->terms->context->tree, job->package, job->fingerprint.hex, note, err);
 }
 
@@ -213,7 +178,7 @@ static bool adopt(struct job *job, struct error *err)
                                          json_from_bytes(job->package->location));
     job_end(job, JOB_ADOPTED, NULL);
     return invocation_record(job->terms->invocation, "note", fields, FILE_UNSYNCED, err) &&
-           mark_built(job, note_for(job, 0, true), err);
+           mark_built(job, &(struct built_note){.adopted = true}, err);
 }
 
 static enum job_status status_of(const struct job *job)
@@ -238,21 +203,22 @@ static bool run_scripts(struct job *job, struct error *err)
     if (job->package->needs_prepare && !prepare_add(&prepare, job->terms->context, job->package, &call, err))
         return false;
     call.plan.limits.seconds = job->terms->seconds;
-    AUTO(attempt_free) struct attempt attempt = {.job = job};
+    const struct script_context *context = job->terms->context;
+    auto_cache struct cache cache = {0};
+    struct attempt attempt = {job, &cache, {.links_checked = true, .abi = context->node_abi}};
     call.hooks =
         (struct call_hooks){.replay = replay, .accept = accept_result, .sealed = sealed, .context = &attempt};
     if (installed) {
         call.stage.marked = str_copy(call.cwd);
         call.stage.fingerprint = str_copy(job->fingerprint.hex);
     }
-    const struct script_context *context = job->terms->context;
     const struct cache_subject subject = {context->tree, job->package, context->node_abi};
     if (!job->terms->no_cache)
-        cache_begin(&attempt.cache, job->terms->invocation, context->user_dirs, &subject, &call);
+        cache_begin(&cache, job->terms->invocation, context->user_dirs, &subject, &call, &job->cache);
     if (!call_run(job->terms->invocation, &call, &job->outcome, err))
         return false;
     job_end(job, status_of(job), job->outcome.reason);
-    return installed || job->status != JOB_BUILT || mark_built(job, attempt_note(&attempt), err);
+    return installed || job->status != JOB_BUILT || mark_built(job, &attempt.note, err);
 }
 
 static bool build(struct job *job, struct error *err)
@@ -300,13 +266,16 @@ json_t *job_work(void *argument)
     keep_reported_changes(&job->outcome);
     if (job->status == JOB_BUILT)
         buffer_free(&job->outcome.result.output);
-    return json_pack("{si so so sO*}", "status", job->status, "reason", json_from_bytes(job->reason),
-                     "outcome", outcome_to_json(&job->outcome), "cache", job->cache);
+    return json_pack("{si so so si so so}", "status", job->status, "reason", json_from_bytes(job->reason),
+                     "outcome", outcome_to_json(&job->outcome), "use", job->cache.use, "detail",
+                     json_from_bytes(job->cache.detail), "damaged", json_from_bytes(job->cache.damaged));
 }
 
 void job_finish(struct job *job, const json_t *answer)
 {
-    job->cache = json_incref(json_object_get(answer, "cache"));
+    job->cache =
+        (struct cache_report){(enum cache_use)json_integer_value(json_object_get(answer, "use")),
+                              str_copy(json_text(answer, "detail")), str_copy(json_text(answer, "damaged"))};
     if (answer && outcome_from_json(json_object_get(answer, "outcome"), &job->outcome))
         job_end(job, (enum job_status)json_integer_value(json_object_get(answer, "status")),
                 json_text(answer, "reason"));

@@ -1,6 +1,7 @@
 /* One dependency's part in the script phase: whether it is due, the work, and how that ended. */
 #pragma once
 
+#include "cache/report.h"
 #include "call/run.h"
 #include "policy/decide.h"
 #include "scripts/script_context.h"
@@ -42,7 +43,7 @@ struct job {
     bool adopted;   /* that build was the package manager's */
     bool dropped;   /* it is optional and was not built, which is no failure; under npm it leaves the tree */
     char *abi;      /* of the Node that an addon of that build needs, or NULL */
-    json_t *cache;  /* NULL, or as cache.report */
+    struct cache_report cache;
     struct outcome outcome; /* its `changes` are only those that were dropped from the home or a .bin */
 };
 

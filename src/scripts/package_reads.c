@@ -75,7 +75,7 @@ static void show_own_settings(const struct reads *reads, const struct tree_packa
     auto_free char *path = path_join(reads->context->tree->root, location);
     const char *name = reads->package->identity.name;
     auto_json json_t *shown = json_object();
-    json_object_set(shown, name, json_object_get(owner->manifest, name));
+    json_object_set_new(shown, name, json_deep_copy(json_object_get(owner->manifest, name)));
     auto_free char *text = mem_check(json_dumps(shown, JSON_COMPACT));
     if (!is_granted(reads, location))
         jail_plan_substitute(&reads->call->plan, path, text);
@@ -101,11 +101,12 @@ static void grant_dependencies(const struct reads *reads)
     }
 }
 
+/* The baseline and `bins` do not count: they give this script nothing that another lacks. */
 static bool has_grant(const struct permit *permit)
 {
-    auto_json json_t *grant = permit_to_json(permit);
-    json_object_del(grant, "bins");
-    return json_object_size(grant) > 0;
+    return permit->read || permit->write || permit->read_paths.count || permit->write_paths.count ||
+           permit->home_caches.count || permit->any_public_host || permit->public_hosts.count ||
+           permit->user_hosts.count || permit->env.count;
 }
 
 /*

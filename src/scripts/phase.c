@@ -2,7 +2,6 @@
 
 #include "base/mem.h"
 #include "base/str.h"
-#include "cache/cache.h"
 #include "cache/entry.h"
 #include "call/settings.h"
 #include "os/interrupt.h"
@@ -108,12 +107,11 @@ static void conclude(struct schedule *schedule, struct job *job)
         job->dropped = is_removable(job->package) && !job->was_built;
     if (job->status != JOB_BUILT && job->status != JOB_ADOPTED && !slot->broken_by)
         slot->broken_by = job->package;
-    if (cache_report_is(job->cache, "stored"))
+    if (job->cache.use == CACHE_STORED)
         schedule->cache_grew = job->terms;
     schedule->halted |= job->status == JOB_UNRESOLVED;
     schedule->observer->finished(schedule->observer->context, job);
     outcome_free(&job->outcome);
-    json_decref(TAKE(job->cache));
     order_done(schedule->order, job->package);
 }
 

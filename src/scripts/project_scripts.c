@@ -70,8 +70,8 @@ static struct hash fingerprint_of(const struct hash *digest, const struct tree_p
 bool project_scripts_have_run(const struct tree *tree, const struct hash *digest,
                               const struct tree_package *package)
 {
-    auto_json json_t *marker = built_marker_read(tree, package);
-    return str_equal(json_text(marker, "fingerprint"), fingerprint_of(digest, package).hex);
+    auto_built_marker struct built_marker marker = built_marker_read(tree, package);
+    return str_equal(marker.fingerprint, fingerprint_of(digest, package).hex);
 }
 
 /* npm's PATH: each node_modules/.bin from the package upward, its own node-gyp, then the user's. */
@@ -124,7 +124,8 @@ bool project_scripts_run(const struct script_context *context, const struct hash
     auto_free char *dir = tree_path(context->tree, package);
     auto_strv struct strv env = {0};
     make_environment(context, package, dir, &env);
-    built_marker_clear(context->tree, package);
+    if (!built_marker_clear(context->tree, package, err))
+        return false;
     const char *event = "";
     for (size_t i = 0; event; i++) {
         const char *command = script_at(package, i, &event);

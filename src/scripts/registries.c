@@ -46,11 +46,11 @@ static void add_scope(struct registries *registries, const char *scope, const ch
         strv_addf(&registries->scopes, "@%s", scope + (scope[0] == '@'));
 }
 
-/* A file that cannot be read has stopped the manager too. */
 static void add_from_yaml(struct registries *registries, const char *path, const char *field)
 {
     struct error unreadable;
     auto_json json_t *settings = yaml_read_settings("/", path, &unreadable);
+    registries->incomplete |= !settings;
     const char *scope;
     const json_t *value;
     json_object_foreach (json_object_get(settings, field), scope, value)
@@ -85,7 +85,9 @@ bool registries_agree(const struct registries *registries, const struct identity
                       const struct identity *other)
 {
     auto_free char *scope = str_copy_n(other->name, strcspn(other->name, "/"));
-    if (strv_has(&registries->scopes, scope) && !path_below(own->name, scope))
+    const bool elsewhere =
+        strv_has(&registries->scopes, scope) || (registries->incomplete && scope[0] == '@');
+    if (elsewhere && !path_below(own->name, scope))
         return false;
     auto_free char *ours = registry_of(own), *theirs = registry_of(other);
     return !theirs || str_equal(ours, theirs) || is_common(registries, theirs);

@@ -7,6 +7,7 @@
 struct registries {
     char *usual;        /* the configured registry, without its scheme and login; or NULL */
     struct strv scopes; /* "@scope" for each scope that has another registry */
+    bool incomplete;    /* a settings file could not be read, so any scope may have another registry */
 };
 
 /* Reads the settings of npm, pnpm and Yarn. */

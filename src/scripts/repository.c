@@ -23,31 +23,33 @@ static void show_empty(struct call *call, const char *dir, const char *name)
         jail_plan_substitute(&call->plan, path, "");
 }
 
-static void pass_hooks_path(const struct project *project, struct call *call)
+static bool pass_hooks_path(const struct project *project, struct call *call, struct error *err)
 {
     auto_strv struct strv argv = {0};
     char *git = process_find("git", strv_getenv(&call->env, "PATH"));
     if (!git)
-        return;
+        return true;
     strv_take(&argv, git);
     strv_split(&argv, "config --get core.hooksPath", ' ');
     auto_buffer struct buffer output = {0};
     const struct process process = {.argv = &argv, .cwd = project->root, .output = &output, .quiet = true};
     int status;
-    struct error ignored;
-    if (!process_run(&process, &status, &ignored) || status != 0)
-        return;
+    if (!process_run(&process, &status, err))
+        return error_wrap(err, "ask git for core.hooksPath");
+    if (status != 0)
+        return true;
     auto_free char *value = str_copy_n(buffer_text(&output), strcspn(buffer_text(&output), "\n"));
     strv_setenv(&call->env, "GIT_CONFIG_COUNT", "1");
     strv_setenv(&call->env, "GIT_CONFIG_KEY_0", "core.hooksPath");
     strv_setenv(&call->env, "GIT_CONFIG_VALUE_0", value);
+    return true;
 }
 
 static void substitute_for_git(struct call *call, const char *dir, const char *name, const char *text)
 {
     auto_free char *path = path_join(dir, name);
     auto_buffer struct buffer real = {0};
-    struct error ignored;
+    struct error ignored; /* .git is usually a directory, and commondir absent */
     if (text ? path_exists(path) : file_read(AT_FDCWD, path, PATH_MAX, &real, &ignored))
         jail_plan_substitute_for(&call->plan, "git", path, text ? text : buffer_text(&real));
 }
@@ -63,10 +65,10 @@ void repository_imitate(const struct project *project, struct call *call)
     substitute_for_git(call, project->git_worktree, "commondir", NULL);
 }
 
-void repository_show(const struct project *project, bool real_config, struct call *call)
+bool repository_show(const struct project *project, bool real_config, struct call *call, struct error *err)
 {
     if (!project->git)
-        return;
+        return true;
     grant_read(call, project->git_top, ".git");
     grant_read(call, project->git, "HEAD");
     if (!str_equal(project->git, project->git_worktree)) {
@@ -75,8 +77,8 @@ void repository_show(const struct project *project, bool real_config, struct cal
         grant_read(call, project->git_worktree, "gitdir");
     }
     if (real_config)
-        return;
+        return true;
     show_empty(call, project->git, "config");
     show_empty(call, project->git_worktree, "config.worktree");
-    pass_hooks_path(project, call);
+    return pass_hooks_path(project, call, err);
 }

@@ -13,4 +13,4 @@ void repository_imitate(const struct project *project, struct call *call);
  * Lets git find the repository. Its config can hold a token, so unless `real_config` it reads as empty, and
  * only core.hooksPath is passed on.
  */
-void repository_show(const struct project *project, bool real_config, struct call *call);
+bool repository_show(const struct project *project, bool real_config, struct call *call, struct error *err);

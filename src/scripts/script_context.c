@@ -36,10 +36,10 @@ static void add_node_version(struct buffer *agent, struct script_context *contex
     static const char *const parts[] = {"NODE_MAJOR_VERSION", "NODE_MINOR_VERSION", "NODE_PATCH_VERSION"};
     const struct toolchain *toolchain = &context->toolchain;
     auto_buffer struct buffer text = {0};
-    struct error ignored;
-    if (toolchain->node_dir) {
-        auto_free char *header = path_join(toolchain->node_dir, "include/node/node_version.h");
-        file_read(AT_FDCWD, header, MOST_HEADER_BYTES, &text, &ignored);
+    auto_free char *header =
+        toolchain->node_dir ? path_join(toolchain->node_dir, "include/node/node_version.h") : NULL;
+    struct error ignored; /* a Node that does not even start runs no script that needs its version */
+    if (header && file_read(AT_FDCWD, header, MOST_HEADER_BYTES, &text, &ignored)) {
         for (size_t i = 0; i < COUNT_OF(parts); i++) {
             auto_free char *digits = defined_number(buffer_text(&text), parts[i]);
             buffer_addf(agent, "%c%s", i ? '.' : 'v', digits ? digits : "0");
@@ -62,7 +62,7 @@ static char *user_agent(struct script_context *context)
     if (context->toolchain.npm) {
         auto_free char *path = path_join(context->toolchain.npm, "../../package.json");
         path_clean(path);
-        struct error ignored;
+        struct error ignored; /* the version is then "?" */
         manifest = json_read(path, 0, &ignored);
     }
     const char *version = json_text(manifest, "version");

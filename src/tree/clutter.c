@@ -9,7 +9,7 @@
 
 static void list_names(const struct tree *tree, const char *location, struct strv *names)
 {
-    struct error unlisted; /* a script runs as the same user, so it cannot list the directory either */
+    struct error unlisted; /* the directory is absent: link_sweep refuses one that cannot be listed */
     auto_free char *path = path_join(tree->root, location);
     dir_list(AT_FDCWD, path, names, &unlisted);
 }

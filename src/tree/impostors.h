@@ -9,5 +9,8 @@
 
 /* Whether the edge leads to another package than it asks for, and the project has not chosen that. */
 bool impostors_at(const struct tree *tree, const struct tree_package *from, const struct tree_edge *edge);
-/* Sets identity.doubted_need for each package with scripts that would load a doubted package or impostor. */
+/*
+ * Sets identity.doubted_dependency for each package with scripts that would load a doubted package or an
+ * impostor.
+ */
 void impostors_mark(struct tree *tree);

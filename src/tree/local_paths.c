@@ -15,7 +15,7 @@ bool local_paths_is_source(const struct tree_package *package)
 
 char *local_paths_resolve(const char *dir, const char *path)
 {
-    struct error unresolvable;
+    struct error unresolvable; /* callers treat NULL as a path that is not permitted */
     auto_free char *joined = path_join(dir, path);
     return path_resolve(joined, &unresolvable);
 }

@@ -45,7 +45,7 @@ static json_t *read_manifest(const char *path, bool lenient, struct error *err)
     }
     auto_json json_t *manifest = json_parse(path, buffer_text(&content), content.length, JSON_ALLOW_NUL, err);
     if (!manifest && lenient && content.length) {
-        struct error again;
+        struct error again; /* the first error has the true position */
         replace_non_ascii(&content);
         manifest =
             json_parse(path, content.data, content.length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &again);
@@ -180,4 +180,13 @@ void manifest_add_scripts(struct tree_package *package, const json_t *manifest, 
     package->has_scripts = scripts[TREE_PREINSTALL] || scripts[TREE_PREPARE] || scripts[TREE_INSTALL] ||
                            scripts[TREE_POSTINSTALL];
     package->needs_prepare = package->identity.kind == SOURCE_GIT && command_for(manifest, "prepare");
+}
+
+json_t *manifest_scripts_to_json(const struct tree_package *package)
+{
+    json_t *scripts = json_object();
+    for (enum tree_event event = 0; event < TREE_EVENTS; event++)
+        if (package->scripts[event])
+            json_object_set_new(scripts, tree_event_name(event), json_from_bytes(package->scripts[event]));
+    return scripts;
 }

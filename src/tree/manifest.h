@@ -19,3 +19,6 @@ void manifest_add_bins(struct tree_package *package, const json_t *manifest);
 
 /* `gyp` is whether the package has a binding.gyp. */
 void manifest_add_scripts(struct tree_package *package, const json_t *manifest, bool gyp);
+
+/* The package's scripts as an object, by event. */
+json_t *manifest_scripts_to_json(const struct tree_package *package);

@@ -13,6 +13,17 @@ const char *tree_event_name(enum tree_event event)
     return names[event];
 }
 
+void tree_update_commands(struct tree_package *package)
+{
+    static const enum tree_event events[LIFECYCLE_COUNT] = {[LIFECYCLE_PREINSTALL] = TREE_PREINSTALL,
+                                                            [LIFECYCLE_INSTALL] = TREE_INSTALL,
+                                                            [LIFECYCLE_POSTINSTALL] = TREE_POSTINSTALL};
+    for (enum lifecycle event = 0; event < LIFECYCLE_COUNT; event++) {
+        free(package->identity.commands[event]);
+        package->identity.commands[event] = str_copy(package->scripts[events[event]]);
+    }
+}
+
 void tree_doubt(struct tree_package *package, const char *why)
 {
     package->identity.kind = SOURCE_UNKNOWN;

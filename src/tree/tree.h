@@ -108,6 +108,8 @@ void tree_free(struct tree *tree);
 /* Leaves the package with no edges, and no `bad_name`. */
 void tree_free_edges(struct tree_package *package);
 void tree_free_bins(struct tree_package *package);
+/* Copies the install scripts into identity.commands. */
+void tree_update_commands(struct tree_package *package);
 /* Records that a package does not count as the registry's own. `why` is a constant. */
 void tree_doubt(struct tree_package *package, const char *why);
 

@@ -12,12 +12,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     auto_free char *target = str_copy("bin/cli.js");
     struct tree_bin bin = {.target = target};
     const struct tree_package package = {.bins = &bin, .bin_count = 1};
-    auto_json json_t *files = json_pack("{si si si}", "/index.js", 12, "/bin/cli.js", 30, "/.npmignore", 5);
-    adopt_cross_off(files, &package, listing);
-    FUZZ_REQUIRE(json_object_get(files, "/index.js") ||
+    AUTO(adopt_files_free) struct adopt_files files = {0};
+    adopt_files_add(&files, "/index.js", 12);
+    adopt_files_add(&files, "/bin/cli.js", 30);
+    adopt_files_add(&files, "/.npmignore", 5);
+    adopt_cross_off(&files, &package, listing);
+    FUZZ_REQUIRE(files.sizes[0] != ADOPT_CROSSED_OFF ||
                  (strstr(listing, "/index.js") && strstr(listing, "12")));
-    FUZZ_REQUIRE(json_object_get(files, "/bin/cli.js") || strstr(listing, "/cli.js"));
-    FUZZ_REQUIRE(json_object_get(files, "/.npmignore") || strstr(listing, "/.npmignore") ||
+    FUZZ_REQUIRE(files.sizes[1] != ADOPT_CROSSED_OFF || strstr(listing, "/cli.js"));
+    FUZZ_REQUIRE(files.sizes[2] != ADOPT_CROSSED_OFF || strstr(listing, "/.npmignore") ||
                  strstr(listing, "/.gitignore"));
     return 0;
 }

@@ -3,7 +3,6 @@
 #include "base/mem.h"
 #include "base/str.h"
 #include "base/text.h"
-#include "cache/cache.h"
 #include "cli/output/build_denials.h"
 #include "cli/output/say.h"
 #include "cli/output/traffic.h"
@@ -87,8 +86,9 @@ static json_t *entry_of(const struct job *job, const json_t *denials)
         json_object_set_new(entry, "milliseconds", json_integer(result->milliseconds));
     if (ran(job) && went_wrong(job))
         json_object_set_new(entry, "exit", json_integer(result->status));
-    if (json_object_size(job->cache))
-        json_object_set(entry, "cache", job->cache);
+    json_t *cache = cache_report_to_json(&job->cache);
+    if (cache)
+        json_object_set_new(entry, "cache", cache);
     if (is_removed(job))
         json_object_set_new(entry, "removed", json_true());
     return entry;
@@ -101,7 +101,7 @@ static void say_headline(const struct job *job, const char *label)
     const char *source = decision_source(&job->decision);
     if (job->status == JOB_BUILT) {
         auto_free char *grant = str_equal(source, "none") ? str_copy("") : str_format(" (grant: %s)", source);
-        if (cache_report_is(job->cache, "replayed"))
+        if (job->cache.use == CACHE_REPLAYED)
             say(SAY_GOOD, "%s %s from the cache%s", status, label, grant);
         else
             say(SAY_GOOD, "%s %s in %.1f s%s", status, label, (double)job->outcome.result.milliseconds / 1000,
@@ -167,8 +167,8 @@ static void tell(void *context, const struct job *job)
     say_headline(job, label);
     strv_foreach (notice, &job->decision.notices)
         say(notice == job->decision.info_notice ? SAY_PLAIN : SAY_WARNING, "  %s", notice);
-    if (json_text(job->cache, "damaged"))
-        say(SAY_WARNING, "  A damaged entry of the cache was removed: %s.", json_text(job->cache, "damaged"));
+    if (job->cache.damaged)
+        say(SAY_WARNING, "  A damaged entry of the cache was removed: %s.", job->cache.damaged);
     if (went_wrong(job))
         say_output(result);
     say_dropped(job->outcome.changes);

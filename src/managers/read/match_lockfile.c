@@ -3,6 +3,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "base/strset.h"
 #include "managers/read/scan_modules.h"
 #include "policy/semver.h"
 #include "tree/manifest.h"
@@ -75,13 +76,14 @@ static bool same_package(const struct identity *a, const struct identity *b)
 }
 
 /* A git source decides `needs_prepare`. Git dependencies are few, so their package.json is read again. */
-static void reread_scripts(const struct reading *reading, struct tree_package *package)
+static bool reread_scripts(const struct reading *reading, struct tree_package *package, struct error *err)
 {
-    struct error unreadable;
-    auto_json json_t *manifest = reading_manifest(reading, package->location, &unreadable);
+    auto_json json_t *manifest = reading_manifest(reading, package->location, err);
+    if (!manifest)
+        return err->code == ENOENT;
     reading_drop_scripts(package);
-    if (manifest)
-        reading_take_scripts(reading, package, manifest);
+    reading_take_scripts(reading, package, manifest);
+    return true;
 }
 
 static void enqueue(struct match *match, const struct tree_package *package)
@@ -196,8 +198,8 @@ static bool match_edge(struct match *match, const struct tree_package *from, str
         match->rules->doubt && to->identity.kind == SOURCE_REGISTRY ? match->rules->doubt(&step) : NULL;
     if (doubt)
         tree_doubt(to, doubt);
-    if (to->identity.kind == SOURCE_GIT)
-        reread_scripts(match->reading, to);
+    if (to->identity.kind == SOURCE_GIT && !reread_scripts(match->reading, to, err))
+        return false;
     restrict_edges_to_entry(match, to, key);
     *known = TAKE(key);
     enqueue(match, to);
@@ -307,7 +309,7 @@ static void add_locked_packages(struct match *match, json_t *entries)
 {
     struct reading *reading = match->reading;
     const size_t own = reading->tree->count;
-    auto_json json_t *locations = json_object();
+    auto_strset struct strset keys = {0}; /* of the packages from index `own` on */
     const char *key;
     const json_t *entry;
     json_object_foreach (entries, key, entry) {
@@ -319,7 +321,7 @@ static void add_locked_packages(struct match *match, json_t *entries)
             str_format("node_modules/.locked/%zu/node_modules/%s", reading->tree->count, locked.name);
         reading_add(reading, location, TREE_INSTALLED)->identity = locked;
         locked = (struct identity){0};
-        json_object_set_new(locations, key, json_string(location));
+        strset_add(&keys, key);
     }
     for (const struct tree_package *from = reading->tree->packages; from < reading->tree->packages + own;
          from++) {
@@ -329,8 +331,9 @@ static void add_locked_packages(struct match *match, json_t *entries)
             auto_free char *found = match->rules->lookup(&step);
             auto_free char *modules = tree_location_in(from->location, "node_modules");
             auto_free char *link = path_join(modules, from->edges[i].name);
-            if (found && json_text(locations, found))
-                reading_add_link(reading, link, json_text(locations, found));
+            const size_t index = found ? strset_find(&keys, found) : STRSET_ABSENT;
+            if (index != STRSET_ABSENT)
+                reading_add_link(reading, link, reading->tree->packages[own + index].location);
         }
     }
 }

@@ -116,7 +116,7 @@ static bool moves_modules(const char *root)
     auto_free char *path = path_join(root, ".yarnrc");
     auto_buffer struct buffer text = {0};
     auto_strv struct strv lines = {0};
-    struct error unreadable;
+    struct error unreadable; /* Yarn cannot take the flag from such a file either */
     file_read(AT_FDCWD, path, JSON_MOST_BYTES, &text, &unreadable);
     strv_split(&lines, buffer_text(&text), '\n');
     strv_foreach (line, &lines) {
@@ -172,11 +172,14 @@ static size_t count_declared(const struct tree *tree, json_t *lock, const char *
  * Yarn 1 installs what the registry says that a package needs, and locks what its tarball says. Where the two
  * differ, only its list of all patterns shows that a path was asked for.
  */
-static void find_undeclared(struct tree *tree, json_t *lock)
+static bool find_undeclared(struct tree *tree, json_t *lock, struct error *err)
 {
-    struct error unreadable; /* Yarn then lays the tree out anew */
     auto_free char *path = path_join(tree->root, INTEGRITY_FILE);
-    auto_json json_t *integrity = json_read(path, 0, &unreadable);
+    auto_json json_t *integrity = json_read(path, 0, err);
+    if (!integrity) {
+        const struct error cause = *err;
+        return error_input(err, "%s. Remove node_modules, then run: stockade install", cause.text);
+    }
     auto_strv struct strv names = {0};
     const char *pattern, *spec;
     const json_t *value;
@@ -191,6 +194,7 @@ static void find_undeclared(struct tree *tree, json_t *lock)
             strv_add(&tree->undeclared, pattern);
         strv_take(&names, TAKE(name));
     }
+    return true;
 }
 
 bool yarn1_read(struct reading *reading, struct error *err)
@@ -206,9 +210,7 @@ bool yarn1_read(struct reading *reading, struct error *err)
     auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, yarn1_parse_lockfile, err);
     if (!lock || !match_lockfile(reading, &rules, lock, lock, err))
         return false;
-    if (reading->on_disk)
-        find_undeclared(reading->tree, lock);
-    return true;
+    return !reading->on_disk || find_undeclared(reading->tree, lock, err);
 }
 
 /*

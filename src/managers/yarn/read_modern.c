@@ -141,7 +141,7 @@ bool yarn4_read(struct reading *reading, struct error *err)
         .keyless = true, .lookup = lookup, .describe = describe, .group = group};
     auto_json json_t *state =
         reading->on_disk ? reading_lockfile(reading, STATE_FILE, yaml_parse, err) : json_object();
-    struct error bad_linker;
+    struct error bad_linker; /* explains a missing state file better than ENOENT does */
     if (!state && err->code == ENOENT && !check_linker(reading->tree->root, &bad_linker))
         *err = bad_linker;
     auto_json json_t *file = state ? reading_lockfile(reading, LOCKFILE, yaml_parse, err) : NULL;

@@ -213,6 +213,15 @@ UNIT_TEST(yarn_1_trusts_an_entry_only_if_every_spec_asks_the_registry)
     sample_is(&sample, "node_modules/x", "x@1.0.0 tarball:https://t.test/x");
 }
 
+UNIT_TEST(yarn_1_is_refused_if_its_list_of_patterns_cannot_be_read)
+{
+    put("package.json", "{'dependencies':{'a':'1'}}");
+    put("yarn.lock", YARN1);
+    put_package("node_modules/a", "a", "1.0.0", "");
+    put("node_modules/.yarn-integrity", "{'lockfileEntries':{'x@file:/x':'','y@\\ud800':''}}");
+    assert_bad_input("Remove node_modules");
+}
+
 UNIT_TEST(two_entries_for_one_directory_are_doubted)
 {
     auto_sample struct sample sample = {0};
@@ -262,6 +271,7 @@ int main(void)
         unit_in_directory(a_package_in_a_shared_store_is_refused),
         unit_in_directory(bun_tells_what_it_nested_from_what_a_tarball_brought),
         unit_in_directory(yarn_1_trusts_an_entry_only_if_every_spec_asks_the_registry),
+        unit_in_directory(yarn_1_is_refused_if_its_list_of_patterns_cannot_be_read),
         unit_in_directory(two_entries_for_one_directory_are_doubted),
         unit_in_directory(yarn_4_keeps_identity_through_the_projects_own_patch_only),
     };
