@@ -32,9 +32,11 @@ static bool identify_package(const struct txn *txn, struct area *area, struct er
         return error_errno(err, "make the directory %s", copy);
     /*
      * On overlayfs, a directory of a lower layer gets a new identity at its first change, so make that change
-     * now. If it is refused, the script cannot change the directory either.
+     * now. Only the owner may set one time alone. If both are refused, the script cannot write there either.
      */
-    utimensat(AT_FDCWD, area->path, (struct timespec[]){{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}}, 0);
+    const struct timespec only_atime[] = {{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}};
+    if (utimensat(AT_FDCWD, area->path, only_atime, 0) < 0)
+        utimensat(AT_FDCWD, area->path, NULL, 0);
     area->was = nofollow_identify(area->path);
     area->copy = nofollow_identify(copy);
     return (area->was.text[0] && area->copy.text[0]) || error_errno(err, "look at %s", area->path);

@@ -129,10 +129,9 @@ start_build() {
     same "$(cat node_modules/a/node_modules/b/index.js)" nested
 }
 
-@test "it holds in an overlay's lower layer" {
-    ((EUID == 0)) || skip "mounting an overlay takes root"
-    messy 'exit 1'
-    cd "$BATS_TEST_TMPDIR"
+# Makes the project the lower layer of an overlay.
+into_lower_layer() {
+    cd "$BATS_TEST_TMPDIR" || return
     mv "$PROJECT" lower
     mkdir "$PROJECT" layer
     # The upper layer may not be an overlay itself, as the tests' directory is in a container.
@@ -141,11 +140,29 @@ start_build() {
     mount -t overlay overlay -o "lowerdir=$PWD/lower,upperdir=$PWD/layer/upper,workdir=$PWD/layer/work" "$PROJECT"
     umount --lazy layer
     MOUNTS=("$PROJECT")
-    cd "$PROJECT"
+    cd "$PROJECT" || return
+}
+
+@test "it holds in an overlay's lower layer" {
+    ((EUID == 0)) || skip "mounting an overlay takes root"
+    messy 'exit 1'
+    into_lower_layer
     build 1 --catalog "$CATALOG"
     as_before
     passes_and_publishes
     build 0 --catalog "$CATALOG" --force
+}
+
+@test "it holds in a lower layer for a writable package that another user owns" {
+    ((EUID == 0)) || skip "mounting an overlay takes root"
+    project_package a --postinstall 'touch out && echo wrote && exit 1'
+    project_write
+    chown nobody node_modules/a
+    chmod 777 node_modules/a
+    into_lower_layer
+    run -1 setpriv --bounding-set -fowner "$STOCKADE" build
+    contains "$output" wrote
+    [[ ! -e node_modules/a/out ]]
 }
 
 # own_disk DIR SIZE: gives an empty directory a file system of its own.
