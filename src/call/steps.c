@@ -6,10 +6,10 @@
 #include "call/prepared.h"
 #include "jail/jail.h"
 #include "jail/limits.h"
+#include "os/cgroup.h"
 #include "os/clock.h"
 #include "os/dir.h"
 #include "os/system_dirs.h"
-#include "pool/cgroup.h"
 
 #include <string.h>
 

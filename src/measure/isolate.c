@@ -4,7 +4,7 @@
 #include "base/str.h"
 #include "call/access.h"
 #include "call/environment.h"
-#include "jail/linux/mount_view.h"
+#include "jail/mount_view.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"

@@ -5,12 +5,12 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "jail/jail.h"
+#include "os/cgroup.h"
 #include "os/clock.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "os/interrupt.h"
-#include "pool/cgroup.h"
 
 #include <inttypes.h>
 #include <poll.h>

@@ -3,9 +3,9 @@
 #include "cli/command.h"
 #include "cli/output/say.h"
 #include "jail/host.h"
+#include "os/cgroup.h"
 #include "os/file.h"
 #include "os/process.h"
-#include "pool/cgroup.h"
 #include "toolchain/toolchain.h"
 
 #include <string.h>

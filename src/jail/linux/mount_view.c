@@ -1,4 +1,4 @@
-#include "jail/linux/mount_view.h"
+#include "jail/mount_view.h"
 
 #include "base/path.h"
 #include "base/str.h"

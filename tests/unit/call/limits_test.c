@@ -1,6 +1,6 @@
 #include "support/unit.h"
 
-#include "pool/cgroup.h"
+#include "os/cgroup.h"
 
 #include <string.h>
 

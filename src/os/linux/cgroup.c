@@ -1,4 +1,4 @@
-#include "pool/cgroup.h"
+#include "os/cgroup.h"
 
 #include "base/path.h"
 #include "base/str.h"
