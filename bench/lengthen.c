@@ -43,7 +43,7 @@ int main(int argc, char **argv)
     uint64_t count;
     if (argc == 4 && str_to_number(argv[3], UINT32_MAX, &count) && key_read(argv[1], &key, &err) &&
         read_all(argv[2], records, &err) && json_array_size(records) > 2)
-        journal = journal_open(STDOUT_FILENO, &(struct journal_position){0}, argv[2], &key, &err);
+        journal = journal_open(STDOUT_FILENO, &(struct journal_position){0}, argv[2], &key);
     if (journal && write_all(journal, records, count, &err))
         return 0;
     fprintf(stderr, "%s\n", err.text);

@@ -28,7 +28,10 @@ $(BUILD)/tests/fuzz/%.guided: $(BUILD)/tests/fuzz/%_libfuzzer
 		$<.corpus tests/fuzz/seeds/$*
 
 $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(BUILD)/tests/fuzz/driver.o $(ARCHIVE)
-	@$(LINK) -o $@ $^ $(LDLIBS)
+	@$(LINK) $(WRAPPED) -o $@ $^ $(LDLIBS)
 
 $(BUILD)/tests/fuzz/%_libfuzzer: $(BUILD)/tests/fuzz/%_fuzz.o $(ARCHIVE)
-	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
+	@$(LINK) $(WRAPPED) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
+
+# This target stands in for the kernel's side of the seccomp listener.
+$(BUILD)/tests/fuzz/trap_%: private WRAPPED := -Wl,--wrap=ioctl

@@ -6,6 +6,8 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*/*_test.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 # Small programs that the end-to-end tests run inside the jail. They are never sanitized.
 TEST_PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/bin/%,$(wildcard tests/programs/*.c))
+# Stockade with a supervisor that attacks it, and the same with that supervisor unconfined.
+ROGUES := $(BUILD)/tests/bin/rogue $(BUILD)/tests/bin/rogue-unconfined
 # Started first, so that no processor is idle at the end.
 LONGEST := tests/e2e/managers-authority.bats
 
@@ -33,7 +35,7 @@ sanitized:
 	@$(MAKE) BUILD=$(SANITIZED) CFLAGS="$(SANITIZE)" test-build
 
 test-build: all $(UNIT_TESTS)
-test-programs: $(TEST_PROGRAMS)
+test-programs: $(TEST_PROGRAMS) $(ROGUES)
 unit: $(UNIT_TESTS:=.run)
 
 %_test.run: %_test
@@ -47,3 +49,10 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(UNIT_SUPPORT) $(ARCHI
 $(BUILD)/tests/bin/%: $(BUILD)/tests/programs/%.o
 	@mkdir -p $(@D)
 	@$(LINK) -pthread -o $@ $<
+
+$(ROGUES): $(BUILD)/src/cli/main.o $(BUILD)/tests/rogue/supervisor.o $(ARCHIVE)
+	@mkdir -p $(@D)
+	@$(LINK) -Wl,--wrap=dispatch_call,--wrap=event_log_finish $(UNCONFINED) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/tests/bin/rogue-unconfined: private UNCONFINED := \
+	-Wl,--wrap=landlock_enforce,--wrap=filter_restrict,--wrap=capability_keep_only

@@ -47,7 +47,7 @@ forbid "only os/ and a back end may use one kernel's calls" \
     "\\b($linux_calls)\\(|\\b($linux_names)\\b|<(linux|gnu|asm)/" "$below_the_boundary"
 forbid 'only os/ and a back end may ask which system this is' '^\s*#\s*(if|elif).*(__linux|__APPLE|_WIN32|__GLIBC)' \
     "$below_the_boundary"
-forbid 'only measure/ may turn the policy off' '\bjail_host_permit_policy_off\b' 'measure/|jail/'
+forbid 'only measure/ may turn the policy off' 'permits?_policy_off' 'measure/|jail/'
 
 # Prints "USER DEFINER" for each symbol that one object takes from another.
 uses() {

@@ -16,7 +16,7 @@ struct agent_request {
     const char *model, *prompt;
     uint64_t budget, turns, seconds;
     bool no_wait; /* as in struct call */
-    /* Its id, signing key, tier and approver are used. */
+    /* Its id, signing key, host and approver are used. */
     struct invocation_request invocation;
     /* Is called after each tool call, with what the model is told: {"status", "reason", ...}. May be NULL. */
     void (*report)(size_t depth, const char *tool, const json_t *result);

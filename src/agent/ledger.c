@@ -1,14 +1,13 @@
 #include "agent/ledger.h"
 
+#include "base/mem.h"
 #include "call/invocation_state.h"
 #include "os/file.h"
 
 #include <inttypes.h>
 #include <pthread.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 
-/* One copy, for all the processes. A fork keeps `root` valid in each. */
 struct ledger {
     pthread_mutex_t lock;
     struct invocation *root;
@@ -17,10 +16,7 @@ struct ledger {
 
 static struct ledger *lock(struct ledger *ledger)
 {
-    if (pthread_mutex_lock(&ledger->lock) == EOWNERDEAD) {
-        journal_stop(ledger->root->journal, &(struct error){.text = "a process died in the budget's ledger"});
-        pthread_mutex_consistent(&ledger->lock);
-    }
+    pthread_mutex_lock(&ledger->lock);
     return ledger;
 }
 
@@ -40,15 +36,9 @@ static bool enter(struct ledger *locked, const char *type, json_t *fields, enum 
 
 struct ledger *ledger_open(struct invocation *root, int64_t limit, struct error *err)
 {
-    void *shared =
-        mmap(NULL, sizeof(struct ledger), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED) {
-        error_errno(err, "open the budget's ledger");
-        return NULL;
-    }
-    auto_ledger struct ledger *ledger = shared;
+    auto_ledger struct ledger *ledger = mem_alloc(1, sizeof *ledger);
     ledger->root = root;
-    journal_share_lock(&ledger->lock);
+    pthread_mutex_init(&ledger->lock, NULL);
     json_t *fields = json_pack("{si sn sI ss}", "scope", BUDGET_ROOT, "parent", "limit", (json_int_t)limit,
                                "agent", invocation_id(root));
     return enter(ledger, "scope", fields, FILE_UNSYNCED, err) ? TAKE(ledger) : NULL;
@@ -66,7 +56,8 @@ bool ledger_close(struct ledger *ledger, struct error *err)
 void ledger_free(struct ledger **ledger)
 {
     if (*ledger)
-        munmap(TAKE(*ledger), sizeof(struct ledger));
+        pthread_mutex_destroy(&(*ledger)->lock);
+    free(TAKE(*ledger));
 }
 
 bool ledger_add_scope(struct ledger *ledger, size_t parent, int64_t limit, const char *agent, size_t *scope,

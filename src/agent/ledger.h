@@ -1,6 +1,6 @@
 /*
- * A budget whose every change is signed in one run's journal, in the order in which it happened. Processes
- * forked after it is opened may all use it. After ERROR_UNRESOLVED, every change fails.
+ * A budget whose every change is signed in one run's journal, in the order in which it happened. Threads
+ * may all use it. After ERROR_UNRESOLVED, every change fails.
  */
 #pragma once
 

@@ -28,6 +28,8 @@ static json_t *result_for_model(const struct call *call, const struct outcome *o
                             json_from_bytes(outcome->reason ? outcome->reason : jail_end_name(result->end)));
     const struct jail_events first = {.items = result->denials.items,
                                       .count = MIN(result->denials.count, MOST_DENIALS_SHOWN)};
+    if (result->denials.partial)
+        json_object_set_new(summary, "moreDenied", json_true());
     if (first.count)
         json_object_set_new(summary, "denied", jail_events_to_json(&first));
     if (outcome->status == OUTCOME_SUCCEEDED && call->outputs.count)

@@ -31,6 +31,13 @@ uint64_t wire_number(struct wire *wire, size_t width)
     return number;
 }
 
+uint64_t wire_at_most(struct wire *wire, size_t width, uint64_t most)
+{
+    const uint64_t number = wire_number(wire, width);
+    wire->broken = wire->broken || number > most;
+    return wire->broken ? 0 : number;
+}
+
 struct wire wire_vector(struct wire *wire, size_t width)
 {
     return wire_take(wire, wire_number(wire, width));

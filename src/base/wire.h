@@ -19,6 +19,8 @@ struct wire wire_of(const struct buffer *bytes);
 struct wire wire_take(struct wire *wire, size_t length);
 /* A number of `width` bytes, at most 8. */
 uint64_t wire_number(struct wire *wire, size_t width);
+/* The same, for a number that must be at most `most`. */
+uint64_t wire_at_most(struct wire *wire, size_t width, uint64_t most);
 /* Bytes that follow their own length, which is `width` bytes wide. */
 struct wire wire_vector(struct wire *wire, size_t width);
 

@@ -21,9 +21,11 @@ static void set_use(struct cache *cache, enum cache_use use, const char *detail)
     cache->report->detail = str_copy(detail);
 }
 
-static const char *why_uncacheable(const struct cache_context *context)
+static const char *why_uncacheable(const struct jail_host *host, const struct cache_context *context)
 {
     const struct call *call = context->call;
+    if (!jail_host_can(host, JAIL_CAN_TRACE | JAIL_CAN_SEE_DENIALS))
+        return "this jail cannot see all that a script uses and is denied";
     if (context->subject.package->role != TREE_INSTALLED || context->subject.package->needs_prepare)
         return "it is built from a directory or a repository";
     for (size_t i = 0; i < call->plan.rule_count; i++)
@@ -43,7 +45,7 @@ void cache_begin(struct cache *cache, const struct invocation *invocation, const
 {
     *cache = (struct cache){
         .invocation = invocation, .context = {.subject = *subject, .call = call}, .report = report};
-    const char *never = why_uncacheable(&cache->context);
+    const char *never = why_uncacheable(invocation_host(invocation), &cache->context);
     if (never) {
         set_use(cache, CACHE_NOT_STORED, never);
         return;
@@ -110,8 +112,9 @@ bool cache_replay(struct cache *cache, struct stage *stage, bool wanted, json_t 
 
 static bool check_run(const struct jail_result *result, const json_t *changes, struct error *err)
 {
-    auto_json json_t *names = jail_result_names(result);
-    if (json_array_size(result->connections) || json_array_size(names))
+    auto_strv struct strv names = {0};
+    jail_result_names(result, &names);
+    if (result->connections.count || names.count)
         return error_set(err, "it used the network");
     if (result->denials.count)
         return error_set(err, "it was denied something");

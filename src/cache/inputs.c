@@ -284,15 +284,13 @@ static struct hash digest_above(const char *root, const char *name)
  */
 static void find_above(const char *root, const struct jail_trace *trace, struct cache_map *above)
 {
-    const json_t *value;
     auto_free char *parent = path_parent(root);
-    const char *path;
-    json_object_foreach (trace->paths, path, value) {
+    strv_foreach (path, &trace->paths.list) {
         const char *name = path_below(path, parent);
         if (!name || !*name || strchr(name, '/') || str_equal(path, root))
             continue;
         auto_free char *own = path_join(root, name);
-        if (!path_exists(path) || json_object_get(trace->paths, own))
+        if (!path_exists(path) || strset_has(&trace->paths, own))
             cache_map_set(above, name, digest_above(root, name).hex);
     }
 }
@@ -304,17 +302,17 @@ bool cache_inputs_find(struct cache_context *context, const struct jail_trace *t
     struct finding finding = {context, began, &inputs->paths, &unchanged};
     if (!digest_surroundings(context, &inputs->around, err) || !digest_staged(context, &inputs->staged, err))
         return false;
-    const char *path;
-    json_t *value;
-    json_object_foreach (trace->paths, path, value)
-        if (!add_path(&finding, path, json_is_true(value), err))
+    for (size_t i = 0; i < trace->paths.list.count; i++)
+        if (!add_path(&finding, trace->paths.list.items[i], trace->opened[i], err))
             return false;
     /* A file that was moved with its directory was never named. */
     size_t index;
+    const json_t *value;
     json_array_foreach (changes, index, value) {
         auto_free char *changed = path_join(context->subject.tree->root, json_text(value, "path"));
+        const size_t traced = strset_find(&trace->paths, changed);
         if (!str_equal(json_text(value, "change"), "added") &&
-            !json_is_true(json_object_get(trace->paths, changed)) && !add_path(&finding, changed, true, err))
+            (traced == STRSET_ABSENT || !trace->opened[traced]) && !add_path(&finding, changed, true, err))
             return false;
     }
     find_above(context->subject.tree->root, trace, &inputs->above);

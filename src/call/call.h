@@ -14,7 +14,7 @@ struct call_step {
     struct strv env; /* added to the call's */
 };
 
-/* Where the caller has a say. Any of these may be NULL. They run in the process that called call_run. */
+/* Where the caller has a say. Any of these may be NULL. They run in the thread that called call_run. */
 struct call_hooks {
     /* The staged paths are locked. False skips the call: say, another process has done the work meanwhile. */
     bool (*wanted)(void *context);

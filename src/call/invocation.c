@@ -16,7 +16,6 @@
 
 #include <string.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 
 /* 20260131-120000-1a2b3c4d, so that ids sort by time. */
 static char *new_id(void)
@@ -101,14 +100,9 @@ static bool start(struct invocation *invocation, const struct invocation_request
 {
     if (TEMP_FAILURE_RETRY(flock(invocation->fd, LOCK_EX)) < 0)
         return error_errno(err, "lock the journal");
-    void *shared =
-        mmap(NULL, sizeof(atomic_size_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED)
-        return error_errno(err, "open the journal");
-    invocation->open_calls = shared;
     invocation->journal =
-        journal_open(invocation->fd, &(struct journal_position){0}, invocation->id, &invocation->key, err);
-    if (!invocation->journal || (request->project && !mark_pending(invocation, request->project, err)))
+        journal_open(invocation->fd, &(struct journal_position){0}, invocation->id, &invocation->key);
+    if (request->project && !mark_pending(invocation, request->project, err))
         return false;
     auto_free char *public = key_public_text(&invocation->key.public);
     json_t *fields =
@@ -161,7 +155,7 @@ struct invocation *invocation_open(const struct invocation_request *request,
     auto_invocation struct invocation *invocation = mem_alloc(1, sizeof *invocation);
     *invocation = (struct invocation){.id = request->id ? str_copy(request->id) : new_id(),
                                       .user_dirs = user_dirs,
-                                      .tier = request->tier,
+                                      .host = request->host,
                                       .approver = request->approver,
                                       .fd = -1,
                                       .named = request->id != NULL};
@@ -180,7 +174,7 @@ struct invocation *invocation_open(const struct invocation_request *request,
     return claim(invocation, request, err) ? TAKE(invocation) : NULL;
 }
 
-/* A journal's first sync has to cover its name too. Each process does that once. */
+/* A journal's first sync has to cover its name too.  */
 static bool sync_name(struct invocation *invocation, struct error *err)
 {
     if (invocation->name_synced)
@@ -225,10 +219,12 @@ bool invocation_record(struct invocation *invocation, const char *type, const js
 json_t *invocation_context(const struct invocation *invocation)
 {
     const struct settings *settings = &invocation->settings;
-    return json_pack("{ss sI ss s{sI sI sI}}", "run", invocation->id, "user", (json_int_t)geteuid(), "tier",
-                     jail_tier_name(invocation->tier), "pool", "workers", (json_int_t)settings->workers,
-                     "memory", (json_int_t)settings->pool.memory_bytes, "cpus",
-                     (json_int_t)settings->pool.cpus);
+    auto_strv struct strv lacks = {0};
+    jail_ability_names(invocation->host.withheld, &lacks);
+    return json_pack("{ss sI ss so* s{sI sI sI}}", "run", invocation->id, "user", (json_int_t)geteuid(),
+                     "tier", invocation->host.tier, "lacks", lacks.count ? json_from_strv(&lacks) : NULL,
+                     "pool", "workers", (json_int_t)settings->workers, "memory",
+                     (json_int_t)settings->pool.memory_bytes, "cpus", (json_int_t)settings->pool.cpus);
 }
 
 bool invocation_consent(struct invocation *invocation, const json_t *question, bool *given, struct error *err)
@@ -250,7 +246,7 @@ bool invocation_close(struct invocation *invocation, int exit_code, const char *
         return true;
     if (!invocation_is_sound(invocation, err))
         return false;
-    if (*invocation->open_calls) {
+    if (invocation->open_calls) {
         error_set(err, "a call has no result");
         return say_unresolved(invocation, err);
     }
@@ -271,8 +267,7 @@ void invocation_free(struct invocation **variable)
     if (!invocation)
         return;
     journal_free(&invocation->journal);
-    if (invocation->open_calls)
-        munmap(invocation->open_calls, sizeof(atomic_size_t));
+
     fd_close(&invocation->fd);
     json_decref(invocation->recorded);
     free(invocation->id);
@@ -296,6 +291,11 @@ const json_t *invocation_recorded(const struct invocation *invocation)
 const struct settings *invocation_settings(const struct invocation *invocation)
 {
     return &invocation->settings;
+}
+
+const struct jail_host *invocation_host(const struct invocation *invocation)
+{
+    return &invocation->host;
 }
 
 /* No record of a journal looks like this: those are JSON. */

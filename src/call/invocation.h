@@ -1,13 +1,14 @@
 /*
- * An invocation: one run of one command, with its id, key and journal. Processes forked after it is opened
- * may all make calls in it and append to it; only the one that opened it closes it.
+ * An invocation: one run of one command, with its id, key and journal. Threads may all make calls in it
+ * and append to it, until it is closed.
  */
 #pragma once
 
 #include "base/json.h"
-#include "jail/plan.h"
+#include "jail/host.h"
 #include "journal/key.h"
 #include "os/file.h"
+#include "os/subprocess.h"
 #include "os/user_dirs.h"
 
 struct approver;
@@ -20,7 +21,7 @@ struct invocation_request {
     const char *id;             /* NULL: a new one */
     const char *signing_key;    /* a file, or NULL for the user's own key */
     const char *project;        /* call_recover of this project will tell of a crash; or NULL */
-    enum jail_tier tier;        /* from jail_host_choose */
+    struct jail_host host;      /* from jail_host_choose */
     const struct approver *approver; /* NULL refuses every call that asks */
 };
 
@@ -57,6 +58,12 @@ bool invocation_consent(struct invocation *invocation, const json_t *question, b
                         struct error *err);
 
 const struct settings *invocation_settings(const struct invocation *invocation);
+const struct jail_host *invocation_host(const struct invocation *invocation);
+
+/* As subprocess_run. The copy may make calls and append, and this process then goes on where the copy ended.
+ */
+bool invocation_lend(struct invocation *invocation, subprocess_task *task, void *argument,
+                     struct buffer *answer, bool *answered, struct error *err);
 /* The user's key, for what is kept outside the journal. A signature holds for its `purpose` alone. */
 struct signature invocation_sign(const struct invocation *invocation, const char *purpose, const char *bytes,
                                  size_t length);

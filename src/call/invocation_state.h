@@ -1,4 +1,4 @@
-/* What an invocation holds: for the road, and for no caller. */
+/* What an invocation holds: for the files of call/, and for no command. */
 #pragma once
 
 #include "call/invocation.h"
@@ -11,7 +11,7 @@
 struct invocation {
     char *id;
     const struct user_dirs *user_dirs;
-    enum jail_tier tier;
+    struct jail_host host;
     const struct approver *approver;
     struct settings settings;
     struct key key;
@@ -20,11 +20,11 @@ struct invocation {
 
     int fd;
     struct journal *journal; /* NULL in a retry */
-    bool name_synced;
+    atomic_bool name_synced;
     json_t *recorded;
-    char *pending;             /* the file that names this run to call_recover, or NULL */
-    bool named;                /* the caller chose the id, so it may be retried */
-    atomic_size_t *open_calls; /* shared with forked processes */
+    char *pending;            /* the file that names this run to call_recover, or NULL */
+    bool named;               /* the caller chose the id, so it may be retried */
+    atomic_size_t open_calls; /* that have no result */
 };
 
 /* Appends fields that are already masked, and takes the reference. As journal_append. */

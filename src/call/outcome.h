@@ -15,19 +15,15 @@ enum outcome_status {
 /* After any status but the first, staged paths are as they were. */
 struct outcome {
     enum outcome_status status;
-    char *step;       /* the name of the last step that was started, or NULL */
-    char *reason;     /* or NULL */
-    bool disk_failed; /* rejected for the host's fault, not the steps'. It is not sent through a pipe */
+    char *step;                /* the name of the last step that was started, or NULL */
+    char *reason;              /* or NULL */
+    bool disk_failed;          /* rejected for the host's fault, not the steps' */
     struct jail_result result; /* of all the steps together */
     json_t *changes;           /* NULL, or what was published, in stage_seal's form */
-    json_t *replayed;          /* NULL, or the origin from call_hooks.replay. It is not sent through a pipe */
+    json_t *replayed;          /* NULL, or the origin from call_hooks.replay */
 };
 
 #define auto_outcome AUTO(outcome_free)
 
 void outcome_free(struct outcome *outcome);
 const char *outcome_status_name(enum outcome_status status);
-
-/* For a pipe between processes. Bytes that are not UTF-8 arrive as \xNN. */
-json_t *outcome_to_json(const struct outcome *outcome);
-bool outcome_from_json(const json_t *json, struct outcome *outcome);

@@ -102,21 +102,14 @@ static json_t *describe_limits(const struct invocation *invocation, const struct
                      (json_int_t)share.memory_bytes, "cpus", (json_int_t)share.cpus);
 }
 
-static void add_list(struct buffer *bytes, const struct strv *list)
-{
-    wire_add_number(bytes, (uint32_t)list->count, 4);
-    strv_foreach (text, list)
-        wire_add_text(bytes, text);
-}
-
 /* Stands for the very bytes that masking and escaping hide. */
 static struct hash digest(const struct invocation *invocation, const struct call *call)
 {
     auto_buffer struct buffer bytes = {0};
-    add_list(&bytes, &call->env);
+    wire_add_list(&bytes, &call->env);
     for (size_t i = 0; i < call->step_count; i++) {
-        add_list(&bytes, &call->steps[i].argv);
-        add_list(&bytes, &call->steps[i].env);
+        wire_add_list(&bytes, &call->steps[i].argv);
+        wire_add_list(&bytes, &call->steps[i].env);
     }
     for (size_t i = 0; i < call->plan.substitute_count; i++)
         wire_add_text(&bytes, call->plan.substitutes[i].text);
@@ -153,12 +146,11 @@ json_t *prepared_result(const struct invocation *invocation, const struct call *
     auto_json json_t *told = json_object();
     if (outcome->reason)
         json_object_set_new(told, "reason", json_from_bytes(outcome->reason));
-    if (outcome->step)
-        json_object_update_new(
-            told,
-            json_pack("{so so so so}", "step", json_from_bytes(outcome->step), "denied",
-                      jail_events_to_json(&result->denials), "resolved", jail_result_names(result),
-                      "connections", result->connections ? json_incref(result->connections) : json_array()));
+    if (outcome->step) {
+        json_object_update_new(told, json_pack("{so so}", "step", json_from_bytes(outcome->step), "denied",
+                                               jail_events_to_json(&result->denials)));
+        jail_result_describe_network(result, told);
+    }
     json_t *fields = json_pack("{ss}", "status", outcome_status_name(outcome->status));
     if (outcome->step)
         json_object_update_new(fields,
@@ -167,7 +159,7 @@ json_t *prepared_result(const struct invocation *invocation, const struct call *
                                          "layers", json_from_strv(&result->layers)));
     if (outcome->replayed)
         json_object_set(fields, "replayed", outcome->replayed);
-    if (result->denials.overflowed)
+    if (result->denials.overflowed || result->denials.partial)
         json_object_set_new(fields, "moreDenied", json_true());
     json_object_update_new(fields, prepared_mask(invocation, call, told));
     return fields;

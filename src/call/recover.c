@@ -1,22 +1,25 @@
 #include "call/recover.h"
 
 #include "base/path.h"
-#include "call/run.h"
+#include "base/str.h"
 #include "jail/jail.h"
 #include "journal/audit.h"
 #include "journal/run_files.h"
 #include "os/dir.h"
 #include "pool/lease.h"
+#include "stage/stage.h"
 
-void recover_reap(uint64_t tag, void *context)
+#include <inttypes.h>
+
+void recover_reap(uint64_t id, void *context)
 {
     (void)context;
     struct error ignored; /* the lease of a process that survives this goes on holding its capacity */
-    jail_end_tag(tag, &ignored);
+    jail_reap(id, &ignored);
 }
 
 /* False while the run is alive. A journal that is gone or damaged must not keep anyone from installing. */
-static bool tell(const struct user_dirs *user_dirs, const char *id, json_t *unresolved)
+static bool add_if_unresolved(const struct user_dirs *user_dirs, const char *id, json_t *unresolved)
 {
     struct error ignored;
     auto_fd int fd = run_files_open(user_dirs, id, O_RDONLY, &ignored);
@@ -35,8 +38,8 @@ static bool tell(const struct user_dirs *user_dirs, const char *id, json_t *unre
 
 json_t *call_recover(const char *project, const struct user_dirs *user_dirs, struct error *err)
 {
-    auto_json json_t *settled = json_array(), *unresolved = json_array();
-    const struct stage_recovery recovery = {.reap = recover_reap, .wait = true, .recovered = settled};
+    auto_json json_t *recovered = json_array(), *unresolved = json_array();
+    const struct stage_recovery recovery = {.reap = recover_reap, .wait = true, .recovered = recovered};
     if (!stage_recover(project, user_dirs, &recovery, err))
         return NULL;
 
@@ -44,12 +47,36 @@ json_t *call_recover(const char *project, const struct user_dirs *user_dirs, str
     auto_strv struct strv ids = {0};
     if (!dir_list(AT_FDCWD, pending, &ids, err) && err->code != ENOENT)
         return NULL;
-    if (!lease_sweep(user_dirs, err))
+    if (!lease_sweep(user_dirs, jail_reap, err))
         return NULL;
     strv_foreach (id, &ids) {
         auto_free char *path = path_join(pending, id);
-        if (tell(user_dirs, id, unresolved))
+        if (add_if_unresolved(user_dirs, id, unresolved))
             unlink(path);
     }
-    return json_pack("{sO sO}", "settled", settled, "unresolved", unresolved);
+    return json_pack("{sO sO}", "recovered", recovered, "unresolved", unresolved);
+}
+
+/* argv: the role, the project, the state directory and the call's id. */
+static int roll_back(char *const *argv)
+{
+    uint64_t id;
+    if (!argv[1] || !argv[2] || !argv[3] || !str_to_number(argv[3], UINT64_MAX, &id))
+        return ERROR_INPUT;
+    struct error err; /* there is nobody to tell, and the next run tries again */
+    return jail_reap(id, &err) &&
+                   stage_roll_back_abandoned(argv[1], &(struct user_dirs){.state = argv[2]}, id, &err)
+               ? 0
+               : ERROR_FAILED;
+}
+
+const struct spawn_role recover_role = {"stockade-rollback", roll_back};
+
+void recover_role_arguments(const char *project, const struct user_dirs *user_dirs, uint64_t id,
+                            struct strv *argv)
+{
+    strv_add(argv, recover_role.name);
+    strv_add(argv, project);
+    strv_add(argv, user_dirs->state);
+    strv_addf(argv, "%" PRIu64, id);
 }

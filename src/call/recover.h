@@ -1,7 +1,24 @@
-/* What the road shares with call_recover. */
+/* Clearing up after a Stockade process that was killed. */
 #pragma once
+
+#include "base/json.h"
+#include "os/spawn.h"
+#include "os/user_dirs.h"
 
 #include <stdint.h>
 
+/*
+ * Before a project's tree is read or changed: ends what crashed runs left alive, and finishes or rolls back
+ * their stages. Returns {"recovered": as in stage_recovery, "unresolved": [{"id", "calls": [labels]}]}, which
+ * tells of each crash once. Cheap if there was none.
+ */
+json_t *call_recover(const char *project, const struct user_dirs *user_dirs, struct error *err);
+
 /* A stage_reaper. */
-void recover_reap(uint64_t tag, void *context);
+void recover_reap(uint64_t id, void *context);
+
+/* For jail_command.if_killed: it rolls one call back at once. Every program that runs a call has to offer it.
+ */
+extern const struct spawn_role recover_role;
+void recover_role_arguments(const char *project, const struct user_dirs *user_dirs, uint64_t id,
+                            struct strv *argv);

@@ -7,6 +7,7 @@
 #include "call/recover.h"
 #include "call/steps.h"
 #include "call/transfer.h"
+#include "jail/jail.h"
 #include "journal/audit.h"
 #include "journal/run_files.h"
 #include "os/file.h"
@@ -47,7 +48,7 @@ static bool sign(const struct run *run, const char *type, json_t *fields, enum f
 }
 
 /* For an effect that is not known: the call gets no result, and the invocation goes no further. */
-static bool give_up(const struct run *run, struct error *err)
+static bool leave_unresolved(const struct run *run, struct error *err)
 {
     error_prefix(err, "%s", run->call->label);
     journal_stop(run->invocation->journal, err);
@@ -62,7 +63,7 @@ static json_t *describe(const struct run *run)
 static bool prepare(struct run *run, struct error *err)
 {
     const struct call *call = run->call;
-    run->lease = lease_open(run->invocation->user_dirs, err);
+    run->lease = lease_open(run->invocation->user_dirs, jail_new_id(), err);
     if (!run->lease)
         return error_as(err, ERROR_REFUSED);
     if (call->inputs.count || call->outputs.count)
@@ -70,10 +71,10 @@ static bool prepare(struct run *run, struct error *err)
     return run->transfer || !(call->inputs.count || call->outputs.count);
 }
 
-static bool announce(struct run *run, json_t *prepared, struct error *err)
+static bool sign_call(struct run *run, json_t *prepared, struct error *err)
 {
     run->fingerprint = audit_fingerprint(prepared);
-    ++*run->invocation->open_calls;
+    ++run->invocation->open_calls;
     run->number = invocation_append(
         run->invocation, "call",
         json_pack("{ss sO}", "fingerprint", run->fingerprint.hex, "prepared", prepared), FILE_UNSYNCED, err);
@@ -91,7 +92,7 @@ static bool approve(struct run *run, const json_t *prepared, struct error *err)
 }
 
 /* The call is described anew, so that what runs is what was shown. */
-static bool redeem(struct run *run, struct error *err)
+static bool redeem_approval(struct run *run, struct error *err)
 {
     auto_json json_t *prepared = run->call->ask ? describe(run) : NULL;
     return !prepared || approval_redeem(&run->receipt, prepared, err);
@@ -99,18 +100,21 @@ static bool redeem(struct run *run, struct error *err)
 
 static bool admit(const struct run *run, struct error *err)
 {
-    const struct share share = prepared_share(run->invocation, run->call);
-    return lease_admit(run->lease, &run->invocation->settings, &share, run->call, err) ||
-           error_as(err, ERROR_REFUSED);
+    const struct call *call = run->call;
+    const struct settings *settings = &run->invocation->settings;
+    const struct pool pool = {settings->workers, settings->pool, settings->cgroup, jail_reap};
+    const struct lease_request request = {prepared_share(run->invocation, call), call->no_wait,
+                                          call->deadline, call->hooks.waiting, call->hooks.context};
+    return lease_admit(run->lease, &pool, &request, err) || error_as(err, ERROR_REFUSED);
 }
 
 static bool sign_intent(const struct run *run, struct error *err)
 {
     const struct share share = prepared_share(run->invocation, run->call);
     const char *enforcement = share.memory_bytes || share.cpus ? "rlimit" : "none";
-    auto_free char *tag = str_format("%016" PRIx64, run->lease->tag);
+    auto_free char *id = str_format("%016" PRIx64, run->lease->id);
     return sign(run, "intent",
-                json_pack("{ss ss ss}", "fingerprint", run->fingerprint.hex, "tag", tag, "enforcement",
+                json_pack("{ss ss ss}", "fingerprint", run->fingerprint.hex, "tag", id, "enforcement",
                           run->lease->cgroup ? "cgroup" : enforcement),
                 FILE_SYNCED, err);
 }
@@ -124,7 +128,7 @@ static bool undo(const struct run *run, enum outcome_status status, struct error
         stage_roll_back(run->stage, &failure))
         return true;
     *err = failure;
-    return give_up(run, err);
+    return leave_unresolved(run, err);
 }
 
 /* `err` says why. */
@@ -169,13 +173,13 @@ static bool publish(const struct run *run, const json_t *note, struct error *err
     if ((run->transfer && !transfer_publish(run->transfer, kept_dir, err)) || !stage_commit(run->stage, err))
         return reject(run, err);
     if (!stage_publish(run->stage, err))
-        return give_up(run, err);
+        return leave_unresolved(run, err);
     run->outcome->status = OUTCOME_SUCCEEDED;
     run->outcome->changes = TAKE(changes);
     return true;
 }
 
-static bool dispatch(const struct run *run, struct error *err)
+static bool execute(const struct run *run, struct error *err)
 {
     auto_steps struct steps steps = {.invocation = run->invocation,
                                      .call = run->call,
@@ -191,7 +195,7 @@ static bool dispatch(const struct run *run, struct error *err)
             return false;
         }
         lease_abandon(run->lease);
-        return give_up(run, err);
+        return leave_unresolved(run, err);
     }
     const struct jail_result *result = &run->outcome->result;
     auto_json json_t *note = NULL;
@@ -216,7 +220,7 @@ static bool run_call(struct run *run, const json_t *prepared, struct error *err)
         run->outcome->status = OUTCOME_SKIPPED;
         return true;
     }
-    return admit(run, err) && redeem(run, err) && sign_intent(run, err) && dispatch(run, err);
+    return admit(run, err) && redeem_approval(run, err) && sign_intent(run, err) && execute(run, err);
 }
 
 bool call_run(struct invocation *invocation, const struct call *call, struct outcome *outcome,
@@ -227,16 +231,16 @@ bool call_run(struct invocation *invocation, const struct call *call, struct out
     if (!invocation_is_sound(invocation, err) || !prepare(&run, err))
         return false;
     auto_json json_t *prepared = describe(&run);
-    if (!announce(&run, prepared, err))
+    if (!sign_call(&run, prepared, err))
         return false;
 
     const bool ran = run_call(&run, prepared, err);
     if (!ran && err->kind == ERROR_UNRESOLVED)
-        return give_up(&run, err);
+        return leave_unresolved(&run, err);
     if (!ran)
         outcome->reason = str_copy(err->text);
     if (!sign(&run, "result", prepared_result(invocation, call, outcome), FILE_UNSYNCED, err))
         return false;
-    --*invocation->open_calls;
+    --invocation->open_calls;
     return ran;
 }

@@ -3,6 +3,7 @@
 #include "base/mem.h"
 #include "base/str.h"
 #include "call/secrets.h"
+#include "jail/jail.h"
 #include "journal/run_files.h"
 #include "os/dir.h"
 #include "os/file.h"
@@ -68,11 +69,11 @@ static bool sign_statement(int fd, const char *id, const struct audit *audit, co
 {
     if (audit->torn && ftruncate(fd, (off_t)audit->end.bytes) < 0)
         return error_errno(err, "drop the torn line of run %s", id);
-    auto_journal struct journal *journal = journal_open(fd, &audit->end, id, key, err);
+    auto_journal struct journal *journal = journal_open(fd, &audit->end, id, key);
     auto_free char *public = key_public_text(&key->public);
     auto_json json_t *start =
         json_pack("{si ss sb}", "version", JOURNAL_VERSION, "key", public, "named", true);
-    if (!journal || (!audit->start && journal_append(journal, "start", start, FILE_UNSYNCED, err) < 0))
+    if (!audit->start && journal_append(journal, "start", start, FILE_UNSYNCED, err) < 0)
         return false;
     auto_strv struct strv secrets = {0};
     secrets_gather(&secrets);
@@ -96,7 +97,7 @@ bool runs_reconcile(const struct user_dirs *user_dirs, const char *id, const cha
     if (audit.state != RUN_UNRESOLVED)
         return error_input(err, "run %s is %s: there is nothing to reconcile", id,
                            run_state_name(audit.state));
-    return lease_sweep(user_dirs, err) && sign_statement(fd, id, &audit, statement, key, err);
+    return lease_sweep(user_dirs, jail_reap, err) && sign_statement(fd, id, &audit, statement, key, err);
 }
 
 /* The tombstone comes first, so that the id is never free. */
@@ -113,7 +114,7 @@ bool runs_prune(const struct user_dirs *user_dirs, uint64_t days, struct strv *p
 {
     const time_t latest = time(NULL) - (time_t)days * 24 * 3600;
     auto_strv struct strv ids = {0};
-    if (!run_files_list(user_dirs, &ids, err) || !lease_sweep(user_dirs, err))
+    if (!run_files_list(user_dirs, &ids, err) || !lease_sweep(user_dirs, jail_reap, err))
         return false;
     strv_foreach (id, &ids) {
         struct error kept; /* a run that cannot be read is left for a person to look at */

@@ -2,14 +2,10 @@
 #pragma once
 
 #include "base/json.h"
+#include "os/cgroup.h"
 #include "os/user_dirs.h"
 
 #include <stdint.h>
-
-/* Zero means no limit. */
-struct share {
-    uint64_t memory_bytes, cpus;
-};
 
 struct settings {
     uint64_t workers;

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "call/invocation_state.h"
 #include "call/prepared.h"
+#include "call/recover.h"
 #include "jail/jail.h"
 #include "jail/limits.h"
 #include "os/cgroup.h"
@@ -52,7 +53,7 @@ static void set_unless_set(struct strv *env, const char *name, const char *value
 }
 
 /* However wide its grant, a call reaches neither Stockade's own files nor another call's. */
-static void fence(struct steps *steps)
+static void protect_stockade(struct steps *steps)
 {
     const struct invocation *invocation = steps->invocation;
     strv_foreach (path, &invocation->forbidden)
@@ -66,16 +67,26 @@ static void fence(struct steps *steps)
     jail_plan_add(&steps->plan, JAIL_HIDE, others);
 }
 
-/* Whether nothing outside the stage and the private directories could tell that the call had run. */
+/* A jail that cannot serve a substitute hides the real file. One for a single reader protected nothing. */
+static void drop_substitutes(struct jail_plan *plan)
+{
+    auto_jail_plan struct jail_plan dropped = {.substitutes = TAKE(plan->substitutes),
+                                               .substitute_count = plan->substitute_count};
+    plan->substitute_count = 0;
+    for (size_t i = 0; i < dropped.substitute_count; i++)
+        if (!dropped.substitutes[i].reader)
+            jail_plan_add(plan, JAIL_HIDE, dropped.substitutes[i].path);
+}
+
+/* Whether the call can be stopped at its first write, and started again with no trace of that outside. */
 static bool is_repeatable(const struct steps *steps)
 {
     const struct call *call = steps->call;
-    const struct jail_network *network = &call->plan.network;
     for (size_t i = 0; i < call->plan.rule_count; i++)
         if (call->plan.rules[i].access == JAIL_WRITE)
             return false;
-    return !call->relay && !steps->work && !network->any_public_host && !network->public_hosts.count &&
-           !network->user_hosts.count;
+    return !call->relay && !steps->work && !jail_network_is_open(&call->plan.network) &&
+           jail_host_can(&steps->invocation->host, JAIL_CAN_SEE_DENIALS);
 }
 
 bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
@@ -87,7 +98,10 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
     if (steps->call->stage.path_count)
         steps->plan.limits.files = STAGE_MOST_MADE;
     strv_add_all(&steps->env, &steps->call->env);
-    fence(steps);
+    const struct jail_host *host = &steps->invocation->host;
+    if (!jail_host_can(host, JAIL_CAN_SUBSTITUTE))
+        drop_substitutes(&steps->plan);
+    protect_stockade(steps);
     if (steps->work)
         jail_plan_add(&steps->plan, JAIL_WRITE, steps->work);
 
@@ -98,7 +112,7 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
     set_unless_set(&steps->env, "HOME", home);
     set_unless_set(&steps->env, "TMPDIR", temporary);
 
-    const struct stage_setting setting = {steps->invocation->tier == JAIL_FULL, home, steps->lease->tag,
+    const struct stage_setting setting = {jail_host_can(host, JAIL_CAN_BIND), home, steps->lease->id,
                                           is_repeatable(steps)};
     steps->stage = stage;
     return stage_begin(stage, &setting, err);
@@ -121,24 +135,25 @@ static bool run_step(const struct steps *steps, const struct call_step *step, st
         auto_free char *name = str_copy_n(entry, length);
         strv_setenv(&env, name, entry + length + (entry[length] == '='));
     }
-    const struct jail_command command = {.argv = &step->argv,
-                                         .env = &env,
-                                         .cwd = steps->work ? steps->work : steps->call->cwd,
-                                         .tier = steps->invocation->tier,
-                                         .scratch = steps->lease->scratch,
-                                         .relay = steps->call->relay,
-                                         .tag = steps->lease->tag,
-                                         .cgroup = steps->lease->cgroup,
-                                         .tripwire = stage_deferred(steps->stage)};
+    const struct stage_request *staged = &steps->call->stage;
+    auto_strv struct strv if_killed = {0};
+    if (staged->path_count)
+        recover_role_arguments(staged->project, steps->invocation->user_dirs, steps->lease->id, &if_killed);
+    struct jail_command command = {.host = &steps->invocation->host,
+                                   .id = steps->lease->id,
+                                   .argv = &step->argv,
+                                   .env = &env,
+                                   .cwd = steps->work ? steps->work : steps->call->cwd,
+                                   .scratch = steps->lease->scratch,
+                                   .relay = steps->call->relay,
+                                   .cgroup = steps->lease->cgroup,
+                                   .if_killed = &if_killed};
+    stage_lock_descriptors(steps->stage, command.locks, &command.lock_count);
+    command.locks[command.lock_count++] = steps->lease->fd;
     auto_jail_plan struct jail_plan plan;
     jail_plan_copy(&plan, &steps->plan);
-    /* A trace explains what a call changed, and one that ends on a deferred stage has changed nothing. */
-    plan.traced = plan.traced && !stage_deferred(steps->stage);
     keep_to_deadline(&plan.limits, steps->call->deadline);
-    size_t count;
-    const struct stage_view *views = stage_views(steps->stage, &count);
-    for (size_t i = 0; i < count; i++)
-        jail_plan_bind(&plan, views[i].writable ? JAIL_WRITE : JAIL_READ, views[i].path, views[i].source);
+    jail_plan_add_stage(&plan, steps->stage);
     return jail_run(&plan, &command, result, err);
 }
 
@@ -148,7 +163,7 @@ static bool run_steps(const struct steps *steps, struct outcome *outcome, struct
     for (size_t i = 0; i < steps->call->step_count && result->end == JAIL_EXITED && result->status == 0;
          i++) {
         const struct call_step *step = &steps->call->steps[i];
-        /* Another process's append may have failed meanwhile. */
+        /* Another thread's append may have failed meanwhile. */
         if (i > 0 && !invocation_is_sound(steps->invocation, err))
             return error_as(err, ERROR_REFUSED);
         if (!run_step(steps, step, result, err))
@@ -167,27 +182,16 @@ static bool empty_private(const struct steps *steps, const char *name, struct er
     return dir_remove(AT_FDCWD, path, err) && dir_make_all(path, 0700, err);
 }
 
-/* What else the first start was denied stays on the record, whatever the second does. */
-static void keep_other_denials(struct jail_result *result, const char *package)
-{
-    auto_jail_result struct jail_result first = *result;
-    *result = (struct jail_result){.denials.overflowed = first.denials.overflowed};
-    for (size_t i = 0; i < first.denials.count; i++) {
-        const struct jail_event *event = &first.denials.items[i];
-        if (event->action != JAIL_ACTION_WRITE || !path_below(event->target, package))
-            jail_events_add(&result->denials, event->action, event->target);
-    }
-}
-
 bool steps_run(const struct steps *steps, struct outcome *outcome, struct error *err)
 {
-    const char *deferred = stage_deferred(steps->stage);
     if (!run_steps(steps, outcome, err))
         return false;
-    if (!deferred || !jail_events_write_in(&outcome->result.denials, 0, deferred))
+    if (outcome->result.end != JAIL_NEEDS_COPY)
         return true;
-    /* It does write in its package, and was stopped there. It starts again, from nothing, on a copy. */
-    keep_other_denials(&outcome->result, deferred);
+    /* The call starts again, from nothing, on a copy. What the first start was denied stays on the record. */
+    auto_jail_result struct jail_result first = outcome->result;
+    outcome->result = (struct jail_result){.denials = first.denials};
+    first.denials = (struct jail_events){0};
     if (!empty_private(steps, "home", err) || !empty_private(steps, "tmp", err) ||
         !empty_private(steps, "jail", err) || !stage_catch_up(steps->stage, err))
         return error_as(err, ERROR_REFUSED);

@@ -1,6 +1,7 @@
 /* Turns a call that is admitted into jailed commands: the only caller of jail_run. */
 #pragma once
 
+#include "call/call.h"
 #include "call/invocation.h"
 #include "call/outcome.h"
 #include "pool/lease.h"

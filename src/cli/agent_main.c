@@ -83,7 +83,7 @@ static int run(const struct arguments *args, struct error *err)
     auto_user_dirs struct user_dirs user_dirs = {0};
     request.manifest = manifest;
     if (!manifest || !provider_find(&provider, err) || !user_dirs_find(&user_dirs, err) ||
-        !jail_host_choose(arguments_value(args, "tier"), &request.invocation.tier, err))
+        !jail_host_choose(arguments_value(args, "tier"), &request.invocation.host, err))
         return -1;
     auto_agent_result struct agent_result result;
     const bool done = agent_run(&request, &user_dirs, &result, err);

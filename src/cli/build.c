@@ -2,6 +2,8 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "call/recover.h"
+#include "cli/output/abilities.h"
 #include "cli/output/build_report.h"
 #include "cli/output/manager_output.h"
 #include "cli/output/say.h"
@@ -33,7 +35,7 @@ struct build_session {
     struct tree tree;
     struct script_context context; /* opened only when there is something to run */
     struct job_terms terms;
-    enum jail_tier tier;
+    struct jail_host host;
     uint64_t jobs;
     bool json;
     struct strv notices; /* about the tree as a whole, for --json */
@@ -60,7 +62,7 @@ static bool recover(const struct build_session *session, struct error *err)
         say(SAY_WARNING, "Run %s is unresolved: it was cut short%s%s. See: stockade runs show %s",
             json_text(item, "id"), calls.count ? " while building " : "", labels, json_text(item, "id"));
     }
-    json_array_foreach (json_object_get(found, "settled"), index, item) {
+    json_array_foreach (json_object_get(found, "recovered"), index, item) {
         auto_strv struct strv paths = {0};
         json_to_strv(json_object_get(item, "paths"), &paths);
         auto_free char *text = strv_join(&paths, ", ");
@@ -90,7 +92,9 @@ struct build_session *build_session_prepare(const struct arguments *args, struct
                        user_dirs_find(&session->user_dirs, err) &&
                        catalog_load(&session->catalog, arguments_value(args, "catalog"), err) &&
                        policy_load(&session->policy, project->root, err) &&
-                       jail_host_choose(arguments_value(args, "tier"), &session->tier, err) &&
+                       jail_host_choose(arguments_value(args, "tier"), &session->host, err) &&
+                       (!session->terms.strict ||
+                        jail_host_require(&session->host, JAIL_CAN_SEE_DENIALS, "--strict", err)) &&
                        project_lock(project, say_waiting, err) && recover(session, err);
     return ready ? TAKE(session) : NULL;
 }
@@ -182,7 +186,7 @@ static struct invocation *open_invocation(const struct build_session *session, c
                   json_from_bytes(session->catalog.path), "strict", session->terms.strict, "force",
                   session->terms.force, "packages", only ? json_from_strv(only) : json_null());
     const struct invocation_request request = {
-        .command = "build", .request = asked, .project = session->project->root, .tier = session->tier};
+        .command = "build", .request = asked, .project = session->project->root, .host = session->host};
     return invocation_open(&request, &session->user_dirs, err);
 }
 
@@ -207,6 +211,10 @@ static void give_back(const struct project *project, const struct phase *phase)
 static bool build_dependencies(struct build_session *session, struct phase *phase, const struct strv *only,
                                struct build_report *report, struct error *err)
 {
+    const size_t first = session->notices.count;
+    abilities_explain(&session->host, session->terms.no_cache ? ~(unsigned)JAIL_CAN_TRACE : ~0U,
+                      &session->notices);
+    say_notices(session, first);
     open_context(session);
     if (!marker_sweep(session->project->root, err) || !bins_link_all(&session->tree, err))
         return false;
@@ -298,7 +306,7 @@ static void check_abis(struct build_session *session, struct phase *phase)
 static void say_result(const struct build_session *session, struct build_report *report)
 {
     auto_json json_t *result =
-        json_pack("{ss ss? so so}", "tier", jail_tier_name(session->tier), "run", session->run_id, "packages",
+        json_pack("{ss ss? so so}", "tier", session->host.tier, "run", session->run_id, "packages",
                   build_report_packages(report), "notices", json_from_strv(&session->notices));
     say_json(result);
 }
@@ -334,7 +342,7 @@ static int run_phase(struct build_session *session, const struct strv *only, enu
     session->rebuilt |= phase_count(&phase, JOB_BUILT) > 0;
     if (went_on && code != ERROR_UNRESOLVED)
         went_on =
-            build_consent_ask(&session->consent, &session->context, session->tier, &session->granted, err);
+            build_consent_ask(&session->consent, &session->context, &session->host, &session->granted, err);
     const struct own_terms own_terms = {only, own, session->rebuilt};
     if (went_on && code == 0 && !session->granted && !interrupt_pending())
         went_on = run_own(session, &own_terms, err);

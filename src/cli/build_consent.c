@@ -144,14 +144,14 @@ static void clear_proposals(struct build_consent *consent)
 }
 
 bool build_consent_ask(struct build_consent *consent, const struct script_context *context,
-                       enum jail_tier tier, bool *granted, struct error *err)
+                       const struct jail_host *host, bool *granted, struct error *err)
 {
     *granted = false;
     if (!consent->count || interrupt_pending())
         return true;
     auto_json json_t *asked = json_pack("{so}", "project", json_from_bytes(context->project->root));
     const struct invocation_request request = {
-        .command = "allow", .request = asked, .tier = tier, .approver = &prompt_approver};
+        .command = "allow", .request = asked, .host = *host, .approver = &prompt_approver};
     auto_invocation struct invocation *invocation = invocation_open(&request, context->user_dirs, err);
     if (!invocation)
         return false;

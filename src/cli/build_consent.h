@@ -20,5 +20,5 @@ bool build_consent_is_possible(void);
 void build_consent_note(struct build_consent *consent, const struct job *job);
 /* Asks about all that was noted, and writes stockade.json. `granted` says whether that has changed. */
 bool build_consent_ask(struct build_consent *consent, const struct script_context *context,
-                       enum jail_tier tier, bool *granted, struct error *err);
+                       const struct jail_host *host, bool *granted, struct error *err);
 void build_consent_free(struct build_consent *consent);

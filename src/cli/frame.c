@@ -1,7 +1,11 @@
 #include "cli/frame.h"
 
+#include "base/str.h"
+#include "call/recover.h"
 #include "cli/help.h"
 #include "cli/output/say.h"
+#include "egress/lookup.h"
+#include "jail/jail.h"
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "os/program.h"
@@ -15,6 +19,14 @@ static bool fill_standard_descriptors(void)
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
             return false;
     return true;
+}
+
+void frame_take_role(char *const *argv)
+{
+    static const struct spawn_role *const roles[] = {&jail_supervisor_role, &lookup_role, &recover_role};
+    for (size_t i = 0; i < COUNT_OF(roles); i++)
+        if (str_equal(argv[0], roles[i]->name))
+            exit(roles[i]->main(argv));
 }
 
 bool frame_begin(void)
@@ -73,6 +85,7 @@ int frame_end(int status)
 int frame_helper(const struct command *command, int (*run)(const struct arguments *args, struct error *err),
                  char *const *argv)
 {
+    frame_take_role(argv);
     struct command whole = *command;
     whole.run = run;
     return argv[0] && frame_begin() ? frame_end(frame_run(&whole, argv + 1, false)) : ERROR_FAILED;

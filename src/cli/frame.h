@@ -3,6 +3,8 @@
 
 #include "cli/command.h"
 
+/* First of all. It does not return in a process that was spawned for a role: see os/spawn.h. */
+void frame_take_role(char *const *argv);
 /* Readies the process's descriptors and signals. */
 bool frame_begin(void);
 /* Parses the arguments, runs the command or its helper program, prints any error and gives the exit code. */

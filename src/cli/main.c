@@ -71,5 +71,6 @@ static int dispatch(char *const *argv)
 
 int main(int argc, char **argv)
 {
+    frame_take_role(argv);
     return argc > 0 && frame_begin() ? frame_end(dispatch(argv + 1)) : ERROR_FAILED;
 }

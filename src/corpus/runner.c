@@ -212,9 +212,9 @@ static bool check_whole(struct changeset *changeset, void *dir, struct error *er
 bool runner_run(const struct runner_request *request, struct runner_tally *tally, struct error *err)
 {
     const struct corpus *corpus = request->corpus;
-    enum jail_tier tier;
+    struct jail_host host;
     auto_key struct key key = {0};
-    if (!jail_host_choose(request->tier, &tier, err) ||
+    if (!measure_choose_host(request->tier, &host, err) ||
         !run_files_key(request->user_dirs, request->signing_key, &key, err) ||
         !corpus_update(corpus, check_whole, corpus->dir, err))
         return false;

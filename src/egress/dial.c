@@ -3,6 +3,7 @@
 #include "base/mem.h"
 #include "egress/limits.h"
 #include "egress/proxy.h"
+#include "os/descriptors.h"
 
 #include <fcntl.h>
 #include <netdb.h>
@@ -131,7 +132,7 @@ static bool try_next_address(struct dial *dial, int code, struct error *err)
         union socket_address peer;
         const socklen_t length = address_to_socket(address, next_hop(dial)->port, family, &peer);
         fd_close(&dial->fd);
-        dial->fd = socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+        dial->fd = descriptors_open_tcp(family);
         dial->address_deadline = dial->now + EGRESS_ADDRESS_SECONDS * 1000;
         if (dial->fd >= 0 && setsockopt(dial->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) == 0 &&
             (connect(dial->fd, &peer.any, length) == 0 || errno == EINPROGRESS))

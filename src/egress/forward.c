@@ -20,7 +20,7 @@ static const char *const dropped[] = {
 struct forward *forward_new(const struct proxy *proxy, int refusal, const struct endpoint *target)
 {
     struct forward *forward = mem_alloc(1, sizeof *forward);
-    *forward = (struct forward){.variable = proxy->variable,
+    *forward = (struct forward){.variable = str_copy(proxy->variable),
                                 .refusal = refusal,
                                 .target = *target,
                                 .credentials = str_copy(proxy->credentials)};
@@ -151,6 +151,7 @@ void forward_free(struct forward **forward)
 {
     if (!*forward)
         return;
+    free((*forward)->variable);
     free((*forward)->credentials);
     buffer_free(&(*forward)->request);
     buffer_free(&(*forward)->answer);

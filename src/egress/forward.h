@@ -1,14 +1,15 @@
 /*
  * Plain HTTP by way of a proxy that refuses to tunnel to its port, as most do for all but 443. One request
- * crosses each connection, addressed to the granted host whatever the command wrote.
+ * crosses each connection, addressed to the granted host whatever the command wrote. It is the one
+ * case in which a supervisor is given the proxy's login, since it rewrites the request.
  */
 #pragma once
 
 #include "egress/proxy.h"
 
 struct forward {
-    const char *variable; /* that names the proxy */
-    int refusal;          /* its answer to CONNECT */
+    char *variable; /* that names the proxy */
+    int refusal;    /* its answer to CONNECT */
     struct endpoint target;
     char *credentials;             /* a header line, or NULL */
     struct buffer request, answer; /* the heads, while they are incomplete */

@@ -1,12 +1,14 @@
 #include "egress/lookup.h"
 
 #include "base/auto.h"
+#include "base/wire.h"
 #include "egress/limits.h"
+#include "os/channel.h"
 
-#include <fcntl.h>
 #include <netdb.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/wait.h>
 
 void lookup_init(struct lookup *lookup, const char *host)
@@ -46,45 +48,46 @@ static struct lookup_answer resolve(const char *host)
     return answer;
 }
 
-/* The child keeps no descriptor but its pipe: another could hold a connection open, or a lock. */
-static _Noreturn void serve(const char *host, int out)
+/* In the spawned process. */
+static int serve(char *const *argv)
 {
-    if (dup2(out, STDIN_FILENO) < 0)
-        _exit(1);
-    closefrom(STDIN_FILENO + 1);
     signal(SIGALRM, SIG_DFL);
     alarm(EGRESS_CONNECT_SECONDS);
-    const struct lookup_answer answer = resolve(host);
-    _exit(write(STDIN_FILENO, &answer, sizeof answer) < 0);
+    const struct lookup_answer answer = resolve(argv[1] ?: "");
+    auto_buffer struct buffer bytes = {0};
+    wire_add_number(&bytes, (uint32_t)answer.failure, 4);
+    buffer_add(&bytes, answer.addresses, answer.count * sizeof *answer.addresses);
+    _exit(!channel_send(SPAWN_CHANNEL, &bytes, NULL, 0, CHANNEL_WAIT));
 }
+
+const struct spawn_role lookup_role = {"stockade-lookup", serve};
 
 void lookup_start(struct lookup *lookup)
 {
-    int ends[2];
     if (!lookup_is_done(lookup) || lookup->answer.count)
         return;
+    auto_strv struct strv argv = {0};
+    strv_add(&argv, lookup_role.name);
+    strv_add(&argv, lookup->host);
     lookup->answer.failure = EAI_SYSTEM;
-    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
-        return;
-    auto_fd int in = ends[0];
-    auto_fd int out = ends[1];
-    lookup->child = fork();
-    if (lookup->child == 0)
-        serve(lookup->host, out);
-    if (lookup->child > 0)
-        lookup->pending = fd_take(&in);
+    lookup->child = spawn_self(&argv, &lookup->pending);
 }
 
 bool lookup_is_done(struct lookup *lookup)
 {
     if (lookup->pending < 0)
         return true;
-    /* An answer is shorter than PIPE_BUF, so it comes whole or not at all. */
-    const ssize_t length = read(lookup->pending, &lookup->answer, sizeof lookup->answer);
-    if (length < 0 && errno == EAGAIN)
+    auto_message struct message message = {0};
+    if (channel_receive(lookup->pending, &message, CHANNEL_NO_WAIT) == CHANNEL_EMPTY)
         return false;
-    if (length != sizeof lookup->answer)
-        lookup->answer = (struct lookup_answer){.failure = EAI_AGAIN};
+    struct wire wire = wire_of(&message.bytes);
+    struct lookup_answer *answer = &lookup->answer;
+    answer->failure = (int)wire_number(&wire, 4);
+    for (; wire.left >= sizeof(struct address) && answer->count < LOOKUP_MOST_ADDRESSES; answer->count++)
+        memcpy(&answer->addresses[answer->count], wire_take(&wire, sizeof(struct address)).at,
+               sizeof(struct address));
+    if (wire.broken)
+        answer->failure = EAI_AGAIN;
     lookup_free(lookup);
     return true;
 }

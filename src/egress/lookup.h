@@ -3,6 +3,7 @@
 
 #include "egress/address.h"
 #include "egress/endpoint.h"
+#include "os/spawn.h"
 
 enum {
     LOOKUP_MOST_ADDRESSES = 16,
@@ -24,9 +25,12 @@ struct lookup {
 
 void lookup_init(struct lookup *lookup, const char *host);
 /*
- * Does nothing if it is under way or has succeeded. getaddrinfo blocks, so it runs in a child process, which
- * ends within EGRESS_CONNECT_SECONDS, or at lookup_free.
+ * Does nothing if it is under way or has succeeded. getaddrinfo blocks, so it runs in a spawned process,
+ * which ends within EGRESS_CONNECT_SECONDS, or at lookup_free.
  */
 void lookup_start(struct lookup *lookup);
 bool lookup_is_done(struct lookup *lookup);
 void lookup_free(struct lookup *lookup);
+
+/* Every program that looks up a name has to offer it. */
+extern const struct spawn_role lookup_role;

@@ -1,283 +1,169 @@
+/* The part of running a command that is the same on every system: its streams, its limits and its result. */
 #include "jail/jail.h"
 
-#include "base/path.h"
-#include "base/str.h"
-#include "jail/host.h"
+#include "jail/backend.h"
 #include "jail/limits.h"
-#include "jail/linux/capability.h"
-#include "jail/linux/filter.h"
-#include "jail/linux/keeper.h"
-#include "jail/linux/profile.h"
-#include "jail/linux/supervisor/dispatch.h"
-#include "jail/linux/supervisor/private_names.h"
-#include "jail/linux/tag.h"
+#include "jail/monitor.h"
+#include "jail/plan_check.h"
 #include "jail/streams.h"
 #include "os/clock.h"
-#include "os/file.h"
 #include "os/interrupt.h"
 
-#include <linux/seccomp.h>
 #include <sodium.h>
-#include <sys/ioctl.h>
-#include <sys/prctl.h>
-#include <sys/sysinfo.h>
-#include <sys/wait.h>
 
+/* Then the streams, the clock and an interrupt get their turn. */
 enum {
-    CENSUS_MS = 25,
-    KILL_MS = 30000,
-    WAKE_ON_THIS_CPU = 1, /* SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP, since Linux 6.6 */
+    EVENTS_A_TURN = 256
 };
-
-#define NOTIF_SET_FLAGS SECCOMP_IOW(4, uint64_t)
 
 struct jail {
     struct jail_plan plan;
-    struct supervisor supervisor;
     struct streams streams;
-    struct keeper keeper;
-    int listener, interrupt;
+    struct monitor monitor;
+    struct backend *backend;
+    int interrupt;
+    int64_t deadline;
+    int64_t grace_began; /* see seconds_of_grace; 0 until then */
 };
 
-static void close_jail(struct jail *jail)
+static void jail_free(struct jail *jail)
 {
-    fd_close(&jail->listener);
-    fd_close(&jail->interrupt);
+    monitor_free(&jail->monitor);
     streams_close(&jail->streams);
-    private_names_finish(&jail->supervisor);
-    landlock_free(&jail->supervisor.landlock);
-    rules_free(&jail->supervisor.rules);
-    strv_free(&jail->supervisor.parents);
-    free(jail->supervisor.sockets);
+    fd_close(&jail->interrupt);
     jail_plan_free(&jail->plan);
 }
 
-static void complete_plan(struct jail_plan *plan, const struct jail_plan *given)
+static void complete_limits(struct jail_limits *limits, const struct jail_result *result)
 {
-    jail_plan_copy(plan, given);
-    profile_add_rules(plan);
-    net_add_rules(plan);
-    struct jail_limits *limits = &plan->limits;
-    limits->seconds = limits->seconds ? limits->seconds : JAIL_DEFAULT_SECONDS;
-    limits->processes = limits->processes ? limits->processes : JAIL_DEFAULT_PROCESSES;
-    limits->output_bytes = limits->output_bytes ? limits->output_bytes : JAIL_DEFAULT_OUTPUT_BYTES;
+    /* The limit on new names is for all the commands together. */
+    if (limits->files)
+        limits->files = limits->files > result->names_made ? limits->files - result->names_made : 1;
+    limits->seconds = limits->seconds ?: JAIL_DEFAULT_SECONDS;
+    limits->processes = limits->processes ?: JAIL_DEFAULT_PROCESSES;
+    limits->output_bytes = limits->output_bytes ?: JAIL_DEFAULT_OUTPUT_BYTES;
 }
 
-static bool start(struct jail *jail, struct error *err)
+/* The shorter time limit that applies once a command has read a watched path or failed to connect; or 0. */
+static uint64_t seconds_of_grace(const struct jail_limits *limits, const struct jail_result *result)
 {
-    struct supervisor *supervisor = &jail->supervisor;
-    const struct jail_command *command = supervisor->command;
-    struct jail_result *result = supervisor->result;
-    if (!streams_open(&jail->streams, command->relay ? NULL : &result->output, err) ||
-        !jail_host_probe(JAIL_LANDLOCK, err))
-        return false;
-    if (!result->resolved)
-        result->resolved = json_object();
-    supervisor->landlock.permits_tcp = jail->plan.policy != JAIL_POLICY_ON;
-    if (!rules_compile(&supervisor->rules, &jail->plan, result->resolved, err) ||
-        !landlock_build(&supervisor->landlock, &supervisor->rules, err))
-        return false;
-    private_names_start(supervisor);
-    capability_join_groups(command->cwd);
-
-    auto_free char *members = command->cgroup ? path_join(command->cgroup, "cgroup.procs") : NULL;
-    auto_fd int cgroup = members ? open(members, O_WRONLY | O_CLOEXEC) : -1;
-    if (members && cgroup < 0)
-        return error_errno(err, "open %s", members);
-    jail->interrupt = interrupt_open();
-    if (jail->interrupt < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0)
-        return error_errno(err, "become the supervisor");
-
-    const bool signals_escape =
-        command->tier == JAIL_LANDLOCK && supervisor->landlock.abi < LANDLOCK_SCOPES_SIGNALS;
-    const struct confinement confinement = {
-        .command = command,
-        .limits = &jail->plan.limits,
-        .rules = &supervisor->rules,
-        .landlock = &supervisor->landlock,
-        .filter_options =
-            (jail->plan.traced || private_names_is_possible(&supervisor->rules) ? FILTER_TRAP_LOOKUPS : 0) |
-            (signals_escape ? FILTER_TRAP_SIGNALS : 0),
-        .streams = &jail->streams,
-        .cgroup = cgroup,
-    };
-    auto_free char *landlock = str_format("landlock-%d", supervisor->landlock.abi);
-    auto_strv struct strv namespaces = {0};
-    jail->listener = keeper_start(&jail->keeper, &confinement, &namespaces, err);
-    streams_close_theirs(&jail->streams);
-    if (jail->listener < 0)
-        return false;
-    ioctl(jail->listener, NOTIF_SET_FLAGS, WAKE_ON_THIS_CPU);
-    strv_add_once(&result->layers, landlock);
-    strv_add_once(&result->layers, "seccomp");
-    strv_foreach (layer, &namespaces)
-        strv_add_once(&result->layers, layer);
-    return true;
-}
-
-static bool has_too_many_processes(const struct jail *jail)
-{
-    const uint64_t most = jail->plan.limits.processes;
-    struct sysinfo system;
-    if (sysinfo(&system) == 0 && system.procs <= most)
-        return false;
-    const struct tag_census census = tag_count(jail->supervisor.command->tag);
-    return census.processes > most || census.threads > most * JAIL_THREADS_A_PROCESS;
-}
-
-/* The seconds that what it has done so far leaves it, or 0 for no limit. */
-static uint64_t grace(const struct jail *jail)
-{
-    const struct jail_limits *limits = &jail->plan.limits;
-    const struct jail_result *result = jail->supervisor.result;
     for (size_t i = 0; limits->watched_seconds && i < result->uses.count; i++)
         if (result->uses.items[i].action == JAIL_ACTION_READ)
             return limits->watched_seconds;
-    for (size_t i = 0; limits->stranded_seconds && i < json_array_size(result->connections); i++)
-        if (!json_object_get(json_array_get(result->connections, i), "error"))
+    for (size_t i = 0; limits->stranded_seconds && i < result->connections.count; i++)
+        if (!result->connections.items[i].error)
             return 0;
-    return json_array_size(result->connections) ? limits->stranded_seconds : 0;
+    return result->connections.count ? limits->stranded_seconds : 0;
 }
 
-/* `since` is when its grace began, or 0. */
-static bool is_stranded(const struct jail *jail, int64_t now, int64_t *since)
+static bool has_timed_out(struct jail *jail)
 {
-    const uint64_t seconds = grace(jail);
-    if (seconds && !*since)
-        *since = now;
-    return seconds && now - *since >= (int64_t)seconds * 1000;
+    const uint64_t grace = seconds_of_grace(&jail->plan.limits, jail->monitor.result);
+    const int64_t now = clock_ms();
+    if (grace && !jail->grace_began)
+        jail->grace_began = now;
+    return now >= jail->deadline || (grace && now - jail->grace_began >= (int64_t)grace * 1000);
 }
 
-static enum jail_end supervise(struct jail *jail, struct net *net)
+static bool take_event(void *monitor, struct supervisor_event *event)
+{
+    return monitor_take(monitor, event);
+}
+
+/* Returns BACKEND_EVENT if more may be waiting. */
+static enum backend_news take_events(struct jail *jail)
+{
+    auto_supervisor_event struct supervisor_event event = {.channel = -1};
+    for (int i = 0; i < EVENTS_A_TURN; i++) {
+        const enum backend_news news = backend_next_event(jail->backend, &event);
+        if (news != BACKEND_EVENT)
+            return news;
+        if (!monitor_take(&jail->monitor, &event) || jail->monitor.stop != JAIL_EXITED)
+            return BACKEND_ENDED;
+    }
+    return BACKEND_EVENT;
+}
+
+/* Returns once the command has ended, or has to be stopped. */
+static enum jail_end watch(struct jail *jail)
 {
     enum {
-        LISTENER = STREAM_COUNT,
-        KEEPER,
-        INTERRUPT,
-        NET,
-        WATCHED
+        INTERRUPT = STREAM_COUNT,
+        BACKEND,
+        CONNECTOR = BACKEND + BACKEND_DESCRIPTORS,
     };
-    const int64_t deadline = clock_ms() + (int64_t)jail->plan.limits.seconds * 1000;
-    const struct jail_events *denials = &jail->supervisor.result->denials;
-    const char *tripwire = jail->supervisor.command->tripwire;
-    int listener = jail->listener;
-    int64_t stranded = 0;
-    for (int64_t census = clock_ms() + CENSUS_MS;;) {
-        struct pollfd watched[WATCHED] = {
-            [LISTENER] = {listener, POLLIN, 0},
-            [KEEPER] = {jail->keeper.control, POLLIN, 0},
-            [INTERRUPT] = {jail->interrupt, POLLIN, 0},
-            [NET] = {net_descriptor(net), POLLIN, 0},
-        };
+    jail->deadline = clock_ms() + (int64_t)jail->plan.limits.seconds * 1000;
+    for (enum backend_news news = BACKEND_NOTHING;;) {
+        struct pollfd watched[CONNECTOR + CONNECTOR_DESCRIPTORS];
         streams_watch(&jail->streams, watched);
-        poll(watched, WATCHED, CENSUS_MS);
+        watched[INTERRUPT] = (struct pollfd){jail->interrupt, POLLIN, 0};
+        backend_watch(jail->backend, watched + BACKEND);
+        const size_t count = CONNECTOR + connector_watch(&jail->monitor.connector, watched + CONNECTOR);
+        poll(watched, count, news == BACKEND_EVENT ? 0 : JAIL_TICK_MS);
         if (watched[INTERRUPT].revents)
             return JAIL_INTERRUPTED;
-        if (watched[KEEPER].revents)
+        news = take_events(jail);
+        if (news == BACKEND_ENDED)
             return JAIL_EXITED;
-
-        struct notification notification;
-        const size_t denied = denials->count;
-        if (watched[LISTENER].revents & POLLHUP)
-            listener = -1;
-        else if ((watched[LISTENER].revents & POLLIN) && notification_receive(listener, &notification))
-            dispatch_call(&jail->supervisor, net, &notification);
-        if (tripwire && jail_events_write_in(denials, denied, tripwire))
-            return JAIL_INTERRUPTED;
-        if (watched[NET].revents)
-            net_work(net);
+        if (news == BACKEND_TOO_MANY_PROCESSES)
+            return JAIL_TOO_MANY_PROCESSES;
+        connector_work(&jail->monitor.connector);
         streams_work(&jail->streams, watched);
         if (jail->streams.captured_bytes > jail->plan.limits.output_bytes)
             return JAIL_TOO_MUCH_OUTPUT;
-        if (jail->plan.limits.files && jail->supervisor.result->names_made > jail->plan.limits.files)
-            return JAIL_TOO_MANY_FILES;
-
-        const int64_t now = clock_ms();
-        if (now >= deadline || (now >= census && is_stranded(jail, now, &stranded)))
+        if (has_timed_out(jail))
             return JAIL_TIMED_OUT;
-        if (now >= census && has_too_many_processes(jail))
-            return JAIL_TOO_MANY_PROCESSES;
-        if (now >= census)
-            census = clock_ms() + CENSUS_MS;
     }
 }
 
-/* The supervisor has the script's own rights, but see rules.foreign, and applies the script's umask itself.
- */
-static bool attend(struct jail *jail, struct error *err)
+static bool start(struct jail *jail, const struct jail_command *command, struct error *err)
 {
-    struct jail_result *result = jail->supervisor.result;
-    uint64_t capabilities = jail->supervisor.rules.foreign ? capability_over_files() : 0;
-    if (!capability_swap_effective(&capabilities))
-        return error_errno(err, "drop the supervisor's capabilities");
-    const mode_t mask = umask(0);
-    auto_net struct net *net = net_new(&jail->plan.network, result);
-    result->end = supervise(jail, net);
-    umask(mask);
-    capability_swap_effective(&capabilities);
-    result->status = keeper_finish(&jail->keeper, clock_ms() + KILL_MS);
-    return true;
-}
-
-/* A shell that runs `stockade ... > >(tee log)`, or execs it after a background job, leaves it a child. */
-static bool has_children(void)
-{
-    siginfo_t child;
-    return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
+    struct jail_result *result = jail->monitor.result;
+    if (!streams_open(&jail->streams, command->relay ? NULL : &result->output, err) ||
+        !jail_plan_check(&jail->plan, command->host, err))
+        return false;
+    jail->interrupt = interrupt_open();
+    if (jail->interrupt < 0)
+        return error_errno(err, "watch for an interrupt");
+    jail->backend = backend_start(&jail->plan, command, jail->streams.theirs, result, err);
+    streams_close_theirs(&jail->streams);
+    return jail->backend != NULL;
 }
 
 bool jail_run(const struct jail_plan *plan, const struct jail_command *command, struct jail_result *result,
               struct error *err)
 {
     const int64_t began = clock_ms();
-    AUTO(close_jail)
-    struct jail jail = {
-        .supervisor = {.plan = &jail.plan, .command = command, .result = result, .landlock.ruleset = -1},
-        .keeper.control = -1,
-        .listener = -1,
-        .interrupt = -1,
-    };
-    const bool inherited = has_children();
-    complete_plan(&jail.plan, plan);
-    const bool ran = start(&jail, err) && attend(&jail, err);
-    if (!ran)
-        keeper_finish(&jail.keeper, clock_ms() + KILL_MS);
-    /* If the keeper was killed, its orphans are now this process's children. */
-    const bool dead = jail.keeper.pid <= 0 || (inherited ? jail_end_tag(command->tag, err)
-                                                         : tag_reap(command->tag, clock_ms() + KILL_MS));
-    prctl(PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0);
-    if (!dead)
-        return error_of(err, ERROR_UNRESOLVED, 0, "a process of the jail would not die");
-    if (!ran) {
-        if (err->code == EACCES && capability_over_files())
-            error_prefix(err,
-                         "a jail has none of root's powers, so run this as the user who owns the directory");
+    AUTO(jail_free) struct jail jail = {.interrupt = -1};
+    jail_plan_copy(&jail.plan, plan);
+    complete_limits(&jail.plan.limits, result);
+    monitor_init(&jail.monitor, &jail.plan, command->host, result);
+    if (!start(&jail, command, err)) {
+        if (err->kind == ERROR_UNRESOLVED)
+            return false;
         error_wrap(err, "cannot confine");
         return error_as(err, ERROR_REFUSED);
     }
+    const enum jail_end end = watch(&jail);
+    const bool confirmed =
+        backend_end_and_confirm(TAKE(jail.backend), take_event, &jail.monitor, &result->status, err);
     streams_drain(&jail.streams, jail.interrupt);
+    if (jail.monitor.fault)
+        return error_of(err, ERROR_UNRESOLVED, 0, "the supervisor cannot be trusted: it sent %s",
+                        jail.monitor.fault);
+    result->end = end == JAIL_EXITED ? jail.monitor.stop : end;
     result->milliseconds += clock_ms() - began;
-    return true;
+    return confirmed;
 }
 
-uint64_t jail_new_tag(void)
+uint64_t jail_new_id(void)
 {
-    uint64_t tag;
-    randombytes_buf(&tag, sizeof tag);
-    return tag >> 3 | 1ULL << 61;
+    uint64_t id;
+    randombytes_buf(&id, sizeof id);
+    return id >> 3 | 1ULL << 61;
 }
 
-bool jail_end_tag(uint64_t tag, struct error *err)
+bool jail_reap(uint64_t id, struct error *err)
 {
-    /* These are nobody's children, and one pass can miss a process that is forking. */
-    enum {
-        EMPTY_PASSES = 3
-    };
-    const int64_t deadline = clock_ms() + KILL_MS;
-    for (int empty = 0; empty < EMPTY_PASSES; usleep(1000)) {
-        empty = tag_kill(tag) ? 0 : empty + 1;
-        if (clock_ms() > deadline)
-            return error_of(err, ERROR_UNRESOLVED, 0, "a process that an earlier run left would not die");
-    }
-    return true;
+    return backend_reap(id, err);
 }

@@ -1,15 +1,21 @@
-/* Runs one command confined, watches it, and ends its whole process tree. Only govern/ calls jail_run. */
+/* Runs one command confined, watches it, and ends its whole process tree. Only call/ uses jail_run. */
 #pragma once
 
-#include "base/buffer.h"
+#include "jail/host.h"
 #include "jail/plan.h"
 #include "jail/result.h"
+#include "os/spawn.h"
+
+enum {
+    JAIL_MOST_LOCKS = 8
+};
 
 struct jail_command {
+    const struct jail_host *host;
+    uint64_t id;             /* from jail_new_id. The commands of one call share it */
     const struct strv *argv; /* argv[0] is looked for in the PATH of `env` */
     const struct strv *env;  /* all of it: the jail adds nothing */
     const char *cwd;
-    enum jail_tier tier;
     /*
      * An empty private directory, or one that an earlier command of the same call used. The jail keeps its
      * own files in SCRATCH/jail. The caller makes and grants HOME and TMPDIR, beside that.
@@ -20,26 +26,30 @@ struct jail_command {
      * from this process's own, through pipes, with escapes made plain where ours is a terminal.
      */
     bool relay;
-    /* From jail_new_tag. Every process of the jail carries it, and cannot shed it. */
-    uint64_t tag;
     /* A cgroup's directory for the command to start in, or NULL. With one, memory has no rlimit. */
     const char *cgroup;
-    /* A directory, or NULL. The first write that is denied there ends the command, as JAIL_INTERRUPTED. */
-    const char *tripwire;
+    /* Descriptors that are held open until the command's processes are dead, even if this process is killed.
+     */
+    int locks[JAIL_MOST_LOCKS];
+    size_t lock_count;
+    /* Empty, or the arguments of a spawn_role that is run, unconfined, if this process is killed meanwhile.
+     */
+    const struct strv *if_killed;
 };
 
 /*
  * Returns true once the command has run and every process of it is confirmed dead; `result` says how it
  * ended. Its lists and output are added to, so that one result can serve several commands. False is
- * ERROR_REFUSED if nothing was started, and ERROR_UNRESOLVED if a process may still be alive.
- *
- * The calling process is the supervisor meanwhile. It has one thread, starts no other child, and has called
- * interrupt_defer. The keeper process inherits its descriptors, so a lock that it holds with flock lasts
- * until the tree is dead, even if the caller is killed.
+ * ERROR_REFUSED if nothing was started, and ERROR_UNRESOLVED if a process may still be alive or the
+ * supervisor failed. Call interrupt_defer first. Threads may each run a command.
  */
 bool jail_run(const struct jail_plan *plan, const struct jail_command *command, struct jail_result *result,
               struct error *err);
 
-uint64_t jail_new_tag(void);
-/* Kills whatever still carries the tag, after a crash that took both supervisor and keeper. */
-bool jail_end_tag(uint64_t tag, struct error *err);
+/* A random number from 2^61 to 2^62. */
+uint64_t jail_new_id(void);
+/* Kills whatever is left of the commands with this id, after a crash. The id may be from a damaged file. */
+bool jail_reap(uint64_t id, struct error *err);
+
+/* The back end's. Every program that runs a jail has to offer it. */
+extern const struct spawn_role jail_supervisor_role;

@@ -9,4 +9,5 @@ enum {
     JAIL_KEPT_OUTPUT = 256 << 10,
     JAIL_MOST_EVENTS = 4096,
     JAIL_MOST_TRACED = 50000,
+    JAIL_TICK_MS = 25, /* between two counts of the processes */
 };

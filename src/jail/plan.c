@@ -1,7 +1,9 @@
 #include "jail/plan.h"
 
 #include "base/mem.h"
+#include "base/path.h"
 #include "base/str.h"
+#include "stage/stage.h"
 
 void jail_plan_bind(struct jail_plan *plan, enum jail_access access, const char *path, const char *source)
 {
@@ -11,6 +13,18 @@ void jail_plan_bind(struct jail_plan *plan, enum jail_access access, const char 
 void jail_plan_add(struct jail_plan *plan, enum jail_access access, const char *path)
 {
     jail_plan_bind(plan, access, path, NULL);
+}
+
+void jail_plan_add_stage(struct jail_plan *plan, const struct stage *stage)
+{
+    size_t count;
+    const struct stage_view *views = stage_views(stage, &count);
+    for (size_t i = 0; i < count; i++)
+        jail_plan_bind(plan, views[i].writable ? JAIL_WRITE : JAIL_READ, views[i].path, views[i].source);
+    free(plan->uncopied);
+    plan->uncopied = str_copy(stage_deferred(stage));
+    /* A trace explains what a call changed, and a call that ends on a deferred stage has changed nothing. */
+    plan->traced = plan->traced && !plan->uncopied;
 }
 
 void jail_plan_substitute(struct jail_plan *plan, const char *path, const char *text)
@@ -30,6 +44,7 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
                                .policy = plan->policy,
                                .watches_writes = plan->watches_writes,
                                .traced = plan->traced,
+                               .uncopied = str_copy(plan->uncopied),
                                .network.any_public_host = plan->network.any_public_host};
     for (size_t i = 0; i < plan->rule_count; i++)
         jail_plan_bind(copy, plan->rules[i].access, plan->rules[i].path, plan->rules[i].source);
@@ -56,6 +71,7 @@ void jail_plan_free(struct jail_plan *plan)
     }
     free(plan->rules);
     free(plan->substitutes);
+    free(plan->uncopied);
     strv_free(&plan->network.public_hosts);
     strv_free(&plan->network.user_hosts);
     strv_free(&plan->network.proxy_settings);
@@ -64,9 +80,25 @@ void jail_plan_free(struct jail_plan *plan)
     *plan = (struct jail_plan){0};
 }
 
-const char *jail_tier_name(enum jail_tier tier)
+bool jail_plan_watches(const struct jail_plan *plan, enum jail_action action, const char *path)
 {
-    return tier == JAIL_FULL ? "full" : "landlock";
+    strv_foreach (watched, &plan->watched)
+        if (path_below(path, watched))
+            return true;
+    return action == JAIL_ACTION_WRITE && plan->watches_writes;
+}
+
+bool jail_network_is_open(const struct jail_network *network)
+{
+    return network->any_public_host || network->public_hosts.count || network->user_hosts.count;
+}
+
+struct gate jail_network_gate(const struct jail_network *network)
+{
+    return (struct gate){.public_hosts = &network->public_hosts,
+                         .user_hosts = &network->user_hosts,
+                         .any_public_host = network->any_public_host,
+                         .proxy_settings = &network->proxy_settings};
 }
 
 const char *jail_access_name(enum jail_access access)

@@ -3,13 +3,10 @@
 
 #include "base/error.h"
 #include "base/strv.h"
+#include "egress/gate.h"
+#include "jail/result.h"
 
 #include <stdint.h>
-
-enum jail_tier {
-    JAIL_LANDLOCK,
-    JAIL_FULL,
-};
 
 /*
  * Of the rules at or above a path, the longest decides, so a rule can carve a part out of a wider one. Of
@@ -31,8 +28,8 @@ struct jail_rule {
     char *path;
     enum jail_access access;
     /*
-     * For a directory in the full tier: the directory that is bound over the path. For the others, NULL. A
-     * READ rule below a bound directory can bring the original back this way, given a place to mount it on.
+     * From a stage's view: the directory that is shown at the path; or NULL. A READ rule below such a
+     * directory can bring the original back this way, given a place to mount it on.
      */
     char *source;
 };
@@ -51,16 +48,16 @@ struct jail_limits {
     uint64_t processes;
     uint64_t files;        /* new names, also those that are removed again; no limit by default */
     uint64_t output_bytes; /* of captured output */
-    /* It times out this long after it has tried to connect, if every try has failed; never by default. */
+    /* Seconds left once the command has tried to connect, while every try has failed. No limit by default. */
     uint64_t stranded_seconds;
-    uint64_t watched_seconds; /* the same, after it has first read a watched path */
+    uint64_t watched_seconds; /* the same, once it has read a watched path */
 };
 
 struct jail_network {
     struct strv public_hosts; /* HOST or HOST:PORT, that may resolve to public addresses only */
     struct strv user_hosts;   /* the same, named by the user: they may be private or loopback */
     bool any_public_host;
-    /* NAME=VALUE, for where the supervisor's environment names no proxy. Secret: never recorded. */
+    /* NAME=VALUE, for where the user's environment names no proxy. Secret: never recorded. */
     struct strv proxy_settings;
 };
 
@@ -68,12 +65,12 @@ struct jail_network {
 enum jail_policy {
     JAIL_POLICY_ON,
     /*
-     * Where the jail has a network namespace, it may listen, use unix sockets and make the calls in
-     * jail/linux/supervisor/permissive.c. A unix socket reaches whatever the disk shows, so the caller has
-     * called mount_view_enter.
+     * If the jail has a network of its own, the command may listen, use unix sockets and make the calls that
+     * reach nothing outside. A unix socket reaches whatever the disk shows, so the caller has called
+     * mount_view_enter.
      */
     JAIL_POLICY_OFF,
-    JAIL_POLICY_BARE, /* the same in either tier, and nearly any other call: the machine is disposable */
+    JAIL_POLICY_BARE, /* the same in any jail, and nearly any other call: the machine is disposable */
 };
 
 /* {0} permits the base profile alone: the system's programs and libraries, and the private directories. */
@@ -90,17 +87,29 @@ struct jail_plan {
     bool watches_writes; /* so is every other permitted write */
     /* Denials of exactly these paths are routine probes: they are answered with ENOENT, and not reported. */
     struct strv quiet;
-    bool traced; /* fill in jail_result.trace: the supervisor then sees each stat too */
+    bool traced;    /* fill in jail_result.trace: the supervisor then sees each stat too */
+    char *uncopied; /* from jail_plan_add_stage: a write in this directory gives JAIL_NEEDS_COPY. Or NULL */
 };
+
+struct stage;
 
 #define auto_jail_plan AUTO(jail_plan_free)
 
 void jail_plan_add(struct jail_plan *plan, enum jail_access access, const char *path);
+/* Adds what a stage that has begun needs: see stage_views and stage_deferred. */
+void jail_plan_add_stage(struct jail_plan *plan, const struct stage *stage);
+/* For jail/ alone. */
 void jail_plan_bind(struct jail_plan *plan, enum jail_access access, const char *path, const char *source);
 void jail_plan_substitute(struct jail_plan *plan, const char *path, const char *text);
 void jail_plan_substitute_for(struct jail_plan *plan, const char *reader, const char *path, const char *text);
 void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan);
 void jail_plan_free(struct jail_plan *plan);
 
-const char *jail_tier_name(enum jail_tier tier);
+/* Whether a permitted access to this path goes in jail_result.uses. */
+bool jail_plan_watches(const struct jail_plan *plan, enum jail_action action, const char *path);
+/* Whether any host is granted. */
+bool jail_network_is_open(const struct jail_network *network);
+/* The network must outlive the gate. */
+struct gate jail_network_gate(const struct jail_network *network);
+
 const char *jail_access_name(enum jail_access access);

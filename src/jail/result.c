@@ -1,51 +1,67 @@
 #include "jail/result.h"
 
 #include "base/mem.h"
-#include "base/path.h"
 #include "base/str.h"
 #include "jail/limits.h"
-
-static void events_free(struct jail_events *events)
-{
-    for (size_t i = 0; i < events->count; i++)
-        free(events->items[i].target);
-    free(events->items);
-    json_decref(events->seen);
-}
 
 void jail_result_free(struct jail_result *result)
 {
     buffer_free(&result->output);
-    events_free(&result->denials);
-    events_free(&result->uses);
-    json_decref(result->trace.paths);
-    json_decref(result->connections);
-    json_decref(result->resolved);
+    jail_events_free(&result->denials);
+    jail_events_free(&result->uses);
+    jail_trace_free(&result->trace);
+    for (size_t i = 0; i < result->connections.count; i++)
+        free(result->connections.items[i].error);
+    free(result->connections.items);
     strv_free(&result->layers);
+    strset_free(&result->resolved.given);
+    strv_free(&result->resolved.real);
     *result = (struct jail_result){0};
 }
 
-void jail_events_add(struct jail_events *events, enum jail_action action, const char *target)
+void jail_result_names(const struct jail_result *result, struct strv *names)
 {
-    auto_free char *key = str_format("%d%s", action, target);
-    if (!events->seen)
-        events->seen = json_object();
-    if (json_object_get(events->seen, key))
-        return;
-    if (events->count == JAIL_MOST_EVENTS) {
-        events->overflowed = true;
-        return;
-    }
-    json_object_set_new_nocheck(events->seen, key, json_true());
-    *MEM_APPEND(events->items, events->count) = (struct jail_event){action, str_copy(target)};
+    for (size_t i = 0; i < result->uses.count; i++)
+        if (result->uses.items[i].action == JAIL_ACTION_RESOLVE)
+            strv_add(names, result->uses.items[i].target);
 }
 
-bool jail_events_write_in(const struct jail_events *events, size_t first, const char *dir)
+void jail_result_describe_network(const struct jail_result *result, json_t *object)
 {
-    for (size_t i = first; i < events->count; i++)
-        if (events->items[i].action == JAIL_ACTION_WRITE && path_below(events->items[i].target, dir))
-            return true;
-    return events->overflowed;
+    auto_strv struct strv names = {0};
+    jail_result_names(result, &names);
+    json_t *connections = json_array();
+    for (size_t i = 0; i < result->connections.count; i++) {
+        const struct jail_connection *connection = &result->connections.items[i];
+        json_array_append_new(connections,
+                              json_pack("{ss si sI sI so*}", "host", connection->target.host, "port",
+                                        connection->target.port, "sent", (json_int_t)connection->sent,
+                                        "received", (json_int_t)connection->received, "error",
+                                        connection->error ? json_from_bytes(connection->error) : NULL));
+    }
+    json_object_set_new(object, "resolved", json_from_strv(&names));
+    json_object_set_new(object, "connections", connections);
+}
+
+bool jail_events_add(struct jail_events *events, enum jail_action action, const char *target)
+{
+    auto_free char *key = str_format("%d%s", action, target);
+    if (events->overflowed || !strset_add(&events->seen, key))
+        return false;
+    if (events->count == JAIL_MOST_EVENTS)
+        events->overflowed = true;
+    else
+        *MEM_APPEND(events->items, events->count) = (struct jail_event){action, str_copy(target)};
+    return true;
+}
+
+void jail_events_free(struct jail_events *events)
+{
+    for (size_t i = 0; i < events->count; i++)
+        free(events->items[i].target);
+    free(events->items);
+    strset_free(&events->seen);
+    *events = (struct jail_events){0};
 }
 
 json_t *jail_events_to_json(const struct jail_events *events)
@@ -57,13 +73,25 @@ json_t *jail_events_to_json(const struct jail_events *events)
     return array;
 }
 
-json_t *jail_result_names(const struct jail_result *result)
+void jail_trace_add(struct jail_trace *trace, const char *path, bool opened)
 {
-    json_t *names = json_array();
-    for (size_t i = 0; i < result->uses.count; i++)
-        if (result->uses.items[i].action == JAIL_ACTION_RESOLVE)
-            json_array_append_new(names, json_from_bytes(result->uses.items[i].target));
-    return names;
+    const size_t index = strset_find(&trace->paths, path);
+    size_t count = trace->paths.list.count;
+    if (index != STRSET_ABSENT) {
+        trace->opened[index] |= opened;
+    } else if (count == JAIL_MOST_TRACED) {
+        trace->overflowed = true;
+    } else {
+        *MEM_APPEND(trace->opened, count) = opened;
+        strset_add(&trace->paths, path);
+    }
+}
+
+void jail_trace_free(struct jail_trace *trace)
+{
+    strset_free(&trace->paths);
+    free(trace->opened);
+    *trace = (struct jail_trace){0};
 }
 
 const char *jail_action_name(enum jail_action action)
@@ -87,6 +115,7 @@ const char *jail_end_name(enum jail_end end)
         [JAIL_TOO_MANY_FILES] = "too-many-files",
         [JAIL_TOO_MANY_PROCESSES] = "too-many-processes",
         [JAIL_OUT_OF_MEMORY] = "out-of-memory",
+        [JAIL_NEEDS_COPY] = "needs-copy",
     };
     return names[end];
 }

@@ -1,8 +1,9 @@
 /* What a jailed command did. */
 #pragma once
 
-#include "base/buffer.h"
 #include "base/json.h"
+#include "base/strset.h"
+#include "egress/endpoint.h"
 
 #include <stdint.h>
 
@@ -13,7 +14,8 @@ enum jail_end {
     JAIL_TOO_MUCH_OUTPUT,
     JAIL_TOO_MANY_FILES,
     JAIL_TOO_MANY_PROCESSES,
-    JAIL_OUT_OF_MEMORY, /* in its cgroup: whoever made that sets this */
+    JAIL_OUT_OF_MEMORY, /* in its cgroup: whoever made the cgroup sets this */
+    JAIL_NEEDS_COPY,    /* it was about to write in a staged directory that has not been copied yet */
 };
 
 enum jail_action {
@@ -29,20 +31,41 @@ struct jail_event {
     char *target;
 };
 
-/* Each event once, in the order of first sight. */
+/* Each event once, in the order of first sight. {0} is empty. */
 struct jail_events {
     struct jail_event *items;
     size_t count;
-    bool overflowed; /* there were more than are kept */
-    json_t *seen;
+    bool overflowed; /* there were more than JAIL_MOST_EVENTS */
+    bool partial;    /* the jail cannot see them all, so even an empty list does not mean "none" */
+    struct strset seen;
 };
 
-/* The paths that it asked about, less the private directories, /proc, /dev and /sys. See
- * jail/linux/supervisor/trace.h. */
+/*
+ * The paths that the command asked about, less the private directories and the kernel's own file systems. No
+ * link lies on the way to such a path, and it may be absent. {0} is empty.
+ */
 struct jail_trace {
-    json_t
-        *paths; /* NULL, or {PATH: whether it was opened}. No link lies on the way to one; it may be absent */
-    bool overflowed;
+    struct strset paths;
+    bool *opened;    /* for each path: it existed, and more than its name may have been used */
+    bool overflowed; /* there were more than JAIL_MOST_TRACED */
+};
+
+struct jail_connection {
+    struct endpoint target;
+    uint64_t sent, received;
+    char *error; /* NULL unless it failed */
+    bool is_open;
+};
+
+struct jail_connections {
+    struct jail_connection *items;
+    size_t count;
+};
+
+/* Where the plan's paths led before the first command, so that a link that it makes cannot steer the next. */
+struct jail_resolved_paths {
+    struct strset given;
+    struct strv real;
 };
 
 struct jail_result {
@@ -52,23 +75,29 @@ struct jail_result {
     uint64_t names_made;
     struct buffer output; /* the last JAIL_KEPT_OUTPUT bytes */
     struct jail_events denials;
-    struct jail_events uses; /* see jail_plan.watched; also each granted name that it resolved */
+    struct jail_events uses; /* see jail_plan.watched; also each granted name that was looked up */
     struct jail_trace trace;
-    json_t *connections; /* NULL, or [{"host", "port", "sent", "received"}], "error" if it failed */
-    struct strv layers;  /* the walls that held: "landlock-6", "seccomp", "user", "mount", "proc"... */
-    json_t *resolved;    /* the jail's own: where the plan's paths led when the first command started */
+    struct jail_connections connections;
+    struct strv layers; /* the walls that held: "landlock-6", "seccomp", "user", "mount", "proc"... */
+    struct jail_resolved_paths resolved;
 };
 
 #define auto_jail_result AUTO(jail_result_free)
 
 void jail_result_free(struct jail_result *result);
-void jail_events_add(struct jail_events *events, enum jail_action action, const char *target);
-/* Whether there is, or may have been, a write at or below a directory, from the event at `first` on. */
-bool jail_events_write_in(const struct jail_events *events, size_t first, const char *dir);
+/* Adds the granted names that the command looked up. */
+void jail_result_names(const struct jail_result *result, struct strv *names);
+/* Adds "resolved": [NAME], and "connections": [{"host", "port", "sent", "received"}] with any "error". */
+void jail_result_describe_network(const struct jail_result *result, json_t *object);
+
+/* False if the list has the event, or had overflowed before. */
+bool jail_events_add(struct jail_events *events, enum jail_action action, const char *target);
+void jail_events_free(struct jail_events *events);
 /* [{"access", "target"}] */
 json_t *jail_events_to_json(const struct jail_events *events);
-/* The granted names that it resolved, as an array of strings. */
-json_t *jail_result_names(const struct jail_result *result);
+
+void jail_trace_add(struct jail_trace *trace, const char *path, bool opened);
+void jail_trace_free(struct jail_trace *trace);
 
 const char *jail_action_name(enum jail_action action);
 const char *jail_end_name(enum jail_end end);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "jail/limits.h"
+#include "os/descriptors.h"
 #include "os/file.h"
 
 #include <limits.h>
@@ -20,7 +21,7 @@ static int lift(int fd)
 static bool open_pipe(int *ours, int *theirs, bool they_read)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
+    if (!descriptors_open_pipe(ends))
         return false;
     *ours = lift(ends[they_read]);
     *theirs = lift(ends[!they_read]);

@@ -310,6 +310,11 @@ void audit_free(struct audit *audit)
     *audit = (struct audit){0};
 }
 
+size_t audit_open_calls(const struct audit *audit)
+{
+    return audit->tracked_count - audit->finished_count;
+}
+
 void audit_unresolved_calls(const struct audit *audit, struct strv *labels)
 {
     for (size_t i = 0; i < audit->tracked_count; i++) {

@@ -41,6 +41,8 @@ bool audit_journal(struct audit *audit, int fd, const char *run, const struct pu
                    struct error *err);
 void audit_free(struct audit *audit);
 
+/* How many calls have no result. */
+size_t audit_open_calls(const struct audit *audit);
 /* Adds the labels of the calls that were dispatched and have no result. */
 void audit_unresolved_calls(const struct audit *audit, struct strv *labels);
 /* Whether a command may append this type with invocation_record. Stockade writes the other types itself. */

@@ -8,7 +8,6 @@
 #include "journal/key.h"
 #include "os/file.h"
 
-#include <pthread.h>
 #include <stdint.h>
 
 /* A line is JOURNAL_OPENING, the signature in base64, JOURNAL_MIDDLE, the signed record, "}" and a newline.
@@ -27,24 +26,22 @@ struct journal_position {
     struct hash head; /* of the last line; "" if there is none */
 };
 
-/* Processes forked after journal_open may all append. */
+/* Threads may all append. */
 struct journal;
 
 #define auto_journal AUTO(journal_free)
 
 /* `fd` is open for writing, and ends at `end`. It, `run` and `key` must outlive the journal. */
 struct journal *journal_open(int fd, const struct journal_position *end, const char *run,
-                             const struct key *key, struct error *err);
+                             const struct key *key) __attribute__((returns_nonnull));
 void journal_free(struct journal **journal);
 
 /*
  * Gives the record's sequence number. On failure, -1 with ERROR_UNRESOLVED; every later append then fails
- * too, in any process. A synced append syncs all the records before it.
+ * too. A synced append syncs all the records before it.
  */
 int64_t journal_append(struct journal *journal, const char *type, const json_t *fields, enum file_sync sync,
                        struct error *err);
-/* Readies a lock in shared memory, as the journal's own is: it tells of a holder's death with EOWNERDEAD. */
-void journal_share_lock(pthread_mutex_t *lock);
 /* Whether appends can go on. */
 bool journal_is_sound(struct journal *journal, struct error *err);
 /* Makes every later append fail, for that reason. */

@@ -52,11 +52,10 @@ bool connectivity_probe(const struct strv *settings)
 
 bool connectivity_shown_by(const struct jail_result *result, bool failed)
 {
-    size_t index;
-    const json_t *connection;
-    json_array_foreach (result->connections, index, connection)
-        if (json_integer_value(json_object_get(connection, "received")) > 0 ||
-            (failed && str_equal(json_text(connection, "error"), strerror(ECONNREFUSED))))
+    const struct jail_connections *connections = &result->connections;
+    for (size_t i = 0; i < connections->count; i++)
+        if (connections->items[i].received ||
+            (failed && str_equal(connections->items[i].error, strerror(ECONNREFUSED))))
             return true;
     return false;
 }

@@ -159,15 +159,10 @@ void derive_events(const struct derive_context *context, const struct jail_event
 void derive_hosts(const struct jail_result *result, struct strv *hosts)
 {
     auto_strv struct strv connected = {0};
-    size_t index;
-    const json_t *connection;
-    json_array_foreach (result->connections, index, connection) {
-        const char *name = json_text(connection, "host");
-        const int port = (int)json_integer_value(json_object_get(connection, "port"));
-        auto_free char *target =
-            strchr(name, ':') ? str_format("[%s]:%d", name, port) : str_format("%s:%d", name, port);
-        auto_free char *host = grantable_host(target);
-        strv_add(&connected, name);
+    for (size_t i = 0; i < result->connections.count; i++) {
+        const struct endpoint *target = &result->connections.items[i].target;
+        auto_free char *host = grantable_host(endpoint_format(target).text);
+        strv_add(&connected, target->host);
         if (host)
             strv_add_once(hosts, host);
     }

@@ -9,6 +9,7 @@
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "os/process.h"
+#include "os/spawn.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -26,8 +27,9 @@ static const char *const personal_paths[] = {
     "/usr/etc",         "/usr/local/etc", "/usr/local/src", "/usr/local/var", "/usr/src"};
 /* Stockade itself needs these. A script gets only the certificates and the tools' directories. */
 static const char *const kept_variables[] = {
-    "PATH",       "*_proxy",     "*_PROXY",        "STOCKADE_*",
-    "SSL_CERT_*", "*_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS"};
+    "PATH",           "*_proxy",     "*_PROXY",        "STOCKADE_*",
+    "SSL_CERT_*",     "*_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS",
+    "LD_LIBRARY_PATH"};
 
 /* Hides what not everyone may read: a script that runs as root owns those files, and needs no capability. */
 static bool hide_secrets(struct jail_plan *view, const char *dir, int depth, struct error *err)
@@ -126,6 +128,11 @@ static bool enter_mount_view(const struct testbed *testbed, const struct script_
     const char *certificates = strv_getenv(&context->npmrc.settings, "npm_config_cafile");
     if (certificates && certificates[0] == '/' && !path_is_directory(certificates))
         jail_plan_add(&tools.plan, JAIL_READ, certificates);
+    /* Each call spawns this program again. */
+    auto_strv struct strv libraries = {0};
+    spawn_list_libraries(&libraries);
+    strv_foreach (library, &libraries)
+        jail_plan_add(&tools.plan, JAIL_READ, library);
     jail_plan_add(&tools.plan, JAIL_WRITE, testbed->live);
     /* Stockade writes the journal there. Each call forbids it to the script. */
     jail_plan_add(&tools.plan, JAIL_WRITE, testbed->user_dirs.state);

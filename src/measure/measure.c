@@ -13,7 +13,6 @@
 #include "os/disk_path.h"
 #include "os/interrupt.h"
 #include "os/json_file.h"
-#include "os/workers.h"
 #include "policy/grant.h"
 #include "policy/semver.h"
 #include "tree/spec.h"
@@ -60,13 +59,13 @@ static json_t *new_record(const struct measure_request *request)
                      request->version, "cells", "provenance", provenance_new());
 }
 
-static struct invocation *open_run(const struct measure_request *request, enum jail_tier tier,
+static struct invocation *open_run(const struct measure_request *request, struct jail_host host,
                                    const struct user_dirs *user_dirs, struct error *err)
 {
     auto_json json_t *asked = json_pack("{ss ss sb}", "package", request->name, "version", request->version,
                                         "disposableHost", request->disposable_host);
     const struct invocation_request run = {
-        .command = "measure", .request = asked, .signing_key = request->signing_key, .tier = tier};
+        .command = "measure", .request = asked, .signing_key = request->signing_key, .host = host};
     return invocation_open(&run, user_dirs, err);
 }
 
@@ -138,37 +137,47 @@ json_t *measure_declare(const struct measure_request *request, json_t *fields,
         return NULL;
     auto_json json_t *record = new_record(request);
     json_object_update(record, fields);
-    auto_invocation struct invocation *invocation = open_run(request, JAIL_LANDLOCK, user_dirs, err);
+    auto_invocation struct invocation *invocation = open_run(request, jail_host_unused(), user_dirs, err);
     return invocation ? sign_and_save(request, record, invocation, user_dirs, err) : NULL;
+}
+
+bool measure_choose_host(const char *tier, struct jail_host *host, struct error *err)
+{
+    const unsigned needs =
+        JAIL_CAN_SEE_DENIALS | JAIL_CAN_TRACE | JAIL_CAN_SUBSTITUTE | JAIL_CAN_CARVE_OUT | JAIL_CAN_INTERCEPT;
+    if (!jail_host_choose(tier, host, err) || !jail_host_require(host, needs, "measuring", err))
+        return false;
+    jail_host_permit_policy_off(host);
+    return true;
 }
 
 json_t *measure_package(const struct measure_request *request, const struct user_dirs *user_dirs,
                         struct error *err)
 {
-    enum jail_tier tier;
+    struct jail_host host;
     auto_testbed struct testbed testbed = {0};
     interrupt_defer();
-    if (!check_request(request, err) || !jail_host_choose(request->tier, &tier, err) ||
+    if (!check_request(request, err) || !measure_choose_host(request->tier, &host, err) ||
         !testbed_make(&testbed, user_dirs, err))
         return NULL;
-    testbed.containment = request->disposable_host ? CONTAINED_BY_NOTHING
-                          : tier == JAIL_FULL      ? CONTAINED_BY_NAMESPACES
-                                                   : CONTAINED_BY_LANDLOCK;
-    auto_invocation struct invocation *invocation = open_run(request, tier, &testbed.user_dirs, err);
+    testbed.containment = request->disposable_host              ? CONTAINED_BY_NOTHING
+                          : jail_host_can(&host, JAIL_CAN_BIND) ? CONTAINED_BY_NAMESPACES
+                                                                : CONTAINED_BY_LANDLOCK;
+    auto_invocation struct invocation *invocation = open_run(request, host, &testbed.user_dirs, err);
     if (!invocation)
         return NULL;
     auto_json json_t *draft = new_record(request);
     json_object_update_new(
         json_object_get(draft, "provenance"),
-        json_pack("{ss ss}", "tier", jail_tier_name(tier), "control", containment_name(testbed.containment)));
+        json_pack("{ss ss}", "tier", host.tier, "control", containment_name(testbed.containment)));
 
     struct measurement measurement = {request, user_dirs, &testbed, invocation, draft};
-    auto_workers struct workers workers = {0};
-    auto_json json_t *answer = NULL;
-    if (!workers_start(&workers, measurement_run, &measurement, err))
+    auto_buffer struct buffer text = {0};
+    bool answered;
+    if (!invocation_lend(invocation, measurement_run, &measurement, &text, &answered, err))
         return NULL;
-    while (!workers_wait(&workers, -1, &answer))
-        continue;
+    auto_json json_t *answer =
+        answered ? json_loadb(buffer_text(&text), text.length, JSON_ALLOW_NUL, NULL) : NULL;
     if (interrupt_pending()) {
         invocation_close(invocation, ERROR_FAILED, "interrupted", err);
         error_of(err, ERROR_FAILED, EINTR, "measuring was stopped");

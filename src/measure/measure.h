@@ -1,6 +1,7 @@
 /* Finds the least grant under which one package's install scripts do their work. See docs/measure.md. */
 #pragma once
 
+#include "jail/host.h"
 #include "measure/record.h"
 #include "os/user_dirs.h"
 
@@ -59,6 +60,9 @@ json_t *measure_declare(const struct measure_request *request, json_t *fields,
 
 /* Whether this machine reaches an outside host, so that NETWORK-UNAVAILABLE is worth measuring again. */
 bool measure_reaches_outside(const struct user_dirs *user_dirs);
+
+/* As jail_host_choose. It refuses a jail that lacks an ability on which a measurement rests. */
+bool measure_choose_host(const char *tier, struct jail_host *host, struct error *err);
 
 /* provenance.harnessSha256: it changes with the sources of src/measure/ and with the built-in fixtures. */
 const char *measure_harness_hash(void);

@@ -270,12 +270,13 @@ static bool fetch_and_measure(const struct measurement *measurement, struct erro
            measure_installed(measurement, &install, err);
 }
 
-json_t *measurement_run(void *argument)
+void measurement_run(void *argument, struct buffer *answer)
 {
     const struct measurement *measurement = argument;
     struct error err = {0};
     umask(S_IWGRP | S_IWOTH);
     if (!fetch_and_measure(measurement, &err))
         set_verdict(measurement->record, VERDICT_HARNESS_ERROR, json_from_bytes(err.text));
-    return json_incref(measurement->record);
+    auto_free char *text = json_dumps(measurement->record, JSON_COMPACT);
+    buffer_adds(answer, text ?: "");
 }

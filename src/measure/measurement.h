@@ -13,5 +13,5 @@ struct measurement {
     json_t *record; /* it has "pkg", "version" and "provenance" */
 };
 
-/* A workers_task for a struct measurement. Gives the record, with a verdict. */
-json_t *measurement_run(void *argument);
+/* A subprocess_task for a struct measurement. Its answer is the record, with a verdict, as JSON. */
+void measurement_run(void *argument, struct buffer *answer);

@@ -1,7 +1,14 @@
 /* A cgroup (version 2) for one call, where the host delegates them. */
 #pragma once
 
-#include "call/settings.h"
+#include "base/error.h"
+
+#include <stdint.h>
+
+/* Memory and processors. Zero means no limit. */
+struct share {
+    uint64_t memory_bytes, cpus;
+};
 
 /*
  * A directory in which this user may make cgroups that limit the share, or NULL. With `configured` (the

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/spawn.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -75,8 +76,8 @@ static int start(const struct process *process, const int streams[3], pid_t *pid
     posix_spawnattr_setsigdefault(&attributes, &set);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-    const int cause = posix_spawn(pid, process->argv->items[0], &actions, &attributes, process->argv->items,
-                                  process->env ? process->env->items : environ);
+    const int cause = spawn_program(pid, process->argv->items[0], &actions, &attributes, process->argv->items,
+                                    process->env ? process->env->items : environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return cause;

@@ -1,105 +1,109 @@
 #include "os/workers.h"
 
 #include "base/mem.h"
-#include "os/file.h"
-#include "os/interrupt.h"
+#include "os/descriptors.h"
 
-#include <poll.h>
-#include <signal.h>
-#include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
+#include <pthread.h>
+#include <time.h>
 
-struct worker {
-    pid_t pid;
-    int pipe;
-    void *argument;
-    struct buffer answer; /* one line, once it is whole */
+/* What a process's first thread usually has. The walks over trees recurse. */
+enum {
+    STACK_BYTES = 8 << 20
 };
 
-static _Noreturn void work(pid_t parent, int pipe, workers_task *task, void *argument)
+struct worker {
+    struct workers *workers;
+    pthread_t thread;
+    workers_task *task;
+    void *argument;
+    struct worker *next_ended;
+};
+
+struct workers {
+    size_t count;
+    uint64_t descriptors_before;
+    pthread_mutex_t lock;
+    pthread_cond_t one_ended;
+    struct worker *ended; /* under the lock, oldest first */
+};
+
+struct workers *workers_new(void)
 {
-    if (prctl(PR_SET_PDEATHSIG, SIGTERM) < 0 || getppid() != parent)
-        _exit(1);
-    const char *text = json_dumps(task(argument), JSON_COMPACT);
-    _exit(text && file_write_fd(pipe, text, strlen(text)) && file_write_fd(pipe, "\n", 1) ? 0 : 1);
+    struct workers *workers = mem_alloc(1, sizeof *workers);
+    pthread_mutex_init(&workers->lock, NULL);
+    pthread_cond_init(&workers->one_ended, NULL);
+    workers->descriptors_before = descriptors_limit();
+    descriptors_set_limit(UINT64_MAX);
+    return workers;
+}
+
+void workers_free(struct workers **variable)
+{
+    auto_free struct workers *workers = TAKE(*variable);
+    if (!workers)
+        return;
+    while (workers->count)
+        workers_wait(workers, 1000);
+    descriptors_set_limit(workers->descriptors_before);
+    pthread_cond_destroy(&workers->one_ended);
+    pthread_mutex_destroy(&workers->lock);
+}
+
+static void *run(void *argument)
+{
+    struct worker *worker = argument;
+    struct workers *workers = worker->workers;
+    worker->task(worker->argument);
+    pthread_mutex_lock(&workers->lock);
+    struct worker **last = &workers->ended;
+    while (*last)
+        last = &(*last)->next_ended;
+    *last = worker;
+    pthread_cond_signal(&workers->one_ended);
+    pthread_mutex_unlock(&workers->lock);
+    return NULL;
 }
 
 bool workers_start(struct workers *workers, workers_task *task, void *argument, struct error *err)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return error_errno(err, "start a worker");
-    auto_fd int reader = ends[0];
-    auto_fd int writer = ends[1];
-    const pid_t parent = getpid();
-    const pid_t pid = fork();
-    if (pid < 0)
-        return error_errno(err, "start a worker");
-    if (pid == 0) {
-        /* With no reader left in any worker, a write to a dead parent fails and does not block. */
-        fd_close(&reader);
-        for (size_t i = 0; i < workers->count; i++)
-            close(workers->running[i].pipe);
-        work(parent, writer, task, argument);
+    struct worker *worker = mem_alloc(1, sizeof *worker);
+    *worker = (struct worker){.workers = workers, .task = task, .argument = argument};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    const int cause = pthread_create(&worker->thread, &attributes, run, worker);
+    pthread_attr_destroy(&attributes);
+    if (cause) {
+        free(worker);
+        return error_of(err, ERROR_FAILED, cause, "start a worker");
     }
-    workers->running = mem_resize(workers->running, workers->count + 1, sizeof(struct worker));
-    workers->running[workers->count++] =
-        (struct worker){.pid = pid, .pipe = fd_take(&reader), .argument = argument};
+    workers->count++;
     return true;
 }
 
-/* False once there is no more to come. */
-static bool receive(struct worker *worker)
+size_t workers_count(const struct workers *workers)
 {
-    char chunk[65536];
-    const ssize_t got = TEMP_FAILURE_RETRY(read(worker->pipe, chunk, sizeof chunk));
-    if (got <= 0)
-        return false;
-    buffer_add(&worker->answer, chunk, (size_t)got);
-    return chunk[got - 1] != '\n';
+    return workers->count;
 }
 
-static void *collect(struct workers *workers, size_t index, json_t **answer)
+void *workers_wait(struct workers *workers, int milliseconds)
 {
-    struct worker worker = workers->running[index];
-    workers->running[index] = workers->running[--workers->count];
-    close(worker.pipe);
-    TEMP_FAILURE_RETRY(waitpid(worker.pid, NULL, 0));
-    *answer = json_loadb(buffer_text(&worker.answer), worker.answer.length, JSON_ALLOW_NUL, NULL);
-    buffer_free(&worker.answer);
-    return worker.argument;
-}
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    const long nanoseconds = deadline.tv_nsec + milliseconds % 1000 * 1000000L;
+    deadline.tv_sec += milliseconds / 1000 + nanoseconds / 1000000000;
+    deadline.tv_nsec = nanoseconds % 1000000000;
 
-void *workers_wait(struct workers *workers, int milliseconds, json_t **answer)
-{
-    const size_t count = workers->count;
-    auto_fd int interrupt = interrupt_open();
-    auto_free struct pollfd *watched = mem_alloc(count + 1, sizeof *watched);
-    for (size_t i = 0; i < count; i++)
-        watched[i] = (struct pollfd){.fd = workers->running[i].pipe, .events = POLLIN};
-    while (count) {
-        watched[count] = (struct pollfd){.fd = workers->interrupted ? -1 : interrupt, .events = POLLIN};
-        if (poll(watched, count + 1, milliseconds) <= 0)
-            break;
-        if (watched[count].revents) {
-            workers->interrupted = true;
-            for (size_t i = 0; i < count; i++)
-                kill(workers->running[i].pid, interrupt_pending());
-        }
-        for (size_t i = 0; i < count; i++)
-            if (watched[i].revents && !receive(&workers->running[i]))
-                return collect(workers, i, answer);
-    }
-    return NULL;
-}
-
-void workers_free(struct workers *workers)
-{
-    while (workers->count) {
-        auto_json json_t *answer = NULL;
-        workers_wait(workers, -1, &answer);
-    }
-    free(workers->running);
-    *workers = (struct workers){0};
+    pthread_mutex_lock(&workers->lock);
+    while (!workers->ended && pthread_cond_timedwait(&workers->one_ended, &workers->lock, &deadline) == 0)
+        continue;
+    auto_free struct worker *worker = workers->ended;
+    if (worker)
+        workers->ended = worker->next_ended;
+    pthread_mutex_unlock(&workers->lock);
+    if (!worker)
+        return NULL;
+    pthread_join(worker->thread, NULL);
+    workers->count--;
+    return worker->argument;
 }

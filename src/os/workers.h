@@ -1,26 +1,25 @@
-/* Work done side by side in forked processes, since call_run wants a process to itself. */
+/* Tasks that run side by side, each in a thread. */
 #pragma once
 
-#include "base/json.h"
+#include "base/auto.h"
+#include "base/error.h"
 
-/* Runs in the new process. Gives a new reference, which is sent back. */
-typedef json_t *workers_task(void *argument);
+typedef void workers_task(void *argument);
 
-/* {0} has none. */
-struct workers {
-    struct worker *running;
-    size_t count;
-    bool interrupted; /* an interrupt has been passed on to them */
-};
+struct workers;
 
 #define auto_workers AUTO(workers_free)
 
-/* Call interrupt_defer first. A worker whose parent dies sees an interrupt. */
-bool workers_start(struct workers *workers, workers_task *task, void *argument, struct error *err);
 /*
- * Waits for one of them to end, and gives the argument that it was started with; or NULL once `milliseconds`
- * (-1: no limit) have passed. `answer` is then a new reference, or NULL if the worker died without one.
+ * Call interrupt_defer first: every thread then sees an interrupt. While the workers exist, the process may
+ * open as many descriptors as the system permits.
  */
-void *workers_wait(struct workers *workers, int milliseconds, json_t **answer);
-/* Waits for any that are left. */
-void workers_free(struct workers *workers);
+struct workers *workers_new(void) __attribute__((returns_nonnull));
+/* Waits for the tasks that are left. */
+void workers_free(struct workers **variable);
+
+bool workers_start(struct workers *workers, workers_task *task, void *argument, struct error *err);
+/* The tasks that were started, and that workers_wait has not yet returned. */
+size_t workers_count(const struct workers *workers);
+/* Waits for a task to end, and returns its argument; or NULL once `milliseconds` have passed. */
+void *workers_wait(struct workers *workers, int milliseconds);

@@ -1,11 +1,10 @@
 #include "pool/lease.h"
 
 #include "base/hash.h"
+#include "base/json.h"
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "jail/jail.h"
-#include "os/cgroup.h"
 #include "os/clock.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
@@ -53,16 +52,39 @@ static bool append(const struct lease *lease, const json_t *fields, struct error
     return file_write_fd(lease->fd, line, strlen(line)) || error_errno(err, "write %s", lease->path);
 }
 
-static json_t *read_lease(int fd)
+/* What a lease's file says. */
+struct lease_record {
+    json_int_t version;
+    bool is_admitted;
+    struct share share;
+    char *scratch, *cgroup;
+};
+
+static void lease_record_free(struct lease_record *record)
+{
+    free(record->scratch);
+    free(record->cgroup);
+}
+
+/* A line that its writer did not finish adds nothing. Sets errno. */
+static bool read_record(int fd, struct lease_record *record)
 {
     auto_buffer struct buffer text = {0};
     auto_strv struct strv lines = {0};
-    file_read_fd(fd, MOST_LEASE_BYTES, &text);
+    const bool is_whole = file_read_fd(fd, MOST_LEASE_BYTES, &text);
     strv_split(&lines, buffer_text(&text), '\n');
-    json_t *fields = json_object();
+    auto_json json_t *fields = json_object();
     strv_foreach (line, &lines)
         json_object_update_new(fields, json_loads(line, 0, NULL));
-    return fields;
+    *record = (struct lease_record){
+        .version = json_integer_value(json_object_get(fields, "version")),
+        .is_admitted = json_object_get(fields, "memory") != NULL,
+        .share = {(uint64_t)json_integer_value(json_object_get(fields, "memory")),
+                  (uint64_t)json_integer_value(json_object_get(fields, "cpus"))},
+        .scratch = str_copy(json_text(fields, "scratch")),
+        .cgroup = str_copy(json_text(fields, "cgroup")),
+    };
+    return is_whole;
 }
 
 static bool clear(const char *scratch, const char *cgroup)
@@ -74,57 +96,67 @@ static bool clear(const char *scratch, const char *cgroup)
            dir_remove(AT_FDCWD, scratch, &ignored);
 }
 
-/* False while a process of the dead owner's call may be alive. */
-static bool reclaim(int pool, const char *name, const json_t *fields)
-{
-    struct error ignored;
-    /* An owner unlinks its lease before it unlocks it, and needs no lock on the pool for that. */
-    if (faccessat(pool, name, F_OK, 0) < 0)
-        return true;
-    if (json_object_get(fields, "memory") && !jail_end_tag(strtoull(name, NULL, 16), &ignored))
-        return false;
-    clear(json_text(fields, "scratch"), json_text(fields, "cgroup"));
-    unlinkat(pool, name, 0);
-    return true;
-}
-
-static bool count(int pool, struct usage *usage, struct error *err)
+/* Under the pool's lock. A lease whose owner is dead counts until it is reclaimed, and is added to `dead`. */
+static bool count(int pool, struct usage *usage, struct strv *dead, struct error *err)
 {
     auto_strv struct strv names = {0};
     if (!dir_list(pool, ".", &names, err))
         return false;
     strv_foreach (name, &names) {
         auto_fd int fd = openat(pool, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-        if (fd < 0 && errno != ENOENT)
-            return error_errno(err, "read the lease %s", name);
-        if (fd < 0)
+        if (fd < 0 && errno == ENOENT)
             continue;
-        auto_json json_t *fields = read_lease(fd);
-        if (json_integer_value(json_object_get(fields, "version")) > LEASE_VERSION)
+        AUTO(lease_record_free) struct lease_record record = {0};
+        if (fd < 0 || !read_record(fd, &record))
+            return error_errno(err, "read the lease %s", name);
+        if (record.version > LEASE_VERSION)
             return error_refuse(
                 err, "the lease %s has a newer format than this Stockade reads. Upgrade Stockade", name);
-        if ((flock(fd, LOCK_SH | LOCK_NB) == 0 && reclaim(pool, name, fields)) ||
-            !json_object_get(fields, "memory"))
-            continue;
-        usage->workers++;
-        usage->share.memory_bytes += (uint64_t)json_integer_value(json_object_get(fields, "memory"));
-        usage->share.cpus += (uint64_t)json_integer_value(json_object_get(fields, "cpus"));
+        if (flock(fd, LOCK_SH | LOCK_NB) == 0)
+            strv_add(dead, name);
+        usage->workers += record.is_admitted;
+        usage->share.memory_bytes += record.share.memory_bytes;
+        usage->share.cpus += record.share.cpus;
     }
     return true;
 }
 
-bool lease_sweep(const struct user_dirs *user_dirs, struct error *err)
+/*
+ * Not under the pool's lock: a process that will not die, or a large directory, would hold up every other
+ * call. No lease is ever locked again by its owner, and all of this can be done twice at once.
+ */
+static void reclaim(const char *pool_dir, const struct strv *dead, lease_reaper *reap)
 {
-    auto_free char *path = path_join(user_dirs->state, "pool");
-    if (!path_exists(path))
+    strv_foreach (name, dead) {
+        auto_free char *path = path_join(pool_dir, name);
+        auto_fd int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        AUTO(lease_record_free) struct lease_record record = {0};
+        struct error ignored; /* the lease then stays, and goes on holding its capacity */
+        if (fd < 0 || !read_record(fd, &record) ||
+            (record.is_admitted && !reap(strtoull(name, NULL, 16), &ignored)))
+            continue;
+        clear(record.scratch, record.cgroup);
+        unlink(path);
+    }
+}
+
+bool lease_sweep(const struct user_dirs *user_dirs, lease_reaper *reap, struct error *err)
+{
+    auto_free char *pool_dir = path_join(user_dirs->state, "pool");
+    if (!path_exists(pool_dir))
         return true;
-    auto_fd int pool = lock_pool(path, err);
-    return pool >= 0 && count(pool, &(struct usage){0}, err);
+    auto_strv struct strv dead = {0};
+    auto_fd int pool = lock_pool(pool_dir, err);
+    if (pool < 0 || !count(pool, &(struct usage){0}, &dead, err))
+        return false;
+    fd_close(&pool);
+    reclaim(pool_dir, &dead, reap);
+    return true;
 }
 
 static bool create(struct lease *lease, struct error *err)
 {
-    auto_fd int pool = lock_pool(lease->pool, err);
+    auto_fd int pool = lock_pool(lease->pool_dir, err);
     if (pool < 0)
         return false;
     lease->fd = open(lease->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -134,14 +166,14 @@ static bool create(struct lease *lease, struct error *err)
     return append(lease, fields, err);
 }
 
-struct lease *lease_open(const struct user_dirs *user_dirs, struct error *err)
+struct lease *lease_open(const struct user_dirs *user_dirs, uint64_t id, struct error *err)
 {
     auto_lease struct lease *lease = mem_alloc(1, sizeof *lease);
     auto_free char *token = hash_random_hex(6);
     lease->fd = -1;
-    lease->tag = jail_new_tag();
-    lease->pool = path_join(user_dirs->state, "pool");
-    lease->path = str_format("%s/%016" PRIx64, lease->pool, lease->tag);
+    lease->id = id;
+    lease->pool_dir = path_join(user_dirs->state, "pool");
+    lease->path = str_format("%s/%016" PRIx64, lease->pool_dir, lease->id);
     lease->scratch = str_format("%s/" LEASE_SCRATCH_PREFIX "%s", user_dirs->temporary, token);
     if (!create(lease, err))
         return NULL;
@@ -158,45 +190,56 @@ static bool fits(const struct share *pool, const struct share *taken, const stru
            (!pool->cpus || taken->cpus + share->cpus <= pool->cpus);
 }
 
-static bool try_admit(const struct lease *lease, const struct settings *settings, const struct share *share,
-                      bool *admitted, struct error *err)
+static bool admit_if_room(const struct lease *lease, const struct pool *pool, const struct share *share,
+                          struct strv *dead, bool *admitted, struct error *err)
 {
-    auto_fd int pool = lock_pool(lease->pool, err);
+    auto_fd int lock = lock_pool(lease->pool_dir, err);
     struct usage usage = {0};
-    if (pool < 0 || !count(pool, &usage, err))
+    if (lock < 0 || !count(lock, &usage, dead, err))
         return false;
-    *admitted = usage.workers < settings->workers && fits(&settings->pool, &usage.share, share);
+    *admitted = usage.workers < pool->workers && fits(&pool->share, &usage.share, share);
     auto_json json_t *fields = json_pack("{sI sI ss*}", "memory", (json_int_t)share->memory_bytes, "cpus",
                                          (json_int_t)share->cpus, "cgroup", lease->cgroup);
     return !*admitted || append(lease, fields, err);
 }
 
-bool lease_admit(struct lease *lease, const struct settings *settings, const struct share *share,
-                 const struct call *call, struct error *err)
+static bool try_admit(const struct lease *lease, const struct pool *pool, const struct share *share,
+                      bool *admitted, struct error *err)
 {
-    if (!fits(&settings->pool, &(struct share){0}, share))
+    auto_strv struct strv dead = {0};
+    if (!admit_if_room(lease, pool, share, &dead, admitted, err))
+        return false;
+    reclaim(lease->pool_dir, &dead, pool->reap);
+    return *admitted || !dead.count || admit_if_room(lease, pool, share, &dead, admitted, err);
+}
+
+bool lease_admit(struct lease *lease, const struct pool *pool, const struct lease_request *request,
+                 struct error *err)
+{
+    const struct share *share = &request->share;
+    if (!fits(&pool->share, &(struct share){0}, share))
         return error_refuse(err, "the call needs more memory or processors than the whole pool has. "
                                  "Ask for less, or enlarge the pool in settings.json");
-    auto_free char *parent = cgroup_find(settings->cgroup, share);
-    if (!parent && settings->cgroup && (share->memory_bytes || share->cpus))
+    auto_free char *parent = cgroup_find(pool->cgroup, share);
+    if (!parent && pool->cgroup && (share->memory_bytes || share->cpus))
         return error_refuse(err,
                             "%s is not a writable cgroup that hands down the memory and cpu controllers. "
                             "Mend or remove pool.cgroup in settings.json",
-                            settings->cgroup);
-    lease->cgroup = parent ? str_format("%s/stockade-%016" PRIx64, parent, lease->tag) : NULL;
+                            pool->cgroup);
+    lease->cgroup = parent ? str_format("%s/stockade-%016" PRIx64, parent, lease->id) : NULL;
 
     for (bool admitted, first = true;; first = false) {
         if (interrupt_pending())
             return error_of(err, ERROR_REFUSED, EINTR, "wait for a place in the pool");
-        if (!try_admit(lease, settings, share, &admitted, err))
+        if (!try_admit(lease, pool, share, &admitted, err))
             return false;
         if (admitted)
             return !lease->cgroup || cgroup_make(lease->cgroup, share, err);
-        if (call->no_wait || (call->deadline && clock_ms() >= call->deadline))
+        if (request->no_wait || (request->deadline && clock_ms() >= request->deadline))
             return error_refuse(err,
                                 "no capacity: the pool of workers is full. Try again, or wait for a place");
-        if (first && call->hooks.waiting)
-            call->hooks.waiting(call->hooks.context);
+        if (first && request->waiting)
+            request->waiting(request->context);
         poll(NULL, 0, WAIT_MS);
     }
 }
@@ -217,7 +260,7 @@ void lease_free(struct lease **variable)
             unlink(lease->path);
         fd_close(&lease->fd);
     }
-    free(lease->pool);
+    free(lease->pool_dir);
     free(lease->path);
     free(lease->scratch);
     free(lease->cgroup);

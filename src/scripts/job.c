@@ -161,7 +161,8 @@ static bool accept_result(void *context, const struct jail_result *result, json_
     const struct job *job = attempt->job;
     if (job->terms->strict && result->denials.count)
         return false;
-    attempt->note.denials = result->denials.count;
+    /* Denials that may have gone unseen count, so that a later --strict runs the scripts again. */
+    attempt->note.denials = result->denials.count ?: result->denials.partial;
     *note = built_marker_note(job->package, &attempt->note);
     return true;
 }
@@ -248,7 +249,7 @@ static void keep_reported_changes(struct outcome *outcome)
             json_array_append(outcome->changes, change);
 }
 
-json_t *job_work(void *argument)
+void job_work(void *argument)
 {
     struct job *job = argument;
     struct error err = {0};
@@ -266,19 +267,4 @@ json_t *job_work(void *argument)
     keep_reported_changes(&job->outcome);
     if (job->status == JOB_BUILT)
         buffer_free(&job->outcome.result.output);
-    return json_pack("{si so so si so so}", "status", job->status, "reason", json_from_bytes(job->reason),
-                     "outcome", outcome_to_json(&job->outcome), "use", job->cache.use, "detail",
-                     json_from_bytes(job->cache.detail), "damaged", json_from_bytes(job->cache.damaged));
-}
-
-void job_finish(struct job *job, const json_t *answer)
-{
-    job->cache =
-        (struct cache_report){(enum cache_use)json_integer_value(json_object_get(answer, "use")),
-                              str_copy(json_text(answer, "detail")), str_copy(json_text(answer, "damaged"))};
-    if (answer && outcome_from_json(json_object_get(answer, "outcome"), &job->outcome))
-        job_end(job, (enum job_status)json_integer_value(json_object_get(answer, "status")),
-                json_text(answer, "reason"));
-    else
-        job_end(job, JOB_UNRESOLVED, "the process that supervised its scripts was killed");
 }

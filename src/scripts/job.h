@@ -55,9 +55,7 @@ void job_check_abi(struct job *job);
 /* Before the job runs: adds a notice for each granted path that leads through a link. */
 void job_describe_links(struct job *job);
 /* The workers_task that builds its argument, a job that is due. */
-json_t *job_work(void *argument);
-/* Takes in the worker's answer, which is NULL if it died. */
-void job_finish(struct job *job, const json_t *answer);
+void job_work(void *argument);
 void job_end(struct job *job, enum job_status status, const char *reason);
 void job_free(struct job *job);
 

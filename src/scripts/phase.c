@@ -157,12 +157,17 @@ static struct job *take_ready(struct schedule *schedule)
     return job;
 }
 
+/* The worker gets a copy of the job, since the observer reads the phase's own meanwhile. */
 static bool start(struct schedule *schedule, struct workers *workers, struct error *err)
 {
     struct job *job = take_ready(schedule);
     job_describe_links(job);
-    if (!workers_start(workers, job_work, job, err))
+    struct job *copy = mem_alloc(1, sizeof *copy);
+    *copy = *job;
+    if (!workers_start(workers, job_work, copy, err)) {
+        free(copy);
         return false;
+    }
     job->status = JOB_RUNNING;
     return true;
 }
@@ -171,11 +176,11 @@ static void collect(struct schedule *schedule, struct workers *workers)
 {
     if (schedule->observer->waiting)
         schedule->observer->waiting(schedule->observer->context);
-    auto_json json_t *answer = NULL;
-    struct job *job = workers_wait(workers, TICK_MILLISECONDS, &answer);
-    if (!job)
+    auto_free struct job *copy = workers_wait(workers, TICK_MILLISECONDS);
+    if (!copy)
         return;
-    job_finish(job, answer);
+    struct job *job = slot_of(schedule, copy->package)->job;
+    *job = *copy;
     struct error err;
     if (job->status == JOB_BUILT && !bins_link(schedule->phase->tree, job->package, &err))
         job_end(job, JOB_FAILED, err.text);
@@ -202,7 +207,7 @@ bool phase_run(struct phase *phase, size_t parallel, const struct phase_observer
     auto_order struct order *order = order_new(phase->tree);
     auto_free struct slot *slots = mem_alloc(phase->tree->count, sizeof *slots);
     auto_free struct job **ready = mem_alloc(phase->count, sizeof(struct job *));
-    auto_workers struct workers workers = {0};
+    auto_workers struct workers *workers = workers_new();
     struct schedule schedule = {phase, observer, order, slots, ready, 0, false, NULL};
     for (size_t i = 0; i < phase->count; i++)
         slot_of(&schedule, phase->jobs[i].package)->job = &phase->jobs[i];
@@ -212,10 +217,10 @@ bool phase_run(struct phase *phase, size_t parallel, const struct phase_observer
         schedule.halted |= !started || interrupt_pending();
         if (!schedule.halted)
             advance(&schedule);
-        if (!schedule.halted && schedule.ready_count && workers.count < parallel)
-            started = start(&schedule, &workers, err);
-        else if (workers.count)
-            collect(&schedule, &workers);
+        if (!schedule.halted && schedule.ready_count && workers_count(workers) < parallel)
+            started = start(&schedule, workers, err);
+        else if (workers_count(workers))
+            collect(&schedule, workers);
         else
             break;
     }

@@ -270,13 +270,18 @@ gone() {
     gone "sleep 60.$$"
 }
 
-@test "the tree dies with the supervisor, and with the keeper" {
-    local victim pid
-    for victim in supervisor keeper; do
+@test "the tree dies with Stockade, with the supervisor, with the keeper and with the broker" {
+    local victim pid supervisor
+    for victim in stockade supervisor keeper broker; do
         "$STOCKADE" run --write . -- sh -c "setsid sleep 61.$$ & touch $victim; wait" </dev/null 3>&- &
         pid=$!
         eventually test -e "$victim"
-        [[ $victim == supervisor ]] && kill -KILL "$pid" || kill -KILL "$(pgrep -P "$pid")"
+        supervisor=$(pgrep -P "$pid")
+        case $victim in
+        stockade) kill -KILL "$pid" ;;
+        supervisor) kill -KILL "$supervisor" ;;
+        *) kill -KILL "$(pgrep -P "$supervisor" -x "stockade-$victim")" ;;
+        esac
         wait "$pid" && fail "it succeeded without its $victim"
         eventually gone "sleep 61.$$"
     done

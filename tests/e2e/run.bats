@@ -168,7 +168,7 @@ TABLE
     start a run --write "$SYNC" -- sh -c 'echo >>"$0/workers"; exec sleep 29.5' "$SYNC"
     eventually workers_are 1
     local keeper worker
-    keeper=$(pgrep -P "$PID" -x stockade)
+    keeper=$(pgrep -P "$(pgrep -P "$PID" -x stockade-superv)" -x stockade-keeper)
     eventually pgrep -P "$keeper" -x sleep
     worker=$(pgrep -P "$keeper" -x sleep)
     kill -STOP "$keeper"

@@ -28,8 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const struct key key = {0};
     auto_free char *text = str_copy_n((const char *)data, size);
     auto_strv struct strv lines = {0};
-    auto_journal struct journal *journal =
-        journal_open(chained, &(struct journal_position){0}, "r", &key, &err);
+    auto_journal struct journal *journal = journal_open(chained, &(struct journal_position){0}, "r", &key);
     strv_split(&lines, text, '\n');
     strv_foreach (line, &lines) {
         auto_json json_t *record = json_loads(line, 0, NULL);

@@ -1,5 +1,6 @@
 #include "base/str.h"
 #include "call/run.h"
+#include "call/settings.h"
 #include "cli/command.h"
 #include "cli/output/say.h"
 #include "jail/host.h"
@@ -9,68 +10,18 @@
 #include "toolchain/toolchain.h"
 
 #include <string.h>
-#include <sys/utsname.h>
 
-/* Kernel settings that withhold something, each with the values at which it does. */
-struct obstacle {
-    const char *setting, *values, *remedy;
-};
-
-static const struct obstacle namespace_obstacles[] = {
-    {"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1",
-     "AppArmor restricts user namespaces. Install Stockade's .deb, whose profile permits them for it alone"},
-    {"/proc/sys/kernel/unprivileged_userns_clone", "0", "as root: sysctl kernel.unprivileged_userns_clone=1"},
-    {"/proc/sys/user/max_user_namespaces", "0", "as root: sysctl user.max_user_namespaces=15000"},
-    {0},
-};
-
-static const struct obstacle jail_obstacles[] = {
-    {"/proc/sys/kernel/yama/ptrace_scope", "23",
-     "Yama hides a script's arguments from its supervisor. As root: sysctl kernel.yama.ptrace_scope=1"},
-    {0},
-};
-
-static const char *find_remedy(const struct obstacle *obstacles, const char *otherwise)
-{
-    for (; obstacles->setting; obstacles++) {
-        auto_buffer struct buffer value = {0};
-        auto_fd int fd = open(obstacles->setting, O_RDONLY | O_CLOEXEC);
-        if (fd >= 0 && file_read_fd(fd, 32, &value) && value.length == 2 &&
-            strchr(obstacles->values, value.data[0]))
-            return obstacles->remedy;
-    }
-    return otherwise;
-}
-
-static void add_check(json_t *checks, const char *name, bool ok, const char *detail, const char *remedy)
+/* A jail_finding, for an array of checks. */
+static void add_check(void *checks, const char *name, bool ok, const char *detail, const char *remedy)
 {
     json_array_append_new(checks, json_pack("{ss sb so ss*}", "name", name, "ok", ok, "detail",
                                             json_from_bytes(detail), "remedy", ok ? NULL : remedy));
 }
 
-static void check_kernel(json_t *checks)
-{
-    struct utsname system = {0};
-    uname(&system);
-    struct error err;
-    const bool has_landlock = jail_host_probe(JAIL_LANDLOCK, &err);
-    auto_free char *detail = has_landlock
-                                 ? str_format("ABI %d, on Linux %s", jail_host_landlock_abi(), system.release)
-                                 : str_format("too old, off or blocked, on Linux %s", system.release);
-    add_check(checks, "landlock", has_landlock, detail,
-              "use Linux 5.19 or later, with \"landlock\" in the kernel's lsm= list. In a container, its "
-              "seccomp profile must permit the landlock_* calls (Docker 23 and later do)");
-    if (!has_landlock)
-        return;
-    const bool has_spaces = jail_host_probe(JAIL_FULL, &err);
-    add_check(checks, "namespaces", has_spaces, has_spaces ? "user, mount, pid and ipc" : err.text,
-              find_remedy(namespace_obstacles, "a container must permit user namespaces and mounts in them. "
-                                               "The landlock tier enforces the same grants without"));
-}
-
-/* A real call, on the road that every script takes: it writes in its own directory, and is refused the root.
+/* A real call, on the path that every script takes: it writes in its own directory, and is refused the root.
  */
-static bool try_jail(const struct user_dirs *user_dirs, enum jail_tier tier, char **layers, struct error *err)
+static bool try_jail(const struct user_dirs *user_dirs, const struct jail_host *host, char **layers,
+                     struct error *err)
 {
     auto_call struct call call = {
         .label = str_copy("doctor"), .cwd = str_copy("/"), .plan.limits.seconds = 20};
@@ -78,13 +29,14 @@ static bool try_jail(const struct user_dirs *user_dirs, enum jail_tier tier, cha
     strv_add(argv, "/bin/sh");
     strv_add(argv, "-c");
     strv_add(argv, "echo >\"$TMPDIR/probe\" && ! true </");
-    const struct invocation_request request = {.command = "doctor", .tier = tier};
+    const struct invocation_request request = {.command = "doctor", .host = *host};
     auto_invocation struct invocation *invocation = invocation_open(&request, user_dirs, err);
     if (!invocation)
         return false;
     auto_outcome struct outcome outcome;
     const bool ran = call_run(invocation, &call, &outcome, err);
-    const bool held = ran && outcome.status == OUTCOME_SUCCEEDED && outcome.result.denials.count;
+    const bool held = ran && outcome.status == OUTCOME_SUCCEEDED &&
+                      (outcome.result.denials.count || outcome.result.denials.partial);
     if (ran && !held)
         error_set(err, "a trial command ended with status %d", outcome.result.status);
     *layers = strv_join(&outcome.result.layers, ", ");
@@ -92,6 +44,16 @@ static bool try_jail(const struct user_dirs *user_dirs, enum jail_tier tier, cha
     if (invocation_close(invocation, held ? 0 : ERROR_REFUSED, NULL, &closing))
         return held;
     return held && error_set(err, "%s", closing.text);
+}
+
+static void check_abilities(json_t *checks, const struct jail_host *host)
+{
+    auto_strv struct strv names = {0};
+    jail_ability_names(host->withheld, &names);
+    auto_free char *list = strv_join(&names, ", ");
+    auto_free char *detail = str_format("the jail lacks: %s", list);
+    if (names.count)
+        add_check(checks, "abilities", false, detail, "unset STOCKADE_WITHHOLD");
 }
 
 static void check_limits(json_t *checks, const struct user_dirs *user_dirs)
@@ -153,22 +115,23 @@ static int run(const struct arguments *args, struct error *err)
     auto_user_dirs struct user_dirs user_dirs = {0};
     if (!arguments_expect(args, 0, 0, "", err) || !user_dirs_find(&user_dirs, err))
         return -1;
-    enum jail_tier tier;
-    const bool chosen = jail_host_choose(arguments_value(args, "tier"), &tier, err);
+    struct jail_host host;
+    const bool chosen = jail_host_choose(arguments_value(args, "tier"), &host, err);
     if (!chosen && err->kind == ERROR_INPUT)
         return -1;
     auto_json json_t *checks = json_array();
     auto_free char *layers = NULL;
-    check_kernel(checks);
-    const bool works = chosen && try_jail(&user_dirs, tier, &layers, err);
-    add_check(checks, "jail", works, works ? layers : err->text,
-              find_remedy(jail_obstacles, "mend what is named above"));
+    const int landlock_abi = jail_host_examine(add_check, checks);
+    const bool works = chosen && try_jail(&user_dirs, &host, &layers, err);
+    add_check(checks, "jail", works, works ? layers : err->text, jail_host_remedy());
+    if (chosen)
+        check_abilities(checks, &host);
     check_limits(checks, &user_dirs);
     check_toolchain(checks, &user_dirs);
 
-    const char *name = works ? jail_tier_name(tier) : NULL;
+    const char *name = works ? host.tier : NULL;
     auto_json json_t *report =
-        json_pack("{ss? si sO}", "tier", name, "landlockAbi", jail_host_landlock_abi(), "checks", checks);
+        json_pack("{ss? si sO}", "tier", name, "landlockAbi", landlock_abi, "checks", checks);
     if (arguments_has(args, "json"))
         say_json(report);
     else

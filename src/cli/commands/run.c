@@ -5,6 +5,7 @@
 #include "call/environment.h"
 #include "call/settings.h"
 #include "cli/command.h"
+#include "cli/output/abilities.h"
 #include "cli/output/prompt.h"
 #include "cli/output/say.h"
 #include "cli/output/traffic.h"
@@ -190,6 +191,10 @@ static int perform(struct invocation *invocation, const struct call *call, struc
     auto_outcome struct outcome outcome;
     const bool ran = call_run(invocation, call, &outcome, err);
     say_denials(&outcome.result.denials, invocation_id(invocation));
+    auto_strv struct strv left_out = {0};
+    abilities_explain(invocation_host(invocation), ran ? JAIL_CAN_SEE_DENIALS : 0, &left_out);
+    strv_foreach (line, &left_out)
+        say(SAY_WARNING, "stockade: %s", line);
     traffic_say_failures(&outcome.result, "stockade: ");
     if (!ran && err->kind == ERROR_UNRESOLVED)
         return -1;
@@ -217,7 +222,7 @@ static int run(const struct arguments *args, struct error *err)
                                          .signing_key = arguments_value(args, "signing-key"),
                                          .approver = &prompt_approver};
     if (!user_dirs_find(&user_dirs, err) || !make_call(args, &user_dirs, &call, asked, err) ||
-        !jail_host_choose(arguments_value(args, "tier"), &request.tier, err))
+        !jail_host_choose(arguments_value(args, "tier"), &request.host, err))
         return -1;
     auto_invocation struct invocation *invocation = invocation_open(&request, &user_dirs, err);
     if (!invocation)

@@ -50,6 +50,7 @@ static char *cause_of(const struct job *job)
     case JAIL_OUT_OF_MEMORY:
         return str_format("%s ran out of memory (call.memory in settings.json gives it more)", outcome->step);
     case JAIL_INTERRUPTED:
+    case JAIL_NEEDS_COPY:
         break;
     }
     return str_format("%s was stopped", outcome->step);
@@ -74,10 +75,12 @@ static json_t *entry_of(const struct job *job, const json_t *denials)
         json_from_bytes(package->identity.version), "path", json_from_bytes(package->location), "status",
         job_status_name(job->status), "grant", permit_to_json(&job->decision.permit), "denied",
         denials ? json_deep_copy(denials) : json_array(), "source", decision_source(&job->decision),
-        "notices", json_from_strv(&job->decision.notices), "connections",
-        result->connections ? json_incref(result->connections) : json_array(), "optional", package->optional);
+        "notices", json_from_strv(&job->decision.notices), "connections", json_array(), "optional",
+        package->optional);
     auto_free char *cause = cause_of(job);
-    json_object_set_new(entry, "resolved", jail_result_names(result));
+    jail_result_describe_network(result, entry);
+    if (result->denials.partial)
+        json_object_set_new(entry, "moreDenied", json_true());
     if (package->identity.alias)
         json_object_set_new(entry, "alias", json_from_bytes(package->identity.alias));
     if (cause)

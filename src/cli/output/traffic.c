@@ -1,87 +1,73 @@
 #include "cli/output/traffic.h"
 
+#include "base/mem.h"
 #include "base/str.h"
 #include "cli/output/say.h"
+
+#include <inttypes.h>
 
 enum {
     MOST_LINES = 20
 };
 
-static json_int_t number(const json_t *connection, const char *key)
+/* The connections that ended alike at one host and port. */
+struct group {
+    uint64_t count, sent, received;
+    bool failed;
+};
+
+static void say_group(const char *prefix, const char *name, const struct group *group)
 {
-    return json_integer_value(json_object_get(connection, key));
+    auto_free char *times =
+        group->count > 1 ? str_format(" (%" PRIu64 " times)", group->count) : str_copy("");
+    if (group->failed)
+        say(SAY_WARNING, "%scould not reach %s%s", prefix, name, times);
+    else
+        say(SAY_FAINT, "%sconnected to %s%s: sent %" PRIu64 " bytes, received %" PRIu64 " bytes", prefix,
+            name, times, group->sent, group->received);
 }
 
-static void add_to(json_t *sum, const char *key, json_int_t more)
+static void say_groups(const struct jail_connections *connections, const char *prefix, bool failures_only)
 {
-    json_object_set_new(sum, key, json_integer(number(sum, key) + more));
-}
-
-/* Gives an object from "HOST:PORT", with ": ERROR" if there was one, to the sums of those connections. */
-static json_t *group(const json_t *connections, bool failures_only)
-{
-    json_t *groups = json_object();
-    size_t index;
-    const json_t *connection;
-    json_array_foreach (connections, index, connection) {
-        const char *error = json_text(connection, "error");
+    auto_strset struct strset names = {0};
+    auto_free struct group *groups = mem_alloc(connections->count, sizeof *groups);
+    for (size_t i = 0; i < connections->count; i++) {
+        const struct jail_connection *connection = &connections->items[i];
+        const char *error = connection->error;
         if (failures_only && !error)
             continue;
-        auto_free char *key = str_format("%s:%lld%s%s", json_text(connection, "host"),
-                                         number(connection, "port"), error ? ": " : "", error ? error : "");
-        if (!json_object_get(groups, key))
-            json_object_set_new(groups, key, json_pack("{sb}", "failed", error != NULL));
-        json_t *sum = json_object_get(groups, key);
-        add_to(sum, "count", 1);
-        add_to(sum, "sent", number(connection, "sent"));
-        add_to(sum, "received", number(connection, "received"));
+        auto_free char *name = str_format("%s:%u%s%s", connection->target.host, connection->target.port,
+                                          error ? ": " : "", error ?: "");
+        strset_add(&names, name);
+        struct group *group = &groups[strset_find(&names, name)];
+        *group = (struct group){group->count + 1, group->sent + connection->sent,
+                                group->received + connection->received, error != NULL};
     }
-    return groups;
-}
-
-static void say_groups(const json_t *connections, const char *prefix, bool failures_only)
-{
-    auto_json json_t *groups = group(connections, failures_only);
-    size_t shown = 0;
-    const char *key;
-    json_t *sum;
-    json_object_foreach (groups, key, sum) {
-        if (shown++ == MOST_LINES) {
-            say(SAY_WARNING, "%sand more connections, which the run's record lists", prefix);
-            return;
-        }
-        const json_int_t count = number(sum, "count");
-        auto_free char *times = count > 1 ? str_format(" (%lld times)", count) : str_copy("");
-        if (json_is_true(json_object_get(sum, "failed")))
-            say(SAY_WARNING, "%scould not reach %s%s", prefix, key, times);
-        else
-            say(SAY_FAINT, "%sconnected to %s%s: sent %lld bytes, received %lld bytes", prefix, key, times,
-                number(sum, "sent"), number(sum, "received"));
-    }
+    for (size_t i = 0; i < names.list.count && i < MOST_LINES; i++)
+        say_group(prefix, names.list.items[i], &groups[i]);
+    if (names.list.count > MOST_LINES)
+        say(SAY_WARNING, "%sand more connections, which the run's record lists", prefix);
 }
 
 void traffic_say_failures(const struct jail_result *result, const char *prefix)
 {
-    say_groups(result->connections, prefix, true);
+    say_groups(&result->connections, prefix, true);
 }
 
-static bool has_host(const json_t *connections, const char *host)
+static bool has_host(const struct jail_connections *connections, const char *host)
 {
-    size_t index;
-    const json_t *connection;
-    json_array_foreach (connections, index, connection)
-        if (str_equal(json_text(connection, "host"), host))
+    for (size_t i = 0; i < connections->count; i++)
+        if (str_equal(connections->items[i].target.host, host))
             return true;
     return false;
 }
 
 void traffic_say_all(const struct jail_result *result, const char *prefix)
 {
-    auto_json json_t *names = jail_result_names(result);
-    size_t index;
-    const json_t *name;
-    json_array_foreach (names, index, name)
-        if (!has_host(result->connections, json_string_value(name)))
-            say(SAY_FAINT, "%slooked up %s", prefix, json_string_value(name));
-    say_groups(result->connections, prefix, false);
+    auto_strv struct strv names = {0};
+    jail_result_names(result, &names);
+    strv_foreach (name, &names)
+        if (!has_host(&result->connections, name))
+            say(SAY_FAINT, "%slooked up %s", prefix, name);
+    say_groups(&result->connections, prefix, false);
 }

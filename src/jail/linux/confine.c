@@ -3,6 +3,7 @@
 #include "jail/linux/capability.h"
 #include "jail/linux/filter.h"
 #include "jail/linux/tag.h"
+#include "os/descriptors.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -22,10 +23,11 @@ static bool lower_limit(__rlimit_resource_t resource, uint64_t most)
 
 static bool set_limits(const struct confinement *confinement)
 {
-    const struct jail_limits *limits = confinement->limits;
+    const struct jail_limits *limits = &confinement->launch->plan.limits;
     /* A core dump may be piped to a program outside the jail: a limit of one byte stops that too. */
-    if (!lower_limit(RLIMIT_CORE, 1) || !tag_take(confinement->command->tag))
+    if (!lower_limit(RLIMIT_CORE, 1) || !tag_take(confinement->launch->id))
         return false;
+    descriptors_set_limit(confinement->launch->descriptors);
     if (confinement->cgroup >= 0)
         return write(confinement->cgroup, "0", 1) == 1;
     /* Not RLIMIT_AS: Node reserves far more addresses than it uses. */
@@ -33,12 +35,12 @@ static bool set_limits(const struct confinement *confinement)
            (!limits->cpus || lower_limit(RLIMIT_CPU, limits->cpus * limits->seconds));
 }
 
-static bool set_streams(const int streams[STREAM_COUNT])
+static bool set_streams(const int streams[3])
 {
     for (int fd = 0; fd < 3; fd++)
         if (dup2(streams[fd], fd) < 0)
             return false;
-    return close_range(3, UINT_MAX, CLOSE_RANGE_CLOEXEC) == 0;
+    return true;
 }
 
 static void reset_signals(void)
@@ -51,37 +53,41 @@ static void reset_signals(void)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static bool give_up(const struct confinement *confinement, struct error *err)
+static bool drop_rights(const struct confinement *confinement, struct error *err)
 {
     /* Its own session has no terminal, and no process group that an outsider is in. */
-    if (setsid() < 0 || !set_streams(confinement->streams->theirs))
+    if (setsid() < 0 || !set_streams(confinement->launch->fds))
         return error_errno(err, "set up the command's descriptors");
     if (!set_limits(confinement))
         return error_errno(err, "set the command's limits");
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || !capability_drop_all())
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || !capability_keep_only(0))
         return error_errno(err, "drop privileges");
-    if (chdir(confinement->command->cwd) < 0)
-        return error_errno(err, "enter %s", confinement->command->cwd);
-    return landlock_enforce(confinement->landlock) || error_errno(err, "enforce Landlock");
+    /* The supervisor has to read the arguments of its first exec. */
+    if (prctl(PR_SET_DUMPABLE, 1, 0, 0, 0) < 0)
+        return error_errno(err, "let the supervisor see the command");
+    if (chdir(confinement->launch->cwd) < 0)
+        return error_errno(err, "enter %s", confinement->launch->cwd);
+    return landlock_enforce(confinement->landlock->command_ruleset) || error_errno(err, "enforce Landlock");
 }
 
-int confine_self(const struct confinement *confinement, struct error *err)
+int confine_self(const struct confinement *confinement, int kept, struct error *err)
 {
     reset_signals();
-    if (!give_up(confinement, err))
+    if (!drop_rights(confinement, err))
         return -1;
-    const int listener = filter_install(confinement->filter_options);
+    descriptors_close_all_but(&kept, 1);
+    const int listener = filter_install(confinement->filter);
     if (listener < 0)
         error_errno(err, "install the seccomp filter%s", errno == EBUSY ? " under another supervisor's" : "");
     return listener;
 }
 
-void confine_execute(const struct jail_command *command)
+void confine_execute(const struct launch *launch)
 {
     char *no_variables[] = {NULL};
-    const char *program = command->argv->items[0];
-    environ = command->env->items ? command->env->items : no_variables;
-    execvp(program, command->argv->items);
+    const char *program = launch->argv.items[0];
+    environ = launch->env.items ? launch->env.items : no_variables;
+    execvp(program, launch->argv.items);
     const int cause = errno;
     dprintf(STDERR_FILENO, "%s: %s\n", program, cause == ENOENT ? "command not found" : strerror(cause));
     _exit(cause == ENOENT ? 127 : 126);

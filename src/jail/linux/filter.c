@@ -14,3 +14,8 @@ int filter_install(unsigned options)
     const unsigned flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
     return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filters[options]);
 }
+
+bool filter_restrict(enum filter_role role)
+{
+    return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filters[role]) == 0;
+}

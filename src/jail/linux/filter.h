@@ -1,12 +1,26 @@
-/* The seccomp filter: calls on the allow-list run, and every other call waits for the supervisor. */
+/* The seccomp filters. Each function confines the calling thread, which has set no_new_privs, and sets errno.
+ */
 #pragma once
 
-/* Calls that are trapped only in the jails that need it. A filter is built for each combination. */
+#include <stdbool.h>
+
+/* How a command's filter differs from the usual one. A filter is built for each combination. */
 enum filter_option {
-    FILTER_TRAP_LOOKUPS = 1, /* stat and access, so that they see shadows */
-    FILTER_TRAP_SIGNALS = 2, /* where neither Landlock nor a pid namespace keeps signals inside */
-    FILTER_VARIANTS = 4,
+    FILTER_TRAP_LOOKUPS = 1,     /* stat and access, for the trace and for private names */
+    FILTER_TRAP_SIGNALS = 2,     /* where neither Landlock nor a pid namespace keeps signals inside */
+    FILTER_PERMIT_CONTAINED = 4, /* JAIL_POLICY_OFF */
+    FILTER_PERMIT_MOST = 8,      /* JAIL_POLICY_BARE; never with the one before */
+    FILTER_VARIANTS = 12,
 };
 
-/* Confines the calling thread, which has set no_new_privs. Returns the listener. Sets errno. */
+/* For the command. Returns the listener. */
 int filter_install(unsigned options);
+
+enum filter_role {
+    FILTER_SUPERVISOR = FILTER_VARIANTS,
+    FILTER_BROKER,
+    FILTER_COUNT,
+};
+
+/* For Stockade's own processes. A call that is not on the list gets ENOSYS. */
+bool filter_restrict(enum filter_role role);

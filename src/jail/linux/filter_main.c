@@ -7,6 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* An action that no filter uses, and that stands for the next part of one. */
+#define FALL_THROUGH SCMP_ACT_TRAP
+
 struct architecture {
     const char *macro;
     uint32_t token;
@@ -57,28 +60,87 @@ static void add_row(scmp_filter_ctx filter, uint32_t architecture, uint32_t acti
     }
 }
 
-static void print_filter(uint32_t architecture, unsigned options)
+static void add_calls(scmp_filter_ctx filter, uint32_t architecture, uint32_t action, const char *calls)
 {
-    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_NOTIFY);
+    add_row(filter, architecture, action, &(struct filter_row){.calls = calls});
+}
+
+static void allow_rows(scmp_filter_ctx filter, uint32_t architecture, const struct filter_row *rows,
+                       size_t count, unsigned options)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!(rows[i].unless & options))
+            add_row(filter, architecture, SCMP_ACT_ALLOW, &rows[i]);
+}
+
+static scmp_filter_ctx begin(uint32_t architecture, uint32_t otherwise)
+{
+    scmp_filter_ctx filter = seccomp_init(otherwise);
     require(filter ? 0 : -ENOMEM, "seccomp_init");
     require(seccomp_arch_remove(filter, SCMP_ARCH_NATIVE), "architecture");
     require(seccomp_arch_add(filter, architecture), "architecture");
     require(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO(ENOSYS)), "other ABIs");
     require(seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, 2), "binary search");
-    add_row(filter, architecture, SCMP_ACT_ERRNO(ENOSYS), &(struct filter_row){.calls = filter_absent});
-    for (size_t i = 0; i < COUNT_OF(filter_rows); i++)
-        if (!(filter_rows[i].unless & options))
-            add_row(filter, architecture, SCMP_ACT_ALLOW, &filter_rows[i]);
+    return filter;
+}
 
+/* Prints the filter's steps, and releases it. Where it gives FALL_THROUGH, it jumps to the steps that follow.
+ */
+static void print_steps(scmp_filter_ctx filter)
+{
+    struct sock_filter steps[BPF_MAXINSNS];
     FILE *program = tmpfile();
     require(program ? seccomp_export_bpf(filter, fileno(program)) : -EIO, "export");
     rewind(program);
-    printf("static struct sock_filter filter_%u[] = {\n", options);
-    for (struct sock_filter step; fread(&step, sizeof step, 1, program) == 1;)
+    const size_t count = fread(steps, sizeof *steps, COUNT_OF(steps), program);
+    for (size_t i = 0; i < count; i++) {
+        struct sock_filter step = steps[i];
+        if (step.code == (BPF_RET | BPF_K) && step.k == FALL_THROUGH)
+            step = (struct sock_filter)BPF_STMT(BPF_JMP | BPF_JA, (uint32_t)(count - i - 1));
         printf("    {%#x, %u, %u, %#x},\n", step.code, step.jt, step.jf, step.k);
-    printf("};\n");
+    }
     fclose(program);
     seccomp_release(filter);
+}
+
+/* In two parts, since libseccomp cannot give one call both rules with tests and an answer for all else. */
+static void print_command_filter(uint32_t architecture, unsigned options)
+{
+    scmp_filter_ctx filter = begin(architecture, FALL_THROUGH);
+    add_calls(filter, architecture, SCMP_ACT_ERRNO(ENOSYS), filter_absent);
+    allow_rows(filter, architecture, command_rows, COUNT_OF(command_rows), options);
+    print_steps(filter);
+
+    const uint32_t otherwise = options & FILTER_PERMIT_MOST ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(ENOSYS);
+    filter = begin(architecture, otherwise);
+    add_calls(filter, architecture, SCMP_ACT_NOTIFY, filter_trapped);
+    for (const struct filter_answer *answer = filter_answers;
+         answer < filter_answers + COUNT_OF(filter_answers); answer++) {
+        const uint32_t action = answer->unless & options ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(answer->error);
+        if (action != otherwise)
+            add_calls(filter, architecture, action, answer->calls);
+    }
+    print_steps(filter);
+}
+
+static void print_own_filter(uint32_t architecture, const struct filter_row *rows, size_t count)
+{
+    scmp_filter_ctx filter = begin(architecture, SCMP_ACT_ERRNO(ENOSYS));
+    allow_rows(filter, architecture, own_rows, COUNT_OF(own_rows), 0);
+    allow_rows(filter, architecture, rows, count, 0);
+    print_steps(filter);
+}
+
+static void print_filter(uint32_t architecture, unsigned number)
+{
+    printf("static struct sock_filter filter_%u[] = {\n", number);
+    if (number == FILTER_SUPERVISOR)
+        print_own_filter(architecture, supervisor_rows, COUNT_OF(supervisor_rows));
+    else if (number == FILTER_BROKER)
+        print_own_filter(architecture, broker_rows, COUNT_OF(broker_rows));
+    else
+        print_command_filter(architecture, number);
+    printf("};\n");
 }
 
 int main(void)
@@ -87,13 +149,13 @@ int main(void)
     require(seccomp_api_set(5), "seccomp_api_set");
     for (size_t i = 0; i < COUNT_OF(architectures); i++) {
         printf("#%s defined(%s)\n", i ? "elif" : "if", architectures[i].macro);
-        for (unsigned options = 0; options < FILTER_VARIANTS; options++)
-            print_filter(architectures[i].token, options);
+        for (unsigned number = 0; number < FILTER_COUNT; number++)
+            print_filter(architectures[i].token, number);
     }
     printf("#else\n#error Stockade confines only x86-64 and aarch64\n#endif\n");
     printf("static const struct sock_fprog filters[] = {\n");
-    for (unsigned options = 0; options < FILTER_VARIANTS; options++)
-        printf("    {COUNT_OF(filter_%u), filter_%u},\n", options, options);
+    for (unsigned number = 0; number < FILTER_COUNT; number++)
+        printf("    {COUNT_OF(filter_%u), filter_%u},\n", number, number);
     printf("};\n");
     return fflush(stdout) != 0;
 }

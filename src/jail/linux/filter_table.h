@@ -1,11 +1,12 @@
 /*
- * The system calls that a jailed process makes by itself. All others go to the supervisor: see dispatch.c.
- * A name that an architecture lacks is passed over. Only filter_main.c includes this.
+ * The system calls that each confined process may make. A name that an architecture lacks is passed over.
+ * Only filter_main.c includes this.
  */
 #pragma once
 
 #include "jail/linux/filter.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/fiemap.h>
 #include <linux/fs.h>
@@ -13,6 +14,7 @@
 #include <sched.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -58,7 +60,8 @@ struct filter_row {
 /* ENOSYS at once: programs try these often and fall back, and a filter cannot see into their arguments. */
 static const char filter_absent[] = "clone3 openat2 io_uring_setup";
 
-static const struct filter_row filter_rows[] = {
+/* What a command may do by itself. */
+static const struct filter_row command_rows[] = {
     /* Open descriptors. */
     {.calls =
          "read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close close_range "
@@ -133,4 +136,74 @@ static const struct filter_row filter_rows[] = {
     {.calls = "sendmsg", .tests = {LACKS(2, MSG_FASTOPEN)}},
     {.calls = "getsockopt setsockopt",
      .tests = {INT_IS(1, SOL_SOCKET), INT_IS(2, SO_SNDBUF, SO_RCVBUF, SO_TYPE)}},
+};
+
+/*
+ * What the rows above leave of these calls goes to the supervisor: see dispatch.c. A supervisor can let any
+ * trapped call through, so nothing is trapped that could as well be refused here.
+ */
+static const char filter_trapped[] =
+    "open openat creat stat lstat newfstatat statx execve execveat access faccessat faccessat2 chdir "
+    "mkdir mkdirat mknod mknodat symlink symlinkat unlink unlinkat rmdir link linkat rename renameat "
+    "renameat2 "
+    "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes futimesat utimensat truncate "
+    "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo sched_setaffinity sched_setparam sched_setscheduler "
+    "setpriority prlimit64 "
+    "socket connect bind listen getsockname getpeername setsockopt getsockopt recvfrom recvmsg sendto "
+    "sendmsg "
+    "sendmmsg";
+
+/* Calls with a fixed answer: the one that programs cope with best. A call in no table gets ENOSYS. */
+static const struct filter_answer {
+    const char *calls;
+    int error;
+    unsigned unless; /* the call is permitted in a filter with one of these options */
+} filter_answers[] = {
+    {"ioctl", ENOTTY, FILTER_PERMIT_CONTAINED | FILTER_PERMIT_MOST},
+    {"fcntl", EINVAL, FILTER_PERMIT_CONTAINED | FILTER_PERMIT_MOST},
+    {"ptrace", EPERM, FILTER_PERMIT_CONTAINED | FILTER_PERMIT_MOST},
+    {"socketpair", EACCES, FILTER_PERMIT_CONTAINED | FILTER_PERMIT_MOST},
+    {"setxattr lsetxattr fsetxattr removexattr", ENOTSUP, FILTER_PERMIT_CONTAINED | FILTER_PERMIT_MOST},
+    /* These, and those above, reach nothing outside the jail's namespaces and its Landlock domain. */
+    {"process_vm_readv personality shmget shmat shmdt shmctl semget semop semctl semtimedop msgget msgsnd "
+     "msgrcv msgctl inotify_init1 inotify_add_watch inotify_rm_watch",
+     ENOSYS, FILTER_PERMIT_CONTAINED | FILTER_PERMIT_MOST},
+    {"prctl", EINVAL, FILTER_PERMIT_MOST},
+    {"clone unshare setns mount chroot", EPERM, FILTER_PERMIT_MOST},
+    {"lremovexattr fremovexattr", ENOTSUP, FILTER_PERMIT_MOST},
+    {"sync syncfs", 0, FILTER_PERMIT_MOST},
+    /* The jail finds its processes by one of their limits, and a second listener could answer for it. */
+    {"setrlimit", EPERM, 0},
+    {"seccomp", EINVAL, 0},
+};
+
+/* What the supervisor and the broker both need. */
+static const struct filter_row own_rows[] = {
+    {.calls = "sendmsg", .tests = {LACKS(2, MSG_FASTOPEN)}},
+    {.calls = "read write pread64 lseek close close_range recvmsg open openat openat2 getdents64"},
+    {.calls = "stat lstat fstat newfstatat statx readlink readlinkat"},
+    {.calls = "brk munmap mremap madvise futex getrandom clock_gettime restart_syscall exit_group"},
+    {.calls = "mmap mprotect", .tests = {LACKS(2, PROT_EXEC)}},
+    {.calls = "fcntl", .tests = {INT_IS(1, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL)}},
+};
+
+/* No socket, no new process, no signal, and no change to a file's name or mode. */
+static const struct filter_row supervisor_rows[] = {
+    {.calls =
+         "poll ppoll epoll_create1 epoll_ctl epoll_wait epoll_pwait timerfd_create timerfd_settime wait4"},
+    {.calls = "process_vm_readv process_vm_writev faccessat2 memfd_create getpgid uname recvfrom shutdown"},
+    {.calls = "ioctl",
+     .tests = {INT_IS(1, SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND, SECCOMP_IOCTL_NOTIF_ID_VALID,
+                      SECCOMP_IOCTL_NOTIF_ADDFD)}},
+    {.calls = "socketpair", .tests = {INT_IS(0, AF_UNIX), MASKED(1, 0xf, SOCK_STREAM, SOCK_SEQPACKET)}},
+    {.calls = "setsockopt", .tests = {INT_IS(1, SOL_SOCKET), INT_IS(2, SO_SNDBUF)}},
+    {.calls = "sendto", .tests = {IS_NULL(4), LACKS(3, MSG_FASTOPEN)}},
+    {.calls = "prlimit64", .tests = {IS_NULL(2)}},
+};
+
+static const struct filter_row broker_rows[] = {
+    {.calls = "mkdirat mknodat symlinkat unlinkat linkat renameat renameat2 fstatfs"},
+    {.calls = "chmod fchmod fchmodat utimensat truncate copy_file_range sendfile geteuid"},
+    {.calls = "socket", .tests = {INT_IS(0, AF_UNIX), MASKED(1, 0xf, SOCK_STREAM)}},
+    {.calls = "bind listen connect"},
 };

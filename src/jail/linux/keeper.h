@@ -1,23 +1,29 @@
 /*
- * The keeper stands between the supervisor and the command:
+ * The keeper is the command's parent: a subreaper, and process 1 in the full tier. It kills the whole tree
+ * when the command ends or Stockade closes the control channel, and then reports the command's status there.
+ * It holds the call's locks until then, and reads nothing of a script's.
  *
- *     supervisor -> keeper (a subreaper; process 1 in the full tier) -> command (confined)
- *
- * It kills the whole tree when the command ends, when the supervisor asks, or when the supervisor dies. If
- * the keeper dies instead, the supervisor kills the tree.
+ * The supervisor can read a process's memory only if that process's Landlock domain lies inside its own, and
+ * a process in any domain can mount nothing. So in the full tier the keeper makes its namespaces before the
+ * supervisor is confined, and the command joins them afterwards.
  */
 #pragma once
 
 #include "jail/linux/confine.h"
+#include "jail/linux/namespaces.h"
 
-/* Start it as {.control = -1}. */
+/* Start it as {.channel = -1}. */
 struct keeper {
     pid_t pid;
-    int control; /* readable when the tree is dead, or the keeper is */
+    int channel; /* to the supervisor, until the command has started */
+    struct namespaces namespaces;
 };
 
-/* Returns the seccomp listener, once the command is confined and about to be executed. */
-int keeper_start(struct keeper *keeper, const struct confinement *confinement, struct strv *layers,
-                 struct error *err);
-/* Has the tree killed and waits for the keeper. Returns the command's status, as a shell gives it. */
-int keeper_finish(struct keeper *keeper, int64_t deadline_ms);
+/* For the full tier, before the supervisor is confined. Other work can be done between the two. */
+bool keeper_start_in_namespaces(struct keeper *keeper, const struct launch *launch, const struct rules *rules,
+                                struct error *err);
+bool keeper_await_namespaces(struct keeper *keeper, struct error *err);
+
+/* After it is confined. Returns the seccomp listener, once the command is confined and about to be executed.
+ */
+int keeper_start_command(struct keeper *keeper, const struct confinement *confinement, struct error *err);

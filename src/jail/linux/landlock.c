@@ -4,6 +4,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "jail/linux/profile.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
@@ -18,11 +19,14 @@ enum {
     FS_OF_ABI_2 = (LANDLOCK_ACCESS_FS_REFER << 1) - 1,
     FS_TRUNCATE = 1 << 14,
     FS_IOCTL_DEV = 1 << 15,
+    FS_RESOLVE_UNIX = 1 << 16,
     NET_BIND_AND_CONNECT_TCP = 3,
+    NET_BIND_AND_SEND_UDP = 3 << 2,
     SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS = 3,
 
     READ_FILE = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_EXECUTE,
     READ_TREE = READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR,
+    READ_PROC = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR,
     USE_DEVICE = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | FS_TRUNCATE | FS_IOCTL_DEV,
     WRITE_TREE =
         (FS_OF_ABI_2 | FS_TRUNCATE) & ~(LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK),
@@ -41,6 +45,8 @@ static const struct {
     {4, {.network = NET_BIND_AND_CONNECT_TCP}},
     {5, {.files = FS_IOCTL_DEV}},
     {LANDLOCK_SCOPES_SIGNALS, {.scopes = SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS}},
+    {9, {.files = FS_RESOLVE_UNIX}},
+    {10, {.network = NET_BIND_AND_SEND_UDP}},
 };
 
 static struct handled handled_at(int abi)
@@ -64,10 +70,27 @@ int landlock_abi(void)
     return most && str_to_number(most, (uint64_t)abi, &lower) ? (int)lower : (int)abi;
 }
 
-static bool allow(const struct landlock *landlock, int fd, uint64_t access)
+static int new_ruleset(const struct landlock *landlock)
+{
+    struct handled handled = handled_at(landlock->abi);
+    if (landlock->permits_sockets) {
+        handled.network = 0;
+        handled.files &= ~(uint64_t)FS_RESOLVE_UNIX;
+    }
+    return (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
+}
+
+static bool add_rule(const struct landlock *landlock, int ruleset, int fd, uint64_t access)
 {
     const struct landlock_path_beneath_attr rule = {access & handled_at(landlock->abi).files, fd};
-    return syscall(SYS_landlock_add_rule, landlock->ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0;
+    return syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0;
+}
+
+/* The command's domain lies inside the supervisor's, so both need each rule. */
+static bool allow(const struct landlock *landlock, int fd, uint64_t access)
+{
+    return add_rule(landlock, landlock->command_ruleset, fd, access) &&
+           add_rule(landlock, landlock->supervisor_ruleset, fd, access);
 }
 
 static void remember(struct landlock *landlock, const char *path, ino_t inode)
@@ -88,7 +111,7 @@ static void allow_around(struct landlock *landlock, const struct rules *rules, c
         return;
     }
     auto_strv struct strv names = {0};
-    struct error ignored;
+    struct error ignored; /* the broker opens what gets no rule */
     dir_list(fd, ".", &names, &ignored);
     strv_foreach (name, &names) {
         auto_free char *child = path_join(path, name);
@@ -96,13 +119,20 @@ static void allow_around(struct landlock *landlock, const struct rules *rules, c
     }
 }
 
-static void add_spares(struct landlock *landlock, const struct rules *rules, const struct rule *rule)
+/* The directory that holds a rule's file, or that will hold the directories on the way to it. */
+static char *directory_around(const struct rule *rule)
 {
-    auto_free char *dir = rule->kind == RULE_DIRECTORY ? str_copy(rule->path) : path_parent(rule->path);
+    char *dir = rule->kind == RULE_DIRECTORY ? str_copy(rule->path) : path_parent(rule->path);
     while (!path_exists(dir)) {
         auto_free char *absent = dir;
         dir = path_parent(absent);
     }
+    return dir;
+}
+
+static void add_spares(struct landlock *landlock, const struct rules *rules, const struct rule *rule)
+{
+    auto_free char *dir = directory_around(rule);
     while (landlock->spare_count < LANDLOCK_SPARES) {
         auto_fd int spare = rules_open(rules, dir, O_TMPFILE | O_WRONLY, 0600);
         if (spare < 0 || !allow(landlock, spare, READ_FILE))
@@ -122,12 +152,10 @@ static uint64_t access_of(const struct rule *rule)
 
 bool landlock_build(struct landlock *landlock, const struct rules *rules, struct error *err)
 {
-    landlock->abi = landlock_abi();
-    struct handled handled = handled_at(landlock->abi);
-    if (landlock->permits_tcp)
-        handled.network = 0;
-    landlock->ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
-    if (landlock->ruleset < 0)
+    auto_fd int proc = open("/proc", O_PATH | O_CLOEXEC);
+    if ((landlock->command_ruleset = new_ruleset(landlock)) < 0 ||
+        (landlock->supervisor_ruleset = new_ruleset(landlock)) < 0 || proc < 0 ||
+        !add_rule(landlock, landlock->supervisor_ruleset, proc, READ_PROC))
         return error_of(err, ERROR_REFUSED, errno, "make a Landlock ruleset");
 
     for (size_t i = 0; i < rules->count; i++) {
@@ -147,9 +175,35 @@ bool landlock_build(struct landlock *landlock, const struct rules *rules, struct
     return true;
 }
 
-bool landlock_enforce(const struct landlock *landlock)
+bool landlock_enforce(int ruleset)
 {
-    return syscall(SYS_landlock_restrict_self, landlock->ruleset, 0) == 0;
+    return syscall(SYS_landlock_restrict_self, ruleset, 0) == 0;
+}
+
+/* A path that has gone, or become a link, gets no rule. */
+static bool widen_for_broker(const struct landlock *landlock, int ruleset, const struct rules *rules,
+                             const struct rule *rule)
+{
+    const bool writes = rule->access == JAIL_WRITE, is_absent = rule->kind == RULE_ABSENT;
+    if (!writes && (rule->access != JAIL_READ || (is_absent && profile_grants(rule->path))))
+        return true;
+    auto_free char *path = writes || is_absent ? directory_around(rule) : str_copy(rule->path);
+    auto_fd int fd = rules_open(rules, path, O_PATH, 0);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return true;
+    const uint64_t access = !S_ISDIR(status.st_mode) ? READ_FILE : writes ? WRITE_TREE : READ_TREE;
+    return add_rule(landlock, ruleset, fd, access);
+}
+
+bool landlock_confine_broker(const struct landlock *landlock, const struct rules *rules, const char *scratch)
+{
+    auto_fd int ruleset = new_ruleset(landlock);
+    auto_fd int own = path_open_nofollow(scratch, O_PATH, 0);
+    bool built = ruleset >= 0 && own >= 0 && add_rule(landlock, ruleset, own, WRITE_TREE);
+    for (size_t i = 0; built && i < rules->count; i++)
+        built = widen_for_broker(landlock, ruleset, rules, &rules->items[i]);
+    return built && landlock_enforce(ruleset);
 }
 
 static bool has_rule(const struct landlock *landlock, const struct rules *rules, const char *path)
@@ -187,15 +241,4 @@ void landlock_admit_program(struct landlock *landlock, const struct rules *rules
         unlinkat(dir, name, 0);
     else
         remember(landlock, path, new.st_ino);
-}
-
-void landlock_free(struct landlock *landlock)
-{
-    fd_close(&landlock->ruleset);
-    for (size_t i = 0; i < landlock->entry_count; i++)
-        free(landlock->entries[i].path);
-    for (size_t i = 0; i < landlock->spare_count; i++)
-        close(landlock->spares[i]);
-    free(landlock->entries);
-    free(landlock->spares);
 }

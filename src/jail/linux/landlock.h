@@ -1,4 +1,4 @@
-/* The Landlock ruleset for a jail's rules. */
+/* The Landlock rulesets for a jail's rules. */
 #pragma once
 
 #include "jail/linux/rules.h"
@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 enum {
+    LANDLOCK_LEAST_ABI = 2,
     LANDLOCK_SCOPES_SIGNALS = 6, /* the ABI that keeps signals inside */
     LANDLOCK_SPARES = 32,
 };
@@ -16,10 +17,12 @@ struct landlock_entry {
     ino_t inode;
 };
 
-/* Start it as {.ruleset = -1}. */
+/* The caller sets the first two fields. It lives as long as its process. */
 struct landlock {
-    int abi, ruleset;
-    bool permits_tcp; /* for a plan whose policy is off */
+    int abi;
+    bool permits_sockets; /* for a plan whose policy is off */
+    int command_ruleset;
+    int supervisor_ruleset; /* the same, with /proc to read */
     struct landlock_entry *entries;
     size_t entry_count;
     /*
@@ -34,7 +37,8 @@ struct landlock {
 int landlock_abi(void);
 bool landlock_build(struct landlock *landlock, const struct rules *rules, struct error *err);
 /* Confines the calling thread, which has set no_new_privs. Sets errno. */
-bool landlock_enforce(const struct landlock *landlock);
+bool landlock_enforce(int ruleset);
+/* The same for the broker: each grant whole, and for a file or an absent path the directory around it. */
+bool landlock_confine_broker(const struct landlock *landlock, const struct rules *rules, const char *scratch);
 /* Makes a writable file in a brokered directory executable in the kernel's eyes, if a spare is left. */
 void landlock_admit_program(struct landlock *landlock, const struct rules *rules, const char *path);
-void landlock_free(struct landlock *landlock);

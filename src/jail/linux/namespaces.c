@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "os/disk_path.h"
 #include "os/file.h"
 
 #include <linux/mount.h>
@@ -45,7 +46,7 @@ static bool is_mounted(const struct rule *rule)
     return rule->kind == RULE_DIRECTORY && (rule->source || rule->kernel_writes);
 }
 
-/* A brokered directory stays read-only here: the supervisor writes to it from outside. */
+/* A brokered directory stays read-only here: the broker writes to it from outside. */
 static int copy_mounts(const struct rules *rules, const struct rule *rule)
 {
     auto_fd int source = rules_open(rules, rule->path, O_PATH, 0);
@@ -57,7 +58,7 @@ static int copy_mounts(const struct rules *rules, const struct rule *rule)
 
 static bool attach(int tree, const char *path)
 {
-    auto_fd int target = rules_open_backing(path, O_PATH, 0);
+    auto_fd int target = path_open_nofollow(path, O_PATH, 0);
     return target >= 0 && syscall(SYS_move_mount, tree, "", target, "",
                                   MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
 }
@@ -91,19 +92,55 @@ bool namespaces_set_up(struct namespaces *namespaces, const struct rules *rules,
     if (!namespaces_map_ids(namespaces, err) || !make_mounts(rules, err))
         return false;
     const unsigned long flags = MS_RDONLY | MS_NOSUID | MS_NODEV | MS_NOEXEC;
-    namespaces->has_proc = syscall(SYS_mount, "proc", "/proc", "proc", flags, NULL) == 0;
+    const bool has_proc = syscall(SYS_mount, "proc", "/proc", "proc", flags, NULL) == 0;
+    namespaces->layers = LAYER_BASIC | (has_proc ? LAYER_PROC : 0);
     return true;
 }
 
-void namespaces_leave_network(struct namespaces *namespaces)
+void namespaces_leave_network(struct namespaces *namespaces, bool with_loopback)
 {
-    namespaces->has_network = unshare(CLONE_NEWNET) == 0;
-}
-
-void namespaces_raise_loopback(const struct namespaces *namespaces)
-{
+    if (unshare(CLONE_NEWNET) < 0)
+        return;
+    namespaces->layers |= LAYER_NETWORK;
     struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP};
-    auto_fd int fd = namespaces->has_network ? socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;
+    auto_fd int fd = with_loopback ? socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;
     if (fd >= 0)
         ioctl(fd, SIOCSIFFLAGS, &loopback);
+}
+
+/* The user namespace comes first, since it gives the right to enter the others. */
+static const struct {
+    const char *file, *name;
+    enum namespace_layer layer;
+} kinds[NAMESPACE_KINDS] = {
+    {"user", "user", LAYER_BASIC}, {"mnt", "mount", LAYER_BASIC},     {"pid", "pid", LAYER_BASIC},
+    {"ipc", "ipc", LAYER_BASIC},   {"net", "network", LAYER_NETWORK},
+};
+
+bool namespaces_open(struct namespaces *namespaces, pid_t child, struct error *err)
+{
+    for (size_t i = 0; i < NAMESPACE_KINDS; i++) {
+        auto_free char *path = str_format("/proc/%d/ns/%s", child, kinds[i].file);
+        if ((namespaces->layers & kinds[i].layer) &&
+            (namespaces->fds[i] = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+            return error_errno(err, "open %s", path);
+    }
+    return true;
+}
+
+bool namespaces_join(const struct namespaces *namespaces, struct error *err)
+{
+    for (size_t i = 0; i < NAMESPACE_KINDS; i++)
+        if ((namespaces->layers & kinds[i].layer) && setns(namespaces->fds[i], 0) < 0)
+            return error_errno(err, "enter the jail's %s namespace", kinds[i].name);
+    return true;
+}
+
+void namespaces_name_layers(unsigned layers, struct strv *names)
+{
+    for (size_t i = 0; i < NAMESPACE_KINDS; i++)
+        if (layers & kinds[i].layer)
+            strv_add_once(names, kinds[i].name);
+    if (layers & LAYER_PROC)
+        strv_add_once(names, "proc");
 }

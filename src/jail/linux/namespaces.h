@@ -3,20 +3,36 @@
 
 #include "jail/linux/rules.h"
 
+enum namespace_layer {
+    LAYER_BASIC = 1, /* user, mount, pid and ipc */
+    /* A container may withhold these two. The jail holds without them. */
+    LAYER_NETWORK = 2,
+    LAYER_PROC = 4,
+};
+
+enum {
+    NAMESPACE_KINDS = 5
+};
+
 struct namespaces {
     uid_t user;
     gid_t group;
-    /* The layers that a container may withhold. The jail holds without them. */
-    bool has_proc, has_network;
+    unsigned layers;
+    int fds[NAMESPACE_KINDS]; /* after namespaces_open */
 };
 
 /* As fork, but the child is process 1 of new user, mount, pid and ipc namespaces. Sets errno. */
 pid_t namespaces_fork(struct namespaces *namespaces);
 /* In a new user namespace: makes the ids mean what they did outside. */
 bool namespaces_map_ids(const struct namespaces *namespaces, struct error *err);
-/* In that child: maps its ids, and makes its mounts. */
+/* In the child of namespaces_fork: maps its ids, and makes its mounts. */
 bool namespaces_set_up(struct namespaces *namespaces, const struct rules *rules, struct error *err);
-/* In that child: leaves the network namespace too. */
-void namespaces_leave_network(struct namespaces *namespaces);
-/* After that: lets the jail talk to itself, if it is given real sockets. */
-void namespaces_raise_loopback(const struct namespaces *namespaces);
+/* In that child: leaves the network namespace too. A loopback is for a jail that is given real sockets. */
+void namespaces_leave_network(struct namespaces *namespaces, bool with_loopback);
+
+/* In the parent, once `layers` is known: takes hold of the child's namespaces. */
+bool namespaces_open(struct namespaces *namespaces, pid_t child, struct error *err);
+/* Then, in another child. Only the processes that it forks are in the pid namespace. */
+bool namespaces_join(const struct namespaces *namespaces, struct error *err);
+
+void namespaces_name_layers(unsigned layers, struct strv *names);

@@ -16,6 +16,35 @@ static const char *const descriptions[] = {
     "/etc/ld.so.conf",     "/etc/ld.so.conf.d", "/etc/crypto-policies",
 };
 
+/* The host's own would show its internal names, and could send lookups to daemons that the jail lacks. */
+static const struct {
+    const char *path, *text;
+} substitutes[] = {
+    {"/etc/hosts", "127.0.0.1 localhost\n"},
+    {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"},
+    {"/etc/resolv.conf", "nameserver " PROFILE_RESOLVER "\nsearch .\n"},
+};
+
+/* What resolvers and TLS clients read. */
+static const char *const network_files[] = {
+    "/etc/gai.conf",
+    "/etc/host.conf",
+    "/etc/protocols",
+    "/etc/services",
+    /* Debian and Alpine */
+    "/etc/gnutls/config",
+    "/etc/ssl/cert.pem",
+    "/etc/ssl/certs",
+    /* Fedora */
+    "/etc/crypto-policies",
+    "/etc/pki/ca-trust",
+    "/etc/pki/tls/cert.pem",
+    "/etc/pki/tls/certs",
+    /* Arch and SUSE */
+    "/etc/ca-certificates",
+    "/var/lib/ca-certificates",
+};
+
 /* Patterns. Many programs take EACCES on these as fatal, and ENOENT as usual. */
 static const char *const routine[] = {
     "/sys/*",
@@ -92,6 +121,16 @@ void profile_add_rules(struct jail_plan *plan)
     jail_plan_add(plan, JAIL_FORBID, "/proc");
     jail_plan_add(plan, JAIL_HIDE, "/dev");
     jail_plan_add(plan, JAIL_HIDE, "/sys");
+    for (size_t i = 0; i < COUNT_OF(substitutes); i++)
+        jail_plan_substitute(plan, substitutes[i].path, substitutes[i].text);
+    for (size_t i = 0; i < COUNT_OF(network_files); i++)
+        jail_plan_add(plan, JAIL_READ, network_files[i]);
+}
+
+bool profile_grants(const char *path)
+{
+    return system_dirs_cover(path) || str_among(path, descriptions, COUNT_OF(descriptions)) ||
+           str_among(path, network_files, COUNT_OF(network_files));
 }
 
 bool profile_is_device(const char *path)

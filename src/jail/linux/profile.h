@@ -3,7 +3,12 @@
 
 #include "jail/plan.h"
 
+/* The address that the jail's resolv.conf names. */
+#define PROFILE_RESOLVER "127.0.0.53"
+
 void profile_add_rules(struct jail_plan *plan);
+/* Whether the profile has a rule to read this path. */
+bool profile_grants(const char *path);
 bool profile_is_device(const char *path);
 /* Whether programs look for this path as a matter of routine, and do as well without it. */
 bool profile_is_routine(const char *path);

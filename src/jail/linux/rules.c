@@ -7,10 +7,7 @@
 #include "jail/linux/profile.h"
 #include "os/disk_path.h"
 
-#include <linux/openat2.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/syscall.h>
 
 static bool grants(const struct rule *rule)
 {
@@ -82,7 +79,8 @@ static bool is_sought(const struct rules *rules, const struct rule *rule, enum r
     case RULES_UNWRITABLE:
         return rule->access != JAIL_WRITE && !rules_rights(rules, rule->path).write;
     case RULES_UNREADABLE:
-        /* A sealed path holds a secret only if it was there before the call; a hidden one may come later. */
+        /* A forbidden path holds a secret only if it was there before the call; a hidden one may come later.
+         */
         if (rule->access == JAIL_FORBID)
             return rule->kind != RULE_ABSENT;
         return rule->access == JAIL_HIDE && !rules_rights(rules, rule->path).read;
@@ -101,6 +99,24 @@ bool rules_lie_below(const struct rules *rules, const char *path, enum rules_sou
             return true;
     }
     return false;
+}
+
+struct rule *rules_find_granted_directory(const struct rules *rules, const char *path)
+{
+    struct rule *rule = rules_find_writable(rules, path);
+    return rule && rule->kind == RULE_DIRECTORY ? rule : NULL;
+}
+
+bool rules_may_receive(const struct rules *rules, const char *path, mode_t type)
+{
+    if (!rules_rights(rules, path).write || (type != S_IFREG && rules_lie_below(rules, path, RULES_ANY)))
+        return false;
+    return type != S_IFLNK || !rules_find_writable(rules, path);
+}
+
+bool rules_may_give_up(const struct rules *rules, const char *path)
+{
+    return rules_rights(rules, path).write && !rules_lie_below(rules, path, RULES_UNWRITABLE);
 }
 
 static bool replace_start(char out[PATH_MAX], const char *start, const char *rest)
@@ -138,17 +154,26 @@ bool rules_from_backing(const struct rules *rules, char path[PATH_MAX])
     return true;
 }
 
-int rules_open_backing(const char *backing, int flags, mode_t mode)
-{
-    const bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
-    const struct open_how how = {(unsigned)flags | O_CLOEXEC, creates ? mode : 0, RESOLVE_NO_SYMLINKS};
-    return (int)syscall(SYS_openat2, AT_FDCWD, backing, &how, sizeof how);
-}
-
 int rules_open(const struct rules *rules, const char *path, int flags, mode_t mode)
 {
     char backing[PATH_MAX];
-    return rules_to_backing(rules, path, backing) ? rules_open_backing(backing, flags, mode) : -1;
+    return rules_to_backing(rules, path, backing) ? path_open_nofollow(backing, flags, mode) : -1;
+}
+
+bool rules_open_entry(const struct rules *rules, const char *path, struct rules_entry *entry)
+{
+    entry->dir = -1;
+    if (!rules_to_backing(rules, path, entry->backing))
+        return false;
+    auto_free char *parent = path_parent(entry->backing);
+    entry->name = path_name(entry->backing);
+    entry->dir = path_open_nofollow(parent, O_PATH | O_DIRECTORY, 0);
+    return entry->dir >= 0;
+}
+
+void rules_close_entry(struct rules_entry *entry)
+{
+    fd_close(&entry->dir);
 }
 
 static struct rule *add(struct rules *rules, enum jail_access access, const char *path, const char *source)
@@ -180,44 +205,6 @@ void rules_free(struct rules *rules)
     free(TAKE(rules->items));
 }
 
-static const char *resolve_once(const char *path, json_t *resolved, struct error *err)
-{
-    const char *known = json_text(resolved, path);
-    if (known)
-        return known;
-    auto_fd int fd = rules_open_backing(path, O_PATH, 0);
-    const bool has_links = (fd < 0 && errno == ELOOP) || strstr(path, "/..");
-    auto_free char *real = has_links ? path_resolve(path, err) : str_copy(path);
-    if (!real)
-        return NULL;
-    path_clean(real);
-    json_object_set_new_nocheck(resolved, path, json_string_nocheck(real));
-    return json_text(resolved, path);
-}
-
-/* A carve-out that is a link holds both for the link, and for where it leads. */
-static bool add_planned(struct rules *rules, const struct jail_rule *planned, json_t *resolved,
-                        struct error *err)
-{
-    if (planned->path[0] != '/')
-        return error_refuse(err, "%s: the jail takes only absolute paths", planned->path);
-    const bool carves = planned->access != JAIL_READ && planned->access != JAIL_WRITE;
-    const char *path = resolve_once(planned->path, resolved, err);
-    const char *source = planned->source ? resolve_once(planned->source, resolved, err) : NULL;
-    if (planned->source && !source)
-        return error_as(err, ERROR_REFUSED);
-    /* A loop of links leads nowhere, so it gives nothing. */
-    if (path)
-        add(rules, planned->access, path, source);
-    if (carves && !str_equal(path, planned->path)) {
-        auto_free char *parent = path_parent(planned->path);
-        const char *real_parent = resolve_once(parent, resolved, err);
-        auto_free char *link = path_join(real_parent ? real_parent : parent, path_name(planned->path));
-        add(rules, planned->access, link, NULL);
-    }
-    return true;
-}
-
 static enum rule_kind find_kind(const struct rules *rules, const struct rule *rule)
 {
     auto_fd int fd = rules_open(rules, rule->path, O_PATH, 0);
@@ -247,11 +234,10 @@ static int compare_rules(const void *a, const void *b)
     return order ? order : (int)left->access - (int)right->access;
 }
 
-bool rules_compile(struct rules *rules, const struct jail_plan *plan, json_t *resolved, struct error *err)
+void rules_compile(struct rules *rules, const struct jail_plan *plan)
 {
     for (size_t i = 0; i < plan->rule_count; i++)
-        if (!add_planned(rules, &plan->rules[i], resolved, err))
-            return false;
+        add(rules, plan->rules[i].access, plan->rules[i].path, plan->rules[i].source);
     if (rules->count)
         qsort(rules->items, rules->count, sizeof *rules->items, compare_rules);
     for (size_t i = 0; i < rules->count; i++)
@@ -273,5 +259,4 @@ bool rules_compile(struct rules *rules, const struct jail_plan *plan, json_t *re
                               rule->kind == RULE_DIRECTORY && (rule->source || !rights.kernel_writes) &&
                               !rules_lie_below(rules, rule->path, RULES_UNWRITABLE);
     }
-    return true;
 }

@@ -1,15 +1,14 @@
 /*
- * A plan's rules, settled against the disk: what each path may do, and whether the kernel can decide that.
+ * A plan's rules, checked against the disk: what each path may do, and whether the kernel can decide that.
  *
  * Landlock holds whole directories that exist. A directory with a part carved out, a single writable file and
- * a path that is still absent are "brokered": the kernel refuses them, and the supervisor acts instead.
+ * a path that is still absent are "brokered": the kernel refuses them, and the broker acts instead.
  *
  * Paths here are canonical, and as the jail sees them. Where that differs from the supervisor's own view, the
  * "backing" path is the supervisor's.
  */
 #pragma once
 
-#include "base/json.h"
 #include "jail/plan.h"
 #include "os/file.h"
 
@@ -38,14 +37,14 @@ struct rules {
     size_t count;
     /*
      * Root has granted a write in what another user owns. A script has no capability to use that with, so the
-     * place is brokered, and the supervisor keeps its rights over files.
+     * place is brokered, and the broker keeps its rights over files.
      */
     bool foreign;
 };
 
 struct rights {
     bool read, write;
-    bool carved; /* a HIDE, KEEP or SEAL rule decided */
+    bool carved; /* a HIDE, KEEP or FORBID rule decided */
     bool is_device, is_private;
     bool kernel_reads;
     /* Not 0 if the kernel permits writes. Paths with the same number lie on the same mount of the jail's. */
@@ -53,8 +52,8 @@ struct rights {
     size_t rule; /* the number of the rule that decided */
 };
 
-/* `resolved` remembers where each path led, so that a link made by one command cannot steer the next. */
-bool rules_compile(struct rules *rules, const struct jail_plan *plan, json_t *resolved, struct error *err);
+/* The plan has been through jail_plan_resolve. */
+void rules_compile(struct rules *rules, const struct jail_plan *plan);
 void rules_free(struct rules *rules);
 void rules_add_private(struct rules *rules, const char *path, const char *source);
 void rules_remove(struct rules *rules, struct rule *rule);
@@ -73,10 +72,28 @@ enum rules_sought {
 /* Whether such a rule lies strictly below the path. */
 bool rules_lie_below(const struct rules *rules, const char *path, enum rules_sought sought);
 
+/* The WRITE rule for exactly this path, if it was a directory when the jail started; or NULL. */
+struct rule *rules_find_granted_directory(const struct rules *rules, const char *path);
+/* Whether a file of that type may get this name. A link, or what may hold one, must not redirect a rule. */
+bool rules_may_receive(const struct rules *rules, const char *path, mode_t type);
+/* Whether the entry may be renamed away: it is writable, and holds nothing that is not. */
+bool rules_may_give_up(const struct rules *rules, const char *path);
+
 /* Both are false if the result is too long. */
 bool rules_to_backing(const struct rules *rules, const char *path, char backing[PATH_MAX]);
 bool rules_from_backing(const struct rules *rules, char path[PATH_MAX]);
 /* Opens a path's backing, with no link on the way. Sets errno. */
 int rules_open(const struct rules *rules, const char *path, int flags, mode_t mode);
-/* The same for a path that is already the supervisor's own. */
-int rules_open_backing(const char *backing, int flags, mode_t mode);
+
+/* A name in its open directory, for the calls that act on an entry. */
+struct rules_entry {
+    int dir;
+    char backing[PATH_MAX];
+    const char *name;
+};
+
+#define auto_rules_entry AUTO(rules_close_entry)
+
+/* Sets errno. Close the entry even after a failure. */
+bool rules_open_entry(const struct rules *rules, const char *path, struct rules_entry *entry);
+void rules_close_entry(struct rules_entry *entry);

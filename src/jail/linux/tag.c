@@ -2,7 +2,6 @@
 
 #include "base/auto.h"
 #include "base/str.h"
-#include "os/clock.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -83,16 +82,14 @@ size_t tag_kill(uint64_t tag)
     return alive;
 }
 
-bool tag_reap(uint64_t tag, int64_t deadline_ms)
+void tag_reap(uint64_t tag)
 {
     for (;;) {
         pid_t reaped;
         while ((reaped = waitpid(-1, NULL, WNOHANG | __WALL)) > 0)
             continue;
         if (reaped < 0)
-            return errno == ECHILD;
-        if (deadline_ms && clock_ms() > deadline_ms)
-            return false;
+            return;
         tag_kill(tag);
         usleep(500);
     }

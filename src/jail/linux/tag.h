@@ -1,6 +1,6 @@
 /*
- * Finding a jail's processes. Each carries the jail's tag as its RLIMIT_LOCKS: Linux ignores that limit, a
- * child inherits it, its owner's other processes can read it, and the filter refuses to change it.
+ * Finding a jail's processes. Each carries the call's id as a tag in its RLIMIT_LOCKS: Linux ignores that
+ * limit, a child inherits it, its owner's other processes can read it, and the filter refuses to change it.
  */
 #pragma once
 
@@ -20,5 +20,5 @@ bool tag_is_in_group(uint64_t tag, pid_t group);
 struct tag_census tag_count(uint64_t tag);
 /* One pass over all processes. Returns how many it found alive. */
 size_t tag_kill(uint64_t tag);
-/* For a subreaper: kills until it has no child left, which proves the tree dead. A deadline of 0 is none. */
-bool tag_reap(uint64_t tag, int64_t deadline_ms);
+/* For a subreaper: kills until it has no child left. */
+void tag_reap(uint64_t tag);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "base/strv.h"
 #include "os/file.h"
 
 #include <inttypes.h>
@@ -16,7 +17,7 @@ static void read_words(const char *dir, const char *name, char separator, struct
 {
     auto_free char *path = path_join(dir, name);
     auto_buffer struct buffer text = {0};
-    struct error ignored;
+    struct error ignored; /* a file that cannot be read offers no controller, and counts no kill */
     if (!file_read(AT_FDCWD, path, MOST_BYTES, &text, &ignored) || !text.length)
         return;
     if (text.data[text.length - 1] == '\n')

@@ -3,9 +3,10 @@
 #include "agent/ledger.h"
 #include "base/path.h"
 #include "call/runs.h"
+#include "os/workers.h"
 
+#include <pthread.h>
 #include <sys/param.h>
-#include <sys/wait.h>
 
 enum {
     ESTIMATE = 10,
@@ -97,25 +98,38 @@ static void expect(struct scene *scene, size_t scope, int64_t used, int64_t rese
     assert_int_equal(json_integer_value(json_object_get(balance, "available")), available);
 }
 
+struct sibling {
+    struct scene *scene;
+    size_t scope;
+    pthread_barrier_t *gate;
+    bool won;
+};
+
+static void race(void *argument)
+{
+    struct sibling *sibling = argument;
+    struct reservation made;
+    pthread_barrier_wait(sibling->gate);
+    sibling->won = try_reserve(sibling->scene, sibling->scope, 10, &made);
+}
+
 UNIT_TEST(eight_racing_siblings_reserve_exactly_the_limit)
 {
     auto_scene struct scene scene;
     scene_begin(&scene, 100);
-    int gate[2], winners = 0;
-    assert_int_equal(pipe(gate), 0);
-    for (int i = 0; i < 8; i++) {
-        const size_t scope = child(&scene, BUDGET_ROOT, 100);
-        if (fork() != 0)
-            continue;
-        char nothing;
-        struct reservation made;
-        close(gate[1]);
-        _exit(read(gate[0], &nothing, 1) == 0 && try_reserve(&scene, scope, 10, &made));
+    struct sibling siblings[8];
+    pthread_barrier_t gate;
+    pthread_barrier_init(&gate, NULL, COUNT_OF(siblings));
+    struct error err;
+    auto_workers struct workers *workers = workers_new();
+    for (size_t i = 0; i < COUNT_OF(siblings); i++) {
+        siblings[i] = (struct sibling){&scene, child(&scene, BUDGET_ROOT, 100), &gate, false};
+        assert_true(workers_start(workers, race, &siblings[i], &err));
     }
-    close(gate[0]);
-    close(gate[1]);
-    for (int status; wait(&status) > 0;)
-        winners += WEXITSTATUS(status);
+    workers_free(&workers);
+    int winners = 0;
+    for (size_t i = 0; i < COUNT_OF(siblings); i++)
+        winners += siblings[i].won;
     assert_int_equal(winners, 5);
     expect(&scene, BUDGET_ROOT, 0, 100, 0, 0);
 }

@@ -30,6 +30,7 @@ static void scene_free(struct scene *scene)
 static struct scene scene_new(void)
 {
     struct scene scene = {.invocation.id = str_copy("one"),
+                          .invocation.host.tier = "landlock",
                           .call = {.label = str_copy("tool"), .cwd = str_copy("/p"), .ask = true},
                           .input_hash = "a"};
     strv_add(&call_add_step(&scene.call, "run")->argv, "sum");
@@ -79,7 +80,7 @@ static void apply(struct scene *scene, enum change change)
         strv_add(&call->plan.network.user_hosts, "example.test");
     scene->invocation.key.secret[0] = change == PRINCIPAL;
     scene->invocation.id[0] = change == RUN ? 'x' : 'o';
-    scene->invocation.tier = change == TIER ? JAIL_FULL : JAIL_LANDLOCK;
+    scene->invocation.host.tier = change == TIER ? "full" : "landlock";
     scene->invocation.settings.workers = change == POOL;
     scene->input_hash[0] = change == INPUT ? 'b' : 'a';
     call->turn = change == TURN;

@@ -1,5 +1,6 @@
 #include "support/unit.h"
 
+#include "call/settings.h"
 #include "os/cgroup.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "base/path.h"
 #include "jail/linux/rules.h"
+#include "jail/plan_check.h"
 #include "support/unit.h"
 
 #define auto_rules AUTO(rules_free)
@@ -15,7 +16,7 @@ static char *here(const char *name)
     return path_join(dir, name);
 }
 
-static struct rules compile(const struct given *given, json_t *resolved)
+static struct rules compile(const struct given *given, struct jail_resolved_paths *known)
 {
     auto_jail_plan struct jail_plan plan = {0};
     for (; given->path; given++) {
@@ -24,8 +25,9 @@ static struct rules compile(const struct given *given, json_t *resolved)
     }
     struct rules rules = {0};
     struct error err;
-    auto_json json_t *memory = resolved ? json_incref(resolved) : json_object();
-    assert_true(rules_compile(&rules, &plan, memory, &err));
+    auto_jail_result struct jail_result fresh = {0};
+    assert_true(jail_plan_resolve(&plan, known ?: &fresh.resolved, &err));
+    rules_compile(&rules, &plan);
     return rules;
 }
 
@@ -92,11 +94,11 @@ UNIT_TEST(a_hidden_link_hides_where_it_leads_too)
 UNIT_TEST(a_link_made_after_the_first_command_is_not_followed)
 {
     const struct given given[] = {{JAIL_WRITE, "out"}, {0}};
-    auto_json json_t *resolved = json_object();
-    auto_rules struct rules first = compile(given, resolved);
+    auto_jail_result struct jail_result result = {0};
+    auto_rules struct rules first = compile(given, &result.resolved);
     unit_write("secret/key", "");
     assert_int_equal(symlink("secret", "out"), 0);
-    auto_rules struct rules second = compile(given, resolved), fresh = compile(given, NULL);
+    auto_rules struct rules second = compile(given, &result.resolved), fresh = compile(given, NULL);
     assert_rights(&second, "secret/key", "--");
     assert_rights(&fresh, "secret/key", "RW");
 }

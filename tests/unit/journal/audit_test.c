@@ -30,7 +30,7 @@ static char *judge(const char *story)
     auto_fd int fd = memfd_create("journal", MFD_CLOEXEC);
     const struct key key = {0};
     struct error err;
-    auto_journal struct journal *journal = journal_open(fd, &(struct journal_position){0}, "r", &key, &err);
+    auto_journal struct journal *journal = journal_open(fd, &(struct journal_position){0}, "r", &key);
     auto_json json_t *prepared = json_pack("{ss sb}", "run", strstr(story, "call:foreign") ? "other" : "r",
                                            "ask", strstr(story, "call:asks") != NULL);
     auto_strv struct strv words = {0};

@@ -2,11 +2,11 @@
 
 #include "journal/reader.h"
 #include "os/file.h"
+#include "os/workers.h"
 
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 
 struct scene {
     struct key key;
@@ -19,7 +19,7 @@ static void scene_open(struct scene *scene)
     struct error err;
     assert_true(key_read_or_make("./key", &scene->key, &err));
     scene->fd = memfd_create("journal", MFD_CLOEXEC);
-    scene->journal = journal_open(scene->fd, &(struct journal_position){0}, "r", &scene->key, &err);
+    scene->journal = journal_open(scene->fd, &(struct journal_position){0}, "r", &scene->key);
 }
 
 static void scene_free(struct scene *scene)
@@ -46,40 +46,37 @@ static long count(const struct scene *scene)
     return -1;
 }
 
-static void await_children(void)
+static void append_a_hundred(void *scene)
 {
-    for (int status; wait(&status) > 0;)
-        assert_int_equal(status, 0);
+    for (int i = 0; i < 100; i++)
+        append(scene);
 }
 
-UNIT_TEST(processes_that_append_at_once_make_one_chain)
+UNIT_TEST(threads_that_append_at_once_make_one_chain)
 {
     AUTO(scene_free) struct scene scene;
     scene_open(&scene);
-    for (int child = 0; child < 4; child++) {
-        if (fork() != 0)
-            continue;
-        int appended = 0;
-        while (appended < 100 && append(&scene))
-            appended++;
-        _exit(appended != 100);
-    }
-    await_children();
+    struct error err;
+    auto_workers struct workers *workers = workers_new();
+    for (int i = 0; i < 4; i++)
+        assert_true(workers_start(workers, append_a_hundred, &scene, &err));
+    workers_free(&workers);
     assert_int_equal(count(&scene), 400);
 }
 
-UNIT_TEST(one_failed_append_stops_every_process_and_leaves_whole_lines)
+UNIT_TEST(one_failed_append_stops_all_later_ones_and_leaves_whole_lines)
 {
     AUTO(scene_free) struct scene scene;
     scene_open(&scene);
     assert_true(append(&scene));
     const off_t length = lseek(scene.fd, 0, SEEK_END);
-    if (fork() == 0) {
-        signal(SIGXFSZ, SIG_IGN);
-        setrlimit(RLIMIT_FSIZE, &(struct rlimit){(rlim_t)length + 10, (rlim_t)length + 10});
-        _exit(append(&scene));
-    }
-    await_children();
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){(rlim_t)length + 10, usual.rlim_max});
+    const bool appended = append(&scene);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    assert_false(appended);
     struct error err;
     assert_false(append(&scene));
     assert_false(journal_is_sound(scene.journal, &err));
@@ -120,8 +117,8 @@ UNIT_TEST(a_bad_signature_is_found_in_a_long_journal_though_the_chain_holds)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        unit_in_directory(processes_that_append_at_once_make_one_chain),
-        unit_in_directory(one_failed_append_stops_every_process_and_leaves_whole_lines),
+        unit_in_directory(threads_that_append_at_once_make_one_chain),
+        unit_in_directory(one_failed_append_stops_all_later_ones_and_leaves_whole_lines),
         unit_in_directory(no_byte_can_change_unseen),
         unit_in_directory(a_bad_signature_is_found_in_a_long_journal_though_the_chain_holds),
     };

@@ -1,6 +1,7 @@
 #include "jail/linux/supervisor/dispatch.h"
 
 #include "jail/linux/supervisor/permissive.h"
+#include "jail/linux/supervisor/trap.h"
 
 #include <sys/syscall.h>
 
@@ -14,14 +15,14 @@ enum {
     CWD = AT_FDCWD,
 };
 
-struct brokered_call {
+struct trapped_call {
     long call;
     trap_handler *handle;
     int args[5];
 };
 
-/* The most frequent first. */
-static const struct brokered_call brokered[] = {
+/* The most frequent first. Each is in filter_trapped of filter_table.h too. */
+static const struct trapped_call trapped[] = {
     {SYS_openat, trap_open, {A, B, C, D}},
     {SYS_newfstatat, trap_stat, {A, B, C, D}},
     {SYS_statx, trap_statx, {A, B, C, D, E}},
@@ -64,13 +65,13 @@ static const struct brokered_call brokered[] = {
     {SYS_futimesat, trap_utimes, {A, B, C}},
 #endif
     {SYS_kill, trap_kill, {A}},
-    {SYS_tkill, trap_aim, {A}},
-    {SYS_tgkill, trap_aim, {A}},
-    {SYS_rt_sigqueueinfo, trap_aim, {A}},
-    {SYS_rt_tgsigqueueinfo, trap_aim, {A}},
-    {SYS_sched_setaffinity, trap_aim, {A}},
-    {SYS_sched_setparam, trap_aim, {A}},
-    {SYS_sched_setscheduler, trap_aim, {A}},
+    {SYS_tkill, trap_process, {A}},
+    {SYS_tgkill, trap_process, {A}},
+    {SYS_rt_sigqueueinfo, trap_process, {A}},
+    {SYS_rt_tgsigqueueinfo, trap_process, {A}},
+    {SYS_sched_setaffinity, trap_process, {A}},
+    {SYS_sched_setparam, trap_process, {A}},
+    {SYS_sched_setscheduler, trap_process, {A}},
     {SYS_setpriority, trap_setpriority, {A, B}},
     {SYS_prlimit64, trap_prlimit, {A, B, C}},
 };
@@ -81,39 +82,15 @@ static const int socket_calls[] = {
     SYS_recvmmsg,    SYS_sendto,      SYS_sendmsg,    SYS_sendmmsg,
 };
 
-/* Calls with a fixed answer: the one that programs cope with best. A call in no table gets ENOSYS. */
-static const struct {
-    int call, error;
-} answered[] = {
-    {SYS_ioctl, ENOTTY},
-    {SYS_fcntl, EINVAL},
-    {SYS_prctl, EINVAL},
-    {SYS_seccomp, EINVAL},
-    {SYS_clone, EPERM},
-    {SYS_unshare, EPERM},
-    {SYS_setns, EPERM},
-    {SYS_mount, EPERM},
-    {SYS_chroot, EPERM},
-    {SYS_ptrace, EPERM},
-    {SYS_setrlimit, EPERM},
-    {SYS_socketpair, EACCES},
-    {SYS_setxattr, ENOTSUP},
-    {SYS_lsetxattr, ENOTSUP},
-    {SYS_fsetxattr, ENOTSUP},
-    {SYS_removexattr, ENOTSUP},
-    {SYS_lremovexattr, ENOTSUP},
-    {SYS_fremovexattr, ENOTSUP},
-    {SYS_sync, 0},
-    {SYS_syncfs, 0},
-};
-
-static void run(struct supervisor *supervisor, const struct brokered_call *row,
+static void run(struct supervisor *supervisor, const struct trapped_call *row,
                 const struct notification *notification)
 {
     struct notification usual = *notification;
     for (size_t i = 0; i < COUNT_OF(row->args); i++)
         usual.args[i] = row->args[i] >= A ? notification->args[row->args[i] - A] : (uint64_t)row->args[i];
     const int reply = row->handle(supervisor, &usual);
+    if (supervisor->log.stopped)
+        return;
     if (reply == REPLY_CONTINUE)
         notification_continue(notification);
     else
@@ -122,13 +99,13 @@ static void run(struct supervisor *supervisor, const struct brokered_call *row,
 
 void dispatch_call(struct supervisor *supervisor, struct net *net, const struct notification *notification)
 {
-    for (size_t i = 0; i < COUNT_OF(brokered); i++) {
-        if (brokered[i].call == notification->call) {
-            run(supervisor, &brokered[i], notification);
+    for (size_t i = 0; i < COUNT_OF(trapped); i++) {
+        if (trapped[i].call == notification->call) {
+            run(supervisor, &trapped[i], notification);
             return;
         }
     }
-    const bool permissive = permissive_applies(supervisor->plan, supervisor->result);
+    const bool permissive = supervisor->is_permissive;
     for (size_t i = 0; i < COUNT_OF(socket_calls); i++) {
         if (socket_calls[i] == notification->call) {
             const int reply = permissive ? REPLY_NOT_OURS : trap_socket(supervisor, notification);
@@ -139,13 +116,5 @@ void dispatch_call(struct supervisor *supervisor, struct net *net, const struct 
             return;
         }
     }
-    if (permissive && permissive_permits(supervisor->plan, notification->call)) {
-        notification_continue(notification);
-        return;
-    }
-    int error = ENOSYS;
-    for (size_t i = 0; i < COUNT_OF(answered); i++)
-        if (answered[i].call == notification->call)
-            error = answered[i].error;
-    notification_answer(notification, -error);
+    notification_answer(notification, -ENOSYS);
 }

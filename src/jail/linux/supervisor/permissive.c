@@ -4,30 +4,6 @@
 
 #include <sys/syscall.h>
 
-/* These reach nothing outside the jail's namespaces and its Landlock domain. */
-static const int contained[] = {
-    SYS_ioctl,       SYS_fcntl,     SYS_socketpair, SYS_ptrace,        SYS_process_vm_readv,
-    SYS_personality, SYS_shmget,    SYS_shmat,      SYS_shmdt,         SYS_shmctl,
-    SYS_semget,      SYS_semop,     SYS_semctl,     SYS_semtimedop,    SYS_msgget,
-    SYS_msgsnd,      SYS_msgrcv,    SYS_msgctl,     SYS_inotify_init1, SYS_inotify_add_watch,
-    SYS_setxattr,    SYS_lsetxattr, SYS_fsetxattr,  SYS_removexattr,   SYS_inotify_rm_watch,
-};
-
-bool permissive_applies(const struct jail_plan *plan, const struct jail_result *result)
-{
-    return plan->policy == JAIL_POLICY_BARE ||
-           (plan->policy == JAIL_POLICY_OFF && strv_has(&result->layers, "network"));
-}
-
-bool permissive_permits(const struct jail_plan *plan, int call)
-{
-    for (size_t i = 0; i < COUNT_OF(contained); i++)
-        if (contained[i] == call)
-            return true;
-    /* The jail finds its processes by one of their limits, and a second listener could answer for it. */
-    return plan->policy == JAIL_POLICY_BARE && call != SYS_setrlimit && call != SYS_seccomp;
-}
-
 /* UDP stays with the supervisor, which answers names. */
 static bool is_real(const struct notification *notification)
 {
@@ -50,7 +26,7 @@ static bool hand_to_relay(struct net *net, const struct notification *notificati
     const struct endpoint target = gate_identify(&net->gate, &address, port);
     if (gate_reach(&net->gate, &target) == GATE_CLOSED && address_is_loopback(&address))
         return false;
-    const int number = (int)notification->args[0], flags = net_stream_flags(notification, number);
+    const int number = (int)notification->args[0], flags = notification_fd_flags(notification, number);
     auto_fd int fd = net_open(net, given.ss_family, true);
     return fd >= 0 && fcntl(fd, F_SETFL, flags & O_NONBLOCK) == 0 &&
            notification_add_fd(notification, fd, number, flags & O_CLOEXEC) >= 0;

@@ -2,23 +2,19 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "os/dir.h"
 #include "os/disk_path.h"
 
 #include <string.h>
 
 enum {
-    MOST_SHADOWS = 64
+    MOST_TEMPORARY_NAMES = 64
 };
 
 static const char shared_memory[] = "/dev/shm";
 
 void private_names_start(struct supervisor *supervisor)
 {
-    struct error ignored;
-    auto_free char *scratch = path_resolve(supervisor->command->scratch, &ignored);
-    supervisor->private_dir = path_join(scratch ? scratch : supervisor->command->scratch, "jail");
-    auto_free char *source = path_join(supervisor->private_dir, "shm");
+    auto_free char *source = str_format("%s/jail/" PRIVATE_SHM, supervisor->launch->scratch);
     /* A plan that names something in /dev/shm means the real one. */
     if (!rules_lie_below(&supervisor->rules, shared_memory, RULES_WRITABLE) &&
         !rules_rights(&supervisor->rules, shared_memory).read)
@@ -33,7 +29,7 @@ static bool is_replaceable(const struct rules *rules, const struct rule *rule)
     return !rules_rights(rules, parent).write;
 }
 
-bool private_names_is_possible(const struct rules *rules)
+bool private_names_are_possible(const struct rules *rules)
 {
     for (size_t i = 0; i < rules->count; i++)
         if (is_replaceable(rules, &rules->items[i]))
@@ -41,13 +37,18 @@ bool private_names_is_possible(const struct rules *rules)
     return false;
 }
 
-void private_names_prepare(const struct supervisor *supervisor, const char *path)
+/* If this fails, so does the call that needs them, with ENOENT. */
+static void make_private_dirs(struct supervisor *supervisor)
 {
-    if (!path_below(path, shared_memory))
-        return;
-    auto_free char *source = path_join(supervisor->private_dir, "shm");
-    mkdir(supervisor->private_dir, 0700);
-    mkdir(source, 0700);
+    if (!supervisor->has_private_dirs)
+        supervisor->has_private_dirs =
+            broker_ask(supervisor->broker, &(struct broker_request){.operation = BROKER_PREPARE}, NULL) == 0;
+}
+
+void private_names_prepare(struct supervisor *supervisor, const char *path)
+{
+    if (path_below(path, shared_memory))
+        make_private_dirs(supervisor);
 }
 
 static bool is_temporary_name(const struct rules *rules, const char *path, bool is_exclusive)
@@ -67,20 +68,23 @@ static bool is_temporary_name(const struct rules *rules, const char *path, bool 
 
 bool private_names_add(struct supervisor *supervisor, struct resolved_path *resolved, bool is_exclusive)
 {
-    if (resolved->type || resolved->rights.carved || supervisor->temporary_live == MOST_SHADOWS ||
+    if (resolved->type || resolved->rights.carved || supervisor->temporary_live == MOST_TEMPORARY_NAMES ||
         rules_lie_below(&supervisor->rules, resolved->path, RULES_ANY) ||
-        !is_temporary_name(&supervisor->rules, resolved->path, is_exclusive) ||
-        !place_has_parent(supervisor, resolved))
+        !is_temporary_name(&supervisor->rules, resolved->path, is_exclusive))
         return false;
-    auto_free char *source = str_format("%s/%zu", supervisor->private_dir, supervisor->temporary_made++);
-    mkdir(supervisor->private_dir, 0700);
+    auto_rules_entry struct rules_entry entry;
+    if (!rules_open_entry(&supervisor->rules, resolved->path, &entry))
+        return false;
+    auto_free char *source = str_format("%s/jail/" PRIVATE_NAMES "/%zu", supervisor->launch->scratch,
+                                        supervisor->temporary_made++);
+    make_private_dirs(supervisor);
     rules_add_private(&supervisor->rules, resolved->path, source);
     supervisor->temporary_live++;
     resolved->rights = rules_rights(&supervisor->rules, resolved->path);
     return true;
 }
 
-static bool is_shadow(const struct rule *rule)
+static bool is_temporary(const struct rule *rule)
 {
     return rule && rule->kind == RULE_PRIVATE && strcmp(rule->path, shared_memory) != 0;
 }
@@ -89,7 +93,7 @@ void private_names_review(struct supervisor *supervisor, const struct resolved_p
 {
     struct rule *rule =
         resolved->rights.is_private ? rules_find_writable(&supervisor->rules, resolved->path) : NULL;
-    if (is_shadow(rule) && !path_exists(rule->source)) {
+    if (is_temporary(rule) && !path_exists(rule->source)) {
         rules_remove(&supervisor->rules, rule);
         supervisor->temporary_live--;
     }
@@ -97,13 +101,7 @@ void private_names_review(struct supervisor *supervisor, const struct resolved_p
 
 void private_names_finish(struct supervisor *supervisor)
 {
-    for (size_t i = 0; i < supervisor->rules.count; i++) {
-        const struct rule *rule = &supervisor->rules.items[i];
-        struct error ignored;
-        if (is_shadow(rule)) {
-            jail_events_add(&supervisor->result->denials, JAIL_ACTION_WRITE, rule->path);
-            dir_remove(AT_FDCWD, rule->source, &ignored);
-        }
-    }
-    free(TAKE(supervisor->private_dir));
+    for (size_t i = 0; i < supervisor->rules.count; i++)
+        if (is_temporary(&supervisor->rules.items[i]))
+            event_log_denial(&supervisor->log, JAIL_ACTION_WRITE, supervisor->rules.items[i].path);
 }

@@ -10,10 +10,10 @@
 
 void private_names_start(struct supervisor *supervisor);
 /* Whether this jail may come to have temporary names, so that stat must be trapped. */
-bool private_names_is_possible(const struct rules *rules);
+bool private_names_are_possible(const struct rules *rules);
 /* Makes what backs a path, if that is still to do. */
-void private_names_prepare(const struct supervisor *supervisor, const char *path);
-/* Makes an absent, denied place writable, if it looks like a temporary name for a granted neighbour. */
+void private_names_prepare(struct supervisor *supervisor, const char *path);
+/* Makes an absent, denied path writable, if it looks like a temporary name for a granted neighbour. */
 bool private_names_add(struct supervisor *supervisor, struct resolved_path *resolved, bool is_exclusive);
 /* After a call that may have taken a temporary name away, or failed to make it. */
 void private_names_review(struct supervisor *supervisor, const struct resolved_path *resolved);

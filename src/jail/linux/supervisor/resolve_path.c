@@ -218,6 +218,9 @@ int resolve_path(struct resolved_path *resolved, struct supervisor *supervisor,
     if (!failure && !resolved->is_nameless &&
         !find_directly(resolved, supervisor, rest, names_directory ? PATH_FOLLOW : flags))
         failure = walk(resolved, supervisor, notification, rest, flags);
+    /* The walk may have read the thread's links in /proc. */
+    if (!notification_is_live(notification))
+        return -ESRCH;
     if (!resolved->is_nameless)
         trace_note(supervisor, resolved->path, false);
     if (failure)
@@ -226,17 +229,26 @@ int resolve_path(struct resolved_path *resolved, struct supervisor *supervisor,
         return -ENOTDIR;
     if (!resolved->substitute)
         resolved->substitute = find_substitute(supervisor, notification, resolved->path);
-    /* A path that was cut short in /proc may still hold "..", which only the seal on /proc then meets. */
+    /* A path that was cut short in /proc may still hold "..", and meets only the rule that forbids /proc. */
     resolved->rights =
         resolved->is_nameless ? (struct rights){0} : rules_rights(&supervisor->rules, resolved->path);
     return 0;
+}
+
+static int open_program(const struct supervisor *supervisor, const char *path)
+{
+    if (rules_rights(&supervisor->rules, path).kernel_reads)
+        return rules_open(&supervisor->rules, path, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
+    int fd;
+    broker_ask(supervisor->broker, &(struct broker_request){.operation = BROKER_OPEN, .path = path}, &fd);
+    return fd;
 }
 
 bool resolve_interpreter(struct resolved_path *resolved, struct supervisor *supervisor,
                          const struct notification *notification)
 {
     char line[FIRST_LINE_BYTES + 1] = "", rest[PATH_MAX];
-    auto_fd int fd = rules_open(&supervisor->rules, resolved->path, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
+    auto_fd int fd = open_program(supervisor, resolved->path);
     if (fd < 0 || pread(fd, line, FIRST_LINE_BYTES, 0) < 0 || !str_starts(line, "#!"))
         return false;
     const char *name = line + 2 + strspn(line + 2, " \t");
@@ -246,8 +258,8 @@ bool resolve_interpreter(struct resolved_path *resolved, struct supervisor *supe
         return false;
     const int failure =
         resolved->is_nameless ? -ENOENT : walk(resolved, supervisor, notification, rest, PATH_FOLLOW);
-    const bool found = !failure && !resolved->is_nameless && resolved->type == S_IFREG &&
-                       rules_rights(&supervisor->rules, resolved->path).read;
+    const bool found = !failure && notification_is_live(notification) && !resolved->is_nameless &&
+                       resolved->type == S_IFREG && rules_rights(&supervisor->rules, resolved->path).read;
     trace_note(supervisor, resolved->path, found);
     return found;
 }
@@ -269,31 +281,17 @@ int resolve_descriptor(struct resolved_path *resolved, const struct supervisor *
     return 0;
 }
 
-bool place_entry_open(struct place_entry *entry, const struct supervisor *supervisor,
-                      const struct resolved_path *resolved)
+bool resolved_has_parent(const struct supervisor *supervisor, const struct resolved_path *resolved)
 {
-    entry->dir = -1;
-    if (!rules_to_backing(&supervisor->rules, resolved->path, entry->backing))
-        return false;
-    auto_free char *parent = path_parent(entry->backing);
-    entry->name = path_name(entry->backing);
-    entry->dir = rules_open_backing(parent, O_PATH | O_DIRECTORY, 0);
-    return entry->dir >= 0;
+    auto_rules_entry struct rules_entry entry;
+    return rules_open_entry(&supervisor->rules, resolved->path, &entry);
 }
 
-void place_entry_close(struct place_entry *entry)
+bool resolve_for_broker(const struct supervisor *supervisor, const struct resolved_path *resolved,
+                        char name[PATH_MAX])
 {
-    fd_close(&entry->dir);
-}
-
-bool place_has_parent(const struct supervisor *supervisor, const struct resolved_path *resolved)
-{
-    auto_place_entry struct place_entry entry;
-    return place_entry_open(&entry, supervisor, resolved);
-}
-
-mode_t place_new_mode(const struct notification *notification, uint64_t mode)
-{
-    const long mask = notification_status(notification, "Umask", 8);
-    return (mode_t)mode & (ACCESSPERMS | S_ISVTX) & ~(mode_t)(mask < 0 ? 077 : mask);
+    if (resolved->rights.is_private)
+        return rules_to_backing(&supervisor->rules, resolved->path, name);
+    memcpy(name, resolved->path, strlen(resolved->path) + 1);
+    return true;
 }

@@ -25,22 +25,10 @@ int resolve_path(struct resolved_path *resolved, struct supervisor *supervisor,
 /* Moves from a program to the one that its "#!" line names, for the trace alone. False if there is none. */
 bool resolve_interpreter(struct resolved_path *resolved, struct supervisor *supervisor,
                          const struct notification *notification);
-/* The place that a descriptor of the supervisor's is open on. */
+/* For one of the supervisor's own descriptors. */
 int resolve_descriptor(struct resolved_path *resolved, const struct supervisor *supervisor, int fd);
 
-/* Where the supervisor acts on a directory entry. */
-struct place_entry {
-    int dir;
-    char backing[PATH_MAX];
-    const char *name;
-};
-
-#define auto_place_entry AUTO(place_entry_close)
-
-/* Sets errno. Close the entry even after a failure. */
-bool place_entry_open(struct place_entry *entry, const struct supervisor *supervisor,
-                      const struct resolved_path *resolved);
-void place_entry_close(struct place_entry *entry);
-bool place_has_parent(const struct supervisor *supervisor, const struct resolved_path *resolved);
-/* The mode that the kernel would give a new file or directory, less any set-id bit. */
-mode_t place_new_mode(const struct notification *notification, uint64_t mode);
+bool resolved_has_parent(const struct supervisor *supervisor, const struct resolved_path *resolved);
+/* The path as broker/request.h wants it. Sets errno. */
+bool resolve_for_broker(const struct supervisor *supervisor, const struct resolved_path *resolved,
+                        char name[PATH_MAX]);

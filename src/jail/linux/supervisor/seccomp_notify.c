@@ -1,12 +1,14 @@
 #include "jail/linux/supervisor/seccomp_notify.h"
 
 #include "base/auto.h"
+#include "base/str.h"
 
 #include <fcntl.h>
 #include <linux/seccomp.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 
 /* No page is smaller, so a read that stops at a multiple of this never fails for the next page's sake. */
@@ -25,9 +27,18 @@ bool notification_receive(int listener, struct notification *notification)
     return true;
 }
 
+void notification_wake_on_same_cpu(int listener)
+{
+    /* SECCOMP_IOCTL_NOTIF_SET_FLAGS, with SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP. Before Linux 6.6 it fails. */
+    ioctl(listener, SECCOMP_IOW(4, uint64_t), 1);
+}
+
 bool notification_is_live(const struct notification *notification)
 {
-    return ioctl(notification->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &notification->id) == 0;
+    if (ioctl(notification->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &notification->id) == 0)
+        return true;
+    errno = ESRCH;
+    return false;
 }
 
 static struct iovec remote_span(uint64_t address, size_t length)
@@ -47,7 +58,8 @@ static bool moved_whole(ssize_t moved, size_t length)
 bool notification_read(const struct notification *notification, uint64_t address, void *bytes, size_t length)
 {
     const struct iovec local = {bytes, length}, remote = remote_span(address, length);
-    return moved_whole(process_vm_readv(notification->thread, &local, 1, &remote, 1, 0), length);
+    return moved_whole(process_vm_readv(notification->thread, &local, 1, &remote, 1, 0), length) &&
+           notification_is_live(notification);
 }
 
 bool notification_read_string(const struct notification *notification, uint64_t address, char *text,
@@ -78,6 +90,18 @@ bool notification_write(const struct notification *notification, uint64_t addres
     return moved_whole(process_vm_writev(notification->thread, &local, 1, &remote, 1, 0), length);
 }
 
+int notification_write_sized(const struct notification *notification, int argument, const void *value,
+                             socklen_t length)
+{
+    socklen_t room;
+    return notification_read(notification, notification->args[argument + 1], &room, sizeof room) &&
+                   notification_write(notification, notification->args[argument], value,
+                                      room < length ? room : length) &&
+                   notification_write(notification, notification->args[argument + 1], &length, sizeof length)
+               ? 0
+               : errno;
+}
+
 int notification_pin(const struct notification *notification, int fd)
 {
     char path[64];
@@ -85,21 +109,38 @@ int notification_pin(const struct notification *notification, int fd)
         snprintf(path, sizeof path, "/proc/%d/cwd", notification->thread);
     else
         snprintf(path, sizeof path, "/proc/%d/fd/%d", notification->thread, fd);
-    const int pinned = open(path, O_PATH | O_CLOEXEC);
+    auto_fd int pinned = open(path, O_PATH | O_CLOEXEC);
     if (pinned < 0 && errno == ENOENT)
         errno = EBADF;
-    return pinned;
+    return pinned >= 0 && notification_is_live(notification) ? fd_take(&pinned) : -1;
+}
+
+/* Reads the start of a file in the thread's directory of /proc, as a string. */
+static bool read_proc(const struct notification *notification, const char *name, char *text, size_t size)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", notification->thread, name);
+    auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
+    if (length < 0)
+        return false;
+    text[length] = '\0';
+    return notification_is_live(notification);
+}
+
+int notification_fd_flags(const struct notification *notification, int fd)
+{
+    char name[32], text[128];
+    snprintf(name, sizeof name, "fdinfo/%d", fd);
+    const char *flags = read_proc(notification, name, text, sizeof text) ? strstr(text, "flags:") : NULL;
+    return flags ? (int)strtol(flags + strlen("flags:"), NULL, 8) : 0;
 }
 
 long notification_status(const struct notification *notification, const char *field, int base)
 {
-    char path[64], text[4096], label[32];
-    snprintf(path, sizeof path, "/proc/%d/status", notification->thread);
-    auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
-    const ssize_t length = fd < 0 ? -1 : read(fd, text, sizeof text - 1);
-    if (length < 0)
+    char text[4096], label[32];
+    if (!read_proc(notification, "status", text, sizeof text))
         return -1;
-    text[length] = '\0';
     /* The kernel escapes a newline in the thread's name, so no name can pass for a field. */
     const int label_length = snprintf(label, sizeof label, "\n%s:", field);
     const char *found = strstr(text, label);
@@ -108,14 +149,17 @@ long notification_status(const struct notification *notification, const char *fi
     return last ? strtol(last, NULL, base) : -1;
 }
 
+mode_t notification_new_mode(const struct notification *notification, uint64_t mode)
+{
+    const long mask = notification_status(notification, "Umask", 8);
+    return (mode_t)mode & (ACCESSPERMS | S_ISVTX) & ~(mode_t)(mask < 0 ? 077 : mask);
+}
+
 bool notification_is_from(const struct notification *notification, const char *name)
 {
-    char path[64], line[32];
-    snprintf(path, sizeof path, "/proc/%d/comm", notification->thread);
-    auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
-    const size_t length = strlen(name);
-    return fd >= 0 && read(fd, line, sizeof line) > (ssize_t)length && memcmp(line, name, length) == 0 &&
-           (line[length] == '\n' || line[length] == '-');
+    char line[32];
+    const char *rest = read_proc(notification, "comm", line, sizeof line) ? str_after(line, name) : NULL;
+    return rest && (*rest == '\n' || *rest == '-');
 }
 
 /* A failure means that the thread has died, or was interrupted and will ask again. */

@@ -7,4 +7,4 @@
 #include "jail/linux/supervisor/supervisor.h"
 
 /* `path` is canonical. `opened` means that it was there, and that more than its name may have been used. */
-void trace_note(const struct supervisor *supervisor, const char *path, bool opened);
+void trace_note(struct supervisor *supervisor, const char *path, bool opened);

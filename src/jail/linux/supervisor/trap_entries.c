@@ -1,11 +1,11 @@
 /* Making and removing one name. */
 #include "jail/linux/supervisor/access_log.h"
 #include "jail/linux/supervisor/private_names.h"
-#include "os/dir.h"
+#include "jail/linux/supervisor/trap.h"
 
-static int deny_new(const struct supervisor *supervisor, const struct resolved_path *resolved)
+static int deny_new(struct supervisor *supervisor, const struct resolved_path *resolved)
 {
-    return place_has_parent(supervisor, resolved)
+    return resolved_has_parent(supervisor, resolved)
                ? access_log_kernel_denial(supervisor, resolved, JAIL_ACTION_WRITE)
                : -ENOENT;
 }
@@ -43,13 +43,12 @@ int trap_mkdir(struct supervisor *supervisor, const struct notification *notific
     if (!permitted)
         return deny_new(supervisor, &resolved);
     access_log_use(supervisor, &resolved, JAIL_ACTION_WRITE);
-    supervisor->result->names_made++;
+    event_log_new_name(&supervisor->log);
     if (resolved.rights.kernel_writes)
         return REPLY_CONTINUE;
-    const mode_t mode = place_new_mode(notification, notification->args[2]);
-    auto_place_entry struct place_entry entry;
-    const int reply = trap_reply(
-        place_entry_open(&entry, supervisor, &resolved) ? mkdirat(entry.dir, entry.name, mode) : -1);
+    const mode_t mode = notification_new_mode(notification, notification->args[2]);
+    const struct broker_request request = {.operation = BROKER_MKDIR, .mode = mode};
+    const int reply = trap_ask_broker(supervisor, request, &resolved, NULL, NULL);
     if (!reply && !resolved.rights.write)
         strv_add_once(&supervisor->parents, resolved.path);
     private_names_review(supervisor, &resolved);
@@ -65,10 +64,9 @@ int trap_mknod(struct supervisor *supervisor, const struct notification *notific
     const int reply = find_free(&resolved, supervisor, notification, 0);
     if (reply)
         return reply;
-    const mode_t mode = type | place_new_mode(notification, notification->args[2]);
-    auto_place_entry struct place_entry entry;
-    return trap_reply(
-        place_entry_open(&entry, supervisor, &resolved) ? mknodat(entry.dir, entry.name, mode, 0) : -1);
+    const mode_t mode = type | notification_new_mode(notification, notification->args[2]);
+    return trap_ask_broker(supervisor, (struct broker_request){.operation = BROKER_MKNOD, .mode = mode},
+                           &resolved, NULL, NULL);
 }
 
 int trap_symlink(struct supervisor *supervisor, const struct notification *notification)
@@ -78,31 +76,10 @@ int trap_symlink(struct supervisor *supervisor, const struct notification *notif
     const int reply = find_free(&resolved, supervisor, notification, 1);
     if (reply)
         return reply;
-    /* Such a link would take a rule somewhere else, the next time that a jail starts. */
-    if (rules_find_writable(&supervisor->rules, resolved.path) ||
-        rules_lie_below(&supervisor->rules, resolved.path, RULES_ANY))
-        return access_log_denial(supervisor, &resolved, JAIL_ACTION_WRITE);
     if (!notification_read_string(notification, notification->args[0], target, sizeof target))
         return -errno;
-    auto_place_entry struct place_entry entry;
-    return trap_reply(
-        place_entry_open(&entry, supervisor, &resolved) ? symlinkat(target, entry.dir, entry.name) : -1);
-}
-
-/* Landlock's rule and the mount are tied to a granted directory, so once it is empty it only seems to go. */
-static int remove_granted(const struct supervisor *supervisor, struct rule *rule, int flags)
-{
-    if (!(flags & AT_REMOVEDIR))
-        return -EISDIR;
-    auto_fd int dir = rules_open(&supervisor->rules, rule->path, O_PATH, 0);
-    auto_strv struct strv names = {0};
-    struct error err;
-    if (dir < 0 || !dir_list(dir, ".", &names, &err))
-        return -EACCES;
-    if (names.count)
-        return -ENOTEMPTY;
-    rule->looks_removed = true;
-    return 0;
+    return trap_ask_broker(supervisor, (struct broker_request){.operation = BROKER_SYMLINK, .other = target},
+                           &resolved, NULL, NULL);
 }
 
 int trap_unlink(struct supervisor *supervisor, const struct notification *notification)
@@ -115,14 +92,14 @@ int trap_unlink(struct supervisor *supervisor, const struct notification *notifi
     if (!resolved.rights.write)
         return access_log_kernel_denial(supervisor, &resolved, JAIL_ACTION_WRITE);
     access_log_use(supervisor, &resolved, JAIL_ACTION_WRITE);
-    struct rule *rule = rules_find_writable(&supervisor->rules, resolved.path);
-    if (rule && resolved.type == S_IFDIR && rule->kind == RULE_DIRECTORY)
-        return remove_granted(supervisor, rule, flags);
-    if (resolved.rights.kernel_writes)
+    /* A granted directory has to stay, so once it is empty it only seems to go. */
+    struct rule *granted = rules_find_granted_directory(&supervisor->rules, resolved.path);
+    if (!granted && resolved.rights.kernel_writes)
         return REPLY_CONTINUE;
-    auto_place_entry struct place_entry entry;
-    const int reply = trap_reply(
-        place_entry_open(&entry, supervisor, &resolved) ? unlinkat(entry.dir, entry.name, flags) : -1);
+    const struct broker_request request = {.operation = BROKER_UNLINK, .flags = flags};
+    const int reply = trap_ask_broker(supervisor, request, &resolved, NULL, NULL);
+    if (granted && !reply)
+        granted->looks_removed = true;
     private_names_review(supervisor, &resolved);
     return reply;
 }

@@ -4,19 +4,15 @@
 #include "jail/linux/profile.h"
 #include "jail/linux/supervisor/access_log.h"
 #include "jail/linux/supervisor/private_names.h"
+#include "jail/linux/supervisor/trap.h"
 #include "os/disk_path.h"
 #include "os/file.h"
 
-#include <linux/magic.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/vfs.h>
 
-/* O_TMPFILE has O_DIRECTORY in it. */
 enum {
-    PASSED_FLAGS =
-        O_ACCMODE | O_APPEND | O_CREAT | O_EXCL | O_TRUNC | O_TMPFILE | O_SYNC | O_DIRECT | O_NOATIME,
-    MOST_INTERPRETERS = 5,
+    MOST_INTERPRETERS = 5
 };
 
 /* Our descriptor is closed before the script goes on: while it is open, the file cannot be executed. */
@@ -29,13 +25,14 @@ static int hand_over(const struct notification *notification, int fd, int flags)
     return number < 0 ? -errno : number;
 }
 
-static int open_text(const char *text)
+static int open_text(const struct supervisor *supervisor, const char *text)
 {
     auto_fd int fd = memfd_create("substitute", MFD_CLOEXEC);
-    return fd >= 0 && fchmod(fd, 0644) == 0 && file_write_fd(fd, text, strlen(text)) &&
-                   lseek(fd, 0, SEEK_SET) == 0
-               ? fd_take(&fd)
-               : -1;
+    if (fd < 0 || !file_write_fd(fd, text, strlen(text)) || lseek(fd, 0, SEEK_SET) < 0)
+        return -1;
+    const struct broker_request request = {.operation = BROKER_CHMOD, .mode = 0644, .has_fd = true, .fd = fd};
+    errno = -broker_ask(supervisor->broker, &request, NULL);
+    return errno ? -1 : fd_take(&fd);
 }
 
 /* A Landlock rule on /proc/self would hold for the first process only, and one on /proc for all of them. */
@@ -47,33 +44,32 @@ static int open_proc(const struct notification *notification, const char *path, 
     return open(real, O_RDONLY | O_CLOEXEC | (flags & O_DIRECTORY));
 }
 
-/* Through the jail's own mounts, so that what the script then opens below it is what it would see. */
-static int open_directory(const struct notification *notification, const char *path)
+/* A handle on a directory in the jail's own mounts. */
+static int pin_directory(const struct notification *notification, const char *path)
 {
     auto_free char *link = str_format("/proc/%d/root", notification->thread);
     auto_fd int root = open(link, O_PATH | O_CLOEXEC);
-    return root < 0 ? -1 : path_open_beneath(root, path + 1, O_RDONLY | O_DIRECTORY, 0);
+    return root < 0 ? -1 : path_open_beneath(root, path + 1, O_PATH | O_DIRECTORY, 0);
 }
 
-/* Never a pipe, a device or a /proc mounted elsewhere: those would block the supervisor, or open as it. */
-static int open_file(const struct supervisor *supervisor, const struct notification *notification,
-                     const struct resolved_path *resolved, int flags)
+static int open_by_broker(struct supervisor *supervisor, const struct notification *notification,
+                          const struct resolved_path *resolved, int flags)
 {
-    if (resolved->type == S_IFDIR && !(flags & (O_ACCMODE | O_CREAT)) && !resolved->rights.is_private)
-        return open_directory(notification, resolved->path);
     const bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
-    const mode_t mode = creates ? place_new_mode(notification, notification->args[3]) : 0;
-    auto_fd int fd =
-        rules_open(&supervisor->rules, resolved->path, (flags & PASSED_FLAGS) | O_NONBLOCK | O_NOCTTY, mode);
-    struct stat status;
-    struct statfs system;
-    if (fd < 0 || fstat(fd, &status) < 0 || fstatfs(fd, &system) < 0)
-        return -1;
-    if ((!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) || system.f_type == PROC_SUPER_MAGIC) {
-        errno = EACCES;
-        return -1;
-    }
-    return fcntl(fd, F_SETFL, flags & (O_APPEND | O_DIRECT | O_NOATIME | O_NONBLOCK)) < 0 ? -1 : fd_take(&fd);
+    const bool lists =
+        resolved->type == S_IFDIR && !(flags & (O_ACCMODE | O_CREAT)) && !resolved->rights.is_private;
+    auto_fd int directory = lists ? pin_directory(notification, resolved->path) : -1;
+    if (lists && directory < 0)
+        return -errno;
+    const struct broker_request request = {
+        .operation = BROKER_OPEN,
+        .flags = flags,
+        .mode = creates ? notification_new_mode(notification, notification->args[3]) : 0,
+        .has_fd = lists,
+        .fd = directory,
+    };
+    int fd;
+    return trap_ask_broker(supervisor, request, resolved, NULL, &fd) ?: hand_over(notification, fd, flags);
 }
 
 static bool can_broker(const struct resolved_path *resolved)
@@ -81,7 +77,7 @@ static bool can_broker(const struct resolved_path *resolved)
     return !resolved->type || resolved->type == S_IFREG || resolved->type == S_IFDIR;
 }
 
-static int open_to_read(const struct supervisor *supervisor, const struct notification *notification,
+static int open_to_read(struct supervisor *supervisor, const struct notification *notification,
                         const struct resolved_path *resolved, int flags)
 {
     if (!resolved->type)
@@ -89,14 +85,14 @@ static int open_to_read(const struct supervisor *supervisor, const struct notifi
     if (profile_serves_proc(resolved->path))
         return hand_over(notification, open_proc(notification, resolved->path, flags), flags);
     if (!resolved->rights.read && resolved->type != S_IFDIR && profile_is_blank(resolved->path))
-        return hand_over(notification, open_text(""), flags);
+        return hand_over(notification, open_text(supervisor, ""), flags);
     if (!resolved->rights.read &&
         !(resolved->type == S_IFDIR && strv_has(&supervisor->parents, resolved->path)))
         return access_log_kernel_denial(supervisor, resolved, JAIL_ACTION_READ);
     access_log_use(supervisor, resolved, JAIL_ACTION_READ);
     if (resolved->rights.kernel_reads || !can_broker(resolved))
         return REPLY_CONTINUE;
-    return hand_over(notification, open_file(supervisor, notification, resolved, flags & ~O_CREAT), flags);
+    return open_by_broker(supervisor, notification, resolved, flags & ~O_CREAT);
 }
 
 static int open_to_write(struct supervisor *supervisor, const struct notification *notification,
@@ -110,25 +106,25 @@ static int open_to_write(struct supervisor *supervisor, const struct notificatio
     if (resolved->rights.is_device)
         return REPLY_CONTINUE;
     if (!resolved->rights.write && !private_names_add(supervisor, resolved, flags & O_EXCL))
-        return resolved->type || place_has_parent(supervisor, resolved)
+        return resolved->type || resolved_has_parent(supervisor, resolved)
                    ? access_log_kernel_denial(supervisor, resolved, JAIL_ACTION_WRITE)
                    : -ENOENT;
     access_log_use(supervisor, resolved, JAIL_ACTION_WRITE);
     if (resolved->rights.kernel_writes || !can_broker(resolved))
         return REPLY_CONTINUE;
-    const int reply = hand_over(notification, open_file(supervisor, notification, resolved, flags), flags);
+    const int reply = open_by_broker(supervisor, notification, resolved, flags);
     private_names_review(supervisor, resolved);
     return reply;
 }
 
-static int open_place(struct supervisor *supervisor, const struct notification *notification,
-                      struct resolved_path *resolved, int flags)
+static int open_path(struct supervisor *supervisor, const struct notification *notification,
+                     struct resolved_path *resolved, int flags)
 {
     const bool is_exclusive = (flags & O_CREAT) && (flags & O_EXCL);
     const int failure = resolve_path(resolved, supervisor, notification, 0,
                                      is_exclusive || (flags & O_NOFOLLOW) ? 0 : PATH_FOLLOW);
     if (resolved->substitute && !(flags & (O_ACCMODE | O_CREAT)))
-        return hand_over(notification, open_text(resolved->substitute), flags);
+        return hand_over(notification, open_text(supervisor, resolved->substitute), flags);
     if (failure)
         return failure;
     if (resolved->is_nameless)
@@ -163,13 +159,13 @@ int trap_open(struct supervisor *supervisor, const struct notification *notifica
     if ((flags & O_ACCMODE) == O_ACCMODE || ((flags & O_TRUNC) && !(flags & O_ACCMODE)))
         return -EACCES;
     struct resolved_path resolved;
-    const int reply = open_place(supervisor, notification, &resolved, flags);
+    const int reply = open_path(supervisor, notification, &resolved, flags);
     const bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
     if (reply != REPLY_CONTINUE || !creates || !(notification->args[3] & (S_ISUID | S_ISGID)))
         return reply;
     /* The kernel would keep the set-id bits. */
     return resolved.rights.write && can_broker(&resolved)
-               ? hand_over(notification, open_file(supervisor, notification, &resolved, flags), flags)
+               ? open_by_broker(supervisor, notification, &resolved, flags)
                : -EACCES;
 }
 
@@ -183,8 +179,11 @@ int trap_execute(struct supervisor *supervisor, const struct notification *notif
     if (!resolved.rights.read)
         return access_log_kernel_denial(supervisor, &resolved, JAIL_ACTION_READ);
     access_log_use(supervisor, &resolved, JAIL_ACTION_READ);
-    if (resolved.rights.write && !resolved.rights.kernel_reads && !resolved.rights.is_private)
-        landlock_admit_program(&supervisor->landlock, &supervisor->rules, resolved.path);
+    /* The reply also shows that the broker has closed its own descriptor, if it opened the file for writing.
+     */
+    if (resolved.rights.write && !resolved.rights.kernel_writes)
+        trap_ask_broker(supervisor, (struct broker_request){.operation = BROKER_EXECUTE}, &resolved, NULL,
+                        NULL);
     /* The kernel opens a script's interpreter with no call that could be seen. */
     for (int depth = 0; supervisor->plan->traced && depth < MOST_INTERPRETERS; depth++)
         if (!resolve_interpreter(&resolved, supervisor, notification))
@@ -218,8 +217,9 @@ int trap_chdir(struct supervisor *supervisor, const struct notification *notific
     return pass_on(supervisor, notification, 0);
 }
 
-/* The shadow that a call looks at, or -1. */
-static int open_shadow(struct supervisor *supervisor, const struct notification *notification, uint64_t flags)
+/* The private name that a call looks at, or -1. */
+static int open_private(struct supervisor *supervisor, const struct notification *notification,
+                        uint64_t flags)
 {
     struct resolved_path resolved;
     if (!(supervisor->temporary_live || supervisor->plan->traced) ||
@@ -231,7 +231,7 @@ static int open_shadow(struct supervisor *supervisor, const struct notification 
 
 int trap_stat(struct supervisor *supervisor, const struct notification *notification)
 {
-    auto_fd int fd = open_shadow(supervisor, notification, notification->args[3]);
+    auto_fd int fd = open_private(supervisor, notification, notification->args[3]);
     struct stat status;
     if (fd < 0)
         return REPLY_CONTINUE;
@@ -243,7 +243,7 @@ int trap_stat(struct supervisor *supervisor, const struct notification *notifica
 
 int trap_statx(struct supervisor *supervisor, const struct notification *notification)
 {
-    auto_fd int fd = open_shadow(supervisor, notification, notification->args[2]);
+    auto_fd int fd = open_private(supervisor, notification, notification->args[2]);
     struct statx status;
     if (fd < 0)
         return REPLY_CONTINUE;

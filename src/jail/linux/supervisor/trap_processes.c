@@ -1,20 +1,19 @@
 /* Calls that are aimed at a process. Its id is in a register, so the kernel goes on with the one we saw. */
-#include "jail/linux/supervisor/supervisor.h"
+#include "jail/linux/supervisor/trap.h"
 #include "jail/linux/tag.h"
 
-#include <signal.h>
 #include <sys/resource.h>
 
-static int aim(const struct supervisor *supervisor, pid_t pid)
+static int check_target(const struct supervisor *supervisor, pid_t pid)
 {
-    if (pid == 0 || supervisor->command->tier == JAIL_FULL || tag_is_on(supervisor->command->tag, pid))
+    if (pid == 0 || supervisor->launch->in_namespaces || tag_is_on(supervisor->launch->id, pid))
         return REPLY_CONTINUE;
-    return pid > 0 && kill(pid, 0) < 0 && errno == ESRCH ? -ESRCH : -EPERM;
+    return pid > 0 && getpgid(pid) < 0 && errno == ESRCH ? -ESRCH : -EPERM;
 }
 
-int trap_aim(struct supervisor *supervisor, const struct notification *notification)
+int trap_process(struct supervisor *supervisor, const struct notification *notification)
 {
-    return aim(supervisor, (pid_t)notification->args[0]);
+    return check_target(supervisor, (pid_t)notification->args[0]);
 }
 
 int trap_kill(struct supervisor *supervisor, const struct notification *notification)
@@ -22,13 +21,13 @@ int trap_kill(struct supervisor *supervisor, const struct notification *notifica
     /* A group lies within one session, and no session of the jail's has an outsider in it. */
     const pid_t pid = (pid_t)notification->args[0];
     if (pid < -1 && pid != INT_MIN)
-        return tag_is_in_group(supervisor->command->tag, -pid) ? REPLY_CONTINUE : -ESRCH;
-    return aim(supervisor, pid);
+        return tag_is_in_group(supervisor->launch->id, -pid) ? REPLY_CONTINUE : -ESRCH;
+    return check_target(supervisor, pid);
 }
 
 int trap_setpriority(struct supervisor *supervisor, const struct notification *notification)
 {
-    return (int)notification->args[0] == PRIO_PROCESS ? aim(supervisor, (pid_t)notification->args[1])
+    return (int)notification->args[0] == PRIO_PROCESS ? check_target(supervisor, (pid_t)notification->args[1])
                                                       : -EPERM;
 }
 
@@ -38,5 +37,5 @@ int trap_prlimit(struct supervisor *supervisor, const struct notification *notif
     const bool is_keeper = pid == 1;
     if (notification->args[2] && ((unsigned)notification->args[1] == RLIMIT_LOCKS || is_keeper))
         return -EPERM;
-    return aim(supervisor, pid);
+    return check_target(supervisor, pid);
 }

@@ -1,20 +1,13 @@
-/*
- * Unix sockets between a script's own processes. The supervisor binds each in its private directory, and
- * links it to the name that the script chose. It connects only to those, by their private names.
- */
+/* Unix sockets between a script's own processes. The broker makes them: see broker/sockets.c. */
 #include "base/mem.h"
 #include "jail/linux/supervisor/access_log.h"
-#include "jail/linux/supervisor/net/socket.h"
+#include "jail/linux/supervisor/trap.h"
 #include "os/file.h"
 
 #include <stddef.h>
-#include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
-
-enum {
-    MOST_OWN_SOCKETS = 64
-};
 
 /* False unless the call's address is a unix socket's path. */
 static bool find_address(struct resolved_path *resolved, struct sockaddr_un *address,
@@ -31,71 +24,56 @@ static bool find_address(struct resolved_path *resolved, struct sockaddr_un *add
            resolve_path(resolved, supervisor, &as_path, 0, PATH_FOLLOW) == 0;
 }
 
-/* Short enough for a socket's address, wherever the private directory is. */
-static struct sockaddr_un private_address(int dir, const struct own_socket *own)
-{
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/socket-%ju", dir,
-             (uintmax_t)own->socket);
-    return address;
-}
-
 /* Puts a socket in the place of the call's own. */
 static int exchange(const struct notification *notification, int socket)
 {
-    const int number = (int)notification->args[0], flags = net_stream_flags(notification, number);
+    const int number = (int)notification->args[0], flags = notification_fd_flags(notification, number);
     return trap_reply(fcntl(socket, F_SETFL, flags & O_NONBLOCK) < 0
                           ? -1
                           : notification_add_fd(notification, socket, number, flags & O_CLOEXEC));
 }
 
 static int bind_own(struct supervisor *supervisor, const struct notification *notification,
-                    const struct resolved_path *resolved, struct own_socket *own)
+                    const struct resolved_path *resolved, const struct sockaddr_un *address)
 {
     if (resolved->type)
         return -EADDRINUSE;
-    if (!resolved->rights.write || supervisor->socket_count == MOST_OWN_SOCKETS)
+    if (!resolved->rights.write)
         return access_log_denial(supervisor, resolved, JAIL_ACTION_WRITE);
-    mkdir(supervisor->private_dir, 0700);
-    auto_fd int dir = rules_open_backing(supervisor->private_dir, O_PATH, 0);
-    auto_fd int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    auto_fd int fd = -1;
     struct stat status;
-    if (dir < 0 || fd < 0 || fstat(fd, &status) < 0)
-        return -errno;
-    own->socket = status.st_ino;
-    const struct sockaddr_un address = private_address(dir, own);
-    auto_place_entry struct place_entry entry;
-    if (!place_entry_open(&entry, supervisor, resolved) ||
-        bind(fd, (const struct sockaddr *)&address, sizeof address) < 0 || listen(fd, SOMAXCONN) < 0 ||
-        chmod(address.sun_path, 0700) < 0 || stat(address.sun_path, &own->file) < 0 ||
-        linkat(AT_FDCWD, address.sun_path, entry.dir, entry.name, 0) < 0)
-        return -errno;
-    *MEM_APPEND(supervisor->sockets, supervisor->socket_count) = *own;
+    const int reply =
+        trap_ask_broker(supervisor, (struct broker_request){.operation = BROKER_LISTEN}, resolved, NULL, &fd);
+    if (reply || fstat(fd, &status) < 0)
+        return reply ?: -errno;
+    *MEM_APPEND(supervisor->sockets, supervisor->socket_count) = (struct own_socket){status.st_ino, *address};
     return exchange(notification, fd);
 }
 
 static int connect_own(const struct supervisor *supervisor, const struct notification *notification,
-                       const struct own_socket *own)
+                       const struct resolved_path *resolved)
 {
-    auto_fd int dir = rules_open_backing(supervisor->private_dir, O_PATH, 0);
-    auto_fd int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    const struct sockaddr_un address = private_address(dir, own);
-    return dir < 0 || fd < 0 || connect(fd, (const struct sockaddr *)&address, sizeof address) < 0
-               ? -errno
-               : exchange(notification, fd);
+    char path[PATH_MAX];
+    if (!resolve_for_broker(supervisor, resolved, path))
+        return REPLY_NOT_OURS;
+    auto_fd int fd = -1;
+    const int reply = broker_ask(supervisor->broker,
+                                 &(struct broker_request){.operation = BROKER_CONNECT, .path = path}, &fd);
+    if (reply)
+        return reply == BROKER_DENIED ? REPLY_NOT_OURS : reply;
+    return exchange(notification, fd);
 }
 
-/* The one that a descriptor is open on, as a socket or as a file. */
-static const struct own_socket *find_own(const struct supervisor *supervisor, int fd, bool as_file)
+/* The listening socket that the call's descriptor is open on, or NULL. */
+static const struct own_socket *find_own(const struct supervisor *supervisor,
+                                         const struct notification *notification)
 {
+    auto_fd int fd = notification_pin(notification, (int)notification->args[0]);
     struct stat status;
     const bool is_socket = fd >= 0 && fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode);
-    fd_close(&fd);
-    for (size_t i = 0; is_socket && i < supervisor->socket_count; i++) {
-        const struct own_socket *own = &supervisor->sockets[i];
-        if (as_file ? file_same_identity(&own->file, &status) : own->socket == status.st_ino)
-            return own;
-    }
+    for (size_t i = 0; is_socket && i < supervisor->socket_count; i++)
+        if (supervisor->sockets[i].socket == status.st_ino)
+            return &supervisor->sockets[i];
     return NULL;
 }
 
@@ -103,25 +81,23 @@ static int name_own(const struct notification *notification, const struct own_so
 {
     const socklen_t length = offsetof(struct sockaddr_un, sun_path) +
                              strnlen(own->address.sun_path, sizeof own->address.sun_path - 1) + 1;
-    return -net_write_sized(notification, 1, &own->address, length);
+    return -notification_write_sized(notification, 1, &own->address, length);
 }
 
 int trap_socket(struct supervisor *supervisor, const struct notification *notification)
 {
     struct resolved_path resolved;
-    struct own_socket new = {0};
-    if (notification->call == SYS_bind && find_address(&resolved, &new.address, supervisor, notification))
-        return bind_own(supervisor, notification, &resolved, &new);
+    struct sockaddr_un address;
+    const int call = notification->call;
+    if (call == SYS_bind && find_address(&resolved, &address, supervisor, notification))
+        return bind_own(supervisor, notification, &resolved, &address);
     if (!supervisor->socket_count)
         return REPLY_NOT_OURS;
-    const struct own_socket *own = NULL;
-    if (notification->call == SYS_connect && find_address(&resolved, &new.address, supervisor, notification))
-        own = find_own(supervisor, rules_open(&supervisor->rules, resolved.path, O_PATH, 0), true);
-    else if (notification->call == SYS_listen || notification->call == SYS_getsockname)
-        own = find_own(supervisor, notification_pin(notification, (int)notification->args[0]), false);
+    if (call == SYS_connect && find_address(&resolved, &address, supervisor, notification))
+        return connect_own(supervisor, notification, &resolved);
+    const struct own_socket *own =
+        call == SYS_listen || call == SYS_getsockname ? find_own(supervisor, notification) : NULL;
     if (!own)
         return REPLY_NOT_OURS;
-    if (notification->call == SYS_connect)
-        return connect_own(supervisor, notification, own);
-    return notification->call == SYS_listen ? 0 : name_own(notification, own);
+    return call == SYS_listen ? 0 : name_own(notification, own);
 }

@@ -56,20 +56,8 @@ static int refuse_unix(struct net *net, const struct given *given)
             return ENOENT;
     auto_free char *target = str_format("unix://%s%.*s", is_abstract ? "@" : "",
                                         (int)sizeof given->local.sun_path - is_abstract, path + is_abstract);
-    jail_events_add(&net->result->denials, JAIL_ACTION_CONNECT, target);
+    event_log_denial(net->log, JAIL_ACTION_CONNECT, target);
     return EACCES;
-}
-
-int net_write_sized(const struct notification *notification, int argument, const void *value,
-                    socklen_t length)
-{
-    socklen_t room;
-    return notification_read(notification, notification->args[argument + 1], &room, sizeof room) &&
-                   notification_write(notification, notification->args[argument], value,
-                                      room < length ? room : length) &&
-                   notification_write(notification, notification->args[argument + 1], &length, sizeof length)
-               ? 0
-               : errno;
 }
 
 static struct net_socket *find_emulated(const struct net *net, const struct notification *notification)
@@ -120,6 +108,7 @@ static void on_connect(struct net *net, const struct notification *notification)
         notification_answer(notification, -EACCES);
     } else if (socket->is_stream) {
         net_stream_connect(net, socket, notification, &given.address, given.port);
+        net_step(net, socket);
     } else {
         /* It sends nothing, and resolvers do it to any address just to learn their route. */
         socket->state = given.storage.ss_family == AF_UNSPEC ? NET_UNCONNECTED : NET_CONNECTED;
@@ -137,7 +126,7 @@ static void on_bind(struct net *net, const struct notification *notification)
 
 static void on_listen(struct net *net, const struct notification *notification)
 {
-    jail_events_add(&net->result->denials, JAIL_ACTION_CONNECT, "listen://");
+    event_log_denial(net->log, JAIL_ACTION_CONNECT, "listen://");
     notification_answer(notification, -EACCES);
 }
 
@@ -151,7 +140,7 @@ static void on_name(struct net *net, const struct notification *notification)
     const bool of_peer = notification->call == SYS_getpeername;
     if (socket->family == AF_NETLINK) {
         const struct sockaddr_nl name = {.nl_family = AF_NETLINK, .nl_pid = of_peer ? 0 : NET_NETLINK_PORT};
-        notification_answer(notification, -net_write_sized(notification, 1, &name, sizeof name));
+        notification_answer(notification, -notification_write_sized(notification, 1, &name, sizeof name));
         return;
     }
     const struct address own =
@@ -161,7 +150,7 @@ static void on_name(struct net *net, const struct notification *notification)
     const socklen_t length = address_to_socket(of_peer ? &socket->peer : &own, port, socket->family, &name);
     notification_answer(notification, of_peer && socket->state != NET_CONNECTED
                                           ? -ENOTCONN
-                                          : -net_write_sized(notification, 1, &name, length));
+                                          : -notification_write_sized(notification, 1, &name, length));
 }
 
 static void on_getsockopt(struct net *net, const struct notification *notification)
@@ -170,8 +159,8 @@ static void on_getsockopt(struct net *net, const struct notification *notificati
         (int)notification->args[1] == SOL_SOCKET && (int)notification->args[2] == SO_ERROR;
     const struct net_socket *socket = wants_error ? find_emulated(net, notification) : NULL;
     if (socket && socket->failure)
-        notification_answer(notification,
-                            -net_write_sized(notification, 3, &socket->failure, sizeof socket->failure));
+        notification_answer(notification, -notification_write_sized(notification, 3, &socket->failure,
+                                                                    sizeof socket->failure));
     else
         notification_continue(notification);
 }
@@ -225,7 +214,7 @@ static void write_sender(const struct net_socket *socket, const struct notificat
     }
     struct address sender = socket->peer;
     if (socket->state != NET_CONNECTED)
-        address_parse(NET_RESOLVER, &sender);
+        address_parse(PROFILE_RESOLVER, &sender);
     union socket_address name;
     static const struct sockaddr_nl kernel = {.nl_family = AF_NETLINK};
     const bool is_netlink = socket->family == AF_NETLINK;

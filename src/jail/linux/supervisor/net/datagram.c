@@ -34,9 +34,10 @@ static void resolve(struct net *net, const struct net_socket *socket, const uint
     }
     struct address stand_in;
     const bool granted = gate_resolve(&net->gate, query.name, &stand_in);
-    if (granted || !is_routine(query.name))
-        jail_events_add(granted ? &net->result->uses : &net->result->denials, JAIL_ACTION_RESOLVE,
-                        query.name);
+    if (granted)
+        event_log_use(net->log, JAIL_ACTION_RESOLVE, query.name);
+    else if (!is_routine(query.name))
+        event_log_denial(net->log, JAIL_ACTION_RESOLVE, query.name);
     dns_reply(message, &query, granted ? &stand_in : NULL, reply);
 }
 

@@ -1,6 +1,5 @@
 /* The table of sockets, and the loop that drives them. */
 #include "base/mem.h"
-#include "base/str.h"
 #include "jail/linux/supervisor/net/socket.h"
 
 #include <sys/epoll.h>
@@ -11,18 +10,11 @@ enum {
     MOST_READY = 32,
 };
 
-_Static_assert(POLLIN == EPOLLIN && POLLOUT == EPOLLOUT && POLLHUP == EPOLLHUP, "poll's events are epoll's");
-
-struct net *net_new(const struct jail_network *network, struct jail_result *result)
+struct net *net_new(const struct jail_network *network, struct event_log *log)
 {
     struct net *net = mem_alloc(1, sizeof *net);
-    net->gate = (struct gate){&network->public_hosts,
-                              &network->user_hosts,
-                              network->any_public_host,
-                              &network->proxy_settings,
-                              NULL,
-                              0};
-    net->result = result;
+    net->gate = jail_network_gate(network);
+    net->log = log;
     net->epoll = net->timer = -1;
     return net;
 }
@@ -42,17 +34,9 @@ static bool start_loop(struct net *net)
     return true;
 }
 
-/* An event carries a slot, not a pointer: one that outlives its socket causes at most a needless step. */
-void net_await(const struct net *net, const struct net_socket *socket, struct pollfd wanted)
-{
-    struct epoll_event event = {(uint32_t)wanted.events | EPOLLONESHOT, {.u64 = socket->slot}};
-    if (wanted.events && epoll_ctl(net->epoll, EPOLL_CTL_MOD, wanted.fd, &event) < 0)
-        epoll_ctl(net->epoll, EPOLL_CTL_ADD, wanted.fd, &event);
-}
-
 static void close_socket(struct net *net, struct net_socket *socket)
 {
-    net_stream_end(socket);
+    net_stream_end(net, socket);
     close(socket->fd);
     net->sockets[socket->slot] = NULL;
     free(socket);
@@ -102,28 +86,14 @@ int net_open(struct net *net, int family, bool is_stream)
         return -1;
 
     struct net_socket *socket = net->sockets[slot] = mem_alloc(1, sizeof *socket);
-    *socket = (struct net_socket){
-        .slot = slot, .fd = fd_take(&ours), .inode = status.st_ino, .family = family, .is_stream = is_stream};
+    *socket = (struct net_socket){.slot = slot,
+                                  .fd = fd_take(&ours),
+                                  .inode = status.st_ino,
+                                  .family = family,
+                                  .is_stream = is_stream,
+                                  .answer = -1};
     net_await(net, socket, (struct pollfd){socket->fd, is_stream ? POLLHUP : POLLIN, 0});
     return fd_take(&theirs);
-}
-
-struct net_socket *net_find(const struct net *net, const struct notification *notification, int fd)
-{
-    struct stat status;
-    auto_fd int pinned = net->epoll < 0 || fd < 0 ? -1 : notification_pin(notification, fd);
-    if (pinned < 0 || fstat(pinned, &status) < 0 || !S_ISSOCK(status.st_mode))
-        return NULL;
-    for (size_t slot = 0; slot < EGRESS_MOST_SOCKETS; slot++)
-        if (net->sockets[slot] && net->sockets[slot]->inode == status.st_ino)
-            return net->sockets[slot];
-    return NULL;
-}
-
-void net_deny(struct net *net, const char *scheme, const struct endpoint *target)
-{
-    auto_free char *text = str_format("%s%s", scheme, endpoint_format(target).text);
-    jail_events_add(&net->result->denials, JAIL_ACTION_CONNECT, text);
 }
 
 int net_descriptor(const struct net *net)

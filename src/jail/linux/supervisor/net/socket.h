@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "egress/dial.h"
 #include "egress/limits.h"
 #include "egress/relay.h"
+#include "jail/linux/profile.h"
 #include "jail/linux/supervisor/net/net.h"
 #include "os/file.h"
 
@@ -32,21 +32,19 @@ struct net_socket {
     int failure; /* for SO_ERROR */
     bool is_awaited;
     struct notification awaiting; /* a blocking connect */
-    struct dial *dial;
+    int answer;                   /* while connecting: the channel of jail/connector.h. Else -1 */
     struct relay *relay;
     struct endpoint target;
-    json_t *record; /* in the result's connections */
+    uint64_t number; /* of the connection, for its record */
+    char *error;     /* why it broke, or NULL */
 };
 
 struct net {
     struct gate gate;
-    struct jail_result *result;
+    struct event_log *log;
     int epoll, timer;
     struct net_socket *sockets[EGRESS_MOST_SOCKETS];
 };
-
-/* The address that the jail's resolv.conf names. */
-#define NET_RESOLVER "127.0.0.53"
 
 enum {
     NET_NETLINK_PORT = 1 /* what each netlink socket believes that it is bound to */
@@ -54,30 +52,25 @@ enum {
 
 /* net.c. Returns the command's end, which the caller closes, or -1 with errno. */
 int net_open(struct net *net, int family, bool is_stream);
-/* NULL if the thread's descriptor is not one that net_open made. */
-struct net_socket *net_find(const struct net *net, const struct notification *notification, int fd);
 /* Does what the socket has to do now. It may free it. */
 void net_step(struct net *net, struct net_socket *socket);
+
+/* socket.c. NULL if the thread's descriptor is not one that net_open made. */
+struct net_socket *net_find(const struct net *net, const struct notification *notification, int fd);
 /* Has the socket stepped again, once, when this descriptor is ready. */
 void net_await(const struct net *net, const struct net_socket *socket, struct pollfd wanted);
 void net_deny(struct net *net, const char *scheme, const struct endpoint *target);
 
-/* net_calls.c. Writes a value and its length, as getsockname and getsockopt do. Returns 0 or an errno. */
-int net_write_sized(const struct notification *notification, int argument, const void *value,
-                    socklen_t length);
-
-/* net_stream.c. A step returns false when the socket is finished. */
+/* stream.c. A step returns false when the socket is finished. */
 bool net_stream_prepare(int ours, int theirs);
-/* The O_ flags of one of the thread's descriptors. */
-int net_stream_flags(const struct notification *notification, int fd);
-/* Answers the notice, now or later. It may free the socket. */
+/* Answers the call, now or later. Step the socket afterwards. */
 void net_stream_connect(struct net *net, struct net_socket *socket, const struct notification *notification,
                         const struct address *address, uint16_t port);
 bool net_stream_step(struct net *net, struct net_socket *socket);
-void net_stream_end(struct net_socket *socket);
+void net_stream_end(const struct net *net, struct net_socket *socket);
 
-/* net_datagram.c */
+/* datagram.c */
 bool net_datagram_step(struct net *net, struct net_socket *socket);
 
-/* net_interfaces.c */
+/* interfaces.c */
 void net_interfaces_reply(const uint8_t *message, size_t length, struct buffer *reply);

@@ -1,0 +1,19 @@
+#include "cli/output/abilities.h"
+
+static const struct {
+    enum jail_ability ability;
+    const char *sentence;
+} left_out[] = {
+    {JAIL_CAN_SEE_DENIALS, "This jail cannot see every denial, so some may go unreported."},
+    {JAIL_CAN_TRACE, "This jail cannot trace what a script uses, so the build cache is not used."},
+    {JAIL_CAN_SUBSTITUTE,
+     "This jail cannot serve a substitute for a file, so scripts get no stand-in for the "
+     "repository's settings or the project's package.json."},
+};
+
+void abilities_explain(const struct jail_host *host, unsigned used, struct strv *lines)
+{
+    for (size_t i = 0; i < COUNT_OF(left_out); i++)
+        if (used & ~host->abilities & left_out[i].ability)
+            strv_add(lines, left_out[i].sentence);
+}

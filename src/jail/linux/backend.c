@@ -1,0 +1,330 @@
+/*
+ * Linux's back end, as Stockade's own process sees it:
+ *
+ *     stockade -> supervisor -> keeper -> command
+ *                            -> broker
+ *                            -> watchdog
+ *
+ * The supervisor is spawned, and forks the others before any of them reads a byte of the script's. Its events
+ * are hostile from then on. So the command's status comes from the keeper, and the proof of its death from
+ * the kernel: the seccomp listener hangs up once no process has the filter, and none can shed that.
+ */
+#include "jail/backend.h"
+
+#include "base/mem.h"
+#include "base/str.h"
+#include "jail/limits.h"
+#include "jail/linux/capability.h"
+#include "jail/linux/control.h"
+#include "jail/linux/landlock.h"
+#include "jail/linux/launch.h"
+#include "jail/linux/namespaces.h"
+#include "jail/linux/probe.h"
+#include "jail/linux/profile.h"
+#include "jail/linux/tag.h"
+#include "jail/plan_check.h"
+#include "os/clock.h"
+#include "os/disk_path.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/sysinfo.h>
+#include <sys/wait.h>
+
+enum {
+    KILL_MS = 30000,
+    STATUS_KILLED = 128 + SIGKILL,
+};
+
+/* A descriptor becomes -1 once its other end is gone. */
+struct backend {
+    uint64_t id, most_processes;
+    int64_t next_count;
+    pid_t supervisor;
+    int supervisor_handle; /* a pidfd */
+    int control, events, lifeline, listener;
+    bool has_status;
+    int status;
+    struct message message; /* of events */
+    struct wire unread;     /* of that message */
+    bool finished;          /* the supervisor has sent its last event */
+};
+
+static void backend_free(struct backend **variable)
+{
+    auto_free struct backend *backend = TAKE(*variable);
+    if (!backend)
+        return;
+    int *const fds[] = {&backend->supervisor_handle, &backend->control, &backend->events, &backend->lifeline,
+                        &backend->listener};
+    for (size_t i = 0; i < COUNT_OF(fds); i++)
+        fd_close(fds[i]);
+    message_free(&backend->message);
+}
+
+bool backend_reap(uint64_t id, struct error *err)
+{
+    /* These are nobody's children, and one pass can miss a process that is forking. */
+    enum {
+        EMPTY_PASSES = 3
+    };
+    const int64_t deadline = clock_ms() + KILL_MS;
+    for (int empty = 0; empty < EMPTY_PASSES; usleep(1000)) {
+        empty = tag_kill(id) ? 0 : empty + 1;
+        if (clock_ms() > deadline)
+            return error_of(err, ERROR_UNRESOLVED, 0, "a process that an earlier run left would not die");
+    }
+    return true;
+}
+
+static void read_control(struct backend *backend, struct control_message *received, enum channel_wait wait)
+{
+    control_receive(backend->control, received, wait);
+    if (received->type == CONTROL_EXITED) {
+        backend->has_status = true;
+        backend->status = (int)received->value;
+    } else if (received->type == CONTROL_CLOSED) {
+        fd_close(&backend->control);
+    }
+}
+
+/* Closes the channel at anything that is not a whole event. */
+static bool read_event(struct backend *backend, struct supervisor_event *event)
+{
+    if (!backend->unread.left) {
+        const enum channel_receipt receipt =
+            backend->events < 0 ? CHANNEL_CLOSED
+                                : channel_receive(backend->events, &backend->message, CHANNEL_NO_WAIT);
+        if (receipt != CHANNEL_RECEIVED && receipt != CHANNEL_EMPTY)
+            fd_close(&backend->events);
+        if (receipt != CHANNEL_RECEIVED)
+            return false;
+        backend->unread = wire_of(&backend->message.bytes);
+    }
+    if (!supervisor_event_read(&backend->unread, event)) {
+        backend->unread.left = 0;
+        backend->finished = false;
+        fd_close(&backend->events);
+        return false;
+    }
+    event->channel = message_take_fd(&backend->message, 0);
+    backend->finished = event->type == EVENT_FINISHED;
+    return true;
+}
+
+void backend_watch(const struct backend *backend, struct pollfd watched[BACKEND_DESCRIPTORS])
+{
+    watched[0] = (struct pollfd){backend->control, POLLIN, 0};
+    watched[1] = (struct pollfd){backend->events, POLLIN, 0};
+}
+
+static bool has_too_many_processes(struct backend *backend)
+{
+    if (clock_ms() < backend->next_count)
+        return false;
+    const uint64_t most = backend->most_processes;
+    struct sysinfo system;
+    const struct tag_census census =
+        sysinfo(&system) == 0 && system.procs <= most ? (struct tag_census){0} : tag_count(backend->id);
+    backend->next_count = clock_ms() + JAIL_TICK_MS;
+    return census.processes > most || census.threads > most * JAIL_THREADS_A_PROCESS;
+}
+
+enum backend_news backend_next_event(struct backend *backend, struct supervisor_event *event)
+{
+    if (has_too_many_processes(backend))
+        return BACKEND_TOO_MANY_PROCESSES;
+    if (read_event(backend, event))
+        return BACKEND_EVENT;
+    struct control_message received;
+    read_control(backend, &received, CHANNEL_NO_WAIT);
+    return backend->has_status || backend->control < 0 || backend->events < 0 ? BACKEND_ENDED
+                                                                              : BACKEND_NOTHING;
+}
+
+static void take_last_event(struct backend *backend, backend_event_handler *handle, void *context)
+{
+    auto_supervisor_event struct supervisor_event event = {.channel = -1};
+    if (read_event(backend, &event) && !(handle && handle(context, &event))) {
+        backend->unread.left = 0;
+        backend->finished = false;
+        fd_close(&backend->events);
+    }
+}
+
+/* Once the keeper is done. Unless it has reported, it was killed, and the tree may have outlived it. */
+static bool follow_keeper(struct backend *backend, struct error *err)
+{
+    if (!backend->has_status && backend->listener >= 0 && !backend_reap(backend->id, err))
+        return false;
+    auto_buffer struct buffer dismissal = {0};
+    buffer_adds(&dismissal, "dismissed");
+    channel_send(backend->lifeline, &dismissal, NULL, 0, CHANNEL_NO_WAIT);
+    return true;
+}
+
+/* Returns once the keeper, the command's processes, the supervisor, the broker and the watchdog are gone. */
+static bool wait_for_all(struct backend *backend, backend_event_handler *handle, void *context,
+                         struct error *err)
+{
+    enum {
+        CONTROL,
+        EVENTS,
+        SUPERVISOR,
+        LIFELINE,
+        LISTENER,
+        WATCHED,
+    };
+    int *const fds[WATCHED] = {&backend->control, &backend->events, &backend->supervisor_handle,
+                               &backend->lifeline, &backend->listener};
+    bool keeper_is_done = false;
+    for (const int64_t deadline = clock_ms() + KILL_MS; clock_ms() < deadline;) {
+        if (!keeper_is_done && (backend->has_status || backend->control < 0)) {
+            keeper_is_done = true;
+            if (!follow_keeper(backend, err))
+                return false;
+        }
+        /* A supervisor that has broken off gets no time to do more. */
+        if (backend->events < 0 && !backend->finished && backend->listener >= 0)
+            kill(backend->supervisor, SIGKILL);
+        struct pollfd watched[WATCHED];
+        bool any = false;
+        for (size_t i = 0; i < WATCHED; i++) {
+            /* The listener is asked last, and only whether it has hung up. */
+            const bool is_due = i != LISTENER || !any;
+            watched[i] = (struct pollfd){is_due ? *fds[i] : -1, i < LIFELINE ? POLLIN : 0, 0};
+            any |= *fds[i] >= 0;
+        }
+        if (!any)
+            return true;
+        poll(watched, WATCHED, backend->unread.left ? 0 : JAIL_TICK_MS);
+        struct control_message received;
+        if (watched[CONTROL].revents)
+            read_control(backend, &received, CHANNEL_NO_WAIT);
+        if (watched[EVENTS].revents || backend->unread.left)
+            take_last_event(backend, handle, context);
+        for (size_t i = SUPERVISOR; i < WATCHED; i++)
+            if (watched[i].revents & (POLLIN | POLLHUP))
+                fd_close(fds[i]);
+    }
+    return error_of(err, ERROR_UNRESOLVED, 0, "a process of the jail would not die");
+}
+
+static bool end(struct backend *backend, backend_event_handler *handle, void *context, struct error *err)
+{
+    channel_stop_sending(backend->control);
+    channel_stop_sending(backend->events);
+    const bool dead = wait_for_all(backend, handle, context, err);
+    kill(backend->supervisor, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(backend->supervisor, NULL, dead ? 0 : WNOHANG));
+    return dead;
+}
+
+bool backend_end_and_confirm(struct backend *given, backend_event_handler *handle, void *context, int *status,
+                             struct error *err)
+{
+    AUTO(backend_free) struct backend *backend = given;
+    if (!end(backend, handle, context, err))
+        return false;
+    *status = backend->status;
+    return backend->finished ||
+           error_of(err, ERROR_UNRESOLVED, 0, "the process that supervised it was killed, or broke off");
+}
+
+static bool describe(struct launch *launch, const struct jail_plan *plan, const struct jail_command *command,
+                     struct jail_result *result, struct error *err)
+{
+    *launch = (struct launch){.cwd = str_copy(command->cwd),
+                              .cgroup = str_copy(command->cgroup),
+                              .id = command->id,
+                              .descriptors = command->host->descriptors,
+                              .landlock_abi = landlock_abi(),
+                              .in_namespaces = str_equal(command->host->tier, TIER_FULL)};
+    strv_add_all(&launch->argv, command->argv);
+    strv_add_all(&launch->env, command->env);
+    strv_add_all(&launch->if_killed, command->if_killed);
+    jail_plan_copy(&launch->plan, plan);
+    profile_add_rules(&launch->plan);
+    /* Without a mount view, unix sockets would reach all of the real disk. */
+    if (plan->policy == JAIL_POLICY_OFF && !jail_host_can(command->host, JAIL_CAN_BIND))
+        launch->plan.policy = JAIL_POLICY_ON;
+    return (launch->scratch = path_resolve(command->scratch, err)) &&
+           jail_plan_resolve(&launch->plan, &result->resolved, err);
+}
+
+static bool send_launch(struct backend *backend, const struct jail_plan *plan,
+                        const struct jail_command *command, const int streams[3], struct jail_result *result,
+                        struct error *err)
+{
+    int events[2] = {-1, -1}, lifeline[2] = {-1, -1};
+    const bool opened = channel_open(events) && channel_open(lifeline);
+    backend->events = events[0];
+    backend->lifeline = lifeline[0];
+    auto_fd int their_events = events[1];
+    auto_fd int their_lifeline = lifeline[1];
+    if (!opened || (backend->supervisor_handle = (int)syscall(SYS_pidfd_open, backend->supervisor, 0)) < 0)
+        return error_errno(err, "start the supervisor");
+    auto_launch struct launch launch;
+    if (!describe(&launch, plan, command, result, err))
+        return false;
+    memcpy(launch.fds, streams, 3 * sizeof *streams);
+    launch.fds[LAUNCH_EVENTS] = their_events;
+    launch.fds[LAUNCH_LIFELINE] = their_lifeline;
+    memcpy(launch.fds + LAUNCH_LOCKS, command->locks, sizeof command->locks);
+    launch.fd_count = LAUNCH_LOCKS + command->lock_count;
+    return launch_send(backend->control, &launch, err);
+}
+
+static bool await_start(struct backend *backend, struct strv *layers, struct error *err)
+{
+    struct control_message received;
+    /* A command that fails before its first trapped call may have ended already. */
+    do
+        read_control(backend, &received, CHANNEL_WAIT);
+    while (received.type == CONTROL_EXITED);
+    if (received.type == CONTROL_CLOSED)
+        return error_set(err, "the supervisor ended early");
+    if (received.type == CONTROL_FAILED) {
+        *err = received.err;
+        if (err->code == EACCES && capability_over_files())
+            error_prefix(err,
+                         "a jail has none of root's powers, so run this as the user who owns the directory");
+        return false;
+    }
+    backend->listener = received.fd;
+    auto_free char *landlock = str_format("landlock-%d", landlock_abi());
+    strv_add_once(layers, landlock);
+    strv_add_once(layers, "seccomp");
+    namespaces_name_layers(received.value, layers);
+    return true;
+}
+
+struct backend *backend_start(const struct jail_plan *plan, const struct jail_command *command,
+                              const int streams[3], struct jail_result *result, struct error *err)
+{
+    AUTO(backend_free) struct backend *backend = mem_alloc(1, sizeof *backend);
+    *backend = (struct backend){.id = command->id,
+                                .most_processes = plan->limits.processes,
+                                .supervisor_handle = -1,
+                                .control = -1,
+                                .events = -1,
+                                .lifeline = -1,
+                                .listener = -1,
+                                .status = STATUS_KILLED};
+    auto_strv struct strv argv = {0};
+    strv_add(&argv, SUPERVISOR_ROLE);
+    if (!probe_landlock(err))
+        return NULL;
+    /* It loads while the plan is being resolved. */
+    backend->supervisor = spawn_self(&argv, &backend->control);
+    if (backend->supervisor < 0) {
+        error_errno(err, "start the supervisor");
+        return NULL;
+    }
+    if (send_launch(backend, plan, command, streams, result, err) &&
+        await_start(backend, &result->layers, err))
+        return TAKE(backend);
+    end(backend, NULL, NULL, err);
+    return NULL;
+}

@@ -1,0 +1,45 @@
+/*
+ * What a new supervisor is sent on its control channel: a message with the descriptors and a length, and then
+ * that many bytes with all the rest.
+ */
+#pragma once
+
+#include "base/wire.h"
+#include "jail/jail.h"
+
+#define SUPERVISOR_ROLE "stockade-supervisor"
+
+/* In the order of the message. The locks follow them. */
+enum launch_descriptor {
+    LAUNCH_STDIN,
+    LAUNCH_STDOUT,
+    LAUNCH_STDERR,
+    LAUNCH_EVENTS,   /* a channel, for jail/supervisor_event.h */
+    LAUNCH_LIFELINE, /* a channel that the broker and the watchdog hold for as long as they live */
+    LAUNCH_LOCKS,
+};
+
+/* {0} is empty. The fields are those of struct jail_command. */
+struct launch {
+    struct jail_plan plan; /* resolved, and with the base profile */
+    struct strv argv, env, if_killed;
+    char *cwd, *scratch, *cgroup;
+    uint64_t id, descriptors;
+    int landlock_abi;
+    bool in_namespaces; /* the full tier */
+    int fds[LAUNCH_LOCKS + JAIL_MOST_LOCKS];
+    size_t fd_count;
+};
+
+#define auto_launch AUTO(launch_free)
+
+/* It closes no descriptor. */
+void launch_free(struct launch *launch);
+/* All but the descriptors. */
+void launch_write(struct buffer *out, const struct launch *launch);
+bool launch_read(struct wire wire, struct launch *launch);
+
+bool launch_send(int control, const struct launch *launch, struct error *err);
+bool launch_receive(int control, struct launch *launch, struct error *err);
+/* Closes all from 3 up, but for the locks and these two, which may be -1. */
+void launch_keep_locks_and(const struct launch *launch, int first, int second);

@@ -1,0 +1,33 @@
+#include "jail/linux/supervisor/net/socket.h"
+
+#include "base/str.h"
+
+#include <sys/epoll.h>
+
+_Static_assert(POLLIN == EPOLLIN && POLLOUT == EPOLLOUT && POLLHUP == EPOLLHUP, "poll's events are epoll's");
+
+/* An event carries a slot, not a pointer: one that outlives its socket causes at most a needless step. */
+void net_await(const struct net *net, const struct net_socket *socket, struct pollfd wanted)
+{
+    struct epoll_event event = {(uint32_t)wanted.events | EPOLLONESHOT, {.u64 = socket->slot}};
+    if (wanted.events && epoll_ctl(net->epoll, EPOLL_CTL_MOD, wanted.fd, &event) < 0)
+        epoll_ctl(net->epoll, EPOLL_CTL_ADD, wanted.fd, &event);
+}
+
+struct net_socket *net_find(const struct net *net, const struct notification *notification, int fd)
+{
+    struct stat status;
+    auto_fd int pinned = net->epoll < 0 || fd < 0 ? -1 : notification_pin(notification, fd);
+    if (pinned < 0 || fstat(pinned, &status) < 0 || !S_ISSOCK(status.st_mode))
+        return NULL;
+    for (size_t slot = 0; slot < EGRESS_MOST_SOCKETS; slot++)
+        if (net->sockets[slot] && net->sockets[slot]->inode == status.st_ino)
+            return net->sockets[slot];
+    return NULL;
+}
+
+void net_deny(struct net *net, const char *scheme, const struct endpoint *target)
+{
+    auto_free char *text = str_format("%s%s", scheme, endpoint_format(target).text);
+    event_log_denial(net->log, JAIL_ACTION_CONNECT, text);
+}

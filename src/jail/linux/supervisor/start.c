@@ -1,0 +1,155 @@
+/*
+ * A supervisor's life. It starts with the user's rights, and forks the processes that need some of those.
+ * Then it confines itself, and only after that does it answer the command's first call.
+ */
+#include "base/path.h"
+#include "jail/linux/broker/broker.h"
+#include "jail/linux/capability.h"
+#include "jail/linux/control.h"
+#include "jail/linux/filter.h"
+#include "jail/linux/keeper.h"
+#include "jail/linux/supervisor/dispatch.h"
+#include "jail/linux/supervisor/private_names.h"
+#include "jail/linux/watchdog.h"
+#include "os/descriptors.h"
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+struct start {
+    struct launch launch;
+    struct supervisor supervisor;
+    struct landlock landlock;
+    struct keeper keeper;
+    int listener;
+};
+
+/* Each step that needs the user's own view of the disk, or root's capabilities. */
+static bool prepare(struct start *start, int *cgroup, struct error *err)
+{
+    const struct launch *launch = &start->launch;
+    struct rules *rules = &start->supervisor.rules;
+    rules_compile(rules, &launch->plan);
+    capability_join_groups(launch->cwd);
+    if (launch->in_namespaces && !keeper_start_in_namespaces(&start->keeper, launch, rules, err))
+        return false;
+    if (!watchdog_start(launch, err) || !landlock_build(&start->landlock, rules, err))
+        return false;
+    auto_free char *members = launch->cgroup ? path_join(launch->cgroup, "cgroup.procs") : NULL;
+    if (members && (*cgroup = open(members, O_WRONLY | O_CLOEXEC)) < 0)
+        return error_errno(err, "open %s", members);
+    return true;
+}
+
+static unsigned choose_filter(const struct start *start)
+{
+    const struct launch *launch = &start->launch;
+    const bool signals_escape = !launch->in_namespaces && launch->landlock_abi < LANDLOCK_SCOPES_SIGNALS;
+    const bool sees_lookups = launch->plan.traced || private_names_are_possible(&start->supervisor.rules);
+    const unsigned off =
+        launch->plan.policy == JAIL_POLICY_BARE ? FILTER_PERMIT_MOST : FILTER_PERMIT_CONTAINED;
+    return (sees_lookups ? FILTER_TRAP_LOOKUPS : 0) | (signals_escape ? FILTER_TRAP_SIGNALS : 0) |
+           (start->supervisor.is_permissive ? off : 0);
+}
+
+static bool start_jail(struct start *start, struct error *err)
+{
+    const struct launch *launch = &start->launch;
+    struct supervisor *supervisor = &start->supervisor;
+    struct confinement confinement = {.launch = launch, .landlock = &start->landlock, .cgroup = -1};
+    if (!prepare(start, &confinement.cgroup, err))
+        return false;
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0 ||
+        !capability_keep_only(supervisor->rules.foreign ? capability_over_files() : 0))
+        return error_errno(err, "drop the supervisor's privileges");
+    supervisor->broker = broker_start(launch, &supervisor->rules, &start->landlock, err);
+    if (supervisor->broker < 0 || (launch->in_namespaces && !keeper_await_namespaces(&start->keeper, err)))
+        return false;
+    if (!landlock_enforce(start->landlock.supervisor_ruleset))
+        return error_errno(err, "enforce Landlock");
+    supervisor->is_permissive =
+        launch->plan.policy == JAIL_POLICY_BARE ||
+        (launch->plan.policy == JAIL_POLICY_OFF && (start->keeper.namespaces.layers & LAYER_NETWORK));
+    confinement.filter = choose_filter(start);
+    start->listener = keeper_start_command(&start->keeper, &confinement, err);
+    return start->listener >= 0;
+}
+
+static bool confine(struct start *start, struct error *err)
+{
+    const int kept[] = {SPAWN_CHANNEL, start->listener, start->supervisor.broker,
+                        start->supervisor.log.channel};
+    descriptors_close_all_but(kept, COUNT_OF(kept));
+    notification_wake_on_same_cpu(start->listener);
+    return (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 && filter_restrict(FILTER_SUPERVISOR)) ||
+           error_errno(err, "confine the supervisor");
+}
+
+/* Until Stockade stops sending on the channel of events, or dies. */
+static void supervise(struct supervisor *supervisor, int listener)
+{
+    enum {
+        STOCKADE,
+        BROKER,
+        LISTENER,
+        NET,
+        WATCHED,
+    };
+    auto_net struct net *net = net_new(&supervisor->launch->plan.network, &supervisor->log);
+    for (;;) {
+        struct pollfd watched[WATCHED] = {
+            [STOCKADE] = {supervisor->log.channel, POLLIN, 0},
+            [BROKER] = {supervisor->broker, 0, 0},
+            [LISTENER] = {supervisor->log.stopped ? -1 : listener, POLLIN, 0},
+            [NET] = {net_descriptor(net), POLLIN, 0},
+        };
+        poll(watched, WATCHED, -1);
+        if (watched[STOCKADE].revents)
+            return;
+        /* Without its broker the jail would refuse what the plan grants, and say nothing. */
+        if (watched[BROKER].revents)
+            _exit(1);
+        struct notification notification;
+        if (watched[LISTENER].revents & POLLHUP)
+            listener = -1;
+        else if ((watched[LISTENER].revents & POLLIN) && notification_receive(listener, &notification))
+            dispatch_call(supervisor, net, &notification);
+        if (watched[NET].revents)
+            net_work(net);
+    }
+}
+
+static int run_supervisor(char *const *argv)
+{
+    (void)argv;
+    struct start start = {.keeper.channel = -1};
+    struct supervisor *supervisor = &start.supervisor;
+    struct error err;
+    prctl(PR_SET_NAME, "stockade-superv");
+    bool started = launch_receive(SPAWN_CHANNEL, &start.launch, &err);
+    if (started) {
+        supervisor_init(supervisor, &start.launch);
+        start.landlock = (struct landlock){.abi = start.launch.landlock_abi,
+                                           .permits_sockets = start.launch.plan.policy != JAIL_POLICY_ON};
+        started = start_jail(&start, &err) && confine(&start, &err);
+    }
+    if (started) {
+        control_send(SPAWN_CHANNEL, CONTROL_READY, start.keeper.namespaces.layers, start.listener);
+        close(SPAWN_CHANNEL);
+        private_names_start(supervisor);
+        supervise(supervisor, start.listener);
+        private_names_finish(supervisor);
+        event_log_finish(&supervisor->log);
+        /* Its end of the channel of events stays open, which tells Stockade that it is not yet gone. */
+        descriptors_close_all_but(&supervisor->log.channel, 1);
+    } else {
+        control_send_error(SPAWN_CHANNEL, &err);
+        descriptors_close_all_but(NULL, 0);
+    }
+    while (waitpid(-1, NULL, __WALL) > 0)
+        continue;
+    _exit(!started);
+}
+
+const struct spawn_role jail_supervisor_role = {SUPERVISOR_ROLE, run_supervisor};

@@ -1,0 +1,81 @@
+#include "jail/plan_wire.h"
+
+#include "base/mem.h"
+
+void jail_write_optional(struct buffer *out, const char *text)
+{
+    wire_add_number(out, text != NULL, 1);
+    if (text)
+        wire_add_text(out, text);
+}
+
+char *jail_read_optional(struct wire *wire)
+{
+    return wire_at_most(wire, 1, true) ? wire_text(wire) : NULL;
+}
+
+void jail_plan_write(struct buffer *out, const struct jail_plan *plan)
+{
+    wire_add_number(out, plan->rule_count, 4);
+    for (const struct jail_rule *rule = plan->rules; rule < plan->rules + plan->rule_count; rule++) {
+        wire_add_number(out, rule->access, 1);
+        wire_add_text(out, rule->path);
+        jail_write_optional(out, rule->source);
+    }
+    wire_add_number(out, plan->substitute_count, 4);
+    for (size_t i = 0; i < plan->substitute_count; i++) {
+        wire_add_text(out, plan->substitutes[i].path);
+        wire_add_text(out, plan->substitutes[i].text);
+        jail_write_optional(out, plan->substitutes[i].reader);
+    }
+    wire_add_list(out, &plan->network.public_hosts);
+    wire_add_list(out, &plan->network.user_hosts);
+    wire_add_number(out, plan->network.any_public_host, 1);
+    wire_add_number(out, plan->limits.seconds, 8);
+    wire_add_number(out, plan->limits.memory_bytes, 8);
+    wire_add_number(out, plan->limits.cpus, 8);
+    wire_add_number(out, plan->limits.files, 8);
+    wire_add_number(out, plan->policy, 1);
+    wire_add_list(out, &plan->watched);
+    wire_add_number(out, plan->watches_writes, 1);
+    wire_add_list(out, &plan->quiet);
+    wire_add_number(out, plan->traced, 1);
+    jail_write_optional(out, plan->uncopied);
+}
+
+static void require_absolute(struct wire *wire, const char *path)
+{
+    wire->broken = wire->broken || (path && path[0] != '/');
+}
+
+void jail_plan_read(struct wire *wire, struct jail_plan *plan)
+{
+    for (uint64_t count = wire_number(wire, 4); count && !wire->broken; count--) {
+        struct jail_rule *rule = MEM_APPEND(plan->rules, plan->rule_count);
+        rule->access = wire_at_most(wire, 1, JAIL_FORBID);
+        rule->path = wire_text(wire);
+        rule->source = jail_read_optional(wire);
+        require_absolute(wire, rule->path);
+        require_absolute(wire, rule->source);
+    }
+    for (uint64_t count = wire_number(wire, 4); count && !wire->broken; count--) {
+        struct jail_substitute *substitute = MEM_APPEND(plan->substitutes, plan->substitute_count);
+        substitute->path = wire_text(wire);
+        substitute->text = wire_text(wire);
+        substitute->reader = jail_read_optional(wire);
+    }
+    wire_list(wire, &plan->network.public_hosts);
+    wire_list(wire, &plan->network.user_hosts);
+    plan->network.any_public_host = wire_at_most(wire, 1, true);
+    plan->limits.seconds = wire_number(wire, 8);
+    plan->limits.memory_bytes = wire_number(wire, 8);
+    plan->limits.cpus = wire_number(wire, 8);
+    plan->limits.files = wire_number(wire, 8);
+    plan->policy = wire_at_most(wire, 1, JAIL_POLICY_BARE);
+    wire_list(wire, &plan->watched);
+    plan->watches_writes = wire_at_most(wire, 1, true);
+    wire_list(wire, &plan->quiet);
+    plan->traced = wire_at_most(wire, 1, true);
+    plan->uncopied = jail_read_optional(wire);
+    require_absolute(wire, plan->uncopied);
+}

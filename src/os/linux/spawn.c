@@ -1,0 +1,92 @@
+#include "os/spawn.h"
+
+#include "os/channel.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <pthread.h>
+#include <signal.h>
+
+/* The running file, even if an upgrade has replaced it or a mount view hides it. */
+static const char own_program[] = "/proc/self/exe";
+
+/* The loader's, the resolver's and the sanitizers' settings. */
+static const char *const kept_variables[] = {"LD_LIBRARY_PATH", "LOCALDOMAIN",  "RES_OPTIONS",
+                                             "HOSTALIASES",     "ASAN_OPTIONS", "UBSAN_OPTIONS"};
+
+int spawn_program(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
+                  const posix_spawnattr_t *attributes, char *const *argv, char *const *env)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const int cause = posix_spawn(pid, path, actions, attributes, argv, env);
+    pthread_mutex_unlock(&lock);
+    return cause;
+}
+
+/* Returns 0 or an errno. */
+static int start(const struct strv *argv, int channel, pid_t *pid)
+{
+    auto_strv struct strv env = {0};
+    for (size_t i = 0; i < COUNT_OF(kept_variables); i++)
+        if (getenv(kept_variables[i]))
+            strv_setenv(&env, kept_variables[i], getenv(kept_variables[i]));
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, channel, SPAWN_CHANNEL);
+    posix_spawn_file_actions_addclosefrom_np(&actions, SPAWN_CHANNEL + 1);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0);
+    posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDERR_FILENO);
+
+    static const int ending[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(ending); i++)
+        sigaddset(&blocked, ending[i]);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &blocked);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+    char *no_variables[] = {NULL};
+    const int cause = spawn_program(pid, own_program, &actions, &attributes, argv->items,
+                                    env.items ? env.items : no_variables);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return cause;
+}
+
+pid_t spawn_self(const struct strv *argv, int *channel)
+{
+    int ends[2];
+    if (!channel_open(ends))
+        return -1;
+    auto_fd int ours = ends[0];
+    auto_fd int theirs = ends[1];
+    pid_t pid;
+    errno = start(argv, theirs, &pid);
+    if (errno)
+        return -1;
+    *channel = fd_take(&ours);
+    return pid;
+}
+
+void spawn_replace_self(const struct strv *argv)
+{
+    execv(own_program, argv->items);
+}
+
+static int add_library(struct dl_phdr_info *library, size_t size, void *paths)
+{
+    (void)size;
+    if (library->dlpi_name[0] == '/')
+        strv_add(paths, library->dlpi_name);
+    return 0;
+}
+
+void spawn_list_libraries(struct strv *paths)
+{
+    dl_iterate_phdr(add_library, paths);
+}
