@@ -26,6 +26,7 @@ struct run {
     struct lease *lease;
     struct transfer *transfer; /* NULL for a call with no inputs or outputs */
     struct stage *stage;
+    struct jail_supervisor supervisor;
     int64_t number; /* of its call record */
     struct hash fingerprint;
     struct receipt receipt;
@@ -33,6 +34,7 @@ struct run {
 
 static void run_free(struct run *run)
 {
+    jail_supervisor_free(&run->supervisor);
     stage_free(&run->stage);
     transfer_free(&run->transfer);
     lease_free(&run->lease);
@@ -179,11 +181,12 @@ static bool publish(const struct run *run, const json_t *note, struct error *err
     return true;
 }
 
-static bool execute(const struct run *run, struct error *err)
+static bool execute(struct run *run, struct error *err)
 {
     auto_steps struct steps steps = {.invocation = run->invocation,
                                      .call = run->call,
                                      .lease = run->lease,
+                                     .supervisor = &run->supervisor,
                                      .work = run->transfer ? run->transfer->work_path : NULL};
     if (!steps_prepare(&steps, run->stage, err))
         return false;
@@ -220,7 +223,11 @@ static bool run_call(struct run *run, const json_t *prepared, struct error *err)
         run->outcome->status = OUTCOME_SKIPPED;
         return true;
     }
-    return admit(run, err) && redeem_approval(run, err) && sign_intent(run, err) && execute(run, err);
+    if (!admit(run, err) || !redeem_approval(run, err))
+        return false;
+    jail_supervisor_spawn(&run->supervisor, &run->invocation->host,
+                          run->transfer ? run->transfer->work_path : run->call->cwd);
+    return sign_intent(run, err) && execute(run, err);
 }
 
 bool call_run(struct invocation *invocation, const struct call *call, struct outcome *outcome,

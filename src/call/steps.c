@@ -5,7 +5,6 @@
 #include "call/invocation_state.h"
 #include "call/prepared.h"
 #include "call/recover.h"
-#include "jail/jail.h"
 #include "jail/limits.h"
 #include "os/cgroup.h"
 #include "os/clock.h"
@@ -139,7 +138,8 @@ static bool run_step(const struct steps *steps, const struct call_step *step, st
     auto_strv struct strv if_killed = {0};
     if (staged->path_count)
         recover_role_arguments(staged->project, steps->invocation->user_dirs, steps->lease->id, &if_killed);
-    struct jail_command command = {.host = &steps->invocation->host,
+    struct jail_command command = {.supervisor = steps->supervisor,
+                                   .host = &steps->invocation->host,
                                    .id = steps->lease->id,
                                    .argv = &step->argv,
                                    .env = &env,

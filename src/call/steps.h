@@ -4,13 +4,15 @@
 #include "call/call.h"
 #include "call/invocation.h"
 #include "call/outcome.h"
+#include "jail/jail.h"
 #include "pool/lease.h"
 
 struct steps {
     struct invocation *invocation;
     const struct call *call;
     const struct lease *lease;
-    const char *work; /* the private directory to run in, or NULL for the call's cwd */
+    struct jail_supervisor *supervisor; /* for the first step */
+    const char *work;                   /* the private directory to run in, or NULL for the call's cwd */
     struct stage *stage;
     struct jail_plan plan; /* less the stage's views */
     struct strv env;
@@ -18,7 +20,7 @@ struct steps {
 
 #define auto_steps AUTO(steps_free)
 
-/* Makes the private directories, and begins the stage. Set the first four fields before. */
+/* Makes the private directories, and begins the stage. Set the first five fields before. */
 bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err);
 /* Runs the steps until one fails, and fills in the outcome's step and result. It fails as jail_run does. */
 bool steps_run(const struct steps *steps, struct outcome *outcome, struct error *err);

@@ -23,9 +23,10 @@ struct backend;
 bool backend_probe(const char *tier, const char *source, struct jail_host *host, struct error *err);
 
 /*
- * Spawns a supervisor, and returns once the command is confined. The plan has passed jail_plan_check, and has
- * all its limits. `streams` become the command's descriptors 0 to 2. It adds to the result's `layers` and
- * `resolved`. After a failure nothing has run and nothing is left, unless that is ERROR_UNRESOLVED.
+ * Takes the command's supervisor, sends it the plan, and returns once the command is confined. The plan has
+ * passed jail_plan_check, and has all its limits. `streams` become the command's descriptors 0 to 2. It adds
+ * to the result's `layers` and `resolved`. After a failure nothing has run and nothing is left, unless that
+ * is ERROR_UNRESOLVED.
  */
 struct backend *backend_start(const struct jail_plan *plan, const struct jail_command *command,
                               const int streams[3], struct jail_result *result, struct error *err);

@@ -10,6 +10,7 @@
 #include "os/interrupt.h"
 
 #include <sodium.h>
+#include <sys/wait.h>
 
 /* Then the streams, the clock and an interrupt get their turn. */
 enum {
@@ -116,6 +117,24 @@ static enum jail_end watch(struct jail *jail)
     }
 }
 
+void jail_supervisor_spawn(struct jail_supervisor *supervisor, const struct jail_host *host, const char *cwd)
+{
+    auto_strv struct strv argv = {0};
+    strv_add(&argv, jail_supervisor_role.name);
+    strv_add(&argv, host->tier);
+    strv_add(&argv, cwd);
+    supervisor->pid = spawn_self(&argv, &supervisor->channel);
+}
+
+void jail_supervisor_free(struct jail_supervisor *supervisor)
+{
+    if (supervisor->pid > 0) {
+        close(supervisor->channel);
+        TEMP_FAILURE_RETRY(waitpid(supervisor->pid, NULL, 0));
+    }
+    *supervisor = (struct jail_supervisor){0};
+}
+
 static bool start(struct jail *jail, const struct jail_command *command, struct error *err)
 {
     struct jail_result *result = jail->monitor.result;
@@ -125,6 +144,10 @@ static bool start(struct jail *jail, const struct jail_command *command, struct 
     jail->interrupt = interrupt_open();
     if (jail->interrupt < 0)
         return error_errno(err, "watch for an interrupt");
+    if (command->supervisor->pid <= 0)
+        jail_supervisor_spawn(command->supervisor, command->host, command->cwd);
+    if (command->supervisor->pid < 0)
+        return error_errno(err, "start the supervisor");
     jail->backend = backend_start(&jail->plan, command, jail->streams.theirs, result, err);
     streams_close_theirs(&jail->streams);
     return jail->backend != NULL;

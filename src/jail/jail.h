@@ -10,7 +10,22 @@ enum {
     JAIL_MOST_LOCKS = 8
 };
 
+/* A supervisor that waits for its plan. {0} is none. */
+struct jail_supervisor {
+    pid_t pid;
+    int channel;
+};
+
+/*
+ * Lets one load and prepare while the caller does other work. The command must have this host and directory.
+ * If this fails, jail_run tries again and says why.
+ */
+void jail_supervisor_spawn(struct jail_supervisor *supervisor, const struct jail_host *host, const char *cwd);
+/* Ends one that jail_run has not taken. */
+void jail_supervisor_free(struct jail_supervisor *supervisor);
+
 struct jail_command {
+    struct jail_supervisor *supervisor; /* jail_run takes it, or spawns one if it is none */
     const struct jail_host *host;
     uint64_t id;             /* from jail_new_id. The commands of one call share it */
     const struct strv *argv; /* argv[0] is looked for in the PATH of `env` */
@@ -51,5 +66,6 @@ uint64_t jail_new_id(void);
 /* Kills whatever is left of the commands with this id, after a crash. The id may be from a damaged file. */
 bool jail_reap(uint64_t id, struct error *err);
 
-/* The back end's. Every program that runs a jail has to offer it. */
+/* The back end's. Its arguments are the tier and the directory. Every program that runs a jail has to offer
+ * it. */
 extern const struct spawn_role jail_supervisor_role;

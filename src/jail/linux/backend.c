@@ -307,22 +307,14 @@ struct backend *backend_start(const struct jail_plan *plan, const struct jail_co
     *backend = (struct backend){.id = command->id,
                                 .most_processes = plan->limits.processes,
                                 .supervisor_handle = -1,
-                                .control = -1,
+                                .supervisor = command->supervisor->pid,
+                                .control = command->supervisor->channel,
                                 .events = -1,
                                 .lifeline = -1,
                                 .listener = -1,
                                 .status = STATUS_KILLED};
-    auto_strv struct strv argv = {0};
-    strv_add(&argv, SUPERVISOR_ROLE);
-    if (!probe_landlock(err))
-        return NULL;
-    /* It loads while the plan is being resolved. */
-    backend->supervisor = spawn_self(&argv, &backend->control);
-    if (backend->supervisor < 0) {
-        error_errno(err, "start the supervisor");
-        return NULL;
-    }
-    if (send_launch(backend, plan, command, streams, result, err) &&
+    *command->supervisor = (struct jail_supervisor){0};
+    if (probe_landlock(err) && send_launch(backend, plan, command, streams, result, err) &&
         await_start(backend, &result->layers, err))
         return TAKE(backend);
     end(backend, NULL, NULL, err);

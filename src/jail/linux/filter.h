@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* SECCOMP_IOCTL_NOTIF_SET_FLAGS of Linux 6.6, which older headers lack. */
+#define FILTER_NOTIF_SET_FLAGS SECCOMP_IOW(4, uint64_t)
+
 /* How a command's filter differs from the usual one. A filter is built for each combination. */
 enum filter_option {
     FILTER_TRAP_LOOKUPS = 1,     /* stat and access, for the trace and for private names */

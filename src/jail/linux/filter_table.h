@@ -194,7 +194,7 @@ static const struct filter_row supervisor_rows[] = {
     {.calls = "process_vm_readv process_vm_writev faccessat2 memfd_create getpgid uname recvfrom shutdown"},
     {.calls = "ioctl",
      .tests = {INT_IS(1, SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND, SECCOMP_IOCTL_NOTIF_ID_VALID,
-                      SECCOMP_IOCTL_NOTIF_ADDFD)}},
+                      SECCOMP_IOCTL_NOTIF_ADDFD, FILTER_NOTIF_SET_FLAGS)}},
     {.calls = "socketpair", .tests = {INT_IS(0, AF_UNIX), MASKED(1, 0xf, SOCK_STREAM, SOCK_SEQPACKET)}},
     {.calls = "setsockopt", .tests = {INT_IS(1, SOL_SOCKET), INT_IS(2, SO_SNDBUF)}},
     {.calls = "sendto", .tests = {IS_NULL(4), LACKS(3, MSG_FASTOPEN)}},

@@ -2,6 +2,7 @@
 
 #include "jail/linux/control.h"
 #include "jail/linux/tag.h"
+#include "os/descriptors.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -77,24 +78,30 @@ static _Noreturn void fail(int channel, const struct error *err)
     _exit(1);
 }
 
-static _Noreturn void keep_namespaces(const struct launch *launch, const struct rules *rules,
-                                      struct namespaces *namespaces, int channel)
+static _Noreturn void keep_namespaces(struct namespaces *namespaces, int channel)
 {
-    struct error err;
-    launch_keep_locks_and(launch, SPAWN_CHANNEL, channel);
-    if (!become_keeper(&err) || !namespaces_set_up(namespaces, rules, &err))
+    struct error err, later;
+    struct launch launch = {0};
+    descriptors_close_all_but((int[]){SPAWN_CHANNEL, channel}, 2);
+    const bool began = become_keeper(&err) && namespaces_map_ids(namespaces, &err);
+    if (began)
+        namespaces_leave_network(namespaces);
+    if (!launch_receive(channel, &launch, &later))
+        _exit(1);
+    launch_keep_locks_and(&launch, SPAWN_CHANNEL, channel);
+    if (!began || !namespaces_mount(namespaces, &launch.plan, &err))
         fail(channel, &err);
-    namespaces_leave_network(namespaces, launch->plan.policy != JAIL_POLICY_ON);
+    if (launch.plan.policy != JAIL_POLICY_ON)
+        namespaces_raise_loopback(namespaces);
     control_send(channel, CONTROL_READY, namespaces->layers, -1);
     unsigned command;
     if (!control_await(channel, &command, NULL, &err))
         _exit(1);
     prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
-    keep(launch, (pid_t)command);
+    keep(&launch, (pid_t)command);
 }
 
-bool keeper_start_in_namespaces(struct keeper *keeper, const struct launch *launch, const struct rules *rules,
-                                struct error *err)
+bool keeper_start_in_namespaces(struct keeper *keeper, struct error *err)
 {
     int ends[2];
     if (!channel_open(ends))
@@ -103,8 +110,20 @@ bool keeper_start_in_namespaces(struct keeper *keeper, const struct launch *laun
     auto_fd int theirs = ends[1];
     keeper->pid = namespaces_fork(&keeper->namespaces);
     if (keeper->pid == 0)
-        keep_namespaces(launch, rules, &keeper->namespaces, theirs);
+        keep_namespaces(&keeper->namespaces, theirs);
     return keeper->pid > 0 || error_errno(err, "make namespaces");
+}
+
+/* The keeper gets the same launch, with the mounts for its plan and no variables. */
+bool keeper_send_mounts(const struct keeper *keeper, const struct launch *launch, const struct rules *rules,
+                        struct error *err)
+{
+    auto_jail_plan struct jail_plan mounts = {.policy = launch->plan.policy};
+    namespaces_list_mounts(rules, &mounts);
+    struct launch theirs = *launch;
+    theirs.plan = mounts;
+    theirs.env = (struct strv){0};
+    return launch_send(keeper->channel, &theirs, err);
 }
 
 bool keeper_await_namespaces(struct keeper *keeper, struct error *err)
@@ -146,42 +165,61 @@ static _Noreturn void keep_own_child(const struct confinement *confinement, int 
     keep(confinement->launch, fork_command(confinement, channel));
 }
 
-/* Only a child enters the pid namespace. It forks the command and exits, so the keeper adopts that. */
-static _Noreturn void join_keeper(const struct keeper *keeper, const struct confinement *confinement,
-                                  int channel)
+/*
+ * Only the child of a process that has joined a pid namespace is in it. That child forks the command and
+ * exits, so the keeper adopts the command. Neither go-between needs memory of its own, and vfork saves a
+ * millisecond.
+ */
+/* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
+static _Noreturn void hand_to_keeper(const struct keeper *keeper, const struct confinement *confinement,
+                                     int channel)
 {
     struct error err;
     if (!namespaces_join(&keeper->namespaces, &err))
         fail(channel, &err);
-    const pid_t inside = fork();
+    const pid_t inside = vfork();
+    if (inside == 0) {
+        control_send(keeper->channel, CONTROL_READY, (unsigned)fork_command(confinement, channel), -1);
+        _exit(0);
+    }
     if (inside < 0) {
         error_errno(&err, "start the command");
         fail(channel, &err);
     }
-    if (inside == 0)
-        control_send(keeper->channel, CONTROL_READY, (unsigned)fork_command(confinement, channel), -1);
-    else
-        waitpid(inside, NULL, 0);
+    waitpid(inside, NULL, 0);
     _exit(0);
 }
 
-int keeper_start_command(struct keeper *keeper, const struct confinement *confinement, struct error *err)
+static bool fork_into_namespaces(const struct keeper *keeper, const struct confinement *confinement,
+                                 int channel)
 {
-    const bool in_namespaces = confinement->launch->in_namespaces;
-    int ends[2] = {-1, -1}, listener = -1;
-    const pid_t child = channel_open(ends) ? fork() : -1;
-    auto_fd int ours = ends[0];
-    if (child == 0 && in_namespaces)
-        join_keeper(keeper, confinement, ends[1]);
+    const pid_t child = vfork();
     if (child == 0)
-        keep_own_child(confinement, ends[1]);
+        hand_to_keeper(keeper, confinement, channel);
+    return child > 0 && waitpid(child, NULL, 0) == child;
+}
+/* NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
+
+static bool fork_keeper(const struct confinement *confinement, int channel)
+{
+    const pid_t child = fork();
+    if (child == 0)
+        keep_own_child(confinement, channel);
+    return child > 0;
+}
+
+int keeper_start_command(const struct keeper *keeper, const struct confinement *confinement,
+                         struct error *err)
+{
+    int ends[2] = {-1, -1};
+    const bool forked = channel_open(ends) && (confinement->launch->in_namespaces
+                                                   ? fork_into_namespaces(keeper, confinement, ends[1])
+                                                   : fork_keeper(confinement, ends[1]));
+    auto_fd int ours = ends[0];
     fd_close(&ends[1]);
-    if (child < 0) {
+    if (!forked) {
         error_errno(err, "start the command");
         return -1;
     }
-    if (in_namespaces)
-        waitpid(child, NULL, 0);
-    unsigned unused;
-    return control_await(ours, &unused, &listener, err) ? listener : -1;
+    return fd_take(&ours);
 }

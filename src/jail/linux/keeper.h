@@ -19,11 +19,14 @@ struct keeper {
     struct namespaces namespaces;
 };
 
-/* For the full tier, before the supervisor is confined. Other work can be done between the two. */
-bool keeper_start_in_namespaces(struct keeper *keeper, const struct launch *launch, const struct rules *rules,
-                                struct error *err);
+/* The full tier's steps, before the supervisor is confined. The first needs no plan; other work fits between.
+ */
+bool keeper_start_in_namespaces(struct keeper *keeper, struct error *err);
+bool keeper_send_mounts(const struct keeper *keeper, const struct launch *launch, const struct rules *rules,
+                        struct error *err);
 bool keeper_await_namespaces(struct keeper *keeper, struct error *err);
 
-/* After it is confined. Returns the seccomp listener, once the command is confined and about to be executed.
- */
-int keeper_start_command(struct keeper *keeper, const struct confinement *confinement, struct error *err);
+/* After it is confined. Returns a channel on which the command sends CONTROL_READY, with its seccomp
+ * listener. */
+int keeper_start_command(const struct keeper *keeper, const struct confinement *confinement,
+                         struct error *err);

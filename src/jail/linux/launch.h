@@ -7,8 +7,6 @@
 #include "base/wire.h"
 #include "jail/jail.h"
 
-#define SUPERVISOR_ROLE "stockade-supervisor"
-
 /* In the order of the message. The locks follow them. */
 enum launch_descriptor {
     LAUNCH_STDIN,

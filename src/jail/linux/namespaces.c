@@ -15,7 +15,7 @@
 
 pid_t namespaces_fork(struct namespaces *namespaces)
 {
-    *namespaces = (struct namespaces){.user = geteuid(), .group = getegid()};
+    *namespaces = (struct namespaces){.user = geteuid(), .group = getegid(), .layers = LAYER_BASIC};
     const unsigned long flags = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | SIGCHLD;
     return (pid_t)syscall(SYS_clone, flags, NULL, NULL, NULL, NULL);
 }
@@ -41,18 +41,23 @@ static bool set_mounts(int dir, const char *path, struct mount_attr attributes)
                    sizeof attributes) == 0;
 }
 
-static bool is_mounted(const struct rule *rule)
+/* A brokered directory stays read-only here: the broker writes to it from outside. */
+void namespaces_list_mounts(const struct rules *rules, struct jail_plan *mounts)
 {
-    return rule->kind == RULE_DIRECTORY && (rule->source || rule->kernel_writes);
+    char backing[PATH_MAX];
+    for (const struct rule *rule = rules->items; rule < rules->items + rules->count; rule++)
+        if (rule->kind == RULE_DIRECTORY && (rule->source || rule->kernel_writes) &&
+            rules_to_backing(rules, rule->path, backing))
+            jail_plan_bind(mounts, rule->kernel_writes ? JAIL_WRITE : JAIL_READ, rule->path, backing);
 }
 
-/* A brokered directory stays read-only here: the broker writes to it from outside. */
-static int copy_mounts(const struct rules *rules, const struct rule *rule)
+static int copy_mounts(const struct jail_rule *mount)
 {
-    auto_fd int source = rules_open(rules, rule->path, O_PATH, 0);
+    auto_fd int source = path_open_nofollow(mount->source, O_PATH, 0);
     const unsigned flags = OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH | AT_RECURSIVE;
     auto_fd int tree = source < 0 ? -1 : (int)syscall(SYS_open_tree, source, "", flags);
-    const uint64_t set = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | (rule->kernel_writes ? 0 : MOUNT_ATTR_RDONLY);
+    const uint64_t set =
+        MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | (mount->access == JAIL_WRITE ? 0 : MOUNT_ATTR_RDONLY);
     return tree >= 0 && set_mounts(tree, "", (struct mount_attr){.attr_set = set}) ? fd_take(&tree) : -1;
 }
 
@@ -65,45 +70,36 @@ static bool attach(int tree, const char *path)
 
 /* The sources are taken first, while they are writable and nothing covers them. A failure ends the process.
  */
-static bool make_mounts(const struct rules *rules, struct error *err)
+bool namespaces_mount(struct namespaces *namespaces, const struct jail_plan *mounts, struct error *err)
 {
-    auto_free int *trees = mem_alloc(rules->count + 1, sizeof *trees);
+    auto_free int *trees = mem_alloc(mounts->rule_count, sizeof *trees);
     if (!set_mounts(AT_FDCWD, "/", (struct mount_attr){.propagation = MS_PRIVATE}))
         return error_errno(err, "make the mounts private");
-    for (size_t i = 0; i < rules->count; i++) {
-        if (!is_mounted(&rules->items[i]))
-            continue;
-        trees[i] = copy_mounts(rules, &rules->items[i]);
-        if (trees[i] < 0)
-            return error_errno(err, "bind %s", rules->items[i].path);
-    }
+    for (size_t i = 0; i < mounts->rule_count; i++)
+        if ((trees[i] = copy_mounts(&mounts->rules[i])) < 0)
+            return error_errno(err, "bind %s", mounts->rules[i].path);
     if (!set_mounts(AT_FDCWD, "/", (struct mount_attr){.attr_set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID}))
         return error_errno(err, "make the mounts read-only");
-    for (size_t i = 0; i < rules->count; i++) {
-        auto_fd int tree = is_mounted(&rules->items[i]) ? trees[i] : -1;
-        if (tree >= 0 && !attach(tree, rules->items[i].path))
-            return error_errno(err, "mount on %s", rules->items[i].path);
+    for (size_t i = 0; i < mounts->rule_count; i++) {
+        auto_fd int tree = trees[i];
+        if (!attach(tree, mounts->rules[i].path))
+            return error_errno(err, "mount on %s", mounts->rules[i].path);
     }
+    if (syscall(SYS_mount, "proc", "/proc", "proc", MS_RDONLY | MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) == 0)
+        namespaces->layers |= LAYER_PROC;
     return true;
 }
 
-bool namespaces_set_up(struct namespaces *namespaces, const struct rules *rules, struct error *err)
+void namespaces_leave_network(struct namespaces *namespaces)
 {
-    if (!namespaces_map_ids(namespaces, err) || !make_mounts(rules, err))
-        return false;
-    const unsigned long flags = MS_RDONLY | MS_NOSUID | MS_NODEV | MS_NOEXEC;
-    const bool has_proc = syscall(SYS_mount, "proc", "/proc", "proc", flags, NULL) == 0;
-    namespaces->layers = LAYER_BASIC | (has_proc ? LAYER_PROC : 0);
-    return true;
+    if (unshare(CLONE_NEWNET) == 0)
+        namespaces->layers |= LAYER_NETWORK;
 }
 
-void namespaces_leave_network(struct namespaces *namespaces, bool with_loopback)
+void namespaces_raise_loopback(const struct namespaces *namespaces)
 {
-    if (unshare(CLONE_NEWNET) < 0)
-        return;
-    namespaces->layers |= LAYER_NETWORK;
     struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP};
-    auto_fd int fd = with_loopback ? socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;
+    auto_fd int fd = namespaces->layers & LAYER_NETWORK ? socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;
     if (fd >= 0)
         ioctl(fd, SIOCSIFFLAGS, &loopback);
 }

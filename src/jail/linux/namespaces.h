@@ -25,10 +25,15 @@ struct namespaces {
 pid_t namespaces_fork(struct namespaces *namespaces);
 /* In a new user namespace: makes the ids mean what they did outside. */
 bool namespaces_map_ids(const struct namespaces *namespaces, struct error *err);
-/* In the child of namespaces_fork: maps its ids, and makes its mounts. */
-bool namespaces_set_up(struct namespaces *namespaces, const struct rules *rules, struct error *err);
-/* In that child: leaves the network namespace too. A loopback is for a jail that is given real sockets. */
-void namespaces_leave_network(struct namespaces *namespaces, bool with_loopback);
+/* In the child of namespaces_fork: leaves the network namespace too, if it may. */
+void namespaces_leave_network(struct namespaces *namespaces);
+/* For a jail that is given real sockets. */
+void namespaces_raise_loopback(const struct namespaces *namespaces);
+
+/* Adds the mounts that the rules need: each is a READ or WRITE rule with a source. */
+void namespaces_list_mounts(const struct rules *rules, struct jail_plan *mounts);
+/* In that child, once its ids are mapped: makes those, a /proc if it may, and all else read-only. */
+bool namespaces_mount(struct namespaces *namespaces, const struct jail_plan *mounts, struct error *err);
 
 /* In the parent, once `layers` is known: takes hold of the child's namespaces. */
 bool namespaces_open(struct namespaces *namespaces, pid_t child, struct error *err);

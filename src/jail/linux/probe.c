@@ -73,10 +73,9 @@ static bool probe_namespaces(struct error *err)
     struct namespaces namespaces;
     const pid_t child = namespaces_fork(&namespaces);
     if (child == 0) {
-        char path[] = "/dev";
-        struct rule sample = {
-            .path = path, .length = sizeof path - 1, .kind = RULE_DIRECTORY, .kernel_writes = true};
-        if (namespaces_set_up(&namespaces, &(struct rules){.items = &sample, .count = 1}, err) &&
+        struct jail_plan sample = {0};
+        jail_plan_bind(&sample, JAIL_WRITE, "/dev", "/dev");
+        if (namespaces_map_ids(&namespaces, err) && namespaces_mount(&namespaces, &sample, err) &&
             try_setns(err))
             err->text[0] = '\0';
         _exit(!file_write_fd(ends[1], err, sizeof *err));

@@ -2,6 +2,7 @@
 
 #include "base/auto.h"
 #include "base/str.h"
+#include "jail/linux/filter.h"
 
 #include <fcntl.h>
 #include <linux/seccomp.h>
@@ -29,8 +30,7 @@ bool notification_receive(int listener, struct notification *notification)
 
 void notification_wake_on_same_cpu(int listener)
 {
-    /* SECCOMP_IOCTL_NOTIF_SET_FLAGS, with SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP. Before Linux 6.6 it fails. */
-    ioctl(listener, SECCOMP_IOW(4, uint64_t), 1);
+    ioctl(listener, FILTER_NOTIF_SET_FLAGS, 1); /* SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP */
 }
 
 bool notification_is_live(const struct notification *notification)

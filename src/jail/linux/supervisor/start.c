@@ -3,11 +3,13 @@
  * Then it confines itself, and only after that does it answer the command's first call.
  */
 #include "base/path.h"
+#include "base/str.h"
 #include "jail/linux/broker/broker.h"
 #include "jail/linux/capability.h"
 #include "jail/linux/control.h"
 #include "jail/linux/filter.h"
 #include "jail/linux/keeper.h"
+#include "jail/linux/probe.h"
 #include "jail/linux/supervisor/dispatch.h"
 #include "jail/linux/supervisor/private_names.h"
 #include "jail/linux/watchdog.h"
@@ -31,8 +33,7 @@ static bool prepare(struct start *start, int *cgroup, struct error *err)
     const struct launch *launch = &start->launch;
     struct rules *rules = &start->supervisor.rules;
     rules_compile(rules, &launch->plan);
-    capability_join_groups(launch->cwd);
-    if (launch->in_namespaces && !keeper_start_in_namespaces(&start->keeper, launch, rules, err))
+    if (launch->in_namespaces && !keeper_send_mounts(&start->keeper, launch, rules, err))
         return false;
     if (!watchdog_start(launch, err) || !landlock_build(&start->landlock, rules, err))
         return false;
@@ -72,21 +73,23 @@ static bool start_jail(struct start *start, struct error *err)
         launch->plan.policy == JAIL_POLICY_BARE ||
         (launch->plan.policy == JAIL_POLICY_OFF && (start->keeper.namespaces.layers & LAYER_NETWORK));
     confinement.filter = choose_filter(start);
-    start->listener = keeper_start_command(&start->keeper, &confinement, err);
-    return start->listener >= 0;
-}
+    const int command = keeper_start_command(&start->keeper, &confinement, err);
+    if (command < 0)
+        return false;
 
-static bool confine(struct start *start, struct error *err)
-{
-    const int kept[] = {SPAWN_CHANNEL, start->listener, start->supervisor.broker,
-                        start->supervisor.log.channel};
+    const int kept[] = {SPAWN_CHANNEL, command, supervisor->broker, supervisor->log.channel};
     descriptors_close_all_but(kept, COUNT_OF(kept));
+    const bool confined = prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 && filter_restrict(FILTER_SUPERVISOR);
+    const int cause = errno;
+    unsigned unused;
+    if (!control_await(command, &unused, &start->listener, err))
+        return false;
+    close(command);
     notification_wake_on_same_cpu(start->listener);
-    return (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 && filter_restrict(FILTER_SUPERVISOR)) ||
-           error_errno(err, "confine the supervisor");
+    return confined || error_of(err, ERROR_REFUSED, cause, "confine the supervisor");
 }
 
-/* Until Stockade stops sending on the channel of events, or dies. */
+/* Until the command's processes are gone, or Stockade stops sending on the channel of events. */
 static void supervise(struct supervisor *supervisor, int listener)
 {
     enum {
@@ -105,15 +108,13 @@ static void supervise(struct supervisor *supervisor, int listener)
             [NET] = {net_descriptor(net), POLLIN, 0},
         };
         poll(watched, WATCHED, -1);
-        if (watched[STOCKADE].revents)
+        if (watched[STOCKADE].revents || (watched[LISTENER].revents & POLLHUP))
             return;
         /* Without its broker the jail would refuse what the plan grants, and say nothing. */
         if (watched[BROKER].revents)
             _exit(1);
         struct notification notification;
-        if (watched[LISTENER].revents & POLLHUP)
-            listener = -1;
-        else if ((watched[LISTENER].revents & POLLIN) && notification_receive(listener, &notification))
+        if ((watched[LISTENER].revents & POLLIN) && notification_receive(listener, &notification))
             dispatch_call(supervisor, net, &notification);
         if (watched[NET].revents)
             net_work(net);
@@ -122,17 +123,21 @@ static void supervise(struct supervisor *supervisor, int listener)
 
 static int run_supervisor(char *const *argv)
 {
-    (void)argv;
     struct start start = {.keeper.channel = -1};
     struct supervisor *supervisor = &start.supervisor;
     struct error err;
     prctl(PR_SET_NAME, "stockade-superv");
-    bool started = launch_receive(SPAWN_CHANNEL, &start.launch, &err);
+    if (!argv[1] || !argv[2])
+        return ERROR_INPUT;
+    /* While Stockade is still making the plan. */
+    capability_join_groups(argv[2]);
+    const bool has_keeper = !str_equal(argv[1], TIER_FULL) || keeper_start_in_namespaces(&start.keeper, &err);
+    bool started = launch_receive(SPAWN_CHANNEL, &start.launch, &err) && has_keeper;
     if (started) {
         supervisor_init(supervisor, &start.launch);
         start.landlock = (struct landlock){.abi = start.launch.landlock_abi,
                                            .permits_sockets = start.launch.plan.policy != JAIL_POLICY_ON};
-        started = start_jail(&start, &err) && confine(&start, &err);
+        started = start_jail(&start, &err);
     }
     if (started) {
         control_send(SPAWN_CHANNEL, CONTROL_READY, start.keeper.namespaces.layers, start.listener);
@@ -152,4 +157,4 @@ static int run_supervisor(char *const *argv)
     _exit(!started);
 }
 
-const struct spawn_role jail_supervisor_role = {SUPERVISOR_ROLE, run_supervisor};
+const struct spawn_role jail_supervisor_role = {"stockade-supervisor", run_supervisor};
