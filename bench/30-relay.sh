@@ -23,7 +23,7 @@ peak() {
     coproc "$STOCKADE" run --host cdn.test -- sh -c "curl -fsS -o /dev/null http://cdn.test/zeros/$1; echo; read -r _"
     stockade=$!
     read -r -u "${COPROC[0]}" _
-    awk '/^VmHWM/ { print $2 / 1024 }' "/proc/$stockade/status"
+    awk '/^VmHWM/ { print $2 / 1024 }' "/proc/$(pgrep -P "$stockade" -x stockade-superv)/status"
     echo >&"${COPROC[1]}"
     wait "$stockade"
 }

@@ -1,11 +1,13 @@
 #include "os/process.h"
 
+#include "base/mem.h"
 #include "base/path.h"
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "os/spawn.h"
 
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/ioctl.h>
@@ -30,6 +32,29 @@ void process_keep(void *context, const char *bytes, size_t length)
 int process_status(int wait_status)
 {
     return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+static void *reap(void *argument)
+{
+    auto_free pid_t *child = argument;
+    TEMP_FAILURE_RETRY(waitpid(*child, NULL, 0));
+    return NULL;
+}
+
+void process_reap_later(pid_t child)
+{
+    pid_t *argument = mem_alloc(1, sizeof *argument);
+    *argument = child;
+    /* The thread must not take a signal that the others defer. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, reap, argument) == 0)
+        pthread_detach(thread);
+    else
+        reap(argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void process_environment(struct strv *env)
@@ -84,7 +109,7 @@ static int start(const struct process *process, const int streams[3], pid_t *pid
 }
 
 /* Returns once the process has ended and its output is drained. False if that was too long to keep. */
-static bool attend(const struct process *process, pid_t pid, int reader)
+static bool relay_until_exit(const struct process *process, pid_t pid, int reader)
 {
     auto_fd int ended = (int)syscall(SYS_pidfd_open, pid, 0);
     auto_fd int interrupt = interrupt_open();
@@ -161,7 +186,7 @@ bool process_run(const struct process *process, int *status, struct error *err)
     if (cause)
         return error_of(err, ERROR_FAILED, cause, "run %s", program);
 
-    const bool kept = attend(process, pid, reader);
+    const bool kept = relay_until_exit(process, pid, reader);
     fd_close(&reader);
     int wait_status;
     if (TEMP_FAILURE_RETRY(waitpid(pid, &wait_status, 0)) < 0)

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/strv.h"
 
+#include <sys/types.h>
+
 /* Takes standard output and standard error together, as they come. */
 struct process_relay {
     void (*take)(void *context, const char *bytes, size_t length);
@@ -33,5 +35,7 @@ bool process_run(const struct process *process, int *status, struct error *err);
 char *process_find(const char *name, const char *search_path);
 /* A wait status as a shell gives it. */
 int process_status(int wait_status);
+/* Reaps a child in the background, for one that is slow to exit and whose status nobody needs. */
+void process_reap_later(pid_t child);
 /* Adds this process's environment to a list. */
 void process_environment(struct strv *env);

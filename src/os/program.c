@@ -4,13 +4,14 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
+#include "os/system.h"
 
 /* Looks beside the running program, then in `installed`, which is relative to its directory. */
 static char *find(const char *name, const char *installed, struct error *err)
 {
-    auto_free char *self = realpath("/proc/self/exe", NULL);
+    auto_free char *self = system_program_path();
     if (!self) {
-        error_errno(err, "find %s: /proc/self/exe", name);
+        error_errno(err, "find %s: the path of this program", name);
         return NULL;
     }
     auto_free char *dir = path_parent(self);

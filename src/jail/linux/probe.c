@@ -5,11 +5,11 @@
 #include "jail/linux/landlock.h"
 #include "jail/linux/namespaces.h"
 #include "os/file.h"
+#include "os/process.h"
 
 #include <sched.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
 
 /* Kernel settings that withhold something, each with the values at which it does. */
 struct obstacle {
@@ -84,7 +84,8 @@ static bool probe_namespaces(struct error *err)
     if (child < 0)
         return error_errno(err, "make namespaces");
     const ssize_t got = TEMP_FAILURE_RETRY(read(reader, err, sizeof *err));
-    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    /* Taking its mounts down costs as much as all the rest of the probe. */
+    process_reap_later(child);
     return got == sizeof *err ? !err->text[0] : error_set(err, "the probe was killed");
 }
 
