@@ -16,7 +16,8 @@ enum {
     KEPT_MODE_BITS = ACCESSPERMS | S_ISGID | S_ISVTX,
 };
 
-/* What node-gyp and make leave for their own next run. The root is rewritten in these, and in no other file.
+/*
+ * What node-gyp and make leave for their own next run. The root is rewritten in these, and in no other file.
  */
 static const char *const byproducts[] = {"*/Makefile", "*.Makefile", "*.mk", "*/config.gypi", "*/.deps/*.d"};
 

@@ -1,4 +1,5 @@
-/* A call: untrusted code, and all that it may do. Whoever wants such code run fills one in for call_run.
+/*
+ * A call: untrusted code, and all that it may do. Whoever wants such code run fills one in for call_run.
  */
 #pragma once
 
@@ -45,10 +46,10 @@ struct call {
     struct call_step *steps;
     size_t step_count;
     char *cwd;
-    struct strv env;     /* the road adds a private HOME and TMPDIR, where this does not set them */
+    struct strv env;     /* call_run adds a private HOME and TMPDIR, where this does not set them */
     struct strv secrets; /* values to keep out of the record, beside those that look like credentials */
-    struct strv links;   /* NAME=PROGRAM: the road links these in a directory that it puts first in PATH */
-    /* Its WRITE rules are written in place, with no rollback. The road adds the rules for staged paths. */
+    struct strv links;   /* NAME=PROGRAM: call_run links these in a directory that it puts first in PATH */
+    /* Its WRITE rules are written in place, with no rollback. call_run adds the rules for staged paths. */
     struct jail_plan plan;
     struct stage_request stage;
     /*

@@ -60,7 +60,8 @@ bool invocation_consent(struct invocation *invocation, const json_t *question, b
 const struct settings *invocation_settings(const struct invocation *invocation);
 const struct jail_host *invocation_host(const struct invocation *invocation);
 
-/* As subprocess_run. The copy may make calls and append, and this process then goes on where the copy ended.
+/*
+ * As subprocess_run. The copy may make calls and append, and this process then goes on where the copy ended.
  */
 bool invocation_lend(struct invocation *invocation, subprocess_task *task, void *argument,
                      struct buffer *answer, bool *answered, struct error *err);

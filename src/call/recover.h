@@ -17,7 +17,8 @@ json_t *call_recover(const char *project, const struct user_dirs *user_dirs, str
 /* A stage_reaper. */
 void recover_reap(uint64_t id, void *context);
 
-/* For jail_command.if_killed: it rolls one call back at once. Every program that runs a call has to offer it.
+/*
+ * For jail_command.if_killed: it rolls one call back at once. Every program that runs a call has to offer it.
  */
 extern const struct spawn_role recover_role;
 void recover_role_arguments(const char *project, const struct user_dirs *user_dirs, uint64_t id,

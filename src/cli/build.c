@@ -311,7 +311,8 @@ static void say_result(const struct build_session *session, struct build_report 
     say_json(result);
 }
 
-/* A run may have been cut short after it published a package, and before it linked the bins that came of it.
+/*
+ * A run may have been cut short after it published a package, and before it linked the bins that came of it.
  */
 static bool link_built(const struct phase *phase, struct error *err)
 {

@@ -23,7 +23,7 @@ struct build_session;
 /*
  * Checks all that can be checked without an installed tree: the flags, the catalog, the project's
  * stockade.json, and that this machine can confine. Only then does it lock the project, which must outlive
- * the session, and settle what a crashed run left there.
+ * the session, and recover from any crashed run there.
  */
 struct build_session *build_session_prepare(const struct arguments *args, struct project *project,
                                             struct error *err);

@@ -39,8 +39,7 @@ bool connector_open(struct connector *connector, const char *target, int *channe
 bool connector_close(struct connector *connector, uint64_t number, uint64_t sent, uint64_t received,
                      const char *error);
 
-/* Fills in what to poll, and returns how many. Call connector_work after the poll, and at least each second.
- */
+/* Fills in what to poll, and returns how many. Call connector_work after each poll, or each second. */
 size_t connector_watch(const struct connector *connector, struct pollfd watched[CONNECTOR_DESCRIPTORS]);
 void connector_work(struct connector *connector);
 

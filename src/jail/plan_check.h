@@ -11,6 +11,7 @@
  */
 bool jail_plan_resolve(struct jail_plan *plan, struct jail_resolved_paths *known, struct error *err);
 
-/* ERROR_REFUSED if the plan needs an ability that the host lacks, or has its policy off without permission.
+/*
+ * ERROR_REFUSED if the plan needs an ability that the host lacks, or has its policy off without permission.
  */
 bool jail_plan_check(const struct jail_plan *plan, const struct jail_host *host, struct error *err);

@@ -10,7 +10,8 @@
 
 #include <stdint.h>
 
-/* A line is JOURNAL_OPENING, the signature in base64, JOURNAL_MIDDLE, the signed record, "}" and a newline.
+/*
+ * A line is JOURNAL_OPENING, the signature in base64, JOURNAL_MIDDLE, the signed record, "}" and a newline.
  */
 #define JOURNAL_OPENING "{\"signature\":\""
 #define JOURNAL_MIDDLE "\",\"record\":"

@@ -32,7 +32,8 @@ struct effects {
 bool effects_begin(const struct testbed *testbed, struct error *err);
 /* Call this before a run. Any later change gets this time, or a later one, as its ctime. */
 struct timespec effects_now(void);
-/* Lists the effects of the run that started at `began`, and undoes them. `uses` matter only for a bare run.
+/*
+ * Lists the effects of the run that started at `began`, and undoes them. `uses` matter only for a bare run.
  */
 bool effects_collect(const struct testbed *testbed, struct timespec began, const struct jail_events *uses,
                      struct effects *effects, struct error *err);

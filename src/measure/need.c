@@ -59,7 +59,8 @@ static char *path_of(const struct need *need)
     return need->kind == NEED_HOST ? NULL : str_copy(need->name);
 }
 
-/* A whole scope leaves out its sensitive paths, and `deps` is the dependencies without node_modules itself.
+/*
+ * A whole scope leaves out its sensitive paths, and `deps` is the dependencies without node_modules itself.
  */
 static bool scope_reaches(const char *path, bool write)
 {

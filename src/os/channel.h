@@ -1,4 +1,5 @@
-/* Messages between two of Stockade's processes. Each arrives whole and in order, and may carry descriptors.
+/*
+ * Messages between two of Stockade's processes. Each arrives whole and in order, and may carry descriptors.
  */
 #pragma once
 

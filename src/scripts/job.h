@@ -54,7 +54,7 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
 void job_check_abi(struct job *job);
 /* Before the job runs: adds a notice for each granted path that leads through a link. */
 void job_describe_links(struct job *job);
-/* The workers_task that builds its argument, a job that is due. */
+/* The threads_function that builds its argument, a job that is due. */
 void job_work(void *argument);
 void job_end(struct job *job, enum job_status status, const char *reason);
 void job_free(struct job *job);

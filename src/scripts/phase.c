@@ -5,7 +5,7 @@
 #include "cache/entry.h"
 #include "call/settings.h"
 #include "os/interrupt.h"
-#include "os/workers.h"
+#include "os/threads.h"
 #include "policy/semver.h"
 #include "scripts/bins.h"
 #include "stage/marker.h"
@@ -157,14 +157,14 @@ static struct job *take_ready(struct schedule *schedule)
     return job;
 }
 
-/* The worker gets a copy of the job, since the observer reads the phase's own meanwhile. */
-static bool start(struct schedule *schedule, struct workers *workers, struct error *err)
+/* The thread gets a copy of the job, since the observer reads the phase's own meanwhile. */
+static bool start(struct schedule *schedule, struct threads *threads, struct error *err)
 {
     struct job *job = take_ready(schedule);
     job_describe_links(job);
     struct job *copy = mem_alloc(1, sizeof *copy);
     *copy = *job;
-    if (!workers_start(workers, job_work, copy, err)) {
+    if (!threads_start(threads, job_work, copy, err)) {
         free(copy);
         return false;
     }
@@ -172,11 +172,11 @@ static bool start(struct schedule *schedule, struct workers *workers, struct err
     return true;
 }
 
-static void collect(struct schedule *schedule, struct workers *workers)
+static void collect(struct schedule *schedule, struct threads *threads)
 {
     if (schedule->observer->waiting)
         schedule->observer->waiting(schedule->observer->context);
-    auto_free struct job *copy = workers_wait(workers, TICK_MILLISECONDS);
+    auto_free struct job *copy = threads_wait(threads, TICK_MILLISECONDS);
     if (!copy)
         return;
     struct job *job = slot_of(schedule, copy->package)->job;
@@ -207,7 +207,7 @@ bool phase_run(struct phase *phase, size_t parallel, const struct phase_observer
     auto_order struct order *order = order_new(phase->tree);
     auto_free struct slot *slots = mem_alloc(phase->tree->count, sizeof *slots);
     auto_free struct job **ready = mem_alloc(phase->count, sizeof(struct job *));
-    auto_workers struct workers *workers = workers_new();
+    auto_threads struct threads *threads = threads_new();
     struct schedule schedule = {phase, observer, order, slots, ready, 0, false, NULL};
     for (size_t i = 0; i < phase->count; i++)
         slot_of(&schedule, phase->jobs[i].package)->job = &phase->jobs[i];
@@ -217,10 +217,10 @@ bool phase_run(struct phase *phase, size_t parallel, const struct phase_observer
         schedule.halted |= !started || interrupt_pending();
         if (!schedule.halted)
             advance(&schedule);
-        if (!schedule.halted && schedule.ready_count && workers_count(workers) < parallel)
-            started = start(&schedule, workers, err);
-        else if (workers_count(workers))
-            collect(&schedule, workers);
+        if (!schedule.halted && schedule.ready_count && threads_count(threads) < parallel)
+            started = start(&schedule, threads, err);
+        else if (threads_count(threads))
+            collect(&schedule, threads);
         else
             break;
     }

@@ -40,7 +40,7 @@ static bool recover_transaction(struct txn *txn, const struct user_dirs *user_di
     bool committed = false;
     if (!txn_is_committed(txn, &committed, err) ||
         !(committed ? publish_transaction(txn, err) : rollback_transaction(txn, rescue, err)))
-        return error_wrap(err, "settle an interrupted install");
+        return error_wrap(err, "recover from an interrupted install");
     if (recovery->recovered)
         report(txn, committed, rescue, recovery->recovered);
     return true;

@@ -106,7 +106,7 @@ struct stage_recovery {
 bool stage_recover(const char *project, const struct user_dirs *user_dirs,
                    const struct stage_recovery *recovery, struct error *err);
 /*
- * For the keeper of a jail whose owner was killed. Once the jail is dead and the keeper has closed its copies
+ * For when a transaction's owner was killed. Once the jail is dead and the keeper has closed its copies
  * of stage_lock_descriptors, this does what the owner's stage_roll_back would have done: nothing is copied to
  * "rescued". It waits up to a second for the dying owner's locks. It does nothing, and succeeds, if the
  * transaction does not exist, is committed, or is still held by another process. Only `user_dirs->state` is

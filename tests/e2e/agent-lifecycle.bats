@@ -106,7 +106,7 @@ ask() {
     contains "$output" 'no reply from 127.0.0.1'
 }
 
-@test "case 6: agent: a killed supervisor takes its worker with it, and gives its capacity back" {
+@test "case 6: agent: a killed Stockade takes its worker with it, and gives its capacity back" {
     settings '{"pool": {"workers": 1}}'
     touch "$SYNC/hold"
     start a agent "${AGENT[@]}" --id "$ID" sum

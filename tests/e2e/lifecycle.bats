@@ -72,7 +72,7 @@ unresolved_on_retry() {
     unresolved_on_retry
 }
 
-@test "case 6: a killed supervisor takes its worker with it, and gives its capacity back" {
+@test "case 6: a killed Stockade takes its worker with it, and gives its capacity back" {
     settings '{"pool": {"workers": 1}}'
     touch "$SYNC/hold"
     start a run --id "$ID" "${SUM[@]}"

@@ -32,7 +32,7 @@ pool_of_two_worker() {
                 touch \"\$1.done\"; while [ -e \"\$1\" ]; do sleep 0.02; done"
 }
 
-# pool_of_two_finish PID PID: the two supervisors', once the third has been refused.
+# pool_of_two_finish PID PID: the two Stockade processes', once the third has been refused.
 pool_of_two_finish() {
     local name pids=("$@") namespaces=()
     for name in a b; do

@@ -18,7 +18,8 @@ static void add_check(void *checks, const char *name, bool ok, const char *detai
                                             json_from_bytes(detail), "remedy", ok ? NULL : remedy));
 }
 
-/* A real call, on the path that every script takes: it writes in its own directory, and is refused the root.
+/*
+ * A real call, on the path that every script takes: it writes in its own directory, and is refused the root.
  */
 static bool try_jail(const struct user_dirs *user_dirs, const struct jail_host *host, char **layers,
                      struct error *err)

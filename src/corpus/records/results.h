@@ -55,7 +55,8 @@ bool result_is_at_depth(const struct result *result);
 /* Where a record of that platform belongs, relative to the corpus. The caller frees. */
 char *result_directory(const char *platform, const json_t *row) __attribute__((returns_nonnull));
 
-/* Reads every results.json below CORPUS/records/runs, on all processors. Fails only if it cannot list them.
+/*
+ * Reads every results.json below CORPUS/records/runs, on all processors. Fails only if it cannot list them.
  */
 bool results_read(const char *corpus, enum results_detail detail, struct results *results, struct error *err);
 /* Fails, as ERROR_INPUT, with the first fault. */

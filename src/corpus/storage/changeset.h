@@ -21,6 +21,7 @@ void changeset_set_message(struct changeset *changeset, const char *format, ...)
 bool changeset_put_record(struct changeset *changeset, const char *place, const char *from,
                           struct error *err);
 void changeset_put_key(struct changeset *changeset, const char *key);
-/* Applies the change to a plain directory. After a crash at any point, no row is closed without its record.
+/*
+ * Applies the change to a plain directory. After a crash at any point, no row is closed without its record.
  */
 bool changeset_apply(const struct changeset *changeset, const char *corpus, struct error *err);

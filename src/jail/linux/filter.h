@@ -1,4 +1,5 @@
-/* The seccomp filters. Each function confines the calling thread, which has set no_new_privs, and sets errno.
+/*
+ * The seccomp filters. Each function confines the calling thread, which has set no_new_privs, and sets errno.
  */
 #pragma once
 

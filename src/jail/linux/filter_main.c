@@ -84,7 +84,8 @@ static scmp_filter_ctx begin(uint32_t architecture, uint32_t otherwise)
     return filter;
 }
 
-/* Prints the filter's steps, and releases it. Where it gives FALL_THROUGH, it jumps to the steps that follow.
+/*
+ * Prints the filter's steps, and releases it. Where it gives FALL_THROUGH, it jumps to the steps that follow.
  */
 static void print_steps(scmp_filter_ctx filter)
 {

@@ -19,14 +19,12 @@ struct keeper {
     struct namespaces namespaces;
 };
 
-/* The full tier's steps, before the supervisor is confined. The first needs no plan; other work fits between.
- */
+/* The full tier's steps, before the supervisor is confined. The first needs no plan. */
 bool keeper_start_in_namespaces(struct keeper *keeper, struct error *err);
 bool keeper_send_mounts(const struct keeper *keeper, const struct launch *launch, const struct rules *rules,
                         struct error *err);
 bool keeper_await_namespaces(struct keeper *keeper, struct error *err);
 
-/* After it is confined. Returns a channel on which the command sends CONTROL_READY, with its seccomp
- * listener. */
+/* After it is confined. Returns a channel for the command's CONTROL_READY, which brings its listener. */
 int keeper_start_command(const struct keeper *keeper, const struct confinement *confinement,
                          struct error *err);

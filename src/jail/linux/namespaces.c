@@ -68,8 +68,7 @@ static bool attach(int tree, const char *path)
                                   MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
 }
 
-/* The sources are taken first, while they are writable and nothing covers them. A failure ends the process.
- */
+/* The sources are taken first, while they are writable and nothing covers them. A failure leaks them. */
 bool namespaces_mount(struct namespaces *namespaces, const struct jail_plan *mounts, struct error *err)
 {
     auto_free int *trees = mem_alloc(mounts->rule_count, sizeof *trees);

@@ -23,7 +23,8 @@ static const struct refusal_list refusal_lists[] = {
     {0},
 };
 
-/* pnpm 9 fails on a pnpm-workspace.yaml that lists no packages, so one is made only for a pnpm that needs it.
+/*
+ * pnpm 9 fails on a pnpm-workspace.yaml that lists no packages, so one is made only for a pnpm that needs it.
  */
 static bool needs_settings_file(const struct project *project)
 {

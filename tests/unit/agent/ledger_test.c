@@ -3,7 +3,7 @@
 #include "agent/ledger.h"
 #include "base/path.h"
 #include "call/runs.h"
-#include "os/workers.h"
+#include "os/threads.h"
 
 #include <pthread.h>
 #include <sys/param.h>
@@ -121,12 +121,12 @@ UNIT_TEST(eight_racing_siblings_reserve_exactly_the_limit)
     pthread_barrier_t gate;
     pthread_barrier_init(&gate, NULL, COUNT_OF(siblings));
     struct error err;
-    auto_workers struct workers *workers = workers_new();
+    auto_threads struct threads *threads = threads_new();
     for (size_t i = 0; i < COUNT_OF(siblings); i++) {
         siblings[i] = (struct sibling){&scene, child(&scene, BUDGET_ROOT, 100), &gate, false};
-        assert_true(workers_start(workers, race, &siblings[i], &err));
+        assert_true(threads_start(threads, race, &siblings[i], &err));
     }
-    workers_free(&workers);
+    threads_free(&threads);
     int winners = 0;
     for (size_t i = 0; i < COUNT_OF(siblings); i++)
         winners += siblings[i].won;

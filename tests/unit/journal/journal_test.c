@@ -2,7 +2,7 @@
 
 #include "journal/reader.h"
 #include "os/file.h"
-#include "os/workers.h"
+#include "os/threads.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -57,10 +57,10 @@ UNIT_TEST(threads_that_append_at_once_make_one_chain)
     AUTO(scene_free) struct scene scene;
     scene_open(&scene);
     struct error err;
-    auto_workers struct workers *workers = workers_new();
+    auto_threads struct threads *threads = threads_new();
     for (int i = 0; i < 4; i++)
-        assert_true(workers_start(workers, append_a_hundred, &scene, &err));
-    workers_free(&workers);
+        assert_true(threads_start(threads, append_a_hundred, &scene, &err));
+    threads_free(&threads);
     assert_int_equal(count(&scene), 400);
 }
 

@@ -43,7 +43,8 @@ static int reopen_directory(int handle, int fd)
     return -1;
 }
 
-/* Never a pipe, a device or a /proc mounted elsewhere: those would block the broker, or open as the broker.
+/*
+ * Never a pipe, a device or a /proc mounted elsewhere: those would block the broker, or open as the broker.
  */
 int broker_open(struct broker *broker, const struct broker_request *request)
 {

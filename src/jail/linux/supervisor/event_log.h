@@ -1,4 +1,5 @@
-/* The supervisor's end of the channel of events. It sends each access once, and enforces what ends a command.
+/*
+ * The supervisor's end of the channel of events. It sends each access once, and enforces what ends a command.
  */
 #pragma once
 

@@ -1,4 +1,5 @@
-/* The socket calls of a jail whose policy is off: see enum jail_policy. Its filter lets other calls through.
+/*
+ * The socket calls of a jail whose policy is off: see enum jail_policy. Its filter lets other calls through.
  */
 #pragma once
 

@@ -18,7 +18,8 @@ enum resolve_flags {
 
 /* From AT_SYMLINK_NOFOLLOW and AT_EMPTY_PATH. */
 unsigned resolve_flags_from(uint64_t at_flags);
-/* Reads a directory descriptor and a path from arguments `first` and the next. Returns 0 or a negated errno.
+/*
+ * Reads a directory descriptor and a path from arguments `first` and the next. Returns 0 or a negated errno.
  */
 int resolve_path(struct resolved_path *resolved, struct supervisor *supervisor,
                  const struct notification *notification, size_t first, unsigned flags);
