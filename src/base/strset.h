@@ -1,6 +1,6 @@
 /*
  * A set of strings that it owns. Each keeps the index at which it was added, so an array beside the set makes
- * a map. A search takes logarithmic time whatever the strings, so they may be hostile.
+ * a map. Each set hashes with a random key of its own, so the strings may be hostile.
  */
 #pragma once
 
@@ -10,8 +10,10 @@
 
 /* {0} is empty. */
 struct strset {
-    struct strv list; /* in the order of adding; read-only for callers */
-    void *tree;
+    struct strv list;  /* in the order of adding; read-only for callers */
+    size_t *slots;     /* each an index in the list plus one, or 0 */
+    size_t slot_count; /* a power of two */
+    unsigned char key[16];
 };
 
 #define auto_strset AUTO(strset_free)
