@@ -11,7 +11,7 @@
 static const char *resolve_once(const char *path, struct jail_resolved_paths *known, struct error *err)
 {
     const size_t index = strset_find(&known->given, path);
-    if (index != STRSET_ABSENT)
+    if (index < known->real.count)
         return known->real.items[index];
     auto_fd int fd = path_open_nofollow(path, OPEN_HANDLE, 0);
     const bool has_links = (fd < 0 && errno == ELOOP) || strstr(path, "/..");

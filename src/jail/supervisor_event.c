@@ -65,7 +65,6 @@ bool supervisor_event_read(struct wire *wire, struct supervisor_event *event)
         event->sent = wire_at_most(wire, 8, INT64_MAX);
         event->received = wire_at_most(wire, 8, INT64_MAX);
     }
-    if (fields & TEXT)
-        event->text = wire_text(wire);
+    event->text = fields & TEXT ? wire_text(wire) : NULL;
     return !wire->broken && (!event->text || strlen(event->text) <= EVENT_MOST_TEXT);
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Privilege separation: what a supervisor holds, and what one that a script has taken over can do.
-# shellcheck disable=SC2016,SC2154 # a script's shell expands its own variables; bats sets stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # a script expands its own variables; bats shares and sets some
 
 load ../support/common
 load ../support/project

@@ -5,6 +5,7 @@
 #include "os/disk_path.h"
 
 #include <linux/magic.h>
+#include <stdio.h>
 #include <sys/vfs.h>
 
 enum {
@@ -126,13 +127,12 @@ int broker_unlink(struct broker *broker, const struct broker_request *request)
 struct target {
     int fd;
     struct stat status;
-    char *link; /* a path that leads to exactly that file */
+    char link[sizeof "/proc/self/fd/2147483647"]; /* a path that leads to exactly that file */
 };
 
 static void target_free(struct target *target)
 {
     fd_close(&target->fd);
-    free(target->link);
 }
 
 /* Returns 0, or the reply. */
@@ -146,7 +146,7 @@ static int find_target(const struct broker *broker, const struct broker_request 
                                  : rules_open(broker->rules, request->path, O_PATH | O_NOFOLLOW, 0);
     if (target->fd < 0 || fstat(target->fd, &target->status) < 0)
         return -errno;
-    target->link = str_format("/proc/self/fd/%d", target->fd);
+    snprintf(target->link, sizeof target->link, "/proc/self/fd/%d", target->fd);
     char start = '/';
     if (request->has_fd && readlink(target->link, &start, 1) < 0)
         return -errno;
