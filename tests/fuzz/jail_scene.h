@@ -59,7 +59,7 @@ static void jail_scene_begin(struct jail_scene *scene)
 {
     struct error err;
     *scene = (struct jail_scene){0};
-    FUZZ_REQUIRE(tempdir_make(&scene->top, "/tmp", "stockade-fuzz.", &err));
+    FUZZ_REQUIRE(tempdir_make(&scene->top, "/tmp", "stockade-scene.", &err));
     const int top = scene->top.fd;
     FUZZ_REQUIRE(!mkdirat(top, "rw", 0700) && !mkdirat(top, "ro", 0700) && !mkdirat(top, "scratch", 0700));
     for (size_t i = 0; i < COUNT_OF(guarded); i++) {
