@@ -170,6 +170,8 @@ struct invocation *invocation_open(const struct invocation_request *request,
             refuse_unrecorded(err);
         return NULL;
     }
+    if (request->project && !watchdog_start(&invocation->watchdog, request->project, user_dirs, err))
+        return NULL;
     interrupt_defer();
     return claim(invocation, request, err) ? TAKE(invocation) : NULL;
 }
@@ -266,8 +268,8 @@ void invocation_free(struct invocation **variable)
     auto_free struct invocation *invocation = TAKE(*variable);
     if (!invocation)
         return;
+    watchdog_stop(&invocation->watchdog);
     journal_free(&invocation->journal);
-
     fd_close(&invocation->fd);
     json_decref(invocation->recorded);
     free(invocation->id);

@@ -20,7 +20,7 @@ struct invocation_request {
     const struct strv *secrets; /* values that the id is bound to also, and that are not recorded; or NULL */
     const char *id;             /* NULL: a new one */
     const char *signing_key;    /* a file, or NULL for the user's own key */
-    const char *project;        /* call_recover of this project will tell of a crash; or NULL */
+    const char *project;        /* a crash is rolled back there, and call_recover tells of it; or NULL */
     struct jail_host host;      /* from jail_host_choose */
     const struct approver *approver; /* NULL refuses every call that asks */
 };
@@ -63,7 +63,7 @@ const struct jail_host *invocation_host(const struct invocation *invocation);
 /*
  * As subprocess_run. The copy may make calls and append, and this process then goes on where the copy ended.
  */
-bool invocation_lend(struct invocation *invocation, subprocess_task *task, void *argument,
+bool invocation_fork(struct invocation *invocation, subprocess_task *task, void *argument,
                      struct buffer *answer, bool *answered, struct error *err);
 /* The user's key, for what is kept outside the journal. A signature holds for its `purpose` alone. */
 struct signature invocation_sign(const struct invocation *invocation, const char *purpose, const char *bytes,

@@ -3,6 +3,7 @@
 
 #include "call/invocation.h"
 #include "call/settings.h"
+#include "call/watchdog.h"
 #include "journal/journal.h"
 #include "os/file.h"
 
@@ -21,6 +22,7 @@ struct invocation {
     int fd;
     struct journal *journal; /* NULL in a retry */
     atomic_bool name_synced;
+    struct watchdog watchdog;
     json_t *recorded;
     char *pending;            /* the file that names this run to call_recover, or NULL */
     bool named;               /* the caller chose the id, so it may be retried */

@@ -9,8 +9,6 @@
 #include "pool/lease.h"
 #include "stage/stage.h"
 
-#include <inttypes.h>
-
 void recover_reap(uint64_t id, void *context)
 {
     (void)context;
@@ -55,28 +53,4 @@ json_t *call_recover(const char *project, const struct user_dirs *user_dirs, str
             unlink(path);
     }
     return json_pack("{sO sO}", "recovered", recovered, "unresolved", unresolved);
-}
-
-/* argv: the role, the project, the state directory and the call's id. */
-static int roll_back(char *const *argv)
-{
-    uint64_t id;
-    if (!argv[1] || !argv[2] || !argv[3] || !str_to_number(argv[3], UINT64_MAX, &id))
-        return ERROR_INPUT;
-    struct error err; /* there is nobody to tell, and the next run tries again */
-    return jail_reap(id, &err) &&
-                   stage_roll_back_abandoned(argv[1], &(struct user_dirs){.state = argv[2]}, id, &err)
-               ? 0
-               : ERROR_FAILED;
-}
-
-const struct spawn_role recover_role = {"stockade-rollback", roll_back};
-
-void recover_role_arguments(const char *project, const struct user_dirs *user_dirs, uint64_t id,
-                            struct strv *argv)
-{
-    strv_add(argv, recover_role.name);
-    strv_add(argv, project);
-    strv_add(argv, user_dirs->state);
-    strv_addf(argv, "%" PRIu64, id);
 }

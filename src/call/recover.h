@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/json.h"
-#include "os/spawn.h"
 #include "os/user_dirs.h"
 
 #include <stdint.h>
@@ -16,10 +15,3 @@ json_t *call_recover(const char *project, const struct user_dirs *user_dirs, str
 
 /* A stage_reaper. */
 void recover_reap(uint64_t id, void *context);
-
-/*
- * For jail_command.if_killed: it rolls one call back at once. Every program that runs a call has to offer it.
- */
-extern const struct spawn_role recover_role;
-void recover_role_arguments(const char *project, const struct user_dirs *user_dirs, uint64_t id,
-                            struct strv *argv);

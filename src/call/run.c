@@ -227,7 +227,10 @@ static bool run_call(struct run *run, const json_t *prepared, struct error *err)
         return false;
     jail_supervisor_spawn(&run->supervisor, &run->invocation->host,
                           run->transfer ? run->transfer->work_path : run->call->cwd);
-    return sign_intent(run, err) && execute(run, err);
+    watchdog_add(&run->invocation->watchdog, run->lease->id);
+    const bool ran = sign_intent(run, err) && execute(run, err);
+    watchdog_remove(&run->invocation->watchdog, run->lease->id);
+    return ran;
 }
 
 bool call_run(struct invocation *invocation, const struct call *call, struct outcome *outcome,

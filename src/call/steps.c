@@ -4,7 +4,6 @@
 #include "base/str.h"
 #include "call/invocation_state.h"
 #include "call/prepared.h"
-#include "call/recover.h"
 #include "jail/limits.h"
 #include "os/cgroup.h"
 #include "os/clock.h"
@@ -134,10 +133,6 @@ static bool run_step(const struct steps *steps, const struct call_step *step, st
         auto_free char *name = str_copy_n(entry, length);
         strv_setenv(&env, name, entry + length + (entry[length] == '='));
     }
-    const struct stage_request *staged = &steps->call->stage;
-    auto_strv struct strv if_killed = {0};
-    if (staged->path_count)
-        recover_role_arguments(staged->project, steps->invocation->user_dirs, steps->lease->id, &if_killed);
     struct jail_command command = {.supervisor = steps->supervisor,
                                    .host = &steps->invocation->host,
                                    .id = steps->lease->id,
@@ -146,8 +141,7 @@ static bool run_step(const struct steps *steps, const struct call_step *step, st
                                    .cwd = steps->work ? steps->work : steps->call->cwd,
                                    .scratch = steps->lease->scratch,
                                    .relay = steps->call->relay,
-                                   .cgroup = steps->lease->cgroup,
-                                   .if_killed = &if_killed};
+                                   .cgroup = steps->lease->cgroup};
     stage_lock_descriptors(steps->stage, command.locks, &command.lock_count);
     command.locks[command.lock_count++] = steps->lease->fd;
     auto_jail_plan struct jail_plan plan;

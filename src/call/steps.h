@@ -20,7 +20,7 @@ struct steps {
 
 #define auto_steps AUTO(steps_free)
 
-/* Makes the private directories, and begins the stage. Set the first five fields before. */
+/* Makes the private directories, and begins the stage. Set the fields down to `work` before. */
 bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err);
 /* Runs the steps until one fails, and fills in the outcome's step and result. It fails as jail_run does. */
 bool steps_run(const struct steps *steps, struct outcome *outcome, struct error *err);

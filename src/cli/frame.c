@@ -1,7 +1,7 @@
 #include "cli/frame.h"
 
 #include "base/str.h"
-#include "call/recover.h"
+#include "call/watchdog.h"
 #include "cli/help.h"
 #include "cli/output/say.h"
 #include "egress/lookup.h"
@@ -23,10 +23,10 @@ static bool fill_standard_descriptors(void)
 
 void frame_take_role(char *const *argv)
 {
-    static const struct spawn_role *const roles[] = {&jail_supervisor_role, &lookup_role, &recover_role};
+    static const struct spawn_role *const roles[] = {&jail_supervisor_role, &lookup_role, &watchdog_role};
     for (size_t i = 0; i < COUNT_OF(roles); i++)
         if (str_equal(argv[0], roles[i]->name))
-            exit(roles[i]->main(argv));
+            exit(spawn_take_role(roles[i], argv));
 }
 
 bool frame_begin(void)

@@ -10,7 +10,6 @@
 #include "os/interrupt.h"
 
 #include <sodium.h>
-#include <sys/wait.h>
 
 /* Then the streams, the clock and an interrupt get their turn. */
 enum {
@@ -128,10 +127,7 @@ void jail_supervisor_spawn(struct jail_supervisor *supervisor, const struct jail
 
 void jail_supervisor_free(struct jail_supervisor *supervisor)
 {
-    if (supervisor->pid > 0) {
-        close(supervisor->channel);
-        TEMP_FAILURE_RETRY(waitpid(supervisor->pid, NULL, 0));
-    }
+    spawn_end(supervisor->pid, supervisor->channel);
     *supervisor = (struct jail_supervisor){0};
 }
 
@@ -148,6 +144,7 @@ static bool start(struct jail *jail, const struct jail_command *command, struct 
         jail_supervisor_spawn(command->supervisor, command->host, command->cwd);
     if (command->supervisor->pid < 0)
         return error_errno(err, "start the supervisor");
+    spawn_wait_for_others();
     jail->backend = backend_start(&jail->plan, command, jail->streams.theirs, result, err);
     streams_close_theirs(&jail->streams);
     return jail->backend != NULL;

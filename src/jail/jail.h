@@ -43,13 +43,9 @@ struct jail_command {
     bool relay;
     /* A cgroup's directory for the command to start in, or NULL. With one, memory has no rlimit. */
     const char *cgroup;
-    /* Descriptors that are held open until the command's processes are dead, even if this process is killed.
-     */
+    /* Held open until the command's processes are dead, even if this process is killed. */
     int locks[JAIL_MOST_LOCKS];
     size_t lock_count;
-    /* Empty, or the arguments of a spawn_role that is run, unconfined, if this process is killed meanwhile.
-     */
-    const struct strv *if_killed;
 };
 
 /*
@@ -66,6 +62,5 @@ uint64_t jail_new_id(void);
 /* Kills whatever is left of the commands with this id, after a crash. The id may be from a damaged file. */
 bool jail_reap(uint64_t id, struct error *err);
 
-/* The back end's. Its arguments are the tier and the directory. Every program that runs a jail has to offer
- * it. */
+/* The back end's. Its arguments are the tier and the directory. */
 extern const struct spawn_role jail_supervisor_role;

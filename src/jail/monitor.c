@@ -97,7 +97,7 @@ static const char *take_stop(struct monitor *monitor, struct supervisor_event *e
     return NULL;
 }
 
-static const char *take_finish(struct monitor *monitor, struct supervisor_event *event)
+static const char *take_last_event(struct monitor *monitor, struct supervisor_event *event)
 {
     if (event->flag && !monitor->plan->traced)
         return "the end of a trace that was not asked for";
@@ -116,7 +116,7 @@ bool monitor_take(struct monitor *monitor, struct supervisor_event *event)
         [EVENT_CONNECT] = take_connect,
         [EVENT_CONNECTION_ENDED] = take_connection_end,
         [EVENT_STOP] = take_stop,
-        [EVENT_FINISHED] = take_finish,
+        [EVENT_FINISHED] = take_last_event,
     };
     if (!monitor->fault)
         monitor->fault =

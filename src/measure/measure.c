@@ -174,7 +174,7 @@ json_t *measure_package(const struct measure_request *request, const struct user
     struct measurement measurement = {request, user_dirs, &testbed, invocation, draft};
     auto_buffer struct buffer text = {0};
     bool answered;
-    if (!invocation_lend(invocation, measurement_run, &measurement, &text, &answered, err))
+    if (!invocation_fork(invocation, measurement_run, &measurement, &text, &answered, err))
         return NULL;
     auto_json json_t *answer =
         answered ? json_loadb(buffer_text(&text), text.length, JSON_ALLOW_NUL, NULL) : NULL;

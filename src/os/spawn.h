@@ -25,8 +25,10 @@ struct spawn_role {
  * blocked. Returns its id, and this end of the channel; or -1 with errno.
  */
 pid_t spawn_self(const struct strv *argv, int *channel);
-/* Makes this process the role, with the variables that it has. Returns only if that fails. */
-void spawn_replace_self(const struct strv *argv);
+/* Closes the channel, at which a role ends, and waits for that. It does nothing for an id below 1. */
+void spawn_end(pid_t pid, int channel);
+/* For the new process: takes the role's name, and returns its exit code. */
+int spawn_take_role(const struct spawn_role *role, char *const *argv);
 /* Adds the shared libraries that a new process will have to load. */
 void spawn_list_libraries(struct strv *paths);
 
@@ -36,3 +38,5 @@ void spawn_list_libraries(struct strv *paths);
  */
 int spawn_program(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
                   const posix_spawnattr_t *attributes, char *const *argv, char *const *env);
+/* Returns once no child that another thread was starting still shares a descriptor. */
+void spawn_wait_for_others(void);

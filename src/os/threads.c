@@ -64,6 +64,12 @@ static void *run(void *argument)
     return NULL;
 }
 
+size_t threads_room(size_t descriptors_each)
+{
+    const size_t room = descriptors_limit() / descriptors_each;
+    return room > 1 ? room - 1 : 1;
+}
+
 bool threads_start(struct threads *threads, threads_function *function, void *argument, struct error *err)
 {
     struct task *task = mem_alloc(1, sizeof *task);

@@ -18,6 +18,8 @@ struct threads *threads_new(void) __attribute__((returns_nonnull));
 /* Waits for the tasks that are left. */
 void threads_free(struct threads **variable);
 
+/* How many tasks can run at once, if each needs this many descriptors; at least 1. */
+size_t threads_room(size_t descriptors_each);
 bool threads_start(struct threads *threads, threads_function *function, void *argument, struct error *err);
 /* The tasks that were started, and that threads_wait has not yet returned. */
 size_t threads_count(const struct threads *threads);

@@ -15,6 +15,7 @@
 #include <string.h>
 
 enum {
+    DESCRIPTORS_A_JOB = 64, /* a dozen for its call, and the rest for connections and for walking a tree */
     TICK_MILLISECONDS = 1000
 };
 
@@ -212,6 +213,8 @@ bool phase_run(struct phase *phase, size_t parallel, const struct phase_observer
     for (size_t i = 0; i < phase->count; i++)
         slot_of(&schedule, phase->jobs[i].package)->job = &phase->jobs[i];
 
+    const size_t room = threads_room(DESCRIPTORS_A_JOB);
+    parallel = parallel < room ? parallel : room;
     bool started = true;
     for (;;) {
         schedule.halted |= !started || interrupt_pending();

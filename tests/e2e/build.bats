@@ -64,10 +64,10 @@ setup() {
     done
     project_write
     "$STOCKADE" build --jobs 2 3>&- &
-    two_workers() { [[ $(pgrep -cP $!) == 2 && $(pgrep -cf "^/bin/sh -c until.*$BATS_TEST_TMPDIR") -ge 2 ]]; }
-    eventually two_workers
+    two_at_once() { [[ $(pgrep -cP $! -x stockade-superv) == 2 && $(pgrep -cf "^/bin/sh -c until.*$BATS_TEST_TMPDIR") -ge 2 ]]; }
+    eventually two_at_once
     sleep 0.1
-    eventually two_workers
+    eventually two_at_once
     touch node_modules/go
     wait $!
 }
@@ -103,14 +103,14 @@ setup() {
     same "$(snapshot node_modules/[ab])" "$before"
 }
 
-@test "when Stockade is killed, its workers stop the scripts and roll back" {
+@test "when Stockade is killed, the scripts are stopped and rolled back" {
     project_package a --postinstall "touch made; test -e ../go || sleep 600 # $BATS_TEST_TMPDIR"
     project_write
     "$STOCKADE" build 3>&- &
     eventually pgrep -f "^/bin/sh -c touch.*$BATS_TEST_TMPDIR"
-    worker=$(pgrep -P $!)
+    watchdog=$(pgrep -P $! -x stockade-watch)
     kill -KILL $!
-    ended() { [[ $(ps -o state= -p "$worker") != [RSD] ]]; }
+    ended() { [[ $(ps -o state= -p "$watchdog") != [RSD] ]]; }
     eventually ended
     [[ ! -e node_modules/a/made ]]
     touch node_modules/go
@@ -215,13 +215,22 @@ setup() {
     same "$(find . -name made -o -name own)" ''
 }
 
-@test "when a worker is killed the run is unresolved, and its package is put back at once" {
+@test "under a low limit on open files, fewer packages are built at once, and all are built" {
+    for name in p{1..16}; do
+        project_package "$name" --postinstall 'sleep 0.1; touch made'
+    done
+    project_write
+    (ulimit -n 128 && build 0 --jobs 16)
+    same "$(find node_modules/p* -name made | wc -l)" 16
+}
+
+@test "when a supervisor is killed the run is unresolved, and its package is put back at once" {
     project_package a --postinstall "touch made; sleep 600 # $BATS_TEST_TMPDIR"
     project_package b --postinstall 'touch made'
     project_write
     "$STOCKADE" build --jobs 1 --json >result.json 3>&- &
     eventually pgrep -f "^/bin/sh -c touch.*$BATS_TEST_TMPDIR"
-    kill -KILL "$(pgrep -P $!)"
+    kill -KILL "$(pgrep -P $! -x stockade-superv)"
     wait $! || code=$?
     same "$code $(output=$(cat result.json) statuses)" '3 a:unresolved b:not-run'
     same "$(find node_modules -name made)" ''

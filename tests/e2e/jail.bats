@@ -264,6 +264,19 @@ gone() {
     [[ ! -e out/late ]]
 }
 
+@test "a command starts with no signal blocked, and none ignored that its caller did not ignore" {
+    run -0 stockade run -- grep -E '^Sig(Blk|Ign)' /proc/self/status
+    same "$(awk '/Blk/ { print $2 + 0 }' <<<"$output")" 0
+    (((0x$(awk '/Ign/ { print $2 }' <<<"$output") & ~0x$(awk '/^SigIgn/ { print $2 }' /proc/self/status)) == 0))
+}
+
+@test "started through the loader, Stockade says why it cannot run a command" {
+    local loader
+    loader=$(ldd "$STOCKADE" | grep -o '/\S*ld-linux\S*') || skip 'it is linked statically'
+    run -125 "$loader" "$STOCKADE" run -- true
+    contains "$output" 'start it directly'
+}
+
 @test "a timeout ends the whole tree" {
     run -125 jailed --timeout 1 "trap '' TERM; setsid sleep 60.$$ & wait"
     contains "$output" 'timed out'

@@ -37,12 +37,12 @@ start_waiting_build() {
     eventually pgrep -P "$PID" -f ^stockade-lookup
     SUPERVISOR=$(pgrep -P "$PID" -x stockade-superv)
     mapfile -t HELPERS < <(pgrep -P "$SUPERVISOR")
-    same "$(ps -o comm= -p "${HELPERS[*]}" | sort | xargs)" 'stockade-broker stockade-keeper stockade-watch'
+    same "$(ps -o comm= -p "${HELPERS[*]}" | sort | xargs)" 'stockade-broker stockade-keeper'
     HELPERS+=("$SUPERVISOR")
     LOOKUP=$(pgrep -P "$PID" -f ^stockade-lookup)
 }
 
-@test "the memory of the supervisor, the keeper, the broker and a lookup has neither the key nor a token" {
+@test "the memory of the supervisor, the keeper, the broker, the watchdog and a lookup has neither the key nor a token" {
     ((EUID == 0)) || skip 'only root can read a process that cannot be dumped'
     start_waiting_build
     local scan=$REPO/build/tests/bin/scan secrets=$BATS_TEST_TMPDIR/secrets secret pid
@@ -53,7 +53,7 @@ start_waiting_build() {
     printf %s "$NPM_TOKEN-proxy" >"$secrets/password"
     for secret in "$secrets"/*; do
         "$scan" "$PID" "$secret" || fail "the control found no ${secret##*/} in Stockade itself"
-        for pid in "${HELPERS[@]}" "$LOOKUP"; do
+        for pid in "${HELPERS[@]}" "$LOOKUP" "$(pgrep -P "$PID" -x stockade-watch)"; do
             run -1 "$scan" "$pid" "$secret"
         done
     done
@@ -151,6 +151,8 @@ stopped() {
     "$CONTROL" "${through[@]}" cat "$STATE/key" >/dev/null
     run ! "$ROGUE" "${through[@]}" unshare --user true
     unshare --user true
+    run -1 "$ROGUE" run --read "$REPO/build/tests/bin" "${through[@]:1}" "$REPO/build/tests/bin/attempt" shed_tag -
+    "$REPO/build/tests/bin/attempt" shed_tag -
 
     (($(stockade doctor --json | jq .landlockAbi) >= 10)) || skip 'Landlock governs all sockets from ABI 10 on'
     background node -e 'const net = require("net"); net.createServer(c => c.end()).listen(process.argv[1], () =>

@@ -100,6 +100,16 @@ start_build() {
     eventually as_before 2>/dev/null
 }
 
+@test "so it does when the script has ended, and its output is being checked" {
+    messy 'truncate -s 7G slow-to-hash'
+    start_build
+    is_hashing() { [[ $(ls -l "/proc/$BUILD/fd") == *slow-to-hash* ]]; }
+    eventually is_hashing
+    kill -KILL "$BUILD"
+    eventually no_stage_is_left 2>/dev/null
+    as_before
+}
+
 @test "when all of Stockade is killed, the next run rolls back before it builds" {
     messy 'sleep 600'
     start_build

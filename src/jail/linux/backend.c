@@ -3,7 +3,6 @@
  *
  *     stockade -> supervisor -> keeper -> command
  *                            -> broker
- *                            -> watchdog
  *
  * The supervisor is spawned, and forks the others before any of them reads a byte of the script's. Its events
  * are hostile from then on. So the command's status comes from the keeper, and the proof of its death from
@@ -34,6 +33,7 @@
 
 enum {
     KILL_MS = 30000,
+    LONGEST_ROUND_MS = 1000,
     STATUS_KILLED = 128 + SIGKILL,
 };
 
@@ -153,18 +153,7 @@ static void take_last_event(struct backend *backend, backend_event_handler *hand
     }
 }
 
-/* Once the keeper is done. Unless it has reported, it was killed, and the tree may have outlived it. */
-static bool follow_keeper(struct backend *backend, struct error *err)
-{
-    if (!backend->has_status && backend->listener >= 0 && !backend_reap(backend->id, err))
-        return false;
-    auto_buffer struct buffer dismissal = {0};
-    buffer_adds(&dismissal, "dismissed");
-    channel_send(backend->lifeline, &dismissal, NULL, 0, CHANNEL_NO_WAIT);
-    return true;
-}
-
-/* Returns once the keeper, the command's processes, the supervisor, the broker and the watchdog are gone. */
+/* Returns once the keeper, the command's processes, the supervisor and the broker are gone. */
 static bool wait_for_all(struct backend *backend, backend_event_handler *handle, void *context,
                          struct error *err)
 {
@@ -178,11 +167,13 @@ static bool wait_for_all(struct backend *backend, backend_event_handler *handle,
     };
     int *const fds[WATCHED] = {&backend->control, &backend->events, &backend->supervisor_handle,
                                &backend->lifeline, &backend->listener};
-    bool keeper_is_done = false;
-    for (const int64_t deadline = clock_ms() + KILL_MS; clock_ms() < deadline;) {
-        if (!keeper_is_done && (backend->has_status || backend->control < 0)) {
-            keeper_is_done = true;
-            if (!follow_keeper(backend, err))
+    bool reaped = false;
+    for (int64_t waited = 0; waited < KILL_MS;) {
+        const int64_t began = clock_ms();
+        /* A keeper that is gone and has not reported was killed, and the tree may have outlived it. */
+        if (!reaped && backend->control < 0 && !backend->has_status && backend->listener >= 0) {
+            reaped = true;
+            if (!backend_reap(backend->id, err))
                 return false;
         }
         /* A supervisor that has broken off gets no time to do more. */
@@ -207,6 +198,9 @@ static bool wait_for_all(struct backend *backend, backend_event_handler *handle,
         for (size_t i = SUPERVISOR; i < WATCHED; i++)
             if (watched[i].revents & (POLLIN | POLLHUP))
                 fd_close(fds[i]);
+        /* Time for which this process was suspended does not count. */
+        const int64_t passed = clock_ms() - began;
+        waited += passed < LONGEST_ROUND_MS ? passed : LONGEST_ROUND_MS;
     }
     return error_of(err, ERROR_UNRESOLVED, 0, "a process of the jail would not die");
 }
@@ -243,7 +237,6 @@ static bool describe(struct launch *launch, const struct jail_plan *plan, const 
                               .in_namespaces = str_equal(command->host->tier, TIER_FULL)};
     strv_add_all(&launch->argv, command->argv);
     strv_add_all(&launch->env, command->env);
-    strv_add_all(&launch->if_killed, command->if_killed);
     jail_plan_copy(&launch->plan, plan);
     profile_add_rules(&launch->plan);
     /* Without a mount view, unix sockets would reach all of the real disk. */
@@ -251,6 +244,13 @@ static bool describe(struct launch *launch, const struct jail_plan *plan, const 
         launch->plan.policy = JAIL_POLICY_ON;
     return (launch->scratch = path_resolve(command->scratch, err)) &&
            jail_plan_resolve(&launch->plan, &result->resolved, err);
+}
+
+static bool say_ended_early(struct error *err)
+{
+    return error_set(err,
+                     "the supervisor ended early. If Stockade was started through a loader such as ld.so, "
+                     "start it directly: it runs its own file again");
 }
 
 static bool send_launch(struct backend *backend, const struct jail_plan *plan,
@@ -273,10 +273,10 @@ static bool send_launch(struct backend *backend, const struct jail_plan *plan,
     launch.fds[LAUNCH_LIFELINE] = their_lifeline;
     memcpy(launch.fds + LAUNCH_LOCKS, command->locks, sizeof command->locks);
     launch.fd_count = LAUNCH_LOCKS + command->lock_count;
-    return launch_send(backend->control, &launch, err);
+    return launch_send(backend->control, &launch, err) || (err->code == EPIPE && say_ended_early(err));
 }
 
-static bool await_start(struct backend *backend, struct strv *layers, struct error *err)
+static bool wait_until_confined(struct backend *backend, struct strv *layers, struct error *err)
 {
     struct control_message received;
     /* A command that fails before its first trapped call may have ended already. */
@@ -284,7 +284,7 @@ static bool await_start(struct backend *backend, struct strv *layers, struct err
         read_control(backend, &received, CHANNEL_WAIT);
     while (received.type == CONTROL_EXITED);
     if (received.type == CONTROL_CLOSED)
-        return error_set(err, "the supervisor ended early");
+        return say_ended_early(err);
     if (received.type == CONTROL_FAILED) {
         *err = received.err;
         if (err->code == EACCES && capability_over_files())
@@ -315,7 +315,7 @@ struct backend *backend_start(const struct jail_plan *plan, const struct jail_co
                                 .status = STATUS_KILLED};
     *command->supervisor = (struct jail_supervisor){0};
     if (probe_landlock(err) && send_launch(backend, plan, command, streams, result, err) &&
-        await_start(backend, &result->layers, err))
+        wait_until_confined(backend, &result->layers, err))
         return TAKE(backend);
     end(backend, NULL, NULL, err);
     return NULL;

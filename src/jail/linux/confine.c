@@ -10,6 +10,11 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+
+enum {
+    FIRST_LIBC_SIGNAL = 32
+};
 
 static bool lower_limit(__rlimit_resource_t resource, uint64_t most)
 {
@@ -48,6 +53,10 @@ static void reset_signals(void)
     static const int ignored[] = {SIGPIPE, SIGXFSZ, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < COUNT_OF(ignored); i++)
         signal(ignored[i], SIG_DFL);
+    /* posix_spawn leaves the C library's own two signals ignored, and sigaction refuses to touch them. */
+    static const unsigned long default_action[4] = {0};
+    for (int number = FIRST_LIBC_SIGNAL; number < SIGRTMIN; number++)
+        syscall(SYS_rt_sigaction, number, default_action, NULL, sizeof(uint64_t));
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

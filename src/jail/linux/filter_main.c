@@ -28,6 +28,13 @@ static void require(int result, const char *what)
     exit(1);
 }
 
+static struct scmp_arg_cmp compare(const struct filter_test *test, size_t index)
+{
+    return test->differs
+               ? (struct scmp_arg_cmp){test->argument, SCMP_CMP_NE, test->values[index], 0}
+               : (struct scmp_arg_cmp){test->argument, SCMP_CMP_MASKED_EQ, test->mask, test->values[index]};
+}
+
 /* Adds a rule for each combination of the tests' values. */
 static void add_call(scmp_filter_ctx filter, uint32_t action, const char *name,
                      const struct filter_test *tests)
@@ -40,9 +47,7 @@ static void add_call(scmp_filter_ctx filter, uint32_t action, const char *name,
             struct scmp_arg_cmp compared[2];
             unsigned count = 0;
             for (; count < 2 && tests[count].mask; count++)
-                compared[count] =
-                    (struct scmp_arg_cmp){tests[count].argument, SCMP_CMP_MASKED_EQ, tests[count].mask,
-                                          tests[count].values[chosen[count]]};
+                compared[count] = compare(&tests[count], chosen[count]);
             require(seccomp_rule_add_array(filter, action, call, count, compared), name);
         }
     }
@@ -109,6 +114,7 @@ static void print_command_filter(uint32_t architecture, unsigned options)
 {
     scmp_filter_ctx filter = begin(architecture, FALL_THROUGH);
     add_calls(filter, architecture, SCMP_ACT_ERRNO(ENOSYS), filter_absent);
+    add_row(filter, architecture, SCMP_ACT_ERRNO(EPERM), &filter_retag);
     allow_rows(filter, architecture, command_rows, COUNT_OF(command_rows), options);
     print_steps(filter);
 

@@ -26,6 +26,7 @@ struct filter_test {
     uint64_t mask;
     const uint64_t *values;
     size_t count;
+    bool differs; /* instead, it holds if the whole argument is not the one value */
 };
 
 struct filter_row {
@@ -41,11 +42,15 @@ struct filter_row {
     }
 #define MASKED(argument, mask, ...)                                                                          \
     {                                                                                                        \
-        argument, mask, VALUES(__VA_ARGS__), sizeof VALUES(__VA_ARGS__) / 8                                  \
+        argument, mask, VALUES(__VA_ARGS__), sizeof VALUES(__VA_ARGS__) / 8, false                           \
     }
 /* The kernel ignores an int's upper half, so the test does too. */
 #define INT_IS(argument, ...) MASKED(argument, UINT32_MAX, __VA_ARGS__)
 #define IS_NULL(argument) MASKED(argument, UINT64_MAX, 0)
+#define IS_SET(argument)                                                                                     \
+    {                                                                                                        \
+        argument, UINT64_MAX, VALUES(0), 1, true                                                             \
+    }
 #define LACKS(argument, bits) MASKED(argument, bits, 0)
 
 #define NEW_NAMESPACES                                                                                       \
@@ -59,6 +64,10 @@ struct filter_row {
 
 /* ENOSYS at once: programs try these often and fall back, and a filter cannot see into their arguments. */
 static const char filter_absent[] = "clone3 openat2 io_uring_setup";
+
+/* EPERM: no process changes the limit that holds a jail's tag. */
+static const struct filter_row filter_retag = {.calls = "prlimit64",
+                                               .tests = {INT_IS(1, RLIMIT_LOCKS), IS_SET(2)}};
 
 /* What a command may do by itself. */
 static const struct filter_row command_rows[] = {
@@ -183,6 +192,8 @@ static const struct filter_row own_rows[] = {
     {.calls = "read write pread64 lseek close close_range recvmsg open openat openat2 getdents64"},
     {.calls = "stat lstat fstat newfstatat statx readlink readlinkat"},
     {.calls = "brk munmap mremap madvise futex getrandom clock_gettime restart_syscall exit_group"},
+    /* The sanitizers ask for these. */
+    {.calls = "getpid gettid sigaltstack"},
     {.calls = "mmap mprotect", .tests = {LACKS(2, PROT_EXEC)}},
     {.calls = "fcntl", .tests = {INT_IS(1, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL)}},
 };

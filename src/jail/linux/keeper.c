@@ -5,13 +5,15 @@
 #include "os/descriptors.h"
 
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
 enum {
-    STATUS_KILLED = 128 + SIGKILL
+    STATUS_KILLED = 128 + SIGKILL,
+    GO_BETWEEN_STACK = 64 << 10,
 };
 
 /* Reaps orphans until the command has ended, or Stockade has closed the control channel. */
@@ -63,7 +65,7 @@ static bool become_keeper(struct error *err)
            error_errno(err, "start the keeper");
 }
 
-static _Noreturn void keep(const struct launch *launch, pid_t command)
+static _Noreturn void wait_and_report(const struct launch *launch, pid_t command)
 {
     launch_keep_locks_and(launch, SPAWN_CHANNEL, -1);
     const int status = wait_for_command(command);
@@ -78,7 +80,7 @@ static _Noreturn void fail(int channel, const struct error *err)
     _exit(1);
 }
 
-static _Noreturn void keep_namespaces(struct namespaces *namespaces, int channel)
+static _Noreturn void run_namespace_keeper(struct namespaces *namespaces, int channel)
 {
     struct error err, later;
     struct launch launch = {0};
@@ -98,7 +100,7 @@ static _Noreturn void keep_namespaces(struct namespaces *namespaces, int channel
     if (!control_await(channel, &command, NULL, &err))
         _exit(1);
     prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
-    keep(&launch, (pid_t)command);
+    wait_and_report(&launch, (pid_t)command);
 }
 
 bool keeper_start_in_namespaces(struct keeper *keeper, struct error *err)
@@ -110,7 +112,7 @@ bool keeper_start_in_namespaces(struct keeper *keeper, struct error *err)
     auto_fd int theirs = ends[1];
     keeper->pid = namespaces_fork(&keeper->namespaces);
     if (keeper->pid == 0)
-        keep_namespaces(&keeper->namespaces, theirs);
+        run_namespace_keeper(&keeper->namespaces, theirs);
     return keeper->pid > 0 || error_errno(err, "make namespaces");
 }
 
@@ -152,7 +154,7 @@ static pid_t fork_command(const struct confinement *confinement, int channel)
     confine_execute(confinement->launch);
 }
 
-static _Noreturn void keep_own_child(const struct confinement *confinement, int channel)
+static _Noreturn void run_plain_keeper(const struct confinement *confinement, int channel)
 {
     struct error err;
     if (!become_keeper(&err))
@@ -162,49 +164,59 @@ static _Noreturn void keep_own_child(const struct confinement *confinement, int 
         error_errno(&err, "protect the keeper");
         fail(channel, &err);
     }
-    keep(confinement->launch, fork_command(confinement, channel));
+    wait_and_report(confinement->launch, fork_command(confinement, channel));
 }
 
-/*
- * Only the child of a process that has joined a pid namespace is in it. That child forks the command and
- * exits, so the keeper adopts the command. Neither go-between needs memory of its own, and vfork saves a
- * millisecond.
- */
-/* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
-static _Noreturn void hand_to_keeper(const struct keeper *keeper, const struct confinement *confinement,
-                                     int channel)
+struct handover {
+    const struct keeper *keeper;
+    const struct confinement *confinement;
+    int channel;
+};
+
+/* Runs a child that shares this process's memory, which is cheaper than a fork, and waits for it to exit. */
+static bool run_go_between(int (*function)(void *), struct handover *handover, char *stack_top)
 {
+    const pid_t child = clone(function, stack_top, CLONE_VM | CLONE_VFORK | SIGCHLD, handover);
+    return child > 0 && waitpid(child, NULL, 0) == child;
+}
+
+/* It forks the command and exits, so the keeper adopts the command. */
+static int fork_orphan(void *argument)
+{
+    const struct handover *handover = argument;
+    const pid_t command = fork_command(handover->confinement, handover->channel);
+    control_send(handover->keeper->channel, CONTROL_READY, (unsigned)command, -1);
+    _exit(0);
+}
+
+/* Only the child of a process that has joined a pid namespace is in it. */
+static int join_namespaces(void *argument)
+{
+    struct handover *handover = argument;
     struct error err;
-    if (!namespaces_join(&keeper->namespaces, &err))
-        fail(channel, &err);
-    const pid_t inside = vfork();
-    if (inside == 0) {
-        control_send(keeper->channel, CONTROL_READY, (unsigned)fork_command(confinement, channel), -1);
-        _exit(0);
-    }
-    if (inside < 0) {
+    _Alignas(16) char stack[GO_BETWEEN_STACK];
+    if (!namespaces_join(&handover->keeper->namespaces, &err))
+        fail(handover->channel, &err);
+    if (!run_go_between(fork_orphan, handover, stack + sizeof stack)) {
         error_errno(&err, "start the command");
-        fail(channel, &err);
+        fail(handover->channel, &err);
     }
-    waitpid(inside, NULL, 0);
     _exit(0);
 }
 
 static bool fork_into_namespaces(const struct keeper *keeper, const struct confinement *confinement,
                                  int channel)
 {
-    const pid_t child = vfork();
-    if (child == 0)
-        hand_to_keeper(keeper, confinement, channel);
-    return child > 0 && waitpid(child, NULL, 0) == child;
+    _Alignas(16) char stack[2 * GO_BETWEEN_STACK];
+    return run_go_between(join_namespaces, &(struct handover){keeper, confinement, channel},
+                          stack + sizeof stack);
 }
-/* NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
 
 static bool fork_keeper(const struct confinement *confinement, int channel)
 {
     const pid_t child = fork();
     if (child == 0)
-        keep_own_child(confinement, channel);
+        run_plain_keeper(confinement, channel);
     return child > 0;
 }
 

@@ -12,7 +12,6 @@ void launch_free(struct launch *launch)
     jail_plan_free(&launch->plan);
     strv_free(&launch->argv);
     strv_free(&launch->env);
-    strv_free(&launch->if_killed);
     free(launch->cwd);
     free(launch->scratch);
     free(launch->cgroup);
@@ -24,7 +23,6 @@ void launch_write(struct buffer *out, const struct launch *launch)
     jail_plan_write(out, &launch->plan);
     wire_add_list(out, &launch->argv);
     wire_add_list(out, &launch->env);
-    wire_add_list(out, &launch->if_killed);
     wire_add_text(out, launch->cwd);
     wire_add_text(out, launch->scratch);
     jail_write_optional(out, launch->cgroup);
@@ -39,7 +37,6 @@ bool launch_read(struct wire wire, struct launch *launch)
     jail_plan_read(&wire, &launch->plan);
     wire_list(&wire, &launch->argv);
     wire_list(&wire, &launch->env);
-    wire_list(&wire, &launch->if_killed);
     launch->cwd = wire_text(&wire);
     launch->scratch = wire_text(&wire);
     launch->cgroup = jail_read_optional(&wire);

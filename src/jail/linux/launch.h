@@ -13,14 +13,14 @@ enum launch_descriptor {
     LAUNCH_STDOUT,
     LAUNCH_STDERR,
     LAUNCH_EVENTS,   /* a channel, for jail/supervisor_event.h */
-    LAUNCH_LIFELINE, /* a channel that the broker and the watchdog hold for as long as they live */
+    LAUNCH_LIFELINE, /* a channel that the broker holds for as long as it lives */
     LAUNCH_LOCKS,
 };
 
 /* {0} is empty. The fields are those of struct jail_command. */
 struct launch {
     struct jail_plan plan; /* resolved, and with the base profile */
-    struct strv argv, env, if_killed;
+    struct strv argv, env;
     char *cwd, *scratch, *cgroup;
     uint64_t id, descriptors;
     int landlock_abi;

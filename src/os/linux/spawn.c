@@ -6,6 +6,8 @@
 #include <link.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 /* The running file, even if an upgrade has replaced it or a mount view hides it. */
 static const char own_program[] = "/proc/self/exe";
@@ -14,13 +16,21 @@ static const char own_program[] = "/proc/self/exe";
 static const char *const kept_variables[] = {"LD_LIBRARY_PATH", "LOCALDOMAIN",  "RES_OPTIONS",
                                              "HOSTALIASES",     "ASAN_OPTIONS", "UBSAN_OPTIONS"};
 
+static pthread_mutex_t spawning = PTHREAD_MUTEX_INITIALIZER;
+
+void spawn_wait_for_others(void)
+{
+    pthread_mutex_lock(&spawning);
+    pthread_mutex_unlock(&spawning);
+}
+
 int spawn_program(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
                   const posix_spawnattr_t *attributes, char *const *argv, char *const *env)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
+
+    pthread_mutex_lock(&spawning);
     const int cause = posix_spawn(pid, path, actions, attributes, argv, env);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&spawning);
     return cause;
 }
 
@@ -73,9 +83,18 @@ pid_t spawn_self(const struct strv *argv, int *channel)
     return pid;
 }
 
-void spawn_replace_self(const struct strv *argv)
+void spawn_end(pid_t pid, int channel)
 {
-    execv(own_program, argv->items);
+    if (pid <= 0)
+        return;
+    close(channel);
+    TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+}
+
+int spawn_take_role(const struct spawn_role *role, char *const *argv)
+{
+    prctl(PR_SET_NAME, role->name);
+    return role->main(argv);
 }
 
 static int add_library(struct dl_phdr_info *library, size_t size, void *paths)

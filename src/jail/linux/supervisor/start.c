@@ -12,7 +12,6 @@
 #include "jail/linux/probe.h"
 #include "jail/linux/supervisor/dispatch.h"
 #include "jail/linux/supervisor/private_names.h"
-#include "jail/linux/watchdog.h"
 #include "os/descriptors.h"
 
 #include <poll.h>
@@ -35,7 +34,7 @@ static bool prepare(struct start *start, int *cgroup, struct error *err)
     rules_compile(rules, &launch->plan);
     if (launch->in_namespaces && !keeper_send_mounts(&start->keeper, launch, rules, err))
         return false;
-    if (!watchdog_start(launch, err) || !landlock_build(&start->landlock, rules, err))
+    if (!landlock_build(&start->landlock, rules, err))
         return false;
     auto_free char *members = launch->cgroup ? path_join(launch->cgroup, "cgroup.procs") : NULL;
     if (members && (*cgroup = open(members, O_WRONLY | O_CLOEXEC)) < 0)
@@ -126,7 +125,7 @@ static int run_supervisor(char *const *argv)
     struct start start = {.keeper.channel = -1};
     struct supervisor *supervisor = &start.supervisor;
     struct error err;
-    prctl(PR_SET_NAME, "stockade-superv");
+
     if (!argv[1] || !argv[2])
         return ERROR_INPUT;
     /* While Stockade is still making the plan. */

@@ -35,7 +35,7 @@ int trap_prlimit(struct supervisor *supervisor, const struct notification *notif
 {
     const pid_t pid = (pid_t)notification->args[0];
     const bool is_keeper = pid == 1;
-    if (notification->args[2] && ((unsigned)notification->args[1] == RLIMIT_LOCKS || is_keeper))
+    if (notification->args[2] && is_keeper)
         return -EPERM;
     return check_target(supervisor, pid);
 }

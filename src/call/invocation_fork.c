@@ -4,7 +4,7 @@
 #include "journal/audit.h"
 #include "journal/run_files.h"
 
-struct loan {
+struct forked_task {
     struct invocation *invocation;
     subprocess_task *task;
     void *argument;
@@ -13,11 +13,11 @@ struct loan {
 /* Sends why the journal has stopped, or "", and then the task's answer. */
 static void run_task(void *argument, struct buffer *out)
 {
-    const struct loan *loan = argument;
+    const struct forked_task *forked = argument;
     auto_buffer struct buffer answer = {0};
     struct error reason = {0};
-    loan->task(loan->argument, &answer);
-    journal_is_sound(loan->invocation->journal, &reason);
+    forked->task(forked->argument, &answer);
+    journal_is_sound(forked->invocation->journal, &reason);
     wire_add_text(out, reason.text);
     wire_add_number(out, (uint32_t)reason.code, 4);
     buffer_add(out, answer.data, answer.length);
@@ -36,11 +36,11 @@ static bool catch_up(struct invocation *invocation, struct error *err)
     return !audit.torn || error_set(err, "a process died while it wrote the journal");
 }
 
-bool invocation_lend(struct invocation *invocation, subprocess_task *task, void *argument,
+bool invocation_fork(struct invocation *invocation, subprocess_task *task, void *argument,
                      struct buffer *answer, bool *answered, struct error *err)
 {
     auto_buffer struct buffer sent = {0};
-    if (!subprocess_run(run_task, &(struct loan){invocation, task, argument}, &sent, answered, err))
+    if (!subprocess_run(run_task, &(struct forked_task){invocation, task, argument}, &sent, answered, err))
         return false;
     struct error reason;
     if (!catch_up(invocation, &reason))
