@@ -32,7 +32,7 @@ start_waiting_build() {
     project_package a --postinstall 'chmod 644 package.json; curl -s http://slow.test/ & until test -e ../go; do sleep 0.05; done'
     project_write
     stockade allow a --host slow.test 2>/dev/null
-    https_proxy=http://user:$NPM_TOKEN-proxy@proxy.test:1 background "$STOCKADE" build
+    RES_OPTIONS=timeout:30 https_proxy=http://user:$NPM_TOKEN-proxy@proxy.test:1 background "$STOCKADE" build
     PID=$!
     eventually pgrep -P "$PID" -f ^stockade-lookup
     SUPERVISOR=$(pgrep -P "$PID" -x stockade-superv)
