@@ -79,7 +79,8 @@ struct build_session *build_session_prepare(const struct arguments *args, struct
 {
     auto_build_session struct build_session *session = mem_alloc(1, sizeof *session);
     session->project = project;
-    session->jobs = system_processors();
+    /* A job spends a part of its time waiting for the disk, or for its jail to start. */
+    session->jobs = system_processors() + 1;
     session->json = arguments_has(args, "json");
     session->terms = (struct job_terms){.context = &session->context,
                                         .catalog = &session->catalog,
