@@ -19,6 +19,7 @@ delegate_cgroup() {
 }
 
 delegate_cgroup
+echo 1 >/proc/sys/kernel/yama/ptrace_scope || status=1 # as Ubuntu has it
 echo "Linux $(uname -rm)"
 [[ -e build/stockade ]] || make -j"$(nproc)" WERROR=-Werror all test-programs >/dev/null || status=1
 build/stockade doctor 2>&1 | cat
