@@ -1,7 +1,6 @@
 #include "call/recover.h"
 
 #include "base/path.h"
-#include "base/str.h"
 #include "jail/jail.h"
 #include "journal/audit.h"
 #include "journal/run_files.h"

@@ -34,7 +34,6 @@
 enum {
     KILL_MS = 30000,
     LONGEST_ROUND_MS = 1000,
-    STATUS_KILLED = 128 + SIGKILL,
 };
 
 /* A descriptor becomes -1 once its other end is gone. */

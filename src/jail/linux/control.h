@@ -7,6 +7,13 @@
 #include "base/error.h"
 #include "os/channel.h"
 
+#include <signal.h>
+
+/* The status of a command that did not end by itself. */
+enum {
+    STATUS_KILLED = 128 + SIGKILL
+};
+
 enum control_type {
     CONTROL_READY,  /* value: as its sender says */
     CONTROL_FAILED, /* err */

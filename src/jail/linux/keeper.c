@@ -12,7 +12,6 @@
 #include <sys/wait.h>
 
 enum {
-    STATUS_KILLED = 128 + SIGKILL,
     GO_BETWEEN_STACK = 64 << 10,
 };
 

@@ -27,7 +27,6 @@ void spawn_wait_for_others(void)
 int spawn_program(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
                   const posix_spawnattr_t *attributes, char *const *argv, char *const *env)
 {
-
     pthread_mutex_lock(&spawning);
     const int cause = posix_spawn(pid, path, actions, attributes, argv, env);
     pthread_mutex_unlock(&spawning);

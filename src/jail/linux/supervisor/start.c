@@ -125,7 +125,6 @@ static int run_supervisor(char *const *argv)
     struct start start = {.keeper.channel = -1};
     struct supervisor *supervisor = &start.supervisor;
     struct error err;
-
     if (!argv[1] || !argv[2])
         return ERROR_INPUT;
     /* While Stockade is still making the plan. */
