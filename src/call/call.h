@@ -19,6 +19,9 @@ struct call_step {
 struct call_hooks {
     /* The staged paths are locked. False skips the call: say, another process has done the work meanwhile. */
     bool (*wanted)(void *context);
+    /* Another call holds a staged path, and this one has waited a while. A path in the project is relative.
+     */
+    void (*waiting_for_path)(void *context, const char *path);
     /*
      * The intent is signed and the stage has begun. The hook may make the call's changes there itself, and
      * set `origin` to a new reference that tells the record where they are from: no step then runs, and all
@@ -33,7 +36,7 @@ struct call_hooks {
     /* What it left has passed the stage's checks, and is about to be signed. False rejects it. */
     bool (*sealed)(void *context, struct stage *stage, const json_t *changes, struct error *err);
     /* The pool is full, and the call is about to wait. */
-    void (*waiting)(void *context);
+    void (*waiting_for_pool)(void *context);
     void *context;
 };
 

@@ -106,7 +106,7 @@ static bool admit(const struct run *run, struct error *err)
     const struct settings *settings = &run->invocation->settings;
     const struct pool pool = {settings->workers, settings->pool, settings->cgroup, jail_reap};
     const struct lease_request request = {prepared_share(run->invocation, call), call->no_wait,
-                                          call->deadline, call->hooks.waiting, call->hooks.context};
+                                          call->deadline, call->hooks.waiting_for_pool, call->hooks.context};
     return lease_admit(run->lease, &pool, &request, err) || error_as(err, ERROR_REFUSED);
 }
 
@@ -214,9 +214,10 @@ static bool run_call(struct run *run, const json_t *prepared, struct error *err)
 {
     static const struct stage_recovery recovery = {.reap = recover_reap, .wait = true};
     const struct call_hooks *hooks = &run->call->hooks;
+    const struct path_lock_waiter waiter = {hooks->waiting_for_path, hooks->context};
     if (!approve(run, prepared, err))
         return false;
-    run->stage = stage_lock(&run->call->stage, run->invocation->user_dirs, &recovery, err);
+    run->stage = stage_lock(&run->call->stage, run->invocation->user_dirs, &recovery, &waiter, err);
     if (!run->stage)
         return false;
     if (hooks->wanted && !hooks->wanted(hooks->context)) {

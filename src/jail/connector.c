@@ -5,7 +5,6 @@
 #include "base/wire.h"
 #include "egress/relay.h"
 #include "os/channel.h"
-#include "os/clock.h"
 
 #include <string.h>
 
@@ -15,6 +14,7 @@ void connector_init(struct connector *connector, const struct jail_network *netw
     connector->gate = jail_network_gate(network);
     connector->result = result;
     connector->attempt_count = 0;
+    connector->stopwatch = (struct stopwatch){0};
 }
 
 /* It does not wait, so a supervisor that has filled the channel only loses the answer. */
@@ -74,7 +74,7 @@ static void step(struct connector *connector, struct connector_attempt *attempt)
     struct jail_result *result = connector->result;
     struct jail_connection *connection = &result->connections.items[attempt->number];
     struct error err;
-    const enum dial_progress progress = dial_step(attempt->dial, clock_ms(), &err);
+    const enum dial_progress progress = dial_step(attempt->dial, stopwatch_read(&connector->stopwatch), &err);
     if (progress == DIAL_CONNECTED) {
         auto_fd int socket = dial_take(attempt->dial);
         AUTO(forward_free) struct forward *forward = dial_forward(attempt->dial);
@@ -118,7 +118,8 @@ bool connector_open(struct connector *connector, const char *target, int *channe
     }
     MEM_APPEND(connections->items, connections->count)->target = endpoint;
     connector->attempts[connector->attempt_count++] = (struct connector_attempt){
-        dial_new(&connector->gate, &endpoint, clock_ms()), fd_take(channel), number};
+        dial_new(&connector->gate, &endpoint, stopwatch_read(&connector->stopwatch)), fd_take(channel),
+        number};
     return true;
 }
 

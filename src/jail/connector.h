@@ -9,6 +9,7 @@
 #include "egress/limits.h"
 #include "jail/plan.h"
 #include "jail/result.h"
+#include "os/clock.h"
 
 /* A connection that is being opened. */
 struct connector_attempt {
@@ -22,6 +23,7 @@ struct connector {
     struct jail_result *result;
     struct connector_attempt attempts[EGRESS_MOST_SOCKETS];
     size_t attempt_count;
+    struct stopwatch stopwatch; /* for the attempts' time limits */
 };
 
 enum {
@@ -39,7 +41,7 @@ bool connector_open(struct connector *connector, const char *target, int *channe
 bool connector_close(struct connector *connector, uint64_t number, uint64_t sent, uint64_t received,
                      const char *error);
 
-/* Fills in what to poll, and returns how many. Call connector_work after each poll, or each second. */
+/* Fills in what to poll, and returns how many. Call connector_work after each poll, and each tick. */
 size_t connector_watch(const struct connector *connector, struct pollfd watched[CONNECTOR_DESCRIPTORS]);
 void connector_work(struct connector *connector);
 

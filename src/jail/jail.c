@@ -22,7 +22,7 @@ struct jail {
     struct monitor monitor;
     struct backend *backend;
     int interrupt;
-    int64_t deadline;
+    struct stopwatch stopwatch;
     int64_t grace_began; /* see seconds_of_grace; 0 until then */
 };
 
@@ -59,10 +59,11 @@ static uint64_t seconds_of_grace(const struct jail_limits *limits, const struct 
 static bool has_timed_out(struct jail *jail)
 {
     const uint64_t grace = seconds_of_grace(&jail->plan.limits, jail->monitor.result);
-    const int64_t now = clock_ms();
+    const int64_t now = stopwatch_read(&jail->stopwatch);
     if (grace && !jail->grace_began)
         jail->grace_began = now;
-    return now >= jail->deadline || (grace && now - jail->grace_began >= (int64_t)grace * 1000);
+    return now >= (int64_t)jail->plan.limits.seconds * 1000 ||
+           (grace && now - jail->grace_began >= (int64_t)grace * 1000);
 }
 
 static bool take_event(void *monitor, struct supervisor_event *event)
@@ -92,7 +93,6 @@ static enum jail_end watch(struct jail *jail)
         BACKEND,
         CONNECTOR = BACKEND + BACKEND_DESCRIPTORS,
     };
-    jail->deadline = clock_ms() + (int64_t)jail->plan.limits.seconds * 1000;
     for (enum backend_news news = BACKEND_NOTHING;;) {
         struct pollfd watched[CONNECTOR + CONNECTOR_DESCRIPTORS];
         streams_watch(&jail->streams, watched);
@@ -153,8 +153,8 @@ static bool start(struct jail *jail, const struct jail_command *command, struct 
 bool jail_run(const struct jail_plan *plan, const struct jail_command *command, struct jail_result *result,
               struct error *err)
 {
-    const int64_t began = clock_ms();
     AUTO(jail_free) struct jail jail = {.interrupt = -1};
+    stopwatch_read(&jail.stopwatch);
     jail_plan_copy(&jail.plan, plan);
     complete_limits(&jail.plan.limits, result);
     monitor_init(&jail.monitor, &jail.plan, command->host, result);
@@ -172,7 +172,7 @@ bool jail_run(const struct jail_plan *plan, const struct jail_command *command, 
         return error_of(err, ERROR_UNRESOLVED, 0, "the supervisor cannot be trusted: it sent %s",
                         jail.monitor.fault);
     result->end = end == JAIL_EXITED ? jail.monitor.stop : end;
-    result->milliseconds += clock_ms() - began;
+    result->milliseconds += stopwatch_read(&jail.stopwatch);
     return confirmed;
 }
 

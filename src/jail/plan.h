@@ -42,7 +42,7 @@ struct jail_substitute {
 
 /* Zero means the default in jail/limits.h. */
 struct jail_limits {
-    uint64_t seconds;      /* wall time */
+    uint64_t seconds;      /* wall time, less what Stockade spends suspended */
     uint64_t memory_bytes; /* no limit by default */
     uint64_t cpus;         /* no limit by default */
     uint64_t processes;

@@ -20,3 +20,14 @@ struct timestamp clock_timestamp(void)
     snprintf(timestamp.text + used, sizeof timestamp.text - used, ".%03dZ", (int)(now.tv_nsec / 1000000));
     return timestamp;
 }
+
+int64_t stopwatch_read(struct stopwatch *stopwatch)
+{
+    enum {
+        LONGEST_GAP_MS = 200
+    };
+    const int64_t now = clock_ms(), gap = stopwatch->read_at ? now - stopwatch->read_at : 0;
+    stopwatch->read_at = now;
+    stopwatch->elapsed += gap < LONGEST_GAP_MS ? gap : LONGEST_GAP_MS;
+    return stopwatch->elapsed;
+}

@@ -11,6 +11,7 @@
 #include "scripts/prepare.h"
 #include "scripts/script_call.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 static const struct {
@@ -139,6 +140,19 @@ struct attempt {
     struct built_note note;
 };
 
+static void waiting_for_path(void *context, const char *path)
+{
+    const struct attempt *attempt = context;
+    free(
+        atomic_exchange(attempt->job->wait, str_format("another install or script that writes to %s", path)));
+}
+
+static void waiting_for_pool(void *context)
+{
+    const struct attempt *attempt = context;
+    free(atomic_exchange(attempt->job->wait, str_copy("a place in the pool of workers, which is full")));
+}
+
 static bool replay(void *context, struct stage *stage, json_t **origin, struct error *err)
 {
     struct attempt *attempt = context;
@@ -207,8 +221,12 @@ static bool run_scripts(struct job *job, struct error *err)
     const struct script_context *context = job->terms->context;
     auto_cache struct cache cache = {0};
     struct attempt attempt = {job, &cache, {.links_checked = true, .abi = context->node_abi}};
-    call.hooks =
-        (struct call_hooks){.replay = replay, .accept = accept_result, .sealed = sealed, .context = &attempt};
+    call.hooks = (struct call_hooks){.waiting_for_path = waiting_for_path,
+                                     .waiting_for_pool = waiting_for_pool,
+                                     .replay = replay,
+                                     .accept = accept_result,
+                                     .sealed = sealed,
+                                     .context = &attempt};
     if (installed) {
         call.stage.marked = str_copy(call.cwd);
         call.stage.fingerprint = str_copy(job->fingerprint.hex);

@@ -32,6 +32,9 @@ struct job_terms {
     uint64_t seconds; /* for each script; 0 is the jail's default */
 };
 
+/* What a job's thread waits for, as a clause: it stores one, and the phase takes and frees it. */
+typedef _Atomic(char *) job_wait;
+
 struct job {
     const struct job_terms *terms;
     struct tree_package *package;
@@ -44,6 +47,7 @@ struct job {
     bool dropped;   /* it is optional and was not built, which is no failure; under npm it leaves the tree */
     char *abi;      /* of the Node that an addon of that build needs, or NULL */
     struct cache_report cache;
+    job_wait *wait;         /* needed by job_work */
     struct outcome outcome; /* its `changes` are only those that were dropped from the home or a .bin */
 };
 

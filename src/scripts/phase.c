@@ -12,11 +12,12 @@
 #include "tree/bin_links.h"
 #include "tree/order.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum {
     DESCRIPTORS_A_JOB = 64, /* a dozen for its call, and the rest for connections and for walking a tree */
-    TICK_MILLISECONDS = 1000
+    TICK_MILLISECONDS = 250
 };
 
 /* One for each package, at the same index. */
@@ -24,6 +25,7 @@ struct slot {
     struct job *job; /* NULL if it has none */
     /* The package whose failure makes this one unusable: itself, or one that it needs. Else NULL. */
     const struct tree_package *broken_by;
+    job_wait wait;
 };
 
 struct schedule {
@@ -163,6 +165,7 @@ static bool start(struct schedule *schedule, struct threads *threads, struct err
 {
     struct job *job = take_ready(schedule);
     job_describe_links(job);
+    job->wait = &slot_of(schedule, job->package)->wait;
     struct job *copy = mem_alloc(1, sizeof *copy);
     *copy = *job;
     if (!threads_start(threads, job_work, copy, err)) {
@@ -173,11 +176,22 @@ static bool start(struct schedule *schedule, struct threads *threads, struct err
     return true;
 }
 
+static void tell_of_waits(const struct schedule *schedule)
+{
+    const struct phase *phase = schedule->phase;
+    for (const struct job *job = phase->jobs; job < phase->jobs + phase->count; job++) {
+        auto_free char *by = job->status == JOB_RUNNING ? atomic_exchange(job->wait, NULL) : NULL;
+        if (by)
+            schedule->observer->held_up(schedule->observer->context, job, by);
+    }
+}
+
 static void collect(struct schedule *schedule, struct threads *threads)
 {
     if (schedule->observer->waiting)
         schedule->observer->waiting(schedule->observer->context);
     auto_free struct job *copy = threads_wait(threads, TICK_MILLISECONDS);
+    tell_of_waits(schedule);
     if (!copy)
         return;
     struct job *job = slot_of(schedule, copy->package)->job;

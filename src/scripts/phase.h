@@ -7,7 +7,9 @@
 struct phase_observer {
     /* Once for each job that was due. Its outcome is freed afterwards. */
     void (*finished)(void *context, const struct job *job);
-    /* Before each wait, and about once a second during it. May be NULL. */
+    /* A job cannot start until something outside it ends: see job_wait. */
+    void (*held_up)(void *context, const struct job *job, const char *by);
+    /* Before each wait, and a few times a second during it. May be NULL. */
     void (*waiting)(void *context);
     void *context;
 };

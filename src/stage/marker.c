@@ -34,7 +34,7 @@ bool marker_set(const char *project, const char *package, const char *fingerprin
     auto_fd int lock = metadata_open_lock(&metadata, err);
     auto_strv struct strv paths = {0};
     strv_take(&paths, path_join("/", metadata_relative(&metadata, package)));
-    if (lock < 0 || !path_lock_take(lock, &paths, err))
+    if (lock < 0 || !path_lock_take(lock, &paths, NULL, err))
         return false;
 
     auto_json json_t *earlier = metadata_valid_record(&metadata, package);

@@ -2,13 +2,19 @@
 
 #include "base/hash.h"
 #include "base/mem.h"
+#include "base/path.h"
 #include "base/str.h"
 #include "os/byte_lock.h"
+#include "os/clock.h"
 #include "os/interrupt.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
+
+enum {
+    SILENT_WAIT_MS = 500
+};
 
 enum region {
     REGION_PATH,
@@ -19,6 +25,7 @@ enum region {
 struct byte {
     int64_t offset;
     enum byte_lock lock;
+    const char *path; /* that it is taken for */
 };
 
 static int64_t offset_of(enum region region, uint64_t number)
@@ -52,11 +59,17 @@ static bool pause_for_lock(int *delay, struct error *err)
     return !interrupt_pending() || error_of(err, ERROR_FAILED, EINTR, "wait for another install");
 }
 
-static bool take_byte(int fd, int64_t offset, enum byte_lock lock, struct error *err)
+static bool take_byte(int fd, struct byte byte, const struct path_lock_waiter *waiter, struct error *err)
 {
-    for (int delay = 1; !byte_lock_try(fd, offset, lock);)
+    struct stopwatch waited = {0};
+    for (int delay = 1; !byte_lock_try(fd, byte.offset, byte.lock);) {
         if (!pause_for_lock(&delay, err))
             return false;
+        if (waiter && waiter->waiting && stopwatch_read(&waited) >= SILENT_WAIT_MS) {
+            waiter->waiting(waiter->context, byte.path);
+            waiter = NULL;
+        }
+    }
     return true;
 }
 
@@ -69,16 +82,17 @@ static int compare_bytes(const void *a, const void *b)
     return (right->lock == BYTE_EXCLUSIVE) - (left->lock == BYTE_EXCLUSIVE);
 }
 
-bool path_lock_take(int fd, const struct strv *paths, struct error *err)
+bool path_lock_take(int fd, const struct strv *paths, const struct path_lock_waiter *waiter,
+                    struct error *err)
 {
     auto_free struct byte *bytes = NULL;
     size_t count = 0;
     strv_foreach (path, paths) {
-        auto_free char *above = str_copy(path);
-        *MEM_APPEND(bytes, count) = (struct byte){path_offset(path), BYTE_EXCLUSIVE};
+        auto_free char *above = *path ? path_join("/", path) : str_copy(path);
+        *MEM_APPEND(bytes, count) = (struct byte){path_offset(above), BYTE_EXCLUSIVE, path};
         for (char *slash; (slash = strrchr(above, '/'));) {
             *slash = '\0';
-            *MEM_APPEND(bytes, count) = (struct byte){path_offset(above), BYTE_SHARED};
+            *MEM_APPEND(bytes, count) = (struct byte){path_offset(above), BYTE_SHARED, path};
         }
     }
     if (!bytes)
@@ -86,8 +100,7 @@ bool path_lock_take(int fd, const struct strv *paths, struct error *err)
     /* Every call takes its bytes in the same order, so there is no deadlock. */
     qsort(bytes, count, sizeof *bytes, compare_bytes);
     for (size_t i = 0; i < count; i++)
-        if ((!i || bytes[i].offset != bytes[i - 1].offset) &&
-            !take_byte(fd, bytes[i].offset, bytes[i].lock, err))
+        if ((!i || bytes[i].offset != bytes[i - 1].offset) && !take_byte(fd, bytes[i], waiter, err))
             return false;
     return true;
 }
@@ -99,8 +112,8 @@ bool path_lock_try_all(int fd)
 
 bool path_lock_own(int fd, int owner_fd, uint64_t id, struct error *err)
 {
-    return take_byte(owner_fd, offset_of(REGION_OWNED, id), BYTE_EXCLUSIVE, err) &&
-           take_byte(fd, offset_of(REGION_ALIVE, id), BYTE_EXCLUSIVE, err);
+    return take_byte(owner_fd, (struct byte){offset_of(REGION_OWNED, id), BYTE_EXCLUSIVE, NULL}, NULL, err) &&
+           take_byte(fd, (struct byte){offset_of(REGION_ALIVE, id), BYTE_EXCLUSIVE, NULL}, NULL, err);
 }
 
 bool path_lock_is_held_by_script(int fd, uint64_t id)

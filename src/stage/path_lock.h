@@ -14,8 +14,20 @@
 #include <stdint.h>
 
 int path_lock_open(const char *file, struct error *err);
-/* Waits for these absolute paths. They are held until the last copy of the descriptor is closed. */
-bool path_lock_take(int fd, const struct strv *paths, struct error *err);
+
+/* Told once, from the waiting thread, when a wait for a path has lasted long enough for a person to wonder.
+ */
+struct path_lock_waiter {
+    void (*waiting)(void *context, const char *path);
+    void *context;
+};
+
+/*
+ * Waits for these paths; a relative one counts from the root. They are held until the last copy of the
+ * descriptor is closed. `waiter` may be NULL.
+ */
+bool path_lock_take(int fd, const struct strv *paths, const struct path_lock_waiter *waiter,
+                    struct error *err);
 /* Takes every path at once, unless any is held. */
 bool path_lock_try_all(int fd);
 

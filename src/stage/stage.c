@@ -7,7 +7,6 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "stage/delta.h"
-#include "stage/path_lock.h"
 #include "stage/publish.h"
 #include "stage/rollback.h"
 
@@ -17,7 +16,7 @@
  * The project's lock is seen by everybody who installs in the project, whatever their HOME. The user's lock
  * covers what several projects can share: a git directory, a home cache.
  */
-static bool take_locks(struct stage *stage, struct error *err)
+static bool take_locks(struct stage *stage, const struct path_lock_waiter *waiter, struct error *err)
 {
     auto_strv struct strv in_project = {0}, of_user = {0};
     for (size_t i = 0; i < stage->request->path_count; i++) {
@@ -27,18 +26,17 @@ static bool take_locks(struct stage *stage, struct error *err)
         auto_free char *real = path_resolve(path->path, err);
         if (!real)
             return false;
-        const char *relative = metadata_relative(&stage->metadata, real);
-        strv_take(&in_project, *relative ? path_join("/", relative) : str_copy(""));
+        strv_add(&in_project, metadata_relative(&stage->metadata, real));
         if (!metadata_manages(&stage->metadata, real))
             strv_add(&of_user, real);
     }
     if (in_project.count && ((stage->project_lock = metadata_open_lock(&stage->metadata, err)) < 0 ||
-                             !path_lock_take(stage->project_lock, &in_project, err)))
+                             !path_lock_take(stage->project_lock, &in_project, waiter, err)))
         return false;
     auto_free char *file = path_join(stage->user_dirs->state, "stages.lock");
     return !of_user.count || (dir_make_all(stage->user_dirs->state, 0700, err) &&
                               (stage->user_lock = path_lock_open(file, err)) >= 0 &&
-                              path_lock_take(stage->user_lock, &of_user, err));
+                              path_lock_take(stage->user_lock, &of_user, waiter, err));
 }
 
 static bool recover_dead(const struct stage *stage, const struct stage_recovery *given, struct error *err)
@@ -57,7 +55,8 @@ static bool recover_dead(const struct stage *stage, const struct stage_recovery 
 }
 
 struct stage *stage_lock(const struct stage_request *request, const struct user_dirs *user_dirs,
-                         const struct stage_recovery *recovery, struct error *err)
+                         const struct stage_recovery *recovery, const struct path_lock_waiter *waiter,
+                         struct error *err)
 {
     auto_stage struct stage *stage = mem_alloc(1, sizeof *stage);
     *stage = (struct stage){
@@ -65,8 +64,8 @@ struct stage *stage_lock(const struct stage_request *request, const struct user_
     bool writes = false;
     for (size_t i = 0; i < request->path_count; i++)
         writes = writes || request->paths[i].kind != STAGE_HOME_READ;
-    if (writes && !(metadata_find(&stage->metadata, request->project, err) && take_locks(stage, err) &&
-                    recover_dead(stage, recovery, err)))
+    if (writes && !(metadata_find(&stage->metadata, request->project, err) &&
+                    take_locks(stage, waiter, err) && recover_dead(stage, recovery, err)))
         return NULL;
     return TAKE(stage);
 }

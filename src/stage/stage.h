@@ -11,6 +11,7 @@
 
 #include "base/json.h"
 #include "os/user_dirs.h"
+#include "stage/path_lock.h"
 
 #include <stdint.h>
 
@@ -121,11 +122,13 @@ struct stage;
 
 /*
  * Waits until no other call holds a path at, above or below one of these, then recovers any dead call that
- * held one (`recovery` may be NULL). An interrupt ends the wait, with err->code EINTR. The locks last until
- * stage_free, and for as long as a child has stage_lock_descriptors. The arguments must outlive the stage.
+ * held one (`recovery` and `waiter` may be NULL). An interrupt ends the wait, with err->code EINTR. The locks
+ * last until stage_free, and for as long as a child has stage_lock_descriptors. The arguments must outlive
+ * the stage.
  */
 struct stage *stage_lock(const struct stage_request *request, const struct user_dirs *user_dirs,
-                         const struct stage_recovery *recovery, struct error *err);
+                         const struct stage_recovery *recovery, const struct path_lock_waiter *waiter,
+                         struct error *err);
 /* Unlocks. A transaction that was begun and not ended is left to stage_recover. */
 void stage_free(struct stage **stage);
 

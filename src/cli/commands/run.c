@@ -105,7 +105,7 @@ static bool make_call(const struct arguments *args, const struct user_dirs *user
                           .relay = true,
                           .ask = arguments_has(args, "ask"),
                           .no_wait = arguments_has(args, "no-wait"),
-                          .hooks.waiting = say_waiting};
+                          .hooks.waiting_for_pool = say_waiting};
     if (!call->cwd)
         return error_errno(err, "find the current directory");
     strv_add_all(&call_add_step(call, "run")->argv, &args->rest);

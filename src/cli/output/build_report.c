@@ -189,6 +189,14 @@ static void finished(void *context, const struct job *job)
     tell(report, job);
 }
 
+static void held_up(void *context, const struct job *job, const char *by)
+{
+    struct build_report *report = context;
+    auto_free char *label = identity_label(&job->package->identity);
+    progress_clear(&report->progress);
+    say(SAY_PLAIN, "Waiting to build %s, for %s", label, by);
+}
+
 static void waiting(void *context)
 {
     struct build_report *report = context;
@@ -215,7 +223,8 @@ void build_report_begin(struct build_report *report, const struct phase *phase, 
 
 struct phase_observer build_report_observer(struct build_report *report)
 {
-    return (struct phase_observer){.finished = finished, .waiting = waiting, .context = report};
+    return (struct phase_observer){
+        .finished = finished, .held_up = held_up, .waiting = waiting, .context = report};
 }
 
 void build_report_summary(struct build_report *report)

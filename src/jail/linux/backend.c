@@ -33,7 +33,6 @@
 
 enum {
     KILL_MS = 30000,
-    LONGEST_ROUND_MS = 1000,
 };
 
 /* A descriptor becomes -1 once its other end is gone. */
@@ -68,10 +67,10 @@ bool backend_reap(uint64_t id, struct error *err)
     enum {
         EMPTY_PASSES = 3
     };
-    const int64_t deadline = clock_ms() + KILL_MS;
+    struct stopwatch waited = {0};
     for (int empty = 0; empty < EMPTY_PASSES; usleep(1000)) {
         empty = tag_kill(id) ? 0 : empty + 1;
-        if (clock_ms() > deadline)
+        if (stopwatch_read(&waited) > KILL_MS)
             return error_of(err, ERROR_UNRESOLVED, 0, "a process that an earlier run left would not die");
     }
     return true;
@@ -167,8 +166,7 @@ static bool wait_for_all(struct backend *backend, backend_event_handler *handle,
     int *const fds[WATCHED] = {&backend->control, &backend->events, &backend->supervisor_handle,
                                &backend->lifeline, &backend->listener};
     bool reaped = false;
-    for (int64_t waited = 0; waited < KILL_MS;) {
-        const int64_t began = clock_ms();
+    for (struct stopwatch waited = {0}; stopwatch_read(&waited) < KILL_MS;) {
         /* A keeper that is gone and has not reported was killed, and the tree may have outlived it. */
         if (!reaped && backend->control < 0 && !backend->has_status && backend->listener >= 0) {
             reaped = true;
@@ -197,9 +195,6 @@ static bool wait_for_all(struct backend *backend, backend_event_handler *handle,
         for (size_t i = SUPERVISOR; i < WATCHED; i++)
             if (watched[i].revents & (POLLIN | POLLHUP))
                 fd_close(fds[i]);
-        /* Time for which this process was suspended does not count. */
-        const int64_t passed = clock_ms() - began;
-        waited += passed < LONGEST_ROUND_MS ? passed : LONGEST_ROUND_MS;
     }
     return error_of(err, ERROR_UNRESOLVED, 0, "a process of the jail would not die");
 }

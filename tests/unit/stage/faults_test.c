@@ -77,7 +77,7 @@ static void run_story(struct scene *scene, struct trial *trial)
 {
     struct error err;
     const struct stage_setting setting = {scene->bind, scene->private_home, 7, false};
-    scene->stage = stage_lock(&scene->request, &scene->user_dirs, NULL, &err);
+    scene->stage = stage_lock(&scene->request, &scene->user_dirs, NULL, NULL, &err);
     if (!scene->stage || !stage_begin(scene->stage, &setting, &err))
         return;
     trial->paused = true;

@@ -272,7 +272,7 @@ static bool must_wait(const struct scene *scene, const char *project, const char
         signal(SIGTERM, SIG_DFL);
         interrupt_defer();
         raise(SIGTERM);
-        _exit(stage_lock(&request, &scene->user_dirs, NULL, &err) ? 0 : err.code);
+        _exit(stage_lock(&request, &scene->user_dirs, NULL, NULL, &err) ? 0 : err.code);
     }
     int status;
     wait(&status);

@@ -68,7 +68,7 @@ static inline bool scene_begin(struct scene *scene)
 {
     stage_free(&scene->stage);
     const struct stage_setting setting = {scene->bind, scene->private_home, ++scene->id, scene->repeatable};
-    scene->stage = stage_lock(&scene->request, &scene->user_dirs, NULL, &scene->err);
+    scene->stage = stage_lock(&scene->request, &scene->user_dirs, NULL, NULL, &scene->err);
     return scene->stage && dir_remove(AT_FDCWD, "private", &scene->err) && mkdir("private", 0700) == 0 &&
            stage_begin(scene->stage, &setting, &scene->err);
 }

@@ -390,7 +390,7 @@ UNIT_TEST(an_empty_request_touches_nothing)
     struct error err;
     const struct stage_request request = {0};
     const struct user_dirs user_dirs = {0};
-    auto_stage struct stage *stage = stage_lock(&request, &user_dirs, NULL, &err);
+    auto_stage struct stage *stage = stage_lock(&request, &user_dirs, NULL, NULL, &err);
     assert_true(stage_begin(stage, &(struct stage_setting){0}, &err));
     auto_json json_t *changes = stage_seal(stage, NULL, &err);
     assert_true(json_is_array(changes) && stage_commit(stage, &err) && stage_publish(stage, &err));
