@@ -34,7 +34,10 @@ empty_cache() {
 node_dir=$(node -p 'path.resolve(process.execPath, "../..")')
 for tier in $TIERS; do
     ROUNDS=${ROUNDS:-3} race "two addons, not cached ($tier)" ours 'npm rebuild' theirs '<= 1.05' empty_cache
-    new_checkout
-    seconds ours >/dev/null
+    # One of the two is replayed only once two runs have agreed.
+    for _ in 1 2; do
+        new_checkout
+        seconds ours >/dev/null
+    done
     ROUNDS=${ROUNDS:-3} race "two addons, from the cache ($tier)" ours 'npm rebuild' theirs '<= 0.05' new_checkout
 done

@@ -16,3 +16,9 @@ $(BUILD)/gen/catalog.inc: $(BUILD)/gen/embed-catalog $(BUILD)/gen/catalog.json
 	@$< "$(CATALOG)" >$@
 
 $(BUILD)/src/policy/catalog.o: $(BUILD)/gen/catalog.inc
+
+GENERATED += $(BUILD)/gen/home_scratch.inc
+
+$(BUILD)/gen/home_scratch.inc: catalog/home-scratch.txt
+	@mkdir -p $(@D)
+	@sed -n 's/^[^#].*/"&",/p' $< >$@

@@ -30,7 +30,7 @@ configurations() {
     case $matrix:$1 in
     yes:tests/e2e/jail.bats) printf '%s\n' 'landlock root plain' 'full ordinary plain' 'full root sanitized' \
         'landlock ordinary sanitized' ;;
-    yes:tests/e2e/cache.bats | yes:tests/e2e/faults.bats) echo 'landlock ordinary sanitized' ;;
+    yes:tests/e2e/cache*.bats | yes:tests/e2e/faults.bats) echo 'landlock ordinary sanitized' ;;
     yes:tests/e2e/hostile.bats) echo 'landlock ordinary sanitized' ;;
     yes:tests/e2e/managers-*) echo 'full ordinary plain' ;;
     yes:tests/e2e/*) printf '%s\n' 'full root plain' 'landlock ordinary sanitized' ;;

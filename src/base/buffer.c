@@ -1,8 +1,9 @@
 #include "base/buffer.h"
 
 #include "base/mem.h"
-#include "base/str.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 void buffer_free(struct buffer *buffer)
@@ -33,9 +34,12 @@ void buffer_addf(struct buffer *buffer, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    auto_free char *text = str_vformat(format, args);
+    auto_free char *text = NULL;
+    const int length = vasprintf(&text, format, args);
     va_end(args);
-    buffer_adds(buffer, text);
+    if (length < 0)
+        abort();
+    buffer_add(buffer, text, (size_t)length);
 }
 
 void buffer_consume(struct buffer *buffer, size_t length)

@@ -15,6 +15,7 @@ struct buffer {
 void buffer_free(struct buffer *buffer);
 void buffer_add(struct buffer *buffer, const void *bytes, size_t length);
 void buffer_adds(struct buffer *buffer, const char *text);
+/* A NUL from "%c" is kept. */
 void buffer_addf(struct buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Drops bytes from the front. */
 void buffer_consume(struct buffer *buffer, size_t length);

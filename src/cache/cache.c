@@ -2,8 +2,10 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "cache/compiled.h"
 #include "cache/entry.h"
 #include "cache/key.h"
+#include "cache/proof.h"
 #include "cache/result.h"
 #include "call/settings.h"
 #include "jail/limits.h"
@@ -33,7 +35,7 @@ static const char *why_uncacheable(const struct jail_host *host, const struct ca
             return "it may write in place";
     for (size_t i = 0; i < call->stage.path_count; i++) {
         const struct stage_path *staged = &call->stage.paths[i];
-        if (staged->kind == STAGE_HOME_READ || staged->kind == STAGE_HOME_WRITE ||
+        if (staged->kind == STAGE_HOME_READ || stage_request_writes_home(&call->stage) ||
             !path_below(staged->path, context->subject.tree->root))
             return "it may use the home, or write outside the project";
     }
@@ -50,7 +52,7 @@ void cache_begin(struct cache *cache, const struct invocation *invocation, const
         set_use(cache, CACHE_NOT_STORED, never);
         return;
     }
-    const struct hash key = cache_key(invocation, call, subject->tree->root);
+    const struct hash key = cache_key(invocation, user_dirs, call, subject->tree->root);
     cache->dir = cache_entries_dir(user_dirs, &key);
     call->plan.traced = true;
 }
@@ -58,6 +60,8 @@ void cache_begin(struct cache *cache, const struct invocation *invocation, const
 void cache_free(struct cache *cache)
 {
     free(cache->dir);
+    free(cache->earlier_file);
+    cache_record_free(&cache->earlier);
     *cache = (struct cache){0};
 }
 
@@ -89,13 +93,21 @@ bool cache_replay(struct cache *cache, struct stage *stage, bool wanted, json_t 
 {
     auto_strv struct strv files = {0};
     cache->context.stage = stage;
-    if (cache->dir && wanted)
+    if (cache->dir)
         cache_entries_list(cache->dir, &files);
     strv_foreach (file, &files) {
         auto_cache_entry struct cache_entry entry = {0};
         auto_cache_record struct cache_record record = {0};
         if (!entry_fits(cache, file, &entry, &record))
             continue;
+        if (!wanted || !proof_covers(&record.proof, cache->context.subject.tree->root)) {
+            cache_record_free(&cache->earlier);
+            free(cache->earlier_file);
+            cache->earlier = record;
+            cache->earlier_file = str_copy(file);
+            record = (struct cache_record){0};
+            continue;
+        }
         if ((stage_deferred(stage) && !stage_catch_up(stage, err)) ||
             !cache_result_apply(&cache->context, &record.result, entry.bytes, err))
             return error_wrap(err, "replay it from the cache (--no-cache goes without)");
@@ -118,6 +130,11 @@ static bool check_run(const struct jail_result *result, const json_t *changes, s
         return error_set(err, "it used the network");
     if (result->denials.count)
         return error_set(err, "it was denied something");
+    size_t index;
+    const json_t *change;
+    json_array_foreach (changes, index, change)
+        if (str_equal(json_text(change, "change"), "dropped"))
+            return error_set(err, "some of what it left was dropped");
     if (!json_array_size(changes))
         return error_set(err, "it changed nothing");
     return !result->trace.overflowed || error_set(err, "it used more than %d paths", JAIL_MOST_TRACED);
@@ -132,6 +149,39 @@ static bool check_size(const struct cache *cache, const struct cache_result *res
            error_set(err, "its result would fill over half of cache.size");
 }
 
+/* Fills in the record's proof. `replayable` says whether that is enough, and if not `err` says why. */
+static bool prove(const struct cache *cache, const struct jail_result *result, struct cache_record *record,
+                  bool *replayable, struct error *err)
+{
+    const struct cache_context *context = &cache->context;
+    const char *root = context->subject.tree->root;
+    auto_write_log struct write_log log = {0};
+    stage_read_log(context->stage, &log);
+    if ((*replayable = compiled_mark(&record->result, root, &log, &result->trace))) {
+        record->proof.kind = PROOF_COMPILED;
+        return true;
+    }
+    if (!cache_result_examine(context, &record->result, cache->began.tv_sec, &record->proof.placed, err))
+        return false;
+    const struct cache_proof *earlier = cache->earlier_file ? &cache->earlier.proof : NULL;
+    *replayable = proof_from_runs(&record->proof, earlier, &record->result, root, err);
+    return true;
+}
+
+static bool write_entry(struct cache *cache, const struct cache_record *record, struct error *err)
+{
+    const struct cache_context *context = &cache->context;
+    auto_json json_t *fields = cache_record_to_json(record, context->call->label);
+    auto_cache_draft struct cache_draft draft = {0};
+    if (!cache_draft_begin(&draft, cache->invocation, cache->dir, fields, err) ||
+        !cache_result_write(context, &record->result, draft.fd, err) || !cache_draft_finish(&draft, err))
+        return false;
+    cache->report->grew = true;
+    if (cache->earlier_file && !str_equal(cache->earlier_file, draft.file))
+        unlink(cache->earlier_file); /* if it stays, it only takes room */
+    return true;
+}
+
 static bool keep(struct cache *cache, const struct jail_result *result, const json_t *changes,
                  struct error *err)
 {
@@ -143,10 +193,13 @@ static bool keep(struct cache *cache, const struct jail_result *result, const js
         !check_size(cache, &record.result, err) ||
         !cache_inputs_find(context, &result->trace, changes, cache->began, &record.inputs, err))
         return false;
-    auto_json json_t *fields = cache_record_to_json(&record, context->call->label);
-    auto_cache_draft struct cache_draft draft = {0};
-    return cache_draft_begin(&draft, cache->invocation, cache->dir, fields, err) &&
-           cache_result_write(context, &record.result, draft.fd, err) && cache_draft_finish(&draft, err);
+    bool replayable = false;
+    if (!prove(cache, result, &record, &replayable, err))
+        return false;
+    /* A result that may be a project's own, such as a key, is not copied. */
+    if (!replayable)
+        cache_result_free(&record.result);
+    return write_entry(cache, &record, err) && replayable;
 }
 
 void cache_keep(struct cache *cache, const struct jail_result *result, const json_t *changes)

@@ -1,6 +1,6 @@
 /*
  * The build cache. It replays the changes that a package's scripts made, without running the scripts,
- * wherever all that they used is the same. docs/cache.md lists those inputs.
+ * wherever all that they used is the same, and the result is known not to vary. docs/cache.md has the rules.
  */
 #pragma once
 
@@ -14,6 +14,8 @@ struct cache {
     struct cache_context context;
     char *dir;             /* of the call's key; NULL if such a call is never cached */
     struct timespec began; /* when the scripts were about to start */
+    char *earlier_file;    /* an entry with the same inputs that was not replayed, or NULL */
+    struct cache_record earlier;
     struct cache_report *report;
 };
 

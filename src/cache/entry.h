@@ -8,7 +8,7 @@
 #include "os/mapping.h"
 
 enum {
-    CACHE_VERSION = 1,
+    CACHE_VERSION = 2,
     CACHE_MOST_ENTRIES = 4096,
     CACHE_MOST_PER_KEY = 8,
 };

@@ -10,7 +10,6 @@
 #include "os/disk_path.h"
 #include "os/nofollow.h"
 #include "os/system.h"
-#include "stage/marker.h"
 
 #include <dirent.h>
 #include <string.h>
@@ -72,13 +71,13 @@ static bool add_listing(const char *dir, struct buffer *state, struct error *err
 
 /*
  * Files outside the project, the system's and the toolchain's, are too large to read, so their times are
- * used.
+ * used. `file` is where the entry for `path` is kept.
  */
-static bool describe_state(struct cache_context *context, const char *file, const struct stat *status,
-                           bool opened, struct buffer *state, struct error *err)
+static bool describe_state(struct cache_context *context, const char *path, const char *file,
+                           const struct stat *status, bool opened, struct buffer *state, struct error *err)
 {
     buffer_addf(state, "%c%o", opened ? OPENED : NAMED, status->st_mode & S_IFMT);
-    const char *inside = path_below(file, context->subject.tree->root);
+    const char *inside = path_below(path, context->subject.tree->root);
     if (S_ISDIR(status->st_mode) && inside && *inside)
         buffer_addf(state, " %o", status->st_mode & ACCESSPERMS);
     if (S_ISDIR(status->st_mode))
@@ -107,14 +106,14 @@ static bool add_staged_tree(struct cache_context *context, const char *path, str
                             struct error *err)
 {
     auto_free char *file = stage_locate(context->stage, path, STAGE_BEFORE);
-    if (!file || str_equal(path_name(path), MARKER_FILE))
+    if (!file)
         return true;
     const struct stat status = status_of(file);
     buffer_adds(sum, path_below(path, context->subject.tree->root));
     buffer_add(sum, "", 1);
     if (!spend(context, MICROSECONDS_PER_LOOK, err) ||
-        !describe_state(context, file, &status, S_ISREG(status.st_mode) && status.st_size <= LARGE_BYTES, sum,
-                        err))
+        !describe_state(context, path, file, &status,
+                        S_ISREG(status.st_mode) && status.st_size <= LARGE_BYTES, sum, err))
         return false;
     buffer_add(sum, "", 1);
     auto_strv struct strv names = {0};
@@ -138,6 +137,8 @@ static bool digest_staged(struct cache_context *context, struct hash *digest, st
         auto_free char *file = stage_locate(context->stage, path, STAGE_BEFORE);
         auto_free char *parent = path_parent(path);
         auto_free char *outer = stage_locate(context->stage, parent, STAGE_BEFORE);
+        if (request->paths[i].kind == STAGE_UNDO)
+            continue;
         if (!file)
             return error_set(err, "it may write %s by way of a link", path);
         if (!outer && !add_staged_tree(context, path, &sum, err))
@@ -252,7 +253,7 @@ static bool add_path(struct finding *finding, const char *path, bool opened, str
         return true;
     auto_buffer struct buffer state = {0};
     if (!spend(context, MICROSECONDS_PER_LOOK, err) ||
-        !describe_state(context, staged ? staged : path, &status, opened, &state, err))
+        !describe_state(context, path, staged ? staged : path, &status, opened, &state, err))
         return false;
     if (!staged && !is_unchanged(finding, path, opened))
         return error_set(err, "%s changed while it ran", path);
@@ -326,7 +327,8 @@ static bool path_matches(struct cache_context *context, const char *name, const 
     const struct stat status = status_of(staged ? staged : path);
     auto_buffer struct buffer state = {0};
     struct error mismatch; /* a failure only means that the entry is not replayed */
-    return describe_state(context, staged ? staged : path, &status, was[0] == OPENED, &state, &mismatch) &&
+    return describe_state(context, path, staged ? staged : path, &status, was[0] == OPENED, &state,
+                          &mismatch) &&
            str_equal(state.data, was);
 }
 

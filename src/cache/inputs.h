@@ -16,7 +16,7 @@ struct cache_subject {
 struct cache_context {
     struct cache_subject subject;
     const struct call *call;
-    const struct stage *stage;
+    struct stage *stage;
     int64_t effort; /* what may still be spent on it, in estimated microseconds */
 };
 

@@ -1,6 +1,7 @@
 #include "cache/key.h"
 
 #include "base/wire.h"
+#include "cache/entry.h"
 #include "os/system.h"
 #include "version.h"
 
@@ -134,11 +135,14 @@ static void add_file_access(struct writer *writer, const struct call *call)
     }
 }
 
-struct hash cache_key(const struct invocation *invocation, const struct call *call, const char *root)
+struct hash cache_key(const struct invocation *invocation, const struct user_dirs *user_dirs,
+                      const struct call *call, const char *root)
 {
     struct writer writer = {.root = root};
     auto_free char *subject = json_dumps(call->subject, JSON_COMPACT | JSON_SORT_KEYS);
     add_text(&writer, "build cache " STOCKADE_VERSION);
+    wire_add_number(&writer.bytes, CACHE_VERSION, 4);
+    wire_add_text(&writer.bytes, user_dirs->home);
     add_text(&writer, subject ? subject : "");
     add_text(&writer, call->stage.fingerprint);
     add_text(&writer, call->cwd);

@@ -5,7 +5,8 @@
 #include "call/invocation.h"
 
 /* Covers the whole call, and is the same for any project root. It reads no file. */
-struct hash cache_key(const struct invocation *invocation, const struct call *call, const char *root);
+struct hash cache_key(const struct invocation *invocation, const struct user_dirs *user_dirs,
+                      const struct call *call, const char *root);
 
 /* Appends text that has no NUL, with a NUL in place of the root wherever a path starts with it. */
 void cache_root_remove(struct buffer *portable, const char *text, size_t length, const char *root);

@@ -8,6 +8,11 @@
 static const char *const type_names[] = {
     [CACHE_FILE] = "file", [CACHE_DIRECTORY] = "directory", [CACHE_LINK] = "link"};
 
+static const char *const proof_names[PROOF_KINDS] = {[PROOF_ONE_RUN] = "one-run",
+                                                     [PROOF_VARIES] = "varies",
+                                                     [PROOF_REPEATED] = "repeated",
+                                                     [PROOF_COMPILED] = "compiled"};
+
 void cache_map_set(struct cache_map *map, const char *name, const char *value)
 {
     if (strset_add(&map->names, name)) {
@@ -53,7 +58,7 @@ struct cache_change *cache_result_add(struct cache_result *result, const json_t 
     struct cache_change *added = MEM_APPEND(result->changes, result->count);
     added->path = str_copy(json_text(change, "path") ?: "");
     const char *what = json_text(change, "change");
-    if (str_equal(what, "removed") || str_equal(what, "dropped"))
+    if (str_equal(what, "removed"))
         return added;
     for (enum cache_change_type type = CACHE_FILE; type < COUNT_OF(type_names); type++)
         if (str_equal(json_text(change, "type"), type_names[type]))
@@ -79,13 +84,16 @@ static json_t *change_to_json(const struct cache_change *change)
 json_t *cache_record_to_json(const struct cache_record *record, const char *label)
 {
     const struct cache_inputs *inputs = &record->inputs;
+    const struct cache_proof *proof = &record->proof;
     json_t *result = json_array();
     for (size_t i = 0; i < record->result.count; i++)
         json_array_append_new(result, mem_check(change_to_json(&record->result.changes[i])));
-    return json_pack("{so sI s{ss ss so so} so}", "label", json_from_bytes(label), "effort",
+    return json_pack("{so sI s{ss ss so so} so s{ss ss so sb}}", "label", json_from_bytes(label), "effort",
                      (json_int_t)record->effort, "inputs", "around", inputs->around.hex, "staged",
                      inputs->staged.hex, "paths", map_to_json(&inputs->paths), "above",
-                     map_to_json(&inputs->above), "result", result);
+                     map_to_json(&inputs->above), "result", result, "proof", "kind", proof_names[proof->kind],
+                     "digest", proof->digest.hex, "roots", json_from_strv(&proof->roots), "placed",
+                     proof->placed);
 }
 
 void cache_record_from_json(struct cache_record *record, const json_t *value)
@@ -96,19 +104,33 @@ void cache_record_from_json(struct cache_record *record, const json_t *value)
     record->inputs.staged = hash_member(inputs, "staged");
     map_from_json(&record->inputs.paths, json_object_get(inputs, "paths"));
     map_from_json(&record->inputs.above, json_object_get(inputs, "above"));
+    const json_t *proof = json_object_get(value, "proof");
+    for (enum proof_kind kind = 0; kind < PROOF_KINDS; kind++)
+        if (str_equal(json_text(proof, "kind"), proof_names[kind]))
+            record->proof.kind = kind;
+    record->proof.digest = hash_member(proof, "digest");
+    record->proof.placed = json_is_true(json_object_get(proof, "placed"));
+    json_to_strv(json_object_get(proof, "roots"), &record->proof.roots);
     size_t index;
     json_array_foreach (json_object_get(value, "result"), index, change)
         cache_result_add(&record->result, change);
+}
+
+void cache_result_free(struct cache_result *result)
+{
+    for (size_t i = 0; i < result->count; i++) {
+        free(result->changes[i].path);
+        free(result->changes[i].target);
+    }
+    free(result->changes);
+    *result = (struct cache_result){0};
 }
 
 void cache_record_free(struct cache_record *record)
 {
     map_free(&record->inputs.paths);
     map_free(&record->inputs.above);
-    for (size_t i = 0; i < record->result.count; i++) {
-        free(record->result.changes[i].path);
-        free(record->result.changes[i].target);
-    }
-    free(record->result.changes);
+    cache_result_free(&record->result);
+    strv_free(&record->proof.roots);
     *record = (struct cache_record){0};
 }

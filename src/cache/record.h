@@ -32,10 +32,11 @@ struct cache_change {
     char *path; /* from the project's root */
     enum cache_change_type type;
     mode_t mode;
-    char *target;     /* of a link */
-    struct hash hash; /* of a file's bytes in the entry */
-    size_t size;      /* of those bytes */
-    bool rooted;      /* a NUL in them stands for the project's root */
+    char *target;      /* of a link */
+    struct hash hash;  /* of a file's bytes in the entry */
+    size_t size;       /* of those bytes */
+    bool rooted;       /* a NUL in them stands for the project's root */
+    bool by_toolchain; /* not stored: see cache/compiled.h */
 };
 
 /* Parents come before their children. */
@@ -44,11 +45,28 @@ struct cache_result {
     size_t count;
 };
 
+/* What shows that the result is the same elsewhere. An entry has its bytes only with one of the last two. */
+enum proof_kind {
+    PROOF_ONE_RUN,
+    PROOF_VARIES,
+    PROOF_REPEATED,
+    PROOF_COMPILED,
+    PROOF_KINDS,
+};
+
+struct cache_proof {
+    enum proof_kind kind;
+    struct hash digest; /* of the result */
+    struct strv roots;  /* of the runs that gave it */
+    bool placed;        /* it may depend on the directories above the root */
+};
+
 /* {0} is empty. */
 struct cache_record {
     int64_t effort; /* bounds the work of checking the inputs: see struct cache_context */
     struct cache_inputs inputs;
     struct cache_result result;
+    struct cache_proof proof;
 };
 
 #define auto_cache_record AUTO(cache_record_free)
@@ -62,4 +80,5 @@ struct cache_change *cache_result_add(struct cache_result *result, const json_t 
 json_t *cache_record_to_json(const struct cache_record *record, const char *label);
 /* For a record whose signature and version have been checked. */
 void cache_record_from_json(struct cache_record *record, const json_t *value);
+void cache_result_free(struct cache_result *result);
 void cache_record_free(struct cache_record *record);

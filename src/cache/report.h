@@ -14,6 +14,7 @@ enum cache_use {
 struct cache_report {
     enum cache_use use;
     char *detail;  /* why the result was not stored, or the run that was replayed; else NULL */
+    bool grew;     /* an entry was written, if only to compare a later run with */
     char *damaged; /* what was wrong with an entry that was removed, or NULL */
 };
 

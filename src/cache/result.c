@@ -3,12 +3,13 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "cache/compiled.h"
 #include "cache/key.h"
+#include "cache/proof.h"
 #include "os/file.h"
 #include "os/mapping.h"
 #include "os/nofollow.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 enum {
@@ -16,19 +17,35 @@ enum {
     KEPT_MODE_BITS = ACCESSPERMS | S_ISGID | S_ISVTX,
 };
 
-/*
- * What node-gyp and make leave for their own next run. The root is rewritten in these, and in no other file.
- */
-static const char *const byproducts[] = {"*/Makefile", "*.Makefile", "*.mk", "*/config.gypi", "*/.deps/*.d"};
-
+/* The root is rewritten in these, and in no other file. */
 static bool is_byproduct(const char *path, const struct mapping *content)
 {
-    if (content->length > MOST_BYPRODUCT_BYTES || memchr(content->bytes, '\0', content->length))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(byproducts); i++)
-        if (fnmatch(byproducts[i], path, 0) == 0)
-            return true;
-    return false;
+    return content->length <= MOST_BYPRODUCT_BYTES && !memchr(content->bytes, '\0', content->length) &&
+           compiled_is_byproduct(path);
+}
+
+/* gyp names Node's headers by a way up from the package, which holds only at this depth. They become
+ * absolute. */
+static void make_portable(struct buffer *portable, const struct mapping *content, const char *root,
+                          const char *path)
+{
+    static const char climb[] = "$(srcdir)/../";
+    auto_free char *text = str_copy_n(content->bytes, content->length);
+    auto_buffer struct buffer direct = {0};
+    const char *done = text;
+    for (const char *at = text; str_ends(path, "/build/Makefile") && (at = strstr(at, climb));) {
+        const int length = (int)strcspn(at, " \n"), skipped = (int)strlen("$(srcdir)");
+        auto_free char *target = str_format("%s/%s/../..%.*s", root, path, length - skipped, at + skipped);
+        path_clean(target);
+        if (!path_below(target, root)) {
+            buffer_add(&direct, done, (size_t)(at - done));
+            buffer_adds(&direct, target);
+            done = at + length;
+        }
+        at += length;
+    }
+    buffer_adds(&direct, done);
+    cache_root_remove(portable, buffer_text(&direct), direct.length, root);
 }
 
 static char *locate(const struct cache_context *context, const struct cache_change *change, struct error *err)
@@ -61,7 +78,7 @@ static bool describe_file(struct cache_context *context, struct cache_change *ch
     if (!is_byproduct(path, &content))
         return error_set(err, "%s holds the project's path", path);
     auto_buffer struct buffer portable = {0};
-    cache_root_remove(&portable, content.bytes, content.length, root);
+    make_portable(&portable, &content, root, path);
     change->size = portable.length;
     change->hash = hash_bytes(buffer_text(&portable), portable.length);
     change->rooted = true;
@@ -91,6 +108,31 @@ bool cache_result_describe(struct cache_context *context, const json_t *changes,
     return true;
 }
 
+static bool examine_bytes(const char *bytes, size_t length, const char *root, time_t began, bool *placed)
+{
+    *placed = *placed || proof_mentions_place(bytes, length, root);
+    return !proof_mentions_time(bytes, length, began) && !proof_mentions_time(bytes, length, time(NULL));
+}
+
+bool cache_result_examine(const struct cache_context *context, const struct cache_result *result,
+                          time_t began, bool *placed, struct error *err)
+{
+    const char *root = context->subject.tree->root;
+    for (const struct cache_change *change = result->changes; change < result->changes + result->count;
+         change++) {
+        auto_mapping struct mapping content = {0};
+        if (change->by_toolchain || change->type == CACHE_REMOVED)
+            continue;
+        if (change->type == CACHE_FILE && !map_file(context, change, &content, err))
+            return false;
+        auto_free char *names = str_format("%s %s", path_name(change->path), change->target ?: "");
+        if (!examine_bytes(names, strlen(names), root, began, placed) ||
+            (content.bytes && !examine_bytes(content.bytes, content.length, root, began, placed)))
+            return error_set(err, "%s holds the time of its run", change->path);
+    }
+    return true;
+}
+
 static bool write_file(const struct cache_context *context, const struct cache_change *change, int fd,
                        struct error *err)
 {
@@ -99,7 +141,7 @@ static bool write_file(const struct cache_context *context, const struct cache_c
     if (!map_file(context, change, &content, err))
         return false;
     if (change->rooted)
-        cache_root_remove(&portable, content.bytes, content.length, context->subject.tree->root);
+        make_portable(&portable, &content, context->subject.tree->root, change->path);
     return (change->rooted ? file_write_fd(fd, portable.data, portable.length)
                            : file_write_fd(fd, content.bytes, content.length)) ||
            error_errno(err, "write to the cache");
@@ -144,8 +186,9 @@ static bool apply_change(const struct cache_context *context, const struct cache
                          const char *bytes, struct error *err)
 {
     auto_free char *file = locate(context, change, err);
+    auto_free char *real = path_join(context->subject.tree->root, change->path);
     struct stat was;
-    if (!file || !nofollow_stat_or_absent(file, &was, err))
+    if (!file || !stage_log_write(context->stage, real, err) || !nofollow_stat_or_absent(file, &was, err))
         return false;
     if (change->type == CACHE_DIRECTORY && S_ISDIR(was.st_mode))
         return true;

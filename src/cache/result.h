@@ -6,6 +6,10 @@
 /* Fills `result` from stage_seal's changes. Fails for a result that works only at this root. */
 bool cache_result_describe(struct cache_context *context, const json_t *changes, struct cache_result *result,
                            struct error *err);
+/* Looks at what is not `by_toolchain` for signs of the project's place. Fails if it holds the time of the
+ * run. */
+bool cache_result_examine(const struct cache_context *context, const struct cache_result *result,
+                          time_t began, bool *placed, struct error *err);
 /* Writes the bytes of the result's files. */
 bool cache_result_write(const struct cache_context *context, const struct cache_result *result, int fd,
                         struct error *err);

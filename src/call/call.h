@@ -49,7 +49,8 @@ struct call {
     struct call_step *steps;
     size_t step_count;
     char *cwd;
-    struct strv env;     /* call_run adds a private HOME and TMPDIR, where this does not set them */
+    struct strv
+        env; /* call_run adds HOME (call/private_home.h) and a private TMPDIR, where this does not set them */
     struct strv secrets; /* values to keep out of the record, beside those that look like credentials */
     struct strv links;   /* NAME=PROGRAM: call_run links these in a directory that it puts first in PATH */
     /* Its WRITE rules are written in place, with no rollback. call_run adds the rules for staged paths. */
@@ -60,9 +61,11 @@ struct call {
      * inputs, and the outputs are published from there.
      */
     struct strv inputs, outputs;
-    bool relay;   /* see jail_command */
-    bool ask;     /* it needs a person's approval */
-    bool no_wait; /* refuse it if the pool is full */
+    bool reports_home; /* what the steps leave in the private HOME, and will be missed, counts as a denied
+                          write */
+    bool relay;        /* see jail_command */
+    bool ask;          /* it needs a person's approval */
+    bool no_wait;      /* refuse it if the pool is full */
     struct call_hooks hooks;
 };
 

@@ -4,6 +4,8 @@ void outcome_free(struct outcome *outcome)
 {
     free(outcome->step);
     free(outcome->reason);
+    free(outcome->rescued);
+    strv_free(&outcome->discarded);
     jail_result_free(&outcome->result);
     json_decref(outcome->changes);
     json_decref(outcome->replayed);

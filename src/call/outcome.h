@@ -19,6 +19,8 @@ struct outcome {
     char *reason;              /* or NULL */
     bool disk_failed;          /* rejected for the host's fault, not the steps' */
     struct jail_result result; /* of all the steps together */
+    struct strv discarded;     /* the targets of those denials that are output in the private HOME */
+    char *rescued;             /* NULL, or where files that may be the user's work have been saved */
     json_t *changes;           /* NULL, or what was published, in stage_seal's form */
     json_t *replayed;          /* NULL, or the origin from call_hooks.replay */
 };

@@ -230,6 +230,7 @@ static bool run_call(struct run *run, const json_t *prepared, struct error *err)
                           run->transfer ? run->transfer->work_path : run->call->cwd);
     watchdog_add(&run->invocation->watchdog, run->lease->id);
     const bool ran = sign_intent(run, err) && execute(run, err);
+    run->outcome->rescued = str_copy(stage_rescued(run->stage));
     watchdog_remove(&run->invocation->watchdog, run->lease->id);
     return ran;
 }

@@ -2,8 +2,10 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "base/text.h"
 #include "call/invocation_state.h"
 #include "call/prepared.h"
+#include "call/private_home.h"
 #include "jail/limits.h"
 #include "os/cgroup.h"
 #include "os/clock.h"
@@ -87,6 +89,30 @@ static bool is_repeatable(const struct steps *steps)
            jail_host_can(&steps->invocation->host, JAIL_CAN_SEE_DENIALS);
 }
 
+/* A jail that cannot redirect denies the rest of the home. */
+static bool has_redirected_home(const struct steps *steps)
+{
+    return stage_request_writes_home(&steps->call->stage) && !strv_getenv(&steps->call->env, "HOME") &&
+           jail_host_can(&steps->invocation->host, JAIL_CAN_SUBSTITUTE);
+}
+
+static void aliases_free(struct stage_aliases *aliases)
+{
+    strv_free(&aliases->from);
+    strv_free(&aliases->to);
+}
+
+static void list_aliases(const struct steps *steps, struct stage_aliases *aliases)
+{
+    strv_add(&aliases->from, steps->home);
+    strv_add(&aliases->to, steps->invocation->user_dirs->home);
+    strv_foreach (entry, &steps->call->links) {
+        const size_t length = strcspn(entry, "=");
+        strv_addf(&aliases->from, "%s/bin/%.*s", steps->lease->scratch, (int)length, entry);
+        strv_add(&aliases->to, entry + length + 1);
+    }
+}
+
 bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
 {
     const struct share share = prepared_share(steps->invocation, steps->call);
@@ -103,15 +129,25 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
     if (steps->work)
         jail_plan_add(&steps->plan, JAIL_WRITE, steps->work);
 
-    auto_free char *home = make_private(steps, "home", JAIL_WRITE, err);
+    const char *home = steps->home = make_private(steps, "home", JAIL_WRITE, err);
     auto_free char *temporary = home ? make_private(steps, "tmp", JAIL_WRITE, err) : NULL;
     if (!temporary || (steps->call->links.count && !make_links(steps, err)))
         return false;
-    set_unless_set(&steps->env, "HOME", home);
+    set_unless_set(&steps->env, "HOME",
+                   stage_request_writes_home(&steps->call->stage) ? steps->invocation->user_dirs->home
+                                                                  : home);
     set_unless_set(&steps->env, "TMPDIR", temporary);
+    if (has_redirected_home(steps))
+        private_home_move_npm_cache(&steps->env, steps->call, steps->invocation->user_dirs, temporary);
 
-    const struct stage_setting setting = {jail_host_can(host, JAIL_CAN_BIND), home, steps->lease->id,
-                                          is_repeatable(steps)};
+    AUTO(aliases_free) struct stage_aliases aliases = {0};
+    list_aliases(steps, &aliases);
+    const struct stage_setting setting = {.bind = jail_host_can(host, JAIL_CAN_BIND),
+                                          .home = home,
+                                          .id = steps->lease->id,
+                                          .repeatable = is_repeatable(steps),
+                                          .logged = jail_host_can(host, JAIL_CAN_TRACE),
+                                          .aliases = &aliases};
     steps->stage = stage;
     return stage_begin(stage, &setting, err);
 }
@@ -141,13 +177,18 @@ static bool run_step(const struct steps *steps, const struct call_step *step, st
                                    .cwd = steps->work ? steps->work : steps->call->cwd,
                                    .scratch = steps->lease->scratch,
                                    .relay = steps->call->relay,
-                                   .cgroup = steps->lease->cgroup};
+                                   .cgroup = steps->lease->cgroup,
+                                   .write_log = {stage_log_descriptor(steps->stage, WRITE_LOG_SURE),
+                                                 stage_log_descriptor(steps->stage, WRITE_LOG_SEEN)}};
     stage_lock_descriptors(steps->stage, command.locks, &command.lock_count);
     command.locks[command.lock_count++] = steps->lease->fd;
     auto_jail_plan struct jail_plan plan;
     jail_plan_copy(&plan, &steps->plan);
     keep_to_deadline(&plan.limits, steps->call->deadline);
     jail_plan_add_stage(&plan, steps->stage);
+    if (has_redirected_home(steps) &&
+        !private_home_redirect(&plan, steps->call, steps->invocation->user_dirs, steps->home, err))
+        return error_as(err, ERROR_REFUSED);
     return jail_run(&plan, &command, result, err);
 }
 
@@ -176,13 +217,9 @@ static bool empty_private(const struct steps *steps, const char *name, struct er
     return dir_remove(AT_FDCWD, path, err) && dir_make_all(path, 0700, err);
 }
 
-bool steps_run(const struct steps *steps, struct outcome *outcome, struct error *err)
+/* The call starts again, from nothing, on a copy. What the first start was denied stays on the record. */
+static bool run_again(const struct steps *steps, struct outcome *outcome, struct error *err)
 {
-    if (!run_steps(steps, outcome, err))
-        return false;
-    if (outcome->result.end != JAIL_NEEDS_COPY)
-        return true;
-    /* The call starts again, from nothing, on a copy. What the first start was denied stays on the record. */
     auto_jail_result struct jail_result first = outcome->result;
     outcome->result = (struct jail_result){.denials = first.denials};
     first.denials = (struct jail_events){0};
@@ -192,8 +229,30 @@ bool steps_run(const struct steps *steps, struct outcome *outcome, struct error 
     return run_steps(steps, outcome, err);
 }
 
+static void report_home(const struct steps *steps, struct outcome *outcome)
+{
+    auto_strv struct strv paths = {0};
+    private_home_list_output(steps->home, steps->invocation->user_dirs, &paths);
+    strv_foreach (path, &paths) {
+        char *target = text_escape(path, strlen(path), TEXT_UTF8);
+        jail_events_add(&outcome->result.denials, JAIL_ACTION_WRITE, target);
+        strv_take(&outcome->discarded, target);
+    }
+}
+
+bool steps_run(const struct steps *steps, struct outcome *outcome, struct error *err)
+{
+    if (!run_steps(steps, outcome, err) ||
+        (outcome->result.end == JAIL_NEEDS_COPY && !run_again(steps, outcome, err)))
+        return false;
+    if (steps->call->reports_home)
+        report_home(steps, outcome);
+    return true;
+}
+
 void steps_free(struct steps *steps)
 {
     jail_plan_free(&steps->plan);
     strv_free(&steps->env);
+    free(steps->home);
 }

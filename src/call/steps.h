@@ -16,6 +16,7 @@ struct steps {
     struct stage *stage;
     struct jail_plan plan; /* less the stage's views */
     struct strv env;
+    char *home; /* the private one */
 };
 
 #define auto_steps AUTO(steps_free)

@@ -3,6 +3,7 @@
 #include "base/mem.h"
 #include "base/str.h"
 #include "call/recover.h"
+#include "cli/build_own.h"
 #include "cli/output/abilities.h"
 #include "cli/output/build_report.h"
 #include "cli/output/manager_output.h"
@@ -10,6 +11,7 @@
 #include "jail/host.h"
 #include "managers/link_sweep.h"
 #include "managers/local_specs.h"
+#include "managers/pristine.h"
 #include "managers/tree_read.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
@@ -17,9 +19,8 @@
 #include "os/interrupt.h"
 #include "os/system.h"
 #include "scripts/bins.h"
-#include "scripts/project_scripts.h"
-#include "stage/marker.h"
-#include "tree/order.h"
+#include "stage/built/marker.h"
+#include "stage/rescue.h"
 
 enum {
     MOST_JOBS = 256,
@@ -31,7 +32,9 @@ struct build_session {
     struct user_dirs user_dirs;
     struct catalog catalog;
     struct policy policy;
-    struct tree_options tree_options;
+    struct fetch_request request; /* of an install */
+    struct fetch_facts fetch;
+    bool refetched; /* the manager has been asked for pristine copies */
     struct tree tree;
     struct script_context context; /* opened only when there is something to run */
     struct job_terms terms;
@@ -50,7 +53,28 @@ static void say_waiting(const struct project *project)
     say(SAY_FAINT, "Waiting for another install in %s", project->root);
 }
 
-static bool recover(const struct build_session *session, struct error *err)
+/* Says a notice, unless it has been said. */
+static void notify(struct build_session *session, const struct strv *notices)
+{
+    strv_foreach (notice, notices) {
+        if (strv_has(&session->notices, notice))
+            continue;
+        strv_add(&session->notices, notice);
+        say(SAY_WARNING, "%s", notice);
+    }
+}
+
+static void tell_of_saved_files(struct build_session *session)
+{
+    auto_strv struct strv dirs = {0}, notices = {0};
+    rescue_take_untold(&session->user_dirs, session->project->root, &dirs);
+    strv_foreach (dir, &dirs)
+        strv_addf(&notices, "Files that were replaced or removed, and may be your work, are saved in %s",
+                  dir);
+    notify(session, &notices);
+}
+
+static bool recover(struct build_session *session, struct error *err)
 {
     auto_json json_t *found = call_recover(session->project->root, &session->user_dirs, err);
     size_t index;
@@ -68,10 +92,10 @@ static bool recover(const struct build_session *session, struct error *err)
         auto_free char *text = strv_join(&paths, ", ");
         say(SAY_WARNING, "Left by a run that was cut short, and now %s: %s", json_text(item, "outcome"),
             text);
-        if (json_text(item, "rescued"))
-            say(SAY_WARNING, "  What that took away is kept in %s", json_text(item, "rescued"));
     }
-    return found != NULL;
+    const bool recovered = found && pristine_clear(session->project->root, &session->user_dirs, err);
+    tell_of_saved_files(session);
+    return recovered;
 }
 
 struct build_session *build_session_prepare(const struct arguments *args, struct project *project,
@@ -85,6 +109,7 @@ struct build_session *build_session_prepare(const struct arguments *args, struct
     session->terms = (struct job_terms){.context = &session->context,
                                         .catalog = &session->catalog,
                                         .policy = &session->policy,
+                                        .fetch = &session->fetch,
                                         .strict = arguments_has(args, "strict"),
                                         .force = arguments_has(args, "force"),
                                         .no_cache = arguments_has(args, "no-cache")};
@@ -100,19 +125,13 @@ struct build_session *build_session_prepare(const struct arguments *args, struct
     return ready ? TAKE(session) : NULL;
 }
 
-/* Says the notices from `first` on. */
-static void say_notices(const struct build_session *session, size_t first)
+/* Links go first: a record that is brought up to date takes the package as it finds it. */
+static bool tidy_tree(struct build_session *session, struct error *err)
 {
-    for (size_t i = first; i < session->notices.count; i++)
-        say(SAY_WARNING, "%s", session->notices.items[i]);
-}
-
-static bool sweep_links(struct build_session *session, struct error *err)
-{
-    const size_t first = session->notices.count;
-    const bool swept = link_sweep(session->project, &session->notices, err);
-    say_notices(session, first);
-    return swept;
+    auto_strv struct strv notices = {0};
+    const bool swept = link_sweep(session->project, &notices, err);
+    notify(session, &notices);
+    return swept && marker_refresh(session->project->root, &session->user_dirs, err);
 }
 
 /*
@@ -122,20 +141,21 @@ static bool sweep_links(struct build_session *session, struct error *err)
 static bool guard_tree(struct build_session *session, struct error *err)
 {
     struct tree *tree = &session->tree;
-    const struct timespec *began = &session->tree_options.fetch_began;
+    const struct timespec *began = &session->fetch.began;
+    const struct tree_options options = {.fetch_began = *began, .pristine = &session->fetch.pristine};
     struct error later;
-    if (!sweep_links(session, err) || !tree_read(session->project, &session->tree_options, tree, err)) {
+    if (!tidy_tree(session, err) || !tree_read(session->project, &options, tree, err)) {
         if (began->tv_sec && !(bins_unlink_new(session->project, began, &later) &&
                                local_specs_remove_copies(session->project, &later)))
             say_error(&later);
         return false;
     }
     const bool permitted = local_specs_enforce(tree, err);
-    const size_t first = session->notices.count;
-    strv_add_all(&session->notices, &tree->warnings);
+    auto_strv struct strv notices = {0};
+    strv_add_all(&notices, &tree->warnings);
     bins_allow(tree, &session->policy);
-    const bool guarded = bins_guard(tree, &session->notices, permitted ? err : &later);
-    say_notices(session, first);
+    const bool guarded = bins_guard(tree, &notices, permitted ? err : &later);
+    notify(session, &notices);
     if (!guarded && !permitted)
         say_error(&later);
     return permitted && guarded;
@@ -143,15 +163,17 @@ static bool guard_tree(struct build_session *session, struct error *err)
 
 bool build_session_fetch(struct build_session *session, struct fetch_request request, struct error *err)
 {
-    if (!sweep_links(session, err))
+    if (!tidy_tree(session, err))
         return false;
+    session->request = request;
+    marker_list_built(session->project->root, &session->fetch.built_before);
     struct manager_output output;
     manager_output_begin(&output);
     request.output = &output.relay;
-    const bool fetched = fetch_run(session->project, &request, &session->tree_options.fetch_began, err);
+    const bool fetched = fetch_run(session->project, &request, &session->fetch.began, err);
     manager_output_end(&output);
     struct error refusal = {0};
-    if (!fetched && session->tree_options.fetch_began.tv_sec && !guard_tree(session, &refusal) &&
+    if (!fetched && session->fetch.began.tv_sec && !guard_tree(session, &refusal) &&
         refusal.kind == ERROR_REFUSED)
         *err = refusal;
     return fetched;
@@ -162,6 +184,8 @@ void build_session_free(struct build_session **session)
     if (!*session)
         return;
     strv_free(&(*session)->notices);
+    strv_free(&(*session)->fetch.built_before);
+    strv_free(&(*session)->fetch.pristine);
     build_consent_free(&(*session)->consent);
     script_context_free(&(*session)->context);
     tree_free(&(*session)->tree);
@@ -212,12 +236,11 @@ static void give_back(const struct project *project, const struct phase *phase)
 static bool build_dependencies(struct build_session *session, struct phase *phase, const struct strv *only,
                                struct build_report *report, struct error *err)
 {
-    const size_t first = session->notices.count;
-    abilities_explain(&session->host, session->terms.no_cache ? ~(unsigned)JAIL_CAN_TRACE : ~0U,
-                      &session->notices);
-    say_notices(session, first);
+    auto_strv struct strv notices = {0};
+    abilities_explain(&session->host, session->terms.no_cache ? ~(unsigned)JAIL_CAN_TRACE : ~0U, &notices);
+    notify(session, &notices);
     open_context(session);
-    if (!marker_sweep(session->project->root, err) || !bins_link_all(&session->tree, err))
+    if (!bins_link_all(&session->tree, err))
         return false;
     auto_invocation struct invocation *invocation = open_invocation(session, only, err);
     if (!invocation)
@@ -227,7 +250,6 @@ static bool build_dependencies(struct build_session *session, struct phase *phas
     const struct phase_observer observer = build_report_observer(report);
     const bool ran = phase_run(phase, session->jobs, &observer, err);
     session->terms.invocation = NULL;
-    give_back(session->project, phase);
     progress_clear(&report->progress);
 
     const int code = ran ? phase_exit_code(phase) : (int)err->kind;
@@ -239,58 +261,6 @@ static bool build_dependencies(struct build_session *session, struct phase *phas
         say_error(err);
     *err = closing;
     return false;
-}
-
-static void announce(const struct tree_package *package, const char *event, const char *command)
-{
-    say(SAY_PLAIN, "%s %s (the project's own, unconfined): %s",
-        package->role == TREE_ROOT ? "package.json" : package->location, event, command);
-}
-
-struct own_terms {
-    const struct strv *only;
-    enum build_own own;
-    bool rebuilt; /* some dependency has just been built */
-};
-
-static bool own_is_wanted(const struct own_terms *terms, const struct tree_package *package)
-{
-    if (!project_scripts_exist(package) || (terms->own == BUILD_OWN_WORKSPACES && package->role == TREE_ROOT))
-        return false;
-    bool named = !terms->only;
-    for (size_t i = 0; !named && i < terms->only->count; i++)
-        named = phase_names(terms->only->items[i], package);
-    return named;
-}
-
-static bool run_own_package(struct build_session *session, const struct own_terms *terms,
-                            const struct hash *digest, const struct tree_package *package, struct error *err)
-{
-    const bool always = terms->own != BUILD_OWN_IF_DUE || terms->rebuilt || session->terms.force;
-    if (!own_is_wanted(terms, package) ||
-        (!always && project_scripts_have_run(&session->tree, digest, package)))
-        return true;
-    if (!project_scripts_run(open_context(session), digest, package, announce, err))
-        return false;
-    return package->role == TREE_ROOT || bins_link(&session->tree, package, err);
-}
-
-/* The workspaces, each after those that it needs, and the root last. */
-static bool run_own(struct build_session *session, const struct own_terms *terms, struct error *err)
-{
-    const struct tree *tree = &session->tree;
-    bool any = false;
-    tree_foreach (package, tree)
-        any = any || own_is_wanted(terms, package);
-    if (!any || project_scripts_are_running(session->project))
-        return true;
-    project_unlock(session->project);
-    const struct hash digest = project_scripts_tree_digest(tree);
-    auto_order struct order *order = order_new(tree);
-    for (const struct tree_package *package; (package = order_next(order)); order_done(order, package))
-        if (package->role == TREE_WORKSPACE && !run_own_package(session, terms, &digest, package, err))
-            return false;
-    return run_own_package(session, terms, &digest, &tree->packages[0], err);
 }
 
 /* Node is looked for only if some addon depends on its version. */
@@ -324,14 +294,81 @@ static bool link_built(const struct phase *phase, struct error *err)
     return true;
 }
 
+static void forget_tree(struct build_session *session)
+{
+    script_context_free(&session->context);
+    tree_free(&session->tree);
+}
+
+static bool plan(struct build_session *session, const struct strv *only, struct phase *phase,
+                 struct strv *restarts, struct error *err)
+{
+    if (!guard_tree(session, err) || !phase_plan(phase, &session->tree, &session->terms, only, err))
+        return false;
+    check_abis(session, phase);
+    phase_add_writers(phase);
+    if (session->fetch.began.tv_sec && phase_find_restarts(phase, &session->user_dirs)) {
+        open_context(session);
+        phase_list_restarts(phase, restarts);
+    }
+    return true;
+}
+
+static bool fetch_pristine(struct build_session *session, const struct strv *locations, struct error *err)
+{
+    say(SAY_PLAIN, "Scripts may have run in %s%s outside Stockade. Unpacking %s again.", locations->items[0],
+        locations->count > 1 ? ", and in others," : "", locations->count > 1 ? "them" : "it");
+    struct manager_output output;
+    manager_output_begin(&output);
+    session->request.output = &output.relay;
+    const bool fetched = pristine_fetch(session->project, &session->tree, locations, session->request,
+                                        &session->user_dirs, &session->fetch.pristine, err);
+    manager_output_end(&output);
+    return fetched || error_wrap(err, "start from the tarballs (`stockade build` goes without)");
+}
+
+/* The second fetch links bins again, so the tree is guarded again whether or not it succeeds. */
+static bool plan_from_known_files(struct build_session *session, const struct strv *only, struct phase *phase,
+                                  struct error *err)
+{
+    auto_strv struct strv restarts = {0};
+    if (!plan(session, only, phase, &restarts, err))
+        return false;
+    if (!restarts.count || session->refetched)
+        return true;
+    session->refetched = true;
+    const bool fetched = fetch_pristine(session, &restarts, err);
+    struct error later;
+    phase_free(phase);
+    forget_tree(session);
+    return plan(session, only, phase, &restarts, fetched ? err : &later) && fetched;
+}
+
+/* Leaves the records as the next run needs them, and no more. */
+static bool finish_phase(struct build_session *session, const struct phase *phase, bool ran,
+                         struct error *err)
+{
+    const bool finished = phase_note_unbuilt(phase, err) &&
+                          (!ran || marker_refresh(session->project->root, &session->user_dirs, err));
+    if (ran || session->fetch.began.tv_sec)
+        give_back(session->project, phase);
+    tell_of_saved_files(session);
+    return finished;
+}
+
+/* What is left takes room, and the next run removes it. */
+static void drop_pristine(struct build_session *session)
+{
+    struct error ignored;
+    if (session->refetched && session->project->locked)
+        pristine_clear(session->project->root, &session->user_dirs, &ignored);
+}
+
 static int run_phase(struct build_session *session, const struct strv *only, enum build_own own,
                      struct error *err)
 {
     auto_phase struct phase phase = {0};
-    if (!guard_tree(session, err) || !phase_plan(&phase, &session->tree, &session->terms, only, err))
-        return -1;
-    check_abis(session, &phase);
-    if (!link_built(&phase, err))
+    if (!plan_from_known_files(session, only, &phase, err) || !link_built(&phase, err))
         return -1;
 
     auto_build_report struct build_report report;
@@ -340,14 +377,20 @@ static int run_phase(struct build_session *session, const struct strv *only, enu
     bool went_on = !report.due || build_dependencies(session, &phase, only, &report, err);
     if (went_on)
         build_report_summary(&report);
+    struct error later;
+    went_on = finish_phase(session, &phase, report.due > 0, went_on ? err : &later) && went_on;
     const int code = phase_exit_code(&phase);
     session->rebuilt |= phase_count(&phase, JOB_BUILT) > 0;
     if (went_on && code != ERROR_UNRESOLVED)
         went_on =
             build_consent_ask(&session->consent, &session->context, &session->host, &session->granted, err);
-    const struct own_terms own_terms = {only, own, session->rebuilt};
+    const struct build_own_terms own_terms = {
+        session->project, &session->tree, only, own, session->rebuilt || session->terms.force,
+        open_context,     session};
+    if (!session->granted)
+        drop_pristine(session);
     if (went_on && code == 0 && !session->granted && !interrupt_pending())
-        went_on = run_own(session, &own_terms, err);
+        went_on = build_own_run(&own_terms, err);
     if (session->json)
         say_result(session, &report);
     return went_on ? code : -1;
@@ -357,9 +400,7 @@ static int run_phase(struct build_session *session, const struct strv *only, enu
 static bool start_over(struct build_session *session, struct error *err)
 {
     session->granted = session->terms.force = session->terms.relink = false;
-    script_context_free(&session->context);
-    session->context = (struct script_context){0};
-    tree_free(&session->tree);
+    forget_tree(session);
     policy_free(&session->policy);
     free(TAKE(session->run_id));
     return policy_load(&session->policy, session->project->root, err);
@@ -372,5 +413,6 @@ int build_session_run(struct build_session *session, const struct strv *only, en
     int code = run_phase(session, only, own, err);
     while (code >= 0 && session->granted && !interrupt_pending())
         code = start_over(session, err) ? run_phase(session, only, own, err) : -1;
+    drop_pristine(session);
     return code;
 }

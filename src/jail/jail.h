@@ -5,6 +5,7 @@
 #include "jail/plan.h"
 #include "jail/result.h"
 #include "os/spawn.h"
+#include "stage/write_log.h"
 
 enum {
     JAIL_MOST_LOCKS = 8
@@ -43,6 +44,7 @@ struct jail_command {
     bool relay;
     /* A cgroup's directory for the command to start in, or NULL. With one, memory has no rlimit. */
     const char *cgroup;
+    int write_log[WRITE_LOG_PARTS]; /* for a plan with `logged` paths: see stage/write_log.h */
     /* Held open until the command's processes are dead, even if this process is killed. */
     int locks[JAIL_MOST_LOCKS];
     size_t lock_count;

@@ -17,10 +17,21 @@ void jail_plan_add(struct jail_plan *plan, enum jail_access access, const char *
 
 void jail_plan_add_stage(struct jail_plan *plan, const struct stage *stage)
 {
+    static const enum jail_access accesses[] = {
+        [STAGE_VIEW_KEEP] = JAIL_KEEP, [STAGE_VIEW_READ] = JAIL_READ, [STAGE_VIEW_WRITE] = JAIL_WRITE};
     size_t count;
     const struct stage_view *views = stage_views(stage, &count);
-    for (size_t i = 0; i < count; i++)
-        jail_plan_bind(plan, views[i].writable ? JAIL_WRITE : JAIL_READ, views[i].path, views[i].source);
+    for (const struct stage_view *view = views; view < views + count; view++) {
+        if (view->access == STAGE_VIEW_PRIVATE)
+            jail_plan_redirect(plan, view->path, view->source, false);
+        else
+            jail_plan_bind(plan, accesses[view->access], view->path, view->source);
+        if (view->access != STAGE_VIEW_WRITE || stage_log_descriptor(stage, WRITE_LOG_SURE) < 0)
+            continue;
+        strv_add(&plan->logged, view->path);
+        if (view->shared)
+            strv_add(&plan->shared, view->path);
+    }
     free(plan->uncopied);
     plan->uncopied = str_copy(stage_deferred(stage));
     /* A trace explains what a call changed, and a call that ends on a deferred stage has changed nothing. */
@@ -36,6 +47,12 @@ void jail_plan_substitute_for(struct jail_plan *plan, const char *reader, const 
 {
     *MEM_APPEND(plan->substitutes, plan->substitute_count) =
         (struct jail_substitute){str_copy(path), str_copy(text), str_copy(reader)};
+}
+
+void jail_plan_redirect(struct jail_plan *plan, const char *path, const char *source, bool entries)
+{
+    *MEM_APPEND(plan->redirects, plan->redirect_count) =
+        (struct jail_redirect){str_copy(path), str_copy(source), entries};
 }
 
 void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
@@ -56,6 +73,12 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
     strv_add_all(&copy->network.proxy_settings, &plan->network.proxy_settings);
     strv_add_all(&copy->watched, &plan->watched);
     strv_add_all(&copy->quiet, &plan->quiet);
+    for (size_t i = 0; i < plan->redirect_count; i++)
+        jail_plan_redirect(copy, plan->redirects[i].path, plan->redirects[i].source,
+                           plan->redirects[i].entries);
+    strv_add_all(&copy->spared, &plan->spared);
+    strv_add_all(&copy->logged, &plan->logged);
+    strv_add_all(&copy->shared, &plan->shared);
 }
 
 void jail_plan_free(struct jail_plan *plan)
@@ -69,6 +92,14 @@ void jail_plan_free(struct jail_plan *plan)
         free(plan->substitutes[i].text);
         free(plan->substitutes[i].reader);
     }
+    for (size_t i = 0; i < plan->redirect_count; i++) {
+        free(plan->redirects[i].path);
+        free(plan->redirects[i].source);
+    }
+    free(plan->redirects);
+    strv_free(&plan->spared);
+    strv_free(&plan->logged);
+    strv_free(&plan->shared);
     free(plan->rules);
     free(plan->substitutes);
     free(plan->uncopied);

@@ -40,6 +40,16 @@ struct jail_substitute {
     char *reader; /* if not NULL, only for a process of that name. Any can take it, so this guards nothing */
 };
 
+/*
+ * What the command does at `path` happens at `source`, which a WRITE rule covers. Both are canonical. It can
+ * open, list, make and remove names there, but not enter a directory or execute a file.
+ */
+struct jail_redirect {
+    char *path, *source;
+    bool entries; /* not the directory itself, but all that is in it, less the plan's `spared` paths and the
+                     way to them */
+};
+
 /* Zero means the default in jail/limits.h. */
 struct jail_limits {
     uint64_t seconds;      /* wall time, less what Stockade spends suspended */
@@ -79,6 +89,9 @@ struct jail_plan {
     size_t rule_count;
     struct jail_substitute *substitutes;
     size_t substitute_count;
+    struct jail_redirect *redirects;
+    size_t redirect_count;
+    struct strv spared;
     struct jail_network network;
     struct jail_limits limits;
     enum jail_policy policy;
@@ -89,6 +102,10 @@ struct jail_plan {
     struct strv quiet;
     bool traced;    /* fill in jail_result.trace: the supervisor then sees each stat too */
     char *uncopied; /* from jail_plan_add_stage: a write in this directory gives JAIL_NEEDS_COPY. Or NULL */
+    /* From there too, paths of WRITE rules: */
+    struct strv
+        logged; /* writes go in the command's write log, and if the plan is traced their sources too */
+    struct strv shared; /* of those: no write can escape the log */
 };
 
 struct stage;
@@ -102,6 +119,7 @@ void jail_plan_add_stage(struct jail_plan *plan, const struct stage *stage);
 void jail_plan_bind(struct jail_plan *plan, enum jail_access access, const char *path, const char *source);
 void jail_plan_substitute(struct jail_plan *plan, const char *path, const char *text);
 void jail_plan_substitute_for(struct jail_plan *plan, const char *reader, const char *path, const char *text);
+void jail_plan_redirect(struct jail_plan *plan, const char *path, const char *source, bool entries);
 void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan);
 void jail_plan_free(struct jail_plan *plan);
 

@@ -95,8 +95,10 @@ bool jail_plan_check(const struct jail_plan *plan, const struct jail_host *host,
     for (size_t i = 0; i < plan->rule_count; i++)
         needs |= plan->rules[i].source ? JAIL_CAN_BIND : 0;
     needs |= plan->uncopied ? JAIL_CAN_SEE_DENIALS : 0;
-    needs |= plan->traced || plan->watched.count || plan->watches_writes ? JAIL_CAN_TRACE : 0;
-    needs |= plan->substitute_count ? JAIL_CAN_SUBSTITUTE : 0;
+    needs |= plan->traced || plan->watched.count || plan->watches_writes || plan->logged.count
+                 ? JAIL_CAN_TRACE
+                 : 0;
+    needs |= plan->substitute_count || plan->redirect_count ? JAIL_CAN_SUBSTITUTE : 0;
     const bool has_egress = host->abilities & (JAIL_CAN_INTERCEPT | JAIL_CAN_PROXY);
     return jail_host_require(host, needs, "the command", err) &&
            (has_egress || !jail_network_is_open(&plan->network) ||

@@ -41,6 +41,15 @@ void jail_plan_write(struct buffer *out, const struct jail_plan *plan)
     wire_add_list(out, &plan->quiet);
     wire_add_number(out, plan->traced, 1);
     jail_write_optional(out, plan->uncopied);
+    wire_add_number(out, plan->redirect_count, 4);
+    for (size_t i = 0; i < plan->redirect_count; i++) {
+        wire_add_text(out, plan->redirects[i].path);
+        wire_add_text(out, plan->redirects[i].source);
+        wire_add_number(out, plan->redirects[i].entries, 1);
+    }
+    wire_add_list(out, &plan->spared);
+    wire_add_list(out, &plan->logged);
+    wire_add_list(out, &plan->shared);
 }
 
 static void require_absolute(struct wire *wire, const char *path)
@@ -78,4 +87,15 @@ void jail_plan_read(struct wire *wire, struct jail_plan *plan)
     plan->traced = wire_at_most(wire, 1, true);
     plan->uncopied = jail_read_optional(wire);
     require_absolute(wire, plan->uncopied);
+    for (uint64_t count = wire_number(wire, 4); count && !wire->broken; count--) {
+        struct jail_redirect *redirect = MEM_APPEND(plan->redirects, plan->redirect_count);
+        redirect->path = wire_text(wire);
+        redirect->source = wire_text(wire);
+        redirect->entries = wire_at_most(wire, 1, true);
+        require_absolute(wire, redirect->path);
+        require_absolute(wire, redirect->source);
+    }
+    wire_list(wire, &plan->spared);
+    wire_list(wire, &plan->logged);
+    wire_list(wire, &plan->shared);
 }

@@ -172,6 +172,11 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
     const struct manager *manager = project->manager;
     auto_strv struct strv env = {0}, argv = {0};
     make_environment(manager, &env);
+    for (size_t i = 0; request->env && i < request->env->count; i++) {
+        const char *entry = request->env->items[i];
+        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
+        strv_setenv(&env, name, entry + strlen(name) + 1);
+    }
     auto_free char *program = process_find(manager->command, strv_getenv(&env, "PATH"));
     if (!program)
         return error_input(err, "this project uses %s, and there is no %s in PATH. Install it", manager->name,

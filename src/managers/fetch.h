@@ -11,6 +11,7 @@ struct fetch_request {
     const struct strv *specs;           /* packages to add */
     const struct strv *flags;           /* the user's, for the manager */
     const struct process_relay *output; /* takes the manager's output, which quotes packages' text */
+    const struct strv *env;             /* NULL, or NAME=VALUE to set for the manager */
 };
 
 /* Fails on a request, a lockfile or a package.json that fetching could not mend. Changes nothing. */

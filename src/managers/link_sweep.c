@@ -7,8 +7,8 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/nofollow.h"
+#include "stage/built/marker.h"
 #include "stage/links.h"
-#include "stage/marker.h"
 #include "tree/tree.h"
 
 #include <dirent.h>
@@ -111,8 +111,8 @@ static bool leads_to_a_package(const struct project *project, const char *path)
 /* For a build whose marker does not say that the stage checked its links. */
 static bool sweep_build(const struct sweep *sweep, const struct marker_build *build)
 {
-    strv_foreach (changed, &build->paths) {
-        auto_free char *location = path_join(build->area, changed);
+    for (size_t i = 0; i < build->originals.count; i++) {
+        const char *location = build->originals.items[i].path;
         auto_free char *path = path_join(sweep->project->root, location);
         struct stat status;
         if (nofollow_stat(path, &status) && S_ISLNK(status.st_mode) &&

@@ -28,6 +28,15 @@ struct manager_init {
     const char *bypass;      /* the commands that install and run the scripts unconfined */
 };
 
+/* What it takes for a fetch to unpack a package that is missing, and to touch no other: see
+ * managers/pristine.h. */
+struct manager_unpack_again {
+    const char *records[3]; /* files, from the root, with which it would find nothing to do. Ends in NULL */
+    bool resets_all;        /* it would bring every package back to its tarball */
+    const char
+        *cache_variable; /* its cache shares files with the tree, so this names an empty one; or NULL */
+};
+
 /* Every list of strings ends in NULL. */
 struct manager {
     const char *command;      /* the program, and its name in --pm and in "packageManager" */
@@ -42,6 +51,7 @@ struct manager {
     const char *refuses_local;   /* in its output when it fails on a package's local dependency; or NULL */
     bool restrained;             /* restraint.mjs is loaded into it */
 
+    struct manager_unpack_again unpack_again;
     struct manager_overrides overrides;
     const struct refusal_list *refusal_lists; /* ends in {0}; may be NULL */
     struct manager_init init;

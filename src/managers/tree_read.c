@@ -99,7 +99,8 @@ bool tree_read(const struct project *project, const struct tree_options *options
     tree->root = str_copy(project->root);
     tree->traits = project->manager->traits;
     AUTO(reading_free)
-    struct reading reading = {.project = project, .tree = tree, .fetch_began = options->fetch_began};
+    struct reading reading = {
+        .project = project, .tree = tree, .fetch_began = options->fetch_began, .pristine = options->pristine};
     reading.root = open(project->root, OPEN_HANDLE | O_DIRECTORY | O_CLOEXEC);
     if (reading.root < 0)
         return error_of(err, ERROR_INPUT, errno, "%s", project->root);

@@ -15,6 +15,9 @@ enum tree_mode {
 struct tree_options {
     enum tree_mode mode;
     struct timespec fetch_began; /* from fetch_run; zero if there was none */
+    /* NULL, or the locations of the packages that are to be read from their copies: see managers/pristine.h
+     */
+    const struct strv *pristine;
 };
 
 /*

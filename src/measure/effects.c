@@ -6,7 +6,7 @@
 #include "os/dir.h"
 #include "os/dir_copy.h"
 #include "os/file.h"
-#include "stage/marker.h"
+#include "stage/built/marker.h"
 
 #include <string.h>
 

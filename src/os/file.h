@@ -40,6 +40,8 @@ bool file_replace(const char *path, const void *bytes, size_t length, mode_t mod
 
 /* Puts a file's bytes and length on the disk. Its times and its name may lag. */
 bool file_sync_data(int fd);
+/* Puts all of the file's file system on the disk. */
+bool file_sync_all(int fd);
 /* Copies from the offset of `from` to its end. */
 bool file_copy_fd(int from, int to);
 /* Not every file system can do FILE_NO_REPLACE and FILE_EXCHANGE. */
@@ -51,6 +53,11 @@ bool file_place(int from, int dir, const char *name, mode_t mode);
  * system does not record it.
  */
 bool file_birth_time(int dir, const char *path, struct timespec *time);
+
+static inline bool file_time_is_before(struct timespec a, struct timespec b)
+{
+    return a.tv_sec != b.tv_sec ? a.tv_sec < b.tv_sec : a.tv_nsec < b.tv_nsec;
+}
 
 static inline bool file_same_identity(const struct stat *a, const struct stat *b)
 {

@@ -27,6 +27,12 @@ char *nofollow_read_link(int dir, const char *name)
     return length < 0 ? NULL : str_copy_n(target, (size_t)length);
 }
 
+char *nofollow_link_target(const char *path)
+{
+    auto_fd int parent = nofollow_open_parent(path);
+    return parent < 0 ? NULL : nofollow_read_link(parent, path_name(path));
+}
+
 bool nofollow_missing(int code)
 {
     return code == ENOENT || code == ENOTDIR || code == ELOOP;
@@ -40,16 +46,35 @@ bool nofollow_stat_or_absent(const char *path, struct stat *status, struct error
     return nofollow_missing(errno) || error_errno(err, "look at %s", path);
 }
 
-struct nofollow_identity nofollow_identify(const char *path)
+static struct nofollow_identity identify(const char *path, int flags)
 {
     struct nofollow_identity identity = {""};
     struct stat status;
     struct timespec born = {0};
-    auto_fd int fd = path_open_nofollow(path, OPEN_HANDLE | O_DIRECTORY, 0);
+    auto_fd int fd = path_open_nofollow(path, OPEN_HANDLE | flags, 0);
     if (fd >= 0 && fstat(fd, &status) == 0 && (file_birth_time(fd, "", &born) || errno == ENOTSUP))
         snprintf(identity.text, sizeof identity.text, "%ju@%jd.%09ld", (uintmax_t)status.st_ino,
                  (intmax_t)born.tv_sec, born.tv_nsec);
     return identity;
+}
+
+struct nofollow_identity nofollow_identify(const char *path)
+{
+    return identify(path, O_DIRECTORY);
+}
+
+struct nofollow_identity nofollow_identify_file(const char *path)
+{
+    return identify(path, 0);
+}
+
+struct nofollow_identity nofollow_identify_for_good(const char *path)
+{
+    /* Only the owner may set one time alone. */
+    const struct timespec only_atime[] = {{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}};
+    if (utimensat(AT_FDCWD, path, only_atime, AT_SYMLINK_NOFOLLOW) < 0)
+        utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW);
+    return nofollow_identify(path);
 }
 
 /* If the mode cannot be changed, the caller's own change to the directory reports the failure. */

@@ -12,6 +12,8 @@ int nofollow_open_parent(const char *path);
 bool nofollow_stat(const char *path, struct stat *status);
 /* A link's target, which the caller frees, or NULL. */
 char *nofollow_read_link(int dir, const char *name);
+/* The same for an absolute path. */
+char *nofollow_link_target(const char *path);
 
 /* Whether an errno from these means that there is no such entry. */
 bool nofollow_missing(int code);
@@ -26,6 +28,12 @@ struct nofollow_identity {
     char text[64];
 };
 struct nofollow_identity nofollow_identify(const char *path);
+struct nofollow_identity nofollow_identify_file(const char *path);
+/*
+ * The same for an identity that is to be kept. On overlayfs, a directory of a lower layer gets a new one at
+ * its first change, so this makes that change now, if it may.
+ */
+struct nofollow_identity nofollow_identify_for_good(const char *path);
 
 /* A path's parent directory, made writable for its owner until the end of the scope. */
 struct nofollow_parent {

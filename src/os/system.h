@@ -11,6 +11,8 @@
 size_t system_processors(void);
 /* A line that lists the processor's instruction sets, or NULL if unknown. The caller frees. */
 char *system_processor_features(void);
+/* Differs after each start of the machine; "" if unknown. The caller frees. */
+char *system_boot_id(void);
 const char *system_libc_version(void);
 /* The process's umask, or SYSTEM_UMASK_UNKNOWN. umask() cannot read the mask without changing it. */
 mode_t system_umask(void);

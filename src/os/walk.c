@@ -26,7 +26,7 @@ bool walk_enter(struct walk *walk, const char *name, struct error *err)
     if (walk->path.length > limits->path_bytes)
         return error_set(err, "%s holds a path longer than the limit of %zu bytes", walk->root,
                          limits->path_bytes);
-    if (walk->entries % 1024 == 0 && interrupt_pending())
+    if (limits->verb && walk->entries % 1024 == 0 && interrupt_pending())
         return error_of(err, ERROR_FAILED, EINTR, "%s %s", limits->verb, walk->root);
     return true;
 }

@@ -7,7 +7,7 @@
 
 struct walk_limits {
     size_t entries, depth, path_bytes;
-    const char *verb; /* what the walk is for, in the message of an interrupt */
+    const char *verb; /* what the walk is for, in the message of an interrupt; with NULL, none stops it */
 };
 
 struct walk {

@@ -9,6 +9,8 @@
 #include "base/strv.h"
 #include "os/user_dirs.h"
 
+struct cache_variables;
+
 enum anchor {
     ANCHOR_PROJECT,
     ANCHOR_GIT,
@@ -25,6 +27,7 @@ struct anchors {
     const char *modules;     /* the node_modules that holds the package */
     const struct strv *deps; /* NAME=DIRECTORY for each of its own dependencies; may be NULL */
     const struct user_dirs *user_dirs;
+    const struct cache_variables *moved; /* may be NULL */
 };
 
 /* What follows the anchor ("NAME/..." for ANCHOR_DEP), or NULL if the path has none. */

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
+#include "policy/cache_variables.h"
 #include "policy/grant.h"
 #include "policy/host.h"
 
@@ -90,7 +91,7 @@ static char *path_remedy(const struct anchors *anchors, const char *target, bool
     if (anchor_is_reserved(anchors, absolute))
         return NULL;
     *why_not = "a grant names only paths in the project, its repository and the home";
-    auto_free char *near = through_hooks_link(anchors, absolute) ?: anchor_from_absolute(anchors, absolute);
+    auto_free char *near = through_hooks_link(anchors, absolute) ?: anchor_from_absolute(anchors, absolute) ?: cache_variables_find_grant(anchors->moved, absolute);
     if (!near)
         return NULL;
     auto_free char *path = str_format("%s%s", near, str_ends(target, "/") && !str_ends(near, "/") ? "/" : "");

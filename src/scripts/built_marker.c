@@ -5,8 +5,9 @@
 #include "base/str.h"
 #include "os/dir.h"
 #include "os/json_file.h"
-#include "stage/marker.h"
 #include "tree/manifest.h"
+
+#include <stdio.h>
 
 enum {
     FILE_VERSION = 1
@@ -17,7 +18,7 @@ static char *file_of(const struct tree *tree, const struct tree_package *package
     return str_format("%s/" METADATA_DIR "/ran/%s.json", tree->root, hash_text(package->location).hex);
 }
 
-static json_t *read_record(const struct tree *tree, const struct tree_package *package)
+static struct marker read_marker(const struct tree *tree, const struct tree_package *package)
 {
     if (package->role == TREE_INSTALLED) {
         auto_free char *dir = tree_path(tree, package);
@@ -25,17 +26,30 @@ static json_t *read_record(const struct tree *tree, const struct tree_package *p
     }
     auto_free char *path = file_of(tree, package);
     struct error ignored; /* without the marker, the scripts only run again */
-    auto_json json_t *marker = json_read(path, 0, &ignored);
-    return json_integer_value(json_object_get(marker, "version")) == FILE_VERSION ? TAKE(marker) : NULL;
+    auto_json json_t *file = json_read(path, 0, &ignored);
+    if (json_integer_value(json_object_get(file, "version")) != FILE_VERSION)
+        return (struct marker){0};
+    return (struct marker){.state = MARKER_BUILT,
+                           .fingerprint = str_copy(json_text(file, "fingerprint")),
+                           .note = json_incref(json_object_get(file, "note"))};
+}
+
+static struct hash hash_in(const json_t *note, const char *key)
+{
+    struct hash hash;
+    snprintf(hash.hex, sizeof hash.hex, "%s", json_text(note, key) ?: "");
+    return hash;
 }
 
 struct built_marker built_marker_read(const struct tree *tree, const struct tree_package *package)
 {
-    auto_json json_t *record = read_record(tree, package);
-    const json_t *note = json_object_get(record, "note"), *scripts = json_object_get(note, "scripts");
+    auto_marker struct marker found = read_marker(tree, package);
+    const json_t *note = found.note, *scripts = json_object_get(note, "scripts");
     struct built_marker marker = {
-        .exists = record != NULL,
-        .fingerprint = str_copy(json_text(record, "fingerprint")),
+        .state = found.state,
+        .checksum = str_copy(json_text(note, "checksum")),
+        .failed = {hash_in(note, "failedUnder"), hash_in(note, "failedAs")},
+        .fingerprint = TAKE(found.fingerprint),
         .note = {.denials = (size_t)json_integer_value(json_object_get(note, "denials")),
                  .adopted = json_is_true(json_object_get(note, "adopted")),
                  .links_checked = json_is_true(json_object_get(note, "linksChecked")),
@@ -43,6 +57,7 @@ struct built_marker built_marker_read(const struct tree *tree, const struct tree
                  .abi = str_copy(json_text(note, "abi"))},
         .has_scripts = scripts != NULL,
     };
+    strv_add_all(&marker.areas, &found.areas);
     for (enum tree_event event = 0; event < TREE_EVENTS; event++)
         marker.scripts[event] = str_copy(json_text(scripts, tree_event_name(event)));
     return marker;
@@ -50,6 +65,8 @@ struct built_marker built_marker_read(const struct tree *tree, const struct tree
 
 void built_marker_free(struct built_marker *marker)
 {
+    free(marker->checksum);
+    strv_free(&marker->areas);
     free(marker->fingerprint);
     free(marker->note.abi);
     for (enum tree_event event = 0; event < TREE_EVENTS; event++)
@@ -58,20 +75,26 @@ void built_marker_free(struct built_marker *marker)
 
 json_t *built_marker_note(const struct tree_package *package, const struct built_note *note)
 {
-    return json_pack("{so sI sb so* so*}", "scripts", manifest_scripts_to_json(package), "denials",
-                     (json_int_t)note->denials, "adopted", note->adopted, "linksChecked",
-                     note->links_checked ? json_true() : NULL, "abi",
+    return json_pack("{so sI so so* so*}", "scripts", manifest_scripts_to_json(package), "denials",
+                     (json_int_t)note->denials, "checksum", json_from_bytes(package->identity.checksum),
+                     "linksChecked", note->links_checked ? json_true() : NULL, "abi",
                      note->binds_abi ? json_from_bytes(note->abi) : NULL);
+}
+
+bool built_marker_set_unpacked(const struct tree *tree, const struct tree_package *package,
+                               const struct built_attempt *failed, struct error *err)
+{
+    auto_free char *dir = tree_path(tree, package);
+    auto_json json_t *note =
+        failed ? json_pack("{ss ss}", "failedUnder", failed->grant.hex, "failedAs", failed->fingerprint.hex)
+               : NULL;
+    return marker_set_unpacked(tree->root, dir, note, err);
 }
 
 bool built_marker_set(const struct tree *tree, const struct tree_package *package, const char *fingerprint,
                       const struct built_note *note, struct error *err)
 {
     auto_json json_t *fields = note ? built_marker_note(package, note) : NULL;
-    if (package->role == TREE_INSTALLED) {
-        auto_free char *dir = tree_path(tree, package);
-        return marker_set(tree->root, dir, fingerprint, fields, err);
-    }
     auto_free char *path = file_of(tree, package);
     auto_free char *parent = path_parent(path);
     auto_json json_t *marker =

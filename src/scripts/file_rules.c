@@ -9,7 +9,7 @@
 #include "policy/sensitive.h"
 #include "scripts/package_reads.h"
 #include "scripts/repository.h"
-#include "stage/marker.h"
+#include "stage/metadata.h"
 
 #include <errno.h>
 #include <string.h>
@@ -338,6 +338,16 @@ static void protect(const struct rules *rules, const char *name, enum jail_acces
         add_rule(rules, access, path, "");
 }
 
+/* Where the rest of the home is redirected, git still has to find the repository. */
+static void spare_repository(const struct project *project, struct jail_plan *plan)
+{
+    if (!project->git)
+        return;
+    strv_take(&plan->spared, path_join(project->git_top, ".git"));
+    strv_add(&plan->spared, project->git);
+    strv_add(&plan->spared, project->git_worktree);
+}
+
 bool file_rules_grant(const struct script_context *context, const struct tree_package *package,
                       const struct permit *permit, struct call *call, struct error *err)
 {
@@ -353,7 +363,7 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
                           .err = err};
     auto_strv struct strv caches = {0};
     strv_foreach (cache, &permit->home_caches)
-        strv_addf(&caches, "%s%s", anchor_prefix(ANCHOR_HOME), cache);
+        strv_addf(&caches, "%s%s%s", anchor_prefix(ANCHOR_HOME), cache, str_ends(cache, "/") ? "" : "/");
 
     call->stage.project = str_copy(context->project->root);
     call->stage.is_installed = is_installed;
@@ -375,6 +385,7 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
         repository_imitate(context->project, call);
     else if (!repository_show(context->project, rules.git_config, call, err))
         return false;
+    spare_repository(context->project, &call->plan);
     protect(&rules, POLICY_FILE, JAIL_FORBID);
     protect(&rules, METADATA_DIR, JAIL_KEEP);
     protect(&rules, "node_modules/.bin", JAIL_KEEP);

@@ -1,14 +1,17 @@
 #include "scripts/job.h"
 
+#include "base/path.h"
 #include "base/str.h"
 #include "cache/cache.h"
+#include "managers/pristine.h"
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "policy/granted_links.h"
 #include "scripts/addon.h"
-#include "scripts/adopt.h"
 #include "scripts/built_marker.h"
+#include "scripts/moved_caches.h"
 #include "scripts/prepare.h"
+#include "scripts/restarted.h"
 #include "scripts/script_call.h"
 
 #include <stdatomic.h>
@@ -22,7 +25,6 @@ static const struct {
     [JOB_RUNNING] = {"running", 0},
     [JOB_BUILT] = {"built", 0},
     [JOB_UP_TO_DATE] = {"up-to-date", 0},
-    [JOB_ADOPTED] = {"adopted", 0},
     [JOB_SKIPPED] = {"skipped", 0},
     [JOB_BLOCKED] = {"blocked", ERROR_FAILED},
     [JOB_FAILED] = {"failed", ERROR_FAILED},
@@ -52,6 +54,8 @@ void job_free(struct job *job)
 {
     free(job->reason);
     free(job->abi);
+    strv_free(&job->areas);
+    strv_free(&job->caches);
     cache_report_free(&job->cache);
     decision_free(&job->decision);
     outcome_free(&job->outcome);
@@ -94,15 +98,20 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
               struct tree_package *package)
 {
     auto_built_marker struct built_marker marker = built_marker_read(tree, package);
-    *job = (struct job){.terms = terms, .package = package, .was_built = marker.exists};
-    job->adopted = marker.note.adopted;
+    *job = (struct job){.terms = terms, .package = package};
+    start_state_check_tarball(package, &marker);
+    job->was_built = marker.state == MARKER_BUILT;
+    strv_add_all(&job->areas, &marker.areas);
     job->abi = TAKE(marker.note.abi);
     if (package->role == TREE_INSTALLED && marker.has_scripts)
         restore_scripts(package, &marker);
     decide(terms->catalog, terms->policy, &package->identity, GRANT_LINUX, &job->decision);
     job->fingerprint = fingerprint_of(job, &job->decision.permit);
+    const struct built_attempt next = {permit_digest(&job->decision.permit), job->fingerprint};
+    job->start = start_state_find(tree, package, &marker, terms->fetch, &next);
+    job->restarts = (job->start == START_UNKNOWN || job->start == START_EDITED) && terms->fetch->began.tv_sec;
 
-    const bool again = terms->force || (terms->relink && package->role == TREE_LINKED) ||
+    const bool again = terms->force || job->restarts || (terms->relink && package->role == TREE_LINKED) ||
                        (terms->strict && marker.note.denials);
     if (job->decision.skip)
         job_end(job, JOB_SKIPPED, POLICY_FILE " denies its scripts");
@@ -123,6 +132,26 @@ void job_check_abi(struct job *job)
     job->status = JOB_DUE;
     strv_addf(&job->decision.notices, "Its addon was for Node's ABI %s, and this Node has %s.", job->abi,
               running);
+}
+
+void job_check_originals(struct job *job, const struct tree *tree, const struct user_dirs *user_dirs)
+{
+    auto_free char *dir = tree_path(tree, job->package);
+    if (job->was_built && job->package->role == TREE_INSTALLED &&
+        !marker_has_originals(tree->root, dir, user_dirs))
+        job->restarts = true;
+}
+
+bool job_has_pristine(const struct job *job)
+{
+    return job->restarts && strv_has(&job->terms->fetch->pristine, job->package->location);
+}
+
+bool job_note_unbuilt(const struct tree *tree, const struct job *job, struct error *err)
+{
+    const struct built_attempt tried = {permit_digest(&job->decision.permit), job->fingerprint};
+    return job->start != START_UNPACKED ||
+           built_marker_set_unpacked(tree, job->package, job->status == JOB_FAILED ? &tried : NULL, err);
 }
 
 void job_describe_links(struct job *job)
@@ -186,16 +215,6 @@ static bool mark_built(const struct job *job, const struct built_note *note, str
     return built_marker_set(job->terms->context->tree, job->package, job->fingerprint.hex, note, err);
 }
 
-static bool adopt(struct job *job, struct error *err)
-{
-    auto_free char *label = identity_label(&job->package->identity);
-    auto_json json_t *fields = json_pack("{so so}", "adopted", json_from_bytes(label), "path",
-                                         json_from_bytes(job->package->location));
-    job_end(job, JOB_ADOPTED, NULL);
-    return invocation_record(job->terms->invocation, "note", fields, FILE_UNSYNCED, err) &&
-           mark_built(job, &(struct built_note){.adopted = true}, err);
-}
-
 static enum job_status status_of(const struct job *job)
 {
     const struct outcome *outcome = &job->outcome;
@@ -208,6 +227,26 @@ static enum job_status status_of(const struct job *job)
     return JOB_FAILED;
 }
 
+/* The stage marks the package as built, and starts it from its original files. */
+static bool stage_from_start(const struct job *job, struct stage_request *request, struct error *err)
+{
+    const struct tree *tree = job->terms->context->tree;
+    request->marked = tree_path(tree, job->package);
+    request->fingerprint = str_copy(job->fingerprint.hex);
+    stage_request_add_undo(request, &job->areas);
+    if (job_has_pristine(job)) {
+        auto_strv struct strv locations = {0};
+        restarted_list(job->terms->context, job->package, &job->decision.permit, &locations);
+        request->pristine = pristine_path(tree->root, "");
+        for (size_t i = 0; i < locations.count; i++)
+            if (i == 0 ||
+                strv_has(&job->terms->fetch->pristine, tree_installed_at(tree, locations.items[i])->location))
+                strv_take(&request->restarted, path_join(tree->root, locations.items[i]));
+    }
+    return job->was_built || job->start == START_EDITED || job->start == START_MENDED ||
+           marker_forget(tree->root, request->marked, err);
+}
+
 static bool run_scripts(struct job *job, struct error *err)
 {
     const bool installed = job->package->role == TREE_INSTALLED;
@@ -217,6 +256,11 @@ static bool run_scripts(struct job *job, struct error *err)
     auto_prepare struct prepare prepare = {0};
     if (job->package->needs_prepare && !prepare_add(&prepare, job->terms->context, job->package, &call, err))
         return false;
+    moved_caches_add(job->terms->context, job->package, &job->decision.permit, &call);
+    for (size_t i = 0; i < call.stage.path_count; i++)
+        if (call.stage.paths[i].kind == STAGE_HOME_WRITE)
+            strv_add(&job->caches, call.stage.paths[i].path);
+    call.reports_home = true;
     call.plan.limits.seconds = job->terms->seconds;
     const struct script_context *context = job->terms->context;
     auto_cache struct cache cache = {0};
@@ -227,10 +271,8 @@ static bool run_scripts(struct job *job, struct error *err)
                                      .accept = accept_result,
                                      .sealed = sealed,
                                      .context = &attempt};
-    if (installed) {
-        call.stage.marked = str_copy(call.cwd);
-        call.stage.fingerprint = str_copy(job->fingerprint.hex);
-    }
+    if (installed && !stage_from_start(job, &call.stage, err))
+        return false;
     const struct cache_subject subject = {context->tree, job->package, context->node_abi};
     if (!job->terms->no_cache)
         cache_begin(&cache, job->terms->invocation, context->user_dirs, &subject, &call, &job->cache);
@@ -240,21 +282,6 @@ static bool run_scripts(struct job *job, struct error *err)
     return installed || job->status != JOB_BUILT || mark_built(job, &attempt.note, err);
 }
 
-static bool build(struct job *job, struct error *err)
-{
-    const struct job_terms *terms = job->terms;
-    if (!job->was_built && !terms->force && adopt_examine(terms->context, job->package) == ADOPT_CERTAIN)
-        return adopt(job, err);
-    if (!run_scripts(job, err))
-        return false;
-    /* Many scripts fail when they meet their own earlier work. The package is then adopted as it was. */
-    const bool exited = job->outcome.status == OUTCOME_FAILED && job->outcome.result.end == JAIL_EXITED;
-    if (job->status == JOB_FAILED && exited && !job->was_built && !terms->force &&
-        adopt_examine(terms->context, job->package) != ADOPT_NONE)
-        return adopt(job, err);
-    return true;
-}
-
 static void keep_reported_changes(struct outcome *outcome)
 {
     auto_json json_t *all = TAKE(outcome->changes);
@@ -262,16 +289,27 @@ static void keep_reported_changes(struct outcome *outcome)
     size_t index;
     json_t *change;
     json_array_foreach (all, index, change)
-        if (str_equal(json_text(change, "change"), "dropped") &&
-            (str_starts(json_text(change, "path"), "~/") || strstr(json_text(change, "path"), "/.bin/")))
+        if (str_equal(json_text(change, "change"), "dropped"))
             json_array_append(outcome->changes, change);
+}
+
+/* What fails from its tarball as it did before may have been mended by hand. */
+static bool run_as_mended(struct job *job, struct error *err)
+{
+    if (job->status != JOB_FAILED || job->start != START_EDITED || !job_has_pristine(job))
+        return true;
+    job->restarts = false;
+    outcome_free(&job->outcome);
+    cache_report_free(&job->cache);
+    strv_free(&job->caches);
+    return run_scripts(job, err);
 }
 
 void job_work(void *argument)
 {
     struct job *job = argument;
     struct error err = {0};
-    if (!build(job, &err)) {
+    if (!run_scripts(job, &err) || !run_as_mended(job, &err)) {
         static const enum job_status by_kind[] = {[ERROR_FAILED] = JOB_FAILED,
                                                   [ERROR_INPUT] = JOB_REFUSED,
                                                   [ERROR_UNRESOLVED] = JOB_UNRESOLVED,

@@ -5,13 +5,13 @@
 #include "call/run.h"
 #include "policy/decide.h"
 #include "scripts/script_context.h"
+#include "scripts/start_state.h"
 
 enum job_status {
     JOB_DUE,
     JOB_RUNNING,
     JOB_BUILT,
     JOB_UP_TO_DATE,
-    JOB_ADOPTED, /* the package manager had built it */
     JOB_SKIPPED, /* the project does not want its scripts run */
     JOB_BLOCKED, /* a package that it needs was not built */
     JOB_FAILED,
@@ -27,6 +27,7 @@ struct job_terms {
     const struct catalog *catalog;
     const struct policy *policy;
     struct invocation *invocation; /* needed from job_work on */
+    const struct fetch_facts *fetch;
     bool strict, force, no_cache;
     bool relink; /* as in an install, linked directories are always due: their sources may have changed */
     uint64_t seconds; /* for each script; 0 is the jail's default */
@@ -43,12 +44,15 @@ struct job {
     struct decision decision;
     struct hash fingerprint;
     bool was_built; /* an earlier build stands, and a failure leaves it in place */
-    bool adopted;   /* that build was the package manager's */
-    bool dropped;   /* it is optional and was not built, which is no failure; under npm it leaves the tree */
-    char *abi;      /* of the Node that an addon of that build needs, or NULL */
+    enum start_state start;
+    bool restarts;      /* its scripts have to start from its tarball */
+    struct strv areas;  /* the directories that the earlier build changed */
+    struct strv caches; /* those that its call may only add to */
+    bool dropped; /* it is optional and was not built, which is no failure; under npm it leaves the tree */
+    char *abi;    /* of the Node that an addon of that build needs, or NULL */
     struct cache_report cache;
     job_wait *wait;         /* needed by job_work */
-    struct outcome outcome; /* its `changes` are only those that were dropped from the home or a .bin */
+    struct outcome outcome; /* its `changes` are only those that were dropped */
 };
 
 /* Decides what the package may do, and whether it is due. It changes no file. */
@@ -56,6 +60,12 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
               struct tree_package *package);
 /* A job that is up to date becomes due if its addon was built for another Node than the running one. */
 void job_check_abi(struct job *job);
+/* Decides, for a job that is due in an install, whether it `restarts`. */
+void job_check_originals(struct job *job, const struct tree *tree, const struct user_dirs *user_dirs);
+/* Whether it starts from a copy of its package that the manager has unpacked for this. */
+bool job_has_pristine(const struct job *job);
+/* For a job that did not build its package: notes, if that is known, that the package is only unpacked. */
+bool job_note_unbuilt(const struct tree *tree, const struct job *job, struct error *err);
 /* Before the job runs: adds a notice for each granted path that leads through a link. */
 void job_describe_links(struct job *job);
 /* The threads_function that builds its argument, a job that is due. */

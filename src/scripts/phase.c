@@ -1,14 +1,19 @@
 #include "scripts/phase.h"
 
 #include "base/mem.h"
+#include "base/path.h"
 #include "base/str.h"
 #include "cache/entry.h"
 #include "call/settings.h"
+#include "managers/pristine.h"
+#include "os/disk_path.h"
 #include "os/interrupt.h"
 #include "os/threads.h"
+#include "os/walk.h"
 #include "policy/semver.h"
 #include "scripts/bins.h"
-#include "stage/marker.h"
+#include "scripts/restarted.h"
+#include "stage/discard.h"
 #include "tree/bin_links.h"
 #include "tree/order.h"
 
@@ -81,6 +86,66 @@ bool phase_plan(struct phase *phase, const struct tree *tree, const struct job_t
     return true;
 }
 
+static bool is_undone_by(const struct phase *phase, const struct job *writer, const struct job *due)
+{
+    auto_free char *own = tree_path(phase->tree, writer->package),
+                   *other = tree_path(phase->tree, due->package);
+    strv_foreach (area, &writer->areas)
+        if (!path_below(own, area) && (path_below(area, other) || walk_is_excluded(&due->areas, area)))
+            return true;
+    return false;
+}
+
+void phase_add_writers(struct phase *phase)
+{
+    const struct job *end = phase->jobs + phase->count;
+    for (struct job *job = phase->jobs; job < end; job++) {
+        auto_free char *own = tree_path(phase->tree, job->package);
+        const bool wrote_elsewhere =
+            job->areas.count > 1 || (job->areas.count && !path_below(own, job->areas.items[0]));
+        for (const struct job *due = phase->jobs;
+             wrote_elsewhere && job->status == JOB_UP_TO_DATE && due < end; due++)
+            if (due->status == JOB_DUE && is_undone_by(phase, job, due))
+                job->status = JOB_DUE;
+    }
+}
+
+bool phase_find_restarts(struct phase *phase, const struct user_dirs *user_dirs)
+{
+    bool any = false;
+    for (struct job *job = phase->jobs; job < phase->jobs + phase->count; job++) {
+        if (job->status == JOB_DUE)
+            job_check_originals(job, phase->tree, user_dirs);
+        any |= job->status == JOB_DUE && job->restarts;
+    }
+    return any;
+}
+
+void phase_list_restarts(const struct phase *phase, struct strv *locations)
+{
+    for (const struct job *job = phase->jobs; job < phase->jobs + phase->count; job++) {
+        auto_strv struct strv paths = {0};
+        if (job->status != JOB_DUE || !job->restarts)
+            continue;
+        restarted_list(job->terms->context, job->package, &job->decision.permit, &paths);
+        strv_add(locations, job->package->location);
+        for (size_t i = 1; i < paths.count; i++)
+            strv_add(locations, tree_installed_at(phase->tree, paths.items[i])->location);
+    }
+    strv_sort_unique(locations);
+}
+
+bool phase_note_unbuilt(const struct phase *phase, struct error *err)
+{
+    for (const struct job *job = phase->jobs; job < phase->jobs + phase->count; job++) {
+        auto_free char *dir = tree_path(phase->tree, job->package);
+        if (job->status != JOB_BUILT && job->status != JOB_UNRESOLVED && path_exists(dir) &&
+            !job_note_unbuilt(phase->tree, job, err))
+            return false;
+    }
+    return true;
+}
+
 static struct slot *slot_of(const struct schedule *schedule, const struct tree_package *package)
 {
     return &schedule->slots[package - schedule->phase->tree->packages];
@@ -108,9 +173,9 @@ static void conclude(struct schedule *schedule, struct job *job)
     struct slot *slot = slot_of(schedule, job->package);
     if (job->status == JOB_FAILED && job->outcome.step)
         job->dropped = is_removable(job->package) && !job->was_built;
-    if (job->status != JOB_BUILT && job->status != JOB_ADOPTED && !slot->broken_by)
+    if (job->status != JOB_BUILT && !slot->broken_by)
         slot->broken_by = job->package;
-    if (job->cache.use == CACHE_STORED)
+    if (job->cache.grew)
         schedule->cache_grew = job->terms;
     schedule->halted |= job->status == JOB_UNRESOLVED;
     schedule->observer->finished(schedule->observer->context, job);
@@ -202,6 +267,21 @@ static void collect(struct schedule *schedule, struct threads *threads)
     conclude(schedule, job);
 }
 
+/* Its files are saved, unless they are known to be those of its tarball. */
+static bool remove_package(const struct schedule *schedule, const struct tree_package *package,
+                           struct error *err)
+{
+    const struct tree *tree = schedule->phase->tree;
+    const struct job *job = slot_of(schedule, package)->job;
+    const struct job_terms *terms = schedule->phase->jobs->terms;
+    const bool unpacked =
+        job ? job->start == START_UNPACKED : start_state_is_fresh(tree, package, terms->fetch);
+    auto_free char *dir = tree_path(tree, package), *copy = pristine_path(tree->root, package->location);
+    const struct discard discard = {tree->root, dir, unpacked ? NULL : dir, copy};
+    return bin_links_remove(tree, package, err) &&
+           discard_directory(&discard, terms->context->user_dirs, err);
+}
+
 static bool remove_dropped(const struct schedule *schedule, struct error *err)
 {
     const struct tree *tree = schedule->phase->tree;
@@ -209,8 +289,7 @@ static bool remove_dropped(const struct schedule *schedule, struct error *err)
         /* A manager that does not drop the package would unpack it again next time, and run its scripts. */
         if (!tree->traits.drops_failed || !must_be_removed(schedule, package))
             continue;
-        auto_free char *dir = tree_path(tree, package);
-        if (!bin_links_remove(tree, package, err) || !marker_discard(tree->root, dir, err))
+        if (!remove_package(schedule, package, err))
             return false;
         strv_take(&schedule->phase->removed, identity_label(&package->identity));
     }

@@ -30,6 +30,16 @@ struct phase {
  */
 bool phase_plan(struct phase *phase, const struct tree *tree, const struct job_terms *terms,
                 const struct strv *only, struct error *err);
+/* Once it is known which jobs are due: so is each built package that wrote where one of those will be taken
+ * back. */
+void phase_add_writers(struct phase *phase);
+/* For an install: finds the jobs that are due and have to start from their tarballs. Returns whether there is
+ * one. */
+bool phase_find_restarts(struct phase *phase, const struct user_dirs *user_dirs);
+/* Adds, in sorted order, the packages that those need a copy of. It takes the jobs' context. */
+void phase_list_restarts(const struct phase *phase, struct strv *locations);
+/* After the phase, run or not: see job_note_unbuilt. */
+bool phase_note_unbuilt(const struct phase *phase, struct error *err);
 /*
  * Runs the jobs that are due, at most `parallel` at once. One that fails holds back only those that need it.
  * After an interrupt or an unresolved job, no more are started.

@@ -85,6 +85,10 @@ void script_context_open(struct script_context *context, const struct project *p
     toolchain_find(&context->toolchain, user_dirs, project->root);
     context->user_agent = user_agent(context);
     npmrc_read(project->root, user_dirs->home, &context->npmrc);
+    auto_strv struct strv env = {0};
+    process_environment(&env);
+    strv_add_all(&env, &context->npmrc.settings);
+    cache_variables_add(&context->cache_variables, &env, user_dirs->home, project->start);
     clutter_find(tree, &context->clutter);
 }
 
@@ -94,6 +98,7 @@ void script_context_free(struct script_context *context)
     free(context->user_agent);
     free(context->node_abi);
     npmrc_free(&context->npmrc);
+    cache_variables_free(&context->cache_variables);
     strv_free(&context->clutter);
     strv_free(&context->workspaces);
     *context = (struct script_context){0};
@@ -106,7 +111,8 @@ void script_anchors_find(struct script_anchors *found, const struct script_conte
     *found = (struct script_anchors){
         .anchors = {.project = context->project->root,
                     .git = context->project->git,
-                    .user_dirs = context->user_dirs},
+                    .user_dirs = context->user_dirs,
+                    .moved = &context->cache_variables},
         .modules = path_join(context->project->root, modules ? modules : "node_modules"),
     };
     path_clean(found->modules);

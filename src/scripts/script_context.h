@@ -4,6 +4,7 @@
 #include "managers/npm/npmrc.h"
 #include "managers/project.h"
 #include "policy/anchor.h"
+#include "policy/cache_variables.h"
 #include "toolchain/toolchain.h"
 #include "tree/tree.h"
 
@@ -16,6 +17,7 @@ struct script_context {
     char *user_agent;
     char *node_abi; /* "115"; for a Node with no headers, its major version, "v20"; NULL with no Node */
     struct npmrc npmrc;
+    struct cache_variables cache_variables;
     struct strv clutter;    /* see tree/clutter.h */
     struct strv workspaces; /* their directories, absolute */
     bool has_links;         /* some dependency is TREE_LINKED */

@@ -6,6 +6,7 @@
 #include "base/str.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
+#include "stage/home.h"
 
 #include <string.h>
 
@@ -21,27 +22,37 @@ static int compare_paths(const void *a, const void *b)
     return order ? order : (int)left->path->kind - (int)right->path->kind;
 }
 
-static struct area *find(const struct txn *txn, const char *path, bool home)
+struct area *areas_find(const struct txn *txn, const char *path)
 {
     for (size_t i = 0; i < txn->area_count; i++) {
         const char *below = path_below(path, txn->areas[i].path);
-        if (below && (txn->areas[i].method == AREA_HOME) == home &&
-            !walk_is_excluded(&txn->areas[i].excluded, below))
+        if (below && !walk_is_excluded(&txn->areas[i].excluded, below))
             return &txn->areas[i];
     }
     return NULL;
 }
 
-struct area *areas_find(const struct txn *txn, const char *path)
+/* Whether the package's own scripts made its node_modules, and all that is in it. */
+static bool is_made_by_scripts(const struct stage *stage, const char *modules, const struct strv *names)
 {
-    return find(txn, path, false);
+    auto_free char *unpacked = stage_request_pristine(stage->request, modules);
+    if (unpacked)
+        return !path_exists(unpacked) && names->count && names->items[names->count - 1][0] != '.';
+    const char *location = metadata_relative(&stage->metadata, modules);
+    const struct original *entry = originals_find(&stage->earlier.originals, location);
+    bool made = entry && !entry->was.mode;
+    strv_foreach (name, names) {
+        auto_free char *path = path_join(location, name);
+        made = made && originals_find(&stage->earlier.originals, path);
+    }
+    return made;
 }
 
 /*
  * Tools keep a `.cache` in the nearest node_modules, and create a node_modules for it. A node_modules with
  * only that is part of the package.
  */
-static bool holds_packages(const char *modules)
+static bool holds_packages(const struct stage *stage, const char *modules)
 {
     struct error
         ignored; /* a directory that cannot be listed counts as holding packages, and stays read-only */
@@ -49,7 +60,8 @@ static bool holds_packages(const char *modules)
     auto_strv struct strv names = {0};
     if (lstat(modules, &status) < 0 || !S_ISDIR(status.st_mode))
         return false;
-    return !dir_list(AT_FDCWD, modules, &names, &ignored) || names.count != 1 || !strv_has(&names, ".cache");
+    return !dir_list(AT_FDCWD, modules, &names, &ignored) ||
+           !((names.count == 1 && strv_has(&names, ".cache")) || is_made_by_scripts(stage, modules, &names));
 }
 
 static char *highest_absent(const char *path)
@@ -70,7 +82,7 @@ static bool exclude_stockade_dirs(const struct stage *stage, struct area *area, 
             strv_add_once(&area->excluded, path_below(own[i], area->path));
     }
     const char *project = path_below(stage->metadata.project, area->path);
-    if (area->method == AREA_HOME && project && *project)
+    if (area->cache && project && *project)
         strv_add_once(&area->excluded, project);
     return true;
 }
@@ -93,27 +105,27 @@ static struct area *add_area(struct stage *stage, const struct requested_path *r
     struct area *area = MEM_APPEND(stage->txn.areas, stage->txn.area_count);
     *area = (struct area){
         .path = str_copy(resolved->real),
-        .method = bind && S_ISDIR(mode) ? AREA_BOUND : AREA_IN_PLACE,
+        .method = bind && S_ISDIR(mode) && !home ? AREA_BOUND : AREA_IN_PLACE,
         .package = package && managed,
-        .synced = !managed && !home,
+        .synced = !managed,
+        .cache = home && !S_ISREG(mode),
         .file = S_ISREG(mode),
         .absent = mode ? NULL : highest_absent(resolved->real),
     };
-    if (home) {
-        area->method = AREA_HOME;
-        stage->live_areas[area - stage->txn.areas].given = str_copy(resolved->path->path);
-    }
+    struct live_area *live = &stage->live_areas[area - stage->txn.areas];
+    live->unseen = kind == STAGE_UNDO;
     return exclude_stockade_dirs(stage, area, err) ? area : NULL;
 }
 
 static bool assign_to_area(struct stage *stage, const struct requested_path *resolved, bool bind,
                            struct error *err)
 {
-    struct area *area = find(&stage->txn, resolved->real, resolved->path->kind == STAGE_HOME_WRITE);
+    struct area *area = areas_find(&stage->txn, resolved->real);
     if (!area && !(area = add_area(stage, resolved, bind, err)))
         return false;
     auto_free char *modules = path_join(resolved->real, "node_modules");
-    if (resolved->path->kind == STAGE_PACKAGE && holds_packages(modules)) {
+    const enum stage_kind kind = resolved->path->kind;
+    if ((kind == STAGE_PACKAGE || kind == STAGE_UNDO) && holds_packages(stage, modules)) {
         strv_add_once(&area->excluded, path_below(modules, area->path));
         strv_add_once(&stage->live_areas[area - stage->txn.areas].nested, path_below(modules, area->path));
     }
@@ -132,15 +144,28 @@ bool areas_from_request(struct stage *stage, bool bind, struct error *err)
         char *real = path_resolve(request->paths[i].path, err);
         if (!real)
             return false;
+        /* A record can be shipped, so it reaches nothing but packages. */
+        if (request->paths[i].kind == STAGE_UNDO && !metadata_manages(&stage->metadata, real)) {
+            free(real);
+            continue;
+        }
         paths[reals.count] = (struct requested_path){real, &request->paths[i]};
         strv_take(&reals, real);
     }
     qsort(paths, reals.count, sizeof *paths, compare_paths);
+    if (request->marked && !(stage->txn.marked = path_resolve(request->marked, err)))
+        return false;
+    if (request->marked)
+        package_record_read(&stage->earlier, &stage->metadata, stage->txn.marked);
+    if (stage->earlier.state == RECORD_UNREADABLE && !request->pristine)
+        return error_set(err, "the record of its earlier build, in %s, cannot be read", stage->metadata.path);
     for (size_t i = 0; i < reals.count; i++)
         if (!assign_to_area(stage, &paths[i], bind, err))
             return false;
-    if (request->marked && !(stage->txn.marked = path_resolve(request->marked, err)))
-        return false;
+    for (size_t i = 0; i < stage->txn.area_count; i++)
+        if (stage->txn.areas[i].cache &&
+            !home_survey_cache(&stage->txn.areas[i], &stage->live_areas[i], &reals, err))
+            return false;
     return !request->marked || areas_find(&stage->txn, stage->txn.marked) ||
            error_set(err, "%s cannot be marked as built: it is not staged", request->marked);
 }
@@ -150,4 +175,21 @@ void live_area_changes(const struct live_area *live, struct strv *paths)
     strv_add_all(paths, &live->changed);
     strv_add_all(paths, &live->reverted);
     strv_sort_unique(paths);
+}
+
+void stage_add_view(struct stage *stage, const char *path, enum stage_access access, const char *source)
+{
+    *MEM_APPEND(stage->views, stage->view_count) =
+        (struct stage_view){.path = str_copy(path), .access = access, .source = str_copy(source)};
+}
+
+bool stage_log_own(struct stage *stage, const struct area *area, enum write_kind kind,
+                   const struct strv *paths, struct error *err)
+{
+    strv_foreach (path, paths) {
+        auto_free char *real = path_join(area->path, path);
+        if (area->method == AREA_IN_PLACE && !write_logger_add(&stage->logger, kind, real, NULL))
+            return error_errno(err, "log a write to %s", real);
+    }
+    return true;
 }

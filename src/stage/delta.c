@@ -10,6 +10,8 @@
 #include <string.h>
 
 const struct walk_limits stage_limits = {STAGE_MOST_ENTRIES, STAGE_MOST_DEPTH, STAGE_MOST_PATH, "stage"};
+const struct walk_limits stage_rollback_limits = {STAGE_MOST_ENTRIES, STAGE_MOST_DEPTH, STAGE_MOST_PATH,
+                                                  NULL};
 
 struct search {
     const struct delta_sides *sides;
@@ -82,7 +84,7 @@ static bool same_entry(const struct search *search, const struct side *base, con
     if ((was & S_IFMT) != (is & S_IFMT))
         return false;
     if (S_ISDIR(is))
-        return search->sides->purpose == DELTA_HOME || dir_copy_mode(was) == dir_copy_mode(is);
+        return dir_copy_mode(was) == dir_copy_mode(is);
     if (S_ISLNK(is)) {
         auto_free char *target = nofollow_read_link(base->dir, base->name);
         return links_to(work, target);
@@ -93,14 +95,9 @@ static bool same_entry(const struct search *search, const struct side *base, con
 /* Whether the entry in the work tree alone shows that nothing differs at or below it. */
 static bool is_untouched(const struct search *search, const struct side *work)
 {
-    const struct delta_sides *sides = search->sides;
-    const char *path = buffer_text(&search->walk.path);
-    if (S_ISREG(work->status.st_mode))
-        return sides->ctime_index && ctime_index_is_unchanged(sides->ctime_index, path, &work->status);
-    if (sides->purpose != DELTA_HOME)
-        return false;
-    auto_free char *real = path_join(sides->base, path);
-    return !work->status.st_mode || (S_ISLNK(work->status.st_mode) && links_to(work, real));
+    const struct ctime_index *index = search->sides->ctime_index;
+    return S_ISREG(work->status.st_mode) && index &&
+           ctime_index_is_unchanged(index, buffer_text(&search->walk.path), &work->status);
 }
 
 static bool compare(struct search *search, struct side *base, struct side *work, struct error *err);
@@ -174,6 +171,19 @@ bool delta_find(const struct delta_sides *sides, const char *shown, struct strv 
     return compared;
 }
 
+bool delta_is_same_content(const char *path, const char *other)
+{
+    auto_fd int dir = nofollow_open_parent(path), other_dir = nofollow_open_parent(other);
+    struct side one = {.dir = dir, .name = path_name(path)},
+                two = {.dir = other_dir, .name = path_name(other)};
+    if (!stat_side(&one) || !stat_side(&two) || one.status.st_size != two.status.st_size)
+        return false;
+    if (S_ISREG(one.status.st_mode) && S_ISREG(two.status.st_mode))
+        return file_same_identity(&one.status, &two.status) || same_bytes(&one, &two);
+    auto_free char *target = S_ISLNK(one.status.st_mode) ? nofollow_read_link(dir, one.name) : NULL;
+    return target && links_to(&two, target);
+}
+
 static bool put_directory(const char *to, struct error *err)
 {
     struct stat status;
@@ -187,44 +197,39 @@ static bool put_directory(const char *to, struct error *err)
            error_errno(err, "make the directory %s", to);
 }
 
-static bool apply_entry(const char *from, const char *to, const struct replace_options *replace,
-                        struct error *err)
+bool delta_put(const char *from, mode_t mode, const char *to, const struct replace_options *replace,
+               struct error *err)
 {
-    struct stat status;
-    if (!nofollow_stat_or_absent(from, &status, err))
-        return false;
-    if (!status.st_mode || is_special(status.st_mode))
+    if (!mode || is_special(mode))
         return nofollow_remove(to, err);
     return nofollow_make_parents(to, err) &&
-           (S_ISDIR(status.st_mode) ? put_directory(to, err) : dir_copy_over(from, to, replace, err));
+           (S_ISDIR(mode) ? put_directory(to, err) : dir_copy_over(from, to, replace, err));
 }
 
-static bool apply_mode(const char *from, const char *to, struct error *err)
+bool delta_put_mode(mode_t mode, const char *to, struct error *err)
 {
-    struct stat status;
-    if (!nofollow_stat_or_absent(from, &status, err))
-        return false;
-    if (!S_ISDIR(status.st_mode))
+    if (!S_ISDIR(mode))
         return true;
     auto_fd int fd = path_open_nofollow(to, O_RDONLY | O_DIRECTORY, 0);
-    return (fd >= 0 && fchmod(fd, dir_copy_mode(status.st_mode)) == 0) || error_errno(err, "write %s", to);
+    return (fd >= 0 && fchmod(fd, dir_copy_mode(mode)) == 0) || error_errno(err, "write %s", to);
 }
 
 bool delta_apply(const char *from, const char *to, const struct strv *paths,
                  const struct replace_options *replace, struct error *err)
 {
     auto_strv struct strv parents = {0};
+    struct stat status;
     strv_foreach (path, paths) {
         auto_free char *source = path_join(from, path), *target = path_join(to, path);
-        if (!apply_entry(source, target, replace, err))
+        if (!nofollow_stat_or_absent(source, &status, err) ||
+            !delta_put(source, status.st_mode, target, replace, err))
             return false;
         if (replace->synced)
             strv_take(&parents, path_parent(target));
     }
-    /* A directory gets its mode after its entries, since the mode may forbid writes. */
     for (size_t i = paths->count; i--;) {
         auto_free char *source = path_join(from, paths->items[i]), *target = path_join(to, paths->items[i]);
-        if (!apply_mode(source, target, err))
+        if (!nofollow_stat_or_absent(source, &status, err) || !delta_put_mode(status.st_mode, target, err))
             return false;
     }
     strv_sort_unique(&parents);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
+#include "os/system_dirs.h"
 #include "stage/live.h"
 
 #include <string.h>
@@ -57,36 +58,45 @@ struct link_trail {
     char *end;               /* absolute, and free of links */
     int links;
     bool unsure;
+    bool fleeting; /* the way is not one that the system, the toolchain or the call's own links keep open */
 };
 
-static bool is_in_area(const struct area *area, const char *path)
+/* What a cache held already counts. */
+static bool is_in_area(const struct stage *stage, const struct area *area, const char *path)
 {
     const char *below = path_below(path, area->path);
-    return below && !walk_is_excluded(&area->excluded, below);
+    const struct live_area *live = &stage->live_areas[area - stage->txn.areas];
+    return below && !live->unseen &&
+           (!walk_is_excluded(&area->excluded, below) || walk_is_excluded(&live->held, below));
 }
 
 /* A home cache outlives the project, so its links must lead into the cache itself. */
 static bool is_in_own_area(const struct link_trail *trail, const char *path)
 {
     const struct txn *txn = &trail->stage->txn;
-    for (size_t i = 0; trail->area->method != AREA_HOME && i < txn->area_count; i++)
-        if (is_in_area(&txn->areas[i], path))
+    for (size_t i = 0; !trail->area->cache && i < txn->area_count; i++)
+        if (is_in_area(trail->stage, &txn->areas[i], path))
             return true;
-    return is_in_area(trail->area, path);
+    return is_in_area(trail->stage, trail->area, path);
 }
 
-/*
- * The present location of the entry that publishing will leave at `path`. An existing entry of a home cache
- * is never replaced. The caller frees.
- */
+/* The present location of the entry that publishing will leave at `path`. The caller frees. */
 static char *current_location(const struct stage *stage, const char *path)
 {
-    for (size_t i = 0; i < stage->txn.area_count; i++) {
-        const struct area *area = &stage->txn.areas[i];
-        if (is_in_area(area, path) && (area->method != AREA_HOME || !path_exists(path)))
-            return path_join(stage->live_areas[i].work, path_below(path, area->path));
+    const struct area *area = areas_find(&stage->txn, path);
+    return area ? path_join(stage->live_areas[area - stage->txn.areas].work, path_below(path, area->path))
+                : str_copy(path);
+}
+
+static bool is_tool(const struct strv *tools, const char *path)
+{
+    struct error unresolvable; /* a link to that tool is then refused */
+    strv_foreach (tool, tools) {
+        auto_free char *real = path_resolve(tool, &unresolvable);
+        if (real && path_below(path, real))
+            return true;
     }
-    return str_copy(path);
+    return false;
 }
 
 static void follow_target(struct link_trail *trail, const char *target);
@@ -101,7 +111,7 @@ static void follow_name(struct link_trail *trail, const char *name)
     struct stat status;
     if (!nofollow_stat(file, &status)) {
         trail->unsure |= !nofollow_missing(errno) ||
-                         (trail->area->method != AREA_HOME &&
+                         (!trail->area->cache &&
                           link_position_of(metadata_relative(metadata, trail->end)) != LINK_ELSEWHERE);
         return;
     }
@@ -110,6 +120,8 @@ static void follow_name(struct link_trail *trail, const char *name)
         return;
     /* A foreign link, such as /proc/self/cwd, may lead elsewhere for another process. */
     trail->unsure |= !is_in_own_area(trail, trail->end) && !metadata_manages(metadata, trail->end);
+    trail->fleeting |= !is_in_own_area(trail, trail->end) && !system_dirs_cover(trail->end) &&
+                       !is_tool(&trail->stage->request->tools, trail->end);
     if (++trail->links > MOST_LINKS) {
         trail->unsure = true;
         return;
@@ -130,30 +142,29 @@ static void follow_target(struct link_trail *trail, const char *target)
             follow_name(trail, name);
 }
 
-static bool is_tool(const struct strv *tools, const char *end)
+/* A manager makes a bin's target executable, by way of a link too, and that would drop a set-id bit. */
+static bool is_plain_program(const char *path)
 {
-    struct error unresolvable; /* a link to that tool is then refused */
-    strv_foreach (tool, tools) {
-        auto_free char *real = path_resolve(tool, &unresolvable);
-        if (real && path_below(end, real))
-            return true;
-    }
-    return false;
+    struct stat status;
+    return nofollow_stat(path, &status) && S_ISREG(status.st_mode) &&
+           (status.st_mode & (S_IXUSR | S_ISUID | S_ISGID)) == S_IXUSR;
 }
 
 enum link_end link_follow(const struct stage *stage, const struct area *area, const char *path,
-                          const char *target)
+                          const char *target, char **direct)
 {
     const struct stage_request *request = stage->request;
     struct link_trail trail = {
         .stage = stage, .area = area, .end = path_parent(path), .unsure = climbs_after_a_name(target)};
+    trail.fleeting = trail.unsure;
     follow_target(&trail, target);
     auto_free char *end = trail.end;
     if (is_in_own_area(&trail, end) ||
-        (area->method != AREA_HOME && request->is_installed && request->is_installed(request->packages, end)))
+        (!area->cache && request->is_installed && request->is_installed(request->packages, end)))
         return trail.unsure ? LINK_END_UNSURE : LINK_END_INSIDE;
-    if (is_tool(&request->tools, end))
-        return LINK_END_TOOL;
-    return area->method != AREA_HOME && path_below(end, stage->metadata.project) ? LINK_END_PROJECT
-                                                                                 : LINK_END_OUTSIDE;
+    if (is_tool(&request->tools, end)) {
+        *direct = trail.fleeting ? str_copy(end) : NULL;
+        return is_plain_program(end) ? LINK_END_TOOL : LINK_END_TOOLCHAIN;
+    }
+    return !area->cache && path_below(end, stage->metadata.project) ? LINK_END_PROJECT : LINK_END_OUTSIDE;
 }

@@ -17,17 +17,20 @@ enum link_position {
 enum link_position link_position_of(const char *location);
 
 enum link_end {
-    LINK_END_INSIDE,  /* in one of the call's areas, or in an installed package */
-    LINK_END_TOOL,    /* at one of the request's tools */
-    LINK_END_PROJECT, /* elsewhere in the project */
-    LINK_END_OUTSIDE, /* anywhere else */
-    LINK_END_UNSURE,  /* a later script, a manager or another process could change where the link leads */
+    LINK_END_INSIDE,    /* in one of the call's areas, or in an installed package */
+    LINK_END_TOOL,      /* at a program among the request's tools */
+    LINK_END_TOOLCHAIN, /* at anything else there */
+    LINK_END_PROJECT,   /* elsewhere in the project */
+    LINK_END_OUTSIDE,   /* anywhere else */
+    LINK_END_UNSURE,    /* a later script, a manager or another process could change where the link leads */
 };
 
 struct area;
 
 /*
  * Follows the link at a real path in an area, through the files as they will stand once they are published.
+ * If it gets to a tool by a way that will not last, `direct` is set to the tool's path, which the caller
+ * frees.
  */
 enum link_end link_follow(const struct stage *stage, const struct area *area, const char *path,
-                          const char *target);
+                          const char *target, char **direct);

@@ -1,16 +1,19 @@
-/* node_modules/.stockade: the names in it, and the records of built packages. docs/stage.md lists them. */
+/* node_modules/.stockade: the names in it. docs/stage.md lists them. */
 #pragma once
 
 #include "base/json.h"
+
+/* In the project. */
+#define METADATA_DIR "node_modules/.stockade"
 
 #define METADATA_LOCK "lock"
 #define METADATA_STAGES "stages"
 #define METADATA_RECORDS "built"
 #define METADATA_ORIGINALS "originals"
 
-/* Of intents and records. */
+/* Of intents and records. Version 1 is read too. */
 enum {
-    METADATA_VERSION = 1
+    METADATA_VERSION = 2
 };
 
 struct metadata {
@@ -25,7 +28,7 @@ bool metadata_find(struct metadata *metadata, const char *project, struct error 
 void metadata_free(struct metadata *metadata);
 /* Creates the directory if need be, and opens its lock file. */
 int metadata_open_lock(const struct metadata *metadata, struct error *err);
-/* Reads an intent or a record, and refuses another version. err->code is ENOENT if there is none. */
+/* Reads an intent or a record, and refuses a later version. err->code is ENOENT if there is none. */
 json_t *metadata_read(const char *file, struct error *err);
 
 /* A path as it is stored: relative if it is in the project, so that the project can be moved. */
@@ -35,11 +38,3 @@ bool metadata_manages(const struct metadata *metadata, const char *path);
 
 /* A package's entry in METADATA_RECORDS or METADATA_ORIGINALS. The caller frees. */
 char *metadata_entry(const struct metadata *metadata, const char *directory, const char *package);
-/* A record with a new token. */
-json_t *metadata_new_record(const struct metadata *metadata, const char *package, const char *fingerprint,
-                            const json_t *note);
-/* The package's record, if its token is in the package. */
-json_t *metadata_valid_record(const struct metadata *metadata, const char *package);
-/* Writes the token, then the record. Can be repeated. */
-bool metadata_put_record(const struct metadata *metadata, const char *package, const json_t *record,
-                         struct error *err);

@@ -18,15 +18,13 @@ enum {
     RETRY_MS = 2
 };
 
-static void report(const struct txn *txn, bool committed, const char *rescue, json_t *recovered)
+static void report(const struct txn *txn, bool committed, json_t *recovered)
 {
     json_t *paths = json_array();
     for (size_t i = 0; i < txn->area_count; i++)
         json_array_append_new(paths, json_from_bytes(metadata_relative(txn->metadata, txn->areas[i].path)));
-    json_array_append_new(recovered,
-                          json_pack("{ss ss so so*}", "tag", path_name(txn->dir), "outcome",
-                                    committed ? "published" : "rolled-back", "paths", paths, "rescued",
-                                    path_exists(rescue) ? json_from_bytes(rescue) : NULL));
+    json_array_append_new(recovered, json_pack("{ss ss so}", "tag", path_name(txn->dir), "outcome",
+                                               committed ? "published" : "rolled-back", "paths", paths));
 }
 
 static bool recover_transaction(struct txn *txn, const struct user_dirs *user_dirs,
@@ -36,13 +34,41 @@ static bool recover_transaction(struct txn *txn, const struct user_dirs *user_di
         return err->code == ENOENT && txn_end(txn, err);
     if (recovery->reap)
         recovery->reap(txn->id, recovery->context);
-    auto_free char *rescue = str_format("%s/rescued/%s", user_dirs->state, path_name(txn->dir));
     bool committed = false;
     if (!txn_is_committed(txn, &committed, err) ||
-        !(committed ? publish_transaction(txn, err) : rollback_transaction(txn, rescue, err)))
+        !(committed ? publish_transaction(txn, user_dirs, PUBLISH_AFTER_CRASH, err)
+                    : rollback_transaction(txn, ROLLBACK_AFTER_CRASH, err)))
         return error_wrap(err, "recover from an interrupted install");
     if (recovery->recovered)
-        report(txn, committed, rescue, recovery->recovered);
+        report(txn, committed, recovery->recovered);
+    return true;
+}
+
+static bool is_id(const char *name)
+{
+    return strlen(name) == 16 && strspn(name, "0123456789abcdef") == 16;
+}
+
+/* The package of such a transaction is gone, so even one that was committed is rolled back. */
+static bool recover_orphans(const struct metadata *metadata, const struct user_dirs *user_dirs,
+                            const struct stage_recovery *recovery, struct error *err)
+{
+    auto_free char *stages = path_join(user_dirs->state, METADATA_STAGES);
+    auto_strv struct strv names = {0};
+    struct error none; /* mostly, the directory is absent */
+    dir_list(AT_FDCWD, stages, &names, &none);
+    strv_foreach (name, &names) {
+        auto_txn struct txn txn = {0};
+        txn_init(&txn, metadata, user_dirs, strtoull(name, NULL, 16));
+        if (!is_id(name) || !txn_read_orphan(&txn))
+            continue;
+        if (recovery->reap)
+            recovery->reap(txn.id, recovery->context);
+        if (!rollback_transaction(&txn, ROLLBACK_AFTER_CRASH, err))
+            return error_wrap(err, "recover from an interrupted install");
+        if (recovery->recovered)
+            report(&txn, false, recovery->recovered);
+    }
     return true;
 }
 
@@ -52,14 +78,14 @@ bool stage_recover(const char *project, const struct user_dirs *user_dirs,
     const struct stage_recovery plain = {0};
     auto_metadata struct metadata metadata = {0};
     auto_strv struct strv names = {0};
-    if (!metadata_find(&metadata, project, err))
+    recovery = recovery ? recovery : &plain;
+    if (!metadata_find(&metadata, project, err) || !recover_orphans(&metadata, user_dirs, recovery, err))
         return false;
     auto_free char *stages = path_join(metadata.path, METADATA_STAGES);
     if (!dir_list(AT_FDCWD, stages, &names, err))
         return err->code == ENOENT || err->code == ENOTDIR;
-    recovery = recovery ? recovery : &plain;
     strv_foreach (name, &names) {
-        if (strlen(name) != 16 || strspn(name, "0123456789abcdef") != 16)
+        if (!is_id(name))
             continue;
         auto_txn struct txn txn = {0};
         txn_init(&txn, &metadata, user_dirs, strtoull(name, NULL, 16));
@@ -98,7 +124,8 @@ bool stage_roll_back_abandoned(const char *project, const struct user_dirs *user
     if (!txn_read_intent(&txn, err))
         return err->code == ENOENT;
     bool committed = false;
-    return txn_is_committed(&txn, &committed, err) && (committed || rollback_transaction(&txn, NULL, err));
+    return txn_is_committed(&txn, &committed, err) &&
+           (committed || rollback_transaction(&txn, ROLLBACK_AT_ONCE, err));
 }
 
 void stage_forget(const struct user_dirs *user_dirs, const char *prefix)

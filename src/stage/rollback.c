@@ -2,73 +2,136 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "os/dir.h"
 #include "stage/delta.h"
 #include "stage/exchange.h"
+#include "stage/rescue.h"
+#include "stage/snapshot.h"
+#include "stage/write_log.h"
 
-/*
- * Failures that pass, or that the user can mend. Any other is due to the tree: past the limits, or
- * unreadable.
- */
-static bool is_worth_retrying(int code)
+struct rollback {
+    const struct txn *txn;
+    enum rollback_occasion occasion;
+    struct write_log log;
+    const struct area *area;
+    const char *old; /* the area's backup */
+};
+
+static bool remove_empty(const char *dir, const char *highest, struct error *err)
 {
-    return code == ENOSPC || code == EDQUOT || code == EIO || code == EROFS || code == EMFILE ||
-           code == ENFILE || code == ENOMEM || code == EINTR;
+    auto_fd int parent = nofollow_open_parent(dir);
+    if ((parent < 0 || unlinkat(parent, path_name(dir), AT_REMOVEDIR) < 0) && !nofollow_missing(errno))
+        return errno == ENOTEMPTY || errno == EEXIST || error_errno(err, "remove %s", dir);
+    auto_free char *above = path_parent(dir);
+    return str_equal(dir, highest) || remove_empty(above, highest, err);
 }
 
 /*
- * The copy gets its name last, so that a later attempt does not take half a copy for a whole one. A script
- * chooses the tree, so a tree that can never be copied does not stop the rollback: as much of it is kept as
- * can be.
+ * For an entry that was not there before: returns whether the call made all of it. If not, adds the parts
+ * that it did make. What lies too deep or cannot be listed counts as the call's.
  */
-static bool rescue_entry(const struct txn *txn, const char *from, const char *to, struct error *err)
+static bool is_all_own(const struct rollback *rollback, const char *path, size_t depth, struct strv *parts)
 {
-    auto_free char *parent = path_parent(to), *temporary = path_join(parent, txn->temp_name);
-    const struct copy_options options = {.purpose = COPY_FOR_WORK, .limits = &stage_limits};
-    const bool copied = nofollow_make_parents(to, err) && nofollow_remove(temporary, err) &&
-                        dir_copy_with(from, temporary, &options, err);
-    if (!copied && is_worth_retrying(err->code)) {
-        struct error ignored; /* the next attempt removes it too */
-        nofollow_remove(temporary, &ignored);
-        return false;
+    auto_free char *real = path_join(rollback->area->path, path);
+    auto_strv struct strv names = {0}, own = {0};
+    struct stat status;
+    struct error unlisted;
+    if (write_log_has_tree(&rollback->log, real) || depth > stage_limits.depth ||
+        !nofollow_stat(real, &status))
+        return true;
+    if (S_ISDIR(status.st_mode))
+        dir_list(AT_FDCWD, real, &names, &unlisted);
+    strv_foreach (name, &names) {
+        auto_free char *child = *path ? path_join(path, name) : str_copy(name);
+        if (is_all_own(rollback, child, depth + 1, parts))
+            strv_add(&own, child);
     }
-    return nofollow_rename(temporary, to, FILE_REPLACE) || !is_worth_retrying(errno) ||
-           error_errno(err, "write %s", to);
+    if (own.count == names.count && write_log_has(&rollback->log, real))
+        return true;
+    strv_add_all(parts, &own);
+    return false;
 }
 
-static bool rescue_files(const struct txn *txn, const struct area *area, const struct strv *paths,
-                         const char *rescue, struct error *err)
+static bool save(const struct rollback *rollback, const char *path, struct error *err)
 {
-    auto_free char *top = str_format("%s%s", rescue, area->path);
-    strv_foreach (path, paths) {
-        auto_free char *from = path_join(area->path, path), *to = path_join(top, path);
-        struct stat status;
-        if (!nofollow_stat_or_absent(from, &status, err) && is_worth_retrying(err->code))
+    auto_free char *real = path_join(rollback->area->path, path), *twin = path_join(rollback->old, path);
+    return rescue_save(rollback->txn,
+                       &(struct rescue){.from = real, .real = real, .twin = twin, .lenient = true}, err);
+}
+
+/* What the call added to a cache is nobody's work. */
+static bool remove_added(const struct rollback *rollback, const struct strv *added, struct error *err)
+{
+    const bool worth_saving = !rollback->area->cache || !rollback->log.complete;
+    strv_foreach (path, added)
+        if (worth_saving && !save(rollback, path, err) &&
+            !(rollback->occasion == ROLLBACK_AT_ONCE && (err->code == ENOSPC || err->code == EDQUOT)))
             return false;
-        if (status.st_mode && !path_exists(to) &&
-            !(nofollow_make_parents(top, err) && rescue_entry(txn, from, to, err)))
+    const struct replace_options replace = txn_replace_options(rollback->txn, rollback->area);
+    return delta_apply(rollback->old, rollback->area->path, added, &replace, err);
+}
+
+/* Of the paths that differ, takes back those that the call wrote. What it added goes first, which makes room.
+ */
+static bool restore_own(const struct rollback *rollback, const struct strv *paths, struct error *err)
+{
+    const struct area *area = rollback->area;
+    auto_strv struct strv added = {0}, changed = {0}, replaced = {0};
+    strv_foreach (path, paths) {
+        auto_free char *real = path_join(area->path, path), *backup = path_join(rollback->old, path);
+        struct stat was, is = {0};
+        if (!nofollow_stat_or_absent(backup, &was, err))
+            return false;
+        if (!was.st_mode && is_all_own(rollback, path, 0, &added))
+            strv_add(&added, path);
+        if (!was.st_mode || !write_log_has(&rollback->log, real))
+            continue;
+        strv_add(&changed, path);
+        if (nofollow_stat(real, &is) && !(S_ISDIR(was.st_mode) && S_ISDIR(is.st_mode)))
+            strv_add(&replaced, path);
+    }
+    if (!remove_added(rollback, &added, err))
+        return false;
+    strv_foreach (path, &replaced)
+        if (!save(rollback, path, err))
+            return false;
+    const struct replace_options replace = txn_replace_options(rollback->txn, area);
+    return delta_apply(rollback->old, area->path, &changed, &replace, err);
+}
+
+/* In a package, a script can hide a write from the log, so nothing stays. A tree past the limits is the
+ * script's. */
+static bool save_foreign(const struct rollback *rollback, struct error *err)
+{
+    const struct area *area = rollback->area;
+    auto_snapshot struct snapshot before = {0}, now = {0};
+    auto_strv struct strv paths = {0};
+    struct error partial;
+    if (!path_exists(rollback->old) && !area->absent)
+        return true;
+    snapshot_take(&before, rollback->old, &area->excluded, &partial);
+    snapshot_take(&now, area->path, &area->excluded, &partial);
+    snapshot_compare(&before, &now, &paths);
+    strv_foreach (path, &paths) {
+        auto_free char *real = path_join(area->path, path);
+        struct stat status;
+        if ((!rollback->log.complete || !write_log_has(&rollback->log, real)) &&
+            nofollow_stat(real, &status) && !S_ISDIR(status.st_mode) && !save(rollback, path, err))
             return false;
     }
     return true;
 }
 
-/* The jail makes the directories that lead to a granted path. */
-static bool remove_made_parents(const char *path, const char *highest, struct error *err)
+static bool restore(struct rollback *rollback, const struct area *area, struct error *err)
 {
-    if (str_equal(path, highest))
-        return true;
-    auto_free char *dir = path_parent(path);
-    auto_fd int parent = nofollow_open_parent(dir);
-    if ((parent < 0 || unlinkat(parent, path_name(dir), AT_REMOVEDIR) < 0) && !nofollow_missing(errno))
-        return errno == ENOTEMPTY || errno == EEXIST || error_errno(err, "remove %s", dir);
-    return remove_made_parents(dir, highest, err);
-}
-
-static bool restore(const struct txn *txn, const struct area *area, const char *rescue, struct error *err)
-{
+    const struct txn *txn = rollback->txn;
     auto_free char *old = txn_file(txn, area, "old"), *parent = path_parent(area->path);
     auto_free char *temp_name = path_join(parent, txn->temp_name);
+    rollback->area = area;
+    rollback->old = old;
     struct stat status;
-    if (!area_exchange(txn, area, old, err) || !nofollow_stat_or_absent(old, &status, err))
+    if ((!area->synced && !save_foreign(rollback, err)) || !area_exchange(txn, area, old, err) ||
+        !nofollow_stat_or_absent(old, &status, err))
         return false;
     /* With no backup, either the script never started or the original is back. */
     if (!status.st_mode && !area->absent)
@@ -77,29 +140,38 @@ static bool restore(const struct txn *txn, const struct area *area, const char *
     auto_strv struct strv paths = {0};
     const struct delta_sides sides = {old, area->path, DELTA_RESTORE, &area->excluded, NULL};
     const struct replace_options replace = txn_replace_options(txn, area);
-    if (!delta_find(&sides, area->path, &paths, err))
+    if (!delta_find(&sides, area->path, &paths, err) ||
+        !(area->synced ? restore_own(rollback, &paths, err)
+                       : delta_apply(old, area->path, &paths, &replace, err)))
         return false;
-    if (rescue && area->synced && !rescue_files(txn, area, &paths, rescue, err))
-        return error_wrap(err, "keep a copy in %s", rescue);
-    if (!delta_apply(old, area->path, &paths, &replace, err))
-        return false;
-    if (area->absent && !remove_made_parents(area->path, area->absent, err))
+    if (area->absent && !remove_empty(area->path, area->absent, err))
         return false;
     return !path_exists(temp_name) || nofollow_remove(temp_name, err);
 }
 
-bool rollback_transaction(const struct txn *txn, const char *rescue, struct error *err)
+bool rollback_transaction(const struct txn *txn, enum rollback_occasion occasion, struct error *err)
 {
+    struct rollback rollback = {.txn = txn, .occasion = occasion};
+    write_log_read(&rollback.log, txn_log_dir(txn), txn->metadata->project);
+    /* The copies that will not be published go first, which makes room. */
+    for (const struct area *area = txn->areas; area < txn->areas + txn->area_count; area++) {
+        auto_free char *copy = area->method == AREA_BOUND ? txn_file(txn, area, "new") : NULL;
+        struct error later; /* txn_end tries again */
+        if (copy)
+            nofollow_remove(copy, &later);
+    }
     /* An area that cannot be restored is no reason to leave the script's writes in the others. */
     bool restored = true;
     for (size_t i = txn->area_count; i--;) {
         const struct area *area = &txn->areas[i];
         struct error cause;
-        if (area->method == AREA_IN_PLACE && !area_is_superseded(txn, area) &&
-            !restore(txn, area, rescue, &cause)) {
+        /* Once node_modules has been deleted, what is there now is the manager's. */
+        if (area->method == AREA_IN_PLACE && (area->synced || path_exists(txn->dir)) &&
+            !area_is_superseded(txn, area) && !restore(&rollback, area, &cause)) {
             *err = cause;
             restored = error_wrap(err, "restore %s", area->path);
         }
     }
+    write_log_free(&rollback.log);
     return restored && txn_end(txn, err);
 }

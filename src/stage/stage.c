@@ -59,8 +59,14 @@ struct stage *stage_lock(const struct stage_request *request, const struct user_
                          struct error *err)
 {
     auto_stage struct stage *stage = mem_alloc(1, sizeof *stage);
-    *stage = (struct stage){
-        .request = request, .user_dirs = user_dirs, .project_lock = -1, .user_lock = -1, .owner_lock = -1};
+    *stage = (struct stage){.request = request,
+                            .user_dirs = user_dirs,
+                            .overtaken = json_object(),
+                            .project_lock = -1,
+                            .user_lock = -1,
+                            .owner_lock = -1,
+                            .logger.fd = -1,
+                            .seen_log = -1};
     bool writes = false;
     for (size_t i = 0; i < request->path_count; i++)
         writes = writes || request->paths[i].kind != STAGE_HOME_READ;
@@ -72,13 +78,17 @@ struct stage *stage_lock(const struct stage_request *request, const struct user_
 
 static void live_area_free(struct live_area *live)
 {
-    free(live->given);
     free(live->base);
     free(live->work);
     strv_free(&live->nested);
     strv_free(&live->hard_linked);
     strv_free(&live->reverted);
     strv_free(&live->changed);
+    strv_free(&live->displaced);
+    strv_free(&live->borrowed);
+    strv_free(&live->held);
+    strv_free(&live->copied);
+    snapshot_free(&live->start);
     strv_free(&live->ctime_index.list);
 }
 
@@ -92,6 +102,15 @@ static void release(struct stage *stage)
     }
     free(stage->live_areas);
     free(stage->views);
+    package_record_free(&stage->earlier);
+    json_decref(stage->overtaken);
+    strv_free(&stage->aliases.from);
+    strv_free(&stage->aliases.to);
+    strv_free(&stage->area_paths);
+    strset_free(&stage->logger.seen);
+    fd_close(&stage->logger.fd);
+    fd_close(&stage->seen_log);
+    free(stage->private_home);
     txn_free(&stage->txn);
     metadata_free(&stage->metadata);
     fd_close(&stage->owner_lock);
@@ -122,12 +141,36 @@ const struct stage_view *stage_views(const struct stage *stage, size_t *count)
     return stage->views;
 }
 
+int stage_log_descriptor(const struct stage *stage, enum write_log_part part)
+{
+    return part == WRITE_LOG_SURE ? stage->logger.fd : stage->seen_log;
+}
+
+void stage_read_log(const struct stage *stage, struct write_log *log)
+{
+    if (stage->logger.fd >= 0)
+        write_log_read(log, txn_log_dir(&stage->txn), stage->metadata.project);
+}
+
+bool stage_log_write(struct stage *stage, const char *path, struct error *err)
+{
+    return write_logger_add(&stage->logger, WRITE_ENTRY, path, NULL) ||
+           error_errno(err, "log a write to %s", path);
+}
+
+const char *stage_rescued(const struct stage *stage)
+{
+    return stage->txn.dir && path_exists(stage->txn.rescue_dir) ? stage->txn.rescue_dir : NULL;
+}
+
 char *stage_locate(const struct stage *stage, const char *path, enum stage_side side)
 {
     const struct area *area = areas_find(&stage->txn, path);
     if (!area)
         return NULL;
     const struct live_area *live = &stage->live_areas[area - stage->txn.areas];
+    if (live->unseen)
+        return NULL;
     return path_join(side == STAGE_AFTER || stage->deferred ? live->work : live->base,
                      path_below(path, area->path));
 }
@@ -174,7 +217,7 @@ bool stage_publish(struct stage *stage, struct error *err)
         return true;
     for (size_t i = 0; i < stage->txn.area_count; i++)
         reuse_originals(&stage->txn, &stage->txn.areas[i], &stage->live_areas[i]);
-    stage->open = !publish_transaction(&stage->txn, err);
+    stage->open = !publish_transaction(&stage->txn, stage->user_dirs, PUBLISH_AT_ONCE, err);
     return !stage->open;
 }
 
@@ -182,6 +225,6 @@ bool stage_roll_back(struct stage *stage, struct error *err)
 {
     if (stage->open)
         stage->open = !(txn_set_committed(&stage->txn, false, true, err) &&
-                        rollback_transaction(&stage->txn, NULL, err));
+                        rollback_transaction(&stage->txn, ROLLBACK_AT_ONCE, err));
     return !stage->open;
 }

@@ -12,6 +12,7 @@
 #include "base/json.h"
 #include "os/user_dirs.h"
 #include "stage/path_lock.h"
+#include "stage/write_log.h"
 
 #include <stdint.h>
 
@@ -31,6 +32,9 @@ enum {
     STAGE_MOST_LOCKS = 3,
 };
 
+/* In the private HOME: the copies of STAGE_VIEW_PRIVATE. */
+#define STAGE_COPIES ".stockade-copies"
+
 enum stage_kind {
     /*
      * A package's directory, swapped whole. The packages in its own `node_modules` are left out. One
@@ -41,10 +45,12 @@ enum stage_kind {
     STAGE_PRIVATE,
     /* Any other file or directory, which need not exist. Links in the path are followed. */
     STAGE_PATH,
-    /* Below the real HOME. It is mirrored in the private HOME, and new files move in after success. */
+    /* A path that projects share, in the home or not. If it is a directory, the call may only add to it. */
     STAGE_HOME_WRITE,
     /* Below the real HOME. It is only made visible in the private HOME. */
     STAGE_HOME_READ,
+    /* What an earlier build changed there is taken back, and the call gets no access to it. */
+    STAGE_UNDO,
 };
 
 struct stage_path {
@@ -59,30 +65,51 @@ struct stage_request {
     size_t path_count;
     /*
      * A new link may lead into a staged path, or to an absolute path that `is_installed` (which may be NULL)
-     * finds in one of `packages`. A link to one of `tools`, or below one, is dropped. Any other link is
-     * refused.
+     * finds in one of `packages`. It may lead to a program that is one of `tools`, or below one; a link to
+     * anything else there is dropped. Any other link is refused.
      */
     bool (*is_installed)(const void *packages, const char *path);
     const void *packages;
     struct strv tools;
     /*
-     * The directory, one of the STAGE_PACKAGE paths, that the commit marks as built (stage/marker.h), or
-     * NULL. If an earlier build changed that directory, this build starts from the kept original.
+     * The directory, one of the STAGE_PACKAGE paths, that the commit marks as built (stage/built/marker.h),
+     * or NULL. This build starts by taking back an earlier one's changes to packages.
      */
     char *marked;
     char *fingerprint;
+    /*
+     * If not NULL, a directory that is laid out as the project is. The build starts from its copies of the
+     * `restarted` paths instead. The first is `marked`, or the STAGE_PRIVATE path around it. The others lie
+     * in other packages, and are left alone where another build that stands has changed them.
+     */
+    char *pristine;
+    struct strv restarted;
 };
 
 #define auto_stage_request AUTO(stage_request_free)
 
 void stage_request_add(struct stage_request *request, enum stage_kind kind, const char *path);
+/* Adds each of these paths as STAGE_UNDO, unless it is gone, or overlaps one that the request has. */
+void stage_request_add_undo(struct stage_request *request, const struct strv *paths);
+/* Whether it has a STAGE_HOME_WRITE path. The call's HOME is then the real one. */
+bool stage_request_writes_home(const struct stage_request *request);
+/* The pristine copy of a path, if the build starts from that; else NULL. The caller frees. */
+char *stage_request_pristine(const struct stage_request *request, const char *path);
 void stage_request_free(struct stage_request *request);
+
+enum stage_access {
+    STAGE_VIEW_KEEP, /* no write */
+    STAGE_VIEW_READ,
+    STAGE_VIEW_WRITE,
+    STAGE_VIEW_PRIVATE, /* the call works on `source`, a copy of the file */
+};
 
 /* A rule that the jail needs. For the same path, a writable view wins over a read-only one. */
 struct stage_view {
     char *path;
-    bool writable;
+    enum stage_access access;
     char *source; /* the directory to bind over the path, or NULL */
+    bool shared;  /* the user may write there too, so each of the call's writes has to be in the write log */
 };
 
 /*
@@ -97,8 +124,7 @@ struct stage_recovery {
     bool wait; /* for the locks of a dead owner, which its jail holds until the script's processes are dead */
     /*
      * If not NULL, an array that gains for each transaction {"tag": 16 hex digits, "outcome":
-     * "rolled-back"|"published", "paths": [...]}, with "rescued": DIR if the rollback took away files outside
-     * node_modules, which are kept there.
+     * "rolled-back"|"published", "paths": [...]}.
      */
     json_t *recovered;
 };
@@ -108,8 +134,8 @@ bool stage_recover(const char *project, const struct user_dirs *user_dirs,
                    const struct stage_recovery *recovery, struct error *err);
 /*
  * For when a transaction's owner was killed. Once the jail is dead and the keeper has closed its copies
- * of stage_lock_descriptors, this does what the owner's stage_roll_back would have done: nothing is copied to
- * "rescued". It waits up to a second for the dying owner's locks. It does nothing, and succeeds, if the
+ * of stage_lock_descriptors, this does what the owner's stage_roll_back would have done.
+ * It waits up to a second for the dying owner's locks. It does nothing, and succeeds, if the
  * transaction does not exist, is committed, or is still held by another process. Only `user_dirs->state` is
  * read.
  */
@@ -132,11 +158,18 @@ struct stage *stage_lock(const struct stage_request *request, const struct user_
 /* Unlocks. A transaction that was begun and not ended is left to stage_recover. */
 void stage_free(struct stage **stage);
 
+struct stage_aliases {
+    struct strv from, to; /* at the same indices */
+};
+
 struct stage_setting {
     bool bind;        /* the jail can bind a directory over a path */
     const char *home; /* the call's private HOME, which must last until stage_seal has returned */
     uint64_t id;
     bool repeatable; /* the call has no effect but on its staged paths, so it may be started again */
+    bool logged;     /* the jail keeps the write log */
+    /* Paths that last only as long as the call, and what each stands for. NULL for none. */
+    const struct stage_aliases *aliases;
 };
 
 /* Syncs the intent, and makes the copies. A failure is rolled back before this returns. */
@@ -157,6 +190,13 @@ bool stage_catch_up(struct stage *stage, struct error *err);
 /* Outer paths come first. The stage owns them. */
 const struct stage_view *stage_views(const struct stage *stage, size_t *count);
 
+/* The descriptor that appends to a part of the write log, or -1. The stage owns it. */
+int stage_log_descriptor(const struct stage *stage, enum write_log_part part);
+/* Reads the write log as it is now. */
+void stage_read_log(const struct stage *stage, struct write_log *log);
+/* For a caller that writes in the stage itself: call it before each write. */
+bool stage_log_write(struct stage *stage, const char *path, struct error *err);
+
 enum stage_side {
     STAGE_BEFORE, /* as the call finds it */
     STAGE_AFTER,  /* as the call leaves it */
@@ -164,7 +204,7 @@ enum stage_side {
 
 /*
  * From stage_begin until stage_commit: where the entry for a clean, absolute path is kept, which the caller
- * frees; or NULL if the path is not staged, or is in the home. The entry need not exist.
+ * frees; or NULL if the path is not staged for the call. The entry need not exist.
  */
 char *stage_locate(const struct stage *stage, const char *path, enum stage_side side);
 
@@ -183,6 +223,9 @@ bool stage_commit(struct stage *stage, struct error *err);
 /* If either of these fails, stage_recover finishes the work. */
 bool stage_publish(struct stage *stage, struct error *err);
 bool stage_roll_back(struct stage *stage, struct error *err);
+
+/* The directory in which the stage has saved files that may be the user's work (stage/rescue.h), or NULL. */
+const char *stage_rescued(const struct stage *stage);
 
 /*
  * Drops what the state directory holds for throw-away projects that are gone. Their paths start with

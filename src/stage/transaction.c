@@ -7,7 +7,6 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/json_file.h"
-#include "stage/marker.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -17,7 +16,7 @@
 #define INTENT_HASH_FILE "voucher"
 
 static const char *const method_names[] = {
-    [AREA_BOUND] = "bound", [AREA_IN_PLACE] = "in-place", [AREA_HOME] = "home"};
+    [AREA_BOUND] = "bound", [AREA_IN_PLACE] = "in-place", [AREA_MIRRORED] = "home"};
 
 void txn_init(struct txn *txn, const struct metadata *metadata, const struct user_dirs *user_dirs,
               uint64_t id)
@@ -26,6 +25,8 @@ void txn_init(struct txn *txn, const struct metadata *metadata, const struct use
     txn->id = id;
     txn->dir = str_format("%s/" METADATA_STAGES "/%016" PRIx64, metadata->path, id);
     txn->state_dir = str_format("%s/" METADATA_STAGES "/%016" PRIx64, user_dirs->state, id);
+    txn->rescue_dir = str_format("%s/" TXN_RESCUED "/%016" PRIx64, user_dirs->state, id);
+    txn->version = METADATA_VERSION;
     txn->temp_name = str_format(".stockade-%016" PRIx64, id);
     txn->state_dir_lock = -1;
 }
@@ -46,15 +47,18 @@ void txn_free(struct txn *txn)
     free(txn->areas);
     free(txn->dir);
     free(txn->state_dir);
+    free(txn->rescue_dir);
     free(txn->temp_name);
     free(txn->marked);
     *txn = (struct txn){0};
 }
 
+/* The backups of the user's own files must outlast node_modules. */
 char *txn_file(const struct txn *txn, const struct area *area, const char *role)
 {
-    return str_format("%s/%td.%s", area->method == AREA_HOME ? txn->state_dir : txn->dir, area - txn->areas,
-                      role);
+    const bool in_state =
+        area->method == AREA_MIRRORED || (txn->version > 1 && area->method == AREA_IN_PLACE && area->synced);
+    return str_format("%s/%td.%s", in_state ? txn->state_dir : txn->dir, area - txn->areas, role);
 }
 
 struct replace_options txn_replace_options(const struct txn *txn, const struct area *area)
@@ -72,11 +76,16 @@ static bool needs_intent_hash(const struct txn *txn)
     for (size_t i = 0; i < txn->area_count; i++) {
         const struct area *area = &txn->areas[i];
         const char *path = area->absent ? area->absent : area->path;
-        if (area->method == AREA_HOME || !path_below(path, txn->metadata->project) ||
+        if (area->method == AREA_MIRRORED || area->synced || !path_below(path, txn->metadata->project) ||
             !metadata_manages(txn->metadata, path))
             return true;
     }
     return false;
+}
+
+const char *txn_log_dir(const struct txn *txn)
+{
+    return needs_intent_hash(txn) ? txn->state_dir : txn->dir;
 }
 
 static json_t *make_intent_hash(const struct txn *txn, const json_t *intent)
@@ -99,7 +108,9 @@ static bool write_intent_hash(struct txn *txn, const json_t *intent, struct erro
         if (txn->state_dir_lock < 0 ? errno != ENOENT : flock(txn->state_dir_lock, LOCK_EX) < 0)
             return error_errno(err, "lock %s", txn->state_dir);
     } while (!path_exists(txn->state_dir));
-    return json_write(file, intent_hash, JSON_COMPACT, FILE_SYNCED, err);
+    auto_free char *copy = path_join(txn->state_dir, "intent");
+    return json_write(file, intent_hash, JSON_COMPACT, FILE_SYNCED, err) &&
+           json_write(copy, intent, JSON_COMPACT, FILE_UNSYNCED, err);
 }
 
 static bool check_intent_hash(const struct txn *txn, const json_t *intent, struct error *err)
@@ -119,11 +130,11 @@ static bool check_intent_hash(const struct txn *txn, const json_t *intent, struc
 
 static json_t *area_to_json(const struct metadata *metadata, const struct area *area)
 {
-    return json_pack("{ss ss sb sb sb ss* so ss ss}", "path", metadata_relative(metadata, area->path), "way",
-                     method_names[area->method], "package", area->package, "synced", area->synced, "file",
-                     area->file, "absent", area->absent ? metadata_relative(metadata, area->absent) : NULL,
-                     "holes", json_from_strv(&area->excluded), "was", area->was.text, "copy",
-                     area->copy.text);
+    return json_pack("{ss ss sb sb sb sb ss* so ss ss}", "path", metadata_relative(metadata, area->path),
+                     "way", method_names[area->method], "package", area->package, "synced", area->synced,
+                     "cache", area->cache, "file", area->file, "absent",
+                     area->absent ? metadata_relative(metadata, area->absent) : NULL, "holes",
+                     json_from_strv(&area->excluded), "was", area->was.text, "copy", area->copy.text);
 }
 
 bool txn_write_intent(struct txn *txn, struct error *err)
@@ -160,24 +171,26 @@ static bool area_from_json(const struct metadata *metadata, json_t *json, struct
         .path = stored_path(metadata, path),
         .package = package,
         .synced = synced,
+        .cache = json_is_true(json_object_get(json, "cache")),
         .file = file,
         .absent = stored_path(metadata, json_text(json, "absent")),
     };
     json_to_strv(json_object_get(json, "holes"), &area->excluded);
     snprintf(area->was.text, sizeof area->was.text, "%s", was);
     snprintf(area->copy.text, sizeof area->copy.text, "%s", copy);
-    while (area->method < AREA_HOME && !str_equal(method, method_names[area->method]))
+    while (area->method < AREA_MIRRORED && !str_equal(method, method_names[area->method]))
         area->method++;
     return str_equal(method, method_names[area->method]) &&
            (!area->absent || path_below(area->path, area->absent));
 }
 
-bool txn_read_intent(struct txn *txn, struct error *err)
+static bool read_intent_in(struct txn *txn, const char *dir, struct error *err)
 {
-    auto_free char *file = path_join(txn->dir, "intent");
+    auto_free char *file = path_join(dir, "intent");
     auto_json json_t *intent = metadata_read(file, err);
     if (!intent)
         return false;
+    txn->version = (int)json_integer_value(json_object_get(intent, "version"));
     txn->marked = stored_path(txn->metadata, json_text(intent, "marked"));
     txn->relocated = !str_equal(json_text(intent, "stage"), nofollow_identify(txn->dir).text);
     bool valid = true, covered = !txn->marked;
@@ -191,6 +204,24 @@ bool txn_read_intent(struct txn *txn, struct error *err)
     if (!valid || !covered)
         return error_input(err, "%s is damaged. Remove node_modules and install again", file);
     return !needs_intent_hash(txn) || check_intent_hash(txn, intent, err);
+}
+
+bool txn_read_intent(struct txn *txn, struct error *err)
+{
+    return read_intent_in(txn, txn->dir, err);
+}
+
+bool txn_read_orphan(struct txn *txn)
+{
+    struct error ignored; /* it stays for a later run */
+    auto_free char *file = path_join(txn->state_dir, INTENT_HASH_FILE);
+    auto_json json_t *intent_hash = metadata_read(file, &ignored);
+    auto_json json_t *project = json_from_bytes(txn->metadata->project);
+    if (!json_equal(json_object_get(intent_hash, "project"), project) || path_exists(txn->dir))
+        return false;
+    txn->state_dir_lock = dir_open(AT_FDCWD, txn->state_dir);
+    return txn->state_dir_lock >= 0 && flock(txn->state_dir_lock, LOCK_EX | LOCK_NB) == 0 &&
+           read_intent_in(txn, txn->state_dir, &ignored);
 }
 
 bool txn_set_committed(const struct txn *txn, bool committed, bool synced, struct error *err)
@@ -218,8 +249,8 @@ bool txn_is_committed(const struct txn *txn, bool *committed, struct error *err)
 
 bool txn_end(const struct txn *txn, struct error *err)
 {
-    auto_free char *file = path_join(txn->dir, "intent");
-    if (!nofollow_remove(file, err))
+    auto_free char *file = path_join(txn->dir, "intent"), *copy = path_join(txn->state_dir, "intent");
+    if (!nofollow_remove(copy, err) || !nofollow_remove(file, err))
         return false;
     /* A power cut must not bring back an intent whose backups are gone. */
     for (size_t i = 0; i < txn->area_count; i++)
@@ -251,9 +282,11 @@ void txn_find_abandoned(const struct user_dirs *user_dirs, const char *disposabl
             continue;
         auto_free char *stage = str_format("%s/" METADATA_DIR "/" METADATA_STAGES "/%s", project, id);
         /* Any other project that is not there may have been moved, or be mounted in another container. */
-        if (path_exists(stage))
+        auto_free char *copy = path_join(dir, "intent");
+        const bool disposed = disposable && str_starts(project, disposable);
+        if (path_exists(stage) || (path_exists(project) && path_exists(copy)))
             strv_add_once(projects, project);
-        else if (path_exists(project) || (disposable && str_starts(project, disposable)))
+        else if (path_exists(project) || disposed)
             nofollow_remove(dir, &err);
     }
 }

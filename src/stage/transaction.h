@@ -8,10 +8,12 @@
 
 #include <stdint.h>
 
+#define TXN_RESCUED "rescued"
+
 enum area_method {
     AREA_BOUND,    /* the script writes to a copy, which is bound over the path */
     AREA_IN_PLACE, /* the script writes at the path, and what was there is kept aside */
-    AREA_HOME,     /* the script writes to a mirror in its private HOME */
+    AREA_MIRRORED, /* only in an intent of version 1: see stage/built/version1.h */
 };
 
 /* A staged path, and any others that lie in it. */
@@ -20,6 +22,7 @@ struct area {
     enum area_method method;
     bool package;         /* a directory of the package manager's, which may be exchanged whole */
     bool synced;          /* the user's own files: their backups and published copies are synced */
+    bool cache;           /* a directory that projects share: the script may only add to it */
     bool file;            /* the path was a regular file */
     char *absent;         /* if the path did not exist: its highest missing ancestor, or the path itself */
     struct strv excluded; /* relative paths that are left out of the area */
@@ -29,14 +32,16 @@ struct area {
 struct txn {
     const struct metadata *metadata;
     uint64_t id;
-    char *dir;       /* node_modules/.stockade/stages/ID */
-    char *state_dir; /* STATE/stages/ID: exists only if an area lies outside the project's node_modules */
-    char *temp_name; /* the name of its temporary files */
+    char *dir;        /* node_modules/.stockade/stages/ID */
+    char *state_dir;  /* STATE/stages/ID: exists only if an area lies outside the project's node_modules */
+    char *rescue_dir; /* STATE/rescued/ID: see stage/rescue.h */
+    char *temp_name;  /* the name of its temporary files */
     struct area *areas;
     size_t area_count;
     char *marked;   /* the package to mark as built, or NULL */
     bool relocated; /* the project has been copied or moved, so `was` and `copy` identify nothing */
     int state_dir_lock;
+    int version; /* of its intent */
 };
 
 #define auto_txn AUTO(txn_free)
@@ -49,12 +54,19 @@ void area_free(struct area *area);
 
 /* An area's file in the transaction: "new", "old" and so on. The caller frees. */
 char *txn_file(const struct txn *txn, const struct area *area, const char *role);
+/* The directory that holds the files of stage/write_log.h. */
+const char *txn_log_dir(const struct txn *txn);
 /* The options for copying entries to an area's real path. */
 struct replace_options txn_replace_options(const struct txn *txn, const struct area *area);
 
 bool txn_write_intent(struct txn *txn, struct error *err);
 /* err->code is ENOENT if there is no intent: the transaction had not begun, or had ended. */
 bool txn_read_intent(struct txn *txn, struct error *err);
+/*
+ * For a transaction whose node_modules has been deleted: takes the lock on its state directory, and reads the
+ * copy of the intent that is there. False if it is alive, another project's, or has nothing to roll back.
+ */
+bool txn_read_orphan(struct txn *txn);
 /* After a failure, the commit record may or may not be there. */
 bool txn_set_committed(const struct txn *txn, bool committed, bool synced, struct error *err);
 bool txn_is_committed(const struct txn *txn, bool *committed, struct error *err);

@@ -3,13 +3,19 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/interrupt.h"
+#include "stage/aliases.h"
+#include "stage/delta.h"
+#include "stage/home.h"
 #include "stage/links.h"
-#include "stage/marker.h"
 
 #include <string.h>
+
+enum {
+    /* Past this many changes in an area, one sync of the file system is quicker than one of each file. */
+    MOST_SYNCED_SINGLY = 256
+};
 
 /* One path at which the trees differ. */
 struct change {
@@ -18,6 +24,8 @@ struct change {
     struct stat was, is;
     char *target; /* of a link */
     bool dropped;
+    bool synced_singly;
+    struct hash hash; /* of a file */
 };
 
 static void change_free(struct change *change)
@@ -32,42 +40,33 @@ static char *shown_path(const struct validation *validation, const char *real)
 {
     const char *in_project = path_below(real, validation->stage->metadata.project);
     const char *in_home = path_below(real, validation->stage->user_dirs->home);
-    if (in_project && (validation->area->method != AREA_HOME || !in_home))
+    if (in_project && (!validation->area->cache || !in_home))
         return str_copy(*in_project ? in_project : ".");
     return in_home ? str_format("~/%s", in_home) : str_copy(real);
 }
 
-/*
- * A link in a home cache may name another entry of the cache through the private HOME, which will not last.
- */
-static bool retarget_home_link(const struct validation *validation, struct change *change, struct error *err)
+static bool retarget(struct change *change, const char *target, struct error *err)
 {
-    const char *below =
-        validation->area->method == AREA_HOME ? path_below(change->target, validation->work) : NULL;
-    if (!below)
-        return true;
-    auto_free char *private = change->target;
-    change->target = path_join(validation->area->path, below);
+    free(change->target);
+    change->target = str_copy(target);
     auto_nofollow_parent struct nofollow_parent parent = nofollow_parent_enter(change->work);
     const char *name = path_name(change->work);
-    return (unlinkat(parent.fd, name, 0) == 0 && symlinkat(change->target, parent.fd, name) == 0) ||
+    return (unlinkat(parent.fd, name, 0) == 0 && symlinkat(target, parent.fd, name) == 0) ||
            error_errno(err, "write %s", change->shown);
 }
 
 static bool check_link(const struct validation *validation, struct change *change, struct error *err)
 {
-    auto_fd int parent = nofollow_open_parent(change->work);
-    if (parent < 0 || !(change->target = nofollow_read_link(parent, path_name(change->work))))
+    if (!(change->target = nofollow_link_target(change->work)))
         return error_errno(err, "read %s", change->shown);
     if (change->dropped)
         return true;
-    if (!retarget_home_link(validation, change, err))
-        return false;
     const struct stage *stage = validation->stage;
-    const bool home = validation->area->method == AREA_HOME;
+    const bool home = validation->area->cache;
     const enum link_position position =
         home ? LINK_ELSEWHERE : link_position_of(metadata_relative(&stage->metadata, change->real));
-    const enum link_end end = link_follow(stage, validation->area, change->real, change->target);
+    auto_free char *direct = NULL;
+    const enum link_end end = link_follow(stage, validation->area, change->real, change->target, &direct);
     if (position == LINK_FOR_DIRECTORY || position == LINK_FOR_PACKAGE)
         return error_set(err, "the script left %s, a link where the package manager keeps packages or bins",
                          change->shown);
@@ -80,41 +79,8 @@ static bool check_link(const struct validation *validation, struct change *chang
                          change->target, end == LINK_END_OUTSIDE ? "leads" : "could lead",
                          home ? "cache" : "project");
     /* A script that runs npm in its own directory leaves bins there, and has no further use for them. */
-    change->dropped = end == LINK_END_TOOL || position == LINK_FOR_BIN;
-    return !change->dropped || nofollow_remove(change->work, err);
-}
-
-/* Archives do not count: an interrupted download leaves one beside the directories that it unpacks into. */
-static bool holds_a_file(const char *dir, const struct strv *names)
-{
-    strv_foreach (name, names) {
-        auto_free char *path = path_join(dir, name);
-        const bool archive = str_ends(name, ".zip") || str_ends(name, ".tgz") || strstr(name, ".tar");
-        if (name[0] != '.' && !archive && !path_is_directory(path))
-            return true;
-    }
-    return false;
-}
-
-/*
- * Whether a new path of a home cache lies in a download that is there already: in a directory with a version
- * or a hash for its name, or with files in it. A directory that only groups downloads is no download, nor is
- * an index.
- */
-static bool is_in_download(const struct validation *validation, const char *path)
-{
-    for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
-        auto_free char *above = str_copy_n(path, (size_t)(slash - path));
-        auto_free char *dir = path_join(validation->base, above);
-        auto_strv struct strv names = {0};
-        struct error unlisted; /* absent, or not a directory: delta_find has just listed any other */
-        if (!dir_list(AT_FDCWD, dir, &names, &unlisted) || !names.count)
-            return path_exists(dir) && !path_is_directory(dir);
-        if (strpbrk(path_name(above), "0123456789") ||
-            (path_name(above)[0] != '.' && holds_a_file(dir, &names)))
-            return true;
-    }
-    return false;
+    change->dropped = end == LINK_END_TOOLCHAIN || position == LINK_FOR_BIN;
+    return change->dropped ? nofollow_remove(change->work, err) : !direct || retarget(change, direct, err);
 }
 
 static bool check_entry(const struct validation *validation, struct change *change, struct error *err)
@@ -135,8 +101,7 @@ static bool check_entry(const struct validation *validation, struct change *chan
     return true;
 }
 
-static bool add_hash(struct validation *validation, const struct change *change, json_t *entry,
-                     struct error *err)
+static bool add_hash(struct validation *validation, struct change *change, json_t *entry, struct error *err)
 {
     validation->bytes += (uint64_t)change->is.st_size;
     if (validation->bytes > (uint64_t)STAGE_MOST_GIBIBYTES << 30)
@@ -144,15 +109,16 @@ static bool add_hash(struct validation *validation, const struct change *change,
                          STAGE_MOST_GIBIBYTES);
     if (interrupt_pending())
         return error_of(err, ERROR_FAILED, EINTR, "read %s", change->shown);
-    struct hash hash;
+    if (!aliases_resolve_in(&validation->stage->aliases, change->work, &change->is, err))
+        return error_wrap(err, "%s", change->shown);
     auto_fd int fd = path_open_nofollow(change->work, O_RDONLY | O_NONBLOCK, 0);
-    if (fd < 0 || !hash_fd(fd, &hash))
+    if (fd < 0 || !hash_fd(fd, &change->hash))
         return error_errno(err, "read %s", change->shown);
-    json_object_set_new(entry, "sha256", json_string(hash.hex));
-    return !validation->area->synced || file_sync_data(fd) || error_errno(err, "sync %s", change->shown);
+    json_object_set_new(entry, "sha256", json_string(change->hash.hex));
+    return !change->synced_singly || file_sync_data(fd) || error_errno(err, "sync %s", change->shown);
 }
 
-static bool describe(struct validation *validation, const struct change *change, struct error *err)
+static bool describe(struct validation *validation, struct change *change, struct error *err)
 {
     const mode_t mode = change->is.st_mode ? change->is.st_mode : change->was.st_mode;
     const char *what = !change->is.st_mode ? "removed" : change->was.st_mode ? "changed" : "added";
@@ -165,34 +131,63 @@ static bool describe(struct validation *validation, const struct change *change,
     return !S_ISREG(change->is.st_mode) || change->dropped || add_hash(validation, change, entry, err);
 }
 
-bool validate_output(struct validation *validation, const struct strv *paths, struct strv *kept,
+static struct change change_at(const struct validation *validation, const char *work, const char *path)
+{
+    struct change change = {
+        .path = path, .real = path_join(validation->area->path, path), .work = path_join(work, path)};
+    change.shown = shown_path(validation, change.real);
+    return change;
+}
+
+/* A directory that a cache had stays as it was. Its files and downloads are out of the script's reach. */
+static bool restore_in_cache(const struct validation *validation, const struct change *change,
+                             struct error *err)
+{
+    const struct replace_options replace = txn_replace_options(&validation->stage->txn, validation->area);
+    return delta_put(NULL, change->was.st_mode, change->work, &replace, err) &&
+           delta_put_mode(change->was.st_mode, change->work, err);
+}
+
+static bool describe_changed_copies(struct validation *validation, const struct live_area *live,
+                                    struct error *err)
+{
+    strv_foreach (path, &live->copied) {
+        AUTO(change_free) struct change change = change_at(validation, live->work, path);
+        auto_free char *copy = home_copy_of(validation->stage->private_home, change.real);
+        change.dropped = nofollow_stat(change.real, &change.was) && !delta_is_same_content(change.real, copy);
+        if (change.dropped && !describe(validation, &change, err))
+            return false;
+    }
+    return true;
+}
+
+static bool sync_all(const char *dir, struct error *err)
+{
+    auto_fd int fd = path_open_nofollow(dir, O_RDONLY | O_NONBLOCK, 0);
+    return (fd >= 0 && file_sync_all(fd)) || error_errno(err, "sync %s", dir);
+}
+
+bool validate_output(struct validation *validation, struct live_area *live, const struct strv *paths,
                      struct error *err)
 {
     const struct area *area = validation->area;
-    const char *marked = validation->stage->txn.marked;
-    auto_free char *token = marked ? path_join(marked, MARKER_FILE) : NULL;
-    const char *refused = NULL; /* the last dropped path of a home cache; what is below it is skipped */
+    const bool many = paths->count > MOST_SYNCED_SINGLY;
     strv_foreach (path, paths) {
-        AUTO(change_free) struct change change = {.path = path};
-        auto_free char *base = path_join(validation->base, path);
-        change.real = path_join(area->path, path);
-        change.work = path_join(validation->work, path);
-        change.shown = shown_path(validation, change.real);
-        if ((token && path_below(change.real, token)) ||
-            (refused && (!*refused || path_below(path, refused))))
-            continue;
+        AUTO(change_free) struct change change = change_at(validation, live->work, path);
+        auto_free char *base = path_join(live->base, path);
         if (!nofollow_stat_or_absent(base, &change.was, err) ||
             !nofollow_stat_or_absent(change.work, &change.is, err))
             return false;
-        if (area->method == AREA_HOME && (change.was.st_mode ? !(area->file && S_ISREG(change.is.st_mode))
-                                                             : is_in_download(validation, path))) {
-            change.dropped = true;
-            refused = path;
-        }
-        if (!check_entry(validation, &change, err) || !describe(validation, &change, err))
+        const bool restored = change.dropped = area->cache && S_ISDIR(change.was.st_mode);
+        change.synced_singly = area->synced && !many;
+        if (!check_entry(validation, &change, err) || !describe(validation, &change, err) ||
+            (restored && !restore_in_cache(validation, &change, err)))
             return false;
-        if (!change.dropped || (change.was.st_mode && area->method != AREA_HOME))
-            strv_add(kept, path);
+        if (!change.dropped || (change.was.st_mode && !restored)) {
+            strv_add(&live->changed, path);
+            strv_add(&validation->hashes, change.hash.hex);
+        }
     }
-    return true;
+    return describe_changed_copies(validation, live, err) &&
+           (!area->synced || !many || sync_all(live->work, err));
 }

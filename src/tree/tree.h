@@ -66,7 +66,6 @@ struct tree_package {
     bool needs_prepare; /* a git dependency with a `prepare` script, see prepare.h */
     /* A directory that is not a package. It has no scripts, bins or edges, and no edge leads to it. */
     bool stray;
-    bool fresh; /* this run's fetch unpacked it, so none of its scripts has run. False means unknown */
 
     char *scripts[TREE_EVENTS]; /* what the manager would run, `node-gyp rebuild` included; or NULL */
     json_t *manifest; /* package.json, for the root, workspaces and packages with scripts; else NULL */

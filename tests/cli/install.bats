@@ -31,6 +31,8 @@ rejects() {
 }
 
 @test "the manager gets the specs and the flags, and scripts are off last" {
+    mv node_modules "$TMPDIR"
+    stand_in npm 'sleep 0.02; cp -r "$TMPDIR/node_modules" .'
     run -0 --separate-stderr stockade install --json b@2 -- --ignore-scripts --save-dev
     same "$(<"$CALLS")" 'install b@2 --ignore-scripts --save-dev --ignore-scripts --script-shell=/bin/true'
     same "$(jq -r '.packages[].status' <<<"$output")" built
@@ -64,7 +66,7 @@ rejects() {
     cp package-lock.json good.json
     printf '{\n<<<<<<< ours\n=======\n>>>>>>> theirs\n}\n' >package-lock.json
     rejects 'package-lock.json:2:1: ' --frozen
-    stand_in npm 'mv good.json package-lock.json'
+    stand_in npm 'cp good.json package-lock.json'
     run -0 stockade install
 }
 

@@ -71,7 +71,7 @@ script() {
     script 'echo setting >~/.toolrc'
     least write.userHome 'write $home/.toolrc'
     script 'echo setting >"$(getent passwd "$(id -u)" | cut -d : -f 6)/.toolrc"'
-    least write.userHome write.userHome
+    least write.userHome 'write $home/.toolrc'
 }
 
 @test "a read earns a grant only if it changes the result" {

@@ -58,7 +58,7 @@ last_record() {
     project_write
     cp -a node_modules ../fresh
     again() { rm -rf node_modules && cp -a ../fresh node_modules && build 0 && jq -r '.packages[0].cache.use' <<<"$output"; }
-    same "$(STOCKADE_WITHHOLD=tracing again) $(again) $(STOCKADE_WITHHOLD=tracing again) $(again)" 'none stored none replayed'
+    same "$(STOCKADE_WITHHOLD=tracing again) $(again) $(again) $(STOCKADE_WITHHOLD=tracing again) $(again)" 'none none stored none replayed'
     STOCKADE_WITHHOLD=tracing build 0 --force
     contains "$stderr" 'the build cache is not used'
     contains "$(jq -r '.notices[]' <<<"$output")" 'cannot trace'

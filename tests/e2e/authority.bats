@@ -33,36 +33,6 @@ setup() {
     [[ ! -L node_modules/a/node_modules/.bin/x ]]
 }
 
-# as_released: makes the markers those of a Stockade that let a link lead anywhere in the project.
-as_released() {
-    sed -i 's/,"linksChecked":true//' node_modules/.stockade/built/*
-}
-
-@test "the links of a build from before they were checked are checked now, and the build stands" {
-    echo FAKE-secret >.env
-    project_package a --postinstall 'ln -s package.json fair && ln -s package.json env && mkdir -p node_modules/x'
-    project_write
-    build 0
-    ln -sfn ../../.env node_modules/a/env
-    rmdir node_modules/a/node_modules/x && ln -s ../../.. node_modules/a/node_modules/x
-    as_released
-    build 0
-    same "$(statuses) $(find node_modules/a -type l)" 'a:up-to-date node_modules/a/fair'
-    same "$(jq '.notices | length' <<<"$output")" 2
-}
-
-@test "a build from then that took a file from a dependency is not repeated when the catalog narrows" {
-    project_package dep --indirect --file program text
-    project_package a --needs dep --postinstall 'mv ../dep/program .'
-    project_write
-    catalog a '{"write": {"deps": true}}'
-    build 0 --catalog "$CATALOG"
-    build 1
-    as_released
-    build 0
-    same "$(statuses)" a:up-to-date
-}
-
 @test "a grant follows no link out of a package, and none into one" {
     project_package victim
     project_package dep --indirect

@@ -1,11 +1,10 @@
-# The build cache. Each script here leaves a random token, which only a replay can repeat.
+# The build cache: when a result is replayed, and what a replay makes. cache-proof.bats has which results are kept.
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154  # scripts are quoted for the jail; bats shares variables
 load ../support/common
 load ../support/project
 load ../support/build
+load ../support/cache
 load ../support/origin
-
-TOKEN='od -An -N12 -tx1 /dev/urandom >token'
 
 setup() {
     common_setup
@@ -18,54 +17,15 @@ teardown() {
     [[ -z ${SHARED:-} ]] || rm -rf "$SHARED"
 }
 
-# package SCRIPT [OPTION...]: adds `a`, and writes the project.
-package() {
-    project_package a --postinstall "$TOKEN; $1" "${@:2}"
-    project_write
-}
-
-# checkout [NAME]: makes the working directory a new copy of the project, which is never built itself.
-checkout() {
-    PROJECT=$(mktemp -d "$BATS_TEST_TMPDIR/${1:-checkout}.XXXXXX")
-    cp -a "$TEMPLATE/." "$PROJECT"
-    cd "$PROJECT" || return
-}
-
-# uses USE [FLAG...]: builds, and `a` must have that use of the cache.
-uses() {
-    build 0 "${@:2}"
-    [[ $output == *"\"use\":"*"\"$1\""* ]] || fail "expected the use $1" "$output"
-}
-
-# misses COMMAND: in a new checkout in which that has run, the script runs.
-misses() {
-    checkout
-    eval "$1"
-    uses stored || fail "after: $1"
-}
-
-hits() {
-    checkout
-    eval "${1:-}"
-    uses replayed || fail "after: ${1:-}"
-}
-
-# declined REASON
-declined() {
-    checkout "${2:-}"
-    uses none
-    contains "$output" "$1"
-    [[ -z $(compgen -G "$BUILDS/*/*") ]]
-}
-
 package_state() {
-    snapshot node_modules/a | grep -v stockade-built
+    snapshot node_modules/a
 }
 
 @test "a new checkout gets the same changes with no script run, and the journal says where they are from" {
     package 'mkdir -p made/deep shut && echo x >made/deep/x && chmod 751 made/deep/x && touch shut/y && chmod 555 shut &&
         ln -s made/deep/x link && rm -r old swap && mkdir swap && echo more >>kept' \
         --file old/inner/file 1 --file swap 2 --file kept 3
+    runs true && chmod u+w node_modules/a/shut
     checkout && uses stored
     first=$(jq -r .run <<<"$output") built=$(package_state)
     chmod u+w node_modules/a/shut
@@ -94,13 +54,12 @@ package_state() {
     checkout && build 0 --no-cache
     [[ ! -e $BUILDS ]]
     misses true
-    token=$(<node_modules/a/token)
     checkout && build 0 --no-cache
-    [[ $(<node_modules/a/token) != "$token" ]]
+    same "$(result a '[.cache, .milliseconds >= 0]')" '[null,true]'
     uses stored --force
-    token=$(<node_modules/a/token)
+    forced=$(jq -r .run <<<"$output")
     hits
-    same "$(<node_modules/a/token)" "$token"
+    same "$(result a .cache.run)" "$forced"
 }
 
 @test "a change in the package or in what it depends on misses, and another package does not" {
@@ -110,10 +69,10 @@ package_state() {
     package 'cat ../b/data big >out' --needs b --needs-peer absent --file unread one
     head -c 300000 /dev/zero >node_modules/a/big
     misses true
-    misses 'echo two >node_modules/a/unread'
-    misses 'printf x | dd of=node_modules/a/big conv=notrunc status=none'
-    misses 'echo two >node_modules/b/data'
-    misses "sed -i 's/\"deep\",\"version\":\"1.0.0\"/\"deep\",\"version\":\"1.0.1\"/' node_modules/deep/package.json &&
+    runs 'echo two >node_modules/a/unread'
+    runs 'printf x | dd of=node_modules/a/big conv=notrunc status=none'
+    runs 'echo two >node_modules/b/data'
+    runs "sed -i 's/\"deep\",\"version\":\"1.0.0\"/\"deep\",\"version\":\"1.0.1\"/' node_modules/deep/package.json &&
         locked node_modules/deep '{\"version\": \"1.0.1\"}'"
     hits 'echo two >node_modules/other/data && echo " " >>package.json'
     PROJECT=$TEMPLATE
@@ -138,7 +97,7 @@ locked() {
     misses true
     for change in 'echo " " >>package.json' 'touch tsconfig.json' 'ln -sf ../y/data node_modules/x/link' \
         'mkdir node_modules/x/cd' 'chmod 700 node_modules/x/dir' 'touch node_modules/x/'{stat,access,open,dir/two}; do
-        misses "$change"
+        runs "$change"
         hits
     done
 }
@@ -146,13 +105,12 @@ locked() {
 @test "a search upward misses where it would end differently" {
     package 'for up in ../.. ../../.. ../../../..; do test -e $up/wanted && echo $up; done >out; true'
     mkdir -p "$BATS_TEST_TMPDIR"/{bare,has/wanted,has/deeper}
-    checkout has/near && uses stored
+    misses true has/near
     checkout has/near && uses replayed
-    checkout bare/one && uses stored
-    hits
+    misses true bare/one
     rm -r "$BUILDS"
     misses true
-    checkout has/deeper/far && uses stored
+    runs true has/deeper/far
     same "$(<node_modules/a/out)" ../../../..
 }
 
@@ -170,7 +128,7 @@ locked() {
     package 'cat ../../package.json >out; ls ../.. >>out'
     catalog a '{"read": {"project": true}}'
     SHARED=$(mktemp -d /dev/shm/stockade-test.XXXXXX)
-    for change in stored:true replayed:true 'stored:echo >>package.json' 'stored:touch new'; do
+    for change in none:true stored:true replayed:true 'none:echo >>package.json' 'none:touch new'; do
         BATS_TEST_TMPDIR=$SHARED checkout
         mkdir tmp && eval "${change#*:}"
         TMPDIR=$PROJECT/tmp uses "${change%%:*}" --catalog "$CATALOG"
@@ -185,13 +143,13 @@ locked() {
     package 'cc >out'
     misses true
     UNPASSED=1 hits
-    CFLAGS=-O1 misses true
-    misses 'echo build_from_source=true >.npmrc'
-    misses 'stockade allow a --read notes'
+    CFLAGS=-O1 runs true
+    runs 'echo build_from_source=true >.npmrc'
+    runs 'stockade allow a --read notes'
     PASSED=first-secret misses 'stockade allow a --env PASSED'
-    PASSED=other-secret misses 'stockade allow a --env PASSED'
+    PASSED=other-secret runs 'stockade allow a --env PASSED'
     run -1 grep -r first-secret "$BUILDS"
-    misses 'sed -i s/one/two/ "$HOME/tools/bin/cc"'
+    runs 'sed -i s/one/two/ "$HOME/tools/bin/cc"'
     same "$(<node_modules/a/out)" two
 }
 
@@ -199,9 +157,8 @@ locked() {
     package 'mkdir -p ../../public && cp token ../../public/made && echo same >../../public/fixed'
     stockade allow a --write public
     misses true
-    token=$(<public/made)
     hits
-    same "$(<public/made)" "$token"
+    same "$(<public/made)" fixed
     misses 'mkdir public && echo same >public/fixed'
     misses 'mkdir public && echo else >public/fixed'
     hits 'mkdir public && echo else >public/fixed'
@@ -282,11 +239,13 @@ locked() {
     real=$(sha256sum <<<genuine) fake=$(sha256sum <<<'forged!')
     for damage in 'sed -i s/genuine/forged!/' "sed -i 's/genuine/forged!/; s/${real%% *}/${fake%% *}/'" \
         'truncate -s -1' 'truncate -s 0' "cp '$other'"; do
-        misses "$damage \"\$entry\""
+        runs "$damage \"\$entry\""
         contains "$stderr" 'A damaged entry of the cache was removed'
+        checkout && uses stored
         same "$(<node_modules/a/out)" genuine
     done
-    misses 'rm -r "${entry%/*}" && touch "${entry%/*}"'
+    rm -r "${entry%/*}" && touch "${entry%/*}"
+    misses true
     hits
 }
 
@@ -314,7 +273,7 @@ locked() {
 
 @test "installs at once, into an empty cache and out of a full one, each get a whole result" {
     package 'cp token copy'
-    for _ in empty full; do
+    for _ in empty tried full; do
         pids=() roots=()
         for _ in {1..4}; do
             checkout
@@ -338,15 +297,13 @@ locked() {
     project_package stable --postinstall 'echo napi_register_module_v1 >stable.node'
     package 'mkdir once && echo node_register_module_v >once/a.node'
     abi 115 && misses true
-    token=$(<node_modules/a/token)
     build 0
     same "$(statuses)" 'a:up-to-date stable:up-to-date'
-    abi 127 && uses stored
+    abi 127 && uses none
     same "$(statuses)" 'a:built stable:up-to-date'
     contains "$stderr" "Its addon was for Node's ABI 115, and this Node has 127."
     abi 115 && uses replayed
-    same "$(<node_modules/a/token)" "$token"
-    abi 127 && uses replayed
+    abi 127 && uses stored
     build 0
     same "$(statuses)" 'a:up-to-date stable:up-to-date'
 }

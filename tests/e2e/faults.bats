@@ -46,3 +46,10 @@ at() {
     contains "$output" 'own is neither old nor new'
     contains "$output" "left: $TMPDIR/stray"
 }
+
+@test "the check notices an edit of the user's that is lost" {
+    faults_restore
+    SAID=/dev/null USER_AT_WORK=1 run check_edits ''
+    contains "$output" "the user's own files are now"
+    contains "$output" "the edit 'later' of a file that the script wrote is lost"
+}

@@ -37,7 +37,7 @@ messy() {
 
 staged() {
     snapshot "$PROJECT" "$HOME" |
-        grep -vE "node_modules/(\.stockade|pass)|/\.stockade-built|/\.local|/\.cache( |/stockade)"
+        grep -vE "node_modules/(\.stockade|pass)|/\.local|/\.cache( |/stockade)"
 }
 
 no_stage_is_left() {
@@ -293,24 +293,6 @@ own_disk() {
     build 1
     [[ ! -e node_modules/.stockade/built/forged ]]
     unjailed a
-}
-
-@test "a second project finds the home cache, and neither downloads, copies nor changes it" {
-    local script='c=$HOME/.cache/tool; mkdir -p $c/1.0; test -s $c/1.0/big || { seq 9999 >$c/1.0/big; touch fetched; }
-        test -e fetched || { test -L $c/1.0/big && touch linked; echo bad >>$c/1.0/big; rm $c/1.0/big; touch $c/used; }'
-    project_package a --postinstall "$script"
-    project_write
-    cp -a "$PROJECT" "$PROJECT.second"
-    catalog a '{"writePaths": [".cache/tool"]}'
-    build 0 --catalog "$CATALOG"
-    [[ -e node_modules/a/fetched ]]
-    BEFORE=$(stat -c '%i %s %Y' "$HOME/.cache/tool/1.0/big")
-
-    cd "$PROJECT.second"
-    build 0 --catalog "$CATALOG"
-    [[ ! -e node_modules/a/fetched && -e node_modules/a/linked && -e $HOME/.cache/tool/used ]]
-    same "$(stat -c '%i %s %Y' "$HOME/.cache/tool/1.0/big")" "$BEFORE"
-    no_stage_is_left
 }
 
 @test "two builds at once run each script once, and take turns at a shared path" {

@@ -61,15 +61,33 @@ check_edit() {
 }
 
 @test "a build that is replayed from the cache" {
-    cp -a node_modules "$BATS_TEST_TMPDIR"
-    stockade build own
-    rm -r node_modules
-    mv "$BATS_TEST_TMPDIR/node_modules" .
+    for _ in 1 2; do
+        stockade build own
+        rm -r node_modules
+        cp -a "$BATS_TEST_TMPDIR/tarballs" node_modules
+    done
     # shellcheck disable=SC2034  # install_outcomes reads it
     INSTALL_PARTS=([own]=node_modules/own)
     install_outcomes stockade build
     contains "$(<"$BATS_TEST_TMPDIR/said")" cache
     every check_install build own
+}
+
+check_upgrade() {
+    local said
+    said=$(stockade build 2>&1)
+    [[ $said == *'4 up-to-date'* ]] || echo "the tree is no longer built: $said"
+    find node_modules -name '.stockade-*' -printf 'left: %p\n'
+    said=$(stockade build --force edits 2>&1) || echo "the build cannot be taken back: $said"
+    [[ $(xargs <node_modules/edits/log) == 'first once' ]] || echo 'the script was applied twice'
+    leftovers
+}
+
+@test "the upgrade of a tree of version 1" {
+    rm -r ./*
+    tar -xzf "$REPO/tests/e2e/fixtures/built-by-version-1.tar.gz" --no-same-owner
+    faults_keep
+    every check_upgrade build
 }
 
 check_output() {

@@ -45,7 +45,7 @@ static void *run_broker(void *argument)
     FUZZ_REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
                  landlock_confine_broker(&landlock, &rules, scene->top.path));
     rules_compile(&rules, &scene->launch.plan);
-    broker_serve(scene->channel[1], scene->launch.scratch, &rules, &landlock);
+    broker_serve(scene->channel[1], &scene->launch, &rules, &landlock);
     return NULL;
 }
 

@@ -6,8 +6,6 @@ load ../support/real
 load ../support/origin
 load ../support/downloads
 
-GITHUB=(--host github.com --host release-assets.githubusercontent.com)
-
 setup_file() {
     downloads_start
     export HOME=$BATS_FILE_TMPDIR/home
@@ -40,11 +38,7 @@ new_project() {
 }
 
 @test "each downloads what it needs from its granted hosts, and a second project uses the home's caches" {
-    stockade allow puppeteer --host storage.googleapis.com --write '~/.cache/puppeteer/'
-    stockade allow electron "${GITHUB[@]}" --write '~/.cache/electron/' --env electron_use_remote_checksums
-    stockade allow ffmpeg-static "${GITHUB[@]}"
-    stockade allow @prisma/engines --host binaries.prisma.sh
-    stockade allow better-sqlite3 "${GITHUB[@]}"
+    downloads_allow
     build 0 --catalog "$CATALOG"
     same "$(jq -c '[.packages[].status] | unique' <<<"$output")" '["built"]'
     same "$(jq -c '[.packages[].denied[]]' <<<"$output")" '[]'
@@ -75,4 +69,32 @@ new_project() {
     contains "$stderr" 'stockade allow better-sqlite3 --host github.com'
     same "$(origin_requests | cut -d / -f 1 | sort -u)" github.com
     [[ ! -e node_modules/ffmpeg-static/ffmpeg && ! -e node_modules/electron/dist ]]
+}
+
+@test "puppeteer finds its browser where PUPPETEER_CACHE_DIR has moved it" {
+    local place
+    downloads_allow
+    for place in "$HOME/browsers" "$BATS_TEST_TMPDIR/opt/browsers"; do
+        PUPPETEER_CACHE_DIR=$place build 0 --catalog "$CATALOG" --strict --force puppeteer
+        same "$("$(PUPPETEER_CACHE_DIR=$place node -p 'require("puppeteer").executablePath()')")" 'stand-in chrome'
+    done
+    [[ ! -e $HOME/.cache/puppeteer ]]
+}
+
+@test "cypress from a mirror is told that its binary was discarded, and has it once that is allowed" {
+    mkdir "$BATS_TEST_TMPDIR/cypress" && cd "$BATS_TEST_TMPDIR/cypress"
+    real_project cypress
+    export CYPRESS_DOWNLOAD_MIRROR=https://mirror.test
+    stockade allow cypress --env CYPRESS_DOWNLOAD_MIRROR
+    run -4 stockade install --frozen --strict --catalog "$CATALOG"
+    contains "$output" "To allow it: stockade allow cypress --write '~/.cache/Cypress/'"
+    stockade allow cypress --write '~/.cache/Cypress/'
+    build 0 --strict --catalog "$CATALOG"
+    contains "$(node_modules/.bin/cypress version)" 'Cypress binary version: 13.17.0'
+
+    origin_forget
+    build 0 --strict --catalog "$CATALOG" --force
+    same "$(origin_requests)" ''
+    CYPRESS_CACHE_FOLDER=.cache/cypress build 0 --strict --catalog "$CATALOG" --force
+    contains "$(CYPRESS_CACHE_FOLDER=.cache/cypress node_modules/.bin/cypress version)" 'Cypress binary version: 13.17.0'
 }

@@ -45,19 +45,22 @@ cache_uses() {
     elsewhere another
     rm -r "$PROJECT"
     installs compiled --strict
+    # A script of cpu-features writes a file itself, so it takes two runs.
+    same "$(jq -c '[.packages[] | .name + " " + .cache.use]' <<<"$output")" '["cpu-features stored","node-pty replayed","ssh2 replayed"]'
+    elsewhere third
+    installs compiled --strict
     same "$(cache_uses)" '["replayed"]'
     run -1 grep -rF "$PROJECT" node_modules
 }
 
 @test "vue-demi's result beside Vue 2 is not replayed beside Vue 3" {
     local version expected
-    for expected in 2:stored 3:stored 2:replayed; do
+    for expected in 2:none 2:stored 3:none 2:replayed; do
         version=${expected%:*}
         elsewhere "${expected/:/-}"
         real_project "vue$version"
         run -0 --separate-stderr stockade install --frozen --json --catalog "$CATALOG"
-        [[ $expected == 3:* ]] || same "$(cache_uses)" "[\"${expected#*:}\"]"
-        lacks "$version$(cache_uses)" '3["replayed"]'
+        same "$(cache_uses)" "[\"${expected#*:}\"]"
         node -e "assert(require('vue-demi').isVue$version)"
     done
 }

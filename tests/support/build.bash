@@ -26,3 +26,8 @@ catalog() {
 unjailed() {
     (cd "node_modules/$1" && INIT_CWD=$PROJECT sh -c "$(jq -r .scripts.postinstall package.json)")
 }
+
+# saved: the content of every file that Stockade has saved for the user, sorted, on one line.
+saved() {
+    find "$HOME/.local/state/stockade/rescued" -type f -exec cat {} + 2>/dev/null | sort | xargs
+}

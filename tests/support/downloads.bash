@@ -1,6 +1,7 @@
-# Small stand-ins for what the packages of tests/real/projects/downloaders fetch. Load origin first.
+# Small stand-ins for what the packages of tests/real/projects/downloaders and cypress fetch. Load origin first.
 
-DOWNLOAD_HOSTS=(github.com release-assets.githubusercontent.com storage.googleapis.com binaries.prisma.sh)
+DOWNLOAD_HOSTS=(github.com release-assets.githubusercontent.com storage.googleapis.com binaries.prisma.sh download.cypress.io
+    mirror.test)
 
 # For setup_file: starts the origins under the real hosts' names. GitHub redirects to its second host.
 downloads_start() {
@@ -32,11 +33,28 @@ downloads_start() {
     sha256sum <engine | origin_file binaries.prisma.sh/.any.sha256
     gzip <engine | sha256sum | origin_file binaries.prisma.sh/.any.gz.sha256
 
+    _downloads_program Cypress/Cypress
+    mkdir -p Cypress/resources/app
+    echo '{"version": "13.17.0"}' >Cypress/resources/app/package.json
+    zip -qr - Cypress | origin_file download.cypress.io/.any
+    zip -qr - Cypress | origin_file mirror.test/.any
+
     # prebuild-install loads what it has fetched, so this one is an addon, with no exports.
     mkdir -p build/Release
     cc -shared -fPIC -o build/Release/better_sqlite3.node -x c - \
         <<<'void *napi_register_module_v1(void *env, void *exports) { return exports; }'
     tar -cz build | origin_file "$assets/WiseLibs/better-sqlite3/.any"
+}
+
+# Allows each of the downloaders what it needs.
+# shellcheck disable=SC2088  # stockade reads the tildes
+downloads_allow() {
+    local github=(--host github.com --host release-assets.githubusercontent.com)
+    stockade allow puppeteer --host storage.googleapis.com --write '~/.cache/puppeteer/'
+    stockade allow electron "${github[@]}" --write '~/.cache/electron/' --env electron_use_remote_checksums
+    stockade allow ffmpeg-static "${github[@]}"
+    stockade allow @prisma/engines --host binaries.prisma.sh
+    stockade allow better-sqlite3 "${github[@]}"
 }
 
 # Electron's own checksums are those of the real archives: this has it ask the origin for them.

@@ -34,6 +34,40 @@ _faults_judge() {
     esac
 }
 
+# In install_scene, the user works in public/ while a script that writes there waits at a pipe, and again after the fault.
+_faults_user_arrives() {
+    USER_AT_WORK=''
+    [[ -d node_modules/gate ]] || return 0
+    mkfifo node_modules/gate/pipe
+    (exec 3>node_modules/gate/pipe && _faults_user_edits meanwhile && touch "$SAID.edited") 3>&- &
+    USER_AT_WORK=$!
+}
+
+_faults_user_edits() {
+    echo "$1" | tee -a public/{both,kept,notes} >/dev/null
+}
+
+_faults_user_leaves() {
+    [[ $USER_AT_WORK ]] || return 0
+    # If the script did not get that far, neither has the user, who now edits at once.
+    until [[ -e $SAID.edited ]]; do sleep 0.005 <>node_modules/gate/pipe; done
+    wait "$USER_AT_WORK"
+    rm node_modules/gate/pipe "$SAID.edited"
+    _faults_user_edits later
+}
+
+# Prints each of the user's edits that is neither in its place nor saved where a message says. $1 is what was said since.
+check_edits() {
+    local edit saved
+    [[ $USER_AT_WORK ]] || return 0
+    [[ $(cat public/{kept,notes} | xargs) == 'mine meanwhile later meanwhile later' ]] ||
+        echo "the user's own files are now: $(cat public/{kept,notes})"
+    mapfile -t saved < <(sed -n 's/.* are saved in //p' "$SAID" - <<<"$1")
+    for edit in meanwhile later; do
+        grep -rqx "$edit" --include='both*' public "${saved[@]}" || echo "the edit '$edit' of a file that the script wrote is lost"
+    done
+}
+
 # A subshell, without the trap by which bats traces each line.
 sweep() (
     trap - DEBUG
@@ -47,7 +81,9 @@ sweep() (
         awk -F : -v step="$step" -v first="${FIRST:-1}" 'NR % step == first % step { print $1 }'); do
         faults_restore
         status=0
+        _faults_user_arrives
         _faults_inject "$fault" "$point" "${@:4}" || status=$?
+        _faults_user_leaves
         found=$(_faults_judge "$fault" "$status" && "$check" "$status" 2>&1) || found+=$'\nthe check broke off'
         tried=$((tried + 1))
         [[ -n $found ]] || continue
@@ -59,15 +95,15 @@ sweep() (
     ((tried && !failed))
 )
 
-# listing PATH...: types, modes, link targets and text, less the random token of a built package.
+# listing PATH...: types, modes, link targets and text, less the files that the user edits.
 listing() {
-    find "$@" -printf '%p %y %m %l\n' 2>&1 | sort
-    grep -rs --exclude=.stockade-built '' "$@" /dev/null | sort
+    { find "$@" -printf '%p %y %m %l\n' 2>&1; grep -rs '' "$@" /dev/null; } | grep -vE '^public/(both|kept|notes)' | sort
 }
 
 # Prints each lease, stage, private directory and temporary file that is still there.
 leftovers() {
     find "$HOME" "$TMPDIR" "$PROJECT" \( -path '*/pool/*' -o -path '*stockade/stages/*' -o -path '*/pending/*/*' \
+        -o -path '*/.stockade/pristine' \
         -o -path "$TMPDIR/*" -o -name '*.tmp' \) -prune -printf 'left: %p\n'
 }
 
@@ -83,20 +119,27 @@ check_journals() {
 }
 
 # An install of three packages: one that changes itself and makes a bin, one that also writes in the project, and an
-# optional one that fails. No script can run twice unnoticed. The package manager is a stand-in that does nothing.
+# optional one that fails. No script can run twice unnoticed. The package manager is a stand-in that unpacks
+# what is missing, so an install starts each package again from its copy.
 install_scene() {
     mkdir "$BATS_TEST_TMPDIR/bin" "$PROJECT/public"
-    ln -s /bin/true "$BATS_TEST_TMPDIR/bin/npm"
+    # shellcheck disable=SC2016  # the stand-in expands it
+    printf '#!/bin/sh\nfor p in own wide broken; do [ -e node_modules/$p ] || cp -a "%s/$p" node_modules; done\n' \
+        "$BATS_TEST_TMPDIR/tarballs" >"$BATS_TEST_TMPDIR/bin/npm"
+    chmod +x "$BATS_TEST_TMPDIR/bin/npm"
     PATH=$BATS_TEST_TMPDIR/bin:$PATH
-    echo mine | tee public/{log,kept} >/dev/null
+    echo mine | tee public/{log,kept,both} >/dev/null
     project_package own --file log first --file gone text --bin tool=tool.sh \
         --preinstall 'echo pre >>log' --postinstall 'echo post >>log && rm gone && echo tool >tool.sh && chmod +x tool.sh'
     # shellcheck disable=SC2016  # the script's shell expands it
     project_package wide --needs own \
-        --postinstall 'echo ran >>log && cd "$INIT_CWD/public" && echo ran >>log && echo new >new'
+        --postinstall 'echo ran >>log && cd "$INIT_CWD/public" && echo ran >>log && echo new >new &&
+            echo ran >>both && { cat ../node_modules/gate/pipe 2>/dev/null; true; }'
     project_package broken --optional --file index.js text --postinstall 'echo half >index.js; exit 1'
     project_package plain
+    project_package gate
     project_write
+    cp -a node_modules "$BATS_TEST_TMPDIR/tarballs"
     "$STOCKADE" allow wide --write public/ 2>/dev/null
 }
 
@@ -123,6 +166,7 @@ install_listing() {
 check_install() {
     local part now said
     said=$("$STOCKADE" build plain 2>&1) || echo "the next run failed: $said"
+    check_edits "$said"
     for part in "${!INSTALL_PARTS[@]}"; do
         now=$(listing ${INSTALL_PARTS[$part]})
         [[ $now == "${INSTALL_NEW[$part]}" ]] && continue

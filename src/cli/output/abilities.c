@@ -5,7 +5,8 @@ static const struct {
     const char *sentence;
 } left_out[] = {
     {JAIL_CAN_SEE_DENIALS, "This jail cannot see every denial, so some may go unreported."},
-    {JAIL_CAN_TRACE, "This jail cannot trace what a script uses, so the build cache is not used."},
+    {JAIL_CAN_TRACE, "This jail cannot trace what a script uses, so the build cache is not used, and a "
+                     "rollback saves and takes back other programs' writes too."},
     {JAIL_CAN_SUBSTITUTE,
      "This jail cannot serve a substitute for a file, so scripts get no stand-in for the "
      "repository's settings or the project's package.json."},

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "cli/output/say.h"
 #include "jail/limits.h"
+#include "os/disk_path.h"
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
 
@@ -35,6 +36,17 @@ static const char *caution_for(const struct anchors *anchors, const struct jail_
     return NULL;
 }
 
+static bool is_in_cache(const struct job *job, const char *target)
+{
+    strv_foreach (cache, &job->caches) {
+        struct error unresolvable;
+        auto_free char *real = path_resolve(cache, &unresolvable);
+        if (real && path_below(target, real))
+            return true;
+    }
+    return false;
+}
+
 void build_denials_read(struct build_denials *denials, const struct job *job)
 {
     const struct jail_events *events = &job->outcome.result.denials;
@@ -45,9 +57,17 @@ void build_denials_read(struct build_denials *denials, const struct job *job)
     script_anchors_find(&found, job->terms->context, job->package);
     for (size_t i = 0; i < events->count; i++) {
         const char *why_not = "no grant can allow that";
+        const bool held =
+            events->items[i].action == JAIL_ACTION_WRITE && is_in_cache(job, events->items[i].target);
+        if (held)
+            why_not = "what a cache holds is never changed, since other projects use it. Delete that from "
+                      "the cache yourself";
+        if (strv_has(&job->outcome.discarded, events->items[i].target))
+            json_object_set_new(json_array_get(denials->list, i), "discarded", json_true());
         auto_free char *line =
-            remedy_line(&found.anchors, &job->package->identity, jail_action_name(events->items[i].action),
-                        events->items[i].target, &why_not);
+            held ? NULL
+                 : remedy_line(&found.anchors, &job->package->identity,
+                               jail_action_name(events->items[i].action), events->items[i].target, &why_not);
         json_object_set_new(json_array_get(denials->list, i), line ? "allow" : "unallowable",
                             json_from_bytes(line ? line : why_not));
         const char *caution = caution_for(&found.anchors, &events->items[i]);
@@ -82,8 +102,11 @@ static void say_denial(const json_t *denial, const char *label, const struct scr
         target = *in_project ? in_project : "./";
     else if (in_home)
         target = in_home;
-    say(SAY_WARNING, "  %s was denied %s %s %s%s", label, access, word, !in_project && in_home ? "~/" : "",
-        target);
+    const char *prefix = !in_project && in_home ? "~/" : "";
+    if (json_is_true(json_object_get(denial, "discarded")))
+        say(SAY_WARNING, "  %s wrote %s%s in a private HOME, and that was discarded", label, prefix, target);
+    else
+        say(SAY_WARNING, "  %s was denied %s %s %s%s", label, access, word, prefix, target);
 }
 
 static void say_group(const json_t *members, const char *label, const struct script_context *context)

@@ -8,8 +8,10 @@
 #include "cli/output/traffic.h"
 #include "jail/limits.h"
 #include "os/clock.h"
+#include "stage/rescue.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static bool is_removed(const struct job *job)
 {
@@ -92,6 +94,10 @@ static json_t *entry_of(const struct job *job, const json_t *denials)
     json_t *cache = cache_report_to_json(&job->cache);
     if (cache)
         json_object_set_new(entry, "cache", cache);
+    if (job->outcome.rescued)
+        json_object_set_new(entry, "saved", json_from_bytes(job->outcome.rescued));
+    if (json_array_size(job->outcome.changes))
+        json_object_set(entry, "dropped", job->outcome.changes);
     if (is_removed(job))
         json_object_set_new(entry, "removed", json_true());
     return entry;
@@ -109,11 +115,6 @@ static void say_headline(const struct job *job, const char *label)
         else
             say(SAY_GOOD, "%s %s in %.1f s%s", status, label, (double)job->outcome.result.milliseconds / 1000,
                 grant);
-    } else if (job->status == JOB_ADOPTED && ran(job)) {
-        say(SAY_WARNING, "%s %s: it looks built already, and its %s script cannot run again", status, label,
-            job->outcome.step);
-    } else if (job->status == JOB_ADOPTED) {
-        say(SAY_PLAIN, "%s %s: its scripts had already run, outside a jail", status, label);
     } else {
         const enum say_style style = job->dropped ? SAY_WARNING : went_wrong(job) ? SAY_BAD : SAY_FAINT;
         say(style, "%s %s%s%s%s", status, label, job->dropped ? " (optional)" : "", cause ? ": " : "",
@@ -126,32 +127,60 @@ static void say_advice(const struct job *job, bool denied)
     auto_free char *name = text_shell_word(job->package->identity.name);
     if (ran(job) && went_wrong(job) && job->decision.permit.write & ~SCOPE_DEPS)
         say(SAY_WARNING, "  It may write a whole scope, in place: what it wrote there is not rolled back.");
+    if (job->status == JOB_FAILED && ran(job) && job_has_pristine(job) && !is_removed(job))
+        say(SAY_PLAIN,
+            "  It started from its tarball, and is left as it was. To run its scripts on that: stockade "
+            "build %s",
+            name);
+    else if (job->status == JOB_FAILED && ran(job) && job->start == START_UNKNOWN && !job->restarts)
+        say(SAY_PLAIN, "  Its scripts may have run before, outside Stockade. To start from its tarball: "
+                       "stockade install");
     if (is_removed(job) && denied)
         say(SAY_PLAIN, "  After that, `stockade install` fetches it again.");
     else if (job->status == JOB_FAILED && !job->was_built && !job->dropped && !denied)
         say(SAY_FAINT, "  To go without its scripts: stockade deny %s", name);
-    else if (job->status == JOB_FAILED && job->adopted)
-        say(SAY_PLAIN,
-            "  It was first built outside Stockade, and stays so. `stockade install --frozen` starts "
-            "from its original files.");
     else if (job->status == JOB_REFUSED && job->package->needs_prepare)
         say(SAY_PLAIN, "  Depend on a packed release of it, or take it as it is: stockade deny %s", name);
 }
 
 static void say_dropped(const json_t *dropped)
 {
-    auto_strv struct strv in_home = {0}, bins = {0};
-    size_t index;
+    enum kind {
+        IN_CACHE,
+        BIN,
+        LINK,
+        KINDS,
+    };
+    static const char *const words[KINDS][2] = {
+        [IN_CACHE] = {"It may add to a cache, not change what is there", "stays as it was"},
+        [BIN] = {"Only the package manager links bins", "is left out"},
+        [LINK] = {"A link into the toolchain may lead only to a program", "is left out"},
+    };
+    const char *first[KINDS] = {0};
+    size_t counts[KINDS] = {0}, index;
     const json_t *change;
-    json_array_foreach (dropped, index, change)
-        strv_add(str_starts(json_text(change, "path"), "~/") ? &in_home : &bins, json_text(change, "path"));
-    if (in_home.count)
+    json_array_foreach (dropped, index, change) {
+        const char *path = json_text(change, "path");
+        const enum kind kind = !json_text(change, "target") ? IN_CACHE : strstr(path, "/.bin/") ? BIN : LINK;
+        if (!counts[kind]++)
+            first[kind] = path;
+    }
+    for (enum kind kind = 0; kind < KINDS; kind++)
+        if (counts[kind])
+            say(SAY_WARNING, "  %s: %s%s %s.", words[kind][0], first[kind],
+                counts[kind] > 1 ? ", with others," : "", words[kind][1]);
+}
+
+static void say_start(const struct job *job)
+{
+    if (job->status == JOB_BUILT && job->restarts && !job_has_pristine(job))
         say(SAY_WARNING,
-            "  It may add to the home, not replace what is there or add to a download: %s%s stays as it was.",
-            in_home.items[0], in_home.count > 1 ? ", with others," : "");
-    if (bins.count)
-        say(SAY_WARNING, "  Only the package manager links bins: %s%s is left out.", bins.items[0],
-            bins.count > 1 ? ", with others," : "");
+            "  The manager did not unpack it again, so its scripts ran on the files that were there.");
+    if (!job->outcome.rescued)
+        return;
+    say(SAY_WARNING, "  Files that were replaced or removed, and may be your work, are saved in %s",
+        job->outcome.rescued);
+    rescue_mark_told(job->outcome.rescued);
 }
 
 static void tell(void *context, const struct job *job)
@@ -174,6 +203,7 @@ static void tell(void *context, const struct job *job)
         say(SAY_WARNING, "  A damaged entry of the cache was removed: %s.", job->cache.damaged);
     if (went_wrong(job))
         say_output(result);
+    say_start(job);
     say_dropped(job->outcome.changes);
     traffic_say_all(result, "  ");
     build_denials_say(&denials, label);

@@ -265,6 +265,8 @@ static bool send_launch(struct backend *backend, const struct jail_plan *plan,
     memcpy(launch.fds, streams, 3 * sizeof *streams);
     launch.fds[LAUNCH_EVENTS] = their_events;
     launch.fds[LAUNCH_LIFELINE] = their_lifeline;
+    for (size_t part = 0; part < WRITE_LOG_PARTS; part++)
+        launch.fds[LAUNCH_WRITE_LOG + part] = plan->logged.count ? command->write_log[part] : streams[0];
     memcpy(launch.fds + LAUNCH_LOCKS, command->locks, sizeof command->locks);
     launch.fd_count = LAUNCH_LOCKS + command->lock_count;
     return launch_send(backend->control, &launch, err) || (err->code == EPIPE && say_ended_early(err));

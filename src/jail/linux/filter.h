@@ -12,9 +12,10 @@
 enum filter_option {
     FILTER_TRAP_LOOKUPS = 1,     /* stat and access, for the trace and for private names */
     FILTER_TRAP_SIGNALS = 2,     /* where neither Landlock nor a pid namespace keeps signals inside */
-    FILTER_PERMIT_CONTAINED = 4, /* JAIL_POLICY_OFF */
-    FILTER_PERMIT_MOST = 8,      /* JAIL_POLICY_BARE; never with the one before */
-    FILTER_VARIANTS = 12,
+    FILTER_TRAP_READLINK = 4,    /* for redirects */
+    FILTER_PERMIT_CONTAINED = 8, /* JAIL_POLICY_OFF */
+    FILTER_PERMIT_MOST = 16,     /* JAIL_POLICY_BARE; never with the one before */
+    FILTER_VARIANTS = 24,
 };
 
 /* For the command. Returns the listener. */

@@ -87,8 +87,9 @@ static const struct filter_row command_rows[] = {
                       FICLONE, FS_IOC_FIEMAP, FS_IOC_GETFLAGS)}},
 
     /* Looking at names, which Landlock does not govern either. */
-    {.calls = "getcwd fchdir umask readlink readlinkat statfs getxattr lgetxattr fgetxattr listxattr "
+    {.calls = "getcwd fchdir umask statfs getxattr lgetxattr fgetxattr listxattr "
               "llistxattr flistxattr"},
+    {.calls = "readlink readlinkat", .unless = FILTER_TRAP_READLINK},
     {.calls = "stat lstat newfstatat statx chdir", .unless = FILTER_TRAP_LOOKUPS},
     {.calls = "access", .tests = {LACKS(1, W_OK)}, .unless = FILTER_TRAP_LOOKUPS},
     {.calls = "faccessat faccessat2", .tests = {LACKS(2, W_OK)}, .unless = FILTER_TRAP_LOOKUPS},
@@ -153,6 +154,7 @@ static const struct filter_row command_rows[] = {
  */
 static const char filter_trapped[] =
     "open openat creat stat lstat newfstatat statx execve execveat access faccessat faccessat2 chdir "
+    "readlink readlinkat "
     "mkdir mkdirat mknod mknodat symlink symlinkat unlink unlinkat rmdir link linkat rename renameat "
     "renameat2 "
     "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes futimesat utimensat truncate "

@@ -79,6 +79,13 @@ bool launch_receive(int control, struct launch *launch, struct error *err)
     return true;
 }
 
+struct write_logger launch_logger(const struct launch *launch, enum write_log_part part)
+{
+    const struct strv *logged = &launch->plan.logged;
+    return (struct write_logger){.fd = logged->count ? launch->fds[LAUNCH_WRITE_LOG + part] : -1,
+                                 .paths = logged};
+}
+
 void launch_keep_locks_and(const struct launch *launch, int first, int second)
 {
     int kept[2 + JAIL_MOST_LOCKS] = {first, second};

@@ -12,9 +12,10 @@ enum launch_descriptor {
     LAUNCH_STDIN,
     LAUNCH_STDOUT,
     LAUNCH_STDERR,
-    LAUNCH_EVENTS,   /* a channel, for jail/supervisor_event.h */
-    LAUNCH_LIFELINE, /* a channel that the broker holds for as long as it lives */
-    LAUNCH_LOCKS,
+    LAUNCH_EVENTS,    /* a channel, for jail/supervisor_event.h */
+    LAUNCH_LIFELINE,  /* a channel that the broker holds for as long as it lives */
+    LAUNCH_WRITE_LOG, /* each of its parts. If the plan has no logged path, standard input stands in */
+    LAUNCH_LOCKS = LAUNCH_WRITE_LOG + WRITE_LOG_PARTS,
 };
 
 /* {0} is empty. The fields are those of struct jail_command. */
@@ -39,5 +40,7 @@ bool launch_read(struct wire wire, struct launch *launch);
 
 bool launch_send(int control, const struct launch *launch, struct error *err);
 bool launch_receive(int control, struct launch *launch, struct error *err);
+/* A logger for the plan. Its descriptor is -1 if nothing is logged. */
+struct write_logger launch_logger(const struct launch *launch, enum write_log_part part);
 /* Closes all from 3 up, but for the locks and these two, which may be -1. */
 void launch_keep_locks_and(const struct launch *launch, int first, int second);

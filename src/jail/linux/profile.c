@@ -56,6 +56,9 @@ static const char *const routine[] = {
     "/etc/gitconfig",
     "/etc/gitattributes",
     "/etc/python*",
+    "/etc", /* pip lists it, to name the distribution */
+    "/etc/pip.conf",
+    "/etc/xdg/pip/*",
     "/etc/perl/*",
     "/etc/ld.so.preload",
     "/etc/ld-musl-*",

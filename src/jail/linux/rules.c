@@ -111,7 +111,8 @@ bool rules_may_receive(const struct rules *rules, const char *path, mode_t type)
 {
     if (!rules_rights(rules, path).write || (type != S_IFREG && rules_lie_below(rules, path, RULES_ANY)))
         return false;
-    return type != S_IFLNK || !rules_find_writable(rules, path);
+    const struct rule *rule = type == S_IFLNK ? rules_find_writable(rules, path) : NULL;
+    return !rule || rule->takes_link;
 }
 
 bool rules_may_give_up(const struct rules *rules, const char *path)
@@ -185,9 +186,11 @@ static struct rule *add(struct rules *rules, enum jail_access access, const char
     return rule;
 }
 
-void rules_add_private(struct rules *rules, const char *path, const char *source)
+struct rule *rules_add_private(struct rules *rules, const char *path, const char *source)
 {
-    add(rules, JAIL_WRITE, path, source)->kind = RULE_PRIVATE;
+    struct rule *rule = add(rules, JAIL_WRITE, path, source);
+    rule->kind = RULE_PRIVATE;
+    return rule;
 }
 
 void rules_remove(struct rules *rules, struct rule *rule)
@@ -255,7 +258,8 @@ void rules_compile(struct rules *rules, const struct jail_plan *plan)
         /* A file that may be written may be replaced, and Landlock's rule would stay with the old one. */
         rule->kernel_reads = rights.read && !(rule->kind == RULE_FILE && rights.write) &&
                              !rules_lie_below(rules, rule->path, RULES_UNREADABLE);
-        rule->kernel_writes = rule->access == JAIL_WRITE && !foreign && rights.write &&
+        rule->kernel_writes = rule->access == JAIL_WRITE && !foreign &&
+                              !strv_has(&plan->shared, rule->path) && rights.write &&
                               rule->kind == RULE_DIRECTORY && (rule->source || !rights.kernel_writes) &&
                               !rules_lie_below(rules, rule->path, RULES_UNWRITABLE);
     }

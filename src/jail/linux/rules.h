@@ -1,8 +1,9 @@
 /*
  * A plan's rules, checked against the disk: what each path may do, and whether the kernel can decide that.
  *
- * Landlock holds whole directories that exist. A directory with a part carved out, a single writable file and
- * a path that is still absent are "brokered": the kernel refuses them, and the broker acts instead.
+ * Landlock holds whole directories that exist. A directory with a part carved out, a single writable file, a
+ * path that is still absent and one that is shared with the user are "brokered": the kernel refuses them, and
+ * the broker acts instead.
  *
  * Paths here are canonical, and as the jail sees them. Where that differs from the supervisor's own view, the
  * "backing" path is the supervisor's.
@@ -30,6 +31,8 @@ struct rule {
     enum rule_kind kind;
     bool kernel_reads, kernel_writes; /* Landlock gives that for all that is below */
     bool looks_removed;               /* the script has removed this directory, which must stay */
+    bool takes_link;   /* it is one of the plan's redirects, whose source the script can replace anyway */
+    bool is_temporary; /* see supervisor/private_names.h */
 };
 
 struct rules {
@@ -55,7 +58,7 @@ struct rights {
 /* The plan has been through jail_plan_resolve. */
 void rules_compile(struct rules *rules, const struct jail_plan *plan);
 void rules_free(struct rules *rules);
-void rules_add_private(struct rules *rules, const char *path, const char *source);
+struct rule *rules_add_private(struct rules *rules, const char *path, const char *source);
 void rules_remove(struct rules *rules, struct rule *rule);
 
 struct rights rules_rights(const struct rules *rules, const char *path);

@@ -18,6 +18,7 @@ const struct manager bun_manager = {
     .scripts_off = {"--ignore-scripts"},
     .environment = {"BUN_INSTALL_GLOBAL_STORE=0"},
     .refuses_local = "error: refusing to resolve",
+    .unpack_again.cache_variable = "BUN_INSTALL_CACHE_DIR",
     .overrides = {.nested = true, .resolutions = true},
     .refusal_lists = refusal_lists,
     .init = {.setting = {"bunfig.toml", RCFILE_TOML, "install", "ignoreScripts", "true"},

@@ -10,6 +10,7 @@ const struct manager npm_manager = {
     .add = {"install"},
     .scripts_off = {"--ignore-scripts", "--script-shell=/bin/true"},
     .restrained = true,
+    .unpack_again.records = {"node_modules/.package-lock.json"},
     .overrides = {.nested = true},
     .init = {.npmrc = true,
              .side_effect = "`npm run NAME` now also leaves out the scripts preNAME and postNAME.",

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/manager.h"
+#include "managers/pristine.h"
 #include "os/file.h"
 #include "tree/manifest.h"
 #include "tree/spec.h"
@@ -32,33 +33,23 @@ bool reading_is_project_dir(const struct reading *reading, const char *location)
     return !location[0] || strv_has_sorted(&reading->workspaces, location);
 }
 
-/* The build that changed what is at a location, or NULL. */
-static const struct marker_build *build_that_changed(const struct reading *reading, const char *location)
+/* The originals of the build that changed what is at a location, or NULL. */
+static const struct originals *build_that_changed(const struct reading *reading, const char *location)
 {
-    for (size_t i = 0; i < reading->builds.count; i++) {
-        const struct marker_build *build = &reading->builds.items[i];
-        const char *path = path_below(location, build->area);
-        if (path && strv_has_sorted(&build->paths, path))
-            return build;
-    }
+    for (size_t i = 0; i < reading->builds.count; i++)
+        if (originals_find(&reading->builds.items[i].originals, location))
+            return &reading->builds.items[i].originals;
     return NULL;
 }
 
-/*
- * If a build changed the location: the path at which its earlier content is kept, if it had any. Else NULL.
- * The caller frees.
- */
-static char *original_path(const struct reading *reading, const char *location)
-{
-    const struct marker_build *build = build_that_changed(reading, location);
-    return build ? path_join(build->originals, path_below(location, build->area)) : NULL;
-}
-
-/* Where a file of a package is as the manager unpacked it. The caller frees. */
+/* Where a file of a package is as the manager unpacked it. It may be absent. The caller frees. */
 static char *unpacked_path(const struct reading *reading, const char *location, const char *name)
 {
     auto_free char *file = tree_location_in(location, name);
-    return original_path(reading, file) ?: path_join(reading->tree->root, file);
+    if (reading->pristine && strv_has(reading->pristine, location))
+        return pristine_path(reading->tree->root, file);
+    const struct originals *originals = build_that_changed(reading, file);
+    return originals ? originals_path(originals, file) : path_join(reading->tree->root, file);
 }
 
 json_t *reading_manifest(const struct reading *reading, const char *location, struct error *err)
@@ -67,24 +58,12 @@ json_t *reading_manifest(const struct reading *reading, const char *location, st
     return manifest_read_leniently(path, err);
 }
 
-/* Uses the birth time, since a script's writes renew the other times. Gives `unknown` if none is recorded. */
-static bool is_made_after(const struct reading *reading, const char *location, const struct timespec *time,
-                          bool unknown)
-{
-    struct timespec born;
-    if (!file_birth_time(reading->root, location, &born))
-        return unknown;
-    return born.tv_sec > time->tv_sec || (born.tv_sec == time->tv_sec && born.tv_nsec > time->tv_nsec);
-}
-
 void reading_take_scripts(const struct reading *reading, struct tree_package *package, json_t *manifest)
 {
     auto_free char *gyp = unpacked_path(reading, package->location, "binding.gyp");
     manifest_add_scripts(package, manifest, access(gyp, F_OK) == 0);
     if (package->has_scripts || package->needs_prepare || !tree_is_dependency(package))
         package->manifest = json_incref(manifest);
-    package->fresh = package->manifest && package->role == TREE_INSTALLED && reading->fetch_began.tv_sec &&
-                     is_made_after(reading, package->location, &reading->fetch_began, false);
 }
 
 bool reading_add_directory(struct reading *reading, const char *location, enum tree_role role,
@@ -176,7 +155,7 @@ void reading_drop_scripts(struct tree_package *package)
     for (size_t i = 0; i < TREE_EVENTS; i++)
         free(TAKE(package->scripts[i]));
     json_decref(TAKE(package->manifest));
-    package->has_scripts = package->needs_prepare = package->fresh = false;
+    package->has_scripts = package->needs_prepare = false;
 }
 
 void reading_make_stray(struct tree_package *package)
@@ -191,10 +170,9 @@ void reading_make_stray(struct tree_package *package)
 /* A directory that a build only changed was there before it. */
 bool reading_is_planted(const struct reading *reading, const struct tree_package *package)
 {
-    auto_free char *original =
-        package->role == TREE_INSTALLED ? original_path(reading, package->location) : NULL;
-    struct stat status;
-    return original && (lstat(original, &status) < 0 || !S_ISDIR(status.st_mode));
+    const struct originals *originals =
+        package->role == TREE_INSTALLED ? build_that_changed(reading, package->location) : NULL;
+    return originals && !S_ISDIR(originals_find(originals, package->location)->was.mode);
 }
 
 void reading_drop_planted(struct reading *reading)
@@ -204,9 +182,10 @@ void reading_drop_planted(struct reading *reading)
         if (!reading_is_planted(reading, package))
             continue;
         /* Outside a store, the manager may since have put a package of its own in that place. */
-        const struct timespec *sealed = &build_that_changed(reading, package->location)->sealed;
+        const struct timespec sealed = build_that_changed(reading, package->location)->sealed;
+        struct timespec born;
         if (package->identity.checksum && !str_starts(package->location, "node_modules/.") &&
-            is_made_after(reading, package->location, sealed, true))
+            (!file_birth_time(reading->root, package->location, &born) || file_time_is_before(sealed, born)))
             tree_doubt(package, "another package's script left a directory in its place");
         else
             reading_make_stray(package);

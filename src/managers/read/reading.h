@@ -3,7 +3,7 @@
 
 #include "managers/formats/lockfile.h"
 #include "managers/project.h"
-#include "stage/marker.h"
+#include "stage/built/marker.h"
 #include "tree/tree.h"
 
 struct reading_link {
@@ -16,6 +16,7 @@ struct reading {
     struct tree *tree;
     bool on_disk; /* else from the lockfile alone */
     struct timespec fetch_began;
+    const struct strv *pristine; /* as in struct tree_options */
     int root;                    /* the project's directory */
     struct strv workspaces;      /* their locations */
     struct marker_builds builds; /* what scripts have changed since the manager unpacked the packages */

@@ -12,6 +12,11 @@ bool file_sync_data(int fd)
     return fdatasync(fd) == 0;
 }
 
+bool file_sync_all(int fd)
+{
+    return syncfs(fd) == 0;
+}
+
 bool file_copy_fd(int from, int to)
 {
     const size_t most = 1 << 30;

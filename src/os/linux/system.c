@@ -22,6 +22,11 @@ static char *find_line(const char *file, const char *label)
     return line ? str_copy_n(line + 1, strcspn(line + 1, "\n")) : NULL;
 }
 
+char *system_boot_id(void)
+{
+    return find_line("/proc/sys/kernel/random/boot_id", "") ?: str_copy("");
+}
+
 size_t system_processors(void)
 {
     cpu_set_t set;

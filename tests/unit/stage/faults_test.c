@@ -70,13 +70,13 @@ static void script(const struct scene *scene, const char *text)
         return;
     put(scene, "project/hooks/hook", text);
     put(scene, "project/new/file", text);
-    put(scene, "private/.cache/tool/f", text);
+    put(scene, "home/.cache/tool/f", text);
 }
 
 static void run_story(struct scene *scene, struct trial *trial)
 {
     struct error err;
-    const struct stage_setting setting = {scene->bind, scene->private_home, 7, false};
+    const struct stage_setting setting = {.bind = scene->bind, .home = scene->private_home, .id = 7};
     scene->stage = stage_lock(&scene->request, &scene->user_dirs, NULL, NULL, &err);
     if (!scene->stage || !stage_begin(scene->stage, &setting, &err))
         return;
@@ -179,8 +179,8 @@ static char *run_trial(bool bind, struct trial *trial, const char *new)
     assert_no_stage_is_left();
 
     char *now = snapshot();
-    auto_json json_t *marker = marker_read(scene.request.project, scene.request.marked);
-    const bool built = str_equal(json_text(marker, "fingerprint"), scene.request.fingerprint);
+    auto_marker struct marker marker = marker_read(scene.request.project, scene.request.marked);
+    const bool built = str_equal(marker.fingerprint, scene.request.fingerprint);
     if (!str_equal(now, !built ? old : new ? new : now) || (built ? trial->refused : trial->committed))
         fail_msg("story %d, fault %d at call %u, bind %d, built %d:%s", trial->story, trial->fault, trial->at,
                  bind, built, now);

@@ -109,7 +109,7 @@ static bool roll_back_abandoned(struct scene *scene, uint64_t id)
     return stage_roll_back_abandoned(scene->request.project, &only_state, id, &scene->err);
 }
 
-SCENE_TEST(an_abandoned_stage_is_rolled_back_once_its_owner_has_died_and_nothing_is_rescued)
+SCENE_TEST(an_abandoned_stage_is_rolled_back_once_its_owner_has_died)
 {
     unit_write("project/public/page", "old");
     scene_add(scene, STAGE_PATH, "project/public");
@@ -129,7 +129,6 @@ SCENE_TEST(an_abandoned_stage_is_rolled_back_once_its_owner_has_died_and_nothing
     scene_must(scene, roll_back_abandoned(scene, scene->id));
     wait(NULL);
     assert_as_before(before);
-    assert_false(path_exists("state/rescued"));
 }
 
 SCENE_TEST(a_stage_that_is_absent_held_or_committed_is_not_rolled_back_as_abandoned)
@@ -219,8 +218,7 @@ UNIT_TEST(a_rollback_waits_until_the_users_work_can_be_rescued)
     unit_assert_file(rescued, "a day's work");
 }
 
-/* With an interrupt pending, the copy of a large directory stops part of the way. */
-UNIT_TEST(an_interrupted_rescue_loses_nothing)
+UNIT_TEST(an_interrupt_does_not_cut_a_rescue_short)
 {
     auto_scene struct scene scene = scene_new(false);
     unit_write("project/public/page", "old");
@@ -234,8 +232,7 @@ UNIT_TEST(an_interrupted_rescue_loses_nothing)
     }
     int status;
     wait(&status);
-    assert_int_equal(WEXITSTATUS(status), EINTR);
-    scene_must(&scene, recover(&scene));
+    assert_int_equal(status, 0);
     auto_free char *rescued = str_format("state/rescued/0000000000000001%s/project/public", scene.top);
     shell_in(rescued, "test \"$(ls -A)\" = work -a $(ls work | wc -l) = 1100");
 }
@@ -250,9 +247,9 @@ SCENE_TEST(a_forged_intent_reaches_nothing_outside_node_modules)
     unit_assert_contains(scene->err.text, "has no record of it");
     unit_assert_file("home/index.js", "mine");
 
-    shell_in(".", "sed -i 's|\"version\":1|\"version\":2|' " INTENT);
+    shell_in(".", "sed -i 's|\"version\":2|\"version\":3|' " INTENT);
     assert_false(recover(scene));
-    unit_assert_contains(scene->err.text, "has version 2");
+    unit_assert_contains(scene->err.text, "has version 3");
 }
 
 SCENE_TEST(the_metadata_directory_may_not_be_a_link)
@@ -306,14 +303,14 @@ int main(void)
         unit_in_directory(a_live_stage_is_left_alone_and_a_dead_one_is_reaped_and_reported),
         unit_in_directory(recovery_waits_for_a_jail_that_outlives_its_owner),
         unit_in_directory(a_stage_stays_owned_when_its_process_closes_another_descriptor_of_the_lock),
-        unit_in_directory(an_abandoned_stage_is_rolled_back_once_its_owner_has_died_and_nothing_is_rescued),
+        unit_in_directory(an_abandoned_stage_is_rolled_back_once_its_owner_has_died),
         unit_in_directory(a_stage_that_is_absent_held_or_committed_is_not_rolled_back_as_abandoned),
         unit_in_directory(a_surviving_script_cannot_hold_off_recovery_with_a_lock),
         unit_in_directory(a_package_that_was_installed_anew_is_not_rolled_back),
         unit_in_directory(a_copy_of_a_crashed_project_recovers),
         unit_in_directory(what_the_user_wrote_since_the_crash_is_not_lost),
         unit_in_directory(a_rollback_waits_until_the_users_work_can_be_rescued),
-        unit_in_directory(an_interrupted_rescue_loses_nothing),
+        unit_in_directory(an_interrupt_does_not_cut_a_rescue_short),
         unit_in_directory(a_forged_intent_reaches_nothing_outside_node_modules),
         unit_in_directory(the_metadata_directory_may_not_be_a_link),
         unit_in_directory(paths_that_overlap_or_nest_wait_and_others_do_not),

@@ -8,7 +8,7 @@
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "os/process.h"
-#include "stage/marker.h"
+#include "stage/built/marker.h"
 #include "stage/stage.h"
 #include "support/unit.h"
 
@@ -67,7 +67,8 @@ static inline struct scene scene_new(bool bind)
 static inline bool scene_begin(struct scene *scene)
 {
     stage_free(&scene->stage);
-    const struct stage_setting setting = {scene->bind, scene->private_home, ++scene->id, scene->repeatable};
+    const struct stage_setting setting = {
+        .bind = scene->bind, .home = scene->private_home, .id = ++scene->id, .repeatable = scene->repeatable};
     scene->stage = stage_lock(&scene->request, &scene->user_dirs, NULL, NULL, &scene->err);
     return scene->stage && dir_remove(AT_FDCWD, "private", &scene->err) && mkdir("private", 0700) == 0 &&
            stage_begin(scene->stage, &setting, &scene->err);
@@ -134,18 +135,18 @@ static inline void scene_roll_back(struct scene *scene)
 
 static inline bool scene_is_built(const struct scene *scene)
 {
-    auto_json json_t *marker = marker_read(scene->request.project, scene->request.marked);
-    return marker != NULL;
+    auto_marker struct marker marker = marker_read(scene->request.project, scene->request.marked);
+    return marker.state == MARKER_BUILT;
 }
 
-/* Names, types, modes, link targets and bytes, less the metadata directory and the markers. */
+/* Names, types, modes, link targets and bytes, less the metadata directory. */
 static inline void snapshot_into(struct buffer *text, const char *path)
 {
     struct error err;
     struct stat status;
     char target[256] = "";
     auto_strv struct strv names = {0};
-    if (str_ends(path, METADATA_DIR) || str_ends(path, MARKER_FILE) || lstat(path, &status) < 0)
+    if (str_ends(path, METADATA_DIR) || lstat(path, &status) < 0)
         return;
     buffer_addf(text, "\n%s %o ", path, status.st_mode);
     if (readlink(path, target, sizeof target - 1) > 0)

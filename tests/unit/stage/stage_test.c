@@ -140,7 +140,8 @@ SCENE_TEST(nested_packages_are_neither_copied_nor_writable)
     size_t count;
     const struct stage_view *views = stage_views(scene->stage, &count);
     assert_int_equal(count, 2);
-    assert_true(views[0].writable && !views[1].writable && str_ends(views[1].path, "/a/node_modules"));
+    assert_true(views[0].access == STAGE_VIEW_WRITE && views[1].access == STAGE_VIEW_READ &&
+                str_ends(views[1].path, "/a/node_modules"));
     shell_in("project/" METADATA_DIR, "test -z \"$(find . -name b)\"");
     scene_script(scene, PACKAGE, "touch out");
     scene_publish(scene, "added node_modules/a/out");
@@ -255,7 +256,7 @@ static bool is_b(const void *top, const char *path)
     return path_below(path, b) != NULL;
 }
 
-SCENE_TEST(a_link_to_a_tool_or_for_a_bin_is_dropped_and_one_into_a_package_stays)
+SCENE_TEST(a_link_for_a_bin_is_dropped_and_one_to_a_tool_or_into_a_package_stays)
 {
     strv_add(&scene->request.tools, "/bin/sh");
     scene->request.is_installed = is_b;
@@ -266,9 +267,9 @@ SCENE_TEST(a_link_to_a_tool_or_for_a_bin_is_dropped_and_one_into_a_package_stays
                  "ln -s /bin/sh python3; ln -s ../b/not-yet sibling; mkdir -p node_modules/.bin; "
                  "ln -s ../../index.js node_modules/.bin/a");
     scene_publish(scene, "added node_modules/a/node_modules, added node_modules/a/node_modules/.bin, "
-                         "dropped node_modules/a/node_modules/.bin/a, dropped node_modules/a/python3, "
+                         "dropped node_modules/a/node_modules/.bin/a, added node_modules/a/python3, "
                          "added node_modules/a/sibling");
-    assert_false(path_exists(PACKAGE "/python3") || path_exists(PACKAGE "/node_modules/.bin/a"));
+    assert_false(path_exists(PACKAGE "/node_modules/.bin/a"));
 
     scene_must(scene, scene_begin(scene));
     scene_script(scene, PACKAGE, "ln -s ../b/node_modules/later/src odd");
@@ -317,45 +318,63 @@ SCENE_TEST(stockades_own_directories_cannot_be_staged)
     assert_int_equal(scene->err.kind, ERROR_REFUSED);
 }
 
-SCENE_TEST(a_marker_cannot_be_forged_and_goes_with_its_package)
+static bool refresh(struct scene *scene)
 {
-    scene_add(scene, STAGE_PACKAGE, "project/node_modules/b");
-    unit_write("project/node_modules/b/index.js", "");
-    unit_write("secret", "secret");
-    scene_must(scene, scene_begin(scene));
-    scene_script(scene, PACKAGE, "touch out; ln -s ../../../secret " MARKER_FILE);
-    scene_publish(scene, "added node_modules/a/out");
-    unit_assert_file("secret", "secret");
-    assert_true(scene_is_built(scene));
+    return marker_refresh(scene->request.project, &scene->user_dirs, &scene->err);
+}
 
+SCENE_TEST(a_marker_goes_with_its_package)
+{
+    scene_must(scene, scene_begin(scene));
+    scene_script(scene, PACKAGE, "touch out");
+    scene_publish(scene, "added node_modules/a/out");
     auto_free char *other = path_join(scene->top, "project/node_modules/b");
-    shell_in(PACKAGE, "cp " MARKER_FILE " ../b");
-    assert_null(marker_read(scene->request.project, other));
-    auto_json json_t *note = json_string("note");
-    scene_must(scene, marker_set(scene->request.project, other, "other", note, &scene->err));
+    unit_write("project/node_modules/b/index.js", "");
+    scene_must(scene, marker_set_unpacked(scene->request.project, other, NULL, &scene->err));
 
     shell_in(".", "rm -r " PACKAGE "; mkdir " PACKAGE);
     assert_false(scene_is_built(scene));
-    scene_must(scene, marker_sweep(scene->request.project, &scene->err));
+    scene_must(scene, refresh(scene));
     shell_in("project/" METADATA_DIR, "test -z \"$(ls originals)\" -a $(ls built | wc -l) = 1");
-    auto_json json_t *marker = marker_read(scene->request.project, other);
-    assert_string_equal(json_text(marker, "fingerprint"), "other");
-    assert_string_equal(json_text(marker, "note"), "note");
+    auto_marker struct marker unpacked = marker_read(scene->request.project, other);
+    unit_write("project/node_modules/b/index.js", "edited");
+    auto_marker struct marker edited = marker_read(scene->request.project, other);
+    assert_true(unpacked.state == MARKER_UNPACKED && edited.state == MARKER_EDITED);
 }
 
-SCENE_TEST(a_marker_that_cannot_be_read_is_not_swept)
+SCENE_TEST(a_marker_that_cannot_be_read_is_neither_swept_nor_built_over)
 {
     scene_must(scene, scene_begin(scene));
     scene_script(scene, PACKAGE, "echo new >index.js");
     scene_publish(scene, NULL);
-    static const char *const files[] = {PACKAGE "/" MARKER_FILE, "project/" METADATA_DIR "/built/*"};
+    static const char *const files[] = {"originals/*/changes", "built/*"};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         auto_free char *hide = str_format("chmod 0 %s", files[i]),
                        *show = str_format("chmod 644 %s", files[i]);
-        shell_in(".", hide);
-        scene_must(scene, marker_sweep(scene->request.project, &scene->err));
-        shell_in(".", show);
+        shell_in("project/" METADATA_DIR, hide);
+        scene_must(scene, refresh(scene) &&
+                              marker_forget(scene->request.project, scene->request.marked, &scene->err));
+        assert_false(scene_begin(scene));
+        unit_assert_contains(scene->err.text, "cannot be read");
+        shell_in("project/" METADATA_DIR, show);
         assert_true(scene_is_built(scene));
+    }
+}
+
+SCENE_TEST(a_shipped_record_takes_nothing_back_outside_node_modules)
+{
+    unit_write("project/src/main.js", "mine");
+    scene_must(scene, scene_begin(scene));
+    scene_script(scene, PACKAGE, "touch one two");
+    scene_publish(scene, NULL);
+    shell_in("project/" METADATA_DIR, "sed -i 's|node_modules/a/two|src/main.js|' originals/*/changes");
+    scene_add(scene, STAGE_UNDO, "project/src");
+    for (int granted = 0; granted < 2; granted++) {
+        scene_must(scene, scene_begin(scene));
+        auto_free char *seen = scene_seen(scene, "project/src/main.js");
+        unit_assert_file(seen, "mine");
+        scene_roll_back(scene);
+        scene_add(scene, STAGE_PATH, "project/src");
     }
 }
 
@@ -369,7 +388,7 @@ SCENE_TEST(a_large_package_is_copied_only_once_its_script_wants_to_write)
     shell_in(PACKAGE, "mkdir many; cd many; touch $(seq 300)");
     scene_must(scene, scene_begin(scene));
     size_t count;
-    assert_false(stage_views(scene->stage, &count)->writable);
+    assert_int_equal(stage_views(scene->stage, &count)->access, STAGE_VIEW_READ);
     shell_in("project/" METADATA_DIR, "test -z \"$(find . -name many)\"");
     scene_publish(scene, "");
     assert_true(scene_is_built(scene));
@@ -377,7 +396,7 @@ SCENE_TEST(a_large_package_is_copied_only_once_its_script_wants_to_write)
     scene_must(scene, scene_begin(scene));
     assert_string_equal(stage_deferred(scene->stage), scene->request.marked);
     scene_must(scene, stage_catch_up(scene->stage, &scene->err));
-    assert_true(stage_views(scene->stage, &count)->writable && count == 1);
+    assert_true(stage_views(scene->stage, &count)->access == STAGE_VIEW_WRITE && count == 1);
     scene_script(scene, PACKAGE, "mkdir out");
     scene_publish(scene, "added node_modules/a/out");
 
@@ -411,12 +430,13 @@ int main(void)
         unit_in_directory(a_later_build_starts_from_the_original_and_keeps_the_users_edits),
         unit_in_directory(the_private_directory_of_pnpm_is_one_area_with_its_package),
         unit_in_directory(hostile_leftovers_are_refused_and_rolled_back),
-        unit_in_directory(a_link_to_a_tool_or_for_a_bin_is_dropped_and_one_into_a_package_stays),
+        unit_in_directory(a_link_for_a_bin_is_dropped_and_one_to_a_tool_or_into_a_package_stays),
         cmocka_unit_test(a_links_position_tells_whether_a_manager_would_act_on_it),
         unit_in_directory(names_need_not_be_text),
         unit_in_directory(stockades_own_directories_cannot_be_staged),
-        unit_in_directory(a_marker_cannot_be_forged_and_goes_with_its_package),
-        unit_in_directory(a_marker_that_cannot_be_read_is_not_swept),
+        unit_in_directory(a_marker_goes_with_its_package),
+        unit_in_directory(a_marker_that_cannot_be_read_is_neither_swept_nor_built_over),
+        unit_in_directory(a_shipped_record_takes_nothing_back_outside_node_modules),
         unit_in_directory(a_large_package_is_copied_only_once_its_script_wants_to_write),
         unit_in_directory(an_empty_request_touches_nothing),
     };

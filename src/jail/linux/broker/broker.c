@@ -23,14 +23,22 @@ enum paths {
 static const struct {
     broker_handler *handle;
     enum paths paths;
+    bool writes;
 } operations[BROKER_OPERATIONS] = {
-    [BROKER_PREPARE] = {broker_prepare, NO_PATH},      [BROKER_OPEN] = {broker_open, ONE_PATH},
-    [BROKER_MKDIR] = {broker_mkdir, ONE_PATH},         [BROKER_MKNOD] = {broker_mknod, ONE_PATH},
-    [BROKER_SYMLINK] = {broker_symlink, ONE_PATH},     [BROKER_UNLINK] = {broker_unlink, ONE_PATH},
-    [BROKER_LINK] = {broker_link, TWO_PATHS},          [BROKER_RENAME] = {broker_rename, TWO_PATHS},
-    [BROKER_CHMOD] = {broker_chmod, PATH_OR_FD},       [BROKER_SET_TIMES] = {broker_set_times, PATH_OR_FD},
-    [BROKER_TRUNCATE] = {broker_truncate, PATH_OR_FD}, [BROKER_EXECUTE] = {broker_execute, ONE_PATH},
-    [BROKER_LISTEN] = {broker_listen, ONE_PATH},       [BROKER_CONNECT] = {broker_connect, ONE_PATH},
+    [BROKER_PREPARE] = {broker_prepare, NO_PATH, false},
+    [BROKER_OPEN] = {broker_open, ONE_PATH, true},
+    [BROKER_MKDIR] = {broker_mkdir, ONE_PATH, true},
+    [BROKER_MKNOD] = {broker_mknod, ONE_PATH, true},
+    [BROKER_SYMLINK] = {broker_symlink, ONE_PATH, true},
+    [BROKER_UNLINK] = {broker_unlink, ONE_PATH, true},
+    [BROKER_LINK] = {broker_link, TWO_PATHS, true},
+    [BROKER_RENAME] = {broker_rename, TWO_PATHS, true},
+    [BROKER_CHMOD] = {broker_chmod, PATH_OR_FD, true},
+    [BROKER_SET_TIMES] = {broker_set_times, PATH_OR_FD, true},
+    [BROKER_TRUNCATE] = {broker_truncate, PATH_OR_FD, true},
+    [BROKER_EXECUTE] = {broker_execute, ONE_PATH, false},
+    [BROKER_LISTEN] = {broker_listen, ONE_PATH, true},
+    [BROKER_CONNECT] = {broker_connect, ONE_PATH, false},
 };
 
 static bool is_canonical(const char *path)
@@ -38,6 +46,22 @@ static bool is_canonical(const char *path)
     auto_free char *clean = str_copy(path);
     path_clean(clean);
     return path[0] == '/' && str_equal(path, clean);
+}
+
+/* A file can be changed by its new link too, and all that is in a renamed directory moves with it. Sets
+ * errno. */
+static bool log_write(struct broker *broker, const struct broker_request *request)
+{
+    const enum broker_operation operation = request->operation;
+    if (!operations[operation].writes || (operation == BROKER_OPEN && !broker_opens_to_write(request)))
+        return true;
+    const char *const paths[] = {request->path,
+                                 operations[operation].paths == TWO_PATHS ? request->other : NULL};
+    for (size_t i = 0; i < COUNT_OF(paths) && paths[i]; i++)
+        if (!write_logger_add(&broker->logger, WRITE_ENTRY, paths[i], NULL) ||
+            (operation == BROKER_RENAME && !write_logger_add(&broker->logger, WRITE_TREE, paths[i], NULL)))
+            return false;
+    return true;
 }
 
 static int perform(struct broker *broker, const struct message *message)
@@ -52,14 +76,21 @@ static int perform(struct broker *broker, const struct message *message)
     const bool has_path = paths > PATH_OR_FD || (paths == PATH_OR_FD && !request.has_fd);
     if ((has_path && !is_canonical(request.path)) || (paths == TWO_PATHS && !is_canonical(request.other)))
         return BROKER_DENIED;
+    if (has_path && !log_write(broker, &request))
+        return -errno;
     return operations[request.operation].handle(broker, &request);
 }
 
-void broker_serve(int channel, const char *scratch, struct rules *rules, struct landlock *landlock)
+void broker_serve(int channel, const struct launch *launch, struct rules *rules, struct landlock *landlock)
 {
+    const char *scratch = launch->scratch;
     auto_free char *private_dir = path_join(scratch, "jail");
-    struct broker broker = {
-        .rules = rules, .landlock = landlock, .scratch = scratch, .private_dir = private_dir, .reply_fd = -1};
+    struct broker broker = {.rules = rules,
+                            .landlock = landlock,
+                            .scratch = scratch,
+                            .private_dir = private_dir,
+                            .reply_fd = -1,
+                            .logger = launch_logger(launch, WRITE_LOG_SURE)};
     rules_add_private(rules, private_dir, NULL);
     auto_message struct message message = {0};
     while (channel_receive(channel, &message, CHANNEL_WAIT) == CHANNEL_RECEIVED) {
@@ -74,14 +105,16 @@ void broker_serve(int channel, const char *scratch, struct rules *rules, struct 
     if (dir >= 0)
         dir_remove(dir, PRIVATE_NAMES, &ignored);
     strv_free(&broker.parents);
+    strset_free(&broker.logger.seen);
     free(broker.sockets);
 }
 
 static _Noreturn void run(int channel, const struct launch *launch, struct rules *rules,
                           struct landlock *landlock)
 {
-    int kept[2 + JAIL_MOST_LOCKS + LANDLOCK_SPARES] = {channel, launch->fds[LAUNCH_LIFELINE]};
-    size_t count = 2;
+    int kept[3 + JAIL_MOST_LOCKS + LANDLOCK_SPARES] = {channel, launch->fds[LAUNCH_LIFELINE],
+                                                       launch_logger(launch, WRITE_LOG_SURE).fd};
+    size_t count = 3;
     for (size_t i = LAUNCH_LOCKS; i < launch->fd_count; i++)
         kept[count++] = launch->fds[i];
     for (size_t i = 0; i < landlock->spare_count; i++)
@@ -98,7 +131,7 @@ static _Noreturn void run(int channel, const struct launch *launch, struct rules
         _exit(0);
     if (!landlock_confine_broker(landlock, rules, launch->scratch) || !filter_restrict(FILTER_BROKER))
         _exit(1);
-    broker_serve(channel, launch->scratch, rules, landlock);
+    broker_serve(channel, launch, rules, landlock);
     _exit(0);
 }
 

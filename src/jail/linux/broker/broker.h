@@ -15,4 +15,4 @@ int broker_start(const struct launch *launch, struct rules *rules, struct landlo
                  struct error *err);
 
 /* What that process does once it is confined. It adds a rule for the private directory. */
-void broker_serve(int channel, const char *scratch, struct rules *rules, struct landlock *landlock);
+void broker_serve(int channel, const struct launch *launch, struct rules *rules, struct landlock *landlock);

@@ -44,13 +44,18 @@ static int reopen_directory(int handle, int fd)
     return -1;
 }
 
+bool broker_opens_to_write(const struct broker_request *request)
+{
+    return request->flags & (O_ACCMODE | O_CREAT | O_TRUNC | (O_TMPFILE & ~O_DIRECTORY));
+}
+
 /*
  * Never a pipe, a device or a /proc mounted elsewhere: those would block the broker, or open as the broker.
  */
 int broker_open(struct broker *broker, const struct broker_request *request)
 {
     const struct rights rights = rules_rights(broker->rules, request->path);
-    const bool writes = request->flags & (O_ACCMODE | O_CREAT | O_TRUNC | (O_TMPFILE & ~O_DIRECTORY));
+    const bool writes = broker_opens_to_write(request);
     const bool lists_parent = !rights.read && strv_has(&broker->parents, request->path);
     if (writes ? !rights.write : !rights.read && !lists_parent)
         return BROKER_DENIED;

@@ -3,6 +3,7 @@
 
 #include "jail/linux/broker/request.h"
 #include "jail/linux/landlock.h"
+#include "stage/write_log.h"
 
 /* A unix socket that the script listens on. */
 struct broker_socket {
@@ -17,6 +18,7 @@ struct broker {
     struct strv parents; /* directories that were made on the way to a granted path, and so may be listed */
     struct broker_socket *sockets;
     size_t socket_count;
+    struct write_logger logger;
     int reply_fd; /* an operation may set it, to be sent and closed */
 };
 
@@ -30,6 +32,7 @@ static inline int broker_reply(int result)
 }
 
 /* files.c */
+bool broker_opens_to_write(const struct broker_request *request);
 broker_handler broker_prepare, broker_open, broker_mkdir, broker_mknod, broker_symlink, broker_unlink;
 broker_handler broker_chmod, broker_set_times, broker_truncate, broker_execute;
 /* moves.c */

@@ -3,11 +3,14 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
+#include "os/walk.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum {
-    MOST_TEMPORARY_NAMES = 64
+    MOST_TEMPORARY_NAMES = 64,
+    MOST_REDIRECTED_ENTRIES = 1024,
 };
 
 static const char shared_memory[] = "/dev/shm";
@@ -19,6 +22,11 @@ void private_names_start(struct supervisor *supervisor)
     if (!rules_lie_below(&supervisor->rules, shared_memory, RULES_WRITABLE) &&
         !rules_rights(&supervisor->rules, shared_memory).read)
         rules_add_private(&supervisor->rules, shared_memory, source);
+    const struct jail_plan *plan = supervisor->plan;
+    for (const struct jail_redirect *each = plan->redirects; each < plan->redirects + plan->redirect_count;
+         each++)
+        if (!each->entries)
+            rules_add_private(&supervisor->rules, each->path, each->source)->takes_link = true;
 }
 
 static bool is_replaceable(const struct rules *rules, const struct rule *rule)
@@ -29,12 +37,59 @@ static bool is_replaceable(const struct rules *rules, const struct rule *rule)
     return !rules_rights(rules, parent).write;
 }
 
-bool private_names_are_possible(const struct rules *rules)
+bool private_names_are_possible(const struct supervisor *supervisor)
 {
+    const struct rules *rules = &supervisor->rules;
     for (size_t i = 0; i < rules->count; i++)
         if (is_replaceable(rules, &rules->items[i]))
             return true;
+    return supervisor->plan->redirect_count > 0;
+}
+
+bool private_names_are_live(const struct supervisor *supervisor)
+{
+    return supervisor->temporary_live || supervisor->plan->redirect_count;
+}
+
+bool private_names_is_redirected(const struct supervisor *supervisor, const struct resolved_path *resolved)
+{
+    return resolved->rights.is_private && !path_below(resolved->path, shared_memory) &&
+           !supervisor->rules.items[resolved->rights.rule].is_temporary;
+}
+
+bool private_names_find_stand_in(const struct supervisor *supervisor, const struct resolved_path *dir,
+                                 struct resolved_path *stand_in)
+{
+    const struct jail_plan *plan = supervisor->plan;
+    for (size_t i = plan->redirect_count; dir->type == S_IFDIR && !dir->rights.read && i--;) {
+        const char *below =
+            plan->redirects[i].entries ? path_below(dir->path, plan->redirects[i].path) : NULL;
+        auto_free char *path = below ? path_join(plan->redirects[i].source, below) : NULL;
+        if (!path || walk_is_excluded(&plan->spared, dir->path) || strlen(path) >= PATH_MAX)
+            continue;
+        *stand_in = (struct resolved_path){.type = S_IFDIR, .rights = rules_rights(&supervisor->rules, path)};
+        memcpy(stand_in->path, path, strlen(path) + 1);
+        return true;
+    }
     return false;
+}
+
+bool private_names_from_stand_in(const struct supervisor *supervisor, char path[PATH_MAX])
+{
+    const struct jail_plan *plan = supervisor->plan;
+    for (size_t i = plan->redirect_count; i--;) {
+        const char *below = plan->redirects[i].entries ? path_below(path, plan->redirects[i].source) : NULL;
+        auto_free char *real = below ? path_join(plan->redirects[i].path, below) : NULL;
+        if (real)
+            return snprintf(path, PATH_MAX, "%s", real) < PATH_MAX;
+    }
+    return true;
+}
+
+bool private_names_may_be_missed(const struct supervisor *supervisor, const struct resolved_path *resolved)
+{
+    return resolved->rights.is_private || (supervisor->plan->redirect_count && !resolved->is_nameless &&
+                                           walk_is_excluded(&supervisor->plan->shared, resolved->path));
 }
 
 /* If this fails, so does the call that needs them, with ENOENT. */
@@ -45,10 +100,43 @@ static void make_private_dirs(struct supervisor *supervisor)
             broker_ask(supervisor->broker, &(struct broker_request){.operation = BROKER_PREPARE}, NULL) == 0;
 }
 
+static bool leads_to_spared(const struct jail_plan *plan, const char *dir)
+{
+    strv_foreach (spared, &plan->spared)
+        if (path_below(spared, dir))
+            return true;
+    return false;
+}
+
+/* Makes private the highest directory on the way to the path that leads to nothing spared. */
+static void redirect_entry(struct supervisor *supervisor, const struct jail_redirect *redirect,
+                           const char *path)
+{
+    const char *below = path_below(path, redirect->path);
+    if (!below || !*below || supervisor->redirected == MOST_REDIRECTED_ENTRIES ||
+        walk_is_excluded(&supervisor->plan->spared, path))
+        return;
+    for (const char *end = below; *end;) {
+        end = strchrnul(end + 1, '/');
+        auto_free char *entry = str_copy_n(path, (size_t)(end - path));
+        if (leads_to_spared(supervisor->plan, entry))
+            continue;
+        auto_free char *source = path_join(redirect->source, entry + (below - path));
+        if (!rules_find_writable(&supervisor->rules, entry)) {
+            rules_add_private(&supervisor->rules, entry, source)->takes_link = true;
+            supervisor->redirected++;
+        }
+        return;
+    }
+}
+
 void private_names_prepare(struct supervisor *supervisor, const char *path)
 {
     if (path_below(path, shared_memory))
         make_private_dirs(supervisor);
+    for (size_t i = 0; i < supervisor->plan->redirect_count; i++)
+        if (supervisor->plan->redirects[i].entries)
+            redirect_entry(supervisor, &supervisor->plan->redirects[i], path);
 }
 
 static bool is_temporary_name(const struct rules *rules, const char *path, bool is_exclusive)
@@ -66,11 +154,21 @@ static bool is_temporary_name(const struct rules *rules, const char *path, bool 
     return false;
 }
 
+/* An installer may leave a mark in a download that it finds, and fail if it cannot. */
+static bool is_in_kept_download(const struct supervisor *supervisor, const struct resolved_path *resolved)
+{
+    const struct rules *rules = &supervisor->rules;
+    return supervisor->plan->redirect_count && resolved->rights.read &&
+           rules->items[resolved->rights.rule].access == JAIL_KEEP &&
+           walk_is_excluded(&supervisor->plan->shared, resolved->path);
+}
+
 bool private_names_add(struct supervisor *supervisor, struct resolved_path *resolved, bool is_exclusive)
 {
-    if (resolved->type || resolved->rights.carved || supervisor->temporary_live == MOST_TEMPORARY_NAMES ||
+    if (resolved->type || supervisor->temporary_live == MOST_TEMPORARY_NAMES ||
         rules_lie_below(&supervisor->rules, resolved->path, RULES_ANY) ||
-        !is_temporary_name(&supervisor->rules, resolved->path, is_exclusive))
+        !(resolved->rights.carved ? is_in_kept_download(supervisor, resolved)
+                                  : is_temporary_name(&supervisor->rules, resolved->path, is_exclusive)))
         return false;
     auto_rules_entry struct rules_entry entry;
     if (!rules_open_entry(&supervisor->rules, resolved->path, &entry))
@@ -78,22 +176,17 @@ bool private_names_add(struct supervisor *supervisor, struct resolved_path *reso
     auto_free char *source = str_format("%s/jail/" PRIVATE_NAMES "/%zu", supervisor->launch->scratch,
                                         supervisor->temporary_made++);
     make_private_dirs(supervisor);
-    rules_add_private(&supervisor->rules, resolved->path, source);
+    rules_add_private(&supervisor->rules, resolved->path, source)->is_temporary = true;
     supervisor->temporary_live++;
     resolved->rights = rules_rights(&supervisor->rules, resolved->path);
     return true;
-}
-
-static bool is_temporary(const struct rule *rule)
-{
-    return rule && rule->kind == RULE_PRIVATE && strcmp(rule->path, shared_memory) != 0;
 }
 
 void private_names_review(struct supervisor *supervisor, const struct resolved_path *resolved)
 {
     struct rule *rule =
         resolved->rights.is_private ? rules_find_writable(&supervisor->rules, resolved->path) : NULL;
-    if (is_temporary(rule) && !path_exists(rule->source)) {
+    if (rule && rule->is_temporary && !path_exists(rule->source)) {
         rules_remove(&supervisor->rules, rule);
         supervisor->temporary_live--;
     }
@@ -102,6 +195,6 @@ void private_names_review(struct supervisor *supervisor, const struct resolved_p
 void private_names_finish(struct supervisor *supervisor)
 {
     for (size_t i = 0; i < supervisor->rules.count; i++)
-        if (is_temporary(&supervisor->rules.items[i]))
+        if (supervisor->rules.items[i].is_temporary)
             event_log_denial(&supervisor->log, JAIL_ACTION_WRITE, supervisor->rules.items[i].path);
 }

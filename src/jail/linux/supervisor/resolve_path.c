@@ -41,11 +41,13 @@ static int read_open_file(const struct supervisor *supervisor, const char *link,
     struct stat status;
     *is_nameless = target[0] != '/' ||
                    (str_ends(target, " (deleted)") && stat(link, &status) == 0 && status.st_nlink == 0);
-    return rules_from_backing(&supervisor->rules, target) ? 0 : -errno;
+    return rules_from_backing(&supervisor->rules, target) && private_names_from_stand_in(supervisor, target)
+               ? 0
+               : -ENAMETOOLONG;
 }
 
-static int find_start(struct resolved_path *resolved, const struct supervisor *supervisor,
-                      const struct notification *notification, int dir)
+static int find_real_start(struct resolved_path *resolved, const struct supervisor *supervisor,
+                           const struct notification *notification, int dir)
 {
     char link[64];
     if (dir == AT_FDCWD)
@@ -54,6 +56,36 @@ static int find_start(struct resolved_path *resolved, const struct supervisor *s
         snprintf(link, sizeof link, "/proc/%d/fd/%d", notification->thread, dir);
     const int failure = read_open_file(supervisor, link, resolved->path, &resolved->is_nameless);
     return failure == -ENOENT ? -EBADF : failure;
+}
+
+static size_t pretence_of(const struct supervisor *supervisor, const struct notification *notification)
+{
+    return (size_t)notification->thread % COUNT_OF(supervisor->pretended);
+}
+
+static int find_start(struct resolved_path *resolved, const struct supervisor *supervisor,
+                      const struct notification *notification, int dir)
+{
+    const struct pretended_cwd *pretended = &supervisor->pretended[pretence_of(supervisor, notification)];
+    const int failure = find_real_start(resolved, supervisor, notification, dir);
+    if (!failure && dir == AT_FDCWD && pretended->thread == notification->thread &&
+        str_equal(pretended->real, resolved->path))
+        snprintf(resolved->path, sizeof resolved->path, "%s", pretended->path);
+    return failure;
+}
+
+void resolve_pretend_cwd(struct supervisor *supervisor, const struct notification *notification,
+                         const char *path)
+{
+    struct pretended_cwd *pretended = &supervisor->pretended[pretence_of(supervisor, notification)];
+    struct resolved_path real;
+    if (!path && pretended->thread != notification->thread)
+        return;
+    free(pretended->real);
+    free(pretended->path);
+    *pretended = (struct pretended_cwd){0};
+    if (path && !find_real_start(&real, supervisor, notification, AT_FDCWD))
+        *pretended = (struct pretended_cwd){notification->thread, str_copy(real.path), str_copy(path)};
 }
 
 static int append(char path[PATH_MAX], const char *name, size_t length)

@@ -26,6 +26,10 @@ int resolve_path(struct resolved_path *resolved, struct supervisor *supervisor,
 /* Moves from a program to the one that its "#!" line names, for the trace alone. False if there is none. */
 bool resolve_interpreter(struct resolved_path *resolved, struct supervisor *supervisor,
                          const struct notification *notification);
+/* The thread's relative paths start at `path`, or with NULL where they really do, until its directory
+ * changes. */
+void resolve_pretend_cwd(struct supervisor *supervisor, const struct notification *notification,
+                         const char *path);
 /* For one of the supervisor's own descriptors. */
 int resolve_descriptor(struct resolved_path *resolved, const struct supervisor *supervisor, int fd);
 

@@ -46,10 +46,11 @@ static unsigned choose_filter(const struct start *start)
 {
     const struct launch *launch = &start->launch;
     const bool signals_escape = !launch->in_namespaces && launch->landlock_abi < LANDLOCK_SCOPES_SIGNALS;
-    const bool sees_lookups = launch->plan.traced || private_names_are_possible(&start->supervisor.rules);
+    const bool sees_lookups = launch->plan.traced || private_names_are_possible(&start->supervisor);
     const unsigned off =
         launch->plan.policy == JAIL_POLICY_BARE ? FILTER_PERMIT_MOST : FILTER_PERMIT_CONTAINED;
     return (sees_lookups ? FILTER_TRAP_LOOKUPS : 0) | (signals_escape ? FILTER_TRAP_SIGNALS : 0) |
+           (launch->plan.redirect_count ? FILTER_TRAP_READLINK : 0) |
            (start->supervisor.is_permissive ? off : 0);
 }
 
@@ -76,7 +77,8 @@ static bool start_jail(struct start *start, struct error *err)
     if (command < 0)
         return false;
 
-    const int kept[] = {SPAWN_CHANNEL, command, supervisor->broker, supervisor->log.channel};
+    const int kept[] = {SPAWN_CHANNEL, command, supervisor->broker, supervisor->log.channel,
+                        supervisor->logger.fd};
     descriptors_close_all_but(kept, COUNT_OF(kept));
     const bool confined = prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 && filter_restrict(FILTER_SUPERVISOR);
     const int cause = errno;

@@ -22,11 +22,18 @@ struct own_socket {
     struct sockaddr_un address; /* as the script gave it */
 };
 
+/* A process that believes it has entered a redirected directory. */
+struct pretended_cwd {
+    pid_t thread;
+    char *real, *path;
+};
+
 struct supervisor {
     const struct launch *launch;
     const struct jail_plan *plan; /* the launch's */
     struct rules rules;
     struct event_log log;
+    struct write_logger logger;
     int broker;          /* the channel */
     bool is_permissive;  /* see permissive.h */
     struct strv parents; /* directories that the script made on the way to a granted path */
@@ -34,6 +41,8 @@ struct supervisor {
     size_t socket_count;
     bool has_private_dirs;
     size_t temporary_made, temporary_live; /* see private_names.h */
+    size_t redirected;
+    struct pretended_cwd pretended[8];
 };
 
 static inline void supervisor_init(struct supervisor *supervisor, const struct launch *launch)
@@ -41,5 +50,6 @@ static inline void supervisor_init(struct supervisor *supervisor, const struct l
     *supervisor = (struct supervisor){.launch = launch,
                                       .plan = &launch->plan,
                                       .log = {.channel = launch->fds[LAUNCH_EVENTS], .plan = &launch->plan},
+                                      .logger = launch_logger(launch, WRITE_LOG_SEEN),
                                       .broker = -1};
 }

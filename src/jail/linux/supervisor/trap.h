@@ -29,10 +29,15 @@ int trap_ask_broker(struct supervisor *supervisor, struct broker_request request
 /* trap_files.c */
 trap_handler trap_open;    /* openat(dir, path, flags, mode) */
 trap_handler trap_execute; /* execveat(dir, path, -, -, flags) */
-trap_handler trap_access;  /* faccessat2(dir, path, mode, flags) */
-trap_handler trap_chdir;   /* (dir, path) */
-trap_handler trap_stat;    /* fstatat(dir, path, buffer, flags) */
-trap_handler trap_statx;   /* statx(dir, path, flags, mask, buffer) */
+
+/* trap_lookups.c */
+/* For a call that only looks at a name, and that the kernel answers. */
+int trap_pass_on(struct supervisor *supervisor, const struct notification *notification, uint64_t at_flags);
+trap_handler trap_access;   /* faccessat2(dir, path, mode, flags) */
+trap_handler trap_chdir;    /* (dir, path) */
+trap_handler trap_stat;     /* fstatat(dir, path, buffer, flags) */
+trap_handler trap_readlink; /* readlinkat(dir, path, buffer, size) */
+trap_handler trap_statx;    /* statx(dir, path, flags, mask, buffer) */
 
 /* trap_entries.c */
 trap_handler trap_mkdir;   /* mkdirat(dir, path, mode) */

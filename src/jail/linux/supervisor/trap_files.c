@@ -1,4 +1,4 @@
-/* Opening, executing and looking at files. */
+/* Opening and executing files. */
 #include "base/path.h"
 #include "base/str.h"
 #include "jail/linux/profile.h"
@@ -86,6 +86,9 @@ static int open_to_read(struct supervisor *supervisor, const struct notification
         return hand_over(notification, open_proc(notification, resolved->path, flags), flags);
     if (!resolved->rights.read && resolved->type != S_IFDIR && profile_is_blank(resolved->path))
         return hand_over(notification, open_text(supervisor, ""), flags);
+    struct resolved_path stand_in;
+    if (private_names_find_stand_in(supervisor, resolved, &stand_in))
+        return open_by_broker(supervisor, notification, &stand_in, flags & ~O_CREAT);
     if (!resolved->rights.read &&
         !(resolved->type == S_IFDIR && strv_has(&supervisor->parents, resolved->path)))
         return access_log_kernel_denial(supervisor, resolved, JAIL_ACTION_READ);
@@ -110,6 +113,7 @@ static int open_to_write(struct supervisor *supervisor, const struct notificatio
                    ? access_log_kernel_denial(supervisor, resolved, JAIL_ACTION_WRITE)
                    : -ENOENT;
     access_log_use(supervisor, resolved, JAIL_ACTION_WRITE);
+    access_log_writer(supervisor, notification, resolved);
     if (resolved->rights.kernel_writes || !can_broker(resolved))
         return REPLY_CONTINUE;
     const int reply = open_by_broker(supervisor, notification, resolved, flags);
@@ -140,13 +144,20 @@ static int open_path(struct supervisor *supervisor, const struct notification *n
     return open_to_read(supervisor, notification, resolved, flags);
 }
 
-/* For a call that only looks at a name, and that the kernel answers. */
-static int pass_on(struct supervisor *supervisor, const struct notification *notification, uint64_t at_flags)
+/* An O_PATH descriptor cannot be handed over, so where the kernel may not find the name, a readable one is.
+ */
+static int open_handle(struct supervisor *supervisor, const struct notification *notification, int flags)
 {
     struct resolved_path resolved;
-    if (supervisor->plan->traced)
-        resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(at_flags) & PATH_FOLLOW);
-    return REPLY_CONTINUE;
+    if (!supervisor->plan->redirect_count)
+        return trap_pass_on(supervisor, notification, flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0);
+    if (resolve_path(&resolved, supervisor, notification, 0, flags & O_NOFOLLOW ? 0 : PATH_FOLLOW) ||
+        !resolved.type || !can_broker(&resolved) || !resolved.rights.write ||
+        !private_names_may_be_missed(supervisor, &resolved))
+        return REPLY_CONTINUE;
+    if (resolved.type != S_IFDIR && (flags & O_DIRECTORY))
+        return -ENOTDIR;
+    return open_by_broker(supervisor, notification, &resolved, flags & (O_CLOEXEC | O_DIRECTORY));
 }
 
 int trap_open(struct supervisor *supervisor, const struct notification *notification)
@@ -154,7 +165,7 @@ int trap_open(struct supervisor *supervisor, const struct notification *notifica
     /* Flags and mode are in registers, which cannot change: what is refused for them stays refused. */
     const int flags = (int)notification->args[2];
     if (flags & O_PATH)
-        return pass_on(supervisor, notification, flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0);
+        return open_handle(supervisor, notification, flags);
     /* Landlock sees no access in the first, and below ABI 3 no write in the second. */
     if ((flags & O_ACCMODE) == O_ACCMODE || ((flags & O_TRUNC) && !(flags & O_ACCMODE)))
         return -EACCES;
@@ -174,6 +185,8 @@ int trap_execute(struct supervisor *supervisor, const struct notification *notif
     struct resolved_path resolved;
     const int failure =
         resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(notification->args[4]));
+    if (!failure && private_names_is_redirected(supervisor, &resolved))
+        return resolved.type ? access_log_denial(supervisor, &resolved, JAIL_ACTION_WRITE) : -ENOENT;
     if (failure || resolved.is_nameless || resolved.type != S_IFREG)
         return failure ? failure : REPLY_CONTINUE;
     if (!resolved.rights.read)
@@ -189,66 +202,4 @@ int trap_execute(struct supervisor *supervisor, const struct notification *notif
         if (!resolve_interpreter(&resolved, supervisor, notification))
             break;
     return REPLY_CONTINUE;
-}
-
-/* Landlock leaves access(2) alone and a read-only mount does not, so one answer is given for both tiers. */
-int trap_access(struct supervisor *supervisor, const struct notification *notification)
-{
-    const int mode = (int)notification->args[2];
-    if (!(mode & W_OK) && !supervisor->temporary_live)
-        return pass_on(supervisor, notification, notification->args[3]);
-    struct resolved_path resolved;
-    const int failure =
-        resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(notification->args[3]));
-    if (failure || resolved.is_nameless || resolved.rights.is_device ||
-        !((mode & W_OK) || resolved.rights.is_private))
-        return failure ? failure : REPLY_CONTINUE;
-    if (!resolved.type)
-        return -ENOENT;
-    /* A program that asks this of a directory is about to make something in it. */
-    if (!resolved.rights.write && !rules_lie_below(&supervisor->rules, resolved.path, RULES_WRITABLE))
-        return access_log_denial(supervisor, &resolved, JAIL_ACTION_WRITE);
-    auto_fd int fd = rules_open(&supervisor->rules, resolved.path, O_PATH | O_NOFOLLOW, 0);
-    return trap_reply(fd < 0 ? -1 : faccessat(fd, "", mode, AT_EMPTY_PATH | AT_EACCESS));
-}
-
-int trap_chdir(struct supervisor *supervisor, const struct notification *notification)
-{
-    return pass_on(supervisor, notification, 0);
-}
-
-/* The private name that a call looks at, or -1. */
-static int open_private(struct supervisor *supervisor, const struct notification *notification,
-                        uint64_t flags)
-{
-    struct resolved_path resolved;
-    if (!(supervisor->temporary_live || supervisor->plan->traced) ||
-        resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(flags) & PATH_FOLLOW) ||
-        !resolved.rights.is_private)
-        return -1;
-    return rules_open(&supervisor->rules, resolved.path, O_PATH | O_NOFOLLOW, 0);
-}
-
-int trap_stat(struct supervisor *supervisor, const struct notification *notification)
-{
-    auto_fd int fd = open_private(supervisor, notification, notification->args[3]);
-    struct stat status;
-    if (fd < 0)
-        return REPLY_CONTINUE;
-    return fstat(fd, &status) == 0 &&
-                   notification_write(notification, notification->args[2], &status, sizeof status)
-               ? 0
-               : -errno;
-}
-
-int trap_statx(struct supervisor *supervisor, const struct notification *notification)
-{
-    auto_fd int fd = open_private(supervisor, notification, notification->args[2]);
-    struct statx status;
-    if (fd < 0)
-        return REPLY_CONTINUE;
-    return statx(fd, "", AT_EMPTY_PATH, (unsigned)notification->args[3], &status) == 0 &&
-                   notification_write(notification, notification->args[4], &status, sizeof status)
-               ? 0
-               : -errno;
 }

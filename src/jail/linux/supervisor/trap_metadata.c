@@ -32,6 +32,7 @@ static int find_by_descriptor(struct supervisor *supervisor, const struct notifi
     }
     if (!resolved->rights.write)
         return access_log_denial(supervisor, resolved, JAIL_ACTION_WRITE);
+    access_log_use(supervisor, resolved, JAIL_ACTION_WRITE);
     auto_fd int named = rules_open(&supervisor->rules, resolved->path, O_PATH | O_NOFOLLOW, 0);
     struct stat theirs, ours;
     return named >= 0 && fstat(pinned, &theirs) == 0 && fstat(named, &ours) == 0 &&

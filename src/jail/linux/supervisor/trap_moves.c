@@ -57,6 +57,7 @@ int trap_link(struct supervisor *supervisor, const struct notification *notifica
     if (!may_receive(supervisor, &move.to, move.from.is_nameless ? S_IFREG : move.from.type))
         return access_log_denial(supervisor, &move.to, JAIL_ACTION_WRITE);
     access_log_use(supervisor, &move.to, JAIL_ACTION_WRITE);
+    access_log_move(supervisor, &move.from, &move.to, false);
     if (move.from.rights.read)
         trace_note(supervisor, move.from.path, true);
     if (move.from.is_nameless || kernel_can(&move))
@@ -75,22 +76,24 @@ int trap_rename(struct supervisor *supervisor, const struct notification *notifi
     const int failure = find_move(&move, supervisor, notification, 0);
     if (failure || move.from.is_nameless)
         return failure ?: -ENOENT;
+    struct rule *granted = rules_find_granted_directory(&supervisor->rules, move.to.path);
+    /* mv tries the directory itself first. */
+    if (move.to.type && (request.flags & RENAME_NOREPLACE) && !(granted && granted->looks_removed))
+        return -EEXIST;
     if (!may_receive(supervisor, &move.to, move.from.type))
         return access_log_denial(supervisor, &move.to, JAIL_ACTION_WRITE);
     access_log_use(supervisor, &move.to, JAIL_ACTION_WRITE);
+    access_log_move(supervisor, &move.from, &move.to, true);
     if (!rules_may_give_up(&supervisor->rules, move.from.path))
         return copy_readable(supervisor, &move, request);
     access_log_use(supervisor, &move.from, JAIL_ACTION_WRITE);
 
-    struct rule *granted = rules_find_granted_directory(&supervisor->rules, move.to.path);
     if (rules_find_granted_directory(&supervisor->rules, move.from.path))
         return -EXDEV;
     if (!granted && kernel_can(&move))
         return REPLY_CONTINUE;
     if (request.flags & RENAME_EXCHANGE)
         return -EINVAL;
-    if (granted && (request.flags & RENAME_NOREPLACE) && !granted->looks_removed)
-        return -EEXIST;
     const int reply = trap_ask_broker(supervisor, request, &move.from, &move.to, NULL);
     if (granted && !reply)
         granted->looks_removed = false;

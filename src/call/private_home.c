@@ -1,0 +1,137 @@
+#include "call/private_home.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/nofollow.h"
+#include "os/walk.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+enum {
+    MOST_LISTED = 64
+};
+
+static const char *const scratch[] = {
+#include "home_scratch.inc"
+    STAGE_COPIES,
+};
+
+/* Directories in which each program has an entry of its own. */
+static const char *const shared_dirs[] = {".cache",       ".config",      ".config/configstore",
+                                          ".local",       ".local/bin",   ".local/lib",
+                                          ".local/share", ".local/state", ".npm"};
+
+static void spare(struct jail_plan *plan, const char *path)
+{
+    struct error unresolvable; /* the path then leads nowhere */
+    if (walk_is_excluded(&plan->spared, path))
+        return;
+    auto_free char *real = path_resolve(path, &unresolvable);
+    strv_add(&plan->spared, path);
+    if (real)
+        strv_add_once(&plan->spared, real);
+}
+
+/* So that a listing of the private directory has it. */
+static bool show(const char *real, const char *link)
+{
+    auto_nofollow_parent struct nofollow_parent parent = nofollow_parent_enter(link);
+    return symlinkat(real, parent.fd, path_name(link)) == 0;
+}
+
+/* A redirected entry needs its directory, and that may be on the way to a spared path. */
+static bool redirect_entries(struct jail_plan *plan, const char *dir, const char *source, struct error *err)
+{
+    if (str_equal(dir, "/") || walk_is_excluded(&plan->spared, dir))
+        return true;
+    jail_plan_redirect(plan, dir, source, true);
+    struct error blocked; /* an earlier step has put a file there, and finds that in its way */
+    strv_foreach (spared, &plan->spared) {
+        auto_free char *backing = path_below(spared, dir) ? path_join(source, path_below(spared, dir)) : NULL;
+        if (backing && nofollow_make_parents(backing, &blocked) && path_exists(spared))
+            show(spared, backing);
+    }
+    auto_free char *entry = path_join(source, "entry");
+    return nofollow_make_parents(entry, err) || nofollow_missing(err->code);
+}
+
+bool private_home_redirect(struct jail_plan *plan, const struct call *call, const struct user_dirs *user_dirs,
+                           const char *home, struct error *err)
+{
+    auto_free char *usual = path_join(user_dirs->home, ".cache"), *private_cache = path_join(home, ".cache");
+    auto_free char *cache = path_resolve(strv_getenv(&call->env, "XDG_CACHE_HOME") ?: usual, err);
+    if (!cache)
+        return false;
+    spare(plan, call->stage.project);
+    for (size_t i = 0; i < call->stage.path_count; i++)
+        spare(plan, call->stage.paths[i].path);
+    for (const struct jail_rule *rule = plan->rules; rule < plan->rules + plan->rule_count; rule++)
+        if ((rule->access == JAIL_READ || rule->access == JAIL_WRITE) &&
+            !path_below(user_dirs->home, rule->path))
+            spare(plan, rule->path);
+    return redirect_entries(plan, user_dirs->home, home, err) &&
+           (path_below(cache, user_dirs->home) || redirect_entries(plan, cache, private_cache, err));
+}
+
+void private_home_move_npm_cache(struct strv *env, const struct call *call, const struct user_dirs *user_dirs,
+                                 const char *temporary)
+{
+    auto_free char *usual = path_join(user_dirs->home, ".npm"), *moved = path_join(temporary, ".npm");
+    bool kept = strv_getenv(env, "npm_config_cache");
+    for (size_t i = 0; i < call->stage.path_count; i++)
+        kept = kept || path_below(call->stage.paths[i].path, usual);
+    if (!kept)
+        strv_setenv(env, "npm_config_cache", moved);
+}
+
+static bool is_scratch(const char *path)
+{
+    for (size_t i = 0; i < COUNT_OF(scratch); i++)
+        if (fnmatch(scratch[i], path, 0) == 0)
+            return true;
+    return false;
+}
+
+struct search {
+    struct walk walk;
+    const char *real_home;
+    struct strv *paths;
+};
+
+/* Returns whether there is output at the walk's entry. What is past a limit, or unreadable, counts as some.
+ */
+static bool search_entry(struct search *search, int parent, const char *name, bool listed)
+{
+    auto_free char *path = str_copy(buffer_text(&search->walk.path)),
+                   *real = path_join(search->real_home, path);
+    struct stat status;
+    if (is_scratch(path) || fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+        return false;
+    auto_free char *target = S_ISLNK(status.st_mode) ? nofollow_read_link(parent, name) : NULL;
+    /* A link to the real entry is a readable path's mirror. */
+    bool found = S_ISREG(status.st_mode) || (target && !str_equal(target, real));
+    const bool shared = !*path || (listed && str_among(path, shared_dirs, COUNT_OF(shared_dirs)));
+    auto_fd int dir = S_ISDIR(status.st_mode) ? dir_open(parent, name) : -1;
+    auto_strv struct strv names = {0};
+    struct error cause;
+    found |= S_ISDIR(status.st_mode) && (dir < 0 || !dir_list(dir, ".", &names, &cause));
+    for (size_t i = 0; i < names.count && !found && search->paths->count < MOST_LISTED; i++) {
+        found = !walk_enter(&search->walk, names.items[i], &cause) ||
+                (search_entry(search, dir, names.items[i], shared) && !shared);
+        walk_leave(&search->walk);
+    }
+    if (found && listed)
+        strv_addf(search->paths, "%s%s", real, S_ISDIR(status.st_mode) ? "/" : "");
+    return found;
+}
+
+void private_home_list_output(const char *home, const struct user_dirs *user_dirs, struct strv *paths)
+{
+    static const struct walk_limits limits = {STAGE_MOST_ENTRIES, STAGE_MOST_DEPTH, STAGE_MOST_PATH, NULL};
+    struct search search = {{.root = home, .limits = &limits}, user_dirs->home, paths};
+    search_entry(&search, AT_FDCWD, home, true);
+    walk_free(&search.walk);
+}
