@@ -14,7 +14,7 @@ static bool carry(const struct txn *txn, const char *from, mode_t mode, const ch
     if (S_ISDIR(there.st_mode) && !S_ISDIR(mode)) {
         auto_nofollow_parent struct nofollow_parent parent = nofollow_parent_enter(to);
         if (unlinkat(parent.fd, path_name(to), AT_REMOVEDIR) < 0)
-            return !mode || error_errno(err, "replace %s", to);
+            return (!mode && !rescue_is_worth_retrying(errno)) || error_errno(err, "replace %s", to);
     }
     const struct replace_options replace = {.temp_name = txn->temp_name};
     return delta_put(from, mode, to, &replace, err) && delta_put_mode(mode, to, err);
@@ -28,11 +28,15 @@ static bool merge_entry(const struct txn *txn, const struct area *area, const st
     struct stat status;
     if (!nofollow_stat_or_absent(real, &status, err))
         return false;
-    struct error blocked; /* the script has put something in the way, or the user has gone on editing */
+    struct error blocked = {0}; /* the script has put something in the way, or the user has gone on editing */
     if (snapshot_matches(&live->start, live->work, path) &&
         carry(txn, real, status.st_mode, work, &blocked) &&
         (str_equal(base, real) || carry(txn, real, status.st_mode, base, &blocked)))
         return true;
+    if (rescue_is_worth_retrying(blocked.code)) {
+        *err = blocked;
+        return false;
+    }
     return S_ISDIR(status.st_mode) ||
            rescue_save(txn, &(struct rescue){.from = real, .real = real, .twin = work}, err);
 }

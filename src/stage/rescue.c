@@ -10,9 +10,7 @@
 /* Beside a directory of saved files: a link to the project, until the user has been told. */
 #define UNTOLD ".untold"
 
-/* Failures that pass, or that the user can mend. Any other is due to the tree: past the limits, or
- * unreadable. */
-static bool is_worth_retrying(int code)
+bool rescue_is_worth_retrying(int code)
 {
     return code == ENOSPC || code == EDQUOT || code == EIO || code == EROFS || code == EMFILE ||
            code == ENFILE || code == ENOMEM || code == EINTR;
@@ -36,7 +34,7 @@ struct saving {
 
 static bool is_passed_over(const struct saving *saving, const struct error *err)
 {
-    return saving->rescue->lenient && !is_worth_retrying(err->code);
+    return saving->rescue->lenient && !rescue_is_worth_retrying(err->code);
 }
 
 /* A hard link takes no room, and the stage never writes to a file that it replaces. */

@@ -21,3 +21,6 @@ bool rescue_save(const struct txn *txn, const struct rescue *rescue, struct erro
 void rescue_take_untold(const struct user_dirs *user_dirs, const char *project, struct strv *dirs);
 /* The user has been told of this directory. */
 void rescue_mark_told(const char *dir);
+
+/* Whether a failure passes, or the user can mend it. Any other is due to what is in the tree. */
+bool rescue_is_worth_retrying(int code);

@@ -71,10 +71,13 @@ check_edits() {
 # A subshell, without the trap by which bats traces each line.
 sweep() (
     trap - DEBUG
-    local check=$1 fault=$2 step=$3 points point status found tried=0 failed=0
+    local check=$1 fault=$2 step=$3 points point status=0 found tried=0 failed=0
     SAID=$BATS_TEST_TMPDIR/said
     faults_restore
-    _faults_inject "$fault" 0 "${@:4}" || fail 'it fails with no fault:' "$(<"$SAID")" || return
+    _faults_user_arrives
+    _faults_inject "$fault" 0 "${@:4}" || status=$?
+    _faults_user_leaves
+    ((status == 0)) || fail 'it fails with no fault:' "$(<"$SAID")" || return
     mapfile -t points <"$BATS_TEST_TMPDIR/points"
     # shellcheck disable=SC2013  # each line is a number
     for point in $(grep -nE "${POINTS:-}" "$BATS_TEST_TMPDIR/points" |
