@@ -201,6 +201,10 @@ static bool execute(struct run *run, struct error *err)
         return leave_unresolved(run, err);
     }
     const struct jail_result *result = &run->outcome->result;
+    if (result->unlogged) {
+        error_of(err, ERROR_FAILED, result->unlogged, "log the script's writes");
+        return reject(run, err);
+    }
     auto_json json_t *note = NULL;
     if (result->end != JAIL_EXITED || result->status != 0)
         return undo(run, OUTCOME_FAILED, err);

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <string.h>
 
 /* Each returns NULL, or what is wrong with the event. */
@@ -97,6 +98,14 @@ static const char *take_stop(struct monitor *monitor, struct supervisor_event *e
     return NULL;
 }
 
+static const char *take_unlogged(struct monitor *monitor, struct supervisor_event *event)
+{
+    if (!monitor->plan->logged.count)
+        return "the failure of a log that was not asked for";
+    monitor->result->unlogged = event->number == ENOSPC ? ENOSPC : event->number == EDQUOT ? EDQUOT : EIO;
+    return NULL;
+}
+
 static const char *take_last_event(struct monitor *monitor, struct supervisor_event *event)
 {
     if (event->flag && !monitor->plan->traced)
@@ -117,6 +126,7 @@ bool monitor_take(struct monitor *monitor, struct supervisor_event *event)
         [EVENT_CONNECTION_ENDED] = take_connection_end,
         [EVENT_STOP] = take_stop,
         [EVENT_FINISHED] = take_last_event,
+        [EVENT_UNLOGGED] = take_unlogged,
     };
     if (!monitor->fault)
         monitor->fault =

@@ -73,6 +73,7 @@ struct jail_result {
     int status; /* the exit code, or 128 plus the signal */
     int64_t milliseconds;
     uint64_t names_made;
+    int unlogged;         /* the errno with which the write log failed, so that a write was refused; or 0 */
     struct buffer output; /* the last JAIL_KEPT_OUTPUT bytes */
     struct jail_events denials;
     struct jail_events uses; /* see jail_plan.watched; also each granted name that was looked up */

@@ -19,6 +19,7 @@ static const unsigned fields_of[EVENT_TYPES] = {
     [EVENT_CONNECTION_ENDED] = NUMBER | BYTE_COUNTS | TEXT,
     [EVENT_STOP] = END,
     [EVENT_FINISHED] = FLAG | NUMBER,
+    [EVENT_UNLOGGED] = NUMBER,
 };
 
 void supervisor_event_free(struct supervisor_event *event)

@@ -17,6 +17,7 @@ enum supervisor_event_type {
     EVENT_CONNECTION_ENDED, /* number, sent, received, text: the error, or "" */
     EVENT_STOP,             /* end: why the command has to be stopped */
     EVENT_FINISHED,         /* the last. flag: the trace overflowed; number: of the names made */
+    EVENT_UNLOGGED,         /* number: the errno with which the write log failed */
     EVENT_TYPES,
 };
 

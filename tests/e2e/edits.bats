@@ -5,6 +5,7 @@
 load ../support/common
 load ../support/project
 load ../support/build
+load ../support/faults
 
 setup() {
     common_setup
@@ -284,4 +285,14 @@ logs() {
     run ! stockade build --force
     contains "$output" 'a directory above it has been replaced. To start from its tarball: stockade install'
     same "$(xargs <node_modules/a/mine/log)" 'first once'
+}
+
+@test "a script that passes over a write which could not be logged is not built" {
+    project_package a --postinstall 'touch ../../made; true'
+    project_write
+    stockade allow a --write made
+    faults_keep
+    # shellcheck disable=SC2317  # sweep calls it
+    is_whole() { (($1)) || [[ -e made ]] || echo 'it is built without its file'; }
+    POINTS='^write .*/written$' sweep is_whole EIO 1 "$STOCKADE" build
 }

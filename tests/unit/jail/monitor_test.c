@@ -22,6 +22,7 @@ UNIT_TEST(an_event_is_taken_only_if_the_plan_allows_for_it)
 {
     auto_jail_plan struct jail_plan bare = {0},
                                     wide = {.traced = true, .limits.files = 1, .uncopied = str_copy("/a")};
+    strv_add(&wide.logged, "/a");
     strv_add(&wide.watched, "/watched");
     strv_add(&wide.network.public_hosts, "a.test");
     static const struct {
@@ -43,6 +44,7 @@ UNIT_TEST(an_event_is_taken_only_if_the_plan_allows_for_it)
         {{.type = EVENT_STOP, .end = JAIL_TOO_MANY_FILES}, NULL, false, true},
         {{.type = EVENT_STOP, .end = JAIL_NEEDS_COPY}, NULL, false, true},
         {{.type = EVENT_STOP, .end = JAIL_INTERRUPTED}, NULL, false, false},
+        {{.type = EVENT_UNLOGGED, .number = EIO}, NULL, false, true},
         {{.type = EVENT_FINISHED}, NULL, true, true},
         {{.type = EVENT_FINISHED, .flag = true}, NULL, false, true},
         {{.type = EVENT_FINISHED, .number = UINT64_MAX}, NULL, false, false},

@@ -77,7 +77,7 @@ static int perform(struct broker *broker, const struct message *message)
     if ((has_path && !is_canonical(request.path)) || (paths == TWO_PATHS && !is_canonical(request.other)))
         return BROKER_DENIED;
     if (has_path && !log_write(broker, &request))
-        return -errno;
+        return BROKER_UNLOGGED - errno;
     return operations[request.operation].handle(broker, &request);
 }
 

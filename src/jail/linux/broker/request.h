@@ -32,9 +32,10 @@ enum broker_operation {
     BROKER_OPERATIONS,
 };
 
-/* A reply: the rules do not permit it. */
+/* Replies. */
 enum {
-    BROKER_DENIED = -0x1000
+    BROKER_DENIED = -0x1000,   /* the rules do not permit it */
+    BROKER_UNLOGGED = -0x2000, /* less an errno: it was not done, since it could not be logged */
 };
 
 struct broker_request {

@@ -33,6 +33,11 @@ void event_log_use(struct event_log *log, enum jail_action action, const char *t
         send_event(log, (struct supervisor_event){.type = EVENT_USED, .action = action}, target);
 }
 
+void event_log_unlogged(const struct event_log *log, int code)
+{
+    send_event(log, (struct supervisor_event){.type = EVENT_UNLOGGED, .number = (uint64_t)code}, NULL);
+}
+
 void event_log_new_name(struct event_log *log)
 {
     if (++log->names_made > log->plan->limits.files && log->plan->limits.files)

@@ -17,6 +17,8 @@ struct event_log {
 
 void event_log_denial(struct event_log *log, enum jail_action action, const char *target);
 void event_log_use(struct event_log *log, enum jail_action action, const char *target);
+/* A write was refused, since the write log failed with that errno. */
+void event_log_unlogged(const struct event_log *log, int code);
 /* Counts a new file, directory or link against the plan's limit. */
 void event_log_new_name(struct event_log *log);
 

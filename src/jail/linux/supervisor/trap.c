@@ -14,5 +14,9 @@ int trap_ask_broker(struct supervisor *supervisor, struct broker_request request
     request.path = names[0];
     request.other = other ? names[1] : request.other;
     const int reply = broker_ask(supervisor->broker, &request, fd);
+    if (reply < BROKER_UNLOGGED) {
+        event_log_unlogged(&supervisor->log, BROKER_UNLOGGED - reply);
+        return reply - BROKER_UNLOGGED;
+    }
     return reply == BROKER_DENIED ? access_log_denial(supervisor, other ?: path, JAIL_ACTION_WRITE) : reply;
 }
