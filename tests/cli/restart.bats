@@ -37,9 +37,10 @@ installs() {
     run "-$1" --separate-stderr stockade install --json "${@:2}"
 }
 
-# The packages, less the records that a manager keeps of its own work.
+# The packages, less the records that a manager keeps of its own work, and the text of a bin, which pnpm 10 words anew.
 packages() {
-    snapshot node_modules | grep -vF /.stockade | grep -E 'node_modules/(appends|inner|\.bin|\.pnpm/[a-z]+@|\.bun/[a-z]+@)'
+    snapshot node_modules | grep -v '/\.stockade\|  node_modules/\.bin/tool$' |
+        grep -E 'node_modules/(appends|inner|\.bin|\.pnpm/[a-z]+@|\.bun/[a-z]+@)'
 }
 
 # built_by MANAGER: a project that it has built, with its result in $PLAIN.
@@ -58,6 +59,7 @@ starts_again() {
     same "$(jq -c '[.packages[] | .status, .saved, .notices] | unique' <<<"$output")" '[null,"built",[]]'
     lacks "$stderr" 'did not unpack'
     same "$(packages)" "$PLAIN"
+    node_modules/.bin/tool
 
     rm -r node_modules/.stockade
     rm node_modules/{appends,inner}/index.js
