@@ -6,6 +6,7 @@
 #include "os/disk_path.h"
 #include "os/nofollow.h"
 #include "os/walk.h"
+#include "stage/delta.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -130,8 +131,7 @@ static bool search_entry(struct search *search, int parent, const char *name, bo
 
 void private_home_list_output(const char *home, const struct user_dirs *user_dirs, struct strv *paths)
 {
-    static const struct walk_limits limits = {STAGE_MOST_ENTRIES, STAGE_MOST_DEPTH, STAGE_MOST_PATH, NULL};
-    struct search search = {{.root = home, .limits = &limits}, user_dirs->home, paths};
+    struct search search = {{.root = home, .limits = &stage_rollback_limits}, user_dirs->home, paths};
     search_entry(&search, AT_FDCWD, home, true);
     walk_free(&search.walk);
 }

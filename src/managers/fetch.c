@@ -91,6 +91,12 @@ static bool is_dropped(const char *entry)
     return false;
 }
 
+static void set_entry(struct strv *env, const char *entry)
+{
+    auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
+    strv_setenv(env, name, entry + strlen(name) + 1);
+}
+
 static void make_environment(const struct manager *manager, struct strv *env)
 {
     auto_strv struct strv inherited = {0};
@@ -103,10 +109,8 @@ static void make_environment(const struct manager *manager, struct strv *env)
     strv_setenv(env, "PATH", path);
     strv_setenv(env, "npm_config_ignore_scripts", "true");
     strv_setenv(env, "npm_config_git", git ? git : "git");
-    for (const char *const *entry = manager->environment; *entry; entry++) {
-        auto_free char *name = str_copy_n(*entry, strcspn(*entry, "="));
-        strv_setenv(env, name, *entry + strlen(name) + 1);
-    }
+    for (const char *const *entry = manager->environment; *entry; entry++)
+        set_entry(env, *entry);
     const char *before = strv_getenv(env, "NODE_OPTIONS");
     auto_free char *options =
         str_format("%s --import=data:text/javascript;base64,%s", before ? before : "", restraint);
@@ -172,11 +176,8 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
     const struct manager *manager = project->manager;
     auto_strv struct strv env = {0}, argv = {0};
     make_environment(manager, &env);
-    for (size_t i = 0; request->env && i < request->env->count; i++) {
-        const char *entry = request->env->items[i];
-        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
-        strv_setenv(&env, name, entry + strlen(name) + 1);
-    }
+    for (size_t i = 0; request->env && i < request->env->count; i++)
+        set_entry(&env, request->env->items[i]);
     auto_free char *program = process_find(manager->command, strv_getenv(&env, "PATH"));
     if (!program)
         return error_input(err, "this project uses %s, and there is no %s in PATH. Install it", manager->name,
