@@ -40,6 +40,7 @@ agrees() {
 @test "husky" { agrees husky; }
 @test "simple-git-hooks" { agrees simple-git-hooks; }
 @test "lefthook" { agrees lefthook; }
+@test "vue-demi beside Vue 2" { agrees vue2; }
 @test "vue-demi beside Vue 3" { agrees vue3; }
 
 @test "downloaders" {
