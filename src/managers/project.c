@@ -83,6 +83,7 @@ bool project_reload(struct project *project, struct error *err)
 {
     json_decref(project->manifest);
     strv_free(&project->workspaces);
+    project->looked_up = project->looked_up ?: json_object();
     project->manifest = manifest_read_own(project->root, err);
     return project->manifest &&
            workspaces_patterns(project->root, project->manifest, &project->workspaces, err);
@@ -126,6 +127,8 @@ void project_free(struct project *project)
     json_decref(project->manifest);
     strv_free(&project->workspaces);
     strv_free(&project->warnings);
+    strv_free(&project->flags);
+    json_decref(project->looked_up);
     *project = (struct project){0};
 }
 

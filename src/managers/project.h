@@ -16,6 +16,8 @@ struct project {
     json_t *manifest;       /* the root's package.json */
     struct strv workspaces; /* the workspace patterns: see workspaces.h */
     const struct manager *manager;
+    struct strv flags;    /* the user's, for the manager's command line */
+    json_t *looked_up;    /* what program.h and settings.h have found */
     struct strv warnings; /* lines for the caller to show */
     bool locked;
     int lock;

@@ -37,6 +37,7 @@ manager_project() {
     npm-*) printf '%s\n' dangerously-allow-all-scripts=true allow-git=all allow-remote=all >.npmrc ;;
     pnpm-9) ;;
     pnpm-*) echo 'dangerouslyAllowAllBuilds: true' >pnpm-workspace.yaml ;;
+    yarn-3) echo 'nodeLinker: node-modules' >.yarnrc.yml ;;
     yarn-4) printf '%s\n' 'nodeLinker: node-modules' 'enableScripts: true' 'approvedGitRepositories: ["**"]' >.yarnrc.yml ;;
     bun-*) merge "$(find "$REGISTRY"/* -maxdepth 1 -name package.json -exec jq -s '{trustedDependencies: map(.name)}' {} +)" ;;
     esac
@@ -51,7 +52,7 @@ merge() {
 manager_list() {
     case ${MANAGERS:-} in
     '') echo npm-11 pnpm-9 pnpm-12 yarn-1 yarn-4 bun-1 ;;
-    all) echo npm-{10,11,12} pnpm-{9,10,11,12} yarn-{1,4} bun-1 ;;
+    all) echo npm-{10,11,12} pnpm-{9,10,11,12} yarn-{1,3,4} bun-1 ;;
     *) echo "$MANAGERS" ;;
     esac
 }

@@ -8,6 +8,7 @@ static int run(const struct arguments *args, struct error *err)
         return -1;
     strv_foreach (warning, &project.warnings)
         say(SAY_WARNING, "warning: %s", warning);
+    strv_add_all(&project.flags, &args->rest);
     const struct fetch_request request = {
         .frozen = arguments_has(args, "frozen"), .specs = &args->operands, .flags = &args->rest};
     if (!fetch_check(&project, &request, err))
