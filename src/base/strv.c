@@ -131,3 +131,10 @@ bool strv_has_sorted(const struct strv *list, const char *text)
 {
     return list->count && bsearch(text, list->items, list->count, sizeof *list->items, compare_to_item);
 }
+
+void strv_putenv(struct strv *env, const char *entry)
+{
+    const size_t length = strcspn(entry, "=");
+    auto_free char *name = str_copy_n(entry, length);
+    strv_setenv(env, name, entry + length + (entry[length] == '='));
+}

@@ -40,3 +40,5 @@ char *strv_join(const struct strv *list, const char *separator);
 /* The list as an environment of NAME=VALUE. */
 const char *strv_getenv(const struct strv *env, const char *name);
 void strv_setenv(struct strv *env, const char *name, const char *value);
+/* The same for NAME=VALUE. */
+void strv_putenv(struct strv *env, const char *entry);

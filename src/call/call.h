@@ -52,7 +52,14 @@ struct call {
     struct strv
         env; /* call_run adds HOME (call/private_home.h) and a private TMPDIR, where this does not set them */
     struct strv secrets; /* values to keep out of the record, beside those that look like credentials */
-    struct strv links;   /* NAME=PROGRAM: call_run links these in a directory that it puts first in PATH */
+    /*
+     * NAME=PROGRAM: call_run links these in a directory that it puts first in PATH. A value that starts with
+     * "#!" is the text of a script, which it writes there.
+     */
+    struct strv links;
+    /* More of the same, which differ from one project to the next, and so are no part of what the call is. */
+    struct strv spare_links;
+    struct strv link_variables; /* VARIABLE=NAME: the variable gets the path of that link */
     /* Its WRITE rules are written in place, with no rollback. call_run adds the rules for staged paths. */
     struct jail_plan plan;
     struct stage_request stage;

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "base/text.h"
 #include "call/invocation_state.h"
+#include "call/links.h"
 #include "call/prepared.h"
 #include "call/private_home.h"
 #include "jail/limits.h"
@@ -26,20 +27,13 @@ static char *make_private(struct steps *steps, const char *name, enum jail_acces
     return TAKE(path);
 }
 
-/* Of two links with one name, the first stands. */
 static bool make_links(struct steps *steps, struct error *err)
 {
     auto_free char *bin = make_private(steps, "bin", JAIL_READ, err);
-    if (!bin)
+    if (!bin || !links_make(bin, &steps->call->links, err) ||
+        !links_make(bin, &steps->call->spare_links, err))
         return false;
-    strv_foreach (entry, &steps->call->links) {
-        const size_t length = strcspn(entry, "=/");
-        auto_free char *link = str_format("%s/%.*s", bin, (int)length, entry);
-        if (entry[length] != '=')
-            return error_set(err, "\"%s\" does not name a program", entry);
-        if (symlink(entry + length + 1, link) < 0 && errno != EEXIST)
-            return error_errno(err, "make %s", link);
-    }
+    links_set_variables(bin, &steps->call->link_variables, &steps->env);
     const char *rest = strv_getenv(&steps->env, "PATH");
     auto_free char *path = rest ? str_format("%s:%s", bin, rest) : str_copy(bin);
     strv_setenv(&steps->env, "PATH", path);
@@ -131,7 +125,7 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
 
     const char *home = steps->home = make_private(steps, "home", JAIL_WRITE, err);
     auto_free char *temporary = home ? make_private(steps, "tmp", JAIL_WRITE, err) : NULL;
-    if (!temporary || (steps->call->links.count && !make_links(steps, err)))
+    if (!temporary || (steps->call->links.count + steps->call->spare_links.count && !make_links(steps, err)))
         return false;
     set_unless_set(&steps->env, "HOME",
                    stage_request_writes_home(&steps->call->stage) ? steps->invocation->user_dirs->home
@@ -164,11 +158,8 @@ static bool run_step(const struct steps *steps, const struct call_step *step, st
 {
     auto_strv struct strv env = {0};
     strv_add_all(&env, &steps->env);
-    strv_foreach (entry, &step->env) {
-        const size_t length = strcspn(entry, "=");
-        auto_free char *name = str_copy_n(entry, length);
-        strv_setenv(&env, name, entry + length + (entry[length] == '='));
-    }
+    strv_foreach (entry, &step->env)
+        strv_putenv(&env, entry);
     struct jail_command command = {.supervisor = steps->supervisor,
                                    .host = &steps->invocation->host,
                                    .id = steps->lease->id,

@@ -11,7 +11,9 @@
 #include "jail/host.h"
 #include "managers/link_sweep.h"
 #include "managers/local_specs.h"
+#include "managers/manager.h"
 #include "managers/pristine.h"
+#include "managers/settings.h"
 #include "managers/tree_read.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
@@ -42,9 +44,9 @@ struct build_session {
     uint64_t jobs;
     bool json;
     struct strv notices; /* about the tree as a whole, for --json */
+    struct build_own own;
     struct build_consent consent;
     bool granted; /* the user has just allowed something, so the phase runs again */
-    bool rebuilt; /* some dependency has been built */
     char *run_id; /* NULL if nothing was due */
 };
 
@@ -103,6 +105,8 @@ struct build_session *build_session_prepare(const struct arguments *args, struct
 {
     auto_build_session struct build_session *session = mem_alloc(1, sizeof *session);
     session->project = project;
+    session->own =
+        (struct build_own){.project = project, .user_dirs = &session->user_dirs, .kind = INSTALL_FETCHED};
     /* A job spends a part of its time waiting for the disk, or for its jail to start. */
     session->jobs = system_processors() + 1;
     session->json = arguments_has(args, "json");
@@ -161,22 +165,31 @@ static bool guard_tree(struct build_session *session, struct error *err)
     return permitted && guarded;
 }
 
-bool build_session_fetch(struct build_session *session, struct fetch_request request, struct error *err)
+static bool run_manager(struct build_session *session, struct fetch_request request, struct timespec *began,
+                        struct error *err)
+{
+    struct manager_output output;
+    manager_output_begin(&output);
+    request.output = &output.relay;
+    const bool fetched = fetch_run(session->project, &request, began, err);
+    manager_output_end(&output);
+    return fetched;
+}
+
+/* What it unpacks is then known not to be built. */
+static bool fetch(struct build_session *session, struct fetch_request request, struct error *err)
 {
     if (!tidy_tree(session, err))
         return false;
     session->request = request;
     marker_list_built(session->project->root, &session->fetch.built_before);
-    struct manager_output output;
-    manager_output_begin(&output);
-    request.output = &output.relay;
-    const bool fetched = fetch_run(session->project, &request, &session->fetch.began, err);
-    manager_output_end(&output);
+    request.report = &session->own.report;
+    const bool fetched = run_manager(session, request, &session->fetch.began, err);
     struct error refusal = {0};
     if (!fetched && session->fetch.began.tv_sec && !guard_tree(session, &refusal) &&
         refusal.kind == ERROR_REFUSED)
         *err = refusal;
-    return fetched;
+    return fetched && build_own_note_pending(&session->own, err);
 }
 
 void build_session_free(struct build_session **session)
@@ -186,6 +199,7 @@ void build_session_free(struct build_session **session)
     strv_free(&(*session)->notices);
     strv_free(&(*session)->fetch.built_before);
     strv_free(&(*session)->fetch.pristine);
+    build_own_free(&(*session)->own);
     build_consent_free(&(*session)->consent);
     script_context_free(&(*session)->context);
     tree_free(&(*session)->tree);
@@ -196,11 +210,11 @@ void build_session_free(struct build_session **session)
     free(TAKE(*session));
 }
 
-static const struct script_context *open_context(struct build_session *session)
+static void open_context(struct build_session *session)
 {
     if (!session->context.tree)
-        script_context_open(&session->context, session->project, &session->tree, &session->user_dirs);
-    return &session->context;
+        script_context_open(&session->context, session->project, &session->tree, session->own.kind,
+                            &session->user_dirs);
 }
 
 static struct invocation *open_invocation(const struct build_session *session, const struct strv *only,
@@ -364,8 +378,7 @@ static void drop_pristine(struct build_session *session)
         pristine_clear(session->project->root, &session->user_dirs, &ignored);
 }
 
-static int run_phase(struct build_session *session, const struct strv *only, enum build_own own,
-                     struct error *err)
+static int run_phase(struct build_session *session, const struct strv *only, struct error *err)
 {
     auto_phase struct phase phase = {0};
     if (!plan_from_known_files(session, only, &phase, err) || !link_built(&phase, err))
@@ -380,17 +393,16 @@ static int run_phase(struct build_session *session, const struct strv *only, enu
     struct error later;
     went_on = finish_phase(session, &phase, report.due > 0, went_on ? err : &later) && went_on;
     const int code = phase_exit_code(&phase);
-    session->rebuilt |= phase_count(&phase, JOB_BUILT) > 0;
+    for (const struct job *job = phase.jobs; job < phase.jobs + phase.count; job++)
+        if (job->status == JOB_BUILT)
+            strv_add(&session->own.built, job->package->location);
     if (went_on && code != ERROR_UNRESOLVED)
         went_on =
             build_consent_ask(&session->consent, &session->context, &session->host, &session->granted, err);
-    const struct build_own_terms own_terms = {
-        session->project, &session->tree, only, own, session->rebuilt || session->terms.force,
-        open_context,     session};
     if (!session->granted)
         drop_pristine(session);
     if (went_on && code == 0 && !session->granted && !interrupt_pending())
-        went_on = build_own_run(&own_terms, err);
+        went_on = build_own_run(&session->own, &session->tree, only, session->terms.force, err);
     if (session->json)
         say_result(session, &report);
     return went_on ? code : -1;
@@ -406,13 +418,49 @@ static bool start_over(struct build_session *session, struct error *err)
     return policy_load(&session->policy, session->project->root, err);
 }
 
-int build_session_run(struct build_session *session, const struct strv *only, enum build_own own,
-                      struct error *err)
+int build_session_run(struct build_session *session, const struct strv *only, struct error *err)
 {
-    session->terms.relink = own != BUILD_OWN_IF_DUE;
-    int code = run_phase(session, only, own, err);
+    int code = run_phase(session, only, err);
     while (code >= 0 && session->granted && !interrupt_pending())
-        code = start_over(session, err) ? run_phase(session, only, own, err) : -1;
+        code = start_over(session, err) ? run_phase(session, only, err) : -1;
     drop_pristine(session);
     return code;
+}
+
+/* A plain install may have linked a bin that shadows a tool. */
+static bool check_bins(void *context)
+{
+    struct build_session *session = context;
+    struct error ignored; /* the fetch may mend the tree, and it is read again after that */
+    const bool guarded =
+        manager_has_file(session->project->root, "node_modules") && guard_tree(session, &ignored);
+    forget_tree(session);
+    return guarded;
+}
+
+/* Such as a dry run. */
+static int install_no_tree(struct build_session *session, struct fetch_request request, struct error *err)
+{
+    struct timespec began;
+    const bool done = run_manager(session, request, &began, err) &&
+                      build_own_run_without_tree(&session->own, check_bins, session, err);
+    if (done && session->json)
+        say_result(session, &(struct build_report){.phase = &(struct phase){0}});
+    return done ? 0 : -1;
+}
+
+int build_session_install(struct build_session *session, struct fetch_request request, struct error *err)
+{
+    struct project *project = session->project;
+    const bool adds = request.specs->count || (!project->command && manager_has_operands(project));
+    session->own.kind = adds ? INSTALL_ADD : request.frozen ? INSTALL_FROZEN : INSTALL_PLAIN;
+    session->terms.relink = true;
+    session->terms.scripts_off = lifecycle_scripts_are_off(project);
+    if (!build_own_run_early(&session->own, check_bins, session, err) ||
+        (!project->locked && !(fetch_check(project, &request, err) &&
+                               project_lock(project, say_waiting, err) && recover(session, err))))
+        return -1;
+    if (lifecycle_leaves_tree(project))
+        return install_no_tree(session, request, err);
+    return fetch(session, request, err) ? build_session_run(session, NULL, err) : -1;
 }

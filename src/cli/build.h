@@ -27,19 +27,9 @@ struct build_session;
  */
 struct build_session *build_session_prepare(const struct arguments *args, struct project *project,
                                             struct error *err);
-/* Has the manager fetch, with its words on standard error. What it unpacks is then known not to be built. */
-bool build_session_fetch(struct build_session *session, struct fetch_request request, struct error *err);
-
-enum build_own {
-    BUILD_OWN_IF_DUE,    /* `build`: the project's own scripts run unless they have run for this tree */
-    BUILD_OWN_ALWAYS,    /* `install` */
-    BUILD_OWN_WORKSPACES /* `install SPEC`: as in npm, the root's do not run */
-};
-
-/*
- * Reads the installed tree, builds it and reports. `only` lists the packages to build, or is NULL for all.
- * Gives the exit code, or -1 with an error.
- */
-int build_session_run(struct build_session *session, const struct strv *only, enum build_own own,
-                      struct error *err);
+/* These two give the exit code, or -1 with an error. */
+/* Has the manager fetch, with its words on standard error. Then builds the tree, and reports. */
+int build_session_install(struct build_session *session, struct fetch_request request, struct error *err);
+/* Reads the installed tree, builds it and reports. `only` lists the packages to build, or is NULL for all. */
+int build_session_run(struct build_session *session, const struct strv *only, struct error *err);
 void build_session_free(struct build_session **session);

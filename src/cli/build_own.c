@@ -1,51 +1,223 @@
 #include "cli/build_own.h"
 
+#include "base/mem.h"
+#include "base/str.h"
 #include "cli/output/say.h"
+#include "managers/manager.h"
+#include "managers/own_tree.h"
 #include "scripts/bins.h"
 #include "scripts/phase.h"
+#include "scripts/project_marker.h"
 #include "scripts/project_scripts.h"
-#include "tree/order.h"
+
+typedef void step_lister(const struct install_facts *facts, struct lifecycle_steps *steps);
+
+void build_own_free(struct build_own *own)
+{
+    strv_free(&own->report.pending);
+    strv_free(&own->ran_early);
+    strv_free(&own->built);
+}
+
+static const char *name_of(const struct tree_package *package)
+{
+    return package->role == TREE_ROOT ? "package.json" : package->location;
+}
 
 static void announce(const struct tree_package *package, const char *event, const char *command)
 {
-    say(SAY_PLAIN, "%s %s (the project's own, unconfined): %s",
-        package->role == TREE_ROOT ? "package.json" : package->location, event, command);
+    say(SAY_PLAIN, "%s %s (the project's own, unconfined): %s", name_of(package), event, command);
 }
 
-static bool own_is_wanted(const struct build_own_terms *terms, const struct tree_package *package)
+static char *label_of(const struct lifecycle_step *step)
 {
-    if (!project_scripts_exist(package) || (terms->own == BUILD_OWN_WORKSPACES && package->role == TREE_ROOT))
+    return str_format("%s %s", step->event, step->package->location);
+}
+
+static void list_steps(const struct build_own *own, const struct tree *tree, step_lister *list, bool force,
+                       struct lifecycle_steps *steps)
+{
+    bool any = false;
+    tree_foreach (package, tree)
+        any = any || project_marker_is_needed(package);
+    if (!any || !list || lifecycle_scripts_are_off(own->project) || project_scripts_are_running(own->project))
+        return;
+    auto_free enum own_state *states = mem_alloc(tree->count, sizeof *states);
+    for (size_t i = 0; own->kind != INSTALL_FETCHED && i < tree->count; i++) {
+        const struct tree_package *package = &tree->packages[i];
+        states[i] = force && !tree_is_dependency(package) ? OWN_OWED
+                                                          : project_marker_state(tree, package, &own->built);
+    }
+    list(&(struct install_facts){own->project, tree, own->kind, &own->report, states}, steps);
+}
+
+/* Takes out the steps that ran before the fetch. Under Yarn 1 an event can be in the list twice. */
+static void drop_early(const struct build_own *own, const struct lifecycle_steps *steps, bool *wanted)
+{
+    strv_foreach (early, &own->ran_early) {
+        bool found = false;
+        for (size_t i = 0; !found && i < steps->count; i++) {
+            auto_free char *label = label_of(&steps->items[i]);
+            found = str_equal(label, early);
+            wanted[i] &= !found;
+        }
+    }
+}
+
+bool build_own_run_early(struct build_own *own, build_own_bin_check *check_bins, void *context,
+                         struct error *err)
+{
+    auto_tree struct tree tree = {0};
+    auto_lifecycle_steps struct lifecycle_steps steps = {0};
+    if (!own_tree_read(own->project, &tree, err))
         return false;
-    bool named = !terms->only;
-    for (size_t i = 0; !named && i < terms->only->count; i++)
-        named = phase_names(terms->only->items[i], package);
+    list_steps(own, &tree, own->project->manager->lifecycle->list_early, false, &steps);
+    if (!steps.count)
+        return true;
+    const bool bins = check_bins(context);
+    auto_script_context struct script_context scripts;
+    script_context_open(&scripts, own->project, &tree, own->kind, own->user_dirs);
+    project_unlock(own->project);
+    for (const struct lifecycle_step *step = steps.items; step < steps.items + steps.count; step++) {
+        strv_take(&own->ran_early, label_of(step));
+        if (!project_scripts_run(&scripts, step, bins, announce, err))
+            return false;
+    }
+    return project_reload(own->project, err);
+}
+
+bool build_own_note_pending(const struct build_own *own, struct error *err)
+{
+    auto_tree struct tree tree = {0};
+    if (!own->report.pending.count || own->kind == INSTALL_ADD)
+        return true;
+    if (!own_tree_read(own->project, &tree, err))
+        return false;
+    tree_foreach (package, &tree)
+        if (strv_has(&own->report.pending, package->location) && project_marker_is_needed(package) &&
+            !project_marker_set_owed(&tree, package, err))
+            return false;
+    return true;
+}
+
+bool build_own_run_without_tree(const struct build_own *own, build_own_bin_check *check_bins, void *context,
+                                struct error *err)
+{
+    auto_tree struct tree tree = {0};
+    auto_lifecycle_steps struct lifecycle_steps steps = {0};
+    if (!own_tree_read(own->project, &tree, err))
+        return false;
+    list_steps(own, &tree, own->project->manager->lifecycle->list, false, &steps);
+    if (!steps.count)
+        return true;
+    auto_free bool *wanted = mem_alloc(steps.count, sizeof *wanted);
+    for (size_t i = 0; i < steps.count; i++)
+        wanted[i] = true;
+    drop_early(own, &steps, wanted);
+    const bool bins = check_bins(context);
+    auto_script_context struct script_context scripts;
+    script_context_open(&scripts, own->project, &tree, own->kind, own->user_dirs);
+    project_unlock(own->project);
+    for (size_t i = 0; i < steps.count; i++)
+        if (wanted[i] && !project_scripts_run(&scripts, &steps.items[i], bins, announce, err))
+            return false;
+    return true;
+}
+
+static bool is_named(const struct strv *only, const struct tree_package *package)
+{
+    bool named = !only;
+    for (size_t i = 0; !named && i < only->count; i++)
+        named = phase_names(only->items[i], package);
     return named;
 }
 
-static bool run_own_package(const struct build_own_terms *terms, const struct hash *digest,
-                            const struct tree_package *package, struct error *err)
+static bool is_last_of_package(const struct lifecycle_steps *steps, size_t index)
 {
-    const bool always = terms->own != BUILD_OWN_IF_DUE || terms->again;
-    if (!own_is_wanted(terms, package) || (!always && project_scripts_have_run(terms->tree, digest, package)))
-        return true;
-    if (!project_scripts_run(terms->open_context(terms->session), digest, package, announce, err))
-        return false;
-    return package->role == TREE_ROOT || bins_link(terms->tree, package, err);
+    for (size_t i = index + 1; i < steps->count; i++)
+        if (steps->items[i].package == steps->items[index].package)
+            return false;
+    return true;
 }
 
-bool build_own_run(const struct build_own_terms *terms, struct error *err)
+/* Whether the package's scripts count as having run. For `add`, a manager may run only a hook of the root's.
+ */
+static bool is_whole(const struct build_own *own, const struct lifecycle_steps *steps,
+                     const struct tree_package *package)
 {
-    const struct tree *tree = terms->tree;
-    bool any = false;
-    tree_foreach (package, tree)
-        any = any || own_is_wanted(terms, package);
-    if (!any || project_scripts_are_running(terms->project))
-        return true;
-    project_unlock(terms->project);
-    const struct hash digest = project_scripts_tree_digest(tree);
-    auto_order struct order *order = order_new(tree);
-    for (const struct tree_package *package; (package = order_next(order)); order_done(order, package))
-        if (package->role == TREE_WORKSPACE && !run_own_package(terms, &digest, package, err))
+    bool whole = own->kind != INSTALL_ADD;
+    for (size_t i = 0; i < steps->count; i++)
+        for (enum tree_event event = 0; event < TREE_EVENTS; event++)
+            whole |= steps->items[i].package == package &&
+                     str_equal(steps->items[i].event, tree_event_name(event));
+    return whole;
+}
+
+static bool finish_package(const struct script_context *scripts, const struct hash *digest,
+                           const struct tree_package *package, struct error *err)
+{
+    return (package->role == TREE_ROOT || !scripts->lifecycle->finish ||
+            scripts->lifecycle->finish(scripts->project, scripts->tree, package, err)) &&
+           project_marker_set_done(scripts->tree, digest, package, err);
+}
+
+/* What does not run to its end is owed. */
+static bool run_steps(const struct build_own *own, const struct tree *tree,
+                      const struct lifecycle_steps *steps, const bool *listed, struct error *err)
+{
+    const struct hash digest = project_marker_tree_digest(tree);
+    auto_free bool *wanted = mem_alloc(steps->count, sizeof *wanted);
+    for (size_t i = 0; i < steps->count; i++) {
+        const struct tree_package *package = steps->items[i].package;
+        wanted[i] = listed[i];
+        if (listed[i] && is_last_of_package(steps, i) && is_whole(own, steps, package) &&
+            !project_marker_set_owed(tree, package, err))
             return false;
-    return run_own_package(terms, &digest, &tree->packages[0], err);
+    }
+    drop_early(own, steps, wanted);
+    auto_script_context struct script_context scripts;
+    script_context_open(&scripts, own->project, tree, own->kind, own->user_dirs);
+    project_unlock(own->project);
+    for (size_t i = 0; i < steps->count; i++) {
+        const struct tree_package *package = steps->items[i].package;
+        if (wanted[i] && !(project_scripts_run(&scripts, &steps->items[i], true, announce, err) &&
+                           (package->role == TREE_ROOT || bins_link(tree, package, err))))
+            return false;
+        if (listed[i] && is_last_of_package(steps, i) && is_whole(own, steps, package) &&
+            !finish_package(&scripts, &digest, package, err))
+            return false;
+    }
+    return true;
+}
+
+/* Leaves out, for `build`, what has run on this tree, and what is not named. Returns whether any step is
+ * left. */
+static bool choose_steps(const struct build_own *own, const struct tree *tree,
+                         const struct lifecycle_steps *steps, const struct strv *only, bool force,
+                         bool *listed)
+{
+    const bool always = own->kind != INSTALL_FETCHED || force || own->built.count;
+    const struct hash digest = project_marker_tree_digest(tree);
+    bool any = false;
+    for (size_t i = 0; i < steps->count; i++) {
+        const struct tree_package *package = steps->items[i].package;
+        any |= listed[i] =
+            is_named(only, package) && (always || !project_marker_is_current(tree, &digest, package));
+    }
+    return any;
+}
+
+bool build_own_run(const struct build_own *own, const struct tree *tree, const struct strv *only, bool force,
+                   struct error *err)
+{
+    auto_lifecycle_steps struct lifecycle_steps steps = {0};
+    list_steps(own, tree, own->project->manager->lifecycle->list, force, &steps);
+    strv_foreach (location, &steps.absent) {
+        const struct tree_package *package = tree_find(tree, location);
+        if (project_marker_is_needed(package) && is_named(only, package))
+            say(SAY_FAINT, "%s was left out of the install, so its scripts do not run.", name_of(package));
+    }
+    auto_free bool *listed = mem_alloc(steps.count + 1, sizeof *listed);
+    return !steps.count || !choose_steps(own, tree, &steps, only, force, listed) ||
+           run_steps(own, tree, &steps, listed, err);
 }

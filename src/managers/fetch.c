@@ -76,8 +76,12 @@ bool fetch_check(const struct project *project, const struct fetch_request *requ
         return error_input(err, "%s has no lockfile, and --frozen needs one. To make it: stockade install",
                            project->root);
     auto_refusals struct refusals refusals = {0};
-    return check_workspaces(project, err) && refusals_read(project, &refusals, err) &&
-           project->manager->check(project, request->frozen, err);
+    if (project->command && (request->frozen || request->specs->count))
+        return error_input(err, "`%s %s` adds no package and changes no lockfile. Leave out %s",
+                           project->manager->command, project->command,
+                           request->frozen ? "--frozen" : request->specs->items[0]);
+    return check_workspaces(project, err) && manager_check_version(project, err) &&
+           refusals_read(project, &refusals, err) && project->manager->check(project, request->frozen, err);
 }
 
 /* Variables that would mislead restraint.mjs, or that are another spelling of one that is set below. */
@@ -89,12 +93,6 @@ static bool is_dropped(const char *entry)
         if (strncasecmp(entry, starts[i], strlen(starts[i])) == 0)
             return true;
     return false;
-}
-
-static void set_entry(struct strv *env, const char *entry)
-{
-    auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
-    strv_setenv(env, name, entry + strlen(name) + 1);
 }
 
 static void make_environment(const struct manager *manager, struct strv *env)
@@ -110,7 +108,7 @@ static void make_environment(const struct manager *manager, struct strv *env)
     strv_setenv(env, "npm_config_ignore_scripts", "true");
     strv_setenv(env, "npm_config_git", git ? git : "git");
     for (const char *const *entry = manager->environment; *entry; entry++)
-        set_entry(env, *entry);
+        strv_putenv(env, *entry);
     const char *before = strv_getenv(env, "NODE_OPTIONS");
     auto_free char *options =
         str_format("%s --import=data:text/javascript;base64,%s", before ? before : "", restraint);
@@ -145,6 +143,24 @@ static void watch_output(void *context, const char *bytes, size_t length)
     buffer_consume(recent, recent->length > size ? recent->length - size : 0);
 }
 
+/* Runs the manager, and sees what it has done before its record is edited. */
+static bool run_and_report(const struct project *project, struct fetch_report *report,
+                           const struct process *process, int *status, struct error *err)
+{
+    const struct manager_lifecycle *lifecycle = project->manager->lifecycle;
+    auto_free char *before = report && lifecycle->stamp ? lifecycle->stamp(project) : NULL;
+    if (report)
+        clock_gettime(CLOCK_REALTIME_COARSE, &report->began);
+    if (!process_run(process, status, err))
+        return false;
+    auto_free char *after = report && lifecycle->stamp ? lifecycle->stamp(project) : NULL;
+    if (report)
+        report->changed = !str_equal(before, after);
+    if (report && lifecycle->list_pending)
+        lifecycle->list_pending(project, report);
+    return true;
+}
+
 static bool run_manager(const struct project *project, const struct fetch_request *request,
                         struct process process, struct error *err)
 {
@@ -153,9 +169,10 @@ static bool run_manager(const struct project *project, const struct fetch_reques
     const struct process_relay relay = {watch_output, &output_watch, request->output->terminal};
     process.relay = &relay;
     int status;
-    const bool ran = (!manager->edit_record || manager->edit_record(project, true, err)) &&
-                     process_run(&process, &status, err) &&
-                     (!manager->edit_record || manager->edit_record(project, false, err));
+    const bool edits = manager->edit_record && !(project->looked_up && lifecycle_leaves_tree(project));
+    const bool ran = (!edits || manager->edit_record(project, true, err)) &&
+                     run_and_report(project, request->report, &process, &status, err) &&
+                     (!edits || manager->edit_record(project, false, err));
     buffer_free(&output_watch.recent);
     if (!ran || status == 0)
         return ran;
@@ -170,6 +187,35 @@ static bool run_manager(const struct project *project, const struct fetch_reques
                      process.argv->items[1], status);
 }
 
+/*
+ * The scripts-off flags come last so that they win. One also comes before the user's flags, in case the last
+ * of those takes the next word as its value. They are left out where Yarn 4 would take none, since its plugin
+ * does the same, and where they would undo a mode of the user's that links nothing.
+ */
+static void add_arguments(const struct project *project, const struct fetch_request *request,
+                          struct strv *argv)
+{
+    const struct manager *manager = project->manager;
+    if (project->command)
+        strv_split(argv, project->command, ' ');
+    else
+        add_words(argv, request->specs->count ? manager->add
+                        : request->frozen     ? manager->frozen
+                                              : manager->install);
+    strv_add_all(argv, request->specs);
+    if (project->command ||
+        (str_starts(manager->scripts_off[0], "--mode=") && lifecycle_leaves_tree(project))) {
+        strv_add_all(argv, request->flags);
+        return;
+    }
+    if (request->flags->count)
+        strv_add(argv, manager->scripts_off_too ? manager->scripts_off_too : manager->scripts_off[0]);
+    strv_foreach (flag, request->flags)
+        if (!str_equal(flag, manager->scripts_off[0]))
+            strv_add(argv, flag);
+    add_words(argv, manager->scripts_off);
+}
+
 bool fetch_run(struct project *project, const struct fetch_request *request, struct timespec *began,
                struct error *err)
 {
@@ -177,7 +223,7 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
     auto_strv struct strv env = {0}, argv = {0};
     make_environment(manager, &env);
     for (size_t i = 0; request->env && i < request->env->count; i++)
-        set_entry(&env, request->env->items[i]);
+        strv_putenv(&env, request->env->items[i]);
     auto_free char *program = process_find(manager->command, strv_getenv(&env, "PATH"));
     if (!program)
         return error_input(err, "this project uses %s, and there is no %s in PATH. Install it", manager->name,
@@ -188,20 +234,8 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
         return false;
 
     const bool adds = request->specs->count > 0;
-    const char *const *verb = adds ? manager->add : request->frozen ? manager->frozen : manager->install;
     strv_add(&argv, program);
-    add_words(&argv, verb);
-    strv_add_all(&argv, request->specs);
-    /*
-     * The scripts-off flags come last so that they win. One also comes before the user's flags, in case the
-     * last of those takes the next word as its value.
-     */
-    if (request->flags->count)
-        strv_add(&argv, manager->scripts_off_too ? manager->scripts_off_too : manager->scripts_off[0]);
-    strv_foreach (flag, request->flags)
-        if (!str_equal(flag, manager->scripts_off[0]))
-            strv_add(&argv, flag);
-    add_words(&argv, manager->scripts_off);
+    add_arguments(project, request, &argv);
 
     /* A spec may be a path relative to the user's working directory. */
     const char *cwd = adds ? project->start : project->member ? project->member : project->root;

@@ -1,6 +1,7 @@
 /* Runs the project's package manager to lay out the tree, without running any package's code. */
 #pragma once
 
+#include "managers/lifecycle.h"
 #include "managers/project.h"
 #include "os/process.h"
 
@@ -12,6 +13,7 @@ struct fetch_request {
     const struct strv *flags;           /* the user's, for the manager */
     const struct process_relay *output; /* takes the manager's output, which quotes packages' text */
     const struct strv *env;             /* NULL, or NAME=VALUE to set for the manager */
+    struct fetch_report *report;        /* NULL, or where to say what the manager did */
 };
 
 /* Fails on a request, a lockfile or a package.json that fetching could not mend. Changes nothing. */

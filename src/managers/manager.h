@@ -1,7 +1,10 @@
 /* What Stockade knows about a package manager. Each manager's folder fills one struct manager. */
 #pragma once
 
+#include "managers/command_line.h"
 #include "managers/formats/rcfile.h"
+#include "managers/lifecycle.h"
+#include "managers/program.h"
 #include "managers/project.h"
 #include "tree/tree.h"
 
@@ -43,9 +46,15 @@ struct manager {
     const char *name;         /* for people: "Yarn 1" */
     const char *lockfiles[3]; /* in the project's root; the first that exists is the one in use */
     struct tree_traits traits;
+    struct program_rules program;
+    const struct shorthand *shorthands;
+    /* Adds what its files and variables set: see managers/settings.h. May be NULL. */
+    void (*read_settings)(const struct project *project, json_t *settings);
+    const struct manager_lifecycle *lifecycle;
 
     const char *install[3], *frozen[3], *add[3]; /* the first words of each kind of fetch */
-    const char *scripts_off[4];                  /* flags for every fetch */
+    const char *other_install;   /* those of one more, with which the user's flags may start; or NULL */
+    const char *scripts_off[4];  /* flags for every fetch */
     const char *scripts_off_too; /* a synonym of scripts_off[0], if the manager rejects a repeated flag */
     const char *environment[4];  /* NAME=VALUE for every fetch */
     const char *refuses_local;   /* in its output when it fails on a package's local dependency; or NULL */

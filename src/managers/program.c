@@ -1,36 +1,227 @@
 #include "managers/program.h"
 
+#include "base/path.h"
 #include "base/str.h"
 #include "managers/manager.h"
+#include "os/dir.h"
+#include "os/json_file.h"
 #include "os/process.h"
 #include "policy/semver.h"
+#include "toolchain/version_manager.h"
+#include "tree/spec.h"
 
 #include <string.h>
 
+static const char identify[] = "--import=data:text/javascript;base64,"
+#include "identify.inc"
+    ;
+
+/* Beside those of version managers, these choose a manager's version: at or above the root, and in the home.
+ */
+static const char *const choosing_files[] = {".yarnrc", ".yarnrc.yml", ".npmrc", "pnpm-workspace.yaml",
+                                             ".corepack.env"};
+static const char *const choosing_fields[] = {"packageManager", "devEngines", "volta"};
+static const char *const choosing_variables[] = {"COREPACK_", "YARN_", "PNPM_"};
+
+static void set_real_path(json_t *found, const char *key, const char *path)
+{
+    auto_free char *real = path && path[0] == '/' ? realpath(path, NULL) : NULL;
+    json_object_set_new(found, key, real ? json_string(real) ?: json_null() : json_null());
+}
+
+/* Adds the lines that the command prints, or none if it fails. The user's NODE_OPTIONS could load any code.
+ */
+static void ask(const struct project *project, const char *program, const char *const *words,
+                const char *node_options, struct strv *lines)
+{
+    auto_strv struct strv argv = {0}, env = {0};
+    for (strv_add(&argv, program); *words; words++)
+        strv_add(&argv, *words);
+    auto_free char *path = manager_search_path();
+    process_environment(&env);
+    strv_setenv(&env, "PATH", path);
+    strv_setenv(&env, "NODE_OPTIONS", node_options);
+    strv_setenv(&env, "npm_execpath", "");
+    auto_buffer struct buffer output = {0};
+    const struct process process = {
+        .argv = &argv, .env = &env, .cwd = project->root, .output = &output, .quiet = true};
+    struct error failed; /* the version is then unknown */
+    int status;
+    if (process_run(&process, &status, &failed) && status == 0)
+        strv_split(lines, buffer_text(&output), '\n');
+}
+
+static json_t *ask_program(const struct project *project, const char *program)
+{
+    const struct program_rules *rules = &project->manager->program;
+    auto_strv struct strv lines = {0}, native = {0};
+    ask(project, program, (const char *const[]){"--version", NULL}, identify, &lines);
+    json_t *found = json_object();
+    struct semver parsed;
+    strv_foreach (line, &lines)
+        if (!json_object_size(found) && semver_parse(line, &parsed))
+            json_object_set_new(found, "version", json_from_bytes(line));
+    const char *version = json_text(found, "version"), *script = strv_getenv(&lines, "npm_execpath");
+    if (!version)
+        return found;
+    if (script && !(rules->native && semver_satisfies(version, rules->native))) {
+        set_real_path(found, "entry", script);
+        set_real_path(found, "node", strv_getenv(&lines, "NODE"));
+        json_object_set_new(found, "nodeVersion", json_from_bytes(strv_getenv(&lines, "NODE_VERSION")));
+    } else if (rules->describe[0]) {
+        ask(project, program, rules->describe, "", &native);
+        const char *entry = strv_getenv(&native, "npm_execpath");
+        set_real_path(found, "entry", entry && entry[0] ? entry : program);
+        json_object_set_new(found, "userAgent",
+                            json_from_bytes(strv_getenv(&native, "npm_config_user_agent")));
+    }
+    return found;
+}
+
+static void add_stamp(struct buffer *text, const char *dir, const char *name)
+{
+    auto_free char *path = name ? path_join(dir, name) : NULL;
+    struct stat status;
+    if (path && stat(path, &status) == 0)
+        buffer_addf(text, "%s %ju %jd.%ld\n", path, (uintmax_t)status.st_ino, (intmax_t)status.st_ctim.tv_sec,
+                    status.st_ctim.tv_nsec);
+}
+
+static char *cache_entry(const struct project *project, const char *program, const char *real,
+                         const struct user_dirs *user_dirs)
+{
+    auto_buffer struct buffer key = {0};
+    buffer_adds(&key, version_manager_key(program, real, user_dirs->home, project->root).hex);
+    auto_free char *above = str_copy(project->root);
+    for (char *slash = strchr(above, '\0'); slash; slash = strrchr(above, '/')) {
+        *slash = '\0';
+        for (size_t i = 0; i < COUNT_OF(choosing_files); i++)
+            add_stamp(&key, above[0] ? above : "/", choosing_files[i]);
+        add_stamp(&key, above[0] ? above : "/", str_equal(above, project->root) ? NULL : "package.json");
+    }
+    for (size_t i = 0; i < COUNT_OF(choosing_files); i++)
+        add_stamp(&key, user_dirs->home, choosing_files[i]);
+    auto_free char *caches = path_parent(user_dirs->cache), *corepack = path_join(caches, "node/corepack");
+    add_stamp(&key, getenv("COREPACK_HOME") ?: corepack, "lastKnownGood.json");
+    for (size_t i = 0; i < COUNT_OF(choosing_fields); i++) {
+        auto_free char *text =
+            json_dumps(json_object_get(project->manifest, choosing_fields[i]), JSON_ENCODE_ANY);
+        buffer_addf(&key, "%s\n", text ?: "");
+    }
+    for (char **entry = environ; *entry; entry++)
+        for (size_t i = 0; i < COUNT_OF(choosing_variables); i++)
+            if (str_starts(*entry, choosing_variables[i]))
+                buffer_addf(&key, "%s\n", *entry);
+    return str_format("%s/shims/%s", user_dirs->cache, hash_text(buffer_text(&key)).hex);
+}
+
+/* Changes when the manager, or the Node that would start it, is replaced. */
+static struct hash stamp_of(const json_t *found, const char *node)
+{
+    auto_buffer struct buffer text = {0};
+    add_stamp(&text, "/", json_text(found, "entry"));
+    add_stamp(&text, "/", json_text(found, "node"));
+    add_stamp(&text, "/", node);
+    return hash_text(buffer_text(&text));
+}
+
+static json_t *ask_unless_cached(const struct project *project, const char *program, const char *real,
+                                 const char *node)
+{
+    struct error ignored; /* without the cache, the program is only asked more often */
+    auto_user_dirs struct user_dirs user_dirs = {0};
+    if (!user_dirs_find(&user_dirs, &ignored))
+        return ask_program(project, program);
+    auto_free char *path = cache_entry(project, program, real, &user_dirs), *dir = path_parent(path);
+    auto_json json_t *cached = json_read(path, 0, &ignored);
+    if (cached && str_equal(json_text(cached, "stamp"), stamp_of(cached, node).hex))
+        return TAKE(cached);
+    json_t *found = ask_program(project, program);
+    json_object_set_new(found, "stamp", json_string(stamp_of(found, node).hex));
+    if (json_text(found, "entry") && dir_make_all(dir, 0700, &ignored))
+        json_write(path, found, JSON_COMPACT, FILE_UNSYNCED, &ignored);
+    return found;
+}
+
+/* A plain link to npm needs no asking, since npm hands over to no other version. Else NULL. */
+static json_t *read_plain_npm(const char *real, const char *node)
+{
+    if (!str_ends(real, "/npm/bin/npm-cli.js") || !node || version_manager_is_shim(node, "node"))
+        return NULL;
+    auto_free char *path = path_join(real, "../../package.json");
+    path_clean(path);
+    struct error ignored; /* npm is asked then */
+    auto_json json_t *manifest = json_read(path, 0, &ignored);
+    return json_pack("{ss ss ss}", "version", json_text(manifest, "version"), "entry", real, "node", node);
+}
+
+static char *find_in_path(const char *name)
+{
+    auto_free char *path = manager_search_path();
+    return process_find(name, path);
+}
+
+static json_t *look_up(const struct project *project)
+{
+    auto_free char *program = find_in_path(project->manager->command), *node = find_in_path("node");
+    auto_free char *real = program ? realpath(program, NULL) : NULL,
+                   *real_node = node ? realpath(node, NULL) : NULL;
+    if (!real)
+        return json_object();
+    return read_plain_npm(real, real_node) ?: ask_unless_cached(project, program, real, real_node);
+}
+
+struct manager_program manager_program(const struct project *project)
+{
+    if (!json_object_get(project->looked_up, "program"))
+        json_object_set_new(project->looked_up, "program", look_up(project));
+    const json_t *found = json_object_get(project->looked_up, "program");
+    return (struct manager_program){json_text(found, "version"), json_text(found, "entry"),
+                                    json_text(found, "node"), json_text(found, "nodeVersion"),
+                                    json_text(found, "userAgent")};
+}
+
 const char *manager_version(const struct project *project)
 {
-    if (json_object_get(project->looked_up, "version"))
-        return json_text(project->looked_up, "version");
-    auto_free char *path = manager_search_path();
-    auto_free char *program = process_find(project->manager->command, path);
-    auto_strv struct strv argv = {0};
-    strv_add(&argv, program ?: "/bin/false");
-    strv_add(&argv, "--version");
-    auto_buffer struct buffer output = {0};
-    const struct process process = {.argv = &argv, .cwd = project->root, .output = &output, .quiet = true};
-    struct error failed;
-    int status;
-    const bool ran = process_run(&process, &status, &failed) && status == 0;
-    json_object_set_new(project->looked_up, "version",
-                        ran ? json_stringn(buffer_text(&output), strcspn(buffer_text(&output), "\n"))
-                            : json_null());
-    return json_text(project->looked_up, "version");
+    return manager_program(project).version;
+}
+
+/* A prerelease behaves as its release does. */
+static bool release_satisfies(const char *version, const char *range)
+{
+    auto_free char *release = str_copy_n(version, strcspn(version, "-+"));
+    return semver_satisfies(release, range);
+}
+
+bool manager_satisfies(const struct project *project, const char *range)
+{
+    const char *declared;
+    free(spec_split(json_text(project->manifest, "packageManager") ?: "", &declared));
+    return release_satisfies(manager_version(project)
+                                 ?: release_satisfies(declared, "*") ? declared
+                                                                     : project->manager->program.assumed,
+                             range);
 }
 
 bool manager_is_at_least(const struct project *project, const char *version)
 {
-    const char *own = manager_version(project);
-    struct semver left, right;
-    return own && semver_parse(own, &left) && semver_parse(version, &right) &&
-           semver_compare(&left, &right) >= 0;
+    auto_free char *range = str_format(">=%s", version);
+    return manager_satisfies(project, range);
+}
+
+bool manager_check_version(const struct project *project, struct error *err)
+{
+    const struct manager *manager = project->manager;
+    const char *version = manager_version(project);
+    auto_free char *program = find_in_path(manager->command);
+    if (!program)
+        return error_input(err, "this project uses %s, and there is no %s in PATH. Install it", manager->name,
+                           manager->command);
+    if (!version)
+        return error_input(err, "this project uses %s, and \"%s --version\" fails in %s. Run it to see why",
+                           manager->name, manager->command, project->root);
+    return release_satisfies(version, manager->program.known) ||
+           error_input(
+               err, "%s here is version %s, and for this project Stockade knows how %s %s installs. %s",
+               manager->command, version, manager->command, manager->program.known, manager->program.remedy);
 }

@@ -84,6 +84,7 @@ bool project_reload(struct project *project, struct error *err)
     json_decref(project->manifest);
     strv_free(&project->workspaces);
     project->looked_up = project->looked_up ?: json_object();
+    json_object_del(project->looked_up, "settings");
     project->manifest = manifest_read_own(project->root, err);
     return project->manifest &&
            workspaces_patterns(project->root, project->manifest, &project->workspaces, err);
@@ -113,6 +114,18 @@ bool project_find(const char *dir, const char *manager, struct project *project,
     find_git(project);
     project->manager = manager_choose(project->root, project->manifest, manager, err);
     return project->manager != NULL;
+}
+
+void project_set_flags(struct project *project, const struct strv *words)
+{
+    auto_strv struct strv command = {0};
+    strv_split(&command, project->manager->other_install ?: "", ' ');
+    size_t same = 0;
+    while (same < command.count && same < words->count && str_equal(command.items[same], words->items[same]))
+        same++;
+    project->command = same && same == command.count ? project->manager->other_install : NULL;
+    for (size_t i = project->command ? same : 0; i < words->count; i++)
+        strv_add(&project->flags, words->items[i]);
 }
 
 void project_free(struct project *project)

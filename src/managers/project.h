@@ -17,6 +17,7 @@ struct project {
     struct strv workspaces; /* the workspace patterns: see workspaces.h */
     const struct manager *manager;
     struct strv flags;    /* the user's, for the manager's command line */
+    const char *command;  /* the manager's `other_install`, if the user's flags began with that; else NULL */
     json_t *looked_up;    /* what program.h and settings.h have found */
     struct strv warnings; /* lines for the caller to show */
     bool locked;
@@ -31,7 +32,9 @@ struct project {
  * and err->code is ENOENT.
  */
 bool project_find(const char *dir, const char *manager, struct project *project, struct error *err);
-/* Reads the root's package.json again. */
+/* Takes the user's words for the manager, before anything asks for its settings. */
+void project_set_flags(struct project *project, const struct strv *words);
+/* Reads the root's package.json again, and forgets the manager's settings. */
 bool project_reload(struct project *project, struct error *err);
 void project_free(struct project *project);
 

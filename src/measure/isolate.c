@@ -116,6 +116,12 @@ static void reduce_settings(struct script_context *context)
     strv_foreach (setting, &before)
         if (strstr(setting, "proxy=") || str_starts(setting, "npm_config_cafile="))
             strv_add(&context->npmrc.settings, setting);
+    strv_free(&context->exported);
+    auto_strv struct strv variables = context->variables;
+    context->variables = (struct strv){0};
+    strv_foreach (variable, &variables)
+        if (!str_starts(variable, "NODE_ENV="))
+            strv_add(&context->variables, variable);
 }
 
 static bool enter_mount_view(const struct testbed *testbed, const struct script_context *context,

@@ -208,6 +208,6 @@ json_t *measure_resolve(const struct measure_request *request, const struct user
 bool measure_reaches_outside(const struct user_dirs *user_dirs)
 {
     auto_npmrc struct npmrc npmrc = {0};
-    npmrc_read(user_dirs->home, user_dirs->home, &npmrc);
+    npmrc_read(&(struct npmrc_places){.root = user_dirs->home, .home = user_dirs->home}, &npmrc);
     return connectivity_probe(&npmrc.settings);
 }

@@ -210,7 +210,7 @@ static bool measure_installed(const struct measurement *measurement, const struc
     if (!target)
         return false;
     auto_script_context struct script_context context;
-    script_context_open(&context, &install->project, &install->tree, measurement->user_dirs);
+    script_context_open(&context, &install->project, &install->tree, INSTALL_PLAIN, measurement->user_dirs);
     provenance_add_tools(provenance, &context.toolchain, context.user_agent);
     json_object_set(provenance, "fixtures", json_object_get(install->fixture, "names"));
     if (install->without_companions)

@@ -101,3 +101,10 @@ struct hash permit_digest(const struct permit *permit)
     auto_free char *text = mem_check(json_dumps(all, JSON_COMPACT));
     return hash_text(text);
 }
+
+bool permit_grants_any(const struct permit *permit)
+{
+    return permit->read || permit->write || permit->read_paths.count || permit->write_paths.count ||
+           permit->home_caches.count || permit->any_public_host || permit->public_hosts.count ||
+           permit->user_hosts.count || permit->env.count;
+}

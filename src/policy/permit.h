@@ -37,3 +37,5 @@ void permit_add(struct permit *permit, const struct grant *grant, enum grant_aut
 json_t *permit_to_json(const struct permit *permit);
 /* Changes when anything that a script may do changes, the baseline included; and only then. */
 struct hash permit_digest(const struct permit *permit);
+/* The baseline and `bins` do not count: they give this script nothing that another lacks. */
+bool permit_grants_any(const struct permit *permit);

@@ -13,6 +13,7 @@
 #include "scripts/prepare.h"
 #include "scripts/restarted.h"
 #include "scripts/script_call.h"
+#include "scripts/script_path.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -111,10 +112,13 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
     job->start = start_state_find(tree, package, &marker, terms->fetch, &next);
     job->restarts = (job->start == START_UNKNOWN || job->start == START_EDITED) && terms->fetch->began.tv_sec;
 
-    const bool again = terms->force || job->restarts || (terms->relink && package->role == TREE_LINKED) ||
-                       (terms->strict && marker.note.denials);
+    const bool again = !terms->scripts_off &&
+                       (terms->force || job->restarts || (terms->relink && package->role == TREE_LINKED) ||
+                        (terms->strict && marker.note.denials));
     if (job->decision.skip)
         job_end(job, JOB_SKIPPED, POLICY_FILE " denies its scripts");
+    else if (terms->scripts_off && !is_current(job, &marker))
+        job_end(job, JOB_SKIPPED, "the package manager was told to run no scripts");
     else if (package->refusal)
         job_end(job, JOB_SKIPPED, package->refusal);
     else if (package->needs_prepare && !tree->traits.can_prepare)
@@ -127,7 +131,8 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
 void job_check_abi(struct job *job)
 {
     const char *running = job->terms->context->node_abi;
-    if (job->status != JOB_UP_TO_DATE || !job->abi || !running || str_equal(job->abi, running))
+    if (job->status != JOB_UP_TO_DATE || job->terms->scripts_off || !job->abi || !running ||
+        str_equal(job->abi, running))
         return;
     job->status = JOB_DUE;
     strv_addf(&job->decision.notices, "Its addon was for Node's ABI %s, and this Node has %s.", job->abi,
@@ -279,6 +284,7 @@ static bool run_scripts(struct job *job, struct error *err)
     if (!call_run(job->terms->invocation, &call, &job->outcome, err))
         return false;
     job_end(job, status_of(job), job->outcome.reason);
+    script_path_explain(context, job->package, &job->outcome.result.output, &job->decision.notices);
     return installed || job->status != JOB_BUILT || mark_built(job, &attempt.note, err);
 }
 

@@ -29,6 +29,7 @@ struct job_terms {
     struct invocation *invocation; /* needed from job_work on */
     const struct fetch_facts *fetch;
     bool strict, force, no_cache;
+    bool scripts_off; /* nothing is due */
     bool relink; /* as in an install, linked directories are always due: their sources may have changed */
     uint64_t seconds; /* for each script; 0 is the jail's default */
 };

@@ -2,148 +2,122 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "call/links.h"
+#include "managers/manager.h"
+#include "managers/settings.h"
+#include "os/dir.h"
+#include "os/disk_path.h"
 #include "os/interrupt.h"
 #include "os/process.h"
-#include "scripts/built_marker.h"
+#include "os/tempdir.h"
+#include "scripts/manager_links.h"
 #include "scripts/script_env.h"
 
 #include <string.h>
 
-static const char *const root_events[] = {"preinstall", "install", "postinstall", "prepublish",
-                                          "preprepare", "prepare", "postprepare"};
-
-/* The package's script at an index in npm's order, or NULL. Past the last index, `event` is NULL. */
-static const char *script_at(const struct tree_package *package, size_t index, const char **event)
-{
-    if (package->role != TREE_ROOT) {
-        *event = index < TREE_EVENTS ? tree_event_name((enum tree_event)index) : NULL;
-        return *event ? package->scripts[index] : NULL;
-    }
-    *event = index < COUNT_OF(root_events) ? root_events[index] : NULL;
-    if (!*event)
-        return NULL;
-    if (str_equal(*event, "install") && package->scripts[TREE_INSTALL])
-        return package->scripts[TREE_INSTALL];
-    const char *command = json_text(json_object_get(package->manifest, "scripts"), *event);
-    return command && *command ? command : NULL;
-}
-
-bool project_scripts_exist(const struct tree_package *package)
-{
-    const char *event = "";
-    for (size_t i = 0; event && !tree_is_dependency(package); i++)
-        if (script_at(package, i, &event))
-            return true;
-    return false;
-}
+static const char *const install_events[] = {
+    "preinstall",  "install",         "postinstall",  "prepublish",       "preprepare",        "prepare",
+    "postprepare", "predependencies", "dependencies", "postdependencies", "pnpm:devPreinstall"};
 
 bool project_scripts_are_running(const struct project *project)
 {
-    const char *event = getenv("npm_lifecycle_event");
-    return event && str_among(event, root_events, COUNT_OF(root_events)) &&
-           str_equal(getenv("npm_config_local_prefix"), project->root);
+    const char *event = getenv("npm_lifecycle_event") ?: "", *start = getenv("INIT_CWD");
+    if (!start || !str_among(event, install_events, COUNT_OF(install_events)))
+        return false;
+    auto_project struct project outer = {0};
+    struct error ignored; /* the root is set even if the project is broken */
+    project_find(start, NULL, &outer, &ignored);
+    return str_equal(outer.root, project->root);
 }
 
-struct hash project_scripts_tree_digest(const struct tree *tree)
+static void add_bin_dirs(const struct script_context *context, const char *dir, struct strv *dirs)
 {
-    auto_buffer struct buffer text = {0};
-    tree_foreach (package, tree) {
-        const struct identity *identity = &package->identity;
-        if (package->role == TREE_INSTALLED && !package->optional)
-            buffer_addf(&text, "%s %s\n", package->location, identity->version ? identity->version : "");
-    }
-    return hash_text(buffer_text(&text));
-}
-
-static struct hash fingerprint_of(const struct hash *digest, const struct tree_package *package)
-{
-    auto_buffer struct buffer text = {0};
-    buffer_adds(&text, digest->hex);
-    const char *event = "";
-    for (size_t i = 0; event; i++) {
-        const char *command = script_at(package, i, &event);
-        buffer_adds(&text, command ? hash_text(command).hex : "-");
-    }
-    return hash_text(buffer_text(&text));
-}
-
-bool project_scripts_have_run(const struct tree *tree, const struct hash *digest,
-                              const struct tree_package *package)
-{
-    auto_built_marker struct built_marker marker = built_marker_read(tree, package);
-    return str_equal(marker.fingerprint, fingerprint_of(digest, package).hex);
-}
-
-/* npm's PATH: each node_modules/.bin from the package upward, its own node-gyp, then the user's. */
-static void set_path(const struct script_context *context, const char *dir, struct strv *env)
-{
-    auto_strv struct strv dirs = {0};
     auto_free char *above = str_copy(dir);
     for (char *slash = above + strlen(above); slash; slash = strrchr(above, '/')) {
         *slash = '\0';
-        strv_addf(&dirs, "%s/node_modules/.bin", above);
+        if (context->lifecycle->exports.bins_above || str_equal(above, dir) ||
+            str_equal(above, context->tree->root))
+            strv_addf(dirs, "%s/node_modules/.bin", above);
     }
-    if (context->toolchain.npm) {
-        char *gyp =
-            path_join(context->toolchain.npm, "../../node_modules/@npmcli/run-script/lib/node-gyp-bin");
-        path_clean(gyp);
-        strv_take(&dirs, gyp);
-    }
-    if (getenv("PATH"))
-        strv_add(&dirs, getenv("PATH"));
-    auto_free char *path = strv_join(&dirs, ":");
-    strv_setenv(env, "PATH", path);
 }
 
+/* The manager's own commands come first in PATH, and its node-gyp after the packages' bins. */
+static bool set_path(const struct script_context *context, const char *dir, bool bins, const char *scratch,
+                     struct strv *env, struct error *err)
+{
+    const struct toolchain *toolchain = &context->toolchain;
+    auto_strv struct strv first = {0}, last = {0}, variables = {0}, dirs = {0};
+    manager_links_add(context, false, &first, &variables);
+    if (context->has_runtime)
+        strv_addf(&first, "node=%s", toolchain->node);
+    if (toolchain->node_gyp)
+        strv_addf(&last, "node-gyp=%s", toolchain->node_gyp);
+    auto_free char *first_dir = path_join(scratch, "first"), *last_dir = path_join(scratch, "last");
+    if (first.count)
+        strv_add(&dirs, first_dir);
+    if (bins)
+        add_bin_dirs(context, dir, &dirs);
+    strv_add(&dirs, last_dir);
+    auto_free char *checked = bins ? str_copy(getenv("PATH")) : manager_search_path();
+    if (checked)
+        strv_add(&dirs, checked);
+    auto_free char *path = strv_join(&dirs, ":");
+    strv_setenv(env, "PATH", path);
+    links_set_variables(first_dir, &variables, env);
+    return dir_make_all(first_dir, 0700, err) && dir_make_all(last_dir, 0700, err) &&
+           links_make(first_dir, &first, err) && links_make(last_dir, &last, err);
+}
+
+/* What an outer script was told of its package would be wrong for this one. */
 static void make_environment(const struct script_context *context, const struct tree_package *package,
                              const char *dir, struct strv *env)
 {
-    process_environment(env);
-    strv_foreach (entry, &context->npmrc.settings) {
-        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
-        strv_setenv(env, name, entry + strlen(name) + 1);
-    }
+    auto_strv struct strv inherited = {0};
+    process_environment(&inherited);
+    strv_foreach (entry, &inherited)
+        if (!str_starts(entry, "npm_package_"))
+            strv_add(env, entry);
+    strv_foreach (entry, &context->exported)
+        strv_putenv(env, entry);
+    script_context_set_variables(context, true, env);
     script_env_package(context, package, env);
-    script_env_headers(context, env);
-    set_path(context, dir, env);
+    auto_free char *gyp = path_join(dir, "binding.gyp");
+    if (path_exists(gyp))
+        script_env_headers(context, env);
 }
 
 static char *find_shell(const struct script_context *context)
 {
-    const char *chosen = strv_getenv(&context->npmrc.settings, "npm_config_script_shell");
-    if (!chosen || !*chosen)
-        return str_copy("/bin/sh");
-    char *found = strchr(chosen, '/') ? NULL : process_find(chosen, getenv("PATH"));
-    return found ? found : str_copy(chosen);
+    const char *chosen = json_string_value(manager_setting(context->project, "script-shell")),
+               *name = chosen ?: context->lifecycle->shell;
+    auto_free char *path = manager_search_path();
+    char *found = name && !strchr(name, '/') ? process_find(name, path) : NULL;
+    return found ?: str_copy(chosen ?: "/bin/sh");
 }
 
-bool project_scripts_run(const struct script_context *context, const struct hash *digest,
-                         const struct tree_package *package, project_scripts_announcer *announce,
-                         struct error *err)
+bool project_scripts_run(const struct script_context *context, const struct lifecycle_step *step, bool bins,
+                         project_scripts_announcer *announce, struct error *err)
 {
-    auto_free char *dir = tree_path(context->tree, package);
-    auto_strv struct strv env = {0};
-    make_environment(context, package, dir, &env);
-    if (!built_marker_clear(context->tree, package, err))
+    const char *script = lifecycle_script(step->package, step->event);
+    auto_free char *dir = tree_path(context->tree, step->package);
+    auto_free char *command = lifecycle_command(context->project, script);
+    if (!command)
+        return true;
+    if (interrupt_pending())
+        return error_set(err, "interrupted before the %s script of %s", step->event, dir);
+    auto_strv struct strv env = {0}, argv = {0};
+    auto_tempdir struct tempdir scratch = {0};
+    make_environment(context, step->package, dir, &env);
+    script_env_event(context, step->event, script, &env);
+    if (!tempdir_make(&scratch, context->user_dirs->temporary, "stockade-bin.", err) ||
+        !set_path(context, dir, bins, scratch.path, &env, err))
         return false;
-    const char *event = "";
-    for (size_t i = 0; event; i++) {
-        const char *command = script_at(package, i, &event);
-        if (!command)
-            continue;
-        if (interrupt_pending())
-            return error_set(err, "interrupted before the %s script of %s", event, dir);
-        auto_strv struct strv argv = {0};
-        strv_take(&argv, find_shell(context));
-        strv_add(&argv, "-c");
-        strv_add(&argv, command);
-        script_env_event(event, command, &env);
-        announce(package, event, command);
-        int status;
-        if (!process_run(&(struct process){.argv = &argv, .env = &env, .cwd = dir}, &status, err))
-            return false;
-        if (status)
-            return error_set(err, "the %s script of %s/package.json exited with %d", event, dir, status);
-    }
-    return built_marker_set(context->tree, package, fingerprint_of(digest, package).hex, NULL, err);
+    strv_take(&argv, find_shell(context));
+    strv_add(&argv, "-c");
+    strv_add(&argv, command);
+    announce(step->package, step->event, script);
+    int status;
+    return process_run(&(struct process){.argv = &argv, .env = &env, .cwd = dir}, &status, err) &&
+           (status == 0 ||
+            error_set(err, "the %s script of %s/package.json exited with %d", step->event, dir, status));
 }

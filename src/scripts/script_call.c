@@ -2,15 +2,14 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "call/access.h"
 #include "call/environment.h"
 #include "os/disk_path.h"
 #include "os/process.h"
 #include "os/system.h"
 #include "policy/host.h"
-#include "scripts/bin_names.h"
 #include "scripts/file_rules.h"
 #include "scripts/script_env.h"
+#include "scripts/script_path.h"
 
 #include <string.h>
 
@@ -19,43 +18,20 @@ enum {
     MOST_COMPILERS = 4
 };
 
-static void add_steps(const struct tree_package *package, struct call *call)
+static void add_steps(const struct script_context *context, const struct tree_package *package,
+                      struct call *call)
 {
+    const char *preferred = context->lifecycle->shell;
+    auto_free char *shell = preferred ? process_find(preferred, strv_getenv(&call->env, "PATH")) : NULL;
     for (enum tree_event event = 0; event < TREE_EVENTS; event++) {
-        const char *command = package->scripts[event];
-        if (!command)
+        if (!package->scripts[event])
             continue;
         struct call_step *step = call_add_step(call, tree_event_name(event));
-        strv_add(&step->argv, "/bin/sh");
+        strv_add(&step->argv, shell ?: "/bin/sh");
         strv_add(&step->argv, "-c");
-        strv_add(&step->argv, command);
-        script_env_event(step->name, command, &step->env);
+        strv_take(&step->argv, lifecycle_command(context->project, package->scripts[event]) ?: str_copy(":"));
+        script_env_event(context, step->name, package->scripts[event], &step->env);
     }
-}
-
-/* A bin never takes the name of a real tool, or of a bin that was added before it. */
-static void link_bins(const struct tree *tree, const struct tree_package *package, struct call *call)
-{
-    auto_free char *dir = tree_path(tree, package);
-    for (size_t i = 0; i < package->bin_count; i++) {
-        const struct tree_bin *bin = &package->bins[i];
-        if (strchr(bin->name, '=') || bin_names_tool(package, bin->name) ||
-            strv_getenv(&call->links, bin->name))
-            continue;
-        auto_free char *tool = process_find(bin->name, strv_getenv(&call->env, "PATH"));
-        if (!tool)
-            strv_addf(&call->links, "%s=%s/%s", bin->name, dir, bin->target);
-    }
-}
-
-static void add_path(const struct script_context *context, const struct tree_package *package,
-                     struct call *call)
-{
-    access_grant_toolchain(call, &context->toolchain);
-    for (size_t i = 0; i < package->edge_count; i++)
-        if (package->edges[i].to && tree_is_dependency(package->edges[i].to))
-            link_bins(context->tree, package->edges[i].to, call);
-    link_bins(context->tree, package, call);
 }
 
 /* Two settings name files of the user's that a script has to read. */
@@ -77,16 +53,16 @@ static void add_environment(const struct script_context *context, const struct t
                             const struct permit *permit, struct call *call)
 {
     environment_keep(call);
-    strv_foreach (entry, &permit->baseline_env) {
-        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
-        strv_setenv(&call->env, name, strv_getenv(&permit->baseline_env, name));
-    }
-    script_env_settings(context, &permit->env, &call->env);
+    strv_foreach (entry, &permit->baseline_env)
+        strv_putenv(&call->env, entry);
+    script_env_settings(context, permit, &call->env);
     strv_foreach (name, &permit->env) {
         environment_grant(call, name);
-        if (strv_getenv(&context->npmrc.settings, name))
-            strv_add_once(&call->secrets, strv_getenv(&context->npmrc.settings, name));
+        if (script_env_granted_setting(context, name))
+            strv_add_once(&call->secrets, script_env_granted_setting(context, name));
     }
+    strv_foreach (entry, &context->variables)
+        strv_putenv(&call->env, entry);
     script_env_package(context, package, &call->env);
     grant_files_in_settings(context, call);
     /* The tools' own housekeeping would show up as the package's denials. */
@@ -103,7 +79,7 @@ static void add_environment(const struct script_context *context, const struct t
 static void add_mirrors(const struct script_context *context, const struct permit *permit, struct call *call)
 {
     auto_strv struct strv values = {0};
-    script_env_settings(context, &permit->env, &values);
+    script_env_settings(context, permit, &values);
     strv_foreach (name, &permit->env) {
         const char *value = getenv(name);
         if (value)
@@ -128,9 +104,9 @@ bool script_call(const struct script_context *context, const struct tree_package
     call->label = identity_label(&package->identity);
     call->subject = subject_of(package, permit);
     call->cwd = tree_path(context->tree, package);
-    add_steps(package, call);
     add_environment(context, package, permit, call);
-    add_path(context, package, call);
+    script_path_add(context, package, permit, call);
+    add_steps(context, package, call);
     call->plan.network.any_public_host = permit->any_public_host;
     strv_add_all(&call->plan.network.public_hosts, &permit->public_hosts);
     strv_add_all(&call->plan.network.user_hosts, &permit->user_hosts);

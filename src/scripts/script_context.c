@@ -2,7 +2,9 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "os/json_file.h"
+#include "managers/manager.h"
+#include "managers/settings.h"
+#include "os/file.h"
 #include "os/process.h"
 #include "tree/clutter.h"
 
@@ -58,36 +60,86 @@ static void add_node_version(struct buffer *agent, struct script_context *contex
 
 static char *user_agent(struct script_context *context)
 {
-    auto_json json_t *manifest = NULL;
-    if (context->toolchain.npm) {
-        auto_free char *path = path_join(context->toolchain.npm, "../../package.json");
-        path_clean(path);
-        struct error ignored; /* the version is then "?" */
-        manifest = json_read(path, 0, &ignored);
+    const struct manager_program *program = &context->program;
+    const char *command = context->project->manager->command;
+    auto_buffer struct buffer node = {0};
+    add_node_version(&node, context);
+    return str_copy(program->user_agent)
+               ?: str_format("%s/%s%s node/%s linux " NODE_ARCH, command, program->version ?: "?",
+                             str_equal(command, "npm") ? "" : " npm/?",
+                             program->node_version ?: buffer_text(&node));
+}
+
+static void find_toolchain(struct script_context *context)
+{
+    const struct manager_lifecycle *lifecycle = context->lifecycle;
+    const struct manager_program *program = &context->program;
+    auto_free char *runtime =
+        lifecycle->find_runtime ? lifecycle->find_runtime(context->project, context->tree) : NULL;
+    const struct toolchain_manager manager = {program->entry, program->node, lifecycle->exports.node_gyp,
+                                              lifecycle->exports.own_node ? program->node : runtime};
+    context->has_runtime = runtime != NULL;
+    toolchain_find_for(&context->toolchain, context->user_dirs, context->project->root, &manager);
+}
+
+/* What the command line says of registries and proxies counts as if a file did. */
+static void read_settings(struct script_context *context)
+{
+    static const char *const shared[] = {"registry", "cafile", "proxy", "https-proxy", "noproxy"};
+    manager_read_npmrc(context->project, &context->npmrc);
+    for (size_t i = 0; i < COUNT_OF(shared); i++) {
+        auto_free char *name = npmrc_variable(shared[i]);
+        if (json_is_string(manager_option(context->project, shared[i])))
+            strv_setenv(&context->npmrc.settings, name,
+                        json_string_value(manager_option(context->project, shared[i])));
     }
-    const char *version = json_text(manifest, "version");
-    struct buffer agent = {0};
-    buffer_addf(&agent, "npm/%s node/", version ? version : "?");
-    add_node_version(&agent, context);
-    buffer_adds(&agent, " linux " NODE_ARCH " workspaces/false");
-    return buffer_take(&agent);
+    manager_export_settings(context->project, &context->exported);
+}
+
+void script_context_set_variables(const struct script_context *context, bool own, struct strv *env)
+{
+    const struct toolchain *toolchain = &context->toolchain;
+    const char *node = context->program.node ?: toolchain->node;
+    strv_setenv(env, "INIT_CWD", context->project->start);
+    strv_setenv(env, "npm_config_user_agent", context->user_agent);
+    if (node && !context->lifecycle->exports.wraps_itself) {
+        strv_setenv(env, "NODE", node);
+        strv_setenv(env, "npm_node_execpath", node);
+    }
+    if (context->program.entry)
+        strv_setenv(env, "npm_execpath", context->program.entry);
+    if (toolchain->gyp_is_managers)
+        strv_setenv(env, "npm_config_node_gyp", toolchain->node_gyp);
+    if (context->lifecycle->set_variables)
+        context->lifecycle->set_variables(context->project, context->kind, own, env);
 }
 
 void script_context_open(struct script_context *context, const struct project *project,
-                         const struct tree *tree, const struct user_dirs *user_dirs)
+                         const struct tree *tree, enum install_kind kind, const struct user_dirs *user_dirs)
 {
-    *context = (struct script_context){.project = project, .tree = tree, .user_dirs = user_dirs};
+    const struct manager_lifecycle *lifecycle = project->manager->lifecycle;
+    const struct manager_exports *exports = &lifecycle->exports;
+    *context = (struct script_context){
+        .project = project,
+        .tree = tree,
+        .user_dirs = user_dirs,
+        .kind = kind,
+        .lifecycle = lifecycle,
+        .program = manager_program(project),
+        .fields = exports->fields && manager_satisfies(project, exports->fields),
+        .all_fields = exports->all_fields && manager_satisfies(project, exports->all_fields)};
     tree_foreach (package, tree) {
         if (package->role == TREE_WORKSPACE)
             strv_take(&context->workspaces, tree_path(tree, package));
         context->has_links |= package->role == TREE_LINKED;
     }
-    toolchain_find(&context->toolchain, user_dirs, project->root);
+    find_toolchain(context);
     context->user_agent = user_agent(context);
-    npmrc_read(project->root, user_dirs->home, &context->npmrc);
+    read_settings(context);
+    script_context_set_variables(context, false, &context->variables);
     auto_strv struct strv env = {0};
     process_environment(&env);
-    strv_add_all(&env, &context->npmrc.settings);
+    strv_add_all(&env, &context->exported);
     cache_variables_add(&context->cache_variables, &env, user_dirs->home, project->start);
     clutter_find(tree, &context->clutter);
 }
@@ -97,6 +149,8 @@ void script_context_free(struct script_context *context)
     toolchain_free(&context->toolchain);
     free(context->user_agent);
     free(context->node_abi);
+    strv_free(&context->exported);
+    strv_free(&context->variables);
     npmrc_free(&context->npmrc);
     cache_variables_free(&context->cache_variables);
     strv_free(&context->clutter);

@@ -1,7 +1,9 @@
 /* What the scripts of one tree have in common, looked up once. */
 #pragma once
 
+#include "managers/lifecycle.h"
 #include "managers/npm/npmrc.h"
+#include "managers/program.h"
 #include "managers/project.h"
 #include "policy/anchor.h"
 #include "policy/cache_variables.h"
@@ -13,10 +15,17 @@ struct script_context {
     const struct project *project;
     const struct tree *tree;
     const struct user_dirs *user_dirs;
+    enum install_kind kind;
+    const struct manager_lifecycle *lifecycle;
+    struct manager_program program;
     struct toolchain toolchain;
+    bool has_runtime;        /* its Node is one that the manager has fetched */
+    bool fields, all_fields; /* as in struct manager_exports, for this version */
+    struct strv exported;    /* the settings, as the manager exports them */
+    struct strv variables;   /* what else the manager tells every dependency's script */
     char *user_agent;
-    char *node_abi; /* "115"; for a Node with no headers, its major version, "v20"; NULL with no Node */
-    struct npmrc npmrc;
+    char *node_abi;     /* "115"; for a Node with no headers, its major version, "v20"; NULL with no Node */
+    struct npmrc npmrc; /* for registries and proxies, whatever the manager exports */
     struct cache_variables cache_variables;
     struct strv clutter;    /* see tree/clutter.h */
     struct strv workspaces; /* their directories, absolute */
@@ -26,7 +35,9 @@ struct script_context {
 #define auto_script_context AUTO(script_context_free)
 
 void script_context_open(struct script_context *context, const struct project *project,
-                         const struct tree *tree, const struct user_dirs *user_dirs);
+                         const struct tree *tree, enum install_kind kind, const struct user_dirs *user_dirs);
+/* Sets what the manager tells every script, or with `own` one of the project's. Only in the main thread. */
+void script_context_set_variables(const struct script_context *context, bool own, struct strv *env);
 void script_context_free(struct script_context *context);
 
 /* Where the paths of a grant lead for one package. Do not copy the struct: `anchors` points into it. */

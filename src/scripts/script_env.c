@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "call/environment.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -53,9 +54,15 @@ static char *scalar_text(const json_t *value)
     return json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
 }
 
-static void set_flattened(const char *name, json_t *value, int depth, struct strv *env)
+/* Where a manager exports all of a manifest, it also spells each name as a shell could. */
+struct flattening {
+    struct strv *env;
+    bool plain_names;
+};
+
+static void set_flattened(const struct flattening *how, const char *name, json_t *value, int depth)
 {
-    if (!value || depth > MOST_FIELD_DEPTH || env->count > MOST_FIELD_VARIABLES || strchr(name, '='))
+    if (!value || depth > MOST_FIELD_DEPTH || how->env->count > MOST_FIELD_VARIABLES || strchr(name, '='))
         return;
     const char *key;
     size_t index;
@@ -63,62 +70,88 @@ static void set_flattened(const char *name, json_t *value, int depth, struct str
     if (json_is_object(value)) {
         json_object_foreach (value, key, member) {
             auto_free char *inner = str_format("%s_%s", name, key);
-            set_flattened(inner, member, depth + 1, env);
+            if (!how->plain_names || key[0] != '_')
+                set_flattened(how, inner, member, depth + 1);
         }
     } else if (json_is_array(value)) {
         json_array_foreach (value, index, member) {
             auto_free char *inner = str_format("%s_%zu", name, index);
-            set_flattened(inner, member, depth + 1, env);
+            set_flattened(how, inner, member, depth + 1);
         }
     } else {
-        auto_free char *text = scalar_text(value);
+        auto_free char *text = scalar_text(value), *spelled = str_copy(name);
+        for (char *at = spelled; how->plain_names && *at; at++)
+            *at = isalnum((unsigned char)*at) ? *at : '_';
         if (text && strlen(name) + strlen(text) <= MOST_FIELD_BYTES)
-            strv_setenv(env, name, text);
+            strv_setenv(how->env, spelled, text);
     }
 }
 
-static void set_manifest(const struct tree_package *package, struct strv *env)
+/* The fields that scripts depend on come first, since there is a limit. */
+static void set_manifest(const struct script_context *context, const struct tree_package *package,
+                         struct strv *env)
 {
     static const char *const fields[] = {"name", "version", "config", "engines"};
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        auto_free char *name = str_format("npm_package_%s", fields[i]);
-        set_flattened(name, json_object_get(package->manifest, fields[i]), 0, env);
-    }
-    auto_json json_t *bins = json_object();
-    for (size_t i = 0; i < package->bin_count; i++)
+    const struct flattening how = {env, !context->lifecycle->exports.lock_fields};
+    auto_json json_t *shown = json_object(), *bins = json_object();
+    for (size_t i = 0; i < (context->fields ? COUNT_OF(fields) : 2); i++)
+        json_object_set(shown, fields[i], json_object_get(package->manifest, fields[i]));
+    for (size_t i = 0; context->fields && i < package->bin_count; i++)
         json_object_set_new(bins, package->bins[i].name, json_string(package->bins[i].target));
-    set_flattened("npm_package_bin", bins, 0, env);
+    json_object_set(shown, "bin",
+                    how.plain_names && context->fields ? json_object_get(package->manifest, "bin") : bins);
+    if (context->all_fields)
+        json_object_update_missing(shown, package->manifest);
+    set_flattened(&how, "npm_package", shown, 0);
+}
+
+/* Whether a package's address holds no login or token. A repository's ends in a commit, and may name the user
+ * git. */
+static bool is_plain_source(const struct identity *identity)
+{
+    const char *source = identity->source, *rest = str_after(source, "git+ssh://git@");
+    auto_free char *address =
+        identity->kind == SOURCE_GIT
+            ? str_format("%s%.*s", rest ? "ssh://" : "", (int)strcspn(rest ?: source, "#"), rest ?: source)
+            : str_copy(source);
+    return environment_is_plain(address);
+}
+
+static void set_lock_fields(const struct tree_package *package, struct strv *env)
+{
+    const struct identity *identity = &package->identity;
+    const char *resolved = package->role == TREE_INSTALLED ? identity->source : NULL;
+    if (!resolved || is_plain_source(identity))
+        strv_setenv(env, "npm_package_resolved", resolved ?: "null");
+    strv_setenv(env, "npm_package_integrity", identity->checksum ?: "null");
+    strv_setenv(env, "npm_package_optional", package->optional ? "true" : "");
+    strv_setenv(env, "npm_package_dev", package->dev ? "true" : "");
+    strv_setenv(env, "npm_package_peer", package->peer ? "true" : "");
+    strv_setenv(env, "npm_package_dev_optional",
+                package->dev_optional && !package->dev && !package->optional ? "true" : "");
 }
 
 void script_env_package(const struct script_context *context, const struct tree_package *package,
                         struct strv *env)
 {
+    const struct manager_exports *exports = &context->lifecycle->exports;
     auto_free char *dir = tree_path(context->tree, package);
     auto_free char *manifest = path_join(dir, "package.json");
-    strv_setenv(env, "INIT_CWD", context->project->start);
-    strv_setenv(env, "npm_command", "install");
-    strv_setenv(env, "npm_config_local_prefix", context->project->root);
-    strv_setenv(env, "npm_config_user_agent", context->user_agent);
-    strv_setenv(env, "npm_package_json", manifest);
-    set_unless_null(env, "NODE", context->toolchain.node);
-    set_unless_null(env, "npm_node_execpath", context->toolchain.node);
-    set_unless_null(env, "npm_execpath", context->toolchain.npm);
-    set_unless_null(env, "npm_config_node_gyp", context->toolchain.node_gyp);
-    if (package->role != TREE_ROOT) {
-        set_unless_null(env, "npm_package_integrity", package->identity.checksum);
-        strv_setenv(env, "npm_package_optional", package->optional ? "true" : "");
-        strv_setenv(env, "npm_package_dev", package->dev ? "true" : "");
-        strv_setenv(env, "npm_package_peer", package->peer ? "true" : "");
-        strv_setenv(env, "npm_package_dev_optional",
-                    package->dev_optional && !package->dev && !package->optional ? "true" : "");
-    }
-    set_manifest(package, env);
+    set_manifest(context, package, env);
+    if (!context->all_fields)
+        strv_setenv(env, "npm_package_json", manifest);
+    if (exports->directory)
+        strv_setenv(env, exports->directory, dir);
+    if (exports->lock_fields && package->role != TREE_ROOT)
+        set_lock_fields(package, env);
 }
 
-void script_env_event(const char *event, const char *command, struct strv *env)
+void script_env_event(const struct script_context *context, const char *event, const char *command,
+                      struct strv *env)
 {
     strv_setenv(env, "npm_lifecycle_event", event);
-    strv_setenv(env, "npm_lifecycle_script", command);
+    if (!context->lifecycle->exports.wraps_itself)
+        strv_setenv(env, "npm_lifecycle_script", command);
 }
 
 static bool is_passed(const char *setting, const char *value)
@@ -132,15 +165,31 @@ static bool is_passed(const char *setting, const char *value)
     return false;
 }
 
-void script_env_settings(const struct script_context *context, const struct strv *granted, struct strv *env)
+static void pass_setting(const struct script_context *context, const char *entry, struct strv *env)
 {
-    strv_foreach (entry, &context->npmrc.settings) {
-        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
-        const char *value = entry + strlen(name) + 1;
-        const bool derived = strv_has(&context->npmrc.derived, name) && !environment_is_switch(value);
-        if ((!derived && is_passed(name + strlen("npm_config_"), value)) || strv_has(granted, name))
-            strv_setenv(env, name, value);
-    }
+    auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
+    const char *value = entry + strlen(name) + 1;
+    const bool derived = strv_has(&context->npmrc.derived, name) && !environment_is_switch(value);
+    if (!derived && is_passed(name + strlen("npm_config_"), value))
+        strv_setenv(env, name, value);
+}
+
+void script_env_settings(const struct script_context *context, const struct permit *permit, struct strv *env)
+{
+    /* A manager that the script starts cannot read the user's files. */
+    if (permit->any_public_host || permit->public_hosts.count || permit->user_hosts.count)
+        strv_foreach (entry, &context->npmrc.settings)
+            if (str_starts(entry, "npm_config_registry="))
+                pass_setting(context, entry, env);
+    strv_foreach (entry, &context->exported)
+        pass_setting(context, entry, env);
+    strv_foreach (name, &permit->env)
+        set_unless_null(env, name, script_env_granted_setting(context, name));
+}
+
+const char *script_env_granted_setting(const struct script_context *context, const char *name)
+{
+    return strv_getenv(&context->exported, name) ?: strv_getenv(&context->npmrc.settings, name);
 }
 
 void script_env_headers(const struct script_context *context, struct strv *env)

@@ -41,6 +41,7 @@ struct search {
     struct toolchain *toolchain;
     const struct user_dirs *user_dirs;
     const char *dir;
+    const struct toolchain_manager *manager;
     struct strv user_path, system;
     struct strv wanted; /* NAME=PROGRAM */
 };
@@ -66,17 +67,20 @@ static void add_existing(struct strv *list, const char *dir, const char *const *
     }
 }
 
+/* With no name, the program is only made readable. */
 static void use_tool(struct search *search, const char *name, const char *program)
 {
     struct toolchain *toolchain = search->toolchain;
-    strv_setenv(&search->wanted, name, program);
+    if (name)
+        strv_setenv(&search->wanted, name, program);
     if (system_dirs_cover(program))
         return;
     auto_free char *bin = path_parent(program);
     auto_free char *prefix = path_parent(bin);
     if (prefix_holds_only_tools(search, bin, prefix)) {
         add_existing(&toolchain->readable, prefix, whole_parts, COUNT_OF(whole_parts));
-        strv_add_once(&toolchain->path, bin);
+        if (name)
+            strv_add_once(&toolchain->path, bin);
     } else {
         auto_free char *library = str_format("lib/%s", path_name(program)); /* lib/python3.12 */
         strv_add_once(&toolchain->readable, program);
@@ -134,7 +138,10 @@ static char *find_npm(const struct search *search, const char *prefix)
 {
     static const char *const beside_node[] = {"lib/node_modules/npm/bin/npm-cli.js",
                                               "share/nodejs/npm/bin/npm-cli.js"};
-    char *npm = first_real(prefix, beside_node, COUNT_OF(beside_node));
+    const char *entry = search->manager->entry;
+    char *npm = entry && str_ends(entry, "/bin/npm-cli.js")
+                    ? str_copy(entry)
+                    : first_real(prefix, beside_node, COUNT_OF(beside_node));
     for (size_t i = 0; !npm && i < search->user_path.count; i++) {
         auto_free char *real = first_real(search->user_path.items[i], (const char *[]){"npm"}, 1);
         if (real && str_ends(real, "/npm/bin/npm-cli.js"))
@@ -164,6 +171,37 @@ static void find_node_parts(struct search *search)
     toolchain->node_gyp = first_real(npm, gyp_places, COUNT_OF(gyp_places));
     if (toolchain->node_gyp)
         strv_setenv(&search->wanted, "node-gyp", toolchain->node_gyp);
+}
+
+/* The directory of the package that a manager's program is a part of, or NULL if it is one file by itself. */
+static char *package_of(const struct search *search, const char *entry)
+{
+    auto_free char *parent = path_parent(entry);
+    const bool nested = str_equal(path_name(parent), "bin") || str_equal(path_name(parent), "dist");
+    auto_free char *dir = nested ? path_parent(parent) : str_copy(parent),
+                   *manifest = path_join(dir, "package.json");
+    return path_exists(manifest) && !path_below(search->dir, dir) &&
+                   !path_below(search->user_dirs->home, dir) && !str_equal(path_name(dir), ".local")
+               ? TAKE(dir)
+               : NULL;
+}
+
+static void use_manager(struct search *search)
+{
+    struct toolchain *toolchain = search->toolchain;
+    const struct toolchain_manager *manager = search->manager;
+    auto_free char *package = package_of(search, manager->entry);
+    if (!system_dirs_cover(package ?: manager->entry))
+        strv_add_once(&toolchain->readable, package ?: manager->entry);
+    if (manager->node)
+        use_tool(search, NULL, manager->node);
+    char *gyp = package && manager->node_gyp ? first_real(package, &manager->node_gyp, 1) : NULL;
+    if (!gyp)
+        return;
+    free(toolchain->node_gyp);
+    toolchain->node_gyp = gyp;
+    toolchain->gyp_is_managers = true;
+    strv_setenv(&search->wanted, "node-gyp", gyp);
 }
 
 static void link_what_path_misses(const struct search *search)
@@ -196,14 +234,24 @@ void toolchain_search_path(struct strv *dirs)
 
 void toolchain_find(struct toolchain *toolchain, const struct user_dirs *user_dirs, const char *dir)
 {
+    toolchain_find_for(toolchain, user_dirs, dir, &(struct toolchain_manager){0});
+}
+
+void toolchain_find_for(struct toolchain *toolchain, const struct user_dirs *user_dirs, const char *dir,
+                        const struct toolchain_manager *manager)
+{
     *toolchain = (struct toolchain){0};
-    struct search search = {.toolchain = toolchain, .user_dirs = user_dirs, .dir = dir};
+    struct search search = {.toolchain = toolchain, .user_dirs = user_dirs, .dir = dir, .manager = manager};
     toolchain_search_path(&search.user_path);
     for (size_t i = 0; i < COUNT_OF(system_path); i++)
         strv_add(&search.system, system_path[i]);
-    toolchain->node = find_interpreter(&search, "node", &node_tool);
+    if (manager->script_node)
+        use_tool(&search, "node", manager->script_node);
+    toolchain->node = str_copy(manager->script_node) ?: find_interpreter(&search, "node", &node_tool);
     if (toolchain->node)
         find_node_parts(&search);
+    if (manager->entry)
+        use_manager(&search);
     toolchain->python = find_interpreter(&search, "python3", &python_tool);
     for (size_t i = 0; i < COUNT_OF(build_tools); i++)
         find_build_tool(&search, build_tools[i]);

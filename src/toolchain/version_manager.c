@@ -19,11 +19,11 @@ static const char *const home_files[] = {".tool-versions", ".config/mise/config.
 static const char *const manager_files[] = {"version", "versions", "installs", "tools/user/platform.json"};
 static const char *const variables[] = {"PATH=", "PYENV_", "NODENV_", "VOLTA_", "MISE_", "ASDF_"};
 
-static bool is_shim(const char *real, const struct version_manager_tool *tool)
+bool version_manager_is_shim(const char *real, const char *stem)
 {
     auto_fd int fd = open(real, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     char start[2];
-    return !str_starts(path_name(real), tool->stem) ||
+    return !str_starts(path_name(real), stem) ||
            (fd >= 0 && read(fd, start, sizeof start) == sizeof start && memcmp(start, "#!", 2) == 0);
 }
 
@@ -38,7 +38,7 @@ static void add_file_versions(struct buffer *key, const char *dir, const char *c
     }
 }
 
-static struct hash cache_key(const char *found, const char *real, const char *home, const char *dir)
+struct hash version_manager_key(const char *found, const char *real, const char *home, const char *dir)
 {
     auto_buffer struct buffer key = {0};
     auto_free char *shims = path_parent(found);
@@ -92,10 +92,10 @@ char *version_manager_resolve(const char *found, const struct version_manager_to
                               const struct user_dirs *user_dirs, const char *dir)
 {
     auto_free char *real = realpath(found, NULL);
-    if (!real || !is_shim(real, tool))
+    if (!real || !version_manager_is_shim(real, tool->stem))
         return TAKE(real);
     auto_free char *cache = path_join(user_dirs->cache, "shims");
-    auto_free char *entry = path_join(cache, cache_key(found, real, user_dirs->home, dir).hex);
+    auto_free char *entry = path_join(cache, version_manager_key(found, real, user_dirs->home, dir).hex);
     auto_buffer struct buffer cached = {0};
     struct error ignored; /* without the cache, the shim is only asked more often */
     char *answer =

@@ -1,6 +1,7 @@
 /* The real program behind a version manager's shim. */
 #pragma once
 
+#include "base/hash.h"
 #include "os/user_dirs.h"
 
 struct version_manager_tool {
@@ -14,3 +15,7 @@ struct version_manager_tool {
  */
 char *version_manager_resolve(const char *found, const struct version_manager_tool *tool,
                               const struct user_dirs *user_dirs, const char *dir);
+/* Whether a program, with links resolved, is a script or has another name than `stem` starts. */
+bool version_manager_is_shim(const char *real, const char *stem);
+/* Changes when the program that PATH has may lead to another, for a command that is run in `dir`. */
+struct hash version_manager_key(const char *found, const char *real, const char *home, const char *dir);

@@ -12,7 +12,7 @@ static int run(const struct arguments *args, struct error *err)
     auto_build_session struct build_session *session = build_session_prepare(args, &project, err);
     if (!session)
         return -1;
-    return build_session_run(session, args->operands.count ? &args->operands : NULL, BUILD_OWN_IF_DUE, err);
+    return build_session_run(session, args->operands.count ? &args->operands : NULL, err);
 }
 
 const struct command command_build = {

@@ -8,16 +8,13 @@ static int run(const struct arguments *args, struct error *err)
         return -1;
     strv_foreach (warning, &project.warnings)
         say(SAY_WARNING, "warning: %s", warning);
-    strv_add_all(&project.flags, &args->rest);
+    project_set_flags(&project, &args->rest);
     const struct fetch_request request = {
-        .frozen = arguments_has(args, "frozen"), .specs = &args->operands, .flags = &args->rest};
+        .frozen = arguments_has(args, "frozen"), .specs = &args->operands, .flags = &project.flags};
     if (!fetch_check(&project, &request, err))
         return -1;
     auto_build_session struct build_session *session = build_session_prepare(args, &project, err);
-    if (!session || !build_session_fetch(session, request, err))
-        return -1;
-    return build_session_run(session, NULL, args->operands.count ? BUILD_OWN_WORKSPACES : BUILD_OWN_ALWAYS,
-                             err);
+    return session ? build_session_install(session, request, err) : -1;
 }
 
 const struct command command_install = {

@@ -7,11 +7,25 @@ static const struct refusal_list refusal_lists[] = {
     {0},
 };
 
+static const struct shorthand shorthands[] = {
+    {"-F", "--filter"}, {"-p", "--production"}, {"--prod", "--production"}, {0}};
+
+static const char describe[] =
+    "console.log(`npm_execpath=${process.execPath}\\nnpm_config_user_agent=bun/${Bun.version} "
+    "npm/? node/${process.version} ${process.platform} ${process.arch}`)";
+
 const struct manager bun_manager = {
     .command = "bun",
     .name = "Bun",
     .lockfiles = {"bun.lock", "bun.lockb"},
     .traits = {.store = ".bun"},
+    .program = {.known = "^1.2",
+                .assumed = "1.5.0",
+                .remedy = "To get one: npm install --global bun@1",
+                .native = "*",
+                .describe = {"--config=/dev/null", "--eval", describe}},
+    .shorthands = shorthands,
+    .lifecycle = &bun_lifecycle,
     .install = {"install"},
     .frozen = {"install", "--frozen-lockfile"},
     .add = {"add"},

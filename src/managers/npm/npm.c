@@ -1,20 +1,47 @@
 #include "managers/npm/npm.h"
 
+#include "managers/settings.h"
+
+static const struct shorthand shorthands[] = {
+    {"-w", "--workspace"},
+    {"-ws", "--workspaces"},
+    {"--ws", "--workspaces"},
+    {"-iwr", "--include-workspace-root"},
+    {"--iwr", "--include-workspace-root"},
+    {"--prod", "--production"},
+    {"--dry", "--dry-run"},
+    {"--reg", "--registry"},
+    {"-D", "--save-dev"},
+    {"-O", "--save-optional"},
+    {"-E", "--save-exact"},
+    {"-f", "--force"},
+    {0},
+};
+
+static void read_settings(const struct project *project, json_t *settings)
+{
+    settings_add_npmrc(settings, project);
+}
+
 const struct manager npm_manager = {
     .command = "npm",
     .name = "npm",
     .lockfiles = {"npm-shrinkwrap.json", "package-lock.json"},
     .traits = {.drops_failed = true, .can_prepare = true},
+    .program = {.known = "9 - 12", .assumed = "11.0.0", .remedy = "To get one: npm install --global npm@10"},
+    .shorthands = shorthands,
+    .read_settings = read_settings,
+    .lifecycle = &npm_lifecycle,
     .install = {"install"},
     .frozen = {"ci"},
     .add = {"install"},
     .scripts_off = {"--ignore-scripts", "--script-shell=/bin/true"},
     .restrained = true,
-    .unpack_again.records = {"node_modules/.package-lock.json"},
+    .unpack_again.records = {NPM_INSTALLED_LOCKFILE},
     .overrides = {.nested = true},
     .init = {.npmrc = true,
              .side_effect = "`npm run NAME` now also leaves out the scripts preNAME and postNAME.",
              .bypass = "npm install --ignore-scripts=false"},
-    .check = npm_check,
-    .read = npm_read,
+    .check = npm_check_layout,
+    .read = npm_read_layout,
 };

@@ -32,8 +32,7 @@ static char *trim(const char *text, size_t length)
     return str_copy_n(text, length);
 }
 
-/* NULL for a key that npm does not pass on: "_authToken", "//host/:_auth", "@scope:registry", "list[]". */
-static char *variable_for(const char *key)
+char *npmrc_variable(const char *key)
 {
     if (!isalnum((unsigned char)key[0]) || strpbrk(key, ":/[ $"))
         return NULL;
@@ -79,7 +78,7 @@ static void add_scope(const char *key, const char *url, struct npmrc *npmrc)
 
 void npmrc_parse(const char *text, struct npmrc *npmrc)
 {
-    auto_strv struct strv lines = {0};
+    auto_strv struct strv lines = {0}, lists = {0};
     for (size_t length; *text; text += length + (text[length] != '\0')) {
         length = strcspn(text, "\r\n");
         strv_take(&lines, str_copy_n(text, length));
@@ -89,14 +88,20 @@ void npmrc_parse(const char *text, struct npmrc *npmrc)
         auto_free char *key = trim(line, key_length);
         if (key[0] == '[')
             break; /* what follows belongs to sections, which npm does not pass on */
-        auto_free char *name = variable_for(key);
+        const bool is_item = str_ends(key, "[]");
+        key[strlen(key) - (is_item ? strlen("[]") : 0)] = '\0';
+        auto_free char *name = npmrc_variable(key);
         auto_free char *written = unquote(line[key_length] ? line + key_length + 1 : "true");
         add_scope(key, written, npmrc);
         bool secret = false;
         auto_free char *value = name ? expand_variables(written, &secret) : NULL;
         if (!value)
             continue;
-        strv_setenv(&npmrc->settings, name, str_equal(value, "false") ? "" : value);
+        const char *before = is_item && strv_has(&lists, name) ? strv_getenv(&npmrc->settings, name) : NULL;
+        auto_free char *list = before ? str_format("%s" NPMRC_LIST_SEPARATOR "%s", before, value) : NULL;
+        strv_setenv(&npmrc->settings, name, list ?: str_equal(value, "false") ? "" : value);
+        if (is_item)
+            strv_add_once(&lists, name);
         if (secret)
             strv_add_once(&npmrc->derived, name);
     }
@@ -111,27 +116,68 @@ static void read_file(const char *dir, const char *name, struct npmrc *npmrc)
         npmrc_parse(buffer_text(&text), npmrc);
 }
 
-void npmrc_read(const char *root, const char *home, struct npmrc *npmrc)
+static void read_environment(struct npmrc *npmrc)
 {
-    auto_strv struct strv given = {0};
     for (char **entry = environ; *entry; entry++) {
         const char *value = strchr(*entry, '=');
         if (!value || !value[1] || strncasecmp(*entry, PREFIX, strlen(PREFIX)) != 0)
             continue;
         const char *start = *entry + strlen(PREFIX);
         auto_free char *key = str_copy_n(start, (size_t)(value - start));
-        auto_free char *name = variable_for(key);
+        auto_free char *name = npmrc_variable(key);
         add_scope(key, value + 1, npmrc);
         if (name)
-            strv_setenv(&given, name, value + 1);
+            strv_setenv(&npmrc->settings, name, value + 1);
     }
-    const char *user_file = strv_getenv(&given, PREFIX "userconfig");
-    read_file(home, user_file ? user_file : ".npmrc", npmrc);
-    read_file(root, ".npmrc", npmrc);
-    strv_foreach (entry, &given) {
-        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
-        strv_setenv(&npmrc->settings, name, strv_getenv(&given, name));
+}
+
+void npmrc_read_environment(struct strv *settings)
+{
+    auto_npmrc struct npmrc npmrc = {0};
+    read_environment(&npmrc);
+    strv_foreach (entry, &npmrc.settings)
+        strv_putenv(settings, entry);
+}
+
+/* A path that a setting names. The caller frees. */
+static char *path_in(const char *home, const char *path)
+{
+    return path ? path_join(home, str_after(path, "~/") ?: path) : NULL;
+}
+
+/* The files that `npmrc` names, and the others. */
+static void read_sources(const struct npmrc_places *places, struct npmrc *npmrc)
+{
+    auto_free char *own = places->npm ? path_join(places->npm, "../..") : NULL;
+    if (own && str_ends(places->npm, "/npm-cli.js")) {
+        path_clean(own);
+        read_file(own, "npmrc", npmrc);
     }
+    if (npmrc->global_file)
+        read_file("/", npmrc->global_file, npmrc);
+    read_file("/", npmrc->user_file, npmrc);
+    read_file(places->root, ".npmrc", npmrc);
+    read_environment(npmrc);
+}
+
+/* The other sources can say where the machine's file is, so they are read twice. */
+void npmrc_read(const struct npmrc_places *places, struct npmrc *npmrc)
+{
+    auto_strv struct strv given = {0};
+    npmrc_read_environment(&given);
+    npmrc->user_file =
+        path_in(places->home, places->user_file ?: strv_getenv(&given, PREFIX "userconfig") ?: ".npmrc");
+    auto_npmrc struct npmrc first = {.user_file = str_copy(npmrc->user_file)};
+    read_sources(places, &first);
+    auto_free char *beside = places->node ? path_join(places->node, "../..") : NULL;
+    if (beside)
+        path_clean(beside);
+    npmrc->prefix =
+        path_in(places->home, strv_getenv(&first.settings, PREFIX "prefix") ?: getenv("PREFIX") ?: beside);
+    auto_free char *usual = npmrc->prefix && places->node ? path_join(npmrc->prefix, "etc/npmrc") : NULL;
+    npmrc->global_file =
+        path_in(places->home, places->global_file ?: strv_getenv(&first.settings, PREFIX "globalconfig") ?: usual);
+    read_sources(places, npmrc);
 }
 
 void npmrc_free(struct npmrc *npmrc)
@@ -139,4 +185,7 @@ void npmrc_free(struct npmrc *npmrc)
     strv_free(&npmrc->settings);
     strv_free(&npmrc->derived);
     strv_free(&npmrc->scopes);
+    free(TAKE(npmrc->prefix));
+    free(TAKE(npmrc->user_file));
+    free(TAKE(npmrc->global_file));
 }

@@ -2,13 +2,16 @@
 
 #include "base/path.h"
 #include "managers/refusals.h"
-#include "os/disk_path.h"
-#include "tree/spec.h"
+#include "managers/settings.h"
 
 #include <stdlib.h>
 
-enum {
-    PNPM_WITHOUT_NPMRC = 11 /* from this version on, pnpm ignores ignore-scripts in .npmrc */
+/* These versions take no setting from .npmrc but a registry's. */
+#define WITHOUT_NPMRC ">=11"
+
+static const struct shorthand shorthands[] = {
+    {"-F", "--filter"},     {"--filter-prod", "--filter"}, {"-w", "--workspace-root"}, {"-r", "--recursive"},
+    {"-P", "--production"}, {"--prod", "--production"},    {"-f", "--force"},          {0},
 };
 
 static const struct refusal_list refusal_lists[] = {
@@ -28,12 +31,21 @@ static const struct refusal_list refusal_lists[] = {
  */
 static bool needs_settings_file(const struct project *project)
 {
-    auto_free char *path = path_join(project->root, PNPM_SETTINGS_FILE);
-    const char *declared = json_text(project->manifest, "packageManager"), *version = "";
-    if (declared)
-        free(spec_split(declared, &version));
-    const long major = version[0] ? strtol(version, NULL, 10) : manager_major("pnpm", project->root);
-    return path_exists(path) || !major || major >= PNPM_WITHOUT_NPMRC;
+    return manager_has_file(project->root, PNPM_SETTINGS_FILE) || manager_satisfies(project, WITHOUT_NPMRC);
+}
+
+static void read_settings(const struct project *project, json_t *settings)
+{
+    if (!manager_satisfies(project, WITHOUT_NPMRC)) {
+        settings_add_npmrc(settings, project);
+    } else {
+        auto_free char *usual = path_join(getenv("HOME") ?: project->root, ".config");
+        settings_add_yaml(settings, getenv("XDG_CONFIG_HOME") ?: usual, "pnpm/config.yaml");
+    }
+    if (manager_satisfies(project, ">=10.5"))
+        settings_add_yaml(settings, project->root, PNPM_SETTINGS_FILE);
+    if (manager_satisfies(project, WITHOUT_NPMRC))
+        settings_add_variables(settings, "pnpm_config_");
 }
 
 static void list_scope_files(const char *root, const char *home, struct strv *paths)
@@ -48,6 +60,17 @@ const struct manager pnpm_manager = {
     .name = "pnpm",
     .lockfiles = {"pnpm-lock.yaml"},
     .traits = {.store = ".pnpm", .paths_from_root = true},
+    .program =
+        {.known = "9 - 12",
+         .assumed = "12.30.0",
+         .remedy =
+             "To get one: npm install --global pnpm@10, and name it in \"packageManager\" if that is set",
+         .native = ">=12",
+         .describe = {"--config.verify-deps-before-run=false", "--config.ignore-scripts=true", "exec",
+                      "/usr/bin/env"}},
+    .shorthands = shorthands,
+    .read_settings = read_settings,
+    .lifecycle = &pnpm_lifecycle,
     .install = {"install"},
     .frozen = {"install", "--frozen-lockfile"},
     .add = {"add"},
@@ -56,8 +79,7 @@ const struct manager pnpm_manager = {
     .scripts_off_too = "--config.ignore-scripts=true",
     .refuses_local = "ERR_PNPM_LOCAL_SUBDEP_NOT_ALLOWED",
     .restrained = true,
-    .unpack_again.records = {"node_modules/.pnpm-workspace-state.json",
-                             "node_modules/.pnpm-workspace-state-v1.json"},
+    .unpack_again.records = {"node_modules/.pnpm-workspace-state.json", PNPM_STATE_FILE},
     .overrides = {.resolutions = true, .section = "pnpm", .file = PNPM_SETTINGS_FILE},
     .refusal_lists = refusal_lists,
     .init = {.npmrc = true,

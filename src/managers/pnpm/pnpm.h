@@ -7,8 +7,16 @@ extern const struct manager pnpm_manager;
 
 #define PNPM_SETTINGS_FILE "pnpm-workspace.yaml"
 #define PNPM_MODULES_FILE "node_modules/.modules.yaml"
+#define PNPM_STATE_FILE "node_modules/.pnpm-workspace-state-v1.json"
 
 /* Members of struct manager, which other files of this folder define. */
+extern const struct manager_lifecycle pnpm_lifecycle;
 bool pnpm_check(const struct project *project, bool frozen, struct error *err);
 bool pnpm_read(struct reading *reading, struct error *err);
 bool pnpm_edit_record(const struct project *project, bool fetching, struct error *err);
+
+/* Members of pnpm_lifecycle. */
+/* Gives each injected copy of a workspace the files that the workspace's scripts have left. */
+bool pnpm_update_injected(const struct project *project, const struct tree *tree,
+                          const struct tree_package *workspace, struct error *err);
+char *pnpm_find_runtime(const struct project *project, const struct tree *tree);

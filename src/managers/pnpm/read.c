@@ -1,10 +1,11 @@
 #include "managers/pnpm/pnpm.h"
 
+#include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/formats/yaml.h"
-#include "managers/npm/npmrc.h"
 #include "managers/read/match_lockfile.h"
+#include "managers/settings.h"
 #include "os/json_file.h"
 #include "tree/spec.h"
 
@@ -93,41 +94,51 @@ static char *spec_of(const json_t *lock, const char *name, const char *reference
                                                          : str_format("%s", rest);
 }
 
-static bool check_linker(const char *root, const char *file, const json_t *settings, struct error *err)
+/* `where` says where the user set it. From pnpm 12 on it can be an object. */
+static bool check_linker(const char *where, const json_t *setting, struct error *err)
 {
-    const char *store = json_text(settings, "virtualStoreDir");
-    if (str_equal(json_text(settings, "nodeLinker"), "pnp"))
-        return error_input(err,
-                           "%s/%s: Plug'n'Play leaves no package directory to build in. "
-                           "Set nodeLinker to isolated or hoisted",
-                           root, file);
-    if (store && !str_equal(store, ".pnpm") && !str_ends(store, "node_modules/.pnpm"))
-        return error_input(err,
-                           "%s/%s: the packages are in %s, not in node_modules/.pnpm. Unset virtualStoreDir, "
-                           "remove node_modules, then run: stockade install",
-                           root, file, store);
-    return true;
+    const char *linker = json_string_value(setting) ?: json_text(setting, "type");
+    return !linker || str_equal(linker, "isolated") || str_equal(linker, "hoisted") ||
+           error_input(
+               err,
+               "%s: with the nodeLinker \"%s\", pnpm leaves no package directory of this project's own to "
+               "build in. Set nodeLinker to isolated or hoisted, remove node_modules, then run: stockade "
+               "install",
+               where, linker);
+}
+
+static bool check_store(const char *where, const char *store, struct error *err)
+{
+    return !store || str_equal(store, ".pnpm") || str_ends(store, "node_modules/.pnpm") ||
+           error_input(err,
+                       "%s: the packages are in %s, not in node_modules/.pnpm. Unset virtualStoreDir and "
+                       "enableGlobalVirtualStore, remove node_modules, then run: stockade install",
+                       where, store);
 }
 
 /* Settings with which pnpm leaves no node_modules/.pnpm/lock.yaml for the whole project. */
-static bool check_one_tree(const struct project *project, const json_t *settings, struct error *err)
+static bool check_layout(const struct project *project, struct error *err)
 {
-    auto_npmrc struct npmrc npmrc = {0};
-    const char *home = getenv("HOME");
-    npmrc_read(project->root, home ? home : project->root, &npmrc);
-    const json_t *shared = json_object_get(settings, "sharedWorkspaceLockfile");
-    const char *shared_text = strv_getenv(&npmrc.settings, "npm_config_shared_workspace_lockfile"),
-               *modules = json_text(settings, "modulesDir");
-    if (!modules)
-        modules = strv_getenv(&npmrc.settings, "npm_config_modules_dir");
+    const char *modules = json_string_value(manager_setting(project, "modules-dir")),
+               *lockfiles = json_string_value(manager_setting(project, "lockfile-dir"));
+    auto_free char *lockfile_dir = path_join(project->root, lockfiles ?: "");
+    path_clean(lockfile_dir);
+    if (!check_linker("pnpm's settings", manager_setting(project, "node-linker"), err) ||
+        !check_store("pnpm's settings", json_string_value(manager_setting(project, "virtual-store-dir")),
+                     err))
+        return false;
     if (modules && !str_equal(path_name(modules), "node_modules"))
         return error_input(
             err,
             "pnpm would put the packages in %s, and Stockade builds only in node_modules. Unset "
             "modulesDir in pnpm-workspace.yaml, or modules-dir in .npmrc",
             modules);
-    if (json_array_size(json_object_get(settings, "packages")) &&
-        (shared ? json_is_false(shared) : str_equal(shared_text, "") || str_equal(shared_text, "false")))
+    if (!str_equal(lockfile_dir, project->root))
+        return error_input(err,
+                           "pnpm would put the lockfile and the packages in %s, outside this project. Unset "
+                           "lockfileDir in pnpm-workspace.yaml, or lockfile-dir in .npmrc",
+                           lockfile_dir);
+    if (project->workspaces.count && json_is_false(manager_setting(project, "shared-workspace-lockfile")))
         return error_input(
             err, "pnpm would keep a lockfile for each workspace, and Stockade reads one. Unset "
                  "sharedWorkspaceLockfile in pnpm-workspace.yaml, or shared-workspace-lockfile in .npmrc");
@@ -137,8 +148,7 @@ static bool check_one_tree(const struct project *project, const json_t *settings
 bool pnpm_check(const struct project *project, bool frozen, struct error *err)
 {
     auto_json json_t *settings = yaml_read_settings(project->root, PNPM_SETTINGS_FILE, err);
-    if (!settings || !check_linker(project->root, PNPM_SETTINGS_FILE, settings, err) ||
-        !check_one_tree(project, settings, err))
+    if (!settings || !check_layout(project, err))
         return false;
     if (!frozen && manager_has_conflict(project))
         return true;
@@ -160,6 +170,26 @@ static json_t *read_lock(const struct reading *reading, const char *name, struct
     return NULL;
 }
 
+/* A runtime that `devEngines` or `engines` has pnpm fetch is a dependency only in the lockfile. */
+static void add_runtimes(struct tree *tree, const json_t *lock)
+{
+    tree_foreach (package, tree) {
+        const json_t *importer = member(lock, "importers", package->location[0] ? package->location : ".");
+        for (size_t i = 0; i < COUNT_OF(groups); i++) {
+            json_t *entries = json_object_get(importer, groups[i]);
+            const char *name;
+            const json_t *entry;
+            json_object_foreach (entries, name, entry) {
+                const char *spec = json_text(entry, "specifier");
+                if (spec && str_starts(spec, "runtime:") && spec_is_name(name) &&
+                    !json_object_get(json_object_get(package->manifest, groups[i]), name))
+                    *MEM_APPEND(package->edges, package->edge_count) = (struct tree_edge){
+                        .name = str_copy(name), .spec = str_copy(spec), .kind = TREE_EDGE_OPTIONAL};
+            }
+        }
+    }
+}
+
 bool pnpm_read(struct reading *reading, struct error *err)
 {
     static const struct match_rules rules = {
@@ -167,7 +197,9 @@ bool pnpm_read(struct reading *reading, struct error *err)
     const char *root = reading->tree->root;
     auto_json json_t *modules =
         reading->on_disk ? yaml_read_settings(root, PNPM_MODULES_FILE, err) : json_object();
-    if (!modules || !check_linker(root, PNPM_MODULES_FILE, modules, err))
+    auto_free char *where = path_join(root, PNPM_MODULES_FILE);
+    if (!modules || !check_linker(where, json_object_get(modules, "nodeLinker"), err) ||
+        !check_store(where, json_text(modules, "virtualStoreDir"), err))
         return false;
     if (reading->on_disk && !reading_check_if_edited(reading, PNPM_MODULES_FILE, err))
         return false;
@@ -175,18 +207,35 @@ bool pnpm_read(struct reading *reading, struct error *err)
     if (!lock)
         return false;
     json_object_set(lock, "hoistedLocations", json_object_get(modules, "hoistedLocations"));
+    add_runtimes(reading->tree, lock);
     return match_lockfile(reading, &rules, lock, json_object_get(lock, "snapshots"), err);
 }
 
-/*
- * Empties pendingBuilds, which pnpm 12 would run at its next install. pnpm 9, whose file is not JSON, runs
- * them only when asked to.
- */
+/* pnpm 9 writes YAML, in which each item of the list has a line. */
+static bool empty_yaml_list(const char *path, const struct buffer *content, struct error *err)
+{
+    const char *text = buffer_text(content), *start = strstr(text, "\npendingBuilds:\n");
+    if (!start)
+        return true;
+    const char *end = strchr(start + 1, '\n');
+    while (end[0] && end[1] == ' ')
+        end = strchrnul(end + 1, '\n');
+    auto_free char *edited = str_format("%.*s\npendingBuilds: []%s", (int)(start - text), text, end);
+    return file_replace(path, edited, strlen(edited), 0666, FILE_UNSYNCED, err);
+}
+
+/* Empties pendingBuilds, which pnpm 12 would run at its next install, and which the next fetch is to fill
+ * anew. */
 bool pnpm_edit_record(const struct project *project, bool fetching, struct error *err)
 {
     auto_free char *path = path_join(project->root, PNPM_MODULES_FILE);
-    auto_json json_t *modules = fetching ? NULL : json_read(path, 0, err);
+    auto_buffer struct buffer content = {0};
+    if (fetching || !file_read(AT_FDCWD, path, JSON_MOST_BYTES, &content, err))
+        return true;
+    auto_json json_t *modules = json_parse(path, buffer_text(&content), content.length, 0, err);
     json_t *pending = json_object_get(modules, "pendingBuilds");
+    if (!modules)
+        return empty_yaml_list(path, &content, err);
     if (!json_array_size(pending))
         return true;
     json_array_clear(pending);

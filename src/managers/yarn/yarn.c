@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/refusals.h"
+#include "managers/yarn/lifecycle.h"
 #include "os/file.h"
 #include "os/tempdir.h"
 #include "os/user_dirs.h"
@@ -20,21 +21,7 @@ static const struct refusal_list yarn4_refusal_lists[] = {
     {0},
 };
 
-/* The two Yarns share a command, and neither honours the other's flag for "no scripts". */
-static bool check_version(const struct project *project, struct error *err)
-{
-    const struct manager *manager = project->manager;
-    const int major = manager_major("yarn", project->root);
-    if (!major)
-        return error_input(err, "this project uses %s, and \"yarn --version\" fails in %s. Run it to see why",
-                           manager->name, project->root);
-    return (major == 1) == (manager == &yarn1_manager) ||
-           error_input(
-               err,
-               "this project uses %s, but yarn here is version %d. Set \"packageManager\" in package.json "
-               "and run: corepack enable",
-               manager->name, major);
-}
+static const struct shorthand shorthands[] = {{"--prod", "--production"}, {"-A", "--all"}, {0}};
 
 /* Yarn loads a plugin only from a file. It is written in a new directory, `dir`. */
 static bool add_plugin(struct strv *env, struct tempdir *dir, struct error *err)
@@ -52,7 +39,8 @@ static bool add_plugin(struct strv *env, struct tempdir *dir, struct error *err)
 static bool set_up_fetch(const struct project *project, struct strv *env, struct tempdir *files,
                          struct error *err)
 {
-    return check_version(project, err) && (project->manager == &yarn1_manager || add_plugin(env, files, err));
+    (void)project;
+    return add_plugin(env, files, err);
 }
 
 static void find_built_packages(const struct project *project, struct strv *warnings)
@@ -84,6 +72,13 @@ const struct manager yarn1_manager = {
     .name = "Yarn 1",
     .lockfiles = {"yarn.lock"},
     .traits = {.paths_from_root = true},
+    /* The two Yarns share a command, and neither honours the other's flag for "no scripts". */
+    .program = {.known = "^1.22",
+                .assumed = "1.22.22",
+                .remedy = "Set \"packageManager\" in package.json to yarn@1.22.22, and run: corepack enable"},
+    .shorthands = shorthands,
+    .read_settings = yarn1_read_settings,
+    .lifecycle = &yarn1_lifecycle,
     .install = {"install"},
     .frozen = {"install", "--frozen-lockfile"},
     .add = {"add"},
@@ -95,7 +90,6 @@ const struct manager yarn1_manager = {
     .init = {.setting = {".yarnrc", RCFILE_WORDS, NULL, "ignore-scripts", "true"},
              .bypass = "yarn install, then npm rebuild"},
     .check = yarn1_check,
-    .set_up_fetch = set_up_fetch,
     .edit_record = yarn1_edit_record,
     .read = yarn1_read,
 };
@@ -104,6 +98,13 @@ const struct manager yarn4_manager = {
     .command = "yarn",
     .name = "Yarn 4",
     .lockfiles = {"yarn.lock"},
+    .program = {.known = "3 - 4",
+                .assumed = "4.19.0",
+                .remedy = "Set \"packageManager\" in package.json to one of those, and run: corepack enable"},
+    .shorthands = shorthands,
+    .read_settings = yarn4_read_settings,
+    .lifecycle = &yarn4_lifecycle,
+    .other_install = "workspaces focus",
     .install = {"install"},
     .frozen = {"install", "--immutable"},
     .add = {"add"},

@@ -48,7 +48,7 @@ UNIT_TEST(the_environment_beats_the_project_which_beats_the_user)
     unsetenv("npm_config_userconfig");
     unsetenv("NPM_CONFIG_USERCONFIG");
     auto_npmrc struct npmrc npmrc = {0};
-    npmrc_read("project", "home", &npmrc);
+    npmrc_read(&(struct npmrc_places){.root = "project", .home = "home"}, &npmrc);
     assert_string_equal(strv_getenv(&npmrc.settings, "npm_config_a"), "user");
     assert_string_equal(strv_getenv(&npmrc.settings, "npm_config_b"), "project");
     assert_string_equal(strv_getenv(&npmrc.settings, "npm_config_c"), "environment");

@@ -2,7 +2,7 @@
 #include "support/sample_tree.h"
 
 #include "scripts/file_rules.h"
-#include "scripts/project_scripts.h"
+#include "scripts/project_marker.h"
 #include "scripts/registries.h"
 #include "scripts/repository.h"
 
@@ -83,24 +83,15 @@ UNIT_TEST(every_scope_counts_as_private_if_the_registry_settings_cannot_be_read)
     assert_false(may_read_other_scope(&sample));
 }
 
-static void announce(const struct tree_package *package, const char *event, const char *command)
-{
-    (void)package, (void)event;
-    fail_msg("ran %s", command);
-}
-
-UNIT_TEST(the_projects_scripts_do_not_run_while_their_old_marker_stays)
+UNIT_TEST(the_projects_scripts_cannot_be_noted_as_owed_while_their_old_marker_stays)
 {
     auto_sample struct sample sample = {0};
     auto_user_dirs struct user_dirs user_dirs = {0};
-    struct script_context context = read_project(&sample, &user_dirs);
-    char user_agent[] = "npm";
-    context.user_agent = user_agent;
+    read_project(&sample, &user_dirs);
     auto_free char *blocker = str_format("node_modules/.stockade/ran/%s.json/file", hash_text("").hex);
     put(blocker, "");
-    assert_false(
-        project_scripts_run(&context, &(struct hash){0}, sample.tree.packages, announce, &sample.err));
-    unit_assert_contains(sample.err.text, "remove ");
+    assert_false(project_marker_set_owed(&sample.tree, sample.tree.packages, &sample.err));
+    unit_assert_contains(sample.err.text, "node_modules/.stockade/ran/");
 }
 
 UNIT_TEST(node_is_asked_for_its_version_if_its_headers_do_not_say)
@@ -116,7 +107,7 @@ UNIT_TEST(node_is_asked_for_its_version_if_its_headers_do_not_say)
     read_project(&sample, &user_dirs);
     auto_script_context struct script_context context = {0};
     setenv("PATH", bin, 1);
-    script_context_open(&context, &sample.project, &sample.tree, &user_dirs);
+    script_context_open(&context, &sample.project, &sample.tree, INSTALL_PLAIN, &user_dirs);
     setenv("PATH", path, 1);
     assert_int_equal(chdir(top), 0);
     assert_non_null(context.toolchain.node_dir);

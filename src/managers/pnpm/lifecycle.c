@@ -1,0 +1,244 @@
+#include "managers/pnpm/pnpm.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/formats/yaml.h"
+#include "managers/settings.h"
+#include "os/json_file.h"
+
+static const char *const dev_events[] = {"pnpm:devPreinstall", NULL};
+static const char *const first_events[] = {"preinstall", NULL};
+static const char *const install_events[] = {"preinstall", "install", "postinstall", NULL};
+static const char *const all_events[] = {"preinstall", "install",     "postinstall", "preprepare",
+                                         "prepare",    "postprepare", NULL};
+static const char *const skipped_commands[] = {
+#include "pnpm_skipped.inc"
+};
+
+#define EARLY_PREINSTALL "^11.28 || >=12.6"
+/* These run no `prepare` and no `pnpm:devPreinstall` without devDependencies, and no `prepare` for `add`. */
+#define PREPARES_FOR_DEVELOPERS "^11.28 || >=12.7"
+
+static bool asks_for_production(const struct project *project)
+{
+    const char *only = json_string_value(manager_setting(project, "only"));
+    return manager_setting_is_on(project, "production") || manager_setting_is_on(project, "prod") ||
+           (only && str_starts(only, "prod"));
+}
+
+static json_t *read_record(const struct project *project)
+{
+    struct error broken; /* pnpm_read reports that */
+    return yaml_read_settings(project->root, PNPM_MODULES_FILE, &broken);
+}
+
+static bool is_for_developers(const struct install_facts *facts)
+{
+    auto_json json_t *record = facts->kind == INSTALL_FETCHED ? read_record(facts->project) : NULL;
+    const bool production =
+        record ? json_is_false(json_object_get(json_object_get(record, "included"), "devDependencies"))
+               : asks_for_production(facts->project);
+    return !production || !manager_satisfies(facts->project, PREPARES_FOR_DEVELOPERS);
+}
+
+static bool is_older(const char *dir, const char *name, const struct stat *than)
+{
+    auto_free char *path = path_join(dir, name);
+    struct stat status;
+    return stat(path, &status) < 0 || !file_time_is_before(than->st_mtim, status.st_mtim);
+}
+
+/*
+ * Whether pnpm is going to find the tree up to date, and stop before its first script. If it does not after
+ * all, those scripts run after the fetch.
+ */
+static bool will_do_nothing(const struct install_facts *facts)
+{
+    const struct project *project = facts->project;
+    const json_t *optimistic = manager_setting(project, "optimistic-repeat-install");
+    auto_free char *path = path_join(project->root, PNPM_STATE_FILE);
+    struct error absent;
+    struct stat written;
+    auto_json json_t *state = stat(path, &written) == 0 ? json_read(path, 0, &absent) : NULL;
+    bool same = state && facts->kind != INSTALL_ADD && facts->states[0] != OWN_OWED &&
+                (optimistic ? json_is_true(optimistic) : manager_satisfies(project, ">=11")) &&
+                !(facts->kind == INSTALL_FROZEN && manager_satisfies(project, ">=12")) &&
+                !manager_setting_is_on(project, "force") &&
+                !json_is_true(json_object_get(state, "filteredInstall")) &&
+                json_is_false(json_object_get(json_object_get(state, "settings"), "dev")) ==
+                    asks_for_production(project) &&
+                manager_has_file(project->root, project->manager->lockfiles[0]) &&
+                is_older(project->root, project->manager->lockfiles[0], &written) &&
+                is_older(project->root, PNPM_SETTINGS_FILE, &written);
+    tree_foreach (package, facts->tree) {
+        auto_free char *dir = tree_path(facts->tree, package);
+        same = same && is_older(dir, "package.json", &written);
+    }
+    return same;
+}
+
+static bool has_workspaces(const struct tree *tree)
+{
+    tree_foreach (package, tree)
+        if (package->role == TREE_WORKSPACE)
+            return true;
+    return false;
+}
+
+static void add_first(const struct install_facts *facts, struct lifecycle_steps *steps)
+{
+    const struct tree_package *root = facts->tree->packages;
+    if (lifecycle_script(root, dev_events[0]) && is_for_developers(facts))
+        lifecycle_add(steps, root, dev_events);
+    if (lifecycle_script(root, first_events[0]) &&
+        (facts->kind != INSTALL_ADD || has_workspaces(facts->tree)) &&
+        manager_satisfies(facts->project, EARLY_PREINSTALL))
+        lifecycle_add(steps, root, first_events);
+}
+
+static void list_early(const struct install_facts *facts, struct lifecycle_steps *steps)
+{
+    if (!lifecycle_leaves_tree(facts->project) && !will_do_nothing(facts))
+        add_first(facts, steps);
+}
+
+static void list_pending(const struct project *project, struct fetch_report *report)
+{
+    auto_json json_t *record = read_record(project);
+    auto_strv struct strv pending = {0};
+    json_to_strv(json_object_get(record, "pendingBuilds"), &pending);
+    strv_foreach (entry, &pending)
+        strv_add(&report->pending, str_equal(entry, ".") ? "" : entry);
+}
+
+/* Chooses what pnpm has noted as pending. Returns whether there is any. */
+static bool choose_pending(const struct tree *tree, const struct strv *pending, bool *chosen)
+{
+    bool any = false;
+    tree_foreach (package, tree)
+        any |= chosen[package - tree->packages] =
+            !tree_is_dependency(package) && strv_has(pending, package->location);
+    return any;
+}
+
+static void choose_fetched(const struct install_facts *facts, bool *chosen, struct lifecycle_steps *steps)
+{
+    const struct tree *tree = facts->tree;
+    struct fetch_report report = {0};
+    list_pending(facts->project, &report);
+    auto_strv struct strv pending = report.pending;
+    if (!choose_pending(tree, &pending, chosen))
+        lifecycle_choose_installed(tree, chosen, steps);
+    else
+        tree_foreach (package, tree)
+            if (!tree_is_dependency(package) && !chosen[package - tree->packages])
+                lifecycle_leave_out(tree, package, chosen, steps);
+}
+
+/* From version 11 on, what is pending after `add` is not what pnpm would have run. */
+static void choose_added_to(const struct install_facts *facts, bool *chosen)
+{
+    const struct project *project = facts->project;
+    const struct tree *tree = facts->tree;
+    if (!has_workspaces(tree))
+        return;
+    const bool filtered = manager_setting(project, "filter") || manager_setting_is_on(project, "recursive");
+    if (filtered)
+        choose_pending(tree, &facts->report->pending, chosen);
+    else if (!manager_setting_is_on(project, "workspace-root"))
+        chosen[lifecycle_current(facts) - tree->packages] = true;
+    chosen[0] = true;
+    tree_foreach (package, tree) {
+        auto_free char *dir = tree_path(tree, package);
+        const struct stat began = {.st_mtim = facts->report->began};
+        if (filtered && package->role == TREE_WORKSPACE && !is_older(dir, "package.json", &began))
+            chosen[package - tree->packages] = true;
+    }
+}
+
+static void choose(const struct install_facts *facts, bool *chosen, struct lifecycle_steps *steps)
+{
+    const struct tree *tree = facts->tree;
+    if (facts->kind == INSTALL_FETCHED)
+        choose_fetched(facts, chosen, steps);
+    else if (facts->kind == INSTALL_ADD && manager_satisfies(facts->project, ">=11"))
+        choose_added_to(facts, chosen);
+    else if (!choose_pending(tree, &facts->report->pending, chosen) && facts->kind != INSTALL_ADD)
+        for (size_t i = 0; i < tree->count; i++)
+            chosen[i] = facts->states[i] == OWN_OWED;
+}
+
+/* Takes out each later step that repeats one of the first `count`. */
+static void drop_repeats(struct lifecycle_steps *steps, size_t count)
+{
+    size_t kept = count;
+    for (size_t i = count; i < steps->count; i++) {
+        bool repeated = false;
+        for (size_t j = 0; j < count; j++)
+            repeated |= steps->items[j].package == steps->items[i].package &&
+                        str_equal(steps->items[j].event, steps->items[i].event);
+        if (!repeated)
+            steps->items[kept++] = steps->items[i];
+    }
+    steps->count = kept;
+}
+
+static void list(const struct install_facts *facts, struct lifecycle_steps *steps)
+{
+    const struct project *project = facts->project;
+    const struct tree *tree = facts->tree;
+    if (lifecycle_leaves_tree(project))
+        return;
+    auto_free bool *chosen = mem_alloc(tree->count, sizeof *chosen);
+    choose(facts, chosen, steps);
+    if (chosen[0] || facts->kind == INSTALL_FETCHED)
+        add_first(facts, steps);
+    const size_t first = steps->count;
+    const bool adds = facts->kind == INSTALL_ADD && manager_satisfies(project, PREPARES_FOR_DEVELOPERS);
+    const bool prepares = is_for_developers(facts);
+    lifecycle_add_in_order(steps, tree, chosen, prepares && !adds ? all_events : install_events);
+    /* For an addition to a workspace, pnpm 11 installs the root in full. */
+    const bool to_root = manager_setting_is_on(project, "workspace-root") ||
+                         (!project->member && !manager_setting(project, "filter"));
+    if (adds && prepares && chosen[0] && !to_root && manager_satisfies(project, "<12"))
+        lifecycle_add(steps, tree->packages, all_events + COUNT_OF(install_events) - 1);
+    drop_repeats(steps, first);
+}
+
+static char *rewrite(const char *command)
+{
+    return str_among(command, skipped_commands, COUNT_OF(skipped_commands)) ? NULL : str_copy(command);
+}
+
+static void set_variables(const struct project *project, enum install_kind kind, bool own, struct strv *env)
+{
+    strv_setenv(env, "npm_command", kind == INSTALL_ADD ? "add" : "install");
+    /* Without these, a `pnpm run` in the script could start an install of its own. */
+    if (manager_satisfies(project, "10"))
+        strv_setenv(env, "npm_config_verify_deps_before_run", "false");
+    if (manager_satisfies(project, ">=10"))
+        strv_setenv(env, "pnpm_config_verify_deps_before_run", "false");
+    const char *options = json_string_value(manager_setting(project, "node-options"));
+    if (own && options && manager_satisfies(project, ">=12"))
+        strv_setenv(env, "NODE_OPTIONS", options);
+}
+
+const struct manager_lifecycle pnpm_lifecycle = {
+    .no_tree = {"dry-run", "lockfile-only", "resolution-only"},
+    .list = list,
+    .list_early = list_early,
+    .list_pending = list_pending,
+    .finish = pnpm_update_injected,
+    .exports = {.settings = "<11",
+                .options = true,
+                .hidden = (const char *const[]){"filter", "workspace_root", NULL},
+                .fields = "*",
+                .all_fields = "<10",
+                .node_gyp = "dist/node_modules/node-gyp/bin/node-gyp.js",
+                .directory = "PNPM_SCRIPT_SRC_DIR"},
+    .set_variables = set_variables,
+    .find_runtime = pnpm_find_runtime,
+    .rewrite = rewrite,
+    .aliases = (const char *const[]){"pnpx=dlx", NULL},
+};

@@ -1,0 +1,101 @@
+#include "managers/yarn/lifecycle.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/settings.h"
+#include "managers/workspaces.h"
+#include "os/json_file.h"
+
+#include <string.h>
+
+#define INTEGRITY_FILE "node_modules/.yarn-integrity"
+
+static const char *const first_events[] = {"preinstall", NULL};
+static const char *const workspace_events[] = {"preinstall", "install", "postinstall", NULL};
+static const char *const later_events[] = {"install", "postinstall", NULL};
+static const char *const dev_events[] = {"prepublish", "prepare", NULL};
+
+static bool was_for_production(const struct project *project)
+{
+    auto_free char *path = path_join(project->root, INTEGRITY_FILE);
+    struct error broken; /* yarn1_read reports that */
+    auto_json json_t *integrity = json_read(path, 0, &broken);
+    auto_strv struct strv flags = {0};
+    json_to_strv(json_object_get(integrity, "flags"), &flags);
+    return strv_has(&flags, "production");
+}
+
+static bool is_for_production(const struct project *project, enum install_kind kind)
+{
+    const json_t *setting = manager_setting(project, "production");
+    if (kind == INSTALL_FETCHED)
+        return was_for_production(project);
+    return setting ? !json_is_false(setting) : str_equal(getenv("NODE_ENV"), "production");
+}
+
+static void list_early(const struct install_facts *facts, struct lifecycle_steps *steps)
+{
+    lifecycle_add(steps, lifecycle_current(facts), first_events);
+}
+
+/* The package where the user stands has its scripts run around the install. A workspace is also built as any
+ * package is. */
+static void list(const struct install_facts *facts, struct lifecycle_steps *steps)
+{
+    const struct tree *tree = facts->tree;
+    const bool fetched = facts->kind == INSTALL_FETCHED;
+    const struct tree_package *current = fetched ? tree->packages : lifecycle_current(facts);
+    auto_free bool *chosen = mem_alloc(tree->count, sizeof *chosen);
+    for (size_t i = 0; i < tree->count; i++)
+        chosen[i] = tree->packages[i].role == TREE_WORKSPACE &&
+                    (fetched || facts->report->changed || facts->states[i] == OWN_OWED);
+    lifecycle_add(steps, current, first_events);
+    lifecycle_add_in_order(steps, tree, chosen, workspace_events);
+    lifecycle_add(steps, current, later_events);
+    if (!is_for_production(facts->project, facts->kind))
+        lifecycle_add(steps, current, dev_events);
+}
+
+/* Yarn leaves this file alone when it finds the tree up to date. */
+static char *stamp(const struct project *project)
+{
+    auto_free char *path = path_join(project->root, INTEGRITY_FILE);
+    struct stat status;
+    return stat(path, &status) == 0
+               ? str_format("%jd.%ld", (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec)
+               : NULL;
+}
+
+static void list_pending(const struct project *project, struct fetch_report *report)
+{
+    if (report->changed)
+        workspaces_list(project->root, &project->workspaces, &report->pending);
+}
+
+static void set_variables(const struct project *project, enum install_kind kind, bool own, struct strv *env)
+{
+    if (is_for_production(project, kind))
+        strv_setenv(env, "NODE_ENV", "production");
+    auto_json json_t *argv =
+        json_pack("{s[]s[s]s[s]}", "remain", "cooked", kind == INSTALL_ADD ? "add" : "install", "original",
+                  kind == INSTALL_ADD ? "add" : "install");
+    if (kind == INSTALL_FROZEN)
+        json_array_append_new(json_object_get(argv, "original"), json_string("--frozen-lockfile"));
+    /* A flag's value may be a credential. */
+    strv_foreach (flag, &project->flags)
+        if (own || (flag[0] == '-' && !strchr(flag, '=')))
+            json_array_append_new(json_object_get(argv, "original"), json_from_bytes(flag));
+    auto_free char *text = mem_check(json_dumps(argv, JSON_COMPACT));
+    strv_setenv(env, "npm_config_argv", text);
+}
+
+const struct manager_lifecycle yarn1_lifecycle = {
+    .list = list,
+    .list_early = list_early,
+    .stamp = stamp,
+    .list_pending = list_pending,
+    .exports = {.settings = "*", .lists = LISTS_AS_JSON, .fields = "*", .all_fields = "*", .own_node = true},
+    .set_variables = set_variables,
+    .aliases = (const char *const[]){"yarnpkg=", NULL},
+};

@@ -1,0 +1,85 @@
+#include "managers/yarn/lifecycle.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/formats/yaml.h"
+#include "managers/settings.h"
+
+static const char *const events[] = {"preinstall", "install", "postinstall", NULL};
+
+static const char standalone[] =
+#include "yarn_standalone.inc"
+    ;
+
+/* After `yarn workspaces focus`, the state of the node-modules linker has only the workspaces in focus. */
+static void choose_fetched(const struct tree *tree, bool *chosen, struct lifecycle_steps *steps)
+{
+    struct error broken; /* yarn4_read reports that */
+    auto_json json_t *state = yaml_read_settings(tree->root, "node_modules/.yarn-state.yml", &broken);
+    lifecycle_choose_installed(tree, chosen, steps);
+    tree_foreach (package, tree) {
+        if (package->role != TREE_WORKSPACE || !json_object_size(state))
+            continue;
+        auto_free char *end = str_format("workspace:%s", package->location);
+        bool listed = false;
+        const char *locator;
+        const json_t *entry;
+        json_object_foreach (state, locator, entry)
+            listed |= str_ends(locator, end);
+        if (!listed)
+            lifecycle_leave_out(tree, package, chosen, steps);
+    }
+}
+
+/* `workspaces focus [NAME...]`. With no name, it is the workspace where the user stands. */
+static void choose_focused(const struct install_facts *facts, bool *chosen)
+{
+    const struct project *project = facts->project;
+    const struct tree *tree = facts->tree;
+    bool any = false;
+    tree_foreach (package, tree)
+        any |= chosen[package - tree->packages] =
+            !tree_is_dependency(package) && (json_is_true(manager_option(project, "all")) ||
+                                             strv_has(&project->flags, package->identity.name));
+    chosen[lifecycle_current(facts) - tree->packages] |= !any;
+    lifecycle_choose_needed(tree, chosen, !json_is_true(manager_option(project, "production")));
+}
+
+/* Yarn builds the root and each workspace as it does any package: again only when what it depends on changes.
+ */
+static void list(const struct install_facts *facts, struct lifecycle_steps *steps)
+{
+    const struct tree *tree = facts->tree;
+    const bool fetched = facts->kind == INSTALL_FETCHED, focused = facts->project->command != NULL;
+    auto_free bool *chosen = mem_alloc(tree->count, sizeof *chosen);
+    if (lifecycle_leaves_tree(facts->project))
+        return;
+    if (fetched)
+        choose_fetched(tree, chosen, steps);
+    else if (focused)
+        choose_focused(facts, chosen);
+    for (size_t i = 0; !fetched && i < tree->count; i++)
+        chosen[i] = (chosen[i] || !focused) && facts->states[i] != OWN_DONE;
+    lifecycle_add_in_order(steps, tree, chosen, events);
+}
+
+static void set_variables(const struct project *project, enum install_kind kind, bool own, struct strv *env)
+{
+    (void)kind, (void)own;
+    strv_setenv(env, "PROJECT_CWD", project->root);
+}
+
+const struct manager_lifecycle yarn4_lifecycle = {
+    .no_tree = {"mode=update-lockfile"},
+    .list = list,
+    .exports = {.own_node = true, .wraps_itself = true, .declared_bins = true},
+    .set_variables = set_variables,
+    .shell = "bash",
+    .aliases = (const char *const[]){"yarnpkg=", "run=run", NULL},
+    .jail_file = standalone,
+    /* In a clone that is being prepared, Yarn has a project of its own. */
+    .jail_prelude =
+        "case $PWD/ in \"${npm_package_json%/*}\"/*) export YARN_PLUGINS=\"${0%/*}/" LIFECYCLE_JAIL_FILE
+        "\" YARN_RC_FILENAME=.none.yml YARN_IGNORE_PATH=1 YARN_ENABLE_TELEMETRY=0 ;; esac",
+};

@@ -1,0 +1,121 @@
+#include "scripts/script_path.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "call/access.h"
+#include "os/process.h"
+#include "policy/anchor.h"
+#include "policy/remedy.h"
+#include "scripts/bin_names.h"
+#include "scripts/manager_links.h"
+#include "tree/impostors.h"
+
+#include <string.h>
+
+/* How shells, `env` and Node say that a command is missing: the text before its name, and after. */
+static const char *const complaints[][2] = {{" ", ": not found"},     {" ", ": command not found"},
+                                            {"spawn ", " ENOENT"},    {"spawnSync ", " ENOENT"},
+                                            {"'", "': No such file"}, {"‘", "’: No such file"}};
+
+/* A bin never takes the name of a real tool, or of a bin that was added before it. */
+static void link_bins(const struct tree *tree, const struct tree_package *package, struct call *call,
+                      struct strv *links)
+{
+    auto_free char *dir = tree_path(tree, package);
+    for (size_t i = 0; i < package->bin_count; i++) {
+        const struct tree_bin *bin = &package->bins[i];
+        if (strchr(bin->name, '=') || bin_names_tool(package, bin->name) ||
+            strv_getenv(&call->links, bin->name) || strv_getenv(links, bin->name))
+            continue;
+        auto_free char *tool = process_find(bin->name, strv_getenv(&call->env, "PATH"));
+        if (!tool)
+            strv_addf(links, "%s=%s/%s", bin->name, dir, bin->target);
+    }
+}
+
+static bool is_needed(const void *tree, const struct tree_package *from, const struct tree_edge *edge)
+{
+    return tree_is_dependency(edge->to) && !impostors_at(tree, from, edge);
+}
+
+static bool is_granted(const struct permit *permit, const struct tree_package *package)
+{
+    auto_free char *plain = str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), package->location);
+    auto_free char *slashed = str_format("%s/", plain);
+    return strv_has(&permit->read_paths, plain) || strv_has(&permit->read_paths, slashed);
+}
+
+/*
+ * Under most managers a script also finds bins that it has not declared. It gets those of all that it depends
+ * on. The bin of another package would run with the script's grant and change its files, so the project has
+ * to choose that one: by a grant, or, for a script that has none, by depending on it.
+ */
+static void link_undeclared(const struct script_context *context, const struct tree_package *package,
+                            const struct permit *permit, struct call *call)
+{
+    const struct tree *tree = context->tree;
+    auto_free bool *needed = tree_closure(tree, package, is_needed, tree);
+    tree_foreach (other, tree)
+        if (other->bin_count && (needed[other - tree->packages] || is_granted(permit, other)))
+            link_bins(tree, other, call, &call->links);
+    tree_foreach (other, tree)
+        if (other->bin_count && other->direct && other->role == TREE_INSTALLED && !permit_grants_any(permit))
+            link_bins(tree, other, call, &call->spare_links);
+}
+
+void script_path_add(const struct script_context *context, const struct tree_package *package,
+                     const struct permit *permit, struct call *call)
+{
+    manager_links_add(context, true, &call->links, &call->link_variables);
+    access_grant_toolchain(call, &context->toolchain);
+    for (size_t i = 0; i < package->edge_count; i++)
+        if (package->edges[i].to && tree_is_dependency(package->edges[i].to))
+            link_bins(context->tree, package->edges[i].to, call, &call->links);
+    link_bins(context->tree, package, call, &call->links);
+    if (!context->lifecycle->exports.declared_bins)
+        link_undeclared(context, package, permit, call);
+}
+
+static bool is_missed(const struct buffer *output, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(complaints); i++) {
+        auto_free char *words = str_format("%s%s%s", complaints[i][0], name, complaints[i][1]);
+        if (memmem(output->data, output->length, words, strlen(words)))
+            return true;
+    }
+    return false;
+}
+
+static bool has_complaint(const struct buffer *output)
+{
+    for (size_t i = 0; output->length && i < COUNT_OF(complaints); i++)
+        if (memmem(output->data, output->length, complaints[i][1], strlen(complaints[i][1])))
+            return true;
+    return false;
+}
+
+void script_path_explain(const struct script_context *context, const struct tree_package *package,
+                         const struct buffer *output, struct strv *notices)
+{
+    if (context->lifecycle->exports.declared_bins || !has_complaint(output))
+        return;
+    auto_strv struct strv told = {0};
+    tree_foreach (other, context->tree) {
+        for (size_t i = 0; other != package && !other->stray && other->location[0] && i < other->bin_count;
+             i++) {
+            const char *name = other->bins[i].name;
+            if (strv_has(&told, name) || bin_names_tool(other, name) || !path_stays_inside(other->location) ||
+                !is_missed(output, name))
+                continue;
+            strv_add(&told, name);
+            auto_strv struct strv words = {0};
+            strv_add(&words, "--read");
+            strv_addf(&words, "%s/", other->location);
+            auto_free char *label = identity_label(&other->identity),
+                           *line = remedy_command(&package->identity, &words);
+            strv_addf(notices,
+                      "It did not find %s, a command of %s, which it does not depend on. To allow it: %s",
+                      name, label, line);
+        }
+    }
+}

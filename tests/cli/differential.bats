@@ -1,0 +1,174 @@
+# Stockade beside each real manager. CI has one version of each, and MANAGERS=all has them all.
+# shellcheck disable=SC2016  # scripts expand their own variables
+load ../support/common
+load ../support/differential
+load ../support/managers
+load ../support/registry
+
+setup_file() {
+    local name
+    registry_start
+    for name in dep devdep apidep webdep extra; do
+        traced_package "$name" --manifest '{"description": "d", "config": {"port": 1}, "engines": {"node": "*"}}'
+    done
+}
+
+teardown_file() {
+    registry_stop
+}
+
+setup() {
+    common_setup
+}
+
+# each FUNCTION MANAGER_IN_CI OTHER...: the others run if $MANAGERS is all or lists them.
+each() {
+    local name ran=''
+    for name in "${@:2}"; do
+        [[ ${MANAGERS:-$2} == all || " ${MANAGERS:-$2} " == *" $name "* ]] || continue
+        "$1" "$name"
+        ran=yes
+    done
+    [[ -n $ran ]] || skip "MANAGERS has none of: ${*:2}"
+}
+
+single() {
+    manager_project "$1"
+    traced . root --needs dep --manifest "$(jq '{private, trustedDependencies, devDependencies: {devdep: "1"}}
+        | del(.. | nulls)' package.json)"
+}
+
+# api needs lib, whose name sorts after it.
+monorepo() {
+    local spec=1.0.0
+    single "$1"
+    [[ $PM != pnpm ]] || { spec='workspace:*' && echo 'packages: [packages/*]' >>pnpm-workspace.yaml; }
+    traced packages/api api --needs "lib=$spec" --needs apidep
+    traced packages/lib lib
+    traced packages/web web --needs webdep
+    merge '{"workspaces": ["packages/*"]}'
+}
+
+npm_installs() {
+    twins "$1" monorepo
+    alike install --dry-run
+    alike install -w api
+    lacks "$(ran)" web
+    alike install
+    contains "$(ran)" 'root dependencies'
+    alike install
+    lacks "$(ran)" 'root dependencies'
+    alike add extra
+    AT=packages/web alike add extra
+    alike ci --omit=dev
+    afresh
+    alike install --ignore-scripts
+    same "$(ran)" ''
+}
+
+npm_installs_more() {
+    twins "$1" monorepo
+    alike install --package-lock-only
+    alike install --workspaces=false
+    alike ci --workspace packages/web --include-workspace-root
+    AT=packages/api alike install
+    alike install --workspace=packages
+    alike install extra -D
+    afresh
+    NODE_ENV=production alike install
+    twins "$1" single
+    alike add extra
+    alike install --production
+}
+
+pnpm_installs() {
+    IN_ORDER='lib<api'
+    twins "$1" monorepo
+    alike install --lockfile-only
+    alike install --filter api...
+    lacks "$(ran)" web
+    alike install
+    alike install
+    alike add extra -w
+    AT=packages/web alike add extra
+    afresh
+    alike install --frozen-lockfile --prod
+    afresh
+    alike install --ignore-scripts
+}
+
+pnpm_installs_more() {
+    IN_ORDER='lib<api'
+    twins "$1" monorepo
+    alike install --filter '!api'
+    alike install --filter ./packages/api
+    alike install
+    alike install --frozen-lockfile
+    alike add extra --filter api
+    AT=packages/api alike install
+    twins "$1" single
+    alike install
+    alike add extra
+    alike install
+    alike install --prod
+}
+
+yarn1_installs() {
+    IN_ORDER='lib<api api<root'
+    twins "$1" monorepo
+    alike install --production
+    lacks "$(ran)" prepare
+    alike install
+    alike install --frozen-lockfile
+    lacks "$(ran)" api
+    afresh
+    AT=packages/web alike install
+    afresh
+    alike install --ignore-scripts
+}
+
+yarn_installs() {
+    IN_ORDER='lib<api'
+    twins "$1" monorepo
+    alike install --mode=update-lockfile
+    alike install
+    alike install --immutable
+    same "$(ran)" ''
+    alike add extra
+    AT=packages/lib alike add extra
+    contains "$(ran)" api
+    afresh
+    alike install --mode=skip-build
+}
+
+yarn_focuses() {
+    IN_ORDER='lib<api'
+    twins "$1" monorepo
+    alike install --mode=update-lockfile
+    alike workspaces focus api
+    lacks "$(ran)" web
+    afresh
+    alike workspaces focus --all --production
+}
+
+bun_installs() {
+    IN_ORDER='api<root'
+    twins "$1" monorepo
+    alike install --dry-run
+    alike install --filter api
+    lacks "$(ran)" root
+    alike install
+    alike add extra
+    afresh
+    alike install --production --filter '!./packages/w*'
+    afresh
+    alike install --ignore-scripts
+}
+
+@test "npm's installs" { each npm_installs npm-12 npm-10 npm-11; }
+@test "npm's rarer installs" { each npm_installs_more none npm-10 npm-11 npm-12; }
+@test "pnpm's installs" { each pnpm_installs pnpm-12 pnpm-9 pnpm-10 pnpm-11; }
+@test "pnpm's rarer installs" { each pnpm_installs_more none pnpm-9 pnpm-10 pnpm-11 pnpm-12; }
+@test "Yarn 1's installs" { each yarn1_installs yarn-1; }
+@test "Yarn's installs" { each yarn_installs yarn-4 yarn-3; }
+@test "Bun's installs" { each bun_installs bun-1; }
