@@ -10,8 +10,6 @@
 #include "scripts/project_marker.h"
 #include "scripts/project_scripts.h"
 
-typedef void step_lister(const struct install_facts *facts, struct lifecycle_steps *steps);
-
 void build_own_free(struct build_own *own)
 {
     strv_free(&own->report.pending);
@@ -34,13 +32,18 @@ static char *label_of(const struct lifecycle_step *step)
     return str_format("%s %s", step->event, step->package->location);
 }
 
-static void list_steps(const struct build_own *own, const struct tree *tree, step_lister *list, bool force,
+static void list_steps(const struct build_own *own, const struct tree *tree, bool early, bool force,
                        struct lifecycle_steps *steps)
 {
+    const struct manager_lifecycle *lifecycle = own->project->manager->lifecycle;
+    lifecycle_lister *const list = lifecycle_scripts_are_off(own->project)
+                                       ? (early ? NULL : lifecycle->list_anyway)
+                                   : early ? lifecycle->list_early
+                                           : lifecycle->list;
     bool any = false;
     tree_foreach (package, tree)
         any = any || project_marker_is_needed(package);
-    if (!any || !list || lifecycle_scripts_are_off(own->project) || project_scripts_are_running(own->project))
+    if (!any || !list || project_scripts_are_running(own->project))
         return;
     auto_free enum own_state *states = mem_alloc(tree->count, sizeof *states);
     for (size_t i = 0; own->kind != INSTALL_FETCHED && i < tree->count; i++) {
@@ -71,7 +74,7 @@ bool build_own_run_early(struct build_own *own, build_own_bin_check *check_bins,
     auto_lifecycle_steps struct lifecycle_steps steps = {0};
     if (!own_tree_read(own->project, &tree, err))
         return false;
-    list_steps(own, &tree, own->project->manager->lifecycle->list_early, false, &steps);
+    list_steps(own, &tree, true, false, &steps);
     if (!steps.count)
         return true;
     const bool bins = check_bins(context);
@@ -107,7 +110,7 @@ bool build_own_run_without_tree(const struct build_own *own, build_own_bin_check
     auto_lifecycle_steps struct lifecycle_steps steps = {0};
     if (!own_tree_read(own->project, &tree, err))
         return false;
-    list_steps(own, &tree, own->project->manager->lifecycle->list, false, &steps);
+    list_steps(own, &tree, false, false, &steps);
     if (!steps.count)
         return true;
     auto_free bool *wanted = mem_alloc(steps.count, sizeof *wanted);
@@ -145,6 +148,8 @@ static bool is_last_of_package(const struct lifecycle_steps *steps, size_t index
 static bool is_whole(const struct build_own *own, const struct lifecycle_steps *steps,
                      const struct tree_package *package)
 {
+    if (lifecycle_scripts_are_off(own->project))
+        return false;
     bool whole = own->kind != INSTALL_ADD;
     for (size_t i = 0; i < steps->count; i++)
         for (enum tree_event event = 0; event < TREE_EVENTS; event++)
@@ -211,7 +216,7 @@ bool build_own_run(const struct build_own *own, const struct tree *tree, const s
                    struct error *err)
 {
     auto_lifecycle_steps struct lifecycle_steps steps = {0};
-    list_steps(own, tree, own->project->manager->lifecycle->list, force, &steps);
+    list_steps(own, tree, false, force, &steps);
     strv_foreach (location, &steps.absent) {
         const struct tree_package *package = tree_find(tree, location);
         if (project_marker_is_needed(package) && is_named(only, package))

@@ -52,6 +52,8 @@ struct lifecycle_steps {
 
 #define auto_lifecycle_steps AUTO(lifecycle_steps_free)
 
+typedef void lifecycle_lister(const struct install_facts *facts, struct lifecycle_steps *steps);
+
 enum exported_lists {
     LISTS_LEFT_OUT,
     LISTS_AS_LINES,
@@ -85,9 +87,11 @@ struct manager_lifecycle {
      */
     const char *no_tree[4];
     /* Every script that the install runs, in order, as if none could run side by side. */
-    void (*list)(const struct install_facts *facts, struct lifecycle_steps *steps);
+    lifecycle_lister *list;
     /* Those of them that it runs before it fetches. */
-    void (*list_early)(const struct install_facts *facts, struct lifecycle_steps *steps);
+    lifecycle_lister *list_early;
+    /* Those that it runs after the fetch although it was told to run none. */
+    lifecycle_lister *list_anyway;
     /* A value that differs after a fetch if the fetch counts as having `changed` the tree. The caller frees.
      */
     char *(*stamp)(const struct project *project);
@@ -104,6 +108,10 @@ struct manager_lifecycle {
     char *(*find_runtime)(const struct project *project, const struct tree *tree);
     /* What the manager runs for a script's text; NULL if it runs nothing. The caller frees. */
     char *(*rewrite)(const char *command);
+    /* In a jail, this variable has the package's directory, so that the manager looks for no project above
+     * it. Or NULL. */
+    const char *jail_root;
+    bool lists_parents; /* started in a directory, it lists each one above, and manages without */
     /* Its other commands, as NAME=ARGUMENT: "pnpx=dlx". Ends in NULL; may be NULL. */
     const char *const *aliases;
     /* Shell commands that run before a dependency's script starts the manager, and a file for them. Or NULL.

@@ -140,6 +140,7 @@ void project_free(struct project *project)
     json_decref(project->manifest);
     strv_free(&project->workspaces);
     strv_free(&project->warnings);
+    strv_free(&project->specs);
     strv_free(&project->flags);
     json_decref(project->looked_up);
     *project = (struct project){0};

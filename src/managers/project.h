@@ -16,6 +16,7 @@ struct project {
     json_t *manifest;       /* the root's package.json */
     struct strv workspaces; /* the workspace patterns: see workspaces.h */
     const struct manager *manager;
+    struct strv specs;    /* the packages that the user wants added */
     struct strv flags;    /* the user's, for the manager's command line */
     const char *command;  /* the manager's `other_install`, if the user's flags began with that; else NULL */
     json_t *looked_up;    /* what program.h and settings.h have found */

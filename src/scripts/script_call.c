@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "call/environment.h"
+#include "managers/manager.h"
 #include "os/disk_path.h"
 #include "os/process.h"
 #include "os/system.h"
@@ -31,6 +32,8 @@ static void add_steps(const struct script_context *context, const struct tree_pa
         strv_add(&step->argv, "-c");
         strv_take(&step->argv, lifecycle_command(context->project, package->scripts[event]) ?: str_copy(":"));
         script_env_event(context, step->name, package->scripts[event], &step->env);
+        if (context->lifecycle->jail_root)
+            strv_setenv(&step->env, context->lifecycle->jail_root, call->cwd);
     }
 }
 
@@ -75,6 +78,24 @@ static void add_environment(const struct script_context *context, const struct t
     }
 }
 
+/* The listings stay denied. They go unreported only where a script plainly starts a manager that makes them.
+ */
+static void excuse_parents(const struct script_context *context, struct call *call)
+{
+    bool starts = !context->toolchain.node;
+    for (size_t i = 0; i < call->step_count; i++) {
+        const char *command = call->steps[i].argv.items[2];
+        starts |= strstr(command, context->project->manager->command) || strstr(command, "npm_");
+    }
+    if (!starts)
+        return;
+    auto_free char *above = str_copy(call->cwd);
+    for (char *slash; (slash = strrchr(above, '/'));) {
+        *slash = '\0';
+        strv_add(&call->plan.quiet, above[0] ? above : "/");
+    }
+}
+
 /* Only a value from the user grants its host. A value from the catalog or the package does not. */
 static void add_mirrors(const struct script_context *context, const struct permit *permit, struct call *call)
 {
@@ -107,6 +128,8 @@ bool script_call(const struct script_context *context, const struct tree_package
     add_environment(context, package, permit, call);
     script_path_add(context, package, permit, call);
     add_steps(context, package, call);
+    if (context->lifecycle->lists_parents)
+        excuse_parents(context, call);
     call->plan.network.any_public_host = permit->any_public_host;
     strv_add_all(&call->plan.network.public_hosts, &permit->public_hosts);
     strv_add_all(&call->plan.network.user_hosts, &permit->user_hosts);

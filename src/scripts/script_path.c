@@ -38,11 +38,19 @@ static bool is_needed(const void *tree, const struct tree_package *from, const s
     return tree_is_dependency(edge->to) && !impostors_at(tree, from, edge);
 }
 
-static bool is_granted(const struct permit *permit, const struct tree_package *package)
+/* Adds the paths that the permit lets the script read. */
+static void list_granted(const struct script_context *context, const struct tree_package *package,
+                         const struct permit *permit, struct strv *paths)
 {
-    auto_free char *plain = str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), package->location);
-    auto_free char *slashed = str_format("%s/", plain);
-    return strv_has(&permit->read_paths, plain) || strv_has(&permit->read_paths, slashed);
+    auto_script_anchors struct script_anchors found;
+    script_anchors_find(&found, context, package);
+    strv_foreach (granted, &permit->read_paths) {
+        char *path = anchor_expand(&found.anchors, granted);
+        if (path) {
+            path_clean(path);
+            strv_take(paths, path);
+        }
+    }
 }
 
 /*
@@ -55,9 +63,13 @@ static void link_undeclared(const struct script_context *context, const struct t
 {
     const struct tree *tree = context->tree;
     auto_free bool *needed = tree_closure(tree, package, is_needed, tree);
-    tree_foreach (other, tree)
-        if (other->bin_count && (needed[other - tree->packages] || is_granted(permit, other)))
+    auto_strv struct strv granted = {0};
+    list_granted(context, package, permit, &granted);
+    tree_foreach (other, tree) {
+        auto_free char *dir = other->bin_count ? tree_path(tree, other) : NULL;
+        if (dir && (needed[other - tree->packages] || strv_has(&granted, dir)))
             link_bins(tree, other, call, &call->links);
+    }
     tree_foreach (other, tree)
         if (other->bin_count && other->direct && other->role == TREE_INSTALLED && !permit_grants_any(permit))
             link_bins(tree, other, call, &call->spare_links);

@@ -21,11 +21,11 @@ setup() {
     common_setup
 }
 
-# each FUNCTION MANAGER_IN_CI OTHER...: the others run if $MANAGERS is all or lists them.
+# each FUNCTION MANAGER_IN_CI|none OTHER...: the others run if $MANAGERS is all or lists them.
 each() {
     local name ran=''
     for name in "${@:2}"; do
-        [[ ${MANAGERS:-$2} == all || " ${MANAGERS:-$2} " == *" $name "* ]] || continue
+        [[ $name != none && (${MANAGERS:-} == all || " ${MANAGERS:-$2} " == *" $name "*) ]] || continue
         "$1" "$name"
         ran=yes
     done
@@ -60,16 +60,18 @@ npm_installs() {
     lacks "$(ran)" 'root dependencies'
     alike add extra
     AT=packages/web alike add extra
+    afresh
     alike ci --omit=dev
     afresh
     alike install --ignore-scripts
-    same "$(ran)" ''
+    lacks "$(ran)" install
 }
 
 npm_installs_more() {
     twins "$1" monorepo
     alike install --package-lock-only
     alike install --workspaces=false
+    afresh
     alike ci --workspace packages/web --include-workspace-root
     AT=packages/api alike install
     alike install --workspace=packages
@@ -111,6 +113,9 @@ pnpm_installs_more() {
     alike add extra
     alike install
     alike install --prod
+    in_both mkdir src
+    afresh
+    AT=src alike install
 }
 
 yarn1_installs() {
@@ -121,6 +126,7 @@ yarn1_installs() {
     alike install
     alike install --frozen-lockfile
     lacks "$(ran)" api
+    alike add extra -W
     afresh
     AT=packages/web alike install
     afresh

@@ -18,14 +18,14 @@ EVENTS=(pnpm:devPreinstall preinstall install postinstall prepublish preprepare 
 # What only one of the two has, by design: docs/package-managers.md gives the reasons.
 OWN_NOISE='TMPDIR|PATH|BERRY_BIN_FOLDER|BUN_WHICH_IGNORE_CWD|COLOR|EDITOR|npm_config_(noproxy|global_ignore_file|'
 OWN_NOISE+='_jsr_registry|frozen_lockfile|fetch_retries|npm_globalconfig|bin_links|ignore_(optional|scripts)|'
-OWN_NOISE+='init_(license|version)|save_prefix|strict_ssl|version_.*)'
-JAILED_NOISE='npm_config_(nodedir|update_notifier|cache|(global_)?prefix|globalconfig|userconfig|init_module|allow_.*|'
+OWN_NOISE+='init_(license|version)|save_prefix|strict_ssl|version_.*|recursive|allow_(git|remote))'
+JAILED_NOISE='npm_config_(nodedir|update_notifier|cache|(global_)?prefix|globalconfig|userconfig|init_module|'
 JAILED_NOISE+='cafile|node_options|my_list)|NODE_OPTIONS'
 
 traced() {
     local event scripts='{}'
     for event in "${EVENTS[@]}"; do
-        scripts=$(jq --arg event "$event" --arg run "sh \"\$TRACE/note\" $2 $event" '.[$event] = $run' <<<"$scripts")
+        scripts=$(jq --arg event "$event" --arg run "sh \"\$NOTES/note\" $2 $event" '.[$event] = $run' <<<"$scripts")
     done
     package_make "$@"
     (cd "$1" && merge "$(jq --argjson all "$scripts" '{scripts: ($all + .scripts)}' package.json)")
@@ -40,11 +40,11 @@ twins() {
     TWINS=$(mktemp -d "$BATS_TEST_TMPDIR/twins.XXXXXX") MANAGER=$1
     manager_use "$1"
     for side in plain jailed; do
-        mkdir -p "$TWINS/$side"/{home,project,trace}
-        cat >"$TWINS/$side/trace/note" <<'END'
+        mkdir -p "$TWINS/$side"/{home,project,notes}
+        cat >"$TWINS/$side/notes/note" <<'END'
 [ -n "$(find -L "$PROJECT/node_modules/dep" "$PROJECT/.yarn/unplugged" -maxdepth 0 2>/dev/null)" ] && when=after || when=before
-echo "$1 $2 $when" >>"$TRACE/log"
-env -0 >"$TRACE/$1.$2.variables"
+echo "$1 $2 $when" >>"$NOTES/log"
+env -0 >"$NOTES/$1.$2.variables"
 END
         in_world "$side" registry_use
         AT='' in_world "$side" "$2" "$1"
@@ -52,7 +52,7 @@ END
 }
 
 in_world() (
-    export HOME=$TWINS/$1/home PROJECT=$TWINS/$1/project TRACE=$TWINS/$1/trace XDG_CACHE_HOME=$TWINS/$1/home/.cache
+    export HOME=$TWINS/$1/home PROJECT=$TWINS/$1/project NOTES=$TWINS/$1/notes XDG_CACHE_HOME=$TWINS/$1/home/.cache
     cd "$PROJECT/${AT:-}" && "${@:2}"
 )
 
@@ -80,12 +80,12 @@ through_stockade() {
 
 describe_order() {
     local pair
-    [[ $PM != npm ]] || { cat "$TRACE/log" && return; }
-    sort -s -k1,1 "$TRACE/log"
+    [[ $PM != npm ]] || { cat "$NOTES/log" && return; }
+    sort -s -k1,1 "$NOTES/log"
     for pair in ${IN_ORDER:-}; do
         awk -v first="${pair%<*}" -v second="${pair#*<}" '$2 ~ /^(post)?install$/ && $1 == first { last = NR }
             $2 ~ /^(post)?install$/ && $1 == second && !start { start = NR }
-            END { if (last && start) print first, last < start ? "before" : "not before", second }' "$TRACE/log"
+            END { if (last && start) print first, last < start ? "before" : "not before", second }' "$NOTES/log"
     done
 }
 
@@ -93,12 +93,14 @@ describe_variables() {
     local file noise
     while read -r file; do
         noise=$OWN_NOISE
-        [[ $file == "$TRACE"/* ]] || noise+="|$JAILED_NOISE"
+        [[ $file == "$NOTES"/* ]] || noise+="|$JAILED_NOISE"
+        # From a lockfile, npm leaves out a package's config, and writes 1 for true.
+        [[ $PM != npm || $file == "$NOTES"/* ]] || noise+='|npm_package_config_.*'
         [[ $PM == npm ]] || noise+='|npm_config_globalconfig'
         [[ $MANAGER != yarn-1 ]] || noise+='|npm_config_registry'
         grep -azE '^(npm_|pnpm_|PNPM_|NODE(_ENV|_OPTIONS)?=|INIT_CWD=|PROJECT_CWD=)' "$file" | grep -azvE "^($noise)=" |
-            tr '\n\0' '~\n' | sed -E "s,^(npm_(node_)?execpath=).*/(xfs-[^/]*|first|bin)/(yarn|node)$,\1\4,; s,^,${file#"$TWINS"/*/}: ,"
-    done < <(find "$TRACE" "$PROJECT" -name '*variables' -type f) | sort
+            tr '\n\0' '~\n' | sed -E "s,^(npm_package_dev)=1$,\1=true,; s,^(npm_(node_)?execpath=).*/(xfs-[^/]*|first|bin)/(yarn|node)$,\1\4,; s,^,${file#"$TWINS"/*/}: ,"
+    done < <(find "$NOTES" "$PROJECT" -name '*variables' -type f) | sort
 }
 
 # Each manager's records hold times and the flag for "no scripts".
@@ -121,10 +123,10 @@ describe() {
 
 run_and_describe() {
     local status=0
-    rm -f "$TRACE"/*.variables
-    : >"$TRACE/log"
-    "$@" >"$TRACE/output" 2>&1 || status=1
-    describe "$status" >"$TRACE/result"
+    rm -f "$NOTES"/*.variables
+    : >"$NOTES/log"
+    "$@" >"$NOTES/output" 2>&1 || status=1
+    describe "$status" >"$NOTES/result"
 }
 
 alike() {
@@ -134,16 +136,17 @@ alike() {
     plain=$!
     in_world jailed run_and_describe "${THROUGH:-through_stockade}" "$@"
     wait "$plain"
-    diff "$TWINS"/{plain,jailed}/trace/result >"$TWINS/difference" ||
+    diff "$TWINS"/{plain,jailed}/notes/result >"$TWINS/difference" ||
         fail "under $MANAGER, \"$*\" differs (< the manager, > Stockade):" "$(head -n 40 "$TWINS/difference")" \
-            "$(tail -n 15 "$TWINS"/{plain,jailed}/trace/output)"
+            "$(tail -n 6 "$TWINS"/{plain,jailed}/notes/output)"
 }
 
 # What the last `alike` ran under the real manager, as "PACKAGE EVENT" lines.
 ran() {
-    cut -d' ' -f1,2 "$TWINS/plain/trace/log"
+    cut -d' ' -f1,2 "$TWINS/plain/notes/log"
 }
 
+# pnpm's store would answer for a build.
 afresh() {
-    in_both sh -c 'cd "$PROJECT" && rm -rf node_modules packages/*/node_modules .yarn .pnp.*'
+    in_both sh -c 'cd "$PROJECT" && rm -rf node_modules packages/*/node_modules .yarn .pnp.* ~/.local/share/pnpm'
 }

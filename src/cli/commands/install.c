@@ -8,9 +8,10 @@ static int run(const struct arguments *args, struct error *err)
         return -1;
     strv_foreach (warning, &project.warnings)
         say(SAY_WARNING, "warning: %s", warning);
+    strv_add_all(&project.specs, &args->operands);
     project_set_flags(&project, &args->rest);
     const struct fetch_request request = {
-        .frozen = arguments_has(args, "frozen"), .specs = &args->operands, .flags = &project.flags};
+        .frozen = arguments_has(args, "frozen"), .specs = &project.specs, .flags = &project.flags};
     if (!fetch_check(&project, &request, err))
         return -1;
     auto_build_session struct build_session *session = build_session_prepare(args, &project, err);

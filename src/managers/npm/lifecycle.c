@@ -1,6 +1,5 @@
 #include "managers/npm/npm.h"
 
-#include "base/hash.h"
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
@@ -89,17 +88,14 @@ static void list(const struct install_facts *facts, struct lifecycle_steps *step
         lifecycle_add(steps, tree->packages, root_events);
 }
 
-static char *stamp(const struct project *project)
+/* Before version 11, --ignore-scripts does not stop a workspace's `prepare`. */
+static void list_anyway(const struct install_facts *facts, struct lifecycle_steps *steps)
 {
-    bool wanted = false;
-    for (const char *const *event = change_events; *event; event++)
-        wanted |= json_text(json_object_get(project->manifest, "scripts"), *event) != NULL;
-    auto_free char *path = path_join(project->root, NPM_INSTALLED_LOCKFILE);
-    auto_buffer struct buffer content = {0};
-    struct error absent; /* nothing is installed */
-    return wanted && file_read(AT_FDCWD, path, JSON_MOST_BYTES, &content, &absent)
-               ? str_copy(hash_text(buffer_text(&content)).hex)
-               : NULL;
+    if (lifecycle_leaves_tree(facts->project) || manager_satisfies(facts->project, ">=11"))
+        return;
+    auto_free bool *chosen = mem_alloc(facts->tree->count, sizeof *chosen);
+    choose(facts, chosen, steps);
+    lifecycle_add_by_event(steps, facts->tree, chosen, (const char *const[]){"prepare", NULL});
 }
 
 static bool omits_dev(const struct project *project)
@@ -111,6 +107,25 @@ static bool omits_dev(const struct project *project)
     return (strv_has(&omitted, "dev") || manager_setting_is_on(project, "production") ||
             (only && str_starts(only, "prod"))) &&
            !strv_has(&included, "dev") && !json_is_false(manager_setting(project, "production"));
+}
+
+/* To npm it is no change that a package leaves the tree for being omitted. */
+static char *stamp(const struct project *project)
+{
+    bool wanted = false;
+    for (const char *const *event = change_events; *event; event++)
+        wanted |= json_text(json_object_get(project->manifest, "scripts"), *event) != NULL;
+    auto_free char *path = path_join(project->root, NPM_INSTALLED_LOCKFILE);
+    struct error absent; /* nothing is installed */
+    auto_json json_t *record = wanted ? json_read(path, 0, &absent) : NULL;
+    struct buffer text = {0};
+    const char *location;
+    const json_t *entry;
+    json_object_foreach (json_object_get(record, "packages"), location, entry)
+        if (!json_is_true(json_object_get(entry, "dev")) || !omits_dev(project))
+            buffer_addf(&text, "%s %s %s\n", location, json_text(entry, "version") ?: "",
+                        json_text(entry, "resolved") ?: "");
+    return buffer_take(&text);
 }
 
 static void set_default(struct strv *env, const char *name, const char *value)
@@ -155,6 +170,7 @@ const struct manager_lifecycle npm_lifecycle = {
     .no_tree = {"dry-run", "package-lock-only"},
     .list = list,
     .list_early = list_early,
+    .list_anyway = list_anyway,
     .stamp = stamp,
     .exports = {.settings = "*",
                 .options = true,

@@ -219,6 +219,8 @@ static void set_variables(const struct project *project, enum install_kind kind,
         strv_setenv(env, "npm_config_verify_deps_before_run", "false");
     if (manager_satisfies(project, ">=10"))
         strv_setenv(env, "pnpm_config_verify_deps_before_run", "false");
+    if (manager_satisfies(project, ">=12"))
+        strv_setenv(env, "INIT_CWD", project->root);
     const char *options = json_string_value(manager_setting(project, "node-options"));
     if (own && options && manager_satisfies(project, ">=12"))
         strv_setenv(env, "NODE_OPTIONS", options);
@@ -240,5 +242,6 @@ const struct manager_lifecycle pnpm_lifecycle = {
     .set_variables = set_variables,
     .find_runtime = pnpm_find_runtime,
     .rewrite = rewrite,
+    .jail_root = "NPM_CONFIG_WORKSPACE_DIR",
     .aliases = (const char *const[]){"pnpx=dlx", NULL},
 };

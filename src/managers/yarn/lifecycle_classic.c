@@ -9,8 +9,6 @@
 
 #include <string.h>
 
-#define INTEGRITY_FILE "node_modules/.yarn-integrity"
-
 static const char *const first_events[] = {"preinstall", NULL};
 static const char *const workspace_events[] = {"preinstall", "install", "postinstall", NULL};
 static const char *const later_events[] = {"install", "postinstall", NULL};
@@ -18,7 +16,7 @@ static const char *const dev_events[] = {"prepublish", "prepare", NULL};
 
 static bool was_for_production(const struct project *project)
 {
-    auto_free char *path = path_join(project->root, INTEGRITY_FILE);
+    auto_free char *path = path_join(project->root, YARN1_INTEGRITY_FILE);
     struct error broken; /* yarn1_read reports that */
     auto_json json_t *integrity = json_read(path, 0, &broken);
     auto_strv struct strv flags = {0};
@@ -60,7 +58,7 @@ static void list(const struct install_facts *facts, struct lifecycle_steps *step
 /* Yarn leaves this file alone when it finds the tree up to date. */
 static char *stamp(const struct project *project)
 {
-    auto_free char *path = path_join(project->root, INTEGRITY_FILE);
+    auto_free char *path = path_join(project->root, YARN1_INTEGRITY_FILE);
     struct stat status;
     return stat(path, &status) == 0
                ? str_format("%jd.%ld", (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec)
@@ -82,10 +80,15 @@ static void set_variables(const struct project *project, enum install_kind kind,
                   kind == INSTALL_ADD ? "add" : "install");
     if (kind == INSTALL_FROZEN)
         json_array_append_new(json_object_get(argv, "original"), json_string("--frozen-lockfile"));
-    /* A flag's value may be a credential. */
-    strv_foreach (flag, &project->flags)
-        if (own || (flag[0] == '-' && !strchr(flag, '=')))
-            json_array_append_new(json_object_get(argv, "original"), json_from_bytes(flag));
+    auto_strv struct strv words = {0};
+    strv_add_all(&words, &project->specs);
+    strv_add_all(&words, &project->flags);
+    /* An address, or a flag's value, may hold a credential. */
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (own || (!strpbrk(word, "=:") && (word[0] == '-' || i < project->specs.count)))
+            json_array_append_new(json_object_get(argv, "original"), json_from_bytes(word));
+    }
     auto_free char *text = mem_check(json_dumps(argv, JSON_COMPACT));
     strv_setenv(env, "npm_config_argv", text);
 }

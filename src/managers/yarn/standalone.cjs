@@ -13,7 +13,7 @@ function standAlone({ Configuration, Project, ThrowReport }) {
   Project.prototype.restoreInstallState = async function () {
     const { manifest } = this.topLevelWorkspace
     for (const field of ['dependencies', 'devDependencies', 'peerDependencies', 'bin']) manifest[field].clear()
-    await this.resolveEverything({ lockfileOnly: true, report: new ThrowReport() })
+    await this.resolveEverything({ report: new ThrowReport() })
   }
 }
 

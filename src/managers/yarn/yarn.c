@@ -43,6 +43,11 @@ static bool set_up_fetch(const struct project *project, struct strv *env, struct
     return add_plugin(env, files, err);
 }
 
+static bool edit_classic_record(const struct project *project, bool fetching, struct error *err)
+{
+    return (!fetching || yarn1_note_artifacts(project, err)) && yarn1_edit_record(project, fetching, err);
+}
+
 static void find_built_packages(const struct project *project, struct strv *warnings)
 {
     json_t *meta = json_object_get(project->manifest, "dependenciesMeta");
@@ -90,7 +95,7 @@ const struct manager yarn1_manager = {
     .init = {.setting = {".yarnrc", RCFILE_WORDS, NULL, "ignore-scripts", "true"},
              .bypass = "yarn install, then npm rebuild"},
     .check = yarn1_check,
-    .edit_record = yarn1_edit_record,
+    .edit_record = edit_classic_record,
     .read = yarn1_read,
 };
 
