@@ -1,5 +1,6 @@
 #include "base/path.h"
 
+#include "base/auto.h"
 #include "base/str.h"
 
 #include <string.h>
@@ -64,4 +65,13 @@ bool path_stays_inside(const char *path)
 {
     return path[0] && path[0] != '/' && strcmp(path, "..") != 0 && !str_starts(path, "../") &&
            !str_ends(path, "/..") && !strstr(path, "/../");
+}
+
+char *path_relative(const char *from, const char *to)
+{
+    const char *inside = path_below(to, from);
+    if (inside)
+        return str_format("%s", inside);
+    auto_free char *parent = path_parent(from), *rest = path_relative(parent, to);
+    return path_join("..", rest);
 }

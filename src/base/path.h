@@ -13,5 +13,7 @@ const char *path_name(const char *path) __attribute__((returns_nonnull));
 void path_clean(char *path);
 /* The rest of a clean `path` below a clean `dir`: "" for the directory itself, NULL if it is elsewhere. */
 const char *path_below(const char *path, const char *dir);
+/* The way from one clean, absolute path to another, with ".." for each step up. */
+char *path_relative(const char *from, const char *to) __attribute__((returns_nonnull));
 /* Whether it is relative, not empty, and has no ".." component. */
 bool path_stays_inside(const char *path);

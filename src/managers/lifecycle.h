@@ -78,8 +78,16 @@ struct manager_exports {
     bool bins_above;         /* PATH has every node_modules/.bin above a package, also outside the project */
 };
 
-/* The name of `jail_file`, which lies beside the manager's wrapper. */
-#define LIFECYCLE_JAIL_FILE "plugin.cjs"
+/* What it takes for a dependency's script to start the manager, which would look for a project that the jail
+ * hides. */
+struct manager_in_jail {
+    const char
+        *root; /* a variable that gets the package's directory, for the manager to stop there; or NULL */
+    const char *name, *text; /* a file that lies beside the manager's wrapper; or NULL */
+    bool is_entry;           /* that file starts the manager, through the link ".manager" beside it */
+    const char *prelude;     /* shell commands for the wrapper, or NULL */
+    bool lists_parents;      /* it lists each directory above its own, and manages without */
+};
 
 /* Any hook may be NULL, but for `list`. */
 struct manager_lifecycle {
@@ -108,15 +116,9 @@ struct manager_lifecycle {
     char *(*find_runtime)(const struct project *project, const struct tree *tree);
     /* What the manager runs for a script's text; NULL if it runs nothing. The caller frees. */
     char *(*rewrite)(const char *command);
-    /* In a jail, this variable has the package's directory, so that the manager looks for no project above
-     * it. Or NULL. */
-    const char *jail_root;
-    bool lists_parents; /* started in a directory, it lists each one above, and manages without */
+    struct manager_in_jail jail;
     /* Its other commands, as NAME=ARGUMENT: "pnpx=dlx". Ends in NULL; may be NULL. */
     const char *const *aliases;
-    /* Shell commands that run before a dependency's script starts the manager, and a file for them. Or NULL.
-     */
-    const char *jail_prelude, *jail_file;
     const char *shell; /* the one that it prefers to sh, or is most like; or NULL */
 };
 

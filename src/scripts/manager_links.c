@@ -6,15 +6,16 @@
 
 #include <string.h>
 
-static void add_wrapper(const struct script_context *context, const char *prelude, const char *alias,
-                        struct strv *links)
+static void add_wrapper(const struct script_context *context, const struct manager_in_jail *jail,
+                        const char *alias, struct strv *links)
 {
     const struct manager_program *program = &context->program;
     auto_free char *node = program->node ? text_shell_word(program->node) : NULL,
-                   *entry = text_shell_word(program->entry);
+                   *entry = jail->is_entry ? str_format("\"${0%%/*}/%s\"", jail->name)
+                                           : text_shell_word(program->entry);
     const int length = (int)strcspn(alias, "=");
-    strv_addf(links, "%.*s=#!/bin/sh\n%s\nexec %s %s %s \"$@\"\n", length, alias, prelude ?: "", node ?: "",
-              entry, alias[length] ? alias + length + 1 : "");
+    strv_addf(links, "%.*s=#!/bin/sh\n%s\nexec %s %s %s \"$@\"\n", length, alias, jail->prelude ?: "",
+              node ?: "", entry, alias[length] ? alias + length + 1 : "");
 }
 
 void manager_links_add(const struct script_context *context, bool jailed, struct strv *links,
@@ -27,14 +28,18 @@ void manager_links_add(const struct script_context *context, bool jailed, struct
     if (!program->entry ||
         (str_equal(program->entry, toolchain->npm) && str_equal(program->node, toolchain->node)))
         return;
-    const char *prelude = jailed ? lifecycle->jail_prelude : NULL;
+    const struct manager_in_jail *jail = jailed ? &lifecycle->jail : &(const struct manager_in_jail){0};
     if (jailed || lifecycle->exports.own_node) {
-        add_wrapper(context, prelude, command, links);
+        add_wrapper(context, jail, command, links);
         for (const char *const *alias = lifecycle->aliases; alias && *alias; alias++)
-            add_wrapper(context, prelude, *alias, links);
+            add_wrapper(context, jail, *alias, links);
     }
-    if (jailed && lifecycle->jail_file)
-        strv_addf(links, LIFECYCLE_JAIL_FILE "=%s", lifecycle->jail_file);
+    if (jail->name)
+        strv_addf(links, "%s=%s", jail->name, jail->text);
+    if (jail->is_entry) {
+        strv_addf(links, ".manager=%s", program->entry);
+        strv_addf(variables, "npm_execpath=%s", jail->name);
+    }
     if (lifecycle->exports.own_node && program->node)
         strv_addf(links, "node=%s", program->node);
     if (lifecycle->exports.wraps_itself) {

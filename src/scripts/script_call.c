@@ -32,8 +32,8 @@ static void add_steps(const struct script_context *context, const struct tree_pa
         strv_add(&step->argv, "-c");
         strv_take(&step->argv, lifecycle_command(context->project, package->scripts[event]) ?: str_copy(":"));
         script_env_event(context, step->name, package->scripts[event], &step->env);
-        if (context->lifecycle->jail_root)
-            strv_setenv(&step->env, context->lifecycle->jail_root, call->cwd);
+        if (context->lifecycle->jail.root)
+            strv_setenv(&step->env, context->lifecycle->jail.root, call->cwd);
     }
 }
 
@@ -92,7 +92,7 @@ static void excuse_parents(const struct script_context *context, struct call *ca
     auto_free char *above = str_copy(call->cwd);
     for (char *slash; (slash = strrchr(above, '/'));) {
         *slash = '\0';
-        strv_add(&call->plan.quiet, above[0] ? above : "/");
+        strv_addf(&call->plan.quiet, "%s/", above);
     }
 }
 
@@ -128,7 +128,7 @@ bool script_call(const struct script_context *context, const struct tree_package
     add_environment(context, package, permit, call);
     script_path_add(context, package, permit, call);
     add_steps(context, package, call);
-    if (context->lifecycle->lists_parents)
+    if (context->lifecycle->jail.lists_parents)
         excuse_parents(context, call);
     call->plan.network.any_public_host = permit->any_public_host;
     strv_add_all(&call->plan.network.public_hosts, &permit->public_hosts);

@@ -300,6 +300,17 @@ builds_selected() {
     sed -i s/loaded/hoisted/ pnpm-workspace.yaml
     run -0 stockade install
     [[ -e node_modules/dep/ran ]]
+
+    manager_afresh
+    manager_project pnpm-12 --manifest '{"devDependencies": {"dep": "1"}, "dependenciesMeta": {"dep": {"tool": true}}}'
+    run -2 stockade install
+    contains "$output" 'pnpm installs dep, as a tool'
+    pnpm install --ignore-scripts
+    run -2 stockade build
+    contains "$output" 'pnpm installs dep, as a tool'
+    merge '{"dependenciesMeta": null}'
+    run -0 stockade install
+    [[ -e node_modules/dep/ran ]]
 }
 
 @test "so is a version, before it fetches" {

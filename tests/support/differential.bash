@@ -99,7 +99,7 @@ describe_variables() {
         [[ $PM == npm ]] || noise+='|npm_config_globalconfig'
         [[ $MANAGER != yarn-1 ]] || noise+='|npm_config_registry'
         grep -azE '^(npm_|pnpm_|PNPM_|NODE(_ENV|_OPTIONS)?=|INIT_CWD=|PROJECT_CWD=)' "$file" | grep -azvE "^($noise)=" |
-            tr '\n\0' '~\n' | sed -E "s,^(npm_package_dev)=1$,\1=true,; s,^(npm_(node_)?execpath=).*/(xfs-[^/]*|first|bin)/(yarn|node)$,\1\4,; s,^,${file#"$TWINS"/*/}: ,"
+            tr '\n\0' '~\n' | sed -E "s,^(npm_package_dev)=1$,\1=true,; s,^(npm_(node_)?execpath=).*/(xfs-[^/]*|first|bin)/(yarn|yarn.js|node)$,\1\4,; s,^,${file#"$TWINS"/*/}: ,"
     done < <(find "$NOTES" "$PROJECT" -name '*variables' -type f) | sort
 }
 

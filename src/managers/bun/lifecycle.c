@@ -91,7 +91,7 @@ const struct manager_lifecycle bun_lifecycle = {
     .exports = {.bins_above = true, .stands_in_for_node = true},
     .set_variables = set_variables,
     .rewrite = rewrite,
-    .lists_parents = true,
+    .jail.lists_parents = true,
     .shell = "bash",
     .aliases = (const char *const[]){"bunx=x", NULL},
 };

@@ -242,6 +242,6 @@ const struct manager_lifecycle pnpm_lifecycle = {
     .set_variables = set_variables,
     .find_runtime = pnpm_find_runtime,
     .rewrite = rewrite,
-    .jail_root = "NPM_CONFIG_WORKSPACE_DIR",
+    .jail.root = "NPM_CONFIG_WORKSPACE_DIR",
     .aliases = (const char *const[]){"pnpx=dlx", NULL},
 };

@@ -20,3 +20,8 @@ bool pnpm_edit_record(const struct project *project, bool fetching, struct error
 bool pnpm_update_injected(const struct project *project, const struct tree *tree,
                           const struct tree_package *workspace, struct error *err);
 char *pnpm_find_runtime(const struct project *project, const struct tree *tree);
+
+/* Tools and runtimes, which pnpm may keep outside the project. These refuse one that is an npm package. */
+bool pnpm_check_tools(const struct project *project, struct error *err);
+/* Makes the others dependencies of the root or the workspace that asks for them. */
+bool pnpm_add_tools(struct reading *reading, const json_t *lock, struct error *err);

@@ -1,6 +1,5 @@
 #include "managers/pnpm/pnpm.h"
 
-#include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/formats/yaml.h"
@@ -148,7 +147,7 @@ static bool check_layout(const struct project *project, struct error *err)
 bool pnpm_check(const struct project *project, bool frozen, struct error *err)
 {
     auto_json json_t *settings = yaml_read_settings(project->root, PNPM_SETTINGS_FILE, err);
-    if (!settings || !check_layout(project, err))
+    if (!settings || !check_layout(project, err) || !pnpm_check_tools(project, err))
         return false;
     if (!frozen && manager_has_conflict(project))
         return true;
@@ -170,26 +169,6 @@ static json_t *read_lock(const struct reading *reading, const char *name, struct
     return NULL;
 }
 
-/* A runtime that `devEngines` or `engines` has pnpm fetch is a dependency only in the lockfile. */
-static void add_runtimes(struct tree *tree, const json_t *lock)
-{
-    tree_foreach (package, tree) {
-        const json_t *importer = member(lock, "importers", package->location[0] ? package->location : ".");
-        for (size_t i = 0; i < COUNT_OF(groups); i++) {
-            json_t *entries = json_object_get(importer, groups[i]);
-            const char *name;
-            const json_t *entry;
-            json_object_foreach (entries, name, entry) {
-                const char *spec = json_text(entry, "specifier");
-                if (spec && str_starts(spec, "runtime:") && spec_is_name(name) &&
-                    !json_object_get(json_object_get(package->manifest, groups[i]), name))
-                    *MEM_APPEND(package->edges, package->edge_count) = (struct tree_edge){
-                        .name = str_copy(name), .spec = str_copy(spec), .kind = TREE_EDGE_OPTIONAL};
-            }
-        }
-    }
-}
-
 bool pnpm_read(struct reading *reading, struct error *err)
 {
     static const struct match_rules rules = {
@@ -207,7 +186,8 @@ bool pnpm_read(struct reading *reading, struct error *err)
     if (!lock)
         return false;
     json_object_set(lock, "hoistedLocations", json_object_get(modules, "hoistedLocations"));
-    add_runtimes(reading->tree, lock);
+    if (reading->on_disk && !pnpm_add_tools(reading, lock, err))
+        return false;
     return match_lockfile(reading, &rules, lock, json_object_get(lock, "snapshots"), err);
 }
 

@@ -14,6 +14,10 @@ static const char *const workspace_events[] = {"preinstall", "install", "postins
 static const char *const later_events[] = {"install", "postinstall", NULL};
 static const char *const dev_events[] = {"prepublish", "prepare", NULL};
 
+static const char standalone[] =
+#include "standalone_classic.inc"
+    ;
+
 static bool was_for_production(const struct project *project)
 {
     auto_free char *path = path_join(project->root, YARN1_INTEGRITY_FILE);
@@ -100,5 +104,6 @@ const struct manager_lifecycle yarn1_lifecycle = {
     .list_pending = list_pending,
     .exports = {.settings = "*", .lists = LISTS_AS_JSON, .fields = "*", .all_fields = "*", .own_node = true},
     .set_variables = set_variables,
+    .jail = {.root = "STOCKADE_PACKAGE", .name = "yarn.js", .text = standalone, .is_entry = true},
     .aliases = (const char *const[]){"yarnpkg=", NULL},
 };

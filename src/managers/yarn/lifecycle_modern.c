@@ -9,7 +9,7 @@
 static const char *const events[] = {"preinstall", "install", "postinstall", NULL};
 
 static const char standalone[] =
-#include "yarn_standalone.inc"
+#include "standalone.inc"
     ;
 
 /* After `yarn workspaces focus`, the state of the node-modules linker has only the workspaces in focus. */
@@ -77,9 +77,11 @@ const struct manager_lifecycle yarn4_lifecycle = {
     .set_variables = set_variables,
     .shell = "bash",
     .aliases = (const char *const[]){"yarnpkg=", "run=run", NULL},
-    .jail_file = standalone,
-    /* In a clone that is being prepared, Yarn has a project of its own. */
-    .jail_prelude =
-        "case $PWD/ in \"${npm_package_json%/*}\"/*) export YARN_PLUGINS=\"${0%/*}/" LIFECYCLE_JAIL_FILE
-        "\" YARN_RC_FILENAME=.none.yml YARN_IGNORE_PATH=1 YARN_ENABLE_TELEMETRY=0 ;; esac",
+    .jail = {.root = "STOCKADE_PACKAGE",
+             .name = "plugin.cjs",
+             .text = standalone,
+             /* In a clone that is being prepared, Yarn has a project of its own. */
+             .prelude =
+                 "case $PWD/ in \"${STOCKADE_PACKAGE:-none}\"/*) export YARN_PLUGINS=\"${0%/*}/plugin.cjs\" "
+                 "YARN_RC_FILENAME=.none.yml YARN_IGNORE_PATH=1 YARN_ENABLE_TELEMETRY=0 ;; esac"},
 };

@@ -4,11 +4,9 @@
 // mk/lifecycle.mk builds this file into Stockade.
 'use strict'
 
-const path = require('node:path')
-
 /** @param {any} core @returns {void} */
 function standAlone({ Configuration, Project, ThrowReport }) {
-  const dir = path.dirname(String(process.env.npm_package_json))
+  const dir = process.env.STOCKADE_PACKAGE
   Configuration.findProjectCwd = async () => dir
   Project.prototype.restoreInstallState = async function () {
     const { manifest } = this.topLevelWorkspace

@@ -146,7 +146,7 @@ UNIT_TEST(other_pnpm_layouts_are_refused)
 {
     put_pnpm("", "");
     put("node_modules/.modules.yaml", "nodeLinker: pnp");
-    assert_bad_input("Plug'n'Play");
+    assert_bad_input("with the nodeLinker \"pnp\"");
     put("node_modules/.modules.yaml", "{'virtualStoreDir': '../../store/links'}");
     assert_bad_input("Unset virtualStoreDir");
     put("node_modules/.modules.yaml", "");

@@ -120,7 +120,7 @@ int main(void)
         unit_in_directory(a_scope_is_refused_if_its_sensitive_directories_cannot_be_listed),
         unit_in_directory(the_repository_is_not_shown_if_git_cannot_be_asked_for_its_hooks_path),
         unit_in_directory(every_scope_counts_as_private_if_the_registry_settings_cannot_be_read),
-        unit_in_directory(the_projects_scripts_do_not_run_while_their_old_marker_stays),
+        unit_in_directory(the_projects_scripts_cannot_be_noted_as_owed_while_their_old_marker_stays),
         unit_in_directory(node_is_asked_for_its_version_if_its_headers_do_not_say),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
