@@ -70,9 +70,11 @@ struct call {
     struct strv inputs, outputs;
     bool reports_home; /* what the steps leave in the private HOME, and will be missed, counts as a denied
                           write */
-    bool relay;        /* see jail_command */
-    bool ask;          /* it needs a person's approval */
-    bool no_wait;      /* refuse it if the pool is full */
+    /* A directory above one that the call may read can be listed, and shows only the ways to those. */
+    bool lists_parents;
+    bool relay;   /* see jail_command */
+    bool ask;     /* it needs a person's approval */
+    bool no_wait; /* refuse it if the pool is full */
     struct call_hooks hooks;
 };
 

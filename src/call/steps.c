@@ -11,6 +11,7 @@
 #include "os/cgroup.h"
 #include "os/clock.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
 #include "os/system_dirs.h"
 
 #include <string.h>
@@ -37,6 +38,25 @@ static bool make_links(struct steps *steps, struct error *err)
     const char *rest = strv_getenv(&steps->env, "PATH");
     auto_free char *path = rest ? str_format("%s:%s", bin, rest) : str_copy(bin);
     strv_setenv(&steps->env, "PATH", path);
+    return true;
+}
+
+static bool make_outline(struct steps *steps, struct error *err)
+{
+    auto_strv struct strv dirs = {0};
+    strv_add(&dirs, steps->call->cwd);
+    for (const struct jail_rule *rule = steps->call->plan.rules;
+         rule < steps->call->plan.rules + steps->call->plan.rule_count; rule++)
+        if ((rule->access == JAIL_READ || rule->access == JAIL_WRITE) && path_is_directory(rule->path))
+            strv_add(&dirs, rule->path);
+    strv_add(&dirs, steps->lease->scratch);
+    if (!(steps->plan.outline = make_private(steps, "outline", JAIL_READ, err)))
+        return false;
+    strv_foreach (dir, &dirs) {
+        auto_free char *shown = path_join(steps->plan.outline, dir + 1);
+        if (!dir_make_all(shown, 0700, err))
+            return false;
+    }
     return true;
 }
 
@@ -100,10 +120,15 @@ static void list_aliases(const struct steps *steps, struct stage_aliases *aliase
 {
     strv_add(&aliases->from, steps->home);
     strv_add(&aliases->to, steps->invocation->user_dirs->home);
-    strv_foreach (entry, &steps->call->links) {
-        const size_t length = strcspn(entry, "=");
-        strv_addf(&aliases->from, "%s/bin/%.*s", steps->lease->scratch, (int)length, entry);
-        strv_add(&aliases->to, entry + length + 1);
+    const struct strv *const lists[] = {&steps->call->links, &steps->call->spare_links};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        strv_foreach (entry, lists[i]) {
+            const size_t length = strcspn(entry, "=");
+            if (str_starts(entry + length, "=#!"))
+                continue;
+            strv_addf(&aliases->from, "%s/bin/%.*s", steps->lease->scratch, (int)length, entry);
+            strv_add(&aliases->to, entry + length + 1);
+        }
     }
 }
 
@@ -126,6 +151,8 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
     const char *home = steps->home = make_private(steps, "home", JAIL_WRITE, err);
     auto_free char *temporary = home ? make_private(steps, "tmp", JAIL_WRITE, err) : NULL;
     if (!temporary || (steps->call->links.count + steps->call->spare_links.count && !make_links(steps, err)))
+        return false;
+    if (steps->call->lists_parents && jail_host_can(host, JAIL_CAN_SUBSTITUTE) && !make_outline(steps, err))
         return false;
     set_unless_set(&steps->env, "HOME",
                    stage_request_writes_home(&steps->call->stage) ? steps->invocation->user_dirs->home

@@ -62,6 +62,7 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
                                .watches_writes = plan->watches_writes,
                                .traced = plan->traced,
                                .uncopied = str_copy(plan->uncopied),
+                               .outline = str_copy(plan->outline),
                                .network.any_public_host = plan->network.any_public_host};
     for (size_t i = 0; i < plan->rule_count; i++)
         jail_plan_bind(copy, plan->rules[i].access, plan->rules[i].path, plan->rules[i].source);
@@ -108,6 +109,7 @@ void jail_plan_free(struct jail_plan *plan)
     strv_free(&plan->network.proxy_settings);
     strv_free(&plan->watched);
     strv_free(&plan->quiet);
+    free(plan->outline);
     *plan = (struct jail_plan){0};
 }
 

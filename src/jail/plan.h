@@ -98,11 +98,13 @@ struct jail_plan {
     /* Permitted reads and writes at or below these paths are reported too, in jail_result.uses. */
     struct strv watched;
     bool watches_writes; /* so is every other permitted write */
-    /*
-     * Denials of exactly these paths are routine probes: they are answered with ENOENT, and not reported.
-     * With a slash at its end, an entry is for the listing of a directory, which gets EACCES.
-     */
+    /* Denials of exactly these paths are routine probes: they are answered with ENOENT, and not reported. */
     struct strv quiet;
+    /*
+     * NULL, or a readable directory that stands for "/". Where a directory may not be listed and this has one
+     * at the same path, that is listed in its place.
+     */
+    char *outline;
     bool traced;    /* fill in jail_result.trace: the supervisor then sees each stat too */
     char *uncopied; /* from jail_plan_add_stage: a write in this directory gives JAIL_NEEDS_COPY. Or NULL */
     /* From there too, paths of WRITE rules: */

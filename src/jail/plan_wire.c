@@ -41,6 +41,7 @@ void jail_plan_write(struct buffer *out, const struct jail_plan *plan)
     wire_add_list(out, &plan->quiet);
     wire_add_number(out, plan->traced, 1);
     jail_write_optional(out, plan->uncopied);
+    jail_write_optional(out, plan->outline);
     wire_add_number(out, plan->redirect_count, 4);
     for (size_t i = 0; i < plan->redirect_count; i++) {
         wire_add_text(out, plan->redirects[i].path);
@@ -87,6 +88,8 @@ void jail_plan_read(struct wire *wire, struct jail_plan *plan)
     plan->traced = wire_at_most(wire, 1, true);
     plan->uncopied = jail_read_optional(wire);
     require_absolute(wire, plan->uncopied);
+    plan->outline = jail_read_optional(wire);
+    require_absolute(wire, plan->outline);
     for (uint64_t count = wire_number(wire, 4); count && !wire->broken; count--) {
         struct jail_redirect *redirect = MEM_APPEND(plan->redirects, plan->redirect_count);
         redirect->path = wire_text(wire);

@@ -80,8 +80,8 @@ bool fetch_check(const struct project *project, const struct fetch_request *requ
         return error_input(err, "`%s %s` adds no package and changes no lockfile. Leave out %s",
                            project->manager->command, project->command,
                            request->frozen ? "--frozen" : request->specs->items[0]);
-    return check_workspaces(project, err) && manager_check_version(project, err) &&
-           refusals_read(project, &refusals, err) && project->manager->check(project, request->frozen, err);
+    return check_workspaces(project, err) && refusals_read(project, &refusals, err) &&
+           project->manager->check(project, request->frozen, err) && manager_check_version(project, err);
 }
 
 /* Variables that would mislead restraint.mjs, or that are another spelling of one that is set below. */

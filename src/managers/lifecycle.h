@@ -86,7 +86,7 @@ struct manager_in_jail {
     const char *name, *text; /* a file that lies beside the manager's wrapper; or NULL */
     bool is_entry;           /* that file starts the manager, through the link ".manager" beside it */
     const char *prelude;     /* shell commands for the wrapper, or NULL */
-    bool lists_parents;      /* it lists each directory above its own, and manages without */
+    bool lists_parents;      /* it lists each directory above the one that it works in */
 };
 
 /* Any hook may be NULL, but for `list`. */

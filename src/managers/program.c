@@ -218,10 +218,12 @@ bool manager_check_version(const struct project *project, struct error *err)
         return error_input(err, "this project uses %s, and there is no %s in PATH. Install it", manager->name,
                            manager->command);
     if (!version)
-        return error_input(err, "this project uses %s, and \"%s --version\" fails in %s. Run it to see why",
+        return !manager->program.must_answer ||
+               error_input(err, "this project uses %s, and \"%s --version\" fails in %s. Run it to see why",
                            manager->name, manager->command, project->root);
     return release_satisfies(version, manager->program.known) ||
            error_input(
-               err, "%s here is version %s, and for this project Stockade knows how %s %s installs. %s",
-               manager->command, version, manager->command, manager->program.known, manager->program.remedy);
+               err,
+               "this project uses %s, but %s here is version %s, and Stockade knows only the versions %s. %s",
+               manager->name, manager->command, version, manager->program.known, manager->program.remedy);
 }

@@ -8,6 +8,7 @@ struct program_rules {
     const char *known;   /* the range of versions whose ways Stockade knows */
     const char *assumed; /* the one to go by where the manager is not installed */
     const char *remedy;  /* for any other version: a sentence */
+    bool must_answer;    /* else one that tells no version is left to fail in the fetch, in its own words */
     const char *native;  /* the range of versions that are no Node program; or NULL */
     /* Arguments with which those print npm_execpath and npm_config_user_agent as NAME=VALUE, and run nothing.
      */
@@ -31,5 +32,5 @@ const char *manager_version(const struct project *project);
 bool manager_satisfies(const struct project *project, const char *range);
 /* `version` has three parts. */
 bool manager_is_at_least(const struct project *project, const char *version);
-/* Fails with ERROR_INPUT if the program is missing, does not start, or has a version that is not known. */
+/* Fails with ERROR_INPUT if the program is missing, or has a version that is not known. */
 bool manager_check_version(const struct project *project, struct error *err);

@@ -78,22 +78,16 @@ static void add_environment(const struct script_context *context, const struct t
     }
 }
 
-/* The listings stay denied. They go unreported only where a script plainly starts a manager that makes them.
- */
-static void excuse_parents(const struct script_context *context, struct call *call)
+/* Whether a script plainly starts the manager. For any other, a listing above its directory is a denial to
+ * report. */
+static bool starts_manager(const struct script_context *context, const struct call *call)
 {
     bool starts = !context->toolchain.node;
     for (size_t i = 0; i < call->step_count; i++) {
         const char *command = call->steps[i].argv.items[2];
         starts |= strstr(command, context->project->manager->command) || strstr(command, "npm_");
     }
-    if (!starts)
-        return;
-    auto_free char *above = str_copy(call->cwd);
-    for (char *slash; (slash = strrchr(above, '/'));) {
-        *slash = '\0';
-        strv_addf(&call->plan.quiet, "%s/", above);
-    }
+    return starts;
 }
 
 /* Only a value from the user grants its host. A value from the catalog or the package does not. */
@@ -128,8 +122,7 @@ bool script_call(const struct script_context *context, const struct tree_package
     add_environment(context, package, permit, call);
     script_path_add(context, package, permit, call);
     add_steps(context, package, call);
-    if (context->lifecycle->jail.lists_parents)
-        excuse_parents(context, call);
+    call->lists_parents = context->lifecycle->jail.lists_parents && starts_manager(context, call);
     call->plan.network.any_public_host = permit->any_public_host;
     strv_add_all(&call->plan.network.public_hosts, &permit->public_hosts);
     strv_add_all(&call->plan.network.user_hosts, &permit->user_hosts);

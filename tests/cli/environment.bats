@@ -16,7 +16,8 @@ setup_file() {
     registry_package wrapper --needs tool
     registry_package forgetful --postinstall 'tool >built'
     registry_package indirect --needs wrapper --postinstall 'tool >built'
-    registry_package which-node --postinstall 'node -p "process.env.CHOSEN_NODE ?? process.isBun" >node'
+    registry_package which-node --needs tool --postinstall 'node which.js >node' \
+        --file which.js "require('tool/package.json'); console.log(process.env.CHOSEN_NODE ?? process.isBun)"
 }
 
 teardown_file() {
@@ -168,6 +169,16 @@ uses_runtime() {
     run -0 unshare --user --map-root-user --mount sh -c \
         'for node in $(which -a node nodejs); do mount --bind /dev/null "$node"; done; exec "$STOCKADE" install --pm bun --strict'
     same "$(<node) $(<node_modules/which-node/node)" 'true true'
+}
+
+@test "for Bun's sake a script can list the directories above its own, and sees only the ways to what it may read" {
+    registry_package lister --postinstall 'bun --version && ls -A "$INIT_CWD" "$INIT_CWD/.." >listed'
+    registry_package stranger --postinstall 'ls "$INIT_CWD" || true'
+    manager_project bun-1 --needs lister --needs stranger
+    run -0 --separate-stderr stockade install --pm bun --json
+    same "$(grep -v / node_modules/lister/listed | xargs)" 'node_modules project tmp'
+    same "$(result lister '.denied | length') $(result stranger '.denied | length')" '0 1'
+    contains "$(ls -A . ..)" home
 }
 
 finds_bins() {

@@ -13,9 +13,9 @@ setup() {
     project_write
 }
 
-# stand_in COMMAND [SHELL CODE]
+# stand_in COMMAND [SHELL CODE]: its version is $VERSION.
 stand_in() {
-    printf '#!/bin/sh\necho "$*" >>"%s"\n%s\n' "$CALLS" "${2:-}" >"$BATS_TEST_TMPDIR/bin/$1"
+    printf '#!/bin/sh\n[ "$1" != --version ] || exec echo "$VERSION"\necho "$*" >>"%s"\n%s\n' "$CALLS" "${2:-}" >"$BATS_TEST_TMPDIR/bin/$1"
     chmod +x "$BATS_TEST_TMPDIR/bin/$1"
 }
 
@@ -33,7 +33,7 @@ rejects() {
 @test "the manager gets the specs and the flags, and scripts are off last" {
     mv node_modules "$TMPDIR"
     stand_in npm 'sleep 0.02; cp -r "$TMPDIR/node_modules" .'
-    run -0 --separate-stderr stockade install --json b@2 -- --ignore-scripts --save-dev
+    run -0 --separate-stderr stockade install --json b@2 -- --save-dev
     same "$(<"$CALLS")" 'install b@2 --ignore-scripts --save-dev --ignore-scripts --script-shell=/bin/true'
     same "$(jq -r '.packages[].status' <<<"$output")" built
 }
@@ -91,11 +91,11 @@ rejects() {
 
 @test "a manager that is missing, or is the other Yarn, is not run" {
     rejects 'there is no bun in PATH' --pm bun
-    stand_in yarn 'echo 1.22.0'
+    stand_in yarn
     echo 'nodeLinker: node-modules' >.yarnrc.yml
-    run -2 stockade install --pm yarn
-    contains "$output" 'this project uses Yarn 4, but yarn here is version 1'
-    same "$(<"$CALLS")" --version
+    VERSION=1.22.0 rejects 'this project uses Yarn 4, but yarn here is version 1' --pm yarn
+    stand_in yarn
+    rejects '"yarn --version" fails' --pm yarn
 }
 
 @test "the manager is never taken from a node_modules/.bin" {

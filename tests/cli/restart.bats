@@ -244,11 +244,20 @@ starts_again() {
     same "$(statuses) $(xargs <node_modules/inner/log)" 'inner:built first once'
 }
 
-@test "Yarn 1 resets the packages when it adds one, and that takes no second fetch" {
+@test "Yarn 1 keeps a build when it adds a package" {
     manager_project yarn-1 --needs inner=1.0.0
     installs 0 --pm yarn
     installs 0 added
-    same "$(statuses) $(xargs <node_modules/inner/log)" 'inner:built first once'
+    same "$(statuses) $(xargs <node_modules/inner/log)" 'inner:up-to-date first once'
+    lacks "$stderr" Unpacking
+}
+
+@test "but it resets one that removed a file, and that takes no second fetch" {
+    registry_package remover --file spare one --install 'rm spare && echo once >>log'
+    manager_project yarn-1 --needs remover
+    installs 0 --pm yarn
+    installs 0 added
+    same "$(statuses) $(xargs <node_modules/remover/log)" 'remover:built once'
     lacks "$stderr" Unpacking
 }
 

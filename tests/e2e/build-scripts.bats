@@ -60,7 +60,7 @@ did() {
         --postinstall "$(probe late=late undeclared=undeclared 'real=cmp --version')"
     project_package maker --indirect --bin late=late.sh --postinstall 'echo "#!/bin/sh" >late.sh'
     project_package impostor --indirect --bin cmp=cli --bin node=cli --file cli $'#!/bin/sh\nexit 1'
-    project_package bystander --bin undeclared=cli --file cli '#!/bin/sh'
+    project_package bystander --indirect --bin undeclared=cli --file cli '#!/bin/sh'
     project_write '{"scripts": {"prepare": "node --version && late"}}'
     build 0
     same "$(did)" 'late real'

@@ -154,8 +154,8 @@ static void read_sources(const struct npmrc_places *places, struct npmrc *npmrc)
         read_file(own, "npmrc", npmrc);
     }
     if (npmrc->global_file)
-        read_file("/", npmrc->global_file, npmrc);
-    read_file("/", npmrc->user_file, npmrc);
+        read_file(".", npmrc->global_file, npmrc);
+    read_file(".", npmrc->user_file, npmrc);
     read_file(places->root, ".npmrc", npmrc);
     read_environment(npmrc);
 }

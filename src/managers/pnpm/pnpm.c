@@ -36,7 +36,7 @@ static bool needs_settings_file(const struct project *project)
 
 static void read_settings(const struct project *project, json_t *settings)
 {
-    if (!manager_satisfies(project, WITHOUT_NPMRC)) {
+    if (!manager_version(project) || !manager_satisfies(project, WITHOUT_NPMRC)) {
         settings_add_npmrc(settings, project);
     } else {
         auto_free char *usual = path_join(getenv("HOME") ?: project->root, ".config");

@@ -80,6 +80,7 @@ const struct manager yarn1_manager = {
     /* The two Yarns share a command, and neither honours the other's flag for "no scripts". */
     .program = {.known = "^1.22",
                 .assumed = "1.22.22",
+                .must_answer = true,
                 .remedy = "Set \"packageManager\" in package.json to yarn@1.22.22, and run: corepack enable"},
     .shorthands = shorthands,
     .read_settings = yarn1_read_settings,
@@ -105,6 +106,7 @@ const struct manager yarn4_manager = {
     .lockfiles = {"yarn.lock"},
     .program = {.known = "3 - 4",
                 .assumed = "4.19.0",
+                .must_answer = true,
                 .remedy = "Set \"packageManager\" in package.json to one of those, and run: corepack enable"},
     .shorthands = shorthands,
     .read_settings = yarn4_read_settings,

@@ -27,9 +27,14 @@ UNIT_TEST(a_lone_cr_ends_a_line_and_a_no_break_space_is_a_blank)
     assert_parsed("x\xc2\xa0=\xc2\xa0 1\ry=2", "npm_config_x=1|npm_config_y=2", "");
 }
 
-UNIT_TEST(credentials_lists_and_sections_are_left_out)
+UNIT_TEST(credentials_and_sections_are_left_out)
 {
-    assert_parsed("_auth=s\n//host/:_authToken=s\n@a:registry=u\nca[]=c\n[section]\nx=1\n", "", "");
+    assert_parsed("_auth=s\n//host/:_authToken=s\n@a:registry=u\n[section]\nx=1\n", "", "");
+}
+
+UNIT_TEST(the_items_of_a_list_are_joined_as_npm_exports_them)
+{
+    assert_parsed("omit=peer\nomit[]=dev\nomit[]=optional\n", "npm_config_omit=dev\n\noptional", "");
 }
 
 UNIT_TEST(variables_are_filled_in_and_one_that_a_script_would_not_see_is_noted)
@@ -60,7 +65,8 @@ int main(void)
         cmocka_unit_test(a_setting_becomes_a_variable_as_under_npm),
         cmocka_unit_test(a_byte_order_mark_and_crlf_change_nothing),
         cmocka_unit_test(a_lone_cr_ends_a_line_and_a_no_break_space_is_a_blank),
-        cmocka_unit_test(credentials_lists_and_sections_are_left_out),
+        cmocka_unit_test(the_items_of_a_list_are_joined_as_npm_exports_them),
+        cmocka_unit_test(credentials_and_sections_are_left_out),
         cmocka_unit_test(variables_are_filled_in_and_one_that_a_script_would_not_see_is_noted),
         unit_in_directory(the_environment_beats_the_project_which_beats_the_user),
     };

@@ -72,9 +72,6 @@ int access_log_denial(struct supervisor *supervisor, const struct resolved_path 
         (is_probe && profile_is_routine(resolved->path)))
         return -ENOENT;
     auto_free char *target = target_of(resolved);
-    auto_free char *listing = str_format("%s/", str_equal(resolved->path, "/") ? "" : resolved->path);
-    if (action == JAIL_ACTION_READ && strv_has(&supervisor->plan->quiet, listing))
-        return -EACCES;
     if (action != JAIL_ACTION_WRITE || !profile_is_bytecode(resolved->path))
         event_log_denial(&supervisor->log, action, target);
     return -EACCES;

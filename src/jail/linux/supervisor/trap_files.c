@@ -121,6 +121,15 @@ static int open_to_write(struct supervisor *supervisor, const struct notificatio
     return reply;
 }
 
+/* -1 if the plan's outline has no such directory. */
+static int open_outline(const struct supervisor *supervisor, const struct notification *notification,
+                        const char *path)
+{
+    auto_free char *shown = path_join(supervisor->plan->outline, path + 1);
+    auto_fd int dir = pin_directory(notification, shown);
+    return dir < 0 ? -1 : openat(dir, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
 static int open_path(struct supervisor *supervisor, const struct notification *notification,
                      struct resolved_path *resolved, int flags)
 {
@@ -141,6 +150,11 @@ static int open_path(struct supervisor *supervisor, const struct notification *n
         return -ENOTDIR;
     if ((flags & O_ACCMODE) || ((flags & O_CREAT) && !resolved->type))
         return open_to_write(supervisor, notification, resolved, flags);
+    const int outline = supervisor->plan->outline && resolved->type == S_IFDIR && !resolved->rights.read
+                            ? open_outline(supervisor, notification, resolved->path)
+                            : -1;
+    if (outline >= 0)
+        return hand_over(notification, outline, flags);
     return open_to_read(supervisor, notification, resolved, flags);
 }
 
