@@ -455,7 +455,7 @@ int build_session_install(struct build_session *session, struct fetch_request re
     const bool adds = request.specs->count || (!project->command && manager_has_operands(project));
     session->own.kind = adds ? INSTALL_ADD : request.frozen ? INSTALL_FROZEN : INSTALL_PLAIN;
     session->terms.relink = true;
-    session->terms.scripts_off = lifecycle_scripts_are_off(project);
+    session->terms.scripts_off = lifecycle_dependency_scripts_are_off(project);
     if (!build_own_run_early(&session->own, check_bins, session, err) ||
         (!project->locked && !(fetch_check(project, &request, err) &&
                                project_lock(project, say_waiting, err) && recover(session, err))))

@@ -25,6 +25,7 @@ static const struct {
 };
 
 static const char restraint[] =
+#include "managers/settings.h"
 #include "restraint.inc"
     ;
 
@@ -76,6 +77,11 @@ bool fetch_check(const struct project *project, const struct fetch_request *requ
         return error_input(err, "%s has no lockfile, and --frozen needs one. To make it: stockade install",
                            project->root);
     auto_refusals struct refusals refusals = {0};
+    if (project->member && (json_is_true(manager_option(project, "ignore-workspace")) ||
+                            json_is_false(manager_option(project, "workspaces"))))
+        return error_input(err,
+                           "%s would install in %s as if it were no workspace of %s. Leave that flag out",
+                           project->manager->command, project->member, project->root);
     if (project->command && (request->frozen || request->specs->count))
         return error_input(err, "`%s %s` adds no package and changes no lockfile. Leave out %s",
                            project->manager->command, project->command,

@@ -8,6 +8,7 @@
 #include "tree/spec.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 const char *lifecycle_script(const struct tree_package *package, const char *event)
 {
@@ -40,6 +41,12 @@ bool lifecycle_scripts_are_off(const struct project *project)
 {
     return json_is_true(manager_option(project, "ignore-scripts")) ||
            str_equal(json_string_value(manager_option(project, "mode")), "skip-build");
+}
+
+bool lifecycle_dependency_scripts_are_off(const struct project *project)
+{
+    const char *setting = project->manager->lifecycle->no_dependency_scripts;
+    return lifecycle_scripts_are_off(project) || (setting && manager_setting_is_on(project, setting));
 }
 
 void lifecycle_steps_free(struct lifecycle_steps *steps)
@@ -161,4 +168,13 @@ const struct tree_package *lifecycle_current(const struct install_facts *facts)
     const char *member = facts->project->member;
     return (member ? tree_find(facts->tree, path_below(member, facts->tree->root)) : NULL)
                ?: facts->tree->packages;
+}
+
+char *lifecycle_file_stamp(const struct project *project, const char *name)
+{
+    auto_free char *path = path_join(project->root, name);
+    struct stat status;
+    return stat(path, &status) == 0
+               ? str_format("%jd.%ld", (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec)
+               : NULL;
 }

@@ -94,6 +94,7 @@ struct manager_lifecycle {
     /* The settings with which an install leaves node_modules as it is: NAME, or OPTION=VALUE. Ends in NULL.
      */
     const char *no_tree[4];
+    const char *no_dependency_scripts; /* a setting with which it runs only the project's own; or NULL */
     /* Every script that the install runs, in order, as if none could run side by side. */
     lifecycle_lister *list;
     /* Those of them that it runs before it fetches. */
@@ -130,6 +131,8 @@ char *lifecycle_command(const struct project *project, const char *script);
 bool lifecycle_leaves_tree(const struct project *project);
 /* Whether the user has told the manager, on its command line, to run no script. */
 bool lifecycle_scripts_are_off(const struct project *project);
+/* The same, or it has been told to run none of a dependency. */
+bool lifecycle_dependency_scripts_are_off(const struct project *project);
 void lifecycle_steps_free(struct lifecycle_steps *steps);
 
 /* For each manager's table. `events` ends in NULL, and a `chosen` has a flag for each package of the tree. */
@@ -154,3 +157,5 @@ void lifecycle_leave_out(const struct tree *tree, const struct tree_package *pac
 const struct tree_package *lifecycle_current(const struct install_facts *facts);
 /* The workspace that an installed package is a copy of, or NULL. */
 const struct tree_package *lifecycle_original(const struct tree *tree, const struct tree_package *copy);
+/* For `stamp`: when a file of the project was last written, or NULL. The caller frees. */
+char *lifecycle_file_stamp(const struct project *project, const char *name);

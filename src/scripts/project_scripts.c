@@ -4,7 +4,6 @@
 #include "base/str.h"
 #include "call/links.h"
 #include "managers/manager.h"
-#include "managers/settings.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/interrupt.h"
@@ -88,11 +87,11 @@ static void make_environment(const struct script_context *context, const struct 
 
 static char *find_shell(const struct script_context *context)
 {
-    const char *chosen = json_string_value(manager_setting(context->project, "script-shell")),
-               *name = chosen ?: context->lifecycle->shell;
+    const char *name = context->shell;
     auto_free char *path = manager_search_path();
-    char *found = name && !strchr(name, '/') ? process_find(name, path) : NULL;
-    return found ?: str_copy(chosen ?: "/bin/sh");
+    if (name && strchr(name, '/'))
+        return str_copy(name);
+    return (name ? process_find(name, path) : NULL) ?: str_copy("/bin/sh");
 }
 
 bool project_scripts_run(const struct script_context *context, const struct lifecycle_step *step, bool bins,

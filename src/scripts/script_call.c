@@ -22,8 +22,9 @@ enum {
 static void add_steps(const struct script_context *context, const struct tree_package *package,
                       struct call *call)
 {
-    const char *preferred = context->lifecycle->shell;
-    auto_free char *shell = preferred ? process_find(preferred, strv_getenv(&call->env, "PATH")) : NULL;
+    /* A shell of the user's that the jail does not have gives way to the system's of that name, or to sh. */
+    auto_free char *shell =
+        context->shell ? process_find(path_name(context->shell), strv_getenv(&call->env, "PATH")) : NULL;
     for (enum tree_event event = 0; event < TREE_EVENTS; event++) {
         if (!package->scripts[event])
             continue;

@@ -136,6 +136,8 @@ void script_context_open(struct script_context *context, const struct project *p
     find_toolchain(context);
     context->user_agent = user_agent(context);
     read_settings(context);
+    context->shell =
+        str_copy(json_string_value(manager_setting(project, "script-shell")) ?: lifecycle->shell);
     script_context_set_variables(context, false, &context->variables);
     auto_strv struct strv env = {0};
     process_environment(&env);
@@ -147,6 +149,7 @@ void script_context_open(struct script_context *context, const struct project *p
 void script_context_free(struct script_context *context)
 {
     toolchain_free(&context->toolchain);
+    free(context->shell);
     free(context->user_agent);
     free(context->node_abi);
     strv_free(&context->exported);

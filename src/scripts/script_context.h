@@ -23,6 +23,7 @@ struct script_context {
     bool fields, all_fields; /* as in struct manager_exports, for this version */
     struct strv exported;    /* the settings, as the manager exports them */
     struct strv variables;   /* what else the manager tells every dependency's script */
+    char *shell; /* the name or the path of the one that runs scripts, if that is not sh; else NULL */
     char *user_agent;
     char *node_abi;     /* "115"; for a Node with no headers, its major version, "v20"; NULL with no Node */
     struct npmrc npmrc; /* for registries and proxies, whatever the manager exports */

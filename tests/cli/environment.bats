@@ -205,6 +205,26 @@ finds_bins() {
     contains "$output" 'stockade allow forgetful --read node_modules/tool/'
 }
 
+@test "the user's script-shell runs every script" {
+    registry_package bashful --postinstall '[[ 1 ]] && touch built'
+    manager_project npm-11 --needs bashful --postinstall '[[ 1 ]] && touch built'
+    run -1 stockade install
+    echo script-shell=/bin/bash >>.npmrc
+    run -0 stockade install
+    [[ -e built && -e node_modules/bashful/built ]]
+}
+
+@test "under pnpm a workspace whose only script pnpm does not note is built, and --ignore-dep-scripts holds" {
+    manager_project pnpm-9 --needs dep
+    echo 'packages: [packages/*]' >pnpm-workspace.yaml
+    package_make packages/api api --manifest '{"scripts": {"postprepare": "touch built"}}'
+    run -0 stockade install -- --ignore-dep-scripts
+    [[ -e packages/api/built && ! -e node_modules/dep/ran ]]
+    cd packages/api
+    run -2 stockade install -- --ignore-workspace
+    contains "$output" 'as if it were no workspace'
+}
+
 injected() {
     manager_project "$1"
     printf '%s\n' 'packages: [packages/*]' 'dedupeInjectedDeps: false' >>pnpm-workspace.yaml

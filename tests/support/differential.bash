@@ -96,7 +96,7 @@ describe_variables() {
         [[ $file == "$NOTES"/* ]] || noise+="|$JAILED_NOISE"
         # From a lockfile, npm leaves out a package's config, and writes 1 for true.
         [[ $PM != npm || $file == "$NOTES"/* ]] || noise+='|npm_package_config_.*'
-        [[ $PM == npm ]] || noise+='|npm_config_globalconfig'
+        [[ $PM == npm ]] || noise+='|npm_config_(globalconfig|cafile|dir|prefix|workspace_root)'
         [[ $MANAGER != yarn-1 ]] || noise+='|npm_config_registry'
         grep -azE '^(npm_|pnpm_|PNPM_|NODE(_ENV|_OPTIONS)?=|INIT_CWD=|PROJECT_CWD=)' "$file" | grep -azvE "^($noise)=" |
             tr '\n\0' '~\n' | sed -E "s,^(npm_package_dev)=1$,\1=true,; s,^(npm_(node_)?execpath=).*/(xfs-[^/]*|first|bin)/(yarn|yarn.js|node)$,\1\4,; s,^,${file#"$TWINS"/*/}: ,"

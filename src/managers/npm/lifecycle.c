@@ -109,7 +109,7 @@ static bool omits_dev(const struct project *project)
            !strv_has(&included, "dev") && !json_is_false(manager_setting(project, "production"));
 }
 
-/* To npm it is no change that a package leaves the tree for being omitted. */
+/* Before version 11, it is no change that a package leaves the tree for being omitted. */
 static char *stamp(const struct project *project)
 {
     bool wanted = false;
@@ -122,7 +122,8 @@ static char *stamp(const struct project *project)
     const char *location;
     const json_t *entry;
     json_object_foreach (json_object_get(record, "packages"), location, entry)
-        if (!json_is_true(json_object_get(entry, "dev")) || !omits_dev(project))
+        if (!json_is_true(json_object_get(entry, "dev")) || !omits_dev(project) ||
+            manager_satisfies(project, ">=11"))
             buffer_addf(&text, "%s %s %s\n", location, json_text(entry, "version") ?: "",
                         json_text(entry, "resolved") ?: "");
     return buffer_take(&text);

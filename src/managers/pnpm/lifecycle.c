@@ -65,7 +65,6 @@ static bool will_do_nothing(const struct install_facts *facts)
                 (optimistic ? json_is_true(optimistic) : manager_satisfies(project, ">=11")) &&
                 !(facts->kind == INSTALL_FROZEN && manager_satisfies(project, ">=12")) &&
                 !manager_setting_is_on(project, "force") &&
-                !json_is_true(json_object_get(state, "filteredInstall")) &&
                 json_is_false(json_object_get(json_object_get(state, "settings"), "dev")) ==
                     asks_for_production(project) &&
                 manager_has_file(project->root, project->manager->lockfiles[0]) &&
@@ -73,7 +72,9 @@ static bool will_do_nothing(const struct install_facts *facts)
                 is_older(project->root, PNPM_SETTINGS_FILE, &written);
     tree_foreach (package, facts->tree) {
         auto_free char *dir = tree_path(facts->tree, package);
-        same = same && is_older(dir, "package.json", &written);
+        same = same && is_older(dir, "package.json", &written) &&
+               (!package->edge_count || manager_has_file(dir, "node_modules") ||
+                !json_is_true(json_object_get(state, "filteredInstall")));
     }
     return same;
 }
@@ -122,18 +123,36 @@ static bool choose_pending(const struct tree *tree, const struct strv *pending, 
     return any;
 }
 
+/* pnpm notes no package whose only scripts are, say, those of a binding.gyp. It runs them if it has installed
+ * it. */
+static void choose_unnoted(const struct tree *tree, bool *chosen)
+{
+    static const char *const noted[] = {"preinstall", "install", "postinstall", "prepublish", "prepare"};
+    auto_free bool *installed = mem_alloc(tree->count, sizeof *installed);
+    auto_lifecycle_steps struct lifecycle_steps unused = {0};
+    lifecycle_choose_installed(tree, installed, &unused);
+    tree_foreach (package, tree) {
+        bool is_noted = false;
+        for (size_t i = 0; i < COUNT_OF(noted); i++)
+            is_noted |= json_text(json_object_get(package->manifest, "scripts"), noted[i]) != NULL;
+        chosen[package - tree->packages] |= !is_noted && installed[package - tree->packages];
+    }
+}
+
 static void choose_fetched(const struct install_facts *facts, bool *chosen, struct lifecycle_steps *steps)
 {
     const struct tree *tree = facts->tree;
     struct fetch_report report = {0};
     list_pending(facts->project, &report);
     auto_strv struct strv pending = report.pending;
-    if (!choose_pending(tree, &pending, chosen))
+    if (!choose_pending(tree, &pending, chosen)) {
         lifecycle_choose_installed(tree, chosen, steps);
-    else
-        tree_foreach (package, tree)
-            if (!tree_is_dependency(package) && !chosen[package - tree->packages])
-                lifecycle_leave_out(tree, package, chosen, steps);
+        return;
+    }
+    choose_unnoted(tree, chosen);
+    tree_foreach (package, tree)
+        if (!tree_is_dependency(package) && !chosen[package - tree->packages])
+            lifecycle_leave_out(tree, package, chosen, steps);
 }
 
 /* From version 11 on, what is pending after `add` is not what pnpm would have run. */
@@ -167,6 +186,8 @@ static void choose(const struct install_facts *facts, bool *chosen, struct lifec
     else if (!choose_pending(tree, &facts->report->pending, chosen) && facts->kind != INSTALL_ADD)
         for (size_t i = 0; i < tree->count; i++)
             chosen[i] = facts->states[i] == OWN_OWED;
+    if ((facts->kind == INSTALL_PLAIN || facts->kind == INSTALL_FROZEN) && facts->report->changed)
+        choose_unnoted(tree, chosen);
 }
 
 /* Takes out each later step that repeats one of the first `count`. */
@@ -206,6 +227,12 @@ static void list(const struct install_facts *facts, struct lifecycle_steps *step
     drop_repeats(steps, first);
 }
 
+/* pnpm leaves this file alone when it finds the tree up to date. */
+static char *stamp(const struct project *project)
+{
+    return lifecycle_file_stamp(project, PNPM_MODULES_FILE);
+}
+
 static char *rewrite(const char *command)
 {
     return str_among(command, skipped_commands, COUNT_OF(skipped_commands)) ? NULL : str_copy(command);
@@ -219,8 +246,8 @@ static void set_variables(const struct project *project, enum install_kind kind,
         strv_setenv(env, "npm_config_verify_deps_before_run", "false");
     if (manager_satisfies(project, ">=10"))
         strv_setenv(env, "pnpm_config_verify_deps_before_run", "false");
-    if (manager_satisfies(project, ">=12"))
-        strv_setenv(env, "INIT_CWD", project->root);
+    strv_setenv(env, "INIT_CWD",
+                project->member && manager_satisfies(project, "<12") ? project->member : project->root);
     const char *options = json_string_value(manager_setting(project, "node-options"));
     if (own && options && manager_satisfies(project, ">=12"))
         strv_setenv(env, "NODE_OPTIONS", options);
@@ -228,8 +255,10 @@ static void set_variables(const struct project *project, enum install_kind kind,
 
 const struct manager_lifecycle pnpm_lifecycle = {
     .no_tree = {"dry-run", "lockfile-only", "resolution-only"},
+    .no_dependency_scripts = "ignore-dep-scripts",
     .list = list,
     .list_early = list_early,
+    .stamp = stamp,
     .list_pending = list_pending,
     .finish = pnpm_update_injected,
     .exports = {.settings = "<11",

@@ -62,11 +62,7 @@ static void list(const struct install_facts *facts, struct lifecycle_steps *step
 /* Yarn leaves this file alone when it finds the tree up to date. */
 static char *stamp(const struct project *project)
 {
-    auto_free char *path = path_join(project->root, YARN1_INTEGRITY_FILE);
-    struct stat status;
-    return stat(path, &status) == 0
-               ? str_format("%jd.%ld", (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec)
-               : NULL;
+    return lifecycle_file_stamp(project, YARN1_INTEGRITY_FILE);
 }
 
 static void list_pending(const struct project *project, struct fetch_report *report)
