@@ -211,7 +211,7 @@ static bool holds_packages(const char *dir)
 {
     const char *name = path_name(dir);
     return name[0] == '@' || str_equal(name, "node_modules") || str_equal(name, ".pnpm") ||
-           str_equal(name, ".bun");
+           str_equal(name, ".bun") || str_equal(name, "unplugged");
 }
 
 /* Another package's script may have swapped a directory on the way, or removed a name, since it was used. */

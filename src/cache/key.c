@@ -150,6 +150,7 @@ struct hash cache_key(const struct invocation *invocation, const struct user_dir
     wire_add_number(&writer.bytes, geteuid(), 4);
     add_environment(&writer, &call->env);
     add_list(&writer, &call->links);
+    add_list(&writer, &call->wrappers);
     add_file_access(&writer, call);
     for (size_t i = 0; i < call->step_count; i++) {
         add_list(&writer, &call->steps[i].argv);

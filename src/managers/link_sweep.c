@@ -142,5 +142,6 @@ bool link_sweep(const struct project *project, struct strv *notices, struct erro
         if (!sweep_directory(&sweep, AT_FDCWD, path, location, 0))
             return false;
     }
-    return true;
+    auto_free char *unplugged = path_join(project->root, UNPLUGGED_DIR);
+    return sweep_directory(&sweep, AT_FDCWD, unplugged, UNPLUGGED_DIR, 1);
 }

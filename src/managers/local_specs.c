@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
+#include "managers/yarn/pnp_map.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
@@ -87,8 +88,9 @@ static bool pass_trust_on(const struct check *check, const struct tree_package *
 
 static bool is_in_node_modules(const struct tree_package *package)
 {
-    return path_stays_inside(package->location) &&
-           (str_starts(package->location, "node_modules/") || strstr(package->location, "/node_modules/"));
+    return package->archive ||
+           (path_stays_inside(package->location) &&
+            (str_starts(package->location, "node_modules/") || strstr(package->location, "/node_modules/")));
 }
 
 /* A package outside node_modules needs no check: either the project chose it, or its edge is refused. */
@@ -132,7 +134,9 @@ static char *tarball_dir_of(const struct tree *tree, const struct tree_package *
     const struct tree_package *outer = tree_installed_at(tree, package->location) ?: package;
     while (outer->identity.kind == SOURCE_BUNDLED && tree_holder(tree, outer))
         outer = tree_holder(tree, outer);
-    return tree_path(tree, outer);
+    /* The way to Yarn's global cache may have links. */
+    char *real = outer->archive ? local_paths_resolve(tree->root, outer->location) : NULL;
+    return real ?: tree_path(tree, outer);
 }
 
 /* Only plain characters pass: each manager decodes, expands and converts the others in its own way. */
@@ -220,6 +224,8 @@ static bool remove_target(const struct check *check, const struct tree_package *
 {
     const struct tree *tree = check->tree;
     const struct tree_package *to = edge->to;
+    if (tree->mapped)
+        return remove_location(check, PNP_RUNTIME);
     if (!to)
         return remove_dangling(check, from, edge->name);
     const bool wanted = *trust_of(check, to) != TRUST_NONE;

@@ -101,7 +101,8 @@ static bool put_back(const char *root, bool crashed, const struct user_dirs *use
         auto_free char *old = aside_path(root, i), *place = path_join(root, location);
         /* Anybody can ship a list. */
         if (!path_exists(old) ||
-            !(str_starts(location, "node_modules/") || strstr(location, "/node_modules/")))
+            !(str_starts(location, "node_modules/") || strstr(location, "/node_modules/") ||
+              (str_starts(location, UNPLUGGED_DIR "/") && path_stays_inside(location))))
             continue;
         const bool superseded = crashed && has_other_manifest(old, place);
         const struct discard discard = {root, superseded ? old : place, crashed ? place : NULL,

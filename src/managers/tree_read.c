@@ -106,7 +106,8 @@ bool tree_read(const struct project *project, const struct tree_options *options
         return error_of(err, ERROR_INPUT, errno, "%s", project->root);
     struct stat modules;
     const bool installed = fstatat(reading.root, "node_modules", &modules, AT_SYMLINK_NOFOLLOW) == 0;
-    reading.on_disk = options->mode == TREE_ON_DISK || (options->mode == TREE_EITHER && installed);
+    reading.either = options->mode == TREE_EITHER;
+    reading.on_disk = options->mode == TREE_ON_DISK || (reading.either && installed);
     if (reading.on_disk && installed && !S_ISDIR(modules.st_mode))
         return error_input(err, "%s/node_modules is a link or a file. Remove it, then run: stockade install",
                            project->root);

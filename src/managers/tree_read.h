@@ -9,7 +9,7 @@
 enum tree_mode {
     TREE_ON_DISK, /* what is installed; ERROR_INPUT if nothing is, and something should be */
     TREE_LOCKED,  /* what the lockfile names, with no look at node_modules */
-    TREE_EITHER,  /* what is installed, or with no node_modules what the lockfile names */
+    TREE_EITHER,  /* what is installed, or if nothing is, what the lockfile names */
 };
 
 struct tree_options {

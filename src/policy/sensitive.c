@@ -78,6 +78,7 @@ const struct sensitive_path sensitive_paths[] = {
     CODE("$home/.nvm"), CODE("$home/.volta"), CODE("$home/.asdf"), CODE("$home/.pyenv"), CODE("$home/.bun"),
     CODE("$home/.local/share/mise"), CODE("$home/.local/share/fnm"), CODE("$home/.local/share/pnpm"),
     CODE("$home/.pnpm-store"), CODE("$home/.yarn"), CODE("$home/.cache/yarn"), CODE("$home/.cache/node"),
+    CODE("$home/.local/share/yarn"),
     CODE("$home/.npm/_cacache"), CODE("$home/.npm/_npx"), CODE("$home/.npm-global"), CODE("$home/.node_modules"),
     CODE("$home/.node_libraries"), CODE("$home/node_modules"),
     {0},
@@ -101,6 +102,11 @@ const struct sensitive_variable sensitive_variables[] = {
     {"NVM_DIR", .kind = SENSITIVE_CODE}, {"PNPM_HOME", .kind = SENSITIVE_CODE}, {"VOLTA_HOME", .kind = SENSITIVE_CODE},
     {0},
 };
+
+static const char *const unwritable_paths[] = {
+    "$project/.pnp.*", "$project/.yarn/cache", "$project/.yarn/releases", "$project/.yarn/plugins",
+    "$project/.yarn/install-state.gz", "$home/.yarn/berry",
+};
 /* clang-format on */
 
 static bool overlaps(const char *path, const char *row)
@@ -116,6 +122,17 @@ const struct sensitive_path *sensitive_find(const char *path, enum sensitivity k
         if (row->kind == kind && overlaps(path, row->path))
             return row;
     return NULL;
+}
+
+bool sensitive_is_unwritable(const char *path)
+{
+    /* A whole scope has these carved out, and a single unplugged package may be granted. */
+    if (anchor_whole_scope(path))
+        return false;
+    bool found = anchor_covers(path, "$project/.yarn/unplugged");
+    for (size_t i = 0; i < COUNT_OF(unwritable_paths); i++)
+        found = found || overlaps(path, unwritable_paths[i]);
+    return found;
 }
 
 static bool is_credential_word(const char *word)

@@ -141,6 +141,16 @@ static bool wrapper_has_conflict(const struct tree *tree, int dir, const char *b
     return !known && has_conflict(tree, bin_dir, offerer, name, conflict);
 }
 
+/* A sentence to append, which is empty unless the package is a direct dependency. */
+static char *how_to_allow(const struct tree_package *claimant, const char *name)
+{
+    auto_strv struct strv words = {0};
+    strv_add(&words, "--bin");
+    strv_add(&words, name);
+    auto_free char *line = claimant && claimant->direct ? remedy_command(&claimant->identity, &words) : NULL;
+    return str_format("%s%s", line ? ". To allow it: " : "", line ?: "");
+}
+
 static char *describe_conflict(const struct conflict *conflict, const char *bin_dir, const char *name)
 {
     const struct tree_package *claimant = conflict->claimant;
@@ -151,11 +161,8 @@ static char *describe_conflict(const struct conflict *conflict, const char *bin_
         auto_free char *rightful = identity_label(&conflict->rightful->identity);
         return str_format("%s %s of %s, which the project depends on", start, name, rightful);
     }
-    auto_strv struct strv words = {0};
-    strv_add(&words, "--bin");
-    strv_add(&words, name);
-    auto_free char *line = claimant && claimant->direct ? remedy_command(&claimant->identity, &words) : NULL;
-    return str_format("%s real %s%s%s", start, name, line ? ". To allow it: " : "", line ?: "");
+    auto_free char *remedy = how_to_allow(claimant, name);
+    return str_format("%s real %s%s", start, name, remedy);
 }
 
 static bool link_package(const struct tree *tree, int root, const struct tree_package *package,
@@ -215,8 +222,30 @@ static int open_root(const struct tree *tree, struct error *err)
     return root;
 }
 
+/* `yarn run` makes its PATH from the lockfile each time, so there is no link to remove. */
+static void warn_of_mapped_bins(const struct tree *tree, struct strv *notices)
+{
+    tree_foreach (package, tree) {
+        for (size_t i = 0; package->direct && tree_is_dependency(package) && i < package->bin_count; i++) {
+            const char *name = package->bins[i].name;
+            if (!bin_names_program(tree, package, name))
+                continue;
+            auto_free char *label = identity_label(&package->identity), *remedy = how_to_allow(package, name);
+            strv_addf(
+                notices,
+                "%s has a bin that would shadow the real %s. Stockade's scripts do not get it, but under "
+                "Plug'n'Play `yarn run` does%s",
+                label, name, remedy);
+        }
+    }
+}
+
 bool bins_guard(const struct tree *tree, struct strv *notices, struct error *err)
 {
+    if (tree->mapped) {
+        warn_of_mapped_bins(tree, notices);
+        return true;
+    }
     auto_fd int root = open_root(tree, err);
     if (root < 0)
         return false;
@@ -307,6 +336,8 @@ static bool link_package(const struct tree *tree, int root, const struct tree_pa
 
 bool bins_link(const struct tree *tree, const struct tree_package *package, struct error *err)
 {
+    if (tree->mapped)
+        return true;
     /* A script may have replaced the target of a bin that is linked already. */
     for (size_t i = 0; i < package->bin_count; i++)
         make_executable(tree, package, package->bins[i].target);
@@ -319,7 +350,7 @@ bool bins_link_all(const struct tree *tree, struct error *err)
     auto_fd int root = open_root(tree, err);
     if (root < 0)
         return false;
-    for (int direct = 1; direct >= 0; direct--)
+    for (int direct = 1; !tree->mapped && direct >= 0; direct--)
         tree_foreach (package, tree)
             if (package->bin_count && package->direct == direct && !link_package(tree, root, package, err))
                 return false;

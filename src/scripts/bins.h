@@ -1,4 +1,7 @@
-/* The commands that packages put in node_modules/.bin, which is first in the PATH of every npm script. */
+/*
+ * The commands that packages put in node_modules/.bin, which is first in the PATH of every npm script.
+ * A `mapped` tree has no such directory: see scripts/pnp_launch.h.
+ */
 #pragma once
 
 #include "managers/project.h"

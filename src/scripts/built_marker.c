@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/yarn/pnp_map.h"
 #include "os/dir.h"
 #include "os/json_file.h"
 #include "tree/manifest.h"
@@ -100,6 +101,18 @@ bool built_marker_set(const struct tree *tree, const struct tree_package *packag
     auto_json json_t *marker =
         json_pack("{si ss sO*}", "version", FILE_VERSION, "fingerprint", fingerprint, "note", fields);
     return dir_make_all(parent, 0777, err) && json_write(path, marker, JSON_COMPACT, FILE_UNSYNCED, err);
+}
+
+void built_marker_untrack(const struct tree *tree)
+{
+    auto_free char *map = path_join(tree->root, PNP_RUNTIME);
+    bool needed = false;
+    tree_foreach (package, tree)
+        needed |= package->has_scripts;
+    struct stat owner;
+    struct error ignored; /* whatever writes a record there reports it */
+    if (tree->mapped && needed && stat(map, &owner) == 0)
+        metadata_untrack(tree->root, &owner, &ignored);
 }
 
 bool built_marker_clear(const struct tree *tree, const struct tree_package *package, struct error *err)

@@ -47,3 +47,5 @@ bool built_marker_set_unpacked(const struct tree *tree, const struct tree_packag
 bool built_marker_set(const struct tree *tree, const struct tree_package *package, const char *fingerprint,
                       const struct built_note *note, struct error *err);
 bool built_marker_clear(const struct tree *tree, const struct tree_package *package, struct error *err);
+/* Keeps the markers out of git under Plug'n'Play, where a project need not ignore node_modules. */
+void built_marker_untrack(const struct tree *tree);

@@ -289,6 +289,28 @@ static bool check_links(const struct rules *rules, const char *path, bool write,
            error_refuse(err, "the granted path %s leads out of its package, to %s", rest, real);
 }
 
+/* A setting may name the project or the home itself as the manager's folder. */
+static bool is_own_place(const struct rules *rules, const char *file)
+{
+    return !path_below(rules->context->project->root, file) &&
+           !path_below(rules->context->user_dirs->home, file);
+}
+
+/* What the manager runs, or installs from, is out of every grant's reach, by way of a link too. */
+static bool check_writable(const struct rules *rules, const char *granted, const char *path,
+                           struct error *err)
+{
+    struct error unresolvable; /* the stage refuses it then */
+    auto_free char *real = path_resolve(path, &unresolvable) ?: str_copy(path);
+    auto_free char *anchored = anchor_from_absolute(rules->anchors, real);
+    bool barred = sensitive_is_unwritable(granted) || (anchored && sensitive_is_unwritable(anchored));
+    strv_foreach (file, &rules->context->tree->manager_files) {
+        auto_free char *end = is_own_place(rules, file) ? path_resolve(file, &unresolvable) : NULL;
+        barred |= end && path_below(real, end);
+    }
+    return !barred || error_refuse(err, "it has a grant to write %s, but " SENSITIVE_UNWRITABLE, granted);
+}
+
 static enum stage_kind stage_kind_of(const struct rules *rules, const char *path)
 {
     const char *location = path_below(path, rules->context->project->root);
@@ -304,7 +326,7 @@ static bool grant_paths(struct rules *rules, const struct strv *paths, bool writ
         auto_free char *path = anchor_expand(rules->anchors, granted);
         if (!path)
             continue;
-        if (!check_links(rules, path, write, err))
+        if (!check_links(rules, path, write, err) || (write && !check_writable(rules, granted, path, err)))
             return false;
         rules->git |= git && path_below(path, git);
         rules->git_config |= git && path_below(config, path);
@@ -334,7 +356,9 @@ static void protect(const struct rules *rules, const char *name, enum jail_acces
                    path_below(path, call->plan.rules[i].path);
     for (size_t i = 0; i < call->stage.path_count; i++)
         reached |= path_below(path, call->stage.paths[i].path) != NULL;
-    if (reached)
+    if (reached && access == JAIL_KEEP)
+        add_carve_out(&rules->call->plan, SENSITIVE_CODE, path);
+    else if (reached)
         add_rule(rules, access, path, "");
 }
 
@@ -368,9 +392,8 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
     call->stage.project = str_copy(context->project->root);
     call->stage.is_installed = is_installed;
     call->stage.packages = context->tree;
-    if (!grant_own(&rules, package, err))
+    if (!grant_own(&rules, package, err) || !package_reads_grant(context, package, permit, call, err))
         return false;
-    package_reads_grant(context, package, permit, call);
     if (context->has_links && !package_reads_are_narrow(permit))
         grant_links(&rules, package);
     grant_scopes(&rules);
@@ -389,5 +412,11 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
     protect(&rules, POLICY_FILE, JAIL_FORBID);
     protect(&rules, METADATA_DIR, JAIL_KEEP);
     protect(&rules, "node_modules/.bin", JAIL_KEEP);
+    strv_foreach (file, &context->tree->manager_files) {
+        struct error unresolvable; /* a script cannot get there either */
+        auto_free char *real = is_own_place(&rules, file) ? path_resolve(file, &unresolvable) : NULL;
+        if (real)
+            protect(&rules, real, JAIL_KEEP);
+    }
     return true;
 }

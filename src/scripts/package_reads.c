@@ -3,6 +3,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/yarn/pnp_map.h"
 #include "policy/anchor.h"
 #include "scripts/registries.h"
 #include "tree/impostors.h"
@@ -36,6 +37,16 @@ static bool is_enclosing(const struct reads *reads, const struct tree_package *o
     auto_free char *dir = owner->role == TREE_WORKSPACE ? tree_path(reads->context->tree, owner) : NULL;
     return owner->role == TREE_ROOT || (dir && (path_below(reads->package->location, owner->location) ||
                                                 str_equal(dir, reads->context->project->member)));
+}
+
+/* A package in an archive has that file to itself, or shares it with its twins for other peers. */
+static void add_package_rule(const struct reads *reads, enum jail_access access,
+                             const struct tree_package *package)
+{
+    if (package->archive)
+        jail_plan_add(&reads->call->plan, access, package->archive);
+    else
+        add_rule(reads, access, package->location, "");
 }
 
 static bool is_genuine(const void *context, const struct tree_package *from, const struct tree_edge *edge)
@@ -81,10 +92,31 @@ static void show_own_settings(const struct reads *reads, const struct tree_packa
         jail_plan_substitute(&reads->call->plan, path, text);
 }
 
+/* The map names every package of the project, so the script is shown only its own part. */
+static bool show_narrow_map(const struct reads *reads, const bool *readable, struct error *err)
+{
+    const struct tree *tree = reads->context->tree;
+    auto_pnp_map struct pnp_map map = {0};
+    if (!pnp_map_read(&map, tree->root, err))
+        return false;
+    auto_strset struct strset locations = {0};
+    tree_foreach (package, tree)
+        if (readable[package - tree->packages] || package->role == TREE_ROOT)
+            strset_add(&locations, package->location);
+    auto_free char *path = path_join(tree->root, map.file), *text = pnp_map_narrow(&map, &locations);
+    if (is_granted(reads, map.file))
+        add_rule(reads, JAIL_READ, "", map.file);
+    else
+        jail_plan_substitute(&reads->call->plan, path, text);
+    if (!str_equal(map.file, PNP_RUNTIME))
+        add_rule(reads, JAIL_READ, "", PNP_RUNTIME);
+    return true;
+}
+
 /*
  * Only the dependencies are readable, since a host that takes uploads is a way out for what a script reads.
  */
-static void grant_dependencies(const struct reads *reads)
+static bool grant_dependencies(const struct reads *reads, struct error *err)
 {
     const struct tree *tree = reads->context->tree;
     auto_free bool *readable = tree_closure(tree, reads->package, is_public, reads);
@@ -95,10 +127,11 @@ static void grant_dependencies(const struct reads *reads)
         bool *own = &readable[package - tree->packages];
         *own |= held && package->identity.kind == SOURCE_BUNDLED;
         if (*own != held && package != reads->package)
-            add_rule(reads, *own ? JAIL_READ : JAIL_HIDE, package->location, "");
+            add_package_rule(reads, *own ? JAIL_READ : JAIL_HIDE, package);
         if (is_enclosing(reads, package))
             show_own_settings(reads, package);
     }
+    return !tree->mapped || show_narrow_map(reads, readable, err);
 }
 
 /* The baseline and `bins` do not count: they give this script nothing that another lacks. */
@@ -144,11 +177,11 @@ static void hide_impostors(const struct reads *reads)
             is_closed |= path_below(package->location, location) != NULL;
         const bool wanted = needed[package - tree->packages];
         if (package != reads->package && (wanted ? is_closed : may_be_impostor(tree, package)))
-            add_rule(reads, wanted ? JAIL_READ : JAIL_HIDE, package->location, "");
+            add_package_rule(reads, wanted ? JAIL_READ : JAIL_HIDE, package);
         for (size_t i = 0; wanted && i < package->edge_count; i++) {
             const struct tree_package *to = package->edges[i].to;
             if (to && !needed[to - tree->packages] && impostors_at(tree, package, &package->edges[i]))
-                add_rule(reads, JAIL_HIDE, to->location, "");
+                add_package_rule(reads, JAIL_HIDE, to);
         }
     }
 }
@@ -173,17 +206,60 @@ static void grant_all(const struct reads *reads)
         hide_impostors(reads);
 }
 
-void package_reads_grant(const struct script_context *context, const struct tree_package *package,
-                         const struct permit *permit, struct call *call)
+/* Yarn's cache may hold the packages of every project of the user's, so each archive has a rule. */
+static void grant_all_mapped(const struct reads *reads)
+{
+    const struct tree *tree = reads->context->tree;
+    const struct jail_plan *plan = &reads->call->plan;
+    const size_t first = plan->rule_count;
+    if (has_grant(reads->permit))
+        hide_impostors(reads);
+    auto_strset struct strset decided = {0};
+    for (size_t i = first; i < plan->rule_count; i++)
+        strset_add(&decided, plan->rules[i].path);
+    tree_foreach (package, tree) {
+        auto_free char *path = package->archive ? str_copy(package->archive) : tree_path(tree, package);
+        if (is_enclosing(reads, package))
+            add_rule(reads, JAIL_READ, package->location, "package.json");
+        else if (package->role == TREE_INSTALLED && package != reads->package && strset_add(&decided, path))
+            add_package_rule(reads, JAIL_READ, package);
+    }
+    add_rule(reads, JAIL_READ, "", PNP_RUNTIME);
+    add_rule(reads, JAIL_READ, "", PNP_DATA);
+}
+
+/* A scope that holds the global cache would show the other archives too. */
+static void hide_shared_caches(const struct reads *reads)
+{
+    const struct tree *tree = reads->context->tree;
+    auto_strv struct strv caches = {0};
+    tree_foreach (package, tree) {
+        auto_free char *cache = package->archive ? path_parent(package->archive) : NULL;
+        if (cache && !path_below(cache, tree->root) && !path_below(tree->root, cache) &&
+            !path_below(reads->context->user_dirs->home, cache))
+            strv_add_once(&caches, cache);
+    }
+    strv_foreach (cache, &caches)
+        jail_plan_add(&reads->call->plan, JAIL_HIDE, cache);
+}
+
+bool package_reads_grant(const struct script_context *context, const struct tree_package *package,
+                         const struct permit *permit, struct call *call, struct error *err)
 {
     struct reads reads = {.context = context, .package = package, .permit = permit, .call = call};
     if (package_reads_are_narrow(permit)) {
         registries_find(&reads.registries, context);
-        grant_dependencies(&reads);
+        const bool granted = grant_dependencies(&reads, err);
         registries_free(&reads.registries);
+        if (!granted)
+            return false;
     } else {
-        grant_all(&reads);
+        (context->tree->mapped ? grant_all_mapped : grant_all)(&reads);
     }
+    if (context->tree->mapped)
+        add_rule(&reads, JAIL_READ, "", PNP_ESM_LOADER);
+    if ((permit->read | permit->write) & (SCOPE_HOME | SCOPE_DISK))
+        hide_shared_caches(&reads);
     /* An npm that a script runs tries to read its own record of the tree first, and manages without it. */
     strv_addf(&call->plan.quiet, "%s/node_modules/.package-lock.json", context->project->root);
     auto_free char *above = str_copy(context->project->root);
@@ -191,4 +267,5 @@ void package_reads_grant(const struct script_context *context, const struct tree
         *slash = '\0';
         strv_addf(&call->plan.quiet, "%s/package.json", above);
     }
+    return true;
 }

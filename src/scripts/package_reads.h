@@ -7,6 +7,6 @@
 
 /* Whether the permit keeps a script to its own package and its locked dependencies. */
 bool package_reads_are_narrow(const struct permit *permit);
-/* Adds the rules for node_modules, and for the project's package.json. */
-void package_reads_grant(const struct script_context *context, const struct tree_package *package,
-                         const struct permit *permit, struct call *call);
+/* Adds the rules for the installed packages, and for the project's package.json. */
+bool package_reads_grant(const struct script_context *context, const struct tree_package *package,
+                         const struct permit *permit, struct call *call, struct error *err);

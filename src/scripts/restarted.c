@@ -22,8 +22,8 @@ static void list_granted(const struct anchors *anchors, const struct permit *per
 static void add_packages_in(const struct tree *tree, const char *dir, struct strv *locations)
 {
     tree_foreach (package, tree)
-        if (package->role == TREE_INSTALLED && !package->has_scripts && path_below(package->location, dir) &&
-            !walk_is_excluded(locations, package->location))
+        if (package->role == TREE_INSTALLED && !package->has_scripts && !package->archive &&
+            path_below(package->location, dir) && !walk_is_excluded(locations, package->location))
             strv_add(locations, package->location);
 }
 
@@ -40,7 +40,7 @@ void restarted_list(const struct script_context *context, const struct tree_pack
         auto_free char *real = path_resolve(path, &unresolvable);
         const char *location = real ? path_below(real, context->tree->root) : NULL;
         const struct tree_package *holder = location ? tree_installed_at(context->tree, location) : NULL;
-        if (holder && holder != package && !holder->has_scripts)
+        if (holder && holder != package && !holder->has_scripts && !holder->archive)
             strv_add_once(locations, location);
         else if (location && !holder)
             add_packages_in(context->tree, location, locations);

@@ -36,12 +36,13 @@ enum start_state start_state_find(const struct tree *tree, const struct tree_pac
                                   const struct built_marker *marker, const struct fetch_facts *fetch,
                                   const struct built_attempt *next)
 {
-    if (package->role != TREE_INSTALLED)
+    if (package->role != TREE_INSTALLED || package->archive)
         return START_BUILT;
     if (marker->state == MARKER_BUILT)
         return marker->note.adopted ? START_UNKNOWN : START_BUILT;
-    /* Some managers unpack a package again into the directory that it has. */
-    if (marker->state == MARKER_UNPACKED || strv_has(&fetch->built_before, package->location) ||
+    /* Some managers unpack a package again into the directory that it has. Plug'n'Play never does. */
+    if (marker->state == MARKER_UNPACKED ||
+        (!tree->mapped && strv_has(&fetch->built_before, package->location)) ||
         start_state_is_fresh(tree, package, fetch))
         return START_UNPACKED;
     if (marker->state != MARKER_EDITED || !str_equal(marker->failed.grant.hex, next->grant.hex))

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/json_file.h"
 #include "os/nofollow.h"
@@ -38,6 +39,22 @@ int metadata_open_lock(const struct metadata *metadata, struct error *err)
     return nofollow_make_parents(file, err) ? path_lock_open(file, err) : -1;
 }
 
+bool metadata_untrack(const char *project, const struct stat *owner, struct error *err)
+{
+    auto_metadata struct metadata metadata = {0};
+    if (!metadata_find(&metadata, project, err))
+        return false;
+    auto_free char *file = path_join(metadata.path, ".gitignore"), *modules = path_parent(metadata.path);
+    if (path_exists(file))
+        return true;
+    const char *made = path_exists(modules) ? metadata.path : modules;
+    if (!nofollow_make_parents(file, err) || !file_replace(file, "*\n", 2, 0666, FILE_UNSYNCED, err))
+        return false;
+    if (geteuid() == 0)
+        dir_give(AT_FDCWD, made, owner->st_uid, owner->st_gid);
+    return true;
+}
+
 json_t *metadata_read(const char *file, struct error *err)
 {
     auto_json json_t *value = json_read(file, JSON_ALLOW_NUL, err);
@@ -61,7 +78,8 @@ bool metadata_manages(const struct metadata *metadata, const char *path)
 {
     auto_free char *modules = path_parent(metadata->path);
     const char *below = path_below(path, metadata->project);
-    return path_below(path, modules) || (below && strstr(below, "/node_modules/"));
+    return path_below(path, modules) ||
+           (below && (strstr(below, "/node_modules/") || str_starts(below, UNPLUGGED_DIR "/")));
 }
 
 char *metadata_entry(const struct metadata *metadata, const char *directory, const char *package)

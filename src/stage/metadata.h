@@ -3,8 +3,12 @@
 
 #include "base/json.h"
 
+#include <sys/stat.h>
+
 /* In the project. */
 #define METADATA_DIR "node_modules/.stockade"
+/* Under Plug'n'Play, the packages that have a directory. Yarn leaves METADATA_DIR alone there too. */
+#define UNPLUGGED_DIR ".yarn/unplugged"
 
 #define METADATA_LOCK "lock"
 #define METADATA_STAGES "stages"
@@ -28,12 +32,18 @@ bool metadata_find(struct metadata *metadata, const char *project, struct error 
 void metadata_free(struct metadata *metadata);
 /* Creates the directory if need be, and opens its lock file. */
 int metadata_open_lock(const struct metadata *metadata, struct error *err);
+/*
+ * For a project that may not have git ignore node_modules: creates the directory, as `owner`'s, with a
+ * .gitignore for all of it.
+ */
+bool metadata_untrack(const char *project, const struct stat *owner, struct error *err);
 /* Reads an intent or a record, and refuses a later version. err->code is ENOENT if there is none. */
 json_t *metadata_read(const char *file, struct error *err);
 
 /* A path as it is stored: relative if it is in the project, so that the project can be moved. */
 const char *metadata_relative(const struct metadata *metadata, const char *path);
-/* Whether a path is in one of the project's node_modules, which the package manager can make again. */
+/* Whether a path is in one of the project's node_modules or in UNPLUGGED_DIR, which the manager can make
+ * again. */
 bool metadata_manages(const struct metadata *metadata, const char *path);
 
 /* A package's entry in METADATA_RECORDS or METADATA_ORIGINALS. The caller frees. */

@@ -6,6 +6,7 @@
 #include "os/disk_path.h"
 #include "os/interrupt.h"
 #include "stage/aliases.h"
+#include "stage/built/package_record.h"
 #include "stage/delta.h"
 #include "stage/home.h"
 #include "stage/links.h"
@@ -83,12 +84,23 @@ static bool check_link(const struct validation *validation, struct change *chang
     return change->dropped ? nofollow_remove(change->work, err) : !direct || retarget(change, direct, err);
 }
 
+/* Without that file, a plain `yarn install` unpacks the package again and runs its scripts, unconfined. */
+static bool is_yarns_mark(const struct validation *validation, const struct change *change)
+{
+    const char *location = metadata_relative(&validation->stage->metadata, change->real);
+    auto_free char *package =
+        str_starts(location, UNPLUGGED_DIR "/") ? package_record_owner_of(location) : NULL;
+    return package && S_ISREG(change->was.st_mode) && str_equal(path_below(location, package), ".ready");
+}
+
 static bool check_entry(const struct validation *validation, struct change *change, struct error *err)
 {
     const mode_t mode = change->is.st_mode;
     strv_foreach (left_out, &validation->area->excluded)
         if (*change->path && path_below(left_out, change->path) && !S_ISDIR(mode) && !change->dropped)
             return error_set(err, "the script replaced %s, which holds what is not its own", change->shown);
+    if (!S_ISREG(mode) && is_yarns_mark(validation, change))
+        return error_set(err, "the script removed %s, which tells Yarn not to run it again", change->shown);
     if (!mode)
         return true;
     if (S_ISLNK(mode))

@@ -36,25 +36,36 @@ static void replace_non_ascii(struct buffer *content)
     }
 }
 
-static json_t *read_manifest(const char *path, bool lenient, struct error *err)
+static json_t *parse_manifest(const char *path, struct buffer *content, bool lenient, struct error *err)
 {
-    auto_buffer struct buffer content = {0};
-    if (!file_read(AT_FDCWD, path, MOST_BYTES, &content, err)) {
-        error_as(err, ERROR_INPUT);
-        return NULL;
-    }
-    auto_json json_t *manifest = json_parse(path, buffer_text(&content), content.length, JSON_ALLOW_NUL, err);
-    if (!manifest && lenient && content.length) {
+    auto_json json_t *manifest = json_parse(path, buffer_text(content), content->length, JSON_ALLOW_NUL, err);
+    if (!manifest && lenient && content->length) {
         struct error again; /* the first error has the true position */
-        replace_non_ascii(&content);
-        manifest =
-            json_parse(path, content.data, content.length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &again);
+        replace_non_ascii(content);
+        manifest = json_parse(path, content->data, content->length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL,
+                              &again);
     }
     if (manifest && !json_is_object(manifest)) {
         error_input(err, "%s:1:1: expected an object", path);
         return NULL;
     }
     return TAKE(manifest);
+}
+
+static json_t *read_manifest(const char *path, bool lenient, struct error *err)
+{
+    auto_buffer struct buffer content = {0};
+    if (file_read(AT_FDCWD, path, MOST_BYTES, &content, err))
+        return parse_manifest(path, &content, lenient, err);
+    error_as(err, ERROR_INPUT);
+    return NULL;
+}
+
+json_t *manifest_parse_leniently(const char *name, const char *bytes, size_t length, struct error *err)
+{
+    auto_buffer struct buffer content = {0};
+    buffer_add(&content, bytes, length);
+    return parse_manifest(name, &content, true, err);
 }
 
 json_t *manifest_read(const char *path, struct error *err)

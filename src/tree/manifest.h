@@ -7,6 +7,7 @@
 json_t *manifest_read(const char *path, struct error *err);
 /* For a dependency's file, which the user cannot mend: text that is not Unicode is replaced, as in Node. */
 json_t *manifest_read_leniently(const char *path, struct error *err);
+json_t *manifest_parse_leniently(const char *name, const char *bytes, size_t length, struct error *err);
 /* The package.json in a directory of the user's: a field of the wrong type is an error too. */
 json_t *manifest_read_own(const char *dir, struct error *err);
 

@@ -3,6 +3,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "stage/metadata.h"
 #include "tree/spec.h"
 
 #include <string.h>
@@ -64,6 +65,7 @@ void tree_free_bins(struct tree_package *package)
 static void free_package(struct tree_package *package)
 {
     free(package->location);
+    free(package->archive);
     free(package->alias);
     free(package->refusal);
     identity_free(&package->identity);
@@ -83,6 +85,7 @@ void tree_free(struct tree *tree)
     free(tree->packages);
     free(tree->root);
     overrides_free(&tree->overrides);
+    strv_free(&tree->manager_files);
     strv_free(&tree->undeclared);
     strv_free(&tree->warnings);
     *tree = (struct tree){0};
@@ -153,8 +156,8 @@ const struct tree_package *tree_holder(const struct tree *tree, const struct tre
 char *tree_store_entry(const char *location)
 {
     const char *store = str_after(location, "node_modules/.");
-    const char *entry = store ? strchr(store, '/') : NULL;
-    const char *end = entry ? strchr(entry + 1, '/') : NULL;
+    const char *entry = store ? strchr(store, '/') : str_after(location, UNPLUGGED_DIR);
+    const char *end = entry && *entry == '/' ? strchr(entry + 1, '/') : NULL;
     return end && str_starts(end, "/node_modules/") ? str_copy_n(location, (size_t)(end - location)) : NULL;
 }
 

@@ -49,8 +49,11 @@ struct tree_bin {
 };
 
 struct tree_package {
-    /* Relative to the root, and clean: "" is the root, and only what is not installed starts with "../". */
+    /* Relative to the root, and clean: "" is the root. No installed directory starts with "../". */
     char *location;
+    /* The zip file, absolute, that holds a package with no directory. `location` is then the map's word for
+     * it. */
+    char *archive;
     char *alias; /* the name that it is installed under; identity has the real one */
     struct identity identity;
     /* Why a package that was asked of the registry does not count as the registry's own, or NULL. */
@@ -90,6 +93,9 @@ struct tree {
     struct tree_traits traits;
     struct tree_package *packages; /* sorted by location, so the root is first */
     size_t count;
+    /* Plug'n'Play: Yarn's map says where each edge leads, and there are no links and no .bin directories. */
+    bool mapped;
+    struct strv manager_files; /* absolute: its caches, programs and records that settings have moved */
     struct overrides overrides;
     /* NAME@SPEC for each local spec that the manager followed, and that no manifest declares. */
     struct strv undeclared;
@@ -122,7 +128,10 @@ struct tree_package *tree_find(const struct tree *tree, const char *location);
 const struct tree_package *tree_installed_at(const struct tree *tree, const char *location);
 /* Whether a location is directly in the node_modules of the root or a workspace. */
 bool tree_is_top_level(const struct tree *tree, const char *location);
-/* "node_modules/.STORE/ENTRY" if the location lies in one, as under pnpm; else NULL. The caller frees. */
+/*
+ * "node_modules/.STORE/ENTRY", as under pnpm, or ".yarn/unplugged/ENTRY", if the location lies in one; else
+ * NULL. The caller frees.
+ */
 char *tree_store_entry(const char *location);
 /* The package's directory, absolute. The caller frees. */
 char *tree_path(const struct tree *tree, const struct tree_package *package);

@@ -287,7 +287,7 @@ static void classify_unmatched(const struct match *match)
     }
 }
 
-static void derive_flags(struct tree *tree)
+void match_derive_flags(struct tree *tree)
 {
     const unsigned optional = 1U << TREE_EDGE_OPTIONAL | 1U << TREE_EDGE_PEER_OPTIONAL,
                    dev = 1U << TREE_EDGE_DEV;
@@ -351,7 +351,7 @@ bool match_lockfile(struct reading *reading, const struct match_rules *rules, js
         if (!match_edges(&match, err))
             return false;
         classify_unmatched(&match);
-        derive_flags(reading->tree);
+        match_derive_flags(reading->tree);
     }
     registry_origin_check_locked(reading->tree);
     return true;

@@ -40,5 +40,7 @@ struct match_rules {
 /* Completes manager->read. `entries` has a member for each key, and is used if there is no tree on disk. */
 bool match_lockfile(struct reading *reading, const struct match_rules *rules, json_t *lock, json_t *entries,
                     struct error *err);
+/* Sets `optional`, `dev`, `peer` and `dev_optional` from the edges. */
+void match_derive_flags(struct tree *tree);
 /* For `describe`: the fields that follow from a locator, "NAME@VERSION" or "NAME@SOURCE". */
 void match_describe_locator(const char *locator, struct identity *identity);

@@ -28,6 +28,23 @@ void reading_add_link(struct reading *reading, const char *location, const char 
     link->target = str_copy(target);
 }
 
+/* The location of an absolute path: with ".." for each step up from the root. */
+static char *location_of(const char *root, const char *path)
+{
+    const char *inside = path_below(path, root);
+    if (inside)
+        return str_copy(inside);
+    auto_free char *parent = path_parent(root);
+    auto_free char *rest = location_of(parent, path);
+    return path_join("..", rest);
+}
+
+char *reading_link_target(const struct reading *reading, const char *path)
+{
+    auto_free char *real = realpath(path, NULL);
+    return real ? location_of(reading->tree->root, real) : NULL;
+}
+
 bool reading_is_project_dir(const struct reading *reading, const char *location)
 {
     return !location[0] || strv_has_sorted(&reading->workspaces, location);
@@ -123,6 +140,16 @@ struct tree_package *reading_resolve(const struct reading *reading, const char *
     }
 }
 
+void reading_point(const struct tree_package *from, struct tree_edge *edge, struct tree_package *to)
+{
+    edge->to = to;
+    /* Any package can have an alias put in a peer's place that the project leaves empty. */
+    if (to && !tree_is_dependency(from) &&
+        (!tree_edge_is_peer(edge) || spec_kind(edge->spec) != SOURCE_REGISTRY ||
+         str_equal(edge->name, to->identity.name)))
+        to->direct = true;
+}
+
 void reading_connect(struct reading *reading)
 {
     struct tree *tree = reading->tree;
@@ -138,15 +165,9 @@ void reading_connect(struct reading *reading)
         if (!package->alias)
             package->alias = str_copy(package->links.count ? tree_location_alias(package->links.items[0])
                                                            : package->identity.name);
-        for (struct tree_edge *edge = package->edges; edge && edge < package->edges + package->edge_count;
-             edge++) {
-            edge->to = reading_resolve(reading, package->location, edge->name);
-            /* Any package can have an alias put in a peer's place that the project leaves empty. */
-            if (edge->to && !tree_is_dependency(package) &&
-                (!tree_edge_is_peer(edge) || spec_kind(edge->spec) != SOURCE_REGISTRY ||
-                 str_equal(edge->name, edge->to->identity.name)))
-                edge->to->direct = true;
-        }
+        for (size_t i = 0; !tree->mapped && i < package->edge_count; i++)
+            reading_point(package, &package->edges[i],
+                          reading_resolve(reading, package->location, package->edges[i].name));
     }
 }
 
@@ -184,7 +205,7 @@ void reading_drop_planted(struct reading *reading)
         /* Outside a store, the manager may since have put a package of its own in that place. */
         const struct timespec sealed = build_that_changed(reading, package->location)->sealed;
         struct timespec born;
-        if (package->identity.checksum && !str_starts(package->location, "node_modules/.") &&
+        if (package->identity.checksum && !tree->mapped && !str_starts(package->location, "node_modules/.") &&
             (!file_birth_time(reading->root, package->location, &born) || file_time_is_before(sealed, born)))
             tree_doubt(package, "another package's script left a directory in its place");
         else

@@ -15,6 +15,7 @@ struct reading {
     const struct project *project;
     struct tree *tree;
     bool on_disk; /* else from the lockfile alone */
+    bool either;  /* the caller takes both, so a reader that looks beyond node_modules may change `on_disk` */
     struct timespec fetch_began;
     const struct strv *pristine; /* as in struct tree_options */
     int root;                    /* the project's directory */
@@ -27,6 +28,8 @@ struct reading {
 /* The pointer is valid until the next package is added. The alias is set if the location gives one. */
 struct tree_package *reading_add(struct reading *reading, const char *location, enum tree_role role);
 void reading_add_link(struct reading *reading, const char *location, const char *target);
+/* The location that an absolute path leads to, or NULL if nothing is there. The caller frees. */
+char *reading_link_target(const struct reading *reading, const char *path);
 /* Whether the location is the root's or a workspace's. */
 bool reading_is_project_dir(const struct reading *reading, const char *location);
 /* A package's package.json as it was unpacked, whatever its scripts did to it. err->code is ENOENT if it has
@@ -41,8 +44,13 @@ void reading_take_scripts(const struct reading *reading, struct tree_package *pa
 bool reading_add_directory(struct reading *reading, const char *location, enum tree_role role,
                            struct error *err);
 
-/* Sorts the packages, and points each edge at what Node would find. No package can be added afterwards. */
+/*
+ * Sorts the packages, and unless the tree is `mapped` points each edge at what Node would find. No package
+ * can be added afterwards.
+ */
 void reading_connect(struct reading *reading);
+/* Sets an edge's target, which may be NULL. Only after reading_connect. */
+void reading_point(const struct tree_package *from, struct tree_edge *edge, struct tree_package *to);
 /* What `require(name)` finds from a location, or NULL. Only after reading_connect. */
 struct tree_package *reading_resolve(const struct reading *reading, const char *from, const char *name);
 void reading_drop_scripts(struct tree_package *package);

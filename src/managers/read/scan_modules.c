@@ -75,22 +75,10 @@ static bool add_package(struct walk *walk, const char *location, int depth, stru
     return walk_modules(walk, modules, depth + 1, err);
 }
 
-/* The location of an absolute path: with ".." for each step up from the root. */
-static char *location_of(const char *root, const char *path)
-{
-    const char *inside = path_below(path, root);
-    if (inside)
-        return str_copy(inside);
-    auto_free char *parent = path_parent(root);
-    auto_free char *rest = location_of(parent, path);
-    return path_join("..", rest);
-}
-
 static void add_link(struct reading *reading, const char *location)
 {
     auto_free char *path = path_join(reading->tree->root, location);
-    auto_free char *real = realpath(path, NULL);
-    auto_free char *target = real ? location_of(reading->tree->root, real) : NULL;
+    auto_free char *target = reading_link_target(reading, path);
     if (target)
         reading_add_link(reading, location, target);
 }

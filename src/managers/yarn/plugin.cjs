@@ -1,7 +1,8 @@
-// A plugin for Yarn 4 while it fetches. It notes each dependency as built, in the form that Yarn itself would,
-// so that a later plain install does not run the scripts that Stockade is about to run in the jail. And it stops
-// Yarn before it acts on a package's dependency that Stockade could only refuse once the harm was done.
-// mk/npm.mk builds this file into Stockade.
+// A plugin for Yarn 3 and 4 while they fetch. It has the tree laid out as it is with scripts on, and notes each
+// dependency as built, in the form that Yarn itself would, so that a later plain install does not run the scripts
+// that Stockade is about to run in the jail. And it stops Yarn before it acts on a package's dependency that
+// Stockade could only refuse once the harm was done.
+// mk/managers.mk builds this file into Stockade.
 'use strict'
 
 const crypto = require('node:crypto')
@@ -41,7 +42,8 @@ function isStray(target, link) {
   // Yarn's own links stand in a node_modules, where it unpacks nothing from a tarball.
   if (!file || file.startsWith('node_modules/')) return false
   const way = path.relative(dir, path.resolve(path.dirname(link), target)).split('/')
-  return file === 'node_modules' || way[0] === '..' || way.includes('node_modules')
+  // Plug'n'Play builds a package again once its .ready leads nowhere.
+  return file === 'node_modules' || file === '.ready' || way[0] === '..' || way.includes('node_modules')
 }
 
 // Yarn unpacks a tarball's links, then nests packages and makes bins executable through them.
@@ -58,17 +60,55 @@ function digest(parts) {
   return crypto.createHash('sha512').update(parts.join('')).digest('hex')
 }
 
-/** @param {string} dir @returns {boolean} whether Yarn would build the package there */
-function isBuilt(dir) {
-  const manifest = path.join(dir, 'package.json')
-  const hasScript = fs.existsSync(manifest) && /"(pre|post)?install"\s*:/.test(fs.readFileSync(manifest, 'utf8'))
-  return hasScript || fs.existsSync(path.join(dir, 'binding.gyp'))
+/** @typedef {Map<string, string[]>} Builds by the hash of a locator: the directories in which Yarn would run scripts */
+
+/** @param {any} result an installer's, for one package @returns {boolean} Yarn 4 has a request, and 3 a directive */
+function isDue(result) {
+  return result.buildRequest ? !result.buildRequest.skipped : result.buildDirective?.length > 0
 }
 
-/** @param {any} project @param {any} core @param {any} parsers @returns {Promise<void>} */
-async function noteBuilt(project, core, parsers) {
-  const stateFile = path.join(project.cwd, 'node_modules/.yarn-state.yml')
-  if (!fs.existsSync(stateFile)) return
+/** @param {any} installer @param {Builds} builds @returns {any} the installer, which now adds to `builds` */
+function watchInstaller(installer, builds) {
+  const { installPackage, finalizeInstall } = installer
+  installer.installPackage = async (/** @type {any[]} */ ...call) => {
+    const result = await installPackage.apply(installer, call)
+    if (isDue(result) && result.packageLocation) builds.set(call[0].locatorHash, [result.packageLocation])
+    return result
+  }
+  installer.finalizeInstall = async () => {
+    const result = await finalizeInstall.call(installer)
+    for (const record of (result?.records ?? []).filter(isDue))
+      builds.set((record.locator ?? record).locatorHash, record.buildLocations)
+    return result
+  }
+  return installer
+}
+
+/** @param {any} project @param {string} locator @returns {string[]} */
+function dependenciesOf(project, locator) {
+  const needs = [...project.storedPackages.get(locator).dependencies.values()]
+  return needs.map((need) => project.storedResolutions.get(need.descriptorHash))
+}
+
+/** @param {any} project @param {string[]} locators @returns {string[]} as Yarn takes them: each after those it needs */
+function inBuildOrder(project, locators) {
+  const waiting = new Set(locators)
+  /** @type {(locator: string) => boolean} */
+  const isReady = (locator) => {
+    const reached = new Set([locator])
+    for (const each of reached) dependenciesOf(project, each).forEach((need) => reached.add(need))
+    return ![...waiting].some((other) => other !== locator && reached.has(other))
+  }
+  const order = []
+  for (let before = -1; before < order.length; ) {
+    before = order.length
+    for (const locator of waiting) if (isReady(locator) && waiting.delete(locator)) order.push(locator)
+  }
+  return [...order, ...waiting]
+}
+
+/** @param {any} project @param {Builds} builds @returns {Promise<void>} */
+async function noteBuilt(project, builds) {
   const machine = [process.versions.node]
   /** @type {(data: string) => void} */
   const contribute = (data) => void machine.push('\0', data)
@@ -76,25 +116,53 @@ async function noteBuilt(project, core, parsers) {
 
   /** @type {Map<string, string>} */
   const known = new Map()
-  /** @param {string} locator @returns {string} */
+  /** @param {string} locator @returns {string} in a cycle, it depends on which package was asked for first */
   function treeDigest(locator) {
     if (!known.has(locator)) {
       known.set(locator, '<recursive>')
-      const needs = [...project.storedPackages.get(locator).dependencies.values()]
-      const below = needs.map((need) => treeDigest(project.storedResolutions.get(need.descriptorHash)))
-      known.set(locator, digest([locator, ...below]))
+      known.set(locator, digest([locator, ...dependenciesOf(project, locator).map(treeDigest)]))
     }
     return String(known.get(locator))
   }
 
-  for (const [name, { locations }] of Object.entries(parsers.parseSyml(fs.readFileSync(stateFile, 'utf8')))) {
-    const locator = core.structUtils.tryParseLocator(name, true)
-    if (!locations || !project.storedPackages.has(locator?.locatorHash) || project.tryWorkspaceByLocator(locator)) continue
-    if (!isBuilt(path.join(project.cwd, locations[0]))) continue
-    const places = locations.map((/** @type {string} */ location) => path.join(project.cwd, location))
-    project.storedBuildState.set(locator.locatorHash, digest([digest(machine), treeDigest(locator.locatorHash), ...places]))
+  /** @type {(workspace: any) => boolean} */
+  const hasScripts = ({ manifest }) => ['preinstall', 'install', 'postinstall'].some((event) => manifest.scripts.has(event))
+  const own = project.workspaces.filter(hasScripts).map((/** @type {any} */ each) => each.anchoredLocator.locatorHash)
+  // Yarn queues the builds of a node_modules last, and those of Plug'n'Play as it meets them.
+  const isMapped = project.configuration.get('nodeLinker') === 'pnp'
+  const met = [...project.accessibleLocators].filter((each) => own.includes(each) || (isMapped && builds.has(each)))
+  for (const locator of inBuildOrder(project, [...met, ...builds.keys()])) {
+    const state = digest([digest(machine), treeDigest(locator), ...(builds.get(locator) ?? [])])
+    if (builds.has(locator)) project.storedBuildState.set(locator, state)
   }
-  await project.persistInstallStateFile()
+}
+
+/**
+ * With scripts off, Plug'n'Play would leave a package that has some in its archive. So they count as on for the
+ * step that links, and only for that, and the step is made to end before it builds.
+ * @param {any} project @returns {void}
+ */
+function takeOverLinking(project) {
+  const { configuration } = project
+  project.linkEverything = async (/** @type {object} */ options) => {
+    /** @type {Builds} */
+    const builds = new Map()
+    const linkers = configuration.getLinkers()
+    for (const linker of linkers) {
+      const { makeInstaller } = linker
+      linker.makeInstaller = (/** @type {any} */ terms) => watchInstaller(makeInstaller.call(linker, terms), builds)
+    }
+    const enabled = configuration.get('enableScripts')
+    configuration.values.set('enableScripts', true)
+    configuration.getLinkers = () => linkers
+    try {
+      await Object.getPrototypeOf(project).linkEverything.call(project, { ...options, mode: 'skip-build' })
+    } finally {
+      configuration.values.set('enableScripts', enabled)
+      delete configuration.getLinkers
+    }
+    await noteBuilt(project, builds)
+  }
 }
 
 module.exports = {
@@ -103,7 +171,7 @@ module.exports = {
     hooks: {
       reduceDependency: (/** @type {any[]} */ ...[dependency, , parent, declared]) =>
         vet(dependency, declared, parent, load('@yarnpkg/core').structUtils),
-      afterAllInstalled: (/** @type {any} */ project) => noteBuilt(project, load('@yarnpkg/core'), load('@yarnpkg/parsers')),
+      validateProject: takeOverLinking,
     },
   }),
 }

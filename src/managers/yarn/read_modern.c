@@ -4,6 +4,9 @@
 #include "base/str.h"
 #include "managers/formats/yaml.h"
 #include "managers/read/match_lockfile.h"
+#include "managers/yarn/pnp_map.h"
+#include "managers/yarn/read_pnp.h"
+#include "managers/yarn/settings_modern.h"
 #include "os/file.h"
 #include "tree/spec.h"
 
@@ -84,49 +87,31 @@ static void index_entries(json_t *file, json_t *lock)
     }
 }
 
-/* A package with peers has "virtual:HASH#" before its reference, once for each set of them. */
+char *yarn4_locked_locator(const char *locator)
+{
+    const char *rest;
+    auto_free char *name = spec_split(locator, &rest);
+    const char *mark = str_starts(rest, "virtual:") ? strchr(rest, '#') : NULL;
+    return str_format("%s@%s", name, mark ? mark + 1 : rest);
+}
+
 static void index_places(json_t *state, json_t *lock)
 {
-    const char *key, *rest;
+    const char *key;
     const json_t *entry;
     json_object_foreach (state, key, entry) {
-        auto_free char *name = spec_split(key, &rest);
-        if (str_starts(rest, "virtual:") && strchr(rest, '#'))
-            rest = strchr(rest, '#') + 1;
+        auto_free char *locator = yarn4_locked_locator(key);
         auto_strv struct strv locations = {0};
         json_to_strv(json_object_get(entry, "locations"), &locations);
         strv_foreach (location, &locations)
-            json_object_set_new(json_object_get(lock, "places"), location, json_sprintf("%s@%s", name, rest));
+            json_object_set_new(json_object_get(lock, "places"), location, json_string(locator));
     }
-}
-
-/* Yarn takes a setting from the environment, else from the nearest .yarnrc.yml at or above the project or in
- * HOME. */
-static bool find_linker(const char *dir, char **linker, struct error *err)
-{
-    auto_json json_t *settings = yaml_read_settings(dir, ".yarnrc.yml", err);
-    auto_free char *parent = path_parent(dir);
-    *linker = str_copy(json_text(settings, "nodeLinker"));
-    return settings && (*linker || str_equal(parent, dir) || find_linker(parent, linker, err));
-}
-
-static bool check_linker(const char *root, struct error *err)
-{
-    auto_free char *linker = str_copy(getenv("YARN_NODE_LINKER"));
-    const char *home = getenv("HOME");
-    if ((!linker && !find_linker(root, &linker, err)) ||
-        (!linker && home && !find_linker(home, &linker, err)))
-        return false;
-    return str_equal(linker, "node-modules") ||
-           error_input(err,
-                       "Yarn would use %s here, and Stockade builds only in a plain node_modules. "
-                       "Put \"nodeLinker: node-modules\" in %s/.yarnrc.yml",
-                       str_equal(linker, "pnpm") ? "its pnpm linker" : "Plug'n'Play", root);
 }
 
 bool yarn4_check(const struct project *project, bool frozen, struct error *err)
 {
-    if (!check_linker(project->root, err))
+    bool mapped;
+    if (!settings_modern_check(project->root, &mapped, err))
         return false;
     if (!frozen && manager_has_conflict(project))
         return true;
@@ -135,25 +120,82 @@ bool yarn4_check(const struct project *project, bool frozen, struct error *err)
     return old || lock;
 }
 
-bool yarn4_read(struct reading *reading, struct error *err)
+static const struct match_rules rules = {
+    .keyless = true, .lookup = lookup, .describe = describe, .group = group};
+
+static json_t *read_index(const struct reading *reading, struct error *err)
 {
-    static const struct match_rules rules = {
-        .keyless = true, .lookup = lookup, .describe = describe, .group = group};
+    auto_json json_t *file = reading_lockfile(reading, LOCKFILE, yaml_parse, err);
+    json_t *lock = file ? json_pack("{s{}s{}s{}}", "entries", "descriptors", "places") : NULL;
+    index_entries(file, lock);
+    return lock;
+}
+
+/* Yarn's settings explain a missing record better than ENOENT does. */
+static bool explain_missing(const struct reading *reading, struct error *err)
+{
+    const char *root = reading->tree->root;
+    bool mapped;
+    if (!settings_modern_check(root, &mapped, err) || !mapped)
+        return false;
+    error_input(err, "%s has no " PNP_RUNTIME ". Run: stockade install", root);
+    err->code = ENOENT;
+    return false;
+}
+
+static bool read_modules(struct reading *reading, struct error *err)
+{
     auto_json json_t *state =
         reading->on_disk ? reading_lockfile(reading, STATE_FILE, yaml_parse, err) : json_object();
-    struct error bad_linker; /* explains a missing state file better than ENOENT does */
-    if (!state && err->code == ENOENT && !check_linker(reading->tree->root, &bad_linker))
-        *err = bad_linker;
-    auto_json json_t *file = state ? reading_lockfile(reading, LOCKFILE, yaml_parse, err) : NULL;
-    if (!file)
+    if (!state)
+        return err->code == ENOENT && explain_missing(reading, err);
+    auto_json json_t *lock = read_index(reading, err);
+    if (!lock)
         return false;
-    auto_json json_t *lock = json_pack("{s{}s{}s{}}", "entries", "descriptors", "places");
-    index_entries(file, lock);
     index_places(state, lock);
-    if (!match_lockfile(reading, &rules, lock, json_object_get(lock, "entries"), err))
+    return match_lockfile(reading, &rules, lock, json_object_get(lock, "entries"), err);
+}
+
+static bool read_map(struct reading *reading, struct error *err)
+{
+    auto_json json_t *lock = read_index(reading, err);
+    if (lock && read_pnp(reading, &rules, lock, err))
+        return true;
+    /* After a fetch, ENOENT would pass for a project with nothing to install. */
+    if (reading->fetch_began.tv_sec)
+        err->code = 0;
+    return false;
+}
+
+/* Under any other linker, Yarn removes the map. A repository can hold the map, and not all that it lists. */
+static bool read_layout(struct reading *reading, struct error *err)
+{
+    const char *root = reading->tree->root;
+    if (manager_has_file(root, PNP_RUNTIME) && (reading->on_disk || reading->either)) {
+        reading->on_disk = true;
+        if (read_map(reading, err))
+            return true;
+        if (!reading->either || err->code != ENOENT || reading->tree->mapped)
+            return false;
+        reading->on_disk = false;
+    } else if (reading->either) {
+        reading->on_disk = manager_has_file(root, STATE_FILE);
+    }
+    return read_modules(reading, err);
+}
+
+bool yarn4_read(struct reading *reading, struct error *err)
+{
+    struct tree *tree = reading->tree;
+    if (!read_layout(reading, err))
         return false;
-    /* Yarn has packed each repository before Stockade sees it, or not at all. */
-    tree_foreach (package, reading->tree)
+    settings_modern_list_files(tree->root, &tree->manager_files);
+    tree_foreach (package, tree) {
+        /* Yarn has packed each repository before Stockade sees it, or not at all. */
         package->needs_prepare = false;
+        if (package->archive)
+            strv_take(&tree->manager_files, path_parent(package->archive));
+    }
+    strv_sort_unique(&tree->manager_files);
     return true;
 }
