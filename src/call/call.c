@@ -24,6 +24,7 @@ void call_free(struct call *call)
     strv_free(&call->env);
     strv_free(&call->secrets);
     strv_free(&call->links);
+    strv_free(&call->wrappers);
     strv_free(&call->inputs);
     strv_free(&call->outputs);
     jail_plan_free(&call->plan);

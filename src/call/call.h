@@ -51,8 +51,9 @@ struct call {
     char *cwd;
     struct strv
         env; /* call_run adds HOME (call/private_home.h) and a private TMPDIR, where this does not set them */
-    struct strv secrets; /* values to keep out of the record, beside those that look like credentials */
-    struct strv links;   /* NAME=PROGRAM: call_run links these in a directory that it puts first in PATH */
+    struct strv secrets;  /* values to keep out of the record, beside those that look like credentials */
+    struct strv links;    /* NAME=PROGRAM: call_run links these in a directory that it puts first in PATH */
+    struct strv wrappers; /* NAME=TEXT: it writes these there, as scripts, where no link has the name */
     /* Its WRITE rules are written in place, with no rollback. call_run adds the rules for staged paths. */
     struct jail_plan plan;
     struct stage_request stage;

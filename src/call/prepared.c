@@ -127,6 +127,7 @@ json_t *prepared_call(const struct invocation *invocation, const struct call *ca
     put(asked, "network", describe_network(&call->plan.network));
     put(asked, "env", describe_env(call, &call->env));
     put(asked, "links", json_from_strv(&call->links));
+    put(asked, "wrappers", json_from_strv(&call->wrappers));
     put(asked, "limits", describe_limits(invocation, call));
     if (call->plan.policy != JAIL_POLICY_ON)
         json_object_set_new(asked, "policy",

@@ -6,6 +6,7 @@
 #include "call/invocation_state.h"
 #include "call/prepared.h"
 #include "call/private_home.h"
+#include "call/wrappers.h"
 #include "jail/limits.h"
 #include "os/cgroup.h"
 #include "os/clock.h"
@@ -43,7 +44,7 @@ static bool make_links(struct steps *steps, struct error *err)
     const char *rest = strv_getenv(&steps->env, "PATH");
     auto_free char *path = rest ? str_format("%s:%s", bin, rest) : str_copy(bin);
     strv_setenv(&steps->env, "PATH", path);
-    return true;
+    return wrappers_write(&steps->call->wrappers, bin, err);
 }
 
 static void set_unless_set(struct strv *env, const char *name, const char *value)
@@ -131,7 +132,7 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
 
     const char *home = steps->home = make_private(steps, "home", JAIL_WRITE, err);
     auto_free char *temporary = home ? make_private(steps, "tmp", JAIL_WRITE, err) : NULL;
-    if (!temporary || (steps->call->links.count && !make_links(steps, err)))
+    if (!temporary || (steps->call->links.count + steps->call->wrappers.count && !make_links(steps, err)))
         return false;
     set_unless_set(&steps->env, "HOME",
                    stage_request_writes_home(&steps->call->stage) ? steps->invocation->user_dirs->home

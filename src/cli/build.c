@@ -19,6 +19,7 @@
 #include "os/interrupt.h"
 #include "os/system.h"
 #include "scripts/bins.h"
+#include "scripts/built_marker.h"
 #include "stage/built/marker.h"
 #include "stage/rescue.h"
 
@@ -150,6 +151,7 @@ static bool guard_tree(struct build_session *session, struct error *err)
             say_error(&later);
         return false;
     }
+    built_marker_untrack(tree);
     const bool permitted = local_specs_enforce(tree, err);
     auto_strv struct strv notices = {0};
     strv_add_all(&notices, &tree->warnings);

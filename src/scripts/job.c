@@ -10,6 +10,7 @@
 #include "scripts/addon.h"
 #include "scripts/built_marker.h"
 #include "scripts/moved_caches.h"
+#include "scripts/pnp_launch.h"
 #include "scripts/prepare.h"
 #include "scripts/restarted.h"
 #include "scripts/script_call.h"
@@ -120,8 +121,11 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
     else if (package->needs_prepare && !tree->traits.can_prepare)
         job_end(job, JOB_REFUSED,
                 "it comes from git and needs its `prepare` script, which would run unconfined");
+    else if (package->archive)
+        job_end(job, JOB_FAILED, PNP_STILL_ZIPPED);
     else if (!again && is_current(job, &marker))
         job->status = JOB_UP_TO_DATE;
+    job->dropped = job->status == JOB_FAILED && package->optional;
 }
 
 void job_check_abi(struct job *job)

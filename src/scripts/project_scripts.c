@@ -5,6 +5,7 @@
 #include "os/interrupt.h"
 #include "os/process.h"
 #include "scripts/built_marker.h"
+#include "scripts/pnp_launch.h"
 #include "scripts/script_env.h"
 
 #include <string.h>
@@ -124,7 +125,9 @@ bool project_scripts_run(const struct script_context *context, const struct hash
     auto_free char *dir = tree_path(context->tree, package);
     auto_strv struct strv env = {0};
     make_environment(context, package, dir, &env);
-    if (!built_marker_clear(context->tree, package, err))
+    auto_tempdir struct tempdir bins = {0};
+    if (!pnp_launch_own(context, package, &env, &bins, err) ||
+        !built_marker_clear(context->tree, package, err))
         return false;
     const char *event = "";
     for (size_t i = 0; event; i++) {

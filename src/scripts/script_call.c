@@ -10,6 +10,7 @@
 #include "policy/host.h"
 #include "scripts/bin_names.h"
 #include "scripts/file_rules.h"
+#include "scripts/pnp_launch.h"
 #include "scripts/script_env.h"
 
 #include <string.h>
@@ -52,6 +53,11 @@ static void add_path(const struct script_context *context, const struct tree_pac
                      struct call *call)
 {
     access_grant_toolchain(call, &context->toolchain);
+    if (context->tree->mapped) {
+        const struct pnp_launch_terms terms = {context->toolchain.node, strv_getenv(&call->env, "PATH")};
+        pnp_launch(context->tree, package, &terms, &call->env, &call->wrappers);
+        return;
+    }
     for (size_t i = 0; i < package->edge_count; i++)
         if (package->edges[i].to && tree_is_dependency(package->edges[i].to))
             link_bins(context->tree, package->edges[i].to, call);

@@ -119,7 +119,7 @@ void script_anchors_find(struct script_anchors *found, const struct script_conte
     for (size_t i = 0; i < package->edge_count; i++) {
         const struct tree_edge *edge = &package->edges[i];
         const bool own = edge->kind == TREE_EDGE_REQUIRED || edge->kind == TREE_EDGE_OPTIONAL;
-        if (own && edge->to && edge->to->role == TREE_INSTALLED) {
+        if (own && edge->to && edge->to->role == TREE_INSTALLED && !edge->to->archive) {
             auto_free char *dir = tree_path(context->tree, edge->to);
             strv_addf(&found->deps, "%s=%s", edge->name, dir);
         }

@@ -77,10 +77,8 @@ rejects() {
     rejects '--frozen cannot add b' --frozen b
 }
 
-@test "Plug'n'Play is refused with the setting to change" {
+@test "the Plug'n'Play of Yarn 1 and pnpm is refused with the setting to change" {
     rm package-lock.json
-    echo '__metadata: {}' >yarn.lock
-    rejects 'nodeLinker: node-modules'
     echo '# yarn lockfile v1' >yarn.lock
     echo '{"installConfig": {"pnp": true}}' >package.json
     rejects 'Remove installConfig.pnp'

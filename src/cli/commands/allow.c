@@ -5,6 +5,7 @@
 #include "policy/decide.h"
 #include "policy/edit.h"
 #include "policy/host.h"
+#include "policy/sensitive.h"
 
 struct request {
     const struct arguments *args;
@@ -24,6 +25,9 @@ static bool read_paths(const struct request *request, const struct anchors *anch
         if (!path)
             return error_wrap(err, "--%s", flag);
         strv_take(paths, path);
+        if (str_equal(flag, "write") && sensitive_is_unwritable(path) &&
+            !arguments_has(request->args, "remove"))
+            return error_input(err, "--write: cannot grant \"%s\": " SENSITIVE_UNWRITABLE, text);
         auto_free char *absolute = anchor_expand(anchors, path);
         if (!absolute && anchors->deps && str_starts(path, anchor_prefix(ANCHOR_DEP)) &&
             !arguments_has(request->args, "remove"))
