@@ -28,6 +28,7 @@ struct anchors {
     const struct strv *deps; /* NAME=DIRECTORY for each of its own dependencies; may be NULL */
     const struct user_dirs *user_dirs;
     const struct cache_variables *moved; /* may be NULL */
+    const struct strv *manager_files;    /* as in struct tree; may be NULL */
 };
 
 /* What follows the anchor ("NAME/..." for ANCHOR_DEP), or NULL if the path has none. */

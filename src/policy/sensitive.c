@@ -102,11 +102,6 @@ const struct sensitive_variable sensitive_variables[] = {
     {"NVM_DIR", .kind = SENSITIVE_CODE}, {"PNPM_HOME", .kind = SENSITIVE_CODE}, {"VOLTA_HOME", .kind = SENSITIVE_CODE},
     {0},
 };
-
-static const char *const unwritable_paths[] = {
-    "$project/.pnp.*", "$project/.yarn/cache", "$project/.yarn/releases", "$project/.yarn/plugins",
-    "$project/.yarn/install-state.gz", "$home/.yarn/berry",
-};
 /* clang-format on */
 
 static bool overlaps(const char *path, const char *row)
@@ -122,17 +117,6 @@ const struct sensitive_path *sensitive_find(const char *path, enum sensitivity k
         if (row->kind == kind && overlaps(path, row->path))
             return row;
     return NULL;
-}
-
-bool sensitive_is_unwritable(const char *path)
-{
-    /* A whole scope has these carved out, and a single unplugged package may be granted. */
-    if (anchor_whole_scope(path))
-        return false;
-    bool found = anchor_covers(path, "$project/.yarn/unplugged");
-    for (size_t i = 0; i < COUNT_OF(unwritable_paths); i++)
-        found = found || overlaps(path, unwritable_paths[i]);
-    return found;
 }
 
 static bool is_credential_word(const char *word)

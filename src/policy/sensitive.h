@@ -28,9 +28,6 @@ extern const struct sensitive_variable sensitive_variables[];
 
 /* The first row of that kind that an anchored path is, lies below or holds; or NULL. */
 const struct sensitive_path *sensitive_find(const char *path, enum sensitivity kind);
-/* Whether an anchored path is, lies below or holds what not even a grant by name may write. */
-bool sensitive_is_unwritable(const char *path);
-#define SENSITIVE_UNWRITABLE "no grant may write what Yarn runs or installs from"
 /* Whether a variable's name looks like a credential's. */
 bool sensitive_env(const char *name);
 /* Whether a variable makes a program load code or look for it elsewhere: NODE_OPTIONS, LD_PRELOAD, PATH. */

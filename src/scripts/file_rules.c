@@ -7,6 +7,7 @@
 #include "os/file.h"
 #include "policy/policy.h"
 #include "policy/sensitive.h"
+#include "policy/unwritable.h"
 #include "scripts/package_reads.h"
 #include "scripts/repository.h"
 #include "stage/metadata.h"
@@ -289,28 +290,6 @@ static bool check_links(const struct rules *rules, const char *path, bool write,
            error_refuse(err, "the granted path %s leads out of its package, to %s", rest, real);
 }
 
-/* A setting may name the project or the home itself as the manager's folder. */
-static bool is_own_place(const struct rules *rules, const char *file)
-{
-    return !path_below(rules->context->project->root, file) &&
-           !path_below(rules->context->user_dirs->home, file);
-}
-
-/* What the manager runs, or installs from, is out of every grant's reach, by way of a link too. */
-static bool check_writable(const struct rules *rules, const char *granted, const char *path,
-                           struct error *err)
-{
-    struct error unresolvable; /* the stage refuses it then */
-    auto_free char *real = path_resolve(path, &unresolvable) ?: str_copy(path);
-    auto_free char *anchored = anchor_from_absolute(rules->anchors, real);
-    bool barred = sensitive_is_unwritable(granted) || (anchored && sensitive_is_unwritable(anchored));
-    strv_foreach (file, &rules->context->tree->manager_files) {
-        auto_free char *end = is_own_place(rules, file) ? path_resolve(file, &unresolvable) : NULL;
-        barred |= end && path_below(real, end);
-    }
-    return !barred || error_refuse(err, "it has a grant to write %s, but " SENSITIVE_UNWRITABLE, granted);
-}
-
 static enum stage_kind stage_kind_of(const struct rules *rules, const char *path)
 {
     const char *location = path_below(path, rules->context->project->root);
@@ -326,8 +305,10 @@ static bool grant_paths(struct rules *rules, const struct strv *paths, bool writ
         auto_free char *path = anchor_expand(rules->anchors, granted);
         if (!path)
             continue;
-        if (!check_links(rules, path, write, err) || (write && !check_writable(rules, granted, path, err)))
+        if (!check_links(rules, path, write, err))
             return false;
+        if (write && unwritable_at(rules->anchors, path))
+            return error_refuse(err, "it has a grant to write %s, but " UNWRITABLE_REASON, granted);
         rules->git |= git && path_below(path, git);
         rules->git_config |= git && path_below(config, path);
         const bool home = str_starts(granted, anchor_prefix(ANCHOR_HOME));
@@ -412,11 +393,9 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
     protect(&rules, POLICY_FILE, JAIL_FORBID);
     protect(&rules, METADATA_DIR, JAIL_KEEP);
     protect(&rules, "node_modules/.bin", JAIL_KEEP);
-    strv_foreach (file, &context->tree->manager_files) {
-        struct error unresolvable; /* a script cannot get there either */
-        auto_free char *real = is_own_place(&rules, file) ? path_resolve(file, &unresolvable) : NULL;
-        if (real)
-            protect(&rules, real, JAIL_KEEP);
-    }
+    auto_strv struct strv files = {0};
+    unwritable_list(rules.anchors, &files);
+    strv_foreach (file, &files)
+        protect(&rules, file, JAIL_KEEP);
     return true;
 }

@@ -4,8 +4,11 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/yarn/pnp_map.h"
+#include "os/disk_path.h"
 #include "policy/anchor.h"
+#include "policy/unwritable.h"
 #include "scripts/registries.h"
+#include "stage/metadata.h"
 #include "tree/impostors.h"
 
 #include <string.h>
@@ -39,14 +42,23 @@ static bool is_enclosing(const struct reads *reads, const struct tree_package *o
                                                 str_equal(dir, reads->context->project->member)));
 }
 
-/* A package in an archive has that file to itself, or shares it with its twins for other peers. */
+/*
+ * Under Plug'n'Play a package has its archive, which its twins for other peers share, or the directory around
+ * it. The caller frees.
+ */
+static char *place_of(const struct tree *tree, const struct tree_package *package)
+{
+    auto_free char *around = tree->mapped ? tree_private_dir(package) : NULL;
+    return package->archive ? str_copy(package->archive)
+           : around         ? path_join(tree->root, around)
+                            : tree_path(tree, package);
+}
+
 static void add_package_rule(const struct reads *reads, enum jail_access access,
                              const struct tree_package *package)
 {
-    if (package->archive)
-        jail_plan_add(&reads->call->plan, access, package->archive);
-    else
-        add_rule(reads, access, package->location, "");
+    auto_free char *place = place_of(reads->context->tree, package);
+    jail_plan_add(&reads->call->plan, access, place);
 }
 
 static bool is_genuine(const void *context, const struct tree_package *from, const struct tree_edge *edge)
@@ -218,7 +230,7 @@ static void grant_all_mapped(const struct reads *reads)
     for (size_t i = first; i < plan->rule_count; i++)
         strset_add(&decided, plan->rules[i].path);
     tree_foreach (package, tree) {
-        auto_free char *path = package->archive ? str_copy(package->archive) : tree_path(tree, package);
+        auto_free char *path = place_of(tree, package);
         if (is_enclosing(reads, package))
             add_rule(reads, JAIL_READ, package->location, "package.json");
         else if (package->role == TREE_INSTALLED && package != reads->package && strset_add(&decided, path))
@@ -228,19 +240,27 @@ static void grant_all_mapped(const struct reads *reads)
     add_rule(reads, JAIL_READ, "", PNP_DATA);
 }
 
-/* A scope that holds the global cache would show the other archives too. */
-static void hide_shared_caches(const struct reads *reads)
+/*
+ * A scope that holds the global cache would show the other archives too. And programs that search upward from
+ * their package list the directories around it, and manage without.
+ */
+static void hide_around_map(const struct reads *reads)
 {
-    const struct tree *tree = reads->context->tree;
-    auto_strv struct strv caches = {0};
-    tree_foreach (package, tree) {
-        auto_free char *cache = package->archive ? path_parent(package->archive) : NULL;
-        if (cache && !path_below(cache, tree->root) && !path_below(tree->root, cache) &&
-            !path_below(reads->context->user_dirs->home, cache))
-            strv_add_once(&caches, cache);
+    const char *root = reads->context->tree->root;
+    struct jail_plan *plan = &reads->call->plan;
+    auto_strv struct strv files = {0};
+    auto_script_anchors struct script_anchors found;
+    script_anchors_find(&found, reads->context, reads->package);
+    unwritable_list(&found.anchors, &files);
+    strv_foreach (file, &files) {
+        if ((reads->permit->read | reads->permit->write) & (SCOPE_HOME | SCOPE_DISK) &&
+            !path_below(file, root))
+            jail_plan_add(plan, JAIL_HIDE, file);
+        if (path_is_directory(file))
+            strv_add(&plan->quiet, file);
     }
-    strv_foreach (cache, &caches)
-        jail_plan_add(&reads->call->plan, JAIL_HIDE, cache);
+    strv_take(&plan->quiet, path_join(root, UNPLUGGED_DIR));
+    strv_take(&plan->quiet, path_join(root, "node_modules"));
 }
 
 bool package_reads_grant(const struct script_context *context, const struct tree_package *package,
@@ -256,10 +276,10 @@ bool package_reads_grant(const struct script_context *context, const struct tree
     } else {
         (context->tree->mapped ? grant_all_mapped : grant_all)(&reads);
     }
-    if (context->tree->mapped)
+    if (context->tree->mapped) {
         add_rule(&reads, JAIL_READ, "", PNP_ESM_LOADER);
-    if ((permit->read | permit->write) & (SCOPE_HOME | SCOPE_DISK))
-        hide_shared_caches(&reads);
+        hide_around_map(&reads);
+    }
     /* An npm that a script runs tries to read its own record of the tree first, and manages without it. */
     strv_addf(&call->plan.quiet, "%s/node_modules/.package-lock.json", context->project->root);
     auto_free char *above = str_copy(context->project->root);

@@ -177,6 +177,22 @@ stays_zipped() {
     [[ ! -e .pnp.cjs ]]
 }
 
+@test "a tarball's links out of its package are not made, and a package for another machine is not built" {
+    package_make "$TMPDIR/package" linking --file mark "" --install "rm -f mark; $SCRIPT"
+    ln -s ../../../../.. "$TMPDIR/package/out"
+    ln -s mark "$TMPDIR/package/.ready"
+    tar -czf linking.tgz -C "$TMPDIR" package
+    pnp_project yarn-4 --needs linking=file:linking.tgz --needs-optional foreign
+    echo 'supportedArchitectures: {os: [current, aix]}' >.yarnrc.yml
+    run -0 --separate-stderr stockade install --json
+    same "$(statuses) $(find .yarn/unplugged -type l)" 'linking:built '
+    contains "$stderr" 'foreign@1.0.0 is for another kind of machine'
+    # Control: Yarn by itself makes them.
+    rm -r .yarn
+    YARN_ENABLE_SCRIPTS=true yarn install
+    same "$(find .yarn/unplugged -type l -printf '%f\n' | sort | xargs)" '.ready out'
+}
+
 @test "a compile is replayed from the cache" {
     pnp_project yarn-4 --needs compiled
     run -0 --separate-stderr stockade install --json

@@ -48,9 +48,10 @@ arrange() {
     touch .yarn/releases/a .yarn/plugins/a free "$HOME/free"
     YARN_ENABLE_SCRIPTS=true yarn install --mode=skip-build
     local cache
-    cache=$(yarn config get cacheFolder)
+    cache=$(sed -n 's|.*"packageLocation": "\(.*\)/needed-npm.*|\1|p' .pnp.*)
+    cache=$(realpath "$cache")
     TARGETS=$(printf '%s\n' "map=$PROJECT/.pnp.cjs" "loader=$PROJECT/.pnp.loader.mjs" needed="$(echo "$cache"/needed*)" \
-        unrelated="$(echo "$cache"/unrelated*)" others="$(echo "$HOME"/.yarn/berry/cache/others*)" \
+        unrelated="$(echo "$cache"/unrelated*)" others="$(echo "${YARN_GLOBAL_FOLDER:-$HOME/.yarn/berry}"/cache/others*)" \
         "settings=$PROJECT/.yarnrc.yml" "release=$PROJECT/.yarn/releases/a" "plugin=$PROJECT/.yarn/plugins/a" \
         "state=$PROJECT/.yarn/install-state.gz" "project=$PROJECT/free" "home=$HOME/free")
     export TARGETS
@@ -74,6 +75,8 @@ reads_its_own() {
     contains "$(result prober '.denied[] | select(.target | endswith(".pnp.cjs")).unallowable')" 'no grant may write'
     probe '{"hosts": ["downloads.test"]}'
     same "$did" 'read:map read:loader read:needed'
+    probe '{"hosts": ["downloads.test"], "write": {"userHome": true}}'
+    same "$did" 'read:map read:loader read:needed read:home write:home'
     # The rest of this home is a private one, in which it may write.
     local before
     before=$(snapshot "$HOME/.yarn")
@@ -104,32 +107,35 @@ keeps_yarns_files() {
     did=$(<"$(unplugged prober)/did")
     same "$(writes)" 'write:project write:home'
     lacks "$did" read:settings
-}
-
-@test "the whole project and home do not include what Yarn runs or installs from" {
-    each_yarn keeps_yarns_files
     lacks "$did" read:others
 }
 
+@test "the whole project and home do not include what Yarn runs or installs from" { each_yarn keeps_yarns_files; }
+
 @test "nor does a grant by name, or of the directory around a cache that has been moved" {
+    export YARN_GLOBAL_FOLDER=$BATS_TEST_TMPDIR/global/yarn
     keeps_yarns_files yarn-4 'enableGlobalCache: false' 'cacheFolder: vendor/cache'
     local path
-    for path in .pnp.cjs .yarn .yarn/cache .yarn/releases/a .yarn/plugins .yarn/install-state.gz .yarn/unplugged "$HOME/.yarn"; do
+    ln -s .yarn/releases linked
+    for path in .pnp.cjs .pnp.loader.mjs .yarn .yarn/cache .yarn/releases/a .yarn/plugins .yarn/install-state.gz \
+        .yarn/unplugged "$HOME/.yarn" linked vendor/cache; do
         run -2 stockade allow prober --write "$path"
         contains "$output" 'no grant may write what Yarn runs or installs from'
     done
-    ln -s .yarn/releases linked
-    for path in linked vendor/cache; do
-        rm stockade.json
-        stockade allow prober --write "$path" --env TARGETS
-        build 4
-        contains "$(result prober .reason)" 'no grant may write what Yarn runs or installs from'
-    done
+    rm stockade.json
+    stockade allow prober --write later
+    ln -s .pnp.cjs later
+    build 4
+    contains "$(result prober .reason)" 'no grant may write what Yarn runs or installs from'
+
     rm stockade.json
     touch vendor/free
     TARGETS+=$'\n'vendor=$PROJECT/vendor/free
-    stockade allow prober --write vendor --env TARGETS
-    build 0
+    # A variable moves this grant of the home's to Yarn's global folder.
+    stockade allow prober --write vendor --write '~/.cache/yarn/' --env TARGETS
+    TARGETS+=$'\n'added=$YARN_GLOBAL_FOLDER/added
+    XDG_CACHE_HOME=${YARN_GLOBAL_FOLDER%/yarn} build 0
     did=$(<"$(unplugged prober)/did")
-    same "$(writes)" write:vendor
+    # What it writes in the home is discarded.
+    same "$(writes)" 'write:home write:vendor'
 }

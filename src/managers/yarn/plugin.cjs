@@ -46,14 +46,20 @@ function isStray(target, link) {
   return file === 'node_modules' || file === '.ready' || way[0] === '..' || way.includes('node_modules')
 }
 
-// Yarn unpacks a tarball's links, then nests packages and makes bins executable through them.
-const { symlink } = fs
-/** @param {[string, string, ...any[]]} call @returns {void} */
-function restrainedSymlink(...call) {
-  if (isStray(String(call[0]), String(call[1]))) process.nextTick(call.at(-1), null)
-  else Reflect.apply(symlink, fs, call)
+// Yarn unpacks a tarball's links, then nests packages and sets modes and times through them.
+const { symlink, chmod, lutimes } = fs
+/** @type {Set<string>} */
+const strays = new Set()
+/** @param {Function} real @param {(...call: string[]) => boolean} isSkipped @returns {Function} */
+function restrain(real, isSkipped) {
+  return (/** @type {any[]} */ ...call) =>
+    isSkipped(String(call[0]), String(call[1])) ? process.nextTick(call.at(-1), null) : Reflect.apply(real, fs, call)
 }
-Object.assign(fs, { symlink: restrainedSymlink })
+Object.assign(fs, {
+  symlink: restrain(symlink, (target, link) => isStray(target, link) && Boolean(strays.add(link))),
+  chmod: restrain(chmod, (file) => strays.has(file)),
+  lutimes: restrain(lutimes, (file) => strays.has(file)),
+})
 
 /** @param {string[]} parts @returns {string} */
 function digest(parts) {

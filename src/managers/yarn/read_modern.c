@@ -11,6 +11,7 @@
 #include "tree/spec.h"
 
 #include <string.h>
+#include <sys/utsname.h>
 
 #define LOCKFILE "yarn.lock"
 #define STATE_FILE "node_modules/.yarn-state.yml"
@@ -184,11 +185,43 @@ static bool read_layout(struct reading *reading, struct error *err)
     return read_modules(reading, err);
 }
 
+/* A list of package.json's, such as "os", fits if any of its words does. */
+static bool fits(const json_t *manifest, const char *field, const char *here)
+{
+    auto_strv struct strv words = {0};
+    json_to_strv(json_object_get(manifest, field), &words);
+    strv_foreach (word, &words)
+        if (word[0] == '!' ? strcasecmp(word + 1, here) != 0 : strcasecmp(word, here) == 0)
+            return true;
+    return !words.count;
+}
+
+/* With `supportedArchitectures`, Yarn unpacks packages for other machines too, and does not build them. */
+static void drop_foreign_scripts(struct tree *tree)
+{
+    struct utsname system;
+    if (uname(&system) < 0)
+        return;
+    const char *cpu = str_equal(system.machine, "x86_64")    ? "x64"
+                      : str_equal(system.machine, "aarch64") ? "arm64"
+                                                             : system.machine;
+    tree_foreach (package, tree) {
+        if (package->role != TREE_INSTALLED ||
+            (fits(package->manifest, "os", system.sysname) && fits(package->manifest, "cpu", cpu)))
+            continue;
+        auto_free char *label = identity_label(&package->identity);
+        strv_addf(&tree->warnings, "%s is for another kind of machine, so its scripts do not run here",
+                  label);
+        reading_drop_scripts(package);
+    }
+}
+
 bool yarn4_read(struct reading *reading, struct error *err)
 {
     struct tree *tree = reading->tree;
     if (!read_layout(reading, err))
         return false;
+    drop_foreign_scripts(tree);
     settings_modern_list_files(tree->root, &tree->manager_files);
     tree_foreach (package, tree) {
         /* Yarn has packed each repository before Stockade sees it, or not at all. */

@@ -103,7 +103,11 @@ void settings_modern_list_files(const char *root, struct strv *paths)
     auto_json json_t *files = json_object();
     struct error unreadable; /* Yarn does not start with such a file either */
     read_files(files, root, &unreadable);
-    const char *dir;
+    const char *dir, *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
+    if (data && data[0] == '/')
+        strv_take(paths, absolute(data, "yarn/berry"));
+    if (home && home[0] == '/')
+        strv_take(paths, absolute(home, ".yarn/berry"));
     for (const struct setting *place = places; place < places + COUNT_OF(places); place++) {
         const char *value = place->usual ? NULL : find(files, place, &dir);
         if (value)

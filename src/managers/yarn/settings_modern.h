@@ -6,5 +6,6 @@
 
 /* Fails on a layout that Stockade cannot build in. `mapped` is whether Yarn would use Plug'n'Play. */
 bool settings_modern_check(const char *root, bool *mapped, struct error *err);
-/* Adds the absolute paths at which settings put Yarn's program, plugins, caches and record of builds. */
+/* Adds the absolute paths of Yarn's global folder, and those that settings give its program, plugins, caches
+ * and record of builds. */
 void settings_modern_list_files(const char *root, struct strv *paths);
