@@ -7,7 +7,7 @@
 #include "policy/cache_variables.h"
 #include "policy/grant.h"
 #include "policy/host.h"
-#include "policy/sensitive.h"
+#include "policy/unwritable.h"
 
 #include <string.h>
 
@@ -98,8 +98,8 @@ static char *path_remedy(const struct anchors *anchors, const char *target, bool
     auto_free char *path = str_format("%s%s", near, str_ends(target, "/") && !str_ends(near, "/") ? "/" : "");
     if (write || anchor_scope(path) == SCOPE_DEPS || anchor_covers("$project/node_modules", path))
         widen_to_directory(path);
-    *why_not = SENSITIVE_UNWRITABLE;
-    if (write && sensitive_is_unwritable(path))
+    *why_not = UNWRITABLE_REASON;
+    if (write && unwritable_at(anchors, path))
         return NULL;
     *why_not = "no grant can name that path";
     return anchor_check(path, &err) ? typed_path_for(anchors, path) : NULL;

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "policy/cache_variables.h"
 #include "policy/sensitive.h"
+#include "policy/unwritable.h"
 
 #include <string.h>
 
@@ -11,7 +12,7 @@
 static bool may_hold_a_cache(const struct anchors *anchors, const char *path)
 {
     if (path_below(anchors->project, path) || path_below(anchors->user_dirs->home, path) ||
-        anchor_is_reserved(anchors, path))
+        anchor_is_reserved(anchors, path) || unwritable_at(anchors, path))
         return false;
     auto_free char *anchored = anchor_from_absolute(anchors, path);
     return !anchored || strstr(path, "/node_modules/.cache/") ||

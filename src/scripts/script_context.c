@@ -112,7 +112,8 @@ void script_anchors_find(struct script_anchors *found, const struct script_conte
         .anchors = {.project = context->project->root,
                     .git = context->project->git,
                     .user_dirs = context->user_dirs,
-                    .moved = &context->cache_variables},
+                    .moved = &context->cache_variables,
+                    .manager_files = &context->tree->manager_files},
         .modules = path_join(context->project->root, modules ? modules : "node_modules"),
     };
     path_clean(found->modules);

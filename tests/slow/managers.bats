@@ -62,6 +62,33 @@ installs() {
     done
 }
 
+# matches_pnp MANAGER PROJECT...: under Plug'n'Play, the layout is Yarn's own, and the packages work.
+matches_pnp() {
+    local project expected
+    manager_use "$1"
+    for project in "${@:2}"; do
+        mkdir "$PROJECT/$project"
+        cd "$PROJECT/$project" || return
+        real_files "$project"
+        touch .yarnrc.yml yarn.lock
+        YARN_ENABLE_SCRIPTS=true yarn install --mode=skip-build
+        expected=$(sha256sum yarn.lock .pnp.* && ls .yarn/unplugged)
+        rm -r .yarn .pnp.*
+        real_allow "$project"
+        run -0 --separate-stderr stockade install --frozen --json --catalog "$CATALOG"
+        same "$(jq -c '[.packages[].status] | unique' <<<"$output")" '["built"]'
+        same "$(sha256sum yarn.lock .pnp.* && ls .yarn/unplugged)" "$expected"
+        NODE_OPTIONS="-r $PWD/.pnp.cjs" run real_smoke "$project"
+        # Those two smoke tests name a path in node_modules.
+        ((!status)) || contains "$output"$'\n' $'these failed: bufferutil utf-8-validate\n'
+        run -0 env YARN_ENABLE_SCRIPTS=true yarn install
+        lacks "$output" 'must be'
+    done
+}
+
+@test "packages work under Yarn 3's Plug'n'Play" { matches_pnp yarn-3 plain compiled husky; }
+@test "packages work under Yarn 4's Plug'n'Play" { matches_pnp yarn-4 plain compiled husky; }
+
 @test "packages that need no grant work under pnpm 9" { installs pnpm-9 plain; }
 @test "packages that need no grant work under pnpm 10" { installs pnpm-10 plain; }
 @test "packages that need no grant work under pnpm 11" { installs pnpm-11 plain; }

@@ -5,7 +5,7 @@
 #include "policy/decide.h"
 #include "policy/edit.h"
 #include "policy/host.h"
-#include "policy/sensitive.h"
+#include "policy/unwritable.h"
 
 struct request {
     const struct arguments *args;
@@ -25,9 +25,9 @@ static bool read_paths(const struct request *request, const struct anchors *anch
         if (!path)
             return error_wrap(err, "--%s", flag);
         strv_take(paths, path);
-        if (str_equal(flag, "write") && sensitive_is_unwritable(path) &&
+        if (str_equal(flag, "write") && unwritable_at(anchors, path) &&
             !arguments_has(request->args, "remove"))
-            return error_input(err, "--write: cannot grant \"%s\": " SENSITIVE_UNWRITABLE, text);
+            return error_input(err, "--write: cannot grant \"%s\": " UNWRITABLE_REASON, text);
         auto_free char *absolute = anchor_expand(anchors, path);
         if (!absolute && anchors->deps && str_starts(path, anchor_prefix(ANCHOR_DEP)) &&
             !arguments_has(request->args, "remove"))
