@@ -31,6 +31,7 @@ setup_file() {
     registry_package once --postinstall '! test -e state && echo built >state && (touch "$INIT_CWD/out/once" || true)'
     registry_package messy --file kept original --postinstall 'echo changed >kept; touch new ../../beside; exit 1'
     registry_package unready --postinstall "rm .ready; $SCRIPT"
+    registry_package pointer --postinstall 'ln -s "$PROJECT_CWD/.yarnrc.yml" settings'
     registry_package stuck --manifest '{"preferUnplugged": false}' --install 'node -v'
     registry_package shadow --bin sh=run --bin git=run --file run 'console.log("shadow")'
     registry_package greedy --needs up=link:../../../..
@@ -92,15 +93,14 @@ matches_yarn() {
 }
 
 @test "Yarn 4's install is matched, with the global cache" { matches_yarn yarn-4; }
-@test "Yarn 3's install is matched, with the project's cache" { matches_yarn yarn-3; }
 
-@test "other settings are matched" {
+@test "so is Yarn 3's, and either under other settings" {
     [[ ${MANAGERS:-} == all ]] || skip 'needs MANAGERS=all'
-    local settings
-    for settings in 'yarn-3|enableGlobalCache: true|pnpEnableInlining: false' 'yarn-4|pnpMode: loose|compressionLevel: 9' \
+    local row settings
+    for row in yarn-3 'yarn-3|enableGlobalCache: true|pnpEnableInlining: false' 'yarn-4|pnpMode: loose|compressionLevel: 9' \
         'yarn-4|enableGlobalCache: false|pnpEnableInlining: false' 'yarn-4|cacheFolder: ./vendor|enableGlobalCache: false'; do
         manager_afresh
-        IFS='|' read -ra settings <<<"$settings"
+        IFS='|' read -ra settings <<<"$row"
         matches_yarn "${settings[@]}"
     done
 }
@@ -119,26 +119,31 @@ lives() {
     same "$(statuses) $(ls out)" 'once:built once'
     build 0
     same "$(statuses)" once:up-to-date
-    rm -r node_modules
-    run -0 --separate-stderr stockade install --json
+    # Another checksum voids the record, and Yarn keeps the directory.
+    YARN_COMPRESSION_LEVEL=1 run -0 --separate-stderr stockade install --json
     same "$(statuses)" once:built
     contains "$stderr" 'Unpacking it again'
     # A repository may hold the map, and not the packages.
     rm -r node_modules .yarn/unplugged
     run -2 stockade build
     contains "$output" 'which Yarn has not put on this disk. Run: stockade install'
-    contains "$(stockade explain once 2>&1)" out/once
+    contains "$(stockade explain once 2>&1)" once@1.0.0
 }
 
 @test "a package is added, allowed, built again, and started from its archive" { each_yarn lives; }
 
 rolls_back() {
-    pnp_project "$1" --needs messy --needs unready
+    : >"$ESCAPED"
+    pnp_project "$1" --needs messy --needs pointer --needs unready
     run -1 --separate-stderr stockade install --json
-    same "$(statuses)" 'messy:failed unready:failed'
+    same "$(statuses)" 'messy:failed pointer:failed unready:failed'
+    contains "$(result pointer .reason)" 'which is in no package'
     contains "$(result unready .reason)" 'which tells Yarn not to run it again'
-    same "$(find .yarn/unplugged -type f -printf '%f\n' | sort | xargs) $(<"$(unplugged messy)/kept")" \
-        '.ready .ready kept package.json package.json original'
+    same "$(find .yarn/unplugged ! -type d -printf '%f\n' | sort | xargs) $(<"$(unplugged messy)/kept")" \
+        '.ready .ready .ready kept package.json package.json package.json original'
+    ln -s "$HOME" "$(unplugged messy)/node_modules"
+    build 1
+    contains "$stderr" 'that a package left there'
     YARN_ENABLE_SCRIPTS=true yarn install
     same "$(<"$ESCAPED")" ''
     # Control: what the script tried would have had Yarn run it.
@@ -223,6 +228,7 @@ stays_zipped() {
 }
 
 @test "under node-modules, Yarn 3 runs no script again" {
+    [[ ${MANAGERS:-} == all ]] || skip 'needs MANAGERS=all'
     manager_project yarn-3 --needs beside --needs @s/addon --needs peer=1.0.0
     run -0 stockade install
     yarn install
