@@ -310,7 +310,7 @@ guards_bins() {
     same "$(xargs <said)" 'hooks user direct direct'
     rm -rf said node_modules
     # Its own shell runs no file that is not a Node program.
-    [[ $1 != yarn-4 ]] || return 0
+    [[ $1 != yarn-[34] ]] || return 0
     "$PM" install
     # It keeps an indirect dependency's bins out of sight.
     [[ $PM == pnpm ]] || contains "$(<said)" stranger

@@ -12,8 +12,13 @@ static struct anchors test_anchors(void)
     static char dep[] = "@s/d=/no/home/repo/app/node_modules/@s/d", *items[] = {dep, NULL};
     static const struct user_dirs user_dirs = {.home = home, .state = own};
     static const struct strv deps = {items, 1};
-    return (struct anchors){
-        "/no/home/repo/app", "/no/home/repo/.git", "/no/home/repo/app/node_modules", &deps, &user_dirs, NULL};
+    return (struct anchors){"/no/home/repo/app",
+                            "/no/home/repo/.git",
+                            "/no/home/repo/app/node_modules",
+                            &deps,
+                            &user_dirs,
+                            NULL,
+                            NULL};
 }
 
 UNIT_TEST(a_remedy_names_a_path_that_covers_the_denial)
