@@ -116,6 +116,36 @@ void pnp_launch(const struct tree *tree, const struct tree_package *package,
     }
 }
 
+/*
+ * The toolchain's node-gyp needs no map, and fails under Yarn 3's changes to `fs`. What it starts does need
+ * the map, so it gets NODE_OPTIONS back once it is running.
+ */
+static void wrap_node_gyp(const struct toolchain *toolchain, struct call *call)
+{
+    auto_free char *node = text_shell_word(toolchain->node), *gyp = text_shell_word(toolchain->node_gyp);
+    auto_free char *text =
+        str_format("#!/bin/sh\nNODE_OPTIONS= exec %s -e 'process.env.NODE_OPTIONS = process.argv.pop(); "
+                   "require(process.argv[1])' -- %s \"$@\" \"$NODE_OPTIONS\"\n",
+                   node, gyp);
+    strv_setenv(&call->wrappers, "node-gyp", text);
+    auto_strv struct strv links = call->links;
+    call->links = (struct strv){0};
+    strv_foreach (link, &links)
+        if (!str_starts(link, "node-gyp="))
+            strv_add(&call->links, link);
+}
+
+void pnp_launch_jailed(const struct script_context *context, const struct tree_package *package,
+                       struct call *call)
+{
+    const struct toolchain *toolchain = &context->toolchain;
+    auto_free char *path = str_copy(strv_getenv(&call->env, "PATH") ?: "");
+    pnp_launch(context->tree, package, &(struct pnp_launch_terms){toolchain->node, path}, &call->env,
+               &call->wrappers);
+    if (context->tree->mapped && toolchain->node && toolchain->node_gyp)
+        wrap_node_gyp(toolchain, call);
+}
+
 bool pnp_launch_own(const struct script_context *context, const struct tree_package *package,
                     struct strv *env, struct tempdir *bins, struct error *err)
 {

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "call/call.h"
 #include "os/tempdir.h"
 #include "scripts/script_context.h"
 
@@ -24,6 +25,9 @@ struct pnp_launch_terms {
  */
 void pnp_launch(const struct tree *tree, const struct tree_package *package,
                 const struct pnp_launch_terms *terms, struct strv *env, struct strv *wrappers);
+/* The same for a dependency's call, which has its toolchain already. */
+void pnp_launch_jailed(const struct script_context *context, const struct tree_package *package,
+                       struct call *call);
 /* The same for the root or a workspace. It writes the wrappers in `bins`, and puts that first in `env`'s
  * PATH. */
 bool pnp_launch_own(const struct script_context *context, const struct tree_package *package,

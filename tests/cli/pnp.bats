@@ -36,7 +36,10 @@ setup_file() {
     registry_package shadow --bin sh=run --bin git=run --file run 'console.log("shadow")'
     registry_package greedy --needs up=link:../../../..
     registry_package modest --needs part=file:./part --needs same=link:./part --file part/package.json '{}'
-    registry_package compiled --file a.c 'int main(void) { return 0; }' --install 'sleep 0.5; cc -o a.out a.c'
+    registry_package headers --file a.h '#define ANSWER 42' --file index.js 'console.log(__dirname)'
+    registry_package node-gyp --bin node-gyp=run --file run 'process.exit(1)'
+    registry_package compiled --needs headers --file a.c $'#include "a.h"\nint answer = ANSWER;' --file binding.gyp \
+        '{"targets": [{"target_name": "a", "sources": ["a.c"], "include_dirs": ["<!(node -r headers -e 0)"]}]}'
 }
 
 teardown_file() {
@@ -198,13 +201,15 @@ stays_zipped() {
     same "$(find .yarn/unplugged -type l -printf '%f\n' | sort | xargs)" '.ready out'
 }
 
-@test "a compile is replayed from the cache" {
-    pnp_project yarn-4 --needs compiled
+@test "node-gyp compiles against a dependency's headers, and that is replayed from the cache" {
+    # gyp takes no blank in a path.
+    manager_afresh
+    pnp_project yarn-3 --needs compiled
     run -0 --separate-stderr stockade install --json
     rm -r .yarn node_modules
     run -0 --separate-stderr stockade install --json
     contains "$(result compiled .cache)" replayed
-    "$(unplugged compiled)/a.out"
+    [[ -s $(unplugged compiled)/build/Release/a.node ]]
 }
 
 @test "a layout that is not read is refused, with a remedy that works" {
