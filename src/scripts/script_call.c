@@ -54,8 +54,7 @@ static void add_path(const struct script_context *context, const struct tree_pac
 {
     access_grant_toolchain(call, &context->toolchain);
     if (context->tree->mapped) {
-        const struct pnp_launch_terms terms = {context->toolchain.node, strv_getenv(&call->env, "PATH")};
-        pnp_launch(context->tree, package, &terms, &call->env, &call->wrappers);
+        pnp_launch_jailed(context, package, call);
         return;
     }
     for (size_t i = 0; i < package->edge_count; i++)
