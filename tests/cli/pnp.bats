@@ -1,5 +1,5 @@
 # Yarn's Plug'n'Play, held to what Yarn itself does with scripts on.
-# shellcheck disable=SC2154,SC2016  # bats sets stderr; scripts expand their own variables
+# shellcheck disable=SC2154,SC2016,SC2030,SC2031  # bats sets stderr and output; scripts expand their own variables
 load ../support/common
 load ../support/build
 load ../support/managers

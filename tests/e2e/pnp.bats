@@ -102,7 +102,7 @@ reads_its_own() {
 # keeps_yarns_files MANAGER [SETTING...]
 keeps_yarns_files() {
     arrange "$@"
-    stockade allow prober --write . --write '~/' --env TARGETS
+    stockade allow prober --write . --write "$HOME" --env TARGETS
     build 0
     did=$(<"$(unplugged prober)/did")
     same "$(writes)" 'write:project write:home'
@@ -132,7 +132,7 @@ keeps_yarns_files() {
     touch vendor/free
     TARGETS+=$'\n'vendor=$PROJECT/vendor/free
     # A variable moves this grant of the home's to Yarn's global folder.
-    stockade allow prober --write vendor --write '~/.cache/yarn/' --env TARGETS
+    stockade allow prober --write vendor --write "$HOME/.cache/yarn/" --env TARGETS
     TARGETS+=$'\n'added=$YARN_GLOBAL_FOLDER/added
     XDG_CACHE_HOME=${YARN_GLOBAL_FOLDER%/yarn} build 0
     did=$(<"$(unplugged prober)/did")

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/json_file.h"
+#include "tree/spec.h"
 
 #include <string.h>
 
@@ -110,6 +111,14 @@ char *pnp_map_target(const json_t *dependency)
     const json_t *aliased = json_array_get(dependency, 1),
                  *pair = json_is_array(aliased) ? aliased : dependency;
     return locator_of(text_at(pair, 0), text_at(pair, 1));
+}
+
+char *pnp_map_locked_locator(const char *locator)
+{
+    const char *rest;
+    auto_free char *name = spec_split(locator, &rest);
+    const char *mark = str_starts(rest, "virtual:") ? strchr(rest, '#') : NULL;
+    return str_format("%s@%s", name, mark ? mark + 1 : rest);
 }
 
 static char *clean_location(const char *path)

@@ -31,6 +31,8 @@ void pnp_map_free(struct pnp_map *map);
 
 /* The locator that a member of "packageDependencies" leads to, or NULL. The caller frees. */
 char *pnp_map_target(const json_t *dependency);
+/* A locator as the lockfile has it, less the "virtual:HASH#" of a package with peers. The caller frees. */
+char *pnp_map_locked_locator(const char *locator) __attribute__((returns_nonnull));
 /* A package's location, as in struct tree_package. The caller frees. */
 char *pnp_map_location(const json_t *package) __attribute__((returns_nonnull));
 /*

@@ -88,20 +88,12 @@ static void index_entries(json_t *file, json_t *lock)
     }
 }
 
-char *yarn4_locked_locator(const char *locator)
-{
-    const char *rest;
-    auto_free char *name = spec_split(locator, &rest);
-    const char *mark = str_starts(rest, "virtual:") ? strchr(rest, '#') : NULL;
-    return str_format("%s@%s", name, mark ? mark + 1 : rest);
-}
-
 static void index_places(json_t *state, json_t *lock)
 {
     const char *key;
     const json_t *entry;
     json_object_foreach (state, key, entry) {
-        auto_free char *locator = yarn4_locked_locator(key);
+        auto_free char *locator = pnp_map_locked_locator(key);
         auto_strv struct strv locations = {0};
         json_to_strv(json_object_get(entry, "locations"), &locations);
         strv_foreach (location, &locations)

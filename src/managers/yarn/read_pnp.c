@@ -5,7 +5,6 @@
 #include "base/str.h"
 #include "managers/formats/zip.h"
 #include "managers/yarn/pnp_map.h"
-#include "managers/yarn/yarn.h"
 #include "os/disk_path.h"
 #include "os/mapping.h"
 #include "stage/metadata.h"
@@ -58,7 +57,7 @@ static void reach(struct survey *survey, const char *locator)
     struct node *node = MEM_APPEND(survey->nodes, survey->count);
     const char *reference;
     node->mapped = mapped;
-    node->key = yarn4_locked_locator(locator);
+    node->key = pnp_map_locked_locator(locator);
     node->entry = json_object_get(json_object_get(survey->lock, "entries"), node->key);
     node->name = spec_split(node->key, &reference);
     node->role = str_equal(json_text(mapped, "linkType"), "HARD") ? TREE_INSTALLED

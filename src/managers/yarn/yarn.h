@@ -14,9 +14,6 @@ const struct manager *yarn_choose(const char *root, const char *version);
  */
 json_t *yarn1_parse_lockfile(const char *name, const char *bytes, size_t length, struct error *err);
 
-/* A package with peers has "virtual:HASH#" before its reference. This drops that. The caller frees. */
-char *yarn4_locked_locator(const char *locator) __attribute__((returns_nonnull));
-
 /* Members of struct manager, which other files of this folder define. */
 bool yarn1_check(const struct project *project, bool frozen, struct error *err);
 bool yarn1_read(struct reading *reading, struct error *err);
