@@ -26,6 +26,7 @@ void call_free(struct call *call)
     strv_free(&call->links);
     strv_free(&call->spare_links);
     strv_free(&call->link_variables);
+    strv_free(&call->wrappers);
     strv_free(&call->inputs);
     strv_free(&call->outputs);
     jail_plan_free(&call->plan);

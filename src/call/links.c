@@ -3,26 +3,46 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/file.h"
+#include "os/spawn.h"
 
 #include <string.h>
+
+/* Where NAME=VALUE goes, or NULL. The caller frees. */
+static char *place_of(const char *dir, const char *entry, struct error *err)
+{
+    const int length = (int)strcspn(entry, "=/");
+    if (entry[length] == '=')
+        return str_format("%s/%.*s", dir, length, entry);
+    error_set(err, "\"%.*s\" does not name a program", (int)strcspn(entry, "="), entry);
+    return NULL;
+}
 
 bool links_make(const char *dir, const struct strv *links, struct error *err)
 {
     strv_foreach (entry, links) {
-        const size_t length = strcspn(entry, "=/");
-        if (entry[length] != '=')
-            return error_set(err, "\"%s\" does not name a program", entry);
-        const char *value = entry + length + 1;
-        auto_free char *link = str_format("%s/%.*s", dir, (int)length, entry);
-        struct stat status;
-        if (!str_starts(value, "#!")) {
-            if (symlink(value, link) < 0 && errno != EEXIST)
-                return error_errno(err, "make %s", link);
-        } else if (lstat(link, &status) < 0 &&
-                   !file_replace(link, value, strlen(value), 0700, FILE_UNSYNCED, err)) {
+        auto_free char *link = place_of(dir, entry, err);
+        if (!link)
             return false;
-        }
+        if (symlink(strchr(entry, '=') + 1, link) < 0 && errno != EEXIST && errno != ENAMETOOLONG)
+            return error_errno(err, "make %s", link);
     }
+    return true;
+}
+
+bool links_write_wrappers(const char *dir, const struct strv *wrappers, struct error *err)
+{
+    strv_foreach (entry, wrappers) {
+        auto_free char *path = place_of(dir, entry, err);
+        if (!path)
+            return false;
+        const char *text = strchr(entry, '=') + 1;
+        auto_fd int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0700);
+        if (fd < 0 ? errno != EEXIST && errno != ENAMETOOLONG : !file_write_fd(fd, text, strlen(text)))
+            return error_errno(err, "write %s", path);
+    }
+    /* A child that another thread is starting may still hold one open, and it could then not be run. */
+    if (wrappers->count)
+        spawn_wait_for_others();
     return true;
 }
 

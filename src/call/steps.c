@@ -31,8 +31,8 @@ static char *make_private(struct steps *steps, const char *name, enum jail_acces
 static bool make_links(struct steps *steps, struct error *err)
 {
     auto_free char *bin = make_private(steps, "bin", JAIL_READ, err);
-    if (!bin || !links_make(bin, &steps->call->links, err) ||
-        !links_make(bin, &steps->call->spare_links, err))
+    if (!bin || !links_write_wrappers(bin, &steps->call->wrappers, err) ||
+        !links_make(bin, &steps->call->links, err) || !links_make(bin, &steps->call->spare_links, err))
         return false;
     links_set_variables(bin, &steps->call->link_variables, &steps->env);
     const char *rest = strv_getenv(&steps->env, "PATH");
@@ -124,8 +124,6 @@ static void list_aliases(const struct steps *steps, struct stage_aliases *aliase
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         strv_foreach (entry, lists[i]) {
             const size_t length = strcspn(entry, "=");
-            if (str_starts(entry + length, "=#!"))
-                continue;
             strv_addf(&aliases->from, "%s/bin/%.*s", steps->lease->scratch, (int)length, entry);
             strv_add(&aliases->to, entry + length + 1);
         }
@@ -134,6 +132,7 @@ static void list_aliases(const struct steps *steps, struct stage_aliases *aliase
 
 bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
 {
+    const struct call *call = steps->call;
     const struct share share = prepared_share(steps->invocation, steps->call);
     jail_plan_copy(&steps->plan, &steps->call->plan);
     steps->plan.limits.memory_bytes = share.memory_bytes;
@@ -150,9 +149,10 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
 
     const char *home = steps->home = make_private(steps, "home", JAIL_WRITE, err);
     auto_free char *temporary = home ? make_private(steps, "tmp", JAIL_WRITE, err) : NULL;
-    if (!temporary || (steps->call->links.count + steps->call->spare_links.count && !make_links(steps, err)))
+    if (!temporary ||
+        (call->wrappers.count + call->links.count + call->spare_links.count && !make_links(steps, err)))
         return false;
-    if (steps->call->lists_parents && jail_host_can(host, JAIL_CAN_SUBSTITUTE) && !make_outline(steps, err))
+    if (call->lists_parents && jail_host_can(host, JAIL_CAN_SUBSTITUTE) && !make_outline(steps, err))
         return false;
     set_unless_set(&steps->env, "HOME",
                    stage_request_writes_home(&steps->call->stage) ? steps->invocation->user_dirs->home

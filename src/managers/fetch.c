@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "managers/manager.h"
 #include "managers/refusals.h"
+#include "managers/settings.h"
 #include "managers/workspaces.h"
 #include "os/process.h"
 #include "os/tempdir.h"
@@ -25,7 +26,6 @@ static const struct {
 };
 
 static const char restraint[] =
-#include "managers/settings.h"
 #include "restraint.inc"
     ;
 

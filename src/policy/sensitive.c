@@ -78,6 +78,7 @@ const struct sensitive_path sensitive_paths[] = {
     CODE("$home/.nvm"), CODE("$home/.volta"), CODE("$home/.asdf"), CODE("$home/.pyenv"), CODE("$home/.bun"),
     CODE("$home/.local/share/mise"), CODE("$home/.local/share/fnm"), CODE("$home/.local/share/pnpm"),
     CODE("$home/.pnpm-store"), CODE("$home/.yarn"), CODE("$home/.cache/yarn"), CODE("$home/.cache/node"),
+    CODE("$home/.local/share/yarn"),
     CODE("$home/.npm/_cacache"), CODE("$home/.npm/_npx"), CODE("$home/.npm-global"), CODE("$home/.node_modules"),
     CODE("$home/.node_libraries"), CODE("$home/node_modules"),
     {0},

@@ -7,6 +7,7 @@
 #include "os/file.h"
 #include "policy/policy.h"
 #include "policy/sensitive.h"
+#include "policy/unwritable.h"
 #include "scripts/package_reads.h"
 #include "scripts/repository.h"
 #include "stage/metadata.h"
@@ -306,6 +307,8 @@ static bool grant_paths(struct rules *rules, const struct strv *paths, bool writ
             continue;
         if (!check_links(rules, path, write, err))
             return false;
+        if (write && unwritable_at(rules->anchors, path))
+            return error_refuse(err, "it has a grant to write %s, but " UNWRITABLE_REASON, granted);
         rules->git |= git && path_below(path, git);
         rules->git_config |= git && path_below(config, path);
         const bool home = str_starts(granted, anchor_prefix(ANCHOR_HOME));
@@ -334,7 +337,9 @@ static void protect(const struct rules *rules, const char *name, enum jail_acces
                    path_below(path, call->plan.rules[i].path);
     for (size_t i = 0; i < call->stage.path_count; i++)
         reached |= path_below(path, call->stage.paths[i].path) != NULL;
-    if (reached)
+    if (reached && access == JAIL_KEEP)
+        add_carve_out(&rules->call->plan, SENSITIVE_CODE, path);
+    else if (reached)
         add_rule(rules, access, path, "");
 }
 
@@ -368,9 +373,8 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
     call->stage.project = str_copy(context->project->root);
     call->stage.is_installed = is_installed;
     call->stage.packages = context->tree;
-    if (!grant_own(&rules, package, err))
+    if (!grant_own(&rules, package, err) || !package_reads_grant(context, package, permit, call, err))
         return false;
-    package_reads_grant(context, package, permit, call);
     if (context->has_links && !package_reads_are_narrow(permit))
         grant_links(&rules, package);
     grant_scopes(&rules);
@@ -389,5 +393,9 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
     protect(&rules, POLICY_FILE, JAIL_FORBID);
     protect(&rules, METADATA_DIR, JAIL_KEEP);
     protect(&rules, "node_modules/.bin", JAIL_KEEP);
+    auto_strv struct strv files = {0};
+    unwritable_list(rules.anchors, &files);
+    strv_foreach (file, &files)
+        protect(&rules, file, JAIL_KEEP);
     return true;
 }

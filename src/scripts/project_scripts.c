@@ -10,6 +10,7 @@
 #include "os/process.h"
 #include "os/tempdir.h"
 #include "scripts/manager_links.h"
+#include "scripts/pnp_launch.h"
 #include "scripts/script_env.h"
 
 #include <string.h>
@@ -40,31 +41,40 @@ static void add_bin_dirs(const struct script_context *context, const char *dir, 
     }
 }
 
+static bool make_commands(const char *dir, const struct call *commands, struct error *err)
+{
+    return dir_make_all(dir, 0700, err) && links_write_wrappers(dir, &commands->wrappers, err) &&
+           links_make(dir, &commands->links, err);
+}
+
 /* The manager's own commands come first in PATH, and its node-gyp after the packages' bins. */
-static bool set_path(const struct script_context *context, const char *dir, bool bins, const char *scratch,
-                     struct strv *env, struct error *err)
+static bool set_path(const struct script_context *context, const struct tree_package *package, bool bins,
+                     const char *scratch, struct strv *env, struct error *err)
 {
     const struct toolchain *toolchain = &context->toolchain;
-    auto_strv struct strv first = {0}, last = {0}, variables = {0}, dirs = {0};
-    manager_links_add(context, false, &first, &variables);
+    auto_call struct call first = {0}, last = {0};
+    manager_links_add(context, false, &first);
     if (context->has_runtime)
-        strv_addf(&first, "node=%s", toolchain->node);
+        strv_addf(&first.links, "node=%s", toolchain->node);
+    pnp_launch(context->tree, package, &(struct pnp_launch_terms){.node = toolchain->node}, env,
+               &first.wrappers);
+    if (context->tree->mapped)
+        pnp_launch_wrap_node_gyp(toolchain, &last.wrappers);
     if (toolchain->node_gyp)
-        strv_addf(&last, "node-gyp=%s", toolchain->node_gyp);
+        strv_addf(&last.links, "node-gyp=%s", toolchain->node_gyp);
     auto_free char *first_dir = path_join(scratch, "first"), *last_dir = path_join(scratch, "last");
-    if (first.count)
+    auto_free char *dir = tree_path(context->tree, package);
+    auto_strv struct strv dirs = {0};
+    if (first.wrappers.count + first.links.count)
         strv_add(&dirs, first_dir);
-    if (bins)
+    if (bins && !context->tree->mapped)
         add_bin_dirs(context, dir, &dirs);
     strv_add(&dirs, last_dir);
-    auto_free char *checked = bins ? str_copy(getenv("PATH")) : manager_search_path();
-    if (checked)
-        strv_add(&dirs, checked);
+    strv_take(&dirs, bins && getenv("PATH") ? str_copy(getenv("PATH")) : manager_search_path());
     auto_free char *path = strv_join(&dirs, ":");
     strv_setenv(env, "PATH", path);
-    links_set_variables(first_dir, &variables, env);
-    return dir_make_all(first_dir, 0700, err) && dir_make_all(last_dir, 0700, err) &&
-           links_make(first_dir, &first, err) && links_make(last_dir, &last, err);
+    links_set_variables(first_dir, &first.link_variables, env);
+    return make_commands(first_dir, &first, err) && make_commands(last_dir, &last, err);
 }
 
 /* What an outer script was told of its package would be wrong for this one. */
@@ -109,7 +119,7 @@ bool project_scripts_run(const struct script_context *context, const struct life
     make_environment(context, step->package, dir, &env);
     script_env_event(context, step->event, script, &env);
     if (!tempdir_make(&scratch, context->user_dirs->temporary, "stockade-bin.", err) ||
-        !set_path(context, dir, bins, scratch.path, &env, err))
+        !set_path(context, step->package, bins, scratch.path, &env, err))
         return false;
     strv_take(&argv, find_shell(context));
     strv_add(&argv, "-c");

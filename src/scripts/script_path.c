@@ -8,6 +8,7 @@
 #include "policy/remedy.h"
 #include "scripts/bin_names.h"
 #include "scripts/manager_links.h"
+#include "scripts/pnp_launch.h"
 #include "tree/impostors.h"
 
 #include <string.h>
@@ -78,8 +79,12 @@ static void link_undeclared(const struct script_context *context, const struct t
 void script_path_add(const struct script_context *context, const struct tree_package *package,
                      const struct permit *permit, struct call *call)
 {
-    manager_links_add(context, true, &call->links, &call->link_variables);
+    manager_links_add(context, true, call);
     access_grant_toolchain(call, &context->toolchain);
+    if (context->tree->mapped) {
+        pnp_launch_jailed(context, package, call);
+        return;
+    }
     for (size_t i = 0; i < package->edge_count; i++)
         if (package->edges[i].to && tree_is_dependency(package->edges[i].to))
             link_bins(context->tree, package->edges[i].to, call, &call->links);

@@ -19,6 +19,8 @@ module.exports = {
   name: 'stockade-standalone',
   factory: (/** @type {(name: string) => any} */ load) => {
     standAlone(load('@yarnpkg/core'))
-    return {}
+    // Yarn takes the real project's Plug'n'Play loaders out of this variable.
+    const keepOptions = (/** @type {any[]} */ ...[, env]) => void (env.NODE_OPTIONS = process.env.NODE_OPTIONS ?? '')
+    return { hooks: { setupScriptEnvironment: keepOptions } }
   },
 }
