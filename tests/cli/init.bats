@@ -1,5 +1,6 @@
 # `stockade init`. managers.bats shows that each real manager obeys what it writes.
 load ../support/common
+load ../support/managers
 
 setup() {
     common_setup
@@ -29,6 +30,7 @@ setup() {
 }
 
 @test "init from a workspace member writes at the root, and tells what the allow-lists mean" {
+    manager_use pnpm-12
     mkdir -p p/a
     echo '{}' >p/a/package.json
     printf 'packages: [p/*]\nallowBuilds:\n  good: true\n  bad: false\n' >pnpm-workspace.yaml
@@ -56,4 +58,5 @@ setup() {
     echo 'nodeLinker: node-modules' >.yarnrc.yml
     run -0 stockade init
     contains "$output" 'runs the scripts of a unconfined'
+    contains "$output" 'All others stay unbuilt'
 }

@@ -2,6 +2,7 @@
 #include "cli/output/permit_text.h"
 #include "cli/output/say.h"
 #include "cli/subject.h"
+#include "managers/approvals/apply.h"
 #include "policy/decide.h"
 #include "policy/edit.h"
 #include "policy/host.h"
@@ -266,6 +267,16 @@ static void say_terms(const struct subject *subject, const struct tree_package *
         say(SAY_WARNING, "%s", notice);
 }
 
+/* A grant is no approval. The grant is saved by now, so a list that cannot be read is left for an install. */
+static void say_refusal(const struct subject *subject, const struct tree_package *package)
+{
+    auto_free char *refusal = NULL;
+    struct error unread;
+    if (approvals_ask(&subject->project, &subject->tree, package, &refusal, &unread) && refusal)
+        say(SAY_WARNING, "The scripts of %s are still skipped: %s.",
+            package->identity.commands_unknown ? package->alias : package->location, refusal);
+}
+
 static void report(const struct request *request, bool changed)
 {
     const struct subject *subject = &request->subject;
@@ -274,12 +285,17 @@ static void report(const struct request *request, bool changed)
         say(SAY_WARNING, "%s is no longer denied.", name);
     for (size_t i = 0; i < subject->count; i++) {
         say_terms(subject, subject->packages[i], &subject->packages[i]->identity, &told);
-        if (subject->packages[i]->refusal)
-            say(SAY_WARNING, "The scripts of %s are still skipped: %s.", subject->packages[i]->location,
-                subject->packages[i]->refusal);
+        say_refusal(subject, subject->packages[i]);
     }
-    if (!subject->count)
+    if (!subject->count) {
+        const struct tree_package absent = {.alias = subject->name,
+                                            .identity = {.name = subject->name,
+                                                         .version = subject->version,
+                                                         .kind = SOURCE_REGISTRY,
+                                                         .commands_unknown = true}};
         say_terms(subject, NULL, &(struct identity){.name = subject->name, .kind = SOURCE_REGISTRY}, &told);
+        say_refusal(subject, &absent);
+    }
     for (size_t i = 0; i < subject->namesake_count; i++) {
         const struct tree_package *other = subject->namesakes[i];
         say(SAY_WARNING, "Another package goes by that name, and was left out. To mean that one, write %s",

@@ -2,6 +2,8 @@
 #include "cli/output/permit_text.h"
 #include "cli/output/say.h"
 #include "cli/subject.h"
+#include "managers/approvals/apply.h"
+#include "managers/mismatch/find.h"
 #include "policy/decide.h"
 #include "policy/semver.h"
 
@@ -9,7 +11,8 @@ struct question {
     const struct catalog *catalog;
     const struct subject *subject;
     enum grant_os os;
-    json_t *answers; /* NULL unless the answer is JSON */
+    json_t *answers;     /* NULL unless the answer is JSON */
+    const char *refusal; /* what keeps the package in question unbuilt, or NULL */
 };
 
 static const struct {
@@ -31,13 +34,15 @@ static json_t *to_json(const struct question *question, const struct identity *i
     json_t *catalog =
         json_pack("{s:s, s:s*, s:b, s:s*}", "status", catalog_uses[decision->catalog_use].key, "band",
                   decision->band, "measured", decision->measured, "unverified", decision->unverified);
-    return json_pack("{s:o, s:o, s:s, s:o, s:o, s:o, s:s, s:s, s:b, s:o, s:o}", "name",
+    return json_pack("{s:o, s:o, s:s, s:o, s:o, s:o, s:s, s:s, s:b, s:o*, s:O*, s:o, s:o}", "name",
                      json_from_bytes(identity->name), "version", json_from_bytes(identity->version), "source",
                      decision_source(decision), "grant", permit_to_json(&decision->permit), "alias",
                      json_from_bytes(identity->alias), "path",
                      json_from_bytes(package ? package->location : NULL), "origin", origin, "os",
-                     grant_os_name(question->os), "skipped", decision->skip || (package && package->refusal),
-                     "catalog", catalog, "notices", json_from_strv(&decision->notices));
+                     grant_os_name(question->os), "skipped", decision->skip || question->refusal, "reason",
+                     question->refusal ? json_from_bytes(question->refusal) : NULL, "mismatch",
+                     package ? package->mismatch : NULL, "catalog", catalog, "notices",
+                     json_from_strv(&decision->notices));
 }
 
 static void say_catalog(const struct question *question, const struct decision *decision)
@@ -65,6 +70,9 @@ static void say_package(const struct tree_package *package, const char *origin)
         say(SAY_WARNING, "  from     it is no package that the manager installed for this project");
     if (!package->has_scripts)
         say(SAY_PLAIN, "  runs     no install script");
+    auto_free char *mismatch = package->mismatch ? mismatch_describe(package) : NULL;
+    if (mismatch)
+        say(SAY_WARNING, "  runs     %s", mismatch);
 }
 
 static void say_answer(const struct question *question, const struct identity *identity,
@@ -79,9 +87,9 @@ static void say_answer(const struct question *question, const struct identity *i
     say_catalog(question, decision);
     if (str_ends(decision_source(decision), "project"))
         say(SAY_PLAIN, "  project  its entry in " POLICY_FILE " applies");
-    if (decision->skip || (package && package->refusal)) {
+    if (decision->skip || question->refusal) {
         say(SAY_WARNING, "Its scripts are skipped: %s.",
-            decision->skip ? POLICY_FILE " denies them" : package->refusal);
+            decision->skip ? POLICY_FILE " denies them" : question->refusal);
     } else {
         say(SAY_PLAIN, "On %s, its scripts get:", grant_os_name(question->os));
         terms_say(&decision->permit);
@@ -90,23 +98,34 @@ static void say_answer(const struct question *question, const struct identity *i
         say(notice == decision->info_notice ? SAY_PLAIN : SAY_WARNING, "%s", notice);
 }
 
-static void answer(const struct question *question, const struct identity *identity,
-                   const struct tree_package *package)
+static bool answer(const struct question *asked, const struct identity *identity,
+                   const struct tree_package *package, struct error *err)
 {
+    const struct subject *subject = asked->subject;
+    const struct tree_package absent = {
+        .alias = identity->name, .identity = *identity, .role = TREE_INSTALLED};
+    auto_free char *refusal = NULL;
+    if (!approvals_ask(&subject->project, &subject->tree, package ?: &absent, &refusal, err))
+        return false;
+    struct question question = *asked;
+    question.refusal = refusal;
     auto_decision struct decision decision = {0};
-    decide(question->catalog, &question->subject->policy, identity, question->os, &decision);
-    subject_describe_links(question->subject, package, identity, &decision.permit, &decision.notices);
-    if (question->answers)
-        json_array_append_new(question->answers, to_json(question, identity, package, &decision));
+    decide(question.catalog, &subject->policy, identity, question.os, &decision);
+    subject_describe_links(subject, package, identity, &decision.permit, &decision.notices);
+    if (question.answers)
+        json_array_append_new(question.answers, to_json(&question, identity, package, &decision));
     else
-        say_answer(question, identity, package, &decision);
+        say_answer(&question, identity, package, &decision);
+    return true;
 }
 
-static void answer_each(const struct question *question, const struct tree_package *const *packages,
-                        size_t count)
+static bool answer_each(const struct question *question, const struct tree_package *const *packages,
+                        size_t count, struct error *err)
 {
     for (size_t i = 0; i < count; i++)
-        answer(question, &packages[i]->identity, packages[i]);
+        if (!answer(question, &packages[i]->identity, packages[i], err))
+            return false;
+    return true;
 }
 
 /* As if the project depended on that release directly, with the checksum that its policy expects. */
@@ -129,8 +148,7 @@ static bool answer_uninstalled(const struct question *question, const struct sub
         if (str_equal(entry->allowances[i].version, identity.version) &&
             str_equal(entry->allowances[i].origin, source_kind_name(SOURCE_REGISTRY)))
             identity.checksum = entry->allowances[i].checksum;
-    answer(question, &identity, NULL);
-    return true;
+    return answer(question, &identity, NULL, err);
 }
 
 static bool explain(const struct arguments *args, struct error *err)
@@ -144,10 +162,10 @@ static bool explain(const struct arguments *args, struct error *err)
         return error_input(err, "--os takes linux, macos or windows, not \"%s\"", os);
     if (!catalog_load(&catalog, arguments_value(args, "catalog"), err) ||
         !subject_open(&subject, args, SUBJECT_TO_READ, err) ||
-        (!subject.count && !answer_uninstalled(&question, &subject, err)))
+        (!subject.count && !answer_uninstalled(&question, &subject, err)) ||
+        !answer_each(&question, subject.packages, subject.count, err) ||
+        !answer_each(&question, subject.namesakes, subject.namesake_count, err))
         return false;
-    answer_each(&question, subject.packages, subject.count);
-    answer_each(&question, subject.namesakes, subject.namesake_count);
     if (!answers)
         return true;
     auto_json json_t *first = json_incref(json_array_get(answers, 0));

@@ -7,6 +7,7 @@
 #include "cli/output/say.h"
 #include "cli/output/traffic.h"
 #include "jail/limits.h"
+#include "managers/mismatch/find.h"
 #include "os/clock.h"
 #include "stage/rescue.h"
 
@@ -249,6 +250,19 @@ void build_report_begin(struct build_report *report, const struct phase *phase, 
     for (size_t i = 0; i < phase->count; i++)
         if (phase->jobs[i].status != JOB_DUE && phase->jobs[i].status != JOB_UP_TO_DATE)
             tell(report, &phase->jobs[i]);
+}
+
+bool build_report_needs_run(const struct build_report *report)
+{
+    auto_json json_t *mismatches = mismatches_list(report->phase->tree);
+    return report->due || json_array_size(mismatches);
+}
+
+bool build_report_record(const struct build_report *report, struct invocation *invocation, struct error *err)
+{
+    auto_json json_t *note = json_pack("{so}", "mismatches", mismatches_list(report->phase->tree));
+    return !json_array_size(json_object_get(note, "mismatches")) ||
+           invocation_record(invocation, "note", note, FILE_SYNCED, err);
 }
 
 struct phase_observer build_report_observer(struct build_report *report)

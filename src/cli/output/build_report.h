@@ -18,6 +18,10 @@ struct build_report {
 
 /* Tells of the jobs that the plan has already settled. */
 void build_report_begin(struct build_report *report, const struct phase *phase, bool json);
+/* Whether there is something to run, or to record. */
+bool build_report_needs_run(const struct build_report *report);
+/* Signs a note of the packages whose scripts are not as announced, if there are any. */
+bool build_report_record(const struct build_report *report, struct invocation *invocation, struct error *err);
 struct phase_observer build_report_observer(struct build_report *report);
 void build_report_summary(struct build_report *report);
 /* A new array, in the tree's order. */

@@ -86,6 +86,8 @@ static struct tree_package *add_entry(struct lock *lock, const char *location, c
         identity->kind = kind;
     take_flags(package, entry);
     package->has_scripts = json_is_true(json_object_get(entry, "hasInstallScript"));
+    package->promise = package->has_scripts ? TREE_PROMISES_SOME : TREE_PROMISES_NONE;
+    package->in_bundle = json_is_true(json_object_get(entry, "inBundle"));
     if (json_is_true(json_object_get(entry, "hasShrinkwrap")))
         strv_add(&lock->pinned, location);
     manifest_add_edges(package, entry);
@@ -93,7 +95,13 @@ static struct tree_package *add_entry(struct lock *lock, const char *location, c
     return package;
 }
 
-/* As in npm, a package.json is read only if the lockfile or a binding.gyp says that there are scripts. */
+static bool is_locked_release(const struct tree_package *package, const json_t *manifest)
+{
+    return str_equal(json_text(manifest, "name"), package->identity.name) &&
+           str_equal(json_text(manifest, "version"), package->identity.version);
+}
+
+/* As in npm, a package's scripts count only if the lockfile announces them. A binding.gyp always does. */
 static bool add_installed(struct lock *lock, const char *location, const json_t *entry, struct error *err)
 {
     struct reading *reading = lock->reading;
@@ -123,6 +131,10 @@ static bool add_installed(struct lock *lock, const char *location, const json_t 
         err->code = 0;
         return false;
     }
+    if (lock->is_plan && !is_locked_release(package, manifest))
+        package->promise = TREE_PROMISES_UNKNOWN;
+    for (enum lifecycle event = 0; package->promise == TREE_PROMISES_NONE && event < LIFECYCLE_COUNT; event++)
+        json_object_del(json_object_get(manifest, "scripts"), lifecycle_name(event));
     reading_take_scripts(reading, package, manifest);
     return true;
 }
@@ -238,8 +250,7 @@ static void doubt_mismatched(struct tree *tree)
 {
     tree_foreach (package, tree)
         if (package->manifest && package->identity.kind == SOURCE_REGISTRY &&
-            !(str_equal(json_text(package->manifest, "name"), package->identity.name) &&
-              str_equal(json_text(package->manifest, "version"), package->identity.version)))
+            !is_locked_release(package, package->manifest))
             tree_doubt(package, "what is installed is not the release that the lockfile names");
 }
 

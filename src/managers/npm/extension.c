@@ -1,0 +1,47 @@
+#include "managers/npm/npm.h"
+
+#include "base/str.h"
+#include "managers/approvals/list.h"
+#include "managers/program.h"
+#include "managers/settings.h"
+
+#define EXTENDS_SINCE "12.0.0-0"
+
+static const char loader[] =
+#include "npm_extension.inc"
+    ;
+
+static bool has_extension(const struct project *project)
+{
+    return (manager_has_file(project->root, ".npm-extension.mjs") ||
+            manager_has_file(project->root, ".npm-extension.cjs") ||
+            manager_setting(project, "extension-file") || strv_has(&project->flags, "--extension-file")) &&
+           !approvals_setting_is_on(project, "ignore-extension", false);
+}
+
+/*
+ * The extension runs unconfined, so it has to be the user's: of the projects that Stockade fetches for, only
+ * the user's own is locked.
+ */
+bool npm_set_up_fetch(const struct project *project, struct strv *env, struct tempdir *files,
+                      struct error *err)
+{
+    (void)files;
+    (void)err;
+    const bool wanted = project->locked && has_extension(project) &&
+                        !strv_has(&project->flags, "--ignore-scripts") &&
+                        !strv_has(&project->flags, "--ignore-scripts=true");
+    strv_setenv(env, "STOCKADE_EXTENSION_ROOT", wanted ? project->root : "");
+    auto_free char *options = str_format("%s --import=data:text/javascript;base64,%s",
+                                         strv_getenv(env, "NODE_OPTIONS") ?: "", loader);
+    strv_setenv(env, "NODE_OPTIONS", options);
+    return true;
+}
+
+void npm_find_exceptions(const struct project *project, struct strv *warnings)
+{
+    if (has_extension(project) && manager_is_at_least(project, EXTENDS_SINCE))
+        strv_add(warnings,
+                 "with ignore-scripts, a plain `npm install` also leaves out the project's "
+                 ".npm-extension file, and may write another lockfile. `stockade install` loads it");
+}
