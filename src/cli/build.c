@@ -9,8 +9,10 @@
 #include "cli/output/manager_output.h"
 #include "cli/output/say.h"
 #include "jail/host.h"
+#include "managers/approvals/apply.h"
 #include "managers/link_sweep.h"
 #include "managers/local_specs.h"
+#include "managers/mismatch/find.h"
 #include "managers/pristine.h"
 #include "managers/tree_read.h"
 #include "os/dir.h"
@@ -248,7 +250,8 @@ static bool build_dependencies(struct build_session *session, struct phase *phas
     session->terms.invocation = invocation;
     session->run_id = str_copy(invocation_id(invocation));
     const struct phase_observer observer = build_report_observer(report);
-    const bool ran = phase_run(phase, session->jobs, &observer, err);
+    const bool ran =
+        build_report_record(report, invocation, err) && phase_run(phase, session->jobs, &observer, err);
     session->terms.invocation = NULL;
     progress_clear(&report->progress);
 
@@ -277,8 +280,9 @@ static void check_abis(struct build_session *session, struct phase *phase)
 static void say_result(const struct build_session *session, struct build_report *report)
 {
     auto_json json_t *result =
-        json_pack("{ss ss? so so}", "tier", session->host.tier, "run", session->run_id, "packages",
-                  build_report_packages(report), "notices", json_from_strv(&session->notices));
+        json_pack("{ss ss? so so so}", "tier", session->host.tier, "run", session->run_id, "packages",
+                  build_report_packages(report), "notices", json_from_strv(&session->notices), "mismatches",
+                  mismatches_list(&session->tree));
     say_json(result);
 }
 
@@ -374,7 +378,8 @@ static int run_phase(struct build_session *session, const struct strv *only, enu
     auto_build_report struct build_report report;
     build_report_begin(&report, &phase, session->json);
     report.consent = !session->json && build_consent_is_possible() ? &session->consent : NULL;
-    bool went_on = !report.due || build_dependencies(session, &phase, only, &report, err);
+    bool went_on =
+        !build_report_needs_run(&report) || build_dependencies(session, &phase, only, &report, err);
     if (went_on)
         build_report_summary(&report);
     struct error later;
@@ -390,7 +395,8 @@ static int run_phase(struct build_session *session, const struct strv *only, enu
     if (!session->granted)
         drop_pristine(session);
     if (went_on && code == 0 && !session->granted && !interrupt_pending())
-        went_on = build_own_run(&own_terms, err);
+        went_on = (session->tree.halted || build_own_run(&own_terms, err)) &&
+                  approvals_enforce(&session->tree, only, err);
     if (session->json)
         say_result(session, &report);
     return went_on ? code : -1;

@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/approvals/apply.h"
 #include "managers/manager.h"
-#include "managers/refusals.h"
 #include "managers/workspaces.h"
 #include "os/process.h"
 #include "os/tempdir.h"
@@ -75,8 +75,8 @@ bool fetch_check(const struct project *project, const struct fetch_request *requ
     if (request->frozen && !lockfile)
         return error_input(err, "%s has no lockfile, and --frozen needs one. To make it: stockade install",
                            project->root);
-    auto_refusals struct refusals refusals = {0};
-    return check_workspaces(project, err) && refusals_read(project, &refusals, err) &&
+    auto_approval_lists struct approval_lists lists = {0};
+    return check_workspaces(project, err) && approval_lists_read(project, NULL, &lists, err) &&
            project->manager->check(project, request->frozen, err);
 }
 

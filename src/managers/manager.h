@@ -5,8 +5,9 @@
 #include "managers/project.h"
 #include "tree/tree.h"
 
+struct approvals;
+struct manifest_cache;
 struct reading;
-struct refusal_list;
 struct tempdir;
 
 /* Which settings hold the project's overrides. */
@@ -53,7 +54,7 @@ struct manager {
 
     struct manager_unpack_again unpack_again;
     struct manager_overrides overrides;
-    const struct refusal_list *refusal_lists; /* ends in {0}; may be NULL */
+    const struct manifest_cache *manifest_cache; /* or NULL */
     struct manager_init init;
     const char *scopes_field; /* the YAML setting that gives each scope its registry, or NULL */
     /* Adds the absolute paths of the files that may have `scopes_field`. */
@@ -71,6 +72,8 @@ struct manager {
     bool (*edit_record)(const struct project *project, bool fetching, struct error *err);
     /* Adds the dependencies, calls reading_connect, and decides each dependency's identity. */
     bool (*read)(struct reading *reading, struct error *err);
+    /* Reads the project's list of approved packages. May be NULL. */
+    bool (*read_approvals)(const struct project *project, struct approvals *approvals, struct error *err);
 };
 
 /* Whether a name exists in the project's root. */

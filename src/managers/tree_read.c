@@ -2,10 +2,11 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/approvals/apply.h"
 #include "managers/manager.h"
+#include "managers/mismatch/find.h"
 #include "managers/read/project_overrides.h"
 #include "managers/read/reading.h"
-#include "managers/refusals.h"
 #include "managers/workspaces.h"
 #include "os/file.h"
 #include "policy/semver.h"
@@ -93,6 +94,11 @@ static void complete_identity(struct tree_package *package, bool on_disk)
     identity->commands_unknown = !on_disk && package->role == TREE_INSTALLED;
 }
 
+static bool read_locked(const struct project *project, struct tree *locked, struct error *err)
+{
+    return tree_read(project, &(struct tree_options){.mode = TREE_LOCKED}, locked, err);
+}
+
 bool tree_read(const struct project *project, const struct tree_options *options, struct tree *tree,
                struct error *err)
 {
@@ -123,5 +129,6 @@ bool tree_read(const struct project *project, const struct tree_options *options
     tree_foreach (package, tree)
         complete_identity(package, reading.on_disk);
     impostors_mark(tree);
-    return refusals_mark(project, tree, err);
+    mismatches_find(&reading);
+    return approvals_mark(project, tree, reading.on_disk ? read_locked : NULL, err);
 }

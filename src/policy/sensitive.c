@@ -61,7 +61,7 @@ const struct sensitive_path sensitive_paths[] = {
     CODE("$project/pnpm-lock.yaml"), CODE("$project/pnpm-workspace.yaml"), CODE("$project/.pnpmfile*"),
     CODE("$project/yarn.lock"), CODE("$project/.yarn"), CODE("$project/.pnp*"), CODE("$project/bun.lock*"),
     CODE("$project/binding.gyp"), CODE("$project/node_modules"), CODE("$modules/.bin"),
-    CODE("$modules/.package-lock.json"),
+    CODE("$modules/.package-lock.json"), CODE("$project/.npm-extension*"),
     /* What an editor or a shell runs when the project is opened. */
     CODE("$project/.vscode"), CODE("$project/.idea"), CODE("$project/.devcontainer*"), CODE("$project/.cursor*"),
     CODE("$project/.claude"), CODE("$project/.mcp.json"), CODE("$project/mise.toml"), CODE("$project/.mise*"),

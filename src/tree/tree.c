@@ -66,6 +66,8 @@ static void free_package(struct tree_package *package)
     free(package->location);
     free(package->alias);
     free(package->refusal);
+    free(package->lock_key);
+    json_decref(package->mismatch);
     identity_free(&package->identity);
     strv_free(&package->links);
     strv_free(&package->allowed_bins);
@@ -85,6 +87,7 @@ void tree_free(struct tree *tree)
     overrides_free(&tree->overrides);
     strv_free(&tree->undeclared);
     strv_free(&tree->warnings);
+    free(tree->undecided);
     *tree = (struct tree){0};
 }
 

@@ -35,6 +35,13 @@ enum tree_edge_kind {
     TREE_EDGE_DEV, /* only from the root and the workspaces */
 };
 
+/* What the lockfile says of a package's install scripts. */
+enum tree_promise {
+    TREE_PROMISES_UNKNOWN,
+    TREE_PROMISES_NONE,
+    TREE_PROMISES_SOME,
+};
+
 struct tree_edge {
     char *name;   /* as `require` would ask for it */
     char *spec;   /* as declared, before overrides */
@@ -75,6 +82,11 @@ struct tree_package {
     struct tree_bin *bins;
     size_t bin_count;
     struct strv allowed_bins; /* the programs that its bins may shadow; see bins_allow */
+
+    char *lock_key;   /* of its entry, in a lockfile that is not npm's; or NULL */
+    json_t *mismatch; /* how its scripts differ from those announced, see mismatch/find.h; or NULL */
+    enum tree_promise promise;
+    bool in_bundle; /* npm's lockfile says so, which it also does of what the project itself bundles */
 };
 
 /* What differs with the package manager that laid a tree out. */
@@ -94,6 +106,8 @@ struct tree {
     /* NAME@SPEC for each local spec that the manager followed, and that no manifest declares. */
     struct strv undeclared;
     struct strv warnings; /* lines for the caller to show */
+    char *undecided;      /* why the project's list of approved packages fails the install; or NULL */
+    bool halted;          /* it does so before any script runs, the project's own included */
 };
 
 #define auto_tree AUTO(tree_free)

@@ -135,7 +135,7 @@ setup() {
     project_package a --postinstall 'touch ran'
     project_package b --postinstall 'touch ran'
     project_package c --postinstall 'touch ran'
-    project_write '{"allowScripts": {"a": false}}'
+    project_write '{"lavamoat": {"allowScripts": {"a": false, "b": true, "c": true}}}'
     stockade deny b
     build 0
     same "$(statuses)" 'a:skipped b:skipped c:built'

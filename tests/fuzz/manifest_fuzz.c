@@ -7,8 +7,9 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/approvals/apply.h"
+#include "managers/npm/npm.h"
 #include "managers/pnpm/pnpm.h"
-#include "managers/refusals.h"
 #include "managers/workspaces.h"
 #include "tree/manifest.h"
 #include "tree/spec.h"
@@ -48,7 +49,7 @@ static void check_package(const struct project *project)
         FUZZ_REQUIRE(path_stays_inside(package->bins[i].name) && !strchr(package->bins[i].name, '/') &&
                      path_stays_inside(package->bins[i].target));
     struct error err;
-    refusals_mark(project, &tree, &err);
+    approvals_mark(project, &tree, NULL, &err);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -59,7 +60,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     auto_free char *root = str_copy("/nonexistent");
 
-    check_package(&(struct project){.root = root, .manifest = manifest, .manager = &pnpm_manager});
+    auto_json json_t *pnpm = json_pack("{ss}", "version", "10.34.2"),
+                     *npm = json_pack("{ss}", "version", "12.0.0");
+    check_package(
+        &(struct project){.root = root, .manifest = manifest, .manager = &pnpm_manager, .looked_up = pnpm});
+    check_package(
+        &(struct project){.root = root, .manifest = manifest, .manager = &npm_manager, .looked_up = npm});
     check_specs(json_object_get(manifest, "dependencies"));
     auto_strv struct strv patterns = {0};
     if (workspaces_patterns(root, manifest, &patterns, &err)) {

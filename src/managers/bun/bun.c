@@ -1,12 +1,5 @@
 #include "managers/bun/bun.h"
 
-#include "managers/refusals.h"
-
-static const struct refusal_list refusal_lists[] = {
-    {"package.json", NULL, "trustedDependencies", REFUSAL_EXCLUSIVE},
-    {0},
-};
-
 const struct manager bun_manager = {
     .command = "bun",
     .name = "Bun",
@@ -20,9 +13,9 @@ const struct manager bun_manager = {
     .refuses_local = "error: refusing to resolve",
     .unpack_again.cache_variable = "BUN_INSTALL_CACHE_DIR",
     .overrides = {.nested = true, .resolutions = true},
-    .refusal_lists = refusal_lists,
     .init = {.setting = {"bunfig.toml", RCFILE_TOML, "install", "ignoreScripts", "true"},
              .bypass = "bun install --config=empty.toml, with an empty file of that name"},
     .check = bun_check,
     .read = bun_read,
+    .read_approvals = bun_read_approvals,
 };

@@ -102,6 +102,7 @@ bool bun_check(const struct project *project, bool frozen, struct error *err)
     if (!check_not_binary(project, err))
         return false;
     auto_json json_t *lock = lockfile_read(project->root, LOCKFILE, bun_parse_lockfile, err);
+    bun_note_locked(project, lock);
     return lock ? check_version(project->root, lock, err) : err->code == ENOENT;
 }
 
@@ -113,6 +114,9 @@ bool bun_read(struct reading *reading, struct error *err)
     if (reading->on_disk && faccessat(reading->root, "node_modules", F_OK, 0) < 0)
         return reading_missing(reading, "node_modules", err);
     auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, bun_parse_lockfile, err);
-    return lock && check_version(reading->tree->root, lock, err) &&
-           match_lockfile(reading, &rules, lock, json_object_get(lock, "packages"), err);
+    if (!lock || !check_version(reading->tree->root, lock, err) ||
+        !match_lockfile(reading, &rules, lock, json_object_get(lock, "packages"), err))
+        return false;
+    bun_take_promises(reading->project, lock, reading->tree);
+    return true;
 }

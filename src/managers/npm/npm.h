@@ -8,3 +8,7 @@ extern const struct manager npm_manager;
 /* Members of struct manager, which other files of this folder define. */
 bool npm_check(const struct project *project, bool frozen, struct error *err);
 bool npm_read(struct reading *reading, struct error *err);
+bool npm_read_approvals(const struct project *project, struct approvals *approvals, struct error *err);
+bool npm_set_up_fetch(const struct project *project, struct strv *env, struct tempdir *files,
+                      struct error *err);
+void npm_find_exceptions(const struct project *project, struct strv *warnings);

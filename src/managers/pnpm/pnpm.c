@@ -1,7 +1,7 @@
 #include "managers/pnpm/pnpm.h"
 
 #include "base/path.h"
-#include "managers/refusals.h"
+#include "managers/mismatch/caches.h"
 #include "os/disk_path.h"
 #include "tree/spec.h"
 
@@ -9,18 +9,6 @@
 
 enum {
     PNPM_WITHOUT_NPMRC = 11 /* from this version on, pnpm ignores ignore-scripts in .npmrc */
-};
-
-static const struct refusal_list refusal_lists[] = {
-    {"package.json", "pnpm", "allowBuilds", REFUSAL_VERDICTS},
-    {"package.json", "pnpm", "neverBuiltDependencies", REFUSAL_REFUSED},
-    {"package.json", "pnpm", "ignoredBuiltDependencies", REFUSAL_REFUSED},
-    {"package.json", "pnpm", "onlyBuiltDependencies", REFUSAL_EXCLUSIVE},
-    {PNPM_SETTINGS_FILE, NULL, "allowBuilds", REFUSAL_VERDICTS},
-    {PNPM_SETTINGS_FILE, NULL, "neverBuiltDependencies", REFUSAL_REFUSED},
-    {PNPM_SETTINGS_FILE, NULL, "ignoredBuiltDependencies", REFUSAL_REFUSED},
-    {PNPM_SETTINGS_FILE, NULL, "onlyBuiltDependencies", REFUSAL_EXCLUSIVE},
-    {0},
 };
 
 /*
@@ -59,7 +47,7 @@ const struct manager pnpm_manager = {
     .unpack_again.records = {"node_modules/.pnpm-workspace-state.json",
                              "node_modules/.pnpm-workspace-state-v1.json"},
     .overrides = {.resolutions = true, .section = "pnpm", .file = PNPM_SETTINGS_FILE},
-    .refusal_lists = refusal_lists,
+    .manifest_cache = &pnpm_manifest_cache,
     .init = {.npmrc = true,
              .setting = {PNPM_SETTINGS_FILE, RCFILE_YAML, NULL, "ignoreScripts", "true"},
              .needs_setting = needs_settings_file,
@@ -69,4 +57,5 @@ const struct manager pnpm_manager = {
     .check = pnpm_check,
     .edit_record = pnpm_edit_record,
     .read = pnpm_read,
+    .read_approvals = pnpm_read_approvals,
 };

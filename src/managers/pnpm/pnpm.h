@@ -12,3 +12,4 @@ extern const struct manager pnpm_manager;
 bool pnpm_check(const struct project *project, bool frozen, struct error *err);
 bool pnpm_read(struct reading *reading, struct error *err);
 bool pnpm_edit_record(const struct project *project, bool fetching, struct error *err);
+bool pnpm_read_approvals(const struct project *project, struct approvals *approvals, struct error *err);

@@ -201,6 +201,7 @@ static bool match_edge(struct match *match, const struct tree_package *from, str
     if (to->identity.kind == SOURCE_GIT && !reread_scripts(match->reading, to, err))
         return false;
     restrict_edges_to_entry(match, to, key);
+    to->lock_key = str_copy(key);
     *known = TAKE(key);
     enqueue(match, to);
     return true;

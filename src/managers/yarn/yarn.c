@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/refusals.h"
+#include "managers/mismatch/caches.h"
 #include "os/file.h"
 #include "os/tempdir.h"
 #include "os/user_dirs.h"
@@ -14,11 +14,6 @@
 static const char plugin[] =
 #include "yarn_plugin.inc"
     ;
-
-static const struct refusal_list yarn4_refusal_lists[] = {
-    {"package.json", NULL, "dependenciesMeta", REFUSAL_BUILT},
-    {0},
-};
 
 /* The two Yarns share a command, and neither honours the other's flag for "no scripts". */
 static bool check_version(const struct project *project, struct error *err)
@@ -111,7 +106,7 @@ const struct manager yarn4_manager = {
     .environment = {"YARN_ENABLE_SCRIPTS=false"},
     .restrained = true,
     .overrides = {.resolutions = true, .file = SETTINGS_FILE},
-    .refusal_lists = yarn4_refusal_lists,
+    .manifest_cache = &yarn4_manifest_cache,
     .init = {.setting = {SETTINGS_FILE, RCFILE_YAML, NULL, "enableScripts", "false"},
              .find_exceptions = find_built_packages,
              .bypass = "yarn install, with YARN_ENABLE_SCRIPTS=true in the environment"},
@@ -120,6 +115,7 @@ const struct manager yarn4_manager = {
     .check = yarn4_check,
     .set_up_fetch = set_up_fetch,
     .read = yarn4_read,
+    .read_approvals = yarn4_read_approvals,
 };
 
 const struct manager *yarn_choose(const char *root, const char *version)

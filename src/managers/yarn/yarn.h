@@ -20,3 +20,4 @@ bool yarn1_read(struct reading *reading, struct error *err);
 bool yarn1_edit_record(const struct project *project, bool fetching, struct error *err);
 bool yarn4_check(const struct project *project, bool frozen, struct error *err);
 bool yarn4_read(struct reading *reading, struct error *err);
+bool yarn4_read_approvals(const struct project *project, struct approvals *approvals, struct error *err);

@@ -122,26 +122,6 @@ UNIT_TEST(a_script_cannot_divert_the_link_to_a_dependency)
     }
 }
 
-UNIT_TEST(pnpm_lists_refuse)
-{
-    auto_sample struct sample sample = {0};
-    put_pnpm(",'pnpm':{'onlyBuiltDependencies':['a']}", "");
-    sample_read(&sample, TREE_ON_DISK);
-    assert_null(sample_at(&sample, A)->refusal);
-    assert_string_equal(
-        sample_at(&sample, X)->refusal,
-        "pnpm.onlyBuiltDependencies in package.json does not list it. To build it in the jail, add x there");
-    put_pnpm("", "");
-    put("pnpm-workspace.yaml", "allowBuilds:\n  a: false\n  x: set this to true or false\n");
-    sample_read(&sample, TREE_ON_DISK);
-    assert_null(sample_at(&sample, X)->refusal);
-    assert_string_equal(
-        sample_at(&sample, A)->refusal,
-        "allowBuilds in pnpm-workspace.yaml refuses it. To build it in the jail, take a out of that list");
-    put("pnpm-workspace.yaml", "neverBuiltDependencies: a\n");
-    assert_bad_input("pnpm-workspace.yaml: \"neverBuiltDependencies\" must be a list");
-}
-
 UNIT_TEST(other_pnpm_layouts_are_refused)
 {
     put_pnpm("", "");
@@ -266,7 +246,6 @@ int main(void)
         unit_in_directory(a_script_cannot_plant_the_registrys_package_around_itself),
         unit_in_directory(a_script_cannot_give_itself_dependencies),
         unit_in_directory(a_script_cannot_divert_the_link_to_a_dependency),
-        unit_in_directory(pnpm_lists_refuse),
         unit_in_directory(other_pnpm_layouts_are_refused),
         unit_in_directory(a_package_in_a_shared_store_is_refused),
         unit_in_directory(bun_tells_what_it_nested_from_what_a_tarball_brought),

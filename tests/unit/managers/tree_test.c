@@ -150,31 +150,6 @@ UNIT_TEST(scripts_are_those_that_npm_would_run)
     assert_true(sample_at(&sample, "node_modules/latin")->has_scripts);
 }
 
-static bool is_refused(const char *settings, const char *spec, const char *resolved)
-{
-    auto_free char *root = str_format("'dependencies':{'x':'%s'},%s", spec, settings);
-    auto_free char *entries = str_format(X(",'hasInstallScript':true,'resolved':'%s'"), resolved);
-    put_npm(root, entries);
-    put_package("node_modules/x", "x", "1.0.0", "");
-    auto_sample struct sample sample = {0};
-    sample_read(&sample, TREE_ON_DISK);
-    return sample_at(&sample, "node_modules/x")->refusal != NULL;
-}
-
-UNIT_TEST(allow_scripts_refuses_by_name_version_or_source)
-{
-    const char *url = "https://t.test/1", *git = "git+ssh://git@github.com/o/r.git#abc123";
-    assert_true(is_refused("'allowScripts':{'x':false,'x@1.0.0':true}", "1", url));
-    assert_true(is_refused("'allowScripts':{'x@0.9.0 || 1.0.0':false}", "1", url));
-    assert_false(is_refused("'allowScripts':{'x@0.9.0':false,'y':false}", "1", url));
-    assert_true(is_refused("'allowScripts':{'https://t.test/1':false}", url, url));
-    assert_true(is_refused("'allowScripts':{'file:./x.tgz':false}", "x.tgz", "file:x.tgz"));
-    assert_true(is_refused("'allowScripts':{'github:o/r#abc':false}", "o/r", git));
-    assert_false(is_refused("'allowScripts':{'github:o/r#def':false}", "o/r", git));
-    assert_true(is_refused("'lavamoat':{'allowScripts':{'$root$':false,'a>x#1.0.0':false}}", "1", url));
-    assert_false(is_refused("'trustedDependencies':[]", "1", url));
-}
-
 UNIT_TEST(the_lockfile_alone_gives_identity)
 {
     auto_sample struct sample sample = {0};
@@ -230,7 +205,6 @@ int main(void)
         unit_in_directory(a_dependency_cannot_supply_the_registrys_package),
         unit_in_directory(edges_lead_where_node_would_look),
         unit_in_directory(scripts_are_those_that_npm_would_run),
-        unit_in_directory(allow_scripts_refuses_by_name_version_or_source),
         unit_in_directory(the_lockfile_alone_gives_identity),
         unit_in_directory(a_lockfile_cannot_lead_elsewhere),
         unit_in_directory(broken_files_are_named_with_the_place),
