@@ -68,6 +68,8 @@ static void free_package(struct tree_package *package)
     free(package->archive);
     free(package->alias);
     free(package->refusal);
+    free(package->lock_key);
+    json_decref(package->mismatch);
     identity_free(&package->identity);
     strv_free(&package->links);
     strv_free(&package->allowed_bins);
@@ -88,6 +90,7 @@ void tree_free(struct tree *tree)
     strv_free(&tree->manager_files);
     strv_free(&tree->undeclared);
     strv_free(&tree->warnings);
+    free(tree->undecided);
     *tree = (struct tree){0};
 }
 

@@ -1,5 +1,6 @@
 #include "managers/npm/npm.h"
 
+#include "managers/mismatch/caches.h"
 #include "managers/settings.h"
 
 static const struct shorthand shorthands[] = {
@@ -39,9 +40,13 @@ const struct manager npm_manager = {
     .restrained = true,
     .unpack_again.records = {NPM_INSTALLED_LOCKFILE},
     .overrides = {.nested = true},
+    .manifest_cache = &npm_manifest_cache,
     .init = {.npmrc = true,
+             .find_exceptions = npm_find_exceptions,
              .side_effect = "`npm run NAME` now also leaves out the scripts preNAME and postNAME.",
              .bypass = "npm install --ignore-scripts=false"},
     .check = npm_check_layout,
+    .set_up_fetch = npm_set_up_fetch,
     .read = npm_read_layout,
+    .read_approvals = npm_read_approvals,
 };

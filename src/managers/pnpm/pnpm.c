@@ -1,7 +1,7 @@
 #include "managers/pnpm/pnpm.h"
 
 #include "base/path.h"
-#include "managers/refusals.h"
+#include "managers/mismatch/caches.h"
 #include "managers/settings.h"
 
 #include <stdlib.h>
@@ -12,18 +12,6 @@
 static const struct shorthand shorthands[] = {
     {"-F", "--filter"},     {"--filter-prod", "--filter"}, {"-w", "--workspace-root"}, {"-r", "--recursive"},
     {"-P", "--production"}, {"--prod", "--production"},    {"-f", "--force"},          {0},
-};
-
-static const struct refusal_list refusal_lists[] = {
-    {"package.json", "pnpm", "allowBuilds", REFUSAL_VERDICTS},
-    {"package.json", "pnpm", "neverBuiltDependencies", REFUSAL_REFUSED},
-    {"package.json", "pnpm", "ignoredBuiltDependencies", REFUSAL_REFUSED},
-    {"package.json", "pnpm", "onlyBuiltDependencies", REFUSAL_EXCLUSIVE},
-    {PNPM_SETTINGS_FILE, NULL, "allowBuilds", REFUSAL_VERDICTS},
-    {PNPM_SETTINGS_FILE, NULL, "neverBuiltDependencies", REFUSAL_REFUSED},
-    {PNPM_SETTINGS_FILE, NULL, "ignoredBuiltDependencies", REFUSAL_REFUSED},
-    {PNPM_SETTINGS_FILE, NULL, "onlyBuiltDependencies", REFUSAL_EXCLUSIVE},
-    {0},
 };
 
 /*
@@ -81,7 +69,7 @@ const struct manager pnpm_manager = {
     .restrained = true,
     .unpack_again.records = {"node_modules/.pnpm-workspace-state.json", PNPM_STATE_FILE},
     .overrides = {.resolutions = true, .section = "pnpm", .file = PNPM_SETTINGS_FILE},
-    .refusal_lists = refusal_lists,
+    .manifest_cache = &pnpm_manifest_cache,
     .init = {.npmrc = true,
              .setting = {PNPM_SETTINGS_FILE, RCFILE_YAML, NULL, "ignoreScripts", "true"},
              .needs_setting = needs_settings_file,
@@ -91,4 +79,5 @@ const struct manager pnpm_manager = {
     .check = pnpm_check,
     .edit_record = pnpm_edit_record,
     .read = pnpm_read,
+    .read_approvals = pnpm_read_approvals,
 };
