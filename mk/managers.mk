@@ -1,13 +1,17 @@
 # What src/managers/ needs beyond the common rules.
 
 LIBRARIES += yaml-0.1
-GENERATED += $(BUILD)/gen/restraint.inc $(BUILD)/gen/yarn_plugin.inc
+QUOTED_PROGRAMS := $(addprefix $(BUILD)/gen/,yarn_plugin.inc yarn_git_plugin.inc prepare.inc)
+GENERATED += $(BUILD)/gen/restraint.inc $(QUOTED_PROGRAMS)
 
 $(BUILD)/gen/restraint.inc: src/managers/restraint.mjs
 	@mkdir -p $(@D)
-	@echo "\"$$(grep -v '^ */[/*]' $< | base64 -w0)\"" >$@
+	@echo "\"$$(grep -Ev '^ *(/[/*]|\* )' $< | base64 -w0)\"" >$@
 
 $(BUILD)/gen/yarn_plugin.inc: src/managers/yarn/plugin.cjs
+$(BUILD)/gen/yarn_git_plugin.inc: src/managers/yarn/git_plugin.cjs
+$(BUILD)/gen/prepare.inc: src/scripts/prepare.cjs
+$(QUOTED_PROGRAMS):
 	@mkdir -p $(@D)
 	@sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $< >$@
 

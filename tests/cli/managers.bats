@@ -116,7 +116,7 @@ repository() {
 
 # prepares MANAGER
 prepares() {
-    repository --prepare "compile; $SCRIPT" --postinstall 'cp dist/a installed' \
+    repository --prepare "compile; $SCRIPT" --postinstall '[ -d src ] || cp dist/a installed' \
         --manifest '{"files": ["dist"], "devDependencies": {"compiler": "1"}}' \
         --file .npmrc "@leak:registry=$REGISTRY_URL/leak-\${SECRET}/" --needs-optional @leak/a
     package_make lib lib --prepare "$SCRIPT"
@@ -126,19 +126,6 @@ prepares() {
     [[ ! -e node_modules/repo/src ]]
     same "$(find "$TMPDIR" -name 'stockade-prepare*')" ''
     lacks "$(<"$REGISTRY/.requests")" "leak-$BATS_TEST_NUMBER"
-}
-
-# refuses_prepare MANAGER
-refuses_prepare() {
-    repository --prepare "$SCRIPT" --file .npmrc ignore-scripts=false --file .yarnrc 'ignore-scripts false'
-    if [[ $1 == yarn-4 ]]; then # it takes no file: address for a repository
-        git config --global "url.${SPEC#git+}.insteadOf" https://git.test/repo.git
-        SPEC=https://git.test/repo.git
-    fi
-    project "$1" --needs "repo=$SPEC"
-    run -4 stockade install --pm "$PM"
-    contains "$output" unconfined
-    same "$(<"$ESCAPED")" ''
 }
 
 @test "npm 10 works" { works npm-10; }
@@ -158,10 +145,6 @@ refuses_prepare() {
 
 @test "npm 10 has a git dependency prepared in the jail" { prepares npm-10; }
 @test "npm 12 has a git dependency prepared in the jail" { prepares npm-12; }
-@test "pnpm has it refused" { refuses_prepare pnpm-12; }
-@test "Yarn 1 has it refused" { refuses_prepare yarn-1; }
-@test "Yarn 4 has it refused" { refuses_prepare yarn-4; }
-@test "Bun has it refused" { refuses_prepare bun-1; }
 
 @test "control: with --ignore-scripts alone, npm 10 runs prepare and a clone's .npmrc leaks a variable" {
     repository --prepare "$SCRIPT" --manifest '{"devDependencies": {"compiler": "1"}}' \

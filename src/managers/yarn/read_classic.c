@@ -69,6 +69,22 @@ static char *lookup(const struct match_step *step)
     return json_object_get(step->lock, dotted) ? TAKE(dotted) : str_format("%s@file:%s", edge->name, moved);
 }
 
+/* Whether Yarn fetches what is at this address with git. */
+static bool is_cloned(const char *resolved)
+{
+    static const char *const hosts[] = {"github.com/", "gitlab.com/", "bitbucket.com/", "bitbucket.org/"};
+    const char *host = str_after(resolved, "https://") ?: str_after(resolved, "http://");
+    if (!host)
+        return spec_kind(resolved) == SOURCE_GIT;
+    host = memchr(host, '@', strcspn(host, "/")) ? strchr(host, '@') + 1 : host;
+    for (size_t i = 0; i < COUNT_OF(hosts); i++) {
+        const char *path = str_after(host, hosts[i]);
+        if (path && strchr(path, '/') && strchr(path, '/') == strrchr(path, '/'))
+            return true;
+    }
+    return strstr(resolved, ".git#") != NULL;
+}
+
 /* Several specs may share an entry. The package is the registry's only if they all ask the registry. */
 static bool describe(const json_t *lock, const char *key, struct identity *identity)
 {
@@ -87,9 +103,7 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
         free(spec_split(json_string_value(pattern), &spec));
         auto_free char *real = str_starts(spec, "npm:") ? spec_registry_name("", spec) : NULL;
         if (spec_kind(spec) != SOURCE_REGISTRY) {
-            /* Yarn takes a hosted repository as a tarball, and does not prepare that. */
-            identity->kind =
-                resolved && str_starts(resolved, "https://codeload.") ? SOURCE_TARBALL : spec_kind(spec);
+            identity->kind = spec_kind(spec);
         } else if (real && aliased && !str_equal(real, identity->name)) {
             identity->kind = SOURCE_UNKNOWN;
         } else if (real) {
@@ -98,8 +112,10 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
             aliased = true;
         }
     }
-    if (identity->kind == SOURCE_TARBALL && resolved && strstr(resolved, ".git#"))
-        identity->kind = SOURCE_GIT;
+    /* Yarn takes a public hosted repository as a tarball, and does not prepare that. */
+    if (resolved && identity->kind != SOURCE_REGISTRY &&
+        (identity->kind == SOURCE_GIT || is_cloned(resolved)))
+        identity->kind = is_cloned(resolved) ? SOURCE_GIT : SOURCE_TARBALL;
     if (identity->kind == SOURCE_REGISTRY)
         identity->source[strcspn(identity->source, "#")] = '\0';
     return true;
