@@ -8,6 +8,7 @@
 #include "cli/output/build_report.h"
 #include "cli/output/manager_output.h"
 #include "cli/output/say.h"
+#include "cli/packing_fetch.h"
 #include "jail/host.h"
 #include "managers/link_sweep.h"
 #include "managers/local_specs.h"
@@ -33,6 +34,7 @@ struct build_session {
     struct catalog catalog;
     struct policy policy;
     struct fetch_request request; /* of an install */
+    struct packing_fetch packing;
     struct fetch_facts fetch;
     bool refetched; /* the manager has been asked for pristine copies */
     struct tree tree;
@@ -167,11 +169,10 @@ bool build_session_fetch(struct build_session *session, struct fetch_request req
         return false;
     session->request = request;
     marker_list_built(session->project->root, &session->fetch.built_before);
-    struct manager_output output;
-    manager_output_begin(&output);
-    request.output = &output.relay;
-    const bool fetched = fetch_run(session->project, &request, &session->fetch.began, err);
-    manager_output_end(&output);
+    session->packing = (struct packing_fetch){session->project, &session->user_dirs, &session->terms,
+                                              &session->host, .json = session->json};
+    const bool fetched =
+        packing_fetch_run(&session->packing, session->project, &session->request, &session->fetch.began, err);
     struct error refusal = {0};
     if (!fetched && session->fetch.began.tv_sec && !guard_tree(session, &refusal) &&
         refusal.kind == ERROR_REFUSED)
@@ -184,6 +185,7 @@ void build_session_free(struct build_session **session)
     if (!*session)
         return;
     strv_free(&(*session)->notices);
+    packing_fetch_free(&(*session)->packing);
     strv_free(&(*session)->fetch.built_before);
     strv_free(&(*session)->fetch.pristine);
     build_consent_free(&(*session)->consent);
@@ -279,6 +281,7 @@ static void say_result(const struct build_session *session, struct build_report 
     auto_json json_t *result =
         json_pack("{ss ss? so so}", "tier", session->host.tier, "run", session->run_id, "packages",
                   build_report_packages(report), "notices", json_from_strv(&session->notices));
+    json_array_extend(json_object_get(result, "packages"), session->packing.entries);
     say_json(result);
 }
 

@@ -7,6 +7,7 @@
 #include "cli/output/say.h"
 #include "cli/suggest.h"
 #include "managers/tree_read.h"
+#include "managers/yarn/git_packs.h"
 #include "policy/granted_links.h"
 #include "policy/semver.h"
 
@@ -97,7 +98,8 @@ bool subject_open(struct subject *subject, const struct arguments *args, enum su
     if (!user_dirs_find(&subject->user_dirs, err) ||
         !policy_load(&subject->policy, subject->project.root, err))
         return false;
-    if (!tree_read(&subject->project, &(struct tree_options){.mode = TREE_EITHER}, &subject->tree, err))
+    if (!yarn_pack_recall_failure(subject->name, &subject->project, &subject->user_dirs, &subject->tree) &&
+        !tree_read(&subject->project, &(struct tree_options){.mode = TREE_EITHER}, &subject->tree, err))
         return err->code == ENOENT;
     find_packages(subject);
     return true;

@@ -59,6 +59,8 @@ struct manager {
     /* Adds the absolute paths of the files that may have `scopes_field`. */
     void (*list_scope_files)(const char *root, const char *home, struct strv *paths);
 
+    /* See managers/git/triggers.h. NULL if it has a git dependency packed before it installs it. */
+    bool (*prepares)(const json_t *manifest, bool has_main);
     /* Before a fetch: fails on a broken lockfile, or on settings that Stockade cannot work under. */
     bool (*check)(const struct project *project, bool frozen, struct error *err);
     /* Just before a fetch. It may add to `env`, and make `files`, which lasts as long. May be NULL. */

@@ -166,6 +166,8 @@ bool pristine_fetch(struct project *project, const struct tree *tree, const stru
     list_aside(project->manager, tree, wanted, &aside);
     if (cache_variable)
         strv_addf(&env, "%s=%s/" PRISTINE_DIR "/cache", cache_variable, tree->root);
+    if (request.env)
+        strv_add_all(&env, request.env);
     request.env = &env;
     struct timespec began;
     struct error later;

@@ -117,9 +117,6 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
         job_end(job, JOB_SKIPPED, POLICY_FILE " denies its scripts");
     else if (package->refusal)
         job_end(job, JOB_SKIPPED, package->refusal);
-    else if (package->needs_prepare && !tree->traits.can_prepare)
-        job_end(job, JOB_REFUSED,
-                "it comes from git and needs its `prepare` script, which would run unconfined");
     else if (!again && is_current(job, &marker))
         job->status = JOB_UP_TO_DATE;
 }
@@ -249,12 +246,15 @@ static bool stage_from_start(const struct job *job, struct stage_request *reques
 
 static bool run_scripts(struct job *job, struct error *err)
 {
-    const bool installed = job->package->role == TREE_INSTALLED;
+    const bool installed = job->package->role == TREE_INSTALLED && !job->pack;
     auto_call struct call call = {0};
     if (!script_call(job->terms->context, job->package, &job->decision.permit, &call, err))
         return false;
     auto_prepare struct prepare prepare = {0};
-    if (job->package->needs_prepare && !prepare_add(&prepare, job->terms->context, job->package, &call, err))
+    if (job->pack)
+        prepare_add_pack(job->pack, &call);
+    else if (job->package->needs_prepare &&
+             !prepare_add(&prepare, job->terms->context, job->package, &call, err))
         return false;
     moved_caches_add(job->terms->context, job->package, &job->decision.permit, &call);
     for (size_t i = 0; i < call.stage.path_count; i++)
@@ -279,7 +279,7 @@ static bool run_scripts(struct job *job, struct error *err)
     if (!call_run(job->terms->invocation, &call, &job->outcome, err))
         return false;
     job_end(job, status_of(job), job->outcome.reason);
-    return installed || job->status != JOB_BUILT || mark_built(job, &attempt.note, err);
+    return installed || job->pack || job->status != JOB_BUILT || mark_built(job, &attempt.note, err);
 }
 
 static void keep_reported_changes(struct outcome *outcome)

@@ -51,8 +51,9 @@ struct job {
     bool dropped; /* it is optional and was not built, which is no failure; under npm it leaves the tree */
     char *abi;    /* of the Node that an addon of that build needs, or NULL */
     struct cache_report cache;
-    job_wait *wait;         /* needed by job_work */
-    struct outcome outcome; /* its `changes` are only those that were dropped */
+    const struct prepare *pack; /* NULL; or the package is not installed yet, and the job is to pack it */
+    job_wait *wait;             /* needed by job_work */
+    struct outcome outcome;     /* its `changes` are only those that were dropped */
 };
 
 /* Decides what the package may do, and whether it is due. It changes no file. */

@@ -162,7 +162,7 @@ void manifest_add_bins(struct tree_package *package, const json_t *manifest)
         add_bin(package, json_string_value(target), json_string_value(target));
 }
 
-static const char *command_for(const json_t *manifest, const char *event)
+const char *manifest_script(const json_t *manifest, const char *event)
 {
     const char *command = json_text(json_object_get(manifest, "scripts"), event);
     return command && command[0] ? command : NULL;
@@ -173,13 +173,12 @@ void manifest_add_scripts(struct tree_package *package, const json_t *manifest, 
     char **scripts = package->scripts;
     for (enum tree_event event = 0; event < TREE_EVENTS; event++)
         if (event != TREE_PREPARE || package->role != TREE_INSTALLED)
-            scripts[event] = str_copy(command_for(manifest, tree_event_name(event)));
+            scripts[event] = str_copy(manifest_script(manifest, tree_event_name(event)));
     if (gyp && !scripts[TREE_PREINSTALL] && !scripts[TREE_INSTALL] &&
         !json_is_false(json_object_get(manifest, "gypfile")))
         scripts[TREE_INSTALL] = str_copy("node-gyp rebuild");
     package->has_scripts = scripts[TREE_PREINSTALL] || scripts[TREE_PREPARE] || scripts[TREE_INSTALL] ||
                            scripts[TREE_POSTINSTALL];
-    package->needs_prepare = package->identity.kind == SOURCE_GIT && command_for(manifest, "prepare");
 }
 
 json_t *manifest_scripts_to_json(const struct tree_package *package)

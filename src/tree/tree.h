@@ -63,7 +63,7 @@ struct tree_package {
     bool optional, dev, peer, dev_optional; /* as in npm's lockfile */
     bool direct;                            /* the root or a workspace depends on it */
     bool has_scripts;   /* in TREE_LOCKED mode it comes from the lockfile, and `scripts` is empty */
-    bool needs_prepare; /* a git dependency with a `prepare` script, see prepare.h */
+    bool needs_prepare; /* a git dependency with scripts to run for that: see scripts/prepare.h */
     /* A directory that is not a package. It has no scripts, bins or edges, and no edge leads to it. */
     bool stray;
 
@@ -82,7 +82,6 @@ struct tree_traits {
     const char *store;    /* the directory in node_modules with an entry for each package, or NULL */
     bool paths_from_root; /* a package's local dependency is locked as a path from the project's root */
     bool drops_failed;    /* the manager takes a failed optional package out of the tree */
-    bool can_prepare;     /* Stockade can run a git dependency's `prepare` script under this manager */
 };
 
 struct tree {

@@ -139,8 +139,6 @@ static void say_advice(const struct job *job, bool denied)
         say(SAY_PLAIN, "  After that, `stockade install` fetches it again.");
     else if (job->status == JOB_FAILED && !job->was_built && !job->dropped && !denied)
         say(SAY_FAINT, "  To go without its scripts: stockade deny %s", name);
-    else if (job->status == JOB_REFUSED && job->package->needs_prepare)
-        say(SAY_PLAIN, "  Depend on a packed release of it, or take it as it is: stockade deny %s", name);
 }
 
 static void say_dropped(const json_t *dropped)

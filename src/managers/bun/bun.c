@@ -1,5 +1,6 @@
 #include "managers/bun/bun.h"
 
+#include "managers/git/triggers.h"
 #include "managers/refusals.h"
 
 static const struct refusal_list refusal_lists[] = {
@@ -23,6 +24,7 @@ const struct manager bun_manager = {
     .refusal_lists = refusal_lists,
     .init = {.setting = {"bunfig.toml", RCFILE_TOML, "install", "ignoreScripts", "true"},
              .bypass = "bun install --config=empty.toml, with an empty file of that name"},
+    .prepares = git_triggers_bun,
     .check = bun_check,
     .read = bun_read,
 };

@@ -1,10 +1,12 @@
 #include "managers/npm/npm.h"
 
+#include "managers/git/triggers.h"
+
 const struct manager npm_manager = {
     .command = "npm",
     .name = "npm",
     .lockfiles = {"npm-shrinkwrap.json", "package-lock.json"},
-    .traits = {.drops_failed = true, .can_prepare = true},
+    .traits = {.drops_failed = true},
     .install = {"install"},
     .frozen = {"ci"},
     .add = {"install"},
@@ -15,6 +17,7 @@ const struct manager npm_manager = {
     .init = {.npmrc = true,
              .side_effect = "`npm run NAME` now also leaves out the scripts preNAME and postNAME.",
              .bypass = "npm install --ignore-scripts=false"},
+    .prepares = git_triggers_npm,
     .check = npm_check,
     .read = npm_read,
 };

@@ -1,6 +1,7 @@
 #include "managers/pnpm/pnpm.h"
 
 #include "base/path.h"
+#include "managers/git/triggers.h"
 #include "managers/refusals.h"
 #include "os/disk_path.h"
 #include "tree/spec.h"
@@ -66,6 +67,7 @@ const struct manager pnpm_manager = {
              .bypass = "pnpm install --config.ignore-scripts=false"},
     .scopes_field = "registries",
     .list_scope_files = list_scope_files,
+    .prepares = git_triggers_pnpm,
     .check = pnpm_check,
     .edit_record = pnpm_edit_record,
     .read = pnpm_read,

@@ -62,6 +62,12 @@ void reading_take_scripts(const struct reading *reading, struct tree_package *pa
 {
     auto_free char *gyp = unpacked_path(reading, package->location, "binding.gyp");
     manifest_add_scripts(package, manifest, access(gyp, F_OK) == 0);
+    if (package->identity.kind == SOURCE_GIT && reading->project->manager->prepares) {
+        auto_free char *name = str_format("/%s", json_text(manifest, "main") ?: "index.js");
+        path_clean(name);
+        auto_free char *entry = unpacked_path(reading, package->location, name + 1);
+        package->needs_prepare = reading->project->manager->prepares(manifest, access(entry, F_OK) == 0);
+    }
     if (package->has_scripts || package->needs_prepare || !tree_is_dependency(package))
         package->manifest = json_incref(manifest);
 }

@@ -56,8 +56,9 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
         identity->kind = SOURCE_GIT;
     if (!identity->version)
         identity->version = str_copy(json_text(entry, "version"));
-    /* The checksum is of Yarn's own archive, so a prefix tells it from the registry's. */
-    const char *checksum = json_text(entry, "checksum");
+    /* The checksum is of Yarn's own archive, so a prefix tells it from the registry's. A repository's is of
+     * what its scripts made, which a grant comes before. */
+    const char *checksum = identity->kind == SOURCE_GIT ? NULL : json_text(entry, "checksum");
     identity->checksum = checksum ? str_format("yarn-%s", checksum) : NULL;
     return true;
 }

@@ -2,7 +2,9 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/git/triggers.h"
 #include "managers/refusals.h"
+#include "managers/yarn/git_plugin.h"
 #include "os/file.h"
 #include "os/tempdir.h"
 #include "os/user_dirs.h"
@@ -46,7 +48,8 @@ static bool add_plugin(struct strv *env, struct tempdir *dir, struct error *err)
     const char *others = strv_getenv(env, "YARN_PLUGINS");
     auto_free char *all = others && others[0] ? str_format("%s;%s", others, path) : str_copy(path);
     strv_setenv(env, "YARN_PLUGINS", all);
-    return file_replace(path, plugin, strlen(plugin), 0600, FILE_UNSYNCED, err);
+    return file_replace(path, plugin, strlen(plugin), 0600, FILE_UNSYNCED, err) &&
+           yarn_git_plugin_add(env, dir->path, err);
 }
 
 static bool set_up_fetch(const struct project *project, struct strv *env, struct tempdir *files,
@@ -94,6 +97,7 @@ const struct manager yarn1_manager = {
     .overrides = {.resolutions = true},
     .init = {.setting = {".yarnrc", RCFILE_WORDS, NULL, "ignore-scripts", "true"},
              .bypass = "yarn install, then npm rebuild"},
+    .prepares = git_triggers_yarn1,
     .check = yarn1_check,
     .set_up_fetch = set_up_fetch,
     .edit_record = yarn1_edit_record,
