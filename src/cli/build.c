@@ -8,6 +8,7 @@
 #include "cli/output/build_report.h"
 #include "cli/output/manager_output.h"
 #include "cli/output/say.h"
+#include "cli/packing_fetch.h"
 #include "jail/host.h"
 #include "managers/approvals/apply.h"
 #include "managers/link_sweep.h"
@@ -38,6 +39,7 @@ struct build_session {
     struct catalog catalog;
     struct policy policy;
     struct fetch_request request; /* of an install */
+    struct packing_fetch packing;
     struct fetch_facts fetch;
     bool refetched; /* the manager has been asked for pristine copies */
     struct tree tree;
@@ -169,26 +171,25 @@ static bool guard_tree(struct build_session *session, struct error *err)
     return permitted && guarded;
 }
 
-static bool run_manager(struct build_session *session, struct fetch_request request, struct timespec *began,
-                        struct error *err)
+/* Only this fetch is reported: a second one is for copies. */
+static bool run_manager(struct build_session *session, struct timespec *began, struct error *err)
 {
-    struct manager_output output;
-    manager_output_begin(&output);
-    request.output = &output.relay;
-    const bool fetched = fetch_run(session->project, &request, began, err);
-    manager_output_end(&output);
+    session->packing = (struct packing_fetch){session->project, &session->user_dirs, &session->terms,
+                                              &session->host, .json = session->json};
+    session->request.report = &session->own.report;
+    const bool fetched =
+        packing_fetch_run(&session->packing, session->project, &session->request, began, err);
+    session->request.report = NULL;
     return fetched;
 }
 
 /* What it unpacks is then known not to be built. */
-static bool fetch(struct build_session *session, struct fetch_request request, struct error *err)
+static bool fetch(struct build_session *session, struct error *err)
 {
     if (!tidy_tree(session, err))
         return false;
-    session->request = request;
     marker_list_built(session->project->root, &session->fetch.built_before);
-    request.report = &session->own.report;
-    const bool fetched = run_manager(session, request, &session->fetch.began, err);
+    const bool fetched = run_manager(session, &session->fetch.began, err);
     struct error refusal = {0};
     if (!fetched && session->fetch.began.tv_sec && !guard_tree(session, &refusal) &&
         refusal.kind == ERROR_REFUSED)
@@ -201,6 +202,7 @@ void build_session_free(struct build_session **session)
     if (!*session)
         return;
     strv_free(&(*session)->notices);
+    packing_fetch_free(&(*session)->packing);
     strv_free(&(*session)->fetch.built_before);
     strv_free(&(*session)->fetch.pristine);
     build_own_free(&(*session)->own);
@@ -299,6 +301,7 @@ static void say_result(const struct build_session *session, struct build_report 
         json_pack("{ss ss? so so so}", "tier", session->host.tier, "run", session->run_id, "packages",
                   build_report_packages(report), "notices", json_from_strv(&session->notices), "mismatches",
                   mismatches_list(&session->tree));
+    json_array_extend(json_object_get(result, "packages"), session->packing.entries);
     say_json(result);
 }
 
@@ -448,10 +451,10 @@ static bool check_bins(void *context)
 }
 
 /* Such as a dry run. */
-static int install_no_tree(struct build_session *session, struct fetch_request request, struct error *err)
+static int install_no_tree(struct build_session *session, struct error *err)
 {
     struct timespec began;
-    const bool done = run_manager(session, request, &began, err) &&
+    const bool done = run_manager(session, &began, err) &&
                       build_own_run_without_tree(&session->own, check_bins, session, err);
     if (done && session->json)
         say_result(session, &(struct build_report){.phase = &(struct phase){0}});
@@ -463,6 +466,7 @@ int build_session_install(struct build_session *session, struct fetch_request re
     struct project *project = session->project;
     const bool adds = request.specs->count || (!project->command && manager_has_operands(project));
     session->own.kind = adds ? INSTALL_ADD : request.frozen ? INSTALL_FROZEN : INSTALL_PLAIN;
+    session->request = request;
     session->terms.relink = true;
     session->terms.scripts_off = lifecycle_dependency_scripts_are_off(project);
     if (!build_own_run_early(&session->own, check_bins, session, err) ||
@@ -470,6 +474,6 @@ int build_session_install(struct build_session *session, struct fetch_request re
                                project_lock(project, say_waiting, err) && recover(session, err))))
         return -1;
     if (lifecycle_leaves_tree(project))
-        return install_no_tree(session, request, err);
-    return fetch(session, request, err) ? build_session_run(session, NULL, err) : -1;
+        return install_no_tree(session, err);
+    return fetch(session, err) ? build_session_run(session, NULL, err) : -1;
 }

@@ -86,6 +86,7 @@ bool build_own_run_early(struct build_own *own, build_own_bin_check *check_bins,
         if (!project_scripts_run(&scripts, step, bins, announce, err))
             return false;
     }
+    manager_forget_program(own->project);
     return project_reload(own->project, err);
 }
 

@@ -17,8 +17,8 @@ static const struct {
     int status;
     const char *cause;
 } restraints[] = {
-    {86, "prepare a git dependency, which would run its code unconfined. Depend on a release or a tarball of "
-         "it, or install with npm"},
+    {86, "prepare a git dependency in a way that Stockade cannot take over, and so run its code unconfined. "
+         "Depend on a release or a tarball of it"},
     {87, "install a package's dependency under a name that is a path, and so write over other files. Do "
          "without that package"},
     {88, "copy a directory of this machine that a package asked for. Do without that package, or override "
@@ -175,7 +175,7 @@ static bool run_manager(const struct project *project, const struct fetch_reques
     const struct process_relay relay = {watch_output, &output_watch, request->output->terminal};
     process.relay = &relay;
     int status;
-    const bool edits = manager->edit_record && !(project->looked_up && lifecycle_leaves_tree(project));
+    const bool edits = manager->edit_record && !(project->locked && lifecycle_leaves_tree(project));
     const bool ran = (!edits || manager->edit_record(project, true, err)) &&
                      run_and_report(project, request->report, &process, &status, err) &&
                      (!edits || manager->edit_record(project, false, err));
@@ -235,6 +235,8 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
         return error_input(err, "this project uses %s, and there is no %s in PATH. Install it", manager->name,
                            manager->command);
 
+    if (manager->program.must_answer && !manager_check_version(project, err))
+        return false;
     auto_tempdir struct tempdir files = {0};
     if (manager->set_up_fetch && !manager->set_up_fetch(project, &env, &files, err))
         return false;

@@ -227,3 +227,8 @@ bool manager_check_version(const struct project *project, struct error *err)
                "this project uses %s, but %s here is version %s, and Stockade knows only the versions %s. %s",
                manager->name, manager->command, version, manager->program.known, manager->program.remedy);
 }
+
+void manager_forget_program(struct project *project)
+{
+    json_object_del(project->looked_up, "program");
+}

@@ -34,3 +34,5 @@ bool manager_satisfies(const struct project *project, const char *range);
 bool manager_is_at_least(const struct project *project, const char *version);
 /* Fails with ERROR_INPUT if the program is missing, or has a version that is not known. */
 bool manager_check_version(const struct project *project, struct error *err);
+/* For after code that may have chosen another version. What manager_program has given is no longer valid. */
+void manager_forget_program(struct project *project);

@@ -146,14 +146,6 @@ static bool grant_dependencies(const struct reads *reads, struct error *err)
     return !tree->mapped || show_narrow_map(reads, readable, err);
 }
 
-/* The baseline and `bins` do not count: they give this script nothing that another lacks. */
-static bool has_grant(const struct permit *permit)
-{
-    return permit->read || permit->write || permit->read_paths.count || permit->write_paths.count ||
-           permit->home_caches.count || permit->any_public_host || permit->public_hosts.count ||
-           permit->user_hosts.count || permit->env.count;
-}
-
 /*
  * Whether the package lies under a name that is not its registry name, where a script may look for it without
  * declaring it.
@@ -214,7 +206,7 @@ static void grant_all(const struct reads *reads)
         add_rule(reads, JAIL_READ, "node_modules", tree->traits.store);
     strv_foreach (location, &reads->context->clutter)
         add_rule(reads, JAIL_HIDE, location, "");
-    if (has_grant(reads->permit))
+    if (permit_grants_any(reads->permit))
         hide_impostors(reads);
 }
 
@@ -224,7 +216,7 @@ static void grant_all_mapped(const struct reads *reads)
     const struct tree *tree = reads->context->tree;
     const struct jail_plan *plan = &reads->call->plan;
     const size_t first = plan->rule_count;
-    if (has_grant(reads->permit))
+    if (permit_grants_any(reads->permit))
         hide_impostors(reads);
     auto_strset struct strset decided = {0};
     for (size_t i = first; i < plan->rule_count; i++)

@@ -19,23 +19,26 @@ enum {
     MOST_COMPILERS = 4
 };
 
-static void add_steps(const struct script_context *context, const struct tree_package *package,
-                      struct call *call)
+void script_call_add_step(const struct script_context *context, const char *event, const char *script,
+                          struct call *call)
 {
+    const struct manager_in_jail *jail = &context->lifecycle->jail;
+    if (!script)
+        return;
     /* A shell of the user's that the jail does not have gives way to the system's of that name, or to sh. */
     auto_free char *shell =
         context->shell ? process_find(path_name(context->shell), strv_getenv(&call->env, "PATH")) : NULL;
-    for (enum tree_event event = 0; event < TREE_EVENTS; event++) {
-        if (!package->scripts[event])
-            continue;
-        struct call_step *step = call_add_step(call, tree_event_name(event));
-        strv_add(&step->argv, shell ?: "/bin/sh");
-        strv_add(&step->argv, "-c");
-        strv_take(&step->argv, lifecycle_command(context->project, package->scripts[event]) ?: str_copy(":"));
-        script_env_event(context, step->name, package->scripts[event], &step->env);
-        if (context->lifecycle->jail.root)
-            strv_setenv(&step->env, context->lifecycle->jail.root, call->cwd);
-    }
+    auto_free char *command = lifecycle_command(context->project, script) ?: str_copy(":");
+    struct call_step *step = call_add_step(call, event);
+    strv_add(&step->argv, shell ?: "/bin/sh");
+    strv_add(&step->argv, "-c");
+    strv_add(&step->argv, command);
+    script_env_event(context, event, script, &step->env);
+    if (jail->root)
+        strv_setenv(&step->env, jail->root, call->cwd);
+    /* Unless the script plainly starts the manager, a listing above its directory is a denial to report. */
+    call->lists_parents |= jail->lists_parents && (!context->toolchain.node || strstr(command, "npm_") ||
+                                                   strstr(command, context->project->manager->command));
 }
 
 /* Two settings name files of the user's that a script has to read. */
@@ -79,18 +82,6 @@ static void add_environment(const struct script_context *context, const struct t
     }
 }
 
-/* Whether a script plainly starts the manager. For any other, a listing above its directory is a denial to
- * report. */
-static bool starts_manager(const struct script_context *context, const struct call *call)
-{
-    bool starts = !context->toolchain.node;
-    for (size_t i = 0; i < call->step_count; i++) {
-        const char *command = call->steps[i].argv.items[2];
-        starts |= strstr(command, context->project->manager->command) || strstr(command, "npm_");
-    }
-    return starts;
-}
-
 /* Only a value from the user grants its host. A value from the catalog or the package does not. */
 static void add_mirrors(const struct script_context *context, const struct permit *permit, struct call *call)
 {
@@ -122,8 +113,8 @@ bool script_call(const struct script_context *context, const struct tree_package
     call->cwd = tree_path(context->tree, package);
     add_environment(context, package, permit, call);
     script_path_add(context, package, permit, call);
-    add_steps(context, package, call);
-    call->lists_parents = context->lifecycle->jail.lists_parents && starts_manager(context, call);
+    for (enum tree_event event = 0; event < TREE_EVENTS; event++)
+        script_call_add_step(context, tree_event_name(event), package->scripts[event], call);
     call->plan.network.any_public_host = permit->any_public_host;
     strv_add_all(&call->plan.network.public_hosts, &permit->public_hosts);
     strv_add_all(&call->plan.network.user_hosts, &permit->user_hosts);

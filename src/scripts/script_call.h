@@ -12,3 +12,6 @@
  */
 bool script_call(const struct script_context *context, const struct tree_package *package,
                  const struct permit *permit, struct call *call, struct error *err);
+/* Adds a step for one more of the package's scripts, unless `script` is NULL. */
+void script_call_add_step(const struct script_context *context, const char *event, const char *script,
+                          struct call *call);

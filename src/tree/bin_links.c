@@ -32,8 +32,7 @@ const struct tree_package *bin_links_owner(const struct tree *tree, int dir, con
     auto_free char *from = path_join(tree->root, bin_dir);
     auto_free char *path = path_join(from, target);
     path_clean(path);
-    const char *inside = path_below(path, tree->root);
-    auto_free char *location = str_copy(inside ? inside : "");
+    auto_free char *location = path_relative(tree->root, path);
     for (char *slash; (slash = strrchr(location, '/'));) {
         *slash = '\0';
         const struct tree_package *package = tree_find(tree, location);

@@ -1,5 +1,7 @@
 #include "managers/bun/bun.h"
 
+#include "managers/git/triggers.h"
+
 static const struct shorthand shorthands[] = {
     {"-F", "--filter"}, {"-p", "--production"}, {"--prod", "--production"}, {0}};
 
@@ -29,6 +31,7 @@ const struct manager bun_manager = {
     .overrides = {.nested = true, .resolutions = true},
     .init = {.setting = {"bunfig.toml", RCFILE_TOML, "install", "ignoreScripts", "true"},
              .bypass = "bun install --config=empty.toml, with an empty file of that name"},
+    .prepares = git_triggers_bun,
     .check = bun_check,
     .read = bun_read,
     .read_approvals = bun_read_approvals,

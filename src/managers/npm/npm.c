@@ -1,5 +1,6 @@
 #include "managers/npm/npm.h"
 
+#include "managers/git/triggers.h"
 #include "managers/mismatch/caches.h"
 #include "managers/settings.h"
 
@@ -28,7 +29,7 @@ const struct manager npm_manager = {
     .command = "npm",
     .name = "npm",
     .lockfiles = {"npm-shrinkwrap.json", "package-lock.json"},
-    .traits = {.drops_failed = true, .can_prepare = true},
+    .traits = {.drops_failed = true},
     .program = {.known = "9 - 12", .assumed = "11.0.0", .remedy = "To get one: npm install --global npm@10"},
     .shorthands = shorthands,
     .read_settings = read_settings,
@@ -45,6 +46,7 @@ const struct manager npm_manager = {
              .find_exceptions = npm_find_exceptions,
              .side_effect = "`npm run NAME` now also leaves out the scripts preNAME and postNAME.",
              .bypass = "npm install --ignore-scripts=false"},
+    .prepares = git_triggers_npm,
     .check = npm_check_layout,
     .set_up_fetch = npm_set_up_fetch,
     .read = npm_read_layout,

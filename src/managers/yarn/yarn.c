@@ -2,7 +2,9 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/git/triggers.h"
 #include "managers/mismatch/caches.h"
+#include "managers/yarn/git_plugin.h"
 #include "managers/yarn/lifecycle.h"
 #include "os/file.h"
 #include "os/tempdir.h"
@@ -28,7 +30,8 @@ static bool add_plugin(struct strv *env, struct tempdir *dir, struct error *err)
     const char *others = strv_getenv(env, "YARN_PLUGINS");
     auto_free char *all = others && others[0] ? str_format("%s;%s", others, path) : str_copy(path);
     strv_setenv(env, "YARN_PLUGINS", all);
-    return file_replace(path, plugin, strlen(plugin), 0600, FILE_UNSYNCED, err);
+    return file_replace(path, plugin, strlen(plugin), 0600, FILE_UNSYNCED, err) &&
+           yarn_git_plugin_add(env, dir->path, err);
 }
 
 static bool set_up_fetch(const struct project *project, struct strv *env, struct tempdir *files,
@@ -90,6 +93,7 @@ const struct manager yarn1_manager = {
     .overrides = {.resolutions = true},
     .init = {.setting = {".yarnrc", RCFILE_WORDS, NULL, "ignore-scripts", "true"},
              .bypass = "yarn install, then npm rebuild"},
+    .prepares = git_triggers_yarn1,
     .check = yarn1_check,
     .edit_record = edit_classic_record,
     .read = yarn1_read,
