@@ -160,6 +160,7 @@ static bool guard_tree(struct build_session *session, struct error *err)
         return false;
     }
     built_marker_untrack(tree);
+    tree->without_bins = lifecycle_links_no_bins(session->project);
     const bool permitted = local_specs_enforce(tree, err);
     auto_strv struct strv notices = {0};
     strv_add_all(&notices, &tree->warnings);

@@ -49,6 +49,12 @@ bool lifecycle_dependency_scripts_are_off(const struct project *project)
     return lifecycle_scripts_are_off(project) || (setting && manager_setting_is_on(project, setting));
 }
 
+bool lifecycle_links_no_bins(const struct project *project)
+{
+    const char *setting = project->manager->lifecycle->bin_links;
+    return setting && json_is_false(manager_setting(project, setting));
+}
+
 void lifecycle_steps_free(struct lifecycle_steps *steps)
 {
     free(steps->items);

@@ -95,6 +95,7 @@ struct manager_lifecycle {
      */
     const char *no_tree[4];
     const char *no_dependency_scripts; /* a setting with which it runs only the project's own; or NULL */
+    const char *bin_links;             /* a setting that, if false, keeps it from linking bins; or NULL */
     /* Every script that the install runs, in order, as if none could run side by side. */
     lifecycle_lister *list;
     /* Those of them that it runs before it fetches. */
@@ -133,6 +134,7 @@ bool lifecycle_leaves_tree(const struct project *project);
 bool lifecycle_scripts_are_off(const struct project *project);
 /* The same, or it has been told to run none of a dependency. */
 bool lifecycle_dependency_scripts_are_off(const struct project *project);
+bool lifecycle_links_no_bins(const struct project *project);
 void lifecycle_steps_free(struct lifecycle_steps *steps);
 
 /* For each manager's table. `events` ends in NULL, and a `chosen` has a flag for each package of the tree. */

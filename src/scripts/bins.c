@@ -322,7 +322,8 @@ static bool link_package(const struct tree *tree, int root, const struct tree_pa
                          struct error *err)
 {
     auto_strv struct strv places = {0};
-    bin_links_places(package, &places);
+    if (!tree->without_bins)
+        bin_links_places(package, &places);
     strv_foreach (place, &places) {
         /* In a store such as pnpm's, no one looks for bins beside the package. */
         if (str_starts(place, "node_modules/."))

@@ -106,6 +106,7 @@ struct tree {
     size_t count;
     /* Plug'n'Play: Yarn's map says where each edge leads, and there are no links and no .bin directories. */
     bool mapped;
+    bool without_bins;         /* the user has told the manager to link none */
     struct strv manager_files; /* absolute: Yarn's caches, program and records, wherever settings put them */
     struct overrides overrides;
     /* NAME@SPEC for each local spec that the manager followed, and that no manifest declares. */

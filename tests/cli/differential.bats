@@ -135,7 +135,7 @@ yarn1_installs() {
 
 yarn_installs() {
     IN_ORDER='lib<api'
-    twins "$1" monorepo
+    twins "$1" "${2:-monorepo}"
     alike install --mode=update-lockfile
     alike install
     alike install --immutable
@@ -147,9 +147,20 @@ yarn_installs() {
     alike install --mode=skip-build
 }
 
+mapped() {
+    monorepo "$1"
+    sed -i /nodeLinker/d .yarnrc.yml
+}
+
+yarn_installs_mapped() {
+    yarn_installs "$1" mapped
+    yarn_focuses "$1" mapped
+}
+
 yarn_focuses() {
+    [[ $1 != yarn-3 ]] || return 0 # the command is in a plugin
     IN_ORDER='lib<api'
-    twins "$1" monorepo
+    twins "$1" "${2:-monorepo}"
     alike install --mode=update-lockfile
     alike workspaces focus api
     lacks "$(ran)" web
@@ -177,4 +188,6 @@ bun_installs() {
 @test "pnpm's rarer installs" { each pnpm_installs_more none pnpm-9 pnpm-10 pnpm-11 pnpm-12; }
 @test "Yarn 1's installs" { each yarn1_installs yarn-1; }
 @test "Yarn's installs" { each yarn_installs yarn-4 yarn-3; }
+@test "Yarn's focused installs" { each yarn_focuses yarn-4; }
+@test "Yarn's installs under Plug'n'Play" { each yarn_installs_mapped none yarn-3 yarn-4; }
 @test "Bun's installs" { each bun_installs bun-1; }

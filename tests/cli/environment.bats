@@ -45,6 +45,17 @@ calls_manager() {
     each_manager calls_manager
 }
 
+@test "it can under Plug'n'Play" {
+    registry_package node-tool --bin node-tool=run.js --file run.js 'console.log("made")'
+    registry_package mapped --needs node-tool --postinstall 'yarn build' \
+        --manifest '{"scripts": {"build": "node -e \"require(process.argv[1])\" node-tool/run.js >built && node-tool >>built"}}'
+    manager_project yarn-4 --needs mapped --needs node-tool --postinstall 'yarn own' \
+        --manifest '{"scripts": {"own": "node-tool >own"}}'
+    sed -i /nodeLinker/d .yarnrc.yml
+    run -0 stockade install --strict
+    same "$(cat own .yarn/unplugged/mapped-*/node_modules/mapped/built | xargs)" 'made made made'
+}
+
 # corepack_cache NAME VERSION DIR BIN: as corepack leaves a manager that it has downloaded.
 corepack_cache() {
     local dir=$HOME/.cache/node/corepack/v1/$1/$2
@@ -108,6 +119,32 @@ exports_settings() {
 
 @test "settings and flags reach scripts as the manager exports them" {
     each_manager exports_settings
+}
+
+loads_variables() {
+    manager_project "$1" --needs dep --postinstall 'env | grep ^OWN_ | sort >own'
+    printf '%s\r\n' $'\xef\xbb\xbf# a comment' 'export OWN_A="a # b" # c' 'OWN_B = ${OWN_SET}-${UNSET:-d} # e' OWN_KEPT=file |
+        tee .env >.env.yarn
+    export OWN_SET=set OWN_KEPT=environment
+    run -0 stockade install --pm "$PM"
+    lacks "$(tr '\0' '\n' <node_modules/dep/variables)" OWN_
+    mv own jailed
+    rm -rf node_modules .yarn
+    "$PM" install
+    same "$(<jailed)" "$(<own)"
+    contains "$(<own)" OWN_B=set-d
+}
+
+@test "the variables of .env and .env.yarn reach the project's scripts, and no dependency's" {
+    MANAGERS='bun-1 yarn-4' each_manager loads_variables
+}
+
+@test "no bin is linked where npm is told to link none" {
+    manager_project npm-11 --needs dep --needs tool
+    run -0 stockade install -- --no-bin-links
+    [[ -e node_modules/dep/ran && ! -L node_modules/.bin/tool ]]
+    run -0 stockade build --force
+    [[ -L node_modules/.bin/tool ]]
 }
 
 @test "a flag that the allow-list lacks, and an address with a login, reach only the project's scripts" {
@@ -214,11 +251,11 @@ finds_bins() {
     [[ -e built && -e node_modules/bashful/built ]]
 }
 
-@test "under pnpm a workspace whose only script pnpm does not note is built, and --ignore-dep-scripts holds" {
+@test "under pnpm a workspace whose only script pnpm does not note is built, and ignore-dep-scripts holds" {
     manager_project pnpm-9 --needs dep
     echo 'packages: [packages/*]' >pnpm-workspace.yaml
     package_make packages/api api --manifest '{"scripts": {"postprepare": "touch built"}}'
-    run -0 stockade install -- --ignore-dep-scripts
+    run -0 stockade install -- --config.ignore-dep-scripts=true
     [[ -e packages/api/built && ! -e node_modules/dep/ran ]]
     cd packages/api
     run -2 stockade install -- --ignore-workspace

@@ -60,8 +60,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     auto_free char *root = str_copy("/nonexistent");
 
-    auto_json json_t *pnpm = json_pack("{ss}", "version", "10.34.2"),
-                     *npm = json_pack("{ss}", "version", "12.0.0");
+    auto_json json_t *pnpm = json_pack("{s{ss}}", "program", "version", "10.34.2"),
+                     *npm = json_pack("{s{ss}}", "program", "version", "12.0.0");
     check_package(
         &(struct project){.root = root, .manifest = manifest, .manager = &pnpm_manager, .looked_up = pnpm});
     check_package(

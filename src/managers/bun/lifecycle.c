@@ -3,6 +3,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/formats/dotenv.h"
 #include "managers/settings.h"
 
 #include <fnmatch.h>
@@ -81,7 +82,10 @@ static char *rewrite(const char *command)
 
 static void set_variables(const struct project *project, enum install_kind kind, bool own, struct strv *env)
 {
-    (void)kind, (void)own;
+    static const char *const files[] = {".env", ".env.production", ".env.local", ".env.production.local"};
+    (void)kind;
+    for (size_t i = 0; own && i < COUNT_OF(files); i++)
+        dotenv_read(project->root, files[i], &(struct dotenv_rules){.bare_names = true}, env);
     strv_setenv(env, "npm_config_local_prefix", project->root);
 }
 

@@ -15,7 +15,7 @@ static bool has_extension(const struct project *project)
 {
     return (manager_has_file(project->root, ".npm-extension.mjs") ||
             manager_has_file(project->root, ".npm-extension.cjs") ||
-            manager_setting(project, "extension-file") || strv_has(&project->flags, "--extension-file")) &&
+            manager_setting(project, "extension-file")) &&
            !approvals_setting_is_on(project, "ignore-extension", false);
 }
 
@@ -28,9 +28,7 @@ bool npm_set_up_fetch(const struct project *project, struct strv *env, struct te
 {
     (void)files;
     (void)err;
-    const bool wanted = project->locked && has_extension(project) &&
-                        !strv_has(&project->flags, "--ignore-scripts") &&
-                        !strv_has(&project->flags, "--ignore-scripts=true");
+    const bool wanted = project->locked && has_extension(project) && !lifecycle_scripts_are_off(project);
     strv_setenv(env, "STOCKADE_EXTENSION_ROOT", wanted ? project->root : "");
     auto_free char *options = str_format("%s --import=data:text/javascript;base64,%s",
                                          strv_getenv(env, "NODE_OPTIONS") ?: "", loader);

@@ -169,6 +169,7 @@ static void set_variables(const struct project *project, enum install_kind kind,
 
 const struct manager_lifecycle npm_lifecycle = {
     .no_tree = {"dry-run", "package-lock-only"},
+    .bin_links = "bin-links",
     .list = list,
     .list_early = list_early,
     .list_anyway = list_anyway,

@@ -14,8 +14,6 @@
 #include <limits.h>
 #include <string.h>
 
-#define INSTALLED_LOCKFILE "node_modules/.package-lock.json"
-
 enum {
     NEWEST_LOCKFILE = 4
 };
@@ -258,13 +256,13 @@ bool npm_read(struct reading *reading, struct error *err)
 {
     const char *root = reading->tree->root;
     auto_free char *lockfile = manager_lockfile(reading->project->manager, root);
-    if (reading->on_disk && !reading_check_if_edited(reading, INSTALLED_LOCKFILE, err))
+    if (reading->on_disk && !reading_check_if_edited(reading, NPM_INSTALLED_LOCKFILE, err))
         return false;
     /* A tree that was copied or restored from a cache may have lost npm's own record of it. */
     const bool is_plan =
-        reading->on_disk && lockfile && faccessat(reading->root, INSTALLED_LOCKFILE, F_OK, 0) < 0;
+        reading->on_disk && lockfile && faccessat(reading->root, NPM_INSTALLED_LOCKFILE, F_OK, 0) < 0;
     const char *planned = lockfile ? path_name(lockfile) : "package-lock.json";
-    const char *name = reading->on_disk && !is_plan ? INSTALLED_LOCKFILE : planned;
+    const char *name = reading->on_disk && !is_plan ? NPM_INSTALLED_LOCKFILE : planned;
     auto_free char *path = path_join(root, name);
     auto_json json_t *directories = json_object();
     struct lock lock = {.reading = reading, .path = path, .directories = directories, .is_plan = is_plan};
@@ -273,7 +271,7 @@ bool npm_read(struct reading *reading, struct error *err)
     if (!read)
         return false;
     if (is_plan && !has_installed(reading->tree))
-        return reading_missing(reading, INSTALLED_LOCKFILE, err);
+        return reading_missing(reading, NPM_INSTALLED_LOCKFILE, err);
     reading_connect(reading);
     const struct tree *tree = reading->tree;
     for (size_t i = 1; i < tree->count; i++)

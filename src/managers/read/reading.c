@@ -28,21 +28,10 @@ void reading_add_link(struct reading *reading, const char *location, const char 
     link->target = str_copy(target);
 }
 
-/* The location of an absolute path: with ".." for each step up from the root. */
-static char *location_of(const char *root, const char *path)
-{
-    const char *inside = path_below(path, root);
-    if (inside)
-        return str_copy(inside);
-    auto_free char *parent = path_parent(root);
-    auto_free char *rest = location_of(parent, path);
-    return path_join("..", rest);
-}
-
 char *reading_link_target(const struct reading *reading, const char *path)
 {
     auto_free char *real = realpath(path, NULL);
-    return real ? location_of(reading->tree->root, real) : NULL;
+    return real ? path_relative(reading->tree->root, real) : NULL;
 }
 
 bool reading_is_project_dir(const struct reading *reading, const char *location)

@@ -1,14 +1,12 @@
 /* The lifecycles and the settings of the two Yarns, for their struct manager. */
 #pragma once
 
-#include "managers/manager.h"
+#include "managers/yarn/yarn.h"
 
 extern const struct manager_lifecycle yarn1_lifecycle, yarn4_lifecycle;
 
 void yarn1_read_settings(const struct project *project, json_t *settings);
 void yarn4_read_settings(const struct project *project, json_t *settings);
-
-#define YARN1_INTEGRITY_FILE "node_modules/.yarn-integrity"
 
 /* Tells Yarn 1 which files are the output of builds. It would take them out of every package at its next
  * fetch. */

@@ -3,8 +3,11 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/formats/dotenv.h"
 #include "managers/formats/yaml.h"
 #include "managers/settings.h"
+
+#include <string.h>
 
 static const char *const events[] = {"preinstall", "install", "postinstall", NULL};
 
@@ -66,7 +69,15 @@ static void list(const struct install_facts *facts, struct lifecycle_steps *step
 
 static void set_variables(const struct project *project, enum install_kind kind, bool own, struct strv *env)
 {
-    (void)kind, (void)own;
+    (void)kind;
+    auto_strv struct strv files = {0};
+    manager_setting_list(project, "inject-environment-files", &files);
+    if (!manager_setting(project, "inject-environment-files"))
+        strv_add(&files, ".env.yarn");
+    for (size_t i = 0; own && manager_satisfies(project, ">=4") && i < files.count; i++) {
+        files.items[i][strcspn(files.items[i], "?")] = '\0';
+        dotenv_read(project->root, files.items[i], &(struct dotenv_rules){.overrides = true}, env);
+    }
     strv_setenv(env, "PROJECT_CWD", project->root);
 }
 

@@ -9,7 +9,6 @@
 #include <string.h>
 
 #define LOCKFILE "yarn.lock"
-#define INTEGRITY_FILE "node_modules/.yarn-integrity"
 
 /* What Node would find by the same name, were it not for the nested package that the step leads to. */
 static const struct tree_package *outer_package(const struct match_step *step)
@@ -190,7 +189,7 @@ static size_t count_declared(const struct tree *tree, json_t *lock, const char *
  */
 static bool find_undeclared(struct tree *tree, json_t *lock, struct error *err)
 {
-    auto_free char *path = path_join(tree->root, INTEGRITY_FILE);
+    auto_free char *path = path_join(tree->root, YARN1_INTEGRITY_FILE);
     auto_json json_t *integrity = json_read(path, 0, err);
     if (!integrity) {
         const struct error cause = *err;
@@ -221,8 +220,8 @@ bool yarn1_read(struct reading *reading, struct error *err)
                                              .describe = describe,
                                              .group = group,
                                              .omits_peers = true};
-    if (reading->on_disk && faccessat(reading->root, INTEGRITY_FILE, F_OK, 0) < 0)
-        return reading_missing(reading, INTEGRITY_FILE, err);
+    if (reading->on_disk && faccessat(reading->root, YARN1_INTEGRITY_FILE, F_OK, 0) < 0)
+        return reading_missing(reading, YARN1_INTEGRITY_FILE, err);
     auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, yarn1_parse_lockfile, err);
     if (!lock || !match_lockfile(reading, &rules, lock, lock, err))
         return false;
@@ -236,7 +235,7 @@ bool yarn1_read(struct reading *reading, struct error *err)
  */
 bool yarn1_edit_record(const struct project *project, bool fetching, struct error *err)
 {
-    auto_free char *path = path_join(project->root, INTEGRITY_FILE);
+    auto_free char *path = path_join(project->root, YARN1_INTEGRITY_FILE);
     auto_json json_t *integrity = json_read(path, 0, err);
     json_t *flags = json_object_get(integrity, "flags");
     if (!json_is_array(flags))

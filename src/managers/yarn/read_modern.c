@@ -217,8 +217,6 @@ bool yarn4_read(struct reading *reading, struct error *err)
     drop_foreign_scripts(tree);
     settings_modern_list_files(tree->root, &tree->manager_files);
     tree_foreach (package, tree) {
-        /* Yarn has packed each repository before Stockade sees it, or not at all. */
-        package->needs_prepare = false;
         if (package->archive)
             strv_take(&tree->manager_files, path_parent(package->archive));
     }

@@ -89,7 +89,7 @@ const struct manager yarn1_manager = {
     .scripts_off = {"--ignore-scripts"},
     .environment = {"YARN_IGNORE_SCRIPTS=true"},
     .restrained = true,
-    .unpack_again = {.records = {"node_modules/.yarn-integrity"}, .resets_all = true},
+    .unpack_again = {.records = {YARN1_INTEGRITY_FILE}, .resets_all = true},
     .overrides = {.resolutions = true},
     .init = {.setting = {".yarnrc", RCFILE_WORDS, NULL, "ignore-scripts", "true"},
              .bypass = "yarn install, then npm rebuild"},

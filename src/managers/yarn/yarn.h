@@ -5,6 +5,8 @@
 
 extern const struct manager yarn1_manager, yarn4_manager;
 
+#define YARN1_INTEGRITY_FILE "node_modules/.yarn-integrity"
+
 /* Which of the two a project uses. `version` is from "packageManager", or "". */
 const struct manager *yarn_choose(const char *root, const char *version);
 

@@ -11,7 +11,8 @@ static char *refusal_of(const char *manager, const char *members, struct tree_pa
     put("package.json", manifest);
     auto_sample struct sample sample = {0};
     assert_true(project_find(".", NULL, &sample.project, &sample.err));
-    json_object_set_new(sample.project.looked_up, "version", json_string(strchr(manager, '@') + 1));
+    json_object_set_new(sample.project.looked_up, "program",
+                        json_pack("{ss}", "version", strchr(manager, '@') + 1));
     sample.tree.root = str_copy(sample.project.root);
     package.identity.commands_unknown = true;
     char *refusal;
