@@ -29,7 +29,8 @@ check-slow:
 	@$(MAKE) -j$(JOBS) -O unit
 	@MANAGERS=all tests/run.sh --tier full,landlock --user root,ordinary \
 		$(filter-out %/hostile.bats,$(wildcard tests/real/*.bats tests/slow/*.bats tests/e2e/*.bats))
-	@MANAGERS=all tests/run.sh --tier full --user ordinary tests/cli/approvals.bats tests/cli/mismatches.bats
+	@MANAGERS=all tests/run.sh --tier full --user ordinary \
+		$(addprefix tests/cli/,$(addsuffix .bats,differential environment approvals mismatches git pnp npm-extension))
 	@MANAGERS=all ROUNDS=$${ROUNDS:-40} tests/run.sh --tier full,landlock --user ordinary tests/e2e/hostile.bats
 
 sanitized:

@@ -21,17 +21,6 @@ setup() {
     common_setup
 }
 
-# each FUNCTION MANAGER_IN_CI|none OTHER...: the others run if $MANAGERS is all or lists them.
-each() {
-    local name ran=''
-    for name in "${@:2}"; do
-        [[ $name != none && (${MANAGERS:-} == all || " ${MANAGERS:-$2} " == *" $name "*) ]] || continue
-        "$1" "$name"
-        ran=yes
-    done
-    [[ -n $ran ]] || skip "MANAGERS has none of: ${*:2}"
-}
-
 single() {
     manager_project "$1"
     traced . root --needs dep --manifest "$(jq '{private, trustedDependencies, devDependencies: {devdep: "1"}}
@@ -182,12 +171,12 @@ bun_installs() {
     alike install --ignore-scripts
 }
 
-@test "npm's installs" { each npm_installs npm-12 npm-10 npm-11; }
-@test "npm's rarer installs" { each npm_installs_more none npm-10 npm-11 npm-12; }
-@test "pnpm's installs" { each pnpm_installs pnpm-12 pnpm-9 pnpm-10 pnpm-11; }
-@test "pnpm's rarer installs" { each pnpm_installs_more none pnpm-9 pnpm-10 pnpm-11 pnpm-12; }
-@test "Yarn 1's installs" { each yarn1_installs yarn-1; }
-@test "Yarn's installs" { each yarn_installs yarn-4 yarn-3; }
-@test "Yarn's focused installs" { each yarn_focuses yarn-4; }
-@test "Yarn's installs under Plug'n'Play" { each yarn_installs_mapped none yarn-3 yarn-4; }
-@test "Bun's installs" { each bun_installs bun-1; }
+@test "npm's installs" { each_of npm-12 'npm-10 npm-11' npm_installs; }
+@test "npm's rarer installs" { each_of '' 'npm-10 npm-11 npm-12' npm_installs_more; }
+@test "pnpm's installs" { each_of pnpm-12 'pnpm-9 pnpm-10 pnpm-11' pnpm_installs; }
+@test "pnpm's rarer installs" { each_of '' 'pnpm-9 pnpm-10 pnpm-11 pnpm-12' pnpm_installs_more; }
+@test "Yarn 1's installs" { each_of yarn-1 '' yarn1_installs; }
+@test "Yarn's installs" { each_of yarn-4 'yarn-3' yarn_installs; }
+@test "Yarn's focused installs" { each_of yarn-4 '' yarn_focuses; }
+@test "Yarn's installs under Plug'n'Play" { each_of '' 'yarn-3 yarn-4' yarn_installs_mapped; }
+@test "Bun's installs" { each_of bun-1 '' bun_installs; }

@@ -1,5 +1,5 @@
 # What a script is told and can call under each real manager, and how an install goes on after a failure.
-# shellcheck disable=SC2016,SC2154  # scripts expand their own variables, and bats sets stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154  # scripts expand their own variables, and bats sets output and stderr
 load ../support/common
 load ../support/build
 load ../support/differential
@@ -136,7 +136,7 @@ loads_variables() {
 }
 
 @test "the variables of .env and .env.yarn reach the project's scripts, and no dependency's" {
-    MANAGERS='bun-1 yarn-4' each_manager loads_variables
+    each_of 'bun-1 yarn-4' '' loads_variables
 }
 
 @test "no bin is linked where npm is told to link none" {
@@ -187,8 +187,7 @@ uses_runtime() {
 
 @test "scripts run under the Node that pnpm has fetched for devEngines.runtime" {
     node_mirror 22.0.0-rc.1 # pnpm wants a release to be signed
-    MANAGERS=${MANAGERS:+pnpm-10 pnpm-11 pnpm-12}
-    MANAGERS=${MANAGERS:-pnpm-12} each_manager uses_runtime
+    each_of 'pnpm-12' 'pnpm-10 pnpm-11' uses_runtime
 }
 
 @test "and for useNodeVersion" {
@@ -229,8 +228,7 @@ finds_bins() {
 }
 
 @test "a script finds the bins of all that it depends on, and gets the line that allows another package's" {
-    MANAGERS=${MANAGERS:+npm-11 pnpm-9 yarn-1 bun-1}
-    MANAGERS=${MANAGERS:-npm-11 pnpm-12} each_manager finds_bins
+    each_of 'npm-11 pnpm-12' 'pnpm-9 yarn-1 bun-1' finds_bins
 }
 
 @test "it finds those of the project's own dependencies, unless it has a grant" {
@@ -280,8 +278,7 @@ updates_injected() {
 }
 
 @test "an injected workspace gets what its scripts have built" {
-    MANAGERS=${MANAGERS:+pnpm-9 pnpm-10 pnpm-11 pnpm-12}
-    MANAGERS=${MANAGERS:-pnpm-12} each_manager updates_injected
+    each_of 'pnpm-12' 'pnpm-9 pnpm-10 pnpm-11' updates_injected
 }
 
 resumes() {
@@ -297,8 +294,7 @@ resumes() {
 }
 
 @test "a script that failed runs in the next install, although the manager then finds nothing to do" {
-    MANAGERS=${MANAGERS:+pnpm-11 pnpm-12 yarn-1 yarn-3 yarn-4}
-    MANAGERS=${MANAGERS:-pnpm-12 yarn-1} each_manager resumes
+    each_of 'pnpm-12 yarn-1' 'pnpm-11 yarn-3 yarn-4' resumes
 }
 
 @test "a preinstall before the fetch can choose the registry, stop the install, and is safe from a planted bin" {
@@ -338,8 +334,7 @@ builds_selected() {
 }
 
 @test "build runs the scripts of the workspaces that were installed" {
-    MANAGERS=${MANAGERS:+npm-10 npm-12 pnpm-9 pnpm-11 pnpm-12 yarn-4 bun-1}
-    MANAGERS=${MANAGERS:-npm-11 pnpm-12 yarn-4 bun-1} each_manager builds_selected
+    each_of 'npm-11 pnpm-12 yarn-4 bun-1' 'npm-10 npm-12 pnpm-9 pnpm-11' builds_selected
 }
 
 @test "a layout that Stockade does not know is refused, with a remedy that works" {

@@ -6,6 +6,7 @@
 #                       whose manager would run every script
 #   each_manager COMMAND...    runs it with a manager's name added, each time in a new HOME and $PROJECT that use the
 #                       registry: for those that $MANAGERS lists, by default one of each kind; `all` is all
+#   each_of 'NAME...' 'OTHER...' COMMAND...    the same for the first list, or for those of both that $MANAGERS lists
 #   merge JSON          merges it into package.json
 #
 # A manager that needs a recent Node gets one for itself alone; scripts run under the Node in PATH.
@@ -73,4 +74,13 @@ each_manager() {
         manager_afresh
         "$@" "$each"
     done
+}
+
+each_of() {
+    local name chosen=()
+    for name in $1 $2; do
+        [[ ${MANAGERS:-} != all && " ${MANAGERS:-$1} " != *" $name "* ]] || chosen+=("$name")
+    done
+    ((${#chosen[@]})) || skip "it runs where MANAGERS has one of: $1 $2"
+    MANAGERS=${chosen[*]} each_manager "${@:3}"
 }
