@@ -90,7 +90,8 @@ json_t *command_line_parse(const struct strv *flags, const struct shorthand *sho
 {
     json_t *options = json_object();
     for (size_t i = 0; i < flags->count; i++) {
-        const char *word = flags->items[i], *next = flags->items[i + 1], *equals = strchr(word, '=');
+        const char *word = flags->items[i], *next = i + 1 < flags->count ? flags->items[i + 1] : "-",
+                   *equals = strchr(word, '=');
         auto_free char *name = option_in(word, shorthands);
         if (word[0] != '-' && operands)
             strv_add(operands, word);
@@ -100,7 +101,7 @@ json_t *command_line_parse(const struct strv *flags, const struct shorthand *sho
             add_option(options, name, equals + 1);
         else if (str_starts(name, "no-"))
             add_option(options, str_after(name, "no-"), "false");
-        else if (next && next[0] != '-' && (is_boolean(next) || !is_switch(name)))
+        else if (next[0] != '-' && (is_boolean(next) || !is_switch(name)))
             add_option(options, name, flags->items[++i]);
         else
             add_option(options, name, "true");

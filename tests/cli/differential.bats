@@ -1,5 +1,5 @@
 # Stockade beside each real manager. CI has one version of each, and MANAGERS=all has them all.
-# shellcheck disable=SC2016  # scripts expand their own variables
+# shellcheck disable=SC2016,SC2034  # scripts expand their own variables, and differential.bash reads IN_ORDER
 load ../support/common
 load ../support/differential
 load ../support/managers

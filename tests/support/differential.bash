@@ -10,7 +10,7 @@
 #
 # Scripts that a manager runs side by side have no order. So but for npm, this compares each package's own sequence,
 # whether the tree had been fetched at each script, and the order of the pairs of packages in $IN_ORDER.
-# shellcheck disable=SC2016  # scripts expand their own variables
+# shellcheck disable=SC2016,SC2030,SC2031  # scripts expand their own variables, and in_world sets those of a world
 
 EVENTS=(pnpm:devPreinstall preinstall install postinstall prepublish preprepare prepare postprepare predependencies
     dependencies postdependencies prepack)
