@@ -117,6 +117,7 @@ static void reduce_settings(struct script_context *context)
         if (strstr(setting, "proxy=") || str_starts(setting, "npm_config_cafile="))
             strv_add(&context->npmrc.settings, setting);
     strv_free(&context->exported);
+    strv_add_all(&context->exported, &context->npmrc.settings);
     auto_strv struct strv variables = context->variables;
     context->variables = (struct strv){0};
     strv_foreach (variable, &variables)

@@ -50,7 +50,7 @@ async function installListed(rename) {
   const load = createRequire(npm())
   const Arborist = load('@npmcli/arborist')
   const dir = scratch()
-  const root = await new Arborist({ path: process.cwd() }).loadActual()
+  const root = await new Arborist({ path: process.cwd(), ignoreExtension: true }).loadActual()
   for (const file of await createRequire(load.resolve('pacote'))('npm-packlist')(root)) {
     const copy = path.join(dir, rename(file))
     fs.mkdirSync(path.dirname(copy), { recursive: true })

@@ -49,7 +49,7 @@ static void grant_files_in_settings(const struct script_context *context, struct
         auto_free char *headers = path_join(node_dir, "include/node");
         jail_plan_add(&call->plan, JAIL_READ, headers);
     }
-    const char *certificates = strv_getenv(&context->npmrc.settings, "npm_config_cafile");
+    const char *certificates = strv_getenv(&context->exported, "npm_config_cafile");
     if (certificates && certificates[0] == '/' && !path_is_directory(certificates)) {
         strv_setenv(&call->env, "npm_config_cafile", certificates);
         jail_plan_add(&call->plan, JAIL_READ, certificates);

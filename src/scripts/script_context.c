@@ -85,7 +85,7 @@ static void find_toolchain(struct script_context *context)
 /* What the command line says of registries and proxies counts as if a file did. */
 static void read_settings(struct script_context *context)
 {
-    static const char *const shared[] = {"registry", "cafile", "proxy", "https-proxy", "noproxy"};
+    static const char *const shared[] = {"registry", "proxy", "https-proxy", "noproxy"};
     manager_read_npmrc(context->project, &context->npmrc);
     for (size_t i = 0; i < COUNT_OF(shared); i++) {
         auto_free char *name = npmrc_variable(shared[i]);

@@ -74,7 +74,7 @@ project() {
     project npm-12 .npm-extension.mjs
     echo "require('./npm-extension.js'); require('fs').writeFileSync('went-on', '')" >"$TMPDIR/npm.js"
     touch "$TMPDIR/npm-extension.js"
-    printf '#!/bin/sh\n[ "$1" = --version ] && exec echo 13.0.0\nexec node %s\n' "$TMPDIR/npm.js" >"$(command -v npm)"
+    printf '#!/bin/sh\n[ "$1" = --version ] && exec echo 12.99.0\nexec node %s\n' "$TMPDIR/npm.js" >"$(command -v npm)"
     run -1 stockade install
     contains "$output" 'cannot control which .npm-extension'
     [[ ! -e went-on ]]

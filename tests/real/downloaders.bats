@@ -84,7 +84,8 @@ new_project() {
 @test "cypress from a mirror is told that its binary was discarded, and has it once that is allowed" {
     mkdir "$BATS_TEST_TMPDIR/cypress" && cd "$BATS_TEST_TMPDIR/cypress"
     real_project cypress
-    export CYPRESS_DOWNLOAD_MIRROR=https://mirror.test
+    # Cypress prefers npm's certificates, which this machine's npmrc may name.
+    export CYPRESS_DOWNLOAD_MIRROR=https://mirror.test npm_config_cafile=$SSL_CERT_FILE
     stockade allow cypress --env CYPRESS_DOWNLOAD_MIRROR
     run -4 stockade install --frozen --strict --catalog "$CATALOG"
     contains "$output" "To allow it: stockade allow cypress --write '~/.cache/Cypress/'"

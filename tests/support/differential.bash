@@ -20,7 +20,7 @@ OWN_NOISE='TMPDIR|PATH|BERRY_BIN_FOLDER|BUN_WHICH_IGNORE_CWD|COLOR|EDITOR|npm_co
 OWN_NOISE+='_jsr_registry|frozen_lockfile|fetch_retries|npm_globalconfig|bin_links|ignore_(optional|scripts)|'
 OWN_NOISE+='init_(license|version)|save_prefix|strict_ssl|version_.*|recursive|allow_(git|remote))'
 JAILED_NOISE='npm_config_(nodedir|update_notifier|cache|(global_)?prefix|globalconfig|userconfig|init_module|'
-JAILED_NOISE+='cafile|node_options|my_list)|NODE_OPTIONS'
+JAILED_NOISE+='node_options|my_list)|NODE_OPTIONS'
 
 traced() {
     local event scripts='{}'

@@ -129,7 +129,8 @@ static bool add_installed(struct lock *lock, const char *location, const json_t 
         err->code = 0;
         return false;
     }
-    if (lock->is_plan && !is_locked_release(package, manifest))
+    /* With no record of the tree, `npm rebuild` goes by each package.json. */
+    if (lock->is_plan && (!is_locked_release(package, manifest) || package->promise == TREE_PROMISES_NONE))
         package->promise = TREE_PROMISES_UNKNOWN;
     for (enum lifecycle event = 0; package->promise == TREE_PROMISES_NONE && event < LIFECYCLE_COUNT; event++)
         json_object_del(json_object_get(manifest, "scripts"), lifecycle_name(event));
