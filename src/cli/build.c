@@ -469,6 +469,8 @@ int build_session_install(struct build_session *session, struct fetch_request re
     session->own.kind = adds ? INSTALL_ADD : request.frozen ? INSTALL_FROZEN : INSTALL_PLAIN;
     session->request = request;
     session->terms.relink = true;
+    session->terms.force |=
+        project->manager->lifecycle->rebuilds_if_forced && json_is_true(manager_option(project, "force"));
     session->terms.scripts_off = lifecycle_dependency_scripts_are_off(project);
     if (!build_own_run_early(&session->own, check_bins, session, err) ||
         (!project->locked && !(fetch_check(project, &request, err) &&

@@ -85,6 +85,16 @@ static char *option_in(const char *word, const struct shorthand *shorthands)
     return str_copy(str_after(option, "--config.") ?: str_after(option, "--"));
 }
 
+/* Takes a short option with its value in the same word: "-Fapi". */
+static void add_attached(json_t *options, const char *word, const struct shorthand *shorthands)
+{
+    for (; shorthands && shorthands->word; shorthands++) {
+        const char *value = str_after(word, shorthands->word), *name = str_after(shorthands->option, "--");
+        if (value && strlen(shorthands->word) == strlen("-F") && !is_switch(name))
+            add_option(options, name, value);
+    }
+}
+
 json_t *command_line_parse(const struct strv *flags, const struct shorthand *shorthands,
                            struct strv *operands)
 {
@@ -96,8 +106,8 @@ json_t *command_line_parse(const struct strv *flags, const struct shorthand *sho
         if (word[0] != '-' && operands)
             strv_add(operands, word);
         if (!name)
-            continue;
-        if (equals)
+            add_attached(options, word, shorthands);
+        else if (equals)
             add_option(options, name, equals + 1);
         else if (str_starts(name, "no-"))
             add_option(options, str_after(name, "no-"), "false");

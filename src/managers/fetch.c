@@ -10,6 +10,7 @@
 #include "os/tempdir.h"
 #include "tree/manifest.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* The statuses with which restraint.mjs and yarn/plugin.cjs end a manager, and what it was about to do. */
@@ -29,22 +30,46 @@ static const char restraint[] =
 #include "restraint.inc"
     ;
 
-/* With one of these, the manager would fill another directory than the one that is then built. */
-static const char *const elsewhere_flags[] = {
-    "-g", "--global", "--location", "--prefix", "-C", "--dir", "--cwd", "--modules-folder", "--modules-dir",
-};
+/* Options by their letters alone. With one of these, the manager would fill another directory than is then
+ * built. */
+static const char *const elsewhere_options[] = {"global", "location",      "prefix",    "dir",
+                                                "cwd",    "modulesfolder", "modulesdir"};
+/* Stockade's own flags set these, and would lose to another spelling. */
+static const char *const guarded_options[] = {"ignorescripts", "sideeffectscache", "enableglobalvirtualstore",
+                                              "scriptshell"};
 
 static const char *const scripts_on_flags[] = {
     "--", "--no-ignore-scripts", "--ignore-scripts=false", "--trust", "--mode=build",
 };
 
+/* pnpm takes "--config.ignoreScripts" and "--config.ignore_scripts" for "--ignore-scripts". The caller frees.
+ */
+static char *letters_of(const char *name)
+{
+    struct buffer letters = {0};
+    for (const char *at = strrchr(name, '.') ?: name; *at; at++)
+        if (isalpha((unsigned char)*at))
+            buffer_addf(&letters, "%c", tolower((unsigned char)*at));
+    return buffer_take(&letters);
+}
+
+static bool is_respelled(const char *name, const char *letters)
+{
+    const char *plain = str_after(name, "--config.") ?: name;
+    return (str_among(letters, guarded_options, COUNT_OF(guarded_options)) ||
+            str_among(str_after(letters, "no") ?: "", guarded_options, COUNT_OF(guarded_options))) &&
+           (plain[strspn(plain, "abcdefghijklmnopqrstuvwxyz-")] || !strchr(plain + strspn(plain, "-"), '-'));
+}
+
 static bool check_flag(const char *flag, const char *next, struct error *err)
 {
-    auto_free char *name = str_copy_n(flag, strcspn(flag, "="));
-    if (str_among(name, elsewhere_flags, COUNT_OF(elsewhere_flags)))
+    auto_free char *name = str_copy_n(flag, strcspn(flag, "=")), *letters = letters_of(name);
+    if (str_equal(name, "-g") || str_equal(name, "-C") ||
+        (str_starts(name, "--") && str_among(letters, elsewhere_options, COUNT_OF(elsewhere_options))))
         return error_input(err, "%s would install outside this project. Run Stockade in the project itself",
                            name);
     if (str_among(flag, scripts_on_flags, COUNT_OF(scripts_on_flags)) ||
+        (flag[0] == '-' && is_respelled(name, letters)) ||
         (str_equal(flag, "--ignore-scripts") && str_equal(next, "false")))
         return error_input(err, "\"%s\" could let the package manager run scripts unconfined. Leave it out",
                            flag);

@@ -24,6 +24,15 @@ char *lifecycle_command(const struct project *project, const char *script)
     return script && lifecycle->rewrite ? lifecycle->rewrite(script) : str_copy(script);
 }
 
+static bool asks_for_help(const struct project *project)
+{
+    static const char *const words[] = {"--help", "-h", "--version"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strv_has(&project->flags, words[i]))
+            return true;
+    return false;
+}
+
 bool lifecycle_leaves_tree(const struct project *project)
 {
     for (const char *const *entry = project->manager->lifecycle->no_tree; *entry; entry++) {
@@ -33,13 +42,14 @@ bool lifecycle_leaves_tree(const struct project *project)
                   : manager_setting_is_on(project, name))
             return true;
     }
-    return false;
+    return asks_for_help(project);
 }
 
-/* The same setting in a file is what `stockade init` writes, so it does not count. */
+/* The same setting in a file is what `stockade init` writes, and `npm run` exports that, so neither counts.
+ */
 bool lifecycle_scripts_are_off(const struct project *project)
 {
-    return json_is_true(manager_option(project, "ignore-scripts")) ||
+    return asks_for_help(project) || json_is_true(manager_option(project, "ignore-scripts")) ||
            str_equal(json_string_value(manager_option(project, "mode")), "skip-build");
 }
 
@@ -76,11 +86,17 @@ const struct tree_package *lifecycle_original(const struct tree *tree, const str
     if (copy->role != TREE_INSTALLED || copy->identity.kind != SOURCE_FILE || !source ||
         spec_is_archive(source))
         return NULL;
-    const struct tree_package *found = NULL;
-    tree_foreach (package, tree)
-        if (package->role == TREE_WORKSPACE && path_below(source, package->location))
-            found = package;
-    return found;
+    tree_foreach (package, tree) {
+        const char *below = package->role == TREE_WORKSPACE ? path_below(source, package->location) : NULL;
+        auto_free char *published =
+            below ? str_copy(json_text(json_object_get(package->manifest, "publishConfig"), "directory"))
+                  : NULL;
+        if (published)
+            path_clean(published);
+        if (below && (!below[0] || str_equal(below, published)))
+            return package;
+    }
+    return NULL;
 }
 
 /* The package of the project's that an edge stands for, or NULL. */

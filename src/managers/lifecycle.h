@@ -96,6 +96,7 @@ struct manager_lifecycle {
     const char *no_tree[4];
     const char *no_dependency_scripts; /* a setting with which it runs only the project's own; or NULL */
     const char *bin_links;             /* a setting that, if false, keeps it from linking bins; or NULL */
+    bool rebuilds_if_forced;           /* its --force runs the scripts of what is built already */
     /* Every script that the install runs, in order, as if none could run side by side. */
     lifecycle_lister *list;
     /* Those of them that it runs before it fetches. */

@@ -265,6 +265,7 @@ static bool run_scripts(struct job *job, struct error *err)
     else if (job->package->needs_prepare &&
              !prepare_add(&prepare, job->terms->context, job->package, &call, err))
         return false;
+    strv_add_all(&job->decision.notices, job->pack ? &job->pack->notices : &prepare.notices);
     moved_caches_add(job->terms->context, job->package, &job->decision.permit, &call);
     for (size_t i = 0; i < call.stage.path_count; i++)
         if (call.stage.paths[i].kind == STAGE_HOME_WRITE)

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/approvals/apply.h"
 #include "managers/git/checkout.h"
 #include "managers/npm/npm.h"
 #include "managers/pnpm/pnpm.h"
@@ -173,8 +174,17 @@ static bool add_dependency(const struct workshop *workshop, const struct git_nee
         auto_free char *location = tree_location_in(workshop->layout.top, package->identity.source);
         add_helper(workshop, "copy", location, dir);
     }
-    if (package->refusal)
+    /* The project's list holds for all that runs on its behalf. */
+    auto_free char *refusal = NULL;
+    if ((package->has_scripts || package->needs_prepare) &&
+        !approvals_rule(workshop->context->project, &needs->tree, package, &refusal, err))
+        return false;
+    if (refusal) {
+        auto_free char *label = identity_label(&package->identity);
+        strv_addf(&workshop->prepare->notices, "Its repository's dependency %s is not built: %s.", label,
+                  refusal);
         return true;
+    }
     const struct workshop inner = {workshop->prepare, workshop->context, &needs->project,
                                    .depth = workshop->depth + 1};
     if (package->needs_prepare && inner.depth < MOST_DEPTH &&
@@ -241,8 +251,10 @@ static bool scripts_mention(const struct git_layout *layout, const char *text)
 /* The repository's scripts call it by that name. */
 static bool add_yarn1_command(const struct workshop *workshop, struct error *err)
 {
-    static const char text[] = "#!/bin/sh\nYARN_IGNORE_PATH=1 SKIP_YARN_COREPACK_CHECK=1 "
-                               "exec node \"${0%/*}/yarn1.cjs\" \"$@\"\n";
+    static const char text[] =
+        "#!/bin/sh\nYARN_IGNORE_PATH=1 SKIP_YARN_COREPACK_CHECK=1 "
+        "YARN_PREFIX=$TMPDIR/yarn YARN_GLOBAL_FOLDER=$TMPDIR/yarn YARN_CACHE_FOLDER=$TMPDIR/yarn "
+        "exec node \"${0%/*}/yarn1.cjs\" \"$@\"\n";
     auto_free char *program = path_join(workshop->tools, "yarn1.cjs"),
                    *command = path_join(workshop->tools, "yarn");
     return !path_exists(program) || file_replace(command, text, strlen(text), 0700, FILE_UNSYNCED, err);
@@ -405,4 +417,5 @@ void prepare_free(struct prepare *prepare)
 {
     tempdir_free(&prepare->dir);
     call_free(&prepare->work);
+    strv_free(&prepare->notices);
 }

@@ -13,7 +13,8 @@
 /* Start from {0}. Keep it until the call has ended. */
 struct prepare {
     struct tempdir dir;
-    struct call work; /* only its steps are set */
+    struct strv notices; /* sentences for the report */
+    struct call work;    /* only its steps are set */
 };
 
 #define auto_prepare AUTO(prepare_free)

@@ -99,6 +99,9 @@ pnpm_installs_more() {
     AT=packages/api alike install
     twins "$1" single
     alike install
+    in_both merge '{"description": "another"}'
+    alike install
+    alike install --help
     alike add extra
     alike install
     alike install --prod
@@ -116,6 +119,7 @@ yarn1_installs() {
     alike install --frozen-lockfile
     lacks "$(ran)" api
     alike add extra -W
+    contains "$(in_world jailed through_stockade install --force 2>&1)" '5 built'
     afresh
     AT=packages/web alike install
     afresh
@@ -171,6 +175,19 @@ bun_installs() {
     alike install --ignore-scripts
 }
 
+bun_filters() {
+    local filter
+    twins "$1" monorepo
+    alike install --lockfile-only
+    for filter in api... ...lib 'api^...' '...^lib' '{./packages/api}' '{packages}' 'w*{./packages/*}' '!api...' ./packages; do
+        afresh
+        alike install --filter "$filter"
+    done
+    afresh
+    alike install -Fapi
+    AT=packages/web alike install
+}
+
 @test "npm's installs" { each_of npm-12 'npm-10 npm-11' npm_installs; }
 @test "npm's rarer installs" { each_of '' 'npm-10 npm-11 npm-12' npm_installs_more; }
 @test "pnpm's installs" { each_of pnpm-12 'pnpm-9 pnpm-10 pnpm-11' pnpm_installs; }
@@ -180,3 +197,4 @@ bun_installs() {
 @test "Yarn's focused installs" { each_of yarn-4 '' yarn_focuses; }
 @test "Yarn's installs under Plug'n'Play" { each_of '' 'yarn-3 yarn-4' yarn_installs_mapped; }
 @test "Bun's installs" { each_of bun-1 '' bun_installs; }
+@test "Bun's filters" { each_of '' bun-1 bun_filters; }

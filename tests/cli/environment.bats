@@ -3,11 +3,13 @@
 load ../support/common
 load ../support/build
 load ../support/differential
+load ../support/git
 load ../support/managers
 load ../support/registry
 
 setup_file() {
     registry_start
+    git_host_start
     traced_package dep
     registry_package caller --needs tool --manifest '{"scripts": {"build": "tool >built"}}' --bin caller=package.json \
         --postinstall 'manager=${npm_config_user_agent%%/*} && $manager run build && mv built by-name &&
@@ -279,6 +281,87 @@ updates_injected() {
 
 @test "an injected workspace gets what its scripts have built" {
     each_of 'pnpm-12' 'pnpm-9 pnpm-10 pnpm-11' updates_injected
+}
+
+keeps_other_copies() {
+    injected "$1"
+    package_make packages/lib lib --prepare 'mkdir -p dist && touch dist/index.js' --file .env TOKEN=secret \
+        --file src/index.js source --manifest '{"files": ["dist"], "private": true}'
+    (cd packages/lib && merge '{}' && sed -i '/"version"/d' package.json)
+    package_make packages/api/vendor/a a --file a.js one --postinstall 'touch built'
+    package_make packages/api/vendor/b b --file b.js two
+    (cd packages/api && merge '{"dependencies": {"a": "file:vendor/a", "b": "file:vendor/b"}}')
+    run -0 stockade install
+    cd packages/api/node_modules || return
+    [[ -e a/built && -e a/a.js && -e b/b.js && -e lib/dist/index.js && ! -e lib/.env ]]
+    [[ $1 != pnpm-1[12] || ! -e lib/src ]]
+}
+
+@test "it gets no secret, even with no version to pack it by, and a directory inside a workspace is no copy of that" {
+    each_of pnpm-12 'pnpm-10 pnpm-11' keeps_other_copies
+}
+
+@test "no spelling of a setting turns scripts on for the fetch" {
+    local flag
+    registry_package escapes --postinstall "touch '$BATS_TEST_TMPDIR/escaped' || true"
+    manager_project pnpm-9 --needs escapes
+    for flag in --config.{ignoreScripts,ignore_scripts,IGNORE-SCRIPTS,ignorescripts}=false --no-ignoreScripts \
+        --config.sideEffectsCache=true --config.enableGlobalVirtualStore; do
+        run -2 stockade install --pm pnpm -- "$flag"
+        contains "$output" 'could let the package manager run scripts unconfined'
+    done
+    run -2 stockade install --pm pnpm -- --config.modulesDir=other
+    run -0 stockade install --pm pnpm -- --config.ignore-scripts=false
+    [[ ! -e $BATS_TEST_TMPDIR/escaped ]]
+    # The control.
+    rm -r node_modules
+    pnpm install --config.ignore-scripts=true --config.ignoreScripts=false --ignore-scripts
+    [[ -e $BATS_TEST_TMPDIR/escaped ]]
+}
+
+reads_as_manager() {
+    manager_project "$1" --needs dep
+    mkdir -p a/b/c && touch a/y.js a/b/c/x.js
+    case $PM in
+    yarn) merge '{"scripts": {"postinstall": "echo a/**/*.js >out"}}' ;;
+    bun) merge '{"scripts": {"postinstall": "echo yarn build x, npm run x, npx x, yarn cache clean, >out; echo >>out yarn x"}}' ;;
+    esac
+}
+
+reads_script() {
+    twins "$1" reads_as_manager
+    alike install
+    [[ -s $TWINS/jailed/project/out ]]
+}
+
+@test "a script's text means what it does to Yarn's shell and to Bun" {
+    each_of 'yarn-4 bun-1' yarn-3 reads_script
+}
+
+builds_repository() {
+    git_host_use
+    manager_project "$1" --needs "repo=$SPEC"
+    [[ $PM != bun ]] || merge '{"trustedDependencies": ["repo"]}'
+    run -0 stockade install --pm "$PM" --strict
+    [[ -e node_modules/repo/built ]]
+}
+
+@test "a repository's prepare can call the manager" {
+    repository repo --prepare '${npm_config_user_agent%%/*} run build' --manifest '{"scripts": {"build": "touch built"}}'
+    each_of yarn-1 'npm-10 npm-12 pnpm-9 pnpm-12 bun-1' builds_repository
+}
+
+@test "the project's list holds for the dependencies of a repository too" {
+    repository repo --prepare 'ls node_modules/dep >listed' --manifest '{"devDependencies": {"dep": "1"}}'
+    git_host_use
+    manager_project npm-11 --needs "repo=$SPEC"
+    echo allow-git=all >.npmrc
+    run -0 stockade install
+    contains "$(<node_modules/repo/listed)" ran
+    merge '{"allowScripts": {"dep": false}}'
+    run -0 stockade build --force
+    contains "$output" "Its repository's dependency dep@1.0.0 is not built"
+    lacks "$(<node_modules/repo/listed)" ran
 }
 
 resumes() {

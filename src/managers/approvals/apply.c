@@ -192,12 +192,12 @@ bool approvals_enforce(const struct tree *tree, const struct strv *only, struct 
     return !tree->undecided || (only && !tree->halted) || error_set(err, "%s", tree->undecided);
 }
 
-bool approvals_ask(const struct project *project, const struct tree *tree, const struct tree_package *package,
-                   char **refusal, struct error *err)
+bool approvals_rule(const struct project *project, const struct tree *tree,
+                    const struct tree_package *package, char **refusal, struct error *err)
 {
     auto_approval_lists struct approval_lists lists = {0};
     *refusal = str_copy(package->refusal);
-    if (*refusal || !package->identity.commands_unknown || !project->manifest)
+    if (*refusal)
         return true;
     if (!approval_lists_read(project, tree, &lists, err))
         return false;
@@ -205,5 +205,14 @@ bool approvals_ask(const struct project *project, const struct tree *tree, const
         AUTO(ruling_free) struct ruling ruling = rule_on(&lists.each[i], tree, package);
         *refusal = TAKE(ruling.refusal);
     }
+    return true;
+}
+
+bool approvals_ask(const struct project *project, const struct tree *tree, const struct tree_package *package,
+                   char **refusal, struct error *err)
+{
+    if (package->identity.commands_unknown && project->manifest)
+        return approvals_rule(project, tree, package, refusal, err);
+    *refusal = str_copy(package->refusal);
     return true;
 }

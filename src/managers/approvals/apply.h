@@ -30,3 +30,6 @@ bool approvals_enforce(const struct tree *tree, const struct strv *only, struct 
  */
 bool approvals_ask(const struct project *project, const struct tree *tree, const struct tree_package *package,
                    char **refusal, struct error *err);
+/* The same for a package of another tree, whose scripts would run on the project's behalf. */
+bool approvals_rule(const struct project *project, const struct tree *tree,
+                    const struct tree_package *package, char **refusal, struct error *err);

@@ -15,33 +15,108 @@ static const char *const root_events[] = {"preinstall", "install",     "postinst
 
 /* Where a word starts with the first, Bun puts the second. The first that fits decides. */
 static const char *const replacements[][2] = {
-    {"npm run ", "bun run "},   {"pnpm run ", "bun run "}, {"yarn run ", "bun run "},
-    {"npx ", "bun x "},         {"pnpx ", "bun x "},       {"pnpm dlx ", "bun x "},
-    {"yarn npm ", "yarn npm "}, {"yarn -", "yarn -"},      {"yarn ", "bun run "},
+    {"npm run ", "bun run "}, {"pnpm run ", "bun run "}, {"yarn run ", "bun run "}, {"npx ", "bun x "},
+    {"pnpx ", "bun x "},      {"pnpm dlx ", "bun x "},   {"yarn ", "bun run "},
 };
 
-/* A filter is a pattern for the name, or for the directory if it starts with a dot. */
-static bool fits(const struct install_facts *facts, const char *filter, const struct tree_package *package)
+/* Bun leaves "yarn WORD" alone for these, for a flag, and at the end of a script. */
+static const char *const yarn_commands[] = {"access",    "add",
+                                            "audit",     "autoclean",
+                                            "bin",       "cache",
+                                            "check",     "config",
+                                            "create",    "dedupe",
+                                            "dlx",       "exec",
+                                            "explain",   "generate-lock-entry",
+                                            "global",    "help",
+                                            "import",    "info",
+                                            "init",      "install",
+                                            "licenses",  "link",
+                                            "list",      "login",
+                                            "logout",    "node",
+                                            "npm",       "outdated",
+                                            "owner",     "pack",
+                                            "patch",     "plugin",
+                                            "policies",  "publish",
+                                            "rebuild",   "remove",
+                                            "set",       "tag",
+                                            "team",      "unlink",
+                                            "unplug",    "up",
+                                            "upgrade",   "upgrade-interactive",
+                                            "version",   "versions",
+                                            "why",       "workspace",
+                                            "workspaces"};
+
+/* A pattern for the name, for the directory if it starts with a dot, or both: NAME{DIRECTORY}. */
+static bool fits(const struct install_facts *facts, const char *selector, const struct tree_package *package)
 {
-    auto_free char *pattern = path_join(facts->project->start, filter),
-                   *dir = tree_path(facts->tree, package);
+    const char *brace = str_ends(selector, "}") && !strchr(selector, ',') ? strchr(selector, '{') : NULL;
+    if (!brace && selector[0] != '.')
+        return fnmatch(selector, package->identity.name, 0) == 0;
+    auto_free char *name = str_copy_n(selector, brace ? (size_t)(brace - selector) : 0);
+    auto_free char *place = brace ? str_copy_n(brace + 1, strlen(brace) - strlen("{}")) : str_copy(selector);
+    auto_free char *pattern = path_join(facts->project->start, place), *dir = tree_path(facts->tree, package);
     path_clean(pattern);
-    return filter[0] == '.' ? fnmatch(pattern, dir, strstr(filter, "**") ? 0 : FNM_PATHNAME) == 0
-                            : fnmatch(filter, package->identity.name, 0) == 0;
+    return (!name[0] || fnmatch(name, package->identity.name, 0) == 0) &&
+           fnmatch(pattern, dir, (strstr(place, "**") ? 0 : FNM_PATHNAME) | (brace ? FNM_LEADING_DIR : 0)) ==
+               0;
 }
 
-static bool is_chosen(const struct install_facts *facts, const struct strv *filters,
-                      const struct tree_package *package)
+/* Flags the package and the workspaces that it needs. It goes by names, since the package may not be
+ * installed. */
+static void flag_needs(const struct tree *tree, const struct tree_package *package, bool *needs)
 {
-    bool wanted = false, any_wanted = false;
-    strv_foreach (filter, filters) {
-        const char *unwanted = str_after(filter, "!");
-        if (unwanted && fits(facts, unwanted, package))
-            return false;
-        any_wanted |= !unwanted;
-        wanted |= !unwanted && fits(facts, filter, package);
+    needs[package - tree->packages] = true;
+    tree_foreach (other, tree)
+        for (size_t i = 0; other->role == TREE_WORKSPACE && i < package->edge_count; i++)
+            if (!needs[other - tree->packages] && str_equal(package->edges[i].name, other->identity.name))
+                flag_needs(tree, other, needs);
+}
+
+/* Sets `value` for what a filter selects. "..." adds the dependents before, the dependencies after; "^" those
+ * alone. */
+static void apply_filter(const struct install_facts *facts, const char *filter, bool value, bool *chosen)
+{
+    const struct tree *tree = facts->tree;
+    const bool dependents = str_starts(filter, "..."), dependencies = str_ends(filter, "...");
+    const bool without_self = str_starts(filter, "...^") || str_ends(filter, "^...");
+    auto_free char *selector = str_copy(str_after(filter, "...^") ?: str_after(filter, "...") ?: filter);
+    if (str_ends(selector, "..."))
+        selector[strlen(selector) - strlen(str_ends(selector, "^...") ? "^..." : "...")] = '\0';
+    tree_foreach (package, tree) {
+        if (tree_is_dependency(package))
+            continue;
+        auto_free bool *needs = mem_alloc(tree->count, sizeof *needs);
+        needs[package - tree->packages] = true;
+        if (dependents || dependencies)
+            flag_needs(tree, package, needs);
+        for (size_t i = 0; i < tree->count; i++) {
+            const struct tree_package *needed = &tree->packages[i];
+            if (!needs[i] || (needed == package && without_self))
+                continue;
+            if ((dependents || needed == package) && fits(facts, selector, needed))
+                chosen[package - tree->packages] = value;
+            if (dependencies && fits(facts, selector, package))
+                chosen[i] = value;
+        }
     }
-    return wanted || !any_wanted;
+}
+
+/* One that starts with "!" takes away. */
+static void apply_filters(const struct install_facts *facts, bool *chosen)
+{
+    auto_strv struct strv filters = {0};
+    manager_setting_list(facts->project, "filter", &filters);
+    bool all = true;
+    strv_foreach (filter, &filters)
+        all &= filter[0] == '!';
+    tree_foreach (package, facts->tree)
+        chosen[package - facts->tree->packages] = all && !tree_is_dependency(package);
+    strv_foreach (filter, &filters)
+        if (filter[0] != '!')
+            apply_filter(facts, filter, true, chosen);
+    strv_foreach (filter, &filters)
+        if (filter[0] == '!')
+            apply_filter(facts, filter + 1, false, chosen);
 }
 
 /* Bun starts all the workspaces at once, so any order is one of its own. */
@@ -51,11 +126,7 @@ static void list(const struct install_facts *facts, struct lifecycle_steps *step
     if (lifecycle_leaves_tree(facts->project))
         return;
     auto_free bool *chosen = mem_alloc(tree->count, sizeof *chosen);
-    auto_strv struct strv filters = {0};
-    manager_setting_list(facts->project, "filter", &filters);
-    tree_foreach (package, tree)
-        chosen[package - tree->packages] =
-            !tree_is_dependency(package) && is_chosen(facts, &filters, package);
+    apply_filters(facts, chosen);
     lifecycle_choose_needed(tree, chosen, !manager_setting_is_on(facts->project, "production"));
     if (facts->kind == INSTALL_FETCHED)
         lifecycle_choose_installed(tree, chosen, steps);
@@ -66,11 +137,19 @@ static void list(const struct install_facts *facts, struct lifecycle_steps *step
         lifecycle_add(steps, tree->packages, root_events);
 }
 
+static bool is_for_yarn(const char *text)
+{
+    const char *rest = str_after(text, "yarn ");
+    auto_free char *word = rest ? str_copy_n(rest, strcspn(rest, " ")) : NULL;
+    return word &&
+           (word[0] == '-' || !rest[strlen(word)] || str_among(word, yarn_commands, COUNT_OF(yarn_commands)));
+}
+
 static char *rewrite(const char *command)
 {
     struct buffer text = {0};
     for (const char *at = command; *at;) {
-        size_t i = at == command || strchr(" \"'", at[-1]) ? 0 : COUNT_OF(replacements);
+        size_t i = (at == command || strchr(" \"'", at[-1])) && !is_for_yarn(at) ? 0 : COUNT_OF(replacements);
         while (i < COUNT_OF(replacements) && !str_starts(at, replacements[i][0]))
             i++;
         const bool found = i < COUNT_OF(replacements);
@@ -86,6 +165,7 @@ static void set_variables(const struct project *project, enum install_kind kind,
     (void)kind;
     for (size_t i = 0; own && i < COUNT_OF(files); i++)
         dotenv_read(project->root, files[i], &(struct dotenv_rules){.bare_names = true}, env);
+    strv_setenv(env, "INIT_CWD", project->root);
     strv_setenv(env, "npm_config_local_prefix", project->root);
 }
 

@@ -7,10 +7,20 @@
 #include "os/dir_copy.h"
 #include "os/nofollow.h"
 #include "os/process.h"
+#include "policy/sensitive.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
-/* Adds the files below `dir`, by their paths from `top`. A link counts as a file. */
+/* Any dependency's script can read the copy. */
+static bool is_private(const char *path)
+{
+    auto_free char *anchored = str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), path_name(path));
+    return str_equal(path_name(path), ".git") || sensitive_find(anchored, SENSITIVE_SECRET);
+}
+
+/* Adds the files below `dir`, less the well-known secrets, by their paths from `top`. A link counts as a
+ * file. */
 static bool list_all(const char *top, const char *dir, int depth, struct strv *files, struct error *err)
 {
     auto_strv struct strv names = {0};
@@ -21,7 +31,7 @@ static bool list_all(const char *top, const char *dir, int depth, struct strv *f
     strv_foreach (name, &names) {
         auto_free char *path = path_join(dir, name);
         struct stat status;
-        if (str_equal(name, "node_modules") || lstat(path, &status) < 0)
+        if (str_equal(name, "node_modules") || is_private(path) || lstat(path, &status) < 0)
             continue;
         if (!S_ISDIR(status.st_mode))
             strv_add(files, path_below(path, top));
@@ -52,6 +62,47 @@ static void list_published(const struct project *project, const char *dir, struc
     json_array_foreach (json_object_get(packed, "files"), index, file)
         if (json_text(file, "path") && path_stays_inside(json_text(file, "path")))
             strv_add(files, json_text(file, "path"));
+}
+
+/* For a package that pnpm cannot pack: keeps what "files" and "main" name, if there is a "files". */
+static void keep_named(const json_t *manifest, struct strv *files)
+{
+    auto_strv struct strv patterns = {0}, all = {0};
+    json_to_strv(json_object_get(manifest, "files"), &patterns);
+    if (!patterns.count)
+        return;
+    strv_split(&patterns, "package.json README* LICENSE*", ' ');
+    strv_add(&patterns, json_text(manifest, "main") ?: "package.json");
+    all = *files;
+    *files = (struct strv){0};
+    strv_foreach (file, &all) {
+        bool named = false;
+        strv_foreach (written, &patterns) {
+            auto_free char *pattern = str_copy(written + strspn(written, "!/"));
+            path_clean(pattern);
+            for (char *stars; (stars = strstr(pattern, "**/"));)
+                memmove(stars + 1, stars + strlen("**/"), strlen(stars + strlen("**/")) + 1);
+            named = fnmatch(pattern, file, FNM_LEADING_DIR) == 0 ? written[0] != '!' : named;
+        }
+        if (named)
+            strv_add(files, file);
+    }
+}
+
+static bool list_files(const struct project *project, const struct tree_package *workspace, const char *dir,
+                       struct strv *files, struct error *err)
+{
+    const bool published =
+        manager_satisfies(project, ">=11.10") && !manager_setting_is_on(project, "deploy-all-files");
+    if (published)
+        list_published(project, dir, files);
+    if (files->count)
+        return true;
+    if (!list_all(dir, dir, 0, files, err))
+        return false;
+    if (published && !json_object_get(json_object_get(workspace->manifest, "publishConfig"), "directory"))
+        keep_named(workspace->manifest, files);
+    return true;
 }
 
 /* As pnpm does, this makes a hard link where it can, so that a later edit shows in the copy. */
@@ -88,14 +139,16 @@ bool pnpm_update_injected(const struct project *project, const struct tree *tree
                           const struct tree_package *workspace, struct error *err)
 {
     auto_strv struct strv files = {0};
+    const char *listed = NULL;
     tree_foreach (copy, tree) {
         if (lifecycle_original(tree, copy) != workspace)
             continue;
         auto_free char *from = path_join(tree->root, copy->identity.source), *to = tree_path(tree, copy);
-        if (!files.count && manager_satisfies(project, ">=11.10") &&
-            !manager_setting_is_on(project, "deploy-all-files"))
-            list_published(project, from, &files);
-        if ((!files.count && !list_all(from, from, 0, &files, err)) || !replace_files(from, to, &files, err))
+        if (!str_equal(listed, copy->identity.source))
+            strv_free(&files);
+        listed = copy->identity.source;
+        if ((!files.count && !list_files(project, workspace, from, &files, err)) ||
+            !replace_files(from, to, &files, err))
             return error_wrap(err, "bring %s up to date with %s", copy->location, workspace->location);
     }
     return true;

@@ -49,6 +49,24 @@ static bool is_older(const char *dir, const char *name, const struct stat *than)
     return stat(path, &status) < 0 || !file_time_is_before(than->st_mtim, status.st_mtim);
 }
 
+/* Whether the lockfile has the package's dependencies as its package.json has them. */
+static bool is_locked(const json_t *lock, const struct tree_package *package)
+{
+    static const char *const groups[] = {"dependencies", "devDependencies", "optionalDependencies"};
+    const json_t *importer =
+        json_object_get(json_object_get(lock, "importers"), package->location[0] ? package->location : ".");
+    bool same = importer != NULL;
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        json_t *declared = json_object_get(package->manifest, groups[i]);
+        const json_t *locked = json_object_get(importer, groups[i]), *spec;
+        const char *name;
+        same &= json_object_size(declared) == json_object_size(locked);
+        json_object_foreach (declared, name, spec)
+            same &= str_equal(json_string_value(spec), json_text(json_object_get(locked, name), "specifier"));
+    }
+    return same;
+}
+
 /*
  * Whether pnpm is going to find the tree up to date, and stop before its first script. If it does not after
  * all, those scripts run after the fetch.
@@ -70,9 +88,13 @@ static bool will_do_nothing(const struct install_facts *facts)
                 manager_has_file(project->root, project->manager->lockfiles[0]) &&
                 is_older(project->root, project->manager->lockfiles[0], &written) &&
                 is_older(project->root, PNPM_SETTINGS_FILE, &written);
+    auto_json json_t *lock = NULL;
     tree_foreach (package, facts->tree) {
         auto_free char *dir = tree_path(facts->tree, package);
-        same = same && is_older(dir, "package.json", &written) &&
+        const bool edited = same && !is_older(dir, "package.json", &written);
+        if (edited && !lock)
+            lock = yaml_read_settings(project->root, project->manager->lockfiles[0], &absent);
+        same = same && (!edited || is_locked(lock, package)) &&
                (!package->edge_count || manager_has_file(dir, "node_modules") ||
                 !json_is_true(json_object_get(state, "filteredInstall")));
     }
@@ -100,7 +122,9 @@ static void add_first(const struct install_facts *facts, struct lifecycle_steps 
 
 static void list_early(const struct install_facts *facts, struct lifecycle_steps *steps)
 {
-    if (!lifecycle_leaves_tree(facts->project) && !will_do_nothing(facts))
+    const struct tree_package *root = facts->tree->packages;
+    if ((lifecycle_script(root, dev_events[0]) || lifecycle_script(root, first_events[0])) &&
+        !lifecycle_leaves_tree(facts->project) && !will_do_nothing(facts))
         add_first(facts, steps);
 }
 
@@ -162,7 +186,7 @@ static void choose_added_to(const struct install_facts *facts, bool *chosen)
     const struct tree *tree = facts->tree;
     if (!has_workspaces(tree))
         return;
-    const bool filtered = manager_setting(project, "filter") || manager_setting_is_on(project, "recursive");
+    const bool filtered = manager_setting(project, "filter");
     if (filtered)
         choose_pending(tree, &facts->report->pending, chosen);
     else if (!manager_setting_is_on(project, "workspace-root"))
@@ -246,8 +270,8 @@ static void set_variables(const struct project *project, enum install_kind kind,
         strv_setenv(env, "npm_config_verify_deps_before_run", "false");
     if (manager_satisfies(project, ">=10"))
         strv_setenv(env, "pnpm_config_verify_deps_before_run", "false");
-    strv_setenv(env, "INIT_CWD",
-                project->member && manager_satisfies(project, "<12") ? project->member : project->root);
+    if (!own || manager_satisfies(project, ">=12"))
+        strv_setenv(env, "INIT_CWD", project->root);
     const char *options = json_string_value(manager_setting(project, "node-options"));
     if (own && options && manager_satisfies(project, ">=12"))
         strv_setenv(env, "NODE_OPTIONS", options);

@@ -95,6 +95,7 @@ static void set_variables(const struct project *project, enum install_kind kind,
 
 const struct manager_lifecycle yarn1_lifecycle = {
     .bin_links = "bin-links",
+    .rebuilds_if_forced = true,
     .list = list,
     .list_early = list_early,
     .stamp = stamp,

@@ -67,6 +67,12 @@ static void list(const struct install_facts *facts, struct lifecycle_steps *step
     lifecycle_add_in_order(steps, tree, chosen, events);
 }
 
+/* In Yarn's own shell, ** reaches any depth. */
+static char *rewrite(const char *command)
+{
+    return str_format("%s%s", strstr(command, "**") ? "shopt -s globstar; " : "", command);
+}
+
 static void set_variables(const struct project *project, enum install_kind kind, bool own, struct strv *env)
 {
     (void)kind;
@@ -86,6 +92,7 @@ const struct manager_lifecycle yarn4_lifecycle = {
     .list = list,
     .exports = {.own_node = true, .wraps_itself = true, .declared_bins = true},
     .set_variables = set_variables,
+    .rewrite = rewrite,
     .shell = "bash",
     .aliases = (const char *const[]){"yarnpkg=", "run=run", NULL},
     .jail = {.root = "STOCKADE_PACKAGE",
