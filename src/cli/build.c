@@ -3,20 +3,17 @@
 #include "base/mem.h"
 #include "base/str.h"
 #include "call/recover.h"
-#include "cli/build_own.h"
+#include "cli/build_session.h"
 #include "cli/output/abilities.h"
 #include "cli/output/build_report.h"
 #include "cli/output/manager_output.h"
 #include "cli/output/say.h"
-#include "cli/packing_fetch.h"
 #include "jail/host.h"
 #include "managers/approvals/apply.h"
 #include "managers/link_sweep.h"
 #include "managers/local_specs.h"
-#include "managers/manager.h"
 #include "managers/mismatch/find.h"
 #include "managers/pristine.h"
-#include "managers/settings.h"
 #include "managers/tree_read.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
@@ -31,28 +28,6 @@
 enum {
     MOST_JOBS = 256,
     MOST_SECONDS = 7 * 24 * 3600,
-};
-
-struct build_session {
-    struct project *project;
-    struct user_dirs user_dirs;
-    struct catalog catalog;
-    struct policy policy;
-    struct fetch_request request; /* of an install */
-    struct packing_fetch packing;
-    struct fetch_facts fetch;
-    bool refetched; /* the manager has been asked for pristine copies */
-    struct tree tree;
-    struct script_context context; /* opened only when there is something to run */
-    struct job_terms terms;
-    struct jail_host host;
-    uint64_t jobs;
-    bool json;
-    struct strv notices; /* about the tree as a whole, for --json */
-    struct build_own own;
-    struct build_consent consent;
-    bool granted; /* the user has just allowed something, so the phase runs again */
-    char *run_id; /* NULL if nothing was due */
 };
 
 static void say_waiting(const struct project *project)
@@ -105,6 +80,11 @@ static bool recover(struct build_session *session, struct error *err)
     return recovered;
 }
 
+bool build_session_lock(struct build_session *session, struct error *err)
+{
+    return project_lock(session->project, say_waiting, err) && recover(session, err);
+}
+
 struct build_session *build_session_prepare(const struct arguments *args, struct project *project,
                                             struct error *err)
 {
@@ -130,12 +110,12 @@ struct build_session *build_session_prepare(const struct arguments *args, struct
                        jail_host_choose(arguments_value(args, "tier"), &session->host, err) &&
                        (!session->terms.strict ||
                         jail_host_require(&session->host, JAIL_CAN_SEE_DENIALS, "--strict", err)) &&
-                       project_lock(project, say_waiting, err) && recover(session, err);
+                       build_session_lock(session, err);
     return ready ? TAKE(session) : NULL;
 }
 
 /* Links go first: a record that is brought up to date takes the package as it finds it. */
-static bool tidy_tree(struct build_session *session, struct error *err)
+bool build_session_tidy(struct build_session *session, struct error *err)
 {
     auto_strv struct strv notices = {0};
     const bool swept = link_sweep(session->project, &notices, err);
@@ -147,13 +127,13 @@ static bool tidy_tree(struct build_session *session, struct error *err)
  * Reads the tree, and takes out what a package has put there to gain by. Whatever fails, no bin that shadows
  * a tool stays: a package must not keep one by failing the install.
  */
-static bool guard_tree(struct build_session *session, struct error *err)
+bool build_session_guard(struct build_session *session, struct error *err)
 {
     struct tree *tree = &session->tree;
     const struct timespec *began = &session->fetch.began;
     const struct tree_options options = {.fetch_began = *began, .pristine = &session->fetch.pristine};
     struct error later;
-    if (!tidy_tree(session, err) || !tree_read(session->project, &options, tree, err)) {
+    if (!build_session_tidy(session, err) || !tree_read(session->project, &options, tree, err)) {
         if (began->tv_sec && !(bins_unlink_new(session->project, began, &later) &&
                                local_specs_remove_copies(session->project, &later)))
             say_error(&later);
@@ -170,32 +150,6 @@ static bool guard_tree(struct build_session *session, struct error *err)
     if (!guarded && !permitted)
         say_error(&later);
     return permitted && guarded;
-}
-
-/* Only this fetch is reported: a second one is for copies. */
-static bool run_manager(struct build_session *session, struct timespec *began, struct error *err)
-{
-    session->packing = (struct packing_fetch){session->project, &session->user_dirs, &session->terms,
-                                              &session->host, .json = session->json};
-    session->request.report = &session->own.report;
-    const bool fetched =
-        packing_fetch_run(&session->packing, session->project, &session->request, began, err);
-    session->request.report = NULL;
-    return fetched;
-}
-
-/* What it unpacks is then known not to be built. */
-static bool fetch(struct build_session *session, struct error *err)
-{
-    if (!tidy_tree(session, err))
-        return false;
-    marker_list_built(session->project->root, &session->fetch.built_before);
-    const bool fetched = run_manager(session, &session->fetch.began, err);
-    struct error refusal = {0};
-    if (!fetched && session->fetch.began.tv_sec && !guard_tree(session, &refusal) &&
-        refusal.kind == ERROR_REFUSED)
-        *err = refusal;
-    return fetched && build_own_note_pending(&session->own, err);
 }
 
 void build_session_free(struct build_session **session)
@@ -296,7 +250,7 @@ static void check_abis(struct build_session *session, struct phase *phase)
     }
 }
 
-static void say_result(const struct build_session *session, struct build_report *report)
+void build_session_say_result(const struct build_session *session, struct build_report *report)
 {
     auto_json json_t *result =
         json_pack("{ss ss? so so so}", "tier", session->host.tier, "run", session->run_id, "packages",
@@ -318,7 +272,7 @@ static bool link_built(const struct phase *phase, struct error *err)
     return true;
 }
 
-static void forget_tree(struct build_session *session)
+void build_session_forget_tree(struct build_session *session)
 {
     script_context_free(&session->context);
     tree_free(&session->tree);
@@ -327,7 +281,7 @@ static void forget_tree(struct build_session *session)
 static bool plan(struct build_session *session, const struct strv *only, struct phase *phase,
                  struct strv *restarts, struct error *err)
 {
-    if (!guard_tree(session, err) || !phase_plan(phase, &session->tree, &session->terms, only, err))
+    if (!build_session_guard(session, err) || !phase_plan(phase, &session->tree, &session->terms, only, err))
         return false;
     check_abis(session, phase);
     phase_add_writers(phase);
@@ -364,7 +318,7 @@ static bool plan_from_known_files(struct build_session *session, const struct st
     const bool fetched = fetch_pristine(session, &restarts, err);
     struct error later;
     phase_free(phase);
-    forget_tree(session);
+    build_session_forget_tree(session);
     return plan(session, only, phase, &restarts, fetched ? err : &later) && fetched;
 }
 
@@ -417,7 +371,7 @@ static int run_phase(struct build_session *session, const struct strv *only, str
                    build_own_run(&session->own, &session->tree, only, session->terms.force, err)) &&
                   (session->terms.scripts_off || approvals_enforce(&session->tree, only, err));
     if (session->json)
-        say_result(session, &report);
+        build_session_say_result(session, &report);
     return went_on ? code : -1;
 }
 
@@ -425,7 +379,7 @@ static int run_phase(struct build_session *session, const struct strv *only, str
 static bool start_over(struct build_session *session, struct error *err)
 {
     session->granted = session->terms.force = session->terms.relink = false;
-    forget_tree(session);
+    build_session_forget_tree(session);
     policy_free(&session->policy);
     free(TAKE(session->run_id));
     return policy_load(&session->policy, session->project->root, err);
@@ -438,45 +392,4 @@ int build_session_run(struct build_session *session, const struct strv *only, st
         code = start_over(session, err) ? run_phase(session, only, err) : -1;
     drop_pristine(session);
     return code;
-}
-
-/* A plain install may have linked a bin that shadows a tool. */
-static bool check_bins(void *context)
-{
-    struct build_session *session = context;
-    struct error ignored; /* the fetch may mend the tree, and it is read again after that */
-    const bool guarded =
-        manager_has_file(session->project->root, "node_modules") && guard_tree(session, &ignored);
-    forget_tree(session);
-    return guarded;
-}
-
-/* Such as a dry run. */
-static int install_no_tree(struct build_session *session, struct error *err)
-{
-    struct timespec began;
-    const bool done = run_manager(session, &began, err) &&
-                      build_own_run_without_tree(&session->own, check_bins, session, err);
-    if (done && session->json)
-        say_result(session, &(struct build_report){.phase = &(struct phase){0}});
-    return done ? 0 : -1;
-}
-
-int build_session_install(struct build_session *session, struct fetch_request request, struct error *err)
-{
-    struct project *project = session->project;
-    const bool adds = request.specs->count || (!project->command && manager_has_operands(project));
-    session->own.kind = adds ? INSTALL_ADD : request.frozen ? INSTALL_FROZEN : INSTALL_PLAIN;
-    session->request = request;
-    session->terms.relink = true;
-    session->terms.force |=
-        project->manager->lifecycle->rebuilds_if_forced && json_is_true(manager_option(project, "force"));
-    session->terms.scripts_off = lifecycle_dependency_scripts_are_off(project);
-    if (!build_own_run_early(&session->own, check_bins, session, err) ||
-        (!project->locked && !(fetch_check(project, &request, err) &&
-                               project_lock(project, say_waiting, err) && recover(session, err))))
-        return -1;
-    if (lifecycle_leaves_tree(project))
-        return install_no_tree(session, err);
-    return fetch(session, err) ? build_session_run(session, NULL, err) : -1;
 }

@@ -7,8 +7,8 @@
 #include "managers/own_tree.h"
 #include "scripts/bins.h"
 #include "scripts/phase.h"
-#include "scripts/project_marker.h"
-#include "scripts/project_scripts.h"
+#include "scripts/project/project_marker.h"
+#include "scripts/project/project_scripts.h"
 
 void build_own_free(struct build_own *own)
 {

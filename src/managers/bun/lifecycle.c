@@ -46,19 +46,19 @@ static const char *const yarn_commands[] = {"access",    "add",
                                             "why",       "workspace",
                                             "workspaces"};
 
-/* A pattern for the name, for the directory if it starts with a dot, or both: NAME{DIRECTORY}. */
+/* A pattern for the name; for the directory if it starts with a dot; or in braces, for all that lies in one.
+ */
 static bool fits(const struct install_facts *facts, const char *selector, const struct tree_package *package)
 {
-    const char *brace = str_ends(selector, "}") && !strchr(selector, ',') ? strchr(selector, '{') : NULL;
-    if (!brace && selector[0] != '.')
+    const bool braced = selector[0] == '{' && str_ends(selector, "}");
+    if (!braced && selector[0] != '.')
         return fnmatch(selector, package->identity.name, 0) == 0;
-    auto_free char *name = str_copy_n(selector, brace ? (size_t)(brace - selector) : 0);
-    auto_free char *place = brace ? str_copy_n(brace + 1, strlen(brace) - strlen("{}")) : str_copy(selector);
+    auto_free char *place =
+        braced ? str_copy_n(selector + 1, strlen(selector) - strlen("{}")) : str_copy(selector);
     auto_free char *pattern = path_join(facts->project->start, place), *dir = tree_path(facts->tree, package);
     path_clean(pattern);
-    return (!name[0] || fnmatch(name, package->identity.name, 0) == 0) &&
-           fnmatch(pattern, dir, (strstr(place, "**") ? 0 : FNM_PATHNAME) | (brace ? FNM_LEADING_DIR : 0)) ==
-               0;
+    return fnmatch(pattern, dir, (strstr(place, "**") ? 0 : FNM_PATHNAME) | (braced ? FNM_LEADING_DIR : 0)) ==
+           0;
 }
 
 /* Flags the package and the workspaces that it needs. It goes by names, since the package may not be

@@ -2,7 +2,7 @@
 #include "support/sample_tree.h"
 
 #include "scripts/file_rules.h"
-#include "scripts/project_marker.h"
+#include "scripts/project/project_marker.h"
 #include "scripts/registries.h"
 #include "scripts/repository.h"
 

@@ -1,4 +1,4 @@
-#include "scripts/project_marker.h"
+#include "scripts/project/project_marker.h"
 
 #include "base/str.h"
 #include "scripts/built_marker.h"

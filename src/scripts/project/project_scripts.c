@@ -1,4 +1,4 @@
-#include "scripts/project_scripts.h"
+#include "scripts/project/project_scripts.h"
 
 #include "base/path.h"
 #include "base/str.h"

@@ -1,0 +1,38 @@
+/* The inside of a struct build_session, for build.c and for the fetch that build_install.c puts before it. */
+#pragma once
+
+#include "cli/build.h"
+#include "cli/build_own.h"
+#include "cli/output/build_report.h"
+#include "cli/packing_fetch.h"
+
+struct build_session {
+    struct project *project;
+    struct user_dirs user_dirs;
+    struct catalog catalog;
+    struct policy policy;
+    struct fetch_request request; /* of an install */
+    struct packing_fetch packing;
+    struct fetch_facts fetch;
+    bool refetched; /* the manager has been asked for pristine copies */
+    struct tree tree;
+    struct script_context context; /* opened only when there is something to run */
+    struct job_terms terms;
+    struct jail_host host;
+    uint64_t jobs;
+    bool json;
+    struct strv notices; /* about the tree as a whole, for --json */
+    struct build_own own;
+    struct build_consent consent;
+    bool granted; /* the user has just allowed something, so the phase runs again */
+    char *run_id; /* NULL if nothing was due */
+};
+
+/* Locks the project, and recovers from any crashed run there. */
+bool build_session_lock(struct build_session *session, struct error *err);
+/* Sweeps the links that builds have left, and brings their records up to date. */
+bool build_session_tidy(struct build_session *session, struct error *err);
+/* Reads `tree`, and takes out what a package has put there to gain by. */
+bool build_session_guard(struct build_session *session, struct error *err);
+void build_session_forget_tree(struct build_session *session);
+void build_session_say_result(const struct build_session *session, struct build_report *report);
