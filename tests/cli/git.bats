@@ -202,6 +202,8 @@ nests() {
     git -C "$REPOSITORY" branch other
     if [[ $1 == *-1 ]]; then # Yarn 1 and Bun prepare both at once, and fail
         git_project "$1" --needs "@s/repo=$SPEC#other"
+        # Bun's list cannot approve an indirect repository.
+        jq 'del(.trustedDependencies)' package.json >edited && mv edited package.json
         run -0 stockade install --pm "$PM"
     else
         PACKAGES='@s/repo inner' as_plain "$1" --needs "@s/repo=$SPEC#other"
