@@ -84,12 +84,17 @@ tells() {
     npm install --ignore-scripts
     run -0 stockade explain addon
     contains "$output" "the registry's manifest has no install script"
-    sed -i '/hasInstallScript/d; s/\(=="\),$/\1/' package-lock.json
-    rm node_modules/.package-lock.json
+    sed -i '/hasInstallScript/d; s/\(=="\),$/\1/' package-lock.json node_modules/.package-lock.json
     run -0 stockade explain addon
     contains "$output" 'runs     install: node-gyp rebuild'
     lacks "$output" 'runs     postinstall'
     contains "$output" 'postinstall `touch ran-addon` and install `node-gyp rebuild`'
+    # Where npm's record of the tree is lost, `npm rebuild` runs it, and it is still reported.
+    rm node_modules/.package-lock.json
+    run -0 stockade explain addon
+    contains "$output" 'runs     postinstall'
+    contains "$output" 'the lockfile has no install script'
+    lacks "$output" 'is not run'
 }
 
 # excuses MANAGER: silence counts once the registry is seen to announce another package's scripts.

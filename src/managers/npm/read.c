@@ -129,10 +129,11 @@ static bool add_installed(struct lock *lock, const char *location, const json_t 
         err->code = 0;
         return false;
     }
-    /* With no record of the tree, `npm rebuild` goes by each package.json. */
-    if (lock->is_plan && (!is_locked_release(package, manifest) || package->promise == TREE_PROMISES_NONE))
+    if (lock->is_plan && !is_locked_release(package, manifest))
         package->promise = TREE_PROMISES_UNKNOWN;
-    for (enum lifecycle event = 0; package->promise == TREE_PROMISES_NONE && event < LIFECYCLE_COUNT; event++)
+    /* With no record of the tree, `npm rebuild` goes by each package.json. */
+    const bool unannounced = package->promise == TREE_PROMISES_NONE && !lock->is_plan;
+    for (enum lifecycle event = 0; unannounced && event < LIFECYCLE_COUNT; event++)
         json_object_del(json_object_get(manifest, "scripts"), lifecycle_name(event));
     reading_take_scripts(reading, package, manifest);
     return true;
