@@ -168,10 +168,9 @@ static bool finish_package(const struct script_context *scripts, const struct ha
 }
 
 /* What does not run to its end is owed. */
-static bool run_steps(const struct build_own *own, const struct tree *tree,
+static bool run_steps(const struct build_own *own, const struct tree *tree, const struct hash *digest,
                       const struct lifecycle_steps *steps, const bool *listed, struct error *err)
 {
-    const struct hash digest = project_marker_tree_digest(tree);
     auto_free bool *wanted = mem_alloc(steps->count, sizeof *wanted);
     for (size_t i = 0; i < steps->count; i++) {
         const struct tree_package *package = steps->items[i].package;
@@ -190,7 +189,7 @@ static bool run_steps(const struct build_own *own, const struct tree *tree,
                            (package->role == TREE_ROOT || bins_link(tree, package, err))))
             return false;
         if (listed[i] && is_last_of_package(steps, i) && is_whole(own, steps, package) &&
-            !finish_package(&scripts, &digest, package, err))
+            !finish_package(&scripts, digest, package, err))
             return false;
     }
     return true;
@@ -198,17 +197,16 @@ static bool run_steps(const struct build_own *own, const struct tree *tree,
 
 /* Leaves out, for `build`, what has run on this tree, and what is not named. Returns whether any step is
  * left. */
-static bool choose_steps(const struct build_own *own, const struct tree *tree,
+static bool choose_steps(const struct build_own *own, const struct tree *tree, const struct hash *digest,
                          const struct lifecycle_steps *steps, const struct strv *only, bool force,
                          bool *listed)
 {
     const bool always = own->kind != INSTALL_FETCHED || force || own->built.count;
-    const struct hash digest = project_marker_tree_digest(tree);
     bool any = false;
     for (size_t i = 0; i < steps->count; i++) {
         const struct tree_package *package = steps->items[i].package;
         any |= listed[i] =
-            is_named(only, package) && (always || !project_marker_is_current(tree, &digest, package));
+            is_named(only, package) && (always || !project_marker_is_current(tree, digest, package));
     }
     return any;
 }
@@ -223,7 +221,10 @@ bool build_own_run(const struct build_own *own, const struct tree *tree, const s
         if (project_marker_is_needed(package) && is_named(only, package))
             say(SAY_FAINT, "%s was left out of the install, so its scripts do not run.", name_of(package));
     }
-    auto_free bool *listed = mem_alloc(steps.count + 1, sizeof *listed);
-    return !steps.count || !choose_steps(own, tree, &steps, only, force, listed) ||
-           run_steps(own, tree, &steps, listed, err);
+    if (!steps.count)
+        return true;
+    const struct hash digest = project_marker_tree_digest(tree);
+    auto_free bool *listed = mem_alloc(steps.count, sizeof *listed);
+    return !choose_steps(own, tree, &digest, &steps, only, force, listed) ||
+           run_steps(own, tree, &digest, &steps, listed, err);
 }

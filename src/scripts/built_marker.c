@@ -114,9 +114,3 @@ void built_marker_untrack(const struct tree *tree)
     if (tree->mapped && needed && stat(map, &owner) == 0)
         metadata_untrack(tree->root, &owner, &ignored);
 }
-
-bool built_marker_clear(const struct tree *tree, const struct tree_package *package, struct error *err)
-{
-    auto_free char *path = file_of(tree, package);
-    return unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR || error_errno(err, "remove %s", path);
-}

@@ -43,9 +43,8 @@ json_t *built_marker_note(const struct tree_package *package, const struct built
 /* `failed` may be NULL. */
 bool built_marker_set_unpacked(const struct tree *tree, const struct tree_package *package,
                                const struct built_attempt *failed, struct error *err);
-/* These two are for a package that is not TREE_INSTALLED. `note` may be NULL. */
+/* For a package that is not TREE_INSTALLED. `note` may be NULL. */
 bool built_marker_set(const struct tree *tree, const struct tree_package *package, const char *fingerprint,
                       const struct built_note *note, struct error *err);
-bool built_marker_clear(const struct tree *tree, const struct tree_package *package, struct error *err);
 /* Keeps the markers out of git under Plug'n'Play, where a project need not ignore node_modules. */
 void built_marker_untrack(const struct tree *tree);
