@@ -6,6 +6,7 @@
 #include "base/str.h"
 #include "call/runs.h"
 #include "call/secrets.h"
+#include "call/toolchain.h"
 #include "journal/audit.h"
 #include "os/clock.h"
 #include "os/file.h"
@@ -234,7 +235,7 @@ bool agent_run(const struct agent_request *request, const struct user_dirs *user
     if (invocation_recorded(root.invocation))
         return replay_result(&root, result, err);
 
-    toolchain_find(&tree.toolchain, user_dirs, tree.cwd);
+    call_find_toolchain(&tree.toolchain, user_dirs, tree.cwd, NULL, NULL);
     tree.ledger = ledger_open(root.invocation, (int64_t)request->budget, err);
     const bool done = tree.ledger && converse(&root, err);
     result->budget = tree.ledger ? ledger_balances(tree.ledger) : NULL;

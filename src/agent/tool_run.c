@@ -6,6 +6,7 @@
 #include "call/access.h"
 #include "call/environment.h"
 #include "call/run.h"
+#include "call/toolchain.h"
 
 #include <sys/param.h>
 
@@ -48,7 +49,7 @@ json_t *tool_run(const struct agent *agent, const json_t *tool, json_t *words, s
         .deadline = agent->deadline,
         .no_wait = tree->request->no_wait,
     };
-    access_grant_toolchain(&call, &tree->toolchain);
+    call_grant_toolchain(&call, &tree->toolchain);
     environment_keep(&call);
     if (!tool_call_fill(tool, words, tree->user_dirs, &call, err))
         return NULL;

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "os/disk_path.h"
 #include "os/process.h"
+#include "os/system_dirs.h"
 #include "policy/policy.h"
 
 #include <string.h>
@@ -43,8 +44,7 @@ bool access_grant_path(struct call *call, enum jail_access access, const char *p
 void access_grant_program(struct call *call, const char *name)
 {
     const bool is_path = strchr(name, '/') != NULL;
-    auto_free char *in_jail = is_path ? NULL : process_find(name, strv_getenv(&call->env, "PATH"));
-    if (in_jail || strv_getenv(&call->links, name) ||
+    if (strv_getenv(&call->links, name) ||
         (is_path && name[0] != '/' && (call->inputs.count || call->outputs.count)))
         return;
     auto_strv struct strv dirs = {0};
@@ -53,21 +53,9 @@ void access_grant_program(struct call *call, const char *name)
     auto_free char *whole = is_path ? path_join(call->cwd, name) : str_copy(name);
     auto_free char *found = process_find(whole, search);
     auto_free char *real = found ? realpath(found, NULL) : NULL;
-    if (real)
+    auto_free char *in_jail = is_path ? NULL : process_find(name, strv_getenv(&call->env, "PATH"));
+    if (real && !system_dirs_cover(real))
         add_rule(&call->plan, JAIL_READ, real);
-    if (real && !is_path)
+    if (real && !is_path && !in_jail)
         strv_setenv(&call->links, name, real);
-}
-
-void access_grant_toolchain(struct call *call, const struct toolchain *toolchain)
-{
-    strv_foreach (path, &toolchain->readable)
-        jail_plan_add(&call->plan, JAIL_READ, path);
-    strv_foreach (path, &toolchain->hidden)
-        jail_plan_add(&call->plan, JAIL_HIDE, path);
-    strv_add_all(&call->links, &toolchain->links);
-    strv_add_all(&call->stage.tools, &toolchain->readable);
-    strv_add_all(&call->stage.tools, &toolchain->path);
-    auto_free char *path = strv_join(&toolchain->path, ":");
-    strv_setenv(&call->env, "PATH", path);
 }

@@ -1,8 +1,7 @@
-/* Giving a call its toolchain, and the paths and the program that its user named. */
+/* Giving a call the paths and the program that its user named. */
 #pragma once
 
 #include "call/call.h"
-#include "toolchain/toolchain.h"
 
 /* `path` is resolved. A write is in place, and never reaches a stockade.json. */
 bool access_grant_path(struct call *call, enum jail_access access, const char *path, struct error *err);
@@ -11,5 +10,3 @@ bool access_grant_path(struct call *call, enum jail_access access, const char *p
  * has its PATH, inputs and outputs already.
  */
 void access_grant_program(struct call *call, const char *name);
-/* Gives a call the rules, the links, the stage's list of tools, and PATH, which the caller may add to. */
-void access_grant_toolchain(struct call *call, const struct toolchain *toolchain);

@@ -29,6 +29,7 @@ void call_free(struct call *call)
     strv_free(&call->wrappers);
     strv_free(&call->inputs);
     strv_free(&call->outputs);
+    toolchain_home_free(&call->home);
     jail_plan_free(&call->plan);
     stage_request_free(&call->stage);
     *call = (struct call){0};

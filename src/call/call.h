@@ -7,6 +7,7 @@
 #include "jail/plan.h"
 #include "jail/result.h"
 #include "stage/stage.h"
+#include "toolchain/toolchain.h"
 
 /* One command. A call's steps run in order, in one transaction, until one fails. */
 struct call_step {
@@ -58,6 +59,7 @@ struct call {
     /* More links, which differ from one project to the next, and so are no part of what the call is. */
     struct strv spare_links;
     struct strv link_variables; /* VARIABLE=NAME: the variable gets the path of that wrapper or link */
+    struct toolchain_home home; /* what call_run puts in the private HOME */
     /* Its WRITE rules are written in place, with no rollback. call_run adds the rules for staged paths. */
     struct jail_plan plan;
     struct stage_request stage;

@@ -4,21 +4,32 @@
 #include "call/secrets.h"
 #include "os/disk_path.h"
 #include "policy/sensitive.h"
+#include "toolchain/toolchain.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
-/* A dropped variable cannot show up as a denial, so these have the harmless ones that people rely on. */
-static const char *const kept[] = {
-    /* Who and where. */
-    "USER", "LOGNAME", "LANG", "LANGUAGE", "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_MONETARY",
-    "LC_NUMERIC", "LC_TIME", "TZ", "TERM", "NO_COLOR", "FORCE_COLOR", "NODE_ENV", "CI", "SOURCE_DATE_EPOCH",
-    "CYPRESS_INSTALL_BINARY",
-    /* Compiling. */
-    "CC", "CXX", "CPP", "AR", "AS", "LD", "NM", "RANLIB", "STRIP", "LINK", "CC_host", "CXX_host", "CC_target",
-    "CXX_target", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "ARFLAGS", "ASFLAGS", "FFLAGS", "RUSTFLAGS",
-    "CGO_CFLAGS", "CGO_CXXFLAGS", "CGO_CPPFLAGS", "CGO_LDFLAGS", "MAKEFLAGS", "JOBS", "PYTHON", "GYP_DEFINES",
-    "PKG_CONFIG_PATH", "CMAKE_BUILD_PARALLEL_LEVEL"};
+/* A dropped variable cannot show up as a denial, so these have the harmless ones that people rely on.
+ * The toolchain has its own. */
+static const char *const kept[] = {"USER",
+                                   "LOGNAME",
+                                   "LANG",
+                                   "LANGUAGE",
+                                   "LC_ALL",
+                                   "LC_COLLATE",
+                                   "LC_CTYPE",
+                                   "LC_MESSAGES",
+                                   "LC_MONETARY",
+                                   "LC_NUMERIC",
+                                   "LC_TIME",
+                                   "TZ",
+                                   "TERM",
+                                   "NO_COLOR",
+                                   "FORCE_COLOR",
+                                   "NODE_ENV",
+                                   "CI",
+                                   "SOURCE_DATE_EPOCH",
+                                   "CYPRESS_INSTALL_BINARY"};
 
 /* Patterns. They turn a script, a download or a banner off, and pass only with a value that does no more. */
 static const char *const switches[] = {"CONTINUOUS_INTEGRATION",
@@ -93,7 +104,9 @@ bool environment_keeps(const char *name, const char *value)
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         if (fnmatch(switches[i], name, 0) == 0)
             return environment_is_switch(value);
-    return str_among(name, kept, COUNT_OF(kept)) && environment_is_plain(value);
+    return (str_among(name, kept, COUNT_OF(kept)) ||
+            (toolchain_has_variable(name) && !sensitive_env(name))) &&
+           environment_is_plain(value);
 }
 
 /* A directory is taken only where one is meant, so that a stray value cannot open a whole tree. */

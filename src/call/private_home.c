@@ -17,6 +17,7 @@ enum {
 
 static const char *const scratch[] = {
 #include "home_scratch.inc"
+#include "os/file.h"
     STAGE_COPIES,
 };
 
@@ -88,8 +89,57 @@ void private_home_move_npm_cache(struct strv *env, const struct call *call, cons
         strv_setenv(env, "npm_config_cache", moved);
 }
 
-static bool is_scratch(const char *path)
+static bool is_granted(const struct call *call, const struct user_dirs *user_dirs, const char *place)
 {
+    auto_free char *real = path_join(user_dirs->home, place);
+    for (const struct stage_path *path = call->stage.paths; path < call->stage.paths + call->stage.path_count;
+         path++)
+        if (path->kind == STAGE_HOME_WRITE && (path_below(path->path, real) || path_below(real, path->path)))
+            return true;
+    return false;
+}
+
+void private_home_set_variables(struct strv *env, const struct call *call, const struct user_dirs *user_dirs,
+                                const char *home)
+{
+    strv_foreach (entry, &call->home.variables) {
+        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
+        const char *place = entry + strlen(name) + 1;
+        if (!strv_getenv(env, name) && !is_granted(call, user_dirs, place))
+            strv_addf(env, "%s=%s/%s", name, home, place);
+    }
+}
+
+/* What a grant has put there first stays, and so does a link on the way. */
+static bool place(const char *home, const char *entry, bool is_link, struct error *err)
+{
+    const size_t length = strcspn(entry, "=");
+    auto_free char *path = str_format("%s/%.*s", home, (int)length, entry);
+    const char *value = entry + length + 1;
+    struct stat status;
+    if (nofollow_stat(path, &status) || errno == ELOOP)
+        return true;
+    if (!nofollow_make_parents(path, err))
+        return false;
+    return is_link ? symlink(value, path) == 0 || error_errno(err, "make %s", path)
+                   : file_replace(path, value, strlen(value), 0600, FILE_UNSYNCED, err);
+}
+
+bool private_home_furnish(const char *home, const struct call *call, struct error *err)
+{
+    strv_foreach (entry, &call->home.links)
+        if (!place(home, entry, true, err))
+            return false;
+    strv_foreach (entry, &call->home.files)
+        if (!place(home, entry, false, err))
+            return false;
+    return true;
+}
+
+static bool is_scratch(const struct call *call, const char *path)
+{
+    if (strv_getenv(&call->home.links, path) || strv_getenv(&call->home.files, path))
+        return true;
     for (size_t i = 0; i < COUNT_OF(scratch); i++)
         if (fnmatch(scratch[i], path, 0) == 0)
             return true;
@@ -98,6 +148,7 @@ static bool is_scratch(const char *path)
 
 struct search {
     struct walk walk;
+    const struct call *call;
     const char *real_home;
     struct strv *paths;
 };
@@ -109,7 +160,7 @@ static bool search_entry(struct search *search, int parent, const char *name, bo
     auto_free char *path = str_copy(buffer_text(&search->walk.path)),
                    *real = path_join(search->real_home, path);
     struct stat status;
-    if (is_scratch(path) || fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+    if (is_scratch(search->call, path) || fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
         return false;
     auto_free char *target = S_ISLNK(status.st_mode) ? nofollow_read_link(parent, name) : NULL;
     /* A link to the real entry is a readable path's mirror. */
@@ -129,9 +180,10 @@ static bool search_entry(struct search *search, int parent, const char *name, bo
     return found;
 }
 
-void private_home_list_output(const char *home, const struct user_dirs *user_dirs, struct strv *paths)
+void private_home_list_output(const char *home, const struct call *call, const struct user_dirs *user_dirs,
+                              struct strv *paths)
 {
-    struct search search = {{.root = home, .limits = &stage_rollback_limits}, user_dirs->home, paths};
+    struct search search = {{.root = home, .limits = &stage_rollback_limits}, call, user_dirs->home, paths};
     search_entry(&search, AT_FDCWD, home, true);
     walk_free(&search.walk);
 }

@@ -18,4 +18,11 @@ void private_home_move_npm_cache(struct strv *env, const struct call *call, cons
  * file, or the directory of one program's files, with a final '/'. catalog/home-scratch.txt lists what will
  * not be.
  */
-void private_home_list_output(const char *home, const struct user_dirs *user_dirs, struct strv *paths);
+void private_home_list_output(const char *home, const struct call *call, const struct user_dirs *user_dirs,
+                              struct strv *paths);
+/* Puts the toolchain's links and files in it. */
+bool private_home_furnish(const char *home, const struct call *call, struct error *err);
+/* Points each tool that writes in its own home to this one, unless the call may write in the tool's real one.
+ */
+void private_home_set_variables(struct strv *env, const struct call *call, const struct user_dirs *user_dirs,
+                                const char *home);

@@ -49,6 +49,35 @@ void secrets_gather(struct strv *secrets)
     }
 }
 
+static bool looks_like_a_token(const char *word)
+{
+    enum {
+        LEAST_TOKEN_LENGTH = 12
+    };
+    return strlen(word) >= LEAST_TOKEN_LENGTH && !strpbrk(word, "$`(){}[]<>") && !strchr("/~.-", *word) &&
+           (strpbrk(word, "0123456789") || !strpbrk(word, "._"));
+}
+
+bool secrets_are_in(const char *text)
+{
+    static const char between[] = " \t\"'=:";
+    size_t length;
+    for (const char *at = text; (at = secrets_find_userinfo(at, &length)); at += length)
+        if (memchr(at, ':', length) && !memchr(at, '$', length))
+            return true;
+    for (const char *at = text + strspn(text, between); *at;) {
+        auto_free char *name = str_copy_n(at, strcspn(at, " \t\n\"'=:"));
+        const char *after = at + strlen(name), *next = after + strspn(after, between);
+        const bool assigns = strcspn(after, "=:") < (size_t)(next - after);
+        auto_free char *value = str_copy_n(next, strcspn(next, " \t\r\n\"';,"));
+        if (looks_like_a_token(value) &&
+            (assigns ? sensitive_env(name) : str_equal(name, "Bearer") || str_equal(name, "token")))
+            return true;
+        at = next + (*next == '\n');
+    }
+    return false;
+}
+
 /* Marks every byte of every secret first, so that secrets which overlap are all hidden. Case is ignored,
  * since a host name is recorded in lower case. */
 static json_t *mask_text(const char *text, const struct strv *secrets)

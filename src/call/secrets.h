@@ -14,5 +14,8 @@ enum {
 void secrets_gather(struct strv *secrets);
 /* The first "user:password" of a URL in the text, or NULL. */
 const char *secrets_find_userinfo(const char *text, size_t *length);
+/* Whether a program's text spells out a URL's password, or what looks like a token after a credential's name.
+ */
+bool secrets_are_in(const char *text);
 /* A copy in whose strings each secret, and each URL's user and password, is masked. NULL gives null. */
 json_t *secrets_mask(const json_t *value, const struct strv *secrets);

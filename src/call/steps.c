@@ -81,6 +81,32 @@ static void protect_stockade(struct steps *steps)
     jail_plan_add(&steps->plan, JAIL_HIDE, others);
 }
 
+static bool is_named(const struct call *call, const char *file)
+{
+    for (const struct jail_rule *rule = call->plan.rules; rule < call->plan.rules + call->plan.rule_count;
+         rule++)
+        if ((rule->access == JAIL_READ || rule->access == JAIL_WRITE) && str_equal(rule->path, file))
+            return true;
+    for (size_t i = 0; i < call->stage.path_count; i++) {
+        auto_free char *real = realpath(call->stage.paths[i].path, NULL);
+        if (str_equal(real, file))
+            return true;
+    }
+    return false;
+}
+
+/* A grant that names a file gets the file itself. */
+static void drop_granted_substitutes(struct jail_plan *plan, const struct call *call)
+{
+    auto_jail_plan struct jail_plan all = {.substitutes = TAKE(plan->substitutes),
+                                           .substitute_count = plan->substitute_count};
+    plan->substitute_count = 0;
+    for (const struct jail_substitute *each = all.substitutes; each < all.substitutes + all.substitute_count;
+         each++)
+        if (each->reader || !is_named(call, each->path))
+            jail_plan_substitute_for(plan, each->reader, each->path, each->text);
+}
+
 /* A jail that cannot serve a substitute hides the real file. One for a single reader protected nothing. */
 static void drop_substitutes(struct jail_plan *plan)
 {
@@ -141,6 +167,7 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
         steps->plan.limits.files = STAGE_MOST_MADE;
     strv_add_all(&steps->env, &steps->call->env);
     const struct jail_host *host = &steps->invocation->host;
+    drop_granted_substitutes(&steps->plan, call);
     if (!jail_host_can(host, JAIL_CAN_SUBSTITUTE))
         drop_substitutes(&steps->plan);
     protect_stockade(steps);
@@ -160,6 +187,7 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
     set_unless_set(&steps->env, "TMPDIR", temporary);
     if (has_redirected_home(steps))
         private_home_move_npm_cache(&steps->env, steps->call, steps->invocation->user_dirs, temporary);
+    private_home_set_variables(&steps->env, call, steps->invocation->user_dirs, home);
 
     AUTO(aliases_free) struct stage_aliases aliases = {0};
     list_aliases(steps, &aliases);
@@ -170,7 +198,7 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
                                           .logged = jail_host_can(host, JAIL_CAN_TRACE),
                                           .aliases = &aliases};
     steps->stage = stage;
-    return stage_begin(stage, &setting, err);
+    return stage_begin(stage, &setting, err) && private_home_furnish(home, call, err);
 }
 
 static void keep_to_deadline(struct jail_limits *limits, int64_t deadline)
@@ -242,7 +270,8 @@ static bool run_again(const struct steps *steps, struct outcome *outcome, struct
     outcome->result = (struct jail_result){.denials = first.denials};
     first.denials = (struct jail_events){0};
     if (!empty_private(steps, "home", err) || !empty_private(steps, "tmp", err) ||
-        !empty_private(steps, "jail", err) || !stage_catch_up(steps->stage, err))
+        !empty_private(steps, "jail", err) || !stage_catch_up(steps->stage, err) ||
+        !private_home_furnish(steps->home, steps->call, err))
         return error_as(err, ERROR_REFUSED);
     return run_steps(steps, outcome, err);
 }
@@ -250,7 +279,7 @@ static bool run_again(const struct steps *steps, struct outcome *outcome, struct
 static void report_home(const struct steps *steps, struct outcome *outcome)
 {
     auto_strv struct strv paths = {0};
-    private_home_list_output(steps->home, steps->invocation->user_dirs, &paths);
+    private_home_list_output(steps->home, steps->call, steps->invocation->user_dirs, &paths);
     strv_foreach (path, &paths) {
         char *target = text_escape(path, strlen(path), TEXT_UTF8);
         jail_events_add(&outcome->result.denials, JAIL_ACTION_WRITE, target);

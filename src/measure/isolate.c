@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "call/access.h"
 #include "call/environment.h"
+#include "call/toolchain.h"
 #include "jail/mount_view.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
@@ -131,7 +132,7 @@ static bool enter_mount_view(const struct testbed *testbed, const struct script_
     auto_call struct call tools = {0};
     jail_plan_copy(&tools.plan, &testbed->view);
     environment_keep(&tools);
-    access_grant_toolchain(&tools, &context->toolchain);
+    call_grant_toolchain(&tools, &context->toolchain);
     const char *certificates = strv_getenv(&context->npmrc.settings, "npm_config_cafile");
     if (certificates && certificates[0] == '/' && !path_is_directory(certificates))
         jail_plan_add(&tools.plan, JAIL_READ, certificates);

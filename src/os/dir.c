@@ -31,6 +31,26 @@ bool dir_list(int dir, const char *path, struct strv *names, struct error *err)
     return listed;
 }
 
+void dir_list_kinds(const char *path, struct strv *links, struct strv *files)
+{
+    DIR *stream = opendir(path);
+    if (!stream)
+        return;
+    for (const struct dirent *entry; (entry = readdir(stream));) {
+        struct stat status = {.st_mode = DTTOIF(entry->d_type)};
+        if (entry->d_type == DT_UNKNOWN)
+            fstatat(dirfd(stream), entry->d_name, &status, AT_SYMLINK_NOFOLLOW);
+        if (S_ISLNK(status.st_mode))
+            strv_add(links, entry->d_name);
+        else if (S_ISREG(status.st_mode) && files)
+            strv_add(files, entry->d_name);
+    }
+    closedir(stream);
+    strv_sort_unique(links);
+    if (files)
+        strv_sort_unique(files);
+}
+
 bool dir_make_all(const char *path, mode_t mode, struct error *err)
 {
     if (mkdir(path, mode) == 0)

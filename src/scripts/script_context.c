@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "call/toolchain.h"
 #include "managers/manager.h"
 #include "managers/settings.h"
 #include "os/file.h"
@@ -79,7 +80,8 @@ static void find_toolchain(struct script_context *context)
     const struct toolchain_manager manager = {program->entry, program->node, lifecycle->exports.node_gyp,
                                               lifecycle->exports.own_node ? program->node : runtime};
     context->has_runtime = runtime != NULL;
-    toolchain_find_for(&context->toolchain, context->user_dirs, context->project->root, &manager);
+    call_find_toolchain(&context->toolchain, context->user_dirs, context->project->root, &context->exported,
+                        &manager);
 }
 
 /* What the command line says of registries and proxies counts as if a file did. */
@@ -133,9 +135,9 @@ void script_context_open(struct script_context *context, const struct project *p
             strv_take(&context->workspaces, tree_path(tree, package));
         context->has_links |= package->role == TREE_LINKED;
     }
+    read_settings(context);
     find_toolchain(context);
     context->user_agent = user_agent(context);
-    read_settings(context);
     context->shell =
         str_copy(json_string_value(manager_setting(project, "script-shell")) ?: lifecycle->shell);
     script_context_set_variables(context, false, &context->variables);

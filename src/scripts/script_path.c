@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "call/access.h"
+#include "call/toolchain.h"
 #include "os/process.h"
 #include "policy/anchor.h"
 #include "policy/remedy.h"
@@ -80,7 +81,7 @@ void script_path_add(const struct script_context *context, const struct tree_pac
                      const struct permit *permit, struct call *call)
 {
     manager_links_add(context, true, call);
-    access_grant_toolchain(call, &context->toolchain);
+    call_grant_toolchain(call, &context->toolchain);
     if (context->tree->mapped) {
         pnp_launch_jailed(context, package, call);
         return;

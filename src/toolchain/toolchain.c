@@ -6,6 +6,10 @@
 #include "os/file.h"
 #include "os/process.h"
 #include "os/system_dirs.h"
+#include "toolchain/libraries.h"
+#include "toolchain/programs.h"
+#include "toolchain/table.h"
+#include "toolchain/tools.h"
 #include "toolchain/version_manager.h"
 
 #include <string.h>
@@ -16,35 +20,9 @@ static const struct version_manager_tool python_tool = {"python",
 
 static const char *const system_path[] = {"/usr/local/sbin", "/usr/local/bin", "/usr/sbin",
                                           "/usr/bin",        "/sbin",          "/bin"};
-static const char *const build_tools[] = {"cc",      "c++",  "gcc",   "g++", "clang",
-                                          "clang++", "make", "cmake", "git"};
-static const char *const tool_variables[] = {"CC", "CXX", "PYTHON", "npm_config_python"};
 
-/* What is readable of a prefix that holds only tools, and of a prefix that holds the user's own files too. */
-static const char *const whole_parts[] = {"bin",         "lib",   "lib64",           "libexec",
-                                          "include",     "share", "ssl/openssl.cnf", "ssl/cacert.pem",
-                                          "ssl/cert.pem"};
-static const char *const narrow_parts[] = {"include/node", "lib/node_modules/npm"};
-
-/* Where a tool's libraries lie outside its own prefix. */
-static const struct {
-    const char *root, *part;
-} library_roots[] = {
-    {"/nix/store", ""},
-    {"/gnu/store", ""},
-    {"/home/linuxbrew/.linuxbrew", "Cellar"},
-    {"/home/linuxbrew/.linuxbrew", "opt"},
-    {"/home/linuxbrew/.linuxbrew", "lib"},
-};
-
-struct search {
-    struct toolchain *toolchain;
-    const struct user_dirs *user_dirs;
-    const char *dir;
-    const struct toolchain_manager *manager;
-    struct strv user_path, system;
-    struct strv wanted; /* NAME=PROGRAM */
-};
+/* What Node needs of a prefix that holds the user's own files too. */
+static const char *const node_parts[] = {"include/node", "lib/node_modules/npm"};
 
 static char *prefix_of(const char *program)
 {
@@ -52,75 +30,60 @@ static char *prefix_of(const char *program)
     return path_parent(bin);
 }
 
-static bool prefix_holds_only_tools(const struct search *search, const char *bin, const char *prefix)
+/* Node and Python run wherever they are: in the project too, or among the user's own files. */
+static void use_interpreter(struct search *search, const char *program)
 {
-    return str_equal(path_name(bin), "bin") && !path_below(search->user_dirs->home, prefix) &&
-           !path_below(search->dir, prefix) && !str_equal(path_name(prefix), ".local");
-}
-
-static void add_existing(struct strv *list, const char *dir, const char *const *names, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        auto_free char *path = path_join(dir, names[i]);
-        if (path_exists(path))
-            strv_add_once(list, path);
-    }
-}
-
-/* With no name, the program is only made readable. */
-static void use_tool(struct search *search, const char *name, const char *program)
-{
-    struct toolchain *toolchain = search->toolchain;
-    if (name)
-        strv_setenv(&search->wanted, name, program);
     if (system_dirs_cover(program))
         return;
-    auto_free char *bin = path_parent(program);
-    auto_free char *prefix = path_parent(bin);
-    if (prefix_holds_only_tools(search, bin, prefix)) {
-        add_existing(&toolchain->readable, prefix, whole_parts, COUNT_OF(whole_parts));
-        if (name)
-            strv_add_once(&toolchain->path, bin);
-    } else {
-        auto_free char *library = str_format("lib/%s", path_name(program)); /* lib/python3.12 */
-        strv_add_once(&toolchain->readable, program);
-        add_existing(&toolchain->readable, prefix, narrow_parts, COUNT_OF(narrow_parts));
-        add_existing(&toolchain->readable, prefix, (const char *[]){library}, 1);
+    auto_free char *bin = path_parent(program), *prefix = path_parent(bin);
+    const bool has_prefix = str_equal(path_name(bin), "bin") && !search_holds_too_much(search, prefix);
+    if (has_prefix) {
+        strv_add(&search->trusted, prefix);
+        programs_follow_prefix(search, prefix);
     }
-    for (size_t i = 0; i < COUNT_OF(library_roots); i++)
-        if (path_below(program, library_roots[i].root))
-            add_existing(&toolchain->readable, library_roots[i].root, &library_roots[i].part, 1);
+    auto_free char *library = str_format("lib/%s", path_name(program)); /* lib/python3.12 */
+    auto_strv struct strv needed = {0};
+    strv_add(&needed, program);
+    search_glob(search, prefix, library, &needed);
+    for (size_t i = 0; i < COUNT_OF(node_parts); i++)
+        search_glob(search, prefix, node_parts[i], &needed);
+    strv_foreach (path, &needed) {
+        auto_free char *real = realpath(path, NULL);
+        if (str_equal(real, path) && !search_covers(search, real))
+            strv_add(&search->toolchain->readable, real);
+    }
+}
+
+/* The real program's directory goes before the one that has its link or its shim. */
+static void put_before(struct search *search, const char *program, size_t index)
+{
+    auto_free char *bin = path_parent(program);
+    if (system_dirs_cover(bin) || !search_covers(search, bin))
+        return;
+    struct strv *path = &search->user_path;
+    strv_add(path, bin);
+    char *added = path->items[path->count - 1];
+    memmove(path->items + index + 1, path->items + index, (path->count - 1 - index) * sizeof *path->items);
+    path->items[index] = added;
 }
 
 static char *find_interpreter(struct search *search, const char *name,
                               const struct version_manager_tool *tool)
 {
-    strv_foreach (dir, &search->user_path) {
-        auto_free char *found = process_find(name, dir);
-        char *real = found ? version_manager_resolve(found, tool, search->user_dirs, search->dir) : NULL;
-        if (real) {
-            use_tool(search, name, real);
-            return real;
-        }
+    const struct toolchain_request *request = search->request;
+    for (size_t i = 0; i < search->user_path.count; i++) {
+        auto_free char *found = process_find(name, search->user_path.items[i]);
+        char *real =
+            found ? version_manager_resolve(found, tool, request->user_dirs, request->project) : NULL;
+        if (!real)
+            continue;
+        use_interpreter(search, real);
+        auto_free char *direct = realpath(found, NULL);
+        if (!str_equal(direct, real))
+            put_before(search, real, i);
+        return real;
     }
     return NULL;
-}
-
-static void find_build_tool(struct search *search, const char *name)
-{
-    strv_foreach (dir, &search->user_path) {
-        auto_free char *found = str_ends(dir, "/shims") ? NULL : process_find(name, dir);
-        if (!found)
-            continue;
-        auto_free char *real =
-            str_among(dir, system_path, COUNT_OF(system_path)) ? NULL : realpath(found, NULL);
-        /* A wrapper such as ccache stands in for a tool that the system's PATH has too. */
-        auto_free char *usual = real && system_dirs_cover(real) ? strv_join(&search->system, ":") : NULL;
-        auto_free char *shadowed = usual ? process_find(name, usual) : NULL;
-        if (real && !shadowed)
-            use_tool(search, path_name(name), real);
-        return;
-    }
 }
 
 static char *first_real(const char *dir, const char *const *names, size_t count)
@@ -138,7 +101,7 @@ static char *find_npm(const struct search *search, const char *prefix)
 {
     static const char *const beside_node[] = {"lib/node_modules/npm/bin/npm-cli.js",
                                               "share/nodejs/npm/bin/npm-cli.js"};
-    const char *entry = search->manager->entry;
+    const char *entry = search->request->manager.entry;
     char *npm = entry && str_ends(entry, "/bin/npm-cli.js")
                     ? str_copy(entry)
                     : first_real(prefix, beside_node, COUNT_OF(beside_node));
@@ -150,7 +113,7 @@ static char *find_npm(const struct search *search, const char *prefix)
     return npm;
 }
 
-static void find_node_parts(struct search *search)
+static void find_node_parts(struct search *search, struct strv *wanted)
 {
     static const char *const gyp_places[] = {"node_modules/node-gyp/bin/node-gyp.js",
                                              "../node-gyp/bin/node-gyp.js"};
@@ -158,19 +121,20 @@ static void find_node_parts(struct search *search)
     auto_free char *prefix = prefix_of(toolchain->node);
     auto_free char *header = path_join(prefix, "include/node/node.h");
     toolchain->node_dir = path_exists(header) ? str_copy(prefix) : NULL;
-    add_existing(&toolchain->hidden, prefix, (const char *[]){"etc/npmrc"}, 1);
+    strv_setenv(wanted, "node", toolchain->node);
+    search_glob(search, prefix, "etc/npmrc", &toolchain->hidden);
     toolchain->npm = find_npm(search, prefix);
     if (!toolchain->npm)
         return;
     auto_free char *npm = prefix_of(toolchain->npm);
     auto_free char *npx = path_join(npm, "bin/npx-cli.js");
-    if (!system_dirs_cover(npm))
-        strv_add_once(&toolchain->readable, npm);
-    strv_setenv(&search->wanted, "npm", toolchain->npm);
-    strv_setenv(&search->wanted, "npx", npx);
+    if (!search_covers(search, npm))
+        strv_add(&toolchain->readable, npm);
+    strv_setenv(wanted, "npm", toolchain->npm);
+    strv_setenv(wanted, "npx", npx);
     toolchain->node_gyp = first_real(npm, gyp_places, COUNT_OF(gyp_places));
     if (toolchain->node_gyp)
-        strv_setenv(&search->wanted, "node-gyp", toolchain->node_gyp);
+        strv_setenv(wanted, "node-gyp", toolchain->node_gyp);
 }
 
 /* The directory of the package that a manager's program is a part of, or NULL if it is one file by itself. */
@@ -180,34 +144,31 @@ static char *package_of(const struct search *search, const char *entry)
     const bool nested = str_equal(path_name(parent), "bin") || str_equal(path_name(parent), "dist");
     auto_free char *dir = nested ? path_parent(parent) : str_copy(parent),
                    *manifest = path_join(dir, "package.json");
-    return path_exists(manifest) && !path_below(search->dir, dir) &&
-                   !path_below(search->user_dirs->home, dir) && !str_equal(path_name(dir), ".local")
-               ? TAKE(dir)
-               : NULL;
+    return path_exists(manifest) && !search_holds_too_much(search, dir) ? TAKE(dir) : NULL;
 }
 
-static void use_manager(struct search *search)
+static void use_manager(struct search *search, struct strv *wanted)
 {
     struct toolchain *toolchain = search->toolchain;
-    const struct toolchain_manager *manager = search->manager;
+    const struct toolchain_manager *manager = &search->request->manager;
     auto_free char *package = package_of(search, manager->entry);
-    if (!system_dirs_cover(package ?: manager->entry))
-        strv_add_once(&toolchain->readable, package ?: manager->entry);
+    if (!search_covers(search, package ?: manager->entry))
+        strv_add(&toolchain->readable, package ?: manager->entry);
     if (manager->node)
-        use_tool(search, NULL, manager->node);
+        use_interpreter(search, manager->node);
     char *gyp = package && manager->node_gyp ? first_real(package, &manager->node_gyp, 1) : NULL;
     if (!gyp)
         return;
     free(toolchain->node_gyp);
     toolchain->node_gyp = gyp;
     toolchain->gyp_is_managers = true;
-    strv_setenv(&search->wanted, "node-gyp", gyp);
+    strv_setenv(wanted, "node-gyp", gyp);
 }
 
-static void link_what_path_misses(const struct search *search)
+static void link_what_path_misses(const struct search *search, const struct strv *wanted)
 {
     auto_free char *path = strv_join(&search->toolchain->path, ":");
-    strv_foreach (entry, &search->wanted) {
+    strv_foreach (entry, wanted) {
         const char *program = strchr(entry, '=') + 1;
         auto_free char *name = str_copy_n(entry, (size_t)(program - 1 - entry));
         auto_free char *found = process_find(name, path);
@@ -227,46 +188,89 @@ void toolchain_search_path(struct strv *dirs)
         strv_add(&all, system_path[i]);
     for (size_t i = 0; i < all.count; i++) {
         path_clean(all.items[i]);
-        if (all.items[i][0] == '/' && !strstr(all.items[i], "/node_modules/.bin"))
+        if (all.items[i][0] == '/' && !strstr(all.items[i], "/node_modules/.bin") &&
+            !table_matches(NULL, ROW_SKIP, all.items[i]))
             strv_add_once(dirs, all.items[i]);
     }
 }
 
-void toolchain_find(struct toolchain *toolchain, const struct user_dirs *user_dirs, const char *dir)
+/* Following one lead may add others. */
+static void follow_leads(struct search *search)
 {
-    toolchain_find_for(toolchain, user_dirs, dir, &(struct toolchain_manager){0});
+    for (size_t i = 0; i < search->lead_count; i++) {
+        const struct lead lead = search->leads[i];
+        switch (lead.kind) {
+        case LEAD_PROGRAM:
+            programs_follow_program(search, lead.path);
+            break;
+        case LEAD_PROGRAMS:
+            programs_follow_directory(search, lead.path);
+            break;
+        case LEAD_PREFIX:
+            programs_follow_prefix(search, lead.path);
+            break;
+        case LEAD_LIBRARY:
+            search_open(search, lead.path);
+            break;
+        case LEAD_MODULES:
+            libraries_follow_modules(search, lead.path);
+            break;
+        }
+    }
 }
 
-void toolchain_find_for(struct toolchain *toolchain, const struct user_dirs *user_dirs, const char *dir,
-                        const struct toolchain_manager *manager)
+void toolchain_find(struct toolchain *toolchain, const struct toolchain_request *request)
 {
+    const struct toolchain_manager *manager = &request->manager;
     *toolchain = (struct toolchain){0};
-    struct search search = {.toolchain = toolchain, .user_dirs = user_dirs, .dir = dir, .manager = manager};
+    auto_search struct search search;
+    search_begin(&search, toolchain, request);
     toolchain_search_path(&search.user_path);
-    for (size_t i = 0; i < COUNT_OF(system_path); i++)
-        strv_add(&search.system, system_path[i]);
-    if (manager->script_node)
-        use_tool(&search, "node", manager->script_node);
+    tools_find(&search);
+
+    auto_strv struct strv wanted = {0}; /* NAME=PROGRAM */
+    if (manager->script_node) {
+        use_interpreter(&search, manager->script_node);
+        put_before(&search, manager->script_node, 0);
+    }
     toolchain->node = str_copy(manager->script_node) ?: find_interpreter(&search, "node", &node_tool);
     if (toolchain->node)
-        find_node_parts(&search);
+        find_node_parts(&search, &wanted);
     if (manager->entry)
-        use_manager(&search);
+        use_manager(&search, &wanted);
     toolchain->python = find_interpreter(&search, "python3", &python_tool);
-    for (size_t i = 0; i < COUNT_OF(build_tools); i++)
-        find_build_tool(&search, build_tools[i]);
-    for (size_t i = 0; i < COUNT_OF(tool_variables); i++) {
-        const char *value = getenv(tool_variables[i]);
-        auto_free char *program = value ? str_copy_n(value, strcspn(value, " =")) : NULL;
-        if (program && (program[0] == '/' || !strchr(program, '/')))
-            find_build_tool(&search, program);
-    }
-    for (size_t i = 0; i < COUNT_OF(system_path); i++)
-        strv_add_once(&toolchain->path, system_path[i]);
-    link_what_path_misses(&search);
-    strv_free(&search.user_path);
-    strv_free(&search.system);
-    strv_free(&search.wanted);
+    if (toolchain->python)
+        strv_setenv(&wanted, "python3", toolchain->python);
+
+    strv_foreach (dir, &search.user_path)
+        programs_add_to_path(&search, dir);
+    libraries_follow_variables(&search);
+    follow_leads(&search);
+    link_what_path_misses(&search, &wanted);
+}
+
+bool toolchain_has_variable(const char *name)
+{
+    static const enum row_kind kinds[] = {ROW_PLAIN,    ROW_COMMAND,   ROW_DIRECTORIES,
+                                          ROW_PREFIXES, ROW_PKGCONFIG, ROW_VARIABLE};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (table_matches(NULL, kinds[i], name))
+            return true;
+    return false;
+}
+
+void toolchain_home_copy(struct toolchain_home *copy, const struct toolchain_home *home)
+{
+    strv_add_all(&copy->links, &home->links);
+    strv_add_all(&copy->files, &home->files);
+    strv_add_all(&copy->variables, &home->variables);
+}
+
+void toolchain_home_free(struct toolchain_home *home)
+{
+    strv_free(&home->links);
+    strv_free(&home->files);
+    strv_free(&home->variables);
 }
 
 void toolchain_free(struct toolchain *toolchain)
@@ -279,6 +283,15 @@ void toolchain_free(struct toolchain *toolchain)
     strv_free(&toolchain->readable);
     strv_free(&toolchain->hidden);
     strv_free(&toolchain->path);
+    strv_free(&toolchain->unlisted);
+    strv_free(&toolchain->closed_path);
     strv_free(&toolchain->links);
+    strv_free(&toolchain->env);
+    for (size_t i = 0; i < toolchain->substitute_count; i++) {
+        free(toolchain->substitutes[i].path);
+        free(toolchain->substitutes[i].text);
+    }
+    free(toolchain->substitutes);
+    toolchain_home_free(&toolchain->home);
     *toolchain = (struct toolchain){0};
 }

@@ -1,6 +1,7 @@
 #include "base/str.h"
 #include "call/run.h"
 #include "call/settings.h"
+#include "call/toolchain.h"
 #include "cli/command.h"
 #include "cli/output/say.h"
 #include "jail/host.h"
@@ -76,7 +77,7 @@ static void check_toolchain(json_t *checks, const struct user_dirs *user_dirs)
 {
     auto_free char *dir = getcwd(NULL, 0);
     auto_toolchain struct toolchain toolchain;
-    toolchain_find(&toolchain, user_dirs, dir ? dir : "/");
+    call_find_toolchain(&toolchain, user_dirs, dir ? dir : "/", NULL, NULL);
     auto_free char *compiler = process_find("c++", getenv("PATH")),
                    *make = process_find("make", getenv("PATH"));
     const struct {

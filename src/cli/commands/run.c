@@ -4,6 +4,7 @@
 #include "call/access.h"
 #include "call/environment.h"
 #include "call/settings.h"
+#include "call/toolchain.h"
 #include "cli/command.h"
 #include "cli/output/abilities.h"
 #include "cli/output/prompt.h"
@@ -112,8 +113,8 @@ static bool make_call(const struct arguments *args, const struct user_dirs *user
     add_files(args, "input", call->cwd, &call->inputs);
     add_files(args, "output", call->cwd, &call->outputs);
     auto_toolchain struct toolchain toolchain;
-    toolchain_find(&toolchain, user_dirs, call->cwd);
-    access_grant_toolchain(call, &toolchain);
+    call_find_toolchain(&toolchain, user_dirs, call->cwd, NULL, NULL);
+    call_grant_toolchain(call, &toolchain);
     environment_keep(call);
     const struct jail_limits *limits = &call->plan.limits;
     if (!add_paths(args, "write", JAIL_WRITE, call, request, err) ||

@@ -1,0 +1,12 @@
+/* The headers, libraries and programs that variables, commands and pkg-config's files name. */
+#pragma once
+
+#include "toolchain/search.h"
+
+void libraries_follow_variables(struct search *search);
+/* Follows each absolute path that a command or its flags name as a program, a file or after an option. */
+void libraries_follow_command(struct search *search, const char *command);
+/* For a LEAD_MODULES. */
+void libraries_follow_modules(struct search *search, const char *dir);
+/* Follows the directories that a file of the dynamic loader's lists. */
+void libraries_follow_loader(struct search *search, const char *file);

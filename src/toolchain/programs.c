@@ -1,0 +1,188 @@
+#include "toolchain/programs.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/file.h"
+#include "os/nofollow.h"
+#include "os/system_dirs.h"
+#include "toolchain/system_links.h"
+#include "toolchain/table.h"
+#include "toolchain/tools.h"
+
+#include <string.h>
+
+enum {
+    MOST_SCRIPT_BYTES = 256 << 10, /* that is read of a script. One with more stays closed */
+    MOST_LONE_PROGRAMS = 1024,     /* of one directory: each is a rule of the jail's */
+};
+
+static bool has_any(const char *dir, enum row_kind kind)
+{
+    table_foreach (name, NULL, kind) {
+        auto_free char *path = path_join(dir, name);
+        if (path_exists(path))
+            return true;
+    }
+    return false;
+}
+
+static bool is_bin(const char *dir)
+{
+    return str_equal(path_name(dir), "bin") || str_equal(path_name(dir), "sbin");
+}
+
+/* A bin with nothing beside it is no prefix, but a place where somebody keeps programs. */
+static bool open_parts(struct search *search, const char *prefix)
+{
+    auto_strv struct strv parts = {0};
+    table_foreach (part, NULL, ROW_PART)
+        search_glob(search, prefix, part, &parts);
+    bool has_more = false;
+    strv_foreach (part, &parts)
+        has_more |= !is_bin(part);
+    for (size_t i = 0; has_more && i < parts.count; i++) {
+        const char *part = parts.items[i];
+        if ((path_is_directory(part) || !strstr(path_name(part), "-linux-")) && search_open(search, part) &&
+            is_bin(part))
+            search_follow(search, LEAD_PROGRAMS, part);
+    }
+    return has_more;
+}
+
+bool programs_follow_prefix(struct search *search, const char *prefix)
+{
+    if (search_holds_too_much(search, prefix))
+        return false;
+    if (search_covers(search, prefix) || !search_is_new(search, "prefix", prefix))
+        return true;
+    const bool known = tools_recognise(search, prefix);
+    return (!has_any(prefix, ROW_CHECKOUT) && open_parts(search, prefix)) || known;
+}
+
+/* Programs lie in a prefix's bin, in a version manager's shims, or at the top of their own directory. */
+static void follow_installation(struct search *search, const char *dir)
+{
+    auto_free char *parent = path_parent(dir);
+    if (is_bin(dir) || str_equal(path_name(dir), "shims"))
+        programs_follow_prefix(search, parent);
+    else if (!search_holds_too_much(search, parent) && !search_covers(search, parent))
+        tools_recognise(search, parent);
+    if (!search_covers(search, dir))
+        programs_follow_prefix(search, dir);
+}
+
+/* A wrapper leads to its interpreter, and to the program that it hands over to. */
+static void follow_wrapper(struct search *search, const char *text)
+{
+    auto_strv struct strv lines = {0};
+    strv_split(&lines, text, '\n');
+    strv_foreach (line, &lines) {
+        const char *rest = str_after(line, "#!") ?: str_after(line + strspn(line, " \t"), "exec ");
+        rest = rest ? rest + strspn(rest, " \t\"'") : "";
+        auto_free char *program = *rest == '/' ? str_copy_n(rest, strcspn(rest, " \t\r\"'")) : NULL;
+        if (program)
+            search_follow(search, LEAD_PROGRAM, program);
+    }
+}
+
+/*
+ * Whether it is a compiled program, or a script that has no credential in it. The mode alone does not tell:
+ * some file systems give every file the same.
+ */
+static bool examine(struct search *search, const char *program)
+{
+    auto_fd int fd = open(program, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+    char start[4];
+    if (fd < 0 || pread(fd, start, sizeof start, 0) != sizeof start)
+        return false;
+    if (memcmp(start, "#!", 2) != 0)
+        return memcmp(start, "\177ELF", sizeof start) == 0;
+    auto_buffer struct buffer text = {0};
+    /* A script with an archive after it has its text before the first NUL. */
+    if (!file_read_fd(fd, MOST_SCRIPT_BYTES, &text) && !memchr(buffer_text(&text), '\0', text.length))
+        return false;
+    if (search->request->has_credential(buffer_text(&text)))
+        return false;
+    follow_wrapper(search, buffer_text(&text));
+    return true;
+}
+
+void programs_follow_program(struct search *search, const char *program)
+{
+    struct stat status;
+    if (search_covers(search, program) || stat(program, &status) < 0 || !S_ISREG(status.st_mode) ||
+        access(program, X_OK) < 0 || !examine(search, program))
+        return;
+    auto_free char *dir = path_parent(program);
+    if (search_is_new(search, "installation", dir))
+        follow_installation(search, dir);
+    search_open(search, program);
+}
+
+static void follow_system_directory(struct search *search, const char *dir)
+{
+    auto_strv struct strv links = {0}, all = {0}, files = {0};
+    system_links_list(dir, search->request->user_dirs, &links);
+    strv_foreach (name, &links) {
+        auto_free char *link = path_join(dir, name);
+        search_follow(search, LEAD_PROGRAM, link);
+    }
+    /* What the administrator has put here by hand is often a wrapper for a program elsewhere. */
+    if (path_below(dir, "/usr/local"))
+        dir_list_kinds(dir, &all, &files);
+    strv_foreach (name, &files) {
+        auto_free char *file = path_join(dir, name);
+        examine(search, file);
+    }
+}
+
+void programs_follow_directory(struct search *search, const char *dir)
+{
+    if (system_links_covers(dir))
+        return follow_system_directory(search, dir);
+    if (!search_covers(search, dir) && search_is_new(search, "installation", dir))
+        follow_installation(search, dir);
+    const bool covered = search_covers(search, dir);
+    auto_strv struct strv links = {0}, files = {0};
+    dir_list_kinds(dir, &links, covered ? NULL : &files);
+    strv_foreach (name, &links) {
+        auto_free char *link = path_join(dir, name), *target = nofollow_read_link(AT_FDCWD, link);
+        if (target && (!covered || strchr(target, '/')))
+            search_follow(search, LEAD_PROGRAM, link);
+    }
+    for (size_t i = 0; i < files.count && i < MOST_LONE_PROGRAMS; i++) {
+        auto_free char *file = path_join(dir, files.items[i]);
+        search_follow(search, LEAD_PROGRAM, file);
+    }
+    if (!covered && strv_has(&search->toolchain->path, dir))
+        strv_add(&search->toolchain->unlisted, dir);
+}
+
+/* A Python or conda environment that the user has made in the project, and has in PATH. */
+static void trust_environment(struct search *search, const char *dir)
+{
+    auto_free char *prefix = path_parent(dir);
+    if (search->project && path_below(prefix, search->project) && !str_equal(prefix, search->project) &&
+        has_any(prefix, ROW_ENVIRONMENT))
+        strv_add(&search->trusted, prefix);
+}
+
+void programs_add_to_path(struct search *search, const char *dir)
+{
+    struct toolchain *toolchain = search->toolchain;
+    auto_free char *real = realpath(dir, NULL);
+    if (!real || !path_is_directory(real) || access(real, X_OK) < 0 || strstr(real, "/node_modules/.bin"))
+        return;
+    trust_environment(search, real);
+    auto_free char *opened = search_resolve(search, dir);
+    if (system_dirs_cover(real))
+        strv_add_once(&toolchain->path, system_dirs_cover(dir) ? dir : real);
+    else if (opened)
+        strv_add_once(&toolchain->path, opened);
+    else if (!strstr(real, "/node_modules/"))
+        strv_add_once(&toolchain->closed_path, real);
+    if (opened)
+        search_follow(search, LEAD_PROGRAMS, opened);
+}

@@ -1,0 +1,9 @@
+/* The tools that catalog/toolchain.txt describes: their homes, their settings and what chooses a version. */
+#pragma once
+
+#include "toolchain/search.h"
+
+/* Opens each tool that a variable or the user's PATH shows to be in use. */
+void tools_find(struct search *search);
+/* Opens a directory as the home of each tool whose marker it has. False if there is none. */
+bool tools_recognise(struct search *search, const char *dir);
