@@ -101,6 +101,11 @@ static bool is_node_tool(const char *program)
     return wraps || str_ends(start, " node") || str_ends(start, "/node");
 }
 
+bool bin_yields_to(const struct tree_package *package, bool declared, const char *program)
+{
+    return !(declared && is_called(package, path_name(program))) && !is_node_tool(program);
+}
+
 /* The program that the name means outside the project's own bins, or NULL. The caller frees. */
 static char *find_program(const struct tree *tree, const char *name)
 {

@@ -10,3 +10,8 @@ bool bin_names_tool(const struct tree_package *package, const char *name);
  * program of its own name; the project may allow any. `package` is NULL for a bin of no package.
  */
 bool bin_names_program(const struct tree *tree, const struct tree_package *package, const char *name);
+/*
+ * In a script's own PATH: whether that program stays, in place of the package's bin of its name. A Node tool
+ * does not, nor one that has the name of a package which the script's has `declared`.
+ */
+bool bin_yields_to(const struct tree_package *package, bool declared, const char *program);

@@ -82,7 +82,7 @@ static bool may_have_name(const struct tree *tree, const struct tree_package *ow
     if (!jail_path)
         return !bin_names_program(tree, owner, name);
     auto_free char *tool = process_find(name, jail_path);
-    return !tool && !bin_names_tool(owner, name);
+    return !(tool && bin_yields_to(owner, true, tool)) && !bin_names_tool(owner, name);
 }
 
 static void add_wrappers(const struct tree *tree, const struct tree_package *owner,

@@ -20,8 +20,8 @@ static const char *const complaints[][2] = {{" ", ": not found"},     {" ", ": c
                                             {"'", "': No such file"}, {"‘", "’: No such file"}};
 
 /* A bin never takes the name of a real tool, or of a bin that was added before it. */
-static void link_bins(const struct tree *tree, const struct tree_package *package, struct call *call,
-                      struct strv *links)
+static void link_bins(const struct tree *tree, const struct tree_package *package, bool declared,
+                      struct call *call, struct strv *links)
 {
     auto_free char *dir = tree_path(tree, package);
     for (size_t i = 0; i < package->bin_count; i++) {
@@ -30,7 +30,7 @@ static void link_bins(const struct tree *tree, const struct tree_package *packag
             strv_getenv(&call->links, bin->name) || strv_getenv(links, bin->name))
             continue;
         auto_free char *tool = process_find(bin->name, strv_getenv(&call->env, "PATH"));
-        if (!tool)
+        if (!tool || !bin_yields_to(package, declared, tool))
             strv_addf(links, "%s=%s/%s", bin->name, dir, bin->target);
     }
 }
@@ -70,11 +70,11 @@ static void link_undeclared(const struct script_context *context, const struct t
     tree_foreach (other, tree) {
         auto_free char *dir = other->bin_count ? tree_path(tree, other) : NULL;
         if (dir && (needed[other - tree->packages] || strv_has(&granted, dir)))
-            link_bins(tree, other, call, &call->links);
+            link_bins(tree, other, false, call, &call->links);
     }
     tree_foreach (other, tree)
         if (other->bin_count && other->direct && other->role == TREE_INSTALLED && !permit_grants_any(permit))
-            link_bins(tree, other, call, &call->spare_links);
+            link_bins(tree, other, false, call, &call->spare_links);
 }
 
 void script_path_add(const struct script_context *context, const struct tree_package *package,
@@ -88,8 +88,8 @@ void script_path_add(const struct script_context *context, const struct tree_pac
     }
     for (size_t i = 0; i < package->edge_count; i++)
         if (package->edges[i].to && tree_is_dependency(package->edges[i].to))
-            link_bins(context->tree, package->edges[i].to, call, &call->links);
-    link_bins(context->tree, package, call, &call->links);
+            link_bins(context->tree, package->edges[i].to, true, call, &call->links);
+    link_bins(context->tree, package, true, call, &call->links);
     if (!context->lifecycle->exports.declared_bins)
         link_undeclared(context, package, permit, call);
 }

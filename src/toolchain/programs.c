@@ -165,7 +165,7 @@ static void trust_environment(struct search *search, const char *dir)
 {
     auto_free char *prefix = path_parent(dir);
     if (search->project && path_below(prefix, search->project) && !str_equal(prefix, search->project) &&
-        has_any(prefix, ROW_ENVIRONMENT))
+        !strstr(dir, "/node_modules/") && has_any(prefix, ROW_ENVIRONMENT))
         strv_add(&search->trusted, prefix);
 }
 

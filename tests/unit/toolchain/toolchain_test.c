@@ -4,8 +4,13 @@
 #include "base/str.h"
 #include "call/environment.h"
 #include "call/secrets.h"
+#include "call/toolchain.h"
 #include "os/file.h"
-#include "toolchain/toolchain.h"
+#include "toolchain/system_links.h"
+#include "toolchain/table.h"
+#include "toolchain/tool_settings.h"
+
+#include <string.h>
 
 static void program(const char *path, const char *text)
 {
@@ -20,7 +25,8 @@ static void find(struct toolchain *toolchain, const char *first, const char *sec
     auto_free char *path = str_format("%s/%s:%s/%s", home, first, home, second);
     auto_free char *cache = path_join(home, "cache");
     setenv("PATH", path, 1);
-    toolchain_find(toolchain, &(struct user_dirs){.home = home, .cache = cache}, home);
+    const struct user_dirs dirs = {home, cache, cache, cache, cache};
+    call_find_toolchain(toolchain, &dirs, home, NULL, NULL);
 }
 
 static bool covers(const struct strv *readable, const char *name)
@@ -62,19 +68,112 @@ UNIT_TEST(a_shim_that_is_a_link_to_its_manager_is_asked_and_a_broken_one_is_pass
     auto_toolchain struct toolchain toolchain;
     find(&toolchain, "broken", "manager");
     assert_true(str_ends(toolchain.node, "/v20/bin/node"));
-    assert_false(covers(&toolchain.readable, "manager/volta-shim"));
+    assert_true(str_ends(toolchain.path.items[1], "/v20/bin") &&
+                str_ends(toolchain.path.items[2], "/manager"));
 }
 
-UNIT_TEST(a_tool_in_the_homes_own_bin_opens_nothing_beside_it)
+UNIT_TEST(the_homes_own_bin_gives_its_programs_and_nothing_beside_them)
 {
     program("bin/node", "ELF");
-    program("bin/private", "");
+    program("bin/tool", "#!/bin/sh\n");
+    program("bin/notes", "some text");
+    unit_write("bin/unused", "#!/bin/sh\n");
     unit_write("lib/private", "");
     auto_toolchain struct toolchain toolchain;
     find(&toolchain, "bin", "absent");
-    assert_string_equal(strv_getenv(&toolchain.links, "node"), toolchain.node);
-    assert_true(covers(&toolchain.readable, "bin/node"));
-    assert_false(covers(&toolchain.readable, "bin/private") || covers(&toolchain.readable, "lib/private"));
+    assert_true(covers(&toolchain.readable, "bin/node") && covers(&toolchain.readable, "bin/tool"));
+    assert_false(covers(&toolchain.readable, "bin/notes") || covers(&toolchain.readable, "bin/unused") ||
+                 covers(&toolchain.readable, "lib/private"));
+}
+
+UNIT_TEST(a_marker_shows_what_a_tool_needs_beyond_a_prefix)
+{
+    program("go/bin/go", "\177ELF");
+    unit_write("go/pkg/tool/compile", "");
+    unit_write("go/src/fmt/print.go", "");
+    unit_write("go/.env", "");
+    program("other/bin/tool", "\177ELF");
+    unit_write("other/lib/library", "");
+    unit_write("other/src/private", "");
+    auto_toolchain struct toolchain toolchain;
+    find(&toolchain, "go/bin", "other/bin");
+    assert_true(covers(&toolchain.readable, "go/src") && covers(&toolchain.hidden, "go/.env"));
+    assert_true(covers(&toolchain.readable, "other/lib") && !covers(&toolchain.readable, "other/src"));
+}
+
+UNIT_TEST(a_loop_of_links_and_a_managers_wrappers_are_left_out_of_path)
+{
+    assert_int_equal(symlink("loop", "loop"), 0);
+    program("xfs-12ab/yarn", "#!/bin/sh\n");
+    auto_toolchain struct toolchain toolchain;
+    find(&toolchain, "loop", "xfs-12ab");
+    assert_true(str_starts(toolchain.path.items[0], "/usr/"));
+    assert_int_equal(toolchain.closed_path.count, 0);
+}
+
+UNIT_TEST(the_list_of_a_system_directorys_links_follows_a_change)
+{
+    auto_free char *cache = getcwd(NULL, 0), *dir = path_join(cache, "bin");
+    unit_write("bin/file", "");
+    assert_int_equal(symlink("/usr/bin/env", "bin/inside") | symlink("/opt/x/tool", "bin/outside"), 0);
+    auto_strv struct strv names = {0}, later = {0};
+    system_links_list(dir, &(struct user_dirs){.cache = cache}, &names);
+    assert_int_equal(symlink("/opt/y/tool", "bin/added"), 0);
+    system_links_list(dir, &(struct user_dirs){.cache = cache}, &later);
+    assert_true(names.count == 1 && str_equal(names.items[0], "outside") && later.count == 2);
+}
+
+UNIT_TEST(a_settings_file_keeps_only_the_listed_keys)
+{
+    static const char *const cases[][2] = {
+        {"\xEF\xBB\xBF[build]\r\njobs = 2 # x\r\ntoken = 'x'\r\n", "[build]\njobs = 2 \n"},
+        {"build.jobs = 2\n[ \"build\" ]\n'jobs' = 3", "build.jobs = 2\n[ \"build\" ]\n'jobs' = 3\n"},
+        {"[env]\nkey = \"\"\"\n[build]\njobs = 'x'\n\"\"\"\njobs = 1", ""},
+        {"[env]\nkey = [\n[build]\n]\njobs = 1", ""},
+        {"[env]\nkey = 'not closed\n[build]\njobs = 1", ""},
+        {"[target.'cfg(a = \"]\")']\nlinker = 'ld'", "[target.'cfg(a = \"]\")']\nlinker = 'ld'\n"},
+        {"[target.a]\nlinker = 'https://me:pw@h.test/'\nother = { linker = 'x' }", ""},
+        {"[build\njobs = 1", ""},
+    };
+    auto_strv struct strv keys = {0}, values = {0};
+    strv_split(&keys, "build.jobs target.*.linker", ' ');
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        auto_free char *kept = tool_settings_filter(cases[i][0], &keys, environment_is_plain, &values);
+        assert_string_equal(kept, cases[i][1]);
+    }
+}
+
+UNIT_TEST(a_script_that_spells_out_a_credential_is_told_from_one_that_uses_a_variable)
+{
+    static const char *const secret[] = {"export GH_TOKEN=ghp_abcdefghijkl",
+                                         "password = 'correcthorsebattery'",
+                                         "curl -H 'Authorization: Bearer abc123def456ghi'",
+                                         "git clone https://me:pw@h.test/x", "{apiKey: \"abc123def456ghi\"}"};
+    static const char *const plain[] = {
+        "GH_TOKEN=$(gh auth token)",    "KEY=/home/me/keys/one2three", "key=$1",
+        "token = tokenizer.next_token", "https://me:$PW@h.test/",      "ssh://git@h.test/x",
+        "sorted(key=lambda x: x)\n\n"};
+    for (size_t i = 0; i < COUNT_OF(secret); i++)
+        assert_true(secrets_are_in(secret[i]));
+    for (size_t i = 0; i < COUNT_OF(plain); i++)
+        assert_false(secrets_are_in(plain[i]));
+}
+
+/* What the code takes for granted, and the compiler does not check. */
+UNIT_TEST(the_table_is_well_formed)
+{
+    for (const struct row *tool = NULL; (tool = table_next_tool(tool));) {
+        for (const struct row *row = tool + 1; !table_row_ends_tool(row); row++)
+            assert_true(row->kind > ROW_TOOL && (row->kind != ROW_REPLACE || row->words[1]));
+        table_foreach (pattern, tool, ROW_MIRROR)
+            assert_true(str_starts(pattern, "~/") && strpbrk(pattern, "*["));
+        table_foreach (name, tool, ROW_PRIVATE)
+            table_foreach (home, tool, ROW_HOME)
+                assert_true(str_starts(home, "~/") && !toolchain_has_variable(name));
+    }
+    for (enum row_kind kind = ROW_PLAIN; kind < ROW_TOOL; kind++)
+        table_foreach (pattern, NULL, kind)
+            assert_null(strchr("?[", *pattern));
 }
 
 UNIT_TEST(switches_are_kept_and_credentials_are_not_whatever_their_names_match)
@@ -95,6 +194,10 @@ UNIT_TEST(switches_are_kept_and_credentials_are_not_whatever_their_names_match)
         {"CYPRESS_INSTALL_BINARY", "https://h.test/x.zip?sig=1", false},
         {"MIRROR_FLAGS", "https://me:pw@example.test/", false},
         {"NODE_OPTIONS", "-r x", false},
+        {"CARGO_TARGET_X_LINKER", "ld", true},
+        {"CARGO_PROFILE_TOKEN", "x", false},
+        {"CARGO_HOME", "/x", false},
+        {"GOPROXY", "https://me:pw@example.test/", false},
     };
     unit_write("ca.pem", "");
     assert_int_equal(clearenv(), 0);
@@ -122,7 +225,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         unit_in_directory(a_node_under_the_home_is_readable_and_its_npmrc_is_not),
         unit_in_directory(a_shim_that_is_a_link_to_its_manager_is_asked_and_a_broken_one_is_passed_over),
-        unit_in_directory(a_tool_in_the_homes_own_bin_opens_nothing_beside_it),
+        unit_in_directory(the_homes_own_bin_gives_its_programs_and_nothing_beside_them),
+        unit_in_directory(a_marker_shows_what_a_tool_needs_beyond_a_prefix),
+        unit_in_directory(a_loop_of_links_and_a_managers_wrappers_are_left_out_of_path),
+        unit_in_directory(the_list_of_a_system_directorys_links_follows_a_change),
+        cmocka_unit_test(a_settings_file_keeps_only_the_listed_keys),
+        cmocka_unit_test(a_script_that_spells_out_a_credential_is_told_from_one_that_uses_a_variable),
+        cmocka_unit_test(the_table_is_well_formed),
         unit_in_directory(switches_are_kept_and_credentials_are_not_whatever_their_names_match),
         cmocka_unit_test(secrets_that_overlap_are_masked_whole),
     };
