@@ -49,6 +49,13 @@ static const char *take_denial(struct monitor *monitor, struct supervisor_event 
     return NULL;
 }
 
+static const char *take_withdrawal(struct monitor *monitor, struct supervisor_event *event)
+{
+    auto_free char *target = text_escape(event->text, strlen(event->text), TEXT_UTF8);
+    jail_events_remove(&monitor->result->denials, JAIL_ACTION_CONNECT, target);
+    return NULL;
+}
+
 static bool may_report_use(const struct monitor *monitor, const struct supervisor_event *event)
 {
     struct endpoint name;
@@ -127,6 +134,7 @@ bool monitor_take(struct monitor *monitor, struct supervisor_event *event)
         [EVENT_STOP] = take_stop,
         [EVENT_FINISHED] = take_last_event,
         [EVENT_UNLOGGED] = take_unlogged,
+        [EVENT_WITHDRAWN] = take_withdrawal,
     };
     if (!monitor->fault)
         monitor->fault =

@@ -55,6 +55,18 @@ bool jail_events_add(struct jail_events *events, enum jail_action action, const 
     return true;
 }
 
+void jail_events_remove(struct jail_events *events, enum jail_action action, const char *target)
+{
+    if (events->overflowed)
+        return;
+    struct jail_events kept = {.partial = events->partial};
+    for (const struct jail_event *event = events->items; event < events->items + events->count; event++)
+        if (event->action != action || !str_equal(event->target, target))
+            jail_events_add(&kept, event->action, event->target);
+    jail_events_free(events);
+    *events = kept;
+}
+
 void jail_events_free(struct jail_events *events)
 {
     for (size_t i = 0; i < events->count; i++)

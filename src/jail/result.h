@@ -93,6 +93,8 @@ void jail_result_describe_network(const struct jail_result *result, json_t *obje
 
 /* False if the list has the event, or had overflowed before. */
 bool jail_events_add(struct jail_events *events, enum jail_action action, const char *target);
+/* The events after it move up. A list that has overflowed stays as it is. */
+void jail_events_remove(struct jail_events *events, enum jail_action action, const char *target);
 void jail_events_free(struct jail_events *events);
 /* [{"access", "target"}] */
 json_t *jail_events_to_json(const struct jail_events *events);

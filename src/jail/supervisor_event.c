@@ -20,6 +20,7 @@ static const unsigned fields_of[EVENT_TYPES] = {
     [EVENT_STOP] = END,
     [EVENT_FINISHED] = FLAG | NUMBER,
     [EVENT_UNLOGGED] = NUMBER,
+    [EVENT_WITHDRAWN] = TEXT,
 };
 
 void supervisor_event_free(struct supervisor_event *event)

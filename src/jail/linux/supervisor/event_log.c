@@ -27,6 +27,11 @@ void event_log_denial(struct event_log *log, enum jail_action action, const char
         send_event(log, (struct supervisor_event){.type = EVENT_DENIED, .action = action}, target);
 }
 
+void event_log_withdraw(const struct event_log *log, const char *target)
+{
+    send_event(log, (struct supervisor_event){.type = EVENT_WITHDRAWN}, target);
+}
+
 void event_log_use(struct event_log *log, enum jail_action action, const char *target)
 {
     if (jail_events_add(&log->uses, action, target))

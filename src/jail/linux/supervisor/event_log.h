@@ -16,6 +16,8 @@ struct event_log {
 };
 
 void event_log_denial(struct event_log *log, enum jail_action action, const char *target);
+/* Takes back a denied connect. */
+void event_log_withdraw(const struct event_log *log, const char *target);
 void event_log_use(struct event_log *log, enum jail_action action, const char *target);
 /* A write was refused, since the write log failed with that errno. */
 void event_log_unlogged(const struct event_log *log, int code);
