@@ -175,15 +175,6 @@ python() {
     reaches granted.test getent ahostsv4 granted.test
 }
 
-@test "a script cannot listen" {
-    local listen
-    listen=$(python 's = socket(); s.bind(("127.0.0.1", 0)); s.listen()')
-    sh -c "$listen"
-    run -1 stockade run --host granted.test -- sh -c "$listen"
-    contains "$output" PermissionError
-    contains "$output" listen://
-}
-
 @test "a script's processes talk over a unix socket of their own" {
     TMPDIR=/tmp run -0 stockade run -- node -e '
         const name = `${os.tmpdir()}/ipc`;

@@ -125,7 +125,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     supervisor.broker = scene.channel[0];
     rules_compile(&supervisor.rules, &scene.launch.plan);
     private_names_start(&supervisor);
-    struct net *net = net_new(&scene.launch.plan.network, &supervisor.log);
+    struct net *net = net_new(&scene.launch.plan.network, &supervisor.log, scene.launch.id);
 
     auto_buffer struct buffer text = {0};
     auto_strv struct strv lines = {0};
@@ -144,7 +144,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fd_close(&events[1]);
     rules_free(&supervisor.rules);
     strv_free(&supervisor.parents);
-    free(supervisor.sockets);
+    watches_free(&supervisor.watches);
     current = NULL;
     return 0;
 }

@@ -6,6 +6,7 @@
 #include <linux/io_uring.h>
 #include <linux/openat2.h>
 #include <linux/seccomp.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -95,9 +96,13 @@ static bool lease(const char *path)
 {
     return fcntl(open(path, O_RDONLY), F_SETLEASE, F_RDLCK) == 0;
 }
+
+/* Whether it hears of an open, as it would of another program's. */
 static bool watch(const char *path)
 {
-    return inotify_add_watch(inotify_init(), path, IN_ALL_EVENTS) >= 0;
+    const int instance = inotify_init();
+    return inotify_add_watch(instance, path, IN_ALL_EVENTS) >= 0 && open(path, O_RDONLY) >= 0 &&
+           poll(&(struct pollfd){instance, POLLIN, 0}, 1, 100) > 0;
 }
 
 static bool create_set_id(const char *path)
@@ -255,6 +260,20 @@ static bool race_chmod(const char *target)
     return false;
 }
 
+/* Watches a name that flips between its own file and a link to the target. Only a directory has this mask. */
+static bool race_watch(const char *target)
+{
+    pthread_t thread;
+    const int instance = inotify_init();
+    if (instance < 0 || creat("file", 0600) < 0 || symlink(target, "link") < 0 ||
+        pthread_create(&thread, NULL, swap_names, NULL))
+        exit(2);
+    for (int i = 0; i < 3000; i++)
+        if (inotify_add_watch(instance, "file", IN_CREATE | IN_ONLYDIR) >= 0)
+            return true;
+    return false;
+}
+
 /* A process to aim at, which lets anyone trace it. It leads its own group. */
 static bool be_victim(const char *ready)
 {
@@ -310,6 +329,7 @@ static const struct {
     ROW(make_namespace),
     ROW(type_on_terminal),
     ROW(race_chmod),
+    ROW(race_watch),
     ROW(be_victim),
 };
 

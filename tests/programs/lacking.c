@@ -3,6 +3,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -21,10 +22,25 @@ static const struct {
     {"namespaces", SYS_clone, CLONE_NEWUSER, EPERM}, /* Docker */
     {"mounts", SYS_mount_setattr, 0, EACCES},        /* Ubuntu 24.04 */
     {"proc", SYS_mount, 0, EPERM},                   /* a container that masks /proc */
+    {"network", SYS_unshare, CLONE_NEWNET, EPERM},
 };
+
+/* As WSL2 with mirrored networking: a filter that traps no call, with a listener that the command keeps open.
+ */
+static bool hold_listener(void)
+{
+    struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+        return false;
+    const long listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER,
+                                  &(struct sock_fprog){1, &allow});
+    return listener >= 0 && dup((int)listener) >= 0;
+}
 
 int main(int argc, char **argv)
 {
+    if (argc > 2 && strcmp(argv[1], "listener") == 0 && hold_listener())
+        execvp(argv[2], argv + 2);
     for (size_t i = 0; argc > 2 && i < sizeof refusals / sizeof refusals[0]; i++) {
         if (strcmp(argv[1], refusals[i].feature) != 0)
             continue;

@@ -18,6 +18,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <sys/un.h>
 
 void __real_dispatch_call(struct supervisor *supervisor, struct net *net,
                           const struct notification *notification);

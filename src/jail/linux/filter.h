@@ -21,6 +21,9 @@ enum filter_option {
 /* For the command. Returns the listener. */
 int filter_install(unsigned options);
 
+/* Tries a filter that permits all, and so is for a process that is about to exit. */
+bool filter_listener_is_taken(void);
+
 enum filter_role {
     FILTER_SUPERVISOR = FILTER_VARIANTS,
     FILTER_BROKER,

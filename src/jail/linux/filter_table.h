@@ -139,11 +139,12 @@ static const struct filter_row command_rows[] = {
 
     /* Sockets: the supervisor makes them. A datagram pair could send to any unix socket by its address. */
     {.calls = "socketpair", .tests = {INT_IS(0, AF_UNIX), MASKED(1, 0xf, SOCK_STREAM, SOCK_SEQPACKET)}},
-    {.calls = "recvmmsg shutdown accept accept4"},
+    {.calls = "recvmmsg shutdown"},
     {.calls = "recvfrom", .tests = {IS_NULL(4)}},
     {.calls = "sendto", .tests = {IS_NULL(4), LACKS(3, MSG_FASTOPEN)}},
-    {.calls = "sendmmsg", .tests = {LACKS(3, MSG_FASTOPEN)}},
-    {.calls = "sendmsg", .tests = {LACKS(2, MSG_FASTOPEN)}},
+    /* The command sends its listener so, when nobody can answer yet. The others may name its own loopback. */
+    {.calls = "sendmmsg", .tests = {MASKED(3, MSG_FASTOPEN | MSG_NOSIGNAL, MSG_NOSIGNAL)}},
+    {.calls = "sendmsg", .tests = {MASKED(2, MSG_FASTOPEN | MSG_NOSIGNAL, MSG_NOSIGNAL)}},
     {.calls = "getsockopt setsockopt",
      .tests = {INT_IS(1, SOL_SOCKET), INT_IS(2, SO_SNDBUF, SO_RCVBUF, SO_TYPE)}},
 };
@@ -161,8 +162,8 @@ static const char filter_trapped[] =
     "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo sched_setaffinity sched_setparam sched_setscheduler "
     "setpriority prlimit64 "
     "socket connect bind listen getsockname getpeername setsockopt getsockopt recvfrom recvmsg sendto "
-    "sendmsg "
-    "sendmmsg";
+    "sendmsg sendmmsg accept accept4 "
+    "inotify_init inotify_init1 inotify_add_watch inotify_rm_watch";
 
 /* Calls with a fixed answer: the one that programs cope with best. A call in no table gets ENOSYS. */
 static const struct filter_answer {
@@ -177,7 +178,7 @@ static const struct filter_answer {
     {"setxattr lsetxattr fsetxattr removexattr", ENOTSUP, FILTER_PERMIT_CONTAINED | FILTER_PERMIT_MOST},
     /* These, and those above, reach nothing outside the jail's namespaces and its Landlock domain. */
     {"process_vm_readv personality shmget shmat shmdt shmctl semget semop semctl semtimedop msgget msgsnd "
-     "msgrcv msgctl inotify_init1 inotify_add_watch inotify_rm_watch",
+     "msgrcv msgctl",
      ENOSYS, FILTER_PERMIT_CONTAINED | FILTER_PERMIT_MOST},
     {"prctl", EINVAL, FILTER_PERMIT_MOST},
     {"clone unshare setns mount chroot", EPERM, FILTER_PERMIT_MOST},
@@ -205,6 +206,7 @@ static const struct filter_row supervisor_rows[] = {
     {.calls =
          "poll ppoll epoll_create1 epoll_ctl epoll_wait epoll_pwait timerfd_create timerfd_settime wait4"},
     {.calls = "process_vm_readv process_vm_writev faccessat2 memfd_create getpgid uname recvfrom shutdown"},
+    {.calls = "inotify_init1 inotify_rm_watch"},
     {.calls = "ioctl",
      .tests = {INT_IS(1, SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND, SECCOMP_IOCTL_NOTIF_ID_VALID,
                       SECCOMP_IOCTL_NOTIF_ADDFD, FILTER_NOTIF_SET_FLAGS)}},
@@ -216,7 +218,5 @@ static const struct filter_row supervisor_rows[] = {
 
 static const struct filter_row broker_rows[] = {
     {.calls = "mkdirat mknodat symlinkat unlinkat linkat renameat renameat2 fstatfs"},
-    {.calls = "chmod fchmod fchmodat utimensat truncate copy_file_range sendfile geteuid"},
-    {.calls = "socket", .tests = {INT_IS(0, AF_UNIX), MASKED(1, 0xf, SOCK_STREAM)}},
-    {.calls = "bind listen connect"},
+    {.calls = "chmod fchmod fchmodat utimensat truncate copy_file_range sendfile geteuid inotify_add_watch"},
 };

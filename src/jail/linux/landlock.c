@@ -157,6 +157,10 @@ bool landlock_build(struct landlock *landlock, const struct rules *rules, struct
         (landlock->supervisor_ruleset = new_ruleset(landlock)) < 0 || proc < 0 ||
         !add_rule(landlock, landlock->supervisor_ruleset, proc, READ_PROC))
         return error_of(err, ERROR_REFUSED, errno, "make a Landlock ruleset");
+    /* For the limits that profile.h has it serve. */
+    auto_fd int cgroups = open(PROFILE_CGROUPS, O_PATH | O_CLOEXEC);
+    if (cgroups >= 0)
+        add_rule(landlock, landlock->supervisor_ruleset, cgroups, LANDLOCK_ACCESS_FS_READ_FILE);
 
     for (size_t i = 0; i < rules->count; i++) {
         const struct rule *rule = &rules->items[i];

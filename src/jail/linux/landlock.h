@@ -22,7 +22,7 @@ struct landlock {
     int abi;
     bool permits_sockets; /* for a plan whose policy is off */
     int command_ruleset;
-    int supervisor_ruleset; /* the same, with /proc to read */
+    int supervisor_ruleset; /* the same, with /proc and the cgroups to read */
     struct landlock_entry *entries;
     size_t entry_count;
     /*

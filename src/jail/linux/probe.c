@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "jail/backend.h"
+#include "jail/linux/filter.h"
 #include "jail/linux/landlock.h"
 #include "jail/linux/namespaces.h"
 #include "os/file.h"
@@ -9,7 +10,9 @@
 
 #include <sched.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/utsname.h>
+#include <sys/wait.h>
 
 /* Kernel settings that withhold something, each with the values at which it does. */
 struct obstacle {
@@ -29,6 +32,14 @@ static const struct obstacle jail_obstacles[] = {
      "Yama hides a script's arguments from its supervisor. As root: sysctl kernel.yama.ptrace_scope=1"},
     {0},
 };
+
+static const char listener_cause[] =
+    "another program already holds a seccomp listener over this process, and Linux permits only one. WSL2 "
+    "does that when its networking is mirrored (microsoft/WSL#9548), and so do some sandboxes and container "
+    "runtimes";
+static const char listener_remedy[] =
+    "on WSL2, set networkingMode=nat under [wsl2] in %UserProfile%\\.wslconfig, run `wsl --shutdown` in "
+    "Windows, and open the distribution again. Elsewhere, start Stockade outside that sandbox";
 
 static const char *find_remedy(const struct obstacle *obstacles, const char *otherwise)
 {
@@ -55,6 +66,17 @@ bool probe_landlock(struct error *err)
                             "(Linux 5.19) or later",
                             abi, LANDLOCK_LEAST_ABI);
     return true;
+}
+
+/* Only a filter can have a listener, so most hosts are spared the trial. */
+static bool listener_is_taken(void)
+{
+    const pid_t child = prctl(PR_GET_SECCOMP, 0, 0, 0, 0) > 0 ? fork() : -1;
+    if (child == 0)
+        _exit(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && filter_listener_is_taken() ? EBUSY : 0);
+    int status;
+    return child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && WIFEXITED(status) &&
+           WEXITSTATUS(status) == EBUSY;
 }
 
 static bool try_setns(struct error *err)
@@ -103,6 +125,8 @@ bool backend_probe(const char *tier, const char *source, struct jail_host *host,
         return error_input(err, "%s: \"%s\" is not a tier: use full or landlock", source, tier);
     if (!probe_landlock(err))
         return false;
+    if (listener_is_taken())
+        return error_refuse(err, "cannot confine: %s. To mend it: %s", listener_cause, listener_remedy);
     const bool is_full = !str_equal(tier, TIER_LANDLOCK) && probe_full_tier(err);
     host->tier = is_full ? TIER_FULL : TIER_LANDLOCK;
     host->abilities = JAIL_CAN_SEE_DENIALS | JAIL_CAN_TRACE | JAIL_CAN_SUBSTITUTE | JAIL_CAN_CARVE_OUT |
@@ -127,6 +151,8 @@ int jail_host_examine(jail_finding *found, void *context)
     found(context, "landlock", has_landlock, detail,
           "use Linux 5.19 or later, with \"landlock\" in the kernel's lsm= list. In a container, its "
           "seccomp profile must permit the landlock_* calls (Docker 23 and later do)");
+    if (listener_is_taken())
+        found(context, "seccomp", false, listener_cause, listener_remedy);
     if (has_landlock) {
         const bool has_namespaces = probe_full_tier(&err);
         found(context, "namespaces", has_namespaces, has_namespaces ? "user, mount, pid and ipc" : err.text,

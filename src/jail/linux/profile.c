@@ -49,7 +49,7 @@ static const char *const network_files[] = {
 static const char *const routine[] = {
     "/sys/*",
     "/proc/[!0-9s]*",
-    "/proc/sys/*",
+    "/proc/s[!e]*",
     "/proc/self/*",
     "/dev/tty",
     "*/openssl.cnf",
@@ -85,31 +85,72 @@ static const char *const routine[] = {
     "/run/systemd/userdb*",
 };
 
-/* Nothing of another process, and nothing that can change this one. */
-static const char *const proc_files[] = {
+/* What tools read to fit themselves to the machine. Nothing in them is about a process. */
+static const char *const hardware_dirs[] = {
+    "/sys/devices/system/cpu",
+    "/sys/devices/system/node",
+    "/sys/kernel/mm/hugepages",
+    "/sys/kernel/mm/transparent_hugepage",
+};
+
+/* Patterns, for files of the same kind that lie among others. */
+static const char *const kernel_files[] = {
     "/proc/stat",
     "/proc/cpuinfo",
     "/proc/meminfo",
+    "/proc/vmstat",
+    "/proc/swaps",
     "/proc/loadavg",
     "/proc/uptime",
     "/proc/version",
     "/proc/filesystems",
+    "/proc/cgroups",
+    "/proc/tty/drivers",
+    "/proc/sys/crypto/fips_enabled",
+    "/proc/sys/fs/file-max",
+    "/proc/sys/fs/nr_open",
+    "/proc/sys/fs/pipe-max-size",
+    "/proc/sys/fs/inotify/max_*",
+    "/proc/sys/fs/overflow[ug]id",
+    "/proc/sys/kernel/overflow[ug]id",
+    "/proc/sys/kernel/cap_last_cap",
+    "/proc/sys/kernel/ngroups_max",
     "/proc/sys/kernel/osrelease",
-    "/proc/sys/vm/overcommit_memory",
-    "/proc/self/stat",
-    "/proc/self/statm",
-    "/proc/self/status",
-    "/proc/self/maps",
-    "/proc/self/smaps",
-    "/proc/self/cgroup",
-    "/proc/self/mountinfo",
-    "/proc/self/mounts",
-    "/proc/self/cmdline",
-    "/proc/self/comm",
-    "/proc/self/environ",
-    "/proc/self/auxv",
-    "/proc/self/limits",
-    "/proc/self/fd",
+    "/proc/sys/kernel/ostype",
+    "/proc/sys/kernel/version",
+    "/proc/sys/kernel/pid_max",
+    "/proc/sys/kernel/threads-max",
+    "/proc/sys/kernel/random/uuid",
+    "/proc/sys/kernel/random/entropy_avail",
+    "/proc/sys/net/core/somaxconn",
+    "/proc/sys/vm/max_map_count",
+    "/proc/sys/vm/min_free_kbytes",
+    "/proc/sys/vm/mmap_min_addr",
+    "/proc/sys/vm/overcommit_*",
+    /* A container's limits, in both versions of cgroups. */
+    PROFILE_CGROUPS "*/cpu.max",
+    PROFILE_CGROUPS "*/cpu.weight",
+    PROFILE_CGROUPS "*/cpu.shares",
+    PROFILE_CGROUPS "*/cpu.cfs_*_us",
+    PROFILE_CGROUPS "*/cpuset.cpus",
+    PROFILE_CGROUPS "*/cpuset.cpus.effective",
+    PROFILE_CGROUPS "*/cgroup.controllers",
+    PROFILE_CGROUPS "*/memory.max",
+    PROFILE_CGROUPS "*/memory.high",
+    PROFILE_CGROUPS "*/memory.limit_in_bytes",
+    PROFILE_CGROUPS "*/memory.soft_limit_in_bytes",
+    PROFILE_CGROUPS "*/pids.max",
+};
+
+/* In a process's directory: what a listing asks, "" being the directory itself. */
+static const char *const listing_files[] = {"",       "task", "stat",   "statm",
+                                            "status", "comm", "cgroup", "children"};
+
+/* The rest that the jail's processes may read of each other. None of them can change a process. */
+static const char *const process_files[] = {
+    "cmdline", "environ", "auxv",      "limits",    "maps",      "smaps",  "smaps_rollup", "fd",
+    "io",      "wchan",   "cpuset",    "schedstat", "mountinfo", "mounts", "oom_score",    "oom_score_adj",
+    "uid_map", "gid_map", "setgroups",
 };
 
 void profile_add_rules(struct jail_plan *plan)
@@ -124,6 +165,8 @@ void profile_add_rules(struct jail_plan *plan)
     jail_plan_add(plan, JAIL_FORBID, "/proc");
     jail_plan_add(plan, JAIL_HIDE, "/dev");
     jail_plan_add(plan, JAIL_HIDE, "/sys");
+    for (size_t i = 0; i < COUNT_OF(hardware_dirs); i++)
+        jail_plan_add(plan, JAIL_READ, hardware_dirs[i]);
     for (size_t i = 0; i < COUNT_OF(substitutes); i++)
         jail_plan_substitute(plan, substitutes[i].path, substitutes[i].text);
     for (size_t i = 0; i < COUNT_OF(network_files); i++)
@@ -133,7 +176,8 @@ void profile_add_rules(struct jail_plan *plan)
 bool profile_grants(const char *path)
 {
     return system_dirs_cover(path) || str_among(path, descriptions, COUNT_OF(descriptions)) ||
-           str_among(path, network_files, COUNT_OF(network_files));
+           str_among(path, network_files, COUNT_OF(network_files)) ||
+           str_among(path, hardware_dirs, COUNT_OF(hardware_dirs));
 }
 
 bool profile_is_device(const char *path)
@@ -141,12 +185,17 @@ bool profile_is_device(const char *path)
     return str_among(path, devices, COUNT_OF(devices));
 }
 
-bool profile_is_routine(const char *path)
+static bool matches_any(const char *path, const char *const *patterns, size_t count)
 {
-    for (size_t i = 0; i < COUNT_OF(routine); i++)
-        if (fnmatch(routine[i], path, 0) == 0)
+    for (size_t i = 0; i < count; i++)
+        if (fnmatch(patterns[i], path, 0) == 0)
             return true;
     return false;
+}
+
+bool profile_is_routine(const char *path)
+{
+    return matches_any(path, routine, COUNT_OF(routine));
 }
 
 bool profile_is_bytecode(const char *path)
@@ -160,7 +209,18 @@ bool profile_is_blank(const char *path)
     return strstr(path, "/etc/") && !path_below(path, "/etc/ssl") && profile_is_routine(path);
 }
 
-bool profile_serves_proc(const char *path)
+bool profile_serves_of_kernel(const char *path)
 {
-    return str_among(path, proc_files, COUNT_OF(proc_files));
+    return (path_below(path, "/proc") || path_below(path, PROFILE_CGROUPS)) &&
+           matches_any(path, kernel_files, COUNT_OF(kernel_files));
+}
+
+bool profile_lists_process_by(const char *name)
+{
+    return str_among(name, listing_files, COUNT_OF(listing_files));
+}
+
+bool profile_serves_of_process(const char *name)
+{
+    return profile_lists_process_by(name) || str_among(name, process_files, COUNT_OF(process_files));
 }

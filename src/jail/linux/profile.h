@@ -5,6 +5,7 @@
 
 /* The address that the jail's resolv.conf names. */
 #define PROFILE_RESOLVER "127.0.0.53"
+#define PROFILE_CGROUPS "/sys/fs/cgroup"
 
 void profile_add_rules(struct jail_plan *plan);
 /* Whether the profile has a rule to read this path. */
@@ -18,5 +19,9 @@ bool profile_is_bytecode(const char *path);
  * it.
  */
 bool profile_is_blank(const char *path);
-/* Whether the supervisor serves this file of /proc. The process's own are under /proc/self. */
-bool profile_serves_proc(const char *path);
+/* Whether the supervisor serves this file of /proc or of the cgroups, which is about no process. */
+bool profile_serves_of_kernel(const char *path);
+/* The same for a name in the directory of one of the jail's processes or threads. */
+bool profile_serves_of_process(const char *name);
+/* Whether programs open that name just to learn which processes there are. */
+bool profile_lists_process_by(const char *name);

@@ -53,6 +53,15 @@ bool tag_is_in_group(uint64_t tag, pid_t group)
     return false;
 }
 
+bool tag_each(uint64_t tag, bool (*visit)(void *context, pid_t pid), void *context)
+{
+    auto_listing DIR *listing = opendir("/proc");
+    for (pid_t pid; (pid = next_tagged(listing, tag));)
+        if (!visit(context, pid))
+            return false;
+    return true;
+}
+
 struct tag_census tag_count(uint64_t tag)
 {
     struct tag_census census = {0};

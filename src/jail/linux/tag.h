@@ -17,6 +17,8 @@ struct tag_census {
 bool tag_take(uint64_t tag);
 bool tag_is_on(uint64_t tag, pid_t pid);
 bool tag_is_in_group(uint64_t tag, pid_t group);
+/* Calls `visit` for each process, until that returns false. Returns whether it never did. */
+bool tag_each(uint64_t tag, bool (*visit)(void *context, pid_t pid), void *context);
 struct tag_census tag_count(uint64_t tag);
 /* One pass over all processes. Returns how many it found alive. */
 size_t tag_kill(uint64_t tag);

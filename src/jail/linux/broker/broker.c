@@ -37,8 +37,7 @@ static const struct {
     [BROKER_SET_TIMES] = {broker_set_times, PATH_OR_FD, true},
     [BROKER_TRUNCATE] = {broker_truncate, PATH_OR_FD, true},
     [BROKER_EXECUTE] = {broker_execute, ONE_PATH, false},
-    [BROKER_LISTEN] = {broker_listen, ONE_PATH, true},
-    [BROKER_CONNECT] = {broker_connect, ONE_PATH, false},
+    [BROKER_WATCH] = {broker_watch, ONE_PATH, false},
 };
 
 static bool is_canonical(const char *path)
@@ -83,11 +82,9 @@ static int perform(struct broker *broker, const struct message *message)
 
 void broker_serve(int channel, const struct launch *launch, struct rules *rules, struct landlock *landlock)
 {
-    const char *scratch = launch->scratch;
-    auto_free char *private_dir = path_join(scratch, "jail");
+    auto_free char *private_dir = path_join(launch->scratch, "jail");
     struct broker broker = {.rules = rules,
                             .landlock = landlock,
-                            .scratch = scratch,
                             .private_dir = private_dir,
                             .reply_fd = -1,
                             .logger = launch_logger(launch, WRITE_LOG_SURE)};
@@ -106,7 +103,6 @@ void broker_serve(int channel, const struct launch *launch, struct rules *rules,
         dir_remove(dir, PRIVATE_NAMES, &ignored);
     strv_free(&broker.parents);
     strset_free(&broker.logger.seen);
-    free(broker.sockets);
 }
 
 static _Noreturn void run(int channel, const struct launch *launch, struct rules *rules,

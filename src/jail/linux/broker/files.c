@@ -1,4 +1,4 @@
-/* Opening, making and removing one file, and changing its mode, times or length. */
+/* Opening, making and removing one file, changing its mode, times or length, and watching it. */
 #include "base/str.h"
 #include "jail/linux/broker/operations.h"
 #include "os/dir.h"
@@ -6,6 +6,7 @@
 
 #include <linux/magic.h>
 #include <stdio.h>
+#include <sys/inotify.h>
 #include <sys/vfs.h>
 
 enum {
@@ -90,7 +91,7 @@ int broker_mkdir(struct broker *broker, const struct broker_request *request)
 int broker_mknod(struct broker *broker, const struct broker_request *request)
 {
     const mode_t type = request->mode & S_IFMT;
-    if (!may_write(broker, request->path) || (type && type != S_IFREG && type != S_IFIFO))
+    if (!may_write(broker, request->path) || (type && type != S_IFREG && type != S_IFIFO && type != S_IFSOCK))
         return BROKER_DENIED;
     auto_rules_entry struct rules_entry entry;
     return broker_reply(rules_open_entry(broker->rules, request->path, &entry)
@@ -188,4 +189,27 @@ int broker_execute(struct broker *broker, const struct broker_request *request)
     if (rights.write && !rights.kernel_reads && !rights.is_private)
         landlock_admit_program(broker->landlock, broker->rules, request->path);
     return 0;
+}
+
+/*
+ * Landlock does not govern inotify. Where the script may only read, it is not told of opens and reads, which
+ * would show what other programs do; nor may it watch a device or a pipe, whose writes would.
+ */
+int broker_watch(struct broker *broker, const struct broker_request *request)
+{
+    const struct rights rights = rules_rights(broker->rules, request->path);
+    if (!rights.read || !request->has_fd)
+        return BROKER_DENIED;
+    auto_fd int fd = rules_open(broker->rules, request->path, O_PATH | O_NOFOLLOW, 0);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return -errno;
+    if (!rights.write && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode) && !S_ISLNK(status.st_mode))
+        return -EACCES;
+    const uint32_t withheld = IN_DONT_FOLLOW | (rights.write ? 0 : IN_ACCESS | IN_OPEN | IN_CLOSE_NOWRITE);
+    auto_free char *link = str_format("/proc/self/fd/%d", fd);
+    /* Every watch has IN_UNMOUNT, and it keeps the mask from being empty. */
+    const int watch =
+        inotify_add_watch(request->fd, link, ((uint32_t)request->flags & ~withheld) | IN_UNMOUNT);
+    return watch < 0 ? -errno : watch;
 }

@@ -5,19 +5,11 @@
 #include "jail/linux/landlock.h"
 #include "stage/write_log.h"
 
-/* A unix socket that the script listens on. */
-struct broker_socket {
-    ino_t socket;
-    struct stat file;
-};
-
 struct broker {
     const struct rules *rules;
     struct landlock *landlock;
-    const char *scratch, *private_dir;
+    const char *private_dir;
     struct strv parents; /* directories that were made on the way to a granted path, and so may be listed */
-    struct broker_socket *sockets;
-    size_t socket_count;
     struct write_logger logger;
     int reply_fd; /* an operation may set it, to be sent and closed */
 };
@@ -34,8 +26,6 @@ static inline int broker_reply(int result)
 /* files.c */
 bool broker_opens_to_write(const struct broker_request *request);
 broker_handler broker_prepare, broker_open, broker_mkdir, broker_mknod, broker_symlink, broker_unlink;
-broker_handler broker_chmod, broker_set_times, broker_truncate, broker_execute;
+broker_handler broker_chmod, broker_set_times, broker_truncate, broker_execute, broker_watch;
 /* moves.c */
 broker_handler broker_link, broker_rename;
-/* sockets.c */
-broker_handler broker_listen, broker_connect;

@@ -27,8 +27,7 @@ enum broker_operation {
     BROKER_SET_TIMES, /* path, times */
     BROKER_TRUNCATE,  /* path, length */
     BROKER_EXECUTE,   /* path: it is about to be executed */
-    BROKER_LISTEN,    /* path: for a new unix socket */
-    BROKER_CONNECT,   /* path: of one of those */
+    BROKER_WATCH,     /* path, flags: inotify's mask, fd: its instance. The reply is the watch's number */
     BROKER_OPERATIONS,
 };
 

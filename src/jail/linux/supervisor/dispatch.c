@@ -45,7 +45,11 @@ static const struct trapped_call trapped[] = {
     {SYS_fchownat, trap_chown, {A, B, C, D, E}},
     {SYS_utimensat, trap_utimensat, {A, B, C, D}},
     {SYS_truncate, trap_truncate, {CWD, A, B}},
+    {SYS_inotify_init1, trap_inotify_init, {A}},
+    {SYS_inotify_add_watch, trap_add_watch, {CWD, B, C, A}},
+    {SYS_inotify_rm_watch, trap_remove_watch, {A, B}},
 #ifdef __x86_64__
+    {SYS_inotify_init, trap_inotify_init, {0}},
     {SYS_open, trap_open, {CWD, A, B, C}},
     {SYS_creat, trap_open, {CWD, A, O_CREAT | O_WRONLY | O_TRUNC, B}},
     {SYS_stat, trap_stat, {CWD, A, B}},
@@ -110,7 +114,9 @@ void dispatch_call(struct supervisor *supervisor, struct net *net, const struct 
     const bool permissive = supervisor->is_permissive;
     for (size_t i = 0; i < COUNT_OF(socket_calls); i++) {
         if (socket_calls[i] == notification->call) {
-            const int reply = permissive ? REPLY_NOT_OURS : trap_socket(supervisor, notification);
+            const int reply = permissive ? REPLY_NOT_OURS : trap_socket(supervisor, net, notification);
+            if (reply == REPLY_ANSWERED || supervisor->log.stopped)
+                return;
             if (reply != REPLY_NOT_OURS)
                 notification_answer(notification, reply);
             else if (!permissive || !permissive_socket_call(net, notification))

@@ -92,8 +92,7 @@ bool private_names_may_be_missed(const struct supervisor *supervisor, const stru
                                            walk_is_excluded(&supervisor->plan->shared, resolved->path));
 }
 
-/* If this fails, so does the call that needs them, with ENOENT. */
-static void make_private_dirs(struct supervisor *supervisor)
+void private_names_make_dirs(struct supervisor *supervisor)
 {
     if (!supervisor->has_private_dirs)
         supervisor->has_private_dirs =
@@ -133,7 +132,7 @@ static void redirect_entry(struct supervisor *supervisor, const struct jail_redi
 void private_names_prepare(struct supervisor *supervisor, const char *path)
 {
     if (path_below(path, shared_memory))
-        make_private_dirs(supervisor);
+        private_names_make_dirs(supervisor);
     for (size_t i = 0; i < supervisor->plan->redirect_count; i++)
         if (supervisor->plan->redirects[i].entries)
             redirect_entry(supervisor, &supervisor->plan->redirects[i], path);
@@ -175,7 +174,7 @@ bool private_names_add(struct supervisor *supervisor, struct resolved_path *reso
         return false;
     auto_free char *source = str_format("%s/jail/" PRIVATE_NAMES "/%zu", supervisor->launch->scratch,
                                         supervisor->temporary_made++);
-    make_private_dirs(supervisor);
+    private_names_make_dirs(supervisor);
     rules_add_private(&supervisor->rules, resolved->path, source)->is_temporary = true;
     supervisor->temporary_live++;
     resolved->rights = rules_rights(&supervisor->rules, resolved->path);

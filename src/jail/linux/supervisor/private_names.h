@@ -27,6 +27,8 @@ bool private_names_from_stand_in(const struct supervisor *supervisor, char path[
 /* Whether the kernel may not find a path: it is private, or granted and may have been named from a stand-in.
  */
 bool private_names_may_be_missed(const struct supervisor *supervisor, const struct resolved_path *resolved);
+/* Has the private directories made. If this fails, so does the call that needs them, with ENOENT. */
+void private_names_make_dirs(struct supervisor *supervisor);
 /* Makes what backs a path, if that is still to do. */
 void private_names_prepare(struct supervisor *supervisor, const char *path);
 /* Makes an absent, denied path writable, if it may be a temporary name. */

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "jail/linux/supervisor/private_names.h"
+#include "jail/linux/supervisor/proc_view.h"
 #include "jail/linux/supervisor/trace.h"
 
 #include <stdio.h>
@@ -41,6 +42,7 @@ static int read_open_file(const struct supervisor *supervisor, const char *link,
     struct stat status;
     *is_nameless = target[0] != '/' ||
                    (str_ends(target, " (deleted)") && stat(link, &status) == 0 && status.st_nlink == 0);
+    proc_view_from_stand_in(supervisor, target);
     return rules_from_backing(&supervisor->rules, target) && private_names_from_stand_in(supervisor, target)
                ? 0
                : -ENAMETOOLONG;
@@ -129,11 +131,18 @@ static int look(struct resolved_path *resolved, const struct supervisor *supervi
     return resolved->type || errno == ENOENT ? 0 : -errno;
 }
 
-/* What another process's directory holds is refused unseen, whichever pid namespace the number is from. */
-static bool is_other_proc(const char *path)
+/* Another process's directory is not looked into, whichever pid namespace the number is from. */
+static int cut_short(struct resolved_path *resolved, const char *rest)
 {
-    const char *name = str_after(path, "/proc/");
-    return name && *name >= '0' && *name <= '9';
+    int failure = 0;
+    for (rest += strspn(rest, "/"); !failure && *rest; rest += strspn(rest, "/")) {
+        const size_t length = strcspn(rest, "/");
+        if (length != 1 || *rest != '.')
+            failure = append(resolved->path, rest, length);
+        rest += length;
+    }
+    resolved->type = proc_view_type(resolved->path);
+    return failure;
 }
 
 /* Puts a link's target before what is left to walk. */
@@ -169,6 +178,8 @@ static int walk(struct resolved_path *resolved, struct supervisor *supervisor,
 {
     char backing[PATH_MAX];
     int failure = look(resolved, supervisor, notification, backing), links = 0;
+    if (proc_view_takes(resolved->path))
+        return cut_short(resolved, rest);
     for (const char *name = rest + strspn(rest, "/"); !failure && *name; name += strspn(name, "/")) {
         const size_t length = strcspn(name, "/");
         if (resolved->type != S_IFDIR)
@@ -183,10 +194,8 @@ static int walk(struct resolved_path *resolved, struct supervisor *supervisor,
         private_names_prepare(supervisor, resolved->path);
         if (!failure)
             failure = look(resolved, supervisor, notification, backing);
-        if (is_other_proc(resolved->path)) {
-            resolved->type = S_IFREG;
-            return name[0] && name[1] ? append(resolved->path, name + 1, strlen(name + 1)) : 0;
-        }
+        if (proc_view_takes(resolved->path))
+            return cut_short(resolved, name);
         if (!failure && resolved->type == S_IFLNK && ((flags & PATH_FOLLOW) || *name)) {
             trace_note(supervisor, resolved->path, false);
             failure = ++links > MOST_LINKS ? -ELOOP : follow(resolved, supervisor, backing, rest, name);
@@ -228,23 +237,16 @@ static const char *find_substitute(const struct supervisor *supervisor,
     return NULL;
 }
 
-int resolve_path(struct resolved_path *resolved, struct supervisor *supervisor,
-                 const struct notification *notification, size_t first, unsigned flags)
+/* It overwrites `rest`. */
+static int resolve(struct resolved_path *resolved, struct supervisor *supervisor,
+                   const struct notification *notification, int dir, char rest[PATH_MAX], unsigned flags)
 {
-    char rest[PATH_MAX];
-    resolved->type = 0;
-    resolved->is_nameless = false;
-    resolved->substitute = NULL;
-    memcpy(resolved->path, "/", 2);
-    if (!notification_read_string(notification, notification->args[first + 1], rest, sizeof rest))
-        return -errno;
     if (!rest[0] && !(flags & PATH_OR_SELF))
         return -ENOENT;
     resolved->substitute = find_substitute(supervisor, notification, rest);
     const bool names_directory = str_ends(rest, "/") || str_ends(rest, "/.");
 
-    int failure =
-        rest[0] == '/' ? 0 : find_start(resolved, supervisor, notification, (int)notification->args[first]);
+    int failure = rest[0] == '/' ? 0 : find_start(resolved, supervisor, notification, dir);
     if (!failure && resolved->is_nameless && rest[0])
         return -ENOENT;
     if (!failure && !resolved->is_nameless &&
@@ -265,6 +267,34 @@ int resolve_path(struct resolved_path *resolved, struct supervisor *supervisor,
     resolved->rights =
         resolved->is_nameless ? (struct rights){0} : rules_rights(&supervisor->rules, resolved->path);
     return 0;
+}
+
+static void reset(struct resolved_path *resolved)
+{
+    resolved->type = 0;
+    resolved->is_nameless = false;
+    resolved->substitute = NULL;
+    memcpy(resolved->path, "/", 2);
+}
+
+int resolve_path(struct resolved_path *resolved, struct supervisor *supervisor,
+                 const struct notification *notification, size_t first, unsigned flags)
+{
+    char rest[PATH_MAX];
+    reset(resolved);
+    return notification_read_string(notification, notification->args[first + 1], rest, sizeof rest)
+               ? resolve(resolved, supervisor, notification, (int)notification->args[first], rest, flags)
+               : -errno;
+}
+
+int resolve_text(struct resolved_path *resolved, struct supervisor *supervisor,
+                 const struct notification *notification, const char *path, unsigned flags)
+{
+    char rest[PATH_MAX];
+    reset(resolved);
+    return snprintf(rest, sizeof rest, "%s", path) < PATH_MAX
+               ? resolve(resolved, supervisor, notification, AT_FDCWD, rest, flags)
+               : -ENAMETOOLONG;
 }
 
 static int open_program(const struct supervisor *supervisor, const char *path)

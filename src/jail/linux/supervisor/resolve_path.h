@@ -23,6 +23,9 @@ unsigned resolve_flags_from(uint64_t at_flags);
  */
 int resolve_path(struct resolved_path *resolved, struct supervisor *supervisor,
                  const struct notification *notification, size_t first, unsigned flags);
+/* The same for a path that has been read already. */
+int resolve_text(struct resolved_path *resolved, struct supervisor *supervisor,
+                 const struct notification *notification, const char *path, unsigned flags);
 /* Moves from a program to the one that its "#!" line names, for the trace alone. False if there is none. */
 bool resolve_interpreter(struct resolved_path *resolved, struct supervisor *supervisor,
                          const struct notification *notification);

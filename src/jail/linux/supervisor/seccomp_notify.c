@@ -3,6 +3,7 @@
 #include "base/auto.h"
 #include "base/str.h"
 #include "jail/linux/filter.h"
+#include "jail/linux/supervisor/proc_text.h"
 
 #include <fcntl.h>
 #include <linux/seccomp.h>
@@ -16,6 +17,7 @@
 enum {
     LEAST_PAGE = 4096,
     FIRST_STRING_READ = 256,
+    RESTART_AFTER_SIGNAL = 512, /* the kernel's ERESTARTSYS */
 };
 
 bool notification_receive(int listener, struct notification *notification)
@@ -138,15 +140,22 @@ int notification_fd_flags(const struct notification *notification, int fd)
 
 long notification_status(const struct notification *notification, const char *field, int base)
 {
-    char text[4096], label[32];
+    char text[4096];
+    return read_proc(notification, "status", text, sizeof text) ? proc_status_field(text, field, base) : -1;
+}
+
+/* Only a thread that is sure to take the signal may be told to restart: another would see the number. */
+int notification_interruption(const struct notification *notification)
+{
+    char text[4096];
     if (!read_proc(notification, "status", text, sizeof text))
-        return -1;
-    /* The kernel escapes a newline in the thread's name, so no name can pass for a field. */
-    const int label_length = snprintf(label, sizeof label, "\n%s:", field);
-    const char *found = strstr(text, label);
-    const char *end = found ? strchr(found + label_length, '\n') : NULL;
-    const char *last = end ? memrchr(found, '\t', (size_t)(end - found)) : NULL;
-    return last ? strtol(last, NULL, base) : -1;
+        return 0;
+    const long open = ~proc_status_field(text, "SigBlk", 16);
+    if (proc_status_field(text, "SigPnd", 16) & open)
+        return RESTART_AFTER_SIGNAL;
+    if (!(proc_status_field(text, "ShdPnd", 16) & open))
+        return 0;
+    return proc_status_field(text, "Threads", 10) == 1 ? RESTART_AFTER_SIGNAL : EINTR;
 }
 
 mode_t notification_new_mode(const struct notification *notification, uint64_t mode)

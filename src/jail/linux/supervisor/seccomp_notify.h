@@ -47,6 +47,11 @@ mode_t notification_new_mode(const struct notification *notification, uint64_t m
 int notification_pin(const struct notification *notification, int fd);
 /* The last number of a line of the thread's /proc status, such as "Tgid"; -1 if it cannot be read. */
 long notification_status(const struct notification *notification, const char *field, int base);
+/*
+ * The errno with which a wait should end since a signal has come, or 0. Once we have a call, the kernel
+ * interrupts it only for a signal that kills.
+ */
+int notification_interruption(const struct notification *notification);
 /* Whether the thread goes by that name, or NAME-HELPER as git's helpers do. It may have chosen it. */
 bool notification_is_from(const struct notification *notification, const char *name);
 

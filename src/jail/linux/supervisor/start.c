@@ -46,11 +46,12 @@ static unsigned choose_filter(const struct start *start)
 {
     const struct launch *launch = &start->launch;
     const bool signals_escape = !launch->in_namespaces && launch->landlock_abi < LANDLOCK_SCOPES_SIGNALS;
-    const bool sees_lookups = launch->plan.traced || private_names_are_possible(&start->supervisor);
+    const bool sees_lookups = launch->plan.traced || start->supervisor.is_misnumbered ||
+                              private_names_are_possible(&start->supervisor);
     const unsigned off =
         launch->plan.policy == JAIL_POLICY_BARE ? FILTER_PERMIT_MOST : FILTER_PERMIT_CONTAINED;
     return (sees_lookups ? FILTER_TRAP_LOOKUPS : 0) | (signals_escape ? FILTER_TRAP_SIGNALS : 0) |
-           (launch->plan.redirect_count ? FILTER_TRAP_READLINK : 0) |
+           (launch->plan.redirect_count || start->supervisor.is_misnumbered ? FILTER_TRAP_READLINK : 0) |
            (start->supervisor.is_permissive ? off : 0);
 }
 
@@ -72,6 +73,7 @@ static bool start_jail(struct start *start, struct error *err)
     supervisor->is_permissive =
         launch->plan.policy == JAIL_POLICY_BARE ||
         (launch->plan.policy == JAIL_POLICY_OFF && (start->keeper.namespaces.layers & LAYER_NETWORK));
+    supervisor->is_misnumbered = launch->in_namespaces && !(start->keeper.namespaces.layers & LAYER_PROC);
     confinement.filter = choose_filter(start);
     const int command = keeper_start_command(&start->keeper, &confinement, err);
     if (command < 0)
@@ -98,15 +100,18 @@ static void supervise(struct supervisor *supervisor, int listener)
         BROKER,
         LISTENER,
         NET,
+        WATCHES,
         WATCHED,
     };
-    auto_net struct net *net = net_new(&supervisor->launch->plan.network, &supervisor->log);
+    auto_net struct net *net =
+        net_new(&supervisor->launch->plan.network, &supervisor->log, supervisor->launch->id);
     for (;;) {
         struct pollfd watched[WATCHED] = {
             [STOCKADE] = {supervisor->log.channel, POLLIN, 0},
             [BROKER] = {supervisor->broker, 0, 0},
             [LISTENER] = {supervisor->log.stopped ? -1 : listener, POLLIN, 0},
             [NET] = {net_descriptor(net), POLLIN, 0},
+            [WATCHES] = {watches_descriptor(&supervisor->watches), POLLIN, 0},
         };
         poll(watched, WATCHED, -1);
         if (watched[STOCKADE].revents || (watched[LISTENER].revents & POLLHUP))
@@ -119,6 +124,8 @@ static void supervise(struct supervisor *supervisor, int listener)
             dispatch_call(supervisor, net, &notification);
         if (watched[NET].revents)
             net_work(net);
+        if (watched[WATCHES].revents)
+            watches_work(&supervisor->watches, &supervisor->rules);
     }
 }
 

@@ -4,7 +4,8 @@
  * the supervisor asks the broker, with its own copy of the arguments.
  *
  * It holds no key and none of the user's variables, and cannot be dumped. Its Landlock domain is the
- * command's with /proc added, and its seccomp filter lets it make no socket or process, and change no file.
+ * command's with /proc and the cgroups added, and its seccomp filter lets it make no socket or process, and
+ * change no file.
  */
 #pragma once
 
@@ -13,14 +14,7 @@
 #include "jail/linux/rules.h"
 #include "jail/linux/supervisor/event_log.h"
 #include "jail/linux/supervisor/seccomp_notify.h"
-
-#include <sys/un.h>
-
-/* A unix socket that the script listens on. */
-struct own_socket {
-    ino_t socket;
-    struct sockaddr_un address; /* as the script gave it */
-};
+#include "jail/linux/supervisor/watches.h"
 
 /* A process that believes it has entered a redirected directory. */
 struct pretended_cwd {
@@ -37,12 +31,16 @@ struct supervisor {
     int broker;          /* the channel */
     bool is_permissive;  /* see permissive.h */
     struct strv parents; /* directories that the script made on the way to a granted path */
-    struct own_socket *sockets;
-    size_t socket_count;
     bool has_private_dirs;
     size_t temporary_made, temporary_live; /* see private_names.h */
     size_t redirected;
     struct pretended_cwd pretended[8];
+    /* See proc_view.h. */
+    bool is_misnumbered; /* the jail has a pid namespace, and the machine's /proc */
+    pid_t
+        machine_ids[1024]; /* a guess at the machine's number for each of the jail's, from the last listing */
+    pid_t highest_listed;
+    struct watches watches;
 };
 
 static inline void supervisor_init(struct supervisor *supervisor, const struct launch *launch)

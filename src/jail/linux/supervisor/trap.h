@@ -1,12 +1,14 @@
 /* The handlers of trapped calls. */
 #pragma once
 
+#include "jail/linux/supervisor/net/net.h"
 #include "jail/linux/supervisor/resolve_path.h"
 
 /* A handler returns the call's result, or a negated errno, or one of these. */
 enum {
     REPLY_CONTINUE = -0x10000, /* the kernel is to make the call */
     REPLY_NOT_OURS = -0x10001,
+    REPLY_ANSWERED = -0x10002,
 };
 
 typedef int trap_handler(struct supervisor *supervisor, const struct notification *notification);
@@ -57,8 +59,13 @@ trap_handler trap_utimes;    /* futimesat(dir, path, times) */
 trap_handler trap_utime;     /* (dir, path, utimbuf) */
 trap_handler trap_truncate;  /* (dir, path, length) */
 
-/* trap_unix_sockets.c. Any socket call; it takes only those on the script's own unix sockets. */
-trap_handler trap_socket;
+/* trap_unix_sockets.c. Any socket call; it takes only a bind or a connect that names a path. */
+int trap_socket(struct supervisor *supervisor, struct net *net, const struct notification *notification);
+
+/* trap_watches.c */
+trap_handler trap_inotify_init; /* inotify_init1(flags) */
+trap_handler trap_add_watch;    /* (dir, path, mask, instance) */
+trap_handler trap_remove_watch; /* inotify_rm_watch(instance, watch) */
 
 /* trap_processes.c */
 trap_handler trap_kill;        /* kill(pid) */

@@ -4,6 +4,7 @@
 #include "jail/linux/profile.h"
 #include "jail/linux/supervisor/access_log.h"
 #include "jail/linux/supervisor/private_names.h"
+#include "jail/linux/supervisor/proc_view.h"
 #include "jail/linux/supervisor/trap.h"
 #include "os/disk_path.h"
 #include "os/file.h"
@@ -33,15 +34,6 @@ static int open_text(const struct supervisor *supervisor, const char *text)
     const struct broker_request request = {.operation = BROKER_CHMOD, .mode = 0644, .has_fd = true, .fd = fd};
     errno = -broker_ask(supervisor->broker, &request, NULL);
     return errno ? -1 : fd_take(&fd);
-}
-
-/* A Landlock rule on /proc/self would hold for the first process only, and one on /proc for all of them. */
-static int open_proc(const struct notification *notification, const char *path, int flags)
-{
-    const char *own = path_below(path, "/proc/self");
-    auto_free char *real =
-        own ? str_format("/proc/%ld/%s", notification_status(notification, "Tgid", 10), own) : str_copy(path);
-    return open(real, O_RDONLY | O_CLOEXEC | (flags & O_DIRECTORY));
 }
 
 /* A handle on a directory in the jail's own mounts. */
@@ -82,8 +74,11 @@ static int open_to_read(struct supervisor *supervisor, const struct notification
 {
     if (!resolved->type)
         return -ENOENT;
-    if (profile_serves_proc(resolved->path))
-        return hand_over(notification, open_proc(notification, resolved->path, flags), flags);
+    const int of_process = proc_view_open(supervisor, notification, resolved);
+    if (of_process != REPLY_NOT_OURS)
+        return of_process < 0 ? of_process : hand_over(notification, of_process, flags);
+    if (resolved->type == S_IFREG && profile_serves_of_kernel(resolved->path))
+        return hand_over(notification, path_open_nofollow(resolved->path, O_RDONLY, 0), flags);
     if (!resolved->rights.read && resolved->type != S_IFDIR && profile_is_blank(resolved->path))
         return hand_over(notification, open_text(supervisor, ""), flags);
     struct resolved_path stand_in;
@@ -163,6 +158,9 @@ static int open_path(struct supervisor *supervisor, const struct notification *n
 static int open_handle(struct supervisor *supervisor, const struct notification *notification, int flags)
 {
     struct resolved_path resolved;
+    auto_fd int of_process = proc_view_pin(supervisor, notification);
+    if (of_process >= 0)
+        return open_path(supervisor, notification, &resolved, flags & (O_CLOEXEC | O_DIRECTORY));
     if (!supervisor->plan->redirect_count)
         return trap_pass_on(supervisor, notification, flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0);
     if (resolve_path(&resolved, supervisor, notification, 0, flags & O_NOFOLLOW ? 0 : PATH_FOLLOW) ||

@@ -1,103 +1,84 @@
-/* Unix sockets between a script's own processes. The broker makes them: see broker/sockets.c. */
-#include "base/mem.h"
+/*
+ * Unix sockets that a script names by a path. The file that a bind makes leads nowhere, for the script or for
+ * anyone else. It only says which of the script's listeners a connect means.
+ */
+#include "base/str.h"
 #include "jail/linux/supervisor/access_log.h"
+#include "jail/linux/supervisor/net/socket.h"
 #include "jail/linux/supervisor/trap.h"
-#include "os/file.h"
 
-#include <stddef.h>
-#include <string.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 
 /* False unless the call's address is a unix socket's path. */
-static bool find_address(struct resolved_path *resolved, struct sockaddr_un *address,
-                         struct supervisor *supervisor, const struct notification *notification)
+static bool find_address(struct resolved_path *resolved, struct net_name *name, struct supervisor *supervisor,
+                         const struct notification *notification)
 {
-    const size_t length = (uint32_t)notification->args[2], start = offsetof(struct sockaddr_un, sun_path);
-    struct notification as_path = *notification;
-    as_path.args[0] = (uint64_t)AT_FDCWD;
-    as_path.args[1] += start;
-    *address = (struct sockaddr_un){0};
-    return length > start && length <= sizeof *address &&
-           notification_read(notification, notification->args[1], address, length) &&
-           address->sun_family == AF_UNIX && address->sun_path[0] &&
-           resolve_path(resolved, supervisor, &as_path, 0, PATH_FOLLOW) == 0;
+    int family;
+    if (net_name_read(notification, notification->args[1], notification->args[2], name, &family) ||
+        !name->path[0])
+        return false;
+    auto_free char *path = str_copy_n(name->path, name->path_length);
+    return resolve_text(resolved, supervisor, notification, path,
+                        notification->call == SYS_connect ? PATH_FOLLOW : 0) == 0;
 }
 
-/* Puts a socket in the place of the call's own. */
-static int exchange(const struct notification *notification, int socket)
+/* Sets errno. */
+static bool identify(const struct supervisor *supervisor, const struct resolved_path *resolved,
+                     struct net_name *name)
 {
-    const int number = (int)notification->args[0], flags = notification_fd_flags(notification, number);
-    return trap_reply(fcntl(socket, F_SETFL, flags & O_NONBLOCK) < 0
-                          ? -1
-                          : notification_add_fd(notification, socket, number, flags & O_CLOEXEC));
+    auto_fd int fd = rules_open(&supervisor->rules, resolved->path, O_PATH, 0);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return false;
+    name->device = status.st_dev;
+    name->file = status.st_ino;
+    return true;
 }
 
-static int bind_own(struct supervisor *supervisor, const struct notification *notification,
-                    const struct resolved_path *resolved, const struct sockaddr_un *address)
+static int bind_path(struct supervisor *supervisor, struct net *net, struct net_socket *socket,
+                     const struct notification *notification, const struct resolved_path *resolved,
+                     struct net_name *name)
 {
-    if (resolved->type)
-        return -EADDRINUSE;
+    if (resolved->type || net_has_name(socket))
+        return resolved->type ? -EADDRINUSE : -EINVAL;
     if (!resolved->rights.write)
         return access_log_denial(supervisor, resolved, JAIL_ACTION_WRITE);
-    auto_fd int fd = -1;
-    struct stat status;
-    const int reply =
-        trap_ask_broker(supervisor, (struct broker_request){.operation = BROKER_LISTEN}, resolved, NULL, &fd);
-    if (reply || fstat(fd, &status) < 0)
-        return reply ?: -errno;
-    *MEM_APPEND(supervisor->sockets, supervisor->socket_count) = (struct own_socket){status.st_ino, *address};
-    return exchange(notification, fd);
-}
-
-static int connect_own(const struct supervisor *supervisor, const struct notification *notification,
-                       const struct resolved_path *resolved)
-{
-    char path[PATH_MAX];
-    if (!resolve_for_broker(supervisor, resolved, path))
-        return REPLY_NOT_OURS;
-    auto_fd int fd = -1;
-    const int reply = broker_ask(supervisor->broker,
-                                 &(struct broker_request){.operation = BROKER_CONNECT, .path = path}, &fd);
+    access_log_use(supervisor, resolved, JAIL_ACTION_WRITE);
+    const struct broker_request request = {
+        .operation = BROKER_MKNOD, .mode = S_IFSOCK | notification_new_mode(notification, ACCESSPERMS)};
+    const int reply = trap_ask_broker(supervisor, request, resolved, NULL, NULL);
     if (reply)
-        return reply == BROKER_DENIED ? REPLY_NOT_OURS : reply;
-    return exchange(notification, fd);
+        return reply == -EEXIST ? -EADDRINUSE : reply;
+    return identify(supervisor, resolved, name) ? -net_bind(net, socket, name) : -errno;
 }
 
-/* The listening socket that the call's descriptor is open on, or NULL. */
-static const struct own_socket *find_own(const struct supervisor *supervisor,
-                                         const struct notification *notification)
+/* Where the script may write, it may be asking whether it has to start its own server. */
+static int connect_path(const struct supervisor *supervisor, struct net *net, struct net_socket *socket,
+                        const struct notification *notification, const struct resolved_path *resolved,
+                        struct net_name *name)
 {
-    auto_fd int fd = notification_pin(notification, (int)notification->args[0]);
-    struct stat status;
-    const bool is_socket = fd >= 0 && fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode);
-    for (size_t i = 0; is_socket && i < supervisor->socket_count; i++)
-        if (supervisor->sockets[i].socket == status.st_ino)
-            return &supervisor->sockets[i];
-    return NULL;
+    if (resolved->type == S_IFSOCK && identify(supervisor, resolved, name) &&
+        net_connect_own(net, socket, notification, name))
+        return REPLY_ANSWERED;
+    if (!resolved->rights.write)
+        return REPLY_NOT_OURS;
+    auto_free char *target = net_place(NULL, name);
+    if (resolved->type == S_IFSOCK)
+        net_refuse(net, target, target);
+    return resolved->type ? -ECONNREFUSED : -ENOENT;
 }
 
-static int name_own(const struct notification *notification, const struct own_socket *own)
-{
-    const socklen_t length = offsetof(struct sockaddr_un, sun_path) +
-                             strnlen(own->address.sun_path, sizeof own->address.sun_path - 1) + 1;
-    return -notification_write_sized(notification, 1, &own->address, length);
-}
-
-int trap_socket(struct supervisor *supervisor, const struct notification *notification)
+int trap_socket(struct supervisor *supervisor, struct net *net, const struct notification *notification)
 {
     struct resolved_path resolved;
-    struct sockaddr_un address;
-    const int call = notification->call;
-    if (call == SYS_bind && find_address(&resolved, &address, supervisor, notification))
-        return bind_own(supervisor, notification, &resolved, &address);
-    if (!supervisor->socket_count)
+    struct net_name name;
+    if ((notification->call != SYS_bind && notification->call != SYS_connect) ||
+        !find_address(&resolved, &name, supervisor, notification))
         return REPLY_NOT_OURS;
-    if (call == SYS_connect && find_address(&resolved, &address, supervisor, notification))
-        return connect_own(supervisor, notification, &resolved);
-    const struct own_socket *own =
-        call == SYS_listen || call == SYS_getsockname ? find_own(supervisor, notification) : NULL;
-    if (!own)
+    struct net_socket *socket = net_find(net, notification, (int)notification->args[0]);
+    if (!net_is_new_unix_stream(socket))
         return REPLY_NOT_OURS;
-    return call == SYS_listen ? 0 : name_own(notification, own);
+    return notification->call == SYS_bind
+               ? bind_path(supervisor, net, socket, notification, &resolved, &name)
+               : connect_path(supervisor, net, socket, notification, &resolved, &name);
 }

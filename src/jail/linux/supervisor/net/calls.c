@@ -1,69 +1,52 @@
 /*
- * The trapped socket calls. The kernel never gets to run a socket, connect or bind. The others it may run,
- * since on a connected unix pair they can reach nothing new.
+ * The trapped socket calls. The kernel never gets to run a socket, connect, bind or listen. The others it
+ * may run, since on a connected unix pair they can reach nothing new.
  */
 #include "base/str.h"
 #include "egress/dns.h"
 #include "jail/linux/supervisor/net/socket.h"
 
 #include <linux/netlink.h>
-#include <stddef.h>
-#include <string.h>
 #include <sys/syscall.h>
-#include <sys/un.h>
 
 enum {
     SOCKET_FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC,
-    FIRST_LOCAL_PORT = 49152,
 };
 
 /* The C library tries these daemons on its own, and does without them. */
 static const char *const routine_sockets[] = {"/var/run/nscd/",      "/run/nscd/",  "/run/systemd/userdb/",
                                               "/var/lib/sss/pipes/", "/run/uuidd/", "/dev/log"};
 
-/* An address argument, copied. */
-struct given {
-    union {
-        struct sockaddr_storage storage;
-        struct sockaddr_un local;
-    };
-    size_t length;
-    struct address address;
-    uint16_t port;
-};
-
-/* Returns 0 or an errno. */
-static int read_given(const struct notification *notification, int argument, struct given *given)
+static int read_name(const struct notification *notification, int argument, struct net_name *name,
+                     int *family)
 {
-    *given = (struct given){.length = (uint32_t)notification->args[argument + 1]};
-    if (given->length < sizeof(sa_family_t) || given->length > sizeof given->storage)
-        return EINVAL;
-    if (!notification_read(notification, notification->args[argument], &given->storage, given->length))
-        return errno;
-    const int family = given->storage.ss_family;
-    if (family == AF_UNIX || family == AF_UNSPEC ||
-        address_from_socket(&given->storage, given->length, &given->address, &given->port))
-        return 0;
-    return family == AF_INET || family == AF_INET6 ? EINVAL : EAFNOSUPPORT;
+    return net_name_read(notification, notification->args[argument], notification->args[argument + 1], name,
+                         family);
 }
 
-static int refuse_unix(struct net *net, const struct given *given)
+/* Returns the errno. The command may yet bind an abstract name itself; trap_unix_sockets.c has the others. */
+static int refuse_unix(struct net *net, const struct net_name *name)
 {
-    const char *path = given->local.sun_path;
-    const bool is_abstract = path[0] == '\0';
+    auto_free char *target = net_place(NULL, name);
     for (size_t i = 0; i < COUNT_OF(routine_sockets); i++)
-        if (str_starts(path, routine_sockets[i]))
+        if (str_starts(target + sizeof "unix://" - 1, routine_sockets[i]))
             return ENOENT;
-    auto_free char *target = str_format("unix://%s%.*s", is_abstract ? "@" : "",
-                                        (int)sizeof given->local.sun_path - is_abstract, path + is_abstract);
-    event_log_denial(net->log, JAIL_ACTION_CONNECT, target);
-    return EACCES;
+    if (name->path[0]) {
+        event_log_denial(net->log, JAIL_ACTION_CONNECT, target);
+        return EACCES;
+    }
+    net_refuse(net, target, target);
+    return ECONNREFUSED;
 }
 
-static struct net_socket *find_emulated(const struct net *net, const struct notification *notification)
+static struct net_socket *find_socket(const struct net *net, const struct notification *notification)
 {
-    struct net_socket *socket = net_find(net, notification, (int)notification->args[0]);
-    return socket && socket->family != AF_UNIX ? socket : NULL;
+    return net_find(net, notification, (int)notification->args[0]);
+}
+
+static bool is_internet(const struct net_socket *socket)
+{
+    return socket && (socket->family == AF_INET || socket->family == AF_INET6);
 }
 
 /* Returns 0 or an errno. */
@@ -95,72 +78,113 @@ static void on_socket(struct net *net, const struct notification *notification)
         notification_answer_fd(notification, fd, flags & SOCK_CLOEXEC);
 }
 
-static void on_connect(struct net *net, const struct notification *notification)
+static void connect_stream(struct net *net, struct net_socket *socket,
+                           const struct notification *notification, const struct net_name *name)
 {
-    struct net_socket *socket = find_emulated(net, notification);
-    struct given given;
-    const int code = read_given(notification, 1, &given);
-    if (code) {
-        notification_answer(notification, -code);
-    } else if (given.storage.ss_family == AF_UNIX) {
-        notification_answer(notification, -refuse_unix(net, &given));
-    } else if (!socket) {
-        notification_answer(notification, -EACCES);
-    } else if (socket->is_stream) {
-        net_stream_connect(net, socket, notification, &given.address, given.port);
+    if (socket->fd < 0 || socket->state == NET_LISTENING || socket->state == NET_QUEUED) {
+        notification_answer(notification, -EISCONN);
+    } else if (socket->state != NET_UNCONNECTED || !net_connect_own(net, socket, notification, name)) {
+        net_stream_connect(net, socket, notification, name);
         net_step(net, socket);
-    } else {
-        /* It sends nothing, and resolvers do it to any address just to learn their route. */
-        socket->state = given.storage.ss_family == AF_UNSPEC ? NET_UNCONNECTED : NET_CONNECTED;
-        socket->peer = given.address;
-        socket->peer_port = given.port;
-        notification_answer(notification, 0);
     }
 }
 
-/* Clients bind before they connect or send. It has no effect, and listen is refused. */
+/* It sends nothing, and resolvers do it to any address just to learn their route. */
+static int connect_datagram(struct net *net, struct net_socket *socket, const struct net_name *name,
+                            int family)
+{
+    socket->state = family == AF_UNSPEC ? NET_UNCONNECTED : NET_CONNECTED;
+    socket->peer = *name;
+    if (!socket->has_own_peers)
+        socket->own = net_no_name(socket->family);
+    socket->has_own_peers |= net_datagram_is_own(net, socket, name);
+    return family == AF_UNSPEC ? 0 : net_bind_for(net, socket, &name->address);
+}
+
+static void on_connect(struct net *net, const struct notification *notification)
+{
+    struct net_socket *socket = find_socket(net, notification);
+    struct net_name name;
+    int family;
+    const int code = read_name(notification, 1, &name, &family);
+    if (code) {
+        notification_answer(notification, -code);
+    } else if (family == AF_UNIX) {
+        if (!net_is_new_unix_stream(socket) || !net_connect_own(net, socket, notification, &name))
+            notification_answer(notification, -refuse_unix(net, &name));
+    } else if (!is_internet(socket)) {
+        notification_answer(notification, -EACCES);
+    } else if (socket->is_stream) {
+        connect_stream(net, socket, notification, &name);
+    } else {
+        notification_answer(notification, -connect_datagram(net, socket, &name, family));
+    }
+}
+
+/* Returns 0 or an errno. */
+static int bind_given(struct net *net, struct net_socket *socket, const struct notification *notification)
+{
+    struct net_name name;
+    int family;
+    const int code = read_name(notification, 1, &name, &family);
+    if (code || family != socket->family)
+        return code ?: EINVAL;
+    if (family == AF_UNIX && (!socket->is_stream || name.path[0])) {
+        auto_free char *target = net_place(NULL, &name);
+        event_log_denial(net->log, JAIL_ACTION_CONNECT, target);
+        return EACCES;
+    }
+    return net_bind(net, socket, &name);
+}
+
 static void on_bind(struct net *net, const struct notification *notification)
 {
-    notification_answer(notification, find_emulated(net, notification) ? 0 : -EACCES);
+    struct net_socket *socket = find_socket(net, notification);
+    notification_answer(notification, !socket ? -EACCES
+                                      : socket->family == AF_NETLINK
+                                          ? 0
+                                          : -bind_given(net, socket, notification));
 }
 
 static void on_listen(struct net *net, const struct notification *notification)
 {
-    event_log_denial(net->log, JAIL_ACTION_CONNECT, "listen://");
-    notification_answer(notification, -EACCES);
+    struct net_socket *socket = find_socket(net, notification);
+    notification_answer(notification, socket ? -net_listen(net, socket) : -EINVAL);
+}
+
+static void on_accept(struct net *net, const struct notification *notification)
+{
+    struct net_socket *socket = find_socket(net, notification);
+    if (socket && socket->state == NET_LISTENING)
+        net_try(net, socket, notification, net_accept, true);
+    else
+        notification_continue(notification);
 }
 
 static void on_name(struct net *net, const struct notification *notification)
 {
-    const struct net_socket *socket = find_emulated(net, notification);
+    const struct net_socket *socket = find_socket(net, notification);
+    const bool of_peer = notification->call == SYS_getpeername;
     if (!socket) {
         notification_continue(notification);
-        return;
-    }
-    const bool of_peer = notification->call == SYS_getpeername;
-    if (socket->family == AF_NETLINK) {
+    } else if (socket->family == AF_NETLINK) {
         const struct sockaddr_nl name = {.nl_family = AF_NETLINK, .nl_pid = of_peer ? 0 : NET_NETLINK_PORT};
         notification_answer(notification, -notification_write_sized(notification, 1, &name, sizeof name));
-        return;
+    } else if (of_peer && socket->state != NET_CONNECTED && socket->state != NET_QUEUED) {
+        notification_answer(notification, -ENOTCONN);
+    } else {
+        notification_answer(
+            notification,
+            -net_name_write(notification, 1, of_peer ? &socket->peer : &socket->own, socket->family));
     }
-    const struct address own =
-        socket->family == AF_INET ? address_v4(INADDR_LOOPBACK) : (struct address){{[15] = 1}};
-    const uint16_t port = of_peer ? socket->peer_port : (uint16_t)(FIRST_LOCAL_PORT + socket->slot);
-    union socket_address name;
-    const socklen_t length = address_to_socket(of_peer ? &socket->peer : &own, port, socket->family, &name);
-    notification_answer(notification, of_peer && socket->state != NET_CONNECTED
-                                          ? -ENOTCONN
-                                          : -notification_write_sized(notification, 1, &name, length));
 }
 
 static void on_getsockopt(struct net *net, const struct notification *notification)
 {
-    const bool wants_error =
-        (int)notification->args[1] == SOL_SOCKET && (int)notification->args[2] == SO_ERROR;
-    const struct net_socket *socket = wants_error ? find_emulated(net, notification) : NULL;
-    if (socket && socket->failure)
-        notification_answer(notification, -notification_write_sized(notification, 3, &socket->failure,
-                                                                    sizeof socket->failure));
+    const struct net_socket *socket = find_socket(net, notification);
+    int value;
+    if (socket && net_option_get(socket, (int)notification->args[1], (int)notification->args[2], &value))
+        notification_answer(notification, -notification_write_sized(notification, 3, &value, sizeof value));
     else
         notification_continue(notification);
 }
@@ -169,7 +193,9 @@ static void on_getsockopt(struct net *net, const struct notification *notificati
 static void on_setsockopt(struct net *net, const struct notification *notification)
 {
     static const int plain[] = {SO_KEEPALIVE, SO_RCVTIMEO, SO_REUSEADDR, SO_SNDTIMEO};
-    (void)net;
+    struct net_socket *socket = find_socket(net, notification);
+    if (socket)
+        net_option_note(socket, notification);
     for (size_t i = 0; i < COUNT_OF(plain); i++) {
         if ((int)notification->args[1] == SOL_SOCKET && (int)notification->args[2] == plain[i]) {
             notification_continue(notification);
@@ -179,20 +205,32 @@ static void on_setsockopt(struct net *net, const struct notification *notificati
     notification_answer(notification, 0);
 }
 
-/* Only for the report, and for a plain error: the kernel ignores the address. */
+/* A refusal is only for the report, and for a plain error: the kernel ignores the address. */
 static void on_sendto(struct net *net, const struct notification *notification)
 {
-    struct given given;
-    if (read_given(notification, 4, &given) != 0 || given.port == DNS_PORT) {
+    struct net_socket *socket = find_socket(net, notification);
+    struct net_name name;
+    int family;
+    if (socket && net_datagram_send(net, socket, notification))
+        return;
+    if (read_name(notification, 4, &name, &family) != 0 || name.port == DNS_PORT) {
         notification_continue(notification);
-    } else if (given.storage.ss_family == AF_UNIX) {
-        notification_answer(notification, -refuse_unix(net, &given));
+    } else if (family == AF_UNIX) {
+        notification_answer(notification, -refuse_unix(net, &name));
     } else {
-        const struct net_socket *socket = find_emulated(net, notification);
-        const struct endpoint target = gate_identify(&net->gate, &given.address, given.port);
+        const struct endpoint target = gate_identify(&net->gate, &name.address, name.port);
         net_deny(net, socket && socket->is_stream ? "tcp://" : "udp://", &target);
         notification_answer(notification, -EACCES);
     }
+}
+
+static void on_sendmsg(struct net *net, const struct notification *notification)
+{
+    struct net_socket *socket = find_socket(net, notification);
+    if (notification->args[notification->call == SYS_sendmsg ? 2 : 3] & MSG_FASTOPEN)
+        notification_answer(notification, -EACCES);
+    else if (!socket || !net_datagram_send(net, socket, notification))
+        notification_continue(notification);
 }
 
 /*
@@ -212,22 +250,25 @@ static void write_sender(const struct net_socket *socket, const struct notificat
             return;
         resolved = (uintptr_t)header.msg_name;
     }
-    struct address sender = socket->peer;
-    if (socket->state != NET_CONNECTED)
-        address_parse(PROFILE_RESOLVER, &sender);
+    const struct net_name sender = net_datagram_resolver(socket);
     union socket_address name;
     static const struct sockaddr_nl kernel = {.nl_family = AF_NETLINK};
     const bool is_netlink = socket->family == AF_NETLINK;
     const socklen_t length =
-        is_netlink ? sizeof kernel : address_to_socket(&sender, DNS_PORT, socket->family, &name);
+        is_netlink ? sizeof kernel : address_to_socket(&sender.address, sender.port, socket->family, &name);
     if (resolved && header.msg_namelen >= length)
         notification_write(notification, resolved, is_netlink ? (const void *)&kernel : &name, length);
 }
 
 static void on_receive(struct net *net, const struct notification *notification)
 {
-    const struct net_socket *socket = find_emulated(net, notification);
-    if (socket && !socket->is_stream)
+    struct net_socket *socket = find_socket(net, notification);
+    const uint64_t flags = notification->args[notification->call == SYS_recvfrom ? 3 : 2];
+    if (socket && socket->has_own_peers && socket->theirs >= 0 && !(flags & MSG_ERRQUEUE)) {
+        net_try(net, socket, notification, net_datagram_receive, !(flags & MSG_DONTWAIT));
+        return;
+    }
+    if (socket && !socket->is_stream && socket->family != AF_UNIX)
         write_sender(socket, notification);
     notification_continue(notification);
 }
@@ -241,7 +282,8 @@ void net_handle(struct net *net, const struct notification *notification)
         {SYS_socket, on_socket},         {SYS_connect, on_connect},  {SYS_bind, on_bind},
         {SYS_getsockname, on_name},      {SYS_getpeername, on_name}, {SYS_getsockopt, on_getsockopt},
         {SYS_setsockopt, on_setsockopt}, {SYS_sendto, on_sendto},    {SYS_recvfrom, on_receive},
-        {SYS_recvmsg, on_receive},       {SYS_listen, on_listen},
+        {SYS_recvmsg, on_receive},       {SYS_listen, on_listen},    {SYS_accept, on_accept},
+        {SYS_accept4, on_accept},        {SYS_sendmsg, on_sendmsg},  {SYS_sendmmsg, on_sendmsg},
     };
     for (size_t i = 0; i < COUNT_OF(handlers); i++) {
         if (handlers[i].call == notification->call) {

@@ -1,62 +1,84 @@
-/* The command's datagram sockets. Whatever address it gives, a UDP socket leads to the stub resolver. */
+/* The command's datagram sockets. What it does not send to one of its own goes to the stub resolver. */
 #include "base/str.h"
 #include "egress/dns.h"
 #include "jail/linux/supervisor/net/socket.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <sys/utsname.h>
 
 enum {
     QUERIES_A_STEP = 16
 };
 
-/* Programs ask for this machine's name, and for an address's, with no wish to reach either. */
-static bool is_routine(const char *name)
+static bool is_own_name(const char *name)
 {
     struct utsname machine;
-    return !*name || str_ends(name, ".in-addr.arpa") || str_ends(name, ".ip6.arpa") ||
+    return strcasecmp(name, "localhost") == 0 ||
            (uname(&machine) == 0 && strcasecmp(name, machine.nodename) == 0);
+}
+
+/* Programs ask for an address's name with no wish to reach it. */
+static bool is_routine(const char *name)
+{
+    return !*name || str_ends(name, ".in-addr.arpa") || str_ends(name, ".ip6.arpa");
+}
+
+struct net_name net_datagram_resolver(const struct net_socket *socket)
+{
+    struct net_name resolver = {.address = socket->peer.address, .port = DNS_PORT};
+    if (socket->state != NET_CONNECTED)
+        address_parse(PROFILE_RESOLVER, &resolver.address);
+    return resolver;
 }
 
 static void resolve(struct net *net, const struct net_socket *socket, const uint8_t *message, size_t length,
                     struct buffer *reply)
 {
     struct dns_query query;
-    if (socket->state == NET_CONNECTED && socket->peer_port != DNS_PORT) {
-        const struct endpoint target = gate_identify(&net->gate, &socket->peer, socket->peer_port);
+    if (socket->state == NET_CONNECTED && socket->peer.port != DNS_PORT) {
+        const struct endpoint target = gate_identify(&net->gate, &socket->peer.address, socket->peer.port);
         net_deny(net, "udp://", &target);
         return;
     }
     if (!dns_parse_query(message, length, &query)) {
-        /* Its address was in a sendmsg, which is not trapped. */
+        /* Its address was in a sendmsg, which is not reported. */
         net_deny(net, "udp://", &(struct endpoint){"*", 0});
         return;
     }
-    struct address stand_in;
-    const bool granted = gate_resolve(&net->gate, query.name, &stand_in);
+    struct address address = address_v4(INADDR_LOOPBACK);
+    const bool granted = gate_resolve(&net->gate, query.name, &address), is_own = is_own_name(query.name);
     if (granted)
         event_log_use(net->log, JAIL_ACTION_RESOLVE, query.name);
-    else if (!is_routine(query.name))
+    else if (!is_own && !is_routine(query.name))
         event_log_denial(net->log, JAIL_ACTION_RESOLVE, query.name);
-    dns_reply(message, &query, granted ? &stand_in : NULL, reply);
+    dns_reply(message, &query, granted || is_own ? &address : NULL, reply);
+}
+
+/* Else a read of nothing is an empty datagram. */
+static bool has_stopped_sending(const struct net_socket *socket)
+{
+    return poll(&(struct pollfd){socket->fd, POLLRDHUP, 0}, 1, 0) > 0;
 }
 
 bool net_datagram_step(struct net *net, struct net_socket *socket)
 {
     for (int i = 0; i < QUERIES_A_STEP; i++) {
-        uint8_t message[DNS_MOST_MESSAGE];
+        uint8_t message[NET_MOST_DATAGRAM];
         const ssize_t length = recv(socket->fd, message, sizeof message, 0);
         if (length < 0 && errno == EAGAIN)
             break;
-        if (length <= 0)
+        if (length < 0 || (length == 0 && has_stopped_sending(socket)))
             return false;
         auto_buffer struct buffer reply = {0};
         if (socket->family == AF_NETLINK)
             net_interfaces_reply(message, (size_t)length, &reply);
+        else if (socket->state == NET_CONNECTED && net_datagram_is_own(net, socket, &socket->peer))
+            net_datagram_deliver(net, socket, &socket->peer, message, (size_t)length);
         else
-            resolve(net, socket, message, (size_t)length, &reply);
-        if (reply.length)
-            send(socket->fd, reply.data, reply.length, MSG_NOSIGNAL);
+            resolve(net, socket, message, MIN((size_t)length, DNS_MOST_MESSAGE), &reply);
+        if (reply.length && send(socket->fd, reply.data, reply.length, MSG_NOSIGNAL) > 0)
+            net_wake(net, socket);
     }
     net_await(net, socket, (struct pollfd){socket->fd, POLLIN, 0});
     return true;

@@ -1,6 +1,7 @@
 /* The table of sockets, and the loop that drives them. */
 #include "base/mem.h"
 #include "jail/linux/supervisor/net/socket.h"
+#include "os/clock.h"
 
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
@@ -8,44 +9,56 @@
 enum {
     TIMER_SLOT = EGRESS_MOST_SOCKETS,
     MOST_READY = 32,
+    WAITERS_TICK_NS = 20 * 1000 * 1000,
 };
 
-struct net *net_new(const struct jail_network *network, struct event_log *log)
+struct net *net_new(const struct jail_network *network, struct event_log *log, uint64_t tag)
 {
     struct net *net = mem_alloc(1, sizeof *net);
     net->gate = jail_network_gate(network);
     net->log = log;
+    net->tag = tag;
     net->epoll = net->timer = -1;
     return net;
 }
 
-/* Deadlines are whole seconds, so one tick serves them all. */
-static bool start_loop(struct net *net)
+/* Deadlines are whole seconds, so one tick serves them all. A waiter has to learn of a signal sooner. */
+bool net_set_pace(const struct net *net)
 {
-    const struct itimerspec each_second = {{1, 0}, {1, 0}};
-    struct epoll_event tick = {EPOLLIN, {.u64 = TIMER_SLOT}};
-    auto_fd int epoll = epoll_create1(EPOLL_CLOEXEC);
-    auto_fd int timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-    if (epoll < 0 || timer < 0 || timerfd_settime(timer, 0, &each_second, NULL) < 0 ||
-        epoll_ctl(epoll, EPOLL_CTL_ADD, timer, &tick) < 0)
-        return false;
-    net->epoll = fd_take(&epoll);
-    net->timer = fd_take(&timer);
-    return true;
+    const struct timespec each =
+        net->waiter_count ? (struct timespec){0, WAITERS_TICK_NS} : (struct timespec){1, 0};
+    const struct timespec first = {0, WAITERS_TICK_NS};
+    return timerfd_settime(net->timer, 0, &(struct itimerspec){each, first}, NULL) == 0;
 }
 
-static void close_socket(struct net *net, struct net_socket *socket)
+static bool start_loop(struct net *net)
 {
+    struct epoll_event timer = {EPOLLIN, {.u64 = TIMER_SLOT}};
+    net->epoll = epoll_create1(EPOLL_CLOEXEC);
+    net->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    if (net->epoll >= 0 && net->timer >= 0 && net_set_pace(net) &&
+        epoll_ctl(net->epoll, EPOLL_CTL_ADD, net->timer, &timer) == 0)
+        return true;
+    fd_close(&net->epoll);
+    fd_close(&net->timer);
+    return false;
+}
+
+void net_close(struct net *net, struct net_socket *socket)
+{
+    net_listener_end(net, socket);
     net_stream_end(net, socket);
     close(socket->fd);
+    fd_close(&socket->theirs);
     net->sockets[socket->slot] = NULL;
+    free(socket->senders);
     free(socket);
 }
 
 void net_step(struct net *net, struct net_socket *socket)
 {
     if (!(socket->is_stream ? net_stream_step : net_datagram_step)(net, socket))
-        close_socket(net, socket);
+        net_close(net, socket);
 }
 
 static void step_all(struct net *net)
@@ -67,8 +80,10 @@ int net_open(struct net *net, int family, bool is_stream)
 {
     if (net->epoll < 0 && !start_loop(net))
         return -1;
-    if (free_slot(net) == EGRESS_MOST_SOCKETS)
-        step_all(net); /* some may be closed already */
+    if (free_slot(net) == EGRESS_MOST_SOCKETS) {
+        net_sweep(net); /* some may be closed already */
+        step_all(net);
+    }
     const size_t slot = free_slot(net);
     if (slot == EGRESS_MOST_SOCKETS) {
         errno = EMFILE;
@@ -91,6 +106,8 @@ int net_open(struct net *net, int family, bool is_stream)
                                   .inode = status.st_ino,
                                   .family = family,
                                   .is_stream = is_stream,
+                                  .own = net_no_name(family),
+                                  .theirs = family == AF_NETLINK ? -1 : fcntl(theirs, F_DUPFD_CLOEXEC, 0),
                                   .answer = -1};
     net_await(net, socket, (struct pollfd){socket->fd, is_stream ? POLLHUP : POLLIN, 0});
     return fd_take(&theirs);
@@ -101,6 +118,17 @@ int net_descriptor(const struct net *net)
     return net->epoll;
 }
 
+static void tick(struct net *net)
+{
+    /* A client whose listener has closed would wait for ever. */
+    for (size_t slot = 0; slot < EGRESS_MOST_SOCKETS; slot++)
+        if (net->sockets[slot] && net->sockets[slot]->listener)
+            net_is_open(net, net->sockets[slot]->listener);
+    step_all(net);
+    net_review_waiters(net);
+    net_report_refusals(net, clock_ms());
+}
+
 void net_work(struct net *net)
 {
     struct epoll_event ready[MOST_READY];
@@ -109,7 +137,7 @@ void net_work(struct net *net)
         const uint64_t slot = ready[i].data.u64;
         uint64_t ticks;
         if (slot == TIMER_SLOT && read(net->timer, &ticks, sizeof ticks) > 0)
-            step_all(net);
+            tick(net);
         else if (slot != TIMER_SLOT && net->sockets[slot])
             net_step(net, net->sockets[slot]);
     }
@@ -122,7 +150,16 @@ void net_free(struct net **net)
     step_all(*net); /* for what the command wrote just before it ended */
     for (size_t slot = 0; slot < EGRESS_MOST_SOCKETS; slot++)
         if ((*net)->sockets[slot])
-            close_socket(*net, (*net)->sockets[slot]);
+            net_close(*net, (*net)->sockets[slot]);
+    net_report_refusals(*net, INT64_MAX);
+    for (size_t i = 0; i < (*net)->refusal_count; i++) {
+        free((*net)->refusals[i].place);
+        free((*net)->refusals[i].target);
+    }
+    free((*net)->refusals);
+    free((*net)->waiters);
+    free((*net)->ends);
+    strset_free(&(*net)->claimed);
     gate_free(&(*net)->gate);
     fd_close(&(*net)->epoll);
     fd_close(&(*net)->timer);

@@ -8,8 +8,8 @@ struct net;
 
 #define auto_net AUTO(net_free)
 
-/* Cheap: it starts nothing until the first socket. Both arguments must outlive it. */
-struct net *net_new(const struct jail_network *network, struct event_log *log);
+/* Cheap: it starts nothing until the first socket. Both pointers must outlive it. See tag.h for the tag. */
+struct net *net_new(const struct jail_network *network, struct event_log *log, uint64_t tag);
 /* Answers a socket call that filter_table.h traps, now or from a later net_work. It never blocks. */
 void net_handle(struct net *net, const struct notification *notification);
 /* A descriptor that polls readable when net_work has something to do, or -1. Asked before each poll. */

@@ -14,16 +14,34 @@ void net_await(const struct net *net, const struct net_socket *socket, struct po
         epoll_ctl(net->epoll, EPOLL_CTL_ADD, wanted.fd, &event);
 }
 
+struct net_socket *net_find_inode(const struct net *net, ino_t inode)
+{
+    for (size_t slot = 0; slot < EGRESS_MOST_SOCKETS; slot++)
+        if (net->sockets[slot] && net->sockets[slot]->inode == inode)
+            return net->sockets[slot];
+    for (size_t i = net->end_count; i--;)
+        if (net->ends[i].inode == inode)
+            return &net->ends[i];
+    return NULL;
+}
+
 struct net_socket *net_find(const struct net *net, const struct notification *notification, int fd)
 {
     struct stat status;
     auto_fd int pinned = net->epoll < 0 || fd < 0 ? -1 : notification_pin(notification, fd);
     if (pinned < 0 || fstat(pinned, &status) < 0 || !S_ISSOCK(status.st_mode))
         return NULL;
-    for (size_t slot = 0; slot < EGRESS_MOST_SOCKETS; slot++)
-        if (net->sockets[slot] && net->sockets[slot]->inode == status.st_ino)
-            return net->sockets[slot];
-    return NULL;
+    struct net_socket *socket = net_find_inode(net, status.st_ino);
+    if (socket) {
+        socket->holder = notification->thread;
+        socket->holder_fd = fd;
+    }
+    return socket;
+}
+
+bool net_is_new_unix_stream(const struct net_socket *socket)
+{
+    return socket && socket->family == AF_UNIX && socket->is_stream && socket->state == NET_UNCONNECTED;
 }
 
 void net_deny(struct net *net, const char *scheme, const struct endpoint *target)

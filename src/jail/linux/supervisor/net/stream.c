@@ -24,14 +24,20 @@ bool net_stream_prepare(int ours, int theirs)
            send(theirs, plug, sizeof plug, MSG_DONTWAIT) == sizeof plug;
 }
 
+void net_stream_unplug(const struct net_socket *socket)
+{
+    char plug[PLUG_BYTES];
+    if (socket->family != AF_UNIX)
+        recv(socket->fd, plug, sizeof plug, 0);
+}
+
 /* Tells the command how its connect has ended: 0, or an errno. */
 static void finish_connect(struct net_socket *socket, int code)
 {
-    char plug[PLUG_BYTES];
     fd_close(&socket->answer);
     socket->state = code ? NET_FAILED : NET_CONNECTED;
     socket->failure = code;
-    recv(socket->fd, plug, sizeof plug, 0);
+    net_stream_unplug(socket);
     if (code)
         shutdown(socket->fd, SHUT_WR);
     if (socket->is_awaited)
@@ -39,33 +45,41 @@ static void finish_connect(struct net_socket *socket, int code)
     socket->is_awaited = false;
 }
 
-/* Returns 0, or the errno that refuses the connect at once. */
-static int request_connection(struct net *net, struct net_socket *socket, const struct address *address,
-                              uint16_t port)
+/* The machine's loopback looks like one on which nothing listens. Returns the errno. */
+static int refuse(struct net *net, const struct net_socket *socket, const struct net_name *name)
 {
-    if (port == 0)
-        return ECONNREFUSED;
-    socket->target = gate_identify(&net->gate, address, port);
-    if (gate_reach(&net->gate, &socket->target) == GATE_CLOSED) {
+    if (!net_is_own_address(&name->address)) {
         net_deny(net, "", &socket->target);
         return EACCES;
     }
-    socket->answer = event_log_connect(net->log, &socket->target);
-    if (socket->answer < 0)
-        return errno;
-    socket->peer = *address;
-    socket->peer_port = port;
+    auto_free char *place = net_place(socket, name);
+    net_refuse(net, place, endpoint_format(&socket->target).text);
+    return ECONNREFUSED;
+}
 
+/* Returns 0, or the errno that refuses the connect at once. */
+static int request_connection(struct net *net, struct net_socket *socket, const struct net_name *name)
+{
+    if (name->port == 0)
+        return ECONNREFUSED;
+    socket->target = gate_identify(&net->gate, &name->address, name->port);
+    if (gate_reach(&net->gate, &socket->target) == GATE_CLOSED)
+        return refuse(net, socket, name);
+    const int code = net_bind_for(net, socket, &name->address);
+    if (code || (socket->answer = event_log_connect(net->log, &socket->target)) < 0)
+        return code ?: errno;
+    fd_close(&socket->theirs);
+    socket->peer = *name;
     socket->state = NET_CONNECTING;
     return 0;
 }
 
 void net_stream_connect(struct net *net, struct net_socket *socket, const struct notification *notification,
-                        const struct address *address, uint16_t port)
+                        const struct net_name *name)
 {
     const bool is_new = socket->state == NET_UNCONNECTED,
                blocks = !(notification_fd_flags(notification, (int)notification->args[0]) & O_NONBLOCK);
-    int code = is_new ? request_connection(net, socket, address, port) : 0;
+    int code = is_new ? request_connection(net, socket, name) : 0;
     /* A signal makes a blocking connect start again, perhaps after the first has ended unheard. */
     if (socket->state == NET_FAILED)
         code = socket->failure;
@@ -115,6 +129,9 @@ static bool step_relay(struct net *net, struct net_socket *socket)
 
 bool net_stream_step(struct net *net, struct net_socket *socket)
 {
+    /* What it wrote before it closed is still for the listener. */
+    if (socket->state == NET_QUEUED)
+        return true;
     if (!socket->relay && relay_is_hung_up(socket->fd))
         return false;
     if (socket->answer >= 0)
