@@ -1,6 +1,7 @@
 /* Looking at names, and entering directories. The kernel answers, unless the name is private. */
 #include "jail/linux/supervisor/access_log.h"
 #include "jail/linux/supervisor/private_names.h"
+#include "jail/linux/supervisor/proc_view.h"
 #include "jail/linux/supervisor/trap.h"
 
 #include <limits.h>
@@ -59,6 +60,8 @@ static int open_private(struct supervisor *supervisor, const struct notification
                         uint64_t flags, int *fd)
 {
     struct resolved_path resolved;
+    if ((*fd = proc_view_pin(supervisor, notification)) >= 0)
+        return 0;
     if (!(private_names_are_live(supervisor) || supervisor->plan->traced) ||
         resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(flags) & PATH_FOLLOW))
         return REPLY_CONTINUE;
