@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
+#include "os/file.h"
 #include "os/nofollow.h"
 #include "os/walk.h"
 #include "stage/delta.h"
@@ -17,7 +18,6 @@ enum {
 
 static const char *const scratch[] = {
 #include "home_scratch.inc"
-#include "os/file.h"
     STAGE_COPIES,
 };
 

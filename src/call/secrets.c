@@ -49,13 +49,14 @@ void secrets_gather(struct strv *secrets)
     }
 }
 
-static bool looks_like_a_token(const char *word)
+/* Unless it is known to be a literal, a word with no digit may be code that fetches the token. */
+static bool looks_like_a_token(const char *word, bool is_literal)
 {
     enum {
         LEAST_TOKEN_LENGTH = 12
     };
     return strlen(word) >= LEAST_TOKEN_LENGTH && !strpbrk(word, "$`(){}[]<>") && !strchr("/~.-", *word) &&
-           (strpbrk(word, "0123456789") || !strpbrk(word, "._"));
+           (is_literal || strpbrk(word, "0123456789") || !strpbrk(word, "._"));
 }
 
 bool secrets_are_in(const char *text)
@@ -70,7 +71,8 @@ bool secrets_are_in(const char *text)
         const char *after = at + strlen(name), *next = after + strspn(after, between);
         const bool assigns = strcspn(after, "=:") < (size_t)(next - after);
         auto_free char *value = str_copy_n(next, strcspn(next, " \t\r\n\"';,"));
-        if (looks_like_a_token(value) &&
+        const bool in_shell = next == after + 1 && !strpbrk(name, "abcdefghijklmnopqrstuvwxyz");
+        if (looks_like_a_token(value, assigns && in_shell) &&
             (assigns ? sensitive_env(name) : str_equal(name, "Bearer") || str_equal(name, "token")))
             return true;
         at = next + (*next == '\n');

@@ -78,7 +78,8 @@ const struct sensitive_path sensitive_paths[] = {
     CODE("$home/.nvm"), CODE("$home/.volta"), CODE("$home/.asdf"), CODE("$home/.pyenv"), CODE("$home/.bun"),
     CODE("$home/.local/share/mise"), CODE("$home/.local/share/fnm"), CODE("$home/.local/share/pnpm"),
     CODE("$home/.pnpm-store"), CODE("$home/.yarn"), CODE("$home/.cache/yarn"), CODE("$home/.cache/node"),
-    CODE("$home/.local/share/yarn"),
+    CODE("$home/.local/share/yarn"), CODE("$home/.rustup"), CODE("$home/.rbenv"), CODE("$home/.sdkman"),
+    CODE("$home/.linuxbrew"), CODE("$home/go/bin"),
     CODE("$home/.npm/_cacache"), CODE("$home/.npm/_npx"), CODE("$home/.npm-global"), CODE("$home/.node_modules"),
     CODE("$home/.node_libraries"), CODE("$home/node_modules"),
     {0},
@@ -99,6 +100,7 @@ const struct sensitive_variable sensitive_variables[] = {
 
     /* What is written to these reaches a CI job's later steps. */
     {"GITHUB_ENV", .kind = SENSITIVE_CODE}, {"GITHUB_PATH", .kind = SENSITIVE_CODE}, {"BASH_ENV", .kind = SENSITIVE_CODE},
+    {"RUSTUP_HOME", .kind = SENSITIVE_CODE}, {"PYENV_ROOT", .kind = SENSITIVE_CODE},
     {"NVM_DIR", .kind = SENSITIVE_CODE}, {"PNPM_HOME", .kind = SENSITIVE_CODE}, {"VOLTA_HOME", .kind = SENSITIVE_CODE},
     {0},
 };

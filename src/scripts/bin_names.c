@@ -3,23 +3,13 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
+#include "toolchain/table.h"
 
 #include <glob.h>
 #include <string.h>
 
 enum {
     MOST_WRAPPER_BYTES = 8192
-};
-
-/* Tools that a script may call, wherever they are installed and whether or not they are. */
-static const char *const tools[] = {
-    "ar",       "as",     "ash",   "awk",     "bash",  "bun",        "bunx",     "c++",  "cargo",  "cat",
-    "cc",       "chmod",  "clang", "clang++", "cmake", "corepack",   "cp",       "cpp",  "curl",   "dash",
-    "deno",     "docker", "env",   "find",    "g++",   "gcc",        "gh",       "git",  "gmake",  "go",
-    "grep",     "gzip",   "ld",    "ln",      "ls",    "make",       "mkdir",    "mv",   "ninja",  "node",
-    "node-gyp", "nodejs", "npm",   "npx",     "perl",  "pkg-config", "pnpm",     "pnpx", "python", "python2",
-    "python3",  "rm",     "rustc", "sed",     "sh",    "ssh",        "stockade", "sudo", "tar",    "touch",
-    "uname",    "unzip",  "wget",  "xargs",   "yarn",  "yarnpkg",    "zsh",
 };
 
 /* A tool that comes with another. */
@@ -52,7 +42,7 @@ static bool is_entitled(const struct tree_package *package, const char *name)
 
 bool bin_names_tool(const struct tree_package *package, const char *name)
 {
-    return str_among(name, tools, COUNT_OF(tools)) && !(package && is_entitled(package, name));
+    return table_matches(NULL, ROW_RESERVED, name) && !(package && is_entitled(package, name));
 }
 
 static bool has_any(const char *text, const char *const *parts, size_t count)

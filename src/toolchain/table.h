@@ -19,6 +19,7 @@ enum row_kind {
     ROW_SECRET,
     ROW_CLOSED,
     ROW_SKIP,
+    ROW_RESERVED,
     /* A tool, and how it is found. */
     ROW_TOOL,
     ROW_PROGRAM,

@@ -67,7 +67,8 @@ char *tool_settings_filter(const char *text, const struct strv *keys, bool (*is_
         at = read_statement(at, &statement);
         const char *start = buffer_text(&statement), *end = end_of_key(start, *start == '[' ? ']' : '=');
         if (*start == '[') {
-            add_key(&name, start, end ?: strchr(start, '\0'));
+            /* No key is listed under a table with no name. */
+            add_key(&name, start, end && !end[strspn(end, "] \t")] ? end : start);
             buffer_adds(&name, ".");
             free(table);
             free(header);

@@ -200,7 +200,7 @@ bool profile_is_routine(const char *path)
 
 bool profile_is_bytecode(const char *path)
 {
-    return system_dirs_cover(path) &&
+    return (system_dirs_cover(path) || strstr(path, "/lib/python")) &&
            (str_equal(path_name(path), "__pycache__") || strstr(path, "/__pycache__/"));
 }
 

@@ -1,5 +1,6 @@
 #include "support/unit.h"
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "call/environment.h"
@@ -123,6 +124,23 @@ UNIT_TEST(the_list_of_a_system_directorys_links_follows_a_change)
     assert_true(names.count == 1 && str_equal(names.items[0], "outside") && later.count == 2);
 }
 
+UNIT_TEST(the_kept_list_of_links_is_used_only_for_the_directory_as_it_was)
+{
+    auto_free char *cache = getcwd(NULL, 0), *entry = path_join("links", hash_text("/usr").hex);
+    auto_strv struct strv fresh = {0}, kept = {0}, stale = {0};
+    auto_buffer struct buffer text = {0};
+    struct error err;
+    system_links_list("/usr", &(struct user_dirs){.cache = cache}, &fresh);
+    assert_true(file_read(AT_FDCWD, entry, 1 << 20, &text, &err));
+    buffer_adds(&text, "/only-kept");
+    unit_write(entry, buffer_text(&text));
+    system_links_list("/usr", &(struct user_dirs){.cache = cache}, &kept);
+    text.data[0] = 'x';
+    unit_write(entry, buffer_text(&text));
+    system_links_list("/usr", &(struct user_dirs){.cache = cache}, &stale);
+    assert_true(strv_has(&kept, "only-kept") && stale.count == fresh.count);
+}
+
 UNIT_TEST(a_settings_file_keeps_only_the_listed_keys)
 {
     static const char *const cases[][2] = {
@@ -134,6 +152,7 @@ UNIT_TEST(a_settings_file_keeps_only_the_listed_keys)
         {"[target.'cfg(a = \"]\")']\nlinker = 'ld'", "[target.'cfg(a = \"]\")']\nlinker = 'ld'\n"},
         {"[target.a]\nlinker = 'https://me:pw@h.test/'\nother = { linker = 'x' }", ""},
         {"[build\njobs = 1", ""},
+        {"[build] token\njobs = 1", ""},
     };
     auto_strv struct strv keys = {0}, values = {0};
     strv_split(&keys, "build.jobs target.*.linker", ' ');
@@ -229,6 +248,7 @@ int main(void)
         unit_in_directory(a_marker_shows_what_a_tool_needs_beyond_a_prefix),
         unit_in_directory(a_loop_of_links_and_a_managers_wrappers_are_left_out_of_path),
         unit_in_directory(the_list_of_a_system_directorys_links_follows_a_change),
+        unit_in_directory(the_kept_list_of_links_is_used_only_for_the_directory_as_it_was),
         cmocka_unit_test(a_settings_file_keeps_only_the_listed_keys),
         cmocka_unit_test(a_script_that_spells_out_a_credential_is_told_from_one_that_uses_a_variable),
         cmocka_unit_test(the_table_is_well_formed),
