@@ -24,6 +24,7 @@ void call_free(struct call *call)
     strv_free(&call->env);
     strv_free(&call->secrets);
     strv_free(&call->links);
+    strv_free(&call->shown);
     strv_free(&call->spare_links);
     strv_free(&call->link_variables);
     strv_free(&call->wrappers);

@@ -34,6 +34,7 @@ static bool make_links(struct steps *steps, struct error *err)
     if (!bin || !links_write_wrappers(bin, &steps->call->wrappers, err) ||
         !links_make(bin, &steps->call->links, err) || !links_make(bin, &steps->call->spare_links, err))
         return false;
+    strv_add(&steps->plan.quiet, steps->lease->scratch); /* CMake lists what holds each bin of PATH */
     links_set_variables(bin, &steps->call->link_variables, &steps->env);
     const char *rest = strv_getenv(&steps->env, "PATH");
     auto_free char *path = rest ? str_format("%s:%s", bin, rest) : str_copy(bin);
@@ -41,15 +42,24 @@ static bool make_links(struct steps *steps, struct error *err)
     return true;
 }
 
-static bool make_outline(struct steps *steps, struct error *err)
+static void list_ways(const struct steps *steps, struct strv *dirs)
 {
-    auto_strv struct strv dirs = {0};
-    strv_add(&dirs, steps->call->cwd);
+    strv_add(dirs, steps->call->cwd);
     for (const struct jail_rule *rule = steps->call->plan.rules;
          rule < steps->call->plan.rules + steps->call->plan.rule_count; rule++)
         if ((rule->access == JAIL_READ || rule->access == JAIL_WRITE) && path_is_directory(rule->path))
-            strv_add(&dirs, rule->path);
-    strv_add(&dirs, steps->lease->scratch);
+            strv_add(dirs, rule->path);
+    strv_add(dirs, steps->lease->scratch);
+}
+
+static bool make_outline(struct steps *steps, struct error *err)
+{
+    auto_strv struct strv dirs = {0};
+    strv_add_all(&dirs, &steps->call->shown);
+    if (steps->call->lists_parents)
+        list_ways(steps, &dirs);
+    if (!dirs.count)
+        return true;
     if (!(steps->plan.outline = make_private(steps, "outline", JAIL_READ, err)))
         return false;
     strv_foreach (dir, &dirs) {
@@ -57,7 +67,9 @@ static bool make_outline(struct steps *steps, struct error *err)
         if (!dir_make_all(shown, 0700, err))
             return false;
     }
-    return true;
+    /* A listing of "/" stays a denial. */
+    return steps->call->lists_parents || chmod(steps->plan.outline, S_IWUSR | S_IXUSR) == 0 ||
+           error_errno(err, "close %s", steps->plan.outline);
 }
 
 static void set_unless_set(struct strv *env, const char *name, const char *value)
@@ -179,7 +191,7 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
     if (!temporary ||
         (call->wrappers.count + call->links.count + call->spare_links.count && !make_links(steps, err)))
         return false;
-    if (call->lists_parents && jail_host_can(host, JAIL_CAN_SUBSTITUTE) && !make_outline(steps, err))
+    if (jail_host_can(host, JAIL_CAN_SUBSTITUTE) && !make_outline(steps, err))
         return false;
     set_unless_set(&steps->env, "HOME",
                    stage_request_writes_home(&steps->call->stage) ? steps->invocation->user_dirs->home

@@ -82,6 +82,7 @@ void script_path_add(const struct script_context *context, const struct tree_pac
 {
     manager_links_add(context, true, call);
     call_grant_toolchain(call, &context->toolchain);
+    strv_add_all(&call->shown, &context->toolchain.shown);
     if (context->tree->mapped) {
         pnp_launch_jailed(context, package, call);
         return;

@@ -48,6 +48,8 @@ static bool open_parts(struct search *search, const char *prefix)
             is_bin(part))
             search_follow(search, LEAD_PROGRAMS, part);
     }
+    if (has_more)
+        strv_add(&search->toolchain->unlisted, prefix);
     return has_more;
 }
 

@@ -17,8 +17,11 @@ enum row_kind {
     ROW_CHECKOUT,
     ROW_ENVIRONMENT,
     ROW_SECRET,
+    ROW_PUBLIC,
     ROW_CLOSED,
     ROW_SKIP,
+    ROW_UNLISTED,
+    ROW_LISTED,
     ROW_RESERVED,
     /* A tool, and how it is found. */
     ROW_TOOL,

@@ -219,6 +219,25 @@ static void follow_leads(struct search *search)
     }
 }
 
+/* CMake takes what holds each bin of PATH for a prefix, be that the home. */
+static void expect_searches(struct search *search)
+{
+    struct toolchain *toolchain = search->toolchain;
+    table_foreach (searched, NULL, ROW_UNLISTED) {
+        strv_foreach (dir, &toolchain->path) {
+            auto_free char *prefix = path_parent(dir);
+            if (searched[0] != '/' && str_ends(dir, "bin") && !system_dirs_cover(dir))
+                strv_take(&toolchain->unlisted, search_expand(search, prefix, searched));
+        }
+        if (searched[0] == '/')
+            strv_add(&toolchain->unlisted, searched);
+    }
+    table_foreach (dir, NULL, ROW_LISTED) {
+        strv_add(&toolchain->unlisted, dir);
+        search_glob(search, dir, "*", &toolchain->shown);
+    }
+}
+
 void toolchain_find(struct toolchain *toolchain, const struct toolchain_request *request)
 {
     const struct toolchain_manager *manager = &request->manager;
@@ -247,6 +266,7 @@ void toolchain_find(struct toolchain *toolchain, const struct toolchain_request 
     libraries_follow_variables(&search);
     follow_leads(&search);
     link_what_path_misses(&search, &wanted);
+    expect_searches(&search);
 }
 
 bool toolchain_has_variable(const char *name)
@@ -284,6 +304,7 @@ void toolchain_free(struct toolchain *toolchain)
     strv_free(&toolchain->hidden);
     strv_free(&toolchain->path);
     strv_free(&toolchain->unlisted);
+    strv_free(&toolchain->shown);
     strv_free(&toolchain->closed_path);
     strv_free(&toolchain->links);
     strv_free(&toolchain->env);

@@ -26,7 +26,8 @@ struct toolchain {
     char *python;
     struct strv readable, hidden;
     struct strv path;        /* the directories whose programs run, in order */
-    struct strv unlisted;    /* of those: only the programs are readable, and not the directory */
+    struct strv unlisted;    /* directories that tools search, and of which only parts are readable */
+    struct strv shown;       /* closed directories whose names a tool's search finds */
     struct strv closed_path; /* the rest of the user's PATH: a program there takes a grant */
     struct strv links;       /* as in struct call: the tools that `path` would not find */
     struct strv env;         /* what tells a tool where its home is, since $HOME does not */

@@ -126,6 +126,19 @@ rust() {
     CFLAGS="-isystem $OPT/other/include" LDFLAGS="-L$OPT/other/lib -Wl,-rpath,$OPT/other/lib" gives 42
 }
 
+@test "CMake finds a package by CMAKE_PREFIX_PATH, and its search of the system is no denial" {
+    library "$OPT/answer"
+    file "$OPT/answer/lib/cmake/answer/answer-config.cmake" 'find_library(ANSWER answer REQUIRED)'
+    project_package a --postinstall 'cmake -B b . >/dev/null && cat b/found >out' --file CMakeLists.txt '
+        cmake_minimum_required(VERSION 3.18)
+        project(a NONE)
+        find_package(absent QUIET)
+        find_package(answer REQUIRED)
+        file(WRITE b/found ${ANSWER})'
+    mkdir -p "$HOME/"{bin,lib,.local/{bin,share}}
+    PATH=$PATH:$HOME/bin:$HOME/.local/bin CMAKE_PREFIX_PATH=$OPT/answer gives "$OPT/answer/lib/libanswer.so"
+}
+
 @test "the real ccache and sccache compile, and leave the user's own caches alone" {
     library "$OPT/answer"
     compiling '$(pkg-config --cflags --libs answer)'

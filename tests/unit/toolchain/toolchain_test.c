@@ -93,12 +93,14 @@ UNIT_TEST(a_marker_shows_what_a_tool_needs_beyond_a_prefix)
     unit_write("go/pkg/tool/compile", "");
     unit_write("go/src/fmt/print.go", "");
     unit_write("go/.env", "");
+    unit_write("go/go.env", "");
     program("other/bin/tool", "\177ELF");
     unit_write("other/lib/library", "");
     unit_write("other/src/private", "");
     auto_toolchain struct toolchain toolchain;
     find(&toolchain, "go/bin", "other/bin");
     assert_true(covers(&toolchain.readable, "go/src") && covers(&toolchain.hidden, "go/.env"));
+    assert_false(covers(&toolchain.hidden, "go/go.env"));
     assert_true(covers(&toolchain.readable, "other/lib") && !covers(&toolchain.readable, "other/src"));
 }
 
