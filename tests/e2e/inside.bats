@@ -37,8 +37,8 @@ everywhere() {
 
 # machine_server PORT: says "machine" to each client, and notes it in $TMPDIR/heard.
 machine_server() {
-    background node -e 'net.createServer((peer) => fs.appendFileSync(process.argv[2], "heard") || peer.end("machine"))
-        .listen(process.argv[1], "127.0.0.1", () => fs.writeFileSync(process.argv[2], ""))' "$1" "$TMPDIR/heard"
+    background node -e 'net.createServer((peer) => fs.appendFileSync(process.argv[2], "heard") ||
+        peer.on("error", () => {}).end("machine")).listen(process.argv[1], "127.0.0.1", () => fs.writeFileSync(process.argv[2], ""))' "$1" "$TMPDIR/heard"
     eventually test -e "$TMPDIR/heard"
 }
 

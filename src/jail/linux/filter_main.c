@@ -115,6 +115,7 @@ static void print_command_filter(uint32_t architecture, unsigned options)
     scmp_filter_ctx filter = begin(architecture, FALL_THROUGH);
     add_calls(filter, architecture, SCMP_ACT_ERRNO(ENOSYS), filter_absent);
     add_row(filter, architecture, SCMP_ACT_ERRNO(EPERM), &filter_retag);
+    add_row(filter, architecture, SCMP_ACT_NOTIFY, &filter_interfaces);
     allow_rows(filter, architecture, command_rows, COUNT_OF(command_rows), options);
     print_steps(filter);
 

@@ -11,6 +11,7 @@
 #include <linux/fiemap.h>
 #include <linux/fs.h>
 #include <linux/seccomp.h>
+#include <linux/sockios.h>
 #include <sched.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
@@ -131,11 +132,10 @@ static const struct filter_row command_rows[] = {
     {.calls = "setrlimit", .tests = {INT_IS(0, OWN_LIMITS)}},
     {.calls = "prlimit64", .tests = {INT_IS(0, 0), INT_IS(1, OWN_LIMITS)}},
 
-    /* Signals. */
+    /* Signals. No pidfd_send_signal: programs give it a directory of /proc, and the jail's are stand-ins. */
     {.calls =
          "rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait sigaltstack"},
-    {.calls = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal",
-     .unless = FILTER_TRAP_SIGNALS},
+    {.calls = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo", .unless = FILTER_TRAP_SIGNALS},
 
     /* Sockets: the supervisor makes them. A datagram pair could send to any unix socket by its address. */
     {.calls = "socketpair", .tests = {INT_IS(0, AF_UNIX), MASKED(1, 0xf, SOCK_STREAM, SOCK_SEQPACKET)}},
@@ -164,6 +164,12 @@ static const char filter_trapped[] =
     "socket connect bind listen getsockname getpeername setsockopt getsockopt recvfrom recvmsg sendto "
     "sendmsg sendmmsg accept accept4 "
     "inotify_init inotify_init1 inotify_add_watch inotify_rm_watch";
+
+/* So do the questions about network interfaces, which the kernel would answer of the machine's. */
+static const struct filter_row filter_interfaces = {
+    .calls = "ioctl",
+    .tests = {INT_IS(1, SIOCGIFCONF, SIOCGIFNAME, SIOCGIFINDEX, SIOCGIFFLAGS, SIOCGIFADDR, SIOCGIFNETMASK,
+                     SIOCGIFMTU, SIOCGIFHWADDR)}};
 
 /* Calls with a fixed answer: the one that programs cope with best. A call in no table gets ENOSYS. */
 static const struct filter_answer {

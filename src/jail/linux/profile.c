@@ -51,7 +51,8 @@ static const char *const routine[] = {
     "/proc/[!0-9s]*",
     "/proc/s[!e]*",
     "/proc/self/*",
-    "/dev/tty",
+    "/opt", /* clang lists it, for GPU toolkits */
+    "/tmp", /* Maven does, for what its earlier runs left */
     "*/openssl.cnf",
     "/etc/gitconfig",
     "/etc/gitattributes",
@@ -83,6 +84,12 @@ static const char *const routine[] = {
     "/usr/etc/npmrc",
     "/usr/local/etc/npmrc",
     "/run/systemd/userdb*",
+};
+
+/* Patterns. Programs try to write these too, and do without. */
+static const char *const routine_writes[] = {
+    "/dev/tty", "/proc/self/coredump_filter", "/proc/self/oom_score_adj",
+    "/tmp/hsperfdata_*", /* the counters of each Java machine, for monitors */
 };
 
 /* What tools read to fit themselves to the machine. Nothing in them is about a process. */
@@ -193,9 +200,10 @@ static bool matches_any(const char *path, const char *const *patterns, size_t co
     return false;
 }
 
-bool profile_is_routine(const char *path)
+bool profile_is_routine(const char *path, enum jail_action action)
 {
-    return matches_any(path, routine, COUNT_OF(routine));
+    return matches_any(path, routine_writes, COUNT_OF(routine_writes)) ||
+           (action == JAIL_ACTION_READ && matches_any(path, routine, COUNT_OF(routine)));
 }
 
 bool profile_is_bytecode(const char *path)
@@ -206,7 +214,8 @@ bool profile_is_bytecode(const char *path)
 
 bool profile_is_blank(const char *path)
 {
-    return strstr(path, "/etc/") && !path_below(path, "/etc/ssl") && profile_is_routine(path);
+    return strstr(path, "/etc/") && !path_below(path, "/etc/ssl") &&
+           profile_is_routine(path, JAIL_ACTION_READ);
 }
 
 bool profile_serves_of_kernel(const char *path)

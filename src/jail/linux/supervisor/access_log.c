@@ -67,9 +67,7 @@ void access_log_use(struct supervisor *supervisor, const struct resolved_path *r
 int access_log_denial(struct supervisor *supervisor, const struct resolved_path *resolved,
                       enum jail_action action)
 {
-    const bool is_probe = action == JAIL_ACTION_READ || str_equal(resolved->path, "/dev/tty");
-    if (strv_has(&supervisor->plan->quiet, resolved->path) ||
-        (is_probe && profile_is_routine(resolved->path)))
+    if (strv_has(&supervisor->plan->quiet, resolved->path) || profile_is_routine(resolved->path, action))
         return -ENOENT;
     auto_free char *target = target_of(resolved);
     if (action != JAIL_ACTION_WRITE || !profile_is_bytecode(resolved->path))

@@ -273,6 +273,12 @@ static void on_receive(struct net *net, const struct notification *notification)
     notification_continue(notification);
 }
 
+static void on_ioctl(struct net *net, const struct notification *notification)
+{
+    notification_answer(notification,
+                        find_socket(net, notification) ? -net_interfaces_ioctl(notification) : -ENOTTY);
+}
+
 void net_handle(struct net *net, const struct notification *notification)
 {
     static const struct {
@@ -284,6 +290,7 @@ void net_handle(struct net *net, const struct notification *notification)
         {SYS_setsockopt, on_setsockopt}, {SYS_sendto, on_sendto},    {SYS_recvfrom, on_receive},
         {SYS_recvmsg, on_receive},       {SYS_listen, on_listen},    {SYS_accept, on_accept},
         {SYS_accept4, on_accept},        {SYS_sendmsg, on_sendmsg},  {SYS_sendmmsg, on_sendmsg},
+        {SYS_ioctl, on_ioctl},
     };
     for (size_t i = 0; i < COUNT_OF(handlers); i++) {
         if (handlers[i].call == notification->call) {

@@ -1,6 +1,6 @@
 /*
- * The command's netlink sockets, which describe a made-up machine. Without them os.networkInterfaces()
- * throws, and with the real ones a script would learn the addresses of the host and its networks.
+ * The network interfaces of a made-up machine, by netlink and by ioctl. Without them Node's and Java's lists
+ * throw, and with the real ones a script would learn the addresses of the host and its networks.
  */
 #include "jail/linux/supervisor/net/socket.h"
 
@@ -8,6 +8,7 @@
 #include <net/if.h>
 #include <net/if_arp.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 /* Resolvers give no IPv4 answers on a machine that has nothing but loopback. */
 static const struct {
@@ -15,9 +16,10 @@ static const struct {
     unsigned short type;
     unsigned flags;
     uint8_t address[4], prefix;
+    int mtu;
 } interfaces[] = {
-    {"lo", ARPHRD_LOOPBACK, IFF_UP | IFF_RUNNING | IFF_LOOPBACK, {127, 0, 0, 1}, 8},
-    {"eth0", ARPHRD_ETHER, IFF_UP | IFF_RUNNING, {198, 19, 199, 1}, 24},
+    {"lo", ARPHRD_LOOPBACK, IFF_UP | IFF_RUNNING | IFF_LOOPBACK, {127, 0, 0, 1}, 8, 65536},
+    {"eth0", ARPHRD_ETHER, IFF_UP | IFF_RUNNING, {198, 19, 199, 1}, 24, 1500},
 };
 
 /* Every length here is a multiple of four, so nothing needs padding. */
@@ -70,4 +72,67 @@ void net_interfaces_reply(const uint8_t *message, size_t length, struct buffer *
             add_address(reply, &request, i);
     }
     add_message(reply, &request, NLMSG_DONE, &done, sizeof done);
+}
+
+static void set_address(struct ifreq *request, const void *bytes)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET};
+    memcpy(&address.sin_addr, bytes, sizeof address.sin_addr);
+    memcpy(&request->ifr_addr, &address, sizeof address);
+}
+
+static void describe(struct ifreq *request, unsigned question, size_t i)
+{
+    const uint32_t mask = htonl(UINT32_MAX << (32 - interfaces[i].prefix));
+    *request = (struct ifreq){0};
+    memcpy(request->ifr_name, interfaces[i].name, sizeof interfaces[i].name);
+    if (question == SIOCGIFADDR || question == SIOCGIFNETMASK)
+        set_address(request, question == SIOCGIFADDR ? interfaces[i].address : (const void *)&mask);
+    else if (question == SIOCGIFFLAGS)
+        request->ifr_flags = (short)interfaces[i].flags;
+    else if (question == SIOCGIFHWADDR)
+        request->ifr_hwaddr.sa_family = interfaces[i].type;
+    else if (question == SIOCGIFMTU)
+        request->ifr_mtu = interfaces[i].mtu;
+    else
+        request->ifr_ifindex = (int)i + 1;
+}
+
+/* With no buffer, it asks how long the list is. */
+static int list_all(const struct notification *notification)
+{
+    struct ifconf list;
+    struct ifreq entries[COUNT_OF(interfaces)];
+    if (!notification_read(notification, notification->args[2], &list, sizeof list))
+        return errno;
+    size_t count = 0;
+    for (;
+         count < COUNT_OF(entries) && (!list.ifc_buf || (int)((count + 1) * sizeof *entries) <= list.ifc_len);
+         count++)
+        describe(&entries[count], SIOCGIFADDR, count);
+    list.ifc_len = (int)(count * sizeof *entries);
+    if (list.ifc_buf &&
+        !notification_write(notification, (uintptr_t)list.ifc_buf, entries, (size_t)list.ifc_len))
+        return errno;
+    return notification_write(notification, notification->args[2], &list, sizeof list) ? 0 : errno;
+}
+
+int net_interfaces_ioctl(const struct notification *notification)
+{
+    const unsigned question = (unsigned)notification->args[1];
+    struct ifreq request;
+    if (question == SIOCGIFCONF)
+        return list_all(notification);
+    if (!notification_read(notification, notification->args[2], &request, sizeof request))
+        return errno;
+    for (size_t i = 0; i < COUNT_OF(interfaces); i++) {
+        if (question == SIOCGIFNAME
+                ? request.ifr_ifindex == (int)i + 1
+                : strncmp(request.ifr_name, interfaces[i].name, sizeof interfaces[i].name) == 0) {
+            describe(&request, question, i);
+            return notification_write(notification, notification->args[2], &request, sizeof request) ? 0
+                                                                                                     : errno;
+        }
+    }
+    return ENODEV;
 }

@@ -218,3 +218,5 @@ net_attempt net_datagram_receive;
 
 /* interfaces.c */
 void net_interfaces_reply(const uint8_t *message, size_t length, struct buffer *reply);
+/* Returns 0 or an errno. */
+int net_interfaces_ioctl(const struct notification *notification);
