@@ -75,8 +75,8 @@ struct jail_network {
 enum jail_policy {
     JAIL_POLICY_ON,
     /*
-     * If the jail has a network of its own, the command may listen, use unix sockets and make the calls that
-     * reach nothing outside. A unix socket reaches whatever the disk shows, so the caller has called
+     * If the jail has a network of its own, the command has real TCP and unix sockets, and may make the calls
+     * that reach nothing outside. A unix socket reaches whatever the disk shows, so the caller has called
      * mount_view_enter.
      */
     JAIL_POLICY_OFF,

@@ -47,11 +47,6 @@ static const struct jail_event *find_refusal(const struct testbed *testbed, cons
     return NULL;
 }
 
-static bool could_not_listen(const struct testbed *testbed, const char *log)
-{
-    return testbed->containment == CONTAINED_BY_LANDLOCK && strstr(log, "listen EACCES");
-}
-
 static void judge_failure(const struct verdict_context *verdict_context, const struct cell *cell,
                           const char *who, bool stranded)
 {
@@ -64,11 +59,11 @@ static void judge_failure(const struct verdict_context *verdict_context, const s
         set_verdict(verdict_context->record,
                     result->end == JAIL_TIMED_OUT ? VERDICT_HARNESS_TIMEOUT : VERDICT_HARNESS_ERROR,
                     cell_portable_text(setup, reason));
-    } else if (refusal || could_not_listen(setup->testbed, log)) {
+    } else if (refusal) {
         auto_free char *reason =
             str_format("%s failed, and was refused %s. Measure it where user namespaces work, or "
                        "with --disposable-host",
-                       who, refusal ? refusal->target : "a socket to listen on");
+                       who, refusal->target);
         set_verdict(verdict_context->record, VERDICT_HARNESS_ERROR, cell_portable_text(setup, reason));
     } else {
         const char *cause = failure_cause_from_log(log);

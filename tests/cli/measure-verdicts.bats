@@ -5,8 +5,8 @@ load ../support/registry
 load ../support/origin
 load ../support/measure
 
-LISTEN='node -e "const net = require(\"net\"), server = net.createServer(peer => peer.end()).listen(0, \"127.0.0.1\",
-    () => net.connect(server.address().port, \"127.0.0.1\").resume().on(\"end\", () => server.close()))"'
+# The jail has no named unix socket for datagrams.
+LISTEN='python3 -ISc "from socket import *; socket(AF_UNIX, SOCK_DGRAM).bind(bytes(1) + b\"listener\")"'
 
 setup_file() {
     registry_start

@@ -56,6 +56,17 @@ denied() {
     same "$output" 'plain plain EADDRINUSE worker datagram 127.0.0.1'
 }
 
+@test "a server in C is reached on both loopbacks by a client that waits for it" {
+    everywhere "$REPO/build/tests/bin/serve" 4226
+    same "${lines[*]}" '127.0.0.1 ::1'
+}
+
+@test "the interfaces that it lists by ioctl are made up" {
+    run -0 stockade run --read "$FIXTURES" -- python3 -IS "$FIXTURES/interfaces.py"
+    same "$output" $'lo 1 127.0.0.1 255.0.0.0 True 65536\neth0 2 198.19.199.1 255.255.255.0 False 1500'
+    contains "$(python3 -IS "$FIXTURES/interfaces.py")" "${lines[0]}"$'\nlo 1 203.0.113.1'
+}
+
 @test "the machine's name leads to its own loopback" {
     run -0 stockade run -- python3 -ISc 'import socket; print(socket.gethostbyname(socket.gethostname()))'
     same "$output" 127.0.0.1
@@ -112,6 +123,38 @@ open("out", "wb").write(client.recv(9))'
     same "$(node -e "$ask" | xargs)" 'control control'
 }
 
+@test "to bind a port that the machine has, and free it, opens no way to the machine's server" {
+    background python3 -ISc 'import select, sys
+from socket import *
+stream, datagrams = create_server(("::", 4203), family=AF_INET6, dualstack_ipv6=True), socket(AF_INET, SOCK_DGRAM)
+datagrams.bind(("", 4203))
+with open(sys.argv[1], "w", 1) as heard:
+    while ready := select.select([stream, datagrams], [], [])[0][0]:
+        print(stream.accept()[1][0] if ready is stream else datagrams.recv(9).decode(), file=heard)' "$TMPDIR/heard"
+    eventually test -e "$TMPDIR/heard"
+    local reach='from socket import *
+for host in "127.0.0.1", "::1": socket(AF_INET6 if ":" in host else AF_INET).connect_ex((host, 4203))
+socket(AF_INET, SOCK_DGRAM).sendto(sys.argv[1].encode(), ("127.0.0.1", 4203))'
+    stockade run -- python3 -ISc "import socket, sys
+for kind in socket.SOCK_STREAM, socket.SOCK_DGRAM: socket.socket(type=kind).bind(('', 4203))
+$reach" jailed
+    python3 -ISc "import sys; $reach" control
+    eventually grep -q control "$TMPDIR/heard"
+    same "$(xargs <"$TMPDIR/heard")" '::ffff:127.0.0.1 ::1 control'
+}
+
+@test "the machine reaches neither its UDP port nor the file of its unix socket" {
+    local serve='dgram.createSocket("udp4").bind(4204, () => net.createServer().listen(process.argv[1]))'
+    local ask='import socket, sys
+print(socket.socket(socket.AF_UNIX).connect_ex(sys.argv[1]) == 0, ":106C " in open("/proc/net/udp").read())'
+    background "$STOCKADE" run --write . -- node -e "$serve" jailed
+    eventually test -S jailed
+    same "$(python3 -ISc "$ask" jailed)" 'False False'
+    background node -e "$serve" control
+    reached() { [[ $(python3 -ISc "$ask" control) == 'True True' ]]; }
+    eventually reached
+}
+
 @test "a socket of the machine's in a writable directory is not reached" {
     background node -e 'net.createServer((peer) => peer.end("machine")).listen("agent")'
     eventually test -S agent
@@ -123,7 +166,7 @@ open("out", "wb").write(client.recv(9))'
 
 @test "ps, pgrep and /proc list its own processes" {
     everywhere bash "$FIXTURES/processes.sh"
-    same "${lines[*]}" 'tree-kill ps-tree pidtree aux threads pgrep children status self'
+    same "${lines[*]}" 'tree-kill ps-tree pidtree aux threads pgrep pstree killall children status self'
 }
 
 @test "a package that finds its children with ps builds as under plain npm" {
@@ -150,13 +193,47 @@ open("out", "wb").write(client.recv(9))'
     grep -q bats-exec "/proc/$$/cmdline"
 }
 
-@test "it reads its id maps, the processors and the kernel's limits, and not what tells of others" {
+@test "it finds no secret in the environment of another jail's process, nor of the machine's" {
+    local hold='fs.writeFileSync(process.argv[1], ""); setInterval(() => {}, 1000)' pids
+    MARK=jailed background "$STOCKADE" run --env MARK --write . -- node -e "$hold" "jailed$$"
+    MARK=machine background node -e "$hold" "machine$$"
+    eventually test -e "jailed$$" -a -e "machine$$"
+    pids=$(pgrep -f "^node -e .* (jailed|machine)$$\$")
+    local search='for pid in $0; do cat /proc/$pid/environ /proc/$pid/task/$pid/environ /proc/self/task/$pid/environ
+        done 2>/dev/null | grep -z ^MARK= | sort -uz | xargs -0'
+    run -0 --separate-stderr stockade run -- sh -c "$search" "$pids"
+    same "$output" ''
+    same "$(sh -c "$search" "$pids")" 'MARK=jailed MARK=machine'
+}
+
+@test "a loader that judges a directory by its id maps builds as under plain npm" {
+    # It trusts only root's directories. Root is itself there, or is unmapped and so has the overflow id.
+    project_package a --postinstall 'sh load.sh' --file load.sh 'set -e
+        read -r inner outer count </proc/self/uid_map
+        overflow=$(cat /proc/sys/kernel/overflowuid)
+        [ "$inner" = 0 ] && root=0 || root=$overflow
+        [ "$(stat -c %u /)" = "$root" ]
+        echo trusted >out'
+    project_write
+    npm rebuild --offline --no-update-notifier --dangerously-allow-all-scripts
+    mv node_modules/a/out control
+    build 0 --strict
+    cmp control node_modules/a/out
+}
+
+@test "what Java, Maven and clang try out of habit is absent, and no denial" {
+    local counters=/tmp/hsperfdata_stockade-test.$$
+    local try='for dir in /tmp /opt; do ls $dir >/dev/null && echo listed; done
+        (: <>/proc/self/coredump_filter) && echo opened; mkdir "$0" && echo made && rmdir "$0"'
+    run -1 --separate-stderr stockade run -- sh -c "$try" "$counters"
+    same "$output" ''
+    lacks "$stderr" denied
+    contains "$(sh -c "$try" "$counters" | xargs)" 'listed opened made'
+}
+
+@test "it reads the processors and the kernel's limits, and not what tells of others" {
     everywhere cat /proc/sys/kernel/{overflowuid,overflowgid,pid_max} /proc/sys/vm/max_map_count \
         /sys/devices/system/cpu/online
-    # As a loader does that trusts only root's directories: root is itself, or unmapped and so the overflow id.
-    run -0 stockade run -- sh -ec 'read -r inner outer count </proc/self/uid_map
-        [ "$inner" = 0 ] && root=0 || root=$(cat /proc/sys/kernel/overflowuid); [ "$(stat -c %u /)" = "$root" ]'
-    same "$output" ''
     local file
     for file in /proc/net/tcp /proc/self/net/unix /proc/cmdline /proc/sys/kernel/random/boot_id /sys/class/net; do
         [[ -r $file ]]
@@ -215,12 +292,17 @@ print(sum(make() >= 0 for _ in range(40)))'
 
 @test "where a seccomp listener is held, as by WSL2, doctor and each refusal give the cause and the remedy" {
     run -4 "$LACKING" listener "$STOCKADE" doctor --json
-    contains "$(jq -r '.checks[] | select(.name == "seccomp") | .detail' <<<"$output")" mirrored
-    contains "$(jq -r '.checks[] | select(.name == "seccomp") | .remedy' <<<"$output")" networkingMode=nat
+    local cause remedy
+    { read -r cause && read -r remedy; } < <(jq -r '.checks[] | select(.name == "seccomp") | .detail, .remedy' <<<"$output")
+    contains "$cause" mirrored
+    contains "$remedy" networkingMode=nat
+    run -125 "$LACKING" listener "$STOCKADE" run -- true
+    contains "$output" "$remedy"
     project_package a --postinstall 'touch ran'
     project_write
     run -4 "$LACKING" listener "$STOCKADE" build
-    contains "$output" 'wsl --shutdown'
+    contains "$output" "$cause"
+    contains "$output" "$remedy"
     [[ ! -e node_modules/a/ran ]]
     # A filter with no listener, as Docker's, is no obstacle.
     run -0 "$LACKING" network "$STOCKADE" doctor

@@ -34,7 +34,8 @@ static const struct {
     CALL(mknodat), CALL(symlinkat), CALL(unlinkat), CALL(linkat), CALL(renameat2), CALL(fchmod), CALL(fchmodat),
     CALL(fchownat), CALL(utimensat), CALL(truncate), CALL(kill), CALL(prlimit64), CALL(socket), CALL(bind),
     CALL(connect), CALL(listen), CALL(getsockname), CALL(getpeername), CALL(getsockopt), CALL(setsockopt),
-    CALL(sendto), CALL(recvfrom), CALL(recvmsg),
+    CALL(sendto), CALL(recvfrom), CALL(recvmsg), CALL(accept4), CALL(ioctl), CALL(inotify_init1),
+    CALL(inotify_add_watch), CALL(inotify_rm_watch),
 };
 /* clang-format on */
 

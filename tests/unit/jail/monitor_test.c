@@ -55,6 +55,25 @@ UNIT_TEST(an_event_is_taken_only_if_the_plan_allows_for_it)
             fail_msg("case %zu", i);
 }
 
+UNIT_TEST(a_withdrawal_takes_back_that_connect_and_no_other_denial)
+{
+    auto_jail_result struct jail_result result = {0};
+    auto_monitor struct monitor monitor;
+    monitor_init(&monitor, &(struct jail_plan){0}, &(struct jail_host){0}, &result);
+    jail_events_add(&result.denials, JAIL_ACTION_READ, "/secret");
+    jail_events_add(&result.denials, JAIL_ACTION_CONNECT, "127.0.0.1:1");
+    jail_events_add(&result.denials, JAIL_ACTION_CONNECT, "127.0.0.1:2");
+    static const char *const targets[] = {"/secret", "127.0.0.1:1", "127.0.0.1:1", ""};
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        auto_supervisor_event struct supervisor_event event = {
+            .type = EVENT_WITHDRAWN, .channel = -1, .text = str_copy(targets[i])};
+        assert_true(monitor_take(&monitor, &event));
+    }
+    assert_int_equal(result.denials.count, 2);
+    assert_string_equal(result.denials.items[0].target, "/secret");
+    assert_string_equal(result.denials.items[1].target, "127.0.0.1:2");
+}
+
 UNIT_TEST(a_plan_with_its_policy_off_is_refused_without_permission)
 {
     struct error err;
@@ -101,6 +120,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_event_is_taken_only_if_the_plan_allows_for_it),
+        cmocka_unit_test(a_withdrawal_takes_back_that_connect_and_no_other_denial),
         cmocka_unit_test(a_plan_with_its_policy_off_is_refused_without_permission),
         cmocka_unit_test(a_plan_is_refused_by_a_jail_that_lacks_what_it_needs),
         cmocka_unit_test(a_plan_is_sent_without_the_proxy_settings),

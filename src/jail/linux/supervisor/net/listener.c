@@ -91,6 +91,8 @@ static bool has_room_for_ends(struct net *net)
     if (net->end_count >= net->ends_at_sweep + ENDS_BETWEEN_SWEEPS ||
         net->end_count >= EGRESS_MOST_OWN_ENDS) {
         net_sweep(net);
+        if (net->end_count >= EGRESS_MOST_OWN_ENDS)
+            net_sweep(net); /* an end is forgotten only when two have missed it */
         net->ends_at_sweep = net->end_count;
     }
     return net->end_count < EGRESS_MOST_OWN_ENDS;
