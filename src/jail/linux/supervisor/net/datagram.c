@@ -24,14 +24,6 @@ static bool is_routine(const char *name)
     return !*name || str_ends(name, ".in-addr.arpa") || str_ends(name, ".ip6.arpa");
 }
 
-struct net_name net_datagram_resolver(const struct net_socket *socket)
-{
-    struct net_name resolver = {.address = socket->peer.address, .port = DNS_PORT};
-    if (socket->state != NET_CONNECTED)
-        address_parse(PROFILE_RESOLVER, &resolver.address);
-    return resolver;
-}
-
 static void resolve(struct net *net, const struct net_socket *socket, const uint8_t *message, size_t length,
                     struct buffer *reply)
 {

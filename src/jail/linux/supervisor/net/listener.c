@@ -130,7 +130,7 @@ bool net_accept(struct net *net, struct net_socket *socket, const struct notific
     char byte;
     if (reply >= 0) {
         recv(socket->theirs, &byte, 1, MSG_DONTWAIT);
-        net_close(net, client);
+        net_forget(net, client);
     }
     notification_answer(notification, reply);
     return true;

@@ -9,7 +9,6 @@
 enum {
     TIMER_SLOT = EGRESS_MOST_SOCKETS,
     MOST_READY = 32,
-    WAITERS_TICK_NS = 20 * 1000 * 1000,
 };
 
 struct net *net_new(const struct jail_network *network, struct event_log *log, uint64_t tag)
@@ -20,15 +19,6 @@ struct net *net_new(const struct jail_network *network, struct event_log *log, u
     net->tag = tag;
     net->epoll = net->timer = -1;
     return net;
-}
-
-/* Deadlines are whole seconds, so one tick serves them all. A waiter has to learn of a signal sooner. */
-bool net_set_pace(const struct net *net)
-{
-    const struct timespec each =
-        net->waiter_count ? (struct timespec){0, WAITERS_TICK_NS} : (struct timespec){1, 0};
-    const struct timespec first = {0, WAITERS_TICK_NS};
-    return timerfd_settime(net->timer, 0, &(struct itimerspec){each, first}, NULL) == 0;
 }
 
 static bool start_loop(struct net *net)
@@ -44,15 +34,11 @@ static bool start_loop(struct net *net)
     return false;
 }
 
-void net_close(struct net *net, struct net_socket *socket)
+static void net_close(struct net *net, struct net_socket *socket)
 {
     net_listener_end(net, socket);
     net_stream_end(net, socket);
-    close(socket->fd);
-    fd_close(&socket->theirs);
-    net->sockets[socket->slot] = NULL;
-    free(socket->senders);
-    free(socket);
+    net_forget(net, socket);
 }
 
 void net_step(struct net *net, struct net_socket *socket)

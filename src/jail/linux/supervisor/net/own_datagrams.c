@@ -3,6 +3,7 @@
  * carries no address, so we make the receiver's calls that ask for one ourselves.
  */
 #include "base/mem.h"
+#include "egress/dns.h"
 #include "jail/linux/supervisor/net/socket.h"
 
 #include <limits.h>
@@ -126,6 +127,14 @@ bool net_datagram_send(struct net *net, struct net_socket *socket, const struct 
                            sizeof length);
     notification_answer(notification, length >= 0 && is_batch ? 1 : length);
     return true;
+}
+
+struct net_name net_datagram_resolver(const struct net_socket *socket)
+{
+    struct net_name resolver = {.address = socket->peer.address, .port = DNS_PORT};
+    if (socket->state != NET_CONNECTED)
+        address_parse(PROFILE_RESOLVER, &resolver.address);
+    return resolver;
 }
 
 /* A plain read takes a datagram unseen, so the list may start with some that are gone. */

@@ -39,6 +39,15 @@ struct net_socket *net_find(const struct net *net, const struct notification *no
     return socket;
 }
 
+void net_forget(struct net *net, struct net_socket *socket)
+{
+    close(socket->fd);
+    fd_close(&socket->theirs);
+    net->sockets[socket->slot] = NULL;
+    free(socket->senders);
+    free(socket);
+}
+
 bool net_is_new_unix_stream(const struct net_socket *socket)
 {
     return socket && socket->family == AF_UNIX && socket->is_stream && socket->state == NET_UNCONNECTED;

@@ -122,13 +122,12 @@ enum {
 int net_open(struct net *net, int family, bool is_stream);
 /* Does what the socket has to do now. It may free it. */
 void net_step(struct net *net, struct net_socket *socket);
-void net_close(struct net *net, struct net_socket *socket);
-/* Sets how often the sockets and the waiters are looked at. Call it when the first comes or the last goes. */
-bool net_set_pace(const struct net *net);
 
 /* socket.c. NULL if the thread's descriptor is not one that net_open made. */
 struct net_socket *net_find(const struct net *net, const struct notification *notification, int fd);
 struct net_socket *net_find_inode(const struct net *net, ino_t inode);
+/* Frees a socket of the table that has no relay and no queue. */
+void net_forget(struct net *net, struct net_socket *socket);
 /* The socket may be NULL. */
 bool net_is_new_unix_stream(const struct net_socket *socket);
 /* Has the socket stepped again, once, when this descriptor is ready. */
@@ -182,6 +181,8 @@ void net_try(struct net *net, struct net_socket *socket, const struct notificati
 void net_wake(struct net *net, struct net_socket *socket);
 /* Ends the waits that a signal, a timeout or a closed socket has ended. */
 void net_review_waiters(struct net *net);
+/* Sets how often the sockets and the waiters are looked at. Call it when the first comes or the last goes. */
+bool net_set_pace(const struct net *net);
 
 /* listener.c. Returns 0 or an errno. */
 int net_listen(struct net *net, struct net_socket *socket);
@@ -204,8 +205,6 @@ void net_stream_end(const struct net *net, struct net_socket *socket);
 
 /* datagram.c */
 bool net_datagram_step(struct net *net, struct net_socket *socket);
-/* Who a datagram is from, if not from one of the command's own sockets. */
-struct net_name net_datagram_resolver(const struct net_socket *socket);
 
 /* own_datagrams.c. Whether the name is, or has been, one of the command's own. */
 bool net_datagram_is_own(struct net *net, const struct net_socket *from, const struct net_name *to);
@@ -213,6 +212,8 @@ void net_datagram_deliver(struct net *net, struct net_socket *from, const struct
                           const void *bytes, size_t length);
 /* For sendto, sendmsg and sendmmsg. Answers the call if it names one of the command's own sockets. */
 bool net_datagram_send(struct net *net, struct net_socket *socket, const struct notification *notification);
+/* Who a datagram is from, if not from one of the command's own sockets. */
+struct net_name net_datagram_resolver(const struct net_socket *socket);
 /* For recvfrom and recvmsg. */
 net_attempt net_datagram_receive;
 

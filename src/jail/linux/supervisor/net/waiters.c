@@ -4,6 +4,20 @@
 #include "os/clock.h"
 
 #include <string.h>
+#include <sys/timerfd.h>
+
+enum {
+    WAITERS_TICK_NS = 20 * 1000 * 1000
+};
+
+/* Deadlines are whole seconds, so one tick serves them all. A waiter has to learn of a signal sooner. */
+bool net_set_pace(const struct net *net)
+{
+    const struct timespec each =
+        net->waiter_count ? (struct timespec){0, WAITERS_TICK_NS} : (struct timespec){1, 0};
+    const struct timespec first = {0, WAITERS_TICK_NS};
+    return timerfd_settime(net->timer, 0, &(struct itimerspec){each, first}, NULL) == 0;
+}
 
 void net_try(struct net *net, struct net_socket *socket, const struct notification *notification,
              net_attempt *attempt, bool may_block)
