@@ -140,6 +140,7 @@ rust() {
 }
 
 @test "the real ccache and sccache compile, and leave the user's own caches alone" {
+    TMPDIR=$BATS_RUN_TMPDIR # sccache makes a unix socket below it, whose path has at most 107 bytes
     library "$OPT/answer"
     compiling '$(pkg-config --cflags --libs answer)'
     export PKG_CONFIG_PATH=$OPT/answer/lib/pkgconfig
