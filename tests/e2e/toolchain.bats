@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A script builds with the toolchain that the user has, as it does under plain npm, and learns no secret by it.
-# shellcheck disable=SC2016,SC2030,SC2031,SC2154  # scripts are quoted for the jail; bats shares variables
+# shellcheck disable=SC2016,SC2088,SC2030,SC2031,SC2154  # scripts are quoted for the jail; bats shares variables
 load ../support/common
 load ../support/project
 load ../support/build
