@@ -22,3 +22,9 @@ GENERATED += $(BUILD)/gen/home_scratch.inc
 $(BUILD)/gen/home_scratch.inc: catalog/home-scratch.txt
 	@mkdir -p $(@D)
 	@sed -n 's/^[^#].*/"&",/p' $< >$@
+
+GENERATED += $(BUILD)/gen/prefixes.inc
+
+$(BUILD)/gen/prefixes.inc: catalog/prefixes.txt
+	@mkdir -p $(@D)
+	@awk '/^[a-z]/ { printf "{ROW_%s, \"%s\"},\n", toupper($$1), $$2 }' $< >$@

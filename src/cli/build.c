@@ -106,7 +106,7 @@ struct build_session *build_session_prepare(const struct arguments *args, struct
                        arguments_number(args, "timeout", 1, MOST_SECONDS, &session->terms.seconds, err) &&
                        user_dirs_find(&session->user_dirs, err) &&
                        catalog_load(&session->catalog, arguments_value(args, "catalog"), err) &&
-                       policy_load(&session->policy, project->root, err) &&
+                       policy_load_all(&session->policy, project->root, &session->user_dirs, err) &&
                        jail_host_choose(arguments_value(args, "tier"), &session->host, err) &&
                        (!session->terms.strict ||
                         jail_host_require(&session->host, JAIL_CAN_SEE_DENIALS, "--strict", err)) &&
@@ -382,7 +382,7 @@ static bool start_over(struct build_session *session, struct error *err)
     build_session_forget_tree(session);
     policy_free(&session->policy);
     free(TAKE(session->run_id));
-    return policy_load(&session->policy, session->project->root, err);
+    return policy_load_all(&session->policy, session->project->root, &session->user_dirs, err);
 }
 
 int build_session_run(struct build_session *session, const struct strv *only, struct error *err)

@@ -7,6 +7,7 @@
 #include "os/interrupt.h"
 #include "policy/edit.h"
 #include "policy/granted_links.h"
+#include "policy/outside.h"
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
 #include "tree/manifest.h"
@@ -40,7 +41,8 @@ static void propose_path(struct build_proposal *proposal, const struct anchors *
     auto_free char *path = anchor_from_user(anchors, typed, &unusable);
     if (!path)
         return;
-    if (sensitive_find(path, SENSITIVE_SECRET)) {
+    if (sensitive_find(path, SENSITIVE_SECRET) ||
+        (path[0] == '/' && (!path[1] || outside_is_sensitive(anchors, path, SENSITIVE_SECRET)))) {
         strv_addf(&proposal->warnings, "It also tried %s, which may hold secrets. That stays denied.", typed);
         return;
     }
@@ -94,44 +96,31 @@ static json_t *question_of(const struct build_proposal *proposal)
     const struct tree_package *package = proposal->package;
     auto_free char *label = identity_label(&package->identity);
     auto_free char *origin = identity_origin(&package->identity);
-    return json_pack("{ss so so so so so so so*}", "question",
-                     "allow this in " POLICY_FILE ", and build again", "label", json_from_bytes(label),
-                     "path", json_from_bytes(package->location), "source", json_from_bytes(origin),
-                     "checksum", json_from_bytes(package->identity.checksum), "scripts",
-                     manifest_scripts_to_json(package), "grant", grant_to_json(&proposal->grant), "warnings",
-                     proposal->warnings.count ? json_from_strv(&proposal->warnings) : NULL);
+    return json_pack("{ss so so so so so so so*}", "question", "allow this, and build again", "label",
+                     json_from_bytes(label), "path", json_from_bytes(package->location), "source",
+                     json_from_bytes(origin), "checksum", json_from_bytes(package->identity.checksum),
+                     "scripts", manifest_scripts_to_json(package), "grant", grant_to_json(&proposal->grant),
+                     "warnings", proposal->warnings.count ? json_from_strv(&proposal->warnings) : NULL);
 }
 
-/* The policy is read again, since it may have been edited while the user was being asked. */
-static bool save(const struct build_proposal *proposal, const char *root, bool *changed, struct error *err)
-{
-    auto_fd int lock = policy_lock(root, err);
-    auto_policy struct policy policy = {0};
-    if (lock < 0 || !policy_load(&policy, root, err))
-        return false;
-    const struct identity *identity = &proposal->package->identity;
-    auto_json json_t *before = policy_to_json(&policy);
-    edit_allow(policy_find_or_add(&policy, identity->name), identity, &proposal->grant);
-    auto_json json_t *after = policy_to_json(&policy);
-    if (json_equal(before, after))
-        return true;
-    *changed = true;
-    return policy_save(&policy, root, err);
-}
-
-static bool ask_each(struct build_consent *consent, struct invocation *invocation, const char *root,
-                     bool *granted, struct error *err)
+static bool ask_each(struct build_consent *consent, struct invocation *invocation,
+                     const struct script_context *context, bool *granted, struct error *err)
 {
     for (size_t i = 0; i < consent->count && !interrupt_pending(); i++) {
         const struct build_proposal *proposal = &consent->proposals[i];
         auto_json json_t *question = question_of(proposal);
         bool given;
+        auto_strv struct strv changed = {0};
         if (!invocation_consent(invocation, question, &given, err) ||
-            (given && !save(proposal, root, granted, err)))
+            (given && !edit_save_grant(context->project->root, context->user_dirs,
+                                       &proposal->package->identity, &proposal->grant, &changed, err)))
             return false;
+        *granted |= changed.count > 0;
+        auto_free char *files = strv_join(&changed, " and ");
         if (!given)
             strv_add(&consent->declined, proposal->package->location);
-        say(given ? SAY_GOOD : SAY_PLAIN, given ? "Saved in " POLICY_FILE "." : "Not allowed.");
+        say(given ? SAY_GOOD : SAY_PLAIN, given ? "Saved in %s." : "Not allowed.",
+            changed.count ? files : POLICY_FILE);
     }
     return true;
 }
@@ -155,7 +144,7 @@ bool build_consent_ask(struct build_consent *consent, const struct script_contex
     auto_invocation struct invocation *invocation = invocation_open(&request, context->user_dirs, err);
     if (!invocation)
         return false;
-    const bool answered = ask_each(consent, invocation, context->project->root, granted, err);
+    const bool answered = ask_each(consent, invocation, context, granted, err);
     clear_proposals(consent);
     return invocation_close(invocation, answered ? 0 : (int)err->kind, answered ? NULL : err->text, err) &&
            answered;

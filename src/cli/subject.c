@@ -86,7 +86,9 @@ bool subject_open(struct subject *subject, const struct arguments *args, enum su
         !split_word(subject, args->operands.items[0], err))
         return false;
     if (!project_find(".", NULL, &subject->project, err))
-        return need == SUBJECT_TO_READ && subject->version && err->code == ENOENT;
+        return need == SUBJECT_TO_READ && subject->version && err->code == ENOENT &&
+               user_dirs_find(&subject->user_dirs, err) &&
+               policy_load_all(&subject->policy, NULL, &subject->user_dirs, err);
     strv_foreach (warning, &subject->project.warnings)
         say(SAY_WARNING, "%s", warning);
     if (need == SUBJECT_TO_EDIT) {
@@ -96,13 +98,22 @@ bool subject_open(struct subject *subject, const struct arguments *args, enum su
             return false;
     }
     if (!user_dirs_find(&subject->user_dirs, err) ||
-        !policy_load(&subject->policy, subject->project.root, err))
+        !policy_load_all(&subject->policy, subject->project.root, &subject->user_dirs, err))
         return false;
     if (!yarn_pack_recall_failure(subject->name, &subject->project, &subject->user_dirs, &subject->tree) &&
         !tree_read(&subject->project, &(struct tree_options){.mode = TREE_EITHER}, &subject->tree, err))
         return err->code == ENOENT;
     find_packages(subject);
     return true;
+}
+
+bool subject_edit_user(struct subject *subject, struct error *err)
+{
+    subject->user_lock = policy_lock_user(&subject->user_dirs, err);
+    subject->user_locked = subject->user_lock >= 0;
+    policy_free(subject->policy.user);
+    return subject->user_locked &&
+           policy_load_user(subject->policy.user, subject->project.root, &subject->user_dirs, err);
 }
 
 void subject_free(struct subject *subject)
@@ -117,6 +128,8 @@ void subject_free(struct subject *subject)
     user_dirs_free(&subject->user_dirs);
     if (subject->locked)
         fd_close(&subject->lock);
+    if (subject->user_locked)
+        fd_close(&subject->user_lock);
 }
 
 bool subject_missing(const struct subject *subject, const char *advice, struct error *err)

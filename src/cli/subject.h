@@ -8,7 +8,7 @@
 
 enum subject_need {
     SUBJECT_TO_READ, /* there need be no project */
-    SUBJECT_TO_EDIT, /* the policy is locked until subject_free */
+    SUBJECT_TO_EDIT, /* the project's policy is locked until subject_free */
 };
 
 struct subject {
@@ -16,13 +16,13 @@ struct subject {
     char *name, *version; /* its parts; `version` may be NULL */
     struct project project;
     struct user_dirs user_dirs;
-    struct policy policy;
-    struct tree tree; /* empty if nothing is installed or locked */
+    struct policy policy; /* with the user's */
+    struct tree tree;     /* empty if nothing is installed or locked */
     /* The packages that the word means, nearest the root first; and those that only share the name. */
     const struct tree_package **packages, **namesakes;
     size_t count, namesake_count;
-    bool locked;
-    int lock;
+    bool locked, user_locked;
+    int lock, user_lock;
 };
 
 #define auto_subject AUTO(subject_free)
@@ -30,6 +30,8 @@ struct subject {
 /* Reads the command's one operand. That no package matches it is no failure. */
 bool subject_open(struct subject *subject, const struct arguments *args, enum subject_need need,
                   struct error *err);
+/* Locks the user's policy too, and reads it anew. */
+bool subject_edit_user(struct subject *subject, struct error *err);
 void subject_free(struct subject *subject);
 /* Fails: says that the package is not installed, with a near name or else the advice. */
 bool subject_missing(const struct subject *subject, const char *advice, struct error *err);

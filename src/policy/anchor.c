@@ -4,11 +4,14 @@
 #include "base/str.h"
 #include "base/text.h"
 #include "os/disk_path.h"
+#include "os/system_paths.h"
 #include "policy/grant.h"
 #include "policy/policy.h"
+#include "pool/lease.h"
 
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const struct {
     const char *prefix;
@@ -56,11 +59,13 @@ static size_t name_length(const char *text)
     return second ? first + 1 + second : 0;
 }
 
-static const char *why_ungrantable(const char *path)
+static const char *why_ungrantable(const char *path, bool may_be_absolute)
 {
     enum anchor anchor;
     const char *rest = anchor_split(path, &anchor);
-    if (!rest)
+    if (!rest && may_be_absolute && path[0] != '/')
+        return "a path starts with $project/, $git/, $modules/, $dep/NAME/, $home/ or /";
+    if (!rest && !may_be_absolute)
         return "a path starts with $project/, $git/, $modules/, $dep/NAME/ or $home/";
     auto_free char *shown = text_escape(path, strlen(path), TEXT_LINE);
     auto_free char *closed = str_format("%s%s", path, str_ends(path, "/") ? "" : "/");
@@ -72,7 +77,7 @@ static const char *why_ungrantable(const char *path)
         return "it has a component that is empty, \".\" or \"..\"";
     if (strchr(path, '*'))
         return "there are no wildcards, so name the directory";
-    if (anchor == ANCHOR_DEP && !name_length(rest))
+    if (rest && anchor == ANCHOR_DEP && !name_length(rest))
         return "the name of a dependency must follow $dep/";
     if (str_equal(closed, "$modules/") || str_equal(closed, "$project/node_modules/"))
         return "a script may read the packages of node_modules, and none may write all of it";
@@ -82,10 +87,19 @@ static const char *why_ungrantable(const char *path)
     return NULL;
 }
 
+static bool is_faultless(const char *path, const char *fault, struct error *err)
+{
+    return !fault || error_input(err, "cannot grant \"%.300s\": %s", path, fault);
+}
+
 bool anchor_check(const char *path, struct error *err)
 {
-    const char *fault = why_ungrantable(path);
-    return !fault || error_input(err, "cannot grant \"%.300s\": %s", path, fault);
+    return is_faultless(path, why_ungrantable(path, false), err);
+}
+
+bool anchor_check_in_policy(const char *path, struct error *err)
+{
+    return is_faultless(path, why_ungrantable(path, true), err);
 }
 
 static const char *base_of(const struct anchors *anchors, enum anchor anchor)
@@ -153,62 +167,86 @@ bool anchor_is_reserved(const struct anchors *anchors, const char *absolute)
     for (size_t i = 0; i < COUNT_OF(own); i++)
         if (own[i] && path_below(absolute, own[i]))
             return true;
+    const char *temporary = user_dirs->temporary ? path_below(absolute, user_dirs->temporary) : NULL;
+    if (temporary && str_starts(temporary, LEASE_SCRATCH_PREFIX))
+        return true;
     const char *inside = path_below(absolute, anchors->project);
     return inside && (path_below(inside, POLICY_FILE) || path_below(inside, "node_modules/.stockade"));
 }
 
-static char *from_absolute_or_real(const struct anchors *anchors, const char *absolute, struct error *err)
+/* A project or a home may lie in one all the same, as in shared memory. */
+static bool is_in_kernel_dir(const struct anchors *anchors, const char *absolute)
 {
-    char *path = anchor_from_absolute(anchors, absolute);
-    auto_free char *real = path ? NULL : path_resolve(absolute, err);
-    return real ? anchor_from_absolute(anchors, real) : path;
+    const char *const own[] = {anchors->project, anchors->user_dirs->home};
+    for (const char *const *dir = system_kernel_dirs; *dir; dir++) {
+        bool found = path_below(absolute, *dir);
+        for (size_t i = 0; i < COUNT_OF(own); i++)
+            found = found && !(path_below(own[i], *dir) && path_below(absolute, own[i]));
+        if (found)
+            return true;
+    }
+    return false;
 }
 
-/* NULL if the path lies under no anchor. */
-static char *from_typed(const struct anchors *anchors, const char *typed, struct error *err)
+const char *anchor_why_unreachable(const struct anchors *anchors, const char *absolute)
+{
+    if (anchor_is_reserved(anchors, absolute))
+        return "no grant reaches Stockade's own files";
+    if (is_in_kernel_dir(anchors, absolute))
+        return "no grant reaches the kernel's files: its processes, devices and settings";
+    struct stat status;
+    if (stat(absolute, &status) < 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))
+        return NULL;
+    return S_ISSOCK(status.st_mode) ? "no grant reaches a socket" : "no grant reaches a device or a pipe";
+}
+
+static char *from_absolute_or_real(const struct anchors *anchors, const char *absolute)
+{
+    struct error unresolvable; /* it then stays as it is */
+    char *path = anchor_from_absolute(anchors, absolute);
+    auto_free char *real = path ? NULL : path_resolve(absolute, &unresolvable);
+    return (real ? anchor_from_absolute(anchors, real) : path) ?: str_copy(absolute);
+}
+
+static char *from_typed(const struct anchors *anchors, const char *typed)
 {
     enum anchor anchor;
     auto_free char *closed = str_format("%s/", typed);
     if (anchor_split(closed, &anchor))
         return strchr(typed, '/') ? str_copy(typed) : TAKE(closed);
-    const bool in_home = str_starts(closed, "~/");
-    auto_free char *absolute = in_home ? str_format("%s/%s", anchors->user_dirs->home, typed + 1)
-                                       : path_join(anchors->project, typed);
+    auto_free char *absolute = str_starts(closed, "~/")
+                                   ? str_format("%s/%s", anchors->user_dirs->home, typed + 1)
+                                   : path_join(anchors->project, typed);
     path_clean(absolute);
     /* ".git" means the repository's git directory, even where that is a file or lies further up. */
     const char *inside = path_below(absolute, anchors->project);
     const char *in_git = inside ? path_below(inside, ".git") : NULL;
-    if (in_git)
-        return str_format("$git/%s", in_git);
-    char *path = from_absolute_or_real(anchors, absolute, err);
-    if (path && !inside && !in_home && typed[0] != '/' && anchor_scope(path) == SCOPE_HOME)
-        free(TAKE(path)); /* "../x" would mean something else on a teammate's machine */
-    return path;
+    return in_git ? str_format("$git/%s", in_git) : from_absolute_or_real(anchors, absolute);
+}
+
+char *anchor_to_remove(const struct anchors *anchors, const char *typed, struct error *err)
+{
+    auto_free char *path = from_typed(anchors, typed);
+    return anchor_check_in_policy(path, err) ? TAKE(path) : NULL;
 }
 
 char *anchor_from_user(const struct anchors *anchors, const char *typed, struct error *err)
 {
-    auto_free char *path = from_typed(anchors, typed, err);
-    if (!path) {
-        error_input(err, "cannot grant \"%s\": it is outside the project. A path in the home starts with ~/",
-                    typed);
-        return NULL;
-    }
-    if (!anchor_check(path, err))
+    auto_free char *path = anchor_to_remove(anchors, typed, err);
+    if (!path)
         return NULL;
     auto_free char *absolute = anchor_expand(anchors, path);
     auto_free char *real = absolute ? path_resolve(absolute, err) : NULL;
-    if (real && (anchor_is_reserved(anchors, real) || anchor_is_reserved(anchors, absolute))) {
-        error_input(err, "cannot grant \"%s\": no grant reaches Stockade's own files", typed);
+    if ((absolute && !is_faultless(typed, anchor_why_unreachable(anchors, absolute), err)) ||
+        (real && !is_faultless(typed, anchor_why_unreachable(anchors, real), err)))
         return NULL;
-    }
     const bool directory = str_ends(typed, "/") || (real && path_is_directory(real));
     return str_format("%s%s", path, directory && !str_ends(path, "/") ? "/" : "");
 }
 
 unsigned anchor_whole_scope(const char *path)
 {
-    const bool whole =
-        str_equal(path, table[ANCHOR_PROJECT].prefix) || str_equal(path, table[ANCHOR_HOME].prefix);
+    const bool whole = str_equal(path, table[ANCHOR_PROJECT].prefix) ||
+                       str_equal(path, table[ANCHOR_HOME].prefix) || str_equal(path, "/");
     return whole ? anchor_scope(path) : 0;
 }

@@ -1,7 +1,8 @@
 /*
  * The paths of a grant. Each starts with an anchor: "$project/", "$git/", "$modules/", "$dep/NAME/" or
  * "$home/". A path covers all that is below it. A path that ends in "/" is known to be a directory; any other
- * may be a file or a directory. No path has a "." or ".." component.
+ * may be a file or a directory. No path has a "." or ".." component. In a policy, a path may also be
+ * absolute: see policy/outside.h.
  */
 #pragma once
 
@@ -35,13 +36,15 @@ struct anchors {
 const char *anchor_split(const char *path, enum anchor *anchor);
 /* "$project/" and so on. */
 const char *anchor_prefix(enum anchor anchor);
-/* Whether a grant may hold this path. */
+/* Whether a catalog's grant may hold this path; and whether a policy's may. */
 bool anchor_check(const char *path, struct error *err);
+bool anchor_check_in_policy(const char *path, struct error *err);
 /* Whether `path` is `outer` or lies below it. */
 bool anchor_covers(const char *outer, const char *path);
 /* The enum scope that the path lies in. */
 unsigned anchor_scope(const char *path);
-/* The same for a bare "$project/" or "$home/", which stands for that whole scope. For any other path, 0. */
+/* The same for a bare "$project/", "$home/" or "/", which stands for that whole scope. For any other path, 0.
+ */
 unsigned anchor_whole_scope(const char *path);
 
 /*
@@ -51,10 +54,14 @@ unsigned anchor_whole_scope(const char *path);
 char *anchor_expand(const struct anchors *anchors, const char *path);
 /* Whether an absolute path is at or below Stockade's own files, which no grant may reach. */
 bool anchor_is_reserved(const struct anchors *anchors, const char *absolute);
+/* Why no grant can open what is at an absolute path, as a clause; or NULL. */
+const char *anchor_why_unreachable(const struct anchors *anchors, const char *absolute);
 /* The reverse of anchor_expand, by the nearest anchor; NULL if the path is under none. The caller frees. */
 char *anchor_from_absolute(const struct anchors *anchors, const char *absolute);
 /*
- * The anchored form of what a user typed: relative to the project, absolute, "~/..." or anchored. Fails for a
- * path that no grant may name. The caller frees.
+ * The form in which a policy holds what a user typed: relative to the project, absolute, "~/..." or anchored.
+ * It is anchored if it can be. Fails for a path that no grant may name. The caller frees.
  */
 char *anchor_from_user(const struct anchors *anchors, const char *typed, struct error *err);
+/* The same for a path to take out of a grant, whatever has become of it since. */
+char *anchor_to_remove(const struct anchors *anchors, const char *typed, struct error *err);

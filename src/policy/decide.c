@@ -11,26 +11,37 @@ void decision_free(struct decision *decision)
     free(decision->band);
     grant_free(&decision->from_catalog);
     permit_free(&decision->from_project);
+    permit_free(&decision->from_user);
+    free(decision->denied_by);
     free(decision->unverified);
     *decision = (struct decision){0};
 }
 
 const char *decision_source(const struct decision *decision)
 {
-    const bool from_project = !permit_is_empty(&decision->from_project);
-    if (decision->skip)
-        return "denied";
-    if (decision->catalog_use == CATALOG_APPLIED)
-        return from_project ? "catalog+project" : "catalog";
-    return from_project ? "project" : "none";
+    static const char *const sources[2][2][2] = {
+        {{"none", "user"}, {"project", "project+user"}},
+        {{"catalog", "catalog+user"}, {"catalog+project", "catalog+project+user"}}};
+    return decision->skip
+               ? "denied"
+               : sources[decision->catalog_use == CATALOG_APPLIED][!permit_is_empty(&decision->from_project)]
+                        [!permit_is_empty(&decision->from_user)];
 }
 
-/* A denial holds under either of a package's names: a package from a URL chooses its own name. */
-static bool is_denied(const struct policy *policy, const struct identity *identity, enum policy_denial denial)
+/*
+ * The policy that denies it so, or NULL. A denial holds under either of a package's names: a package from a
+ * URL chooses its own name.
+ */
+static const struct policy *find_denial(const struct policy *policy, const struct identity *identity,
+                                        enum policy_denial denial)
 {
-    const struct policy_entry *by_name = policy_find(policy, identity->name);
-    const struct policy_entry *by_alias = policy_find(policy, identity->alias);
-    return (by_name && by_name->denial == denial) || (by_alias && by_alias->denial == denial);
+    for (; policy; policy = policy->user) {
+        const struct policy_entry *by_name = policy_find(policy, identity->name);
+        const struct policy_entry *by_alias = policy_find(policy, identity->alias);
+        if ((by_name && by_name->denial == denial) || (by_alias && by_alias->denial == denial))
+            break;
+    }
+    return policy;
 }
 
 static bool has_commands(const struct identity *identity, const json_t *scripts)
@@ -67,7 +78,8 @@ static enum catalog_use catalog_use_of(const json_t *entry, const struct policy 
 {
     json_t *measured = json_object_get(entry, "measured");
     const char *integrity = json_text(json_object_get(measured, identity->version), "integrity");
-    if (is_denied(policy, identity, POLICY_DENY_CATALOG) || is_denied(policy, identity, POLICY_DENY_SCRIPTS))
+    if (find_denial(policy, identity, POLICY_DENY_CATALOG) ||
+        find_denial(policy, identity, POLICY_DENY_SCRIPTS))
         return CATALOG_DENIED;
     if (identity->kind != SOURCE_REGISTRY)
         return CATALOG_NOT_REGISTRY;
@@ -78,7 +90,7 @@ static enum catalog_use catalog_use_of(const json_t *entry, const struct policy 
 
 /* The parts of the catalog's grant that a release does not get. */
 struct withholding {
-    const struct permit *project;
+    const struct permit *project; /* what the policies grant */
     bool sensitive, writes;
     struct strv flags; /* of `allow`, for what the project does not grant either */
     bool has_no_flag;  /* something else is withheld, which no flag of `allow` can grant */
@@ -150,7 +162,7 @@ static void withhold(struct withholding *withholding, struct grant *grant, bool 
 static void narrow_catalog_grant(const struct catalog *catalog, const struct identity *identity,
                                  bool unmeasured, struct decision *decision)
 {
-    struct withholding withholding = {.project = &decision->from_project,
+    struct withholding withholding = {.project = &decision->permit,
                                       .sensitive =
                                           catalog->built_in && !(identity->direct && decision->measured),
                                       .writes = unmeasured && !identity->direct};
@@ -218,8 +230,9 @@ static void apply_catalog(const struct catalog *catalog, const struct policy *po
     permit_add(&decision->permit, &decision->from_catalog, GRANT_BY_CATALOG);
 }
 
-bool decide_project(const struct policy *policy, const struct identity *identity, enum grant_os os,
-                    struct permit *permit)
+/* Returns whether any allowance is for this release. */
+static bool add_allowances(const struct policy *policy, const struct identity *identity, enum grant_os os,
+                           struct permit *permit)
 {
     const struct policy_entry *entry = policy_find(policy, identity->name);
     bool fitted = false;
@@ -234,19 +247,35 @@ bool decide_project(const struct policy *policy, const struct identity *identity
     return fitted;
 }
 
-static void apply_project(const struct policy *policy, const struct identity *identity, enum grant_os os,
-                          struct decision *decision)
+void decide_project(const struct policy *policy, const struct identity *identity, enum grant_os os,
+                    struct permit *permit)
+{
+    for (; policy; policy = policy->user)
+        add_allowances(policy, identity, os, permit);
+}
+
+/* The user's policy serves every project, so a mere namesake there is no grant that has lapsed. */
+static void apply_policy(const struct policy *policy, bool of_user, const struct identity *identity,
+                         enum grant_os os, struct decision *decision)
 {
     const struct policy_entry *entry = policy_find(policy, identity->name);
-    decide_project(policy, identity, os, &decision->from_project);
-    if (decide_project(policy, identity, os, &decision->permit) || !entry || !entry->allowance_count)
-        return;
+    struct permit *own = of_user ? &decision->from_user : &decision->from_project;
+    const bool fitted = add_allowances(policy, identity, os, own);
+    add_allowances(policy, identity, os, &decision->permit);
+    bool lapsed = false;
+    for (size_t i = 0; entry && !fitted && i < entry->allowance_count; i++)
+        lapsed |= !of_user || policy_allowance_is_akin(&entry->allowances[i], identity);
     auto_free char *label = identity_label(identity);
-    auto_free char *line = remedy_command(identity, &(struct strv){0});
-    strv_addf(&decision->notices,
-              "%s gets no grant from " POLICY_FILE ": that was written for another version, "
-              "source or checksum. To renew it: %s",
-              label, line);
+    auto_free char *line = lapsed ? remedy_command(identity, &(struct strv){0}) : NULL;
+    if (lapsed)
+        strv_addf(&decision->notices,
+                  "%s gets no grant from %s: that was written for another version, "
+                  "source or checksum. To renew it: %s",
+                  label, policy->name ?: POLICY_FILE, line);
+    strv_foreach (name, &own->env)
+        if (grant_why_unpassable(name))
+            strv_addf(&decision->notices, "%s does not see your $%s: %s.", label, name,
+                      grant_why_unpassable(name));
 }
 
 static void apply_baseline(const struct catalog *catalog, struct permit *permit)
@@ -269,9 +298,14 @@ static void apply_baseline(const struct catalog *catalog, struct permit *permit)
 void decide(const struct catalog *catalog, const struct policy *policy, const struct identity *identity,
             enum grant_os os, struct decision *decision)
 {
-    *decision = (struct decision){.skip = is_denied(policy, identity, POLICY_DENY_SCRIPTS)};
+    const struct policy *skipping = find_denial(policy, identity, POLICY_DENY_SCRIPTS),
+                        *denying = skipping ?: find_denial(policy, identity, POLICY_DENY_CATALOG);
+    *decision = (struct decision){.skip = skipping != NULL,
+                                  .denied_by = denying ? str_copy(denying->name ?: POLICY_FILE) : NULL};
     if (!decision->skip) {
-        apply_project(policy, identity, os, decision);
+        apply_policy(policy, false, identity, os, decision);
+        if (policy->user)
+            apply_policy(policy->user, true, identity, os, decision);
         apply_baseline(catalog, &decision->permit);
     }
     apply_catalog(catalog, policy, identity, os, decision);

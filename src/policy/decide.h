@@ -14,11 +14,11 @@ enum catalog_use {
     CATALOG_OTHER_INTEGRITY,
     CATALOG_OTHER_COMMANDS,
     CATALOG_DOUBTED_DEPENDENCY,
-    CATALOG_DENIED, /* by stockade.json */
+    CATALOG_DENIED, /* by a policy */
 };
 
 struct decision {
-    bool skip;            /* stockade.json denies its scripts; the permit is then empty */
+    bool skip;            /* a policy denies its scripts; the permit is then empty */
     struct permit permit; /* what to build the jail from */
     struct strv
         notices; /* for the user: whole sentences that name the package. They may hold hostile bytes. */
@@ -28,7 +28,8 @@ struct decision {
     enum catalog_use catalog_use;
     char *band;                /* "default" or "<1.2.3"; NULL with CATALOG_NO_ENTRY */
     struct grant from_catalog; /* after the identity rules */
-    struct permit from_project;
+    struct permit from_project, from_user;
+    char *denied_by;  /* the name of the policy that denies its scripts or its entry, or NULL */
     bool measured;    /* the catalog measured this very version */
     char *unverified; /* if the entry is marked as not verified: why. Else NULL */
 };
@@ -37,9 +38,9 @@ struct decision {
 
 void decide(const struct catalog *catalog, const struct policy *policy, const struct identity *identity,
             enum grant_os os, struct decision *decision);
-/* Adds what stockade.json alone grants the package. Returns whether any allowance is for this release. */
-bool decide_project(const struct policy *policy, const struct identity *identity, enum grant_os os,
+/* Adds what the project's policy and the user's grant the package. */
+void decide_project(const struct policy *policy, const struct identity *identity, enum grant_os os,
                     struct permit *permit);
 void decision_free(struct decision *decision);
-/* "none", "catalog", "project", "catalog+project" or "denied". */
+/* "none", "denied", or those of "catalog", "project" and "user" that apply, joined by "+". */
 const char *decision_source(const struct decision *decision);

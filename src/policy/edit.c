@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "os/file.h"
 #include "policy/anchor.h"
 
 static void add_allowance(struct policy_entry *entry, const struct identity *identity, json_t *grant)
@@ -151,4 +152,45 @@ void edit_drop_empty(struct policy_entry *entry)
 void edit_rebind(struct policy_entry *entry, size_t index, const struct identity *identity)
 {
     add_allowance(entry, identity, json_deep_copy(entry->allowances[index].grant));
+}
+
+static void move_absolute(struct strv *from, struct strv *to)
+{
+    auto_strv struct strv all = *from;
+    *from = (struct strv){0};
+    strv_foreach (path, &all)
+        strv_add(path[0] == '/' ? to : from, path);
+}
+
+void edit_split(struct grant *grant, struct grant *absolute)
+{
+    move_absolute(&grant->read_paths, &absolute->read_paths);
+    move_absolute(&grant->write_paths, &absolute->write_paths);
+}
+
+static bool save_in(struct policy *policy, const struct identity *identity, const struct grant *grant,
+                    struct strv *changed, struct error *err)
+{
+    auto_json json_t *before = policy_to_json(policy);
+    edit_allow(policy_find_or_add(policy, identity->name), identity, grant);
+    auto_json json_t *after = policy_to_json(policy);
+    if (json_equal(before, after))
+        return true;
+    strv_add_once(changed, policy->name);
+    return policy_save(policy, err);
+}
+
+bool edit_save_grant(const char *root, const struct user_dirs *user_dirs, const struct identity *identity,
+                     const struct grant *grant, struct strv *changed, struct error *err)
+{
+    auto_grant struct grant portable = {0}, absolute = {0};
+    grant_unite(&portable, grant);
+    edit_split(&portable, &absolute);
+    const bool for_user = grant_has_paths(&absolute);
+    auto_fd int lock = policy_lock(root, err);
+    auto_fd int user_lock = lock >= 0 && for_user ? policy_lock_user(user_dirs, err) : -1;
+    auto_policy struct policy policy = {0};
+    return lock >= 0 && (!for_user || user_lock >= 0) && policy_load_all(&policy, root, user_dirs, err) &&
+           save_in(policy.user, identity, &absolute, changed, err) &&
+           save_in(&policy, identity, &portable, changed, err);
 }

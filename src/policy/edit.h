@@ -1,8 +1,16 @@
-/* The changes that `allow` makes to an entry of stockade.json. */
+/* The changes that `allow` makes to an entry of a policy. */
 #pragma once
 
 #include "policy/policy.h"
 
+/* Moves a grant's absolute paths, which hold on this machine alone, to another that is empty. */
+void edit_split(struct grant *grant, struct grant *absolute);
+/*
+ * Does as `allow` does by default for one release: locks, loads, changes and saves each policy that the grant
+ * belongs in. Adds the names of those that it changed.
+ */
+bool edit_save_grant(const char *root, const struct user_dirs *user_dirs, const struct identity *identity,
+                     const struct grant *grant, struct strv *changed, struct error *err);
 /* Adds to what a package may do, and narrows nothing. A NULL `identity` stands for any version. */
 void edit_allow(struct policy_entry *entry, const struct identity *identity, const struct grant *grant);
 /*

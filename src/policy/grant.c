@@ -83,10 +83,11 @@ void grant_coarse_scopes(const struct grant *grant, unsigned *read, unsigned *wr
 {
     *read = grant->read;
     *write = grant->write;
+    /* An absolute path goes with no scope: "disk" beside it would read as all of the disk. */
     strv_foreach (path, &grant->read_paths)
-        *read |= anchor_scope(path);
+        *read |= anchor_scope(path) & ~(unsigned)SCOPE_DISK;
     strv_foreach (path, &grant->write_paths)
-        *write |= anchor_scope(path);
+        *write |= anchor_scope(path) & ~(unsigned)SCOPE_DISK;
     scope_tidy(read, write);
 }
 

@@ -44,7 +44,8 @@ struct grant {
     struct strv bins;        /* the programs that its bins may shadow. Only a project grants these */
 };
 
-/* Who wrote a grant. Only a user may name a variable that looks like a credential, or that loads code. */
+/* Who wrote a grant. Only a user may name an absolute path, or a variable that looks like a credential or
+ * loads code. */
 enum grant_author {
     GRANT_BY_CATALOG,
     GRANT_BY_USER,
@@ -83,6 +84,8 @@ void grant_rewrite(json_t *value, const struct grant grants[GRANT_OS_COUNT + 1])
 /* Checks a grant and its overlays. `place` is its JSON path, with which every message starts. */
 bool grant_check(const json_t *value, enum grant_author author, const char *place, struct error *err);
 bool grant_check_env(const char *name, enum grant_author author, struct error *err);
+/* Why no grant can pass the user's value of this variable, as a clause; or NULL. A stored one may name it. */
+const char *grant_why_unpassable(const char *name);
 bool grant_check_bin(const char *name, struct error *err);
 /* Reads a checked grant for one OS. GRANT_OS_COUNT gives the outer grant. */
 void grant_resolve(const json_t *value, enum grant_os os, struct grant *grant);

@@ -8,6 +8,7 @@
 #include "policy/shape.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #define FIELDS "read, write, network, hosts, paths, writePaths, env, notes"
@@ -44,6 +45,32 @@ bool grant_check_env(const char *name, enum grant_author author, struct error *e
     if (author == GRANT_BY_CATALOG && sensitive_env_loads_code(name))
         return error_input(err, "%s makes programs load code, so only a project may grant it", name);
     return true;
+}
+
+const char *grant_why_unpassable(const char *name)
+{
+    static const char by_manager[] = "the package manager sets it for each script",
+                      by_shell[] = "the script's shell sets it",
+                      by_stockade[] = "Stockade sets it for every script";
+    static const char *const rows[][2] = {
+        {"PATH", "a script's PATH is made from yours. For a program that it may not open, use --read"},
+        {"PWD", by_shell},
+        {"PPID", by_shell},
+        {"INIT_CWD", by_manager},
+        {"NODE", by_manager},
+        {"npm_command", by_manager},
+        {"npm_config_user_agent", by_manager},
+        {"npm_execpath", by_manager},
+        {"npm_lifecycle_*", by_manager},
+        {"npm_node_execpath", by_manager},
+        {"npm_package_*", by_manager},
+        {"npm_config_update_notifier", by_stockade},
+        {"PYTHONDONTWRITEBYTECODE", by_stockade},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (fnmatch(rows[i][0], name, 0) == 0)
+            return rows[i][1];
+    return NULL;
 }
 
 bool grant_check_bin(const char *name, struct error *err)
@@ -95,7 +122,7 @@ static bool check_scopes(const json_t *value, const char *keys, const char *plac
     return true;
 }
 
-static bool check_paths(const json_t *value, const char *place, struct error *err)
+static bool check_paths(const json_t *value, enum grant_author author, const char *place, struct error *err)
 {
     static const char *const axes[] = {"read", "write"};
     if (!shape_keys(value, "read, write", place, err))
@@ -104,7 +131,8 @@ static bool check_paths(const json_t *value, const char *place, struct error *er
     for (size_t i = 0; i < COUNT_OF(axes); i++) {
         const json_t *list = json_object_get(value, axes[i]);
         auto_free char *inner = shape_place(place, axes[i]);
-        if (list && !check_list(list, anchor_check, inner, err))
+        if (list &&
+            !check_list(list, author == GRANT_BY_USER ? anchor_check_in_policy : anchor_check, inner, err))
             return false;
         count += json_array_size(list);
     }
@@ -127,7 +155,7 @@ static bool check_field(const char *key, const json_t *value, enum grant_author 
     if (str_equal(key, "hosts"))
         return check_list(value, check_host, place, err);
     if (str_equal(key, "paths"))
-        return check_paths(value, place, err);
+        return check_paths(value, author, place, err);
     if (str_equal(key, "writePaths"))
         return check_list(value, check_home_cache, place, err);
     if (str_equal(key, "env"))

@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "os/disk_path.h"
+#include "policy/outside.h"
 #include "policy/remedy.h"
 
 static void describe(const struct anchors *anchors, const char *path, const char *label, const char *verb,
@@ -11,7 +12,9 @@ static void describe(const struct anchors *anchors, const char *path, const char
     auto_free char *named = anchor_expand(anchors, path);
     auto_free char *real = named ? path_resolve(named, &unresolvable) : NULL;
     auto_free char *shown = remedy_typed_path(path);
-    if (real && !str_equal(real, named))
+    if (outside_is_named(path))
+        outside_describe(anchors, path, str_equal(verb, "write"), label, notices);
+    if (real && !str_equal(real, named) && !(outside_is_named(path) && outside_why_void(anchors, real)))
         strv_addf(notices, "%s leads through a link: what %s may %s is %s", shown, label, verb, real);
 }
 

@@ -4,6 +4,7 @@
 #include "policy/anchor.h"
 #include "policy/permit.h"
 
-/* Adds a sentence for each path of the permit that leads elsewhere. `label` names the package. */
+/* Adds a sentence for each path of the permit that leads elsewhere, and those of outside_describe. `label`
+ * names the package. */
 void granted_links_describe(const struct anchors *anchors, const struct permit *permit, const char *label,
                             struct strv *notices);

@@ -3,6 +3,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/json_file.h"
 #include "policy/shape.h"
@@ -26,7 +27,7 @@ void policy_allowance_free(struct policy_allowance *allowance)
     *allowance = (struct policy_allowance){0};
 }
 
-void policy_free(struct policy *policy)
+static void free_own(struct policy *policy)
 {
     for (size_t i = 0; i < policy->entry_count; i++) {
         struct policy_entry *entry = &policy->entries[i];
@@ -38,6 +39,17 @@ void policy_free(struct policy *policy)
     }
     free(policy->entries);
     free(policy->schema);
+    free(policy->file);
+    free(policy->name);
+    free(policy->base);
+}
+
+void policy_free(struct policy *policy)
+{
+    if (policy->user)
+        free_own(policy->user);
+    free(policy->user);
+    free_own(policy);
     *policy = (struct policy){0};
 }
 
@@ -71,6 +83,17 @@ bool policy_allowance_fits(const struct policy_allowance *allowance, const struc
            (identity->kind == SOURCE_LINK || str_equal(allowance->version, identity->version)) &&
            (!allowance->checksum ||
             checksum_compare(allowance->checksum, identity->checksum) == CHECKSUM_SAME);
+}
+
+static bool has_kind(const char *origin, enum source_kind kind)
+{
+    const char *rest = origin ? str_after(origin, source_kind_name(kind)) : NULL;
+    return rest && (!*rest || *rest == ':');
+}
+
+bool policy_allowance_is_akin(const struct policy_allowance *allowance, const struct identity *identity)
+{
+    return has_kind(allowance->origin, identity->kind);
 }
 
 static bool read_allowance(struct policy_allowance *allowance, const json_t *value, const char *place,
@@ -145,17 +168,58 @@ bool policy_from_json(struct policy *policy, const json_t *root, struct error *e
     return true;
 }
 
+static bool load(struct policy *policy, struct error *err)
+{
+    auto_json json_t *value = json_read(policy->file, JSON_REJECT_DUPLICATES, err);
+    if (!value) /* a link to a file that is gone must not pass for "nothing is denied" */
+        return err->code == ENOENT && !path_exists(policy->file);
+    return policy_from_json(policy, value, err) || error_wrap(err, "%s", policy->file);
+}
+
 bool policy_load(struct policy *policy, const char *root, struct error *err)
 {
-    auto_free char *path = path_join(root, POLICY_FILE);
+    *policy = (struct policy){.file = path_join(root, POLICY_FILE), .name = str_copy(POLICY_FILE)};
+    return load(policy, err);
+}
+
+/* Turns the sources of local packages into absolute paths, or into paths from the project's root. */
+static void rebase(struct policy *policy, const char *root, bool absolute)
+{
+    for (size_t i = 0; root && i < policy->entry_count; i++) {
+        for (size_t j = 0; j < policy->entries[i].allowance_count; j++) {
+            char **origin = &policy->entries[i].allowances[j].origin;
+            const bool local = has_kind(*origin, SOURCE_LINK) || has_kind(*origin, SOURCE_FILE);
+            const char *colon = local ? strchr(*origin, ':') : NULL;
+            if (!colon)
+                continue;
+            auto_free char *whole = path_join(root, colon + 1), *was = *origin;
+            path_clean(whole);
+            auto_free char *path = absolute ? TAKE(whole) : path_relative(root, whole);
+            *origin = str_format("%.*s:%s", (int)(colon - was), was, path);
+        }
+    }
+}
+
+bool policy_load_user(struct policy *policy, const char *root, const struct user_dirs *user_dirs,
+                      struct error *err)
+{
+    *policy = (struct policy){.file = path_join(user_dirs->config, POLICY_USER_FILE), .base = str_copy(root)};
+    const char *in_home = path_below(policy->file, user_dirs->home);
+    policy->name = in_home ? str_format("~/%s", in_home) : str_copy(policy->file);
+    if (!load(policy, err))
+        return false;
+    rebase(policy, root, false);
+    return true;
+}
+
+bool policy_load_all(struct policy *policy, const char *root, const struct user_dirs *user_dirs,
+                     struct error *err)
+{
     *policy = (struct policy){0};
-    auto_json json_t *value = json_read(path, JSON_REJECT_DUPLICATES, err);
-    if (!value) /* a link to a file that is gone must not pass for "nothing is denied" */
-        return err->code == ENOENT && !path_exists(path);
-    if (policy_from_json(policy, value, err))
-        return true;
-    policy_free(policy);
-    return error_wrap(err, "%s", path);
+    if (root && !policy_load(policy, root, err))
+        return false;
+    policy->user = mem_alloc(1, sizeof *policy->user);
+    return policy_load_user(policy->user, root, user_dirs, err);
 }
 
 static json_t *optional_text(const char *text)
@@ -200,21 +264,21 @@ json_t *policy_to_json(const struct policy *policy)
                      packages);
 }
 
-bool policy_save(const struct policy *policy, const char *root, struct error *err)
+bool policy_save(const struct policy *policy, struct error *err)
 {
-    auto_free char *path = path_join(root, POLICY_FILE);
-    auto_free char *real = path_resolve(path, err); /* a link stays a link */
-    auto_json json_t *value = policy_to_json(policy);
+    auto_free char *real = path_resolve(policy->file, err); /* a link stays a link */
+    auto_json json_t *held = policy_to_json(policy);
     auto_policy struct policy again = {0};
-    if (!policy_from_json(&again, value, err))
-        return error_wrap(err, "%s is left as it was", path);
+    if (!policy_from_json(&again, held, err))
+        return error_wrap(err, "%s is left as it was", policy->file);
+    rebase(&again, policy->base, true);
+    auto_json json_t *value = policy_to_json(&again);
     return real && json_write(real, value, JSON_INDENT(2), FILE_SYNCED, err);
 }
 
-int policy_lock(const char *root, struct error *err)
+/* A policy is replaced by a rename, so it cannot hold its own lock. */
+static int lock(const char *path, struct error *err)
 {
-    /* The policy is replaced by a rename, so it cannot hold the lock; and a build locks the directory. */
-    auto_free char *path = path_join(root, "package.json");
     auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
     /* NFS locks only what is open for writing. There, the rename still keeps the file whole. */
     if (fd < 0 || (flock(fd, LOCK_EX) != 0 && errno != EBADF && errno != ENOLCK)) {
@@ -222,4 +286,15 @@ int policy_lock(const char *root, struct error *err)
         return -1;
     }
     return fd_take(&fd);
+}
+
+int policy_lock(const char *root, struct error *err)
+{
+    auto_free char *path = path_join(root, "package.json"); /* a build locks the directory */
+    return lock(path, err);
+}
+
+int policy_lock_user(const struct user_dirs *user_dirs, struct error *err)
+{
+    return dir_make_all(user_dirs->config, 0700, err) ? lock(user_dirs->config, err) : -1;
 }

@@ -1,10 +1,14 @@
-/* stockade.json: what a project allows and denies. docs/policy.md describes the format. */
+/* What a project allows and denies, in stockade.json; and the user, in a file of the same format. See
+ * docs/policy.md. */
 #pragma once
 
+#include "os/user_dirs.h"
 #include "policy/grant.h"
 #include "policy/identity.h"
 
 #define POLICY_FILE "stockade.json"
+/* In Stockade's configuration directory. */
+#define POLICY_USER_FILE "policy.json"
 
 enum policy_denial {
     POLICY_NOT_DENIED,
@@ -34,20 +38,37 @@ struct policy {
     struct policy_entry *entries;
     size_t entry_count;
     char *schema; /* "$schema", for editors; may be NULL */
+    char *file;   /* that it was loaded from, and is saved to */
+    char *name;   /* of that file, for people */
+    /*
+     * Of the user's: the root of the project that it was loaded for, or NULL. Its file has the source of a
+     * local package as an absolute path, since a relative one means another package in each project.
+     */
+    char *base;
+    struct policy *user; /* of a project's: the user's, which adds to it. May be NULL */
 };
 
 #define auto_policy AUTO(policy_free)
 
-/* Reads the stockade.json of a project's root; none gives an empty policy. Every failure is ERROR_INPUT. */
+/* Reads the stockade.json of a project's root; none gives an empty policy. Every failure is ERROR_INPUT, and
+ * leaves the policy to be freed. */
 bool policy_load(struct policy *policy, const char *root, struct error *err);
+/* The same for the user's policy. `root` is the project's, or NULL. */
+bool policy_load_user(struct policy *policy, const char *root, const struct user_dirs *user_dirs,
+                      struct error *err);
+/* Both: the user's goes in `policy->user`. With no `root`, the project's is empty. */
+bool policy_load_all(struct policy *policy, const char *root, const struct user_dirs *user_dirs,
+                     struct error *err);
 /* The same for a parsed file. Messages start with a JSON path. */
 bool policy_from_json(struct policy *policy, const json_t *root, struct error *err);
 /* Sorted, and without the empty entries. */
 json_t *policy_to_json(const struct policy *policy);
-/* Replaces the file. Hold policy_lock from before policy_load until after this. */
-bool policy_save(const struct policy *policy, const char *root, struct error *err);
+/* Replaces its file. Hold the lock from before it is loaded until after this. */
+bool policy_save(const struct policy *policy, struct error *err);
 /* Waits until no other process edits this project's policy. Closing the descriptor releases the lock. */
 int policy_lock(const char *root, struct error *err);
+/* The same for the user's, whose directory this makes. Of both locks, take the project's first. */
+int policy_lock_user(const struct user_dirs *user_dirs, struct error *err);
 void policy_free(struct policy *policy);
 void policy_allowance_free(struct policy_allowance *allowance);
 
@@ -56,3 +77,5 @@ struct policy_entry *policy_find(const struct policy *policy, const char *name);
 /* Adds an empty entry if there is none, which invalidates pointers to the other entries. */
 struct policy_entry *policy_find_or_add(struct policy *policy, const char *name);
 bool policy_allowance_fits(const struct policy_allowance *allowance, const struct identity *identity);
+/* Whether it was written for the same kind of source, and so perhaps for an earlier release. */
+bool policy_allowance_is_akin(const struct policy_allowance *allowance, const struct identity *identity);

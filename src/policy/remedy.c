@@ -7,9 +7,13 @@
 #include "policy/cache_variables.h"
 #include "policy/grant.h"
 #include "policy/host.h"
+#include "policy/outside.h"
+#include "policy/prefix.h"
 #include "policy/unwritable.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 char *remedy_typed_path(const char *path)
 {
@@ -83,53 +87,95 @@ static char *through_hooks_link(const struct anchors *anchors, const char *absol
     return rest ? str_format("$git/hooks/%s", rest) : NULL;
 }
 
-static char *path_remedy(const struct anchors *anchors, const char *target, bool write, const char **why_not)
+/* The grant's form of a denied path. An absolute one stands for a place outside the anchors. */
+static char *granted_form(const struct anchors *anchors, const char *absolute, bool write, bool directory)
 {
-    struct error err; /* `why_not` says it in the remedy's own words */
-    auto_free char *absolute = str_copy(target);
-    path_clean(absolute);
-    *why_not = "no grant reaches Stockade's own files";
-    if (anchor_is_reserved(anchors, absolute))
-        return NULL;
-    *why_not = "a grant names only paths in the project, its repository and the home";
-    auto_free char *near = through_hooks_link(anchors, absolute) ?: anchor_from_absolute(anchors, absolute) ?: cache_variables_find_grant(anchors->moved, absolute);
-    if (!near)
-        return NULL;
-    auto_free char *path = str_format("%s%s", near, str_ends(target, "/") && !str_ends(near, "/") ? "/" : "");
-    if (write || anchor_scope(path) == SCOPE_DEPS || anchor_covers("$project/node_modules", path))
-        widen_to_directory(path);
-    *why_not = UNWRITABLE_REASON;
-    if (write && unwritable_at(anchors, path))
-        return NULL;
-    *why_not = "no grant can name that path";
-    return anchor_check(path, &err) ? typed_path_for(anchors, path) : NULL;
+    auto_free char *near = through_hooks_link(anchors, absolute) ?: anchor_from_absolute(anchors, absolute);
+    if (!near && write)
+        near = cache_variables_find_grant(anchors->moved, absolute);
+    const char *path = near ?: absolute;
+    return str_format("%s%s", path, directory && !str_ends(path, "/") ? "/" : "");
 }
 
-static char *host_remedy(const char *target, const char **why_not)
+/* Adds the paths to grant for one that was denied. */
+static void widen(const struct anchors *anchors, const char *absolute, char *path, bool write,
+                  struct strv *paths)
 {
-    struct error err; /* `why_not` says it in the remedy's own words */
+    auto_strv struct strv dirs = {0};
+    if (path[0] == '/' || (!write && anchor_scope(path) == SCOPE_HOME))
+        prefix_widen(anchors, absolute, write, &dirs);
+    else if (write || anchor_scope(path) == SCOPE_DEPS || anchor_covers("$project/node_modules", path))
+        widen_to_directory(path);
+    strv_foreach (dir, &dirs) {
+        auto_free char *clean = str_copy_n(dir, strlen(dir) - 1);
+        strv_take(paths, granted_form(anchors, clean, false, true));
+    }
+    if (!dirs.count)
+        strv_add(paths, path);
+}
+
+/* Adds the values for the flag; or returns why there are none. */
+static const char *path_remedy(const struct anchors *anchors, const char *target, bool write,
+                               struct strv *values)
+{
+    struct error err; /* the remedy says it in its own words */
+    auto_free char *absolute = str_copy(target);
+    path_clean(absolute);
+    const char *unreachable =
+        absolute[0] == '/' ? anchor_why_unreachable(anchors, absolute) : "no grant can name that path";
+    if (unreachable)
+        return unreachable;
+    auto_free char *path = granted_form(anchors, absolute, write, str_ends(target, "/"));
+    if (path[0] == '/' && write && !outside_user_may_write(absolute))
+        return "you may not write there yourself";
+    if (path[0] == '/' && !write && faccessat(AT_FDCWD, absolute, R_OK, AT_EACCESS) < 0 && errno == EACCES)
+        return "you may not read that yourself";
+    auto_strv struct strv paths = {0};
+    widen(anchors, absolute, path, write, &paths);
+    strv_foreach (each, &paths) {
+        if (write && unwritable_at(anchors, each))
+            return UNWRITABLE_REASON;
+        if (!anchor_check_in_policy(each, &err))
+            return "no grant can name that path";
+        strv_take(values, typed_path_for(anchors, each));
+    }
+    return NULL;
+}
+
+static const char *host_remedy(const char *target, struct strv *values)
+{
+    struct error err; /* the remedy says it in its own words */
     char *host = host_canonical(target, &err);
-    *why_not = "a grant names only hosts that are reached over TCP";
-    if (host && (str_ends(host, ":443") || str_ends(host, ":80")))
+    if (!host)
+        return "a grant names only hosts that are reached over TCP";
+    if (str_ends(host, ":443") || str_ends(host, ":80"))
         *strrchr(host, ':') = '\0';
-    return host;
+    strv_take(values, host);
+    return NULL;
+}
+
+static void add_flag_once(struct strv *words, const char *flag, const char *value)
+{
+    for (size_t i = 0; i + 1 < words->count; i++)
+        if (str_equal(words->items[i], flag) && str_equal(words->items[i + 1], value))
+            return;
+    strv_add(words, flag);
+    strv_add(words, value);
 }
 
 bool remedy_flag(const struct anchors *anchors, const char *access, const char *target, struct strv *words,
                  const char **why_not)
 {
     const bool write = str_equal(access, "write"), file = write || str_equal(access, "read");
-    const char *flag = write ? "--write" : file ? "--read" : "--host", *why;
-    auto_free char *value = file ? path_remedy(anchors, target, write, &why) : host_remedy(target, &why);
-    if (!value) {
+    auto_strv struct strv values = {0};
+    const char *why = file ? path_remedy(anchors, target, write, &values) : host_remedy(target, &values);
+    if (why) {
         *why_not = why;
         return false;
     }
-    for (size_t i = 0; i + 1 < words->count; i++)
-        if (str_equal(words->items[i], flag) && str_equal(words->items[i + 1], value))
-            return true;
-    strv_add(words, flag);
-    strv_add(words, value);
+    strv_sort_unique(&values);
+    strv_foreach (value, &values)
+        add_flag_once(words, write ? "--write" : file ? "--read" : "--host", value);
     return true;
 }
 

@@ -11,7 +11,8 @@
  */
 char *remedy_line(const struct anchors *anchors, const struct identity *identity, const char *access,
                   const char *target, const char **why_not);
-/* Adds just the flag and its value, unquoted ("--write", ".git/hooks"), for one line that mends several. */
+/* Adds just the flags, each with its value, unquoted ("--write", ".git/hooks"), for one line that mends
+ * several. */
 bool remedy_flag(const struct anchors *anchors, const char *access, const char *target, struct strv *words,
                  const char **why_not);
 /* "stockade allow NAME" and the words, quoted. The caller frees. */

@@ -21,7 +21,7 @@ enum {
 void bins_allow(struct tree *tree, const struct policy *policy)
 {
     tree_foreach (package, tree) {
-        if (!package->bin_count || !policy_find(policy, package->identity.name))
+        if (!package->bin_count)
             continue;
         auto_permit struct permit permit = {0};
         decide_project(policy, &package->identity, GRANT_LINUX, &permit);

@@ -5,9 +5,11 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
+#include "os/system_paths.h"
 #include "policy/policy.h"
 #include "policy/sensitive.h"
 #include "policy/unwritable.h"
+#include "scripts/outside_rules.h"
 #include "scripts/package_reads.h"
 #include "scripts/repository.h"
 #include "stage/metadata.h"
@@ -18,6 +20,7 @@
 struct rules {
     const struct script_context *context;
     const struct anchors *anchors;
+    const struct permit *permit;
     const char *dir; /* the package's */
     struct call *call;
     unsigned read, write; /* whole scopes; `read` includes `write` */
@@ -240,8 +243,11 @@ static void grant_scopes(struct rules *rules)
     if (!(rules->read & ~SCOPE_DEPS))
         return;
 
-    if (rules->read & SCOPE_DISK)
+    if (rules->read & SCOPE_DISK) {
         add_rule(rules, rules->write & SCOPE_DISK ? JAIL_WRITE : JAIL_READ, "/", "");
+        for (const char *const *secret = system_secrets; *secret; secret++)
+            add_carve_out(&rules->call->plan, SENSITIVE_SECRET, *secret);
+    }
     grant_scope(rules, SCOPE_PROJECT, root, home);
     grant_scope(rules, SCOPE_HOME, home, root);
 
@@ -297,6 +303,7 @@ static enum stage_kind stage_kind_of(const struct rules *rules, const char *path
     return package && package->role == TREE_INSTALLED ? STAGE_PACKAGE : STAGE_PATH;
 }
 
+/* The baseline is the user's own catalog's, and its absolute paths are given whole. */
 static bool grant_paths(struct rules *rules, const struct strv *paths, bool write, struct error *err)
 {
     const char *git = rules->context->project->git;
@@ -305,10 +312,16 @@ static bool grant_paths(struct rules *rules, const struct strv *paths, bool writ
         auto_free char *path = anchor_expand(rules->anchors, granted);
         if (!path)
             continue;
-        if (!check_links(rules, path, write, err))
+        const bool outside = granted[0] == '/' && paths != &rules->permit->baseline_read &&
+                             paths != &rules->permit->baseline_write;
+        if (!outside && !check_links(rules, path, write, err))
             return false;
         if (write && unwritable_at(rules->anchors, path))
             return error_refuse(err, "it has a grant to write %s, but " UNWRITABLE_REASON, granted);
+        if (outside) {
+            outside_rules_grant(rules->anchors, path, write, rules->call);
+            continue;
+        }
         rules->git |= git && path_below(path, git);
         rules->git_config |= git && path_below(config, path);
         const bool home = str_starts(granted, anchor_prefix(ANCHOR_HOME));
@@ -361,6 +374,7 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
     auto_free char *dir = tree_path(context->tree, package);
     struct rules rules = {.context = context,
                           .anchors = &found.anchors,
+                          .permit = permit,
                           .dir = dir,
                           .call = call,
                           .read = permit->read | permit->write,

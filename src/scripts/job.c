@@ -116,8 +116,10 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
     const bool again = !terms->scripts_off &&
                        (terms->force || job->restarts || (terms->relink && package->role == TREE_LINKED) ||
                         (terms->strict && marker.note.denials));
-    if (job->decision.skip)
-        job_end(job, JOB_SKIPPED, POLICY_FILE " denies its scripts");
+    auto_free char *denial =
+        job->decision.skip ? str_format("%s denies its scripts", job->decision.denied_by) : NULL;
+    if (denial)
+        job_end(job, JOB_SKIPPED, denial);
     else if (terms->scripts_off && !is_current(job, &marker))
         job_end(job, JOB_SKIPPED, "the package manager was told to run no scripts");
     else if (package->refusal)

@@ -105,7 +105,7 @@ static struct area *add_area(struct stage *stage, const struct requested_path *r
     struct area *area = MEM_APPEND(stage->txn.areas, stage->txn.area_count);
     *area = (struct area){
         .path = str_copy(resolved->real),
-        .method = bind && S_ISDIR(mode) && !home ? AREA_BOUND : AREA_IN_PLACE,
+        .method = bind && S_ISDIR(mode) && !home && kind != STAGE_OUTSIDE ? AREA_BOUND : AREA_IN_PLACE,
         .package = package && managed,
         .synced = !managed,
         .cache = home && !S_ISREG(mode),

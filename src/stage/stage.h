@@ -51,6 +51,11 @@ enum stage_kind {
     STAGE_HOME_READ,
     /* What an earlier build changed there is taken back, and the call gets no access to it. */
     STAGE_UNDO,
+    /*
+     * As STAGE_PATH, but never worked on in a copy: parts of it may be another user's, where a write has to
+     * fail at once.
+     */
+    STAGE_OUTSIDE,
 };
 
 struct stage_path {

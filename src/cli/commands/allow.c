@@ -1,17 +1,34 @@
 #include "base/str.h"
+#include "cli/allow_renew.h"
 #include "cli/output/permit_text.h"
 #include "cli/output/say.h"
 #include "cli/subject.h"
 #include "managers/approvals/apply.h"
+#include "os/disk_path.h"
 #include "policy/decide.h"
 #include "policy/edit.h"
 #include "policy/host.h"
 #include "policy/unwritable.h"
 
+/* One of the two policies. */
+struct target {
+    struct policy *policy;
+    bool open;    /* the flags let the command change it */
+    bool granted; /* a part of the grant goes there */
+    bool changed;
+};
+
+enum {
+    OF_USER,
+    OF_PROJECT,
+    TARGETS
+};
+
 struct request {
     const struct arguments *args;
     struct subject subject;
-    bool any_version;
+    struct target targets[TARGETS];
+    bool any_version, removing;
     bool grants;        /* some flag names a capability */
     struct strv lifted; /* the names whose denial was lifted */
 };
@@ -22,16 +39,20 @@ static bool read_paths(const struct request *request, const struct anchors *anch
     auto_strv struct strv typed = {0};
     arguments_values(request->args, flag, &typed);
     strv_foreach (text, &typed) {
-        char *path = anchor_from_user(anchors, text, err);
+        char *path = (request->removing ? anchor_to_remove : anchor_from_user)(anchors, text, err);
         if (!path)
             return error_wrap(err, "--%s", flag);
         strv_take(paths, path);
-        if (str_equal(flag, "write") && unwritable_at(anchors, path) &&
-            !arguments_has(request->args, "remove"))
+        if (request->removing) {
+            /* It may have been stored where it lay under no anchor. */
+            if (text[0] == '/')
+                strv_add(paths, text);
+            continue;
+        }
+        if (str_equal(flag, "write") && unwritable_at(anchors, path))
             return error_input(err, "--write: cannot grant \"%s\": " UNWRITABLE_REASON, text);
         auto_free char *absolute = anchor_expand(anchors, path);
-        if (!absolute && anchors->deps && str_starts(path, anchor_prefix(ANCHOR_DEP)) &&
-            !arguments_has(request->args, "remove"))
+        if (!absolute && anchors->deps && str_starts(path, anchor_prefix(ANCHOR_DEP)))
             return error_input(err, "--%s: %s is not in an installed dependency of %s", flag, text,
                                request->subject.word);
     }
@@ -58,9 +79,12 @@ static bool read_grant(const struct request *request, const struct tree_package 
         strv_take(&grant->hosts, host);
     }
     arguments_values(request->args, "env", &grant->env);
-    strv_foreach (name, &grant->env)
+    strv_foreach (name, &grant->env) {
         if (!grant_check_env(name, GRANT_BY_USER, err))
             return error_wrap(err, "--env");
+        if (!request->removing && grant_why_unpassable(name))
+            return error_input(err, "--env: cannot pass %s: %s", name, grant_why_unpassable(name));
+    }
     arguments_values(request->args, "bin", &grant->bins);
     strv_foreach (name, &grant->bins)
         if (!grant_check_bin(name, err))
@@ -70,16 +94,30 @@ static bool read_grant(const struct request *request, const struct tree_package 
     return true;
 }
 
+static void add_to(const struct request *request, struct target *target, const struct tree_package *package,
+                   const struct grant *grant)
+{
+    const struct identity *binding = package && !request->any_version ? &package->identity : NULL;
+    const char *name = package ? package->identity.name : request->subject.name;
+    edit_allow(policy_find_or_add(target->policy, name), binding, grant);
+    target->granted |= !grant_is_empty(grant);
+}
+
 static bool add_for(struct request *request, const struct tree_package *package, struct error *err)
 {
-    auto_grant struct grant grant = {0};
+    auto_grant struct grant grant = {0}, absolute = {0};
     if (!read_grant(request, package, &grant, err))
         return false;
-    const struct identity *binding = package && !request->any_version ? &package->identity : NULL;
-    struct policy_entry *entry = policy_find_or_add(&request->subject.policy,
-                                                    package ? package->identity.name : request->subject.name);
-    edit_allow(entry, binding, &grant);
-    edit_allow(entry, binding, &(struct grant){.network = arguments_has(request->args, "any-host")});
+    struct target *user = &request->targets[OF_USER], *project = &request->targets[OF_PROJECT];
+    if (user->open && project->open)
+        edit_split(&grant, &absolute);
+    const bool for_user = grant_has_paths(&absolute) || !project->open;
+    if (for_user && !request->subject.user_locked && !subject_edit_user(&request->subject, err))
+        return false;
+    struct target *usual = project->open ? project : user;
+    add_to(request, user, package, &absolute);
+    add_to(request, usual, package, &grant);
+    add_to(request, usual, package, &(struct grant){.network = arguments_has(request->args, "any-host")});
     return true;
 }
 
@@ -97,23 +135,20 @@ static bool is_picked(const struct subject *subject, const struct policy_allowan
     return subject->version && str_equal(allowance->version, subject->version);
 }
 
-static bool remove_for(struct request *request, const struct tree_package *package, struct error *err)
+static void remove_from(const struct request *request, const struct policy *policy,
+                        const struct tree_package *package, const struct grant *grant)
 {
     const struct subject *subject = &request->subject;
-    auto_grant struct grant grant = {0};
-    if (!read_grant(request, package, &grant, err))
-        return false;
-    struct policy_entry *entry =
-        policy_find(&subject->policy, package ? package->identity.name : subject->name);
+    struct policy_entry *entry = policy_find(policy, package ? package->identity.name : subject->name);
     if (!entry)
-        return true;
+        return;
     const bool all = means_every_version(subject) &&
                      (!package || str_equal(entry->name, identity_trusted_name(&package->identity)));
     for (size_t i = 0; i < entry->allowance_count; i++) {
         struct policy_allowance *allowance = &entry->allowances[i];
         if (!all && !is_picked(subject, allowance))
             continue;
-        edit_revoke(allowance, &grant);
+        edit_revoke(allowance, grant);
         edit_revoke(allowance, &(struct grant){.network = arguments_has(request->args, "any-host")});
         if (!request->grants)
             policy_allowance_free(allowance);
@@ -121,95 +156,55 @@ static bool remove_for(struct request *request, const struct tree_package *packa
     edit_drop_empty(entry);
     if (all && !request->grants)
         free(TAKE(entry->notes));
+}
+
+static bool remove_for(struct request *request, const struct tree_package *package, struct error *err)
+{
+    auto_grant struct grant grant = {0};
+    if (!read_grant(request, package, &grant, err))
+        return false;
+    for (size_t i = 0; i < TARGETS; i++)
+        if (request->targets[i].open)
+            remove_from(request, request->targets[i].policy, package, &grant);
     return true;
 }
 
-static bool fits_installed(const struct tree *tree, const char *name,
-                           const struct policy_allowance *allowance)
-{
-    for (size_t i = 0; i < tree->count; i++)
-        if (str_equal(tree->packages[i].identity.name, name) &&
-            policy_allowance_fits(allowance, &tree->packages[i].identity))
-            return true;
-    return false;
-}
-
-static bool has_fitting_allowance(const struct policy_entry *entry, size_t count,
-                                  const struct identity *identity)
-{
-    for (size_t i = 0; i < count; i++)
-        if (policy_allowance_fits(&entry->allowances[i], identity))
-            return true;
-    return false;
-}
-
-/*
- * Gives each package that has no allowance the allowances of releases that are no longer installed; or, if
- * there are none, those of its other installed versions. The outdated allowances are then removed.
- */
-static void renew_allowances(const struct subject *subject, struct policy_entry *entry)
-{
-    const size_t before = entry->allowance_count;
-    bool outdated = false;
-    for (size_t i = 0; i < before; i++)
-        outdated |= !fits_installed(&subject->tree, entry->name, &entry->allowances[i]);
-    for (size_t p = 0; p < subject->count; p++) {
-        const struct identity *identity = &subject->packages[p]->identity;
-        if (!str_equal(identity->name, entry->name) || has_fitting_allowance(entry, before, identity))
-            continue;
-        for (size_t i = 0; i < before; i++)
-            if (!outdated || !fits_installed(&subject->tree, entry->name, &entry->allowances[i]))
-                edit_rebind(entry, i, identity);
-    }
-    for (size_t i = 0; entry->allowance_count > before && i < before; i++)
-        if (!entry->allowances[i].any_version &&
-            !fits_installed(&subject->tree, entry->name, &entry->allowances[i]))
-            policy_allowance_free(&entry->allowances[i]);
-    edit_drop_empty(entry);
-}
-
-static void bind_to_any_version(struct policy_entry *entry)
-{
-    for (size_t i = 0, before = entry->allowance_count; i < before; i++) {
-        if (str_equal(entry->allowances[i].origin, source_kind_name(SOURCE_REGISTRY))) {
-            edit_rebind(entry, i, NULL);
-            policy_allowance_free(&entry->allowances[i]);
-        }
-    }
-    edit_drop_empty(entry);
-}
-
-static void rebind(const struct request *request)
+static void rebind(const struct request *request, const struct policy *policy)
 {
     const struct subject *subject = &request->subject;
     struct policy_entry *entry =
-        policy_find(&subject->policy, subject->count ? subject->packages[0]->identity.name : subject->name);
+        policy_find(policy, subject->count ? subject->packages[0]->identity.name : subject->name);
     if (entry && request->any_version)
-        bind_to_any_version(entry);
+        allow_loosen(entry);
     else if (entry)
-        renew_allowances(subject, entry);
+        (policy == subject->policy.user ? allow_renew_shared : allow_renew)(subject, entry);
 }
 
 /*
- * A grant lifts a denial of the scripts, since it would be useless otherwise. A denial of the catalog's entry
- * is lifted only if the command asks for nothing else.
+ * A grant lifts a denial of the scripts in its own policy, since it would be useless otherwise. A denial of
+ * the catalog's entry is lifted only if the command asks for nothing else.
  */
-static void lift_denial(struct request *request, struct policy_entry *entry)
+static void lift_denial(struct request *request, const struct target *target, const char *name)
 {
-    const bool removing = arguments_has(request->args, "remove");
+    struct policy_entry *entry = target->open ? policy_find(target->policy, name) : NULL;
+    const bool removing = request->removing;
     const bool bare =
         !request->grants && (removing ? means_every_version(&request->subject) : !request->any_version);
-    if (!entry || !entry->denial || !(bare || (!removing && entry->denial == POLICY_DENY_SCRIPTS)))
+    const bool granted = !removing && (target->granted || !request->grants);
+    if (!entry || !entry->denial || !(bare || (granted && entry->denial == POLICY_DENY_SCRIPTS)))
         return;
     entry->denial = POLICY_NOT_DENIED;
-    strv_add(&request->lifted, entry->name);
+    strv_add_once(&request->lifted, entry->name);
 }
 
 static bool check_packages(const struct request *request, struct error *err)
 {
     const struct subject *subject = &request->subject;
-    const struct policy_entry *entry = policy_find(&subject->policy, subject->name);
-    const bool lifts = !request->grants && entry && entry->denial;
+    bool lifts = false;
+    for (const struct target *target = request->targets; target < request->targets + TARGETS; target++) {
+        const struct policy_entry *entry = policy_find(target->policy, subject->name);
+        lifts |= target->open && !request->grants && entry && entry->denial;
+    }
     if (!subject->count && !lifts && !(request->any_version && subject_is_installable(subject)))
         return subject_missing(
             subject, "A grant is bound to the installed release. Install it, or add --any-version", err);
@@ -234,7 +229,7 @@ static bool check_packages(const struct request *request, struct error *err)
 static bool edit(struct request *request, struct error *err)
 {
     const struct subject *subject = &request->subject;
-    const bool removing = arguments_has(request->args, "remove");
+    const bool removing = request->removing;
     if (!removing && !check_packages(request, err))
         return false;
     for (size_t i = 0; i < (subject->count ?: 1); i++)
@@ -245,9 +240,11 @@ static bool edit(struct request *request, struct error *err)
         strv_add_once(&keys, identity_trusted_name(&subject->packages[i]->identity));
     strv_add_once(&keys, subject->name);
     strv_foreach (key, &keys)
-        lift_denial(request, policy_find(&subject->policy, key));
-    if (!removing && !request->grants && !request->lifted.count)
-        rebind(request);
+        for (size_t i = 0; i < TARGETS; i++)
+            lift_denial(request, &request->targets[i], key);
+    for (size_t i = 0; i < TARGETS && !removing && !request->grants && !request->lifted.count; i++)
+        if (request->targets[i].open)
+            rebind(request, request->targets[i].policy);
     return true;
 }
 
@@ -261,12 +258,12 @@ static void say_terms(const struct subject *subject, const struct tree_package *
         return;
     strv_add(told, label);
     if (decision.skip) {
-        say(SAY_WARNING, POLICY_FILE " skips the scripts of %s.", label);
+        say(SAY_WARNING, "%s skips the scripts of %s.", decision.denied_by, label);
         return;
     }
     say(SAY_GOOD, "Apart from its catalog entry, %s gets:", label);
-    terms_say(&decision.from_project);
-    subject_describe_links(subject, package, identity, &decision.from_project, &decision.notices);
+    terms_say(&decision.permit);
+    subject_describe_links(subject, package, identity, &decision.permit, &decision.notices);
     strv_foreach (notice, &decision.notices)
         say(SAY_WARNING, "%s", notice);
 }
@@ -281,7 +278,7 @@ static void say_refusal(const struct subject *subject, const struct tree_package
             package->identity.commands_unknown ? package->alias : package->location, refusal);
 }
 
-static void report(const struct request *request, bool changed)
+static void report(const struct request *request)
 {
     const struct subject *subject = &request->subject;
     auto_strv struct strv told = {0};
@@ -305,8 +302,14 @@ static void report(const struct request *request, bool changed)
         say(SAY_WARNING, "Another package goes by that name, and was left out. To mean that one, write %s",
             other->links.count ? other->links.items[0] : other->location);
     }
-    say(SAY_FAINT,
-        changed ? "Saved in " POLICY_FILE ". To apply it: stockade build" : POLICY_FILE " is unchanged.");
+    const struct target *user = &request->targets[OF_USER], *project = &request->targets[OF_PROJECT];
+    if (user->changed)
+        say(SAY_FAINT, "Saved in %s, which holds for you alone, in every project.%s", user->policy->name,
+            project->changed ? "" : " To apply it: stockade build");
+    if (project->changed)
+        say(SAY_FAINT, "Saved in " POLICY_FILE ". To apply it: stockade build");
+    else if (!user->changed)
+        say(SAY_FAINT, "%s is unchanged.", (project->open && !user->granted ? project : user)->policy->name);
 }
 
 static void request_free(struct request *request)
@@ -315,44 +318,70 @@ static void request_free(struct request *request)
     strv_free(&request->lifted);
 }
 
+static bool open_targets(struct request *request, struct error *err)
+{
+    struct subject *subject = &request->subject;
+    const bool only_user = arguments_has(request->args, "user"),
+               only_project = arguments_has(request->args, "project");
+    if (only_user && only_project)
+        return error_input(err, "give either --user or --project");
+    if (!subject_open(subject, request->args, SUBJECT_TO_EDIT, err))
+        return false;
+    request->targets[OF_USER] = (struct target){.policy = subject->policy.user, .open = !only_project};
+    request->targets[OF_PROJECT] = (struct target){.policy = &subject->policy, .open = !only_user};
+    /* Its directory is made only for a grant that goes there. */
+    return only_project || !path_is_directory(subject->user_dirs.config) || subject_edit_user(subject, err);
+}
+
+static bool save(struct target *target, const json_t *before, struct error *err)
+{
+    auto_json json_t *after = policy_to_json(target->policy);
+    target->changed = !json_equal(before, after);
+    return !target->changed || policy_save(target->policy, err);
+}
+
 static int run(const struct arguments *args, struct error *err)
 {
     static const char *const capabilities[] = {"read", "write", "host", "any-host", "env", "bin"};
     AUTO(request_free)
-    struct request request = {.args = args, .any_version = arguments_has(args, "any-version")};
+    struct request request = {.args = args,
+                              .any_version = arguments_has(args, "any-version"),
+                              .removing = arguments_has(args, "remove")};
     for (size_t i = 0; i < COUNT_OF(capabilities); i++)
         request.grants |= arguments_has(args, capabilities[i]);
-    if (!subject_open(&request.subject, args, SUBJECT_TO_EDIT, err))
+    if (!open_targets(&request, err))
         return -1;
-    auto_json json_t *before = policy_to_json(&request.subject.policy);
-    if (!edit(&request, err))
+    auto_json json_t *of_user = policy_to_json(request.subject.policy.user),
+                     *of_project = policy_to_json(&request.subject.policy);
+    if (!edit(&request, err) || !save(&request.targets[OF_USER], of_user, err) ||
+        !save(&request.targets[OF_PROJECT], of_project, err))
         return -1;
-    auto_json json_t *after = policy_to_json(&request.subject.policy);
-    const bool changed = !json_equal(before, after);
-    if (changed && !policy_save(&request.subject.policy, request.subject.project.root, err))
-        return -1;
-    report(&request, changed);
+    report(&request);
     return 0;
 }
 
 const struct command command_allow = {
     .name = "allow",
     .usage = "PACKAGE [OPTION...]",
-    .summary = "let a package's install scripts do more, in this project's " POLICY_FILE,
+    .summary = "let a package's install scripts do more, in " POLICY_FILE " or your own settings",
     .examples = "stockade allow some-hook-installer --write .git/hooks\n"
                 "stockade allow some-browser --host cdn.example.com --write ~/.cache/some-browser/\n"
                 "stockade allow some-browser --env BROWSER_MIRROR --any-version\n"
+                "stockade allow some-addon --read /opt/sdk    # goes in your own settings\n"
                 "stockade allow some-browser --remove --host cdn.example.com\n"
                 "stockade allow some-addon    # lift a denial, or renew a grant after an upgrade",
     .options =
         (const struct option_spec[]){
-            {"read", "PATH", "read a file or directory: relative to the project, or under ~/"},
+            {"read", "PATH", "read a file or directory: relative to the project, under ~/, or absolute"},
             {"write", "PATH", "write one; it need not exist yet"},
             {"host", "HOST[:PORT]", "connect to a host, on ports 443 and 80 unless one is given"},
             {"any-host", NULL, "connect to any public host"},
             {"env", "NAME", "see a variable; if it holds a URL, connect to that host too"},
             {"bin", "NAME", "let its bin of that name take the place of a program in PATH"},
             {"any-version", NULL, "bind the grant to the registry's name, not to the installed release"},
+            {"project", NULL,
+             "change only " POLICY_FILE ", even for a path outside the project and the home"},
+            {"user", NULL, "change only your own settings, which hold in every project"},
             {"remove", NULL, "take back what the other options name, or with none the whole entry"},
             {0},
         },

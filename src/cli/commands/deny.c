@@ -18,10 +18,13 @@ static bool deny(const struct arguments *args, struct error *err)
         strv_add_once(&keys, identity_trusted_name(&subject.packages[i]->identity));
     if (!subject.count || subject.namesake_count)
         strv_add_once(&keys, subject.name);
+    const bool for_user = arguments_has(args, "user");
+    if (for_user && !subject_edit_user(&subject, err))
+        return false;
+    struct policy *policy = for_user ? subject.policy.user : &subject.policy;
     strv_foreach (key, &keys)
-        policy_find_or_add(&subject.policy, key)->denial =
-            only_catalog ? POLICY_DENY_CATALOG : POLICY_DENY_SCRIPTS;
-    if (!policy_save(&subject.policy, subject.project.root, err))
+        policy_find_or_add(policy, key)->denial = only_catalog ? POLICY_DENY_CATALOG : POLICY_DENY_SCRIPTS;
+    if (!policy_save(policy, err))
         return false;
     struct error absence;
     if (!subject.count && !subject_missing(&subject, "", &absence))
@@ -30,7 +33,8 @@ static bool deny(const struct arguments *args, struct error *err)
         say(SAY_GOOD,
             only_catalog ? "%s's scripts run, with no grant from the catalog." : "%s's scripts are skipped.",
             key);
-    say(SAY_FAINT, "Saved in " POLICY_FILE ". To undo it: stockade allow %s", subject.word);
+    say(SAY_FAINT, "Saved in %s. To undo it: stockade allow %s%s", policy->name, subject.word,
+        for_user ? " --user" : "");
     return true;
 }
 
@@ -41,13 +45,14 @@ static int run(const struct arguments *args, struct error *err)
 
 const struct command command_deny = {
     .name = "deny",
-    .usage = "PACKAGE [--catalog-grant]",
+    .usage = "PACKAGE [--catalog-grant] [--user]",
     .summary = "skip a package's install scripts, or only withhold its catalog entry",
     .examples = "stockade deny some-telemetry\n"
                 "stockade deny some-hook-installer --catalog-grant",
     .options =
         (const struct option_spec[]){
             {"catalog-grant", NULL, "run its scripts, but without what the catalog grants"},
+            {"user", NULL, "save it in your own settings, for every project"},
             {0},
         },
     .run = run,

@@ -24,7 +24,7 @@ static const struct {
     [CATALOG_OTHER_INTEGRITY] = {"other-integrity", "is withheld"},
     [CATALOG_OTHER_COMMANDS] = {"other-commands", "is withheld"},
     [CATALOG_DOUBTED_DEPENDENCY] = {"doubted-dependency", "is withheld"},
-    [CATALOG_DENIED] = {"denied", "is denied by " POLICY_FILE},
+    [CATALOG_DENIED] = {"denied", "is denied by "},
 };
 
 static json_t *to_json(const struct question *question, const struct identity *identity,
@@ -34,10 +34,15 @@ static json_t *to_json(const struct question *question, const struct identity *i
     json_t *catalog =
         json_pack("{s:s, s:s*, s:b, s:s*}", "status", catalog_uses[decision->catalog_use].key, "band",
                   decision->band, "measured", decision->measured, "unverified", decision->unverified);
-    return json_pack("{s:o, s:o, s:s, s:o, s:o, s:o, s:s, s:s, s:b, s:o*, s:O*, s:o, s:o}", "name",
+    auto_permit struct permit from_catalog = {0};
+    permit_add(&from_catalog, &decision->from_catalog, GRANT_BY_CATALOG);
+    json_t *grants =
+        json_pack("{s:o, s:o, s:o}", "catalog", permit_to_json(&from_catalog), "project",
+                  permit_to_json(&decision->from_project), "user", permit_to_json(&decision->from_user));
+    return json_pack("{s:o, s:o, s:s, s:o, s:o, s:o, s:o, s:s, s:s, s:b, s:o*, s:O*, s:o, s:o}", "name",
                      json_from_bytes(identity->name), "version", json_from_bytes(identity->version), "source",
-                     decision_source(decision), "grant", permit_to_json(&decision->permit), "alias",
-                     json_from_bytes(identity->alias), "path",
+                     decision_source(decision), "grant", permit_to_json(&decision->permit), "grants", grants,
+                     "alias", json_from_bytes(identity->alias), "path",
                      json_from_bytes(package ? package->location : NULL), "origin", origin, "os",
                      grant_os_name(question->os), "skipped", decision->skip || question->refusal, "reason",
                      question->refusal ? json_from_bytes(question->refusal) : NULL, "mismatch",
@@ -52,7 +57,8 @@ static void say_catalog(const struct question *question, const struct decision *
     if (!decision->band)
         say(SAY_PLAIN, "  catalog  %s %s", name, use);
     else
-        say(SAY_PLAIN, "  catalog  the entry in %s (%s) %s%s", name, decision->band, use,
+        say(SAY_PLAIN, "  catalog  the entry in %s (%s) %s%s%s", name, decision->band, use,
+            decision->catalog_use == CATALOG_DENIED ? decision->denied_by : "",
             decision->measured ? "; this version was measured" : "");
     if (decision->unverified)
         say(SAY_WARNING, "  catalog  not verified: %s", decision->unverified);
@@ -75,6 +81,24 @@ static void say_package(const struct tree_package *package, const char *origin)
         say(SAY_WARNING, "  runs     %s", mismatch);
 }
 
+/* With one source, the lines above have named it. */
+static void say_shares(const struct question *question, const struct decision *decision)
+{
+    auto_permit struct permit from_catalog = {0};
+    permit_add(&from_catalog, &decision->from_catalog, GRANT_BY_CATALOG);
+    const struct permit *const shares[] = {&from_catalog, &decision->from_project, &decision->from_user};
+    const char *const names[] = {"the catalog", POLICY_FILE, question->subject->policy.user->name};
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(shares); i++)
+        count += !permit_is_empty(shares[i]);
+    for (size_t i = 0; count > 1 && i < COUNT_OF(shares); i++) {
+        if (permit_is_empty(shares[i]))
+            continue;
+        say(SAY_PLAIN, "Of that, from %s:", names[i]);
+        terms_say(shares[i]);
+    }
+}
+
 static void say_answer(const struct question *question, const struct identity *identity,
                        const struct tree_package *package, const struct decision *decision)
 {
@@ -85,14 +109,18 @@ static void say_answer(const struct question *question, const struct identity *i
     else
         say(SAY_PLAIN, "  from     %s, not installed", origin);
     say_catalog(question, decision);
-    if (str_ends(decision_source(decision), "project"))
+    if (!permit_is_empty(&decision->from_project))
         say(SAY_PLAIN, "  project  its entry in " POLICY_FILE " applies");
-    if (decision->skip || question->refusal) {
-        say(SAY_WARNING, "Its scripts are skipped: %s.",
-            decision->skip ? POLICY_FILE " denies them" : question->refusal);
+    if (!permit_is_empty(&decision->from_user))
+        say(SAY_PLAIN, "  user     its entry in %s applies", question->subject->policy.user->name);
+    if (decision->skip) {
+        say(SAY_WARNING, "Its scripts are skipped: %s denies them.", decision->denied_by);
+    } else if (question->refusal) {
+        say(SAY_WARNING, "Its scripts are skipped: %s.", question->refusal);
     } else {
         say(SAY_PLAIN, "On %s, its scripts get:", grant_os_name(question->os));
         terms_say(&decision->permit);
+        say_shares(question, decision);
     }
     strv_foreach (notice, &decision->notices)
         say(notice == decision->info_notice ? SAY_PLAIN : SAY_WARNING, "%s", notice);
@@ -143,11 +171,14 @@ static bool answer_uninstalled(const struct question *question, const struct sub
                                 .kind = SOURCE_REGISTRY,
                                 .direct = true,
                                 .commands_unknown = true};
-    const struct policy_entry *entry = policy_find(&subject->policy, subject->name);
-    for (size_t i = 0; entry && i < entry->allowance_count; i++)
-        if (str_equal(entry->allowances[i].version, identity.version) &&
-            str_equal(entry->allowances[i].origin, source_kind_name(SOURCE_REGISTRY)))
-            identity.checksum = entry->allowances[i].checksum;
+    for (const struct policy *policy = &subject->policy; policy && !identity.checksum;
+         policy = policy->user) {
+        const struct policy_entry *entry = policy_find(policy, subject->name);
+        for (size_t i = 0; entry && i < entry->allowance_count; i++)
+            if (str_equal(entry->allowances[i].version, identity.version) &&
+                policy_allowance_is_akin(&entry->allowances[i], &identity))
+                identity.checksum = entry->allowances[i].checksum;
+    }
     return answer(question, &identity, NULL, err);
 }
 

@@ -5,6 +5,7 @@
 #include "cli/output/say.h"
 #include "jail/limits.h"
 #include "os/disk_path.h"
+#include "policy/outside.h"
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
 
@@ -29,7 +30,8 @@ static const char *caution_for(const struct anchors *anchors, const struct jail_
     auto_free char *absolute = str_copy(event->target);
     path_clean(absolute);
     auto_free char *anchored = anchor_from_absolute(anchors, absolute);
-    if (anchored && is_sensitive(anchored, SENSITIVE_SECRET))
+    if (anchored ? is_sensitive(anchored, SENSITIVE_SECRET)
+                 : outside_is_sensitive(anchors, absolute, SENSITIVE_SECRET))
         return "That holds secrets. An install script rarely needs them, and this is how an attack looks.";
     if (anchored && event->action == JAIL_ACTION_WRITE && is_sensitive(anchored, SENSITIVE_CODE))
         return "What is written there runs later, unconfined. Allow it only if that is the package's job.";

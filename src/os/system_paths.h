@@ -1,0 +1,10 @@
+/* Places of the system's that a grant treats apart. Each table ends with NULL. */
+#pragma once
+
+/* The kernel's own: processes, devices and settings. No jail opens them further than its base profile does.
+ */
+extern const char *const system_kernel_dirs[];
+/* Where every program keeps its temporary files. */
+extern const char *const system_temporary_dirs[];
+/* Passwords and keys. A final '*' stands for any ending. */
+extern const char *const system_secrets[];
