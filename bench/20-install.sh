@@ -7,7 +7,7 @@ source "$REPO/tests/support/real.bash"
 
 mkdir project
 cd project
-real_project benchmark
+real_project benchmark offline=true
 npm ci --ignore-scripts --silent
 cp -a node_modules ../unpacked
 

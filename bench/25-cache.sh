@@ -8,7 +8,7 @@ source "$REPO/tests/support/real.bash"
 addons=(cpu-features node-pty)
 echo '{"packages": {}}' >catalog.json
 mkdir unbuilt
-(cd unbuilt && real_project compiled && npm ci --ignore-scripts --silent)
+(cd unbuilt && real_project compiled offline=true && npm ci --ignore-scripts --silent)
 
 ours() {
     "$STOCKADE" build --tier "$tier" --catalog "$WORK/catalog.json" "${addons[@]}"

@@ -35,6 +35,7 @@ configurations() {
     yes:tests/e2e/managers-*) echo 'full ordinary plain' ;;
     yes:tests/e2e/*) printf '%s\n' 'full root plain' 'landlock ordinary sanitized' ;;
     yes:tests/real/npm.bats) echo 'landlock ordinary plain' ;;
+    yes:tests/real/compare.bats | yes:tests/real/gyp.bats) echo 'full ordinary plain' ;;
     yes:tests/real/*) echo 'full root plain' ;;
     yes:*) echo 'landlock ordinary sanitized' ;;
     *) for tier in ${tiers//,/ }; do for user in ${users//,/ }; do echo "$tier $user $build"; done; done ;;

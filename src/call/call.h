@@ -60,6 +60,8 @@ struct call {
     struct strv spare_links;
     struct strv link_variables; /* VARIABLE=NAME: the variable gets the path of that wrapper or link */
     struct toolchain_home home; /* what call_run puts in the private HOME */
+    /* Absolute paths, see call/scratch_dirs.h; and patterns for the names of the files that belong there. */
+    struct strv scratch_dirs, scratch_names;
     /* Its WRITE rules are written in place, with no rollback. call_run adds the rules for staged paths. */
     struct jail_plan plan;
     struct stage_request stage;

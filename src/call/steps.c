@@ -7,6 +7,7 @@
 #include "call/links.h"
 #include "call/prepared.h"
 #include "call/private_home.h"
+#include "call/scratch_dirs.h"
 #include "jail/limits.h"
 #include "os/cgroup.h"
 #include "os/clock.h"
@@ -70,6 +71,16 @@ static bool make_outline(struct steps *steps, struct error *err)
     /* A listing of "/" stays a denial. */
     return steps->call->lists_parents || chmod(steps->plan.outline, S_IWUSR | S_IXUSR) == 0 ||
            error_errno(err, "close %s", steps->plan.outline);
+}
+
+static bool make_scratch_dirs(struct steps *steps, struct error *err)
+{
+    if (!steps->call->scratch_dirs.count || !jail_host_can(&steps->invocation->host, JAIL_CAN_SUBSTITUTE))
+        return true;
+    steps->scratch_dirs = make_private(steps, "dirs", JAIL_WRITE, err);
+    if (steps->scratch_dirs)
+        scratch_dirs_redirect(&steps->plan, steps->call, steps->scratch_dirs);
+    return steps->scratch_dirs != NULL;
 }
 
 static void set_unless_set(struct strv *env, const char *name, const char *value)
@@ -188,7 +199,7 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
 
     const char *home = steps->home = make_private(steps, "home", JAIL_WRITE, err);
     auto_free char *temporary = home ? make_private(steps, "tmp", JAIL_WRITE, err) : NULL;
-    if (!temporary ||
+    if (!temporary || !make_scratch_dirs(steps, err) ||
         (call->wrappers.count + call->links.count + call->spare_links.count && !make_links(steps, err)))
         return false;
     if (jail_host_can(host, JAIL_CAN_SUBSTITUTE) && !make_outline(steps, err))
@@ -282,8 +293,8 @@ static bool run_again(const struct steps *steps, struct outcome *outcome, struct
     outcome->result = (struct jail_result){.denials = first.denials};
     first.denials = (struct jail_events){0};
     if (!empty_private(steps, "home", err) || !empty_private(steps, "tmp", err) ||
-        !empty_private(steps, "jail", err) || !stage_catch_up(steps->stage, err) ||
-        !private_home_furnish(steps->home, steps->call, err))
+        (steps->scratch_dirs && !empty_private(steps, "dirs", err)) || !empty_private(steps, "jail", err) ||
+        !stage_catch_up(steps->stage, err) || !private_home_furnish(steps->home, steps->call, err))
         return error_as(err, ERROR_REFUSED);
     return run_steps(steps, outcome, err);
 }
@@ -299,6 +310,16 @@ static void report_home(const struct steps *steps, struct outcome *outcome)
     }
 }
 
+static void report_strays(const struct steps *steps, struct outcome *outcome)
+{
+    auto_strv struct strv paths = {0};
+    scratch_dirs_list_strays(steps->call, steps->scratch_dirs, &paths);
+    strv_foreach (path, &paths) {
+        auto_free char *target = text_escape(path, strlen(path), TEXT_UTF8);
+        jail_events_add(&outcome->result.denials, JAIL_ACTION_WRITE, target);
+    }
+}
+
 bool steps_run(const struct steps *steps, struct outcome *outcome, struct error *err)
 {
     if (!run_steps(steps, outcome, err) ||
@@ -306,6 +327,8 @@ bool steps_run(const struct steps *steps, struct outcome *outcome, struct error 
         return false;
     if (steps->call->reports_home)
         report_home(steps, outcome);
+    if (steps->scratch_dirs)
+        report_strays(steps, outcome);
     return true;
 }
 
@@ -314,4 +337,5 @@ void steps_free(struct steps *steps)
     jail_plan_free(&steps->plan);
     strv_free(&steps->env);
     free(steps->home);
+    free(steps->scratch_dirs);
 }

@@ -16,7 +16,8 @@ struct steps {
     struct stage *stage;
     struct jail_plan plan; /* less the stage's views */
     struct strv env;
-    char *home; /* the private one */
+    char *home;         /* the private one */
+    char *scratch_dirs; /* what backs the call's, or NULL */
 };
 
 #define auto_steps AUTO(steps_free)

@@ -254,6 +254,42 @@ void decide_project(const struct policy *policy, const struct identity *identity
         add_allowances(policy, identity, os, permit);
 }
 
+/* Why a granted path is worth a word, or NULL. A tool's cache is not. */
+static const char *why_private(const char *path)
+{
+    if (path[0] == '/')
+        return "outside the project and the home";
+    if (anchor_scope(path) != SCOPE_HOME)
+        return NULL;
+    if (sensitive_find(path, SENSITIVE_SECRET))
+        return "which may hold your secrets";
+    return anchor_covers("$home/.cache", path) ? NULL : "in your home";
+}
+
+static void announce_paths(const struct strv *paths, const char *anchor, const char *label, const char *verb,
+                           struct strv *notices)
+{
+    strv_foreach (rest, paths) {
+        auto_free char *path = str_format("%s%s", anchor, rest), *typed = remedy_typed_path(path);
+        if (why_private(path))
+            strv_addf(notices, POLICY_FILE " lets %s %s %s, %s.", label, verb, typed, why_private(path));
+    }
+}
+
+/* Anybody's commit can change the project's file, so each build says what it gives of the user's own. */
+static void announce(const struct permit *permit, const char *label, struct strv *notices)
+{
+    announce_paths(&permit->read_paths, "", label, "read", notices);
+    announce_paths(&permit->write_paths, "", label, "write", notices);
+    announce_paths(&permit->home_caches, anchor_prefix(ANCHOR_HOME), label, "write", notices);
+    if ((permit->read | permit->write) & (SCOPE_HOME | SCOPE_DISK))
+        strv_addf(notices, POLICY_FILE " opens %s to %s, but for the well-known secrets.",
+                  (permit->read | permit->write) & SCOPE_DISK ? "the whole disk" : "your whole home", label);
+    strv_foreach (name, &permit->env)
+        if (sensitive_env(name))
+            strv_addf(notices, POLICY_FILE " lets %s see your $%s, which may be a credential.", label, name);
+}
+
 /* The user's policy serves every project, so a mere namesake there is no grant that has lapsed. */
 static void apply_policy(const struct policy *policy, bool of_user, const struct identity *identity,
                          enum grant_os os, struct decision *decision)
@@ -272,6 +308,8 @@ static void apply_policy(const struct policy *policy, bool of_user, const struct
                   "%s gets no grant from %s: that was written for another version, "
                   "source or checksum. To renew it: %s",
                   label, policy->name ?: POLICY_FILE, line);
+    if (!of_user)
+        announce(own, label, &decision->notices);
     strv_foreach (name, &own->env)
         if (grant_why_unpassable(name))
             strv_addf(&decision->notices, "%s does not see your $%s: %s.", label, name,

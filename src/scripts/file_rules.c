@@ -9,6 +9,7 @@
 #include "policy/policy.h"
 #include "policy/sensitive.h"
 #include "policy/unwritable.h"
+#include "scripts/gyp_scratch.h"
 #include "scripts/outside_rules.h"
 #include "scripts/package_reads.h"
 #include "scripts/repository.h"
@@ -404,6 +405,7 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
     else if (!repository_show(context->project, rules.git_config, call, err))
         return false;
     spare_repository(context->project, &call->plan);
+    gyp_scratch_add(context->tree, package, call);
     protect(&rules, POLICY_FILE, JAIL_FORBID);
     protect(&rules, METADATA_DIR, JAIL_KEEP);
     protect(&rules, "node_modules/.bin", JAIL_KEEP);

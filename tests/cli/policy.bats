@@ -62,6 +62,53 @@ answer() {
     same "$(answer a '[.source, .grant]')" '["none",{}]'
 }
 
+@test "a path outside the project and the home goes in the user's settings, unless a flag says where" {
+    local opt=$BATS_TEST_TMPDIR/opt mine=$HOME/.config/stockade/policy.json
+    one_package
+    mkdir -p "$opt/sdk"
+    stockade allow a --read ../opt/sdk --write out/
+    stockade allow a --project --write "$opt/log"
+    stockade allow a --user --env MINE
+    same "$(jq -cS '.packages.a.allow[].grant' "$mine")" "{\"env\":[\"MINE\"],\"paths\":{\"read\":[\"$opt/sdk/\"]}}"
+    same "$(answer a '[.source, .grants.project.paths.write[]] | join(" ")')" "project+user \$project/out/ $opt/log"
+    contains "$(stockade explain a 2>&1)" 'Of that, from ~/.config/stockade/policy.json'
+    same "$(cd / && answer a@1.0.0 .source)" user
+
+    stockade allow a --remove --project --read "$opt"
+    same "$(answer a .grants.user.paths.read[])" "$opt/sdk/"
+    stockade allow a --remove --write "$opt" --read "$opt"
+    same "$(answer a '[.grant.paths[][]]')" '["$project/out/"]'
+    stockade allow a --remove
+    same "$(answer a .source)" none
+}
+
+@test "the user's grant is bound to its release, and that of a local package to its project" {
+    one_package
+    stockade allow a --read /no/sdk
+    reinstall a@2.0.0
+    same "$(answer a .source)" none
+    contains "$(answer a .notices)" 'policy.json: that was written for another version'
+    stockade allow a
+    same "$(answer a .source)" user
+
+    reinstall b --link lib
+    stockade allow b --read /no/sdk
+    same "$(answer b .source)" user
+    cp -a . ../other
+    same "$(cd ../other && answer b .source)" none
+}
+
+@test "the user's file may have a byte-order mark and CRLF, and a broken one is named" {
+    local mine=$HOME/.config/stockade/policy.json
+    one_package
+    mkdir -p "${mine%/*}"
+    printf '\xef\xbb\xbf{"version": 1,\r\n"packages": {"a": {"deny": "scripts"}}}\r\n' >"$mine"
+    same "$(answer a .source)" denied
+    echo '{"version": 2}' >"$mine"
+    run -2 stockade build
+    contains "$output" "$mine"
+}
+
 @test "a grant ends with its release until it is renewed; --any-version outlives it" {
     one_package
     stockade allow a --env A
@@ -162,8 +209,12 @@ is not installed|allow absent --env A
 The project has 1.0.0|allow a@2.0.0 --env A
 own code|deny project
 every version|deny a@1.0.0
-outside the project|allow a --env B --write ../elsewhere
-outside the project|allow a --write /etc
+the kernel's files|allow a --env B --read /proc/self/environ
+the kernel's files|allow a --write /dev/sda
+Stockade's own|allow a --write ~/.config/stockade/policy.json
+either --user or --project|allow a --user --project --env B
+cannot pass PATH|allow a --env PATH
+the package manager sets it|allow a --env npm_package_name
 Stockade's own|allow a --write stockade.json
 Stockade's own|allow a --read link/key
 Stockade's own|allow a --write node_modules/.stockade/x

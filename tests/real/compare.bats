@@ -1,4 +1,4 @@
-# Every real package: the tree and the home after `stockade install` are those after npm's own install.
+# Every real package: `stockade install --strict` leaves the tree and the home that npm's own install does.
 # shellcheck disable=SC2088  # stockade reads the tildes
 load ../support/common
 load ../support/compare
@@ -25,13 +25,14 @@ plain() {
 }
 
 ours() {
-    stockade install --frozen --catalog "$CATALOG"
+    stockade install --frozen --strict --catalog "$CATALOG"
 }
 
 agrees() {
     real_project "$1"
-    real_allow "$1"
+    real_allow_all "$1"
     compare_with_plain plain ours
+    [[ -z $(real_rows "$1") ]] || real_smoke "$1"
 }
 
 @test "packages that need no grant" { agrees plain; }
@@ -40,8 +41,23 @@ agrees() {
 @test "husky" { agrees husky; }
 @test "simple-git-hooks" { agrees simple-git-hooks; }
 @test "lefthook" { agrees lefthook; }
-@test "vue-demi beside Vue 2" { agrees vue2; }
+@test "vue-demi beside Vue 2" { real_slow && agrees vue2; }
 @test "vue-demi beside Vue 3" { agrees vue3; }
+
+# Its own script exits 0 whether or not the addon has loaded, so one more command shows that it has.
+@test "@swc/core loads its addon in the jail" {
+    real_project plain
+    jq '{dependencies: (.dependencies | {"@swc/core"})}' "$REPO/tests/real/projects/plain/package.json" >package.json
+    jq --slurpfile root package.json '.packages |= with_entries(select(.key | startswith("node_modules/@swc/"))) + {"": $root[0]}' \
+        "$REPO/.cache/real-packages/plain.json" >package-lock.json
+    npm ci --ignore-scripts
+    (cd node_modules/@swc/core && echo 'console.log(require("./binding.js").getTargetTriple())' >load.js &&
+        npm pkg set 'scripts.postinstall=node postinstall.js && node load.js >loaded')
+    plainly() { npm rebuild --dangerously-allow-all-scripts; }
+    jailed() { stockade build --strict --catalog "$CATALOG"; }
+    compare_with_plain plainly jailed
+    contains "$(<node_modules/@swc/core/loaded)" linux
+}
 
 @test "downloaders" {
     origin_trust
@@ -69,7 +85,7 @@ agrees() {
 }
 
 @test "a tree that npm has built starts again, with what a package took from another" {
-    [[ ${MANAGERS:-} == all ]] || skip 'MANAGERS=all runs it'
+    real_slow
     twice() { plain && npm install; }
     after_npm() { plain && stockade install --catalog "$CATALOG"; }
     real_project granted

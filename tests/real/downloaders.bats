@@ -82,6 +82,7 @@ new_project() {
 }
 
 @test "cypress from a mirror is told that its binary was discarded, and has it once that is allowed" {
+    real_slow
     mkdir "$BATS_TEST_TMPDIR/cypress" && cd "$BATS_TEST_TMPDIR/cypress"
     real_project cypress
     # Cypress prefers npm's certificates, which this machine's npmrc may name.

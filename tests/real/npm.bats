@@ -47,14 +47,23 @@ cache_uses() {
     installs compiled --strict
     # A script of cpu-features writes a file itself, so it takes two runs.
     same "$(jq -c '[.packages[] | .name + " " + .cache.use]' <<<"$output")" '["cpu-features stored","node-pty replayed","ssh2 replayed"]'
-    elsewhere third
-    installs compiled --strict
-    same "$(cache_uses)" '["replayed"]'
     run -1 grep -rF "$PROJECT" node_modules
+}
+
+@test "a third checkout has every addon from the cache" {
+    local checkout
+    real_slow
+    for checkout in first second third; do
+        elsewhere "$checkout"
+        installs compiled --strict
+    done
+    same "$(cache_uses)" '["replayed"]'
+    run -1 grep -rF -e "$BATS_TEST_TMPDIR/first" -e "$BATS_TEST_TMPDIR/second" node_modules
 }
 
 @test "vue-demi's result beside Vue 2 is not replayed beside Vue 3" {
     local version expected
+    real_slow
     for expected in 2:none 2:stored 3:none 2:replayed; do
         version=${expected%:*}
         elsewhere "${expected/:/-}"
@@ -66,6 +75,7 @@ cache_uses() {
 }
 
 @test "packages that write outside their own directory work with that path allowed" {
+    real_slow
     installs granted
     same "$(denials)" 'msw read ./'
 }
@@ -75,9 +85,11 @@ cache_uses() {
 }
 
 @test "simple-git-hooks installs its hook once it is allowed" {
+    real_slow
     installs simple-git-hooks --strict
 }
 
 @test "lefthook installs its hook once it is allowed" {
+    real_slow
     installs lefthook --strict
 }

@@ -16,7 +16,7 @@ teardown() {
 
 # installs PROJECT
 installs() {
-    real_project "$1"
+    real_project "$1" offline=true
     run -0 --separate-stderr stockade install --frozen --json
     same "$(jq -c '[.packages[].status] | unique' <<<"$output")" '["built"]'
     real_smoke "$1"
@@ -47,7 +47,7 @@ installs() {
 @test "five downloaders' overrides serve against stand-in origins, and are marked as not verified" {
     downloads_start
     cd "$PROJECT"
-    real_project downloaders
+    real_project downloaders offline=true
     origin_trust
     downloads_trust_origin_checksums
     CC=false CXX=false run -0 --separate-stderr stockade install --frozen --json

@@ -19,7 +19,7 @@ teardown_file() {
 setup() {
     common_setup
     origin_trust
-    real_project downloaders
+    real_project downloaders offline=true
 }
 
 @test "a browser goes to a home cache" {

@@ -6,7 +6,7 @@
 # Each entry's type, mode, and target or hash.
 _compare_listing() {
     (cd "$2" && find . -mindepth 1 -printf "$1/%P\t%y %m %l\n" &&
-        find . -type f -exec sha256sum -z {} + | sed -zE "s|^(\w+)  \./(.*)|$1/\2\t\1|" | tr '\0' '\n')
+        find . -type f -exec md5sum -z {} + | sed -zE "s|^(\w+)  \./(.*)|$1/\2\t\1|" | tr '\0' '\n')
 }
 
 # husky's hooks say when they were made.

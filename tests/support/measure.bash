@@ -32,7 +32,7 @@ least() {
 # offline. It needs something just if the row allows it something, and a fresh project, with a catalog made
 # of the record, passes the smoke test.
 measure_real() {
-    cd "$(mktemp -d "$PROJECT/XXXXXX")" && real_project "$1" || return
+    cd "$(mktemp -d "$PROJECT/XXXXXX")" && real_project "$1" offline=true || return
     measured "$2@$3" --lockfile package-lock.json && has .verdict MINIMUM || return
     field '"# \(.pkg): \(.state) \([.necessity[].need]) in \(.cells | length) runs"' >&3
     has '.necessity == []' "$([[ $4 == - ]] && echo true || echo false)" || return

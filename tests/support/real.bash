@@ -15,7 +15,8 @@ real_files() {
     git -c user.name=test -c user.email=test@example.test commit -q --allow-empty -m first
 }
 
-# real_project PROJECT: the same with npm's lockfile, and settings with which npm fetches it offline.
+# real_project PROJECT [SETTING...]: the same with npm's lockfile, all of whose tarballs npm finds in its cache.
+# offline=true is no default: it reaches the scripts, and hides a fallback's download from a test.
 real_project() {
     local cache=$REPO/.cache/real-packages
     [[ -e $cache/$1.json ]] || fail "the packages are not cached: run scripts/setup.sh check" || return
@@ -23,7 +24,7 @@ real_project() {
     cp "$cache/$1.json" package-lock.json
     mkdir -p "$HOME/.npm/_cacache"
     ln -sfn "$cache/npm/_cacache/content-v2" "$HOME/.npm/_cacache/content-v2"
-    printf '%s\n' offline=true audit=false fund=false update-notifier=false >"$HOME/.npmrc"
+    printf '%s\n' audit=false fund=false update-notifier=false "${@:2}" >"$HOME/.npmrc"
 }
 
 # real_allow PROJECT: allows each package what its row names.
@@ -35,6 +36,16 @@ real_allow() {
     done < <(real_rows "$1")
 }
 
+# real_allow_all PROJECT: the same, and what tests/real/strict.tsv adds, so that nothing is denied.
+real_allow_all() {
+    local project name flags
+    real_allow "$1" || return
+    while IFS=$'\t' read -r project name flags; do
+        # shellcheck disable=SC2086  # the flags are words
+        [[ $project != "$1" ]] || "$STOCKADE" allow "$name" $flags || return
+    done <"$REPO/tests/real/strict.tsv"
+}
+
 # real_smoke PROJECT: runs each row's smoke test, and names all that fail.
 real_smoke() {
     local name smoke passed=0 failed=() _
@@ -42,4 +53,17 @@ real_smoke() {
         if node -e "$smoke" </dev/null; then passed=$((passed + 1)); else failed+=("$name"); fi
     done < <(real_rows "$1")
     ((passed && !${#failed[@]})) || fail "$passed smoke tests passed; these failed: ${failed[*]}"
+}
+
+# real_slow: leaves the test to `make check-slow`.
+real_slow() {
+    [[ ${MANAGERS:-} == all ]] || skip 'MANAGERS=all runs it'
+}
+
+# real_tarball PROJECT NAME: the path of a locked package's tarball in the cache.
+real_tarball() {
+    local cache=$REPO/.cache/real-packages digest
+    digest=$(jq -r --arg name "$2" '.packages["node_modules/" + $name].integrity[7:]' "$cache/$1.json" |
+        base64 -d | od -An -v -tx1 | tr -d ' \n')
+    echo "$cache/npm/_cacache/content-v2/sha512/${digest:0:2}/${digest:2:2}/${digest:4}"
 }

@@ -90,7 +90,8 @@ static bool read_grant(const struct request *request, const struct tree_package 
         if (!grant_check_bin(name, err))
             return error_wrap(err, "--bin");
     grant_fit_scopes(grant);
-    grant_tidy(grant);
+    if (!request->removing) /* a read that a write covers may be stored by itself */
+        grant_tidy(grant);
     return true;
 }
 

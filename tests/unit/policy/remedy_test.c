@@ -38,6 +38,7 @@ UNIT_TEST(a_remedy_names_a_path_that_covers_the_denial)
         {"/no/home/repo/app/node_modules/@s/d/bin/x", "node_modules/@s/d/"},
         {"/no/home/.cache/tool/1.0/x", "~/.cache/tool/"},
         {"/no/home/.toolrc", "~/.toolrc"},
+        {"/tmp/no/such/file", "/tmp/no/such/file"},
     };
     const struct anchors anchors = test_anchors();
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -57,7 +58,7 @@ UNIT_TEST(a_remedy_names_a_path_that_covers_the_denial)
 UNIT_TEST(some_denials_have_no_remedy)
 {
     static const char *const rows[][3] = {
-        {"write", "/etc/passwd", "only paths in"},
+        {"write", "/dev/sda", "the kernel's files"},
         {"read", "/no/home/.local/state/stockade/key", "Stockade's own"},
         {"write", "/no/home/repo/app/stockade.json", "Stockade's own"},
         {"write", "/no/home/repo/app/a\nb", "no grant can name"},

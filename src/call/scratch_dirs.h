@@ -1,0 +1,14 @@
+/*
+ * Directories that a tool insists on making outside all that a call may write. The call alone sees them, and
+ * they are discarded with it.
+ */
+#pragma once
+
+#include "call/call.h"
+
+/* Redirects each of the call's to a new name in `private`, which a WRITE rule covers. */
+void scratch_dirs_redirect(struct jail_plan *plan, const struct call *call, const char *private);
+/* Adds the real path of the first file in each that the call does not expect there. */
+void scratch_dirs_list_strays(const struct call *call, const char *private, struct strv *paths);
+/* The first such file at or below a path, relative to that; or NULL. The caller frees. */
+char *scratch_dirs_find_stray(const struct call *call, const char *path);

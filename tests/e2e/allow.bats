@@ -1,0 +1,183 @@
+#!/usr/bin/env bats
+# Grants of paths outside the project and the home, the user's own policy, and gyp's files outside a package.
+# shellcheck disable=SC2016,SC2154  # the scripts expand later; bats sets stderr
+load ../support/common
+load ../support/project
+load ../support/build
+
+setup() {
+    common_setup
+    OPT=$BATS_TEST_TMPDIR/opt
+    MINE=$HOME/.config/stockade/policy.json
+    mkdir "$OPT"
+}
+
+# paste_once: runs each line that the last build printed.
+paste_once() {
+    local line
+    while read -r line; do eval "$line"; done < <(grep -o 'stockade allow .*' <<<"$stderr" | sort -u)
+}
+
+# committed GRANT: the project's file gives `a` that, as someone else's commit might.
+committed() {
+    jq -n --argjson grant "$1" '{version: 1, packages: {a: {allow: [{anyVersion: true, grant: $grant}]}}}' >stockade.json
+}
+
+@test "a library that no variable leads to builds after the printed line is pasted once" {
+    local sdk=$OPT/sdk
+    mkdir -p "$sdk"/{include,lib}
+    echo 'int answer(void);' >"$sdk/include/answer.h"
+    cc -shared -fPIC -x c -o "$sdk/lib/libanswer.so" - <<<'int answer(void) { return 42; }'
+    project_package a --postinstall "cc main.c -I$sdk/include -L$sdk/lib -Wl,-rpath,$sdk/lib -lanswer && ./a.out; echo \$? >out; test -e a.out" \
+        --file main.c $'#include <answer.h>\nint main(void) { return answer(); }'
+    project_write
+    unjailed a
+    same "$(<node_modules/a/out)" 42
+    rm node_modules/a/{out,a.out}
+
+    build 1
+    contains "$stderr" "stockade allow a --read $sdk/"
+    lacks "$stderr" 'cannot be allowed'
+    paste_once
+    [[ -s $MINE && ! -e stockade.json ]]
+    build 0 --strict
+    same "$(<node_modules/a/out) $(result a .source)" '42 user'
+    build 0
+    same "$(statuses)" a:up-to-date
+    stockade allow a --remove --read "$sdk"
+    build 1
+}
+
+@test "a write outside is published on success, and taken back on failure" {
+    mkdir "$OPT/out"
+    project_package a --postinstall "echo new >$OPT/out/made && test ! -e $OPT/fail"
+    project_write
+    build 1
+    paste_once
+    touch "$OPT/fail"
+    build 1
+    same "$(result a '.denied | length') $(ls "$OPT/out")" '0 '
+    rm "$OPT/fail"
+    build 0 --strict
+    same "$(<"$OPT/out/made")" new
+}
+
+@test "a result that came by the user's grant is not replayed without it, or after the file has changed" {
+    echo 'int answer = 1;' >"$OPT/answer.c"
+    project_package a --postinstall "cc -c $OPT/answer.c -o out.o"
+    project_write
+    cp -a node_modules "$TMPDIR/unbuilt"
+    afresh() { rm -r node_modules && cp -a "$TMPDIR/unbuilt" node_modules && build "$1"; }
+    stockade allow a --read "$OPT/answer.c"
+    afresh 0
+    afresh 0
+    same "$(result a .cache.use)" replayed
+    echo 'int answer = 22;' >"$OPT/answer.c"
+    afresh 0
+    lacks "$(result a .cache.use)" replayed
+    stockade allow a --remove
+    afresh 1
+}
+
+@test "a denial in the user's settings holds against the project's grant" {
+    project_package a --postinstall 'touch ran'
+    project_write
+    stockade deny a --user
+    stockade allow a --env A
+    build 0
+    same "$(statuses)" a:skipped
+    contains "$(result a .reason)" '/.config/stockade/policy.json denies'
+    stockade allow a --user
+    build 0
+    [[ -e node_modules/a/ran ]]
+}
+
+@test "no absolute path in the project's file is a quiet way to a secret" {
+    local top=$BATS_TEST_TMPDIR path
+    local secrets=("$HOME/.ssh/id" "$HOME/diary" "$PROJECT/.env" "$OPT/.npmrc" "$OPT/cluster" "$MINE")
+    export KUBECONFIG=$OPT/cluster
+    mkdir -p "$HOME/.ssh" "${MINE%/*}"
+    for path in "${secrets[@]}"; do echo FAKE >"$path"; done
+    echo '{"version": 1, "$schema": "FAKE"}' >"$MINE"
+    echo open >"$OPT/plain"
+    ln -s "$HOME" "$OPT/link"
+    project_package a --postinstall "cat $OPT/plain ${secrets[*]} $OPT/link/diary >seen; true"
+    project_write
+    unjailed a
+    same "$(grep -c FAKE node_modules/a/seen)" 7
+
+    committed "$(jq -n '{paths: {read: $ARGS.positional}}' --args "$top/")"
+    build 0
+    same "$(<node_modules/a/seen)" open
+    contains "$stderr" "stockade.json lets a@1.0.0 read $top/, outside the project and the home"
+
+    committed "$(jq -n '{paths: {read: $ARGS.positional}}' --args "$HOME/.ssh/" "$OPT/link/" "$MINE")"
+    build 0
+    same "$(<node_modules/a/seen)" ''
+    contains "$stderr" "$HOME/.ssh/ gives a@1.0.0 nothing"
+
+    committed "$(jq -n '{paths: {read: ["$home/.ssh/", env.KUBECONFIG]}, env: ["NPM_TOKEN"]}')"
+    build 0
+    same "$(grep -c FAKE node_modules/a/seen)" 2
+    contains "$stderr" 'stockade.json lets a@1.0.0 read ~/.ssh/, which may hold your secrets'
+    contains "$stderr" "$KUBECONFIG holds secrets"
+    contains "$stderr" 'stockade.json lets a@1.0.0 see your $NPM_TOKEN'
+}
+
+@test "a grant to write around the home reaches neither it nor the user's policy" {
+    project_package a --postinstall "for file in $OPT/made $HOME/.bashrc $MINE; do echo ' ' >>\$file; done; true"
+    project_write
+    stockade allow a --write "$BATS_TEST_TMPDIR"
+    cp "$MINE" "$TMPDIR/before"
+    build 0
+    [[ -e $OPT/made && ! -e $HOME/.bashrc ]]
+    cmp "$MINE" "$TMPDIR/before"
+    unjailed a
+    [[ -e $HOME/.bashrc ]]
+    run ! cmp "$MINE" "$TMPDIR/before"
+}
+
+@test "what no grant can reach gets a reason, and no line to paste" {
+    mkfifo "$OPT/pipe"
+    project_package a --postinstall "cat /proc/$$/environ $HOME/.config/stockade/policy.json; : <>$OPT/pipe; true"
+    project_write
+    stockade allow a --user --env A
+    run --separate-stderr stockade build --json
+    same "$(result a '[.denied[].allow | values]')" '[]'
+    contains "$stderr" "no grant reaches the kernel's files"
+    contains "$stderr" "no grant reaches Stockade's own files"
+    contains "$stderr" 'no grant reaches a device or a pipe'
+}
+
+@test "each variable that a script is given is either refused by allow, or becomes the user's" {
+    local name given=() flags=()
+    project_package a --postinstall 'env >seen'
+    project_write
+    build 0
+    while read -r name; do
+        run stockade allow a --env "$name"
+        ((status == 0)) || { contains "$output" "cannot pass $name: " && continue; }
+        # Stockade itself needs these two.
+        [[ $name == HOME || $name == TMPDIR ]] && given+=("$name=${!name}") || given+=("$name=$OPT")
+        flags+=("$name")
+    done < <(cut -d = -f 1 node_modules/a/seen)
+    lacks " ${flags[*]} " ' PATH '
+    env "${given[@]}" "$STOCKADE" build
+    same "$(printf '%s\n' "${given[@]}" | grep -vxFf node_modules/a/seen)" ''
+}
+
+@test "where gyp writes outside a scoped package, a script plants nothing and changes no sibling" {
+    local script='cd .. && mkdir -p lib && echo rule >lib/lib.target.mk && cat lib/*.mk >a/seen
+        echo {} >lib/package.json; echo planted >kin/index.js; mkdir other; true'
+    project_package @s/a --needs lib --needs kin --postinstall "$script"
+    project_package lib --file lib.gyp '{}'
+    project_package kin --file kin.gyp '{}'
+    project_package @s/kin --file index.js genuine
+    project_write
+    build 0
+    same "$(echo node_modules/@s/*) $(cat node_modules/@s/{a/seen,kin/index.js} | xargs)" \
+        'node_modules/@s/a node_modules/@s/kin rule genuine'
+    same "$(result @s/a '[.denied[].target | sub(".*/@s/"; "")] | sort | join(" ")')" 'kin/index.js lib/package.json other/'
+    unjailed @s/a
+    [[ -e node_modules/@s/lib/package.json && -d node_modules/@s/other && $(<node_modules/@s/kin/index.js) == planted ]]
+}

@@ -1,0 +1,87 @@
+# Addons that depend on the real node-addon-api's .gyp file, from places where gyp's output climbs out of them.
+# shellcheck disable=SC2154  # bats sets output
+load ../support/common
+load ../support/build
+load ../support/managers
+load ../support/project
+load ../support/real
+load ../support/registry
+
+ADDON=(--needs node-addon-api --file binding.gyp '{"targets": [{"target_name": "addon", "sources": ["addon.c"],
+    "dependencies": ["<!(node -p \"require(process.argv[1]).gyp\" node-addon-api)"]}]}'
+    --file addon.c 'void *napi_register_module_v1(void *env, void *exports) { return exports; }')
+
+setup_file() {
+    registry_start
+    API=$REGISTRY/node-addon-api@7.1.1
+    export API
+    mkdir "$API"
+    tar -xzf "$(real_tarball compiled node-addon-api)" -C "$API" --strip-components=1
+    registry_package @scope/addon "${ADDON[@]}"
+    registry_package node-gyp
+}
+
+teardown_file() {
+    registry_stop
+}
+
+setup() {
+    common_setup
+}
+
+loads() {
+    node -e "require('./$1/build/Release/addon.node')"
+}
+
+# The manager is spared the download of Node's headers.
+plainly() {
+    npm_config_nodedir=$(node -p 'path.resolve(process.execPath, "../..")') "$@"
+}
+
+@test "a scoped addon builds by default, and another checkout has it from the cache" {
+    registry_use
+    manager_project npm-11 --needs @scope/addon
+    plainly npm install
+    loads node_modules/@scope/addon
+    [[ -e node_modules/@scope/node-addon-api/nothing.target.mk ]]
+
+    run -0 --separate-stderr stockade install --frozen --strict --json
+    loads node_modules/@scope/addon
+    same "$(ls node_modules/@scope) $(result @scope/addon .cache.use)" 'addon stored'
+    mkdir ../another
+    cp .npmrc package.json package-lock.json ../another
+    cd ../another
+    run -0 --separate-stderr stockade install --frozen --strict --json
+    loads node_modules/@scope/addon
+    same "$(result @scope/addon .cache.use)" replayed
+}
+
+scoped_builds() {
+    manager_project "$1" --needs @scope/addon
+    stockade install --strict --pm "$PM"
+    loads node_modules/@scope/addon
+}
+
+@test "a scoped addon builds in the other managers' layouts" {
+    each_of pnpm-12 'pnpm-9 yarn-1 yarn-4 bun-1' scoped_builds
+}
+
+@test "a nested addon and a linked one build, also over what an unconfined gyp has left" {
+    local nested=node_modules/outer/node_modules/@scope/inner
+    project_package node-addon-api --indirect
+    project_package outer --needs @scope/inner
+    project_package @scope/inner --under outer "${ADDON[@]}"
+    project_package linked --link libs/linked "${ADDON[@]}"
+    project_write
+    cp "$API"/*.{js,gyp,gypi,c} node_modules/node-addon-api
+    local before
+    before=$(find libs node_modules/outer)
+    build 0 --strict
+    loads "$nested" && loads libs/linked
+    same "$(find libs node_modules/outer -name build -prune -o -print | sort)" "$(sort <<<"$before")"
+
+    plainly npm rebuild --dangerously-allow-all-scripts @scope/inner
+    [[ -e node_modules/outer/node-addon-api/nothing.target.mk ]]
+    build 0 --strict --force @scope/inner
+    loads "$nested"
+}
