@@ -69,6 +69,9 @@ _$XDG\_STATE\_HOME/stockade_
 _$XDG\_CACHE\_HOME/stockade_
 	The build cache. It is safe to delete.
 
+_$XDG\_CONFIG\_HOME/stockade/policy.json_
+	Your own grants and refusals, in every project.
+
 _$XDG\_CONFIG\_HOME/stockade/settings.json_
 	The pool of workers, memory and processors.
 

@@ -9,6 +9,10 @@ stockade.json - what a project allows and denies its dependencies' install scrip
 The file lies in the project's root, and is meant to be committed. *stockade allow* and *stockade deny* write it, and it
 may be edited. No script can read or write it.
 
+_$XDG\_CONFIG\_HOME/stockade/policy.json_ has the same format, and holds for you alone, in every project. *stockade allow*
+puts a path outside the project and the home there, unless it is given *--project*; with *--user* it puts everything
+there. The grants of both files add up, and a denial in either stands.
+
 ```
 {
   "version": 1,
@@ -28,7 +32,7 @@ may be edited. No script can read or write it.
 *allow*
 	A list. Each item has a *grant*, as in *stockade-catalog*(5), and what it is bound to: the *source*, *version* and
 	*checksum* in the lockfile, or *"anyVersion": true* for every release in the registry. Hosts that a project names
-	may be private. A grant may also have *bins*: the programs in PATH whose place the package's bins may take.
+	may be private, and its paths absolute. A grant may also have *bins*: the programs in PATH whose place the package's bins may take.
 
 *deny*
 	*"scripts"* skips the package's scripts. *"catalog"* runs them without its catalog entry.

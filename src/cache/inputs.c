@@ -10,6 +10,7 @@
 #include "os/disk_path.h"
 #include "os/nofollow.h"
 #include "os/system.h"
+#include "os/walk.h"
 
 #include <dirent.h>
 #include <string.h>
@@ -246,6 +247,8 @@ static bool add_path(struct finding *finding, const char *path, bool opened, str
     struct cache_context *context = finding->context;
     const char *root = context->subject.tree->root, *inside = path_below(path, root);
     auto_free char *staged = stage_locate(context->stage, path, STAGE_BEFORE);
+    /* What the run opened in a scratch directory was its own. */
+    opened = opened && !walk_is_excluded(&context->call->scratch_dirs, path);
     if (!opened && (staged || path_below(root, path)))
         return true;
     const struct stat status = status_of(staged ? staged : path);

@@ -15,7 +15,7 @@ const char *outside_why_void(const struct anchors *anchors, const char *real);
 bool outside_user_may_write(const char *real);
 /*
  * Whether a directory is common ground: it holds the project, the home, Stockade's own files, or everybody's
- * temporary ones. It cannot be staged, and no remedy is widened to it.
+ * temporary ones. It cannot be staged, and is no prefix.
  */
 bool outside_is_common(const struct anchors *anchors, const char *real);
 

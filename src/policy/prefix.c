@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
+#include "os/system_paths.h"
 #include "policy/outside.h"
 
 #include <fnmatch.h>
@@ -100,12 +101,25 @@ static void widen_read(const struct anchors *anchors, const char *path, struct s
     }
 }
 
-/* A write is widened only to the directory that it is in, if that is empty or lies in a prefix. */
+/* Whether it looks like a temporary name that was made up for this run, so that a grant of it mends nothing.
+ */
+static bool is_made_up(const char *path, const char *parent)
+{
+    bool temporary = false;
+    for (const char *const *dir = system_temporary_dirs; *dir; dir++)
+        temporary = temporary || str_equal(parent, *dir);
+    return temporary && !path_exists(path) &&
+           strpbrk(path_name(path), "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+}
+
+/* Any other write is widened only to the directory that it is in, if that is empty or lies in a prefix. */
 static void widen_write(const struct anchors *anchors, const char *path, struct strv *dirs)
 {
     struct error unlisted; /* it is then not known to be empty */
     auto_free char *parent = path_parent(path);
     auto_strv struct strv names = {0}, prefix = {0};
+    if (is_made_up(path, parent))
+        strv_addf(dirs, "%s/", parent);
     if (path_is_directory(path) || !may_be_granted(anchors, parent) || !outside_user_may_write(parent))
         return;
     widen_read(anchors, parent, &prefix);

@@ -1,6 +1,7 @@
 /*
  * A script that is denied one file of an SDK needs the rest next. This finds that rest, outside the project,
- * and never a directory that holds other things of the user's. catalog/prefixes.txt says how it is told.
+ * and never a directory that holds other things of the user's, but for a random name in the system's
+ * temporary directory. catalog/prefixes.txt says how it is told.
  */
 #pragma once
 

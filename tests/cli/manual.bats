@@ -87,6 +87,8 @@ END
     stockade allow a --write .git/hooks --read "$HOME/.cache/a/" --host example.test:8443 --env MIRROR
     stockade allow b --any-host --any-version
     stockade deny c
+    stockade allow a --read /opt/sdk
+    fits stockade "$HOME/.config/stockade/policy.json"
     fits stockade stockade.json
     fits catalog "$REPO/catalog/catalog.json"
     awk '/^```json/ { on = 1; next } /^```/ && on { exit } on' "$REPO/docs/catalog.md" >example.json
@@ -97,7 +99,7 @@ END
 @test "the schemas refuse what Stockade refuses" {
     local grant
     project_write
-    for grant in '{"network": false}' '{"hosts": ["*.example.test"]}' '{"paths": {"write": ["/etc"]}}' \
+    for grant in '{"network": false}' '{"hosts": ["*.example.test"]}' '{"paths": {"write": ["etc"]}}' \
         '{"read": {"deps": true}}' '{"netwrok": true}' '{"linux": {"macos": {"network": true}}}'; do
         echo "{\"packages\": {\"a\": {\"default\": $grant}}}" >catalog.json
         run -1 fits catalog catalog.json
@@ -107,9 +109,12 @@ END
         run -2 stockade build
         rm stockade.json
     done
+    echo '{"packages": {"a": {"default": {"paths": {"write": ["/etc"]}}}}}' >catalog.json
+    run -1 fits catalog catalog.json
+    run -2 stockade explain a@1.0.0 --catalog catalog.json
 }
 
-@test "the two schemas define a grant alike, but that only a project grants bins" {
-    same "$(jq '.definitions | del(.fields.properties.bins, (.[].propertyNames.enum[]? | select(. == "bins")))' \
-        "$REPO/schemas/stockade.schema.json")" "$(jq .definitions "$REPO/schemas/catalog.schema.json")"
+@test "the two schemas define a grant alike, but that only a policy grants bins and absolute paths" {
+    same "$(jq '.definitions | del(.paths.items.pattern, .fields.properties.bins, (.[].propertyNames.enum[]? | select(. == "bins")))' \
+        "$REPO/schemas/stockade.schema.json")" "$(jq '.definitions | del(.paths.items.pattern)' "$REPO/schemas/catalog.schema.json")"
 }

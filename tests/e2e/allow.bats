@@ -48,6 +48,25 @@ committed() {
     build 1
 }
 
+@test "the line names a prefix or its parts, and never a directory that holds other things" {
+    local file files=("$HOME/sdk/include/a.h" "$BATS_TEST_TMPDIR/srv/mixed/"{include/a.h,lib/liba.a,diary})
+    for file in "${files[@]}"; do mkdir -p "${file%/*}" && touch "$file"; done
+    project_package a --postinstall "cat ${files[0]} ${files[1]} ${files[3]}; true"
+    project_write
+    build 0
+    same "$(result a '.denied[].allow' | sed "s|$BATS_TEST_TMPDIR||g")" "stockade allow a --read '~/sdk/'
+stockade allow a --read /srv/mixed/include/ --read /srv/mixed/lib/
+stockade allow a --read /srv/mixed/diary"
+}
+
+@test "the line for a random name in the system's temporary directory works" {
+    project_package a --postinstall 'made=$(mktemp /var/tmp/a1.XXXXXX) && rm "$made"'
+    project_write
+    build 1
+    paste_once
+    build 0 --strict
+}
+
 @test "a write outside is published on success, and taken back on failure" {
     mkdir "$OPT/out"
     project_package a --postinstall "echo new >$OPT/out/made && test ! -e $OPT/fail"

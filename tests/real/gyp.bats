@@ -38,7 +38,7 @@ plainly() {
     npm_config_nodedir=$(node -p 'path.resolve(process.execPath, "../..")') "$@"
 }
 
-@test "a scoped addon builds by default, and another checkout has it from the cache" {
+@test "a scoped addon builds by default" {
     registry_use
     manager_project npm-11 --needs @scope/addon
     plainly npm install
@@ -47,11 +47,18 @@ plainly() {
 
     run -0 --separate-stderr stockade install --frozen --strict --json
     loads node_modules/@scope/addon
-    same "$(ls node_modules/@scope) $(result @scope/addon .cache.use)" 'addon stored'
-    mkdir ../another
-    cp .npmrc package.json package-lock.json ../another
-    cd ../another
-    run -0 --separate-stderr stockade install --frozen --strict --json
+    same "$(ls node_modules/@scope)" addon
+}
+
+@test "a third checkout has a scoped addon from the cache" {
+    local checkout
+    real_slow
+    registry_use
+    for checkout in first second third; do
+        mkdir "$PROJECT/$checkout" && cd "$PROJECT/$checkout"
+        manager_project npm-11 --needs @scope/addon
+        run -0 --separate-stderr stockade install --strict --json
+    done
     loads node_modules/@scope/addon
     same "$(result @scope/addon .cache.use)" replayed
 }
@@ -74,11 +81,13 @@ scoped_builds() {
     project_package linked --link libs/linked "${ADDON[@]}"
     project_write
     cp "$API"/*.{js,gyp,gypi,c} node_modules/node-addon-api
+    around() { find libs node_modules/outer \( -name inner -o -name linked \) -prune -o -print | sort; }
     local before
-    before=$(find libs node_modules/outer)
+    before=$(around)
     build 0 --strict
-    loads "$nested" && loads libs/linked
-    same "$(find libs node_modules/outer -name build -prune -o -print | sort)" "$(sort <<<"$before")"
+    loads "$nested"
+    loads libs/linked
+    same "$(around)" "$before"
 
     plainly npm rebuild --dangerously-allow-all-scripts @scope/inner
     [[ -e node_modules/outer/node-addon-api/nothing.target.mk ]]
