@@ -100,7 +100,7 @@ static void protect_stockade(struct steps *steps)
     for (size_t i = 0; i < COUNT_OF(private); i++)
         if (private[i] && system_dirs_enclose(private[i]))
             jail_plan_add(&steps->plan, JAIL_HIDE, private[i]);
-    auto_free char *others = path_join(invocation->user_dirs->temporary, LEASE_SCRATCH_PREFIX "*");
+    auto_free char *others = path_join(invocation->user_dirs->temporary, USER_DIRS_SCRATCH_PREFIX "*");
     jail_plan_add(&steps->plan, JAIL_HIDE, others);
 }
 

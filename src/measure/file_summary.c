@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/file.h"
-#include "pool/lease.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -55,7 +54,7 @@ static bool is_executable_in_home(const struct testbed *testbed, const char *bel
  */
 static void normalize_private_dirs(const struct testbed *testbed, const char *text, struct buffer *normal)
 {
-    auto_free char *scratch = path_join(testbed->user_dirs.temporary, LEASE_SCRATCH_PREFIX);
+    auto_free char *scratch = path_join(testbed->user_dirs.temporary, USER_DIRS_SCRATCH_PREFIX);
     for (const char *found; (found = strstr(text, scratch));) {
         buffer_add(normal, text, (size_t)(found - text));
         text = found + strlen(scratch);

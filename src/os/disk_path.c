@@ -2,6 +2,7 @@
 
 #include "base/auto.h"
 #include "base/path.h"
+#include "base/str.h"
 
 #include <limits.h>
 #include <string.h>
@@ -43,6 +44,12 @@ bool path_exists(const char *path)
 {
     struct stat status;
     return lstat(path, &status) == 0;
+}
+
+char *path_highest_absent(const char *path)
+{
+    auto_free char *parent = path_parent(path);
+    return path_exists(parent) ? str_copy(path) : path_highest_absent(parent);
 }
 
 bool path_is_directory(const char *path)

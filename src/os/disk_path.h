@@ -11,6 +11,8 @@ char *path_resolve(const char *path, struct error *err);
 /* Whether something has this name, a dangling link included. */
 bool path_exists(const char *path);
 bool path_is_directory(const char *path);
+/* The highest of an absolute path's parents that is missing, or else the path itself. The caller frees. */
+char *path_highest_absent(const char *path);
 
 /* Opens a path, close-on-exec, and fails with ELOOP if any component is a symbolic link. Sets errno. */
 int path_open_nofollow(const char *path, int flags, mode_t mode);

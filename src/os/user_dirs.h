@@ -4,6 +4,9 @@
 #include "base/auto.h"
 #include "base/error.h"
 
+/* Every call's private directory starts so, in the user's TMPDIR. */
+#define USER_DIRS_SCRATCH_PREFIX "stockade-call."
+
 /* Absolute, with links resolved. None is created here, and none need exist. */
 struct user_dirs {
     char *home;

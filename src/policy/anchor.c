@@ -7,7 +7,6 @@
 #include "os/system_paths.h"
 #include "policy/grant.h"
 #include "policy/policy.h"
-#include "pool/lease.h"
 
 #include <limits.h>
 #include <string.h>
@@ -168,7 +167,7 @@ bool anchor_is_reserved(const struct anchors *anchors, const char *absolute)
         if (own[i] && path_below(absolute, own[i]))
             return true;
     const char *temporary = user_dirs->temporary ? path_below(absolute, user_dirs->temporary) : NULL;
-    if (temporary && str_starts(temporary, LEASE_SCRATCH_PREFIX))
+    if (temporary && str_starts(temporary, USER_DIRS_SCRATCH_PREFIX))
         return true;
     const char *inside = path_below(absolute, anchors->project);
     return inside && (path_below(inside, POLICY_FILE) || path_below(inside, "node_modules/.stockade"));

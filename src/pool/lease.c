@@ -92,7 +92,7 @@ static bool clear(const char *scratch, const char *cgroup)
     struct error ignored; /* what stays is in TMPDIR, and holds no capacity */
     if (cgroup)
         rmdir(cgroup);
-    return !scratch || !str_starts(path_name(scratch), LEASE_SCRATCH_PREFIX) ||
+    return !scratch || !str_starts(path_name(scratch), USER_DIRS_SCRATCH_PREFIX) ||
            dir_remove(AT_FDCWD, scratch, &ignored);
 }
 
@@ -174,7 +174,7 @@ struct lease *lease_open(const struct user_dirs *user_dirs, uint64_t id, struct 
     lease->id = id;
     lease->pool_dir = path_join(user_dirs->state, "pool");
     lease->path = str_format("%s/%016" PRIx64, lease->pool_dir, lease->id);
-    lease->scratch = str_format("%s/" LEASE_SCRATCH_PREFIX "%s", user_dirs->temporary, token);
+    lease->scratch = str_format("%s/" USER_DIRS_SCRATCH_PREFIX "%s", user_dirs->temporary, token);
     if (!create(lease, err))
         return NULL;
     if (mkdir(lease->scratch, 0700) == 0)

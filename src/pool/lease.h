@@ -8,9 +8,6 @@
 #include "os/cgroup.h"
 #include "os/user_dirs.h"
 
-/* Every call's private directory starts so, in the user's TMPDIR. */
-#define LEASE_SCRATCH_PREFIX "stockade-call."
-
 /* Kills what is left of the call with that id. It may take long. False if a process may still be alive. */
 typedef bool lease_reaper(uint64_t id, struct error *err);
 

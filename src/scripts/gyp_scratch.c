@@ -44,16 +44,10 @@ static bool overlaps_staged(const struct call *call, const char *place)
     return false;
 }
 
-static char *highest_absent(const char *path)
-{
-    auto_free char *parent = path_parent(path);
-    return path_exists(parent) ? str_copy(path) : highest_absent(parent);
-}
-
 /* What is there stays in sight, unless an unconfined gyp has left it. */
 static void add_place(struct call *call, const char *place)
 {
-    auto_free char *top = highest_absent(place);
+    auto_free char *top = path_highest_absent(place);
     if (call->scratch_dirs.count == MOST_PLACES || overlaps_staged(call, top) ||
         walk_is_excluded(&call->scratch_dirs, top))
         return;

@@ -64,12 +64,6 @@ static bool holds_packages(const struct stage *stage, const char *modules)
            !((names.count == 1 && strv_has(&names, ".cache")) || is_made_by_scripts(stage, modules, &names));
 }
 
-static char *highest_absent(const char *path)
-{
-    auto_free char *parent = path_parent(path);
-    return path_exists(parent) ? str_copy(path) : highest_absent(parent);
-}
-
 /* Stockade's own directories are no part of any area, whatever was granted. */
 static bool exclude_stockade_dirs(const struct stage *stage, struct area *area, struct error *err)
 {
@@ -110,7 +104,7 @@ static struct area *add_area(struct stage *stage, const struct requested_path *r
         .synced = !managed,
         .cache = home && !S_ISREG(mode),
         .file = S_ISREG(mode),
-        .absent = mode ? NULL : highest_absent(resolved->real),
+        .absent = mode ? NULL : path_highest_absent(resolved->real),
     };
     struct live_area *live = &stage->live_areas[area - stage->txn.areas];
     live->unseen = kind == STAGE_UNDO;

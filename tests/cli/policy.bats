@@ -98,6 +98,14 @@ answer() {
     same "$(cd ../other && answer b .source)" none
 }
 
+@test "a stored variable that allow refuses is reported, and can be removed" {
+    one_package
+    echo '{"version": 1, "packages": {"a": {"allow": [{"anyVersion": true, "grant": {"env": ["PATH"]}}]}}}' >stockade.json
+    contains "$(answer a .notices)" 'does not see your $PATH'
+    stockade allow a --remove --env PATH
+    same "$(answer a .source)" none
+}
+
 @test "the user's file may have a byte-order mark and CRLF, and a broken one is named" {
     local mine=$HOME/.config/stockade/policy.json
     one_package
