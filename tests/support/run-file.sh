@@ -22,6 +22,8 @@ become=()
 if [[ $user == ordinary ]]; then
     name=${SUDO_USER:-nobody}
     [[ $name != root ]] || name=nobody
+    # In a user namespace, root's files look like nobody's, which hides what a real package makes of their owner.
+    [[ $name != nobody || $file != tests/real/* ]] || name=daemon
     chown -R "$name" "$work"
     become=(setpriv --reuid "$name" --regid "$(id -g "$name")" --clear-groups)
 fi
