@@ -36,6 +36,8 @@ struct call_hooks {
     bool (*accept)(void *context, const struct jail_result *result, json_t **note);
     /* What it left has passed the stage's checks, and is about to be signed. False rejects it. */
     bool (*sealed)(void *context, struct stage *stage, const json_t *changes, struct error *err);
+    /* As in struct jail_command. With this hook, the result has clues too. */
+    void (*denied)(void *context, const struct jail_events *denials);
     /* The pool is full, and the call is about to wait. */
     void (*waiting_for_pool)(void *context);
     void *context;

@@ -146,6 +146,14 @@ static bool is_scratch(const struct call *call, const char *path)
     return false;
 }
 
+bool private_home_is_scratch(const struct call *call, const char *path)
+{
+    auto_free char *dir = str_copy(path);
+    while (!is_scratch(call, dir) && strchr(dir, '/'))
+        *strrchr(dir, '/') = '\0';
+    return is_scratch(call, dir);
+}
+
 struct search {
     struct walk walk;
     const struct call *call;

@@ -20,6 +20,8 @@ void private_home_move_npm_cache(struct strv *env, const struct call *call, cons
  */
 void private_home_list_output(const char *home, const struct call *call, const struct user_dirs *user_dirs,
                               struct strv *paths);
+/* Whether a path from the home is, or lies in, what will not be missed. */
+bool private_home_is_scratch(const struct call *call, const char *path);
 /* Puts the toolchain's links and files in it. */
 bool private_home_furnish(const char *home, const struct call *call, struct error *err);
 /* Points each tool that writes in its own home to this one, unless the call may write in the tool's real one.

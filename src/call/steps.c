@@ -202,6 +202,9 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
     if (!temporary || !make_scratch_dirs(steps, err) ||
         (call->wrappers.count + call->links.count + call->spare_links.count && !make_links(steps, err)))
         return false;
+    if (call->hooks.denied)
+        jail_plan_seek_clues(&steps->plan, call->stage.project, steps->invocation->user_dirs->home,
+                             steps->lease->scratch);
     if (jail_host_can(host, JAIL_CAN_SUBSTITUTE) && !make_outline(steps, err))
         return false;
     set_unless_set(&steps->env, "HOME",
@@ -246,6 +249,8 @@ static bool run_step(const struct steps *steps, const struct call_step *step, st
                                    .cwd = steps->work ? steps->work : steps->call->cwd,
                                    .scratch = steps->lease->scratch,
                                    .relay = steps->call->relay,
+                                   .denied = steps->call->hooks.denied,
+                                   .context = steps->call->hooks.context,
                                    .cgroup = steps->lease->cgroup,
                                    .write_log = {stage_log_descriptor(steps->stage, WRITE_LOG_SURE),
                                                  stage_log_descriptor(steps->stage, WRITE_LOG_SEEN)}};

@@ -29,7 +29,7 @@ static void add_secrets_below(struct strv *secrets, const char *usual, const cha
             add_secret(secrets, dir, row->path + strlen(usual));
 }
 
-static void list_secrets(const struct user_dirs *user_dirs, struct strv *secrets)
+void call_list_secrets(const struct user_dirs *user_dirs, struct strv *secrets)
 {
     add_secrets_below(secrets, anchor_prefix(ANCHOR_HOME), user_dirs->home);
     for (const struct sensitive_variable *moved = sensitive_variables; moved->name; moved++) {
@@ -52,7 +52,7 @@ void call_find_toolchain(struct toolchain *toolchain, const struct user_dirs *us
     process_environment(&env);
     if (settings)
         strv_add_all(&env, settings);
-    list_secrets(user_dirs, &secrets);
+    call_list_secrets(user_dirs, &secrets);
     toolchain_find(toolchain, &(struct toolchain_request){
                                   .user_dirs = user_dirs,
                                   .project = project,

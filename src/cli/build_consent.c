@@ -10,6 +10,7 @@
 #include "policy/outside.h"
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
+#include "scripts/remedy/wants.h"
 #include "tree/manifest.h"
 
 /* Nobody reads a longer list before approving it. */
@@ -62,20 +63,20 @@ void build_consent_note(struct build_consent *consent, const struct job *job)
     const struct jail_events *denials = &job->outcome.result.denials;
     if (!denials->count || strv_has(&consent->declined, job->package->location))
         return;
-    auto_script_anchors struct script_anchors found;
-    script_anchors_find(&found, job->terms->context, job->package);
-    auto_strv struct strv words = {0};
-    for (size_t i = 0; i < denials->count; i++) {
-        const char *why_not;
-        remedy_flag(&found.anchors, jail_action_name(denials->items[i].action), denials->items[i].target,
-                    &words, &why_not);
-    }
+    auto_wants struct wants wants;
+    wants_find(&wants, job);
+    if (wants.too_many || job->missed.project_script)
+        return;
     struct build_proposal proposal = {.package = job->package};
-    for (size_t i = 0; i + 1 < words.count; i += 2) {
-        if (str_equal(words.items[i], "--host"))
-            strv_add_once(&proposal.grant.hosts, words.items[i + 1]);
+    for (const struct want *want = wants.items; want < wants.items + wants.count; want++) {
+        const bool is_variable = str_equal(want->flag, "--env");
+        if (want->risk == RISK_CREDENTIAL || (is_variable && want->risk != RISK_NONE))
+            strv_addf(&proposal.warnings, "It also %s %s, which may hold secrets. That stays denied.",
+                      is_variable ? "mentions" : "tried", want->value);
+        else if (is_variable || str_equal(want->flag, "--host"))
+            strv_add_once(is_variable ? &proposal.grant.env : &proposal.grant.hosts, want->value);
         else
-            propose_path(&proposal, &found.anchors, words.items[i + 1], str_equal(words.items[i], "--write"));
+            propose_path(&proposal, &wants.found.anchors, want->value, str_equal(want->flag, "--write"));
     }
     if (proposal.grant.hosts.count)
         strv_add(&proposal.warnings,
@@ -84,7 +85,7 @@ void build_consent_note(struct build_consent *consent, const struct job *job)
     grant_tidy(&proposal.grant);
     auto_permit struct permit permit = {0};
     permit_add(&permit, &proposal.grant, GRANT_BY_USER);
-    granted_links_describe(&found.anchors, &permit, "it", &proposal.warnings);
+    granted_links_describe(&wants.found.anchors, &permit, "it", &proposal.warnings);
     if (item_count(&proposal.grant) && item_count(&proposal.grant) <= MOST_ITEMS)
         *MEM_APPEND(consent->proposals, consent->count) = proposal;
     else

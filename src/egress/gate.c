@@ -18,6 +18,7 @@ void gate_free(struct gate *gate)
     }
     free(TAKE(gate->names));
     gate->name_count = 0;
+    denied_names_free(&gate->denied);
 }
 
 static bool is_listed(const struct strv *hosts, const struct endpoint *wanted)
@@ -72,6 +73,7 @@ struct endpoint gate_identify(const struct gate *gate, const struct address *add
     const uint32_t index = address_low_bits(address) - first_stand_in;
     const bool stands_in = address_is_v4(address) && index < gate->name_count;
     snprintf(endpoint.host, sizeof endpoint.host, "%s", stands_in ? gate->names[index]->host : literal.text);
+    denied_names_identify(&gate->denied, address, &endpoint);
 
     /* Clients know this one name without asking. */
     if ((str_equal(endpoint.host, "127.0.0.1") || str_equal(endpoint.host, "::1")) &&

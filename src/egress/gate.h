@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/strv.h"
+#include "egress/denied_names.h"
 #include "egress/lookup.h"
 
 /* From the least to the most. */
@@ -21,6 +22,7 @@ struct gate {
     const struct strv *proxy_settings; /* for proxy_choose */
     struct lookup **names;
     size_t name_count;
+    struct denied_names denied;
 };
 
 void gate_free(struct gate *gate);

@@ -86,7 +86,7 @@ static enum backend_news take_events(struct jail *jail)
 }
 
 /* Returns once the command has ended, or has to be stopped. */
-static enum jail_end watch(struct jail *jail)
+static enum jail_end watch(struct jail *jail, const struct jail_command *command)
 {
     enum {
         INTERRUPT = STREAM_COUNT,
@@ -108,6 +108,9 @@ static enum jail_end watch(struct jail *jail)
         if (news == BACKEND_TOO_MANY_PROCESSES)
             return JAIL_TOO_MANY_PROCESSES;
         connector_work(&jail->monitor.connector);
+        if (command->denied && jail->monitor.denials_changed)
+            command->denied(command->context, &jail->monitor.result->denials);
+        jail->monitor.denials_changed = false;
         streams_work(&jail->streams, watched);
         if (jail->streams.captured_bytes > jail->plan.limits.output_bytes)
             return JAIL_TOO_MUCH_OUTPUT;
@@ -164,7 +167,7 @@ bool jail_run(const struct jail_plan *plan, const struct jail_command *command, 
         error_wrap(err, "cannot confine");
         return error_as(err, ERROR_REFUSED);
     }
-    const enum jail_end end = watch(&jail);
+    const enum jail_end end = watch(&jail, command);
     const bool confirmed =
         backend_end_and_confirm(TAKE(jail.backend), take_event, &jail.monitor, &result->status, err);
     streams_drain(&jail.streams, jail.interrupt);

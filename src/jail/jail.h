@@ -48,6 +48,9 @@ struct jail_command {
     /* Held open until the command's processes are dead, even if this process is killed. */
     int locks[JAIL_MOST_LOCKS];
     size_t lock_count;
+    /* NULL, or called with all the denials so far while the command runs, each time that they change. */
+    void (*denied)(void *context, const struct jail_events *denials);
+    void *context;
 };
 
 /*

@@ -8,6 +8,7 @@ enum {
     JAIL_DEFAULT_OUTPUT_BYTES = 256 << 20,
     JAIL_KEPT_OUTPUT = 256 << 10,
     JAIL_MOST_EVENTS = 4096,
+    JAIL_MOST_CLUES = 2048, /* of each kind */
     JAIL_MOST_TRACED = 50000,
     JAIL_TICK_MS = 25, /* between two counts of the processes */
 };

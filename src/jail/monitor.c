@@ -45,7 +45,7 @@ static const char *take_denial(struct monitor *monitor, struct supervisor_event 
     /* A denial goes into JSON and into the lines that would allow it. */
     auto_free char *target = text_escape(event->text, strlen(event->text), TEXT_UTF8);
     if (jail_host_can(monitor->host, JAIL_CAN_SEE_DENIALS))
-        jail_events_add(&monitor->result->denials, event->action, target);
+        monitor->denials_changed |= jail_events_add(&monitor->result->denials, event->action, target);
     return NULL;
 }
 
@@ -53,6 +53,7 @@ static const char *take_withdrawal(struct monitor *monitor, struct supervisor_ev
 {
     auto_free char *target = text_escape(event->text, strlen(event->text), TEXT_UTF8);
     jail_events_remove(&monitor->result->denials, JAIL_ACTION_CONNECT, target);
+    monitor->denials_changed = true;
     return NULL;
 }
 
@@ -78,6 +79,17 @@ static const char *take_traced(struct monitor *monitor, struct supervisor_event 
     if (!monitor->plan->traced || !is_canonical(event->text))
         return "a path that was not to be traced";
     jail_trace_add(&monitor->result->trace, event->text, event->flag);
+    return NULL;
+}
+
+static const char *take_clue(struct monitor *monitor, struct supervisor_event *event)
+{
+    if (!monitor->plan->places[JAIL_PLACE_HOME] || event->number >= JAIL_CLUES ||
+        (event->number == JAIL_CLUE_HOME && !path_stays_inside(event->text)) ||
+        (event->number == JAIL_CLUE_PROGRAM && strchr(event->text, '/')) ||
+        (event->number == JAIL_CLUE_FILE && !is_canonical(event->text)))
+        return "a clue that was not asked for";
+    jail_clues_add(&monitor->result->clues, (enum jail_clue)event->number, event->text);
     return NULL;
 }
 
@@ -135,6 +147,7 @@ bool monitor_take(struct monitor *monitor, struct supervisor_event *event)
         [EVENT_FINISHED] = take_last_event,
         [EVENT_UNLOGGED] = take_unlogged,
         [EVENT_WITHDRAWN] = take_withdrawal,
+        [EVENT_CLUE] = take_clue,
     };
     if (!monitor->fault)
         monitor->fault =

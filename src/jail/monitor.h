@@ -14,7 +14,8 @@ struct monitor {
     const struct jail_host *host;
     struct jail_result *result;
     struct connector connector;
-    enum jail_end stop; /* why the supervisor wants the command stopped; JAIL_EXITED if it does not */
+    enum jail_end stop;   /* why the supervisor wants the command stopped; JAIL_EXITED if it does not */
+    bool denials_changed; /* its owner clears this */
     bool finished;
     const char *fault; /* NULL, or what was wrong with an event. Every later event is then refused */
 };

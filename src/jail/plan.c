@@ -55,6 +55,15 @@ void jail_plan_redirect(struct jail_plan *plan, const char *path, const char *so
         (struct jail_redirect){str_copy(path), str_copy(source), entries};
 }
 
+void jail_plan_seek_clues(struct jail_plan *plan, const char *project, const char *home, const char *scratch)
+{
+    auto_free char *real = realpath(scratch, NULL);
+    plan->places[JAIL_PLACE_PROJECT] = str_copy(project);
+    plan->places[JAIL_PLACE_HOME] = str_copy(home);
+    plan->places[JAIL_PLACE_PRIVATE_HOME] = path_join(real ?: scratch, "home");
+    plan->places[JAIL_PLACE_BIN] = path_join(real ?: scratch, "bin");
+}
+
 void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
 {
     *copy = (struct jail_plan){.limits = plan->limits,
@@ -77,6 +86,8 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
     for (size_t i = 0; i < plan->redirect_count; i++)
         jail_plan_redirect(copy, plan->redirects[i].path, plan->redirects[i].source,
                            plan->redirects[i].entries);
+    for (enum jail_place place = 0; place < JAIL_PLACES; place++)
+        copy->places[place] = str_copy(plan->places[place]);
     strv_add_all(&copy->spared, &plan->spared);
     strv_add_all(&copy->logged, &plan->logged);
     strv_add_all(&copy->shared, &plan->shared);
@@ -98,6 +109,8 @@ void jail_plan_free(struct jail_plan *plan)
         free(plan->redirects[i].source);
     }
     free(plan->redirects);
+    for (enum jail_place place = 0; place < JAIL_PLACES; place++)
+        free(plan->places[place]);
     strv_free(&plan->spared);
     strv_free(&plan->logged);
     strv_free(&plan->shared);

@@ -83,6 +83,14 @@ enum jail_policy {
     JAIL_POLICY_BARE, /* the same in any jail, and nearly any other call: the machine is disposable */
 };
 
+enum jail_place {
+    JAIL_PLACE_PROJECT,
+    JAIL_PLACE_HOME,
+    JAIL_PLACE_PRIVATE_HOME,
+    JAIL_PLACE_BIN, /* the first directory in PATH */
+    JAIL_PLACES,
+};
+
 /* {0} permits the base profile alone: the system's programs and libraries, and the private directories. */
 struct jail_plan {
     struct jail_rule *rules;
@@ -105,6 +113,8 @@ struct jail_plan {
      * at the same path, that is listed in its place.
      */
     char *outline;
+    /* Canonical, or NULL. With these, jail_result.clues is filled in. The supervisor then sees each stat. */
+    char *places[JAIL_PLACES];
     bool traced;    /* fill in jail_result.trace: the supervisor then sees each stat too */
     char *uncopied; /* from jail_plan_add_stage: a write in this directory gives JAIL_NEEDS_COPY. Or NULL */
     /* From there too, paths of WRITE rules: */
@@ -125,6 +135,8 @@ void jail_plan_bind(struct jail_plan *plan, enum jail_access access, const char 
 void jail_plan_substitute(struct jail_plan *plan, const char *path, const char *text);
 void jail_plan_substitute_for(struct jail_plan *plan, const char *reader, const char *path, const char *text);
 void jail_plan_redirect(struct jail_plan *plan, const char *path, const char *source, bool entries);
+/* Sets the places. `scratch` holds the directories "home" and "bin". */
+void jail_plan_seek_clues(struct jail_plan *plan, const char *project, const char *home, const char *scratch);
 void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan);
 void jail_plan_free(struct jail_plan *plan);
 

@@ -51,6 +51,8 @@ void jail_plan_write(struct buffer *out, const struct jail_plan *plan)
     wire_add_list(out, &plan->spared);
     wire_add_list(out, &plan->logged);
     wire_add_list(out, &plan->shared);
+    for (enum jail_place place = 0; place < JAIL_PLACES; place++)
+        jail_write_optional(out, plan->places[place]);
 }
 
 static void require_absolute(struct wire *wire, const char *path)
@@ -101,4 +103,8 @@ void jail_plan_read(struct wire *wire, struct jail_plan *plan)
     wire_list(wire, &plan->spared);
     wire_list(wire, &plan->logged);
     wire_list(wire, &plan->shared);
+    for (enum jail_place place = 0; place < JAIL_PLACES; place++) {
+        plan->places[place] = jail_read_optional(wire);
+        require_absolute(wire, plan->places[place]);
+    }
 }

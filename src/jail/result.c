@@ -10,6 +10,7 @@ void jail_result_free(struct jail_result *result)
     jail_events_free(&result->denials);
     jail_events_free(&result->uses);
     jail_trace_free(&result->trace);
+    jail_clues_free(&result->clues);
     for (size_t i = 0; i < result->connections.count; i++)
         free(result->connections.items[i].error);
     free(result->connections.items);
@@ -104,6 +105,18 @@ void jail_trace_free(struct jail_trace *trace)
     strset_free(&trace->paths);
     free(trace->opened);
     *trace = (struct jail_trace){0};
+}
+
+void jail_clues_add(struct jail_clues *clues, enum jail_clue kind, const char *text)
+{
+    if (clues->of[kind].list.count < JAIL_MOST_CLUES)
+        strset_add(&clues->of[kind], text);
+}
+
+void jail_clues_free(struct jail_clues *clues)
+{
+    for (enum jail_clue kind = 0; kind < JAIL_CLUES; kind++)
+        strset_free(&clues->of[kind]);
 }
 
 const char *jail_action_name(enum jail_action action)

@@ -50,6 +50,20 @@ struct jail_trace {
     bool overflowed; /* there were more than JAIL_MOST_TRACED */
 };
 
+/* What is no denial, and may tell why a command failed. See jail_plan.places. */
+enum jail_clue {
+    JAIL_CLUE_HOME, /* a relative path that it missed in its HOME: one name, or one that the real home has */
+    JAIL_CLUE_PROGRAM, /* a name that it looked for in PATH, found or not */
+    JAIL_CLUE_FILE,    /* a file that it read, in the project or in its own directory */
+    JAIL_CLUE_COMMAND, /* the first words of a command that it started in the project's root */
+    JAIL_CLUES,
+};
+
+/* The first JAIL_MOST_CLUES of each kind, in order. All are hostile. {0} is empty. */
+struct jail_clues {
+    struct strset of[JAIL_CLUES];
+};
+
 struct jail_connection {
     struct endpoint target;
     uint64_t sent, received;
@@ -78,6 +92,7 @@ struct jail_result {
     struct jail_events denials;
     struct jail_events uses; /* see jail_plan.watched; also each granted name that was looked up */
     struct jail_trace trace;
+    struct jail_clues clues;
     struct jail_connections connections;
     struct strv layers; /* the walls that held: "landlock-6", "seccomp", "user", "mount", "proc"... */
     struct jail_resolved_paths resolved;
@@ -101,6 +116,9 @@ json_t *jail_events_to_json(const struct jail_events *events);
 
 void jail_trace_add(struct jail_trace *trace, const char *path, bool opened);
 void jail_trace_free(struct jail_trace *trace);
+
+void jail_clues_add(struct jail_clues *clues, enum jail_clue kind, const char *text);
+void jail_clues_free(struct jail_clues *clues);
 
 const char *jail_action_name(enum jail_action action);
 const char *jail_end_name(enum jail_end end);

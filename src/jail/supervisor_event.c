@@ -21,6 +21,7 @@ static const unsigned fields_of[EVENT_TYPES] = {
     [EVENT_FINISHED] = FLAG | NUMBER,
     [EVENT_UNLOGGED] = NUMBER,
     [EVENT_WITHDRAWN] = TEXT,
+    [EVENT_CLUE] = NUMBER | TEXT,
 };
 
 void supervisor_event_free(struct supervisor_event *event)

@@ -19,6 +19,7 @@ enum supervisor_event_type {
     EVENT_FINISHED,         /* the last. flag: the trace overflowed; number: of the names made */
     EVENT_UNLOGGED,         /* number: the errno with which the write log failed */
     EVENT_WITHDRAWN,        /* text: the target of a denied connect, at which the command now listens */
+    EVENT_CLUE,             /* number: its kind; text */
     EVENT_TYPES,
 };
 

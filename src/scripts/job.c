@@ -12,9 +12,9 @@
 #include "scripts/moved_caches.h"
 #include "scripts/pnp_launch.h"
 #include "scripts/prepare.h"
+#include "scripts/remedy/inquiry.h"
 #include "scripts/restarted.h"
 #include "scripts/script_call.h"
-#include "scripts/script_path.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -61,6 +61,7 @@ void job_free(struct job *job)
     cache_report_free(&job->cache);
     decision_free(&job->decision);
     outcome_free(&job->outcome);
+    missed_free(&job->missed);
     *job = (struct job){0};
 }
 
@@ -190,6 +191,12 @@ static void waiting_for_pool(void *context)
     free(atomic_exchange(attempt->job->wait, str_copy("a place in the pool of workers, which is full")));
 }
 
+static void denied(void *context, const struct jail_events *denials)
+{
+    const struct attempt *attempt = context;
+    early_denials_post(attempt->job->early, denials);
+}
+
 static bool replay(void *context, struct stage *stage, json_t **origin, struct error *err)
 {
     struct attempt *attempt = context;
@@ -279,6 +286,7 @@ static bool run_scripts(struct job *job, struct error *err)
     struct attempt attempt = {job, &cache, {.links_checked = true, .abi = context->node_abi}};
     call.hooks = (struct call_hooks){.waiting_for_path = waiting_for_path,
                                      .waiting_for_pool = waiting_for_pool,
+                                     .denied = denied,
                                      .replay = replay,
                                      .accept = accept_result,
                                      .sealed = sealed,
@@ -291,7 +299,7 @@ static bool run_scripts(struct job *job, struct error *err)
     if (!call_run(job->terms->invocation, &call, &job->outcome, err))
         return false;
     job_end(job, status_of(job), job->outcome.reason);
-    script_path_explain(context, job->package, &job->outcome.result.output, &job->decision.notices);
+    inquiry_hold(&job->missed, context, job->package, &call, &job->outcome);
     return installed || job->pack || job->status != JOB_BUILT || mark_built(job, &attempt.note, err);
 }
 
@@ -315,6 +323,7 @@ static bool run_as_mended(struct job *job, struct error *err)
     outcome_free(&job->outcome);
     cache_report_free(&job->cache);
     strv_free(&job->caches);
+    missed_free(&job->missed);
     return run_scripts(job, err);
 }
 

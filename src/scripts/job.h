@@ -4,6 +4,8 @@
 #include "cache/report.h"
 #include "call/run.h"
 #include "policy/decide.h"
+#include "scripts/remedy/early_denials.h"
+#include "scripts/remedy/missed.h"
 #include "scripts/script_context.h"
 #include "scripts/start_state.h"
 
@@ -52,9 +54,11 @@ struct job {
     bool dropped; /* it is optional and was not built, which is no failure; under npm it leaves the tree */
     char *abi;    /* of the Node that an addon of that build needs, or NULL */
     struct cache_report cache;
-    const struct prepare *pack; /* NULL; or the package is not installed yet, and the job is to pack it */
-    job_wait *wait;             /* needed by job_work */
-    struct outcome outcome;     /* its `changes` are only those that were dropped */
+    const struct prepare *pack;  /* NULL; or the package is not installed yet, and the job is to pack it */
+    job_wait *wait;              /* needed by job_work */
+    struct early_denials *early; /* the same */
+    struct missed missed;
+    struct outcome outcome; /* its `changes` are only those that were dropped */
 };
 
 /* Decides what the package may do, and whether it is due. It changes no file. */

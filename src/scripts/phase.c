@@ -6,6 +6,7 @@
 #include "cache/entry.h"
 #include "call/settings.h"
 #include "managers/pristine.h"
+#include "os/clock.h"
 #include "os/disk_path.h"
 #include "os/interrupt.h"
 #include "os/threads.h"
@@ -31,6 +32,7 @@ struct slot {
     /* The package whose failure makes this one unusable: itself, or one that it needs. Else NULL. */
     const struct tree_package *broken_by;
     job_wait wait;
+    struct early_denials early;
 };
 
 struct schedule {
@@ -231,6 +233,7 @@ static bool start(struct schedule *schedule, struct threads *threads, struct err
     struct job *job = take_ready(schedule);
     job_describe_links(job);
     job->wait = &slot_of(schedule, job->package)->wait;
+    job->early = &slot_of(schedule, job->package)->early;
     struct job *copy = mem_alloc(1, sizeof *copy);
     *copy = *job;
     if (!threads_start(threads, job_work, copy, err)) {
@@ -241,13 +244,16 @@ static bool start(struct schedule *schedule, struct threads *threads, struct err
     return true;
 }
 
-static void tell_of_waits(const struct schedule *schedule)
+static void tell_of_running(const struct schedule *schedule)
 {
     const struct phase *phase = schedule->phase;
     for (const struct job *job = phase->jobs; job < phase->jobs + phase->count; job++) {
         auto_free char *by = job->status == JOB_RUNNING ? atomic_exchange(job->wait, NULL) : NULL;
         if (by)
             schedule->observer->held_up(schedule->observer->context, job, by);
+        for (const struct jail_event *denial; job->status == JOB_RUNNING && schedule->observer->denied &&
+                                              (denial = early_denials_next(job->early, clock_ms()));)
+            schedule->observer->denied(schedule->observer->context, job, denial);
     }
 }
 
@@ -256,7 +262,9 @@ static void collect(struct schedule *schedule, struct threads *threads)
     if (schedule->observer->waiting)
         schedule->observer->waiting(schedule->observer->context);
     auto_free struct job *copy = threads_wait(threads, TICK_MILLISECONDS);
-    tell_of_waits(schedule);
+    if (copy)
+        early_denials_free(copy->early);
+    tell_of_running(schedule);
     if (!copy)
         return;
     struct job *job = slot_of(schedule, copy->package)->job;

@@ -9,6 +9,8 @@ struct phase_observer {
     void (*finished)(void *context, const struct job *job);
     /* A job cannot start until something outside it ends: see job_wait. */
     void (*held_up)(void *context, const struct job *job, const char *by);
+    /* A job is still running some seconds after this denial. A few of each job's are told. May be NULL. */
+    void (*denied)(void *context, const struct job *job, const struct jail_event *denial);
     /* Before each wait, and a few times a second during it. May be NULL. */
     void (*waiting)(void *context);
     void *context;

@@ -7,6 +7,7 @@
 #include "os/disk_path.h"
 #include "os/process.h"
 #include "os/system.h"
+#include "policy/hints.h"
 #include "policy/host.h"
 #include "scripts/file_rules.h"
 #include "scripts/script_env.h"
@@ -95,6 +96,19 @@ static void add_mirrors(const struct script_context *context, const struct permi
     host_add_mirrors(&permit->env, &values, &call->plan.network.user_hosts);
 }
 
+/* With no network every attempt is denied, and some tools would go on trying for minutes. */
+static void stop_retries(const struct permit *permit, struct call *call)
+{
+    auto_strv struct strv settings = {0};
+    if (!jail_network_is_open(&call->plan.network))
+        hints_list(HINT_OFFLINE, &settings);
+    strv_foreach (setting, &settings) {
+        auto_free char *name = str_copy_n(setting, strcspn(setting, "="));
+        if (!strv_has(&permit->env, name))
+            strv_putenv(&call->env, setting);
+    }
+}
+
 static json_t *subject_of(const struct tree_package *package, const struct permit *permit)
 {
     const struct identity *identity = &package->identity;
@@ -122,5 +136,6 @@ bool script_call(const struct script_context *context, const struct tree_package
         if (strstr(setting, "proxy="))
             strv_add(&call->plan.network.proxy_settings, setting);
     add_mirrors(context, permit, call);
+    stop_retries(permit, call);
     return file_rules_grant(context, package, permit, call, err);
 }

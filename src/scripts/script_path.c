@@ -6,18 +6,12 @@
 #include "call/toolchain.h"
 #include "os/process.h"
 #include "policy/anchor.h"
-#include "policy/remedy.h"
 #include "scripts/bin_names.h"
 #include "scripts/manager_links.h"
 #include "scripts/pnp_launch.h"
 #include "tree/impostors.h"
 
 #include <string.h>
-
-/* How shells, `env` and Node say that a command is missing: the text before its name, and after. */
-static const char *const complaints[][2] = {{" ", ": not found"},     {" ", ": command not found"},
-                                            {"spawn ", " ENOENT"},    {"spawnSync ", " ENOENT"},
-                                            {"'", "': No such file"}, {"‘", "’: No such file"}};
 
 /* A bin never takes the name of a real tool, or of a bin that was added before it. */
 static void link_bins(const struct tree *tree, const struct tree_package *package, bool declared,
@@ -93,48 +87,4 @@ void script_path_add(const struct script_context *context, const struct tree_pac
     link_bins(context->tree, package, true, call, &call->links);
     if (!context->lifecycle->exports.declared_bins)
         link_undeclared(context, package, permit, call);
-}
-
-static bool is_missed(const struct buffer *output, const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(complaints); i++) {
-        auto_free char *words = str_format("%s%s%s", complaints[i][0], name, complaints[i][1]);
-        if (memmem(output->data, output->length, words, strlen(words)))
-            return true;
-    }
-    return false;
-}
-
-static bool has_complaint(const struct buffer *output)
-{
-    for (size_t i = 0; output->length && i < COUNT_OF(complaints); i++)
-        if (memmem(output->data, output->length, complaints[i][1], strlen(complaints[i][1])))
-            return true;
-    return false;
-}
-
-void script_path_explain(const struct script_context *context, const struct tree_package *package,
-                         const struct buffer *output, struct strv *notices)
-{
-    if (context->lifecycle->exports.declared_bins || !has_complaint(output))
-        return;
-    auto_strv struct strv told = {0};
-    tree_foreach (other, context->tree) {
-        for (size_t i = 0; other != package && !other->stray && other->location[0] && i < other->bin_count;
-             i++) {
-            const char *name = other->bins[i].name;
-            if (strv_has(&told, name) || bin_names_tool(other, name) || !path_stays_inside(other->location) ||
-                !is_missed(output, name))
-                continue;
-            strv_add(&told, name);
-            auto_strv struct strv words = {0};
-            strv_add(&words, "--read");
-            strv_addf(&words, "%s/", other->location);
-            auto_free char *label = identity_label(&other->identity),
-                           *line = remedy_command(&package->identity, &words);
-            strv_addf(notices,
-                      "It did not find %s, a command of %s, which it does not depend on. To allow it: %s",
-                      name, label, line);
-        }
-    }
 }

@@ -8,7 +8,3 @@
 /* Sets the call's PATH and its links. */
 void script_path_add(const struct script_context *context, const struct tree_package *package,
                      const struct permit *permit, struct call *call);
-/* Adds a sentence for each bin of the project that the output says was not found, with the line that allows
- * it. */
-void script_path_explain(const struct script_context *context, const struct tree_package *package,
-                         const struct buffer *output, struct strv *notices);

@@ -6,6 +6,7 @@
 #   origin_stop                      in teardown or teardown_file
 #   origin_file HOST/PATH            serves standard input there; as DIR/.any, for all else below DIR
 #   origin_redirect FROM TO          two prefixes of HOST/PATH
+#   origin_login HOST TOKEN          the host refuses a request without it
 #   origin_requests, origin_forget   print, and empty, the log of each HOST/PATH that was asked for
 
 export ORIGIN_PUBLIC=203.0.113.1
@@ -53,6 +54,11 @@ origin_file() {
 
 origin_redirect() {
     echo "$1 $2" >>"$ORIGIN/redirects"
+}
+
+origin_login() {
+    mkdir -p "$ORIGIN/logins"
+    printf %s "$2" >"$ORIGIN/logins/$1"
 }
 
 origin_requests() {

@@ -5,6 +5,7 @@
 // It serves DIR/files/HOST/PATH, with HTTP on ports 80 and 8080 and HTTPS on 443 and 8443, and gives a
 // directory's `.any.EXTENSION` or `.any` file for whatever else is asked below it. Each line of DIR/redirects
 // is "FROM TO", two prefixes of HOST/PATH.
+// If DIR/logins/HOST exists, a request to that host gets 403 unless its Authorization ends in that file's text.
 // /zeros/N is N bytes, and any request with a body gets that body's length.
 // DIR/requests gets a line "HOST/PATH" for each request, and DIR/ready appears once it listens.
 'use strict'
@@ -58,6 +59,10 @@ async function serve(request, response) {
   await new Promise((resolve) => request.on('end', resolve))
   if (uploaded) return response.end(String(uploaded))
   if (pathname.startsWith('/zeros/')) return sendZeros(response, Number(path.basename(pathname)))
+  const login = path.join(root, 'logins', hostname)
+  if (fs.existsSync(login) && !request.headers.authorization?.endsWith(fs.readFileSync(login, 'utf8'))) {
+    return response.writeHead(403, { 'content-length': 0 }).end()
+  }
   const location = redirectOf(place)
   if (location) return response.writeHead(302, { location, 'content-length': 0 }).end()
   const file = fileOf(place)

@@ -6,6 +6,7 @@
 // Its `.registry.json`, if any, is merged into what the registry says of it (null removes a field) and is
 // left out of the tarball. A `.tarball` file is served in place of the directory's files.
 // DIR/.url gets the address once it listens, and DIR/.requests a line a request.
+// While DIR/.token exists, a request without that bearer token gets 401.
 'use strict'
 
 const crypto = require('node:crypto')
@@ -106,6 +107,11 @@ function answer(pathname, origin) {
 
 const server = http.createServer((request, response) => {
   fs.appendFileSync(path.join(root, '.requests'), `${request.method} ${request.url}\n`)
+  const token = path.join(root, '.token')
+  if (fs.existsSync(token) && request.headers.authorization !== `Bearer ${fs.readFileSync(token, 'utf8').trim()}`) {
+    response.writeHead(401, { 'content-type': 'application/json' }).end('{"error": "log in"}')
+    return
+  }
   const url = new URL(request.url ?? '/', `http://${request.headers.host}`)
   const body = answer(decodeURIComponent(url.pathname), url.origin)
   const binary = Buffer.isBuffer(body)

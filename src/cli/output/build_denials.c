@@ -14,6 +14,7 @@
 enum {
     MOST_OF_A_KIND = 10, /* groups for each access, and as many again that call for caution */
     MOST_IN_GROUP = 3,
+    MOST_ODD_BYTES = 120,
 };
 
 /* Not a directory that merely holds a sensitive path. */
@@ -38,41 +39,22 @@ static const char *caution_for(const struct anchors *anchors, const struct jail_
     return NULL;
 }
 
-static bool is_in_cache(const struct job *job, const char *target)
+void build_denials_read(struct build_denials *denials, const struct wants *wants)
 {
-    strv_foreach (cache, &job->caches) {
-        struct error unresolvable;
-        auto_free char *real = path_resolve(cache, &unresolvable);
-        if (real && path_below(target, real))
-            return true;
-    }
-    return false;
-}
-
-void build_denials_read(struct build_denials *denials, const struct job *job)
-{
+    const struct job *job = wants->job;
     const struct jail_events *events = &job->outcome.result.denials;
     *denials = (struct build_denials){.list = jail_events_to_json(events),
                                       .overflowed = events->overflowed,
                                       .context = job->terms->context};
-    auto_script_anchors struct script_anchors found;
-    script_anchors_find(&found, job->terms->context, job->package);
     for (size_t i = 0; i < events->count; i++) {
-        const char *why_not = "no grant can allow that";
-        const bool held =
-            events->items[i].action == JAIL_ACTION_WRITE && is_in_cache(job, events->items[i].target);
-        if (held)
-            why_not = "what a cache holds is never changed, since other projects use it. Delete that from "
-                      "the cache yourself";
         if (strv_has(&job->outcome.discarded, events->items[i].target))
             json_object_set_new(json_array_get(denials->list, i), "discarded", json_true());
-        auto_free char *line =
-            held ? NULL
-                 : remedy_line(&found.anchors, &job->package->identity,
-                               jail_action_name(events->items[i].action), events->items[i].target, &why_not);
+        auto_strv struct strv words = {0};
+        const char *why_not = wants_for_denial(wants, &events->items[i], &words);
+        auto_free char *line = why_not ? NULL : wants_allow_line(wants, &words);
         json_object_set_new(json_array_get(denials->list, i), line ? "allow" : "unallowable",
                             json_from_bytes(line ? line : why_not));
-        const char *caution = caution_for(&found.anchors, &events->items[i]);
+        const char *caution = caution_for(&wants->found.anchors, &events->items[i]);
         if (caution)
             json_object_set_new(json_array_get(denials->list, i), "caution", json_string(caution));
     }
@@ -93,22 +75,35 @@ static json_t *group(const json_t *list)
     return groups;
 }
 
+char *build_denials_name(const char *name, const struct script_context *context)
+{
+    const char *in_project = name[0] == '/' ? path_below(name, context->project->root) : NULL;
+    const char *in_home = name[0] == '/' ? path_below(name, context->user_dirs->home) : NULL;
+    const char *rest = in_project ? (*in_project ? in_project : "./") : in_home ?: name;
+    struct buffer shown = {0};
+    buffer_adds(&shown, !in_project && in_home ? "~/" : "");
+    const bool odd = wants_is_deceptive(rest);
+    for (const char *at = rest; *at && !(odd && at - rest == MOST_ODD_BYTES); at++)
+        buffer_addf(&shown, odd && (*at <= ' ' || *at > '~') ? "\\x%02x" : "%c", (unsigned char)*at);
+    buffer_adds(&shown, odd && strlen(rest) > MOST_ODD_BYTES ? "..." : "");
+    return buffer_take(&shown);
+}
+
+char *build_denials_clause(const char *access, const char *target, const struct script_context *context)
+{
+    auto_free char *name = build_denials_name(target, context);
+    const char *word = str_equal(access, "read") || str_equal(access, "resolve") ? "of" : "to";
+    return str_format("was denied %s %s %s", access, word, name);
+}
+
 static void say_denial(const json_t *denial, const char *label, const struct script_context *context)
 {
-    const char *access = json_text(denial, "access");
     const char *target = json_text(denial, "target");
-    const char *in_project = target[0] == '/' ? path_below(target, context->project->root) : NULL;
-    const char *in_home = target[0] == '/' ? path_below(target, context->user_dirs->home) : NULL;
-    const char *word = str_equal(access, "read") || str_equal(access, "resolve") ? "of" : "to";
-    if (in_project)
-        target = *in_project ? in_project : "./";
-    else if (in_home)
-        target = in_home;
-    const char *prefix = !in_project && in_home ? "~/" : "";
-    if (json_is_true(json_object_get(denial, "discarded")))
-        say(SAY_WARNING, "  %s wrote %s%s in a private HOME, and that was discarded", label, prefix, target);
-    else
-        say(SAY_WARNING, "  %s was denied %s %s %s%s", label, access, word, prefix, target);
+    const bool discarded = json_is_true(json_object_get(denial, "discarded"));
+    auto_free char *text = discarded ? build_denials_name(target, context)
+                                     : build_denials_clause(json_text(denial, "access"), target, context);
+    say(SAY_WARNING, discarded ? "  %s wrote %s in a private HOME, and that was discarded" : "  %s %s", label,
+        text);
 }
 
 static void say_group(const json_t *members, const char *label, const struct script_context *context)
@@ -122,9 +117,7 @@ static void say_group(const json_t *members, const char *label, const struct scr
         say(SAY_WARNING, "    and %zu more like these", count - most);
     if (json_text(first, "caution"))
         say(SAY_BAD, "    %s", json_text(first, "caution"));
-    if (json_text(first, "allow"))
-        say(SAY_PLAIN, "    To allow it: %s", json_text(first, "allow"));
-    else
+    if (!json_text(first, "allow"))
         say(SAY_FAINT, "    This cannot be allowed: %s.", json_text(first, "unallowable"));
 }
 

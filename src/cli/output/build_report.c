@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "base/text.h"
 #include "cli/output/build_denials.h"
+#include "cli/output/build_remedy.h"
 #include "cli/output/say.h"
 #include "cli/output/traffic.h"
 #include "jail/limits.h"
@@ -123,7 +124,7 @@ static void say_headline(const struct job *job, const char *label)
     }
 }
 
-static void say_advice(const struct job *job, bool denied)
+static void say_advice(const struct job *job, bool has_wants)
 {
     auto_free char *name = text_shell_word(job->package->identity.name);
     if (ran(job) && went_wrong(job) && job->decision.permit.write & ~SCOPE_DEPS)
@@ -136,10 +137,8 @@ static void say_advice(const struct job *job, bool denied)
     else if (job->status == JOB_FAILED && ran(job) && job->start == START_UNKNOWN && !job->restarts)
         say(SAY_PLAIN, "  Its scripts may have run before, outside Stockade. To start from its tarball: "
                        "stockade install");
-    if (is_removed(job) && denied)
+    if (is_removed(job) && has_wants)
         say(SAY_PLAIN, "  After that, `stockade install` fetches it again.");
-    else if (job->status == JOB_FAILED && !job->was_built && !job->dropped && !denied)
-        say(SAY_FAINT, "  To go without its scripts: stockade deny %s", name);
 }
 
 static void say_dropped(const json_t *dropped)
@@ -188,10 +187,12 @@ static void tell(void *context, const struct job *job)
     const struct jail_result *result = &job->outcome.result;
     auto_free char *label = identity_label(&job->package->identity);
     auto_build_denials struct build_denials denials = {0};
-    if (result->denials.count)
-        build_denials_read(&denials, job);
+    auto_wants struct wants wants;
+    wants_find(&wants, job);
+    build_denials_read(&denials, &wants);
     if (report->entries)
-        report->entries[job - report->phase->jobs] = entry_of(job, denials.list);
+        build_remedy_describe(&wants,
+                              report->entries[job - report->phase->jobs] = entry_of(job, denials.list));
     report->denied += result->denials.count > 0;
 
     progress_clear(&report->progress);
@@ -206,7 +207,8 @@ static void tell(void *context, const struct job *job)
     say_dropped(job->outcome.changes);
     traffic_say_all(result, "  ");
     build_denials_say(&denials, label);
-    say_advice(job, result->denials.count > 0);
+    build_remedy_say(&wants);
+    say_advice(job, wants.count > 0);
 }
 
 static void finished(void *context, const struct job *job)
@@ -224,6 +226,19 @@ static void held_up(void *context, const struct job *job, const char *by)
     auto_free char *label = identity_label(&job->package->identity);
     progress_clear(&report->progress);
     say(SAY_PLAIN, "Waiting to build %s, for %s", label, by);
+}
+
+static void denied(void *context, const struct job *job, const struct jail_event *denial)
+{
+    struct build_report *report = context;
+    auto_free char *label = identity_label(&job->package->identity);
+    auto_free char *clause =
+        build_denials_clause(jail_action_name(denial->action), denial->target, job->terms->context);
+    progress_clear(&report->progress);
+    say(SAY_WARNING, "Still building %s, which %s", label, clause);
+    if (!report->told_early)
+        say(SAY_FAINT, "  The remedy follows when it ends, or when you interrupt it.");
+    report->told_early = true;
 }
 
 static void waiting(void *context)
@@ -266,7 +281,7 @@ bool build_report_record(const struct build_report *report, struct invocation *i
 struct phase_observer build_report_observer(struct build_report *report)
 {
     return (struct phase_observer){
-        .finished = finished, .held_up = held_up, .waiting = waiting, .context = report};
+        .finished = finished, .held_up = held_up, .denied = denied, .waiting = waiting, .context = report};
 }
 
 void build_report_summary(struct build_report *report)

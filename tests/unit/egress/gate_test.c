@@ -61,7 +61,7 @@ UNIT_TEST(a_host_matches_whole_and_on_its_ports)
 UNIT_TEST(each_name_keeps_its_stand_in_up_to_the_limit)
 {
     const struct strv none = {0};
-    struct gate gate = {&none, &none, true, NULL, NULL, 0};
+    struct gate gate = {.public_hosts = &none, .user_hosts = &none, .any_public_host = true};
     struct address address;
     for (int i = 0; i < EGRESS_MOST_NAMES; i++) {
         auto_free char *name = str_format("host%d.test", i);

@@ -111,7 +111,7 @@ UNIT_TEST(a_silent_proxy_times_out_and_a_prompt_host_loses_no_byte)
     auto_fd int listener = listen_as_proxy();
     auto_strv struct strv hosts = {0};
     strv_add(&hosts, target.host);
-    struct gate gate = {&none, &hosts, false, NULL, NULL, 0};
+    struct gate gate = {.public_hosts = &none, .user_hosts = &hosts};
     struct error err;
     AUTO(dial_free) struct dial *answered = dial_new(&gate, &target, 0);
     assert_int_equal(dial_step(answered, 0, &err), DIAL_WAITING);

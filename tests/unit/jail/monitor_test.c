@@ -23,6 +23,7 @@ UNIT_TEST(an_event_is_taken_only_if_the_plan_allows_for_it)
     auto_jail_plan struct jail_plan bare = {0},
                                     wide = {.traced = true, .limits.files = 1, .uncopied = str_copy("/a")};
     strv_add(&wide.logged, "/a");
+    jail_plan_seek_clues(&wide, "/project", "/home", "/scratch");
     strv_add(&wide.watched, "/watched");
     strv_add(&wide.network.public_hosts, "a.test");
     static const struct {
@@ -39,6 +40,11 @@ UNIT_TEST(an_event_is_taken_only_if_the_plan_allows_for_it)
         {{.type = EVENT_USED, .action = JAIL_ACTION_CONNECT}, "a.test", false, false},
         {{.type = EVENT_TRACED}, "/usr", false, true},
         {{.type = EVENT_TRACED}, "/usr/../etc", false, false},
+        {{.type = EVENT_CLUE, .number = JAIL_CLUE_HOME}, ".toolrc", false, true},
+        {{.type = EVENT_CLUE, .number = JAIL_CLUE_HOME}, "../other", false, false},
+        {{.type = EVENT_CLUE, .number = JAIL_CLUE_PROGRAM}, "bin/tool", false, false},
+        {{.type = EVENT_CLUE, .number = JAIL_CLUE_FILE}, "/project/../etc", false, false},
+        {{.type = EVENT_CLUE, .number = JAIL_CLUES}, "/a", false, false},
         {{.type = EVENT_CONNECT}, "a.test:443", false, false}, /* it has no channel */
         {{.type = EVENT_CONNECTION_ENDED}, "", false, false},
         {{.type = EVENT_STOP, .end = JAIL_TOO_MANY_FILES}, NULL, false, true},

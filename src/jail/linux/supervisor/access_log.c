@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "jail/linux/profile.h"
+#include "jail/linux/supervisor/clues.h"
 #include "jail/linux/supervisor/trace.h"
 #include "jail/linux/supervisor/trap.h"
 #include "os/nofollow.h"
@@ -53,6 +54,8 @@ void access_log_use(struct supervisor *supervisor, const struct resolved_path *r
 {
     if (action == JAIL_ACTION_WRITE && resolved->rights.kernel_writes)
         log_write(supervisor, WRITE_ENTRY, resolved, NULL);
+    if (action == JAIL_ACTION_READ)
+        clues_note_read(supervisor, resolved);
     if (resolved->type)
         trace_note(supervisor, resolved->path, true);
     else if (action == JAIL_ACTION_WRITE)

@@ -26,7 +26,7 @@ static const struct trapped_call trapped[] = {
     {SYS_openat, trap_open, {A, B, C, D}},
     {SYS_newfstatat, trap_stat, {A, B, C, D}},
     {SYS_statx, trap_statx, {A, B, C, D, E}},
-    {SYS_execve, trap_execute, {CWD, A}},
+    {SYS_execve, trap_execute, {CWD, A, B}},
     {SYS_execveat, trap_execute, {A, B, C, D, E}},
     {SYS_faccessat, trap_access, {A, B, C}},
     {SYS_faccessat2, trap_access, {A, B, C, D}},

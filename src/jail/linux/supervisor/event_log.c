@@ -68,18 +68,27 @@ void event_log_connection_end(const struct event_log *log, uint64_t number, uint
     send_event(log, event, error ?: "");
 }
 
+static void add_to_batch(const struct event_log *log, struct buffer *bytes, struct supervisor_event event,
+                         const char *text)
+{
+    supervisor_event_write(bytes, &event, text);
+    if (bytes->length > CHANNEL_MOST_BYTES - EVENT_MOST_TEXT) {
+        channel_send(log->channel, bytes, NULL, 0, CHANNEL_WAIT);
+        buffer_free(bytes);
+    }
+}
+
 void event_log_finish(struct event_log *log)
 {
     auto_buffer struct buffer bytes = {0};
     const struct strv *paths = &log->trace.paths.list;
-    for (size_t i = 0; i < paths->count; i++) {
-        const struct supervisor_event event = {.type = EVENT_TRACED, .flag = log->trace.opened[i]};
-        supervisor_event_write(&bytes, &event, paths->items[i]);
-        if (bytes.length > CHANNEL_MOST_BYTES - EVENT_MOST_TEXT) {
-            channel_send(log->channel, &bytes, NULL, 0, CHANNEL_WAIT);
-            buffer_free(&bytes);
-        }
-    }
+    for (size_t i = 0; i < paths->count; i++)
+        add_to_batch(log, &bytes,
+                     (struct supervisor_event){.type = EVENT_TRACED, .flag = log->trace.opened[i]},
+                     paths->items[i]);
+    for (enum jail_clue kind = 0; kind < JAIL_CLUES; kind++)
+        strv_foreach (clue, &log->clues.of[kind].list)
+            add_to_batch(log, &bytes, (struct supervisor_event){.type = EVENT_CLUE, .number = kind}, clue);
     const struct supervisor_event last = {
         .type = EVENT_FINISHED, .number = log->names_made, .flag = log->trace.overflowed};
     supervisor_event_write(&bytes, &last, NULL);
@@ -87,4 +96,5 @@ void event_log_finish(struct event_log *log)
     jail_events_free(&log->denials);
     jail_events_free(&log->uses);
     jail_trace_free(&log->trace);
+    jail_clues_free(&log->clues);
 }

@@ -11,6 +11,7 @@ struct event_log {
     const struct jail_plan *plan;
     struct jail_events denials, uses; /* that were sent */
     struct jail_trace trace;          /* to be sent at the end */
+    struct jail_clues clues;          /* the same */
     uint64_t names_made;
     bool stopped; /* Stockade has been asked to end the command, which gets no more answers */
 };
@@ -30,5 +31,5 @@ int event_log_connect(const struct event_log *log, const struct endpoint *target
 void event_log_connection_end(const struct event_log *log, uint64_t number, uint64_t sent, uint64_t received,
                               const char *error);
 
-/* Sends the trace and the last event, and frees the log. */
+/* Sends the trace, the clues and the last event, and frees the log. */
 void event_log_finish(struct event_log *log);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "jail/linux/supervisor/clues.h"
 #include "jail/linux/supervisor/private_names.h"
 #include "jail/linux/supervisor/proc_view.h"
 #include "jail/linux/supervisor/trace.h"
@@ -198,6 +199,7 @@ static int walk(struct resolved_path *resolved, struct supervisor *supervisor,
             return cut_short(resolved, name);
         if (!failure && resolved->type == S_IFLNK && ((flags & PATH_FOLLOW) || *name)) {
             trace_note(supervisor, resolved->path, false);
+            clues_note_link(supervisor, resolved->path);
             failure = ++links > MOST_LINKS ? -ELOOP : follow(resolved, supervisor, backing, rest, name);
             name = rest;
         }

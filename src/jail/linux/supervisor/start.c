@@ -46,7 +46,8 @@ static unsigned choose_filter(const struct start *start)
 {
     const struct launch *launch = &start->launch;
     const bool signals_escape = !launch->in_namespaces && launch->landlock_abi < LANDLOCK_SCOPES_SIGNALS;
-    const bool sees_lookups = launch->plan.traced || start->supervisor.is_misnumbered ||
+    const bool sees_lookups = launch->plan.traced || launch->plan.places[JAIL_PLACE_HOME] ||
+                              start->supervisor.is_misnumbered ||
                               private_names_are_possible(&start->supervisor);
     const unsigned off =
         launch->plan.policy == JAIL_POLICY_BARE ? FILTER_PERMIT_MOST : FILTER_PERMIT_CONTAINED;

@@ -30,7 +30,7 @@ int trap_ask_broker(struct supervisor *supervisor, struct broker_request request
 
 /* trap_files.c */
 trap_handler trap_open;    /* openat(dir, path, flags, mode) */
-trap_handler trap_execute; /* execveat(dir, path, -, -, flags) */
+trap_handler trap_execute; /* execveat(dir, path, argv, -, flags) */
 
 /* trap_lookups.c */
 /* For a call that only looks at a name, and that the kernel answers. */

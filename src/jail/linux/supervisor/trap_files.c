@@ -3,6 +3,7 @@
 #include "base/str.h"
 #include "jail/linux/profile.h"
 #include "jail/linux/supervisor/access_log.h"
+#include "jail/linux/supervisor/clues.h"
 #include "jail/linux/supervisor/private_names.h"
 #include "jail/linux/supervisor/proc_view.h"
 #include "jail/linux/supervisor/trap.h"
@@ -72,6 +73,7 @@ static bool can_broker(const struct resolved_path *resolved)
 static int open_to_read(struct supervisor *supervisor, const struct notification *notification,
                         const struct resolved_path *resolved, int flags)
 {
+    clues_note_lookup(supervisor, resolved);
     if (!resolved->type)
         return -ENOENT;
     const int of_process = proc_view_open(supervisor, notification, resolved);
@@ -197,6 +199,10 @@ int trap_execute(struct supervisor *supervisor, const struct notification *notif
     struct resolved_path resolved;
     const int failure =
         resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(notification->args[4]));
+    if (!failure)
+        clues_note_lookup(supervisor, &resolved);
+    if (!failure && resolved.type)
+        clues_note_start(supervisor, notification);
     if (!failure && private_names_is_redirected(supervisor, &resolved))
         return resolved.type ? access_log_denial(supervisor, &resolved, JAIL_ACTION_WRITE) : -ENOENT;
     if (failure || resolved.is_nameless || resolved.type != S_IFREG)

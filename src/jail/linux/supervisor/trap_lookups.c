@@ -1,16 +1,23 @@
 /* Looking at names, and entering directories. The kernel answers, unless the name is private. */
 #include "jail/linux/supervisor/access_log.h"
+#include "jail/linux/supervisor/clues.h"
 #include "jail/linux/supervisor/private_names.h"
 #include "jail/linux/supervisor/proc_view.h"
 #include "jail/linux/supervisor/trap.h"
 
 #include <limits.h>
 
+static bool is_watched(const struct supervisor *supervisor, const struct notification *notification)
+{
+    return supervisor->plan->traced || clues_may_come_of(supervisor, notification);
+}
+
 int trap_pass_on(struct supervisor *supervisor, const struct notification *notification, uint64_t at_flags)
 {
     struct resolved_path resolved;
-    if (supervisor->plan->traced)
-        resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(at_flags) & PATH_FOLLOW);
+    if (is_watched(supervisor, notification) &&
+        !resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(at_flags) & PATH_FOLLOW))
+        clues_note_lookup(supervisor, &resolved);
     return REPLY_CONTINUE;
 }
 
@@ -23,6 +30,8 @@ int trap_access(struct supervisor *supervisor, const struct notification *notifi
     struct resolved_path resolved;
     const int failure =
         resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(notification->args[3]));
+    if (!failure)
+        clues_note_lookup(supervisor, &resolved);
     if (failure || resolved.is_nameless || resolved.rights.is_device ||
         !((mode & W_OK) || resolved.rights.is_private))
         return failure ? failure : REPLY_CONTINUE;
@@ -62,9 +71,10 @@ static int open_private(struct supervisor *supervisor, const struct notification
     struct resolved_path resolved;
     if ((*fd = proc_view_pin(supervisor, notification)) >= 0)
         return 0;
-    if (!(private_names_are_live(supervisor) || supervisor->plan->traced) ||
+    if (!(private_names_are_live(supervisor) || is_watched(supervisor, notification)) ||
         resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(flags) & PATH_FOLLOW))
         return REPLY_CONTINUE;
+    clues_note_lookup(supervisor, &resolved);
     if (!private_names_may_be_missed(supervisor, &resolved))
         return REPLY_CONTINUE;
     return trap_reply(*fd = rules_open(&supervisor->rules, resolved.path, O_PATH | O_NOFOLLOW, 0));

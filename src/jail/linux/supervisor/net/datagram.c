@@ -44,7 +44,10 @@ static void resolve(struct net *net, const struct net_socket *socket, const uint
         event_log_use(net->log, JAIL_ACTION_RESOLVE, query.name);
     else if (!is_own && !is_routine(query.name))
         event_log_denial(net->log, JAIL_ACTION_RESOLVE, query.name);
-    dns_reply(message, &query, granted || is_own ? &address : NULL, reply);
+    const bool answered = granted || is_own ||
+                          (!is_routine(query.name) && !net->gate.any_public_host &&
+                           denied_names_add(&net->gate.denied, query.name, &address));
+    dns_reply(message, &query, answered ? &address : NULL, reply);
 }
 
 /* Else a read of nothing is an empty datagram. */

@@ -48,6 +48,14 @@ static void finish_connect(struct net_socket *socket, int code)
 /* The machine's loopback looks like one on which nothing listens. Returns the errno. */
 static int refuse(struct net *net, const struct net_socket *socket, const struct net_name *name)
 {
+    struct endpoint named = socket->target;
+    if (denied_names_identify(&net->gate.denied, &name->address, &named)) {
+        auto_strv struct strv targets = {0};
+        denied_names_connect(&net->gate.denied, &named, &targets);
+        strv_foreach (target, &targets)
+            event_log_denial(net->log, JAIL_ACTION_CONNECT, target);
+        return EHOSTUNREACH; /* wget and got try again after most other errors */
+    }
     if (!net_is_own_address(&name->address)) {
         net_deny(net, "", &socket->target);
         return EACCES;

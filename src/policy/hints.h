@@ -1,0 +1,26 @@
+/* The lines of catalog/remedies.txt. They shape what a report suggests, and never grant anything. */
+#pragma once
+
+#include "base/strv.h"
+
+enum hint {
+    /* Lists of words. */
+    HINT_REGISTRY,
+    HINT_OPEN,
+    HINT_REFUSAL,
+    HINT_VAULT,
+    HINT_UNNAMED,
+    HINT_AMBIENT,
+    HINT_RUNNER,
+    HINT_OFFLINE,
+    /* A pattern, and what holds for a text that it matches. */
+    HINT_LEADS,
+    HINT_ROUTINE,
+    HINT_LOGIN,
+};
+
+void hints_list(enum hint kind, struct strv *words);
+/* Whether a word of the list, as a pattern, matches the text. */
+bool hints_match(enum hint kind, const char *text);
+/* Adds the other words of each line whose first matches the key. False if there is no such line. */
+bool hints_about(enum hint kind, const char *key, struct strv *words);

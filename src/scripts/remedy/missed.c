@@ -1,0 +1,28 @@
+#include "scripts/remedy/missed.h"
+
+#include "base/auto.h"
+#include "base/mem.h"
+#include "base/str.h"
+
+struct missed_item *missed_add(struct missed *missed, enum missed_kind kind, const char *name,
+                               const char *detail)
+{
+    for (size_t i = 0; i < missed->count; i++)
+        if (missed->items[i].kind == kind && str_equal(missed->items[i].name, name))
+            return NULL;
+    struct missed_item *item = MEM_APPEND(missed->items, missed->count);
+    *item = (struct missed_item){kind, str_copy(name), str_copy(detail), NULL};
+    return item;
+}
+
+void missed_free(struct missed *missed)
+{
+    for (size_t i = 0; i < missed->count; i++) {
+        free(missed->items[i].name);
+        free(missed->items[i].detail);
+        free(missed->items[i].path);
+    }
+    free(missed->items);
+    free(missed->project_script);
+    *missed = (struct missed){0};
+}

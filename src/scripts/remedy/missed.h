@@ -1,0 +1,34 @@
+/* What a script went without, though nothing was denied: the jail only left it out. */
+#pragma once
+
+#include <stddef.h>
+
+enum missed_kind {
+    MISSED_VARIABLE, /* it is set for the user, was withheld, and the script's code mentions it */
+    MISSED_FILE,     /* absolute: the script looked for it in its private home, and the real one has it */
+    MISSED_ROUTINE,  /* the same, but a tool always looks for it, and nothing shows that it matters */
+    MISSED_PROGRAM,  /* it is not in the script's PATH. `detail` is where the user's has it, or NULL */
+    MISSED_BIN,      /* the command of a package that it does not depend on, whose label is `detail` */
+    MISSED_BORROWED, /* such a command that it did find, and would lose with any grant */
+    MISSED_HOST,     /* it would go there next, after the host `detail` */
+    MISSED_REGISTRY, /* the user's registry, which it would use in place of the public one */
+    MISSED_KINDS,
+};
+
+struct missed_item {
+    enum missed_kind kind;
+    char *name, *detail; /* hostile */
+    char *path;          /* of a bin's package, absolute, with a final '/'; else NULL */
+};
+
+/* {0} is empty. */
+struct missed {
+    struct missed_item *items;
+    size_t count;
+    char *project_script; /* the name of one of the project's own scripts that it tried to run, or NULL */
+};
+
+/* NULL if it has the item already. */
+struct missed_item *missed_add(struct missed *missed, enum missed_kind kind, const char *name,
+                               const char *detail);
+void missed_free(struct missed *missed);

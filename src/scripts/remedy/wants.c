@@ -1,0 +1,238 @@
+#include "scripts/remedy/wants.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "base/text.h"
+#include "os/disk_path.h"
+#include "policy/remedy.h"
+#include "policy/sensitive.h"
+#include "scripts/script_env.h"
+
+#include <string.h>
+
+enum {
+    MOST_NAME_LENGTH = 400,
+    MOST_IN_DIRECTORY = 8, /* denied paths that are granted one by one */
+};
+
+bool wants_is_deceptive(const char *name)
+{
+    /* The last are the first bytes of Unicode's other blanks. */
+    static const char *const marks[] = {"  ",           ": ",           " --",          "\\",
+                                        "##",           "stockade ",    "\xc2\xa0",     "\xe2\x80\x80",
+                                        "\xe2\x80\x81", "\xe2\x80\x82", "\xe2\x80\x83", "\xe2\x80\x87",
+                                        "\xe2\x80\x89", "\xe2\x80\xaf", "\xe2\xa0\x80", "\xe3\x80\x80"};
+    auto_free char *shown = text_escape(name, strlen(name), TEXT_LINE);
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (strstr(shown, marks[i]))
+            return true;
+    return strlen(name) > MOST_NAME_LENGTH;
+}
+
+static bool is_in_cache(const struct job *job, const char *target)
+{
+    strv_foreach (cache, &job->caches) {
+        struct error unresolvable;
+        auto_free char *real = path_resolve(cache, &unresolvable);
+        if (real && path_below(target, real))
+            return true;
+    }
+    return false;
+}
+
+/* The path as a grant would hold it, or NULL if `allow` would refuse it. The caller frees. */
+static char *granted_path(const struct wants *wants, const char *typed)
+{
+    struct error refused;
+    return anchor_from_user(&wants->found.anchors, typed, &refused);
+}
+
+static const char *why_useless(const struct wants *wants, const char *flag, const char *value)
+{
+    static const char held[] = "it has that grant, and was denied all the same";
+    const struct permit *permit = &wants->job->decision.permit;
+    if (str_equal(flag, "--host"))
+        return strv_has(&permit->user_hosts, value) ? held : NULL;
+    auto_free char *path = granted_path(wants, value);
+    if (!path)
+        return "no grant can name that path";
+    const bool write = str_equal(flag, "--write");
+    if (write && (anchor_covers("$modules/.bin", path) || anchor_covers("$project/node_modules/.bin", path)))
+        return "only the package manager links bins";
+    return strv_has(write ? &permit->write_paths : &permit->read_paths, path) ||
+                   (anchor_whole_scope(path) & (permit->write | (write ? 0 : permit->read)))
+               ? held
+               : NULL;
+}
+
+static const char *add_words(const struct wants *wants, const char *access, const char *target,
+                             struct strv *words)
+{
+    auto_strv struct strv more = {0};
+    const char *why_not = NULL;
+    if (!remedy_flag(&wants->found.anchors, access, target, &more, &why_not))
+        return why_not;
+    for (size_t i = 0; i + 1 < more.count; i += 2) {
+        if (wants_is_deceptive(more.items[i + 1]))
+            return "that name is not safe to paste";
+        if ((why_not = why_useless(wants, more.items[i], more.items[i + 1])))
+            return why_not;
+    }
+    strv_add_all(words, &more);
+    return NULL;
+}
+
+/* A name that it went on to reach at an unusual port is mended by the grant of that port. */
+static bool add_ports(const struct wants *wants, const char *name, struct strv *words)
+{
+    const struct jail_events *denials = &wants->job->outcome.result.denials;
+    const size_t before = words->count;
+    for (const struct jail_event *each = denials->items; each < denials->items + denials->count; each++)
+        if (each->action == JAIL_ACTION_CONNECT && strncasecmp(each->target, name, strlen(name)) == 0 &&
+            each->target[strlen(name)] == ':')
+            add_words(wants, "connect", each->target, words);
+    return words->count > before;
+}
+
+const char *wants_for_denial(const struct wants *wants, const struct jail_event *denial, struct strv *words)
+{
+    if (denial->action == JAIL_ACTION_WRITE && is_in_cache(wants->job, denial->target))
+        return "what a cache holds is never changed, since other projects use it. Delete that from the cache "
+               "yourself";
+    if (denial->action == JAIL_ACTION_RESOLVE && add_ports(wants, denial->target, words))
+        return NULL;
+    return add_words(wants, jail_action_name(denial->action), denial->target, words);
+}
+
+const char *wants_for_missed(const struct wants *wants, const struct missed_item *item, struct strv *words)
+{
+    if (item->kind == MISSED_VARIABLE) {
+        strv_add(words, "--env");
+        strv_add(words, item->name);
+        return NULL;
+    }
+    if (item->kind == MISSED_PROGRAM)
+        return item->detail ? "a script's PATH leaves that directory out" : "it is not in your PATH either";
+    if (item->kind == MISSED_HOST || item->kind == MISSED_REGISTRY)
+        return add_words(wants, "connect", item->name, words);
+    auto_free char *path = str_format("%s%s", item->name, path_is_directory(item->name) ? "/" : "");
+    return add_words(wants, "read", item->path ?: path, words);
+}
+
+static enum risk risk_of(const struct wants *wants, const char *flag, const char *value)
+{
+    if (str_equal(flag, "--host"))
+        return risk_of_host(value);
+    if (str_equal(flag, "--env"))
+        return risk_of_variable(value, getenv(value) ?: script_env_granted_setting(wants->job->terms->context, value) ?: "");
+    auto_free char *path = granted_path(wants, value);
+    return risk_of_path(&wants->found.anchors, path, str_equal(flag, "--write"));
+}
+
+static void add_wants(struct wants *wants, const struct strv *words)
+{
+    static const char *const flags[] = {"--host", "--read", "--write", "--env"};
+    for (size_t i = 0; i + 1 < words->count; i += 2) {
+        const char *flag = flags[0], *value = words->items[i + 1];
+        for (size_t kind = 0; kind < COUNT_OF(flags); kind++)
+            flag = str_equal(flags[kind], words->items[i]) ? flags[kind] : flag;
+        bool known = false;
+        for (const struct want *want = wants->items; want < wants->items + wants->count; want++)
+            known |= want->flag == flag && str_equal(want->value, value);
+        wants->too_many |= !known && wants->count == WANTS_MOST;
+        if (!known && !wants->too_many)
+            *MEM_APPEND(wants->items, wants->count) =
+                (struct want){flag, str_copy(value), risk_of(wants, flag, value)};
+    }
+}
+
+/* The directory of the project in which it was denied many paths, if there is nothing to protect. Or NULL. */
+static char *crowded_directory(const struct wants *wants, const struct jail_event *denial)
+{
+    const struct jail_events *denials = &wants->job->outcome.result.denials;
+    auto_free char *dir = path_parent(denial->target);
+    const char *inside = path_below(dir, wants->found.anchors.project);
+    if (denials->count <= MOST_IN_DIRECTORY || !inside || !*inside || str_starts(inside, ".") ||
+        strstr(inside, "node_modules"))
+        return NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < denials->count; i++)
+        count += denials->items[i].action == denial->action && path_below(denials->items[i].target, dir);
+    return count > MOST_IN_DIRECTORY ? str_format("%s/", dir) : NULL;
+}
+
+/* `allow` goes by the name, which a package from elsewhere may share. */
+static char *word_for(const struct job *job)
+{
+    const struct tree_package *package = job->package;
+    const char *name = identity_trusted_name(&package->identity);
+    if (!job->outcome.step || package->identity.kind == SOURCE_REGISTRY)
+        return str_copy(name);
+    auto_free char *origin = identity_origin(&package->identity);
+    const char *place = package->links.count ? package->links.items[0] : package->location;
+    tree_foreach (other, job->terms->context->tree) {
+        const bool namesake =
+            tree_is_dependency(other) && str_equal(identity_trusted_name(&other->identity), name);
+        auto_free char *other_origin = namesake ? identity_origin(&other->identity) : NULL;
+        if (namesake && !str_equal(origin, other_origin) && strstr(place, "node_modules/"))
+            return str_copy(place);
+    }
+    return str_copy(name);
+}
+
+void wants_find(struct wants *wants, const struct job *job)
+{
+    const struct jail_events *denials = &job->outcome.result.denials;
+    *wants = (struct wants){.job = job, .word = word_for(job)};
+    if (denials->count || job->missed.count)
+        script_anchors_find(&wants->found, job->terms->context, job->package);
+    for (const struct jail_event *denial = denials->items;
+         denial < denials->items + denials->count && !wants->too_many; denial++) {
+        auto_free char *dir = crowded_directory(wants, denial);
+        auto_strv struct strv words = {0};
+        wants_for_denial(wants, dir ? &(struct jail_event){denial->action, dir} : denial, &words);
+        add_wants(wants, &words);
+    }
+    const struct missed_item *end = job->missed.items + job->missed.count;
+    /* What it borrowed matters only once there is something else to grant. */
+    for (int borrowed = 0; borrowed <= (wants->count > 0); borrowed++) {
+        for (const struct missed_item *item = job->missed.items; item < end; item++) {
+            auto_strv struct strv words = {0};
+            if (item->kind != MISSED_ROUTINE && (item->kind == MISSED_BORROWED) == borrowed)
+                wants_for_missed(wants, item, &words);
+            add_wants(wants, &words);
+        }
+    }
+}
+
+void wants_list(const struct wants *wants, enum risk limit, struct strv *words)
+{
+    for (const struct want *want = wants->items; want < wants->items + wants->count; want++) {
+        if (want->risk < limit) {
+            strv_add(words, want->flag);
+            strv_add(words, want->value);
+        }
+    }
+}
+
+char *wants_allow_line(const struct wants *wants, const struct strv *words)
+{
+    return remedy_command(&(struct identity){.name = wants->word, .kind = SOURCE_REGISTRY}, words);
+}
+
+char *wants_deny_line(const struct wants *wants)
+{
+    auto_free char *word = text_shell_word(wants->word);
+    return str_format("stockade deny %s%s", wants->word[0] == '-' ? "-- " : "", word);
+}
+
+void wants_free(struct wants *wants)
+{
+    for (size_t i = 0; i < wants->count; i++)
+        free(wants->items[i].value);
+    free(wants->items);
+    free(wants->word);
+    script_anchors_free(&wants->found);
+    *wants = (struct wants){0};
+}
