@@ -232,19 +232,19 @@ installs_inner() {
 
 @test "a credential is called one under any name" {
     mkdir -p "$HOME/dotfiles/ssh" "$HOME/.config/gh" config
-    touch "$HOME/dotfiles/ssh/work" "$HOME/.config/gh/hosts.yml" config/.env.local
+    touch "$HOME/dotfiles/ssh/work" "$HOME/.config/gh/hosts.yml" config/.env.local file
     ln -s dotfiles/ssh "$HOME/.ssh"
     ln -s .config/gh/hosts.yml "$HOME/.theme"
     echo "api_key = $TOKEN" >"$HOME/.colours"
     export BUILD_URL=https://me:$TOKEN@files.test/ BUILD_LABEL=hunter2 BUILD_LEVEL=3
-    project_package a --postinstall "cat $HOME/dotfiles/ssh/work ../../config/.env.local ~/.theme ~/.colours
+    project_package a --postinstall "cat $HOME/dotfiles/ssh/work ../../file ../../config/.env.local ~/.theme ~/.colours
         ls $HOME/.config; echo \$BUILD_URL \$BUILD_LABEL \$BUILD_LEVEL; false"
     project_write
     build 1
     same "$(result a '.remedy.credentials | sort | join(" ")')" \
         'BUILD_URL config/.env.local ~/.colours ~/.config/ ~/.theme ~/dotfiles/ssh/work'
     same "$(result a '[.remedy.unchecked, .remedy.withoutCredentials]') $(missed variable)" \
-        '[["BUILD_LABEL"],null] BUILD_LABEL BUILD_LEVEL BUILD_URL'
+        '[["BUILD_LABEL"],"stockade allow a --read file --env BUILD_LEVEL"] BUILD_LABEL BUILD_LEVEL BUILD_URL'
     lacks "$output$stderr" "$TOKEN"
     lacks "$output$stderr" hunter2
 }

@@ -5,7 +5,7 @@
 #include "cli/output/say.h"
 
 enum {
-    MOST_NAMED = WANTS_MOST /* of each kind */
+    MOST_NAMED = 2 * WANTS_MOST /* of each kind */
 };
 
 static const struct {
@@ -80,11 +80,11 @@ static char *lesser_line(const struct wants *wants)
 {
     const struct jail_events *denials = &wants->job->outcome.result.denials;
     auto_strv struct strv lesser = {0};
-    wants_list(wants, RISK_CREDENTIAL, &lesser);
+    wants_list(wants, RISK_UNKNOWN, &lesser);
     for (size_t i = 0; has_risk(wants, RISK_CREDENTIAL) && i < denials->count; i++) {
         auto_strv struct strv words = {0};
         if (!wants_for_denial(wants, &denials->items[i], &words) && strv_has(&lesser, words.items[1]))
-            return allow_line(wants, RISK_CREDENTIAL);
+            return allow_line(wants, RISK_UNKNOWN);
     }
     return NULL;
 }

@@ -17,6 +17,7 @@
 
 enum {
     MOST_NUMBER_LENGTH = 5,
+    LEAST_TOKEN_LENGTH = 20,
     MOST_FILE_BYTES = 64 << 10,
     MOST_ENTRIES = 256, /* that are looked at in one directory tree */
 };
@@ -29,9 +30,12 @@ enum risk risk_of_variable(const char *name, const char *value)
         return RISK_CREDENTIAL;
     const bool is_number =
         !value[strspn(value, "v0123456789.")] && (strchr(value, '.') || strlen(value) <= MOST_NUMBER_LENGTH);
-    return is_number || str_starts(value, "https://") || str_starts(value, "http://") ||
-                   (value[0] == '/' && path_exists(value))
-               ? RISK_NONE
+    if (is_number || str_starts(value, "https://") || str_starts(value, "http://") ||
+        (value[0] == '/' && path_exists(value)))
+        return RISK_NONE;
+    return strlen(value) >= LEAST_TOKEN_LENGTH && strpbrk(value, "0123456789") && !strpbrk(value, " :") &&
+                   value[0] != '/'
+               ? RISK_CREDENTIAL
                : RISK_UNKNOWN;
 }
 

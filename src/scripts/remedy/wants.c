@@ -130,7 +130,8 @@ static enum risk risk_of(const struct wants *wants, const char *flag, const char
     return risk_of_path(&wants->found.anchors, path, str_equal(flag, "--write"));
 }
 
-static void add_wants(struct wants *wants, const struct strv *words)
+/* False if there would be more than `most`. */
+static bool add_wants(struct wants *wants, const struct strv *words, size_t most)
 {
     static const char *const flags[] = {"--host", "--read", "--write", "--env"};
     for (size_t i = 0; i + 1 < words->count; i += 2) {
@@ -140,11 +141,13 @@ static void add_wants(struct wants *wants, const struct strv *words)
         bool known = false;
         for (const struct want *want = wants->items; want < wants->items + wants->count; want++)
             known |= want->flag == flag && str_equal(want->value, value);
-        wants->too_many |= !known && wants->count == WANTS_MOST;
-        if (!known && !wants->too_many)
+        if (!known && wants->count >= most)
+            return false;
+        if (!known)
             *MEM_APPEND(wants->items, wants->count) =
                 (struct want){flag, str_copy(value), risk_of(wants, flag, value)};
     }
+    return true;
 }
 
 /* The directory of the project in which it was denied many paths, if there is nothing to protect. Or NULL. */
@@ -192,7 +195,7 @@ void wants_find(struct wants *wants, const struct job *job)
         auto_free char *dir = crowded_directory(wants, denial);
         auto_strv struct strv words = {0};
         wants_for_denial(wants, dir ? &(struct jail_event){denial->action, dir} : denial, &words);
-        add_wants(wants, &words);
+        wants->too_many = !add_wants(wants, &words, WANTS_MOST);
     }
     const struct missed_item *end = job->missed.items + job->missed.count;
     /* What it borrowed matters only once there is something else to grant. */
@@ -201,7 +204,7 @@ void wants_find(struct wants *wants, const struct job *job)
             auto_strv struct strv words = {0};
             if (item->kind != MISSED_ROUTINE && (item->kind == MISSED_BORROWED) == borrowed)
                 wants_for_missed(wants, item, &words);
-            add_wants(wants, &words);
+            add_wants(wants, &words, 2 * (size_t)WANTS_MOST);
         }
     }
 }

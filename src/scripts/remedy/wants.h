@@ -19,7 +19,7 @@ struct want {
 struct wants {
     struct want *items;
     size_t count;
-    bool too_many; /* there were more than WANTS_MOST */
+    bool too_many; /* its denials alone take more than WANTS_MOST */
     const struct job *job;
     struct script_anchors found;
     char *word; /* that picks this package, and no other of its name, for `allow` and `deny` */

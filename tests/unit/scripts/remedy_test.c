@@ -50,6 +50,7 @@ UNIT_TEST(a_value_is_harmless_only_if_it_is_seen_to_be)
         {"TOOL_PIN", "123456", RISK_UNKNOWN},
         {"TOOL_MODE", "hunter2", RISK_UNKNOWN},
         {"TOOL_URL", "https://mirror.test/?key=1", RISK_CREDENTIAL},
+        {"TOOL_ID", "made_up_0123456789abcdef", RISK_CREDENTIAL},
         {"TOOL_DB", "postgres://me:word@db.test/", RISK_CREDENTIAL},
         {"SSH_AUTH_SOCK", "/usr", RISK_CREDENTIAL},
     };

@@ -18,14 +18,6 @@ static const char *below(const char *path, const char *dir)
     return rest && *rest ? rest : NULL;
 }
 
-bool clues_may_come_of(const struct supervisor *supervisor, const struct notification *notification)
-{
-    char path[PATH_MAX];
-    return supervisor->plan->places[JAIL_PLACE_HOME] &&
-           notification_read_string(notification, notification->args[1], path, sizeof path) &&
-           strstr(path, path_name(supervisor->launch->scratch));
-}
-
 void clues_note_link(struct supervisor *supervisor, const char *path)
 {
     const char *name = below(path, supervisor->plan->places[JAIL_PLACE_BIN]);

@@ -3,8 +3,6 @@
 
 #include "jail/linux/supervisor/resolve_path.h"
 
-/* Whether a lookup names the private directories. Few do, and the rest need not be resolved. */
-bool clues_may_come_of(const struct supervisor *supervisor, const struct notification *notification);
 /* The command has looked for a name, which may be absent. */
 void clues_note_lookup(struct supervisor *supervisor, const struct resolved_path *resolved);
 /* A link that lies on a path's way. */

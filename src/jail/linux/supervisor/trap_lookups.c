@@ -7,15 +7,15 @@
 
 #include <limits.h>
 
-static bool is_watched(const struct supervisor *supervisor, const struct notification *notification)
+static bool watches_lookups(const struct supervisor *supervisor)
 {
-    return supervisor->plan->traced || clues_may_come_of(supervisor, notification);
+    return supervisor->plan->traced || supervisor->plan->places[JAIL_PLACE_HOME];
 }
 
 int trap_pass_on(struct supervisor *supervisor, const struct notification *notification, uint64_t at_flags)
 {
     struct resolved_path resolved;
-    if (is_watched(supervisor, notification) &&
+    if (watches_lookups(supervisor) &&
         !resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(at_flags) & PATH_FOLLOW))
         clues_note_lookup(supervisor, &resolved);
     return REPLY_CONTINUE;
@@ -71,7 +71,7 @@ static int open_private(struct supervisor *supervisor, const struct notification
     struct resolved_path resolved;
     if ((*fd = proc_view_pin(supervisor, notification)) >= 0)
         return 0;
-    if (!(private_names_are_live(supervisor) || is_watched(supervisor, notification)) ||
+    if (!(private_names_are_live(supervisor) || watches_lookups(supervisor)) ||
         resolve_path(&resolved, supervisor, notification, 0, resolve_flags_from(flags) & PATH_FOLLOW))
         return REPLY_CONTINUE;
     clues_note_lookup(supervisor, &resolved);
