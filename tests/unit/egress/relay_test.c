@@ -9,7 +9,7 @@
 
 static const struct strv none = {0};
 static const struct endpoint target = {"a.test", 443};
-static const struct gate open_gate = {&none, &none, true, NULL, NULL, 0};
+static const struct gate open_gate = {.public_hosts = &none, .user_hosts = &none, .any_public_host = true};
 
 struct line {
     int command, inner, host;

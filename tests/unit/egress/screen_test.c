@@ -15,8 +15,8 @@ static enum screen_verdict show(enum gate_reach reach, const char *bytes, size_t
     const struct strv none = {0};
     auto_strv struct strv hosts = {0};
     strv_split(&hosts, "a.test b.test", ' ');
-    const struct gate gate = {
-        reach == GATE_PUBLIC ? &hosts : &none, reach == GATE_PUBLIC ? &none : &hosts, false, NULL, NULL, 0};
+    const struct gate gate = {.public_hosts = reach == GATE_PUBLIC ? &hosts : &none,
+                              .user_hosts = reach == GATE_PUBLIC ? &none : &hosts};
     struct screen screen;
     struct error err;
     enum screen_verdict verdict = SCREEN_PASS;

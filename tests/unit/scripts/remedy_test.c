@@ -8,7 +8,7 @@
 
 UNIT_TEST(a_denial_is_told_late_and_once_and_never_if_it_was_withdrawn)
 {
-    struct early_denials early = {0};
+    struct early_denials early = {.since = 0};
     AUTO(jail_events_free) struct jail_events denials = {0};
     jail_events_add(&denials, JAIL_ACTION_CONNECT, "127.0.0.1:4226");
     early_denials_post(&early, &denials);
