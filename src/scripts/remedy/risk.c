@@ -84,7 +84,7 @@ enum risk risk_of_path(const struct anchors *anchors, const char *granted, bool 
 {
     /* A whole scope leaves the well-known paths out. */
     if (anchor_whole_scope(granted))
-        return anchor_whole_scope(granted) == SCOPE_HOME ? RISK_UNKNOWN : RISK_NONE;
+        return anchor_whole_scope(granted) == SCOPE_PROJECT ? RISK_NONE : RISK_UNKNOWN;
     struct error unresolvable; /* it then leads nowhere */
     auto_free char *absolute = anchor_expand(anchors, granted);
     auto_free char *real = absolute ? path_resolve(absolute, &unresolvable) : NULL;
