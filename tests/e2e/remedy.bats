@@ -191,14 +191,15 @@ installs_inner() {
 
 @test "every kind of denial is mended by its line, or has none" {
     git init -q .
-    mkdir -p docs public "$HOME/notes" "$HOME/.cache" node_modules/.bin
-    touch file docs/page "$HOME/notes/a" .env
+    mkdir -p docs public "$HOME/notes" "$HOME/.cache" node_modules/.bin ../sdk/include ../out
+    touch ../sdk/include/a.h file docs/page "$HOME/notes/a" .env
     project_package b --file index.js ''
     local commands=(
         'cat ../../file' 'ls ../../docs' 'cat ../../.env' "cat $HOME/notes/a" 'cat ../../.git/config'
         'touch ../../made' 'mkdir -p ../../new/dir' 'touch ../../.git/hooks/x' 'touch ../b/made' 'mkdir ../.cache'
         "touch $HOME/made" 'mkdir ~/.cache/tool -p; touch ~/.cache/tool/x' "touch '../../it'\\''s \$(here)'"
         'true; for i in $(seq 50); do touch ../../public/$i; done'
+        'cat ../../../sdk/include/a.h' 'touch ../../../out/made'
         'curl -fs https://files.test/' 'curl -fs https://files.test:8443/' "curl -s $REGISTRY_URL/"
         "curl -s http://localhost:${REGISTRY_URL##*:}/"
     )

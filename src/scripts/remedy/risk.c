@@ -10,6 +10,7 @@
 #include "os/file.h"
 #include "policy/grant.h"
 #include "policy/hints.h"
+#include "policy/outside.h"
 #include "policy/sensitive.h"
 #include "toolchain/table.h"
 
@@ -92,12 +93,15 @@ enum risk risk_of_path(const struct anchors *anchors, const char *granted, bool 
     /* Packages and toolchains are full of examples and test keys. */
     const bool is_package = real && strstr(real, "/node_modules/"),
                is_prefix = granted[0] == '/' && str_ends(granted, "/");
+    const bool is_outside = real && reached[0] == '/';
     size_t entries = 0;
     if (sensitive_find(granted, SENSITIVE_SECRET) || sensitive_find(reached, SENSITIVE_SECRET) ||
+        (is_outside && outside_is_sensitive(anchors, real, SENSITIVE_SECRET)) ||
         (real && meets_known_secret(anchors, real)) ||
         (real && !is_package && looks_secret(real, !is_prefix, &entries)))
         return RISK_CREDENTIAL;
-    return write && (sensitive_find(granted, SENSITIVE_CODE) || sensitive_find(reached, SENSITIVE_CODE))
+    return write && (sensitive_find(granted, SENSITIVE_CODE) || sensitive_find(reached, SENSITIVE_CODE) ||
+                     (is_outside && outside_is_sensitive(anchors, real, SENSITIVE_CODE)))
                ? RISK_CODE
                : RISK_NONE;
 }
