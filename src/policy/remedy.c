@@ -195,10 +195,3 @@ char *remedy_command(const struct identity *identity, const struct strv *words)
         buffer_addf(&line, " -- %s", package);
     return buffer_take(&line);
 }
-
-char *remedy_line(const struct anchors *anchors, const struct identity *identity, const char *access,
-                  const char *target, const char **why_not)
-{
-    auto_strv struct strv words = {0};
-    return remedy_flag(anchors, access, target, &words, why_not) ? remedy_command(identity, &words) : NULL;
-}

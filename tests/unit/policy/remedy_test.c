@@ -5,6 +5,13 @@
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
 
+static char *remedy_line(const struct anchors *anchors, const struct identity *identity, const char *access,
+                         const char *target, const char **why_not)
+{
+    auto_strv struct strv words = {0};
+    return remedy_flag(anchors, access, target, &words, why_not) ? remedy_command(identity, &words) : NULL;
+}
+
 /* A project in a subdirectory of its repository, in the home. None of it is on the disk. */
 static struct anchors test_anchors(void)
 {
