@@ -65,18 +65,13 @@ static bool is_foreign(const struct search *search, const char *path)
     return (search->project && path_below(path, search->project)) || strstr(path, "/node_modules/");
 }
 
-static bool has_secret_name(const char *name)
-{
-    return table_matches(NULL, ROW_SECRET, name) && !table_matches(NULL, ROW_PUBLIC, name);
-}
-
 static bool is_secret(const struct search *search, const char *path)
 {
     strv_foreach (secret, search->request->secrets)
         if (str_ends(secret, "*") ? strncmp(path, secret, strlen(secret) - 1) == 0
                                   : path_below(path, secret) != NULL)
             return true;
-    return has_secret_name(path_name(path));
+    return table_is_secret(path_name(path));
 }
 
 static char *cleaned(const char *path)
@@ -157,7 +152,7 @@ bool search_open(struct search *search, const char *path)
     if (S_ISDIR(status.st_mode) ? !dir_list(AT_FDCWD, real, &names, &unlisted) : !S_ISREG(status.st_mode))
         return false;
     strv_foreach (name, &names) {
-        auto_free char *secret = has_secret_name(name) ? path_join(real, name) : NULL;
+        auto_free char *secret = table_is_secret(name) ? path_join(real, name) : NULL;
         /* A program may have such a name. A link's target is hidden unless it is opened for its own sake. */
         if (secret && lstat(secret, &status) == 0 && !S_ISLNK(status.st_mode))
             strv_add_once(&search->toolchain->hidden, secret);

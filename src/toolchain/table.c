@@ -47,3 +47,8 @@ bool table_matches(const struct row *tool, enum row_kind kind, const char *text)
             return true;
     return false;
 }
+
+bool table_is_secret(const char *name)
+{
+    return table_matches(NULL, ROW_SECRET, name) && !table_matches(NULL, ROW_PUBLIC, name);
+}

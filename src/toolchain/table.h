@@ -72,6 +72,8 @@ const char *table_next(struct table_cursor *cursor);
 const struct row *table_next_tool(const struct row *tool);
 /* Whether a word of that kind, as a pattern, matches the text. `tool` is as for table_foreach. */
 bool table_matches(const struct row *tool, enum row_kind kind, const char *text);
+/* Whether a file of that name usually holds a secret. */
+bool table_is_secret(const char *name);
 
 static inline bool table_row_ends_tool(const struct row *row)
 {

@@ -34,7 +34,7 @@ node=$(dirname "$(command -v node)")
 log=$top/logs/${work##*.} status=0
 path=${node/#$PWD/$top/repo}:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin
 cd "$top/repo"
-"${become[@]}" env -i "PATH=$path" "HOME=$work" "TMPDIR=$work" LANG=C.UTF-8 "REPO=$top/repo" \
+"${become[@]}" env -i --default-signal=INT,QUIT "PATH=$path" "HOME=$work" "TMPDIR=$work" LANG=C.UTF-8 "REPO=$top/repo" \
     "STOCKADE=$binary" "STOCKADE_TIER=$tier" "TEST_HOSTS=$work/hosts" ASAN_OPTIONS=exitcode=99 \
     UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 "BATS_TEST_TIMEOUT=$((600 + 100 * ${ROUNDS:-0}))" "EVIDENCE=${EVIDENCE:-}" "POINTS=${POINTS:-}" \
     "MANAGERS=${MANAGERS:-}" "ROUNDS=${ROUNDS:-}" "SEED=${SEED:-}" \

@@ -65,7 +65,7 @@ static bool looks_secret(const char *path, bool reading, size_t *entries)
     struct error unread; /* a script could not read it either */
     if (lstat(path, &status) < 0)
         return false;
-    if (table_matches(NULL, ROW_SECRET, path_name(path)))
+    if (table_is_secret(path_name(path)))
         return true;
     auto_buffer struct buffer text = {0};
     if (reading && S_ISREG(status.st_mode) && file_read(AT_FDCWD, path, MOST_FILE_BYTES, &text, &unread))
