@@ -1,7 +1,7 @@
 #include "toolchain/table.h"
 
 #include <fnmatch.h>
-#include <stddef.h>
+#include <string.h>
 
 #define ROW(kind, ...)                                                                                       \
     {                                                                                                        \
@@ -21,10 +21,16 @@ struct table_cursor table_start(const struct row *tool, enum row_kind kind)
     return (struct table_cursor){.row = tool ? tool + 1 : rows, .kind = kind, .in_tool = tool != NULL};
 }
 
+/* What holds for every tool stands before the first. */
+static bool is_past(const struct table_cursor *cursor, const struct row *row)
+{
+    return cursor->in_tool || cursor->kind < ROW_TOOL ? table_row_ends_tool(row) : row->kind == ROW_END;
+}
+
 const char *table_next(struct table_cursor *cursor)
 {
     while (!cursor->word || !*cursor->word) {
-        if (cursor->in_tool ? table_row_ends_tool(cursor->row) : cursor->row->kind == ROW_END)
+        if (is_past(cursor, cursor->row))
             return NULL;
         cursor->word = cursor->row->kind == cursor->kind ? cursor->row->words : NULL;
         cursor->row++;
@@ -40,11 +46,23 @@ const struct row *table_next_tool(const struct row *tool)
     return row->kind == ROW_TOOL ? row : NULL;
 }
 
+/* Most words differ in their first letter or their last, and fnmatch is slow to find that. */
+static bool matches(const char *pattern, const char *text)
+{
+    if (*pattern != '*')
+        return *pattern == *text && fnmatch(pattern, text, 0) == 0;
+    const char last = pattern[strlen(pattern) - 1];
+    return (strchr("*?]", last) || (*text && last == text[strlen(text) - 1])) &&
+           fnmatch(pattern, text, 0) == 0;
+}
+
 bool table_matches(const struct row *tool, enum row_kind kind, const char *text)
 {
-    table_foreach (pattern, tool, kind)
-        if ((*pattern == *text || *pattern == '*') && fnmatch(pattern, text, 0) == 0)
-            return true;
+    const struct table_cursor start = table_start(tool, kind);
+    for (const struct row *row = start.row; !is_past(&start, row); row++)
+        for (const char *const *pattern = row->words; row->kind == kind && *pattern; pattern++)
+            if (matches(*pattern, text))
+                return true;
     return false;
 }
 
