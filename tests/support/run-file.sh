@@ -33,6 +33,7 @@ node=$(dirname "$(command -v node)")
 
 log=$top/logs/${work##*.} status=0
 path=${node/#$PWD/$top/repo}:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin
+[[ ! -d .cache/jq ]] || path=$top/repo/.cache/jq/bin:$path
 cd "$top/repo"
 "${become[@]}" env -i --default-signal=INT,QUIT "PATH=$path" "HOME=$work" "TMPDIR=$work" LANG=C.UTF-8 "REPO=$top/repo" \
     "STOCKADE=$binary" "STOCKADE_TIER=$tier" "TEST_HOSTS=$work/hosts" ASAN_OPTIONS=exitcode=99 \
