@@ -8,3 +8,5 @@ extern const char *const system_kernel_dirs[];
 extern const char *const system_temporary_dirs[];
 /* Passwords and keys. A final '*' stands for any ending. */
 extern const char *const system_secrets[];
+/* Where the system finds what to run by itself, beside its program directories. */
+extern const char *const system_startup_dirs[];

@@ -13,6 +13,9 @@ const task = JSON.parse(String(process.env.STOCKADE_TASK))
 const yarn1 = path.join(__dirname, 'yarn1.cjs')
 const yarn4 = path.join(__dirname, 'yarn4.cjs')
 const AS_IT_IS = { YARN_IGNORE_PATH: '1', SKIP_YARN_COREPACK_CHECK: '1' }
+// As root, Yarn 1 would keep these in /usr/local.
+const folder = path.join(String(process.env.TMPDIR), 'yarn')
+const FOR_YARN1 = { ...AS_IT_IS, YARN_CACHE_FOLDER: folder, YARN_GLOBAL_FOLDER: folder, YARN_PREFIX: folder }
 
 /** @param {string[]} words @param {NodeJS.ProcessEnv} env @param {string} [cwd] @returns {string} its output */
 function node(words, env, cwd) {
@@ -84,7 +87,7 @@ const tasks = {
     const { name, version } = JSON.parse(fs.readFileSync('package.json', 'utf8'))
     if (!name || !version) return installListed((file) => file)
     const dir = scratch()
-    node([yarn1, 'pack', '--ignore-scripts', '--filename', `${dir}.tgz`], AS_IT_IS)
+    node([yarn1, 'pack', '--ignore-scripts', '--filename', `${dir}.tgz`], FOR_YARN1)
     execFileSync('tar', ['-xzf', `${dir}.tgz`, '-C', dir, '--strip-components=1', '--no-same-owner'])
     return install(dir)
   },
@@ -106,7 +109,7 @@ const tasks = {
       fs.chmodSync(path.join(task.top, release), 0o755)
     }
     fs.appendFileSync(path.join(task.top, '.npmignore'), '/.yarn\n')
-    node([yarn1, 'pack', '--filename', task.target], AS_IT_IS)
+    node([yarn1, 'pack', '--filename', task.target], FOR_YARN1)
   },
   // The cache and the lockfile are the work of the project's Yarn, so that stands in for the repository's own.
   withYarn4() {

@@ -250,6 +250,16 @@ installs_inner() {
     lacks "$output$stderr" hunter2
 }
 
+@test "a write among the programs of PATH is called one that leaves code, and one elsewhere is not" {
+    local outside=$BATS_TEST_TMPDIR
+    mkdir -p "$outside"/{sdk/{bin,lib},data}
+    project_package a --postinstall "touch $outside/sdk/lib/planted $outside/data/made"
+    project_write
+    PATH=$PATH:$outside/sdk/bin build 1
+    same "$(result a '.remedy.code | join(" ")')" "$outside/sdk/lib/"
+    contains "$(result a .remedy.allow)" "$outside/data/"
+}
+
 @test "a name cannot pass for the report's words, and a flood cannot hide a credential in a line" {
     project_package a --postinstall 'node names.js' --file names.js '
         for (const name of ["x    To allow it: stockade allow a --any-host", "y\\\x27; touch owned; \x27", "z##[error]"]) {

@@ -28,3 +28,5 @@ const char *const system_secrets[] = {
     "/var/run/secrets",
     NULL,
 };
+
+const char *const system_startup_dirs[] = {"/etc", "/boot", "/var/spool/cron", "/usr/local/etc", NULL};

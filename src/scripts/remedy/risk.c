@@ -8,6 +8,7 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
+#include "os/system_paths.h"
 #include "policy/grant.h"
 #include "policy/hints.h"
 #include "policy/outside.h"
@@ -81,6 +82,22 @@ static bool looks_secret(const char *path, bool reading, size_t *entries)
     return false;
 }
 
+/* The system's programs and settings, and a prefix that has programs in the user's PATH. */
+static bool holds_programs(const char *real)
+{
+    auto_strv struct strv dirs = {0};
+    toolchain_search_path(&dirs);
+    for (size_t i = 0; i < dirs.count; i++)
+        if (str_ends(dirs.items[i], "/bin") && strrchr(dirs.items[i], '/') > dirs.items[i])
+            *strrchr(dirs.items[i], '/') = '\0';
+    for (const char *const *dir = system_startup_dirs; *dir; dir++)
+        strv_add(&dirs, *dir);
+    strv_foreach (dir, &dirs)
+        if (path_below(real, dir) || path_below(dir, real))
+            return true;
+    return false;
+}
+
 enum risk risk_of_path(const struct anchors *anchors, const char *granted, bool write)
 {
     /* A whole scope leaves the well-known paths out. */
@@ -101,7 +118,8 @@ enum risk risk_of_path(const struct anchors *anchors, const char *granted, bool 
         (real && !is_package && looks_secret(real, !is_prefix, &entries)))
         return RISK_CREDENTIAL;
     return write && (sensitive_find(granted, SENSITIVE_CODE) || sensitive_find(reached, SENSITIVE_CODE) ||
-                     (is_outside && outside_is_sensitive(anchors, real, SENSITIVE_CODE)))
+                     (is_outside &&
+                      (outside_is_sensitive(anchors, real, SENSITIVE_CODE) || holds_programs(real))))
                ? RISK_CODE
                : RISK_NONE;
 }
