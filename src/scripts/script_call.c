@@ -76,7 +76,7 @@ static void add_environment(const struct script_context *context, const struct t
     /* The tools' own housekeeping would show up as the package's denials. */
     strv_setenv(&call->env, "PYTHONDONTWRITEBYTECODE", "1");
     strv_setenv(&call->env, "npm_config_update_notifier", "false");
-    script_env_headers(context, &call->env);
+    script_env_headers(context, package, &call->env);
     if (!strv_getenv(&call->env, "JOBS")) {
         const size_t processors = system_processors();
         strv_addf(&call->env, "JOBS=%zu", processors < MOST_COMPILERS ? processors : MOST_COMPILERS);

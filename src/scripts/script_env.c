@@ -19,7 +19,7 @@ enum {
 static const char *const passed_settings[] = {
     /* What to build for, and with. */
     "arch", "cpu", "libc", "os", "platform", "runtime", "target", "target_arch", "target_libc",
-    "target_platform", "abi", "napi_build_version", "arm_version", "nodedir", "tarball", "disturl",
+    "target_platform", "abi", "napi_build_version", "arm_version", "nodedir", "devdir", "tarball", "disturl",
     "dist_url", "python", "make", "jobs", "msvs_version", "openssl_fips", "build_from_source",
     "*_build_from_source",
     /* Where to download from. */
@@ -36,8 +36,7 @@ static const char *const passed_settings[] = {
 static const char *const withheld_switches[] = {"ignore_scripts", "git"};
 
 /* With any of these, the addon is for another runtime or version than the running Node. */
-static const char *const other_headers[] = {"npm_config_nodedir", "npm_config_target", "npm_config_runtime",
-                                            "npm_config_tarball"};
+static const char *const other_headers[] = {"nodedir", "target", "runtime", "tarball"};
 
 static void set_unless_null(struct strv *env, const char *name, const char *value)
 {
@@ -192,12 +191,32 @@ const char *script_env_granted_setting(const struct script_context *context, con
     return strv_getenv(&context->exported, name) ?: strv_getenv(&context->npmrc.settings, name);
 }
 
-void script_env_headers(const struct script_context *context, struct strv *env)
+/* node-gyp takes its options from two kinds of variable, and from its command line. */
+static bool chooses_headers(const struct tree_package *package, const struct strv *env, const char *option)
 {
-    for (size_t i = 0; i < COUNT_OF(other_headers); i++) {
-        const char *value = strv_getenv(env, other_headers[i]);
+    static const char *const prefixes[] = {"npm_config_", "npm_package_config_node_gyp_"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        auto_free char *name = str_format("%s%s", prefixes[i], option);
+        const char *value = strv_getenv(env, name);
         if (value && *value && !str_equal(value, "node"))
-            return;
+            return true;
     }
+    for (enum tree_event event = 0; event < TREE_EVENTS; event++) {
+        for (const char *at = package->scripts[event] ?: ""; (at = strstr(at, "gyp ")); at++) {
+            auto_free char *command = str_copy_n(at, strcspn(at, ";&|\n")),
+                           *flag = str_format("* --%s[= ]*", option);
+            if (fnmatch(flag, command, 0) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+void script_env_headers(const struct script_context *context, const struct tree_package *package,
+                        struct strv *env)
+{
+    for (size_t i = 0; i < COUNT_OF(other_headers); i++)
+        if (chooses_headers(package, env, other_headers[i]))
+            return;
     set_unless_null(env, "npm_config_nodedir", context->toolchain.node_dir);
 }

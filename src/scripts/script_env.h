@@ -14,5 +14,6 @@ void script_env_event(const struct script_context *context, const char *event, c
 void script_env_settings(const struct script_context *context, const struct permit *permit, struct strv *env);
 /* What a grant of the variable passes on from the user's settings, or NULL. */
 const char *script_env_granted_setting(const struct script_context *context, const char *name);
-/* Points node-gyp at the running Node's own headers, unless the settings in `env` ask for others. */
-void script_env_headers(const struct script_context *context, struct strv *env);
+/* Points node-gyp at the running Node's own headers, unless `env` or the package asks for others. */
+void script_env_headers(const struct script_context *context, const struct tree_package *package,
+                        struct strv *env);

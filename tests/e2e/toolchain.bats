@@ -20,7 +20,7 @@ file() {
 # plainly: runs the scripts under npm, on a copy of the packages, and gives what `a` wrote to `out`.
 plainly() {
     cp -a node_modules "$TMPDIR/unbuilt"
-    npm rebuild --offline --no-update-notifier --dangerously-allow-all-scripts --foreground-scripts >&2
+    npm rebuild --offline --no-update-notifier --dangerously-allow-all-scripts --foreground-scripts >&2 || return
     cat node_modules/a/out
     rm -r node_modules
     mv "$TMPDIR/unbuilt" node_modules
@@ -170,6 +170,20 @@ rust() {
     build 0 --strict
     run ! stockade run -- sh -c 'echo planted >>~/.cache/node-gyp/18.0.0/include/node/node.h'
     contains "$output" "$headers/include/node/node.h"
+}
+
+@test "so it does for a target in the script's own command or manifest, and from another devdir" {
+    local headers=$OPT/gyp/18.0.0 report='grep -ho "I/.*/include/node" build/*.mk | sort -u >out'
+    mkdir -p "$headers/include"
+    cp -r "$(node -p 'path.resolve(process.execPath, "../../include/node")')" "$headers/include"
+    echo 99 >"$headers/installVersion"
+    project_package a --install "node-gyp configure --target=18.0.0 && $report" \
+        --file binding.gyp "{'targets': [{'target_name': 'a', 'sources': ['a.c']}]}"
+    project_package b --install 'echo "$npm_package_config_node_gyp_target:$npm_config_nodedir" >out' \
+        --manifest '{"config": {"node_gyp_target": "18.0.0"}}'
+    echo "devdir=$OPT/gyp" >.npmrc
+    gives "I$headers/include/node"
+    same "$(<node_modules/b/out)" 18.0.0:
 }
 
 @test "a version manager's shim, a link, a wrapper and a prefix lead to all that their programs need" {

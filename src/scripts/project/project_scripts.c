@@ -92,7 +92,7 @@ static void make_environment(const struct script_context *context, const struct 
     script_env_package(context, package, env);
     auto_free char *gyp = path_join(dir, "binding.gyp");
     if (path_exists(gyp))
-        script_env_headers(context, env);
+        script_env_headers(context, package, env);
 }
 
 static char *find_shell(const struct script_context *context)
