@@ -52,7 +52,8 @@ static const char *const switches[] = {"CONTINUOUS_INTEGRATION",
 
 /* The shortest run of letters and digits in a URL that is taken for a token. */
 enum {
-    LEAST_TOKEN_LENGTH = 20
+    LEAST_TOKEN_LENGTH = 20,
+    LEAST_MIXED_LENGTH = 16, /* with digits and letters of both cases */
 };
 
 static const char *const certificate_paths[] = {"NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE",
@@ -76,8 +77,23 @@ static bool has_token(const char *url)
     strv_foreach (part, &parts) {
         const bool digits = strpbrk(part, "0123456789"), upper = strpbrk(part, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"),
                    lower = strpbrk(part, "abcdefghijklmnopqrstuvwxyz");
-        if (!strchr(part, '.') && strlen(part) >= LEAST_TOKEN_LENGTH &&
-            ((digits && upper && lower) || ((digits || (upper && lower)) && !strpbrk(part, "-_"))))
+        const bool mixed = digits && upper && lower, unbroken = !strpbrk(part, "-_");
+        if (!strchr(part, '.') &&
+            strlen(part) >= (mixed && unbroken ? LEAST_MIXED_LENGTH : LEAST_TOKEN_LENGTH) &&
+            (mixed || ((digits || (upper && lower)) && unbroken)))
+            return true;
+    }
+    return false;
+}
+
+/* NAME=VALUE, also inside another, as in -ldflags=-X=main.token=VALUE. */
+static bool assigns_credential(const char *word)
+{
+    for (const char *at = str_after(word, "-D") ?: word, *equals; (equals = strchr(at, '='));
+         at = equals + 1) {
+        auto_free char *name = str_copy_n(at, (size_t)(equals - at));
+        const bool is_mapped_path = at > word && name[0] == '/'; /* -ffile-prefix-map=OLD=NEW */
+        if (!is_mapped_path && sensitive_env(name) && !environment_is_switch(equals + 1))
             return true;
     }
     return false;
@@ -89,11 +105,8 @@ bool environment_is_plain(const char *value)
     auto_strv struct strv words = {0};
     strv_split(&words, value, ' ');
     strv_foreach (word, &words) {
-        const char *url = strstr(word, "://"), *equals = strchr(word, '=');
-        const char *start = str_after(word, "-D") ?: word;
-        auto_free char *name = equals && equals > start ? str_copy_n(start, (size_t)(equals - start)) : NULL;
-        if ((url && (strpbrk(url, "?#;") || has_token(url))) ||
-            (name && sensitive_env(name) && !environment_is_switch(equals + 1)))
+        const char *url = strstr(word, "://");
+        if ((url && (strpbrk(url, "?#;") || has_token(url))) || assigns_credential(word))
             return false;
     }
     return !secrets_find_userinfo(value, &length);

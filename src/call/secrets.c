@@ -7,6 +7,10 @@
 #include <fnmatch.h>
 #include <string.h>
 
+enum {
+    LEAST_TOKEN_LENGTH = 12
+};
+
 const char *secrets_find_userinfo(const char *text, size_t *length)
 {
     while ((text = strstr(text, "://"))) {
@@ -49,35 +53,65 @@ void secrets_gather(struct strv *secrets)
     }
 }
 
-/* Unless it is known to be a literal, a word with no digit may be code that fetches the token. */
-static bool looks_like_a_token(const char *word, bool is_literal)
+/* What a shell or a program would take as it stands, and is no path, option or switch. */
+static bool is_literal(const char *word, size_t least)
 {
-    enum {
-        LEAST_TOKEN_LENGTH = 12
-    };
-    return strlen(word) >= LEAST_TOKEN_LENGTH && !strpbrk(word, "$`(){}[]<>") && !strchr("/~.-", *word) &&
-           (is_literal || strpbrk(word, "0123456789") || !strpbrk(word, "._"));
+    return strlen(word) >= least && !strpbrk(word, "$`(){}[]<>") && !strchr("/~.-", *word);
 }
 
-bool secrets_are_in(const char *text)
+/* A word with no digit may be code that fetches the token. */
+static bool looks_like_a_token(const char *word)
+{
+    return is_literal(word, LEAST_TOKEN_LENGTH) && (strpbrk(word, "0123456789") || !strpbrk(word, "._"));
+}
+
+static bool assigns_credential(const char *text)
 {
     static const char between[] = " \t\"'=:";
-    size_t length;
-    for (const char *at = text; (at = secrets_find_userinfo(at, &length)); at += length)
-        if (memchr(at, ':', length) && !memchr(at, '$', length))
-            return true;
     for (const char *at = text + strspn(text, between); *at;) {
         auto_free char *name = str_copy_n(at, strcspn(at, " \t\n\"'=:"));
         const char *after = at + strlen(name), *next = after + strspn(after, between);
-        const bool assigns = strcspn(after, "=:") < (size_t)(next - after);
-        auto_free char *value = str_copy_n(next, strcspn(next, " \t\r\n\"';,"));
-        const bool in_shell = next == after + 1 && !strpbrk(name, "abcdefghijklmnopqrstuvwxyz");
-        if (looks_like_a_token(value, assigns && in_shell) &&
-            (assigns ? sensitive_env(name) : str_equal(name, "Bearer") || str_equal(name, "token")))
+        const bool by_default = str_starts(after, ":-"); /* ${NAME:-VALUE} */
+        next += by_default;
+        const bool assigns = strcspn(after, "=:") < (size_t)(next - after) || str_starts(name, "--"),
+                   in_shell = assigns && (by_default || next <= after + 2) && *after != ' ' &&
+                              !strpbrk(name, "abcdefghijklmnopqrstuvwxyz");
+        auto_free char *value = str_copy_n(next, strcspn(next, by_default ? "}\n" : " \t\r\n\"';,"));
+        if ((in_shell ? is_literal(value, SECRETS_LEAST_LENGTH) : looks_like_a_token(value)) &&
+            (assigns ? holds_secret(name, value) : str_equal(name, "Bearer") || str_equal(name, "token")))
             return true;
         at = next + (*next == '\n');
     }
     return false;
+}
+
+/* The usual ways to hand a login to a command: a word of the line, what comes just before the login, and a
+ * character that it has. */
+static bool passes_login(const char *text)
+{
+    static const char *const ways[][3] = {
+        {"curl", " -u ", ":"}, {"curl", " --user ", ":"},       {"sshpass", " -p", ""},
+        {"mysql", " -p", ""},  {"Authorization", "Basic ", ""}, {"https://hooks.", "/services/", ""}};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        for (const char *at = text; (at = strstr(at, ways[i][0])); at += strcspn(at, "\n")) {
+            auto_free char *line = str_copy_n(at, strcspn(at, "\n"));
+            const char *before = strstr(line, ways[i][1]), *start = before ? before + strlen(ways[i][1]) : "";
+            start += strspn(start, " \"'");
+            auto_free char *login = str_copy_n(start, strcspn(start, " \t\r\"'"));
+            if (is_literal(login, SECRETS_LEAST_LENGTH) && strstr(login, ways[i][2]))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool secrets_are_in(const char *text)
+{
+    size_t length;
+    for (const char *at = text; (at = secrets_find_userinfo(at, &length)); at += length)
+        if (memchr(at, ':', length) && !memchr(at, '$', length))
+            return true;
+    return assigns_credential(text) || passes_login(text);
 }
 
 /* Marks every byte of every secret first, so that secrets which overlap are all hidden. Case is ignored,

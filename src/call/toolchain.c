@@ -4,21 +4,20 @@
 #include "base/str.h"
 #include "call/environment.h"
 #include "call/secrets.h"
+#include "os/disk_path.h"
 #include "os/process.h"
 #include "policy/sensitive.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 /* Dotfiles are often links, so what one leads to is secret too. */
 static void add_secret(struct strv *secrets, const char *dir, const char *name)
 {
     auto_free char *path = path_join(dir, name);
     path_clean(path);
-    struct stat status;
-    char *real = lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL;
-    if (real)
-        strv_take(secrets, real);
+    auto_free char *real = path_exists(path) ? realpath(path, NULL) : NULL;
+    if (real && !str_equal(real, path))
+        strv_take(secrets, TAKE(real));
     strv_take(secrets, TAKE(path));
 }
 
@@ -50,8 +49,10 @@ void call_find_toolchain(struct toolchain *toolchain, const struct user_dirs *us
 {
     auto_strv struct strv env = {0}, secrets = {0};
     process_environment(&env);
-    if (settings)
-        strv_add_all(&env, settings);
+    /* The project can name a setting anything, but none may pass for one of the user's variables. */
+    for (size_t i = 0; settings && i < settings->count; i++)
+        if (strcspn(settings->items[i], "ABCDEFGHIJKLMNOPQRSTUVWXYZ") > strcspn(settings->items[i], "="))
+            strv_putenv(&env, settings->items[i]);
     call_list_secrets(user_dirs, &secrets);
     toolchain_find(toolchain, &(struct toolchain_request){
                                   .user_dirs = user_dirs,

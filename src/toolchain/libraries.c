@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "os/disk_path.h"
 #include "os/file.h"
+#include "toolchain/screen.h"
 #include "toolchain/table.h"
 
 #include <string.h>
@@ -90,10 +91,23 @@ void libraries_follow_variables(struct search *search)
             continue;
         if (table_matches(NULL, ROW_COMMAND, name))
             libraries_follow_command(search, value + 1);
+        if (table_matches(NULL, ROW_EXECUTABLE, name))
+            search_follow(search, LEAD_PROGRAM, value + 1);
         for (size_t i = 0; i < COUNT_OF(lists); i++)
             if (table_matches(NULL, lists[i].variables, name))
                 follow_list(search, lists[i].lead, value + 1);
     }
+}
+
+/* Python and the loader look in each directory of their paths, and do without one that is closed. */
+void libraries_open(struct search *search, const char *path)
+{
+    if (search_covers(search, path) || search_holds_too_much(search, path))
+        return;
+    if (table_matches(NULL, ROW_PART, path_name(path)) || screen_tree(search, path))
+        search_open(search, path);
+    else
+        strv_add(&search->toolchain->unlisted, path);
 }
 
 static void read_lines(const char *file, struct strv *lines)

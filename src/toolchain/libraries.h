@@ -10,3 +10,5 @@ void libraries_follow_command(struct search *search, const char *command);
 void libraries_follow_modules(struct search *search, const char *dir);
 /* Follows the directories that a file of the dynamic loader's lists. */
 void libraries_follow_loader(struct search *search, const char *file);
+/* Opens a file or a directory that a variable or a flag names, unless it holds somebody's sources. */
+void libraries_open(struct search *search, const char *path);

@@ -7,26 +7,19 @@
 #include "os/file.h"
 #include "os/nofollow.h"
 #include "os/system_dirs.h"
+#include "toolchain/screen.h"
 #include "toolchain/system_links.h"
 #include "toolchain/table.h"
 #include "toolchain/tools.h"
 
 #include <string.h>
 
+#define COMPILED "\177ELF"
+
 enum {
     MOST_SCRIPT_BYTES = 256 << 10, /* that is read of a script. One with more stays closed */
     MOST_LONE_PROGRAMS = 1024,     /* of one directory: each is a rule of the jail's */
 };
-
-static bool has_any(const char *dir, enum row_kind kind)
-{
-    table_foreach (name, NULL, kind) {
-        auto_free char *path = path_join(dir, name);
-        if (path_exists(path))
-            return true;
-    }
-    return false;
-}
 
 static bool is_bin(const char *dir)
 {
@@ -53,24 +46,67 @@ static bool open_parts(struct search *search, const char *prefix)
     return has_more;
 }
 
+static bool starts_with(int fd, const char *magic)
+{
+    char start[sizeof COMPILED];
+    return pread(fd, start, strlen(magic), 0) == (ssize_t)strlen(magic) &&
+           memcmp(start, magic, strlen(magic)) == 0;
+}
+
+static bool has_compiled_program(const char *bin)
+{
+    auto_strv struct strv links = {0}, files = {0};
+    dir_list_kinds(bin, &links, &files);
+    strv_foreach (name, &files) {
+        auto_free char *program = path_join(bin, name);
+        auto_fd int fd = open(program, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+        if (starts_with(fd, COMPILED))
+            return true;
+    }
+    return false;
+}
+
+static bool is_in_repository(const struct search *search, const char *path)
+{
+    for (auto_free char *dir = str_copy(path); *dir && !path_below(search->home, dir);
+         *strrchr(dir, '/') = '\0') {
+        auto_free char *git = path_join(dir, ".git");
+        if (path_exists(git))
+            return true;
+    }
+    return false;
+}
+
+/* Deeper in a repository, what has been built or installed is a prefix, and a bin of scripts is not. */
+static bool is_sources(const struct search *search, const char *prefix)
+{
+    auto_free char *bin = path_join(prefix, "bin"), *include = path_join(prefix, "include");
+    return screen_has_any(prefix, ROW_CHECKOUT) ||
+           (is_in_repository(search, prefix) && !screen_has_any(prefix, ROW_ENVIRONMENT) &&
+            !path_exists(include) && !has_compiled_program(bin));
+}
+
 bool programs_follow_prefix(struct search *search, const char *prefix)
 {
+    if (system_dirs_cover(prefix) || !search_is_new(search, "prefix", prefix))
+        return true;
+    screen_prefix(search, prefix);
     if (search_holds_too_much(search, prefix))
         return false;
-    if (search_covers(search, prefix) || !search_is_new(search, "prefix", prefix))
-        return true;
-    const bool known = tools_recognise(search, prefix);
-    return (!has_any(prefix, ROW_CHECKOUT) && open_parts(search, prefix)) || known;
+    const bool covered = search_covers(search, prefix), known = tools_recognise(search, prefix);
+    return covered || (!is_sources(search, prefix) && open_parts(search, prefix)) || known;
 }
 
 /* Programs lie in a prefix's bin, in a version manager's shims, or at the top of their own directory. */
 static void follow_installation(struct search *search, const char *dir)
 {
     auto_free char *parent = path_parent(dir);
-    if (is_bin(dir) || str_equal(path_name(dir), "shims"))
+    if (is_bin(dir)) {
         programs_follow_prefix(search, parent);
-    else if (!search_holds_too_much(search, parent) && !search_covers(search, parent))
+    } else if (!search_holds_too_much(search, parent) && !search_covers(search, parent)) {
+        tools_recognise_entry(search, dir);
         tools_recognise(search, parent);
+    }
     if (!search_covers(search, dir))
         programs_follow_prefix(search, dir);
 }
@@ -96,11 +132,8 @@ static void follow_wrapper(struct search *search, const char *text)
 static bool examine(struct search *search, const char *program)
 {
     auto_fd int fd = open(program, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
-    char start[4];
-    if (fd < 0 || pread(fd, start, sizeof start, 0) != sizeof start)
-        return false;
-    if (memcmp(start, "#!", 2) != 0)
-        return memcmp(start, "\177ELF", sizeof start) == 0;
+    if (!starts_with(fd, "#!"))
+        return starts_with(fd, COMPILED);
     auto_buffer struct buffer text = {0};
     /* A script with an archive after it has its text before the first NUL. */
     if (!file_read_fd(fd, MOST_SCRIPT_BYTES, &text) && !memchr(buffer_text(&text), '\0', text.length))
@@ -167,7 +200,7 @@ static void trust_environment(struct search *search, const char *dir)
 {
     auto_free char *prefix = path_parent(dir);
     if (search->project && path_below(prefix, search->project) && !str_equal(prefix, search->project) &&
-        !strstr(dir, "/node_modules/") && has_any(prefix, ROW_ENVIRONMENT))
+        !strstr(dir, "/node_modules/") && screen_has_any(prefix, ROW_ENVIRONMENT))
         strv_add(&search->trusted, prefix);
 }
 

@@ -21,13 +21,24 @@ static const struct {
 } moved_dirs[] = {
     {"~/.cache/", "XDG_CACHE_HOME"}, {"~/.config/", "XDG_CONFIG_HOME"}, {"~/.local/share/", "XDG_DATA_HOME"}};
 
+/* The project, or the repository that it is a part of; but nothing that holds the home. The caller frees. */
+static char *find_project(const struct toolchain_request *request)
+{
+    const char *home = request->user_dirs->home;
+    for (auto_free char *dir = str_copy(request->project); *dir && !path_below(home, dir);
+         *strrchr(dir, '/') = '\0') {
+        auto_free char *git = path_join(dir, ".git");
+        if (path_exists(git))
+            return TAKE(dir);
+    }
+    return path_below(home, request->project) ? NULL : str_copy(request->project);
+}
+
 void search_begin(struct search *search, struct toolchain *toolchain, const struct toolchain_request *request)
 {
     const struct user_dirs *dirs = request->user_dirs;
-    *search = (struct search){.toolchain = toolchain,
-                              .request = request,
-                              .home = dirs->home,
-                              .project = path_below(dirs->home, request->project) ? NULL : request->project};
+    *search = (struct search){
+        .toolchain = toolchain, .request = request, .home = dirs->home, .project = find_project(request)};
     const char *const own[] = {dirs->home,  request->project, dirs->temporary,
                                dirs->state, dirs->cache,      dirs->config};
     for (size_t i = 0; i < COUNT_OF(own); i++)
@@ -42,6 +53,7 @@ void search_free(struct search *search)
     for (size_t i = 0; i < search->lead_count; i++)
         free(search->leads[i].path);
     free(search->leads);
+    free(search->project);
     strv_free(&search->closed);
     strv_free(&search->trusted);
     strv_free(&search->user_path);
@@ -139,24 +151,37 @@ bool search_covers(const struct search *search, const char *real)
     return system_dirs_cover(real) || lies_in(real, &search->toolchain->readable);
 }
 
+/* A link's target is hidden unless it is opened for its own sake. */
+void search_hide(struct search *search, const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISLNK(status.st_mode))
+        strv_add_once(&search->toolchain->hidden, path);
+}
+
+bool search_hide_secrets_in(struct search *search, const char *dir)
+{
+    auto_strv struct strv names = {0};
+    struct error unlisted; /* the caller knows the directory */
+    if (!dir_list(AT_FDCWD, dir, &names, &unlisted))
+        return false;
+    strv_foreach (name, &names) {
+        auto_free char *secret = table_is_secret(name) ? path_join(dir, name) : NULL;
+        if (secret)
+            search_hide(search, secret);
+    }
+    return true;
+}
+
 bool search_open(struct search *search, const char *path)
 {
     auto_free char *real = search_resolve(search, path);
     if (real && search_covers(search, real))
         return true;
     struct stat status;
-    if (!real || stat(real, &status) < 0 || search_holds_too_much(search, real))
+    if (!real || stat(real, &status) < 0 || search_holds_too_much(search, real) ||
+        !(S_ISDIR(status.st_mode) ? search_hide_secrets_in(search, real) : S_ISREG(status.st_mode)))
         return false;
-    auto_strv struct strv names = {0};
-    struct error unlisted; /* so its secrets are not known, and it stays closed */
-    if (S_ISDIR(status.st_mode) ? !dir_list(AT_FDCWD, real, &names, &unlisted) : !S_ISREG(status.st_mode))
-        return false;
-    strv_foreach (name, &names) {
-        auto_free char *secret = table_is_secret(name) ? path_join(real, name) : NULL;
-        /* A program may have such a name. A link's target is hidden unless it is opened for its own sake. */
-        if (secret && lstat(secret, &status) == 0 && !S_ISLNK(status.st_mode))
-            strv_add_once(&search->toolchain->hidden, secret);
-    }
     strv_take(&search->toolchain->readable, TAKE(real));
     return true;
 }

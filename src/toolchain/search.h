@@ -22,7 +22,7 @@ struct search {
     struct toolchain *toolchain;
     const struct toolchain_request *request;
     const char *home;
-    const char *project; /* NULL if that directory holds the home */
+    char *project;       /* or the repository that it lies in. NULL if it holds the home */
     struct strv closed;  /* nothing that holds one of these is opened */
     struct strv trusted; /* installations in the project or a node_modules that are opened all the same */
     struct strv user_path;
@@ -53,6 +53,9 @@ bool search_is_new(struct search *search, const char *what, const char *path);
 bool search_holds_too_much(const struct search *search, const char *dir);
 /* Whether a script can read a resolved path already. */
 bool search_covers(const struct search *search, const char *real);
+void search_hide(struct search *search, const char *path);
+/* Hides the entries of a directory that have a secret's name. False if it cannot be listed. */
+bool search_hide_secrets_in(struct search *search, const char *dir);
 /* Makes what a path leads to readable, less the secrets in it, if it resolves and does not hold too much. */
 bool search_open(struct search *search, const char *path);
 

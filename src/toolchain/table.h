@@ -8,6 +8,7 @@ enum row_kind {
     /* Names of variables. */
     ROW_PLAIN,
     ROW_COMMAND,
+    ROW_EXECUTABLE,
     ROW_DIRECTORIES,
     ROW_PREFIXES,
     ROW_PKGCONFIG,
@@ -18,6 +19,8 @@ enum row_kind {
     ROW_ENVIRONMENT,
     ROW_SECRET,
     ROW_PUBLIC,
+    ROW_HIDDEN,
+    ROW_SCREENED,
     ROW_CLOSED,
     ROW_SKIP,
     ROW_UNLISTED,
@@ -30,6 +33,7 @@ enum row_kind {
     ROW_PRIVATE,
     ROW_HOME,
     ROW_MARKER,
+    ROW_ENTRY,
     ROW_UNLESS,
     /* What a script gets of it. */
     ROW_READ,

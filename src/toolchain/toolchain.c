@@ -8,6 +8,7 @@
 #include "os/system_dirs.h"
 #include "toolchain/libraries.h"
 #include "toolchain/programs.h"
+#include "toolchain/screen.h"
 #include "toolchain/table.h"
 #include "toolchain/tools.h"
 #include "toolchain/version_manager.h"
@@ -122,7 +123,7 @@ static void find_node_parts(struct search *search, struct strv *wanted)
     auto_free char *header = path_join(prefix, "include/node/node.h");
     toolchain->node_dir = path_exists(header) ? str_copy(prefix) : NULL;
     strv_setenv(wanted, "node", toolchain->node);
-    search_glob(search, prefix, "etc/npmrc", &toolchain->hidden);
+    screen_prefix(search, prefix);
     toolchain->npm = find_npm(search, prefix);
     if (!toolchain->npm)
         return;
@@ -210,7 +211,7 @@ static void follow_leads(struct search *search)
             programs_follow_prefix(search, lead.path);
             break;
         case LEAD_LIBRARY:
-            search_open(search, lead.path);
+            libraries_open(search, lead.path);
             break;
         case LEAD_MODULES:
             libraries_follow_modules(search, lead.path);
@@ -271,7 +272,7 @@ void toolchain_find(struct toolchain *toolchain, const struct toolchain_request 
 
 bool toolchain_has_variable(const char *name)
 {
-    static const enum row_kind kinds[] = {ROW_PLAIN,    ROW_COMMAND,   ROW_DIRECTORIES,
+    static const enum row_kind kinds[] = {ROW_PLAIN,    ROW_COMMAND,   ROW_EXECUTABLE, ROW_DIRECTORIES,
                                           ROW_PREFIXES, ROW_PKGCONFIG, ROW_VARIABLE};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (table_matches(NULL, kinds[i], name))

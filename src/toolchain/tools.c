@@ -260,7 +260,8 @@ static void find_tool(struct search *search, const struct row *tool)
         if (strv_getenv(search->request->env, name))
             return;
     const char *private = first_word(tool, ROW_PRIVATE), *home = first_word(tool, ROW_HOME);
-    const bool is_placed = home || first_word(tool, ROW_VARIABLE) || first_word(tool, ROW_MARKER);
+    const bool is_placed =
+        home || first_word(tool, ROW_VARIABLE) || first_word(tool, ROW_MARKER) || first_word(tool, ROW_ENTRY);
     bool used = open_by_variables(search, tool, ROW_VARIABLE) ||
                 open_by_variables(search, tool, ROW_PRIVATE) || open_by_default(search, tool);
     if (!used && (private || !is_placed) && (!first_word(tool, ROW_PROGRAM) || has_program(search, tool))) {
@@ -290,4 +291,12 @@ bool tools_recognise(struct search *search, const char *dir)
         }
     }
     return any;
+}
+
+void tools_recognise_entry(struct search *search, const char *dir)
+{
+    auto_free char *home = path_parent(dir);
+    for (const struct row *tool = NULL; (tool = table_next_tool(tool));)
+        if (table_matches(tool, ROW_ENTRY, path_name(dir)))
+            open_tool(search, tool, home);
 }

@@ -274,6 +274,62 @@ canaries() {
     same "$(find "$OPT" "$HOME" -name planted) $(wc -l <"$OPT/sdk/bin/tool")" ' 2'
 }
 
+@test "each version under a manager keeps its settings hidden, and so do npm and an environment" {
+    local dir venv=$HOME/.virtualenvs/work node=$HOME/.nodenv/versions/18.0.0
+    for dir in .pyenv/shims .nodenv/shims .asdf/shims .volta/bin .virtualenvs/work/bin .local/bin; do
+        file "$HOME/$dir/tool" '#!/bin/sh'
+        PATH=$PATH:$HOME/$dir
+    done
+    file "$venv/pyvenv.cfg" ''
+    file "$venv/bin/postactivate" 'export STRIPE_SECRET_KEY=FAKE0123456789'
+    file "$HOME/.asdf/installs/maven/3.9/bin/m2.conf" ''
+    file "$node/lib/node_modules/npm/npmrc" '//registry.test/:_authToken=FAKE0123456789'
+    install -D "$node/lib/node_modules/npm/npmrc" "$HOME/.local/lib/node_modules/npm/npmrc"
+    canaries "$node/"{include/node/node.h,etc/npmrc,lib/node_modules/{npm/npmrc,corp/.env}} "$venv/bin/postactivate" \
+        "$HOME/.pyenv/versions/conda/"{pip.conf,.condarc,conda-meta/state,envs/work/etc/conda/activate.d/env.sh} \
+        "$HOME/.asdf/installs/"{nodejs/18/etc/npmrc,maven/3.9/conf/settings.xml} "$HOME/.volta/tools/image/node/18/etc/npmrc" \
+        "$HOME/.local/lib/node_modules/npm/npmrc"
+    build 0
+    same "$(<node_modules/a/out)" "$node/include/node/node.h"
+}
+
+@test "a checkout is no toolchain, whatever leads into it, but what was built there is" {
+    local work=$HOME/work
+    mkdir -p "$work/"{api,web,infra,llvm}/.git "$work/api/pkg/tool" "$work/web/shims" \
+        "$HOME/dotfiles/local/bin" "$work/llvm/build/bin"
+    file "$work/api/bin/tool" '#!/bin/sh'
+    file "$work/web/bin/tool" '#!/bin/sh'
+    file "$work/infra/ops/bin/tool" '#!/bin/sh'
+    cp /bin/true "$work/llvm/build/bin/tool" && cp /bin/true "$HOME/dotfiles/local/bin"
+    ln -s dotfiles/local "$HOME/.local"
+    PATH=$PATH:$work/api/bin:$work/web/bin:$work/infra/ops/bin:$work/llvm/build/bin:$HOME/.local/bin
+    export PYTHONPATH=$work/api:$HOME/modules LD_LIBRARY_PATH=$work
+    canaries "$work/llvm/build/lib/library" "$HOME/modules/"{module.py,deep/er/.env} "$work/api/app.py" \
+        "$work/web/lib/billing.js" "$work/infra/ops/lib/prod.rb" "$HOME/dotfiles/local/share/keyrings/login"
+    build 0
+    same "$(<node_modules/a/out)" "$work/llvm/build/lib/library"$'\n'"$HOME/modules/module.py"
+    run -0 stockade run -- sh -c 'cd && python3 -c "import json"'
+    same "$output" ''
+}
+
+@test "the rest of the project's repository is as closed as the project" {
+    local top=$BATS_TEST_TMPDIR/repository
+    PROJECT=$top/apps/web
+    mkdir -p "$PROJECT" "$top/.git" && cd "$PROJECT"
+    export PYTHONPATH=$top/services
+    canaries "$top/services/api/app.py"
+    build 0
+    same "$(<node_modules/a/out)" ''
+}
+
+@test "the project's settings lead only to a program, and a variable with a credential to nothing" {
+    printf '%s\n' "make=make -I$HOME/work $HOME/notes" "python=$HOME/settings" "devdir=$HOME/pictures" >.npmrc
+    export CFLAGS="-I$OPT/sdk/include -DAPI_TOKEN=abc" KUBECONFIG=$OPT/tools/include/cluster CPATH=$OPT/tools/include
+    canaries "$HOME/"{work/source,notes,settings,pictures/2024/one} "$OPT/sdk/include/a.h" "$KUBECONFIG"
+    build 0
+    same "$(<node_modules/a/out)" ''
+}
+
 @test "no directory in PATH or in a variable opens the home or the project" {
     mkdir -p "$HOME/"{links,bin,lib,.config} bin lib "$OPT"
     ln -s "$HOME" "$OPT/home"

@@ -90,7 +90,7 @@ UNIT_TEST(the_homes_own_bin_gives_its_programs_and_nothing_beside_them)
 UNIT_TEST(a_marker_shows_what_a_tool_needs_beyond_a_prefix)
 {
     program("go/bin/go", "\177ELF");
-    unit_write("go/pkg/tool/compile", "");
+    unit_write("go/pkg/include/textflag.h", "");
     unit_write("go/src/fmt/print.go", "");
     unit_write("go/.env", "");
     unit_write("go/go.env", "");
@@ -168,12 +168,30 @@ UNIT_TEST(a_script_that_spells_out_a_credential_is_told_from_one_that_uses_a_var
 {
     static const char *const secret[] = {"export GH_TOKEN=ghp_abcdefghijkl",
                                          "password = 'correcthorsebattery'",
+                                         "PGPASSWORD=hunter2x psql",
+                                         "curl -s -u me:hunter2 https://h.test",
+                                         "mysql -uroot -phunter2x",
+                                         "sshpass -p 'hunter2x' ssh h",
+                                         "curl https://hooks.h.test/services/T0/B0/abc",
+                                         "login --password abc123def456ghi",
+                                         "T=${GH_TOKEN:-ghp_abcdefghijkl}",
+                                         "Authorization: Basic bWU6cHc=",
                                          "curl -H 'Authorization: Bearer abc123def456ghi'",
-                                         "git clone https://me:pw@h.test/x", "{apiKey: \"abc123def456ghi\"}"};
-    static const char *const plain[] = {
-        "GH_TOKEN=$(gh auth token)",    "KEY=/home/me/keys/one2three", "key=$1",
-        "token = tokenizer.next_token", "https://me:$PW@h.test/",      "ssh://git@h.test/x",
-        "sorted(key=lambda x: x)\n\n"};
+                                         "git clone https://me:pw@h.test/x",
+                                         "{apiKey: \"abc123def456ghi\"}"};
+    static const char *const plain[] = {"GH_TOKEN=$(gh auth token)",
+                                        "KEY=/home/me/keys/one2three",
+                                        "key=$1",
+                                        "token = tokenizer.next_token",
+                                        "https://me:$PW@h.test/",
+                                        "ssh://git@h.test/x",
+                                        "sorted(key=lambda x: x)\n\n",
+                                        "curl -u \"$LOGIN\" h",
+                                        "mysql -p$PW",
+                                        "mkdir -p directory",
+                                        "AWS_PROFILE=production",
+                                        "${GH_TOKEN:-}",
+                                        "x:-"};
     for (size_t i = 0; i < COUNT_OF(secret); i++)
         assert_true(secrets_are_in(secret[i]));
     for (size_t i = 0; i < COUNT_OF(plain); i++)
@@ -218,6 +236,11 @@ UNIT_TEST(switches_are_kept_and_credentials_are_not_whatever_their_names_match)
         {"CARGO_TARGET_X_LINKER", "ld", true},
         {"CARGO_PROFILE_TOKEN", "x", false},
         {"CARGO_HOME", "/x", false},
+        {"CC_x86_64_unknown_linux_gnu", "gcc", true},
+        {"CC_TEST_REPORTER_ID", "abc", false},
+        {"GOFLAGS", "-ldflags=-X=main.apiToken=abc", false},
+        {"CPPFLAGS", "-ffile-prefix-map=/src/auth=/build", true},
+        {"CARGO_REGISTRIES_X_INDEX", "sparse+https://h.test/aBcD1234efGh5678/cargo/", false},
         {"GOPROXY", "https://me:pw@example.test/", false},
     };
     unit_write("ca.pem", "");
