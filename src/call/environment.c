@@ -146,7 +146,10 @@ void environment_keep(struct call *call)
         /* make adds the variables of its command line to this one. */
         if (str_equal(name, "MAKEFLAGS"))
             *(str_starts(value, "-- ") ? value : strstr(value, " -- ") ?: strchr(value, '\0')) = '\0';
-        if (str_among(name, certificate_paths, COUNT_OF(certificate_paths)))
+        auto_free char *flags = toolchain_keep_flags(name, value);
+        if (flags)
+            strv_setenv(&call->env, name, flags);
+        else if (str_among(name, certificate_paths, COUNT_OF(certificate_paths)))
             keep_certificates(call, name, value);
         else if (environment_keeps(name, value))
             strv_setenv(&call->env, name, value);

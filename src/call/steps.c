@@ -210,7 +210,8 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
     set_unless_set(&steps->env, "HOME",
                    stage_request_writes_home(&steps->call->stage) ? steps->invocation->user_dirs->home
                                                                   : home);
-    set_unless_set(&steps->env, "TMPDIR", temporary);
+    auto_free char *short_temporary = path_join(steps->lease->short_scratch, path_name(temporary));
+    set_unless_set(&steps->env, "TMPDIR", short_temporary);
     if (has_redirected_home(steps))
         private_home_move_npm_cache(&steps->env, steps->call, steps->invocation->user_dirs, temporary);
     private_home_set_variables(&steps->env, call, steps->invocation->user_dirs, home);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/file.h"
+#include "os/system_paths.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -55,9 +56,15 @@ static bool is_executable_in_home(const struct testbed *testbed, const char *bel
 static void normalize_private_dirs(const struct testbed *testbed, const char *text, struct buffer *normal)
 {
     auto_free char *scratch = path_join(testbed->user_dirs.temporary, USER_DIRS_SCRATCH_PREFIX);
-    for (const char *found; (found = strstr(text, scratch));) {
+    auto_free char *link =
+        path_join(system_temporary_dirs[0], USER_DIRS_SCRATCH_PREFIX); /* see pool/lease.h */
+    for (;;) {
+        const char *real = strstr(text, scratch), *linked = strstr(text, link);
+        const char *found = real && (!linked || real <= linked) ? real : linked;
+        if (!found)
+            break;
         buffer_add(normal, text, (size_t)(found - text));
-        text = found + strlen(scratch);
+        text = found + strlen(found == real ? scratch : link);
         while (isalnum((unsigned char)*text))
             text++;
         const char *below_home = str_after(text, "/home");

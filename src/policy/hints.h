@@ -11,6 +11,7 @@ enum hint {
     HINT_VAULT,
     HINT_UNNAMED,
     HINT_AMBIENT,
+    HINT_CACHE,
     HINT_RUNNER,
     HINT_OFFLINE,
     /* A pattern, and what holds for a text that it matches. */

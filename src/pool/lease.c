@@ -10,6 +10,7 @@
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/system_paths.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -20,6 +21,7 @@ enum {
     LEASE_VERSION = 1,
     MOST_LEASE_BYTES = 64 << 10,
     WAIT_MS = 25,
+    MOST_SCRATCH_LENGTH = 60, /* leaves room for a unix socket below it, whose path has at most 107 bytes */
 };
 
 struct usage {
@@ -87,13 +89,24 @@ static bool read_record(int fd, struct lease_record *record)
     return is_whole;
 }
 
+/* Where a long scratch directory has its link, or NULL. The caller frees. */
+static char *short_path(const char *scratch)
+{
+    return strlen(scratch) > MOST_SCRATCH_LENGTH ? path_join(system_temporary_dirs[0], path_name(scratch))
+                                                 : NULL;
+}
+
 static bool clear(const char *scratch, const char *cgroup)
 {
     struct error ignored; /* what stays is in TMPDIR, and holds no capacity */
     if (cgroup)
         rmdir(cgroup);
-    return !scratch || !str_starts(path_name(scratch), USER_DIRS_SCRATCH_PREFIX) ||
-           dir_remove(AT_FDCWD, scratch, &ignored);
+    if (!scratch || !str_starts(path_name(scratch), USER_DIRS_SCRATCH_PREFIX))
+        return true;
+    auto_free char *link = short_path(scratch);
+    if (link)
+        unlink(link);
+    return dir_remove(AT_FDCWD, scratch, &ignored);
 }
 
 /* Under the pool's lock. A lease whose owner is dead counts until it is reclaimed, and is added to `dead`. */
@@ -177,8 +190,12 @@ struct lease *lease_open(const struct user_dirs *user_dirs, uint64_t id, struct 
     lease->scratch = str_format("%s/" USER_DIRS_SCRATCH_PREFIX "%s", user_dirs->temporary, token);
     if (!create(lease, err))
         return NULL;
-    if (mkdir(lease->scratch, 0700) == 0)
+    if (mkdir(lease->scratch, 0700) == 0) {
+        auto_free char *link = short_path(lease->scratch);
+        lease->short_scratch =
+            link && symlink(lease->scratch, link) == 0 ? TAKE(link) : str_copy(lease->scratch);
         return TAKE(lease);
+    }
     error_errno(err, "make a private directory in %s (set TMPDIR to use another)", user_dirs->temporary);
     free(TAKE(lease->scratch));
     return NULL;
@@ -263,5 +280,6 @@ void lease_free(struct lease **variable)
     free(lease->pool_dir);
     free(lease->path);
     free(lease->scratch);
+    free(lease->short_scratch);
     free(lease->cgroup);
 }

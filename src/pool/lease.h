@@ -22,8 +22,9 @@ struct lease {
     int fd;
     uint64_t id; /* the call's */
     char *pool_dir, *path;
-    char *scratch; /* the call's private directory */
-    char *cgroup;  /* NULL unless it is admitted, has limits, and the host delegates cgroups */
+    char *scratch;       /* the call's private directory */
+    char *short_scratch; /* the same, or if that path is long a link to it */
+    char *cgroup;        /* NULL unless it is admitted, has limits, and the host delegates cgroups */
 };
 
 #define auto_lease AUTO(lease_free)

@@ -201,7 +201,10 @@ static bool chooses_headers(const struct tree_package *package, const struct str
         if (value && *value && !str_equal(value, "node"))
             return true;
     }
+    auto_free char *assignment = str_format("npm_config_%s=", option);
     for (enum tree_event event = 0; event < TREE_EVENTS; event++) {
+        if (strstr(package->scripts[event] ?: "", assignment))
+            return true;
         for (const char *at = package->scripts[event] ?: ""; (at = strstr(at, "gyp ")); at++) {
             auto_free char *command = str_copy_n(at, strcspn(at, ";&|\n")),
                            *flag = str_format("* --%s[= ]*", option);

@@ -170,6 +170,20 @@ void libraries_follow_modules(struct search *search, const char *dir)
     }
 }
 
+void libraries_note_searches(struct search *search, const char *prefix)
+{
+    auto_strv struct strv files = {0}, lines = {0};
+    table_foreach (pattern, NULL, ROW_SEARCHES)
+        search_glob(search, prefix, pattern, &files);
+    strv_foreach (file, &files)
+        read_lines(file, &lines);
+    strv_foreach (line, &lines) {
+        char *real = line[0] == '/' ? realpath(line, NULL) : NULL;
+        if (real)
+            strv_take(&search->toolchain->unlisted, real);
+    }
+}
+
 void libraries_follow_loader(struct search *search, const char *file)
 {
     auto_strv struct strv lines = {0};

@@ -12,3 +12,5 @@ void libraries_follow_modules(struct search *search, const char *dir);
 void libraries_follow_loader(struct search *search, const char *file);
 /* Opens a file or a directory that a variable or a flag names, unless it holds somebody's sources. */
 void libraries_open(struct search *search, const char *path);
+/* Notes the directories that a prefix has its programs look in, such as those of editable Python packages. */
+void libraries_note_searches(struct search *search, const char *prefix);

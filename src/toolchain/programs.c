@@ -7,6 +7,7 @@
 #include "os/file.h"
 #include "os/nofollow.h"
 #include "os/system_dirs.h"
+#include "toolchain/libraries.h"
 #include "toolchain/screen.h"
 #include "toolchain/system_links.h"
 #include "toolchain/table.h"
@@ -91,6 +92,7 @@ bool programs_follow_prefix(struct search *search, const char *prefix)
     if (system_dirs_cover(prefix) || !search_is_new(search, "prefix", prefix))
         return true;
     screen_prefix(search, prefix);
+    libraries_note_searches(search, prefix);
     if (search_holds_too_much(search, prefix))
         return false;
     const bool covered = search_covers(search, prefix), known = tools_recognise(search, prefix);

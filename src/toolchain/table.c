@@ -66,6 +66,15 @@ bool table_matches(const struct row *tool, enum row_kind kind, const char *text)
     return false;
 }
 
+bool table_matches_for(enum row_kind kind, const char *subject, const char *text)
+{
+    for (const struct row *row = rows; !table_row_ends_tool(row); row++)
+        for (size_t i = 1; row->kind == kind && strcmp(row->words[0], subject) == 0 && row->words[i]; i++)
+            if (matches(row->words[i], text))
+                return true;
+    return false;
+}
+
 bool table_is_secret(const char *name)
 {
     return table_matches(NULL, ROW_SECRET, name) && !table_matches(NULL, ROW_PUBLIC, name);

@@ -13,6 +13,8 @@ enum row_kind {
     ROW_PREFIXES,
     ROW_PKGCONFIG,
     /* What holds for every tool. */
+    ROW_FLAGS,
+    ROW_SEARCHES,
     ROW_OPTION,
     ROW_PART,
     ROW_CHECKOUT,
@@ -36,6 +38,7 @@ enum row_kind {
     ROW_ENTRY,
     ROW_UNLESS,
     /* What a script gets of it. */
+    ROW_SET,
     ROW_READ,
     ROW_MIRROR,
     ROW_PREFIX,
@@ -76,6 +79,8 @@ const char *table_next(struct table_cursor *cursor);
 const struct row *table_next_tool(const struct row *tool);
 /* Whether a word of that kind, as a pattern, matches the text. `tool` is as for table_foreach. */
 bool table_matches(const struct row *tool, enum row_kind kind, const char *text);
+/* The same for the rows of that kind whose first word is `subject`, and their other words. */
+bool table_matches_for(enum row_kind kind, const char *subject, const char *text);
 /* Whether a file of that name usually holds a secret. */
 bool table_is_secret(const char *name);
 

@@ -280,6 +280,18 @@ bool toolchain_has_variable(const char *name)
     return false;
 }
 
+char *toolchain_keep_flags(const char *name, const char *value)
+{
+    if (value[0] != '-' && value[0] != ' ')
+        return NULL;
+    auto_strv struct strv flags = {0}, kept = {0};
+    strv_split(&flags, value, ' ');
+    strv_foreach (flag, &flags)
+        if (!strpbrk(flag, "\"\\\t\n") && table_matches_for(ROW_FLAGS, name, flag))
+            strv_add(&kept, flag);
+    return kept.count ? strv_join(&kept, " ") : NULL;
+}
+
 void toolchain_home_copy(struct toolchain_home *copy, const struct toolchain_home *home)
 {
     strv_add_all(&copy->links, &home->links);

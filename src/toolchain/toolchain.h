@@ -30,7 +30,7 @@ struct toolchain {
     struct strv shown;       /* closed directories whose names a tool's search finds */
     struct strv closed_path; /* the rest of the user's PATH: a program there takes a grant */
     struct strv links;       /* as in struct call: the tools that `path` would not find */
-    struct strv env;         /* what tells a tool where its home is, since $HOME does not */
+    struct strv env;         /* what a tool needs in the jail, such as where its home is */
     struct toolchain_substitute *substitutes;
     size_t substitute_count;
     struct toolchain_home home;
@@ -68,5 +68,7 @@ void toolchain_home_free(struct toolchain_home *home);
 
 /* Whether it is one of the toolchain's variables. */
 bool toolchain_has_variable(const char *name);
+/* The flags that a script gets of a variable that is passed in part; or NULL. The caller frees. */
+char *toolchain_keep_flags(const char *name, const char *value);
 /* Adds the directories in which the user's own programs are looked for, in order. */
 void toolchain_search_path(struct strv *dirs);

@@ -184,6 +184,10 @@ static void open_row(const struct found *found, const struct row *row)
         for (const char *const *name = row->words; *name; name++)
             add_choice(found->search, *name);
         return;
+    case ROW_SET:
+        for (const char *const *entry = row->words; *entry; entry++)
+            strv_putenv(&found->search->toolchain->env, *entry);
+        return;
     case ROW_SETTINGS:
         return add_settings(found, row);
     case ROW_ABOVE:

@@ -178,6 +178,34 @@ installs_inner() {
     build 0 --strict
 }
 
+@test "a variable comes with the place that it names, and one that moves a cache gives way to a denial" {
+    export SDK_PLACE=$BATS_TEST_TMPDIR/sdk TOOL_CACHE_PLACE=$HOME/kept
+    mkdir "$SDK_PLACE" "$TOOL_CACHE_PLACE"
+    echo word | tee "$SDK_PLACE/file" >file
+    project_package a --postinstall 'cat ../../file && mkdir -p "${TOOL_CACHE_PLACE:-cache}/x" && cp "$SDK_PLACE/file" got'
+    project_write
+    plain_npm_makes got
+    build 1
+    same "$(missed variable) $(missed place)" "SDK_PLACE $SDK_PLACE"
+    paste
+    build 0 --strict
+}
+
+@test "a login in the project's .npmrc comes with its variable, and a tool's settings are named for theirs" {
+    export CORP_TOKEN=$TOKEN
+    echo '//files.test/:_authToken=${CORP_TOKEN}' >.npmrc
+    mkdir -p "$HOME/.cargo"
+    printf '%s\n' '[env]' 'SDK_LEVEL = "3"' >"$HOME/.cargo/config.toml"
+    project_package a --postinstall 'cat ../../.npmrc && grep SDK_LEVEL ~/.cargo/config.toml >got'
+    project_package b --postinstall false
+    project_write
+    unjailed a
+    build 1
+    same "$(missed variable) $(missed file) $(result b .missed)" "CORP_TOKEN $HOME/.cargo/config.toml null"
+    paste
+    build 0 --strict a
+}
+
 @test "a failure that is not the jail's has no line to allow, and a success names nothing" {
     export SOME_MODE=fast
     touch "$HOME/.toolrc"

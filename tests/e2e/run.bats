@@ -271,3 +271,12 @@ TABLE
         "node_modules/a/out file 0750 $(echo built | sha256sum | cut -c-64)"
     same "$(verdict "$id")" complete
 }
+
+@test "a command's TMPDIR has a short path however long the user's is, and nothing of it stays" {
+    TMPDIR=$TMPDIR/$(printf 'long%.0s' {1..20})
+    mkdir "$TMPDIR"
+    run -0 stockade run -- sh -c 'touch "$TMPDIR/made" && echo "$TMPDIR" && realpath "$TMPDIR"'
+    ((${#lines[0]} < 40))
+    contains "${lines[1]}" "$TMPDIR/"
+    [[ ! -L ${lines[0]%/tmp} && -z $(ls -A "$TMPDIR") ]]
+}

@@ -140,7 +140,8 @@ rust() {
 }
 
 @test "the real ccache and sccache compile, and leave the user's own caches alone" {
-    TMPDIR=$BATS_RUN_TMPDIR # sccache makes a unix socket below it, whose path has at most 107 bytes
+    # sccache makes a unix socket below it, whose path has at most 107 bytes.
+    TMPDIR=$(mktemp -d "$(printf '%.80s' "$BATS_RUN_TMPDIR/$(printf 'X%.0s' {1..80})")")
     library "$OPT/answer"
     compiling '$(pkg-config --cflags --libs answer)'
     export PKG_CONFIG_PATH=$OPT/answer/lib/pkgconfig
@@ -181,9 +182,10 @@ rust() {
         --file binding.gyp "{'targets': [{'target_name': 'a', 'sources': ['a.c']}]}"
     project_package b --install 'echo "$npm_package_config_node_gyp_target:$npm_config_nodedir" >out' \
         --manifest '{"config": {"node_gyp_target": "18.0.0"}}'
+    project_package c --install 'npm_config_target=18.0.0 sh -c "echo \$npm_config_target:\$npm_config_nodedir" >out'
     echo "devdir=$OPT/gyp" >.npmrc
     gives "I$headers/include/node"
-    same "$(<node_modules/b/out)" 18.0.0:
+    same "$(<node_modules/b/out) $(<node_modules/c/out)" '18.0.0: 18.0.0:'
 }
 
 @test "a version manager's shim, a link, a wrapper and a prefix lead to all that their programs need" {
@@ -212,8 +214,34 @@ rust() {
     PATH=$PROJECT/.venv/bin:$PATH
     file "$(python3 -c 'import site; print(site.getsitepackages()[0])')/ours.py" 'word = "ours"'
     file "$(python3 -m site --user-site)/mine.py" 'word = "mine"'
-    project_package a --postinstall 'python3 -c "import mine, ours; print(mine.word, ours.word)" >out'
+    project_package a --postinstall 'python3 -c "import mine, ours, importlib.util as u; u.find_spec(\"absent\"); print(mine.word, ours.word)" >out'
+    mkdir "$HOME/edited"
+    echo "$HOME/edited" >"$(python3 -m site --user-site)/editable.pth"
     gives 'mine ours'
+}
+
+@test "Node gets the flags of NODE_OPTIONS that tune it, and none that loads code" {
+    file "$HOME/hook.js" ''
+    project_package a --postinstall 'node -p "crypto.createHash(\"md4\").digest().length" >out; echo $NODE_OPTIONS >flags'
+    NODE_OPTIONS="--require $HOME/hook.js --openssl-legacy-provider --max-old-space-size=512" gives 16
+    same "$(<node_modules/a/flags)" '--openssl-legacy-provider --max-old-space-size=512'
+}
+
+@test "the real mise runs the version that the project chose, and gives none of its variables" {
+    [[ -x $REPO/.cache/mise/bin/mise ]] || skip 'this machine has no mise'
+    local data=$HOME/.local/share/mise
+    file "$data/installs/java/17.0.2/bin/tool" $'#!/bin/sh\necho 17 $STRIPE'
+    file "$HOME/.config/mise/config.toml" $'[tools]\njava = "11.0.2"'
+    file "$PROJECT/mise.toml" $'[tools]\njava = "17.0.2"\n[env]\nSTRIPE = "FAKE"'
+    mkdir "$data/shims"
+    ln -s "$REPO/.cache/mise/bin/mise" "$data/shims/tool"
+    PATH=$data/shims:$PATH
+    "$REPO/.cache/mise/bin/mise" trust --quiet
+    project_package a --postinstall 'tool >out'
+    project_write
+    same "$(MISE_OFFLINE=1 plainly)" '17 FAKE'
+    build 0 --strict
+    same "$(<node_modules/a/out)" 17
 }
 
 @test "a program in the project takes a grant, which the report prints, and then runs" {

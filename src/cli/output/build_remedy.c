@@ -12,7 +12,9 @@ static const struct {
     const char *name;           /* in JSON */
     const char *before, *after; /* around the names, in words */
 } kinds[MISSED_KINDS] = {
-    [MISSED_VARIABLE] = {"variable", "Its code mentions", ", which you have set and it did not get"},
+    [MISSED_VARIABLE] = {"variable", "Its code or a file of settings mentions",
+                         ", which you have set and it did not get"},
+    [MISSED_PLACE] = {"place", "That leads to", ", which it may not read"},
     [MISSED_FILE] = {"file", "It looked for", ", which you have and it could not see"},
     [MISSED_ROUTINE] = {"routine-file", "Its tools looked for",
                         ", as they always do. Nothing shows that it needs that"},

@@ -80,9 +80,7 @@ static const char *const routine[] = {
     "/etc/terminfo/*",
     "/etc/ssl/certs",
     "/etc/ssl/certs/*",
-    "/etc/npmrc",
-    "/usr/etc/npmrc",
-    "/usr/local/etc/npmrc",
+    "*/etc/npmrc",
     "/run/systemd/userdb*",
 };
 

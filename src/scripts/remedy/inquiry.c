@@ -7,6 +7,8 @@
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "os/process.h"
+#include "os/system_dirs.h"
+#include "os/walk.h"
 #include "policy/grant.h"
 #include "policy/hints.h"
 #include "policy/host.h"
@@ -191,6 +193,54 @@ static void find_files(struct inquiry *inquiry)
     }
 }
 
+/* A denied file of settings, such as the project's .npmrc, leads to variables as a missed one does. */
+static void read_denied_settings(struct inquiry *inquiry)
+{
+    const struct jail_events *denials = &inquiry->result->denials;
+    for (const struct jail_event *each = denials->items; each < denials->items + denials->count; each++) {
+        auto_strv struct strv cues = {0};
+        auto_buffer struct buffer text = {0};
+        struct error unread; /* it then shows nothing */
+        if (each->action == JAIL_ACTION_READ && hints_about(HINT_ROUTINE, path_name(each->target), &cues) &&
+            file_read(AT_FDCWD, each->target, MOST_SETTINGS_BYTES, &text, &unread))
+            add_placeholders(&inquiry->code, buffer_text(&text));
+    }
+}
+
+/* A tool's settings may define a variable, which the script's copy of them lacks. */
+static void find_filtered_settings(struct inquiry *inquiry)
+{
+    const struct toolchain *toolchain = &inquiry->context->toolchain;
+    for (size_t i = 0; i < toolchain->substitute_count; i++) {
+        auto_buffer struct buffer text = {0};
+        auto_strv struct strv lines = {0};
+        struct error unread; /* it then shows nothing */
+        file_read(AT_FDCWD, toolchain->substitutes[i].path, MOST_SETTINGS_BYTES, &text, &unread);
+        strv_split(&lines, buffer_text(&text), '\n');
+        strv_foreach (line, &lines) {
+            auto_free char *key = str_copy_n(line, strspn(line, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"));
+            if (*key && line[strlen(key) + strspn(line + strlen(key), " \t")] == '=' &&
+                !mentions_variable(toolchain->substitutes[i].text, key) &&
+                mentions_variable(buffer_text(&inquiry->code), key))
+                missed_add(inquiry->missed, MISSED_FILE, toolchain->substitutes[i].path, NULL);
+        }
+    }
+}
+
+/* With the variable alone, the script would next be denied the place that it names. */
+static void add_variable(struct inquiry *inquiry, const char *name, const char *value)
+{
+    /* A tool keeps its cache in the private HOME instead, and a denial is the likelier cause. */
+    if (hints_match(HINT_CACHE, name) && value[0] == '/' && inquiry->result->denials.count)
+        return;
+    missed_add(inquiry->missed, MISSED_VARIABLE, name, NULL);
+    auto_free char *real = value[0] == '/' ? realpath(value, NULL) : NULL;
+    const struct script_context *context = inquiry->context;
+    if (real && !system_dirs_cover(real) && !path_below(context->user_dirs->home, real) &&
+        !path_below(context->project->root, real) && !walk_is_excluded(&context->toolchain.readable, real))
+        missed_add(inquiry->missed, MISSED_PLACE, real, name);
+}
+
 static void find_variables(struct inquiry *inquiry)
 {
     auto_strv struct strv set = {0};
@@ -205,7 +255,7 @@ static void find_variables(struct inquiry *inquiry)
             !strv_getenv(&call->link_variables, name) && !strv_getenv(&call->home.variables, name) &&
             !hints_match(HINT_AMBIENT, name) && grant_check_env(name, GRANT_BY_USER, &unnameable) &&
             mentions_variable(buffer_text(&inquiry->code), name))
-            missed_add(inquiry->missed, MISSED_VARIABLE, name, NULL);
+            add_variable(inquiry, name, entry + strlen(name) + 1);
     }
 }
 
@@ -245,5 +295,7 @@ void inquiry_hold(struct missed *missed, const struct script_context *context,
     mentions_gather(&inquiry.code, context->tree, package, result);
     find_scopes(&inquiry);
     find_files(&inquiry);
+    read_denied_settings(&inquiry);
+    find_filtered_settings(&inquiry);
     find_variables(&inquiry);
 }

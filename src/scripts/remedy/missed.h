@@ -5,6 +5,7 @@
 
 enum missed_kind {
     MISSED_VARIABLE, /* it is set for the user, was withheld, and the script's code mentions it */
+    MISSED_PLACE,    /* absolute: where the variable `detail` leads */
     MISSED_FILE,     /* absolute: the script looked for it in its private home, and the real one has it */
     MISSED_ROUTINE,  /* the same, but a tool always looks for it, and nothing shows that it matters */
     MISSED_PROGRAM,  /* it is not in the script's PATH. `detail` is where the user's has it, or NULL */
