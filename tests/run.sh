@@ -44,7 +44,8 @@ configurations() {
 
 # An ordinary user may not be able to enter the checkout, so the tests see it at $top/repo.
 top=$(mktemp -d /tmp/stockade-test.XXXXXX)
-trap 'rm -rf --one-file-system "$top"' EXIT
+# A Stockade that a test kills leaves its short link to a private directory.
+trap 'rm -rf --one-file-system "$top"; find /tmp -maxdepth 1 -lname "$top/*" -delete' EXIT
 chmod 755 "$top"
 mkdir "$top/repo" "$top/logs"
 
