@@ -282,6 +282,30 @@ print(socket.socket(socket.AF_UNIX).connect_ex(sys.argv[1]) == 0, ":106C " in op
     eventually sh -c "cd plain && rm -f file link && '$attempt' race_watch '$HOME'"
 }
 
+@test "a device or a pipe that it may only read cannot be watched, and its own pipe can" {
+    mkdir out && mkfifo out/pipe pipe
+    local watch=(python3 -ISc 'import ctypes
+libc = ctypes.CDLL(None)
+print(*(libc.inotify_add_watch(libc.inotify_init(), path, 2) for path in (b"/dev/null", b"pipe", b"out/pipe")))')
+    same "$("${watch[@]}")" '1 1 1'
+    run -0 --separate-stderr stockade run --read . --write out -- "${watch[@]}"
+    same "$output" '-1 -1 1'
+}
+
+@test "watches on long paths are limited in all instances together, and removed ones do not count" {
+    run -0 stockade run --write . -- python3 -ISc 'import ctypes, errno, os, struct
+libc, deep = ctypes.CDLL(None, use_errno=True), "/".join(["x" * 250] * 15)
+os.makedirs(deep), os.chdir(deep)
+first = libc.inotify_init()
+print(all(libc.inotify_rm_watch(first, libc.inotify_add_watch(first, b".", 2)) == 0 for _ in range(5000)),
+      struct.unpack("iIII", os.read(first, 16))[:2])
+names, instances = [b"%d" % n for n in range(200)], [libc.inotify_init() for _ in range(25)]
+for name in names: os.mkdir(name)
+made = sum(libc.inotify_add_watch(each, name, 2) > 0 for each in instances for name in names)
+print(4000 < made < 4500, errno.errorcode.get(ctypes.get_errno()))'
+    same "$output" $'True (1, 32768)\nTrue ENOSPC'
+}
+
 @test "inotify instances past the limit are refused, and closed ones do not count" {
     run -0 stockade run -- python3 -ISc 'import ctypes, os
 make = ctypes.CDLL(None).inotify_init

@@ -32,7 +32,7 @@ print(server.accept()[1][0])'
     same "$output" $'4096 ENFILE\n127.0.0.1'
 }
 
-@test "a watch past the limit of one instance is refused" {
+@test "a watch past the limit is refused" {
     (($(</proc/sys/fs/inotify/max_user_watches) > 70000)) || skip "the kernel's own limit comes first"
     seq 0 65536 | xargs touch
     run -0 stockade run --read . -- python3 -ISc 'import ctypes

@@ -36,7 +36,7 @@ int trap_add_watch(struct supervisor *supervisor, const struct notification *not
         return failure ?: -ENOENT;
     if (!resolved.rights.read)
         return access_log_denial(supervisor, &resolved, JAIL_ACTION_READ);
-    if (instance->watch_count == WATCHES_MOST)
+    if (!watches_have_room(&supervisor->watches, resolved.path))
         return -ENOSPC;
     access_log_use(supervisor, &resolved, JAIL_ACTION_READ);
     const struct broker_request request = {
@@ -49,6 +49,12 @@ int trap_add_watch(struct supervisor *supervisor, const struct notification *not
 
 int trap_remove_watch(struct supervisor *supervisor, const struct notification *notification)
 {
-    const struct watch_instance *instance = find_instance(supervisor, notification, notification->args[0]);
-    return instance ? trap_reply(inotify_rm_watch(instance->inotify, (int)notification->args[1])) : -EINVAL;
+    const int number = (int)notification->args[1];
+    struct watch_instance *instance = find_instance(supervisor, notification, notification->args[0]);
+    if (!instance)
+        return -EINVAL;
+    const int reply = trap_reply(inotify_rm_watch(instance->inotify, number));
+    if (reply == 0)
+        watches_remove(instance, number);
+    return reply;
 }

@@ -84,17 +84,34 @@ static struct watch *find_watch(const struct watch_instance *instance, int numbe
                                  : NULL;
 }
 
+bool watches_have_room(const struct watches *watches, const char *path)
+{
+    size_t count = 0, bytes = strlen(path);
+    for (size_t slot = 0; slot < WATCHES_MOST_INSTANCES; slot++) {
+        if (watches->instances[slot]) {
+            count += watches->instances[slot]->watch_count;
+            bytes += watches->instances[slot]->path_bytes;
+        }
+    }
+    return count < WATCHES_MOST && bytes <= WATCHES_MOST_PATH_BYTES;
+}
+
 /* The kernel's numbers rise. One that is not found has its events dropped. */
 void watches_add(struct watch_instance *instance, int number, const char *path)
 {
     struct watch *watch =
         find_watch(instance, number) ?: MEM_APPEND(instance->watches, instance->watch_count);
     auto_free char *earlier = watch->number == number ? watch->path : NULL;
+    instance->path_bytes += strlen(path) - strlen(earlier ?: "");
     *watch = (struct watch){number, str_copy(path)};
 }
 
-static void forget(struct watch_instance *instance, struct watch *watch)
+void watches_remove(struct watch_instance *instance, int number)
 {
+    struct watch *watch = find_watch(instance, number);
+    if (!watch)
+        return;
+    instance->path_bytes -= strlen(watch->path);
     free(watch->path);
     instance->watch_count--;
     memmove(watch, watch + 1, (size_t)(instance->watches + instance->watch_count - watch) * sizeof *watch);
@@ -117,10 +134,10 @@ static bool take_events(struct watch_instance *instance, const struct rules *rul
         memcpy(&event, bytes + at, sizeof event);
         struct watch *watch = find_watch(instance, event.wd);
         if (watch ? may_tell(rules, watch, event.len ? bytes + at + sizeof event : "")
-                  : event.mask & IN_Q_OVERFLOW)
+                  : event.mask & (IN_Q_OVERFLOW | IN_IGNORED))
             buffer_add(&instance->unsent, bytes + at, sizeof event + event.len);
-        if (watch && (event.mask & IN_IGNORED))
-            forget(instance, watch);
+        if (event.mask & IN_IGNORED)
+            watches_remove(instance, event.wd);
     }
     return length > 0;
 }
