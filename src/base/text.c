@@ -25,22 +25,36 @@ static size_t decode(const unsigned char *bytes, size_t length, uint32_t *point)
     return *point >= least[size] && *point <= 0x10ffff && (*point < 0xd800 || *point > 0xdfff) ? size : 0;
 }
 
+struct range {
+    uint32_t first, last;
+};
+
+static bool is_among(uint32_t point, const struct range *ranges, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (point >= ranges[i].first && point <= ranges[i].last)
+            return true;
+    return false;
+}
+
 static bool permitted(uint32_t point, enum text_mode mode)
 {
-    static const struct {
-        uint32_t first, last;
-    } unsafe[] = {
+    static const struct range unsafe[] = {
         {0x00, 0x1f},     {0x7f, 0x9f},     {0x061c, 0x061c}, {0x200b, 0x200f},
         {0x2028, 0x202e}, {0x2060, 0x206f}, {0xfeff, 0xfeff}, {0xe0000, 0xe007f},
+    };
+    /* Unicode's spaces, its fillers, and the empty cells of Braille and of music. */
+    static const struct range blanks[] = {
+        {0x20, 0x20},     {0xa0, 0xa0},     {0xad, 0xad},     {0x115f, 0x1160}, {0x1680, 0x1680},
+        {0x17b4, 0x17b5}, {0x180e, 0x180e}, {0x2000, 0x200a}, {0x202f, 0x202f}, {0x205f, 0x205f},
+        {0x2800, 0x2800}, {0x3000, 0x3000}, {0x3164, 0x3164}, {0xffa0, 0xffa0}, {0x1d159, 0x1d159},
     };
     if (mode == TEXT_UTF8)
         return point != 0;
     if (point == '\n' || point == '\t')
         return mode == TEXT_LINES;
-    for (size_t i = 0; i < COUNT_OF(unsafe); i++)
-        if (point >= unsafe[i].first && point <= unsafe[i].last)
-            return false;
-    return true;
+    return !is_among(point, unsafe, COUNT_OF(unsafe)) &&
+           !(mode == TEXT_WORD && is_among(point, blanks, COUNT_OF(blanks)));
 }
 
 char *text_escape(const char *bytes, size_t length, enum text_mode mode)

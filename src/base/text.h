@@ -7,6 +7,7 @@ enum text_mode {
     TEXT_UTF8,  /* escape only NUL and what is not UTF-8 */
     TEXT_LINES, /* also controls, and characters that reorder or hide text; newline and tab stay */
     TEXT_LINE,  /* also newline and tab */
+    TEXT_WORD,  /* also each character that shows as a blank, or as nothing */
 };
 
 /* Writes each byte that the mode forbids as \xNN. */

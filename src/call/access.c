@@ -9,17 +9,28 @@
 
 #include <string.h>
 
-/* A project's stockade.json stays out of reach, in the directory and in those above it. */
-static void keep_policies(struct call *call, const char *written, const char *start)
+/* A project's stockade.json stays out of reach, in the directory and in those above it, wherever it leads.
+ * False if `written` is that very file. */
+static bool keep_policies(struct call *call, const char *written, const char *start)
 {
     auto_free char *dir = str_copy(start);
-    for (char *slash = strchr(dir, '\0'); slash && path_below(dir, written); slash = strrchr(dir, '/')) {
+    for (char *slash = strchr(dir, '\0'); slash; slash = strrchr(dir, '/')) {
         *slash = '\0';
-        auto_free char *policy = path_join(dir, POLICY_FILE);
-        auto_free char *manifest = path_join(dir, "package.json");
-        if (path_below(policy, written) && (path_exists(policy) || path_exists(manifest)))
+        auto_free char *policy = str_format("%s/" POLICY_FILE, dir),
+                       *manifest = path_join(dir, "package.json");
+        auto_strv struct strv spellings = {0};
+        path_clean(policy);
+        strv_add(&spellings, policy);
+        path_list_spellings(policy, &spellings);
+        if (strv_has(&spellings, written))
+            return false;
+        bool reached = false;
+        strv_foreach (spelling, &spellings)
+            reached = reached || path_below(spelling, written);
+        if (reached && (path_exists(policy) || path_exists(manifest)))
             jail_plan_add(&call->plan, JAIL_KEEP, policy);
     }
+    return true;
 }
 
 /* Grants add up, but in a plan the narrower rule decides: a read must not be added below a write. */
@@ -33,11 +44,11 @@ static void add_rule(struct jail_plan *plan, enum jail_access access, const char
 
 bool access_grant_path(struct call *call, enum jail_access access, const char *path, struct error *err)
 {
-    if (access == JAIL_WRITE && str_equal(path_name(path), POLICY_FILE))
+    if (access == JAIL_WRITE &&
+        (str_equal(path_name(path), POLICY_FILE) || !keep_policies(call, path, call->cwd) ||
+         (!path_below(call->cwd, path) && !keep_policies(call, path, path))))
         return error_refuse(err, "no call may write " POLICY_FILE);
     add_rule(&call->plan, access, path);
-    if (access == JAIL_WRITE)
-        keep_policies(call, path, path_below(call->cwd, path) ? call->cwd : path);
     return true;
 }
 

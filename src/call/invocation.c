@@ -142,6 +142,7 @@ static void forbid_paths(struct invocation *invocation, const struct invocation_
     strv_add(&invocation->forbidden, invocation->user_dirs->state);
     strv_add(&invocation->forbidden, invocation->user_dirs->cache);
     strv_add(&invocation->forbidden, invocation->user_dirs->config);
+    strv_add_all(&invocation->forbidden, &invocation->user_dirs->linked);
     char *key = request->signing_key ? realpath(request->signing_key, NULL) : NULL;
     if (key)
         strv_take(&invocation->forbidden, key);

@@ -2,16 +2,18 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "base/text.h"
 #include "cli/output/prompt.h"
 #include "cli/output/say.h"
 #include "os/interrupt.h"
 #include "policy/edit.h"
 #include "policy/granted_links.h"
-#include "policy/outside.h"
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
 #include "scripts/remedy/wants.h"
 #include "tree/manifest.h"
+
+#include <string.h>
 
 /* Nobody reads a longer list before approving it. */
 enum {
@@ -35,21 +37,27 @@ static size_t item_count(const struct grant *grant)
 }
 
 /* A secret is never granted along with the rest: that takes a `stockade allow` of its own. */
-static void propose_path(struct build_proposal *proposal, const struct anchors *anchors, const char *typed,
-                         bool write)
+static void propose(struct build_proposal *proposal, const struct anchors *anchors, const struct want *want)
 {
+    const bool is_variable = str_equal(want->flag, "--env"), write = str_equal(want->flag, "--write");
+    const bool is_path = write || str_equal(want->flag, "--read");
     struct error unusable; /* the path then stays denied */
-    auto_free char *path = anchor_from_user(anchors, typed, &unusable);
-    if (!path)
-        return;
-    if (sensitive_find(path, SENSITIVE_SECRET) ||
-        (path[0] == '/' && (!path[1] || outside_is_sensitive(anchors, path, SENSITIVE_SECRET)))) {
-        strv_addf(&proposal->warnings, "It also tried %s, which may hold secrets. That stays denied.", typed);
+    auto_free char *path = is_path ? anchor_from_user(anchors, want->value, &unusable) : NULL;
+    auto_free char *shown = text_escape(want->value, strlen(want->value), TEXT_WORD);
+    if (want->risk == RISK_CREDENTIAL || (is_variable && want->risk != RISK_NONE) ||
+        (path && (str_equal(path, "/") || sensitive_find(path, SENSITIVE_SECRET)))) {
+        strv_addf(&proposal->warnings, "It also %s %s, which may hold secrets. That stays denied.",
+                  is_variable ? "mentions" : "tried", shown);
         return;
     }
-    if (write && sensitive_find(path, SENSITIVE_CODE))
-        strv_addf(&proposal->warnings, "What it writes to %s can run later, unconfined.", typed);
-    strv_add_once(write ? &proposal->grant.write_paths : &proposal->grant.read_paths, path);
+    if (want->risk == RISK_CODE)
+        strv_addf(&proposal->warnings, "What it writes to %s can run later, unconfined.", shown);
+    if (want->risk == RISK_UNKNOWN)
+        strv_addf(&proposal->warnings, "Check that there is no secret in %s.", shown);
+    if (path)
+        strv_add_once(write ? &proposal->grant.write_paths : &proposal->grant.read_paths, path);
+    else if (!is_path)
+        strv_add_once(is_variable ? &proposal->grant.env : &proposal->grant.hosts, want->value);
 }
 
 static void proposal_free(struct build_proposal *proposal)
@@ -68,16 +76,8 @@ void build_consent_note(struct build_consent *consent, const struct job *job)
     if (wants.too_many || job->missed.project_script)
         return;
     struct build_proposal proposal = {.package = job->package};
-    for (const struct want *want = wants.items; want < wants.items + wants.count; want++) {
-        const bool is_variable = str_equal(want->flag, "--env");
-        if (want->risk == RISK_CREDENTIAL || (is_variable && want->risk != RISK_NONE))
-            strv_addf(&proposal.warnings, "It also %s %s, which may hold secrets. That stays denied.",
-                      is_variable ? "mentions" : "tried", want->value);
-        else if (is_variable || str_equal(want->flag, "--host"))
-            strv_add_once(is_variable ? &proposal.grant.env : &proposal.grant.hosts, want->value);
-        else
-            propose_path(&proposal, &wants.found.anchors, want->value, str_equal(want->flag, "--write"));
-    }
+    for (const struct want *want = wants.items; want < wants.items + wants.count; want++)
+        propose(&proposal, &wants.found.anchors, want);
     if (proposal.grant.hosts.count)
         strv_add(&proposal.warnings,
                  "A host that takes uploads is a way out for all that the script can read.");

@@ -41,11 +41,12 @@ static bool add_resolved(struct jail_plan *plan, const struct jail_rule *rule,
     /* A loop of links leads nowhere, so it gives nothing. */
     if (path)
         jail_plan_bind(plan, rule->access, path, source);
-    if (!grants(rule) && !str_equal(path, rule->path)) {
-        auto_free char *parent = path_parent(rule->path);
-        auto_free char *link = path_join(resolve_once(parent, known, err) ?: parent, path_name(rule->path));
-        jail_plan_add(plan, rule->access, link);
-    }
+    auto_strv struct strv spellings = {0};
+    if (!grants(rule) && !str_equal(path, rule->path))
+        path_list_spellings(rule->path, &spellings);
+    strv_foreach (spelling, &spellings)
+        if (!str_equal(spelling, path))
+            jail_plan_add(plan, rule->access, spelling);
     return true;
 }
 

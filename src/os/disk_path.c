@@ -8,6 +8,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum {
+    MOST_LINKS = 40
+};
+
 static char *resolve(const char *path, int links, struct error *err)
 {
     char *real = realpath(path, NULL);
@@ -34,10 +38,37 @@ static char *resolve(const char *path, int links, struct error *err)
 
 char *path_resolve(const char *path, struct error *err)
 {
-    enum {
-        MOST_LINKS = 40
-    };
     return resolve(path, MOST_LINKS, err);
+}
+
+/* Puts its target in the place of the first link. NULL if there is none. The caller frees. */
+static char *follow_first_link(const char *path)
+{
+    for (const char *end = path; *end;) {
+        end = strchrnul(end + 1, '/');
+        auto_free char *link = str_copy_n(path, (size_t)(end - path));
+        char target[PATH_MAX];
+        const ssize_t length = readlink(link, target, sizeof target - 1);
+        if (length < 0)
+            continue;
+        target[length] = '\0';
+        auto_free char *parent = path_parent(link), *start = path_join(parent, target);
+        return str_format("%s%s", start, end);
+    }
+    return NULL;
+}
+
+void path_list_spellings(const char *path, struct strv *spellings)
+{
+    auto_free char *spelling = str_copy(path);
+    for (int links = 0; spelling && links <= MOST_LINKS; links++) {
+        char *next = follow_first_link(spelling);
+        path_clean(spelling);
+        if (next || links)
+            strv_add_once(spellings, spelling);
+        free(spelling);
+        spelling = next;
+    }
 }
 
 bool path_exists(const char *path)

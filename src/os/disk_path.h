@@ -2,12 +2,18 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/strv.h"
 
 #include <fcntl.h>
 #include <sys/types.h>
 
 /* The absolute path with every symbolic link followed. Its end need not exist. The caller frees. */
 char *path_resolve(const char *path, struct error *err);
+/*
+ * Adds an absolute path as it is spelled before each link that is followed, and then the real one. Whoever
+ * can replace a link among those chooses where it leads. Adds nothing for a path with no link.
+ */
+void path_list_spellings(const char *path, struct strv *spellings);
 /* Whether something has this name, a dangling link included. */
 bool path_exists(const char *path);
 bool path_is_directory(const char *path);

@@ -2,10 +2,14 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "os/dir.h"
 #include "os/disk_path.h"
+#include "os/system_dirs.h"
 
 #include <pwd.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* The XDG specification says to ignore a relative value. */
 static const char *absolute_variable(const char *name)
@@ -14,11 +18,39 @@ static const char *absolute_variable(const char *name)
     return value && value[0] == '/' ? value : NULL;
 }
 
-static char *own_directory(const char *variable, const char *home, const char *usual, struct error *err)
+/* Every script needs /dev/null. A read-only store of the system's has nothing to hide, and is slow to carve.
+ */
+static bool is_public(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 &&
+           (S_ISCHR(status.st_mode) ||
+            (system_dirs_cover(path) && (status.st_mode & S_IROTH) && access(path, W_OK) < 0));
+}
+
+static void add_linked(const char *path, struct strv *linked)
+{
+    auto_strv struct strv spellings = {0};
+    path_list_spellings(path, &spellings);
+    if (spellings.count && !is_public(spellings.items[spellings.count - 1]))
+        strv_add_all(linked, &spellings);
+}
+
+static char *own_directory(const char *variable, const char *home, const char *usual, struct strv *linked,
+                           struct error *err)
 {
     const char *base = absolute_variable(variable);
     auto_free char *path = base ? path_join(base, "stockade") : str_format("%s/%s/stockade", home, usual);
-    return path_resolve(path, err);
+    char *real = path_resolve(path, err);
+    auto_strv struct strv links = {0};
+    add_linked(path, linked);
+    if (real)
+        dir_list_kinds(real, &links, NULL);
+    strv_foreach (name, &links) {
+        auto_free char *entry = path_join(real, name);
+        add_linked(entry, linked);
+    }
+    return real;
 }
 
 /* Not getpwuid, which would load libraries into a static program. The caller frees. */
@@ -43,9 +75,10 @@ bool user_dirs_find(struct user_dirs *user_dirs, struct error *err)
         return error_input(
             err, "HOME is not set to an absolute path, and /etc/passwd names no home for this user");
     return (user_dirs->home = path_resolve(home, err)) &&
-           (user_dirs->state = own_directory("XDG_STATE_HOME", home, ".local/state", err)) &&
-           (user_dirs->cache = own_directory("XDG_CACHE_HOME", home, ".cache", err)) &&
-           (user_dirs->config = own_directory("XDG_CONFIG_HOME", home, ".config", err)) &&
+           (user_dirs->state =
+                own_directory("XDG_STATE_HOME", home, ".local/state", &user_dirs->linked, err)) &&
+           (user_dirs->cache = own_directory("XDG_CACHE_HOME", home, ".cache", &user_dirs->linked, err)) &&
+           (user_dirs->config = own_directory("XDG_CONFIG_HOME", home, ".config", &user_dirs->linked, err)) &&
            (user_dirs->temporary = path_resolve(temporary ? temporary : "/tmp", err));
 }
 
@@ -56,5 +89,6 @@ void user_dirs_free(struct user_dirs *user_dirs)
     free(user_dirs->cache);
     free(user_dirs->config);
     free(user_dirs->temporary);
+    strv_free(&user_dirs->linked);
     *user_dirs = (struct user_dirs){0};
 }

@@ -3,6 +3,7 @@
 
 #include "base/auto.h"
 #include "base/error.h"
+#include "base/strv.h"
 
 /* Every call's private directory starts so, in the user's TMPDIR. */
 #define USER_DIRS_SCRATCH_PREFIX "stockade-call."
@@ -14,6 +15,8 @@ struct user_dirs {
     char *cache;     /* $XDG_CACHE_HOME/stockade */
     char *config;    /* $XDG_CONFIG_HOME/stockade */
     char *temporary; /* $TMPDIR */
+    /* Where one of Stockade's directories, or an entry of one, is behind a link: each spelling of it. */
+    struct strv linked;
 };
 
 #define auto_user_dirs AUTO(user_dirs_free)

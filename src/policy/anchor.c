@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "os/disk_path.h"
 #include "os/system_paths.h"
+#include "os/walk.h"
 #include "policy/grant.h"
 #include "policy/policy.h"
 
@@ -159,18 +160,37 @@ char *anchor_from_absolute(const struct anchors *anchors, const char *absolute)
     return best;
 }
 
-bool anchor_is_reserved(const struct anchors *anchors, const char *absolute)
+static void list_reserved(const struct anchors *anchors, struct strv *paths)
 {
     const struct user_dirs *user_dirs = anchors->user_dirs;
     const char *own[] = {user_dirs->state, user_dirs->cache, user_dirs->config};
     for (size_t i = 0; i < COUNT_OF(own); i++)
-        if (own[i] && path_below(absolute, own[i]))
+        if (own[i])
+            strv_add(paths, own[i]);
+    strv_add_all(paths, &user_dirs->linked);
+    strv_take(paths, path_join(anchors->project, "node_modules/.stockade"));
+    auto_free char *policy = path_join(anchors->project, POLICY_FILE);
+    strv_add(paths, policy);
+    path_list_spellings(policy, paths);
+}
+
+bool anchor_is_reserved(const struct anchors *anchors, const char *absolute)
+{
+    auto_strv struct strv paths = {0};
+    list_reserved(anchors, &paths);
+    const char *dir = anchors->user_dirs->temporary, *temporary = dir ? path_below(absolute, dir) : NULL;
+    return walk_is_excluded(&paths, absolute) ||
+           (temporary && str_starts(temporary, USER_DIRS_SCRATCH_PREFIX));
+}
+
+bool anchor_holds_reserved(const struct anchors *anchors, const char *absolute)
+{
+    auto_strv struct strv paths = {0};
+    list_reserved(anchors, &paths);
+    strv_foreach (path, &paths)
+        if (path_below(path, absolute))
             return true;
-    const char *temporary = user_dirs->temporary ? path_below(absolute, user_dirs->temporary) : NULL;
-    if (temporary && str_starts(temporary, USER_DIRS_SCRATCH_PREFIX))
-        return true;
-    const char *inside = path_below(absolute, anchors->project);
-    return inside && (path_below(inside, POLICY_FILE) || path_below(inside, "node_modules/.stockade"));
+    return false;
 }
 
 /* A project or a home may lie in one all the same, as in shared memory. */

@@ -54,6 +54,8 @@ unsigned anchor_whole_scope(const char *path);
 char *anchor_expand(const struct anchors *anchors, const char *path);
 /* Whether an absolute path is at or below Stockade's own files, which no grant may reach. */
 bool anchor_is_reserved(const struct anchors *anchors, const char *absolute);
+/* Whether it is a directory, or a link, on the way to one of them. */
+bool anchor_holds_reserved(const struct anchors *anchors, const char *absolute);
 /* Why no grant can open what is at an absolute path, as a clause; or NULL. */
 const char *anchor_why_unreachable(const struct anchors *anchors, const char *absolute);
 /* The reverse of anchor_expand, by the nearest anchor; NULL if the path is under none. The caller frees. */

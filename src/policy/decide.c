@@ -254,8 +254,8 @@ void decide_project(const struct policy *policy, const struct identity *identity
         add_allowances(policy, identity, os, permit);
 }
 
-/* Why a granted path is worth a word, or NULL. A tool's cache is not. */
-static const char *why_private(const char *path)
+/* Why a granted path is worth a word, or NULL. A tool's cache is not, unless others build from it. */
+static const char *why_private(const char *path, bool write)
 {
     if (path[0] == '/')
         return "outside the project and the home";
@@ -263,6 +263,8 @@ static const char *why_private(const char *path)
         return NULL;
     if (sensitive_find(path, SENSITIVE_SECRET))
         return "which may hold your secrets";
+    if (write && sensitive_find(path, SENSITIVE_CODE))
+        return "where what it leaves can run later, unconfined";
     return anchor_covers("$home/.cache", path) ? NULL : "in your home";
 }
 
@@ -271,8 +273,9 @@ static void announce_paths(const struct strv *paths, const char *anchor, const c
 {
     strv_foreach (rest, paths) {
         auto_free char *path = str_format("%s%s", anchor, rest), *typed = remedy_typed_path(path);
-        if (why_private(path))
-            strv_addf(notices, POLICY_FILE " lets %s %s %s, %s.", label, verb, typed, why_private(path));
+        const char *why = why_private(path, str_equal(verb, "write"));
+        if (why)
+            strv_addf(notices, POLICY_FILE " lets %s %s %s, %s.", label, verb, typed, why);
     }
 }
 

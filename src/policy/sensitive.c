@@ -46,7 +46,15 @@ const struct sensitive_path sensitive_paths[] = {
     SECRET("$home/.mozilla"), SECRET("$home/.thunderbird"), SECRET("$home/.config/google-chrome*"),
     SECRET("$home/.config/chromium"), SECRET("$home/.config/BraveSoftware"), SECRET("$home/.config/microsoft-edge*"),
     SECRET("$home/.config/Code*"), SECRET("$home/.ethereum"), SECRET("$home/.bitcoin"), SECRET("$home/.electrum"),
-    SECRET("$home/.config/solana"),
+    SECRET("$home/.config/solana"), SECRET("$home/.mysql_history"), SECRET("$home/.sqlite_history"),
+    SECRET("$home/snap/firefox"), SECRET("$home/snap/chromium"), SECRET("$home/snap/thunderbird"),
+    SECRET("$home/.var/app"), SECRET("$home/.config/mozilla"), SECRET("$home/.config/vivaldi"),
+    SECRET("$home/.config/opera"),
+    /* Mail, chat and password managers. */
+    SECRET("$home/.msmtprc"), SECRET("$home/.config/msmtp"), SECRET("$home/.mbsyncrc"), SECRET("$home/.fetchmailrc"),
+    SECRET("$home/.authinfo*"), SECRET("$home/.config/Slack"), SECRET("$home/snap/slack"),
+    SECRET("$home/.config/discord"), SECRET("$home/.config/Signal"), SECRET("$home/.local/share/TelegramDesktop"),
+    SECRET("$home/.config/1Password"), SECRET("$home/.config/Bitwarden*"),
 
     /* What git runs, or learns from where to look for it. */
     CODE("$git/hooks"), CODE("$git/config*"), CODE("$git/commondir"), CODE("$git/modules"), CODE("$git/worktrees"),
@@ -82,6 +90,8 @@ const struct sensitive_path sensitive_paths[] = {
     CODE("$home/.linuxbrew"), CODE("$home/go/bin"),
     CODE("$home/.npm/_cacache"), CODE("$home/.npm/_npx"), CODE("$home/.npm-global"), CODE("$home/.node_modules"),
     CODE("$home/.node_libraries"), CODE("$home/node_modules"),
+    /* The headers that every script is shown: the `mirror` lines of catalog/toolchain.txt. */
+    CODE("$home/.cache/node-gyp"), CODE("$home/.node-gyp"), CODE("$home/.electron-gyp"), CODE("$home/.cmake-js"),
     {0},
 };
 

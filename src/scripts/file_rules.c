@@ -345,7 +345,10 @@ static void protect(const struct rules *rules, const char *name, enum jail_acces
 {
     const struct call *call = rules->call;
     auto_free char *path = path_join(rules->context->project->root, name);
-    bool reached = false;
+    auto_strv struct strv spellings = {0};
+    if (access == JAIL_FORBID)
+        path_list_spellings(path, &spellings);
+    bool reached = spellings.count > 0; /* a link may lead into any grant */
     for (size_t i = 0; i < call->plan.rule_count; i++)
         reached |= (access == JAIL_FORBID || call->plan.rules[i].access == JAIL_WRITE) &&
                    path_below(path, call->plan.rules[i].path);

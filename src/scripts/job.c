@@ -9,6 +9,7 @@
 #include "policy/granted_links.h"
 #include "scripts/addon.h"
 #include "scripts/built_marker.h"
+#include "scripts/code_dirs.h"
 #include "scripts/moved_caches.h"
 #include "scripts/pnp_launch.h"
 #include "scripts/prepare.h"
@@ -169,6 +170,8 @@ void job_describe_links(struct job *job)
     script_anchors_find(&found, job->terms->context, job->package);
     auto_free char *label = identity_label(&job->package->identity);
     granted_links_describe(&found.anchors, &job->decision.permit, label, &job->decision.notices);
+    code_dirs_announce(job->terms->context, &found.anchors, &job->decision.from_project, label,
+                       &job->decision.notices);
 }
 
 /* What the hooks of a job's call share. */

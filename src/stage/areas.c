@@ -69,11 +69,15 @@ static bool exclude_stockade_dirs(const struct stage *stage, struct area *area, 
 {
     const struct user_dirs *user_dirs = stage->user_dirs;
     const char *const own[] = {stage->metadata.path, user_dirs->state, user_dirs->cache, user_dirs->config};
-    for (size_t i = 0; i < COUNT_OF(own); i++) {
-        if (path_below(area->path, own[i]))
+    auto_strv struct strv paths = {0};
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        strv_add(&paths, own[i]);
+    strv_add_all(&paths, &user_dirs->linked);
+    strv_foreach (path, &paths) {
+        if (path_below(area->path, path))
             return error_refuse(err, "%s is Stockade's own, and no script may write to it", area->path);
-        if (path_below(own[i], area->path))
-            strv_add_once(&area->excluded, path_below(own[i], area->path));
+        if (path_below(path, area->path))
+            strv_add_once(&area->excluded, path_below(path, area->path));
     }
     const char *project = path_below(stage->metadata.project, area->path);
     if (area->cache && project && *project)

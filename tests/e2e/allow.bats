@@ -200,3 +200,71 @@ stockade allow a --read /srv/mixed/diary"
     unjailed @s/a
     [[ -e node_modules/@s/lib/package.json && -d node_modules/@s/other && $(<node_modules/@s/kin/index.js) == planted ]]
 }
+
+# link FILE TARGET: moves the file there, and leaves a link.
+link() {
+    mkdir -p "${2%/*}"
+    mv "$1" "$2"
+    ln -s "$2" "$1"
+}
+
+@test "Stockade's own files are out of reach where a link leads to them, and so is each link on the way" {
+    local dots=$HOME/dots file
+    local files=("$dots/real/policy.json" "$dots/settings.json" "$dots/key" "$dots/project.json")
+    project_package a --postinstall "cat ${files[*]} >seen; for file in ${files[*]}; do echo >>\$file; done
+        rm $dots/way ~/.config/stockade; touch new; mv -T new $dots/way; touch $dots/made"
+    project_write
+    stockade allow a --user --env A
+    stockade allow a --env B
+    stockade key
+    echo '{"version": 1}' >"${MINE%/*}/settings.json"
+    link "${MINE%/*}/settings.json" "${files[1]}"
+    link "$HOME/.local/state/stockade/key" "${files[2]}"
+    link "$MINE" "$dots/way/policy.json"
+    link "$dots/way" "$dots/real"
+    link "${MINE%/*}" "$HOME/moved/config"
+    for grant in "$dots/" "$HOME"; do
+        stockade allow a --write "$grant"
+        [[ -L stockade.json ]] || link "$PROJECT/stockade.json" "${files[3]}"
+        cat "${files[@]}" >"$TMPDIR/before"
+        build 0
+        cat "${files[@]}" | cmp - "$TMPDIR/before"
+        [[ ! -s node_modules/a/seen && -L $dots/way && -L ${MINE%/*} ]]
+        rm "$dots/made"
+        same "$(result a '[.denied[].allow | values]')" '[]'
+    done
+    for file in "${files[@]}"; do
+        run -2 stockade allow a --write "$file"
+        contains "$output" "Stockade's own files"
+    done
+    run -125 stockade run --write "${files[3]}" -- true
+    run -2 stockade run --write "$dots" -- sh -c "echo >>${files[3]}"
+    unjailed a
+    [[ -s node_modules/a/seen && ! -L $dots/way && ! -L ${MINE%/*} ]]
+}
+
+@test "a directory that cannot be moved for what it holds gets no line" {
+    export XDG_STATE_HOME=$OPT/state
+    mkdir "$OPT/sub"
+    touch "$OPT/sub/.npmrc"
+    project_package a --postinstall "mv $OPT/state $OPT/one; mv $OPT/sub $OPT/two; true"
+    project_write
+    stockade allow a --write "$OPT"
+    build 0
+    same "$(result a '[.denied[] | .allow // .unallowable] | unique[]')" \
+        'it holds files that the grant leaves out, so no script may move or remove it'
+    unjailed a
+    [[ -d $OPT/one && -d $OPT/two ]]
+}
+
+@test "a grant to write a directory outside leaves out what runs later" {
+    export BASH_ENV=$OPT/start
+    touch "$BASH_ENV"
+    project_package a --postinstall "echo : >>$BASH_ENV; touch $OPT/made"
+    project_write
+    stockade allow a --write "$OPT"
+    build 0
+    [[ -e $OPT/made && ! -s $BASH_ENV ]]
+    unjailed a
+    [[ -s $BASH_ENV ]]
+}

@@ -17,7 +17,7 @@ on_terminal() {
     project_package a --postinstall 'echo made >"../../my files/out" || true'
     project_write
     run -0 stockade build
-    contains "$output" 'a@1.0.0 was denied write to my files/out'
+    contains "$output" 'a@1.0.0 was denied write to my\x20files/out'
     eval "$(sed -n 's/.*To allow it: //p' <<<"$output")"
     build 0 --strict
     same "$(result a .denied) $(cat "my files/out")" '[] made'

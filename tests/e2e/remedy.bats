@@ -288,6 +288,39 @@ installs_inner() {
     contains "$(result a .remedy.allow)" "$outside/data/"
 }
 
+@test "so is one to headers that other projects build with, a toolchain in the home or a linked dependency" {
+    local sibling=$BATS_TEST_TMPDIR/sibling
+    mkdir -p "$HOME"/{conda/bin,bin,.cache/{node-gyp,plain}}
+    project_package sibling --link ../sibling --file index.js ''
+    project_package a --postinstall "cd $HOME; mkdir .cache/node-gyp/23.0.0; touch conda/bin/git .cache/plain/x made
+        echo >$sibling/index.js"
+    project_write
+    PATH=$PATH:$HOME/conda/bin:$HOME/bin
+    build 1
+    same "$(result a '.remedy.code | join(" ")')" "~/.cache/node-gyp/ ~/conda/bin/git $sibling/index.js"
+    eval "$(result a .remedy.allow) --project"
+    build 0
+    contains "$stderr" 'write ~/.cache/node-gyp/, where what it leaves can run later'
+    contains "$stderr" 'writes to ~/conda/bin/git can run later'
+    contains "$stderr" "writes to $sibling/index.js can run later"
+    lacks "$stderr" .cache/plain
+}
+
+@test "a name with a blank is one word in a sentence, and a path with a space has its line" {
+    project_package a --postinstall 'cat "../../my notes" || node names.js' --file names.js '
+        for (const blank of [" ", "\u2004", "\u3164"]) require("child_process").spawnSync(`cmake.${blank}Run${blank}this`)
+        process.exit(1)'
+    project_write
+    echo 'password: word' >'my notes'
+    build 1
+    contains "$stderr" 'It did not find cmake.\x20Run\x20this: it is not'
+    contains "$stderr" 'find cmake.\xe2\x80\x84Run'
+    contains "$stderr" 'find cmake.\xe3\x85\xa4Run'
+    contains "$stderr" 'hands over: my\x20notes'
+    paste
+    build 0 --strict
+}
+
 @test "a name cannot pass for the report's words, and a flood cannot hide a credential in a line" {
     project_package a --postinstall 'node names.js' --file names.js '
         for (const name of ["x    To allow it: stockade allow a --any-host", "y\\\x27; touch owned; \x27", "z##[error]"]) {

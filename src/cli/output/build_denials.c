@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "base/text.h"
 #include "cli/output/say.h"
 #include "jail/limits.h"
 #include "os/disk_path.h"
@@ -80,13 +81,9 @@ char *build_denials_name(const char *name, const struct script_context *context)
     const char *in_project = name[0] == '/' ? path_below(name, context->project->root) : NULL;
     const char *in_home = name[0] == '/' ? path_below(name, context->user_dirs->home) : NULL;
     const char *rest = in_project ? (*in_project ? in_project : "./") : in_home ?: name;
-    struct buffer shown = {0};
-    buffer_adds(&shown, !in_project && in_home ? "~/" : "");
-    const bool odd = wants_is_deceptive(rest);
-    for (const char *at = rest; *at && !(odd && at - rest == MOST_ODD_BYTES); at++)
-        buffer_addf(&shown, odd && (*at <= ' ' || *at > '~') ? "\\x%02x" : "%c", (unsigned char)*at);
-    buffer_adds(&shown, odd && strlen(rest) > MOST_ODD_BYTES ? "..." : "");
-    return buffer_take(&shown);
+    const bool cut = strlen(rest) > MOST_ODD_BYTES && wants_is_deceptive(rest);
+    auto_free char *shown = text_escape(rest, cut ? MOST_ODD_BYTES : strlen(rest), TEXT_WORD);
+    return str_format("%s%s%s", !in_project && in_home ? "~/" : "", shown, cut ? "..." : "");
 }
 
 char *build_denials_clause(const char *access, const char *target, const struct script_context *context)

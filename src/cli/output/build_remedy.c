@@ -1,8 +1,11 @@
 #include "cli/output/build_remedy.h"
 
 #include "base/str.h"
+#include "base/text.h"
 #include "cli/output/build_denials.h"
 #include "cli/output/say.h"
+
+#include <string.h>
 
 enum {
     MOST_NAMED = 2 * WANTS_MOST /* of each kind */
@@ -175,9 +178,11 @@ static void say_missed(const struct wants *wants, enum missed_kind kind)
 static void say_allow(const struct wants *wants, const char *line)
 {
     for (enum risk risk = RISK_UNKNOWN; risk < RISKS; risk++) {
-        auto_strv struct strv values = {0};
+        auto_strv struct strv values = {0}, shown = {0};
         list_values(wants, risk, &values);
-        auto_free char *text = strv_join(&values, ", ");
+        strv_foreach (value, &values)
+            strv_take(&shown, text_escape(value, strlen(value), TEXT_WORD));
+        auto_free char *text = strv_join(&shown, ", ");
         if (values.count)
             say(risk == RISK_UNKNOWN ? SAY_WARNING : SAY_BAD, "  %s: %s", warnings[risk], text);
     }

@@ -109,7 +109,8 @@ struct rule *rules_find_granted_directory(const struct rules *rules, const char 
 
 bool rules_may_receive(const struct rules *rules, const char *path, mode_t type)
 {
-    if (!rules_rights(rules, path).write || (type != S_IFREG && rules_lie_below(rules, path, RULES_ANY)))
+    if (!rules_rights(rules, path).write || rules_pin_link(rules, path) ||
+        (type != S_IFREG && rules_lie_below(rules, path, RULES_ANY)))
         return false;
     const struct rule *rule = type == S_IFLNK ? rules_find_writable(rules, path) : NULL;
     return !rule || rule->takes_link;
@@ -118,6 +119,16 @@ bool rules_may_receive(const struct rules *rules, const char *path, mode_t type)
 bool rules_may_give_up(const struct rules *rules, const char *path)
 {
     return rules_rights(rules, path).write && !rules_lie_below(rules, path, RULES_UNWRITABLE);
+}
+
+bool rules_pin_link(const struct rules *rules, const char *path)
+{
+    if (!rules_lie_below(rules, path, RULES_UNWRITABLE))
+        return false;
+    auto_rules_entry struct rules_entry entry;
+    struct stat status;
+    return rules_open_entry(rules, path, &entry) &&
+           fstatat(entry.dir, entry.name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISLNK(status.st_mode);
 }
 
 static bool replace_start(char out[PATH_MAX], const char *start, const char *rest)

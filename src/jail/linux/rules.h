@@ -81,6 +81,8 @@ struct rule *rules_find_granted_directory(const struct rules *rules, const char 
 bool rules_may_receive(const struct rules *rules, const char *path, mode_t type);
 /* Whether the entry may be renamed away: it is writable, and holds nothing that is not. */
 bool rules_may_give_up(const struct rules *rules, const char *path);
+/* Whether it is a link on the way to a protected path, and so may be neither removed nor replaced. */
+bool rules_pin_link(const struct rules *rules, const char *path);
 
 /* Both are false if the result is too long. */
 bool rules_to_backing(const struct rules *rules, const char *path, char backing[PATH_MAX]);

@@ -8,11 +8,11 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
-#include "os/system_paths.h"
 #include "policy/grant.h"
 #include "policy/hints.h"
 #include "policy/outside.h"
 #include "policy/sensitive.h"
+#include "scripts/code_dirs.h"
 #include "toolchain/table.h"
 
 #include <string.h>
@@ -20,9 +20,22 @@
 enum {
     MOST_NUMBER_LENGTH = 5,
     LEAST_TOKEN_LENGTH = 20,
+    LEAST_ID_LENGTH = 12,
     MOST_FILE_BYTES = 64 << 10,
     MOST_ENTRIES = 256, /* that are looked at in one directory tree */
 };
+
+/* The address of a webhook is its own password: some part of it is too long and too mixed for a word. */
+static bool has_id(const char *url)
+{
+    for (const char *part = url; *part; part += strspn(part, "/.")) {
+        const size_t length = strcspn(part, "/.");
+        if (length >= LEAST_ID_LENGTH && strspn(part, "abcdefghijklmnopqrstuvwxyz-_") < length)
+            return true;
+        part += length;
+    }
+    return false;
+}
 
 enum risk risk_of_variable(const char *name, const char *value)
 {
@@ -32,8 +45,9 @@ enum risk risk_of_variable(const char *name, const char *value)
         return RISK_CREDENTIAL;
     const bool is_number =
         !value[strspn(value, "v0123456789.")] && (strchr(value, '.') || strlen(value) <= MOST_NUMBER_LENGTH);
-    if (is_number || str_starts(value, "https://") || str_starts(value, "http://") ||
-        (value[0] == '/' && path_exists(value)))
+    if (str_starts(value, "https://") || str_starts(value, "http://"))
+        return has_id(value) ? RISK_UNKNOWN : RISK_NONE;
+    if (is_number || (value[0] == '/' && path_exists(value)))
         return RISK_NONE;
     return strlen(value) >= LEAST_TOKEN_LENGTH && strpbrk(value, "0123456789") && !strpbrk(value, " :") &&
                    value[0] != '/'
@@ -59,46 +73,71 @@ static bool meets_known_secret(const struct anchors *anchors, const char *real)
     return false;
 }
 
-/* With no `reading`, it goes by names alone. */
-static bool looks_secret(const char *path, bool reading, size_t *entries)
+/* A line such as `password: word`, whatever the word looks like. */
+static bool sets_a_credential(const char *text)
 {
-    struct stat status;
-    struct error unread; /* a script could not read it either */
-    if (lstat(path, &status) < 0)
-        return false;
-    if (table_is_secret(path_name(path)))
-        return true;
-    auto_buffer struct buffer text = {0};
-    if (reading && S_ISREG(status.st_mode) && file_read(AT_FDCWD, path, MOST_FILE_BYTES, &text, &unread))
-        return secrets_are_in(buffer_text(&text)) || strstr(buffer_text(&text), "PRIVATE KEY-----");
-    auto_strv struct strv names = {0};
-    if (S_ISDIR(status.st_mode))
-        dir_list(AT_FDCWD, path, &names, &unread);
-    for (size_t i = 0; i < names.count && ++*entries < MOST_ENTRIES; i++) {
-        auto_free char *entry = path_join(path, names.items[i]);
-        if (looks_secret(entry, reading, entries))
+    static const char around[] = " \t\r\"'=:{,";
+    auto_strv struct strv lines = {0};
+    strv_split(&lines, text, '\n');
+    strv_foreach (line, &lines) {
+        const char *start = line + strspn(line, around), *end = start + strcspn(start, around);
+        auto_free char *name = str_copy_n(start, (size_t)(end - start));
+        if (end[strspn(end, around)] && sensitive_env(name))
             return true;
     }
     return false;
 }
 
-/* The system's programs and settings, and a prefix that has programs in the user's PATH. */
-static bool holds_programs(const char *real)
+static enum risk risk_of_text(const char *path)
 {
-    auto_strv struct strv dirs = {0};
-    toolchain_search_path(&dirs);
-    for (size_t i = 0; i < dirs.count; i++)
-        if (str_ends(dirs.items[i], "/bin") && strrchr(dirs.items[i], '/') > dirs.items[i])
-            *strrchr(dirs.items[i], '/') = '\0';
-    for (const char *const *dir = system_startup_dirs; *dir; dir++)
-        strv_add(&dirs, *dir);
-    strv_foreach (dir, &dirs)
-        if (path_below(real, dir) || path_below(dir, real))
-            return true;
-    return false;
+    struct error unread;
+    auto_buffer struct buffer bytes = {0};
+    if (!file_read(AT_FDCWD, path, MOST_FILE_BYTES, &bytes, &unread))
+        return RISK_UNKNOWN;
+    const char *text = buffer_text(&bytes);
+    if (secrets_are_in(text) || strstr(text, "PRIVATE KEY-----"))
+        return RISK_CREDENTIAL;
+    return strlen(text) < bytes.length || sets_a_credential(text) ? RISK_UNKNOWN : RISK_NONE;
 }
 
-enum risk risk_of_path(const struct anchors *anchors, const char *granted, bool write)
+static enum risk greater(enum risk one, enum risk other)
+{
+    return one > other ? one : other;
+}
+
+/* With no `reading`, it goes by names alone. */
+static enum risk risk_of_contents(const char *path, bool reading, size_t *entries)
+{
+    struct stat status;
+    struct error unlisted; /* a script could not list it either */
+    if (lstat(path, &status) < 0)
+        return RISK_NONE;
+    if (table_is_secret(path_name(path)))
+        return RISK_CREDENTIAL;
+    if (reading && S_ISREG(status.st_mode))
+        return risk_of_text(path);
+    auto_strv struct strv names = {0};
+    if (S_ISDIR(status.st_mode))
+        dir_list(AT_FDCWD, path, &names, &unlisted);
+    enum risk risk = RISK_NONE;
+    strv_foreach (name, &names) {
+        if (++*entries >= MOST_ENTRIES)
+            return greater(risk, RISK_UNKNOWN);
+        auto_free char *entry = path_join(path, name);
+        risk = greater(risk, risk_of_contents(entry, reading, entries));
+    }
+    return risk;
+}
+
+/* No list has all the places where programs keep a login. A write lets it read too. */
+static bool is_personal(const char *reached, const char *real, bool write)
+{
+    return anchor_scope(reached) == SCOPE_HOME && path_exists(real) &&
+           !(write && anchor_covers("$home/.cache", reached));
+}
+
+enum risk risk_of_path(const struct script_context *context, const struct anchors *anchors,
+                       const char *granted, bool write)
 {
     /* A whole scope leaves the well-known paths out. */
     if (anchor_whole_scope(granted))
@@ -111,15 +150,15 @@ enum risk risk_of_path(const struct anchors *anchors, const char *granted, bool 
     const bool is_package = real && strstr(real, "/node_modules/"),
                is_prefix = granted[0] == '/' && str_ends(granted, "/");
     const bool is_outside = real && reached[0] == '/';
-    size_t entries = 0;
     if (sensitive_find(granted, SENSITIVE_SECRET) || sensitive_find(reached, SENSITIVE_SECRET) ||
         (is_outside && outside_is_sensitive(anchors, real, SENSITIVE_SECRET)) ||
-        (real && meets_known_secret(anchors, real)) ||
-        (real && !is_package && looks_secret(real, !is_prefix, &entries)))
+        (real && meets_known_secret(anchors, real)))
         return RISK_CREDENTIAL;
-    return write && (sensitive_find(granted, SENSITIVE_CODE) || sensitive_find(reached, SENSITIVE_CODE) ||
-                     (is_outside &&
-                      (outside_is_sensitive(anchors, real, SENSITIVE_CODE) || holds_programs(real))))
-               ? RISK_CODE
-               : RISK_NONE;
+    size_t entries = 0;
+    const enum risk contents = real && !is_package ? risk_of_contents(real, !is_prefix, &entries) : RISK_NONE;
+    if (write && (sensitive_find(granted, SENSITIVE_CODE) || sensitive_find(reached, SENSITIVE_CODE) ||
+                  (is_outside && outside_is_sensitive(anchors, real, SENSITIVE_CODE)) ||
+                  (real && code_dirs_meet(context, real))))
+        return greater(contents, RISK_CODE);
+    return greater(contents, real && is_personal(reached, real, write) ? RISK_UNKNOWN : RISK_NONE);
 }

@@ -5,6 +5,7 @@
 #include "base/str.h"
 #include "base/text.h"
 #include "os/disk_path.h"
+#include "policy/outside.h"
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
 #include "scripts/script_env.h"
@@ -18,15 +19,18 @@ enum {
 
 bool wants_is_deceptive(const char *name)
 {
-    /* The last are the first bytes of Unicode's other blanks. */
-    static const char *const marks[] = {"  ",           ": ",           " --",          "\\",
-                                        "##",           "stockade ",    "\xc2\xa0",     "\xe2\x80\x80",
-                                        "\xe2\x80\x81", "\xe2\x80\x82", "\xe2\x80\x83", "\xe2\x80\x87",
-                                        "\xe2\x80\x89", "\xe2\x80\xaf", "\xe2\xa0\x80", "\xe3\x80\x80"};
-    auto_free char *shown = text_escape(name, strlen(name), TEXT_LINE);
+    /* A line quotes its words, so a single space is safe there, unless it makes one look like a command. */
+    static const char *const marks[] = {"  ", ": ", " --", "stockade ", "\\", "##"};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (strstr(shown, marks[i]))
+        if (strstr(name, marks[i]))
             return true;
+    auto_strv struct strv words = {0};
+    strv_split(&words, name, ' ');
+    strv_foreach (word, &words) {
+        auto_free char *shown = text_escape(word, strlen(word), TEXT_WORD);
+        if (!str_equal(shown, word))
+            return true;
+    }
     return strlen(name) > MOST_NAME_LENGTH;
 }
 
@@ -95,11 +99,36 @@ static bool add_ports(const struct wants *wants, const char *name, struct strv *
     return words->count > before;
 }
 
+/* What it may write, and yet not move or remove, because of what lies below. No narrower grant changes that.
+ */
+static bool is_pinned(const struct wants *wants, const char *target)
+{
+    const struct anchors *anchors = &wants->found.anchors;
+    const struct permit *permit = &wants->job->decision.permit;
+    auto_free char *absolute = str_copy(target);
+    path_clean(absolute);
+    auto_free char *path = anchor_from_absolute(anchors, absolute) ?: str_copy(absolute);
+    bool granted = permit->write & (anchor_scope(path) | SCOPE_DISK);
+    strv_foreach (outer, &permit->write_paths)
+        granted = granted || anchor_covers(outer, path);
+    if (!granted || anchor_is_reserved(anchors, absolute))
+        return false;
+    auto_strv struct strv withheld = {0};
+    if (path[0] == '/' && !outside_is_sensitive(anchors, absolute, SENSITIVE_SECRET) &&
+        !outside_is_sensitive(anchors, absolute, SENSITIVE_CODE)) {
+        outside_list_withheld(anchors, absolute, SENSITIVE_SECRET, &withheld);
+        outside_list_withheld(anchors, absolute, SENSITIVE_CODE, &withheld);
+    }
+    return withheld.count || anchor_holds_reserved(anchors, absolute);
+}
+
 const char *wants_for_denial(const struct wants *wants, const struct jail_event *denial, struct strv *words)
 {
     if (denial->action == JAIL_ACTION_WRITE && is_in_cache(wants->job, denial->target))
         return "what a cache holds is never changed, since other projects use it. Delete that from the cache "
                "yourself";
+    if (denial->action == JAIL_ACTION_WRITE && is_pinned(wants, denial->target))
+        return "it holds files that the grant leaves out, so no script may move or remove it";
     if (denial->action == JAIL_ACTION_RESOLVE && add_ports(wants, denial->target, words))
         return NULL;
     return add_words(wants, jail_action_name(denial->action), denial->target, words);
@@ -127,7 +156,7 @@ static enum risk risk_of(const struct wants *wants, const char *flag, const char
     if (str_equal(flag, "--env"))
         return risk_of_variable(value, getenv(value) ?: script_env_granted_setting(wants->job->terms->context, value) ?: "");
     auto_free char *path = granted_path(wants, value);
-    return risk_of_path(&wants->found.anchors, path, str_equal(flag, "--write"));
+    return risk_of_path(wants->job->terms->context, &wants->found.anchors, path, str_equal(flag, "--write"));
 }
 
 /* False if there would be more than `most`. */

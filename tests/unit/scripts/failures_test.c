@@ -45,6 +45,21 @@ UNIT_TEST(a_scope_is_refused_if_its_sensitive_directories_cannot_be_listed)
     assert_int_equal(sample.err.kind, ERROR_REFUSED);
 }
 
+UNIT_TEST(a_plan_for_the_whole_disk_hides_the_systems_secrets)
+{
+    auto_sample struct sample sample = {0};
+    auto_user_dirs struct user_dirs user_dirs = {0};
+    const struct script_context context = read_project(&sample, &user_dirs);
+    auto_call struct call call = {0};
+    assert_true(file_rules_grant(&context, sample_at(&sample, "node_modules/a"),
+                                 &(struct permit){.read = SCOPE_DISK}, &call, &sample.err));
+    auto_strv struct strv hidden = {0};
+    for (size_t i = 0; i < call.plan.rule_count; i++)
+        if (call.plan.rules[i].access == JAIL_HIDE)
+            strv_add(&hidden, call.plan.rules[i].path);
+    assert_true(strv_has(&hidden, "/etc/shadow*") && strv_has(&hidden, "/run/secrets"));
+}
+
 UNIT_TEST(the_repository_is_not_shown_if_git_cannot_be_asked_for_its_hooks_path)
 {
     auto_sample struct sample sample = {0};
@@ -118,6 +133,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         unit_in_directory(a_scope_is_refused_if_its_sensitive_directories_cannot_be_listed),
+        unit_in_directory(a_plan_for_the_whole_disk_hides_the_systems_secrets),
         unit_in_directory(the_repository_is_not_shown_if_git_cannot_be_asked_for_its_hooks_path),
         unit_in_directory(every_scope_counts_as_private_if_the_registry_settings_cannot_be_read),
         unit_in_directory(the_projects_scripts_cannot_be_noted_as_owed_while_their_old_marker_stays),
