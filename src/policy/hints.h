@@ -9,6 +9,7 @@ enum hint {
     HINT_OPEN,
     HINT_REFUSAL,
     HINT_VAULT,
+    HINT_EXECUTOR,
     HINT_UNNAMED,
     HINT_AMBIENT,
     HINT_CACHE,

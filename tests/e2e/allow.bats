@@ -63,6 +63,7 @@ stockade allow a --read /srv/mixed/diary"
     project_package a --postinstall 'made=$(mktemp /var/tmp/a1.XXXXXX) && rm "$made"'
     project_write
     build 1
+    same "$(result a .remedy.unchecked)" '["/var/tmp/"]'
     paste_once
     build 0 --strict
 }

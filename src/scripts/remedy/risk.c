@@ -8,6 +8,7 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
+#include "os/system_paths.h"
 #include "policy/grant.h"
 #include "policy/hints.h"
 #include "policy/outside.h"
@@ -58,7 +59,9 @@ enum risk risk_of_variable(const char *name, const char *value)
 enum risk risk_of_host(const char *host)
 {
     auto_free char *name = str_copy_n(host, strcspn(host, host[0] == '[' ? "]" : ":"));
-    return hints_match(HINT_VAULT, name) ? RISK_CREDENTIAL : RISK_NONE;
+    return hints_match(HINT_VAULT, name)      ? RISK_CREDENTIAL
+           : hints_match(HINT_EXECUTOR, host) ? RISK_CODE
+                                              : RISK_NONE;
 }
 
 /* The well-known secrets, also where a link or a variable has moved them. */
@@ -145,6 +148,10 @@ enum risk risk_of_path(const struct script_context *context, const struct anchor
     struct error unresolvable; /* it then leads nowhere */
     auto_free char *absolute = anchor_expand(anchors, granted);
     auto_free char *real = absolute ? path_resolve(absolute, &unresolvable) : NULL;
+    /* What is there now says little: all programs share it. */
+    for (const char *const *dir = system_temporary_dirs; real && *dir; dir++)
+        if (str_equal(real, *dir))
+            return RISK_UNKNOWN;
     auto_free char *reached = (real ? anchor_from_absolute(anchors, real) : NULL) ?: str_copy(granted);
     /* Packages and toolchains are full of examples and test keys. */
     const bool is_package = real && strstr(real, "/node_modules/"),

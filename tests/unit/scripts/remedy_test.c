@@ -73,6 +73,7 @@ UNIT_TEST(a_host_that_gives_out_credentials_counts_as_one)
 {
     assert_int_equal(risk_of_host("metadata.cloud.test:80"), RISK_CREDENTIAL);
     assert_int_equal(risk_of_host("[fd00:ec2::1]:80"), RISK_CREDENTIAL);
+    assert_int_equal(risk_of_host("127.0.0.1:4226"), RISK_CODE);
     assert_int_equal(risk_of_host("files.test:8443"), RISK_NONE);
 }
 
