@@ -31,6 +31,9 @@ configurations() {
     yes:tests/e2e/jail.bats) printf '%s\n' 'landlock root plain' 'full ordinary plain' 'full root sanitized' \
         'landlock ordinary sanitized' ;;
     yes:tests/e2e/cache*.bats | yes:tests/e2e/faults.bats) echo 'landlock ordinary sanitized' ;;
+    yes:tests/e2e/agent-lifecycle.bats | yes:tests/e2e/build-report.bats | yes:tests/e2e/policy.bats | \
+        yes:tests/e2e/remedy.bats | yes:tests/e2e/waiting.bats) echo 'landlock ordinary sanitized' ;;
+    yes:tests/e2e/toolchain.bats) printf '%s\n' 'full ordinary plain' 'landlock ordinary sanitized' ;;
     yes:tests/e2e/hostile.bats) echo 'landlock ordinary sanitized' ;;
     yes:tests/e2e/managers-*) echo 'full ordinary plain' ;;
     yes:tests/e2e/*) printf '%s\n' 'full root plain' 'landlock ordinary sanitized' ;;

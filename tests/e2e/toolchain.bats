@@ -140,6 +140,7 @@ rust() {
 }
 
 @test "the real ccache and sccache compile, and leave the user's own caches alone" {
+    PATH=$REPO/.cache/toolchain/bin:$PATH
     # sccache makes a unix socket below it, whose path has at most 107 bytes.
     TMPDIR=$(mktemp -d "$(printf '%.80s' "$BATS_RUN_TMPDIR/$(printf 'X%.0s' {1..80})")")
     library "$OPT/answer"
@@ -228,15 +229,15 @@ rust() {
 }
 
 @test "the real mise runs the version that the project chose, and gives none of its variables" {
-    [[ -x $REPO/.cache/mise/bin/mise ]] || skip 'this machine has no mise'
+    [[ -x $REPO/.cache/toolchain/bin/mise ]] || skip 'this machine has no mise'
     local data=$HOME/.local/share/mise
     file "$data/installs/java/17.0.2/bin/tool" $'#!/bin/sh\necho 17 $STRIPE'
     file "$HOME/.config/mise/config.toml" $'[tools]\njava = "11.0.2"'
     file "$PROJECT/mise.toml" $'[tools]\njava = "17.0.2"\n[env]\nSTRIPE = "FAKE"'
     mkdir "$data/shims"
-    ln -s "$REPO/.cache/mise/bin/mise" "$data/shims/tool"
+    ln -s "$REPO/.cache/toolchain/bin/mise" "$data/shims/tool"
     PATH=$data/shims:$PATH
-    "$REPO/.cache/mise/bin/mise" trust --quiet
+    "$REPO/.cache/toolchain/bin/mise" trust --quiet
     project_package a --postinstall 'tool >out'
     project_write
     same "$(MISE_OFFLINE=1 plainly)" '17 FAKE'
