@@ -28,7 +28,7 @@ static bool is_bin(const char *dir)
 }
 
 /* A bin with nothing beside it is no prefix, but a place where somebody keeps programs. */
-static bool open_parts(struct search *search, const char *prefix)
+static void open_parts(struct search *search, const char *prefix)
 {
     auto_strv struct strv parts = {0};
     table_foreach (part, NULL, ROW_PART)
@@ -36,15 +36,14 @@ static bool open_parts(struct search *search, const char *prefix)
     bool has_more = false;
     strv_foreach (part, &parts)
         has_more |= !is_bin(part);
-    for (size_t i = 0; has_more && i < parts.count; i++) {
-        const char *part = parts.items[i];
+    if (!has_more)
+        return;
+    strv_foreach (part, &parts) {
         if ((path_is_directory(part) || !strstr(path_name(part), "-linux-")) && search_open(search, part) &&
             is_bin(part))
             search_follow(search, LEAD_PROGRAMS, part);
     }
-    if (has_more)
-        strv_add(&search->toolchain->unlisted, prefix);
-    return has_more;
+    strv_add(&search->toolchain->unlisted, prefix);
 }
 
 static bool starts_with(int fd, const char *magic)
@@ -67,36 +66,27 @@ static bool has_compiled_program(const char *bin)
     return false;
 }
 
-static bool is_in_repository(const struct search *search, const char *path)
-{
-    for (auto_free char *dir = str_copy(path); *dir && !path_below(search->home, dir);
-         *strrchr(dir, '/') = '\0') {
-        auto_free char *git = path_join(dir, ".git");
-        if (path_exists(git))
-            return true;
-    }
-    return false;
-}
-
 /* Deeper in a repository, what has been built or installed is a prefix, and a bin of scripts is not. */
 static bool is_sources(const struct search *search, const char *prefix)
 {
-    auto_free char *bin = path_join(prefix, "bin"), *include = path_join(prefix, "include");
-    return screen_has_any(prefix, ROW_CHECKOUT) ||
-           (is_in_repository(search, prefix) && !screen_has_any(prefix, ROW_ENVIRONMENT) &&
-            !path_exists(include) && !has_compiled_program(bin));
+    auto_free char *bin = path_join(prefix, "bin"), *include = path_join(prefix, "include"),
+                   *repository = search_find_repository(search->home, prefix);
+    return screen_has_any(prefix, ROW_CHECKOUT) || (repository && !screen_has_any(prefix, ROW_ENVIRONMENT) &&
+                                                    !path_exists(include) && !has_compiled_program(bin));
 }
 
-bool programs_follow_prefix(struct search *search, const char *prefix)
+void programs_follow_prefix(struct search *search, const char *prefix)
 {
     if (system_dirs_cover(prefix) || !search_is_new(search, "prefix", prefix))
-        return true;
+        return;
     screen_prefix(search, prefix);
     libraries_note_searches(search, prefix);
     if (search_holds_too_much(search, prefix))
-        return false;
-    const bool covered = search_covers(search, prefix), known = tools_recognise(search, prefix);
-    return covered || (!is_sources(search, prefix) && open_parts(search, prefix)) || known;
+        return;
+    const bool covered = search_covers(search, prefix);
+    tools_recognise(search, prefix);
+    if (!covered && !is_sources(search, prefix))
+        open_parts(search, prefix);
 }
 
 /* Programs lie in a prefix's bin, in a version manager's shims, or at the top of their own directory. */

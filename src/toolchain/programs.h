@@ -8,5 +8,5 @@ void programs_add_to_path(struct search *search, const char *dir);
 /* Each takes the path of a lead of its kind. */
 void programs_follow_directory(struct search *search, const char *dir);
 void programs_follow_program(struct search *search, const char *program);
-/* False if the directory holds more than an installation, and stays closed. */
-bool programs_follow_prefix(struct search *search, const char *prefix);
+/* A directory that holds more than an installation stays closed. */
+void programs_follow_prefix(struct search *search, const char *prefix);

@@ -7,6 +7,7 @@
 #include "os/disk_path.h"
 #include "os/nofollow.h"
 #include "os/system_dirs.h"
+#include "os/walk.h"
 #include "toolchain/table.h"
 
 #include <fnmatch.h>
@@ -21,24 +22,22 @@ static const struct {
 } moved_dirs[] = {
     {"~/.cache/", "XDG_CACHE_HOME"}, {"~/.config/", "XDG_CONFIG_HOME"}, {"~/.local/share/", "XDG_DATA_HOME"}};
 
-/* The project, or the repository that it is a part of; but nothing that holds the home. The caller frees. */
-static char *find_project(const struct toolchain_request *request)
+char *search_find_repository(const char *home, const char *path)
 {
-    const char *home = request->user_dirs->home;
-    for (auto_free char *dir = str_copy(request->project); *dir && !path_below(home, dir);
-         *strrchr(dir, '/') = '\0') {
+    for (auto_free char *dir = str_copy(path); *dir && !path_below(home, dir); *strrchr(dir, '/') = '\0') {
         auto_free char *git = path_join(dir, ".git");
         if (path_exists(git))
             return TAKE(dir);
     }
-    return path_below(home, request->project) ? NULL : str_copy(request->project);
+    return NULL;
 }
 
 void search_begin(struct search *search, struct toolchain *toolchain, const struct toolchain_request *request)
 {
     const struct user_dirs *dirs = request->user_dirs;
-    *search = (struct search){
-        .toolchain = toolchain, .request = request, .home = dirs->home, .project = find_project(request)};
+    *search = (struct search){.toolchain = toolchain, .request = request, .home = dirs->home};
+    if (!path_below(dirs->home, request->project))
+        search->project = search_find_repository(dirs->home, request->project) ?: str_copy(request->project);
     const char *const own[] = {dirs->home,  request->project, dirs->temporary,
                                dirs->state, dirs->cache,      dirs->config};
     for (size_t i = 0; i < COUNT_OF(own); i++)
@@ -62,14 +61,6 @@ void search_free(struct search *search)
         strv_free(&search->listings[i]);
     free(search->listings);
     strset_free(&search->listed);
-}
-
-static bool lies_in(const char *path, const struct strv *dirs)
-{
-    strv_foreach (dir, dirs)
-        if (path_below(path, dir))
-            return true;
-    return false;
 }
 
 static bool is_foreign(const struct search *search, const char *path)
@@ -119,7 +110,8 @@ char *search_resolve(const struct search *search, const char *path)
 {
     int links = 0;
     auto_free char *real = path[0] == '/' ? resolve(search, path, &links) : NULL;
-    if (!real || (is_foreign(search, real) && !lies_in(real, &search->trusted)) || is_secret(search, real))
+    if (!real || (is_foreign(search, real) && !walk_is_excluded(&search->trusted, real)) ||
+        is_secret(search, real))
         return NULL;
     return TAKE(real);
 }
@@ -148,7 +140,7 @@ bool search_holds_too_much(const struct search *search, const char *dir)
 
 bool search_covers(const struct search *search, const char *real)
 {
-    return system_dirs_cover(real) || lies_in(real, &search->toolchain->readable);
+    return system_dirs_cover(real) || walk_is_excluded(&search->toolchain->readable, real);
 }
 
 /* A link's target is hidden unless it is opened for its own sake. */

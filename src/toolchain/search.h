@@ -49,6 +49,8 @@ void search_follow(struct search *search, enum lead_kind kind, const char *path)
 /* False if it was called before with the same two. */
 bool search_is_new(struct search *search, const char *what, const char *path);
 
+/* The nearest repository at or above a path that does not hold the home, or NULL. The caller frees. */
+char *search_find_repository(const char *home, const char *path);
 /* Whether a directory holds the home, the project, a well-known secret or a closed directory. */
 bool search_holds_too_much(const struct search *search, const char *dir);
 /* Whether a script can read a resolved path already. */

@@ -224,14 +224,16 @@ static void follow_leads(struct search *search)
 static void expect_searches(struct search *search)
 {
     struct toolchain *toolchain = search->toolchain;
+    auto_strv struct strv prefixes = {0};
+    strv_foreach (dir, &toolchain->path)
+        if (str_ends(dir, "bin") && !system_dirs_cover(dir))
+            strv_take(&prefixes, path_parent(dir));
     table_foreach (searched, NULL, ROW_UNLISTED) {
-        strv_foreach (dir, &toolchain->path) {
-            auto_free char *prefix = path_parent(dir);
-            if (searched[0] != '/' && str_ends(dir, "bin") && !system_dirs_cover(dir))
-                strv_take(&toolchain->unlisted, search_expand(search, prefix, searched));
-        }
         if (searched[0] == '/')
             strv_add(&toolchain->unlisted, searched);
+        else
+            strv_foreach (prefix, &prefixes)
+                strv_take(&toolchain->unlisted, search_expand(search, prefix, searched));
     }
     table_foreach (dir, NULL, ROW_LISTED) {
         strv_add(&toolchain->unlisted, dir);

@@ -282,19 +282,15 @@ void tools_find(struct search *search)
         find_tool(search, tool);
 }
 
-bool tools_recognise(struct search *search, const char *dir)
+void tools_recognise(struct search *search, const char *dir)
 {
-    bool any = false;
     for (const struct row *tool = NULL; (tool = table_next_tool(tool));) {
         table_foreach (marker, tool, ROW_MARKER) {
             auto_free char *path = path_join(dir, marker);
-            if (path_exists(path)) {
+            if (path_exists(path))
                 open_tool(search, tool, dir);
-                any = true;
-            }
         }
     }
-    return any;
 }
 
 void tools_recognise_entry(struct search *search, const char *dir)

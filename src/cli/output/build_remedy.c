@@ -84,9 +84,11 @@ static char *allow_line(const struct wants *wants, enum risk limit)
 static char *lesser_line(const struct wants *wants)
 {
     const struct jail_events *denials = &wants->job->outcome.result.denials;
+    if (!has_risk(wants, RISK_CREDENTIAL))
+        return NULL;
     auto_strv struct strv lesser = {0};
     wants_list(wants, RISK_UNKNOWN, &lesser);
-    for (size_t i = 0; has_risk(wants, RISK_CREDENTIAL) && i < denials->count; i++) {
+    for (size_t i = 0; i < denials->count; i++) {
         auto_strv struct strv words = {0};
         if (!wants_for_denial(wants, &denials->items[i], &words) && strv_has(&lesser, words.items[1]))
             return allow_line(wants, RISK_UNKNOWN);

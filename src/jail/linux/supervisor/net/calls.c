@@ -44,11 +44,6 @@ static struct net_socket *find_socket(const struct net *net, const struct notifi
     return net_find(net, notification, (int)notification->args[0]);
 }
 
-static bool is_internet(const struct net_socket *socket)
-{
-    return socket && (socket->family == AF_INET || socket->family == AF_INET6);
-}
-
 /* Returns 0 or an errno. */
 static int check_kind(int family, int type, int protocol)
 {
@@ -112,7 +107,7 @@ static void on_connect(struct net *net, const struct notification *notification)
     } else if (family == AF_UNIX) {
         if (!net_is_new_unix_stream(socket) || !net_connect_own(net, socket, notification, &name))
             notification_answer(notification, -refuse_unix(net, &name));
-    } else if (!is_internet(socket)) {
+    } else if (!net_is_internet(socket)) {
         notification_answer(notification, -EACCES);
     } else if (socket->is_stream) {
         connect_stream(net, socket, notification, &name);

@@ -7,7 +7,7 @@
 
 bool net_option_get(const struct net_socket *socket, int level, int option, int *value)
 {
-    const bool is_internet = socket->family == AF_INET || socket->family == AF_INET6;
+    const bool is_internet = net_is_internet(socket);
     const struct {
         int level, option, value;
         bool applies;

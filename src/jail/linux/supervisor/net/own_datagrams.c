@@ -64,8 +64,7 @@ static void drop_senders(struct net_socket *socket, size_t count)
 
 bool net_datagram_is_own(struct net *net, const struct net_socket *from, const struct net_name *to)
 {
-    if (from->is_stream || (from->family != AF_INET && from->family != AF_INET6) ||
-        !net_is_own_address(&to->address))
+    if (from->is_stream || !net_is_internet(from) || !net_is_own_address(&to->address))
         return false;
     auto_free char *place = net_place(from, to);
     return strset_has(&net->claimed, place);

@@ -48,6 +48,11 @@ void net_forget(struct net *net, struct net_socket *socket)
     free(socket);
 }
 
+bool net_is_internet(const struct net_socket *socket)
+{
+    return socket && (socket->family == AF_INET || socket->family == AF_INET6);
+}
+
 bool net_is_new_unix_stream(const struct net_socket *socket)
 {
     return socket && socket->family == AF_UNIX && socket->is_stream && socket->state == NET_UNCONNECTED;

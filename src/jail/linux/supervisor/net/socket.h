@@ -128,7 +128,8 @@ struct net_socket *net_find(const struct net *net, const struct notification *no
 struct net_socket *net_find_inode(const struct net *net, ino_t inode);
 /* Frees a socket of the table that has no relay and no queue. */
 void net_forget(struct net *net, struct net_socket *socket);
-/* The socket may be NULL. */
+/* For these two, the socket may be NULL. */
+bool net_is_internet(const struct net_socket *socket);
 bool net_is_new_unix_stream(const struct net_socket *socket);
 /* Has the socket stepped again, once, when this descriptor is ready. */
 void net_await(const struct net *net, const struct net_socket *socket, struct pollfd wanted);
