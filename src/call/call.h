@@ -77,9 +77,9 @@ struct call {
     /* A directory above one that the call may read can be listed, and shows only the ways to those. */
     bool lists_parents;
     struct strv shown; /* directories that a listing of their parent has, though it is closed */
-    bool relay;        /* see jail_command */
-    bool ask;          /* it needs a person's approval */
-    bool no_wait;      /* refuse it if the pool is full */
+    enum jail_streams streams;
+    bool ask;     /* it needs a person's approval */
+    bool no_wait; /* refuse it if the pool is full */
     struct call_hooks hooks;
 };
 

@@ -148,7 +148,8 @@ static bool is_repeatable(const struct steps *steps)
     for (size_t i = 0; i < call->plan.rule_count; i++)
         if (call->plan.rules[i].access == JAIL_WRITE)
             return false;
-    return !call->relay && !steps->work && !jail_network_is_open(&call->plan.network) &&
+    return call->streams == JAIL_STREAMS_CAPTURED && !steps->work &&
+           !jail_network_is_open(&call->plan.network) &&
            jail_host_can(&steps->invocation->host, JAIL_CAN_SEE_DENIALS);
 }
 
@@ -249,7 +250,7 @@ static bool run_step(const struct steps *steps, const struct call_step *step, st
                                    .env = &env,
                                    .cwd = steps->work ? steps->work : steps->call->cwd,
                                    .scratch = steps->lease->scratch,
-                                   .relay = steps->call->relay,
+                                   .streams = steps->call->streams,
                                    .denied = steps->call->hooks.denied,
                                    .context = steps->call->hooks.context,
                                    .cgroup = steps->lease->cgroup,

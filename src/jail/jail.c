@@ -137,7 +137,8 @@ void jail_supervisor_free(struct jail_supervisor *supervisor)
 static bool start(struct jail *jail, const struct jail_command *command, struct error *err)
 {
     struct jail_result *result = jail->monitor.result;
-    if (!streams_open(&jail->streams, command->relay ? NULL : &result->output, err) ||
+    if (!streams_open(&jail->streams, command->streams == JAIL_STREAMS_CAPTURED ? &result->output : NULL,
+                      err) ||
         !jail_plan_check(&jail->plan, command->host, err))
         return false;
     jail->interrupt = interrupt_open();

@@ -37,11 +37,7 @@ struct jail_command {
      * own files in SCRATCH/jail. The caller makes and grants HOME and TMPDIR, beside that.
      */
     const char *scratch;
-    /*
-     * False: no standard input, and both outputs go to jail_result.output. True: all three are relayed to and
-     * from this process's own, through pipes, with escapes made plain where ours is a terminal.
-     */
-    bool relay;
+    enum jail_streams streams;
     /* A cgroup's directory for the command to start in, or NULL. With one, memory has no rlimit. */
     const char *cgroup;
     int write_log[WRITE_LOG_PARTS]; /* for a plan with `logged` paths: see stage/write_log.h */

@@ -72,7 +72,8 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
                                .traced = plan->traced,
                                .uncopied = str_copy(plan->uncopied),
                                .outline = str_copy(plan->outline),
-                               .network.any_public_host = plan->network.any_public_host};
+                               .network.any_public_host = plan->network.any_public_host,
+                               .network.shared = plan->network.shared};
     for (size_t i = 0; i < plan->rule_count; i++)
         jail_plan_bind(copy, plan->rules[i].access, plan->rules[i].path, plan->rules[i].source);
     for (size_t i = 0; i < plan->substitute_count; i++)
@@ -81,6 +82,7 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
     strv_add_all(&copy->network.public_hosts, &plan->network.public_hosts);
     strv_add_all(&copy->network.user_hosts, &plan->network.user_hosts);
     strv_add_all(&copy->network.proxy_settings, &plan->network.proxy_settings);
+    strv_add_all(&copy->network.sockets, &plan->network.sockets);
     strv_add_all(&copy->watched, &plan->watched);
     strv_add_all(&copy->quiet, &plan->quiet);
     for (size_t i = 0; i < plan->redirect_count; i++)
@@ -120,6 +122,7 @@ void jail_plan_free(struct jail_plan *plan)
     strv_free(&plan->network.public_hosts);
     strv_free(&plan->network.user_hosts);
     strv_free(&plan->network.proxy_settings);
+    strv_free(&plan->network.sockets);
     strv_free(&plan->watched);
     strv_free(&plan->quiet);
     free(plan->outline);
@@ -136,7 +139,8 @@ bool jail_plan_watches(const struct jail_plan *plan, enum jail_action action, co
 
 bool jail_network_is_open(const struct jail_network *network)
 {
-    return network->any_public_host || network->public_hosts.count || network->user_hosts.count;
+    return network->shared || network->any_public_host || network->public_hosts.count ||
+           network->user_hosts.count;
 }
 
 struct gate jail_network_gate(const struct jail_network *network)

@@ -50,6 +50,23 @@ struct jail_redirect {
                      way to them */
 };
 
+/* What a command's standard streams are, and what a signal to Stockade does to it. */
+enum jail_streams {
+    JAIL_STREAMS_CAPTURED, /* no input, and both outputs go to jail_result.output. A signal stops it */
+    /* All three are relayed through pipes, with escapes made plain for a terminal. A signal stops it. */
+    JAIL_STREAMS_RELAYED,
+    /*
+     * It has this process's own streams, with a terminal of its own in place of ours, and is sent the signals
+     * that this process gets. It ends when it chooses to.
+     */
+    JAIL_STREAMS_FOREGROUND,
+    /* The same, but its standard output is our standard error, and it is stopped soon after a signal. */
+    JAIL_STREAMS_SCRIPT,
+};
+
+/* For `seconds` and `processes`. */
+#define JAIL_NO_LIMIT ((uint64_t)INT32_MAX)
+
 /* Zero means the default in jail/limits.h. */
 struct jail_limits {
     uint64_t seconds;      /* wall time, less what Stockade spends suspended */
@@ -67,6 +84,12 @@ struct jail_network {
     struct strv public_hosts; /* HOST or HOST:PORT, that may resolve to public addresses only */
     struct strv user_hosts;   /* the same, named by the user: they may be private or loopback */
     bool any_public_host;
+    /*
+     * It has the machine's own network, loopback included, with no relay: it can listen, and connect to any
+     * address but a link-local one that `user_hosts` does not name.
+     */
+    bool shared;
+    struct strv sockets; /* with that: the unix sockets outside the jail that it may connect to */
     /* NAME=VALUE, for where the user's environment names no proxy. Secret: never recorded. */
     struct strv proxy_settings;
 };

@@ -31,6 +31,8 @@ void jail_plan_write(struct buffer *out, const struct jail_plan *plan)
     wire_add_list(out, &plan->network.public_hosts);
     wire_add_list(out, &plan->network.user_hosts);
     wire_add_number(out, plan->network.any_public_host, 1);
+    wire_add_number(out, plan->network.shared, 1);
+    wire_add_list(out, &plan->network.sockets);
     wire_add_number(out, plan->limits.seconds, 8);
     wire_add_number(out, plan->limits.memory_bytes, 8);
     wire_add_number(out, plan->limits.cpus, 8);
@@ -79,6 +81,8 @@ void jail_plan_read(struct wire *wire, struct jail_plan *plan)
     wire_list(wire, &plan->network.public_hosts);
     wire_list(wire, &plan->network.user_hosts);
     plan->network.any_public_host = wire_at_most(wire, 1, true);
+    plan->network.shared = wire_at_most(wire, 1, true);
+    wire_list(wire, &plan->network.sockets);
     plan->limits.seconds = wire_number(wire, 8);
     plan->limits.memory_bytes = wire_number(wire, 8);
     plan->limits.cpus = wire_number(wire, 8);

@@ -103,7 +103,7 @@ static bool make_call(const struct arguments *args, const struct user_dirs *user
 {
     *call = (struct call){.label = str_copy(args->rest.items[0]),
                           .cwd = getcwd(NULL, 0),
-                          .relay = true,
+                          .streams = JAIL_STREAMS_RELAYED,
                           .ask = arguments_has(args, "ask"),
                           .no_wait = arguments_has(args, "no-wait"),
                           .hooks.waiting_for_pool = say_waiting};

@@ -86,6 +86,11 @@ static const struct filter_row command_rows[] = {
     {.calls = "ioctl",
      .tests = {INT_IS(1, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX, TCGETS, TIOCGWINSZ, TIOCGPGRP, TIOCOUTQ,
                       FICLONE, FS_IOC_FIEMAP, FS_IOC_GETFLAGS)}},
+    /* The only terminals that it can open are the jail's own. No TIOCSTI, and no change of line discipline.
+     */
+    {.calls = "ioctl",
+     .tests = {INT_IS(1, TCSETS, TCSETSW, TCSETSF, TCFLSH, TCSBRK, TCXONC, TIOCSWINSZ, TIOCSPGRP, TIOCGSID,
+                      TIOCSCTTY, TIOCNOTTY, TIOCGPTN, TIOCSPTLCK, TIOCGPTPEER, TIOCPKT)}},
 
     /* Looking at names, which Landlock does not govern either. */
     {.calls = "getcwd fchdir umask statfs getxattr lgetxattr fgetxattr listxattr "
