@@ -78,6 +78,11 @@ struct call {
     bool lists_parents;
     struct strv shown; /* directories that a listing of their parent has, though it is closed */
     enum jail_streams streams;
+    /*
+     * It runs under the project's profile. So it may last, and start other calls: it takes nothing from the
+     * pool. Its plan and its variables describe the user, so the record has only the variables' names.
+     */
+    bool in_profile;
     bool ask;     /* it needs a person's approval */
     bool no_wait; /* refuse it if the pool is full */
     struct call_hooks hooks;

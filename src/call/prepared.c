@@ -11,7 +11,7 @@
 struct share prepared_share(const struct invocation *invocation, const struct call *call)
 {
     const struct jail_limits *limits = &call->plan.limits;
-    const struct share *usual = &invocation->settings.call;
+    const struct share *usual = call->in_profile ? &(struct share){0} : &invocation->settings.call;
     return (struct share){limits->memory_bytes ? limits->memory_bytes : usual->memory_bytes,
                           limits->cpus ? limits->cpus : usual->cpus};
 }
@@ -117,6 +117,23 @@ static struct hash digest(const struct invocation *invocation, const struct call
     return key_digest(&invocation->key, &bytes);
 }
 
+static void describe_access(const struct call *call, json_t *asked)
+{
+    put(asked, "paths", describe_paths(call));
+    put(asked, "network", describe_network(&call->plan.network));
+    put(asked, "env", describe_env(call, &call->env));
+}
+
+static void describe_profile(const struct call *call, json_t *asked)
+{
+    auto_strv struct strv names = {0};
+    strv_foreach (entry, &call->env)
+        strv_take(&names, str_copy_n(entry, strcspn(entry, "=")));
+    strv_sort_unique(&names);
+    json_object_set_new(asked, "profile", json_string("project"));
+    put(asked, "envNames", json_from_strv(&names));
+}
+
 json_t *prepared_call(const struct invocation *invocation, const struct call *call, json_t *inputs)
 {
     auto_json json_t *asked = json_pack("{so so so}", "label", json_from_bytes(call->label), "steps",
@@ -124,9 +141,7 @@ json_t *prepared_call(const struct invocation *invocation, const struct call *ca
     put(asked, "subject", json_incref(call->subject));
     put(asked, "inputs", json_incref(inputs));
     put(asked, "outputs", json_from_strv(&call->outputs));
-    put(asked, "paths", describe_paths(call));
-    put(asked, "network", describe_network(&call->plan.network));
-    put(asked, "env", describe_env(call, &call->env));
+    (call->in_profile ? describe_profile : describe_access)(call, asked);
     put(asked, "links", json_from_strv(&call->links));
     put(asked, "wrappers", json_from_strv(&call->wrappers));
     put(asked, "limits", describe_limits(invocation, call));

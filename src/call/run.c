@@ -103,6 +103,8 @@ static bool redeem_approval(struct run *run, struct error *err)
 static bool admit(const struct run *run, struct error *err)
 {
     const struct call *call = run->call;
+    if (call->in_profile)
+        return true;
     const struct settings *settings = &run->invocation->settings;
     const struct pool pool = {settings->workers, settings->pool, settings->cgroup, jail_reap};
     const struct lease_request request = {prepared_share(run->invocation, call), call->no_wait,

@@ -3,7 +3,7 @@
 #include "base/mem.h"
 #include "base/str.h"
 #include "call/recover.h"
-#include "cli/build_session.h"
+#include "cli/build_run.h"
 #include "cli/output/abilities.h"
 #include "cli/output/build_report.h"
 #include "cli/output/manager_output.h"
@@ -90,8 +90,12 @@ struct build_session *build_session_prepare(const struct arguments *args, struct
 {
     auto_build_session struct build_session *session = mem_alloc(1, sizeof *session);
     session->project = project;
-    session->own =
-        (struct build_own){.project = project, .user_dirs = &session->user_dirs, .kind = INSTALL_FETCHED};
+    session->own = (struct build_own){.project = project,
+                                      .user_dirs = &session->user_dirs,
+                                      .terms = &session->terms,
+                                      .hooks = {build_session_check_bins, build_run_open, session},
+                                      .entries = json_array(),
+                                      .kind = INSTALL_FETCHED};
     /* A job spends a part of its time waiting for the disk, or for its jail to start. */
     session->jobs = system_processors() + 1;
     session->json = arguments_has(args, "json");
@@ -156,6 +160,7 @@ void build_session_free(struct build_session **session)
 {
     if (!*session)
         return;
+    invocation_free(&(*session)->invocation);
     strv_free(&(*session)->notices);
     packing_fetch_free(&(*session)->packing);
     strv_free(&(*session)->fetch.built_before);
@@ -178,18 +183,6 @@ static void open_context(struct build_session *session)
                             &session->user_dirs);
 }
 
-static struct invocation *open_invocation(const struct build_session *session, const struct strv *only,
-                                          struct error *err)
-{
-    auto_json json_t *asked =
-        json_pack("{so so sb sb so}", "project", json_from_bytes(session->project->root), "catalog",
-                  json_from_bytes(session->catalog.path), "strict", session->terms.strict, "force",
-                  session->terms.force, "packages", only ? json_from_strv(only) : json_null());
-    const struct invocation_request request = {
-        .command = "build", .request = asked, .project = session->project->root, .host = session->host};
-    return invocation_open(&request, &session->user_dirs, err);
-}
-
 /* A staged copy is its maker's. Left as root's, it would lock the tree's owner out of the next install. */
 static void give_back(const struct project *project, const struct phase *phase)
 {
@@ -207,8 +200,8 @@ static void give_back(const struct project *project, const struct phase *phase)
     }
 }
 
-/* Runs what is due in one invocation. */
-static bool build_dependencies(struct build_session *session, struct phase *phase, const struct strv *only,
+/* Runs what is due. The run stays open if the project's own scripts may follow. */
+static bool build_dependencies(struct build_session *session, struct phase *phase,
                                struct build_report *report, struct error *err)
 {
     auto_strv struct strv notices = {0};
@@ -217,26 +210,17 @@ static bool build_dependencies(struct build_session *session, struct phase *phas
     open_context(session);
     if (!bins_link_all(&session->tree, err))
         return false;
-    auto_invocation struct invocation *invocation = open_invocation(session, only, err);
+    struct invocation *invocation = session->terms.invocation = build_run_open(session, err);
     if (!invocation)
         return false;
-    session->terms.invocation = invocation;
-    session->run_id = str_copy(invocation_id(invocation));
     const struct phase_observer observer = build_report_observer(report);
     const bool ran =
         build_report_record(report, invocation, err) && phase_run(phase, session->jobs, &observer, err);
     session->terms.invocation = NULL;
     progress_clear(&report->progress);
 
-    const int code = ran ? phase_exit_code(phase) : (int)err->kind;
-    struct error closing;
-    if (invocation_close(invocation, code, ran ? NULL : err->text, &closing))
-        return ran;
-    invocation_free(&invocation);
-    if (!recover(session, err))
-        say_error(err);
-    *err = closing;
-    return false;
+    const int code = ran ? phase_exit_code(phase) : -1;
+    return (code == 0 && build_own_has_scripts(&session->tree)) || build_run_close(session, code, err) >= 0;
 }
 
 /* Node is looked for only if some addon depends on its version. */
@@ -253,9 +237,9 @@ static void check_abis(struct build_session *session, struct phase *phase)
 void build_session_say_result(const struct build_session *session, struct build_report *report)
 {
     auto_json json_t *result =
-        json_pack("{ss ss? so so so}", "tier", session->host.tier, "run", session->run_id, "packages",
-                  build_report_packages(report), "notices", json_from_strv(&session->notices), "mismatches",
-                  mismatches_list(&session->tree));
+        json_pack("{ss ss? so sO so so}", "tier", session->host.tier, "run", session->run_id, "packages",
+                  build_report_packages(report), "own", session->own.entries, "notices",
+                  json_from_strv(&session->notices), "mismatches", mismatches_list(&session->tree));
     json_array_extend(json_object_get(result, "packages"), session->packing.entries);
     say_json(result);
 }
@@ -351,8 +335,7 @@ static int run_phase(struct build_session *session, const struct strv *only, str
     auto_build_report struct build_report report;
     build_report_begin(&report, &phase, session->json);
     report.consent = !session->json && build_consent_is_possible() ? &session->consent : NULL;
-    bool went_on =
-        !build_report_needs_run(&report) || build_dependencies(session, &phase, only, &report, err);
+    bool went_on = !build_report_needs_run(&report) || build_dependencies(session, &phase, &report, err);
     if (went_on)
         build_report_summary(&report);
     struct error later;
@@ -387,9 +370,10 @@ static bool start_over(struct build_session *session, struct error *err)
 
 int build_session_run(struct build_session *session, const struct strv *only, struct error *err)
 {
-    int code = run_phase(session, only, err);
+    session->only = only;
+    int code = build_run_close(session, run_phase(session, only, err), err);
     while (code >= 0 && session->granted && !interrupt_pending())
-        code = start_over(session, err) ? run_phase(session, only, err) : -1;
+        code = start_over(session, err) ? build_run_close(session, run_phase(session, only, err), err) : -1;
     drop_pristine(session);
     return code;
 }

@@ -1,4 +1,4 @@
-#include "cli/build_session.h"
+#include "cli/build_run.h"
 #include "managers/manager.h"
 #include "managers/settings.h"
 #include "stage/built/marker.h"
@@ -30,7 +30,7 @@ static bool fetch(struct build_session *session, struct error *err)
 }
 
 /* A plain install may have linked a bin that shadows a tool. */
-static bool check_bins(void *context)
+bool build_session_check_bins(void *context)
 {
     struct build_session *session = context;
     struct error ignored; /* the fetch may mend the tree, and it is read again after that */
@@ -40,15 +40,38 @@ static bool check_bins(void *context)
     return guarded;
 }
 
+/* For an install that ends before the dependencies' turn. */
+static void say_result(const struct build_session *session)
+{
+    if (session->json)
+        build_session_say_result(session, &(struct build_report){.phase = &(struct phase){0}});
+}
+
 /* Such as a dry run. */
 static int install_no_tree(struct build_session *session, struct error *err)
 {
     struct timespec began;
-    const bool done = run_manager(session, &began, err) &&
-                      build_own_run_without_tree(&session->own, check_bins, session, err);
-    if (done && session->json)
-        build_session_say_result(session, &(struct build_report){.phase = &(struct phase){0}});
+    if (!run_manager(session, &began, err))
+        return -1;
+    const bool done = build_own_run_without_tree(&session->own, err);
+    say_result(session);
     return done ? 0 : -1;
+}
+
+static int install(struct build_session *session, struct error *err)
+{
+    struct project *project = session->project;
+    if (!build_own_run_early(&session->own, err)) {
+        if (json_array_size(session->own.entries))
+            say_result(session);
+        return -1;
+    }
+    if (!project->locked &&
+        !(fetch_check(project, &session->request, err) && build_session_lock(session, err)))
+        return -1;
+    if (lifecycle_leaves_tree(project))
+        return install_no_tree(session, err);
+    return fetch(session, err) ? build_session_run(session, NULL, err) : -1;
 }
 
 int build_session_install(struct build_session *session, struct fetch_request request, struct error *err)
@@ -61,10 +84,5 @@ int build_session_install(struct build_session *session, struct fetch_request re
     session->terms.force |=
         project->manager->lifecycle->rebuilds_if_forced && json_is_true(manager_option(project, "force"));
     session->terms.scripts_off = lifecycle_dependency_scripts_are_off(project);
-    if (!build_own_run_early(&session->own, check_bins, session, err) ||
-        (!project->locked && !(fetch_check(project, &request, err) && build_session_lock(session, err))))
-        return -1;
-    if (lifecycle_leaves_tree(project))
-        return install_no_tree(session, err);
-    return fetch(session, err) ? build_session_run(session, NULL, err) : -1;
+    return build_run_close(session, install(session, err), err);
 }

@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "cli/build_own_script.h"
 #include "cli/output/say.h"
 #include "managers/manager.h"
 #include "managers/own_tree.h"
@@ -15,16 +16,15 @@ void build_own_free(struct build_own *own)
     strv_free(&own->report.pending);
     strv_free(&own->ran_early);
     strv_free(&own->built);
+    json_decref(own->entries);
 }
 
-static const char *name_of(const struct tree_package *package)
+bool build_own_has_scripts(const struct tree *tree)
 {
-    return package->role == TREE_ROOT ? "package.json" : package->location;
-}
-
-static void announce(const struct tree_package *package, const char *event, const char *command)
-{
-    say(SAY_PLAIN, "%s %s (the project's own, unconfined): %s", name_of(package), event, command);
+    tree_foreach (package, tree)
+        if (project_marker_is_needed(package))
+            return true;
+    return false;
 }
 
 static char *label_of(const struct lifecycle_step *step)
@@ -40,10 +40,7 @@ static void list_steps(const struct build_own *own, const struct tree *tree, boo
                                        ? (early ? NULL : lifecycle->list_anyway)
                                    : early ? lifecycle->list_early
                                            : lifecycle->list;
-    bool any = false;
-    tree_foreach (package, tree)
-        any = any || project_marker_is_needed(package);
-    if (!any || !list || project_scripts_are_running(own->project))
+    if (!build_own_has_scripts(tree) || !list || project_scripts_are_running(own->project))
         return;
     auto_free enum own_state *states = mem_alloc(tree->count, sizeof *states);
     for (size_t i = 0; own->kind != INSTALL_FETCHED && i < tree->count; i++) {
@@ -67,8 +64,7 @@ static void drop_early(const struct build_own *own, const struct lifecycle_steps
     }
 }
 
-bool build_own_run_early(struct build_own *own, build_own_bin_check *check_bins, void *context,
-                         struct error *err)
+bool build_own_run_early(struct build_own *own, struct error *err)
 {
     auto_tree struct tree tree = {0};
     auto_lifecycle_steps struct lifecycle_steps steps = {0};
@@ -77,13 +73,13 @@ bool build_own_run_early(struct build_own *own, build_own_bin_check *check_bins,
     list_steps(own, &tree, true, false, &steps);
     if (!steps.count)
         return true;
-    const bool bins = check_bins(context);
+    const bool bins = own->hooks.check_bins(own->hooks.context);
     auto_script_context struct script_context scripts;
     script_context_open(&scripts, own->project, &tree, own->kind, own->user_dirs);
     project_unlock(own->project);
     for (const struct lifecycle_step *step = steps.items; step < steps.items + steps.count; step++) {
         strv_take(&own->ran_early, label_of(step));
-        if (!project_scripts_run(&scripts, step, bins, announce, err))
+        if (!build_own_script_run(own, &(struct project_script){&scripts, step, bins}, err))
             return false;
     }
     manager_forget_program(own->project);
@@ -104,8 +100,7 @@ bool build_own_note_pending(const struct build_own *own, struct error *err)
     return true;
 }
 
-bool build_own_run_without_tree(const struct build_own *own, build_own_bin_check *check_bins, void *context,
-                                struct error *err)
+bool build_own_run_without_tree(struct build_own *own, struct error *err)
 {
     auto_tree struct tree tree = {0};
     auto_lifecycle_steps struct lifecycle_steps steps = {0};
@@ -118,12 +113,13 @@ bool build_own_run_without_tree(const struct build_own *own, build_own_bin_check
     for (size_t i = 0; i < steps.count; i++)
         wanted[i] = true;
     drop_early(own, &steps, wanted);
-    const bool bins = check_bins(context);
+    const bool bins = own->hooks.check_bins(own->hooks.context);
     auto_script_context struct script_context scripts;
     script_context_open(&scripts, own->project, &tree, own->kind, own->user_dirs);
     project_unlock(own->project);
     for (size_t i = 0; i < steps.count; i++)
-        if (wanted[i] && !project_scripts_run(&scripts, &steps.items[i], bins, announce, err))
+        if (wanted[i] &&
+            !build_own_script_run(own, &(struct project_script){&scripts, &steps.items[i], bins}, err))
             return false;
     return true;
 }
@@ -168,7 +164,7 @@ static bool finish_package(const struct script_context *scripts, const struct ha
 }
 
 /* What does not run to its end is owed. */
-static bool run_steps(const struct build_own *own, const struct tree *tree, const struct hash *digest,
+static bool run_steps(struct build_own *own, const struct tree *tree, const struct hash *digest,
                       const struct lifecycle_steps *steps, const bool *listed, struct error *err)
 {
     auto_free bool *wanted = mem_alloc(steps->count, sizeof *wanted);
@@ -185,8 +181,9 @@ static bool run_steps(const struct build_own *own, const struct tree *tree, cons
     project_unlock(own->project);
     for (size_t i = 0; i < steps->count; i++) {
         const struct tree_package *package = steps->items[i].package;
-        if (wanted[i] && !(project_scripts_run(&scripts, &steps->items[i], true, announce, err) &&
-                           (package->role == TREE_ROOT || bins_link(tree, package, err))))
+        if (wanted[i] &&
+            !(build_own_script_run(own, &(struct project_script){&scripts, &steps->items[i], true}, err) &&
+              (package->role == TREE_ROOT || bins_link(tree, package, err))))
             return false;
         if (listed[i] && is_last_of_package(steps, i) && is_whole(own, steps, package) &&
             !finish_package(&scripts, digest, package, err))
@@ -211,7 +208,7 @@ static bool choose_steps(const struct build_own *own, const struct tree *tree, c
     return any;
 }
 
-bool build_own_run(const struct build_own *own, const struct tree *tree, const struct strv *only, bool force,
+bool build_own_run(struct build_own *own, const struct tree *tree, const struct strv *only, bool force,
                    struct error *err)
 {
     auto_lifecycle_steps struct lifecycle_steps steps = {0};
@@ -219,7 +216,8 @@ bool build_own_run(const struct build_own *own, const struct tree *tree, const s
     strv_foreach (location, &steps.absent) {
         const struct tree_package *package = tree_find(tree, location);
         if (project_marker_is_needed(package) && is_named(only, package))
-            say(SAY_FAINT, "%s was left out of the install, so its scripts do not run.", name_of(package));
+            say(SAY_FAINT, "%s was left out of the install, so its scripts do not run.",
+                project_scripts_owner(package));
     }
     if (!steps.count)
         return true;

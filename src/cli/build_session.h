@@ -24,8 +24,10 @@ struct build_session {
     struct strv notices; /* about the tree as a whole, for --json */
     struct build_own own;
     struct build_consent consent;
-    bool granted; /* the user has just allowed something, so the phase runs again */
-    char *run_id; /* NULL if nothing was due */
+    bool granted;                  /* the user has just allowed something, so the phase runs again */
+    const struct strv *only;       /* the packages that `build` names, or NULL */
+    struct invocation *invocation; /* while the run is open: see build_run.h */
+    char *run_id;                  /* NULL if nothing was due */
 };
 
 /* Locks the project, and recovers from any crashed run there. */
@@ -34,5 +36,7 @@ bool build_session_lock(struct build_session *session, struct error *err);
 bool build_session_tidy(struct build_session *session, struct error *err);
 /* Reads `tree`, and takes out what a package has put there to gain by. */
 bool build_session_guard(struct build_session *session, struct error *err);
+/* Whether the session in `context` has a tree, and it passes that guard. It is forgotten again. */
+bool build_session_check_bins(void *context);
 void build_session_forget_tree(struct build_session *session);
 void build_session_say_result(const struct build_session *session, struct build_report *report);

@@ -8,6 +8,7 @@
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "policy/policy.h"
+#include "policy/project_root.h"
 #include "tree/manifest.h"
 
 #include <limits.h>
@@ -90,7 +91,7 @@ bool project_reload(struct project *project, struct error *err)
            workspaces_patterns(project->root, project->manifest, &project->workspaces, err);
 }
 
-bool project_find(const char *dir, const char *manager, struct project *project, struct error *err)
+static bool find_root(const char *dir, struct project *project, struct error *err)
 {
     project->start = path_resolve(dir, err);
     if (!project->start)
@@ -109,11 +110,47 @@ bool project_find(const char *dir, const char *manager, struct project *project,
     if (project->member && dir_has(project->member, POLICY_FILE))
         strv_addf(&project->warnings, "%s/%s is ignored: in a workspace, only the root's %s/%s holds",
                   project->member, POLICY_FILE, project->root, POLICY_FILE);
-    if (!project_reload(project, err))
+    return true;
+}
+
+bool project_find(const char *dir, const char *manager, struct project *project, struct error *err)
+{
+    if (!find_root(dir, project, err) || !project_reload(project, err))
         return false;
     find_git(project);
     project->manager = manager_choose(project->root, project->manifest, manager, err);
     return project->manager != NULL;
+}
+
+static bool find_bare_root(const char *dir, const struct user_dirs *user_dirs, struct project *project,
+                           struct error *err)
+{
+    project->start = path_resolve(dir, err);
+    if (!project->start)
+        return error_as(err, ERROR_INPUT);
+    auto_free char *top = find_upward(project->start, ".git");
+    const bool is_repository = top && !project_root_why_unfit(top, user_dirs);
+    project->root = str_copy(is_repository ? top : project->start);
+    const char *why = project_root_why_unfit(project->root, user_dirs);
+    if (why)
+        return error_input(err,
+                           "%s cannot be the project, which the command may write: %s. Run this in a "
+                           "project's directory",
+                           project->root, why);
+    if (is_repository)
+        find_git(project);
+    return true;
+}
+
+bool project_find_any(const char *dir, const struct user_dirs *user_dirs, struct project *project,
+                      struct error *err)
+{
+    if (!find_root(dir, project, err) || project_root_is_common(project->root, user_dirs)) {
+        project_free(project);
+        return find_bare_root(dir, user_dirs, project, err);
+    }
+    find_git(project);
+    return project_reload(project, err);
 }
 
 void project_set_flags(struct project *project, const struct strv *words)

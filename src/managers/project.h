@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "os/user_dirs.h"
 
 struct manager;
 
@@ -33,6 +34,12 @@ struct project {
  * and err->code is ENOENT.
  */
 bool project_find(const char *dir, const char *manager, struct project *project, struct error *err);
+/*
+ * The same for a command that needs no manager, which stays NULL. If no package.json marks a project, the
+ * root is the top of the repository, or else `dir`. It is never the home, or a directory of the system's.
+ */
+bool project_find_any(const char *dir, const struct user_dirs *user_dirs, struct project *project,
+                      struct error *err);
 /* Takes the user's words for the manager, before anything asks for its settings. */
 void project_set_flags(struct project *project, const struct strv *words);
 /* Reads the root's package.json again, and forgets the manager's settings. */

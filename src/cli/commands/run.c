@@ -6,10 +6,9 @@
 #include "call/settings.h"
 #include "call/toolchain.h"
 #include "cli/command.h"
-#include "cli/output/abilities.h"
 #include "cli/output/prompt.h"
 #include "cli/output/say.h"
-#include "cli/output/traffic.h"
+#include "cli/single_call.h"
 #include "jail/host.h"
 #include "os/disk_path.h"
 #include "policy/host.h"
@@ -18,7 +17,6 @@
 #include <string.h>
 
 enum {
-    OWN_FAILURE = 125,
     MOST_SECONDS = 7 * 24 * 3600,
     MOST_CPUS = 4096,
     MOST_DENIALS_SAID = 10,
@@ -155,26 +153,6 @@ static void say_denials(const struct jail_events *denials, const char *id)
             denials->count - MOST_DENIALS_SAID, id);
 }
 
-/* The command's own status, or -1 with an error. */
-static int status_of(const struct outcome *outcome, struct error *err)
-{
-    static const char *const stops[] = {
-        [JAIL_TIMED_OUT] = "the command timed out. To give it longer, use --timeout",
-        [JAIL_INTERRUPTED] = "the command was interrupted",
-        [JAIL_TOO_MUCH_OUTPUT] = "the command was stopped: it printed too much",
-        [JAIL_TOO_MANY_FILES] = "the command was stopped: it made too many files",
-        [JAIL_TOO_MANY_PROCESSES] = "the command was stopped: it started too many processes",
-        [JAIL_OUT_OF_MEMORY] = "the command ran out of memory. To give it more, use --memory",
-    };
-    if (outcome->status == OUTCOME_REJECTED)
-        error_set(err, "nothing was published: %s", outcome->reason);
-    else if (outcome->result.end != JAIL_EXITED)
-        error_set(err, "%s", stops[outcome->result.end]);
-    else
-        return outcome->result.status;
-    return -1;
-}
-
 static int repeat(const struct invocation *invocation, struct error *err)
 {
     const json_t *end = invocation_recorded(invocation);
@@ -192,19 +170,7 @@ static int perform(struct invocation *invocation, const struct call *call, struc
     auto_outcome struct outcome outcome;
     const bool ran = call_run(invocation, call, &outcome, err);
     say_denials(&outcome.result.denials, invocation_id(invocation));
-    auto_strv struct strv left_out = {0};
-    abilities_explain(invocation_host(invocation), ran ? JAIL_CAN_SEE_DENIALS : 0, &left_out);
-    strv_foreach (line, &left_out)
-        say(SAY_WARNING, "stockade: %s", line);
-    traffic_say_failures(&outcome.result, "stockade: ");
-    if (!ran && err->kind == ERROR_UNRESOLVED)
-        return -1;
-    const int status = ran ? status_of(&outcome, err) : -1;
-    const struct error cause = *err;
-    if (!invocation_close(invocation, status < 0 ? OWN_FAILURE : status, status < 0 ? cause.text : NULL, err))
-        return -1;
-    *err = cause;
-    return status;
+    return single_call_end(invocation, ran, &outcome, err);
 }
 
 static int run(const struct arguments *args, struct error *err)
@@ -259,6 +225,6 @@ const struct command command_run = {
         },
     .takes_rest = true,
     .operand_starts_rest = true,
-    .own_failure = OWN_FAILURE,
+    .own_failure = SINGLE_CALL_FAILURE,
     .run = run,
 };

@@ -6,7 +6,6 @@
 #include "managers/manager.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
-#include "os/interrupt.h"
 #include "os/process.h"
 #include "os/tempdir.h"
 #include "scripts/manager_links.h"
@@ -104,29 +103,50 @@ static char *find_shell(const struct script_context *context)
     return (name ? process_find(name, path) : NULL) ?: str_copy("/bin/sh");
 }
 
-bool project_scripts_run(const struct script_context *context, const struct lifecycle_step *step, bool bins,
-                         project_scripts_announcer *announce, struct error *err)
+const char *project_scripts_owner(const struct tree_package *package)
 {
-    const char *script = lifecycle_script(step->package, step->event);
-    auto_free char *dir = tree_path(context->tree, step->package);
-    auto_free char *command = lifecycle_command(context->project, script);
-    if (!command)
-        return true;
-    if (interrupt_pending())
-        return error_set(err, "interrupted before the %s script of %s", step->event, dir);
-    auto_strv struct strv env = {0}, argv = {0};
+    return package->role == TREE_ROOT ? "package.json" : package->location;
+}
+
+static char *command_of(const struct project_script *script)
+{
+    return lifecycle_command(script->context->project,
+                             lifecycle_script(script->step->package, script->step->event));
+}
+
+bool project_script_has_command(const struct project_script *script)
+{
+    auto_free char *command = command_of(script);
+    return command != NULL;
+}
+
+/* `scratch` is an empty directory, for the commands that the manager adds to PATH. */
+static bool make_call(const struct project_script *script, const char *scratch, struct call *call,
+                      struct error *err)
+{
+    const struct script_context *context = script->context;
+    const struct tree_package *package = script->step->package;
+    const char *event = script->step->event;
+    *call = (struct call){.label = str_format("%s %s", project_scripts_owner(package), event),
+                          .subject = json_pack("{sb so ss}", "own", true, "path",
+                                               json_from_bytes(package->location), "event", event),
+                          .cwd = tree_path(context->tree, package),
+                          .streams = JAIL_STREAMS_SCRIPT};
+    struct strv *argv = &call_add_step(call, event)->argv;
+    strv_take(argv, find_shell(context));
+    strv_add(argv, "-c");
+    strv_take(argv, command_of(script));
+    make_environment(context, package, call->cwd, &call->env);
+    script_env_event(context, event, lifecycle_script(package, event), &call->env);
+    jail_plan_add(&call->plan, JAIL_READ, scratch);
+    return set_path(context, package, script->bins, scratch, &call->env, err);
+}
+
+bool project_script_run(const struct project_script *script, const struct project_terms *terms,
+                        struct project_result *result, struct error *err)
+{
     auto_tempdir struct tempdir scratch = {0};
-    make_environment(context, step->package, dir, &env);
-    script_env_event(context, step->event, script, &env);
-    if (!tempdir_make(&scratch, context->user_dirs->temporary, "stockade-bin.", err) ||
-        !set_path(context, step->package, bins, scratch.path, &env, err))
-        return false;
-    strv_take(&argv, find_shell(context));
-    strv_add(&argv, "-c");
-    strv_add(&argv, command);
-    announce(step->package, step->event, script);
-    int status;
-    return process_run(&(struct process){.argv = &argv, .env = &env, .cwd = dir}, &status, err) &&
-           (status == 0 ||
-            error_set(err, "the %s script of %s/package.json exited with %d", step->event, dir, status));
+    auto_call struct call call = {0};
+    return tempdir_make(&scratch, terms->user_dirs->temporary, "stockade-bin.", err) &&
+           make_call(script, scratch.path, &call, err) && project_call_run(terms, &call, result, err);
 }

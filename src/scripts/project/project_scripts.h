@@ -1,17 +1,23 @@
-/* The scripts of the project and its workspaces. They are the user's own code, and run unconfined. */
+/* The scripts of the project and its workspaces. They run one at a time, under the project's profile. */
 #pragma once
 
+#include "scripts/project/project_call.h"
 #include "scripts/script_context.h"
 
 /* Whether this process was started by one of this project's own install scripts. */
 bool project_scripts_are_running(const struct project *project);
 
-typedef void project_scripts_announcer(const struct tree_package *package, const char *event,
-                                       const char *command);
+/* One script, as it was when the tree was read, before any dependency's ran. */
+struct project_script {
+    const struct script_context *context;
+    const struct lifecycle_step *step;
+    bool bins; /* the tree's bins have been checked, and so may be in its PATH */
+};
 
-/*
- * Runs the script as it was when the tree was read, before any dependency's ran. `bins` is whether the tree's
- * bins have been checked, and so may be in its PATH.
- */
-bool project_scripts_run(const struct script_context *context, const struct lifecycle_step *step, bool bins,
-                         project_scripts_announcer *announce, struct error *err);
+/* "package.json" for the root, and a workspace's location. */
+const char *project_scripts_owner(const struct tree_package *package);
+/* Whether the manager would run anything for it. */
+bool project_script_has_command(const struct project_script *script);
+/* For one that has a command. It returns as call_run does. */
+bool project_script_run(const struct project_script *script, const struct project_terms *terms,
+                        struct project_result *result, struct error *err);

@@ -1,0 +1,65 @@
+#include "base/str.h"
+#include "cli/command.h"
+#include "cli/output/say.h"
+#include "cli/single_call.h"
+#include "os/process.h"
+#include "scripts/project/project_call.h"
+
+static struct invocation *open_run(const struct arguments *args, const struct project *project,
+                                   const struct user_dirs *user_dirs, struct error *err)
+{
+    auto_json json_t *asked =
+        json_pack("{so so so}", "argv", json_from_strv(&args->rest), "cwd", json_from_bytes(project->start),
+                  "project", json_from_bytes(project->root));
+    struct invocation_request request = {.command = "exec", .request = asked};
+    return jail_host_choose(arguments_value(args, "tier"), &request.host, err)
+               ? invocation_open(&request, user_dirs, err)
+               : NULL;
+}
+
+static int perform(const struct strv *argv, const struct project_terms *terms, struct error *err)
+{
+    auto_call struct call call = {.label = str_copy(argv->items[0]),
+                                  .subject = json_object(),
+                                  .cwd = str_copy(terms->project->start),
+                                  .streams = JAIL_STREAMS_FOREGROUND};
+    strv_add_all(&call_add_step(&call, "exec")->argv, argv);
+    process_environment(&call.env);
+    auto_project_result struct project_result result = {0};
+    const bool ran = project_call_run(terms, &call, &result, err);
+    return single_call_end(terms->invocation, ran, &result.outcome, err);
+}
+
+static int run(const struct arguments *args, struct error *err)
+{
+    if (!args->rest.count) {
+        error_input(err, "missing the command to run. See: stockade exec --help");
+        return -1;
+    }
+    auto_user_dirs struct user_dirs user_dirs = {0};
+    auto_project struct project project = {0};
+    if (!user_dirs_find(&user_dirs, err) || !project_find_any(".", &user_dirs, &project, err))
+        return -1;
+    strv_foreach (warning, &project.warnings)
+        say(SAY_WARNING, "stockade: warning: %s", warning);
+    auto_invocation struct invocation *invocation = open_run(args, &project, &user_dirs, err);
+    const struct project_terms terms = {&project, &user_dirs, &(struct permit){0}, invocation, 0};
+    return invocation ? perform(&args->rest, &terms, err) : -1;
+}
+
+const struct command command_exec = {
+    .name = "exec",
+    .usage = "[OPTION...] -- COMMAND...",
+    .summary = "Run a command in the project, with all that you have but your credentials",
+    .examples = "stockade exec -- npm test\n"
+                "stockade exec -- npx vite",
+    .options =
+        (const struct option_spec[]){
+            {"tier", "full|landlock", "confine in this tier, or refuse (default: the best that works)"},
+            {0},
+        },
+    .takes_rest = true,
+    .operand_starts_rest = true,
+    .own_failure = SINGLE_CALL_FAILURE,
+    .run = run,
+};

@@ -1,0 +1,25 @@
+#include "scripts/project/project_call.h"
+
+#include "call/run.h"
+
+bool project_call_run(const struct project_terms *terms, struct call *call, struct project_result *result,
+                      struct error *err)
+{
+    *result = (struct project_result){.outcome.status = OUTCOME_REFUSED};
+    auto_project_profile struct project_profile profile = {
+        .project = terms->project, .user_dirs = terms->user_dirs, .permit = terms->permit};
+    call->in_profile = true;
+    json_object_set_new(call->subject, "grant", permit_to_json(terms->permit));
+    if (!project_profile_apply(&profile, call, err))
+        return false;
+    call->plan.limits.seconds = terms->seconds ?: JAIL_NO_LIMIT;
+    call->plan.limits.processes = JAIL_NO_LIMIT;
+    strv_add_all(&result->withheld, &profile.withheld);
+    return call_run(terms->invocation, call, &result->outcome, err);
+}
+
+void project_result_free(struct project_result *result)
+{
+    outcome_free(&result->outcome);
+    strv_free(&result->withheld);
+}
