@@ -40,6 +40,29 @@ static const struct range special[] = {
     {{{0x20, 0x02}}, 16},             /* 6to4's tunnels */
 };
 
+static const struct range metadata[] = {
+    {V4(169, 254, 0, 0), 96 + 16},                   /* link-local: most clouds, and their containers */
+    {V4(100, 100, 100, 200), 96 + 32},               /* Alibaba */
+    {V4(168, 63, 129, 16), 96 + 32},                 /* Azure's host agent */
+    {V4(192, 0, 0, 192), 96 + 32},                   /* Oracle's older cloud */
+    {{{0xfe, 0x80}}, 10},                            /* link-local */
+    {{{0xfd, 0x00, 0x0e, 0xc2}}, 32},                /* AWS: ::254 for a machine, and ::23 for a pod */
+    {{{0xfd, 0x20, 0x00, 0xce, [14] = 2, 0x54}}, 128}, /* Google */
+    {{{0xfd, 0x00, 0x00, 0xc1, [12] = 0xa9, 0xfe, 0xa9, 0xfe}}, 128}, /* Oracle */
+    {{{0xfd, 0x00, 0xa9, 0xfe, 0xa9, 0xfe, [15] = 1}}, 128},          /* Akamai */
+    {{{0xfd, 0x00, 0x00, 0x42, [15] = 0x42}}, 128},                   /* Scaleway */
+};
+
+/* IPv6 addresses that stand for an IPv4 one, and the byte at which that starts. */
+static const struct {
+    struct range range;
+    size_t start;
+} carriers[] = {
+    {{{{0x00, 0x64, 0xff, 0x9b}}, 32}, 12}, /* NAT64, with its prefix for local use */
+    {{{{0x20, 0x02}}, 16}, 2},              /* 6to4 */
+    {{{{0}}, 96}, 12},                      /* IPv4-compatible */
+};
+
 struct address address_v4(uint32_t number)
 {
     struct address address = all_v4.network;
@@ -102,6 +125,26 @@ bool address_is_public(const struct address *address)
         if (in_range(&reached, &special[i]))
             return false;
     return address_is_v4(&reached) || in_range(&reached, &global_v6);
+}
+
+bool address_is_wildcard(const struct address *address)
+{
+    return address_is_within(address, address_is_v4(address) ? &all_v4.network : &(struct address){0}, 128);
+}
+
+bool address_is_metadata(const struct address *address)
+{
+    struct address reached = *address;
+    for (size_t i = 0; i < COUNT_OF(carriers); i++) {
+        if (in_range(address, &carriers[i].range)) {
+            reached = all_v4.network;
+            memcpy(reached.bytes + 12, address->bytes + carriers[i].start, 4);
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(metadata); i++)
+        if (in_range(&reached, &metadata[i]))
+            return true;
+    return false;
 }
 
 bool address_from_socket(const void *bytes, size_t length, struct address *address, uint16_t *port)

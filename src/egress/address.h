@@ -31,6 +31,10 @@ bool address_is_v4(const struct address *address);
 uint32_t address_low_bits(const struct address *address);
 bool address_is_loopback(const struct address *address);
 bool address_is_public(const struct address *address);
+/* 0.0.0.0 or ::, which a connect takes for this machine. */
+bool address_is_wildcard(const struct address *address);
+/* Link-local, or where a cloud tells a machine its credentials; also by way of NAT64 or 6to4. */
+bool address_is_metadata(const struct address *address);
 /* Whether its first `bits` bits, of 128, are the network's. */
 bool address_is_within(const struct address *address, const struct address *network, unsigned bits);
 

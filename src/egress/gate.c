@@ -2,10 +2,16 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "egress/dns.h"
 #include "egress/limits.h"
 
 #include <stdio.h>
 #include <string.h>
+
+enum {
+    DOCKER_PORT = 2375,
+    DOCKER_TLS_PORT = 2376,
+};
 
 /* 198.19.200.1, in the range for benchmarks: no client treats it specially, and no public host has it. */
 static const uint32_t first_stand_in = 198U << 24 | 19 << 16 | 200 << 8 | 1;
@@ -80,6 +86,17 @@ struct endpoint gate_identify(const struct gate *gate, const struct address *add
         gate_reach(gate, &endpoint) == GATE_CLOSED && gate_reach(gate, &localhost) == GATE_ANYWHERE)
         return localhost;
     return endpoint;
+}
+
+bool gate_withholds(const struct gate *gate, const struct address *address, uint16_t port)
+{
+    const bool is_docker = (port == DOCKER_PORT || port == DOCKER_TLS_PORT) &&
+                           (address_is_loopback(address) || address_is_wildcard(address));
+    /* The clouds' resolvers have such addresses too. */
+    if (!is_docker && (port == DNS_PORT || !address_is_metadata(address)))
+        return false;
+    const struct endpoint endpoint = gate_identify(gate, address, port);
+    return gate_reach(gate, &endpoint) != GATE_ANYWHERE;
 }
 
 struct lookup *gate_lookup(struct gate *gate, const char *host)

@@ -32,5 +32,10 @@ enum gate_reach gate_reach(const struct gate *gate, const struct endpoint *endpo
 bool gate_resolve(struct gate *gate, const char *name, struct address *stand_in);
 /* What a connect to this address means: a stand-in's name, localhost, or the address itself. */
 struct endpoint gate_identify(const struct gate *gate, const struct address *address, uint16_t port);
+/*
+ * For a command that shares the machine's network: whether this is a metadata service or the machine's Docker
+ * daemon, and the user has not named it.
+ */
+bool gate_withholds(const struct gate *gate, const struct address *address, uint16_t port);
 /* The host's lookup, which the gate owns. NULL for one more than EGRESS_MOST_NAMES. */
 struct lookup *gate_lookup(struct gate *gate, const char *host);

@@ -62,8 +62,10 @@ static bool may_report_use(const struct monitor *monitor, const struct superviso
     struct endpoint name;
     if (is_on_file(event))
         return is_canonical(event->text) && jail_plan_watches(monitor->plan, event->action, event->text);
-    return event->action == JAIL_ACTION_RESOLVE && endpoint_parse(event->text, strlen(event->text), &name) &&
-           gate_reach(&monitor->connector.gate, &name) != GATE_CLOSED;
+    if (!endpoint_parse(event->text, strlen(event->text), &name))
+        return false;
+    return event->action == JAIL_ACTION_CONNECT ? monitor->plan->network.shared
+                                                : gate_reach(&monitor->connector.gate, &name) != GATE_CLOSED;
 }
 
 static const char *take_use(struct monitor *monitor, struct supervisor_event *event)

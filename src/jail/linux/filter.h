@@ -15,7 +15,8 @@ enum filter_option {
     FILTER_TRAP_READLINK = 4,    /* for redirects */
     FILTER_PERMIT_CONTAINED = 8, /* JAIL_POLICY_OFF */
     FILTER_PERMIT_MOST = 16,     /* JAIL_POLICY_BARE; never with the one before */
-    FILTER_VARIANTS = 24,
+    FILTER_SHARE_NETWORK = 32,   /* with neither of the two before */
+    FILTER_VARIANTS = 40,
 };
 
 /* For the command. Returns the listener. */
@@ -26,6 +27,7 @@ bool filter_listener_is_taken(void);
 
 enum filter_role {
     FILTER_SUPERVISOR = FILTER_VARIANTS,
+    FILTER_SHARING_SUPERVISOR, /* of a jail that shares the machine's network */
     FILTER_BROKER,
     FILTER_COUNT,
 };

@@ -109,9 +109,22 @@ static void print_steps(scmp_filter_ctx filter)
     seccomp_release(filter);
 }
 
-/* In two parts, since libseccomp cannot give one call both rules with tests and an answer for all else. */
+static void print_part(uint32_t architecture, uint32_t action, const struct filter_row *rows, size_t count)
+{
+    scmp_filter_ctx filter = begin(architecture, FALL_THROUGH);
+    for (size_t i = 0; i < count; i++)
+        add_row(filter, architecture, action, &rows[i]);
+    print_steps(filter);
+}
+
+/* In parts, since libseccomp cannot give one call both rules with tests and an answer for all else. */
 static void print_command_filter(uint32_t architecture, unsigned options)
 {
+    if (options & FILTER_SHARE_NETWORK) {
+        print_part(architecture, SCMP_ACT_ERRNO(ENOPROTOOPT), shared_refused_rows, COUNT_OF(shared_refused_rows));
+        print_part(architecture, SCMP_ACT_NOTIFY, shared_trapped_rows, COUNT_OF(shared_trapped_rows));
+        print_part(architecture, SCMP_ACT_ALLOW, shared_rows, COUNT_OF(shared_rows));
+    }
     scmp_filter_ctx filter = begin(architecture, FALL_THROUGH);
     add_calls(filter, architecture, SCMP_ACT_ERRNO(ENOSYS), filter_absent);
     add_row(filter, architecture, SCMP_ACT_ERRNO(EPERM), &filter_retag);
@@ -142,13 +155,21 @@ static void print_own_filter(uint32_t architecture, const struct filter_row *row
 static void print_filter(uint32_t architecture, unsigned number)
 {
     printf("static struct sock_filter filter_%u[] = {\n", number);
-    if (number == FILTER_SUPERVISOR)
+    if (number == FILTER_SHARING_SUPERVISOR)
+        print_part(architecture, SCMP_ACT_ALLOW, sharing_supervisor_rows, COUNT_OF(sharing_supervisor_rows));
+    if (number == FILTER_SUPERVISOR || number == FILTER_SHARING_SUPERVISOR)
         print_own_filter(architecture, supervisor_rows, COUNT_OF(supervisor_rows));
     else if (number == FILTER_BROKER)
         print_own_filter(architecture, broker_rows, COUNT_OF(broker_rows));
     else
         print_command_filter(architecture, number);
     printf("};\n");
+}
+
+/* The kernel refuses the empty program that stands for any other. */
+static bool is_used(unsigned number)
+{
+    return !(number & FILTER_PERMIT_CONTAINED) || !(number & FILTER_PERMIT_MOST);
 }
 
 int main(void)
@@ -158,12 +179,14 @@ int main(void)
     for (size_t i = 0; i < COUNT_OF(architectures); i++) {
         printf("#%s defined(%s)\n", i ? "elif" : "if", architectures[i].macro);
         for (unsigned number = 0; number < FILTER_COUNT; number++)
-            print_filter(architectures[i].token, number);
+            if (is_used(number))
+                print_filter(architectures[i].token, number);
     }
     printf("#else\n#error Stockade confines only x86-64 and aarch64\n#endif\n");
     printf("static const struct sock_fprog filters[] = {\n");
     for (unsigned number = 0; number < FILTER_COUNT; number++)
-        printf("    {COUNT_OF(filter_%u), filter_%u},\n", number, number);
+        if (is_used(number))
+            printf("    [%u] = {COUNT_OF(filter_%u), filter_%u},\n", number, number, number);
     printf("};\n");
     return fflush(stdout) != 0;
 }

@@ -10,8 +10,11 @@
 #include <fcntl.h>
 #include <linux/fiemap.h>
 #include <linux/fs.h>
+#include <linux/netlink.h>
 #include <linux/seccomp.h>
 #include <linux/sockios.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sched.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
@@ -171,10 +174,35 @@ static const char filter_trapped[] =
     "inotify_init inotify_init1 inotify_add_watch inotify_rm_watch";
 
 /* So do the questions about network interfaces, which the kernel would answer of the machine's. */
-static const struct filter_row filter_interfaces = {
-    .calls = "ioctl",
-    .tests = {INT_IS(1, SIOCGIFCONF, SIOCGIFNAME, SIOCGIFINDEX, SIOCGIFFLAGS, SIOCGIFADDR, SIOCGIFNETMASK,
-                     SIOCGIFMTU, SIOCGIFHWADDR)}};
+#define INTERFACE_QUESTIONS SIOCGIFCONF, SIOCGIFNAME, SIOCGIFINDEX, SIOCGIFFLAGS, SIOCGIFADDR, SIOCGIFNETMASK, SIOCGIFMTU, SIOCGIFHWADDR
+static const struct filter_row filter_interfaces = {.calls = "ioctl", .tests = {INT_IS(1, INTERFACE_QUESTIONS)}};
+
+/*
+ * With FILTER_SHARE_NETWORK, these three tables come before all the others, in this order. First the options
+ * that would send to another address than the one that was checked: source routes, a connect that is put off
+ * until the first send, and another protocol in TCP's place. They get ENOPROTOOPT.
+ */
+static const struct filter_row shared_refused_rows[] = {
+    {.calls = "setsockopt", .tests = {INT_IS(1, IPPROTO_IP), INT_IS(2, IP_OPTIONS)}},
+    {.calls = "setsockopt",
+     .tests = {INT_IS(1, IPPROTO_IPV6), INT_IS(2, IPV6_RTHDR, IPV6_2292RTHDR, IPV6_2292PKTOPTIONS)}},
+    {.calls = "setsockopt", .tests = {INT_IS(1, IPPROTO_TCP), INT_IS(2, TCP_FASTOPEN_CONNECT, TCP_ULP)}},
+};
+
+/* The supervisor still stands in for unix sockets. */
+static const struct filter_row shared_trapped_rows[] = {
+    {.calls = "setsockopt", .tests = {INT_IS(1, SOL_SOCKET), INT_IS(2, SO_RCVTIMEO)}},
+    {.calls = "getsockopt", .tests = {INT_IS(1, SOL_SOCKET), INT_IS(2, SO_ACCEPTCONN)}},
+    {.calls = "socketpair", .tests = {INT_IS(0, AF_UNIX), MASKED(1, 0xf, SOCK_DGRAM)}},
+};
+
+static const struct filter_row shared_rows[] = {
+    {.calls = "recvfrom recvmsg getpeername getsockopt"},
+    {.calls = "setsockopt",
+     .tests = {INT_IS(1, SOL_SOCKET, IPPROTO_IP, IPPROTO_IPV6, IPPROTO_TCP, IPPROTO_UDP, SOL_NETLINK)}},
+    {.calls = "ioctl",
+     .tests = {INT_IS(1, INTERFACE_QUESTIONS, SIOCGIFBRDADDR, SIOCGIFDSTADDR, SIOCATMARK, SIOCOUTQNSD)}},
+};
 
 /* Calls with a fixed answer: the one that programs cope with best. A call in no table gets ENOSYS. */
 static const struct filter_answer {
@@ -225,6 +253,14 @@ static const struct filter_row supervisor_rows[] = {
     {.calls = "setsockopt", .tests = {INT_IS(1, SOL_SOCKET), INT_IS(2, SO_SNDBUF)}},
     {.calls = "sendto", .tests = {IS_NULL(4), LACKS(3, MSG_FASTOPEN)}},
     {.calls = "prlimit64", .tests = {IS_NULL(2)}},
+};
+
+/* What it needs besides, to make and connect the sockets of a jail that shares the network. */
+static const struct filter_row sharing_supervisor_rows[] = {
+    {.calls = "socket", .tests = {INT_IS(0, AF_UNIX, AF_INET, AF_INET6), INT_IS(2, 0)}},
+    {.calls = "socket", .tests = {INT_IS(0, AF_NETLINK), INT_IS(2, NETLINK_ROUTE)}},
+    {.calls = "connect getsockname"},
+    {.calls = "getsockopt", .tests = {INT_IS(1, SOL_SOCKET), INT_IS(2, SO_SNDTIMEO)}},
 };
 
 static const struct filter_row broker_rows[] = {

@@ -20,6 +20,7 @@ enum {
     FS_TRUNCATE = 1 << 14,
     FS_IOCTL_DEV = 1 << 15,
     FS_RESOLVE_UNIX = 1 << 16,
+    NET_CONNECT_TCP = 2,
     NET_BIND_AND_CONNECT_TCP = 3,
     NET_BIND_AND_SEND_UDP = 3 << 2,
     SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS = 3,
@@ -70,10 +71,13 @@ int landlock_abi(void)
     return most && str_to_number(most, (uint64_t)abi, &lower) ? (int)lower : (int)abi;
 }
 
-static int new_ruleset(const struct landlock *landlock)
+/* On a shared network the supervisor connects, and the command does all else with its sockets. */
+static int new_ruleset(const struct landlock *landlock, bool is_supervisors)
 {
     struct handled handled = handled_at(landlock->abi);
-    if (landlock->permits_sockets) {
+    if (landlock->shares_network)
+        handled.network &= NET_CONNECT_TCP;
+    if (landlock->permits_sockets || (landlock->shares_network && is_supervisors)) {
         handled.network = 0;
         handled.files &= ~(uint64_t)FS_RESOLVE_UNIX;
     }
@@ -153,8 +157,8 @@ static uint64_t access_of(const struct rule *rule)
 bool landlock_build(struct landlock *landlock, const struct rules *rules, struct error *err)
 {
     auto_fd int proc = open("/proc", O_PATH | O_CLOEXEC);
-    if ((landlock->command_ruleset = new_ruleset(landlock)) < 0 ||
-        (landlock->supervisor_ruleset = new_ruleset(landlock)) < 0 || proc < 0 ||
+    if ((landlock->command_ruleset = new_ruleset(landlock, false)) < 0 ||
+        (landlock->supervisor_ruleset = new_ruleset(landlock, true)) < 0 || proc < 0 ||
         !add_rule(landlock, landlock->supervisor_ruleset, proc, READ_PROC))
         return error_of(err, ERROR_REFUSED, errno, "make a Landlock ruleset");
     /* For the limits that profile.h has it serve. */
@@ -202,7 +206,7 @@ static bool widen_for_broker(const struct landlock *landlock, int ruleset, const
 
 bool landlock_confine_broker(const struct landlock *landlock, const struct rules *rules, const char *scratch)
 {
-    auto_fd int ruleset = new_ruleset(landlock);
+    auto_fd int ruleset = new_ruleset(landlock, false);
     auto_fd int own = path_open_nofollow(scratch, O_PATH, 0);
     bool built = ruleset >= 0 && own >= 0 && add_rule(landlock, ruleset, own, WRITE_TREE);
     for (size_t i = 0; built && i < rules->count; i++)

@@ -17,10 +17,11 @@ struct landlock_entry {
     ino_t inode;
 };
 
-/* The caller sets the first two fields. It lives as long as its process. */
+/* The caller sets the first three fields. It lives as long as its process. */
 struct landlock {
     int abi;
     bool permits_sockets; /* for a plan whose policy is off */
+    bool shares_network;
     int command_ruleset;
     int supervisor_ruleset; /* the same, with /proc and the cgroups to read */
     struct landlock_entry *entries;

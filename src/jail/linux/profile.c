@@ -16,7 +16,10 @@ static const char *const descriptions[] = {
     "/etc/ld.so.conf",     "/etc/ld.so.conf.d", "/etc/crypto-policies",
 };
 
-/* The host's own would show its internal names, and could send lookups to daemons that the jail lacks. */
+/*
+ * Unless the network is shared. The host's own would show its internal names, and could send lookups to
+ * daemons that the jail lacks.
+ */
 static const struct {
     const char *path, *text;
 } substitutes[] = {
@@ -43,6 +46,16 @@ static const char *const network_files[] = {
     /* Arch and SUSE */
     "/etc/ca-certificates",
     "/var/lib/ca-certificates",
+};
+
+/* Patterns. The C library asks these daemons about hosts and users. */
+static const char *const name_services[] = {
+    "/run/nscd/socket",
+    "/var/run/nscd/socket",
+    "/run/systemd/resolve/io.systemd.Resolve",
+    "/run/systemd/userdb/*",
+    "/var/lib/sss/pipes/nss",
+    "/run/avahi-daemon/socket",
 };
 
 /* Patterns. Many programs take EACCES on these as fatal, and ENOENT as usual. */
@@ -172,8 +185,12 @@ void profile_add_rules(struct jail_plan *plan)
     jail_plan_add(plan, JAIL_HIDE, "/sys");
     for (size_t i = 0; i < COUNT_OF(hardware_dirs); i++)
         jail_plan_add(plan, JAIL_READ, hardware_dirs[i]);
-    for (size_t i = 0; i < COUNT_OF(substitutes); i++)
-        jail_plan_substitute(plan, substitutes[i].path, substitutes[i].text);
+    for (size_t i = 0; i < COUNT_OF(substitutes); i++) {
+        if (plan->network.shared)
+            jail_plan_add(plan, JAIL_READ, substitutes[i].path);
+        else
+            jail_plan_substitute(plan, substitutes[i].path, substitutes[i].text);
+    }
     for (size_t i = 0; i < COUNT_OF(network_files); i++)
         jail_plan_add(plan, JAIL_READ, network_files[i]);
 }
@@ -202,6 +219,11 @@ bool profile_is_routine(const char *path, enum jail_action action)
 {
     return matches_any(path, routine_writes, COUNT_OF(routine_writes)) ||
            (action == JAIL_ACTION_READ && matches_any(path, routine, COUNT_OF(routine)));
+}
+
+bool profile_is_name_service(const char *path)
+{
+    return matches_any(path, name_services, COUNT_OF(name_services));
 }
 
 bool profile_is_bytecode(const char *path)

@@ -13,6 +13,8 @@ bool profile_grants(const char *path);
 bool profile_is_device(const char *path);
 /* Whether programs look for this path as a matter of routine, and do as well without it. */
 bool profile_is_routine(const char *path, enum jail_action action);
+/* Whether a jail that shares the network may connect to this unix socket with no grant. */
+bool profile_is_name_service(const char *path);
 /* Whether Python would cache an installed module here, as it tries to where none came compiled. */
 bool profile_is_bytecode(const char *path);
 /* Whether a routine file holds settings. It reads as empty: a program that has seen it must be able to open

@@ -53,7 +53,8 @@ static unsigned choose_filter(const struct start *start)
         launch->plan.policy == JAIL_POLICY_BARE ? FILTER_PERMIT_MOST : FILTER_PERMIT_CONTAINED;
     return (sees_lookups ? FILTER_TRAP_LOOKUPS : 0) | (signals_escape ? FILTER_TRAP_SIGNALS : 0) |
            (launch->plan.redirect_count || start->supervisor.is_misnumbered ? FILTER_TRAP_READLINK : 0) |
-           (start->supervisor.is_permissive ? off : 0);
+           (start->supervisor.is_permissive ? off : 0) |
+           (launch->plan.network.shared ? FILTER_SHARE_NETWORK : 0);
 }
 
 static bool start_jail(struct start *start, struct error *err)
@@ -71,6 +72,8 @@ static bool start_jail(struct start *start, struct error *err)
         return false;
     if (!landlock_enforce(start->landlock.supervisor_ruleset))
         return error_errno(err, "enforce Landlock");
+    if (launch->plan.network.shared)
+        start->keeper.namespaces.layers &= ~(unsigned)LAYER_NETWORK; /* the command does not join that one */
     supervisor->is_permissive =
         launch->plan.policy == JAIL_POLICY_BARE ||
         (launch->plan.policy == JAIL_POLICY_OFF && (start->keeper.namespaces.layers & LAYER_NETWORK));
@@ -83,7 +86,7 @@ static bool start_jail(struct start *start, struct error *err)
     const int kept[] = {SPAWN_CHANNEL, command, supervisor->broker, supervisor->log.channel,
                         supervisor->logger.fd};
     descriptors_close_all_but(kept, COUNT_OF(kept));
-    const bool confined = prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 && filter_restrict(FILTER_SUPERVISOR);
+    const bool confined = prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 && filter_restrict(launch->plan.network.shared ? FILTER_SHARING_SUPERVISOR : FILTER_SUPERVISOR);
     const int cause = errno;
     unsigned unused;
     if (!control_await(command, &unused, &start->listener, err))
@@ -144,7 +147,8 @@ static int run_supervisor(char *const *argv)
     if (started) {
         supervisor_init(supervisor, &start.launch);
         start.landlock = (struct landlock){.abi = start.launch.landlock_abi,
-                                           .permits_sockets = start.launch.plan.policy != JAIL_POLICY_ON};
+                                           .permits_sockets = start.launch.plan.policy != JAIL_POLICY_ON,
+.shares_network = start.launch.plan.network.shared};
         started = start_jail(&start, &err);
     }
     if (started) {

@@ -1,10 +1,13 @@
 /*
  * Unix sockets that a script names by a path. The file that a bind makes leads nowhere, for the script or for
- * anyone else. It only says which of the script's listeners a connect means.
+ * anyone else. It only says which of the script's listeners a connect means. On a shared network, a path may
+ * also lead to a socket outside the jail.
  */
+#include "base/path.h"
 #include "base/str.h"
 #include "jail/linux/supervisor/access_log.h"
 #include "jail/linux/supervisor/net/socket.h"
+#include "jail/linux/supervisor/net/unix_outside.h"
 #include "jail/linux/supervisor/trap.h"
 
 #include <sys/syscall.h>
@@ -52,14 +55,52 @@ static int bind_path(struct supervisor *supervisor, struct net *net, struct net_
     return identify(supervisor, resolved, name) ? -net_bind(net, socket, name) : -errno;
 }
 
+/* The grant of a directory leaves out what is hidden in it. */
+static bool may_reach(const struct supervisor *supervisor, const struct resolved_path *resolved)
+{
+    strv_foreach (granted, &supervisor->plan->network.sockets)
+        if (resolved->rights.read ? path_below(resolved->path, granted) : str_equal(resolved->path, granted))
+            return true;
+    return profile_is_name_service(resolved->path);
+}
+
+/*
+ * Only a socket that some process holds is worth a denial. `socket` is NULL for datagrams: a real socket for
+ * those could send to any other.
+ */
+static int connect_outside(struct supervisor *supervisor, struct net_socket *socket,
+                           const struct notification *notification, const struct resolved_path *resolved,
+                           const struct net_name *name)
+{
+    auto_fd int file = rules_open(&supervisor->rules, resolved->path, O_PATH, 0);
+    if (file < 0 || resolved->type != S_IFSOCK)
+        return file < 0 && errno != EACCES ? -ENOENT : -ECONNREFUSED;
+    if (may_reach(supervisor, resolved)) {
+        const int code = socket ? unix_outside_connect(file, notification) : EPROTOTYPE;
+        if (!code)
+            fd_close(&socket->theirs);
+        return -code;
+    }
+    auto_free char *given = str_copy_n(name->path, name->path_length);
+    if (net_is_routine_socket(given))
+        return -ENOENT;
+    if (unix_outside_is_stale(file))
+        return -ECONNREFUSED;
+    auto_free char *target = str_format("unix://%s", resolved->path);
+    event_log_denial(&supervisor->log, JAIL_ACTION_CONNECT, target);
+    return -EACCES;
+}
+
 /* Where the script may write, it may be asking whether it has to start its own server. */
-static int connect_path(const struct supervisor *supervisor, struct net *net, struct net_socket *socket,
+static int connect_path(struct supervisor *supervisor, struct net *net, struct net_socket *socket,
                         const struct notification *notification, const struct resolved_path *resolved,
                         struct net_name *name)
 {
     if (resolved->type == S_IFSOCK && identify(supervisor, resolved, name) &&
         net_connect_own(net, socket, notification, name))
         return REPLY_ANSWERED;
+    if (net->shared)
+        return connect_outside(supervisor, socket, notification, resolved, name);
     if (!resolved->rights.write)
         return REPLY_NOT_OURS;
     auto_free char *target = net_place(NULL, name);
@@ -76,6 +117,8 @@ int trap_socket(struct supervisor *supervisor, struct net *net, const struct not
         !find_address(&resolved, &name, supervisor, notification))
         return REPLY_NOT_OURS;
     struct net_socket *socket = net_find(net, notification, (int)notification->args[0]);
+    if (net->shared && socket && !socket->is_stream && notification->call == SYS_connect)
+        return connect_outside(supervisor, NULL, notification, &resolved, &name);
     if (!net_is_new_unix_stream(socket))
         return REPLY_NOT_OURS;
     return notification->call == SYS_bind

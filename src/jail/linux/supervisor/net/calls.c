@@ -1,10 +1,12 @@
 /*
- * The trapped socket calls. The kernel never gets to run a socket, connect, bind or listen. The others it
- * may run, since on a connected unix pair they can reach nothing new.
+ * The trapped socket calls, less those that shared.h takes. The kernel never gets to run a socket, connect,
+ * bind or listen. The others it may run, since on a connected unix pair they can reach nothing new.
  */
 #include "base/str.h"
 #include "egress/dns.h"
+#include "jail/linux/supervisor/net/shared.h"
 #include "jail/linux/supervisor/net/socket.h"
+#include "jail/linux/supervisor/net/unix_outside.h"
 
 #include <linux/netlink.h>
 #include <sys/syscall.h>
@@ -13,9 +15,16 @@ enum {
     SOCKET_FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC,
 };
 
-/* The C library tries these daemons on its own, and does without them. */
 static const char *const routine_sockets[] = {"/var/run/nscd/",      "/run/nscd/",  "/run/systemd/userdb/",
                                               "/var/lib/sss/pipes/", "/run/uuidd/", "/dev/log"};
+
+bool net_is_routine_socket(const char *path)
+{
+    for (size_t i = 0; i < COUNT_OF(routine_sockets); i++)
+        if (str_starts(path, routine_sockets[i]))
+            return true;
+    return false;
+}
 
 static int read_name(const struct notification *notification, int argument, struct net_name *name,
                      int *family)
@@ -28,14 +37,14 @@ static int read_name(const struct notification *notification, int argument, stru
 static int refuse_unix(struct net *net, const struct net_name *name)
 {
     auto_free char *target = net_place(NULL, name);
-    for (size_t i = 0; i < COUNT_OF(routine_sockets); i++)
-        if (str_starts(target + sizeof "unix://" - 1, routine_sockets[i]))
-            return ENOENT;
+    if (net_is_routine_socket(target + sizeof "unix://" - 1))
+        return ENOENT;
     if (name->path[0]) {
         event_log_denial(net->log, JAIL_ACTION_CONNECT, target);
         return EACCES;
     }
-    net_refuse(net, target, target);
+    if (!net->shared || unix_outside_has_abstract(name->path + 1))
+        net_refuse(net, target, target);
     return ECONNREFUSED;
 }
 
@@ -66,7 +75,8 @@ static void on_socket(struct net *net, const struct notification *notification)
         notification_answer(notification, -code);
         return;
     }
-    auto_fd int fd = net_open(net, family, type == SOCK_STREAM);
+    auto_fd int fd = net->shared && family != AF_UNIX ? net_shared_open(net->shared, family, type)
+                                                      : net_open(net, family, type == SOCK_STREAM);
     if (fd < 0 || (flags & SOCK_NONBLOCK && fcntl(fd, F_SETFL, O_NONBLOCK) < 0))
         notification_answer(notification, -errno);
     else
@@ -287,6 +297,8 @@ void net_handle(struct net *net, const struct notification *notification)
         {SYS_accept4, on_accept},        {SYS_sendmsg, on_sendmsg},  {SYS_sendmmsg, on_sendmsg},
         {SYS_ioctl, on_ioctl},
     };
+    if (net->shared && net_shared_handle(net, notification))
+        return;
     for (size_t i = 0; i < COUNT_OF(handlers); i++) {
         if (handlers[i].call == notification->call) {
             handlers[i].handle(net, notification);

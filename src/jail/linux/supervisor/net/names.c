@@ -58,14 +58,9 @@ static bool same_address(const struct address *a, const struct address *b)
     return memcmp(a, b, sizeof *a) == 0;
 }
 
-static bool is_wildcard(const struct address *address)
-{
-    return address_is_v4(address) ? !address_low_bits(address) : same_address(address, &(struct address){0});
-}
-
 bool net_is_own_address(const struct address *address)
 {
-    return address_is_loopback(address) || is_wildcard(address) ||
+    return address_is_loopback(address) || address_is_wildcard(address) ||
            (address_is_v4(address) && address_low_bits(address) == NET_OWN_ADDRESS);
 }
 
@@ -76,7 +71,7 @@ static struct address loopback_like(const struct address *address)
 
 struct address net_destination(const struct address *address)
 {
-    return is_wildcard(address) ? loopback_like(address) : *address;
+    return address_is_wildcard(address) ? loopback_like(address) : *address;
 }
 
 struct net_name net_no_name(int family)
@@ -98,7 +93,7 @@ static bool covers(const struct net_socket *socket, const struct net_name *name)
         return own->path_length == name->path_length && memcmp(own->path, name->path, own->path_length) == 0;
     if (own->port != name->port)
         return false;
-    if (!is_wildcard(&own->address))
+    if (!address_is_wildcard(&own->address))
         return same_address(&own->address, &name->address);
     return address_is_v4(&name->address) ? !socket->is_v6_only : !address_is_v4(&own->address);
 }
@@ -176,7 +171,7 @@ int net_bind(struct net *net, struct net_socket *socket, const struct net_name *
 
 int net_bind_for(struct net *net, struct net_socket *socket, const struct address *peer)
 {
-    if (is_wildcard(&socket->own.address))
+    if (address_is_wildcard(&socket->own.address))
         socket->own.address = loopback_like(peer);
     if (!socket->own.port)
         socket->own.port = free_port(net);
@@ -195,7 +190,7 @@ struct net_socket *net_find_receiver(struct net *net, const struct net_socket *f
     for (size_t slot = 0; slot < EGRESS_MOST_SOCKETS; slot++) {
         struct net_socket *other = net->sockets[slot];
         if (is_alike(from, other) && (other->state == NET_LISTENING || other->has_own_peers) &&
-            covers(other, &reached) && (!found || is_wildcard(&found->own.address)) &&
+            covers(other, &reached) && (!found || address_is_wildcard(&found->own.address)) &&
             net_is_open(net, other))
             found = other;
     }

@@ -1,5 +1,6 @@
 /* The table of sockets, and the loop that drives them. */
 #include "base/mem.h"
+#include "jail/linux/supervisor/net/shared.h"
 #include "jail/linux/supervisor/net/socket.h"
 #include "os/clock.h"
 
@@ -8,18 +9,9 @@
 
 enum {
     TIMER_SLOT = EGRESS_MOST_SOCKETS,
+    SHARED_SLOT,
     MOST_READY = 32,
 };
-
-struct net *net_new(const struct jail_network *network, struct event_log *log, uint64_t tag)
-{
-    struct net *net = mem_alloc(1, sizeof *net);
-    net->gate = jail_network_gate(network);
-    net->log = log;
-    net->tag = tag;
-    net->epoll = net->timer = -1;
-    return net;
-}
 
 static bool start_loop(struct net *net)
 {
@@ -32,6 +24,23 @@ static bool start_loop(struct net *net)
     fd_close(&net->epoll);
     fd_close(&net->timer);
     return false;
+}
+
+struct net *net_new(const struct jail_network *network, struct event_log *log, uint64_t tag)
+{
+    struct net *net = mem_alloc(1, sizeof *net);
+    net->gate = jail_network_gate(network);
+    net->log = log;
+    net->tag = tag;
+    net->epoll = net->timer = -1;
+    if (network->shared) {
+        net->shared = net_shared_new(&net->gate, log, tag);
+        /* If this fails, so does each socket call that would need the loop. */
+        struct epoll_event event = {EPOLLIN, {.u64 = SHARED_SLOT}};
+        if (!start_loop(net) || epoll_ctl(net->epoll, EPOLL_CTL_ADD, net->shared->held.epoll, &event) < 0)
+            fd_close(&net->shared->held.epoll);
+    }
+    return net;
 }
 
 static void net_close(struct net *net, struct net_socket *socket)
@@ -124,6 +133,8 @@ void net_work(struct net *net)
         uint64_t ticks;
         if (slot == TIMER_SLOT && read(net->timer, &ticks, sizeof ticks) > 0)
             tick(net);
+        else if (slot == SHARED_SLOT)
+            held_work(&net->shared->held);
         else if (slot != TIMER_SLOT && net->sockets[slot])
             net_step(net, net->sockets[slot]);
     }
@@ -146,6 +157,7 @@ void net_free(struct net **net)
     free((*net)->waiters);
     free((*net)->ends);
     strset_free(&(*net)->claimed);
+    net_shared_free(&(*net)->shared);
     gate_free(&(*net)->gate);
     fd_close(&(*net)->epoll);
     fd_close(&(*net)->timer);

@@ -8,7 +8,7 @@ struct net;
 
 #define auto_net AUTO(net_free)
 
-/* Cheap: it starts nothing until the first socket. Both pointers must outlive it. See tag.h for the tag. */
+/* Cheap: it makes no socket until the command does. Both pointers must outlive it. See tag.h for the tag. */
 struct net *net_new(const struct jail_network *network, struct event_log *log, uint64_t tag);
 /* Answers a socket call that filter_table.h traps, now or from a later net_work. It never blocks. */
 void net_handle(struct net *net, const struct notification *notification);

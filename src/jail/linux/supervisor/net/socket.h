@@ -5,6 +5,8 @@
  *
  * The command's own loopback is a table of names. Nothing is bound on the machine: a connection to one of its
  * listeners is made by giving the other end of the client's pair to whoever accepts it.
+ *
+ * On a shared network all this holds for unix sockets alone. shared.h has the others.
  */
 #pragma once
 
@@ -108,6 +110,7 @@ struct net {
     struct net_refusal *refusals;
     size_t refusal_count;
     struct strset claimed; /* places that the command has bound */
+    struct net_shared *shared; /* NULL unless the network is */
 };
 
 enum {
@@ -117,6 +120,9 @@ enum {
 
 /* The address of the made-up interface that is not loopback. */
 #define NET_OWN_ADDRESS (198U << 24 | 19 << 16 | 199 << 8 | 1)
+
+/* calls.c. Whether the C library tries this unix socket on its own, and does without it. */
+bool net_is_routine_socket(const char *path);
 
 /* net.c. Returns the command's end, which the caller closes, or -1 with errno. */
 int net_open(struct net *net, int family, bool is_stream);
