@@ -41,12 +41,12 @@ static const struct range special[] = {
 };
 
 static const struct range metadata[] = {
-    {V4(169, 254, 0, 0), 96 + 16},                   /* link-local: most clouds, and their containers */
-    {V4(100, 100, 100, 200), 96 + 32},               /* Alibaba */
-    {V4(168, 63, 129, 16), 96 + 32},                 /* Azure's host agent */
-    {V4(192, 0, 0, 192), 96 + 32},                   /* Oracle's older cloud */
-    {{{0xfe, 0x80}}, 10},                            /* link-local */
-    {{{0xfd, 0x00, 0x0e, 0xc2}}, 32},                /* AWS: ::254 for a machine, and ::23 for a pod */
+    {V4(169, 254, 0, 0), 96 + 16},                     /* link-local: most clouds, and their containers */
+    {V4(100, 100, 100, 200), 96 + 32},                 /* Alibaba */
+    {V4(168, 63, 129, 16), 96 + 32},                   /* Azure's host agent */
+    {V4(192, 0, 0, 192), 96 + 32},                     /* Oracle's older cloud */
+    {{{0xfe, 0x80}}, 10},                              /* link-local */
+    {{{0xfd, 0x00, 0x0e, 0xc2}}, 32},                  /* AWS: ::254 for a machine, and ::23 for a pod */
     {{{0xfd, 0x20, 0x00, 0xce, [14] = 2, 0x54}}, 128}, /* Google */
     {{{0xfd, 0x00, 0x00, 0xc1, [12] = 0xa9, 0xfe, 0xa9, 0xfe}}, 128}, /* Oracle */
     {{{0xfd, 0x00, 0xa9, 0xfe, 0xa9, 0xfe, [15] = 1}}, 128},          /* Akamai */

@@ -121,7 +121,8 @@ static void print_part(uint32_t architecture, uint32_t action, const struct filt
 static void print_command_filter(uint32_t architecture, unsigned options)
 {
     if (options & FILTER_SHARE_NETWORK) {
-        print_part(architecture, SCMP_ACT_ERRNO(ENOPROTOOPT), shared_refused_rows, COUNT_OF(shared_refused_rows));
+        print_part(architecture, SCMP_ACT_ERRNO(ENOPROTOOPT), shared_refused_rows,
+                   COUNT_OF(shared_refused_rows));
         print_part(architecture, SCMP_ACT_NOTIFY, shared_trapped_rows, COUNT_OF(shared_trapped_rows));
         print_part(architecture, SCMP_ACT_ALLOW, shared_rows, COUNT_OF(shared_rows));
     }

@@ -174,8 +174,11 @@ static const char filter_trapped[] =
     "inotify_init inotify_init1 inotify_add_watch inotify_rm_watch";
 
 /* So do the questions about network interfaces, which the kernel would answer of the machine's. */
-#define INTERFACE_QUESTIONS SIOCGIFCONF, SIOCGIFNAME, SIOCGIFINDEX, SIOCGIFFLAGS, SIOCGIFADDR, SIOCGIFNETMASK, SIOCGIFMTU, SIOCGIFHWADDR
-static const struct filter_row filter_interfaces = {.calls = "ioctl", .tests = {INT_IS(1, INTERFACE_QUESTIONS)}};
+#define INTERFACE_QUESTIONS                                                                                  \
+    SIOCGIFCONF, SIOCGIFNAME, SIOCGIFINDEX, SIOCGIFFLAGS, SIOCGIFADDR, SIOCGIFNETMASK, SIOCGIFMTU,           \
+        SIOCGIFHWADDR
+static const struct filter_row filter_interfaces = {.calls = "ioctl",
+                                                    .tests = {INT_IS(1, INTERFACE_QUESTIONS)}};
 
 /*
  * With FILTER_SHARE_NETWORK, these three tables come before all the others, in this order. First the options

@@ -50,12 +50,8 @@ static const char *const network_files[] = {
 
 /* Patterns. The C library asks these daemons about hosts and users. */
 static const char *const name_services[] = {
-    "/run/nscd/socket",
-    "/var/run/nscd/socket",
-    "/run/systemd/resolve/io.systemd.Resolve",
-    "/run/systemd/userdb/*",
-    "/var/lib/sss/pipes/nss",
-    "/run/avahi-daemon/socket",
+    "/run/nscd/socket",      "/var/run/nscd/socket",   "/run/systemd/resolve/io.systemd.Resolve",
+    "/run/systemd/userdb/*", "/var/lib/sss/pipes/nss", "/run/avahi-daemon/socket",
 };
 
 /* Patterns. Many programs take EACCES on these as fatal, and ENOENT as usual. */

@@ -85,7 +85,7 @@ static const struct trapped_call trapped[] = {
 static const int socket_calls[] = {
     SYS_socket,      SYS_connect,     SYS_bind,       SYS_listen,     SYS_accept,   SYS_accept4,
     SYS_getsockname, SYS_getpeername, SYS_setsockopt, SYS_getsockopt, SYS_recvfrom, SYS_recvmsg,
-    SYS_recvmmsg,    SYS_sendto,      SYS_sendmsg,    SYS_sendmmsg,   SYS_ioctl, SYS_socketpair,
+    SYS_recvmmsg,    SYS_sendto,      SYS_sendmsg,    SYS_sendmmsg,   SYS_ioctl,    SYS_socketpair,
 };
 
 static void run(struct supervisor *supervisor, const struct trapped_call *row,

@@ -86,7 +86,9 @@ static bool start_jail(struct start *start, struct error *err)
     const int kept[] = {SPAWN_CHANNEL, command, supervisor->broker, supervisor->log.channel,
                         supervisor->logger.fd};
     descriptors_close_all_but(kept, COUNT_OF(kept));
-    const bool confined = prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 && filter_restrict(launch->plan.network.shared ? FILTER_SHARING_SUPERVISOR : FILTER_SUPERVISOR);
+    const bool confined =
+        prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 &&
+        filter_restrict(launch->plan.network.shared ? FILTER_SHARING_SUPERVISOR : FILTER_SUPERVISOR);
     const int cause = errno;
     unsigned unused;
     if (!control_await(command, &unused, &start->listener, err))
@@ -148,7 +150,7 @@ static int run_supervisor(char *const *argv)
         supervisor_init(supervisor, &start.launch);
         start.landlock = (struct landlock){.abi = start.launch.landlock_abi,
                                            .permits_sockets = start.launch.plan.policy != JAIL_POLICY_ON,
-.shares_network = start.launch.plan.network.shared};
+                                           .shares_network = start.launch.plan.network.shared};
         started = start_jail(&start, &err);
     }
     if (started) {

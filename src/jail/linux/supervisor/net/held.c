@@ -30,7 +30,8 @@ void held_init(struct held *held, uint64_t tag)
                           .epoll = epoll_create1(EPOLL_CLOEXEC),
                           .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
                           .most = MIN(descriptors_limit() / 2, MOST_HELD)};
-    if (epoll_ctl(held->epoll, EPOLL_CTL_ADD, held->timer, &(struct epoll_event){EPOLLIN, {.u64 = NO_INODE}}) < 0)
+    if (epoll_ctl(held->epoll, EPOLL_CTL_ADD, held->timer,
+                  &(struct epoll_event){EPOLLIN, {.u64 = NO_INODE}}) < 0)
         fd_close(&held->epoll);
 }
 
@@ -124,7 +125,8 @@ static void sweep(struct held *held)
 static void set_ticking(struct held *held, bool ticks)
 {
     const struct timespec each = {0, ticks ? TICK_NS : 0};
-    if (held->is_ticking != ticks && timerfd_settime(held->timer, 0, &(struct itimerspec){each, each}, NULL) == 0)
+    if (held->is_ticking != ticks &&
+        timerfd_settime(held->timer, 0, &(struct itimerspec){each, each}, NULL) == 0)
         held->is_ticking = ticks;
 }
 
@@ -149,7 +151,8 @@ static uint16_t port_of(const struct held_socket *socket)
     socklen_t length = sizeof name;
     struct address address;
     uint16_t port;
-    return getsockname(socket->fd, &name.any, &length) == 0 && address_from_socket(&name, length, &address, &port)
+    return getsockname(socket->fd, &name.any, &length) == 0 &&
+                   address_from_socket(&name, length, &address, &port)
                ? port
                : 0;
 }
@@ -164,7 +167,8 @@ void held_vacate(struct held *held, uint16_t port)
     }
 }
 
-/* Starts the connect, or asks how it went. Returns 0 or an errno. The copy shares O_NONBLOCK with the original. */
+/* Starts the connect, or asks how it went. Returns 0 or an errno. The copy shares O_NONBLOCK with the
+ * original. */
 static int try_connect(const struct held_socket *socket, int flags)
 {
     const bool blocks = !(flags & O_NONBLOCK);
@@ -219,7 +223,8 @@ void held_connect(struct held *held, struct held_socket *socket, const struct no
         socket->deadline = deadline_of(socket);
     }
     if (is_under_way && !finish_connect(held, socket))
-        socket->is_watched |= epoll_ctl(held->epoll, EPOLL_CTL_ADD, socket->fd, &(struct epoll_event){EPOLLOUT, {.u64 = socket->inode}}) == 0;
+        socket->is_watched |= epoll_ctl(held->epoll, EPOLL_CTL_ADD, socket->fd,
+                                        &(struct epoll_event){EPOLLOUT, {.u64 = socket->inode}}) == 0;
     else if (!code && socket->is_stream && peer->any.sa_family != AF_UNSPEC)
         held_release(held, socket);
     if (!waits)
@@ -231,9 +236,10 @@ static void tick(struct held *held)
     const int64_t now = clock_ms();
     for (size_t i = 0; i < held->count; i++) {
         struct held_socket *socket = &held->items[i];
-        const int code = !socket->is_awaited                            ? 0
-                         : socket->deadline && now >= socket->deadline ? EINPROGRESS
-                                                                        : notification_interruption(&socket->awaiting);
+        const int code = !socket->is_awaited ? 0
+                         : socket->deadline && now >= socket->deadline
+                             ? EINPROGRESS
+                             : notification_interruption(&socket->awaiting);
         if (code)
             end_wait(socket, code);
     }

@@ -2,8 +2,8 @@
  * The supervisor's copies of the real sockets that the command may still connect. A connect is made on the
  * copy, to an address in our own memory, so no other thread can change what was checked.
  *
- * A copy keeps its socket alive. So it goes as soon as a TCP socket is connected or listens, and otherwise once
- * none of the jail's processes has the socket.
+ * A copy keeps its socket alive. So it goes as soon as a TCP socket is connected or listens, and otherwise
+ * once none of the jail's processes has the socket.
  */
 #pragma once
 

@@ -37,8 +37,9 @@ void net_shared_free(struct net_shared **shared)
 int net_shared_open(struct net_shared *shared, int family, int type)
 {
     auto_fd int fd = socket(family, type | SOCK_CLOEXEC, 0);
-    return fd >= 0 && (family == AF_NETLINK || held_add(&shared->held, fd, type == SOCK_STREAM)) ? fd_take(&fd)
-                                                                                                 : -1;
+    return fd >= 0 && (family == AF_NETLINK || held_add(&shared->held, fd, type == SOCK_STREAM))
+               ? fd_take(&fd)
+               : -1;
 }
 
 /* Returns 0 or an errno. */
@@ -132,7 +133,8 @@ static bool on_accept_or_name(struct net *net, const struct notification *notifi
 }
 
 /* Returns 0 or an errno. A unix socket of the jail's ignores an address, or refuses it. */
-static int check_send(struct net *net, const struct notification *notification, uint64_t pointer, uint64_t length)
+static int check_send(struct net *net, const struct notification *notification, uint64_t pointer,
+                      uint64_t length)
 {
     struct given_address given;
     if (!pointer || !(socklen_t)length)
@@ -157,16 +159,17 @@ static int check_messages(struct net *net, const struct notification *notificati
 }
 
 /*
- * Without MSG_FASTOPEN, which no thread can add afterwards, only a datagram goes to the address in a send. That
- * check stops an ordinary program, and not one that changes the address meanwhile.
+ * Without MSG_FASTOPEN, which no thread can add afterwards, only a datagram goes to the address in a send.
+ * That check stops an ordinary program, and not one that changes the address meanwhile.
  */
 static bool on_send(struct net *net, const struct notification *notification)
 {
     const uint64_t *args = notification->args;
     const int call = notification->call;
     const int code = args[call == SYS_sendmsg ? 2 : 3] & MSG_FASTOPEN ? EOPNOTSUPP
-                     : call == SYS_sendto ? check_send(net, notification, args[4], args[5])
-                                          : check_messages(net, notification, call == SYS_sendmsg ? 1 : (uint32_t)args[2]);
+                     : call == SYS_sendto
+                         ? check_send(net, notification, args[4], args[5])
+                         : check_messages(net, notification, call == SYS_sendmsg ? 1 : (uint32_t)args[2]);
     if (code)
         notification_answer(notification, -code);
     else
@@ -184,9 +187,10 @@ static int give_pair(const struct notification *notification)
         return errno;
     auto_fd int first = ends[0];
     auto_fd int second = ends[1];
-    const bool given = (numbers[0] = notification_add_fd(notification, first, -1, flags & SOCK_CLOEXEC)) >= 0 &&
-                       (numbers[1] = notification_add_fd(notification, second, -1, flags & SOCK_CLOEXEC)) >= 0 &&
-                       notification_write(notification, notification->args[3], numbers, sizeof numbers);
+    const bool given =
+        (numbers[0] = notification_add_fd(notification, first, -1, flags & SOCK_CLOEXEC)) >= 0 &&
+        (numbers[1] = notification_add_fd(notification, second, -1, flags & SOCK_CLOEXEC)) >= 0 &&
+        notification_write(notification, notification->args[3], numbers, sizeof numbers);
     return given ? 0 : errno;
 }
 

@@ -1,6 +1,6 @@
 /*
- * The internet sockets of a jail that shares the machine's network. They are real, and the command uses them by
- * itself. But it can neither make nor connect one: the kernel never gets to run those two calls.
+ * The internet sockets of a jail that shares the machine's network. They are real, and the command uses them
+ * by itself. But it can neither make nor connect one: the kernel never gets to run those two calls.
  */
 #pragma once
 

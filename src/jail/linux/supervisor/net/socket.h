@@ -109,7 +109,7 @@ struct net {
     size_t waiter_count;
     struct net_refusal *refusals;
     size_t refusal_count;
-    struct strset claimed; /* places that the command has bound */
+    struct strset claimed;     /* places that the command has bound */
     struct net_shared *shared; /* NULL unless the network is */
 };
 

@@ -1,6 +1,6 @@
 /*
- * Unix sockets outside a jail that shares the network. `file` is an O_PATH descriptor of one, so that nothing can
- * take its place once it has been checked.
+ * Unix sockets outside a jail that shares the network. `file` is an O_PATH descriptor of one, so that nothing
+ * can take its place once it has been checked.
  */
 #pragma once
 
