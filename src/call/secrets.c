@@ -87,7 +87,7 @@ static bool assigns_credential(const char *text)
 
 /* The usual ways to hand a login to a command: a word of the line, what comes just before the login, and a
  * character that it has. */
-static bool passes_login(const char *text)
+bool secrets_passes_login(const char *text)
 {
     static const char *const ways[][3] = {
         {"curl", " -u ", ":"}, {"curl", " --user ", ":"},       {"sshpass", " -p", ""},
@@ -111,7 +111,7 @@ bool secrets_are_in(const char *text)
     for (const char *at = text; (at = secrets_find_userinfo(at, &length)); at += length)
         if (memchr(at, ':', length) && !memchr(at, '$', length))
             return true;
-    return assigns_credential(text) || passes_login(text);
+    return assigns_credential(text) || secrets_passes_login(text);
 }
 
 /* Marks every byte of every secret first, so that secrets which overlap are all hidden. Case is ignored,

@@ -17,5 +17,7 @@ const char *secrets_find_userinfo(const char *text, size_t *length);
 /* Whether a program's text spells out a URL's password, or what looks like a token after a credential's name.
  */
 bool secrets_are_in(const char *text);
+/* Whether a command in the text is handed a login, as with `curl -u`. */
+bool secrets_passes_login(const char *text);
 /* A copy in whose strings each secret, and each URL's user and password, is masked. NULL gives null. */
 json_t *secrets_mask(const json_t *value, const struct strv *secrets);
