@@ -59,7 +59,8 @@ static int bind_path(struct supervisor *supervisor, struct net *net, struct net_
 static bool may_reach(const struct supervisor *supervisor, const struct resolved_path *resolved)
 {
     strv_foreach (granted, &supervisor->plan->network.sockets)
-        if (resolved->rights.read ? path_below(resolved->path, granted) : str_equal(resolved->path, granted))
+        if (str_equal(resolved->path, granted) ||
+            (resolved->rights.read && path_below(resolved->path, granted)))
             return true;
     return profile_is_name_service(resolved->path);
 }
