@@ -10,6 +10,7 @@
 #include "policy/granted_links.h"
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
+#include "scripts/job.h"
 #include "scripts/remedy/wants.h"
 #include "tree/manifest.h"
 
@@ -72,7 +73,7 @@ void build_consent_note(struct build_consent *consent, const struct job *job)
     if (!denials->count || strv_has(&consent->declined, job->package->location))
         return;
     auto_wants struct wants wants;
-    wants_find(&wants, job);
+    wants_find(&wants, trouble_of_job(job));
     if (wants.too_many || job->missed.project_script)
         return;
     struct build_proposal proposal = {.package = job->package};

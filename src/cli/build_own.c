@@ -79,7 +79,7 @@ bool build_own_run_early(struct build_own *own, struct error *err)
     project_unlock(own->project);
     for (const struct lifecycle_step *step = steps.items; step < steps.items + steps.count; step++) {
         strv_take(&own->ran_early, label_of(step));
-        if (!build_own_script_run(own, &(struct project_script){&scripts, step, bins}, err))
+        if (!build_own_script_run(own, &scripts, step, bins, err))
             return false;
     }
     manager_forget_program(own->project);
@@ -118,8 +118,7 @@ bool build_own_run_without_tree(struct build_own *own, struct error *err)
     script_context_open(&scripts, own->project, &tree, own->kind, own->user_dirs);
     project_unlock(own->project);
     for (size_t i = 0; i < steps.count; i++)
-        if (wanted[i] &&
-            !build_own_script_run(own, &(struct project_script){&scripts, &steps.items[i], bins}, err))
+        if (wanted[i] && !build_own_script_run(own, &scripts, &steps.items[i], bins, err))
             return false;
     return true;
 }
@@ -181,9 +180,8 @@ static bool run_steps(struct build_own *own, const struct tree *tree, const stru
     project_unlock(own->project);
     for (size_t i = 0; i < steps->count; i++) {
         const struct tree_package *package = steps->items[i].package;
-        if (wanted[i] &&
-            !(build_own_script_run(own, &(struct project_script){&scripts, &steps->items[i], true}, err) &&
-              (package->role == TREE_ROOT || bins_link(tree, package, err))))
+        if (wanted[i] && !(build_own_script_run(own, &scripts, &steps->items[i], true, err) &&
+                           (package->role == TREE_ROOT || bins_link(tree, package, err))))
             return false;
         if (listed[i] && is_last_of_package(steps, i) && is_whole(own, steps, package) &&
             !finish_package(&scripts, digest, package, err))

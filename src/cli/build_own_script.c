@@ -1,9 +1,11 @@
 #include "cli/build_own_script.h"
 
 #include "base/str.h"
+#include "cli/output/project_report.h"
 #include "cli/output/say.h"
 #include "os/interrupt.h"
 #include "scripts/job.h"
+#include "scripts/project/project_scripts.h"
 
 #include <inttypes.h>
 
@@ -24,38 +26,62 @@ static char *cause_of(const struct build_own *own, const struct outcome *outcome
                : NULL;
 }
 
-static json_t *entry_of(const struct project_script *script, const struct project_terms *terms,
+static json_t *entry_of(const struct project_script *script, const struct permit *permit,
                         const struct jail_result *result, const char *cause)
 {
-    return json_pack("{so ss ss si sI so so ss*}", "path", json_from_bytes(script->step->package->location),
+    return json_pack("{so ss ss si sI sb so so*}", "path", json_from_bytes(script->step->package->location),
                      "event", script->step->event, "status", cause ? "failed" : "succeeded", "exit",
-                     result->status, "milliseconds", (json_int_t)result->milliseconds, "grant",
-                     permit_to_json(terms->permit), "denied", jail_events_to_json(&result->denials), "reason",
-                     cause);
+                     result->status, "milliseconds", (json_int_t)result->milliseconds, "unconfined",
+                     script->unconfined, "grant", permit_to_json(permit), "reason",
+                     cause ? json_from_bytes(cause) : NULL);
 }
 
-bool build_own_script_run(struct build_own *own, const struct project_script *script, struct error *err)
+static void announce(struct build_own *own, const struct project_script *script, const char *label,
+                     const struct profile_decision *decision)
 {
-    if (!project_script_has_command(script))
+    if (!script->unconfined && !json_array_size(own->entries))
+        strv_foreach (notice, &decision->notices)
+            say(SAY_WARNING, "%s", notice);
+    say(SAY_PLAIN, "%s (the project's own%s): %s", label, script->unconfined ? ", unconfined" : "",
+        lifecycle_script(script->step->package, script->step->event));
+}
+
+/* False unless it succeeded. */
+static bool report(struct build_own *own, const struct project_script *script,
+                   const struct project_report *told, const char *name, struct error *err)
+{
+    const struct outcome *outcome = &told->result->outcome;
+    auto_free char *cause = cause_of(own, outcome);
+    auto_json json_t *entry = entry_of(script, told->permit, &outcome->result, cause);
+    project_report_say(told, entry);
+    json_array_append(own->entries, entry);
+    const bool refused = own->terms->strict && outcome->result.denials.count;
+    return !cause || error_of(err, refused ? ERROR_REFUSED : ERROR_FAILED, 0, "%s %s", name, cause);
+}
+
+bool build_own_script_run(struct build_own *own, const struct script_context *context,
+                          const struct lifecycle_step *step, bool bins, struct error *err)
+{
+    auto_profile_decision struct profile_decision decision;
+    decide_profile(own->terms->policy, GRANT_LINUX, &decision);
+    const struct project_script script = {context, step, bins, decision.unconfined_by != NULL};
+    if (!project_script_has_command(&script))
         return true;
-    const struct tree_package *package = script->step->package;
-    const char *event = script->step->event;
-    auto_free char *dir = tree_path(script->context->tree, package);
+    auto_free char *dir = tree_path(context->tree, step->package);
+    auto_free char *name = str_format("the %s script of %s/package.json", step->event, dir);
+    auto_free char *label = project_script_label(&script);
     if (interrupt_pending())
-        return error_set(err, "interrupted before the %s script of %s", event, dir);
-    const struct project_terms terms = {own->project, own->user_dirs, &(struct permit){0},
+        return error_set(err, "interrupted before the %s script of %s", step->event, dir);
+    const struct project_terms terms = {own->project, own->user_dirs, &decision.permit,
                                         own->hooks.open_run(own->hooks.context, err), own->terms->seconds};
     if (!terms.invocation)
         return false;
-    say(SAY_PLAIN, "%s %s (the project's own): %s", project_scripts_owner(package), event,
-        lifecycle_script(package, event));
+    announce(own, &script, label, &decision);
     auto_project_result struct project_result result = {0};
-    if (!project_script_run(script, &terms, &result, err))
-        return error_wrap(err, "the %s script of %s/package.json", event, dir);
-    const struct jail_result *ended = &result.outcome.result;
-    auto_free char *cause = cause_of(own, &result.outcome);
-    json_array_append_new(own->entries, entry_of(script, &terms, ended, cause));
-    const bool refused = own->terms->strict && ended->denials.count;
-    return !cause || error_of(err, refused ? ERROR_REFUSED : ERROR_FAILED, 0,
-                              "the %s script of %s/package.json %s", event, dir, cause);
+    if (!project_script_run(&script, &terms, &result, err))
+        return error_wrap(err, "%s", name);
+    const struct project_report told = {
+        context,          label,  lifecycle_script(step->package, step->event), step->package->manifest,
+        &decision.permit, &result};
+    return report(own, &script, &told, name, err);
 }

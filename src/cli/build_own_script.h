@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/build_own.h"
-#include "scripts/project/project_scripts.h"
 
-/* False unless it succeeded, or had no command. */
-bool build_own_script_run(struct build_own *own, const struct project_script *script, struct error *err);
+/* False unless it succeeded, or had no command. `bins` is as in struct project_script. */
+bool build_own_script_run(struct build_own *own, const struct script_context *context,
+                          const struct lifecycle_step *step, bool bins, struct error *err);

@@ -10,6 +10,7 @@
 #include "managers/yarn/git_packs.h"
 #include "policy/granted_links.h"
 #include "policy/semver.h"
+#include "scripts/project/project_anchors.h"
 
 #include <string.h>
 
@@ -79,15 +80,27 @@ static bool split_word(struct subject *subject, const char *word, struct error *
     return true;
 }
 
+bool subject_is_project(const struct arguments *args)
+{
+    const char *word = args->operands.count ? args->operands.items[0] : NULL;
+    return str_equal(word, ".") || str_equal(word, "./");
+}
+
+static bool find_project(struct subject *subject, struct error *err)
+{
+    return subject->is_project ? project_find_any(".", &subject->user_dirs, &subject->project, err)
+                               : project_find(".", NULL, &subject->project, err);
+}
+
 bool subject_open(struct subject *subject, const struct arguments *args, enum subject_need need,
                   struct error *err)
 {
     if (!arguments_expect(args, 1, 1, "the package's name", err) ||
-        !split_word(subject, args->operands.items[0], err))
+        !split_word(subject, args->operands.items[0], err) || !user_dirs_find(&subject->user_dirs, err))
         return false;
-    if (!project_find(".", NULL, &subject->project, err))
+    subject->is_project = subject_is_project(args);
+    if (!find_project(subject, err))
         return need == SUBJECT_TO_READ && subject->version && err->code == ENOENT &&
-               user_dirs_find(&subject->user_dirs, err) &&
                policy_load_all(&subject->policy, NULL, &subject->user_dirs, err);
     strv_foreach (warning, &subject->project.warnings)
         say(SAY_WARNING, "%s", warning);
@@ -97,9 +110,10 @@ bool subject_open(struct subject *subject, const struct arguments *args, enum su
         if (!subject->locked)
             return false;
     }
-    if (!user_dirs_find(&subject->user_dirs, err) ||
-        !policy_load_all(&subject->policy, subject->project.root, &subject->user_dirs, err))
+    if (!policy_load_all(&subject->policy, subject->project.root, &subject->user_dirs, err))
         return false;
+    if (subject->is_project)
+        return true;
     if (!yarn_pack_recall_failure(subject->name, &subject->project, &subject->user_dirs, &subject->tree) &&
         !tree_read(&subject->project, &(struct tree_options){.mode = TREE_EITHER}, &subject->tree, err))
         return err->code == ENOENT;
@@ -139,7 +153,8 @@ bool subject_missing(const struct subject *subject, const char *advice, struct e
         const struct tree_package *package = &subject->tree.packages[i];
         const bool named = str_equal(package->identity.name, subject->name);
         if (named && !tree_is_dependency(package))
-            return error_input(err, "%s is the project's own code, whose scripts run unconfined",
+            return error_input(err,
+                               "%s is the project's own code, which goes by \".\". See: stockade explain .",
                                subject->name);
         if (named && package->identity.version)
             strv_add_once(&versions, package->identity.version);
@@ -176,11 +191,8 @@ void subject_anchors(const struct subject *subject, const struct tree_package *p
         script_anchors_find(found, &context, package);
         return;
     }
-    *found = (struct script_anchors){.modules = path_join(project->root, "node_modules")};
-    found->anchors = (struct anchors){.project = project->root,
-                                      .git = project->git,
-                                      .modules = found->modules,
-                                      .user_dirs = &subject->user_dirs};
+    project_anchors_find(found, project, &subject->user_dirs);
+    found->anchors.of_profile = subject->is_project;
 }
 
 void subject_describe_links(const struct subject *subject, const struct tree_package *package,

@@ -14,6 +14,7 @@ enum subject_need {
 struct subject {
     const char *word;     /* as typed: NAME, NAME@VERSION or a location in the tree */
     char *name, *version; /* its parts; `version` may be NULL */
+    bool is_project;      /* the word is ".": the project's own code. The tree is then not read */
     struct project project;
     struct user_dirs user_dirs;
     struct policy policy; /* with the user's */
@@ -27,6 +28,7 @@ struct subject {
 
 #define auto_subject AUTO(subject_free)
 
+bool subject_is_project(const struct arguments *args);
 /* Reads the command's one operand. That no package matches it is no failure. */
 bool subject_open(struct subject *subject, const struct arguments *args, enum subject_need need,
                   struct error *err);

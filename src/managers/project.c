@@ -145,7 +145,9 @@ static bool find_bare_root(const char *dir, const struct user_dirs *user_dirs, s
 bool project_find_any(const char *dir, const struct user_dirs *user_dirs, struct project *project,
                       struct error *err)
 {
-    if (!find_root(dir, project, err) || project_root_is_common(project->root, user_dirs)) {
+    /* A stray package.json in the home must not make a project of all that lies below it. */
+    if (!find_root(dir, project, err) || (!project->member && !str_equal(project->root, project->start) &&
+                                          project_root_is_common(project->root, user_dirs))) {
         project_free(project);
         return find_bare_root(dir, user_dirs, project, err);
     }

@@ -36,7 +36,7 @@ struct project {
 bool project_find(const char *dir, const char *manager, struct project *project, struct error *err);
 /*
  * The same for a command that needs no manager, which stays NULL. If no package.json marks a project, the
- * root is the top of the repository, or else `dir`. It is never the home, or a directory of the system's.
+ * root is the top of the repository, or else `dir`. That is never the home, or a directory of the system's.
  */
 bool project_find_any(const char *dir, const struct user_dirs *user_dirs, struct project *project,
                       struct error *err);

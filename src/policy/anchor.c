@@ -216,7 +216,9 @@ const char *anchor_why_unreachable(const struct anchors *anchors, const char *ab
     struct stat status;
     if (stat(absolute, &status) < 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))
         return NULL;
-    return S_ISSOCK(status.st_mode) ? "no grant reaches a socket" : "no grant reaches a device or a pipe";
+    if (S_ISSOCK(status.st_mode))
+        return anchors->of_profile ? NULL : "no grant reaches a socket";
+    return "no grant reaches a device or a pipe";
 }
 
 static char *from_absolute_or_real(const struct anchors *anchors, const char *absolute)

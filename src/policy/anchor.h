@@ -30,6 +30,7 @@ struct anchors {
     const struct user_dirs *user_dirs;
     const struct cache_variables *moved; /* may be NULL */
     const struct strv *manager_files;    /* as in struct tree; may be NULL */
+    bool of_profile; /* they are for ".", whose grant may name a socket, and the manager's files */
 };
 
 /* What follows the anchor ("NAME/..." for ANCHOR_DEP), or NULL if the path has none. */

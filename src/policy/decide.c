@@ -1,6 +1,7 @@
 #include "policy/decide.h"
 
 #include "base/str.h"
+#include "policy/project_entry.h"
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
 
@@ -280,7 +281,8 @@ static void announce_paths(const struct strv *paths, const char *anchor, const c
 }
 
 /* Anybody's commit can change the project's file, so each build says what it gives of the user's own. */
-static void announce(const struct permit *permit, const char *label, struct strv *notices)
+static void announce(const struct permit *permit, const char *label, bool every_variable,
+                     struct strv *notices)
 {
     announce_paths(&permit->read_paths, "", label, "read", notices);
     announce_paths(&permit->write_paths, "", label, "write", notices);
@@ -289,7 +291,7 @@ static void announce(const struct permit *permit, const char *label, struct strv
         strv_addf(notices, POLICY_FILE " opens %s to %s, but for the well-known secrets.",
                   (permit->read | permit->write) & SCOPE_DISK ? "the whole disk" : "your whole home", label);
     strv_foreach (name, &permit->env)
-        if (sensitive_env(name))
+        if (every_variable || sensitive_env(name))
             strv_addf(notices, POLICY_FILE " lets %s see your $%s, which may be a credential.", label, name);
 }
 
@@ -312,7 +314,7 @@ static void apply_policy(const struct policy *policy, bool of_user, const struct
                   "source or checksum. To renew it: %s",
                   label, policy->name ?: POLICY_FILE, line);
     if (!of_user)
-        announce(own, label, &decision->notices);
+        announce(own, label, false, &decision->notices);
     strv_foreach (name, &own->env)
         if (grant_why_unpassable(name))
             strv_addf(&decision->notices, "%s does not see your $%s: %s.", label, name,
@@ -350,4 +352,32 @@ void decide(const struct catalog *catalog, const struct policy *policy, const st
         apply_baseline(catalog, &decision->permit);
     }
     apply_catalog(catalog, policy, identity, os, decision);
+}
+
+void decide_profile(const struct policy *policy, enum grant_os os, struct profile_decision *decision)
+{
+    *decision = (struct profile_decision){0};
+    for (const struct policy *each = policy; each; each = each->user) {
+        const json_t *entry = project_entry_find(each);
+        auto_grant struct grant grant = {0};
+        grant_resolve(json_object_get(entry, "grant"), os, &grant);
+        permit_add(&decision->permit, &grant, GRANT_BY_USER);
+        permit_add(each == policy ? &decision->from_project : &decision->from_user, &grant, GRANT_BY_USER);
+        if (json_object_get(entry, "unconfined") && !decision->unconfined_by)
+            decision->unconfined_by = each->name ?: POLICY_FILE;
+    }
+    announce(&decision->from_project, DECIDE_PROFILE_LABEL, true, &decision->notices);
+    strv_foreach (host, &decision->from_project.user_hosts)
+        strv_addf(&decision->notices,
+                  POLICY_FILE " lets " DECIDE_PROFILE_LABEL " connect to %s, which may hand out credentials.",
+                  host);
+}
+
+void profile_decision_free(struct profile_decision *decision)
+{
+    permit_free(&decision->permit);
+    permit_free(&decision->from_project);
+    permit_free(&decision->from_user);
+    strv_free(&decision->notices);
+    *decision = (struct profile_decision){0};
 }

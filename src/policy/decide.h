@@ -44,3 +44,21 @@ void decide_project(const struct policy *policy, const struct identity *identity
 void decision_free(struct decision *decision);
 /* "none", "denied", or those of "catalog", "project" and "user" that apply, joined by "+". */
 const char *decision_source(const struct decision *decision);
+
+/* How messages name all that runs under the project's profile. */
+#define DECIDE_PROFILE_LABEL "the project's own code"
+
+/* What the policies say of ".". */
+struct profile_decision {
+    /* The name of the policy that takes the project's own scripts out of the jail, or NULL. It borrows that.
+     */
+    const char *unconfined_by;
+    struct permit permit; /* what they add to the project's profile */
+    struct permit from_project, from_user;
+    struct strv notices; /* what stockade.json hands over of the user's own */
+};
+
+#define auto_profile_decision AUTO(profile_decision_free)
+
+void decide_profile(const struct policy *policy, enum grant_os os, struct profile_decision *decision);
+void profile_decision_free(struct profile_decision *decision);

@@ -6,6 +6,7 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/json_file.h"
+#include "policy/project_entry.h"
 #include "policy/shape.h"
 
 #include <string.h>
@@ -38,6 +39,8 @@ static void free_own(struct policy *policy)
         free(entry->notes);
     }
     free(policy->entries);
+    json_decref(policy->project);
+    json_decref(policy->projects);
     free(policy->schema);
     free(policy->file);
     free(policy->name);
@@ -151,13 +154,15 @@ bool policy_from_json(struct policy *policy, const json_t *root, struct error *e
                            ".version: the file is of version %lld, and this Stockade reads version %d. "
                            "Upgrade Stockade",
                            version, FORMAT_VERSION);
-    if (!shape_keys(root, "$schema, version, packages", "", err) ||
+    if (!shape_keys(root, "$schema, version, project, projects, packages", "", err) ||
         !shape_optional(root, "$schema", JSON_STRING, "", err) ||
         !shape_optional(root, "packages", JSON_OBJECT, "", err))
         return false;
     if (version != FORMAT_VERSION && json_object_size(root))
         return error_input(err, ".version: must be the whole number %d", FORMAT_VERSION);
     policy->schema = str_copy(json_text(root, "$schema"));
+    if (!project_entry_read(policy, root, err))
+        return false;
     json_t *packages = json_object_get(root, "packages"), *value;
     const char *name;
     json_object_foreach (packages, name, value) {
@@ -179,7 +184,11 @@ static bool load(struct policy *policy, struct error *err)
 bool policy_load(struct policy *policy, const char *root, struct error *err)
 {
     *policy = (struct policy){.file = path_join(root, POLICY_FILE), .name = str_copy(POLICY_FILE)};
-    return load(policy, err);
+    return load(policy, err) &&
+           (!policy->projects ||
+            error_input(err,
+                        "%s: .projects: belongs in your own " POLICY_USER_FILE ". Write \"project\" here",
+                        policy->file));
 }
 
 /* Turns the sources of local packages into absolute paths, or into paths from the project's root. */
@@ -208,6 +217,9 @@ bool policy_load_user(struct policy *policy, const char *root, const struct user
     policy->name = in_home ? str_format("~/%s", in_home) : str_copy(policy->file);
     if (!load(policy, err))
         return false;
+    if (policy->project)
+        return error_input(err, "%s: .project: would hold for every project. Write \"projects\": {ROOT: ...}",
+                           policy->file);
     rebase(policy, root, false);
     return true;
 }
@@ -260,8 +272,9 @@ json_t *policy_to_json(const struct policy *policy)
         if (json_object_size(value))
             json_object_set(packages, name, value);
     }
-    return json_pack("{s:s*, s:i, s:o}", "$schema", policy->schema, "version", FORMAT_VERSION, "packages",
-                     packages);
+    return json_pack("{s:s*, s:i, s:o*, s:o*, s:o}", "$schema", policy->schema, "version", FORMAT_VERSION,
+                     "project", json_deep_copy(policy->project), "projects", json_deep_copy(policy->projects),
+                     "packages", packages);
 }
 
 bool policy_save(const struct policy *policy, struct error *err)
@@ -291,7 +304,7 @@ static int lock(const char *path, struct error *err)
 int policy_lock(const char *root, struct error *err)
 {
     auto_free char *path = path_join(root, "package.json"); /* a build locks the directory */
-    return lock(path, err);
+    return lock(path_exists(path) ? path : root, err);
 }
 
 int policy_lock_user(const struct user_dirs *user_dirs, struct error *err)

@@ -37,6 +37,9 @@ struct policy_entry {
 struct policy {
     struct policy_entry *entries;
     size_t entry_count;
+    /* The entries for ".": checked, or NULL. stockade.json has one entry, and the user's file one for each
+     * root. */
+    json_t *project, *projects;
     char *schema; /* "$schema", for editors; may be NULL */
     char *file;   /* that it was loaded from, and is saved to */
     char *name;   /* of that file, for people */

@@ -13,6 +13,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 char *remedy_typed_path(const char *path)
@@ -131,7 +132,11 @@ static const char *path_remedy(const struct anchors *anchors, const char *target
     if (path[0] == '/' && !write && faccessat(AT_FDCWD, absolute, R_OK, AT_EACCESS) < 0 && errno == EACCES)
         return "you may not read that yourself";
     auto_strv struct strv paths = {0};
-    widen(anchors, absolute, path, write, &paths);
+    struct stat status;
+    if (stat(absolute, &status) == 0 && S_ISSOCK(status.st_mode))
+        strv_add(&paths, path);
+    else
+        widen(anchors, absolute, path, write, &paths);
     strv_foreach (each, &paths) {
         if (write && unwritable_at(anchors, each))
             return UNWRITABLE_REASON;

@@ -40,7 +40,7 @@ static bool meets_usual_place(const struct anchors *anchors, const char *absolut
 bool unwritable_at(const struct anchors *anchors, const char *path)
 {
     auto_free char *absolute = anchor_expand(anchors, path);
-    if (!absolute)
+    if (!absolute || anchors->of_profile)
         return false;
     struct error unresolvable; /* the stage refuses such a path */
     auto_free char *real = path_resolve(absolute, &unresolvable) ?: str_copy(absolute);

@@ -1,4 +1,6 @@
 #include "base/str.h"
+#include "cli/allow_grant.h"
+#include "cli/allow_project.h"
 #include "cli/allow_renew.h"
 #include "cli/output/permit_text.h"
 #include "cli/output/say.h"
@@ -7,8 +9,6 @@
 #include "os/disk_path.h"
 #include "policy/decide.h"
 #include "policy/edit.h"
-#include "policy/host.h"
-#include "policy/unwritable.h"
 
 /* One of the two policies. */
 struct target {
@@ -33,68 +33,6 @@ struct request {
     struct strv lifted; /* the names whose denial was lifted */
 };
 
-static bool read_paths(const struct request *request, const struct anchors *anchors, const char *flag,
-                       struct strv *paths, struct error *err)
-{
-    auto_strv struct strv typed = {0};
-    arguments_values(request->args, flag, &typed);
-    strv_foreach (text, &typed) {
-        char *path = (request->removing ? anchor_to_remove : anchor_from_user)(anchors, text, err);
-        if (!path)
-            return error_wrap(err, "--%s", flag);
-        strv_take(paths, path);
-        if (request->removing) {
-            /* It may have been stored where it lay under no anchor. */
-            if (text[0] == '/')
-                strv_add(paths, text);
-            continue;
-        }
-        if (str_equal(flag, "write") && unwritable_at(anchors, path))
-            return error_input(err, "--write: cannot grant \"%s\": " UNWRITABLE_REASON, text);
-        auto_free char *absolute = anchor_expand(anchors, path);
-        if (!absolute && anchors->deps && str_starts(path, anchor_prefix(ANCHOR_DEP)))
-            return error_input(err, "--%s: %s is not in an installed dependency of %s", flag, text,
-                               request->subject.word);
-    }
-    return true;
-}
-
-/*
- * The grant that the flags describe, except --any-host. Paths are anchored for `package`, which may be NULL.
- */
-static bool read_grant(const struct request *request, const struct tree_package *package, struct grant *grant,
-                       struct error *err)
-{
-    auto_script_anchors struct script_anchors found;
-    subject_anchors(&request->subject, package, &found);
-    if (!read_paths(request, &found.anchors, "read", &grant->read_paths, err) ||
-        !read_paths(request, &found.anchors, "write", &grant->write_paths, err))
-        return false;
-    auto_strv struct strv hosts = {0};
-    arguments_values(request->args, "host", &hosts);
-    strv_foreach (typed, &hosts) {
-        char *host = host_canonical(typed, err);
-        if (!host)
-            return error_wrap(err, "--host");
-        strv_take(&grant->hosts, host);
-    }
-    arguments_values(request->args, "env", &grant->env);
-    strv_foreach (name, &grant->env) {
-        if (!grant_check_env(name, GRANT_BY_USER, err))
-            return error_wrap(err, "--env");
-        if (!request->removing && grant_why_unpassable(name))
-            return error_input(err, "--env: cannot pass %s: %s", name, grant_why_unpassable(name));
-    }
-    arguments_values(request->args, "bin", &grant->bins);
-    strv_foreach (name, &grant->bins)
-        if (!grant_check_bin(name, err))
-            return error_wrap(err, "--bin");
-    grant_fit_scopes(grant);
-    if (!request->removing) /* a read that a write covers may be stored by itself */
-        grant_tidy(grant);
-    return true;
-}
-
 static void add_to(const struct request *request, struct target *target, const struct tree_package *package,
                    const struct grant *grant)
 {
@@ -107,7 +45,7 @@ static void add_to(const struct request *request, struct target *target, const s
 static bool add_for(struct request *request, const struct tree_package *package, struct error *err)
 {
     auto_grant struct grant grant = {0}, absolute = {0};
-    if (!read_grant(request, package, &grant, err))
+    if (!allow_grant_read(request->args, &request->subject, package, &grant, err))
         return false;
     struct target *user = &request->targets[OF_USER], *project = &request->targets[OF_PROJECT];
     if (user->open && project->open)
@@ -162,7 +100,7 @@ static void remove_from(const struct request *request, const struct policy *poli
 static bool remove_for(struct request *request, const struct tree_package *package, struct error *err)
 {
     auto_grant struct grant grant = {0};
-    if (!read_grant(request, package, &grant, err))
+    if (!allow_grant_read(request->args, &request->subject, package, &grant, err))
         return false;
     for (size_t i = 0; i < TARGETS; i++)
         if (request->targets[i].open)
@@ -324,8 +262,10 @@ static bool open_targets(struct request *request, struct error *err)
     struct subject *subject = &request->subject;
     const bool only_user = arguments_has(request->args, "user"),
                only_project = arguments_has(request->args, "project");
-    if (only_user && only_project)
-        return error_input(err, "give either --user or --project");
+    if (arguments_has(request->args, "unconfined"))
+        return error_input(
+            err, "a dependency's scripts never run unconfined. --unconfined is for the project's own: "
+                 "stockade allow . --unconfined");
     if (!subject_open(subject, request->args, SUBJECT_TO_EDIT, err))
         return false;
     request->targets[OF_USER] = (struct target){.policy = subject->policy.user, .open = !only_project};
@@ -341,7 +281,7 @@ static bool save(struct target *target, const json_t *before, struct error *err)
     return !target->changed || policy_save(target->policy, err);
 }
 
-static int run(const struct arguments *args, struct error *err)
+static int allow_package(const struct arguments *args, struct error *err)
 {
     static const char *const capabilities[] = {"read", "write", "host", "any-host", "env", "bin"};
     AUTO(request_free)
@@ -361,16 +301,29 @@ static int run(const struct arguments *args, struct error *err)
     return 0;
 }
 
+static int run(const struct arguments *args, struct error *err)
+{
+    if (arguments_has(args, "user") && arguments_has(args, "project")) {
+        error_input(err, "give either --user or --project");
+        return -1;
+    }
+    if (subject_is_project(args))
+        return allow_project(args, err) ? 0 : -1;
+    return allow_package(args, err);
+}
+
 const struct command command_allow = {
     .name = "allow",
-    .usage = "PACKAGE [OPTION...]",
-    .summary = "let a package's install scripts do more, in " POLICY_FILE " or your own settings",
+    .usage = "PACKAGE [OPTION...]\n. [OPTION...] [--unconfined]",
+    .summary =
+        "let a package's scripts, or the project's own, do more, in " POLICY_FILE " or your own settings",
     .examples = "stockade allow some-hook-installer --write .git/hooks\n"
                 "stockade allow some-browser --host cdn.example.com --write ~/.cache/some-browser/\n"
                 "stockade allow some-browser --env BROWSER_MIRROR --any-version\n"
                 "stockade allow some-addon --read /opt/sdk    # goes in your own settings\n"
                 "stockade allow some-browser --remove --host cdn.example.com\n"
-                "stockade allow some-addon    # lift a denial, or renew a grant after an upgrade",
+                "stockade allow some-addon    # lift a denial, or renew a grant after an upgrade\n"
+                "stockade allow . --env SENTRY_AUTH_TOKEN    # the project's own scripts, and exec",
     .options =
         (const struct option_spec[]){
             {"read", "PATH", "read a file or directory: relative to the project, under ~/, or absolute"},
@@ -379,10 +332,11 @@ const struct command command_allow = {
             {"any-host", NULL, "connect to any public host"},
             {"env", "NAME", "see a variable; if it holds a URL, connect to that host too"},
             {"bin", "NAME", "let its bin of that name take the place of a program in PATH"},
+            {"unconfined", NULL, "with \".\": run the project's own scripts with no jail"},
             {"any-version", NULL, "bind the grant to the registry's name, not to the installed release"},
             {"project", NULL,
              "change only " POLICY_FILE ", even for a path outside the project and the home"},
-            {"user", NULL, "change only your own settings, which hold in every project"},
+            {"user", NULL, "change only your own settings, which hold for a package in every project"},
             {"remove", NULL, "take back what the other options name, or with none the whole entry"},
             {0},
         },

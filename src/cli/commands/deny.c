@@ -8,6 +8,10 @@ static bool deny(const struct arguments *args, struct error *err)
     auto_subject struct subject subject = {0};
     if (!subject_open(&subject, args, SUBJECT_TO_EDIT, err))
         return false;
+    if (subject.is_project)
+        return error_input(err, "a policy does not deny the project's own scripts.\n"
+                                "To take back what they were allowed: stockade allow . --remove\n"
+                                "To install with no scripts at all: stockade install -- --ignore-scripts");
     if (subject.version)
         return error_input(err, "a denial holds for every version. Write: stockade deny %s", subject.name);
     if (!subject.count && !subject_is_installable(&subject))

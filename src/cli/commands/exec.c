@@ -1,9 +1,10 @@
 #include "base/str.h"
 #include "cli/command.h"
+#include "cli/output/project_report.h"
 #include "cli/output/say.h"
 #include "cli/single_call.h"
 #include "os/process.h"
-#include "scripts/project/project_call.h"
+#include "policy/decide.h"
 
 static struct invocation *open_run(const struct arguments *args, const struct project *project,
                                    const struct user_dirs *user_dirs, struct error *err)
@@ -17,6 +18,17 @@ static struct invocation *open_run(const struct arguments *args, const struct pr
                : NULL;
 }
 
+static void say_trouble(const struct strv *argv, const struct project_terms *terms,
+                        const struct project_result *result)
+{
+    const struct script_context context = {
+        .project = terms->project, .tree = &(struct tree){0}, .user_dirs = terms->user_dirs};
+    auto_free char *command = strv_join(argv, " "), *label = str_format("stockade: %s", argv->items[0]);
+    project_report_say(
+        &(struct project_report){&context, label, command, terms->project->manifest, terms->permit, result},
+        NULL);
+}
+
 static int perform(const struct strv *argv, const struct project_terms *terms, struct error *err)
 {
     auto_call struct call call = {.label = str_copy(argv->items[0]),
@@ -27,6 +39,8 @@ static int perform(const struct strv *argv, const struct project_terms *terms, s
     process_environment(&call.env);
     auto_project_result struct project_result result = {0};
     const bool ran = project_call_run(terms, &call, &result, err);
+    if (ran)
+        say_trouble(argv, terms, &result);
     return single_call_end(terms->invocation, ran, &result.outcome, err);
 }
 
@@ -38,12 +52,17 @@ static int run(const struct arguments *args, struct error *err)
     }
     auto_user_dirs struct user_dirs user_dirs = {0};
     auto_project struct project project = {0};
-    if (!user_dirs_find(&user_dirs, err) || !project_find_any(".", &user_dirs, &project, err))
+    auto_policy struct policy policy = {0};
+    if (!user_dirs_find(&user_dirs, err) || !project_find_any(".", &user_dirs, &project, err) ||
+        !policy_load_all(&policy, project.root, &user_dirs, err))
         return -1;
+    auto_profile_decision struct profile_decision decision;
+    decide_profile(&policy, GRANT_LINUX, &decision);
+    strv_add_all(&project.warnings, &decision.notices);
     strv_foreach (warning, &project.warnings)
-        say(SAY_WARNING, "stockade: warning: %s", warning);
+        say(SAY_WARNING, "stockade: %s", warning);
     auto_invocation struct invocation *invocation = open_run(args, &project, &user_dirs, err);
-    const struct project_terms terms = {&project, &user_dirs, &(struct permit){0}, invocation, 0};
+    const struct project_terms terms = {&project, &user_dirs, &decision.permit, invocation, 0};
     return invocation ? perform(&args->rest, &terms, err) : -1;
 }
 

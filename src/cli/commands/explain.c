@@ -1,5 +1,6 @@
 #include "base/str.h"
 #include "cli/output/permit_text.h"
+#include "cli/output/profile_text.h"
 #include "cli/output/say.h"
 #include "cli/subject.h"
 #include "managers/approvals/apply.h"
@@ -182,6 +183,21 @@ static bool answer_uninstalled(const struct question *question, const struct sub
     return answer(question, &identity, NULL, err);
 }
 
+static bool explain_project(const struct question *question, const struct arguments *args, struct error *err)
+{
+    const struct subject *subject = question->subject;
+    if (arguments_has(args, "catalog"))
+        return error_input(err, "--catalog does not go with \".\": a catalog grants only to dependencies");
+    if (question->answers) {
+        auto_json json_t *whole = profile_text_to_json(subject->project.root, &subject->policy, question->os);
+        say_json(whole);
+    } else {
+        profile_text_say(subject->project.root);
+        profile_text_say_added(&subject->policy, question->os);
+    }
+    return true;
+}
+
 static bool explain(const struct arguments *args, struct error *err)
 {
     auto_catalog struct catalog catalog = {0};
@@ -191,6 +207,8 @@ static bool explain(const struct arguments *args, struct error *err)
     const char *os = arguments_value(args, "os");
     if (os && !grant_os_parse(os, &question.os))
         return error_input(err, "--os takes linux, macos or windows, not \"%s\"", os);
+    if (subject_is_project(args))
+        return subject_open(&subject, args, SUBJECT_TO_READ, err) && explain_project(&question, args, err);
     if (!catalog_load(&catalog, arguments_value(args, "catalog"), err) ||
         !subject_open(&subject, args, SUBJECT_TO_READ, err) ||
         (!subject.count && !answer_uninstalled(&question, &subject, err)) ||
@@ -213,10 +231,11 @@ static int run(const struct arguments *args, struct error *err)
 
 const struct command command_explain = {
     .name = "explain",
-    .usage = "PACKAGE[@VERSION] [--catalog FILE] [--os OS] [--json]",
-    .summary = "show what a package's install scripts may do, and why",
+    .usage = "PACKAGE[@VERSION] [--catalog FILE] [--os OS] [--json]\n. [--os OS] [--json]",
+    .summary = "show what a package's scripts, or the project's own, may do, and why",
     .examples = "stockade explain some-addon\n"
-                "stockade explain some-addon@1.2.3 --os macos --json",
+                "stockade explain some-addon@1.2.3 --os macos --json\n"
+                "stockade explain .",
     .options =
         (const struct option_spec[]){
             {"catalog", "FILE", "use this catalog in place of the built-in one"},

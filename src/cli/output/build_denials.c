@@ -42,13 +42,13 @@ static const char *caution_for(const struct anchors *anchors, const struct jail_
 
 void build_denials_read(struct build_denials *denials, const struct wants *wants)
 {
-    const struct job *job = wants->job;
-    const struct jail_events *events = &job->outcome.result.denials;
+    const struct outcome *outcome = wants->trouble.outcome;
+    const struct jail_events *events = &outcome->result.denials;
     *denials = (struct build_denials){.list = jail_events_to_json(events),
                                       .overflowed = events->overflowed,
-                                      .context = job->terms->context};
+                                      .context = wants->trouble.context};
     for (size_t i = 0; i < events->count; i++) {
-        if (strv_has(&job->outcome.discarded, events->items[i].target))
+        if (strv_has(&outcome->discarded, events->items[i].target))
             json_object_set_new(json_array_get(denials->list, i), "discarded", json_true());
         auto_strv struct strv words = {0};
         const char *why_not = wants_for_denial(wants, &events->items[i], &words);

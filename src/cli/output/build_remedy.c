@@ -49,23 +49,20 @@ static bool has_risk(const struct wants *wants, enum risk risk)
     return values.count;
 }
 
-static bool has_failed(const struct job *job)
-{
-    return job->status == JOB_FAILED || job->status == JOB_REFUSED || job->status == JOB_INTERRUPTED;
-}
-
 /* Why going without its scripts is the safer answer, or NULL. The caller frees. */
 static char *why_deny(const struct wants *wants)
 {
-    const struct job *job = wants->job;
-    if (job->missed.project_script)
+    const struct trouble *trouble = &wants->trouble;
+    if (!trouble->package)
+        return NULL;
+    if (trouble->missed->project_script)
         return str_format("It runs the project's own \"%s\" script, which is no job for a dependency",
-                          job->missed.project_script);
+                          trouble->missed->project_script);
     if (wants->too_many)
         return str_format("It asks for more than %d things", WANTS_MOST);
-    if (has_failed(job) && has_risk(wants, RISK_CREDENTIAL))
+    if (trouble->failed && has_risk(wants, RISK_CREDENTIAL))
         return str_copy("It asks for a credential, which it could keep or send away");
-    if (has_failed(job) && has_risk(wants, RISK_CODE))
+    if (trouble->failed && has_risk(wants, RISK_CODE))
         return str_copy("It asks for a way out of the jail");
     return NULL;
 }
@@ -75,7 +72,7 @@ static char *allow_line(const struct wants *wants, enum risk limit)
 {
     auto_strv struct strv words = {0};
     wants_list(wants, limit, &words);
-    return words.count && !wants->too_many && !wants->job->missed.project_script
+    return words.count && !wants->too_many && !wants->trouble.missed->project_script
                ? wants_allow_line(wants, &words)
                : NULL;
 }
@@ -83,7 +80,7 @@ static char *allow_line(const struct wants *wants, enum risk limit)
 /* The script may never have got as far as its use of a credential, which many can do without. */
 static char *lesser_line(const struct wants *wants)
 {
-    const struct jail_events *denials = &wants->job->outcome.result.denials;
+    const struct jail_events *denials = &wants->trouble.outcome->result.denials;
     if (!has_risk(wants, RISK_CREDENTIAL))
         return NULL;
     auto_strv struct strv lesser = {0};
@@ -103,7 +100,7 @@ static bool is_told(const struct wants *wants, const struct missed_item *item)
 
 static json_t *describe_missed(const struct wants *wants)
 {
-    const struct missed *missed = &wants->job->missed;
+    const struct missed *missed = wants->trouble.missed;
     json_t *list = json_array();
     for (const struct missed_item *item = missed->items; item < missed->items + missed->count; item++) {
         auto_strv struct strv words = {0};
@@ -126,9 +123,8 @@ static void set_text(json_t *object, const char *key, char *text)
 
 static bool offers_deny(const struct wants *wants)
 {
-    const struct job *job = wants->job;
     auto_free char *why = why_deny(wants);
-    return why || (job->status == JOB_FAILED && !job->was_built && !job->dropped);
+    return why || wants->trouble.dispensable;
 }
 
 void build_remedy_describe(const struct wants *wants, json_t *entry)
@@ -155,7 +151,7 @@ void build_remedy_describe(const struct wants *wants, json_t *entry)
 /* Those that a grant mends stand together, and each of the others has its reason. */
 static void say_missed(const struct wants *wants, enum missed_kind kind)
 {
-    const struct missed *missed = &wants->job->missed;
+    const struct missed *missed = wants->trouble.missed;
     auto_strv struct strv names = {0};
     size_t count = 0;
     for (const struct missed_item *item = missed->items; item < missed->items + missed->count; item++) {
@@ -163,7 +159,7 @@ static void say_missed(const struct wants *wants, enum missed_kind kind)
             continue;
         auto_strv struct strv words = {0};
         const char *why_not = wants_for_missed(wants, item, &words);
-        auto_free char *name = build_denials_name(item->name, wants->job->terms->context);
+        auto_free char *name = build_denials_name(item->name, wants->trouble.context);
         if (why_not)
             say(SAY_PLAIN, "  %s %s: %s.", kinds[kind].before, name, why_not);
         else if (item->path)
@@ -196,7 +192,7 @@ static void say_allow(const struct wants *wants, const char *line)
 
 void build_remedy_say(const struct wants *wants)
 {
-    for (enum missed_kind kind = 0; kind < MISSED_KINDS && !wants->job->missed.project_script; kind++)
+    for (enum missed_kind kind = 0; kind < MISSED_KINDS && !wants->trouble.missed->project_script; kind++)
         say_missed(wants, kind);
     auto_free char *why = why_deny(wants), *allow = allow_line(wants, RISKS), *deny = wants_deny_line(wants);
     if (why) {

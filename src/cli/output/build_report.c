@@ -188,7 +188,7 @@ static void tell(void *context, const struct job *job)
     auto_free char *label = identity_label(&job->package->identity);
     auto_build_denials struct build_denials denials = {0};
     auto_wants struct wants wants;
-    wants_find(&wants, job);
+    wants_find(&wants, trouble_of_job(job));
     build_denials_read(&denials, &wants);
     if (report->entries)
         build_remedy_describe(&wants,

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "call/links.h"
 #include "managers/manager.h"
+#include "os/clock.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/process.h"
@@ -108,6 +109,11 @@ const char *project_scripts_owner(const struct tree_package *package)
     return package->role == TREE_ROOT ? "package.json" : package->location;
 }
 
+char *project_script_label(const struct project_script *script)
+{
+    return str_format("%s %s", project_scripts_owner(script->step->package), script->step->event);
+}
+
 static char *command_of(const struct project_script *script)
 {
     return lifecycle_command(script->context->project,
@@ -127,7 +133,7 @@ static bool make_call(const struct project_script *script, const char *scratch, 
     const struct script_context *context = script->context;
     const struct tree_package *package = script->step->package;
     const char *event = script->step->event;
-    *call = (struct call){.label = str_format("%s %s", project_scripts_owner(package), event),
+    *call = (struct call){.label = project_script_label(script),
                           .subject = json_pack("{sb so ss}", "own", true, "path",
                                                json_from_bytes(package->location), "event", event),
                           .cwd = tree_path(context->tree, package),
@@ -142,11 +148,38 @@ static bool make_call(const struct project_script *script, const char *scratch, 
     return set_path(context, package, script->bins, scratch, &call->env, err);
 }
 
+static bool note(const struct project_terms *terms, json_t *fields, enum file_sync sync, struct error *err)
+{
+    auto_json json_t *record = json_pack("{so}", "unconfined", fields);
+    return invocation_record(terms->invocation, "note", record, sync, err);
+}
+
+static bool run_unconfined(const struct call *call, const struct project_terms *terms,
+                           struct outcome *outcome, struct error *err)
+{
+    const struct process process = {.argv = &call->steps->argv, .env = &call->env, .cwd = call->cwd};
+    struct jail_result *result = &outcome->result;
+    if (!note(terms,
+              json_pack("{so sO so so}", "label", json_from_bytes(call->label), "subject", call->subject,
+                        "argv", json_from_strv(process.argv), "cwd", json_from_bytes(call->cwd)),
+              FILE_SYNCED, err))
+        return false;
+    const int64_t began = clock_ms();
+    if (!process_run(&process, &result->status, err))
+        return false;
+    result->milliseconds = clock_ms() - began;
+    outcome->status = result->status ? OUTCOME_FAILED : OUTCOME_SUCCEEDED;
+    return note(terms, json_pack("{so si}", "label", json_from_bytes(call->label), "exit", result->status),
+                FILE_UNSYNCED, err);
+}
+
 bool project_script_run(const struct project_script *script, const struct project_terms *terms,
                         struct project_result *result, struct error *err)
 {
     auto_tempdir struct tempdir scratch = {0};
     auto_call struct call call = {0};
     return tempdir_make(&scratch, terms->user_dirs->temporary, "stockade-bin.", err) &&
-           make_call(script, scratch.path, &call, err) && project_call_run(terms, &call, result, err);
+           make_call(script, scratch.path, &call, err) &&
+           (script->unconfined ? run_unconfined(&call, terms, &result->outcome, err)
+                               : project_call_run(terms, &call, result, err));
 }

@@ -11,11 +11,14 @@ bool project_scripts_are_running(const struct project *project);
 struct project_script {
     const struct script_context *context;
     const struct lifecycle_step *step;
-    bool bins; /* the tree's bins have been checked, and so may be in its PATH */
+    bool bins;       /* the tree's bins have been checked, and so may be in its PATH */
+    bool unconfined; /* it runs with no jail and no limit, and the record has a note in place of a call */
 };
 
 /* "package.json" for the root, and a workspace's location. */
 const char *project_scripts_owner(const struct tree_package *package);
+/* That, and the event. The caller frees. */
+char *project_script_label(const struct project_script *script);
 /* Whether the manager would run anything for it. */
 bool project_script_has_command(const struct project_script *script);
 /* For one that has a command. It returns as call_run does. */

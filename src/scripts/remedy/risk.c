@@ -152,6 +152,10 @@ enum risk risk_of_path(const struct script_context *context, const struct anchor
     for (const char *const *dir = system_temporary_dirs; real && *dir; dir++)
         if (str_equal(real, *dir))
             return RISK_UNKNOWN;
+    /* Whoever listens there acts for the user, outside the jail. */
+    struct stat status;
+    if (real && stat(real, &status) == 0 && S_ISSOCK(status.st_mode))
+        return RISK_CREDENTIAL;
     auto_free char *reached = (real ? anchor_from_absolute(anchors, real) : NULL) ?: str_copy(granted);
     /* Packages and toolchains are full of examples and test keys. */
     const bool is_package = real && strstr(real, "/node_modules/"),

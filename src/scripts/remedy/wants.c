@@ -8,6 +8,7 @@
 #include "policy/outside.h"
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
+#include "scripts/project/project_anchors.h"
 #include "scripts/script_env.h"
 
 #include <string.h>
@@ -34,9 +35,9 @@ bool wants_is_deceptive(const char *name)
     return strlen(name) > MOST_NAME_LENGTH;
 }
 
-static bool is_in_cache(const struct job *job, const char *target)
+static bool is_in_cache(const struct strv *caches, const char *target)
 {
-    strv_foreach (cache, &job->caches) {
+    strv_foreach (cache, caches) {
         struct error unresolvable;
         auto_free char *real = path_resolve(cache, &unresolvable);
         if (real && path_below(target, real))
@@ -55,7 +56,7 @@ static char *granted_path(const struct wants *wants, const char *typed)
 static const char *why_useless(const struct wants *wants, const char *flag, const char *value)
 {
     static const char held[] = "it has that grant, and was denied all the same";
-    const struct permit *permit = &wants->job->decision.permit;
+    const struct permit *permit = wants->trouble.permit;
     if (str_equal(flag, "--host"))
         return strv_has(&permit->user_hosts, value) ? held : NULL;
     auto_free char *path = granted_path(wants, value);
@@ -90,7 +91,7 @@ static const char *add_words(const struct wants *wants, const char *access, cons
 /* A name that it went on to reach at an unusual port is mended by the grant of that port. */
 static bool add_ports(const struct wants *wants, const char *name, struct strv *words)
 {
-    const struct jail_events *denials = &wants->job->outcome.result.denials;
+    const struct jail_events *denials = &wants->trouble.outcome->result.denials;
     const size_t before = words->count;
     for (const struct jail_event *each = denials->items; each < denials->items + denials->count; each++)
         if (each->action == JAIL_ACTION_CONNECT && strncasecmp(each->target, name, strlen(name)) == 0 &&
@@ -104,7 +105,7 @@ static bool add_ports(const struct wants *wants, const char *name, struct strv *
 static bool is_pinned(const struct wants *wants, const char *target)
 {
     const struct anchors *anchors = &wants->found.anchors;
-    const struct permit *permit = &wants->job->decision.permit;
+    const struct permit *permit = wants->trouble.permit;
     auto_free char *absolute = str_copy(target);
     path_clean(absolute);
     auto_free char *path = anchor_from_absolute(anchors, absolute) ?: str_copy(absolute);
@@ -124,11 +125,14 @@ static bool is_pinned(const struct wants *wants, const char *target)
 
 const char *wants_for_denial(const struct wants *wants, const struct jail_event *denial, struct strv *words)
 {
-    if (denial->action == JAIL_ACTION_WRITE && is_in_cache(wants->job, denial->target))
+    if (denial->action == JAIL_ACTION_WRITE && wants->trouble.caches &&
+        is_in_cache(wants->trouble.caches, denial->target))
         return "what a cache holds is never changed, since other projects use it. Delete that from the cache "
                "yourself";
     if (denial->action == JAIL_ACTION_WRITE && is_pinned(wants, denial->target))
         return "it holds files that the grant leaves out, so no script may move or remove it";
+    if (denial->action == JAIL_ACTION_CONNECT && denial->target[0] == '/' && !wants->trouble.package)
+        return add_words(wants, "write", denial->target, words);
     if (denial->action == JAIL_ACTION_RESOLVE && add_ports(wants, denial->target, words))
         return NULL;
     return add_words(wants, jail_action_name(denial->action), denial->target, words);
@@ -151,12 +155,15 @@ const char *wants_for_missed(const struct wants *wants, const struct missed_item
 
 static enum risk risk_of(const struct wants *wants, const char *flag, const char *value)
 {
+    /* The project's profile withholds a variable or an address for no other reason. */
+    if (!wants->trouble.package && (str_equal(flag, "--host") || str_equal(flag, "--env")))
+        return RISK_CREDENTIAL;
     if (str_equal(flag, "--host"))
         return risk_of_host(value);
     if (str_equal(flag, "--env"))
-        return risk_of_variable(value, getenv(value) ?: script_env_granted_setting(wants->job->terms->context, value) ?: "");
+        return risk_of_variable(value, getenv(value) ?: script_env_granted_setting(wants->trouble.context, value) ?: "");
     auto_free char *path = granted_path(wants, value);
-    return risk_of_path(wants->job->terms->context, &wants->found.anchors, path, str_equal(flag, "--write"));
+    return risk_of_path(wants->trouble.context, &wants->found.anchors, path, str_equal(flag, "--write"));
 }
 
 /* False if there would be more than `most`. */
@@ -182,7 +189,7 @@ static bool add_wants(struct wants *wants, const struct strv *words, size_t most
 /* The directory of the project in which it was denied many paths, if there is nothing to protect. Or NULL. */
 static char *crowded_directory(const struct wants *wants, const struct jail_event *denial)
 {
-    const struct jail_events *denials = &wants->job->outcome.result.denials;
+    const struct jail_events *denials = &wants->trouble.outcome->result.denials;
     auto_free char *dir = path_parent(denial->target);
     const char *inside = path_below(dir, wants->found.anchors.project);
     if (denials->count <= MOST_IN_DIRECTORY || !inside || !*inside || str_starts(inside, ".") ||
@@ -195,15 +202,17 @@ static char *crowded_directory(const struct wants *wants, const struct jail_even
 }
 
 /* `allow` goes by the name, which a package from elsewhere may share. */
-static char *word_for(const struct job *job)
+static char *word_for(const struct trouble *trouble)
 {
-    const struct tree_package *package = job->package;
+    const struct tree_package *package = trouble->package;
+    if (!package)
+        return str_copy(".");
     const char *name = identity_trusted_name(&package->identity);
-    if (!job->outcome.step || package->identity.kind == SOURCE_REGISTRY)
+    if (!trouble->outcome->step || package->identity.kind == SOURCE_REGISTRY)
         return str_copy(name);
     auto_free char *origin = identity_origin(&package->identity);
     const char *place = package->links.count ? package->links.items[0] : package->location;
-    tree_foreach (other, job->terms->context->tree) {
+    tree_foreach (other, trouble->context->tree) {
         const bool namesake =
             tree_is_dependency(other) && str_equal(identity_trusted_name(&other->identity), name);
         auto_free char *other_origin = namesake ? identity_origin(&other->identity) : NULL;
@@ -213,12 +222,14 @@ static char *word_for(const struct job *job)
     return str_copy(name);
 }
 
-void wants_find(struct wants *wants, const struct job *job)
+void wants_find(struct wants *wants, struct trouble trouble)
 {
-    const struct jail_events *denials = &job->outcome.result.denials;
-    *wants = (struct wants){.job = job, .word = word_for(job)};
-    if (denials->count || job->missed.count)
-        script_anchors_find(&wants->found, job->terms->context, job->package);
+    const struct jail_events *denials = &trouble.outcome->result.denials;
+    *wants = (struct wants){.trouble = trouble, .word = word_for(&trouble)};
+    if (!trouble.package)
+        project_anchors_find(&wants->found, trouble.context->project, trouble.context->user_dirs);
+    else if (denials->count || trouble.missed->count)
+        script_anchors_find(&wants->found, trouble.context, trouble.package);
     for (const struct jail_event *denial = denials->items;
          denial < denials->items + denials->count && !wants->too_many; denial++) {
         auto_free char *dir = crowded_directory(wants, denial);
@@ -226,10 +237,10 @@ void wants_find(struct wants *wants, const struct job *job)
         wants_for_denial(wants, dir ? &(struct jail_event){denial->action, dir} : denial, &words);
         wants->too_many = !add_wants(wants, &words, WANTS_MOST);
     }
-    const struct missed_item *end = job->missed.items + job->missed.count;
+    const struct missed_item *end = trouble.missed->items + trouble.missed->count;
     /* What it borrowed matters only once there is something else to grant. */
     for (int borrowed = 0; borrowed <= (wants->count > 0); borrowed++) {
-        for (const struct missed_item *item = job->missed.items; item < end; item++) {
+        for (const struct missed_item *item = trouble.missed->items; item < end; item++) {
             auto_strv struct strv words = {0};
             if (item->kind != MISSED_ROUTINE && (item->kind == MISSED_BORROWED) == borrowed)
                 wants_for_missed(wants, item, &words);

@@ -1,8 +1,9 @@
-/* All that one package would have to be granted, from its denials and from what it missed. */
+/* All that a package, or the project's own code, would have to be granted, from its denials and from what it
+ * missed. */
 #pragma once
 
-#include "scripts/job.h"
 #include "scripts/remedy/risk.h"
+#include "scripts/remedy/trouble.h"
 
 /* Nobody reads a longer line before pasting it. */
 enum {
@@ -15,19 +16,19 @@ struct want {
     enum risk risk;
 };
 
-/* Do not copy the struct. The job must outlive it. */
+/* Do not copy the struct. What the trouble points to must outlive it. */
 struct wants {
     struct want *items;
     size_t count;
     bool too_many; /* its denials alone take more than WANTS_MOST */
-    const struct job *job;
+    struct trouble trouble;
     struct script_anchors found;
     char *word; /* that picks this package, and no other of its name, for `allow` and `deny` */
 };
 
 #define auto_wants AUTO(wants_free)
 
-void wants_find(struct wants *wants, const struct job *job);
+void wants_find(struct wants *wants, struct trouble trouble);
 void wants_free(struct wants *wants);
 
 /* Each adds the flags, with their values, that mend one thing; or returns a clause that says why none can. */

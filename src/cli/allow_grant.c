@@ -1,0 +1,66 @@
+#include "cli/allow_grant.h"
+
+#include "base/str.h"
+#include "policy/host.h"
+#include "policy/unwritable.h"
+
+static bool read_paths(const struct arguments *args, const struct subject *subject,
+                       const struct anchors *anchors, const char *flag, struct strv *paths, struct error *err)
+{
+    const bool removing = arguments_has(args, "remove");
+    auto_strv struct strv typed = {0};
+    arguments_values(args, flag, &typed);
+    strv_foreach (text, &typed) {
+        char *path = (removing ? anchor_to_remove : anchor_from_user)(anchors, text, err);
+        if (!path)
+            return error_wrap(err, "--%s", flag);
+        strv_take(paths, path);
+        if (removing) {
+            /* It may have been stored where it lay under no anchor. */
+            if (text[0] == '/')
+                strv_add(paths, text);
+            continue;
+        }
+        if (str_equal(flag, "write") && unwritable_at(anchors, path))
+            return error_input(err, "--write: cannot grant \"%s\": " UNWRITABLE_REASON, text);
+        auto_free char *absolute = anchor_expand(anchors, path);
+        if (!absolute && anchors->deps && str_starts(path, anchor_prefix(ANCHOR_DEP)))
+            return error_input(err, "--%s: %s is not in an installed dependency of %s", flag, text,
+                               subject->word);
+    }
+    return true;
+}
+
+bool allow_grant_read(const struct arguments *args, const struct subject *subject,
+                      const struct tree_package *package, struct grant *grant, struct error *err)
+{
+    const bool removing = arguments_has(args, "remove");
+    auto_script_anchors struct script_anchors found;
+    subject_anchors(subject, package, &found);
+    if (!read_paths(args, subject, &found.anchors, "read", &grant->read_paths, err) ||
+        !read_paths(args, subject, &found.anchors, "write", &grant->write_paths, err))
+        return false;
+    auto_strv struct strv hosts = {0};
+    arguments_values(args, "host", &hosts);
+    strv_foreach (typed, &hosts) {
+        char *host = host_canonical(typed, err);
+        if (!host)
+            return error_wrap(err, "--host");
+        strv_take(&grant->hosts, host);
+    }
+    arguments_values(args, "env", &grant->env);
+    strv_foreach (name, &grant->env) {
+        if (!grant_check_env(name, GRANT_BY_USER, err))
+            return error_wrap(err, "--env");
+        if (!removing && !subject->is_project && grant_why_unpassable(name))
+            return error_input(err, "--env: cannot pass %s: %s", name, grant_why_unpassable(name));
+    }
+    arguments_values(args, "bin", &grant->bins);
+    strv_foreach (name, &grant->bins)
+        if (!grant_check_bin(name, err))
+            return error_wrap(err, "--bin");
+    grant_fit_scopes(grant);
+    if (!removing) /* a read that a write covers may be stored by itself */
+        grant_tidy(grant);
+    return true;
+}
