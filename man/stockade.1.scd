@@ -15,7 +15,10 @@ each dependency's scripts in a jail. A script reads the system and _node\_module
 more only from the built-in catalog, see *stockade-catalog*(5), or from the project, see *stockade.json*(5). If it fails,
 its writes are undone. Each run leaves a signed record.
 
-This protects install time only. Code that the application loads later is not confined. Where Stockade cannot confine a
+The project's own scripts run under a wider profile: all that you have, less credentials and ways to persist.
+*stockade exec* runs any command under it, and *stockade explain .* describes it.
+
+Code that the application loads later is confined only under *stockade exec*. Where Stockade cannot confine a
 script, it refuses to run it.
 
 # COMMANDS
@@ -39,7 +42,7 @@ script, it refuses to run it.
 *4*
 	Refused: it cannot confine, has no capacity, was not approved, or met a denial under *--strict*.
 
-*stockade run* passes on its command's status, and uses 125 for its own failures.
+*stockade run* and *stockade exec* pass on the command's status, and use 125 for their own failures.
 
 # ENVIRONMENT
 

@@ -40,6 +40,10 @@ there. The grants of both files add up, and a denial in either stands.
 *notes*
 	Text for people.
 
+*project* is what *stockade allow .* adds to the profile of the project's own scripts and of *stockade exec*. It has any of
+*grant*, *notes* and *"unconfined": true*, which runs those scripts with no jail. Your own file has *projects* in its
+place: such an entry for each project, under the absolute path of its root.
+
 # SEE ALSO
 
 *stockade*(1), _share/doc/stockade/policy.md_, _share/stockade/stockade.schema.json_

@@ -6,6 +6,7 @@
 #include "cli/output/say.h"
 #include "egress/address.h"
 #include "egress/endpoint.h"
+#include "jail/plan.h"
 #include "policy/edit.h"
 #include "policy/project_entry.h"
 
@@ -27,10 +28,12 @@ static bool check_options(const struct arguments *args, struct error *err)
 
 static bool is_withheld(const char *host)
 {
+    const struct jail_network network = {.shared = true};
+    const struct gate closed = jail_network_gate(&network);
     struct endpoint endpoint;
     struct address address;
     return endpoint_parse(host, strlen(host), &endpoint) && address_parse(endpoint.host, &address) &&
-           !address_is_public(&address) && !address_is_loopback(&address);
+           gate_withholds(&closed, &address, endpoint.port ?: ENDPOINT_HTTP_PORT);
 }
 
 static bool check_paths(const struct anchors *anchors, const struct strv *paths, bool write,
@@ -53,8 +56,8 @@ static bool check_grant(const struct subject *subject, const struct grant *grant
     strv_foreach (host, &grant->hosts)
         if (!is_withheld(host))
             return error_input(err,
-                               "--host: %s is not a link-local address, such as a cloud's metadata service "
-                               "has. The project's own code reaches all others already",
+                               "--host: the project's own code reaches %s already. It is kept only from "
+                               "link-local and metadata addresses, and from Docker's ports: name the address",
                                host);
     auto_script_anchors struct script_anchors found;
     subject_anchors(subject, NULL, &found);

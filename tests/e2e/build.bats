@@ -166,14 +166,14 @@ setup() {
     [[ ! -e ../ran ]]
 }
 
-@test "the project's own scripts run last and unconfined, workspaces first, and once" {
+@test "the project's own scripts run last, workspaces first, and once" {
     local log='echo $npm_package_name $npm_lifecycle_event >>$INIT_CWD/log'
     project_package dep --postinstall "touch built; ($log) || true" --bin tool=cli --file cli $'#!/bin/sh\necho tool'
     project_package app --workspace packages/app --needs lib --postinstall "$log"
     project_package lib --workspace packages/lib --prepare "$log"
     project_write "$(jq -n --arg log "$log" '{scripts: {prepare: $log, test: "false",
-        preinstall: "test -e node_modules/dep/built && \($log)", postinstall: "echo $(tool) $MY_TOKEN"}}')"
-    MY_TOKEN=mine build 0
+        preinstall: "test -e node_modules/dep/built && \($log)", postinstall: "echo $(tool) $MY_SETTING"}}')"
+    MY_SETTING=mine build 0
     contains "$stderr" 'tool mine'
     same "$(result dep '.denied[0] | [.access, .target]')" "[\"write\",\"$PROJECT/log\"]"
     build 0

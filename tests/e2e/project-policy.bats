@@ -15,9 +15,9 @@ records() {
     jq -rc --arg type "$1" ".record | select(.type == \$type) | $2" "$RUNS"/*.jsonl
 }
 
-# scripts EVENT COMMAND...: writes a project with those.
+# scripts EVENT COMMAND: writes a project with that one.
 scripts() {
-    project_write "$(jq -n '{scripts: ([$ARGS.positional | _nwise(2) | {(.[0]): .[1]}] | add)}' --args "$@")"
+    project_write "$(jq -n --arg event "$1" --arg command "$2" '{scripts: {($event): $command}}')"
 }
 
 @test "exec passes on the directory, the variables and the status, and records no value and no rule" {
@@ -30,7 +30,7 @@ scripts() {
         '["project",true,null,null,null]'
     same "$(records start '[.command, .request.project]') $(records end .exit)" "[\"exec\",\"$PROJECT\"] 7"
     run ! grep -r ultramarine "$RUNS"
-    stockade runs export "$BATS_TEST_TMPDIR/bundle"
+    stockade runs export "$(records start .run)" --out "$BATS_TEST_TMPDIR/bundle"
     stockade verify "$BATS_TEST_TMPDIR/bundle"
     run -127 stockade exec no-such-program
     run -126 stockade exec ../out
@@ -126,6 +126,18 @@ scripts() {
     same "$(jq -c '.own[0].grant.paths' <<<"$output")" '{"write":["$home/.bashrc"]}'
 }
 
+@test "the line for a socket that was denied names it, and warns" {
+    local socket=$BATS_TEST_TMPDIR/s
+    (cd "$BATS_TEST_TMPDIR" && exec node -e 'net.createServer(peer => peer.end()).listen("s")') 3>&- &
+    eventually test -S "$socket"
+    local client=(node -e 'net.connect(process.argv[1])' "$socket")
+    "${client[@]}"
+    run -1 stockade exec "${client[@]}"
+    kill $!
+    contains "$output" "hands over a credential: $socket"
+    contains "$output" "To allow it: stockade allow . --write $socket"
+}
+
 @test "--unconfined frees the own scripts alone, on the record, until it is removed" {
     project_package a --postinstall 'echo a >>~/.bashrc; true'
     scripts prepare 'echo own >>~/.bashrc'
@@ -173,7 +185,7 @@ scripts() {
     local row words
     project_write
     for row in 'allow . --any-host:network already' 'allow . --any-version:no version' 'allow . --bin x:has the bin' \
-        'allow . --host example.com:not a link-local' 'allow . --host 127.0.0.1:not a link-local' \
+        'allow . --host example.com:kept only from' 'allow . --host 127.0.0.1:kept only from' \
         'allow . --write $dep/a/:node_modules is open' 'allow . --write stockade.json:own files' \
         'allow . --env A=b:only the name' 'allow . --user --project:either' 'deny .:allow . --remove' \
         'explain . --catalog x:only to dependencies' 'allow project --env A:goes by "."'; do

@@ -16,7 +16,7 @@ static const char *const withheld[] = {
     "variables that hold a credential, by their name or their value (--env)",
     "writes to what runs later: shell start-up files and the like, and CI workflows (--write)",
     "the sockets of agents, Docker and D-Bus (--write)",
-    "link-local addresses, where a cloud hands out credentials (--host)",
+    "link-local addresses, where a cloud hands out credentials, and Docker's ports (--host)",
     "other processes, and Stockade's own files, " POLICY_FILE " among them",
 };
 

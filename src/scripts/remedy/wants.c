@@ -131,8 +131,9 @@ const char *wants_for_denial(const struct wants *wants, const struct jail_event 
                "yourself";
     if (denial->action == JAIL_ACTION_WRITE && is_pinned(wants, denial->target))
         return "it holds files that the grant leaves out, so no script may move or remove it";
-    if (denial->action == JAIL_ACTION_CONNECT && denial->target[0] == '/' && !wants->trouble.package)
-        return add_words(wants, "write", denial->target, words);
+    const char *socket = denial->action == JAIL_ACTION_CONNECT ? str_after(denial->target, "unix://") : NULL;
+    if (socket && socket[0] == '/' && !wants->trouble.package)
+        return add_words(wants, "write", socket, words);
     if (denial->action == JAIL_ACTION_RESOLVE && add_ports(wants, denial->target, words))
         return NULL;
     return add_words(wants, jail_action_name(denial->action), denial->target, words);

@@ -7,6 +7,7 @@
 #include "scripts/remedy/early_denials.h"
 #include "scripts/remedy/mentions.h"
 #include "scripts/remedy/risk.h"
+#include "scripts/remedy/trouble.h"
 #include "support/unit.h"
 #include "toolchain/table.h"
 
@@ -216,11 +217,25 @@ UNIT_TEST(code_is_read_through_no_link_and_from_no_pipe)
     assert_false(mentions_variable(code.data, "OTHER_NAME"));
 }
 
+UNIT_TEST(a_withheld_variable_is_missed_if_the_command_or_a_script_that_it_names_mentions_it)
+{
+    auto_json json_t *manifest = json_pack("{s{ss ss ss}}", "scripts", "test", "npm run check", "check",
+                                           "tool $B_TOKEN $ODD.NAME && npm test", "deploy", "tool $C_TOKEN");
+    auto_strv struct strv withheld = {0};
+    strv_split(&withheld, "A_TOKEN B_TOKEN C_TOKEN ODD.NAME", ' ');
+    AUTO(missed_free) struct missed missed = {0};
+    trouble_find_variables(&missed, &withheld, "echo $A_TOKEN && npm test", manifest);
+    assert_int_equal(missed.count, 2);
+    assert_string_equal(missed.items[0].name, "A_TOKEN");
+    assert_string_equal(missed.items[1].name, "B_TOKEN");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_denial_is_told_late_and_once_and_never_if_it_was_withdrawn),
         cmocka_unit_test(a_variable_is_mentioned_as_a_whole_word_and_a_plain_word_only_as_a_variable),
+        cmocka_unit_test(a_withheld_variable_is_missed_if_the_command_or_a_script_that_it_names_mentions_it),
         cmocka_unit_test(a_value_is_harmless_only_if_it_is_seen_to_be),
         cmocka_unit_test(a_host_that_gives_out_credentials_counts_as_one),
         cmocka_unit_test(a_host_leads_only_to_what_allow_takes),
