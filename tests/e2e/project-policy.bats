@@ -1,5 +1,5 @@
 # The project's profile from the command line: exec, the record, `allow .` and the remedies.
-# shellcheck disable=SC2016,SC2030,SC2031,SC2154  # scripts are quoted for the jail; bats shares variables
+# shellcheck disable=SC2016,SC2030,SC2031,SC2088,SC2154  # scripts are quoted for the jail; bats shares variables
 load ../support/common
 load ../support/project
 load ../support/build

@@ -17,7 +17,7 @@ static const char *const withheld[] = {
     "writes to what runs later: shell start-up files and the like, and CI workflows (--write)",
     "the sockets of agents, Docker and D-Bus (--write)",
     "link-local addresses, where a cloud hands out credentials, and Docker's ports (--host)",
-    "other processes, and Stockade's own files, " POLICY_FILE " among them",
+    "other processes, and Stockade's own files, its policies among them",
 };
 
 static void say_lines(const char *heading, const char *const *lines, size_t count)
