@@ -2,6 +2,7 @@
 #include "jail/jail.h"
 
 #include "jail/backend.h"
+#include "jail/foreground.h"
 #include "jail/limits.h"
 #include "jail/monitor.h"
 #include "jail/plan_check.h"
@@ -10,6 +11,7 @@
 #include "os/interrupt.h"
 
 #include <sodium.h>
+#include <string.h>
 
 /* Then the streams, the clock and an interrupt get their turn. */
 enum {
@@ -19,6 +21,8 @@ enum {
 struct jail {
     struct jail_plan plan;
     struct streams streams;
+    bool in_foreground;
+    struct foreground foreground;
     struct monitor monitor;
     struct backend *backend;
     int interrupt;
@@ -30,6 +34,8 @@ static void jail_free(struct jail *jail)
 {
     monitor_free(&jail->monitor);
     streams_close(&jail->streams);
+    if (jail->in_foreground)
+        foreground_close(&jail->foreground);
     fd_close(&jail->interrupt);
     jail_plan_free(&jail->plan);
 }
@@ -85,26 +91,47 @@ static enum backend_news take_events(struct jail *jail)
     return BACKEND_EVENT;
 }
 
+/* Where each part's descriptors start. */
+enum {
+    INTERRUPT = STREAM_COUNT,
+    FOREGROUND,
+    BACKEND = FOREGROUND + FOREGROUND_DESCRIPTORS,
+    CONNECTOR = BACKEND + BACKEND_DESCRIPTORS,
+    WATCHED = CONNECTOR + CONNECTOR_DESCRIPTORS,
+};
+
+static void await_work(struct jail *jail, struct pollfd watched[WATCHED], bool has_work)
+{
+    const struct jail_limits *limits = &jail->plan.limits;
+    int wait_ms = JAIL_IDLE_TICK_MS;
+    streams_watch(&jail->streams, watched);
+    for (size_t i = INTERRUPT; i < BACKEND; i++)
+        watched[i] = (struct pollfd){-1, 0, 0};
+    if (jail->in_foreground)
+        wait_ms = foreground_watch(&jail->foreground, watched + FOREGROUND);
+    else
+        watched[INTERRUPT] = (struct pollfd){jail->interrupt, POLLIN, 0};
+    if (limits->seconds != JAIL_NO_LIMIT || limits->processes != JAIL_NO_LIMIT)
+        wait_ms = JAIL_TICK_MS;
+    backend_watch(jail->backend, watched + BACKEND);
+    poll(watched, CONNECTOR + connector_watch(&jail->monitor.connector, watched + CONNECTOR),
+         has_work ? 0 : wait_ms);
+}
+
 /* Returns once the command has ended, or has to be stopped. */
 static enum jail_end watch(struct jail *jail, const struct jail_command *command)
 {
-    enum {
-        INTERRUPT = STREAM_COUNT,
-        BACKEND,
-        CONNECTOR = BACKEND + BACKEND_DESCRIPTORS,
-    };
     for (enum backend_news news = BACKEND_NOTHING;;) {
-        struct pollfd watched[CONNECTOR + CONNECTOR_DESCRIPTORS];
-        streams_watch(&jail->streams, watched);
-        watched[INTERRUPT] = (struct pollfd){jail->interrupt, POLLIN, 0};
-        backend_watch(jail->backend, watched + BACKEND);
-        const size_t count = CONNECTOR + connector_watch(&jail->monitor.connector, watched + CONNECTOR);
-        poll(watched, count, news == BACKEND_EVENT ? 0 : JAIL_TICK_MS);
-        if (watched[INTERRUPT].revents)
+        struct pollfd watched[WATCHED];
+        await_work(jail, watched, news == BACKEND_EVENT || news == BACKEND_STOPPED);
+        if (watched[INTERRUPT].revents ||
+            (jail->in_foreground && !foreground_work(&jail->foreground, watched + FOREGROUND, jail->backend)))
             return JAIL_INTERRUPTED;
         news = take_events(jail);
+        if (news == BACKEND_STOPPED)
+            foreground_suspend(&jail->foreground, jail->backend);
         if (news == BACKEND_ENDED)
-            return JAIL_EXITED;
+            return jail->foreground.interrupt ? JAIL_INTERRUPTED : JAIL_EXITED;
         if (news == BACKEND_TOO_MANY_PROCESSES)
             return JAIL_TOO_MANY_PROCESSES;
         connector_work(&jail->monitor.connector);
@@ -134,12 +161,24 @@ void jail_supervisor_free(struct jail_supervisor *supervisor)
     *supervisor = (struct jail_supervisor){0};
 }
 
+static bool open_streams(struct jail *jail, const struct jail_command *command, struct backend_streams *given,
+                         struct error *err)
+{
+    jail->in_foreground = jail_is_in_foreground(command);
+    if (!jail->in_foreground)
+        return streams_open(&jail->streams,
+                            command->streams == JAIL_STREAMS_CAPTURED ? &jail->monitor.result->output : NULL,
+                            err);
+    return foreground_open(&jail->foreground, command->streams, given, err) &&
+           streams_share(&jail->streams, given->terminal,
+                         command->streams == JAIL_STREAMS_SCRIPT ? STDERR_FILENO : STDOUT_FILENO, err);
+}
+
 static bool start(struct jail *jail, const struct jail_command *command, struct error *err)
 {
     struct jail_result *result = jail->monitor.result;
-    if (!streams_open(&jail->streams, command->streams == JAIL_STREAMS_CAPTURED ? &result->output : NULL,
-                      err) ||
-        !jail_plan_check(&jail->plan, command->host, err))
+    struct backend_streams given = {.terminal = -1};
+    if (!open_streams(jail, command, &given, err) || !jail_plan_check(&jail->plan, command->host, err))
         return false;
     jail->interrupt = interrupt_open();
     if (jail->interrupt < 0)
@@ -149,7 +188,8 @@ static bool start(struct jail *jail, const struct jail_command *command, struct 
     if (command->supervisor->pid < 0)
         return error_errno(err, "start the supervisor");
     spawn_wait_for_others();
-    jail->backend = backend_start(&jail->plan, command, jail->streams.theirs, result, err);
+    memcpy(given.fds, jail->streams.theirs, sizeof given.fds);
+    jail->backend = backend_start(&jail->plan, command, &given, result, err);
     streams_close_theirs(&jail->streams);
     return jail->backend != NULL;
 }
@@ -158,6 +198,7 @@ bool jail_run(const struct jail_plan *plan, const struct jail_command *command, 
               struct error *err)
 {
     AUTO(jail_free) struct jail jail = {.interrupt = -1};
+    streams_init(&jail.streams);
     stopwatch_read(&jail.stopwatch);
     jail_plan_copy(&jail.plan, plan);
     complete_limits(&jail.plan.limits, result);
@@ -169,8 +210,12 @@ bool jail_run(const struct jail_plan *plan, const struct jail_command *command, 
         return error_as(err, ERROR_REFUSED);
     }
     const enum jail_end end = watch(&jail, command);
+    struct backend_exit ended = {.status = result->status};
     const bool confirmed =
-        backend_end_and_confirm(TAKE(jail.backend), take_event, &jail.monitor, &result->status, err);
+        backend_end_and_confirm(TAKE(jail.backend), take_event, &jail.monitor, &ended, err);
+    result->status = ended.status;
+    result->signal =
+        jail.in_foreground && sigismember(&jail.foreground.forwarded, ended.signal) == 1 ? ended.signal : 0;
     streams_drain(&jail.streams, jail.interrupt);
     if (jail.monitor.fault)
         return error_of(err, ERROR_UNRESOLVED, 0, "the supervisor cannot be trusted: it sent %s",

@@ -49,11 +49,17 @@ struct jail_command {
     void *context;
 };
 
+static inline bool jail_is_in_foreground(const struct jail_command *command)
+{
+    return command->streams == JAIL_STREAMS_FOREGROUND || command->streams == JAIL_STREAMS_SCRIPT;
+}
+
 /*
  * Returns true once the command has run and every process of it is confirmed dead; `result` says how it
  * ended. Its lists and output are added to, so that one result can serve several commands. False is
  * ERROR_REFUSED if nothing was started, and ERROR_UNRESOLVED if a process may still be alive or the
- * supervisor failed. Call interrupt_defer first. Threads may each run a command.
+ * supervisor failed. Call interrupt_defer first. Threads may each run a command, but one in the foreground
+ * needs every other thread to have all signals blocked.
  */
 bool jail_run(const struct jail_plan *plan, const struct jail_command *command, struct jail_result *result,
               struct error *err);

@@ -7,6 +7,7 @@
 
 #include <limits.h>
 #include <string.h>
+#include <sys/socket.h>
 
 enum {
     CHUNK = 65536
@@ -55,27 +56,71 @@ static bool open_input(struct streams *streams)
     return true;
 }
 
-static bool open_output(struct streams *streams, int fd)
+static bool open_output(struct streams *streams, int fd, int ours)
 {
     struct stream *stream = &streams->items[fd];
     if (!streams->captured) {
-        stream->to = lift(fd);
-        stream->escapes = isatty(fd);
+        stream->to = lift(ours);
+        stream->escapes = isatty(ours);
     }
     return open_pipe(&stream->from, &streams->theirs[fd], false);
 }
 
-bool streams_open(struct streams *streams, struct buffer *captured, struct error *err)
+void streams_init(struct streams *streams)
 {
-    *streams = (struct streams){.captured = captured};
+    *streams = (struct streams){0};
     for (size_t i = 0; i < STREAM_COUNT; i++)
         streams->items[i].from = streams->items[i].to = streams->theirs[i] = -1;
+}
+
+bool streams_open(struct streams *streams, struct buffer *captured, struct error *err)
+{
+    streams->captured = captured;
     /* Outputs that end in one place share a pipe, which keeps their order. */
     const bool shared = captured || outputs_are_one();
-    const bool opened = open_input(streams) && open_output(streams, STDOUT_FILENO) &&
+    const bool opened = open_input(streams) && open_output(streams, STDOUT_FILENO, STDOUT_FILENO) &&
                         (shared ? (streams->theirs[STDERR_FILENO] = lift(streams->theirs[STDOUT_FILENO])) >= 0
-                                : open_output(streams, STDERR_FILENO));
+                                : open_output(streams, STDERR_FILENO, STDERR_FILENO));
     return opened || error_errno(err, "make the command's pipes");
+}
+
+/* Any other socket could be made to send elsewhere, and a directory is a way to what is in it. */
+static bool is_only_a_stream(int fd, mode_t mode)
+{
+    struct sockaddr_storage peer = {0};
+    int type;
+    if (!S_ISSOCK(mode))
+        return !S_ISDIR(mode);
+    return getpeername(fd, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) == 0 &&
+           peer.ss_family == AF_UNIX &&
+           getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) == 0 && type == SOCK_STREAM;
+}
+
+static bool share(struct streams *streams, int fd, int ours, int terminal)
+{
+    struct stat status;
+    if (fstat(ours, &status) < 0)
+        return false;
+    if (!is_only_a_stream(ours, status.st_mode))
+        return fd == STDIN_FILENO ? open_input(streams) : open_output(streams, fd, ours);
+    if (fd == STDIN_FILENO && S_ISFIFO(status.st_mode)) {
+        streams->is_lent = true;
+        streams->theirs[fd] = pipe_loan_open(&streams->input, ours);
+    } else if (isatty(ours)) {
+        streams->theirs[fd] = lift(terminal);
+    } else {
+        streams->was_blocking[ours] = !(fcntl(ours, F_GETFL) & O_NONBLOCK);
+        streams->theirs[fd] = lift(ours);
+    }
+    return streams->theirs[fd] >= 0;
+}
+
+bool streams_share(struct streams *streams, int terminal, int output, struct error *err)
+{
+    return (share(streams, STDIN_FILENO, STDIN_FILENO, terminal) &&
+            share(streams, STDOUT_FILENO, output, terminal) &&
+            share(streams, STDERR_FILENO, STDERR_FILENO, terminal)) ||
+           error_errno(err, "give the command its streams");
 }
 
 void streams_close_theirs(struct streams *streams)
@@ -91,6 +136,8 @@ void streams_watch(const struct streams *streams, struct pollfd watched[STREAM_C
         watched[i] = stream->waiting.length ? (struct pollfd){stream->to, POLLOUT, 0}
                                             : (struct pollfd){stream->from, POLLIN, 0};
     }
+    if (streams->is_lent)
+        watched[STDIN_FILENO] = pipe_loan_watch(&streams->input);
 }
 
 /* How many of the last bytes begin a UTF-8 character without ending it. */
@@ -161,7 +208,9 @@ static void give(struct stream *stream)
 
 void streams_work(struct streams *streams, const struct pollfd watched[STREAM_COUNT])
 {
-    for (size_t i = 0; i < STREAM_COUNT; i++) {
+    if (streams->is_lent && watched[STDIN_FILENO].revents)
+        pipe_loan_work(&streams->input);
+    for (size_t i = streams->is_lent; i < STREAM_COUNT; i++) {
         struct stream *stream = &streams->items[i];
         if (watched[i].revents && stream->waiting.length)
             give(stream);
@@ -194,7 +243,11 @@ void streams_drain(struct streams *streams, int interrupt)
 void streams_close(struct streams *streams)
 {
     streams_close_theirs(streams);
-    for (size_t i = 0; i < STREAM_COUNT; i++) {
+    if (streams->is_lent)
+        pipe_loan_close(&streams->input);
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        if (streams->was_blocking[i])
+            fcntl(i, F_SETFL, fcntl(i, F_GETFL) & ~O_NONBLOCK);
         fd_close(&streams->items[i].from);
         fd_close(&streams->items[i].to);
         buffer_free(&streams->items[i].waiting);

@@ -1,7 +1,9 @@
-/* A command's standard input and outputs. It gets pipes, never our terminal or files. */
+/* A command's standard input and outputs. It gets pipes, never our terminal or files; but in the foreground
+ * it gets those of our own that give it nothing more than a stream. */
 #pragma once
 
 #include "jail/result.h"
+#include "os/pipe_loan.h"
 
 #include <poll.h>
 
@@ -22,10 +24,18 @@ struct streams {
     int theirs[STREAM_COUNT]; /* the command's ends */
     struct buffer *captured;  /* NULL when relaying */
     uint64_t captured_bytes;
+    struct pipe_loan input; /* in place of the first item, if `is_lent` */
+    bool is_lent;
+    bool was_blocking[STREAM_COUNT]; /* of our own that it shares, and may leave otherwise */
 };
 
-/* `captured` is NULL to relay. Close the streams even after a failure. */
+/* After this, close the streams whatever else fails. */
+void streams_init(struct streams *streams);
+/* `captured` is NULL to relay. */
 bool streams_open(struct streams *streams, struct buffer *captured, struct error *err);
+/* For the foreground. `terminal` stands in for each that is a terminal, and `output` is the one of ours for
+ * its output. */
+bool streams_share(struct streams *streams, int terminal, int output, struct error *err);
 void streams_close_theirs(struct streams *streams);
 /* Fills in what to poll for; then acts on the answers, without blocking. */
 void streams_watch(const struct streams *streams, struct pollfd watched[STREAM_COUNT]);

@@ -25,6 +25,12 @@ void interrupt_defer(void)
     sigprocmask(SIG_BLOCK, &set, NULL);
 }
 
+bool interrupt_is_heeded(int number)
+{
+    const sigset_t set = heeded();
+    return sigismember(&set, number) == 1;
+}
+
 int interrupt_pending(void)
 {
     sigset_t pending;

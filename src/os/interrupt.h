@@ -4,8 +4,12 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 /* Blocks the three signals, less any that the process was started ignoring. A forked child inherits that. */
 void interrupt_defer(void);
+/* Whether it is one that interrupt_defer blocks. */
+bool interrupt_is_heeded(int number);
 /* The signal that is waiting, or 0. */
 int interrupt_pending(void);
 /* A new descriptor that polls readable while one is waiting. Poll it; never read it. Sets errno. */

@@ -5,12 +5,12 @@
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "os/spawn.h"
+#include "os/terminal.h"
 
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -142,16 +142,16 @@ static bool relay_until_exit(const struct process *process, pid_t pid, int reade
 /* A pseudo-terminal that passes bytes on as they are. It is nobody's controlling terminal. */
 static bool open_terminal(int ends[2])
 {
-    auto_fd int reader = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
-    auto_fd int writer =
-        reader >= 0 && unlockpt(reader) == 0 ? ioctl(reader, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC) : -1;
+    int pair[2];
+    if (!terminal_open_pair(pair))
+        return false;
+    auto_fd int reader = pair[0];
+    auto_fd int writer = pair[1];
     struct termios modes;
-    struct winsize size;
-    if (writer < 0 || tcgetattr(writer, &modes) < 0)
+    if (tcgetattr(writer, &modes) < 0)
         return false;
     modes.c_oflag &= ~(tcflag_t)OPOST;
-    if (tcsetattr(writer, TCSANOW, &modes) < 0 || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) < 0 ||
-        ioctl(writer, TIOCSWINSZ, &size) < 0)
+    if (tcsetattr(writer, TCSANOW, &modes) < 0 || !terminal_copy_size(STDERR_FILENO, writer))
         return false;
     ends[0] = fd_take(&reader);
     ends[1] = fd_take(&writer);

@@ -17,13 +17,19 @@
 #include "jail/linux/control.h"
 #include "jail/linux/landlock.h"
 #include "jail/linux/launch.h"
+#include "jail/linux/leader.h"
 #include "jail/linux/namespaces.h"
 #include "jail/linux/probe.h"
 #include "jail/linux/profile.h"
+#include "jail/linux/supervisor/proc_text.h"
 #include "jail/linux/tag.h"
+#include "jail/linux/terminals.h"
 #include "jail/plan_check.h"
 #include "os/clock.h"
 #include "os/disk_path.h"
+#include "os/file.h"
+#include "os/process.h"
+#include "os/terminal.h"
 
 #include <signal.h>
 #include <string.h>
@@ -33,6 +39,7 @@
 
 enum {
     KILL_MS = 30000,
+    MOST_STATUS_BYTES = 1 << 20,
 };
 
 /* A descriptor becomes -1 once its other end is gone. */
@@ -42,8 +49,10 @@ struct backend {
     pid_t supervisor;
     int supervisor_handle; /* a pidfd */
     int control, events, lifeline, listener;
+    struct terminals terminals;
+    sigset_t from_terminal; /* the signals that have come from there */
     bool has_status;
-    int status;
+    int status;             /* as from waitpid */
     struct message message; /* of events */
     struct wire unread;     /* of that message */
     bool finished;          /* the supervisor has sent its last event */
@@ -54,8 +63,8 @@ static void backend_free(struct backend **variable)
     auto_free struct backend *backend = TAKE(*variable);
     if (!backend)
         return;
-    int *const fds[] = {&backend->supervisor_handle, &backend->control, &backend->events, &backend->lifeline,
-                        &backend->listener};
+    int *const fds[] = {&backend->supervisor_handle, &backend->control,  &backend->events,
+                        &backend->lifeline,          &backend->listener, &backend->terminals.channel};
     for (size_t i = 0; i < COUNT_OF(fds); i++)
         fd_close(fds[i]);
     message_free(&backend->message);
@@ -69,7 +78,7 @@ bool backend_reap(uint64_t id, struct error *err)
     };
     struct stopwatch waited = {0};
     for (int empty = 0; empty < EMPTY_PASSES; usleep(1000)) {
-        empty = tag_kill(id) ? 0 : empty + 1;
+        empty = tag_kill(id, SIGKILL) ? 0 : empty + 1;
         if (stopwatch_read(&waited) > KILL_MS)
             return error_of(err, ERROR_UNRESOLVED, 0, "a process that an earlier run left would not die");
     }
@@ -115,11 +124,44 @@ void backend_watch(const struct backend *backend, struct pollfd watched[BACKEND_
 {
     watched[0] = (struct pollfd){backend->control, POLLIN, 0};
     watched[1] = (struct pollfd){backend->events, POLLIN, 0};
+    watched[2] = (struct pollfd){backend->terminals.channel, POLLIN, 0};
+}
+
+/*
+ * The supervisor is in our process group and takes no signal, so one that went to the group is pending there.
+ * It stays so, and later ones of its number count as the group's too, unless the terminal may have sent it.
+ */
+static bool went_to_group(const struct backend *backend, int number)
+{
+    auto_free char *path = str_format("/proc/%d/status", backend->supervisor);
+    auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
+    auto_buffer struct buffer status = {0};
+    return !sigismember(&backend->from_terminal, number) && file_read_fd(fd, MOST_STATUS_BYTES, &status) &&
+           (proc_status_field(buffer_text(&status), "ShdPnd", 16) & 1L << (number - 1));
+}
+
+void backend_signal(struct backend *backend, int number, bool from_terminal)
+{
+    const bool to_group = number != SIGCONT && (from_terminal || went_to_group(backend, number));
+    if (from_terminal)
+        sigaddset(&backend->from_terminal, number);
+    control_send(backend->control, CONTROL_SIGNAL, (unsigned)number | (to_group ? LEADER_TO_GROUP : 0), -1);
+}
+
+static bool does_not_poll(void *slave, pid_t pid)
+{
+    const int *fd = slave;
+    return !terminal_is_polled_by(*fd, pid);
+}
+
+bool backend_polls_terminal(const struct backend *backend, int slave)
+{
+    return !tag_each(backend->id, does_not_poll, &slave);
 }
 
 static bool has_too_many_processes(struct backend *backend)
 {
-    if (clock_ms() < backend->next_count)
+    if (backend->most_processes == JAIL_NO_LIMIT || clock_ms() < backend->next_count)
         return false;
     const uint64_t most = backend->most_processes;
     struct sysinfo system;
@@ -135,8 +177,11 @@ enum backend_news backend_next_event(struct backend *backend, struct supervisor_
         return BACKEND_TOO_MANY_PROCESSES;
     if (read_event(backend, event))
         return BACKEND_EVENT;
+    terminals_serve(&backend->terminals);
     struct control_message received;
     read_control(backend, &received, CHANNEL_NO_WAIT);
+    if (received.type == CONTROL_STOPPED)
+        return BACKEND_STOPPED;
     return backend->has_status || backend->control < 0 || backend->events < 0 ? BACKEND_ENDED
                                                                               : BACKEND_NOTHING;
 }
@@ -203,19 +248,20 @@ static bool end(struct backend *backend, backend_event_handler *handle, void *co
 {
     channel_stop_sending(backend->control);
     channel_stop_sending(backend->events);
+    fd_close(&backend->terminals.channel);
     const bool dead = wait_for_all(backend, handle, context, err);
     kill(backend->supervisor, SIGKILL);
     TEMP_FAILURE_RETRY(waitpid(backend->supervisor, NULL, dead ? 0 : WNOHANG));
     return dead;
 }
 
-bool backend_end_and_confirm(struct backend *given, backend_event_handler *handle, void *context, int *status,
-                             struct error *err)
+bool backend_end_and_confirm(struct backend *given, backend_event_handler *handle, void *context,
+                             struct backend_exit *ended, struct error *err)
 {
     AUTO(backend_free) struct backend *backend = given;
     if (!end(backend, handle, context, err))
         return false;
-    *status = backend->status;
+    *ended = (struct backend_exit){process_status(backend->status), WTERMSIG(backend->status)};
     return backend->finished ||
            error_of(err, ERROR_UNRESOLVED, 0, "the process that supervised it was killed, or broke off");
 }
@@ -228,6 +274,7 @@ static bool describe(struct launch *launch, const struct jail_plan *plan, const 
                               .id = command->id,
                               .descriptors = command->host->descriptors,
                               .landlock_abi = landlock_abi(),
+                              .in_foreground = jail_is_in_foreground(command),
                               .in_namespaces = str_equal(command->host->tier, TIER_FULL)};
     strv_add_all(&launch->argv, command->argv);
     strv_add_all(&launch->env, command->env);
@@ -248,8 +295,8 @@ static bool say_ended_early(struct error *err)
 }
 
 static bool send_launch(struct backend *backend, const struct jail_plan *plan,
-                        const struct jail_command *command, const int streams[3], struct jail_result *result,
-                        struct error *err)
+                        const struct jail_command *command, const struct backend_streams *streams,
+                        struct jail_result *result, struct error *err)
 {
     int events[2] = {-1, -1}, lifeline[2] = {-1, -1};
     const bool opened = channel_open(events) && channel_open(lifeline);
@@ -262,11 +309,17 @@ static bool send_launch(struct backend *backend, const struct jail_plan *plan,
     auto_launch struct launch launch;
     if (!describe(&launch, plan, command, result, err))
         return false;
-    memcpy(launch.fds, streams, 3 * sizeof *streams);
+    auto_fd int terminals =
+        launch.in_foreground ? terminals_open(&backend->terminals, backend->id, streams->terminal) : -1;
+    if (launch.in_foreground && terminals < 0)
+        return error_errno(err, "start the supervisor");
+    launch.blocked = streams->blocked;
+    memcpy(launch.fds, streams->fds, sizeof streams->fds);
+    launch.fds[LAUNCH_TERMINALS] = launch.in_foreground ? terminals : streams->fds[0];
     launch.fds[LAUNCH_EVENTS] = their_events;
     launch.fds[LAUNCH_LIFELINE] = their_lifeline;
     for (size_t part = 0; part < WRITE_LOG_PARTS; part++)
-        launch.fds[LAUNCH_WRITE_LOG + part] = plan->logged.count ? command->write_log[part] : streams[0];
+        launch.fds[LAUNCH_WRITE_LOG + part] = plan->logged.count ? command->write_log[part] : streams->fds[0];
     memcpy(launch.fds + LAUNCH_LOCKS, command->locks, sizeof command->locks);
     launch.fd_count = LAUNCH_LOCKS + command->lock_count;
     return launch_send(backend->control, &launch, err) || (err->code == EPIPE && say_ended_early(err));
@@ -297,7 +350,8 @@ static bool wait_until_confined(struct backend *backend, struct strv *layers, st
 }
 
 struct backend *backend_start(const struct jail_plan *plan, const struct jail_command *command,
-                              const int streams[3], struct jail_result *result, struct error *err)
+                              const struct backend_streams *streams, struct jail_result *result,
+                              struct error *err)
 {
     AUTO(backend_free) struct backend *backend = mem_alloc(1, sizeof *backend);
     *backend = (struct backend){.id = command->id,
@@ -308,7 +362,9 @@ struct backend *backend_start(const struct jail_plan *plan, const struct jail_co
                                 .events = -1,
                                 .lifeline = -1,
                                 .listener = -1,
+                                .terminals.channel = -1,
                                 .status = STATUS_KILLED};
+    sigemptyset(&backend->from_terminal);
     *command->supervisor = (struct jail_supervisor){0};
     if (probe_landlock(err) && send_launch(backend, plan, command, streams, result, err) &&
         wait_until_confined(backend, &result->layers, err))

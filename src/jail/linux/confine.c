@@ -3,11 +3,13 @@
 #include "jail/linux/capability.h"
 #include "jail/linux/filter.h"
 #include "jail/linux/tag.h"
+#include "jail/linux/terminals.h"
 #include "os/descriptors.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -37,7 +39,8 @@ static bool set_limits(const struct confinement *confinement)
         return write(confinement->cgroup, "0", 1) == 1;
     /* Not RLIMIT_AS: Node reserves far more addresses than it uses. */
     return (!limits->memory_bytes || lower_limit(RLIMIT_DATA, limits->memory_bytes)) &&
-           (!limits->cpus || lower_limit(RLIMIT_CPU, limits->cpus * limits->seconds));
+           (!limits->cpus || limits->seconds == JAIL_NO_LIMIT ||
+            lower_limit(RLIMIT_CPU, limits->cpus * limits->seconds));
 }
 
 static bool set_streams(const int streams[3])
@@ -48,24 +51,28 @@ static bool set_streams(const int streams[3])
     return true;
 }
 
-static void reset_signals(void)
+/* In the foreground, what Stockade's caller ignored stays ignored, and the leader sets the command's mask. */
+static void reset_signals(bool in_foreground)
 {
-    static const int ignored[] = {SIGPIPE, SIGXFSZ, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < COUNT_OF(ignored); i++)
-        signal(ignored[i], SIG_DFL);
+    static const int callers[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
+    for (size_t i = 0; !in_foreground && i < COUNT_OF(callers); i++)
+        signal(callers[i], SIG_DFL);
     /* posix_spawn leaves the C library's own two signals ignored, and sigaction refuses to touch them. */
     static const unsigned long default_action[4] = {0};
     for (int number = FIRST_LIBC_SIGNAL; number < SIGRTMIN; number++)
         syscall(SYS_rt_sigaction, number, default_action, NULL, sizeof(uint64_t));
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigset_t blocked;
+    (in_foreground ? sigfillset : sigemptyset)(&blocked);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
 }
 
-static bool drop_rights(const struct confinement *confinement, struct error *err)
+static bool drop_rights(const struct confinement *confinement, int terminal, struct error *err)
 {
-    /* Its own session has no terminal, and no process group that an outsider is in. */
-    if (setsid() < 0 || !set_streams(confinement->launch->fds))
+    /* Its own session has no terminal and no process group that an outsider is in. */
+    if (setsid() < 0 || (terminal >= 0 && ioctl(terminal, TIOCSCTTY, 0) < 0) ||
+        !set_streams(confinement->launch->fds))
         return error_errno(err, "set up the command's descriptors");
     if (!set_limits(confinement))
         return error_errno(err, "set the command's limits");
@@ -79,12 +86,15 @@ static bool drop_rights(const struct confinement *confinement, struct error *err
     return landlock_enforce(confinement->landlock->command_ruleset) || error_errno(err, "enforce Landlock");
 }
 
-int confine_self(const struct confinement *confinement, int kept, struct error *err)
+int confine_self(const struct confinement *confinement, int kept, int *terminal, struct error *err)
 {
-    reset_signals();
-    if (!drop_rights(confinement, err))
+    const struct launch *launch = confinement->launch;
+    reset_signals(launch->in_foreground);
+    const int own = launch->in_foreground ? terminals_receive(launch->fds[LAUNCH_TERMINALS]) : -1;
+    *terminal = own < 0 ? -1 : own;
+    if (!drop_rights(confinement, *terminal, err))
         return -1;
-    descriptors_close_all_but(&kept, 1);
+    descriptors_close_all_but((int[]){kept, *terminal}, 2);
     const int listener = filter_install(confinement->filter);
     if (listener < 0)
         error_errno(err, "install the seccomp filter%s", errno == EBUSY ? " under another supervisor's" : "");

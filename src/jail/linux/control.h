@@ -9,16 +9,18 @@
 
 #include <signal.h>
 
-/* The status of a command that did not end by itself. */
+/* The wait status of a command that did not end by itself. */
 enum {
-    STATUS_KILLED = 128 + SIGKILL
+    STATUS_KILLED = SIGKILL
 };
 
 enum control_type {
-    CONTROL_READY,  /* value: as its sender says */
-    CONTROL_FAILED, /* err */
-    CONTROL_EXITED, /* from the keeper, once the tree is dead. value: the command's status */
-    CONTROL_CLOSED, /* not a message: there will be no more */
+    CONTROL_READY,   /* value: as its sender says */
+    CONTROL_FAILED,  /* err */
+    CONTROL_SIGNAL,  /* to the keeper. value: SIGCONT, or a request for the leader */
+    CONTROL_STOPPED, /* from the keeper: the command has, and so the keeper has stopped the tree */
+    CONTROL_EXITED,  /* from the keeper, once the tree is dead. value: the command's wait status */
+    CONTROL_CLOSED,  /* not a message: there will be no more */
     CONTROL_NOTHING,
 };
 

@@ -1,6 +1,7 @@
 #include "jail/linux/keeper.h"
 
 #include "jail/linux/control.h"
+#include "jail/linux/leader.h"
 #include "jail/linux/tag.h"
 #include "os/descriptors.h"
 
@@ -15,33 +16,71 @@ enum {
     GO_BETWEEN_STACK = 64 << 10,
 };
 
+static bool is_init(const struct launch *launch)
+{
+    return launch->in_namespaces && getpid() == 1;
+}
+
+static void signal_tree(const struct launch *launch, int number)
+{
+    if (is_init(launch))
+        kill(-1, number);
+    else
+        tag_kill(launch->id, number);
+}
+
+/* False at anything but a signal to pass on. */
+static bool obey(const struct launch *launch, pid_t command)
+{
+    struct control_message received;
+    control_receive(SPAWN_CHANNEL, &received, CHANNEL_WAIT);
+    if (received.type != CONTROL_SIGNAL || !launch->in_foreground)
+        return false;
+    if (received.value == SIGCONT)
+        signal_tree(launch, SIGCONT);
+    else
+        leader_ask_to_signal(command, received.value);
+    return true;
+}
+
+static void follow_stop(const struct launch *launch, pid_t command)
+{
+    siginfo_t child = {0};
+    if (waitid(P_PID, (id_t)command, &child, WSTOPPED | WNOHANG) < 0 || !child.si_pid)
+        return;
+    signal_tree(launch, SIGSTOP);
+    control_send(SPAWN_CHANNEL, CONTROL_STOPPED, 0, -1);
+}
+
 /* Reaps orphans until the command has ended, or Stockade has closed the control channel. */
-static int wait_for_command(pid_t command)
+static int wait_for_command(const struct launch *launch, pid_t command)
 {
     sigset_t set;
     sigemptyset(&set);
     sigaddset(&set, SIGCHLD);
-    const int children = signalfd(-1, &set, SFD_CLOEXEC);
+    const int children = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
     struct pollfd watched[] = {{SPAWN_CHANNEL, POLLIN, 0}, {children, POLLIN, 0}};
     while (children >= 0 && TEMP_FAILURE_RETRY(poll(watched, COUNT_OF(watched), -1)) > 0 &&
-           !watched[0].revents) {
+           (!watched[0].revents || obey(launch, command))) {
         struct signalfd_siginfo signal_info;
-        if (read(children, &signal_info, sizeof signal_info) < 0)
+        if (read(children, &signal_info, sizeof signal_info) < 0 && errno != EAGAIN)
             break;
         /* The command is left unreaped, so that its group's id cannot pass to another. */
         for (siginfo_t child = {0};
              waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0 && child.si_pid; child.si_pid = 0) {
             if (child.si_pid == command)
-                return child.si_code == CLD_EXITED ? child.si_status : 128 + child.si_status;
+                return child.si_code == CLD_EXITED ? W_EXITCODE(child.si_status, 0) : child.si_status;
             waitpid(child.si_pid, NULL, 0);
         }
+        if (launch->in_foreground)
+            follow_stop(launch, command);
     }
     return STATUS_KILLED;
 }
 
 static void kill_tree(const struct launch *launch, pid_t command)
 {
-    if (launch->in_namespaces && getpid() == 1) {
+    if (is_init(launch)) {
         kill(-1, SIGKILL);
         while (waitpid(-1, NULL, __WALL) > 0)
             continue;
@@ -67,7 +106,7 @@ static bool become_keeper(struct error *err)
 static _Noreturn void wait_and_report(const struct launch *launch, pid_t command)
 {
     launch_keep_locks_and(launch, SPAWN_CHANNEL, -1);
-    const int status = wait_for_command(command);
+    const int status = wait_for_command(launch, command);
     kill_tree(launch, command);
     control_send(SPAWN_CHANNEL, CONTROL_EXITED, (unsigned)status, -1);
     _exit(0);
@@ -144,12 +183,15 @@ static pid_t fork_command(const struct confinement *confinement, int channel)
     }
     if (command > 0)
         return command;
-    const int listener = confine_self(confinement, channel, &err);
+    int terminal;
+    const int listener = confine_self(confinement, channel, &terminal, &err);
     if (listener < 0)
         fail(channel, &err);
     control_send(channel, CONTROL_READY, 0, listener);
     close(listener);
     close(channel);
+    if (confinement->launch->in_foreground)
+        leader_run(confinement->launch, terminal);
     confine_execute(confinement->launch);
 }
 

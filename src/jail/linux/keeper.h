@@ -1,7 +1,8 @@
 /*
  * The keeper is the command's parent: a subreaper, and process 1 in the full tier. It kills the whole tree
  * when the command ends or Stockade closes the control channel, and then reports the command's status there.
- * It holds the call's locks until then, and reads nothing of a script's.
+ * It holds the call's locks until then, and reads nothing of a script's. In the foreground its child is the
+ * leader (leader.h), to which it passes Stockade's signals.
  *
  * The supervisor can read a process's memory only if that process's Landlock domain lies inside its own, and
  * a process in any domain can mount nothing. So in the full tier the keeper makes its namespaces before the

@@ -14,6 +14,7 @@ enum launch_descriptor {
     LAUNCH_STDERR,
     LAUNCH_EVENTS,    /* a channel, for jail/supervisor_event.h */
     LAUNCH_LIFELINE,  /* a channel that the broker holds for as long as it lives */
+    LAUNCH_TERMINALS, /* in the foreground, a channel for terminals.h. Else standard input stands in */
     LAUNCH_WRITE_LOG, /* each of its parts. If the plan has no logged path, standard input stands in */
     LAUNCH_LOCKS = LAUNCH_WRITE_LOG + WRITE_LOG_PARTS,
 };
@@ -26,6 +27,8 @@ struct launch {
     uint64_t id, descriptors;
     int landlock_abi;
     bool in_namespaces; /* the full tier */
+    bool in_foreground;
+    uint64_t blocked; /* see struct backend_streams */
     int fds[LAUNCH_LOCKS + JAIL_MOST_LOCKS];
     size_t fd_count;
 };

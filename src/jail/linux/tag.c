@@ -76,7 +76,7 @@ struct tag_census tag_count(uint64_t tag)
     return census;
 }
 
-size_t tag_kill(uint64_t tag)
+size_t tag_kill(uint64_t tag, int signal_number)
 {
     size_t alive = 0;
     auto_listing DIR *listing = opendir("/proc");
@@ -85,7 +85,7 @@ size_t tag_kill(uint64_t tag)
         auto_fd int process = (int)syscall(SYS_pidfd_open, pid, 0);
         if (process < 0 || !tag_is_on(tag, pid) || poll(&(struct pollfd){process, POLLIN, 0}, 1, 0) > 0)
             continue;
-        syscall(SYS_pidfd_send_signal, process, SIGKILL, NULL, 0);
+        syscall(SYS_pidfd_send_signal, process, signal_number, NULL, 0);
         alive++;
     }
     return alive;
@@ -99,7 +99,7 @@ void tag_reap(uint64_t tag)
             continue;
         if (reaped < 0)
             return;
-        tag_kill(tag);
+        tag_kill(tag, SIGKILL);
         usleep(500);
     }
 }

@@ -21,6 +21,6 @@ bool tag_is_in_group(uint64_t tag, pid_t group);
 bool tag_each(uint64_t tag, bool (*visit)(void *context, pid_t pid), void *context);
 struct tag_census tag_count(uint64_t tag);
 /* One pass over all processes. Returns how many it found alive. */
-size_t tag_kill(uint64_t tag);
+size_t tag_kill(uint64_t tag, int signal_number);
 /* For a subreaper: kills until it has no child left. */
 void tag_reap(uint64_t tag);

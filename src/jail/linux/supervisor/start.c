@@ -15,6 +15,7 @@
 #include "os/descriptors.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -57,6 +58,26 @@ static unsigned choose_filter(const struct start *start)
            (launch->plan.network.shared ? FILTER_SHARE_NETWORK : 0);
 }
 
+static void close_all_but_own(const struct supervisor *supervisor, int command)
+{
+    enum {
+        FOR_TERMINALS = 4 /* the last, which trap_terminals.c uses */
+    };
+    const int *fds = supervisor->launch->fds;
+    const int kept[] = {SPAWN_CHANNEL,         command,           supervisor->broker, supervisor->log.channel,
+                        supervisor->logger.fd, fds[LAUNCH_STDIN], fds[LAUNCH_STDOUT], fds[LAUNCH_STDERR],
+                        fds[LAUNCH_TERMINALS]};
+    descriptors_close_all_but(kept, COUNT_OF(kept) - (supervisor->launch->in_foreground ? 0 : FOR_TERMINALS));
+}
+
+/* A signal to Stockade's process group is the command's. It stays pending here, where backend.c sees it. */
+static void block_signals(void)
+{
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+}
+
 static bool start_jail(struct start *start, struct error *err)
 {
     const struct launch *launch = &start->launch;
@@ -83,9 +104,7 @@ static bool start_jail(struct start *start, struct error *err)
     if (command < 0)
         return false;
 
-    const int kept[] = {SPAWN_CHANNEL, command, supervisor->broker, supervisor->log.channel,
-                        supervisor->logger.fd};
-    descriptors_close_all_but(kept, COUNT_OF(kept));
+    close_all_but_own(supervisor, command);
     const bool confined =
         prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 &&
         filter_restrict(launch->plan.network.shared ? FILTER_SHARING_SUPERVISOR : FILTER_SUPERVISOR);
@@ -146,6 +165,8 @@ static int run_supervisor(char *const *argv)
     capability_join_groups(argv[2]);
     const bool has_keeper = !str_equal(argv[1], TIER_FULL) || keeper_start_in_namespaces(&start.keeper, &err);
     bool started = launch_receive(SPAWN_CHANNEL, &start.launch, &err) && has_keeper;
+    if (started && start.launch.in_foreground)
+        block_signals();
     if (started) {
         supervisor_init(supervisor, &start.launch);
         start.landlock = (struct landlock){.abi = start.launch.landlock_abi,

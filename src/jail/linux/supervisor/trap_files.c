@@ -7,6 +7,7 @@
 #include "jail/linux/supervisor/private_names.h"
 #include "jail/linux/supervisor/proc_view.h"
 #include "jail/linux/supervisor/trap.h"
+#include "jail/linux/supervisor/trap_terminals.h"
 #include "os/disk_path.h"
 #include "os/file.h"
 
@@ -137,6 +138,9 @@ static int open_path(struct supervisor *supervisor, const struct notification *n
         return hand_over(notification, open_text(supervisor, resolved->substitute), flags);
     if (failure)
         return failure;
+    const int own = trap_terminals_open(supervisor, notification, resolved, flags);
+    if (own != REPLY_NOT_OURS)
+        return own < 0 ? own : hand_over(notification, own, flags);
     if (resolved->is_nameless)
         return REPLY_CONTINUE;
     if (resolved->type && is_exclusive)
