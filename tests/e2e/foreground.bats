@@ -1,0 +1,160 @@
+# A command under `exec`, and an own script, have the caller's streams and signals, and a terminal of their own.
+# shellcheck disable=SC2154,SC2016  # bats sets stderr; the shell on the terminal expands its own variables
+load ../support/common
+
+setup() {
+    common_setup
+    echo '{"name": "project"}' >package.json
+    cp "$REPO/tests/e2e/fixtures/foreground/program.py" .
+    export JAILED="$STOCKADE exec --" PROGRAM='python3 -I -S program.py' LOG=$BATS_TEST_TMPDIR/log
+}
+
+teardown() {
+    [[ -z ${job:-} ]] || kill -KILL "$job" 2>/dev/null || true
+}
+
+# at_terminal STEP VALUE...: see terminal.py.
+at_terminal() {
+    run -0 python3 -I -S "$REPO/tests/e2e/fixtures/foreground/terminal.py" "$@" 3>&-
+}
+
+# start ARGUMENT...: Stockade, in a process group of its own. Sets `job`.
+start() {
+    setsid env --default-signal "$STOCKADE" "$@" >"$LOG" 2>&1 3>&- &
+    job=$!
+}
+
+logged() {
+    eventually grep -q "$1" "$LOG" || fail "$(<"$LOG")"
+}
+
+ends_with() {
+    local status=0
+    wait "$job" || status=$?
+    job=''
+    same "$status" "$1"
+}
+
+own_script() {
+    jq -n --arg script "$1" '{name: "project", scripts: {prepare: $script}}' >package.json
+    echo '{"name": "project", "lockfileVersion": 3, "packages": {"": {"name": "project"}}}' >package-lock.json
+    mkdir node_modules
+}
+
+@test "files and pipes are the command's streams, also by their names in /dev, and unread input stays" {
+    local outside=$HOME/.ssh copy='head -c 4 /dev/stdin >/dev/stdout; echo error >/dev/stderr'
+    mkdir "$outside"
+    printf 'one\ntwo\n' >"$outside/in"
+    stockade exec -- sh -c "$copy" <"$outside/in" >"$outside/out" 2>"$outside/errors"
+    same "$(<"$outside/out") $(<"$outside/errors")" 'one error'
+    same "$({ stockade exec -- sh -c 'read -r _' && cat; } <"$outside/in")" two
+    same "$(seq 100000 | { stockade exec -- sh -c "$copy" 2>/dev/null && cat; } | cksum)" "$(seq 100000 | cksum)"
+    same "$(seq 300000 | stockade exec -- cksum)" "$(seq 300000 | cksum)"
+    run -141 env --default-signal bash -o pipefail -c '$JAILED yes | head -n 1'
+    same "$output" y
+}
+
+@test "a stream gives nothing more: no write to the pipe or file that is its input, and no directory" {
+    local script='sh -c "echo echo injected >/dev/stdin"'
+    same "$(echo "$script" | bash)" injected
+    same "$(echo "$JAILED $script" | bash)" ''
+    mkdir "$HOME/.ssh"
+    echo secret >"$HOME/.ssh/key"
+    run ! stockade exec -- sh -c 'echo more >>/dev/stdin' <"$HOME/.ssh/key"
+    same "$(<"$HOME/.ssh/key")" secret
+    local list=(python3 -I -S -c 'import os; print(os.listdir(3))')
+    same "$(sh -c '"$@" 3<&0 </dev/null' - "${list[@]}" <"$HOME/.ssh")" "['key']"
+    run -1 stockade exec -- sh -c '"$@" 3<&0 </dev/null' - "${list[@]}" <"$HOME/.ssh"
+    contains "$output" 'Not a directory'
+}
+
+@test "a signal to Stockade reaches the command once, and one to its group reaches the command's group" {
+    start exec -- python3 -I -S program.py signals
+    logged 'command waits' && logged 'child waits'
+    for name in INT TERM HUP QUIT USR1; do
+        kill "-$name" "$job"
+        logged "command got SIG$name"
+    done
+    kill -USR1 -- "-$job"
+    logged 'child got SIGUSR1'
+    eventually awk '/command got/ { n++ } END { exit n < 6 }' "$LOG"
+    kill -USR2 "$job"
+    ends_with 7
+    same "$(grep -c 'command got' "$LOG") $(grep -c 'child got' "$LOG")" '6 1'
+}
+
+@test "the command ignores and blocks the signals that Stockade's caller did" {
+    local caller=(env --default-signal --ignore-signal=HUP --block-signal=USR1) show=(grep '^Sig[BI]' /proc/self/status)
+    same "$("${caller[@]}" "$STOCKADE" exec -- "${show[@]}")" "$("${caller[@]}" "${show[@]}")"
+}
+
+@test "an own script writes to standard error, is sent an interrupt, and is stopped if it goes on" {
+    own_script "exec $PROGRAM signals"
+    setsid env --default-signal "$STOCKADE" build >/dev/null 2>"$LOG" 3>&- &
+    job=$!
+    logged 'command waits'
+    kill -TERM "$job"
+    ends_with 143
+    logged 'command got SIGTERM'
+}
+
+@test "on a terminal, lines are edited and echoed once, Ctrl-D ends them, and a password does not show" {
+    at_terminal enter '$JAILED $PROGRAM lines' see 'read?' enter $'firsx\x7ft' see "gave b'first\\n'" \
+        enter second see "select gave b'second\\n'" enter third see "poll gave b'third\\n'" \
+        press $'fourth\x04' see "epoll gave b'fourth'" press $'\x04' see "the end is b''" \
+        see 'password: ' enter hunter2 see 'the password has 7' see 'ready> '
+    same "$(grep -o second <<<"$output" | wc -l)" 2
+    lacks "$output" hunter2
+    lacks "$output" $'\r\r'
+}
+
+@test "a watch mode gets each key and the window's size, can suspend itself, and the terminal is put back" {
+    at_terminal size '30 100' enter 'stty -g >before; $JAILED $PROGRAM keys' see 'size 100 30' \
+        press a see 'key 97' press $'\x03' see 'key 3' size '40 120' see 'size 120 40' \
+        press $'\x1a' see Stopped see 'ready> ' enter 'stty -g >stopped; fg' see continued \
+        press b see 'key 98' press q see $'\e[?1049l\e[?25h' see 'ready> ' \
+        enter 'echo status $?; stty -g >after' see 'status 137' see 'ready> '
+    cmp before stopped
+    cmp before after
+}
+
+@test "Ctrl-C reaches the command's group, whose last processes get time to end" {
+    at_terminal enter '$JAILED $PROGRAM lingers' see 'child waits' press $'\x03' see 'child tidied' see 'ready> ' \
+        enter 'echo status $?' see 'status 130'
+}
+
+@test "Ctrl-Z stops all of the jail, fg continues it, and closing the window ends it" {
+    local is_still='was=$(wc -c <ticks); sleep 0.2; ((was == $(wc -c <ticks)))'
+    at_terminal enter '$JAILED sh -c "$PROGRAM ticks & wait"' see ticking holds 'test -s ticks' \
+        press $'\x1a' see Stopped holds "$is_still" enter 'rm ticks; fg' holds '(($(wc -c <ticks) > 60)) 2>/dev/null' \
+        close -
+    eventually bash -c "$is_still"
+}
+
+@test "what is typed ahead stays for the shell, and a job in the background runs to its end" {
+    own_script 'printf "\033[32mstarted\033[0m\n"; until [ -e go ]; do sleep 0.02; done'
+    at_terminal enter '$STOCKADE build' see $'\e[32mstarted' enter 'echo typed $((6 * 7))' see '7))' \
+        holds 'sleep 0.2; touch go' see 'typed 42' \
+        enter 'stty tostop; $JAILED sh -c "stty raw; echo ran \$((2 * 2))" & wait $!; echo status $?' \
+        see 'ran 4' see 'status 0'
+}
+
+@test "a pager that follows the command keeps its keys" {
+    at_terminal enter '$JAILED sh -c "echo first; until [ -e go ]; do sleep 0.02; done" | { head -n 1; $PROGRAM lines <$TTY; }' \
+        see 'read?' enter typed see "gave b'typed\\n'" press $'\x03' see 'ready> '
+}
+
+@test "the user's terminal is out of reach, and terminals of the command's own making work" {
+    at_terminal enter '$PROGRAM reach $TTY' see "the user's terminal; read done write done" \
+        enter '$JAILED $PROGRAM reach $TTY' see 'own terminal; read refused write refused' see 'ready> ' \
+        enter '$JAILED $PROGRAM nested' see 'inner True' see 'ready> '
+    same "$(stockade exec -- script -qec 'test -t 0 && echo on a terminal' /dev/null)" $'on a terminal\r'
+}
+
+@test "escapes that make a terminal act or answer are dropped, and an answer does not reach the shell" {
+    printf '\e[1mbold\e]52;c;aGk=\a\e]2;title\a\e[21t\eP$qm\e\\\e[6n\x05end\n' >escapes
+    at_terminal enter 'cat escapes' see $'\e]52;c;aGk=\a' see 'ready> ' \
+        enter '$JAILED cat escapes' see $'\e[1mboldend' see 'ready> ' \
+        enter '$JAILED $PROGRAM asks' see $'\e[6n' press $'\e[12;34R' see 'ready> ' \
+        enter 'echo clean $((6 * 7))' see 'clean 42'
+}
