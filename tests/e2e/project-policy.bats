@@ -31,11 +31,20 @@ scripts() {
     same "$(records start '[.command, .request.project]') $(records end .exit)" "[\"exec\",\"$PROJECT\"] 7"
     run ! grep -r ultramarine "$RUNS"
     stockade runs export "$(records start .run)" --out "$BATS_TEST_TMPDIR/bundle"
-    stockade verify "$BATS_TEST_TMPDIR/bundle"
+    stockade key >"$BATS_TEST_TMPDIR/key"
+    stockade verify --key "$BATS_TEST_TMPDIR/key" "$BATS_TEST_TMPDIR/bundle"
     run -127 stockade exec no-such-program
     run -126 stockade exec ../out
     run -125 stockade exec
     run -125 stockade exec --tier none true
+}
+
+@test "exec dies of the signal that killed its command, once the record is closed, and not of one that was caught" {
+    local parent='const child = child_process.spawn(process.argv[1], ["exec", "sh", "-c", process.argv[2]])
+        child.stdout.once("data", () => child.kill("SIGTERM"))
+        child.on("exit", (code, signal) => console.log(`${code} ${signal}`))'
+    same "$(node -e "$parent" "$STOCKADE" 'echo ready; exec sleep 600') $(records end .exit)" 'null SIGTERM 143'
+    same "$(node -e "$parent" "$STOCKADE" 'trap "exit 5" TERM; echo ready; while :; do sleep 0.02; done')" '5 null'
 }
 
 @test "with no package.json the project is the repository or the directory, and never the home or the system" {

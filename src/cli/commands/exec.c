@@ -3,8 +3,11 @@
 #include "cli/output/project_report.h"
 #include "cli/output/say.h"
 #include "cli/single_call.h"
+#include "os/interrupt.h"
 #include "os/process.h"
 #include "policy/decide.h"
+
+#include <signal.h>
 
 static struct invocation *open_run(const struct arguments *args, const struct project *project,
                                    const struct user_dirs *user_dirs, struct error *err)
@@ -41,6 +44,12 @@ static int perform(const struct strv *argv, const struct project_terms *terms, s
     const bool ran = project_call_run(terms, &call, &result, err);
     if (ran)
         say_trouble(argv, terms, &result);
+    /*
+     * A shell goes on after Ctrl-C unless its command dies of it. The signal waits until all is closed. Any
+     * other would end this process at once, so the status stands for it.
+     */
+    if (interrupt_is_heeded(result.outcome.result.signal))
+        raise(result.outcome.result.signal);
     return single_call_end(terms->invocation, ran, &result.outcome, err);
 }
 
