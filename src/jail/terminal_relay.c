@@ -6,12 +6,12 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
-    CHUNK = 4096, /* a terminal's longest line */
-    LOOK_MS = 50,
-    LOOK_SHARE = 50, /* looking for a reader takes at most a 50th of the time */
-    ANSWER_MS = 250,
+    CHUNK = 4096,    /* a terminal's longest line */
+    LOOK_SHARE = 50, /* looking for a reader comes to take at most a 50th of the time */
+    ANSWER_MS = 1000,
 };
 
 enum {
@@ -206,7 +206,7 @@ static void take_keys(struct terminal_relay *relay)
         return;
     const ssize_t got = read(relay->keyboard, chunk, sizeof chunk);
     if (got < 0) {
-        relay->next_look = clock_ms() + LOOK_MS;
+        relay->next_look = clock_ms() + JAIL_TICK_MS;
         return;
     }
     buffer_add(&relay->keys, chunk, (size_t)got);
@@ -217,29 +217,33 @@ static void take_keys(struct terminal_relay *relay)
         relay->filter.questions -= chunk[i] == '\033';
 }
 
+/* Each look that finds no reader doubles the rest before the next. */
 static bool wants_keys(struct terminal_relay *relay, terminal_relay_polled *is_polled, void *context)
 {
-    if (relay->is_raw)
-        return true;
     const int64_t began = clock_ms();
     const bool has_unread = poll(&(struct pollfd){relay->slave, POLLIN, 0}, 1, 0) > 0;
-    if (!has_unread && (terminal_is_being_read(relay->slave) || is_polled(context, relay->slave)))
+    if (relay->is_raw ||
+        (!has_unread && (terminal_is_being_read(relay->slave) || is_polled(context, relay->slave)))) {
+        relay->rest_ms = 0;
         return true;
+    }
     const int64_t now = clock_ms();
-    relay->next_look = now + LOOK_MS + (now - began) * LOOK_SHARE;
+    relay->rest_ms = MIN(2 * relay->rest_ms + 1, MAX(JAIL_IDLE_TICK_MS, (now - began) * LOOK_SHARE));
+    relay->next_look = now + relay->rest_ms;
     return false;
 }
 
 int terminal_relay_watch(const struct terminal_relay *relay, struct pollfd watched[TERMINAL_DESCRIPTORS])
 {
     const bool listens = relay->in_foreground && relay->master >= 0;
-    const bool rests = !relay->is_raw && clock_ms() < relay->next_look;
+    const int64_t rest_ms = relay->next_look - clock_ms();
+    const bool rests = !relay->is_raw && rest_ms > 0;
     watched[KEYS] = relay->keys.length ? (struct pollfd){relay->master, POLLOUT, 0}
                                        : (struct pollfd){listens && !rests ? relay->keyboard : -1, POLLIN, 0};
     watched[OUTPUT] = relay->output.length ? (struct pollfd){relay->screen, POLLOUT, 0}
                                            : (struct pollfd){relay->master, POLLIN, 0};
     watched[MODES] = (struct pollfd){relay->modes_watch, POLLIN, 0};
-    return rests ? LOOK_MS : JAIL_IDLE_TICK_MS;
+    return rests && rest_ms < JAIL_IDLE_TICK_MS ? (int)rest_ms : JAIL_IDLE_TICK_MS;
 }
 
 /* The command's terminal hangs up when its master is closed. */

@@ -22,8 +22,8 @@ struct terminal_relay {
     bool in_foreground;
     bool is_raw; /* we have changed the keyboard's modes from `usual` to `raw` */
     struct termios usual, raw;
-    bool suspend_typed; /* the last keys had the one for Ctrl-Z, and the terminal took it as text */
-    int64_t next_look;  /* before then, a line that nobody waited for is left alone */
+    bool suspend_typed;         /* the last keys had the one for Ctrl-Z, and the terminal took it as text */
+    int64_t next_look, rest_ms; /* until the next look, a line that nobody waited for is left alone */
     struct screen_filter filter;
     struct buffer keys, output; /* on their way */
     struct buffer echo;         /* what the slave is about to echo, and the user has seen already */

@@ -7,6 +7,7 @@ setup() {
     echo '{"name": "project"}' >package.json
     cp "$REPO/tests/e2e/fixtures/foreground/program.py" .
     export JAILED="$STOCKADE exec --" PROGRAM='python3 -I -S program.py' LOG=$BATS_TEST_TMPDIR/log
+    IS_STILL='was=$(wc -c <ticks); sleep 0.2; ((was == $(wc -c <ticks)))'
 }
 
 teardown() {
@@ -54,7 +55,7 @@ own_script() {
     same "$output" y
 }
 
-@test "a stream gives nothing more: no write to the pipe or file that is its input, and no directory" {
+@test "a stream gives nothing more: no write to the pipe or file that is its input, no directory, no loose socket" {
     local script='sh -c "echo echo injected >/dev/stdin"'
     same "$(echo "$script" | bash)" injected
     same "$(echo "$JAILED $script" | bash)" ''
@@ -66,6 +67,9 @@ own_script() {
     same "$(sh -c '"$@" 3<&0 </dev/null' - "${list[@]}" <"$HOME/.ssh")" "['key']"
     run -1 stockade exec -- sh -c '"$@" 3<&0 </dev/null' - "${list[@]}" <"$HOME/.ssh"
     contains "$output" 'Not a directory'
+    local kind=(stat -L -c %F /dev/stdin)
+    same "$(python3 -I -S program.py on_datagrams "${kind[@]}")" socket
+    same "$(python3 -I -S program.py on_datagrams "$STOCKADE" exec -- "${kind[@]}")" fifo
 }
 
 @test "a signal to Stockade reaches the command once, and one to its group reaches the command's group" {
@@ -81,6 +85,14 @@ own_script() {
     kill -USR2 "$job"
     ends_with 7
     same "$(grep -c 'command got' "$LOG") $(grep -c 'child got' "$LOG")" '6 1'
+}
+
+@test "killing Stockade kills the tree" {
+    start exec -- python3 -I -S program.py ticks
+    eventually test -s ticks
+    kill -KILL "$job"
+    ends_with 137
+    eventually bash -c "$IS_STILL"
 }
 
 @test "the command ignores and blocks the signals that Stockade's caller did" {
@@ -124,11 +136,10 @@ own_script() {
 }
 
 @test "Ctrl-Z stops all of the jail, fg continues it, and closing the window ends it" {
-    local is_still='was=$(wc -c <ticks); sleep 0.2; ((was == $(wc -c <ticks)))'
     at_terminal enter '$JAILED sh -c "$PROGRAM ticks & wait"' see ticking holds 'test -s ticks' \
-        press $'\x1a' see Stopped holds "$is_still" enter 'rm ticks; fg' holds '(($(wc -c <ticks) > 60)) 2>/dev/null' \
+        press $'\x1a' see Stopped holds "$IS_STILL" enter 'rm ticks; fg' holds '(($(wc -c <ticks) > 60)) 2>/dev/null' \
         close -
-    eventually bash -c "$is_still"
+    eventually bash -c "$IS_STILL"
 }
 
 @test "what is typed ahead stays for the shell, and a job in the background runs to its end" {
@@ -156,5 +167,6 @@ own_script() {
     at_terminal enter 'cat escapes' see $'\e]52;c;aGk=\a' see 'ready> ' \
         enter '$JAILED cat escapes' see $'\e[1mboldend' see 'ready> ' \
         enter '$JAILED $PROGRAM asks' see $'\e[6n' press $'\e[12;34R' see 'ready> ' \
-        enter 'echo clean $((6 * 7))' see 'clean 42'
+        enter 'echo clean $((6 * 7))' see 'clean 42' see 'ready> ' \
+        enter '$PROGRAM asks; stty sane' see $'\e[6n' see 'ready> ' press $'\e[12;34R' enter '' see '34R: not found'
 }

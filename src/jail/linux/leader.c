@@ -48,7 +48,7 @@ static void pass_on(struct leader *leader, int request)
         return;
     }
     const pid_t group = tcgetpgrp(leader->terminal);
-    kill(group > 1 ? -group : -leader->command, number);
+    kill(group > 1 && group != getpgrp() ? -group : -leader->command, number);
     if (number != SIGTSTP)
         leader->grace_until = clock_ms() + JAIL_GRACE_MS;
 }
