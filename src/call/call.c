@@ -18,6 +18,11 @@ void call_free(struct call *call)
         strv_free(&call->steps[i].env);
     }
     free(call->steps);
+    for (size_t i = 0; i < call->shadow_count; i++) {
+        free(call->shadows[i].path);
+        free(call->shadows[i].text);
+    }
+    free(call->shadows);
     free(call->label);
     free(call->cwd);
     json_decref(call->subject);

@@ -16,6 +16,13 @@ struct call_step {
     struct strv env; /* added to the call's */
 };
 
+/* A file of which the steps get a private copy, with other text. */
+struct call_shadow {
+    char *path, *text; /* the path is canonical */
+    /* Called if the copy has changed, once all the steps are dead. `edited` is hostile. */
+    bool (*merge)(const char *path, const char *text, const char *edited, struct error *err);
+};
+
 /* Where the caller has a say. Any of these may be NULL. They run in the thread that called call_run. */
 struct call_hooks {
     /* The staged paths are locked. False skips the call: say, another process has done the work meanwhile. */
@@ -67,6 +74,8 @@ struct call {
     /* Its WRITE rules are written in place, with no rollback. call_run adds the rules for staged paths. */
     struct jail_plan plan;
     struct stage_request stage;
+    struct call_shadow *shadows; /* the plan hides their paths */
+    size_t shadow_count;
     /*
      * Files, relative to `cwd`. With any, the steps run in a private directory that holds snapshots of the
      * inputs, and the outputs are published from there.

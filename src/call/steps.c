@@ -8,6 +8,7 @@
 #include "call/prepared.h"
 #include "call/private_home.h"
 #include "call/scratch_dirs.h"
+#include "call/shadows.h"
 #include "jail/limits.h"
 #include "os/cgroup.h"
 #include "os/clock.h"
@@ -81,6 +82,13 @@ static bool make_scratch_dirs(struct steps *steps, struct error *err)
     if (steps->scratch_dirs)
         scratch_dirs_redirect(&steps->plan, steps->call, steps->scratch_dirs);
     return steps->scratch_dirs != NULL;
+}
+
+static bool make_shadows(struct steps *steps, struct error *err)
+{
+    return !steps->call->shadow_count ||
+           ((steps->shadows = make_private(steps, "shadows", JAIL_WRITE, err)) &&
+            shadows_make(steps->call, steps->shadows, &steps->plan, err));
 }
 
 static void set_unless_set(struct strv *env, const char *name, const char *value)
@@ -200,7 +208,7 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
 
     const char *home = steps->home = make_private(steps, "home", JAIL_WRITE, err);
     auto_free char *temporary = home ? make_private(steps, "tmp", JAIL_WRITE, err) : NULL;
-    if (!temporary || !make_scratch_dirs(steps, err) ||
+    if (!temporary || !make_scratch_dirs(steps, err) || !make_shadows(steps, err) ||
         (call->wrappers.count + call->links.count + call->spare_links.count && !make_links(steps, err)))
         return false;
     if (call->hooks.denied)
@@ -336,7 +344,7 @@ bool steps_run(const struct steps *steps, struct outcome *outcome, struct error 
         report_home(steps, outcome);
     if (steps->scratch_dirs)
         report_strays(steps, outcome);
-    return true;
+    return !steps->shadows || shadows_merge(steps->call, steps->shadows, err);
 }
 
 void steps_free(struct steps *steps)
@@ -345,4 +353,5 @@ void steps_free(struct steps *steps)
     strv_free(&steps->env);
     free(steps->home);
     free(steps->scratch_dirs);
+    free(steps->shadows);
 }

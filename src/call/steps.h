@@ -18,6 +18,7 @@ struct steps {
     struct strv env;
     char *home;         /* the private one */
     char *scratch_dirs; /* what backs the call's, or NULL */
+    char *shadows;      /* the same */
 };
 
 #define auto_steps AUTO(steps_free)

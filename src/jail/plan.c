@@ -55,6 +55,12 @@ void jail_plan_redirect(struct jail_plan *plan, const char *path, const char *so
         (struct jail_redirect){str_copy(path), str_copy(source), entries};
 }
 
+void jail_plan_shadow(struct jail_plan *plan, const char *path, const char *source)
+{
+    *MEM_APPEND(plan->shadows, plan->shadow_count) =
+        (struct jail_redirect){.path = str_copy(path), .source = str_copy(source)};
+}
+
 void jail_plan_seek_clues(struct jail_plan *plan, const char *project, const char *home, const char *scratch)
 {
     auto_free char *real = realpath(scratch, NULL);
@@ -90,9 +96,22 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
                            plan->redirects[i].entries);
     for (enum jail_place place = 0; place < JAIL_PLACES; place++)
         copy->places[place] = str_copy(plan->places[place]);
+    for (size_t i = 0; i < plan->shadow_count; i++)
+        jail_plan_shadow(copy, plan->shadows[i].path, plan->shadows[i].source);
+    strv_add_all(&copy->removable, &plan->removable);
+    strv_add_all(&copy->in_place, &plan->in_place);
     strv_add_all(&copy->spared, &plan->spared);
     strv_add_all(&copy->logged, &plan->logged);
     strv_add_all(&copy->shared, &plan->shared);
+}
+
+static void free_redirects(struct jail_redirect *redirects, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        free(redirects[i].path);
+        free(redirects[i].source);
+    }
+    free(redirects);
 }
 
 void jail_plan_free(struct jail_plan *plan)
@@ -106,11 +125,10 @@ void jail_plan_free(struct jail_plan *plan)
         free(plan->substitutes[i].text);
         free(plan->substitutes[i].reader);
     }
-    for (size_t i = 0; i < plan->redirect_count; i++) {
-        free(plan->redirects[i].path);
-        free(plan->redirects[i].source);
-    }
-    free(plan->redirects);
+    free_redirects(plan->redirects, plan->redirect_count);
+    free_redirects(plan->shadows, plan->shadow_count);
+    strv_free(&plan->removable);
+    strv_free(&plan->in_place);
     for (enum jail_place place = 0; place < JAIL_PLACES; place++)
         free(plan->places[place]);
     strv_free(&plan->spared);

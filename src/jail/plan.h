@@ -123,6 +123,13 @@ struct jail_plan {
     struct jail_redirect *redirects;
     size_t redirect_count;
     struct strv spared;
+    /* Regular files, each of which is opened and replaced at its source. A stat sees the real one. */
+    struct jail_redirect *shadows;
+    size_t shadow_count;
+    /* Canonical paths of HIDE and KEEP rules. What is there may be removed, though not changed or made. */
+    struct strv removable;
+    /* Canonical paths of WRITE rules that no new file is renamed over. To allow for that slows each stat. */
+    struct strv in_place;
     struct jail_network network;
     struct jail_limits limits;
     enum jail_policy policy;
@@ -158,6 +165,7 @@ void jail_plan_bind(struct jail_plan *plan, enum jail_access access, const char 
 void jail_plan_substitute(struct jail_plan *plan, const char *path, const char *text);
 void jail_plan_substitute_for(struct jail_plan *plan, const char *reader, const char *path, const char *text);
 void jail_plan_redirect(struct jail_plan *plan, const char *path, const char *source, bool entries);
+void jail_plan_shadow(struct jail_plan *plan, const char *path, const char *source);
 /* Sets the places. `scratch` holds the directories "home" and "bin". */
 void jail_plan_seek_clues(struct jail_plan *plan, const char *project, const char *home, const char *scratch);
 void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan);

@@ -14,6 +14,16 @@ char *jail_read_optional(struct wire *wire)
     return wire_at_most(wire, 1, true) ? wire_text(wire) : NULL;
 }
 
+static void write_redirects(struct buffer *out, const struct jail_redirect *redirects, size_t count)
+{
+    wire_add_number(out, count, 4);
+    for (size_t i = 0; i < count; i++) {
+        wire_add_text(out, redirects[i].path);
+        wire_add_text(out, redirects[i].source);
+        wire_add_number(out, redirects[i].entries, 1);
+    }
+}
+
 void jail_plan_write(struct buffer *out, const struct jail_plan *plan)
 {
     wire_add_number(out, plan->rule_count, 4);
@@ -44,12 +54,10 @@ void jail_plan_write(struct buffer *out, const struct jail_plan *plan)
     wire_add_number(out, plan->traced, 1);
     jail_write_optional(out, plan->uncopied);
     jail_write_optional(out, plan->outline);
-    wire_add_number(out, plan->redirect_count, 4);
-    for (size_t i = 0; i < plan->redirect_count; i++) {
-        wire_add_text(out, plan->redirects[i].path);
-        wire_add_text(out, plan->redirects[i].source);
-        wire_add_number(out, plan->redirects[i].entries, 1);
-    }
+    write_redirects(out, plan->redirects, plan->redirect_count);
+    write_redirects(out, plan->shadows, plan->shadow_count);
+    wire_add_list(out, &plan->removable);
+    wire_add_list(out, &plan->in_place);
     wire_add_list(out, &plan->spared);
     wire_add_list(out, &plan->logged);
     wire_add_list(out, &plan->shared);
@@ -60,6 +68,18 @@ void jail_plan_write(struct buffer *out, const struct jail_plan *plan)
 static void require_absolute(struct wire *wire, const char *path)
 {
     wire->broken = wire->broken || (path && path[0] != '/');
+}
+
+static void read_redirects(struct wire *wire, struct jail_redirect **redirects, size_t *count)
+{
+    for (uint64_t left = wire_number(wire, 4); left && !wire->broken; left--) {
+        struct jail_redirect *redirect = MEM_APPEND(*redirects, *count);
+        redirect->path = wire_text(wire);
+        redirect->source = wire_text(wire);
+        redirect->entries = wire_at_most(wire, 1, true);
+        require_absolute(wire, redirect->path);
+        require_absolute(wire, redirect->source);
+    }
 }
 
 void jail_plan_read(struct wire *wire, struct jail_plan *plan)
@@ -96,14 +116,10 @@ void jail_plan_read(struct wire *wire, struct jail_plan *plan)
     require_absolute(wire, plan->uncopied);
     plan->outline = jail_read_optional(wire);
     require_absolute(wire, plan->outline);
-    for (uint64_t count = wire_number(wire, 4); count && !wire->broken; count--) {
-        struct jail_redirect *redirect = MEM_APPEND(plan->redirects, plan->redirect_count);
-        redirect->path = wire_text(wire);
-        redirect->source = wire_text(wire);
-        redirect->entries = wire_at_most(wire, 1, true);
-        require_absolute(wire, redirect->path);
-        require_absolute(wire, redirect->source);
-    }
+    read_redirects(wire, &plan->redirects, &plan->redirect_count);
+    read_redirects(wire, &plan->shadows, &plan->shadow_count);
+    wire_list(wire, &plan->removable);
+    wire_list(wire, &plan->in_place);
     wire_list(wire, &plan->spared);
     wire_list(wire, &plan->logged);
     wire_list(wire, &plan->shared);

@@ -31,24 +31,32 @@ bool dir_list(int dir, const char *path, struct strv *names, struct error *err)
     return listed;
 }
 
-void dir_list_kinds(const char *path, struct strv *links, struct strv *files)
+static struct strv *list_for(const struct dir_types *names, mode_t mode)
+{
+    return S_ISLNK(mode) ? names->links : S_ISREG(mode) ? names->files : S_ISDIR(mode) ? names->dirs : NULL;
+}
+
+bool dir_list_types(const char *path, const struct dir_types *names)
 {
     DIR *stream = opendir(path);
     if (!stream)
-        return;
-    for (const struct dirent *entry; (entry = readdir(stream));) {
+        return false;
+    for (const struct dirent *entry; errno = 0, (entry = readdir(stream));) {
         struct stat status = {.st_mode = DTTOIF(entry->d_type)};
         if (entry->d_type == DT_UNKNOWN)
             fstatat(dirfd(stream), entry->d_name, &status, AT_SYMLINK_NOFOLLOW);
-        if (S_ISLNK(status.st_mode))
-            strv_add(links, entry->d_name);
-        else if (S_ISREG(status.st_mode) && files)
-            strv_add(files, entry->d_name);
+        struct strv *list = list_for(names, status.st_mode);
+        if (list && strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            strv_add(list, entry->d_name);
     }
+    const int cause = errno;
     closedir(stream);
-    strv_sort_unique(links);
-    if (files)
-        strv_sort_unique(files);
+    struct strv *const lists[] = {names->links, names->files, names->dirs};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        if (lists[i])
+            strv_sort_unique(lists[i]);
+    errno = cause;
+    return !cause;
 }
 
 bool dir_make_all(const char *path, mode_t mode, struct error *err)

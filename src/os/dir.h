@@ -16,8 +16,14 @@ enum {
 int dir_open(int dir, const char *name);
 /* Adds the names in a directory, less "." and "..", sorted. */
 bool dir_list(int dir, const char *path, struct strv *names, struct error *err);
-/* Adds the names of a directory's links, and unless that is NULL of its regular files, sorted; or none. */
-void dir_list_kinds(const char *path, struct strv *links, struct strv *files);
+
+/* Any may be NULL. */
+struct dir_types {
+    struct strv *links, *files, *dirs;
+};
+
+/* Adds the names of a directory's links, regular files and directories, sorted. Sets errno. */
+bool dir_list_types(const char *path, const struct dir_types *names);
 /* mkdir -p */
 bool dir_make_all(const char *path, mode_t mode, struct error *err);
 /* A new directory of mode 0700, PARENT/PREFIXxxxxxx. The caller frees the path. */

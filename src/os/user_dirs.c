@@ -12,6 +12,11 @@
 #include <unistd.h>
 
 /* The XDG specification says to ignore a relative value. */
+const char *const user_dirs_temporary_prefixes[] = {
+    USER_DIRS_SCRATCH_PREFIX, "stockade-bin.",     "stockade-tmp.",
+    "stockade-corpus.",       "stockade-measure.", "stockade-packs.",
+    "stockade-prepare.",      "stockade-yarn.",    NULL};
+
 static const char *absolute_variable(const char *name)
 {
     const char *value = getenv(name);
@@ -45,7 +50,7 @@ static char *own_directory(const char *variable, const char *home, const char *u
     auto_strv struct strv links = {0};
     add_linked(path, linked);
     if (real)
-        dir_list_kinds(real, &links, NULL);
+        dir_list_types(real, &(struct dir_types){.links = &links});
     strv_foreach (name, &links) {
         auto_free char *entry = path_join(real, name);
         add_linked(entry, linked);
@@ -53,8 +58,8 @@ static char *own_directory(const char *variable, const char *home, const char *u
     return real;
 }
 
-/* Not getpwuid, which would load libraries into a static program. The caller frees. */
-static char *account_home(void)
+/* Not getpwuid, which would load libraries into a static program. */
+char *user_dirs_account_home(void)
 {
     FILE *accounts = fopen("/etc/passwd", "re");
     char *home = NULL;
@@ -69,7 +74,7 @@ static char *account_home(void)
 bool user_dirs_find(struct user_dirs *user_dirs, struct error *err)
 {
     const char *named = absolute_variable("HOME"), *temporary = absolute_variable("TMPDIR");
-    auto_free char *home = named ? str_copy(named) : account_home();
+    auto_free char *home = named ? str_copy(named) : user_dirs_account_home();
     *user_dirs = (struct user_dirs){0};
     if (!home)
         return error_input(

@@ -8,6 +8,9 @@
 /* Every call's private directory starts so, in the user's TMPDIR. */
 #define USER_DIRS_SCRATCH_PREFIX "stockade-call."
 
+/* How the names of all of Stockade's directories there start. Ends with NULL. */
+extern const char *const user_dirs_temporary_prefixes[];
+
 /* Absolute, with links resolved. None is created here, and none need exist. */
 struct user_dirs {
     char *home;
@@ -23,3 +26,5 @@ struct user_dirs {
 
 bool user_dirs_find(struct user_dirs *user_dirs, struct error *err);
 void user_dirs_free(struct user_dirs *user_dirs);
+/* The home that the system has for this user, whatever HOME says; or NULL. The caller frees. */
+char *user_dirs_account_home(void);

@@ -8,19 +8,32 @@ enum sensitivity {
     SENSITIVE_CODE,   /* no write */
 };
 
+/* What the project's own scripts get of a row. */
+enum sensitive_use {
+    SENSITIVE_WITHHELD, /* no more than a package with a whole scope */
+    SENSITIVE_FILTERED, /* a copy with no credentials, if it is a file of settings */
+    SENSITIVE_OPEN,     /* all, less the rows of sensitive_parts */
+};
+
 struct sensitive_path {
     const char *path; /* anchored, with no trailing slash. A final '*' stands for any ending. */
     enum sensitivity kind;
+    enum sensitive_use use;
 };
 
 /* Ends with {0}. The "$project/" rows hold for a workspace's directory too. */
 extern const struct sensitive_path sensitive_paths[];
+/* The same for the parts of SENSITIVE_OPEN rows that the project's own scripts do not get. */
+extern const struct sensitive_path sensitive_parts[];
+/* Directories in SENSITIVE_CODE rows that they may write all the same. Ends with NULL. */
+extern const char *const sensitive_caches[];
 
 /* A variable that names a sensitive path, or another place for the rows that start with `usual`. */
 struct sensitive_variable {
     const char *name;
     enum sensitivity kind;
     const char *usual;
+    enum sensitive_use use;
 };
 
 /* Ends with a row with no name. */

@@ -9,13 +9,13 @@
 #include "policy/policy.h"
 #include "policy/sensitive.h"
 #include "policy/unwritable.h"
+#include "scripts/carve_out.h"
 #include "scripts/gyp_scratch.h"
 #include "scripts/outside_rules.h"
 #include "scripts/package_reads.h"
 #include "scripts/repository.h"
 #include "stage/metadata.h"
 
-#include <errno.h>
 #include <string.h>
 
 struct rules {
@@ -26,8 +26,7 @@ struct rules {
     struct call *call;
     unsigned read, write; /* whole scopes; `read` includes `write` */
     bool git, git_config; /* a granted path lies in the repository; one covers its config */
-    struct error *err;
-    bool failed; /* a carve-out is incomplete, and `err` says why */
+    struct carver carver;
 };
 
 static void add_rule(const struct rules *rules, enum jail_access access, const char *dir, const char *name)
@@ -45,61 +44,6 @@ static void stage_once(const struct rules *rules, enum stage_kind kind, const ch
     stage_request_add(request, kind, path);
 }
 
-/* The jail applies the looser of two rules for one path, so an existing rule is changed and none added. */
-static void add_carve_out(struct jail_plan *plan, enum sensitivity kind, const char *path)
-{
-    for (size_t i = 0; i < plan->rule_count; i++) {
-        if (plan->rules[i].access > JAIL_KEEP || !str_equal(plan->rules[i].path, path))
-            continue;
-        if (kind == SENSITIVE_SECRET)
-            plan->rules[i].access = JAIL_HIDE;
-        return;
-    }
-    jail_plan_add(plan, kind == SENSITIVE_SECRET ? JAIL_HIDE : JAIL_KEEP, path);
-}
-
-static void carve_out_link_target(const struct rules *rules, enum sensitivity kind, const char *link)
-{
-    struct stat status;
-    struct error ignored; /* a script cannot follow the link either */
-    auto_free char *real =
-        lstat(link, &status) == 0 && S_ISLNK(status.st_mode) ? path_resolve(link, &ignored) : NULL;
-    if (real && !strstr(real, "/node_modules/") &&
-        (path_below(real, rules->context->project->root) ||
-         path_below(real, rules->context->user_dirs->home)))
-        add_carve_out(&rules->call->plan, kind, real);
-}
-
-/* Whether a directory failed to open for a reason that holds for the script too. */
-static bool is_out_of_reach(int code)
-{
-    return code == ENOENT || code == ENOTDIR || code == EACCES || code == EPERM || code == ELOOP ||
-           code == ENAMETOOLONG;
-}
-
-/* Dotfiles and hooks are often links, so the targets of the path and of its entries are carved out too. */
-static void carve_out(struct rules *rules, enum sensitivity kind, const char *dir, const char *name)
-{
-    auto_free char *path = path_join(dir, name);
-    add_carve_out(&rules->call->plan, kind, path);
-    if (str_ends(path, "/node_modules") || str_ends(path, "/.bin"))
-        return;
-    carve_out_link_target(rules, kind, path);
-    const bool is_prefix = str_ends(path, "*");
-    auto_free char *listed = is_prefix ? path_parent(path) : str_copy(path);
-    auto_strv struct strv names = {0};
-    struct error unlisted;
-    if (!dir_list(AT_FDCWD, listed, &names, &unlisted) && !is_out_of_reach(unlisted.code)) {
-        *rules->err = unlisted;
-        rules->failed = true;
-    }
-    strv_foreach (each, &names) {
-        auto_free char *entry = path_join(listed, each);
-        if (!is_prefix || strncmp(entry, path, strlen(path) - 1) == 0)
-            carve_out_link_target(rules, kind, entry);
-    }
-}
-
 static bool is_hidden(const struct jail_plan *plan, const char *path)
 {
     for (size_t i = 0; i < plan->rule_count; i++)
@@ -111,11 +55,7 @@ static bool is_hidden(const struct jail_plan *plan, const char *path)
 /* Takes the sensitive paths out of a directory that is laid out as a project is. */
 static void carve_out_of_project(struct rules *rules, const char *dir, bool writable)
 {
-    for (const struct sensitive_path *row = sensitive_paths; row->path; row++) {
-        const char *rest = str_after(row->path, anchor_prefix(ANCHOR_PROJECT));
-        if (rest && (writable || row->kind == SENSITIVE_SECRET))
-            carve_out(rules, row->kind, dir, rest);
-    }
+    carve_out_rows(&rules->carver, writable ? CARVE_ALL : CARVE_SECRETS, anchor_prefix(ANCHOR_PROJECT), dir);
 }
 
 static bool leads_to_dependency(const void *context, const struct tree_package *from,
@@ -210,30 +150,6 @@ static void show_home(const struct rules *rules)
     }
 }
 
-static void carve_out_relocated(struct rules *rules, bool writable)
-{
-    for (const struct sensitive_variable *moved = sensitive_variables; moved->name; moved++) {
-        auto_strv struct strv values = {0};
-        const char *value = getenv(moved->name);
-        strv_split(&values, value ? value : "", ':');
-        for (size_t i = 0; i < values.count; i++) {
-            char *path = values.items[i];
-            path_clean(path);
-            if (path[0] != '/')
-                continue;
-            if (!moved->usual && (writable || moved->kind == SENSITIVE_SECRET) &&
-                !path_below(rules->context->project->root, path) &&
-                !path_below(rules->context->user_dirs->home, path))
-                carve_out(rules, moved->kind, path, "");
-            for (const struct sensitive_path *row = sensitive_paths; moved->usual && row->path; row++) {
-                const char *rest = str_after(row->path, moved->usual);
-                if (rest && (writable || row->kind == SENSITIVE_SECRET))
-                    carve_out(rules, row->kind, path, rest);
-            }
-        }
-    }
-}
-
 static void grant_scopes(struct rules *rules)
 {
     const char *root = rules->context->project->root;
@@ -247,7 +163,7 @@ static void grant_scopes(struct rules *rules)
     if (rules->read & SCOPE_DISK) {
         add_rule(rules, rules->write & SCOPE_DISK ? JAIL_WRITE : JAIL_READ, "/", "");
         for (const char *const *secret = system_secrets; *secret; secret++)
-            add_carve_out(&rules->call->plan, SENSITIVE_SECRET, *secret);
+            carve_out_path(&rules->carver, SENSITIVE_SECRET, *secret);
     }
     grant_scope(rules, SCOPE_PROJECT, root, home);
     grant_scope(rules, SCOPE_HOME, home, root);
@@ -256,14 +172,14 @@ static void grant_scopes(struct rules *rules)
     carve_out_of_project(rules, root, writable);
     if (rules->context->project->git_top)
         carve_out_of_project(rules, rules->context->project->git_top, writable);
-    carve_out_relocated(rules, writable);
+    carve_out_relocated(&rules->carver, writable ? CARVE_ALL : CARVE_SECRETS);
     strv_foreach (workspace, &rules->context->workspaces)
         carve_out_of_project(rules, workspace, writable);
     for (const struct sensitive_path *row = sensitive_paths; row->path; row++) {
         auto_free char *path = anchor_expand(rules->anchors, row->path);
         if (path && !str_starts(row->path, anchor_prefix(ANCHOR_PROJECT)) &&
             (writable || row->kind == SENSITIVE_SECRET))
-            carve_out(rules, row->kind, path, "");
+            carve_out(&rules->carver, row->kind, path, "");
     }
     if (rules->read & (SCOPE_HOME | SCOPE_DISK))
         show_home(rules);
@@ -341,7 +257,7 @@ static bool grant_paths(struct rules *rules, const struct strv *paths, bool writ
  * Protecting a path costs the jail a rule for each of its neighbours, so only paths that a grant reaches are
  * protected.
  */
-static void protect(const struct rules *rules, const char *name, enum jail_access access)
+static void protect(struct rules *rules, const char *name, enum jail_access access)
 {
     const struct call *call = rules->call;
     auto_free char *path = path_join(rules->context->project->root, name);
@@ -355,7 +271,7 @@ static void protect(const struct rules *rules, const char *name, enum jail_acces
     for (size_t i = 0; i < call->stage.path_count; i++)
         reached |= path_below(path, call->stage.paths[i].path) != NULL;
     if (reached && access == JAIL_KEEP)
-        add_carve_out(&rules->call->plan, SENSITIVE_CODE, path);
+        carve_out_path(&rules->carver, SENSITIVE_CODE, path);
     else if (reached)
         add_rule(rules, access, path, "");
 }
@@ -376,14 +292,15 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
     auto_script_anchors struct script_anchors found;
     script_anchors_find(&found, context, package);
     auto_free char *dir = tree_path(context->tree, package);
-    struct rules rules = {.context = context,
-                          .anchors = &found.anchors,
-                          .permit = permit,
-                          .dir = dir,
-                          .call = call,
-                          .read = permit->read | permit->write,
-                          .write = permit->write,
-                          .err = err};
+    struct rules rules = {
+        .context = context,
+        .anchors = &found.anchors,
+        .permit = permit,
+        .dir = dir,
+        .call = call,
+        .read = permit->read | permit->write,
+        .write = permit->write,
+        .carver = {&call->plan, context->project->root, context->user_dirs->home, .err = err}};
     auto_strv struct strv caches = {0};
     strv_foreach (cache, &permit->home_caches)
         strv_addf(&caches, "%s%s%s", anchor_prefix(ANCHOR_HOME), cache, str_ends(cache, "/") ? "" : "/");
@@ -396,7 +313,7 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
     if (context->has_links && !package_reads_are_narrow(permit))
         grant_links(&rules, package);
     grant_scopes(&rules);
-    if (rules.failed)
+    if (rules.carver.failed)
         return error_as(err, ERROR_REFUSED);
     if (!grant_paths(&rules, &permit->write_paths, true, err) || !grant_paths(&rules, &caches, true, err) ||
         !grant_paths(&rules, &permit->baseline_write, true, err) ||

@@ -27,7 +27,7 @@ static bool offers_gyp(const void *tree, const struct tree_package *from, const 
     auto_strv struct strv links = {0}, files = {0};
     for (size_t i = 0; i < COUNT_OF(gyp_dirs); i++) {
         auto_free char *path = path_join(dir, gyp_dirs[i]);
-        dir_list_kinds(path, &links, &files);
+        dir_list_types(path, &(struct dir_types){.links = &links, .files = &files});
     }
     strv_foreach (file, &files)
         if (str_ends(file, ".gyp"))

@@ -3,17 +3,7 @@
 #include "base/path.h"
 #include "os/disk_path.h"
 #include "policy/outside.h"
-
-/* Grants add up, but in a plan a read below a write would narrow it. */
-static bool is_writable(const struct call *call, const char *real)
-{
-    const struct jail_rule *nearest = NULL;
-    for (const struct jail_rule *rule = call->plan.rules; rule < call->plan.rules + call->plan.rule_count;
-         rule++)
-        if (path_below(real, rule->path) && (!nearest || path_below(rule->path, nearest->path)))
-            nearest = rule;
-    return nearest && nearest->access == JAIL_WRITE;
-}
+#include "scripts/carve_out.h"
 
 static void withhold(const struct anchors *anchors, const char *real, enum sensitivity kind,
                      struct call *call)
@@ -28,7 +18,8 @@ void outside_rules_grant(const struct anchors *anchors, const char *granted, boo
 {
     struct error unresolvable; /* it leads nowhere */
     auto_free char *real = path_resolve(granted, &unresolvable);
-    if (!real || outside_why_void(anchors, real) || (!write && is_writable(call, real)))
+    /* Grants add up, but in a plan a read below a write would narrow it. */
+    if (!real || outside_why_void(anchors, real) || (!write && carve_leaves_writable(&call->plan, real)))
         return;
     write = write && outside_user_may_write(real);
     if (write && !outside_is_common(anchors, real))

@@ -56,7 +56,7 @@ static bool starts_with(int fd, const char *magic)
 static bool has_compiled_program(const char *bin)
 {
     auto_strv struct strv links = {0}, files = {0};
-    dir_list_kinds(bin, &links, &files);
+    dir_list_types(bin, &(struct dir_types){.links = &links, .files = &files});
     strv_foreach (name, &files) {
         auto_free char *program = path_join(bin, name);
         auto_fd int fd = open(program, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
@@ -158,7 +158,7 @@ static void follow_system_directory(struct search *search, const char *dir)
     }
     /* What the administrator has put here by hand is often a wrapper for a program elsewhere. */
     if (path_below(dir, "/usr/local"))
-        dir_list_kinds(dir, &all, &files);
+        dir_list_types(dir, &(struct dir_types){.links = &all, .files = &files});
     strv_foreach (name, &files) {
         auto_free char *file = path_join(dir, name);
         examine(search, file);
@@ -173,7 +173,7 @@ void programs_follow_directory(struct search *search, const char *dir)
         follow_installation(search, dir);
     const bool covered = search_covers(search, dir);
     auto_strv struct strv links = {0}, files = {0};
-    dir_list_kinds(dir, &links, covered ? NULL : &files);
+    dir_list_types(dir, &(struct dir_types){.links = &links, .files = covered ? NULL : &files});
     strv_foreach (name, &links) {
         auto_free char *link = path_join(dir, name), *target = nofollow_read_link(AT_FDCWD, link);
         if (target && (!covered || strchr(target, '/')))

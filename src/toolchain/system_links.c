@@ -26,7 +26,7 @@ bool system_links_covers(const char *dir)
 static void list_afresh(const char *dir, struct strv *names)
 {
     auto_strv struct strv links = {0};
-    dir_list_kinds(dir, &links, NULL);
+    dir_list_types(dir, &(struct dir_types){.links = &links});
     strv_foreach (name, &links) {
         auto_free char *link = path_join(dir, name), *target = nofollow_read_link(AT_FDCWD, link);
         auto_free char *next = path_join(dir, target ?: "");

@@ -107,7 +107,8 @@ static void allow_around(struct landlock *landlock, const struct rules *rules, c
 {
     auto_fd int fd = rules_rights(rules, path).read ? rules_open(rules, path, O_PATH, 0) : -1;
     struct stat status;
-    if (fd < 0 || fstat(fd, &status) < 0)
+    /* A file may be replaced at any time, so only a program, which no broker can run, gets a rule. */
+    if (fd < 0 || fstat(fd, &status) < 0 || !(S_ISDIR(status.st_mode) || (status.st_mode & 0111)))
         return;
     if (!S_ISDIR(status.st_mode) || !rules_lie_below(rules, path, RULES_UNREADABLE)) {
         if (allow(landlock, fd, S_ISDIR(status.st_mode) ? READ_TREE : READ_FILE))
@@ -134,14 +135,28 @@ static char *directory_around(const struct rule *rule)
     return dir;
 }
 
+static struct landlock_spare *find_spare(const struct landlock *landlock, dev_t device)
+{
+    for (size_t i = 0; i < landlock->spare_count; i++)
+        if (landlock->spares[i].device == device)
+            return &landlock->spares[i];
+    return NULL;
+}
+
+/* A spare can get a name only on its own file system. */
 static void add_spares(struct landlock *landlock, const struct rules *rules, const struct rule *rule)
 {
-    auto_free char *dir = directory_around(rule);
-    while (landlock->spare_count < LANDLOCK_SPARES) {
-        auto_fd int spare = rules_open(rules, dir, O_TMPFILE | O_WRONLY, 0600);
+    auto_free char *path = directory_around(rule);
+    auto_fd int dir = rules_open(rules, path, O_PATH | O_DIRECTORY, 0);
+    struct stat status;
+    if (dir < 0 || fstat(dir, &status) < 0 || find_spare(landlock, status.st_dev))
+        return;
+    for (int made = 0; made < LANDLOCK_SPARES_A_DEVICE && landlock->spare_count < LANDLOCK_SPARES; made++) {
+        auto_fd int spare = openat(dir, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
         if (spare < 0 || !allow(landlock, spare, READ_FILE))
             return;
-        *MEM_APPEND(landlock->spares, landlock->spare_count) = fd_take(&spare);
+        *MEM_APPEND(landlock->spares, landlock->spare_count) =
+            (struct landlock_spare){fd_take(&spare), status.st_dev};
     }
 }
 
@@ -237,7 +252,11 @@ void landlock_admit_program(struct landlock *landlock, const struct rules *rules
     struct stat old, new;
     if (dir < 0 || program < 0 || fstat(program, &old) < 0 || !S_ISREG(old.st_mode) || !(old.st_mode & 0111))
         return;
-    auto_fd int spare = landlock->spares[--landlock->spare_count];
+    struct landlock_spare *found = fstat(dir, &new) == 0 ? find_spare(landlock, new.st_dev) : NULL;
+    if (!found)
+        return;
+    auto_fd int spare = found->fd;
+    *found = landlock->spares[--landlock->spare_count];
     auto_free char *source = str_format("/proc/self/fd/%d", spare),
                    *name = str_format(".stockade-%s", random);
     const struct timespec times[] = {old.st_atim, old.st_mtim};

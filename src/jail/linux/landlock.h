@@ -8,13 +8,19 @@
 enum {
     LANDLOCK_LEAST_ABI = 2,
     LANDLOCK_SCOPES_SIGNALS = 6, /* the ABI that keeps signals inside */
-    LANDLOCK_SPARES = 32,
+    LANDLOCK_SPARES_A_DEVICE = 32,
+    LANDLOCK_SPARES = 4 * LANDLOCK_SPARES_A_DEVICE,
 };
 
 /* An entry of a brokered directory, which was given a rule of its own so that it can be executed. */
 struct landlock_entry {
     char *path;
     ino_t inode;
+};
+
+struct landlock_spare {
+    int fd;
+    dev_t device;
 };
 
 /* The caller sets the first three fields. It lives as long as its process. */
@@ -30,7 +36,7 @@ struct landlock {
      * Nameless empty files that may be executed. No broker can execute for a script, and a ruleset cannot
      * grow, so a new program in a brokered directory is copied into one of these when it is first run.
      */
-    int *spares;
+    struct landlock_spare *spares;
     size_t spare_count;
 };
 

@@ -46,7 +46,8 @@ struct rights rules_rights(const struct rules *rules, const char *path)
         if (rule->access == JAIL_FORBID)
             return (struct rights){.carved = true};
         if (rule->kind == RULE_PRIVATE)
-            return (struct rights){.read = true, .write = true, .is_private = true, .rule = i};
+            return (struct rights){
+                .read = true, .write = true, .remove = true, .is_private = true, .rule = i};
         if (outranks(rule, decider))
             decider = rule;
         if (rule->access != JAIL_KEEP && outranks(rule, reader))
@@ -58,6 +59,7 @@ struct rights rules_rights(const struct rules *rules, const char *path)
     }
     rights.read = reader && grants(reader);
     rights.write = decider && decider->access == JAIL_WRITE && !rights.is_device;
+    rights.remove = rights.write || (decider && decider->is_removable);
     rights.rule = decider ? (size_t)(decider - rules->items) : rules->count;
     rights.carved = decider && !grants(decider);
     return rights;
@@ -78,6 +80,8 @@ static bool is_sought(const struct rules *rules, const struct rule *rule, enum r
         return rule->access == JAIL_WRITE && rules_rights(rules, rule->path).write;
     case RULES_UNWRITABLE:
         return rule->access != JAIL_WRITE && !rules_rights(rules, rule->path).write;
+    case RULES_IMMOVABLE:
+        return is_sought(rules, rule, RULES_UNWRITABLE) && !(rule->is_removable && rule->access == JAIL_KEEP);
     case RULES_UNREADABLE:
         /* A forbidden path holds a secret only if it was there before the call; a hidden one may come later.
          */
@@ -118,7 +122,7 @@ bool rules_may_receive(const struct rules *rules, const char *path, mode_t type)
 
 bool rules_may_give_up(const struct rules *rules, const char *path)
 {
-    return rules_rights(rules, path).write && !rules_lie_below(rules, path, RULES_UNWRITABLE);
+    return rules_rights(rules, path).write && !rules_lie_below(rules, path, RULES_IMMOVABLE);
 }
 
 bool rules_pin_link(const struct rules *rules, const char *path)
@@ -250,8 +254,11 @@ static int compare_rules(const void *a, const void *b)
 
 void rules_compile(struct rules *rules, const struct jail_plan *plan)
 {
-    for (size_t i = 0; i < plan->rule_count; i++)
-        add(rules, plan->rules[i].access, plan->rules[i].path, plan->rules[i].source);
+    for (const struct jail_rule *given = plan->rules; given < plan->rules + plan->rule_count; given++) {
+        struct rule *rule = add(rules, given->access, given->path, given->source);
+        rule->is_removable = given->access <= JAIL_KEEP && strv_has(&plan->removable, given->path);
+        rule->is_in_place = strv_has(&plan->in_place, given->path);
+    }
     if (rules->count)
         qsort(rules->items, rules->count, sizeof *rules->items, compare_rules);
     for (size_t i = 0; i < rules->count; i++)

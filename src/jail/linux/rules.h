@@ -30,6 +30,7 @@ struct rule {
     enum jail_access access;
     enum rule_kind kind;
     bool kernel_reads, kernel_writes; /* Landlock gives that for all that is below */
+    bool is_removable, is_in_place;   /* see struct jail_plan */
     bool looks_removed;               /* the script has removed this directory, which must stay */
     bool takes_link;   /* it is one of the plan's redirects, whose source the script can replace anyway */
     bool is_temporary; /* see supervisor/private_names.h */
@@ -47,6 +48,7 @@ struct rules {
 
 struct rights {
     bool read, write;
+    bool remove; /* every write includes it */
     bool carved; /* a HIDE, KEEP or FORBID rule decided */
     bool is_device, is_private;
     bool kernel_reads;
@@ -69,6 +71,7 @@ enum rules_sought {
     RULES_ANY,
     RULES_WRITABLE,
     RULES_UNWRITABLE,
+    RULES_IMMOVABLE, /* unwritable, and not both removable and readable */
     RULES_UNREADABLE,
 };
 
@@ -79,7 +82,7 @@ bool rules_lie_below(const struct rules *rules, const char *path, enum rules_sou
 struct rule *rules_find_granted_directory(const struct rules *rules, const char *path);
 /* Whether a file of that type may get this name. A link, or what may hold one, must not redirect a rule. */
 bool rules_may_receive(const struct rules *rules, const char *path, mode_t type);
-/* Whether the entry may be renamed away: it is writable, and holds nothing that is not. */
+/* Whether the entry may be renamed away: it is writable, and holds nothing that has to stay. */
 bool rules_may_give_up(const struct rules *rules, const char *path);
 /* Whether it is a link on the way to a protected path, and so may be neither removed nor replaced. */
 bool rules_pin_link(const struct rules *rules, const char *path);

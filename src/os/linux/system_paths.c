@@ -6,6 +6,12 @@ const char *const system_kernel_dirs[] = {"/proc", "/sys", "/dev", NULL};
 
 const char *const system_temporary_dirs[] = {"/tmp", "/var/tmp", NULL};
 
+const char *const system_temporary_secrets[] = {"krb5cc*", "ssh-*", "tmux-*", "xauth*", NULL};
+
+const char *const system_temporary_code[] = {"node-compile-cache", "v8-compile-cache*", NULL};
+
+const char *const system_homes[] = {"/root", "/home/", "/var/home/", "/mnt/c/Users/", NULL};
+
 const char *const system_secrets[] = {
     "/etc/shadow*",
     "/etc/gshadow*",

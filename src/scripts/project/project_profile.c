@@ -1,17 +1,101 @@
 #include "scripts/project/project_profile.h"
 
+#include "base/path.h"
 #include "base/str.h"
+#include "os/disk_path.h"
+#include "scripts/profile/project_files.h"
+#include "scripts/profile/user_files.h"
+
+static void scene_free(struct profile_scene *scene)
+{
+    carver_free(&scene->carver);
+    strv_free(&scene->inner);
+    strv_free(&scene->others);
+    strv_free(&scene->homes);
+}
+
+static void expand(const struct project_profile *profile, const struct strv *granted, struct strv *paths)
+{
+    auto_free char *modules = path_join(profile->project->root, "node_modules");
+    const struct anchors anchors = {.project = profile->project->root,
+                                    .git = profile->project->git,
+                                    .modules = modules,
+                                    .user_dirs = profile->user_dirs};
+    strv_foreach (each, granted) {
+        char *path = anchor_expand(&anchors, each);
+        if (path)
+            strv_take(paths, path);
+    }
+}
+
+/* A grant opens all that is below it, unless it is of a directory such as /tmp or /home. */
+static void spare(const struct project_profile *profile, const struct strv *paths, struct strv *spared)
+{
+    strv_foreach (path, paths)
+        if (!path_below(profile->user_dirs->home, path) && !path_below(profile->project->root, path) &&
+            !path_below(profile->user_dirs->temporary, path))
+            strv_add(spared, path);
+}
+
+/*
+ * The jail follows a rule's links when it starts. A path that can be read already gets no rule, since a
+ * script may have put a link there; one with a WRITE rule cannot become a link.
+ */
+static void grant(struct jail_plan *plan, const struct strv *reads, const struct strv *writes)
+{
+    strv_foreach (path, reads)
+        if (!carve_leaves_readable(plan, path))
+            jail_plan_add(plan, JAIL_READ, path);
+    strv_foreach (path, writes) {
+        struct error unresolvable; /* it leads nowhere */
+        auto_free char *real = path_resolve(path, &unresolvable);
+        if (real) {
+            jail_plan_add(plan, JAIL_WRITE, path);
+            strv_add(&plan->network.sockets, real);
+        }
+    }
+}
 
 bool project_profile_apply(struct project_profile *profile, struct call *call, struct error *err)
 {
-    (void)err;
-    jail_plan_add(&call->plan, JAIL_READ, "/");
-    jail_plan_add(&call->plan, JAIL_WRITE, profile->project->root);
-    call->plan.network.shared = true;
+    const struct permit *permit = profile->permit;
+    struct jail_plan *plan = &call->plan;
+    AUTO(scene_free)
+    struct profile_scene scene = {.project = profile->project,
+                                  .user_dirs = profile->user_dirs,
+                                  .call = call,
+                                  .carver = {plan, profile->project->root, profile->user_dirs->home,
+                                             .opens_project = true, .err = err}};
+    auto_strv struct strv reads = {0}, writes = {0};
+    expand(profile, &permit->read_paths, &reads);
+    expand(profile, &permit->write_paths, &writes);
+    strv_foreach (cache, &permit->home_caches)
+        strv_take(&writes, path_join(profile->user_dirs->home, cache));
+    spare(profile, &reads, &scene.carver.readable);
+    spare(profile, &writes, &scene.carver.writable);
+    if (permit->write & SCOPE_DISK)
+        jail_plan_add(plan, JAIL_WRITE, "/");
+
+    project_files_find(&scene);
+    user_files_add(&scene);
+    project_files_add(&scene);
+    project_files_hide_settings(&scene);
+    user_files_finish(&scene);
+    grant(plan, &reads, &writes);
+    plan->network.shared = true;
+    strv_add_all(&plan->network.user_hosts, &permit->user_hosts);
+    if (scene.carver.failed || !profile_temporary_open(&profile->temporary, profile->user_dirs->temporary,
+                                                       profile->project->root, err))
+        return error_as(err, ERROR_REFUSED);
+    jail_plan_add(plan, JAIL_WRITE, profile->temporary.path);
+    strv_setenv(&call->env, "TMPDIR", profile->temporary.path);
+    if (!strv_getenv(&call->env, "HOME"))
+        strv_setenv(&call->env, "HOME", profile->user_dirs->home);
     return true;
 }
 
 void project_profile_free(struct project_profile *profile)
 {
     strv_free(&profile->withheld);
+    profile_temporary_close(&profile->temporary);
 }

@@ -8,6 +8,7 @@
 #include "managers/project.h"
 #include "os/user_dirs.h"
 #include "policy/permit.h"
+#include "scripts/profile/temporary.h"
 
 /* Set the first three, which must outlive it, and leave the rest {0}. It serves one call. */
 struct project_profile {
@@ -15,6 +16,7 @@ struct project_profile {
     const struct user_dirs *user_dirs;
     const struct permit *permit; /* what `allow .` has added */
     struct strv withheld;        /* from project_profile_apply: the names of the variables that it took out */
+    struct profile_temporary temporary;
 };
 
 #define auto_project_profile AUTO(project_profile_free)

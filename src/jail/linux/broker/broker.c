@@ -114,7 +114,7 @@ static _Noreturn void run(int channel, const struct launch *launch, struct rules
     for (size_t i = LAUNCH_LOCKS; i < launch->fd_count; i++)
         kept[count++] = launch->fds[i];
     for (size_t i = 0; i < landlock->spare_count; i++)
-        kept[count++] = landlock->spares[i];
+        kept[count++] = landlock->spares[i].fd;
     descriptors_close_all_but(kept, count);
     prctl(PR_SET_NAME, "stockade-broker");
     umask(0); /* the supervisor applies the script's */

@@ -111,7 +111,7 @@ int broker_symlink(struct broker *broker, const struct broker_request *request)
 
 int broker_unlink(struct broker *broker, const struct broker_request *request)
 {
-    if (!may_write(broker, request->path) || rules_pin_link(broker->rules, request->path))
+    if (!rules_rights(broker->rules, request->path).remove || rules_pin_link(broker->rules, request->path))
         return BROKER_DENIED;
     auto_rules_entry struct rules_entry entry;
     if (!rules_open_entry(broker->rules, request->path, &entry))

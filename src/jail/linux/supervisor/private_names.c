@@ -27,11 +27,14 @@ void private_names_start(struct supervisor *supervisor)
          each++)
         if (!each->entries)
             rules_add_private(&supervisor->rules, each->path, each->source)->takes_link = true;
+    for (size_t i = 0; i < plan->shadow_count; i++)
+        rules_add_private(&supervisor->rules, plan->shadows[i].path, plan->shadows[i].source);
 }
 
 static bool is_replaceable(const struct rules *rules, const struct rule *rule)
 {
-    if (rule->access != JAIL_WRITE || (rule->kind != RULE_FILE && rule->kind != RULE_ABSENT))
+    if (rule->access != JAIL_WRITE || rule->is_in_place ||
+        (rule->kind != RULE_FILE && rule->kind != RULE_ABSENT))
         return false;
     auto_free char *parent = path_parent(rule->path);
     return !rules_rights(rules, parent).write;

@@ -89,7 +89,7 @@ int trap_unlink(struct supervisor *supervisor, const struct notification *notifi
     const int failure = resolve_path(&resolved, supervisor, notification, 0, 0);
     if (failure || !resolved.type)
         return failure ? failure : -ENOENT;
-    if (!resolved.rights.write)
+    if (!resolved.rights.remove)
         return access_log_kernel_denial(supervisor, &resolved, JAIL_ACTION_WRITE);
     access_log_use(supervisor, &resolved, JAIL_ACTION_WRITE);
     /* A granted directory has to stay, so once it is empty it only seems to go. */

@@ -71,6 +71,16 @@ static bool can_broker(const struct resolved_path *resolved)
     return !resolved->type || resolved->type == S_IFREG || resolved->type == S_IFDIR;
 }
 
+/* What lies around a carve-out may have a Landlock rule of its own. The supervisor has the same, so it tries.
+ */
+static bool kernel_reads(const struct supervisor *supervisor, const struct resolved_path *resolved)
+{
+    if (resolved->rights.kernel_reads || resolved->rights.is_private)
+        return resolved->rights.kernel_reads;
+    auto_fd int fd = rules_open(&supervisor->rules, resolved->path, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
+    return fd >= 0;
+}
+
 static int open_to_read(struct supervisor *supervisor, const struct notification *notification,
                         const struct resolved_path *resolved, int flags)
 {
@@ -91,7 +101,7 @@ static int open_to_read(struct supervisor *supervisor, const struct notification
         !(resolved->type == S_IFDIR && strv_has(&supervisor->parents, resolved->path)))
         return access_log_kernel_denial(supervisor, resolved, JAIL_ACTION_READ);
     access_log_use(supervisor, resolved, JAIL_ACTION_READ);
-    if (resolved->rights.kernel_reads || !can_broker(resolved))
+    if (!can_broker(resolved) || kernel_reads(supervisor, resolved))
         return REPLY_CONTINUE;
     return open_by_broker(supervisor, notification, resolved, flags & ~O_CREAT);
 }

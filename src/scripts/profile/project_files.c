@@ -1,0 +1,212 @@
+#include "scripts/profile/project_files.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/workspaces.h"
+#include "os/dir.h"
+#include "os/disk_path.h"
+#include "os/file.h"
+#include "policy/policy.h"
+#include "policy/project_root.h"
+#include "scripts/profile/neighbours.h"
+#include "stage/metadata.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum {
+    INNER_DEPTH = 3,
+    HOME_DEPTH = 4,
+};
+
+/* A linked worktree's git directory names the worktree in its turn. */
+static bool is_worktree_of(const struct project *project, const char *dot_git)
+{
+    auto_free char *list = path_join(project->git, "worktrees"), *parent = path_parent(project->git_worktree);
+    auto_free char *file = path_join(project->git_worktree, "gitdir");
+    auto_buffer struct buffer content = {0};
+    struct error unreadable; /* it then names nothing */
+    if (!str_equal(list, parent) || !file_read(AT_FDCWD, file, PATH_MAX, &content, &unreadable))
+        return false;
+    auto_free char *line = str_copy_n(buffer_text(&content), strcspn(buffer_text(&content), "\r\n"));
+    auto_free char *named = path_join(project->git_worktree, line), *real = realpath(named, NULL);
+    return str_equal(real, dot_git);
+}
+
+static bool is_submodule(const struct project *project)
+{
+    const char *inside = strstr(project->git, "/.git/");
+    auto_free char *above = inside ? str_copy_n(project->git, (size_t)(inside - project->git)) : NULL;
+    return above && strstr(inside, "/modules/") && path_below(project->git_top, above) &&
+           !str_equal(project->git_top, above);
+}
+
+/* A script can write a .git that leads to another repository. That must not open it to the next script. */
+static bool owns_git(const struct project *project)
+{
+    auto_free char *dot_git = path_join(project->git_top, ".git");
+    return path_below(project->git, project->git_top) || is_submodule(project) ||
+           is_worktree_of(project, dot_git);
+}
+
+static void add_way(const char *from, const char *top, struct strv *dirs)
+{
+    auto_free char *parent = path_parent(from);
+    if (!path_below(from, top))
+        return;
+    strv_add(dirs, from);
+    if (!str_equal(from, top))
+        add_way(parent, top, dirs);
+}
+
+static void find_inner(struct profile_scene *scene)
+{
+    const struct project *project = scene->project;
+    auto_strv struct strv starts = {0}, members = {0};
+    strv_add(&starts, project->root);
+    strv_add_once(&starts, scene->top);
+    neighbours_find(&(struct neighbours_search){&starts, INNER_DEPTH, .enters_projects = true},
+                    &scene->inner);
+    workspaces_list(project->root, &project->workspaces, &members);
+    strv_foreach (member, &members)
+        strv_take(&scene->inner, path_join(project->root, member));
+    add_way(scene->call->cwd, scene->top, &scene->inner);
+    add_way(project->root, scene->top, &scene->inner);
+    strv_sort_unique(&scene->inner);
+}
+
+static void find_others(struct profile_scene *scene)
+{
+    const char *home = scene->user_dirs->home;
+    auto_strv struct strv starts = {0};
+    auto_free char *parent = path_parent(scene->top);
+    if (!path_below(parent, home) && !path_below(home, parent))
+        neighbours_find(
+            &(struct neighbours_search){&(struct strv){(char *[]){parent, NULL}, 1}, 1, scene->top, false},
+            &scene->others);
+    else if (!path_below(home, parent))
+        strv_add(&starts, parent);
+    strv_add(&starts, home);
+    if (!path_below(home, scene->top))
+        neighbours_find(&(struct neighbours_search){&starts, HOME_DEPTH, scene->top, false}, &scene->others);
+    strv_sort_unique(&scene->others);
+}
+
+void project_files_find(struct profile_scene *scene)
+{
+    const struct project *project = scene->project;
+    const bool has_top = project->git_top && !project_root_why_unfit(project->git_top, scene->user_dirs);
+    scene->top = has_top ? project->git_top : project->root;
+    scene->git = project->git && owns_git(project) ? project->git : NULL;
+    find_inner(scene);
+    find_others(scene);
+}
+
+/* Hides those of a directory's entries that the "$project/" secrets of this use name. */
+static void hide_present(struct profile_scene *scene, const char *dir, enum sensitive_use use)
+{
+    auto_strv struct strv names = {0};
+    dir_list_types(dir, &(struct dir_types){.links = &names, .files = &names});
+    strv_foreach (name, &names) {
+        auto_free char *anchored = str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), name);
+        const struct sensitive_path *row = sensitive_find(anchored, SENSITIVE_SECRET);
+        auto_free char *path = row && row->use == use ? path_join(dir, name) : NULL;
+        if (path)
+            carve_out_path(&scene->carver, SENSITIVE_SECRET, path);
+    }
+}
+
+static bool has(const char *dir, const char *name)
+{
+    auto_free char *path = path_join(dir, name);
+    return path_exists(path);
+}
+
+/*
+ * Nothing that is absent is hidden: a hidden path in the project has the kernel read only what lay beside it
+ * at the start.
+ */
+static void keep_rows(struct profile_scene *scene, const char *dir)
+{
+    const struct sensitive_path *const tables[] = {sensitive_paths, sensitive_parts};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (const struct sensitive_path *row = tables[i]; row->path; row++) {
+            const char *rest = str_after(row->path, anchor_prefix(ANCHOR_PROJECT));
+            if (rest && row->kind == SENSITIVE_CODE && row->use == SENSITIVE_WITHHELD)
+                carve_out(&scene->carver, SENSITIVE_CODE, dir, rest);
+        }
+    }
+}
+
+/* No grant opens these. */
+static void keep_own(struct profile_scene *scene, const char *dir, const char *name, bool removable)
+{
+    struct error unresolvable; /* a script cannot get there either */
+    auto_free char *path = path_join(dir, name);
+    char *real = removable ? path_resolve(path, &unresolvable) : NULL;
+    jail_plan_add(&scene->call->plan, JAIL_KEEP, path);
+    if (real)
+        strv_take(&scene->call->plan.removable, real);
+}
+
+/*
+ * A build may remove or rename a directory that holds a package.json, and copy settings into it. So only one
+ * that Stockade is used in has its files kept, and one that it may come to be used in has its policy.
+ */
+static void add_inner(struct profile_scene *scene, const char *dir)
+{
+    const struct project *project = scene->project;
+    const char *location = path_below(dir, project->root);
+    const bool is_used = has(dir, POLICY_FILE) || has(dir, METADATA_DIR) || str_equal(dir, project->root);
+    hide_present(scene, dir, SENSITIVE_WITHHELD);
+    if (is_used || path_below(project->root, dir))
+        keep_rows(scene, dir);
+    if (is_used)
+        keep_own(scene, dir, METADATA_DIR, true);
+    if (is_used || path_below(project->start, dir) || path_below(project->root, dir) ||
+        (location && workspaces_match(&project->workspaces, location)))
+        keep_own(scene, dir, POLICY_FILE, false);
+}
+
+/* With these, a directory above would become the project, or bring its code into this one. */
+static void keep_above(struct profile_scene *scene, const char *below)
+{
+    static const char *const names[] = {"package.json", "pnpm-workspace.yaml", ".git",           ".npmrc",
+                                        ".yarnrc*",     "node_modules",        ".tool-versions", "mise.toml"};
+    auto_free char *dir = path_parent(below);
+    if (str_equal(dir, below))
+        return;
+    if (carve_leaves_writable(&scene->call->plan, dir)) {
+        keep_own(scene, dir, POLICY_FILE, false);
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            auto_free char *path = path_join(dir, names[i]);
+            carve_out_path(&scene->carver, SENSITIVE_CODE, path);
+        }
+    }
+    keep_above(scene, dir);
+}
+
+void project_files_add(struct profile_scene *scene)
+{
+    struct jail_plan *plan = &scene->call->plan;
+    jail_plan_add(plan, JAIL_WRITE, scene->top);
+    if (scene->git && !path_below(scene->git, scene->top))
+        jail_plan_add(plan, JAIL_WRITE, scene->git);
+    if (scene->git)
+        carve_out_rows(&scene->carver, CARVE_WITHHELD, anchor_prefix(ANCHOR_GIT), scene->git);
+    strv_foreach (dir, &scene->inner)
+        add_inner(scene, dir);
+    keep_above(scene, scene->top);
+    strv_foreach (other, &scene->others) {
+        if (carve_leaves_writable(plan, other))
+            carve_out_path(&scene->carver, SENSITIVE_CODE, other);
+        hide_present(scene, other, SENSITIVE_WITHHELD);
+        hide_present(scene, other, SENSITIVE_OPEN);
+    }
+}
+
+void project_files_hide_settings(struct profile_scene *scene)
+{
+    strv_foreach (other, &scene->others)
+        hide_present(scene, other, SENSITIVE_FILTERED);
+}
