@@ -19,8 +19,8 @@ struct call_step {
 /* A file of which the steps get a private copy, with other text. */
 struct call_shadow {
     char *path, *text; /* the path is canonical */
-    /* Called if the copy has changed, once all the steps are dead. `edited` is hostile. */
-    bool (*merge)(const char *path, const char *text, const char *edited, struct error *err);
+    /* Called with the copy, once all the steps are dead. `edited` is hostile. */
+    bool (*merge)(const char *path, const char *text, const struct buffer *edited, struct error *err);
 };
 
 /* Where the caller has a say. Any of these may be NULL. They run in the thread that called call_run. */

@@ -35,9 +35,7 @@ static bool read_copy(const char *copy, struct buffer *text, struct error *err)
     struct stat status;
     if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
         return error_set(err, "the command removed it, or put something else in its place");
-    if (!file_read_fd(fd, MOST_BYTES, text))
-        return error_errno(err, "read what the command wrote");
-    return strlen(buffer_text(text)) == text->length || error_set(err, "the command wrote a NUL byte in it");
+    return file_read_fd(fd, MOST_BYTES, text) || error_errno(err, "read what the command wrote");
 }
 
 bool shadows_merge(const struct call *call, const char *dir, struct error *err)
@@ -47,9 +45,7 @@ bool shadows_merge(const struct call *call, const char *dir, struct error *err)
         const struct call_shadow *shadow = &call->shadows[i];
         auto_free char *copy = copy_path(dir, i);
         auto_buffer struct buffer edited = {0};
-        if (!read_copy(copy, &edited, err) ||
-            (!str_equal(buffer_text(&edited), shadow->text) &&
-             !shadow->merge(shadow->path, shadow->text, buffer_text(&edited), err)))
+        if (!read_copy(copy, &edited, err) || !shadow->merge(shadow->path, shadow->text, &edited, err))
             merged = error_wrap(err, "%s is left as it was", shadow->path);
     }
     return merged;

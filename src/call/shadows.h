@@ -5,5 +5,5 @@
 
 /* Writes them, and adds them to the plan. */
 bool shadows_make(const struct call *call, const char *dir, struct jail_plan *plan, struct error *err);
-/* Hands each one that has changed to its `merge`. */
+/* Hands each to its `merge`. */
 bool shadows_merge(const struct call *call, const char *dir, struct error *err);

@@ -3,8 +3,13 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
+#include "scripts/credentials/variables.h"
+#include "scripts/profile/dotfiles.h"
 #include "scripts/profile/project_files.h"
+#include "scripts/profile/settings.h"
 #include "scripts/profile/user_files.h"
+
+#define auto_scene AUTO(scene_free)
 
 static void scene_free(struct profile_scene *scene)
 {
@@ -56,41 +61,66 @@ static void grant(struct jail_plan *plan, const struct strv *reads, const struct
     }
 }
 
-bool project_profile_apply(struct project_profile *profile, struct call *call, struct error *err)
+static void withhold_variables(struct project_profile *profile, struct profile_scene *scene)
+{
+    struct call *call = scene->call;
+    auto_withheld_variables struct withheld_variables withheld = {0};
+    variables_withhold(&call->env, &profile->permit->env, call->cwd, &withheld);
+    strv_add_all(&profile->withheld, &withheld.names);
+    strv_add_all(&call->secrets, &withheld.values);
+    strv_foreach (name, &profile->permit->env)
+        if (strv_getenv(&call->env, name))
+            strv_add(&call->secrets, strv_getenv(&call->env, name));
+    strv_foreach (path, &withheld.paths)
+        carve_out_path(&scene->carver, SENSITIVE_SECRET, path);
+    if (!strv_getenv(&call->env, "HOME"))
+        strv_setenv(&call->env, "HOME", profile->user_dirs->home);
+}
+
+static bool add_files(struct project_profile *profile, struct profile_scene *scene, struct error *err)
 {
     const struct permit *permit = profile->permit;
-    struct jail_plan *plan = &call->plan;
-    AUTO(scene_free)
-    struct profile_scene scene = {.project = profile->project,
-                                  .user_dirs = profile->user_dirs,
-                                  .call = call,
-                                  .carver = {plan, profile->project->root, profile->user_dirs->home,
-                                             .opens_project = true, .err = err}};
+    struct jail_plan *plan = &scene->call->plan;
     auto_strv struct strv reads = {0}, writes = {0};
     expand(profile, &permit->read_paths, &reads);
     expand(profile, &permit->write_paths, &writes);
     strv_foreach (cache, &permit->home_caches)
         strv_take(&writes, path_join(profile->user_dirs->home, cache));
-    spare(profile, &reads, &scene.carver.readable);
-    spare(profile, &writes, &scene.carver.writable);
+    spare(profile, &reads, &scene->carver.readable);
+    spare(profile, &writes, &scene->carver.writable);
     if (permit->write & SCOPE_DISK)
         jail_plan_add(plan, JAIL_WRITE, "/");
 
-    project_files_find(&scene);
-    user_files_add(&scene);
-    project_files_add(&scene);
-    project_files_hide_settings(&scene);
-    user_files_finish(&scene);
+    project_files_find(scene);
+    user_files_add(scene);
+    project_files_add(scene);
+    withhold_variables(profile, scene);
+    auto_settings_files struct settings_files settings = {0};
+    if (!profile_settings_find(scene, &profile->withheld, &settings, err))
+        return false;
+    project_files_hide_settings(scene);
+    user_files_finish(scene);
+    dotfiles_add(scene);
     grant(plan, &reads, &writes);
-    plan->network.shared = true;
-    strv_add_all(&plan->network.user_hosts, &permit->user_hosts);
-    if (scene.carver.failed || !profile_temporary_open(&profile->temporary, profile->user_dirs->temporary,
-                                                       profile->project->root, err))
+    profile_settings_show(scene, &settings);
+    return !scene->carver.failed;
+}
+
+bool project_profile_apply(struct project_profile *profile, struct call *call, struct error *err)
+{
+    const char *root = profile->project->root;
+    auto_scene struct profile_scene scene = {
+        .project = profile->project,
+        .user_dirs = profile->user_dirs,
+        .call = call,
+        .carver = {&call->plan, root, profile->user_dirs->home, .opens_project = true, .err = err}};
+    if (!add_files(profile, &scene, err) ||
+        !profile_temporary_open(&profile->temporary, profile->user_dirs->temporary, root, err))
         return error_as(err, ERROR_REFUSED);
-    jail_plan_add(plan, JAIL_WRITE, profile->temporary.path);
+    jail_plan_add(&call->plan, JAIL_WRITE, profile->temporary.path);
     strv_setenv(&call->env, "TMPDIR", profile->temporary.path);
-    if (!strv_getenv(&call->env, "HOME"))
-        strv_setenv(&call->env, "HOME", profile->user_dirs->home);
+    call->plan.network.shared = true;
+    strv_add_all(&call->plan.network.user_hosts, &profile->permit->user_hosts);
     return true;
 }
 

@@ -1,0 +1,89 @@
+#include "scripts/profile/settings.h"
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "os/disk_path.h"
+#include "os/file.h"
+#include "scripts/credentials/git_filter.h"
+#include "scripts/credentials/git_merge.h"
+
+#include <string.h>
+
+enum {
+    MOST_BYTES = 128 << 10
+};
+
+/* A stat sees the real file, and some readers take a shorter one for a failure. The caller frees. */
+static char *pad(const char *path, const char *text)
+{
+    struct stat status;
+    auto_buffer struct buffer padded = {0};
+    buffer_add(&padded, text, strlen(text));
+    const off_t size = stat(path, &status) == 0 && status.st_size <= MOST_BYTES ? status.st_size : 0;
+    while ((off_t)padded.length < size)
+        buffer_add(&padded, "\n", 1);
+    return str_copy(buffer_text(&padded));
+}
+
+static void hide_configs_of_others(struct profile_scene *scene)
+{
+    strv_foreach (other, &scene->others) {
+        auto_free char *git = path_join(other, ".git"), *config = path_join(git, "config");
+        auto_buffer struct buffer text = {0};
+        auto_filtered struct filtered filtered = {0};
+        struct error unreadable; /* to a script too */
+        if (str_equal(git, scene->git) || !file_read(AT_FDCWD, config, MOST_BYTES, &text, &unreadable))
+            continue;
+        git_filter(buffer_text(&text), &(struct strv){0}, &filtered);
+        if (filtered.withholds)
+            carve_out_path(&scene->carver, SENSITIVE_SECRET, config);
+    }
+}
+
+bool profile_settings_find(struct profile_scene *scene, const struct strv *withheld,
+                           struct settings_files *files, struct error *err)
+{
+    struct jail_plan *plan = &scene->call->plan;
+    const struct settings_search search = {scene->project,   scene->call->cwd,  &scene->inner,
+                                           scene->user_dirs, &scene->call->env, withheld};
+    if (!settings_files_find(&search, files, err))
+        return false;
+    hide_configs_of_others(scene);
+    strv_foreach (path, &files->hidden)
+        carve_out_path(&scene->carver, SENSITIVE_SECRET, path);
+    for (struct settings_file *file = files->items; file < files->items + files->count; file++) {
+        /* git would stop at an include that it cannot read. */
+        if (file->foreign && !carve_leaves_readable(plan, file->path))
+            file->text[0] = '\0';
+        const bool is_writable = carve_leaves_writable(plan, file->path);
+        file->editable = file->editable && is_writable && scene->git && path_below(file->path, scene->git);
+        if (file->withholds)
+            carve_out_path(&scene->carver, SENSITIVE_SECRET, file->path);
+        else if (is_writable && !path_below(file->path, scene->top) && !file->editable)
+            carve_out_path(&scene->carver, SENSITIVE_CODE, file->path);
+        /* A build may have copied it to a directory that the next one starts by removing. */
+        if (file->withholds && is_writable && !file->editable && path_below(file->path, scene->top))
+            strv_add(&plan->removable, file->path);
+    }
+    return true;
+}
+
+void profile_settings_show(struct profile_scene *scene, const struct settings_files *files)
+{
+    struct call *call = scene->call;
+    for (const struct settings_file *file = files->items; file < files->items + files->count; file++) {
+        if (carve_leaves_readable(&call->plan, file->path))
+            continue;
+        auto_free char *text = pad(file->path, file->text);
+        if (file->editable)
+            *MEM_APPEND(call->shadows, call->shadow_count) =
+                (struct call_shadow){str_copy(file->path), TAKE(text), git_merge_file};
+        else
+            jail_plan_substitute(&call->plan, file->path, text);
+    }
+    /* It reads this before each request, and needs nothing from it. */
+    auto_free char *netrc = path_join(scene->user_dirs->home, ".netrc");
+    if (path_exists(netrc) && !carve_leaves_readable(&call->plan, netrc))
+        jail_plan_substitute_for(&call->plan, "git-remote-http", netrc, "");
+}
