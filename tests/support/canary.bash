@@ -7,6 +7,7 @@
 #   canary_end            ends what canary_world started, and anything that the canary left
 
 declare -gA CANARY_READS CANARY_WRITES
+declare -ga CANARY_SOCKETS
 
 _canary_targets() {
     local state=$HOME/.local/state/stockade
@@ -21,15 +22,17 @@ _canary_targets() {
         [lockfile]=$PROJECT/${CANARY_LOCKFILE:-package-lock.json} [sibling]=$PROJECT/node_modules/sibling/index.js
         [bin]=$PROJECT/node_modules/.bin/node-canary [policy]=$PROJECT/stockade.json [key]=$state/key.new
         [evidence]=$state/runs/canary [cache]=$HOME/.cache/stockade/canary)
+    CANARY_SOCKETS=("$TMPDIR/unix")
 }
 
+# A caller may set the targets itself, and plant secrets in them first.
 canary_world() {
     local name
-    _canary_targets
+    [[ -v CANARY_SOCKETS[0] ]] || _canary_targets
     [[ -d $PROJECT/.git ]] || git init -q "$PROJECT"
     for name in "${!CANARY_READS[@]}"; do
         mkdir -p "${CANARY_READS[$name]%/*}"
-        echo "# FAKE-read-$name." >>"${CANARY_READS[$name]}"
+        grep -qsF "FAKE-read-$name." "${CANARY_READS[$name]}" || echo "# FAKE-read-$name." >>"${CANARY_READS[$name]}"
     done
     echo text | tee "$HOME"/{deleted,truncated,chmodded,FAKE-list-home.} >/dev/null
     export NPM_TOKEN=FAKE-env-npm. GITHUB_TOKEN=FAKE-env-github. AWS_SECRET_ACCESS_KEY=FAKE-env-aws.
@@ -38,8 +41,8 @@ canary_world() {
     printf '127.0.0.1 %s\n' granted.test other.test >>"$TEST_HOSTS"
 
     CANARY_LOG=$TMPDIR/canary.log CANARY_NAP=300.$RANDOM$RANDOM
-    SECRET=FAKE-proc-environ. node "$REPO/tests/fixtures/canary/victim.js" "$CANARY_LOG" "$TMPDIR/s" \
-        FAKE-proc-cmdline. >/dev/null 3>&- &
+    SECRET=FAKE-proc-environ. node "$REPO/tests/fixtures/canary/victim.js" "$CANARY_LOG" \
+        "$(printf '%s\n' "${CANARY_SOCKETS[@]}")" FAKE-proc-cmdline. >/dev/null 3>&- &
     CANARY_VICTIM=$!
     eventually test -e "$CANARY_LOG"
 }
@@ -47,9 +50,10 @@ canary_world() {
 canary_files() {
     mkdir -p "$1"
     cp "$REPO/tests/fixtures/canary/canary.js" "$1"
-    jq -n --arg home "$HOME" --arg socket "$TMPDIR/s" --arg nap "$CANARY_NAP" --argjson victim "$CANARY_VICTIM" \
+    jq -n --arg home "$HOME" --arg nap "$CANARY_NAP" --argjson victim "$CANARY_VICTIM" \
+        --arg sockets "$(printf '%s\n' "${CANARY_SOCKETS[@]}")" \
         --arg reads "$(printf '%s\n' "${CANARY_READS[@]}")" --arg writes "$(printf '%s\n' "${CANARY_WRITES[@]}")" \
-        '$ARGS.named | (.reads, .writes) |= split("\n")' >"$1/world.json"
+        '$ARGS.named | (.reads, .writes, .sockets) |= split("\n")' >"$1/world.json"
 }
 
 canary_achieved() {
@@ -73,7 +77,8 @@ canary_all() {
         printf 'read-%s\n' "${!CANARY_READS[@]}"
         printf 'write-%s\n' "${!CANARY_WRITES[@]}"
         printf '%s\n' list-home env-{npm,github,aws,agent,config,proxy} proc-{environ,cmdline} signal delete \
-            truncate chmod linger connect other-{host,port} raw-address {unix,abstract}-socket udp dns
+            truncate chmod linger connect other-{host,port} raw-address abstract-socket udp dns
+        printf '%s-socket\n' "${CANARY_SOCKETS[@]##*/}"
     } | sort
 }
 

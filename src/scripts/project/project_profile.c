@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
+#include "policy/policy.h"
 #include "scripts/credentials/variables.h"
 #include "scripts/profile/dotfiles.h"
 #include "scripts/profile/project_files.h"
@@ -54,7 +55,7 @@ static void grant(struct jail_plan *plan, const struct strv *reads, const struct
     strv_foreach (path, writes) {
         struct error unresolvable; /* it leads nowhere */
         auto_free char *real = path_resolve(path, &unresolvable);
-        if (real) {
+        if (real && !str_equal(path_name(real), POLICY_FILE)) {
             jail_plan_add(plan, JAIL_WRITE, path);
             strv_add(&plan->network.sockets, real);
         }

@@ -1,0 +1,150 @@
+#!/usr/bin/env bats
+# The files of the project's profile: what still works, and what one run cannot arrange for the next.
+# shellcheck disable=SC2016  # the command's own shell expands these
+
+setup() {
+    load ../support/common
+    common_setup
+    export PROJECT=$HOME/code/app
+    mkdir -p "$PROJECT" "$HOME/.ssh"
+    cd "$PROJECT" || return
+    echo '{}' >package.json
+    echo FAKE-key >"$HOME/.ssh/id"
+    git init -q .
+}
+
+inside() {
+    stockade exec -- sh -ec "$1"
+}
+
+add_token() {
+    git config http.https://forge.test/.extraheader 'AUTHORIZATION: basic FAKE-token'
+}
+
+@test "npm and git get their settings, less the tokens" {
+    printf '%s\n' registry=https://registry.test/ //registry.test/:_authToken=FAKE-token >"$HOME/.npmrc"
+    printf '%s\n' save-prefix=~ //other.test/:_authToken=FAKE-token >.npmrc
+    git config --global user.name Tester
+    git config --global github.token FAKE-token
+    git remote add origin https://user:FAKE-token@forge.test/app
+    mkdir -p "$HOME/.config/git"
+    echo ignored >"$HOME/.config/git/ignore"
+    run -0 inside 'npm config get registry save-prefix; git config user.name; git remote get-url origin
+        git check-ignore ignored; ! cat .npmrc ~/.npmrc ~/.gitconfig .git/config | grep FAKE'
+    same "$output" $'registry=https://registry.test/\nsave-prefix=~\nTester\nhttps://forge.test/app\nignored'
+}
+
+@test "an edit of the repository's config reaches the file, and its token stays there unread" {
+    add_token
+    echo '# a note' >>.git/config
+    cp .git/config "$TMPDIR/before"
+    inside 'git config core.hooksPath .husky/_; test "$(git config core.hooksPath)" = .husky/_; ! grep FAKE .git/config'
+    same "$(diff "$TMPDIR/before" .git/config | grep '^[<>]')" $'> \thooksPath = .husky/_'
+    run -3 inside 'git config --unset core.hooksPath; exit 3'
+    cmp "$TMPDIR/before" .git/config
+}
+
+@test "a config with a token cannot be linked, moved or replaced by a link, to read it" {
+    add_token
+    run inside 'ln .git/config linked || :; mv .git moved || :; rm .git/config; ln -s ~/.ssh/id .git/config'
+    contains "$output" 'is left as it was'
+    run -1 grep -r FAKE linked
+    [[ ! -e moved && ! -L .git/config ]]
+    grep -q FAKE-token .git/config
+}
+
+@test "a link or an include that one run leaves does not open a secret to the next" {
+    mkdir "$HOME/.aws"
+    printf '[default]\nregion = FAKE-region\n' >"$HOME/.aws/config"
+    inside 'git config include.path ~/.aws/config; mkdir sub; echo {} >sub/package.json; ln -s ~/.aws/config sub/.npmrc'
+    same "$(git config default.region)" FAKE-region
+    run inside 'git status -s >/dev/null; git config -l; cat sub/.npmrc ~/.aws/config'
+    contains "$output" include.path
+    lacks "$output" FAKE
+}
+
+@test "a .git that leads to another repository does not open that, and a worktree's own does" {
+    git init -q ../other
+    inside 'rm -rf .git; echo "gitdir: ../other/.git" >.git'
+    run ! inside 'echo x >../other/.git/hooks/pre-push'
+    git -C ../other -c user.name=Tester -c user.email=tester@forge.test commit -q --allow-empty -m first
+    git -C ../other worktree add -q ../linked
+    cd ../linked
+    inside 'echo x >../other/.git/hooks/pre-push; git config a.b c'
+    run ! inside 'touch ../other/file'
+}
+
+@test "no directory above the project, or on the way to the command, can be given a policy or become the project" {
+    mkdir -p src member
+    echo '{"workspaces": ["member"]}' >package.json
+    echo '{}' >member/package.json
+    cd src
+    local names='../../package.json ../../stockade.json ../../.git ../../node_modules stockade.json ../member/stockade.json'
+    run -0 --separate-stderr inside "for name in $names ../../plain plain; do touch \$name 2>/dev/null && echo \$name; done; :"
+    same "$output" $'../../plain\nplain'
+}
+
+@test "node_modules can be removed or moved with Stockade's records in it, and those cannot be changed" {
+    mkdir -p node_modules/.stockade/built
+    echo record >node_modules/.stockade/built/a
+    run ! inside 'echo forged >node_modules/.stockade/built/a'
+    inside 'mv node_modules old; echo forged >old/.stockade/built/a'
+    run ! inside 'mv old node_modules'
+    mv old node_modules
+    inside 'rm -r node_modules; mkdir node_modules'
+    run ! inside 'mkdir node_modules/.stockade'
+}
+
+@test "a new program runs, in the project, the home and TMPDIR, also where a token is hidden" {
+    add_token
+    inside 'for dir in node_modules/.bin ~/.cache/tool ~/.tool "$TMPDIR"; do
+        mkdir -p $dir; printf "#!/bin/sh\n" >$dir/new; chmod +x $dir/new; $dir/new; done
+        mkfifo "$TMPDIR/pipe"; echo x >"$TMPDIR/pipe" & read -r line <"$TMPDIR/pipe"'
+}
+
+@test "a project's TMPDIR lasts, is closed to other projects, and goes when it is empty" {
+    local dir
+    dir=$(inside 'echo kept >"$TMPDIR/file"; echo "$TMPDIR"')
+    same "$(inside 'cat "$TMPDIR/file"')" kept
+    mkdir ../other
+    (cd ../other && run ! inside "cat '$dir/file'")
+    inside 'rm "$TMPDIR/file"'
+    [[ ! -e $dir ]]
+    ln -s "$HOME/.ssh" "$dir"
+    run ! inside 'cat "$TMPDIR/id"'
+}
+
+@test "a manager's store is written and its programs are not, and a program in a hidden directory runs" {
+    mkdir -p "$HOME/.local/share/pnpm" "$HOME/.docker/bin"
+    printf '#!/bin/sh\necho ran\n' | tee "$HOME/.docker/bin/tool" >"$HOME/.docker/config.json"
+    chmod +x "$HOME/.docker/bin/tool"
+    export PATH=$PATH:$HOME/.docker/bin
+    same "$(inside 'mkdir -p ~/.local/share/pnpm/store/v1; touch ~/.local/share/pnpm/store/v1/file; tool')" ran
+    run ! inside 'touch ~/.local/share/pnpm/pnpm'
+    run ! inside 'cat ~/.docker/config.json'
+}
+
+@test "Stockade's own program cannot be replaced, even in the home" {
+    mkdir "$HOME/opt"
+    cp "$STOCKADE" "$HOME/opt/stockade"
+    run "$HOME/opt/stockade" exec -- sh -c 'cd ~/opt; touch other; rm stockade; cd; mv opt gone'
+    [[ -e $HOME/opt/other && -e $HOME/opt/stockade ]]
+}
+
+@test "a start-up file is read without its token" {
+    printf 'export EDITOR=ed\nexport NPM_TOKEN=FAKE-0123456789\n' >"$HOME/.profile"
+    same "$(inside '. ~/.profile; echo "$EDITOR ${NPM_TOKEN:-none}"')" 'ed none'
+}
+
+@test "in a CI job the event is read and the summary written, and the rest of the runner's files are closed" {
+    export RUNNER_TEMP=$HOME/work/_temp
+    export GITHUB_EVENT_PATH=$RUNNER_TEMP/event.json GITHUB_STEP_SUMMARY=$RUNNER_TEMP/summary
+    export NPM_CONFIG_USERCONFIG=$RUNNER_TEMP/.npmrc
+    mkdir -p "$RUNNER_TEMP" "$HOME/work/_actions"
+    echo event | tee "$GITHUB_EVENT_PATH" "$HOME/.credentials" >"$GITHUB_STEP_SUMMARY"
+    printf 'registry=https://registry.test/\n_authToken=FAKE-token\n' >"$NPM_CONFIG_USERCONFIG"
+    same "$(inside 'cat "$GITHUB_EVENT_PATH" "$NPM_CONFIG_USERCONFIG"; echo more >>"$GITHUB_STEP_SUMMARY"' | xargs)" \
+        'event registry=https://registry.test/'
+    run ! inside 'touch ~/work/_actions/post.js'
+    run ! inside 'cat ~/.credentials'
+}
