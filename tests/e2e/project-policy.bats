@@ -10,6 +10,10 @@ setup() {
     touch "$HOME/.bashrc"
 }
 
+teardown() {
+    [[ -z ${SERVER:-} ]] || kill "$SERVER"
+}
+
 # records TYPE FILTER: a jq filter's value on each such record of every run.
 records() {
     jq -rc --arg type "$1" ".record | select(.type == \$type) | $2" "$RUNS"/*.jsonl
@@ -130,21 +134,39 @@ scripts() {
     contains "$stderr" "To allow it: $line"
     [[ ! -s $HOME/.bashrc ]]
     eval "$line"
-    build 0 --force
+    build 0 --force --strict
+    same "$(<"$HOME/.bashrc")" x
     contains "$stderr" "stockade.json lets the project's own code write ~/.bashrc"
     same "$(jq -c '.own[0].grant.paths' <<<"$output")" '{"write":["$home/.bashrc"]}'
+}
+
+@test "withheld variables are named after a failure alone, those that the command mentions in the line" {
+    export DEPLOY_TOKEN=made-up-value-one OTHER_TOKEN=made-up-value-two
+    scripts prepare 'test -n "$DEPLOY_TOKEN"'
+    build 1
+    same "$(jq -r '.own[0].remedy.allow' <<<"$output")" 'stockade allow . --env DEPLOY_TOKEN'
+    contains "$stderr" 'hands over a credential: DEPLOY_TOKEN'
+    contains "$stderr" 'OTHER_TOKEN too. If it needs one: stockade allow . --env NAME'
+    run -1 stockade exec false
+    contains "$output" 'DEPLOY_TOKEN, OTHER_TOKEN'
+    stockade allow . --env DEPLOY_TOKEN
+    build 0
+    lacks "$stderr$output" OTHER_TOKEN
+    run ! grep -r 'made-up-value\|OTHER_TOKEN' "$RUNS"
 }
 
 @test "the line for a socket that was denied names it, and warns" {
     local socket=$BATS_TEST_TMPDIR/s
     (cd "$BATS_TEST_TMPDIR" && exec node -e 'net.createServer(peer => peer.end()).listen("s")') 3>&- &
+    SERVER=$!
     eventually test -S "$socket"
     local client=(node -e 'net.connect(process.argv[1])' "$socket")
     "${client[@]}"
     run -1 stockade exec "${client[@]}"
-    kill $!
     contains "$output" "hands over a credential: $socket"
     contains "$output" "To allow it: stockade allow . --write $socket"
+    stockade allow . --write "$socket"
+    stockade exec "${client[@]}"
 }
 
 @test "--unconfined frees the own scripts alone, on the record, until it is removed" {
