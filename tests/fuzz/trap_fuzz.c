@@ -2,6 +2,7 @@
  * A script's trapped calls, through the real supervisor and broker. An input is lines of a call's name and
  * its arguments. An argument is a number, or text that is passed by address, in which %XX is any byte and a
  * leading '@' the scene's directory. This process stands in for the script, and for the kernel's listener.
+ * If the first line is "shared", so is the network.
  *
  * The rules must hold, each call must be answered at most once, and Stockade must accept every event.
  */
@@ -35,12 +36,13 @@ static const struct {
     CALL(fchownat), CALL(utimensat), CALL(truncate), CALL(kill), CALL(prlimit64), CALL(socket), CALL(bind),
     CALL(connect), CALL(listen), CALL(getsockname), CALL(getpeername), CALL(getsockopt), CALL(setsockopt),
     CALL(sendto), CALL(recvfrom), CALL(recvmsg), CALL(accept4), CALL(ioctl), CALL(inotify_init1),
-    CALL(inotify_add_watch), CALL(inotify_rm_watch),
+    CALL(inotify_add_watch), CALL(inotify_rm_watch), CALL(socketpair), CALL(sendmsg), CALL(sendmmsg),
 };
 /* clang-format on */
 
 static const struct jail_scene *current;
 static int given_count, answers;
+static bool was_continued;
 
 int __wrap_ioctl(int fd, unsigned long request, void *argument);
 
@@ -48,12 +50,30 @@ int __wrap_ioctl(int fd, unsigned long request, void *argument)
 {
     (void)fd;
     answers += request == SECCOMP_IOCTL_NOTIF_SEND;
+    if (request == SECCOMP_IOCTL_NOTIF_SEND)
+        was_continued = ((const struct seccomp_notif_resp *)argument)->flags;
     if (request != SECCOMP_IOCTL_NOTIF_ADDFD)
         return 0;
     const struct seccomp_notif_addfd *added = argument;
     jail_scene_check_given(current, (int)added->srcfd);
     answers += (added->flags & SECCOMP_ADDFD_FLAG_SEND) != 0;
     return dup2((int)added->srcfd, FIRST_GIVEN_FD + given_count++);
+}
+
+/* In the C library's place, so that no input reaches anything. */
+int connect(int fd, __CONST_SOCKADDR_ARG given, socklen_t length)
+{
+    static const struct strv none = {0};
+    const struct gate gate = {.public_hosts = &none, .user_hosts = &none};
+    struct address address;
+    uint16_t port = 0;
+    FUZZ_REQUIRE(fcntl(fd, F_GETFL) & O_NONBLOCK);
+    if (address_from_socket(given.__sockaddr__, length, &address, &port))
+        FUZZ_REQUIRE(!gate_withholds(&gate, &address, port));
+    else
+        FUZZ_REQUIRE(given.__sockaddr__->sa_family == AF_UNSPEC || given.__sockaddr__->sa_family == AF_UNIX);
+    errno = EINPROGRESS;
+    return port % 2 ? -1 : 0;
 }
 
 /* The supervisor writes where an argument points, so no number may be an address of this process's. */
@@ -94,9 +114,15 @@ static void trap(const struct jail_scene *scene, struct supervisor *supervisor, 
         notification.args[1] %= 4096;
     if (notification.call == SYS_recvmsg)
         memset(spaces[1], 0, sizeof(void *));
+    if (notification.call == SYS_sendmsg || notification.call == SYS_sendmmsg)
+        memcpy(spaces[1],
+               &(struct msghdr){.msg_name = spaces[4], .msg_namelen = (socklen_t)notification.args[5]},
+               sizeof(struct msghdr));
     answers = 0;
+    was_continued = false;
     dispatch_call(supervisor, net, &notification);
     FUZZ_REQUIRE(answers <= 1);
+    FUZZ_REQUIRE(!was_continued || (notification.call != SYS_socket && notification.call != SYS_connect));
 }
 
 static void check_events(int channel, const struct jail_plan *plan)
@@ -121,6 +147,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     FUZZ_REQUIRE(channel_open(events));
     scene.launch.fds[LAUNCH_EVENTS] = events[1];
     scene.launch.plan.traced = scene.launch.plan.watches_writes = true;
+    scene.launch.plan.network.shared = size >= 6 && memcmp(data, "shared", 6) == 0;
     struct supervisor supervisor;
     supervisor_init(&supervisor, &scene.launch);
     supervisor.broker = scene.channel[0];

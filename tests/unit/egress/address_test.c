@@ -63,6 +63,52 @@ UNIT_TEST(the_neighbours_of_those_ranges_are_public)
     assert_all(texts, COUNT_OF(texts), true);
 }
 
+UNIT_TEST(metadata_addresses_are_known_in_each_form_and_their_neighbours_are_not)
+{
+    static const struct {
+        const char *text;
+        bool is_metadata;
+    } rows[] = {
+        {"169.254.0.0", true},
+        {"169.254.169.254", true},
+        {"169.254.255.255", true},
+        {"100.100.100.200", true},
+        {"168.63.129.16", true},
+        {"192.0.0.192", true},
+        {"fe80::", true},
+        {"febf:ffff::1", true},
+        {"fd00:ec2::254", true},
+        {"fd00:ec2::23", true},
+        {"fd20:ce::254", true},
+        {"fd00:c1::a9fe:a9fe", true},
+        {"fd00:a9fe:a9fe::1", true},
+        {"fd00:42::42", true},
+        {"::ffff:169.254.169.254", true},
+        {"::169.254.169.254", true},
+        {"64:ff9b::169.254.169.254", true},
+        {"64:ff9b:1::100.100.100.200", true},
+        {"2002:a9fe:a9fe::1", true},
+        {"169.253.255.255", false},
+        {"169.255.0.0", false},
+        {"100.100.100.100", false},
+        {"168.63.129.17", false},
+        {"127.0.0.1", false},
+        {"10.0.0.1", false},
+        {"::1", false},
+        {"::", false},
+        {"fec0::", false},
+        {"fd00:ec3::254", false},
+        {"64:ff9b::203.0.113.1", false},
+        {"2001:db8::a9fe:a9fe", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct address address;
+        assert_true(address_parse(rows[i].text, &address));
+        if (address_is_metadata(&address) != rows[i].is_metadata)
+            fail_msg("%s", rows[i].text);
+    }
+}
+
 UNIT_TEST(a_socket_address_must_be_whole)
 {
     struct address address = address_v4(0x01020304), back;
@@ -81,6 +127,7 @@ int main(void)
         cmocka_unit_test(both_ends_of_each_special_range_are_not_public),
         cmocka_unit_test(a_private_address_inside_an_ipv6_one_is_not_public),
         cmocka_unit_test(the_neighbours_of_those_ranges_are_public),
+        cmocka_unit_test(metadata_addresses_are_known_in_each_form_and_their_neighbours_are_not),
         cmocka_unit_test(a_socket_address_must_be_whole),
     };
     return cmocka_run_group_tests_name("egress/address", tests, NULL, NULL);

@@ -77,11 +77,41 @@ UNIT_TEST(each_name_keeps_its_stand_in_up_to_the_limit)
     gate_free(&gate);
 }
 
+UNIT_TEST(a_shared_network_withholds_metadata_and_docker_unless_the_user_names_them)
+{
+    static const struct {
+        const char *target;
+        bool by_default, once_named;
+    } rows[] = {
+        {"169.254.169.254:80", true, false}, {"169.254.169.254:8080", true, true},
+        {"169.254.170.2:80", true, true},    {"169.254.169.253:53", false, false},
+        {"[fd00:ec2::254]:80", true, true},  {"127.0.0.1:2375", true, false},
+        {"[::1]:2375", true, false},         {"127.0.0.1:2376", true, true},
+        {"0.0.0.0:2376", true, true},        {"127.0.0.1:2377", false, false},
+        {"203.0.113.1:2375", false, false},
+    };
+    auto_strv struct strv none = {0}, named = {0};
+    strv_add(&named, "169.254.169.254");
+    strv_add(&named, "localhost:2375");
+    const struct gate plain = {.public_hosts = &named, .user_hosts = &none, .any_public_host = true},
+                      widened = {.public_hosts = &none, .user_hosts = &named};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct endpoint target;
+        struct address address;
+        assert_true(endpoint_parse(rows[i].target, strlen(rows[i].target), &target));
+        assert_true(address_parse(target.host, &address));
+        if (gate_withholds(&plain, &address, target.port) != rows[i].by_default ||
+            gate_withholds(&widened, &address, target.port) != rows[i].once_named)
+            fail_msg("%s", rows[i].target);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_host_has_one_spelling),
         cmocka_unit_test(a_host_matches_whole_and_on_its_ports),
+        cmocka_unit_test(a_shared_network_withholds_metadata_and_docker_unless_the_user_names_them),
         cmocka_unit_test(each_name_keeps_its_stand_in_up_to_the_limit),
     };
     return cmocka_run_group_tests_name("egress/gate", tests, NULL, NULL);

@@ -61,6 +61,21 @@ UNIT_TEST(an_event_is_taken_only_if_the_plan_allows_for_it)
             fail_msg("case %zu", i);
 }
 
+UNIT_TEST(a_shared_network_reports_its_destinations_and_keeps_its_policy_on)
+{
+    struct jail_plan plan = {.network.shared = true};
+    const struct supervisor_event reached = {.type = EVENT_USED, .action = JAIL_ACTION_CONNECT};
+    assert_true(is_taken(&plan, reached, "203.0.113.1:443"));
+    assert_false(is_taken(&plan, reached, "\033[2J"));
+
+    struct error err;
+    struct jail_host host = {.abilities = ~0U};
+    jail_host_permit_policy_off(&host);
+    plan.policy = JAIL_POLICY_OFF;
+    assert_false(jail_plan_check(&plan, &host, &err));
+    unit_assert_contains(err.text, "shares the network");
+}
+
 UNIT_TEST(a_withdrawal_takes_back_that_connect_and_no_other_denial)
 {
     auto_jail_result struct jail_result result = {0};
@@ -126,6 +141,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_event_is_taken_only_if_the_plan_allows_for_it),
+        cmocka_unit_test(a_shared_network_reports_its_destinations_and_keeps_its_policy_on),
         cmocka_unit_test(a_withdrawal_takes_back_that_connect_and_no_other_denial),
         cmocka_unit_test(a_plan_with_its_policy_off_is_refused_without_permission),
         cmocka_unit_test(a_plan_is_refused_by_a_jail_that_lacks_what_it_needs),
