@@ -134,6 +134,21 @@ hello hello hello ECONNREFUSED'
         LC_ALL=C sort | xargs)"
 }
 
+@test "a grant opens that socket or port, and no other" {
+    stockade allow . --write "$OUTSIDE/agent.sock" --host localhost:2375
+    same "$(jailed unix "$OUTSIDE"/{agent,docker}.sock) $(heard)" 'hello EACCES agent'
+    same "$(jailed docker | xargs)" 'hello EACCES EACCES hello EACCES hello hello hello hello'
+}
+
+@test "a name service needs no grant" {
+    ((EUID == 0)) || skip "only root can put a socket in /run"
+    local script='mount -t tmpfs none /run && mkdir /run/avahi-daemon && cd /run/avahi-daemon && touch socket other &&
+        mount --bind "$0/agent.sock" socket && mount --bind "$0/docker.sock" other && cd "$PROJECT" && exec "$@"'
+    run -0 --separate-stderr unshare --mount sh -c "$script" "$OUTSIDE" \
+        "$STOCKADE" exec -- python3 -I -S "$FIXTURES/probe.py" unix /run/avahi-daemon/{socket,other}
+    same "$output" 'hello EACCES'
+}
+
 @test "a pair for datagrams works, and sends nowhere else" {
     same "$(unjailed unix_datagrams "$OUTSIDE/notify.sock" | xargs) $(heard)" 'one two done notify'
     forget
