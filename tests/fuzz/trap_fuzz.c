@@ -61,17 +61,17 @@ int __wrap_ioctl(int fd, unsigned long request, void *argument)
 }
 
 /* In the C library's place, so that no input reaches anything. */
-int connect(int fd, __CONST_SOCKADDR_ARG given, socklen_t length)
+int connect(int fd, __CONST_SOCKADDR_ARG addr, socklen_t len)
 {
     static const struct strv none = {0};
     const struct gate gate = {.public_hosts = &none, .user_hosts = &none};
     struct address address;
     uint16_t port = 0;
     FUZZ_REQUIRE(fcntl(fd, F_GETFL) & O_NONBLOCK);
-    if (address_from_socket(given.__sockaddr__, length, &address, &port))
+    if (address_from_socket(addr.__sockaddr__, len, &address, &port))
         FUZZ_REQUIRE(!gate_withholds(&gate, &address, port));
     else
-        FUZZ_REQUIRE(given.__sockaddr__->sa_family == AF_UNSPEC || given.__sockaddr__->sa_family == AF_UNIX);
+        FUZZ_REQUIRE(addr.__sockaddr__->sa_family == AF_UNSPEC || addr.__sockaddr__->sa_family == AF_UNIX);
     errno = EINPROGRESS;
     return port % 2 ? -1 : 0;
 }
