@@ -52,7 +52,8 @@ static const char *const resets[SETTINGS] = {
 
 static void note(struct screen_filter *filter, unsigned setting, bool is_changed)
 {
-    filter->changed = (filter->changed & ~(1U << setting)) | (uint32_t)is_changed << setting;
+    const uint32_t bit = 1U << setting;
+    filter->changed = is_changed ? filter->changed | bit : filter->changed & ~bit;
 }
 
 static void set_modes(struct screen_filter *filter, const char *numbers, char value, struct buffer *safe)

@@ -9,8 +9,9 @@
 #include <sys/param.h>
 
 enum {
-    CHUNK = 4096,    /* a terminal's longest line */
-    LOOK_SHARE = 50, /* looking for a reader comes to take at most a 50th of the time */
+    CHUNK = 4096,           /* a terminal's longest line */
+    LOOK_SHARE = 50,        /* looking for a reader comes to take at most a 50th of the time */
+    MOST_CHUNKS_LEFT = 256, /* more than a terminal holds: a process that escaped a stop may go on writing */
     ANSWER_MS = 1000,
 };
 
@@ -291,8 +292,9 @@ static bool flush_output(struct terminal_relay *relay, int interrupt)
 
 void terminal_relay_release(struct terminal_relay *relay, int interrupt)
 {
-    while (relay->master >= 0 && flush_output(relay, interrupt) && take_output(relay))
-        continue;
+    for (int i = 0; i < MOST_CHUNKS_LEFT && relay->master >= 0; i++)
+        if (!flush_output(relay, interrupt) || !take_output(relay))
+            break;
     restore_modes(relay);
     relay->in_foreground = false;
 }
