@@ -121,7 +121,8 @@ static bool is_location(const char *value)
 bool credential_by_name(const char *name, const char *value)
 {
     return is_secret_name(name) && !environment_is_switch(value) && !is_mere_number(name, value) &&
-           !is_location(value) && !credential_table_lists(CREDENTIAL_PLAIN, name);
+           !is_location(value) && !credential_table_lists(CREDENTIAL_PLAIN, name) &&
+           !credential_table_lists(CREDENTIAL_ABOUT, name);
 }
 
 /* The name before a '=' or a ':'. `in_query` is whether it is a URL's parameter. */

@@ -3,35 +3,20 @@
 #include "base/mem.h"
 #include "base/str.h"
 #include "base/strset.h"
-#include "os/disk_path.h"
 #include "os/file.h"
 #include "scripts/credentials/git_config.h"
 #include "scripts/credentials/git_filter.h"
+#include "scripts/credentials/git_lock.h"
 
 #include <fnmatch.h>
-#include <poll.h>
-#include <stdio.h>
 #include <string.h>
 
-enum {
-    LOCK_TRIES = 50,
-    LOCK_PAUSE_MS = 20,
-};
-
-/* Settings that say where a request goes, or whom it trusts. */
-static const char *const routing[] = {"http.*",
-                                      "url.*",
-                                      "credential.*",
-                                      "include.*",
-                                      "includeif.*",
-                                      "remote.*.proxy",
-                                      "remote.*.vcs",
-                                      "core.gitproxy",
-                                      "sendemail.*",
-                                      "imap.*",
-                                      "github.*",
-                                      "gitlab.*",
-                                      "extensions.worktreeconfig"};
+/* These can hand over a credential from any of git's files, or from a helper. */
+static const char *const intercepting[] = {"credential.*", "http*.proxy*", "http*.ssl*",
+                                           "http*.curloptresolve", "remote.*.proxy"};
+/* These say where a request goes, or lead to other files. */
+static const char *const routing[] = {"http.*",      "url.*",  "include.*", "includeif.*", "remote.*.vcs",
+                                      "sendemail.*", "imap.*", "github.*",  "gitlab.*"};
 /* These name a host, which would get a credential that is tied to none. */
 static const char *const addressing[] = {"*url", "*.remote", "*.pushremote", "remote.pushdefault"};
 
@@ -114,6 +99,8 @@ static bool view(struct merge *merge, enum version version, const struct git_ite
                       git_filter_names_file(own, item->value);
     merge->unscoped |= !seen && strchr(own, '.') == strrchr(own, '.') &&
                        (str_starts(own, "http.") || str_starts(own, "credential."));
+    /* With no slash after its host, what replaces the start of a URL can be made into another host. */
+    merge->unscoped |= seen && !str_equal(own, *name) && fnmatch("url.*://*/*", *name, 0) != 0;
     return seen;
 }
 
@@ -142,7 +129,8 @@ static bool differs(const struct merge *merge)
 
 static bool check_change(const struct merge *merge, const char *name, struct error *err)
 {
-    if ((merge->guarded && matches(name, routing, COUNT_OF(routing))) ||
+    if (matches(name, intercepting, COUNT_OF(intercepting)) ||
+        (merge->guarded && matches(name, routing, COUNT_OF(routing))) ||
         (merge->unscoped && matches(name, addressing, COUNT_OF(addressing))))
         return error_refuse(err,
                             "a script changed %s, which could expose a credential. If you want that change, "
@@ -250,14 +238,18 @@ static void plan_additions(struct merge *merge, struct change *changes, struct b
 static size_t write_change(const struct merge *merge, const struct git_item *item,
                            const struct change *change, size_t done, struct buffer *merged)
 {
-    const char *text = merge->text;
+    const char *text = merge->text, *following = buffer_text(&change->following);
     size_t start = change->removed ? item->start : item->end, end = item->end;
     if (change->removed && !change->replacement && !change->retired) {
         size_t from = start, to = end + strspn(text + end, " \t\r");
         while (from > done && strchr(" \t", text[from - 1]))
             from--;
-        if ((!from || text[from - 1] == '\n') && strchr("\n", text[to]) && !change->following.length)
-            start = from, end = to + (text[to] != '\0');
+        /* Its line goes too, unless what follows takes that. */
+        if ((!from || text[from - 1] == '\n') && strchr("\n", text[to])) {
+            start = from;
+            end = *following ? line_end(merge, item) : to + (text[to] != '\0');
+            following += strspn(following, "\r\n");
+        }
     }
     buffer_add(merged, text + done, start - done);
     if (change->replacement)
@@ -267,10 +259,10 @@ static size_t write_change(const struct merge *merge, const struct git_item *ite
                     change->replacement ? "\t" : "");
         git_config_add_entry(merged, item->spelling, item->value);
     }
-    if (!change->following.length)
+    if (!*following)
         return end;
     buffer_add(merged, text + end, line_end(merge, item) - end);
-    buffer_adds(merged, buffer_text(&change->following));
+    buffer_adds(merged, following);
     return line_end(merge, item);
 }
 
@@ -364,40 +356,6 @@ bool git_merge_text(const char *path, const struct buffer *real, const char *sho
     return read_copies(&merge, path, shown, edited, err) && apply(&merge, path, real, merged, err);
 }
 
-static int take_lock(const char *lock, struct error *err)
-{
-    for (int tries = 1;; tries++) {
-        const int fd = open(lock, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-        if (fd >= 0)
-            return fd;
-        if (errno != EEXIST || tries == LOCK_TRIES) {
-            error_errno(err, "take git's lock %s", lock);
-            return -1;
-        }
-        poll(NULL, 0, LOCK_PAUSE_MS);
-    }
-}
-
-/* Fills the lock file, and renames it over the config. `replaced` is whether there was anything to write. */
-static bool commit(struct merge *merge, const char *path, const char *lock, int fd, bool *replaced,
-                   struct error *err)
-{
-    auto_buffer struct buffer real = {0}, merged = {0};
-    struct stat status;
-    if (!file_read(AT_FDCWD, path, GIT_CONFIG_MOST_BYTES, &real, err) ||
-        !apply(merge, path, &real, &merged, err))
-        return false;
-    if (str_equal(buffer_text(&real), buffer_text(&merged)))
-        return true;
-    /* Only root can give a file away. In a shared repository the group is what counts. */
-    *replaced = stat(path, &status) == 0 &&
-                (fchown(fd, status.st_uid, status.st_gid) == 0 || fchown(fd, geteuid(), status.st_gid) == 0 ||
-                 errno == EPERM) &&
-                fchmod(fd, status.st_mode & ALLPERMS) == 0 && file_write_fd(fd, merged.data, merged.length) &&
-                file_sync_data(fd) && rename(lock, path) == 0;
-    return *replaced || error_errno(err, "write %s", path);
-}
-
 bool git_merge_file(const char *path, const char *shown, const struct buffer *edited, struct error *err)
 {
     AUTO(merge_free) struct merge merge = {0};
@@ -407,13 +365,10 @@ bool git_merge_file(const char *path, const char *shown, const struct buffer *ed
         return false;
     if (!differs(&merge))
         return true;
-    auto_free char *real = path_resolve(path, err), *lock = real ? str_format("%s.lock", real) : NULL;
-    auto_fd int fd = lock ? take_lock(lock, err) : -1;
-    if (fd < 0)
-        return false;
-    bool replaced = false;
-    const bool done = commit(&merge, real, lock, fd, &replaced, err);
-    if (!replaced)
-        unlink(lock);
-    return done;
+    auto_git_lock struct git_lock lock = {0};
+    auto_buffer struct buffer real = {0}, merged = {0};
+    return git_lock_take(&lock, path, err) &&
+           file_read(AT_FDCWD, lock.target, GIT_CONFIG_MOST_BYTES, &real, err) &&
+           apply(&merge, path, &real, &merged, err) &&
+           (str_equal(buffer_text(&real), buffer_text(&merged)) || git_lock_commit(&lock, &merged, err));
 }

@@ -19,6 +19,7 @@ enum {
     SHA1_LENGTH = 40,
     SHA256_LENGTH = 64,
     UUID_LENGTH = 36,
+    MOST_NUMBERS = 3,    /* in a name with no separator */
     MOST_CONSONANTS = 4, /* in a row, in a word */
 };
 
@@ -38,16 +39,17 @@ static bool can_be_said(const char *letters, size_t length)
 /* Whether most of it is made of words and numbers, as MyProject-2024_BUILD is. */
 static bool is_wordy(const char *word)
 {
-    size_t said = 0, counted = 0;
+    size_t said = 0, counted = 0, numbers = 0;
     for (const char *at = word; *at;) {
         const size_t capital = isupper((unsigned char)*at) != 0, lower = strspn(at + capital, LOWER);
         const size_t letters = lower ? capital + lower : strspn(at, UPPER), digits = strspn(at, DIGITS);
         const size_t length = letters + digits;
         said += length >= 4 && (digits || can_be_said(at, letters)) ? length : 0;
         counted += length;
+        numbers += digits > 0;
         at += length ?: 1;
     }
-    return said * 2 >= counted;
+    return said * 2 >= counted && (numbers <= MOST_NUMBERS || counted < strlen(word));
 }
 
 static bool is_uuid(const char *word)
@@ -103,9 +105,9 @@ bool randomness_in_text(const char *text)
 
 bool randomness_in_url(const char *url)
 {
-    for (const char *at = strchr(url, '/'); at; at = strchr(at, '/')) {
+    for (const char *at = strchr(url, '/'); at; at = strpbrk(at, "/:")) {
         at++;
-        auto_free char *part = str_copy_n(at, strcspn(at, "/?#"));
+        auto_free char *part = str_copy_n(at, strcspn(at, "/:?#"));
         if (!part[strspn(part, LOWER UPPER DIGITS "_-")] &&
             is_random(part, strpbrk(part, DIGITS) && !strpbrk(part, "_-") ? LEAST_IN_URL : LEAST_MIXED))
             return true;

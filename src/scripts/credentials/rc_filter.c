@@ -72,10 +72,10 @@ static void filter_lines(const struct line_syntax *syntax, const char *text, con
                          struct filtered *filtered)
 {
     bool in_key = false; /* between a private key's armour */
-    for (const char *at = str_after(text, BYTE_ORDER_MARK) ?: text; *(at += strspn(at, " \t\r\n"));) {
+    for (const char *at = str_after(text, BYTE_ORDER_MARK) ?: text; *(at += strspn(at, "\r\n"));) {
         auto_free char *line = str_copy_n(at, strcspn(at, "\r\n"));
         at += strlen(line);
-        if (*line == '#' || *line == ';')
+        if (strchr("#;", line[strspn(line, " \t")]))
             filtered_drop_comment(filtered, line, strlen(line));
         else if (!in_key)
             filter_line(syntax, line, withheld, filtered);

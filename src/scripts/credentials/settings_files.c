@@ -19,7 +19,8 @@
 
 enum {
     MOST_FILE_BYTES = GIT_CONFIG_MOST_BYTES,
-    MOST_BYTES = 8 << 20, /* of all files */
+    MOST_BYTES = 8 << 20,        /* of all files */
+    MOST_NPMRC_BYTES = 64 << 10, /* of one that is searched for the places of others */
     MOST_LOOKUPS = 200000,
     MOST_DEPTH = 32, /* of includes, and of directories under .git/modules */
 };
@@ -44,10 +45,10 @@ static const struct place in_prefix[] = {
     {"etc/npmrc", rc_filter_ini}, {"etc/yarnrc", rc_filter_words}, {"etc/gitconfig", git_filter}};
 
 static const struct place in_variable[] = {
-    {"npm_config_userconfig", rc_filter_ini},   {"NPM_CONFIG_USERCONFIG", rc_filter_ini},
-    {"npm_config_globalconfig", rc_filter_ini}, {"NPM_CONFIG_GLOBALCONFIG", rc_filter_ini},
     {"GIT_CONFIG_GLOBAL", git_filter},          {"GIT_CONFIG_SYSTEM", git_filter},
-    {"YARN_CONFIG", rc_filter_words},
+    {"YARN_CONFIG", rc_filter_words},           {"NPM_CONFIG_USERCONFIG", rc_filter_ini},
+    {"NPM_CONFIG_GLOBALCONFIG", rc_filter_ini}, {"npm_config_userconfig", rc_filter_ini},
+    {"npm_config_globalconfig", rc_filter_ini},
 };
 
 struct finder {
@@ -56,8 +57,7 @@ struct finder {
     struct strset paths; /* in the order of the files */
     struct strset read;  /* each path, with the filter that it has been through */
     struct strset dirs;
-    struct strv prefixes;
-    bool in_project; /* what is found from now on may be a script's work */
+    bool untrusted; /* a script may have chosen what is found from now on */
     size_t bytes, lookups;
     char *excess; /* the path at which a limit was passed */
 };
@@ -67,7 +67,6 @@ static void finder_free(struct finder *finder)
     strset_free(&finder->paths);
     strset_free(&finder->read);
     strset_free(&finder->dirs);
-    strv_free(&finder->prefixes);
     free(finder->excess);
 }
 
@@ -95,20 +94,27 @@ static void hide(struct finder *finder, const char *dir, const char *name)
         strv_take(&finder->files->hidden, TAKE(path));
 }
 
+/* Whether it is below one of the project's directories. One that holds the whole home does not count. */
+static bool is_inside(const struct finder *finder, const char *path, const char *dir)
+{
+    return dir && path_below(path, dir) && !path_below(finder->search->user_dirs->home, dir);
+}
+
 static bool is_foreign(const struct finder *finder, const char *named, const char *path)
 {
     const struct project *project = finder->search->project;
-    return finder->in_project && !str_equal(named, path) &&
-           !path_below(path, project->git_top ?: project->root) &&
-           !(project->git && path_below(path, project->git));
+    return finder->untrusted && !str_equal(named, path) && !is_inside(finder, path, project->root) &&
+           !is_inside(finder, path, project->git_top) && !is_inside(finder, path, project->git);
 }
 
-static bool is_known_secret(const struct finder *finder, const char *path)
+/* A filter passes what it does not recognise, so a script must not get one run on a file of another kind. */
+static bool is_planted_secret(const struct finder *finder, const char *path)
 {
     const struct user_dirs *dirs = finder->search->user_dirs;
     const char *in_home = path_below(path, dirs->home);
     auto_free char *anchored = in_home ? path_join("$home", in_home) : NULL;
-    return path_below(path, dirs->state) || (anchored && sensitive_find(anchored, SENSITIVE_SECRET));
+    return finder->untrusted && !is_inside(finder, path, finder->search->project->root) &&
+           (path_below(path, dirs->state) || (anchored && sensitive_find(anchored, SENSITIVE_SECRET)));
 }
 
 /* Adds the file with its own text, or with none if that cannot be shown. NULL if it is no regular file. */
@@ -121,8 +127,7 @@ static struct settings_file *read_file(struct finder *finder, const char *path, 
     auto_fd int fd = path_open_nofollow(path, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
     if (fd < 0 && errno == EACCES && status.st_uid != geteuid())
         return NULL; /* nor can a script read it, or change its mode */
-    const bool whole = fd >= 0 && status.st_size <= MOST_FILE_BYTES &&
-                       !(foreign && is_known_secret(finder, path)) &&
+    const bool whole = fd >= 0 && status.st_size <= MOST_FILE_BYTES && !is_planted_secret(finder, path) &&
                        file_read_fd(fd, MOST_FILE_BYTES, &text) && strlen(buffer_text(&text)) == text.length;
     strset_add(&finder->paths, path);
     struct settings_file *file = MEM_APPEND(finder->files->items, finder->files->count);
@@ -134,10 +139,10 @@ static struct settings_file *read_file(struct finder *finder, const char *path, 
 }
 
 /* npm takes the place of its other files from those that it has read. */
-static void note_npm_places(struct finder *finder, const char *text, struct filtered *filtered)
+static void note_npm_places(const char *text, struct filtered *filtered)
 {
     auto_npmrc struct npmrc npmrc = {0};
-    if (finder->in_project || (!strstr(text, "prefix") && !strstr(text, "globalconfig")))
+    if (strlen(text) > MOST_NPMRC_BYTES || (!strstr(text, "prefix") && !strstr(text, "globalconfig")))
         return;
     npmrc_parse(text, &npmrc);
     const char *prefix = strv_getenv(&npmrc.settings, "npm_config_prefix");
@@ -166,7 +171,7 @@ static void add_file(struct finder *finder, const char *named, settings_filter *
     finder->bytes += strlen(file->text);
     filter(file->text, finder->search->withheld, &filtered);
     if (filter == rc_filter_ini)
-        note_npm_places(finder, file->text, &filtered);
+        note_npm_places(file->text, &filtered);
     if (filtered.withholds) {
         free(file->text);
         file->text = buffer_take(&filtered.text);
@@ -195,20 +200,24 @@ static void add_places(struct finder *finder, const char *dir, const struct plac
 static void add_git_directory(struct finder *finder, const char *dir, int depth)
 {
     static const struct place configs[] = {{"config", git_filter}, {"config.worktree", git_filter}};
+    static const char *const bulky[] = {"objects", "refs", "lfs", "rr-cache"};
     struct stat status;
     if (!may_go_on(finder, dir, depth) || lstat(dir, &status) < 0 || !S_ISDIR(status.st_mode))
         return;
-    add_places(finder, dir, configs, COUNT_OF(configs));
-    auto_free char *head = path_join(dir, "HEAD");
     auto_strv struct strv names = {0};
     struct error unlisted;
-    if (!depth || (path_exists(head) && !str_ends(dir, "/modules") && !str_ends(dir, "/worktrees")))
+    /* A script can take away a directory's permissions, and give them back in its next run. */
+    if (status.st_uid == geteuid() && (status.st_mode & (S_IRUSR | S_IXUSR)) != (S_IRUSR | S_IXUSR))
+        finder->excess = str_copy(dir);
+    add_places(finder, dir, configs, COUNT_OF(configs));
+    if (!depth)
         strv_split(&names, "modules worktrees", ' ');
-    else if (!dir_list(AT_FDCWD, dir, &names, &unlisted) && status.st_uid == geteuid())
-        finder->excess = finder->excess ?: str_copy(dir);
+    else if (!dir_list(AT_FDCWD, dir, &names, &unlisted))
+        return;
     strv_foreach (name, &names) {
-        auto_free char *inner = path_join(dir, name);
-        add_git_directory(finder, inner, depth + 1);
+        auto_free char *inner = path_join(dir, name), *config = path_join(inner, "config");
+        if (!str_among(name, bulky, COUNT_OF(bulky)) || path_exists(config))
+            add_git_directory(finder, inner, depth + 1);
     }
 }
 
@@ -227,22 +236,25 @@ static void add_upward(struct finder *finder, const char *start)
     }
 }
 
-static void list_prefixes(struct finder *finder)
+static void add_prefixes(struct finder *finder)
 {
     static const char *const variables[] = {"npm_config_prefix", "NPM_CONFIG_PREFIX",
                                             "npm_config_global_prefix", "PREFIX"};
     static const char *const programs[] = {"node", "git"};
     const struct strv *env = finder->search->env;
-    strv_split(&finder->prefixes, "/ /usr/local", ' ');
+    auto_strv struct strv prefixes = {0};
+    strv_split(&prefixes, "/ /usr/local", ' ');
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         if (strv_getenv(env, variables[i]))
-            strv_take(&finder->prefixes, expand(finder, finder->search->cwd, strv_getenv(env, variables[i])));
+            strv_take(&prefixes, expand(finder, finder->search->cwd, strv_getenv(env, variables[i])));
     for (size_t i = 0; i < COUNT_OF(programs); i++) {
         auto_free char *found = process_find(programs[i], strv_getenv(env, "PATH"));
         auto_free char *real = found ? realpath(found, NULL) : NULL, *bin = real ? path_parent(real) : NULL;
         if (bin)
-            strv_take(&finder->prefixes, path_parent(bin));
+            strv_take(&prefixes, path_parent(bin));
     }
+    strv_foreach (prefix, &prefixes)
+        add_places(finder, prefix, in_prefix, COUNT_OF(in_prefix));
 }
 
 static void add_user_files(struct finder *finder)
@@ -261,26 +273,24 @@ static void add_user_files(struct finder *finder)
     for (size_t i = 0; i < COUNT_OF(in_variable); i++) {
         const char *value = strv_getenv(search->env, in_variable[i].name);
         auto_free char *path = value ? expand(finder, search->cwd, value) : NULL;
+        /* npm sets these from the project's own .npmrc. */
+        finder->untrusted = str_starts(in_variable[i].name, "npm_");
         if (path)
             add_file(finder, path, in_variable[i].filter, 0);
     }
-    list_prefixes(finder);
-    strv_foreach (prefix, &finder->prefixes) {
-        /* npm runs scripts with the project's own programs first in PATH. */
-        finder->in_project =
-            path_below(prefix, search->project->root) && !path_below(home, search->project->root);
-        add_places(finder, prefix, in_prefix, COUNT_OF(in_prefix));
-    }
 }
 
-/* A link to one of the user's own files does not make that editable. */
+/* A link that a script has made must not make another kind of file editable. */
 static void mark_editable(struct finder *finder, const char *dir, const char *name, size_t first)
 {
-    auto_free char *named = path_join(dir, name), *path = realpath(named, NULL);
+    auto_free char *named = path_join(dir, name), *path = realpath(named, NULL),
+                   *head = path_join(dir, "HEAD");
     const size_t index = path ? strset_find(&finder->paths, path) : STRSET_ABSENT;
-    if (index != STRSET_ABSENT && index >= first &&
-        (str_equal(named, path) || !is_known_secret(finder, path)))
-        finder->files->items[index].editable = true;
+    if (index == STRSET_ABSENT || index < first)
+        return;
+    struct settings_file *file = &finder->files->items[index];
+    file->editable |=
+        (str_equal(named, path) && path_exists(head)) || strcasestr(file->text, "repositoryformatversion");
 }
 
 bool settings_files_find(const struct settings_search *search, struct settings_files *files,
@@ -289,7 +299,8 @@ bool settings_files_find(const struct settings_search *search, struct settings_f
     AUTO(finder_free) struct finder finder = {.search = search, .files = files};
     const struct project *project = search->project;
     add_user_files(&finder);
-    finder.in_project = true;
+    finder.untrusted = true;
+    add_prefixes(&finder);
     if (project->git) {
         const size_t first = files->count;
         add_git_directory(&finder, project->git, 0);

@@ -10,12 +10,14 @@
 
 /* Loading takes time by the square of the anchors, and dumping can recurse through each. */
 enum {
-    MOST_ANCHORS = 1000
+    MOST_ANCHORS = 1000,
+    MOST_VALUE_BYTES = 2 << 20,
 };
 
 struct pruning {
     yaml_document_t document;
     bool *dropped; /* by a node's id */
+    size_t bytes;  /* of the values that have been judged */
     const struct strv *withheld;
     struct filtered *filtered;
 };
@@ -30,8 +32,11 @@ static void judge(struct pruning *pruning, const char *key, int id, bool top_lev
     yaml_node_t *node = yaml_document_get_node(&pruning->document, id);
     const char *value = text_of(node);
     /* An alias lets a small file use one long value many times. */
-    if (pruning->dropped[id])
+    pruning->bytes += value ? node->data.scalar.length : 0;
+    if (pruning->dropped[id] || pruning->bytes > MOST_VALUE_BYTES) {
+        pruning->dropped[id] = pruning->filtered->withholds = true;
         return;
+    }
     auto_free char *shown = filtered_value(pruning->filtered, key, value ?: "", top_level, pruning->withheld);
     pruning->dropped[id] = !shown || (!value && credential_table_lists(CREDENTIAL_LOGIN, key));
     pruning->filtered->withholds |= pruning->dropped[id];
