@@ -18,7 +18,7 @@ filter_in_place() {
     local listing path
     listing=$(settings list)
     while read -r path; do
-        [[ $path != "$BATS_TEST_TMPDIR"/* ]] || jq -j --arg path "$path" 'select(.path == $path).text' <<<"$listing" >"$path"
+        [[ $path != "$BATS_TEST_TMPDIR"/* ]] || jq -j "select(.path == \"$path\").text" <<<"$listing" >"$path"
     done < <(jq -r 'select(.withholds).path' <<<"$listing")
     run -1 grep -r hunter2 "$HOME" "$PROJECT"
 }

@@ -145,7 +145,7 @@ static char *literal_after(const char *sign)
 {
     const char *start = sign + 1 + (*sign == ':' && sign[1] == '-');
     start += sign[-1] == ' ' || *sign == ':' ? strspn(start, " \t") : 0;
-    const char quote = *start == '"' || *start == '\'' ? *start++ : '\0';
+    const int quote = *start == '"' || *start == '\'' ? *start++ : 0;
     const char *ends = quote == '"' ? "\"" : quote ? "'" : " \t\r\n\"';&,})";
     size_t length = 0;
     while (length < MOST_NAME && !strchr(ends, start[length]))

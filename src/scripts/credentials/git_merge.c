@@ -254,9 +254,12 @@ static size_t write_change(const struct merge *merge, const struct git_item *ite
     buffer_add(merged, text + done, start - done);
     if (change->replacement)
         git_config_add_entry(merged, change->replacement->spelling, change->replacement->value);
+    /* git allows no comment after a bare key. */
+    if (change->replacement &&
+        (change->retired || (!change->replacement->value && line_end(merge, item) > end)))
+        buffer_addf(merged, "%s\t", merge->newline);
     if (change->retired) {
-        buffer_addf(merged, "%s%s" GIT_FILTER_RETIRED, change->replacement ? merge->newline : "",
-                    change->replacement ? "\t" : "");
+        buffer_adds(merged, GIT_FILTER_RETIRED);
         git_config_add_entry(merged, item->spelling, item->value);
     }
     if (!*following)

@@ -112,8 +112,10 @@ UNIT_TEST(a_fifo_is_passed_over_and_a_huge_or_binary_file_shown_empty)
     struct error err;
     assert_true(find(NULL, &files, &err));
     assert_null(listed(&files, "project/.npmrc"));
-    assert_true(get(&files, "project/.yarnrc").withholds && !*get(&files, "project/.yarnrc").text);
-    assert_true(get(&files, "project/bunfig.toml").withholds && !*get(&files, "project/bunfig.toml").text);
+    assert_true(get(&files, "project/.yarnrc").withholds &&
+                str_equal(get(&files, "project/.yarnrc").text, ""));
+    assert_true(get(&files, "project/bunfig.toml").withholds &&
+                str_equal(get(&files, "project/bunfig.toml").text, ""));
 }
 
 UNIT_TEST(a_planted_link_or_include_uncovers_nothing)
@@ -134,7 +136,7 @@ UNIT_TEST(a_planted_link_or_include_uncovers_nothing)
     assert_string_equal(get(&files, "home/.pgpass").text, "");
     assert_string_equal(get(&files, "home/.vault-token").text, "");
     assert_string_equal(get(&files, "home/.my.cnf").text, "");
-    assert_null(strstr(get(&files, "home/.yarnrc.yml").text, "abc"));
+    assert_string_equal(get(&files, "home/.yarnrc.yml").text, "{}\n");
     assert_true(get(&files, "home/.zshenv").foreign && !get(&files, "home/.zshenv").editable);
 }
 

@@ -16,6 +16,8 @@
     "eyJ"                                                                                                    \
     "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0NTY3ODkwIn0." RANDOM
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): the values are joined from those pieces */
+
 /* A variable must pass as it is, unless it starts with '!'. */
 #define CHECK(...) check((const char *const[]){__VA_ARGS__, NULL})
 
@@ -252,6 +254,8 @@ UNIT_TEST(the_files_that_withheld_variables_name_are_listed)
     assert_list(&env, "SESSION_DIR=../sessions");
     assert_list(&withheld.values, "");
 }
+
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 int main(void)
 {
