@@ -151,6 +151,7 @@ loads_variables() {
 
 @test "a flag that the allow-list lacks, and an address with a login, reach only the project's scripts" {
     manager_project npm-11 --needs "dep=${REGISTRY_URL/\/\//\/\/user:password@}/dep/-/dep-1.0.0.tgz" --postinstall 'env >own'
+    stockade allow . --env npm_config_my_token
     run -0 stockade install -- --my-token=hunter2 --target_arch=arm64
     contains "$(<own)" npm_config_my_token=hunter2
     local seen
