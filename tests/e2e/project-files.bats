@@ -148,3 +148,17 @@ add_token() {
     run ! inside 'touch ~/work/_actions/post.js'
     run ! inside 'cat ~/.credentials'
 }
+
+@test "a failure names the filtered settings, and a grant of each shows its token, through a link too" {
+    add_token
+    mkdir "$HOME/dotfiles"
+    echo //registry.test/:_authToken=FAKE-npm >"$HOME/dotfiles/npmrc"
+    ln -s dotfiles/npmrc "$HOME/.npmrc"
+    run -1 inside 'grep -q FAKE ~/.npmrc .git/config'
+    contains "$output" 'withheld the credentials in'
+    contains "$output" .git/config
+    # shellcheck disable=SC2088  # Stockade expands it
+    stockade allow . --read '~/.npmrc' --read .git/config
+    inside 'grep -q FAKE ~/.npmrc; grep -q FAKE .git/config; git config core.hooksPath hooks'
+    run ! inside 'echo >>~/.npmrc'
+}

@@ -38,6 +38,19 @@ static void say_withheld(const struct strv *withheld, const struct missed *misse
             missed->count ? " too" : "");
 }
 
+/* To read a copy is no denial, so nothing else tells why a registry or a forge asked for a login. */
+static void say_filtered(const struct strv *filtered, const struct script_context *context)
+{
+    auto_strv struct strv names = {0};
+    for (size_t i = 0; i < filtered->count && i < MOST_NAMED; i++)
+        strv_take(&names, build_denials_name(filtered->items[i], context));
+    auto_free char *list = strv_join(&names, ", ");
+    if (names.count)
+        say(SAY_FAINT,
+            "  Stockade withheld the credentials in %s. If it needs those: stockade allow . --read FILE",
+            list);
+}
+
 void project_report_say(const struct project_report *report, json_t *entry)
 {
     const struct project_result *result = report->result;
@@ -55,8 +68,10 @@ void project_report_say(const struct project_report *report, json_t *entry)
     build_denials_read(&denials, &wants);
     build_denials_say(&denials, report->label);
     build_remedy_say(&wants);
-    if (failed)
+    if (failed) {
         say_withheld(&result->withheld, &missed);
+        say_filtered(&result->filtered, report->context);
+    }
     if (!entry)
         return;
     json_object_set(entry, "denied", denials.list);

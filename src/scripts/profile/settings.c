@@ -5,6 +5,7 @@
 #include "base/str.h"
 #include "os/disk_path.h"
 #include "os/file.h"
+#include "os/walk.h"
 #include "scripts/credentials/git_filter.h"
 #include "scripts/credentials/git_merge.h"
 
@@ -58,6 +59,8 @@ bool profile_settings_find(struct profile_scene *scene, const struct strv *withh
             file->text[0] = '\0';
         const bool is_writable = carve_leaves_writable(plan, file->path);
         file->editable = file->editable && is_writable && scene->git && path_below(file->path, scene->git);
+        if (file->editable && walk_is_excluded(&scene->carver.readable, file->path))
+            continue;
         if (file->withholds)
             carve_out_path(&scene->carver, SENSITIVE_SECRET, file->path);
         else if (is_writable && !path_below(file->path, scene->top) && !file->editable)
@@ -69,12 +72,15 @@ bool profile_settings_find(struct profile_scene *scene, const struct strv *withh
     return true;
 }
 
-void profile_settings_show(struct profile_scene *scene, const struct settings_files *files)
+void profile_settings_show(struct profile_scene *scene, const struct settings_files *files,
+                           struct strv *filtered)
 {
     struct call *call = scene->call;
     for (const struct settings_file *file = files->items; file < files->items + files->count; file++) {
         if (carve_leaves_readable(&call->plan, file->path))
             continue;
+        if (file->withholds && !file->foreign)
+            strv_add(filtered, file->path);
         auto_free char *text = pad(file->path, file->text);
         if (file->editable)
             *MEM_APPEND(call->shadows, call->shadow_count) =

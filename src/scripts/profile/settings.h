@@ -10,5 +10,7 @@
  */
 bool profile_settings_find(struct profile_scene *scene, const struct strv *withheld,
                            struct settings_files *files, struct error *err);
-/* Once the plan is whole: shows a copy of each one that it hides. */
-void profile_settings_show(struct profile_scene *scene, const struct settings_files *files);
+/* Once the plan is whole: shows a copy of each one that it hides. `filtered` gets those that lose something.
+ */
+void profile_settings_show(struct profile_scene *scene, const struct settings_files *files,
+                           struct strv *filtered);

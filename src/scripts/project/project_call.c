@@ -15,6 +15,7 @@ bool project_call_run(const struct project_terms *terms, struct call *call, stru
     call->plan.limits.seconds = terms->seconds ?: JAIL_NO_LIMIT;
     call->plan.limits.processes = JAIL_NO_LIMIT;
     strv_add_all(&result->withheld, &profile.withheld);
+    strv_add_all(&result->filtered, &profile.filtered);
     strv_sort_unique(&result->withheld);
     return call_run(terms->invocation, call, &result->outcome, err);
 }
@@ -23,4 +24,5 @@ void project_result_free(struct project_result *result)
 {
     outcome_free(&result->outcome);
     strv_free(&result->withheld);
+    strv_free(&result->filtered);
 }

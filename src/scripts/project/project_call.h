@@ -17,7 +17,7 @@ struct project_terms {
 /* {0} is that of a command that has not run. */
 struct project_result {
     struct outcome outcome;
-    struct strv withheld; /* the names of the variables that it did not get */
+    struct strv withheld, filtered; /* the names of the variables that it did not get */
 };
 
 #define auto_project_result AUTO(project_result_free)

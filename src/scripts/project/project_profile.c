@@ -20,6 +20,12 @@ static void scene_free(struct profile_scene *scene)
     strv_free(&scene->homes);
 }
 
+static bool is_fixed(const char *granted)
+{
+    const struct sensitive_path *row = sensitive_find(granted, SENSITIVE_SECRET);
+    return row && row->use != SENSITIVE_OPEN;
+}
+
 static void expand(const struct project_profile *profile, const struct strv *granted, struct strv *paths)
 {
     auto_free char *modules = path_join(profile->project->root, "node_modules");
@@ -29,6 +35,12 @@ static void expand(const struct project_profile *profile, const struct strv *gra
                                     .user_dirs = profile->user_dirs};
     strv_foreach (each, granted) {
         char *path = anchor_expand(&anchors, each);
+        /* A dotfile may be a link. No script can have made one at a well-known secret's name. */
+        auto_free char *real = path && str_starts(each, anchor_prefix(ANCHOR_HOME)) && is_fixed(each)
+                                   ? realpath(path, NULL)
+                                   : NULL;
+        if (real && !str_equal(real, path))
+            strv_take(paths, TAKE(real));
         if (path)
             strv_take(paths, path);
     }
@@ -103,7 +115,7 @@ static bool add_files(struct project_profile *profile, struct profile_scene *sce
     user_files_finish(scene);
     dotfiles_add(scene);
     grant(plan, &reads, &writes);
-    profile_settings_show(scene, &settings);
+    profile_settings_show(scene, &settings, &profile->filtered);
     return !scene->carver.failed;
 }
 
@@ -128,5 +140,6 @@ bool project_profile_apply(struct project_profile *profile, struct call *call, s
 void project_profile_free(struct project_profile *profile)
 {
     strv_free(&profile->withheld);
+    strv_free(&profile->filtered);
     profile_temporary_close(&profile->temporary);
 }

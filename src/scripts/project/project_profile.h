@@ -16,6 +16,7 @@ struct project_profile {
     const struct user_dirs *user_dirs;
     const struct permit *permit; /* what `allow .` has added */
     struct strv withheld;        /* from project_profile_apply: the names of the variables that it took out */
+    struct strv filtered;        /* and the files of settings that it shows less a credential */
     struct profile_temporary temporary;
 };
 
