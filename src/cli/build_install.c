@@ -29,17 +29,6 @@ static bool fetch(struct build_session *session, struct error *err)
     return fetched && build_own_note_pending(&session->own, err);
 }
 
-/* A plain install may have linked a bin that shadows a tool. */
-bool build_session_check_bins(void *context)
-{
-    struct build_session *session = context;
-    struct error ignored; /* the fetch may mend the tree, and it is read again after that */
-    const bool guarded =
-        manager_has_file(session->project->root, "node_modules") && build_session_guard(session, &ignored);
-    build_session_forget_tree(session);
-    return guarded;
-}
-
 /* For an install that ends before the dependencies' turn. */
 static void say_result(const struct build_session *session)
 {

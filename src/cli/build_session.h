@@ -1,4 +1,4 @@
-/* The inside of a struct build_session, for build.c and for the fetch that build_install.c puts before it. */
+/* The inside of a struct build_session, for build.c and the files beside it. */
 #pragma once
 
 #include "cli/build.h"
@@ -30,6 +30,9 @@ struct build_session {
     char *run_id;                  /* NULL if nothing was due */
 };
 
+/* Says each notice, unless it has been said. */
+void build_session_notify(struct build_session *session, const struct strv *notices);
+void build_session_tell_of_saved(struct build_session *session);
 /* Locks the project, and recovers from any crashed run there. */
 bool build_session_lock(struct build_session *session, struct error *err);
 /* Sweeps the links that builds have left, and brings their records up to date. */

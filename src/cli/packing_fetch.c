@@ -119,7 +119,8 @@ bool packing_fetch_run(struct packing_fetch *packing, struct project *project, s
                        struct timespec *began, struct error *err)
 {
     if (project->manager == &yarn4_manager) {
-        if (!tempdir_make(&packing->dir, packing->user_dirs->temporary, "stockade-packs.", err) ||
+        if (!tempdir_make(&packing->dir, packing->user_dirs->temporary, USER_DIRS_WORK_PREFIX "packs.",
+                          err) ||
             !yarn_pack_note_failure(NULL, packing->project, packing->user_dirs, err))
             return false;
         if (request->env)

@@ -6,5 +6,5 @@
 
 static inline bool scratch_make(struct tempdir *dir, const struct user_dirs *user_dirs, struct error *err)
 {
-    return tempdir_make(dir, user_dirs->temporary, "stockade-corpus.", err);
+    return tempdir_make(dir, user_dirs->temporary, USER_DIRS_WORK_PREFIX "corpus.", err);
 }

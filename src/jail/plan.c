@@ -98,6 +98,8 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
         copy->places[place] = str_copy(plan->places[place]);
     for (size_t i = 0; i < plan->shadow_count; i++)
         jail_plan_shadow(copy, plan->shadows[i].path, plan->shadows[i].source);
+    copy->kept = (struct jail_kept_name){str_copy(plan->kept.dir), str_copy(plan->kept.name),
+                                         str_copy(plan->kept.unless)};
     strv_add_all(&copy->removable, &plan->removable);
     strv_add_all(&copy->in_place, &plan->in_place);
     strv_add_all(&copy->spared, &plan->spared);
@@ -127,6 +129,9 @@ void jail_plan_free(struct jail_plan *plan)
     }
     free_redirects(plan->redirects, plan->redirect_count);
     free_redirects(plan->shadows, plan->shadow_count);
+    free(plan->kept.dir);
+    free(plan->kept.name);
+    free(plan->kept.unless);
     strv_free(&plan->removable);
     strv_free(&plan->in_place);
     for (enum jail_place place = 0; place < JAIL_PLACES; place++)

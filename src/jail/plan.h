@@ -50,6 +50,14 @@ struct jail_redirect {
                      way to them */
 };
 
+/*
+ * No entry called `name` is made or changed at any depth below `dir`, which is canonical and has a carve-out,
+ * but in a directory called `unless`. One that is there may be removed. All three are NULL for no such name.
+ */
+struct jail_kept_name {
+    char *dir, *name, *unless;
+};
+
 /* What a command's standard streams are, and what a signal to Stockade does to it. */
 enum jail_streams {
     JAIL_STREAMS_CAPTURED, /* no input, and both outputs go to jail_result.output. A signal stops it */
@@ -130,6 +138,7 @@ struct jail_plan {
     struct strv removable;
     /* Canonical paths of WRITE rules that no new file is renamed over. To allow for that slows each stat. */
     struct strv in_place;
+    struct jail_kept_name kept;
     struct jail_network network;
     struct jail_limits limits;
     enum jail_policy policy;

@@ -56,6 +56,11 @@ void jail_plan_write(struct buffer *out, const struct jail_plan *plan)
     jail_write_optional(out, plan->outline);
     write_redirects(out, plan->redirects, plan->redirect_count);
     write_redirects(out, plan->shadows, plan->shadow_count);
+    jail_write_optional(out, plan->kept.dir);
+    if (plan->kept.dir) {
+        wire_add_text(out, plan->kept.name);
+        wire_add_text(out, plan->kept.unless);
+    }
     wire_add_list(out, &plan->removable);
     wire_add_list(out, &plan->in_place);
     wire_add_list(out, &plan->spared);
@@ -118,6 +123,12 @@ void jail_plan_read(struct wire *wire, struct jail_plan *plan)
     require_absolute(wire, plan->outline);
     read_redirects(wire, &plan->redirects, &plan->redirect_count);
     read_redirects(wire, &plan->shadows, &plan->shadow_count);
+    plan->kept.dir = jail_read_optional(wire);
+    require_absolute(wire, plan->kept.dir);
+    if (plan->kept.dir) {
+        plan->kept.name = wire_text(wire);
+        plan->kept.unless = wire_text(wire);
+    }
     wire_list(wire, &plan->removable);
     wire_list(wire, &plan->in_place);
     wire_list(wire, &plan->spared);

@@ -42,6 +42,12 @@ void jail_result_describe_network(const struct jail_result *result, json_t *obje
     }
     json_object_set_new(object, "resolved", json_from_strv(&names));
     json_object_set_new(object, "connections", connections);
+    auto_strv struct strv reached = {0};
+    for (size_t i = 0; i < result->uses.count; i++)
+        if (result->uses.items[i].action == JAIL_ACTION_CONNECT)
+            strv_add(&reached, result->uses.items[i].target);
+    if (reached.count)
+        json_object_set_new(object, "reached", json_from_strv(&reached));
 }
 
 bool jail_events_add(struct jail_events *events, enum jail_action action, const char *target)

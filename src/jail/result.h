@@ -104,7 +104,10 @@ struct jail_result {
 void jail_result_free(struct jail_result *result);
 /* Adds the granted names that the command looked up. */
 void jail_result_names(const struct jail_result *result, struct strv *names);
-/* Adds "resolved": [NAME], and "connections": [{"host", "port", "sent", "received"}] with any "error". */
+/*
+ * Adds "resolved": [NAME], and "connections": [{"host", "port", "sent", "received"}] with any "error". On a
+ * shared network, "reached": [ADDRESS:PORT], if there are any.
+ */
 void jail_result_describe_network(const struct jail_result *result, json_t *object);
 
 /* False if the list has the event, or had overflowed before. */

@@ -9,7 +9,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-#define PREFIX "stockade-measure."
+#define PREFIX USER_DIRS_WORK_PREFIX "measure."
 
 bool testbed_make(struct testbed *testbed, const struct user_dirs *user_dirs, struct error *err)
 {

@@ -12,10 +12,7 @@
 #include <unistd.h>
 
 /* The XDG specification says to ignore a relative value. */
-const char *const user_dirs_temporary_prefixes[] = {
-    USER_DIRS_SCRATCH_PREFIX, "stockade-bin.",     "stockade-tmp.",
-    "stockade-corpus.",       "stockade-measure.", "stockade-packs.",
-    "stockade-prepare.",      "stockade-yarn.",    NULL};
+const char *const user_dirs_temporary_prefixes[] = {USER_DIRS_SCRATCH_PREFIX, USER_DIRS_WORK_PREFIX, NULL};
 
 static const char *absolute_variable(const char *name)
 {

@@ -8,6 +8,8 @@
 /* Every call's private directory starts so, in the user's TMPDIR. */
 #define USER_DIRS_SCRATCH_PREFIX "stockade-call."
 
+/* So do the others that Stockade makes there, with a word for their use after it. */
+#define USER_DIRS_WORK_PREFIX "stockade-work."
 /* How the names of all of Stockade's directories there start. Ends with NULL. */
 extern const char *const user_dirs_temporary_prefixes[];
 

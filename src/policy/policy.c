@@ -6,7 +6,7 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/json_file.h"
-#include "policy/project_entry.h"
+#include "policy/project_entry_read.h"
 #include "policy/shape.h"
 
 #include <string.h>

@@ -6,8 +6,6 @@
 
 #include "policy/policy.h"
 
-/* Checks and keeps the entries of a parsed file. For policy.c. */
-bool project_entry_read(struct policy *policy, const json_t *file, struct error *err);
 /* NULL if there is none. */
 const json_t *project_entry_find(const struct policy *policy);
 

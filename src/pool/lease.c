@@ -145,8 +145,7 @@ static void reclaim(const char *pool_dir, const struct strv *dead, lease_reaper 
         auto_fd int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
         AUTO(lease_record_free) struct lease_record record = {0};
         struct error ignored; /* the lease then stays, and goes on holding its capacity */
-        if (fd < 0 || !read_record(fd, &record) ||
-            (record.is_admitted && !reap(strtoull(name, NULL, 16), &ignored)))
+        if (fd < 0 || !read_record(fd, &record) || !reap(strtoull(name, NULL, 16), &ignored))
             continue;
         clear(record.scratch, record.cgroup);
         unlink(path);

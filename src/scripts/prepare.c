@@ -69,7 +69,8 @@ static bool workshop_open(struct workshop *workshop, struct error *err)
     struct tempdir *top = &workshop->prepare->dir;
     if (!workshop->context->toolchain.node)
         return error_set(err, "there is no Node in PATH to pack it with");
-    if (!top->path && !tempdir_make(top, workshop->context->user_dirs->temporary, "stockade-prepare.", err))
+    if (!top->path &&
+        !tempdir_make(top, workshop->context->user_dirs->temporary, USER_DIRS_WORK_PREFIX "prepare.", err))
         return false;
     workshop->dir = dir_make_temporary(top->path, "", err);
     if (!workshop->dir)

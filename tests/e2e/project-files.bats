@@ -74,7 +74,7 @@ add_token() {
     run ! inside 'touch ../other/file'
 }
 
-@test "no directory above the project, or on the way to the command, can be given a policy or become the project" {
+@test "no directory in the project or above it can be given a policy, and none above become the project" {
     mkdir -p src member
     echo '{"workspaces": ["member"]}' >package.json
     echo '{}' >member/package.json
@@ -82,6 +82,14 @@ add_token() {
     local names='../../package.json ../../stockade.json ../../.git ../../node_modules stockade.json ../member/stockade.json'
     run -0 --separate-stderr inside "for name in $names ../../plain plain; do touch \$name 2>/dev/null && echo \$name; done; :"
     same "$output" $'../../plain\nplain'
+}
+
+@test "a policy cannot be moved into the project, though a dependency may ship one" {
+    inside 'for dir in node_modules/a "$TMPDIR/a" ~/a; do mkdir -p $dir/sub; echo {} >$dir/sub/stockade.json; done
+        mkdir node_modules/b; mv node_modules/b plain; mv node_modules/a node_modules/c'
+    run inside 'for from in node_modules/c node_modules "$TMPDIR/a" ~/a; do node -e "fs.renameSync(\"$from\", \"new\")" || :; done
+        echo {} >file; mv file plain/stockade.json || ln file plain/stockade.json || ln -s ../file plain/Stockade.json'
+    same "$(find . -iname stockade.json)" ./node_modules/c/sub/stockade.json
 }
 
 @test "node_modules can be removed or moved with Stockade's records in it, and those cannot be changed" {

@@ -107,6 +107,11 @@ hello hello hello ECONNREFUSED'
     same "$(stockade exec -- node -e "$script")" '203.0.113.1 127.0.0.1,203.0.113.1,::1'
 }
 
+@test "the record has the addresses that were reached, but for loopback" {
+    stockade exec -- sh -c 'curl -s http://203.0.113.1:9/ http://127.0.0.1:9/; :'
+    same "$(cat "$HOME"/.local/state/stockade/runs/*.jsonl | jq -c '.. | .reached? // empty')" '["203.0.113.1:9"]'
+}
+
 @test "Docker's port on this machine is refused, by each of its addresses" {
     same "$(unjailed docker | xargs -n 1 | uniq) $(heard)" 'hello docker'
     forget

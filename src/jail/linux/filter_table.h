@@ -66,6 +66,15 @@ struct filter_row {
         RLIMIT_NOFILE, RLIMIT_MEMLOCK, RLIMIT_AS, RLIMIT_SIGPENDING, RLIMIT_MSGQUEUE, RLIMIT_NICE,           \
         RLIMIT_RTPRIO, RLIMIT_RTTIME
 
+/* glibc uses these since 2.42. The kernel's header for their argument clashes with its own. */
+enum {
+    TERMIOS2_BYTES = 44
+};
+#define FILTER_TCGETS2 _IOC(_IOC_READ, 'T', 0x2A, TERMIOS2_BYTES)
+#define FILTER_TCSETS2 _IOC(_IOC_WRITE, 'T', 0x2B, TERMIOS2_BYTES)
+#define FILTER_TCSETSW2 _IOC(_IOC_WRITE, 'T', 0x2C, TERMIOS2_BYTES)
+#define FILTER_TCSETSF2 _IOC(_IOC_WRITE, 'T', 0x2D, TERMIOS2_BYTES)
+
 /* ENOSYS at once: programs try these often and fall back, and a filter cannot see into their arguments. */
 static const char filter_absent[] = "clone3 openat2 io_uring_setup";
 
@@ -92,8 +101,9 @@ static const struct filter_row command_rows[] = {
     /* The only terminals that it can open are the jail's own. No TIOCSTI, and no change of line discipline.
      */
     {.calls = "ioctl",
-     .tests = {INT_IS(1, TCSETS, TCSETSW, TCSETSF, TCFLSH, TCSBRK, TCXONC, TIOCSWINSZ, TIOCSPGRP, TIOCGSID,
-                      TIOCSCTTY, TIOCNOTTY, TIOCGPTN, TIOCSPTLCK, TIOCGPTPEER, TIOCPKT)}},
+     .tests = {INT_IS(1, FILTER_TCGETS2, FILTER_TCSETS2, FILTER_TCSETSW2, FILTER_TCSETSF2, TCSETS, TCSETSW,
+                      TCSETSF, TCFLSH, TCSBRK, TCXONC, TIOCSWINSZ, TIOCSPGRP, TIOCGSID, TIOCSCTTY, TIOCNOTTY,
+                      TIOCGPTN, TIOCSPTLCK, TIOCGPTPEER, TIOCPKT)}},
 
     /* Looking at names, which Landlock does not govern either. */
     {.calls = "getcwd fchdir umask statfs getxattr lgetxattr fgetxattr listxattr "

@@ -34,6 +34,18 @@ static bool outranks(const struct rule *rule, const struct rule *other)
            (rule->length == other->length && rule->access > other->access);
 }
 
+bool rules_keep_name_in(const struct rules *rules, const char *dir)
+{
+    const char *rest = rules->kept ? path_below(dir, rules->kept->dir) : NULL;
+    for (const char *name = rest; name && *name; name += strspn(name, "/")) {
+        const char *after = str_after(name, rules->kept->unless);
+        if (after && (!*after || *after == '/'))
+            return false;
+        name += strcspn(name, "/");
+    }
+    return rest != NULL;
+}
+
 struct rights rules_rights(const struct rules *rules, const char *path)
 {
     const size_t length = strlen(path);
@@ -62,6 +74,11 @@ struct rights rules_rights(const struct rules *rules, const char *path)
     rights.remove = rights.write || (decider && decider->is_removable);
     rights.rule = decider ? (size_t)(decider - rules->items) : rules->count;
     rights.carved = decider && !grants(decider);
+    if (rules->kept && !rights.kernel_writes && strcasecmp(path_name(path), rules->kept->name) == 0 &&
+        rules_keep_name_in(rules, path)) {
+        rights.write = false;
+        rights.carved = true;
+    }
     return rights;
 }
 
@@ -259,6 +276,7 @@ void rules_compile(struct rules *rules, const struct jail_plan *plan)
         rule->is_removable = given->access <= JAIL_KEEP && strv_has(&plan->removable, given->path);
         rule->is_in_place = strv_has(&plan->in_place, given->path);
     }
+    rules->kept = plan->kept.dir ? &plan->kept : NULL;
     if (rules->count)
         qsort(rules->items, rules->count, sizeof *rules->items, compare_rules);
     for (size_t i = 0; i < rules->count; i++)

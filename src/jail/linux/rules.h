@@ -44,6 +44,7 @@ struct rules {
      * place is brokered, and the broker keeps its rights over files.
      */
     bool foreign;
+    const struct jail_kept_name *kept; /* the plan's, or NULL */
 };
 
 struct rights {
@@ -57,13 +58,15 @@ struct rights {
     size_t rule; /* the number of the rule that decided */
 };
 
-/* The plan has been through jail_plan_resolve. */
+/* The plan has been through jail_plan_resolve, and outlives the rules. */
 void rules_compile(struct rules *rules, const struct jail_plan *plan);
 void rules_free(struct rules *rules);
 struct rule *rules_add_private(struct rules *rules, const char *path, const char *source);
 void rules_remove(struct rules *rules, struct rule *rule);
 
 struct rights rules_rights(const struct rules *rules, const char *path);
+/* Whether the plan's kept name holds for the entries of this directory. */
+bool rules_keep_name_in(const struct rules *rules, const char *dir);
 /* The WRITE rule for exactly this path, or NULL. */
 struct rule *rules_find_writable(const struct rules *rules, const char *path);
 

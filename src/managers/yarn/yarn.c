@@ -24,7 +24,8 @@ static const struct shorthand shorthands[] = {{"--prod", "--production"}, {"-A",
 static bool add_plugin(struct strv *env, struct tempdir *dir, struct error *err)
 {
     auto_user_dirs struct user_dirs user_dirs = {0};
-    if (!user_dirs_find(&user_dirs, err) || !tempdir_make(dir, user_dirs.temporary, "stockade-yarn.", err))
+    if (!user_dirs_find(&user_dirs, err) ||
+        !tempdir_make(dir, user_dirs.temporary, USER_DIRS_WORK_PREFIX "yarn.", err))
         return false;
     auto_free char *path = path_join(dir->path, "plugin.cjs");
     const char *others = strv_getenv(env, "YARN_PLUGINS");

@@ -151,20 +151,18 @@ static void keep_own(struct profile_scene *scene, const char *dir, const char *n
 
 /*
  * A build may remove or rename a directory that holds a package.json, and copy settings into it. So only one
- * that Stockade is used in has its files kept, and one that it may come to be used in has its policy.
+ * that Stockade is used in has its files kept.
  */
 static void add_inner(struct profile_scene *scene, const char *dir)
 {
     const struct project *project = scene->project;
-    const char *location = path_below(dir, project->root);
     const bool is_used = has(dir, POLICY_FILE) || has(dir, METADATA_DIR) || str_equal(dir, project->root);
     hide_present(scene, dir, SENSITIVE_WITHHELD);
     if (is_used || path_below(project->root, dir))
         keep_rows(scene, dir);
     if (is_used)
         keep_own(scene, dir, METADATA_DIR, true);
-    if (is_used || path_below(project->start, dir) || path_below(project->root, dir) ||
-        (location && workspaces_match(&project->workspaces, location)))
+    if (has(dir, POLICY_FILE))
         keep_own(scene, dir, POLICY_FILE, false);
 }
 
@@ -190,6 +188,9 @@ void project_files_add(struct profile_scene *scene)
 {
     struct jail_plan *plan = &scene->call->plan;
     jail_plan_add(plan, JAIL_WRITE, scene->top);
+    /* Any directory becomes a project with a package.json. A dependency's policy is never read. */
+    plan->kept =
+        (struct jail_kept_name){str_copy(scene->top), str_copy(POLICY_FILE), str_copy("node_modules")};
     if (scene->git && !path_below(scene->git, scene->top))
         jail_plan_add(plan, JAIL_WRITE, scene->git);
     if (scene->git)

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "os/dir.h"
 #include "os/file.h"
+#include "os/user_dirs.h"
 
 #include <errno.h>
 #include <sys/file.h>
@@ -38,7 +39,7 @@ bool profile_temporary_open(struct profile_temporary *temporary, const char *par
     /* The name is short, since the paths of sockets start with it. */
     for (int attempt = 0; attempt < MOST_NAMES; attempt++) {
         auto_free char *seed = str_format("%d %u %s", attempt, geteuid(), project);
-        temporary->path = str_format("%s/" PROFILE_TEMPORARY_PREFIX "%.10s", parent, hash_text(seed).hex);
+        temporary->path = str_format("%s/" USER_DIRS_WORK_PREFIX "%.10s", parent, hash_text(seed).hex);
         if (lock_own(temporary))
             return true;
         const int cause = errno;

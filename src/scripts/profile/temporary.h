@@ -7,8 +7,6 @@
 #include "base/auto.h"
 #include "base/error.h"
 
-#define PROFILE_TEMPORARY_PREFIX "stockade-tmp."
-
 /* Start from {0}. */
 struct profile_temporary {
     char *path;

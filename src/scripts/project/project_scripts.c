@@ -178,7 +178,7 @@ bool project_script_run(const struct project_script *script, const struct projec
 {
     auto_tempdir struct tempdir scratch = {0};
     auto_call struct call call = {0};
-    return tempdir_make(&scratch, terms->user_dirs->temporary, "stockade-bin.", err) &&
+    return tempdir_make(&scratch, terms->user_dirs->temporary, USER_DIRS_WORK_PREFIX "bin.", err) &&
            make_call(script, scratch.path, &call, err) &&
            (script->unconfined ? run_unconfined(&call, terms, &result->outcome, err)
                                : project_call_run(terms, &call, result, err));

@@ -6,6 +6,7 @@
 #include "os/dir_copy.h"
 
 #include <stdio.h>
+#include <strings.h>
 
 struct move {
     struct rules_entry source, target;
@@ -20,6 +21,35 @@ static void close_move(struct move *move)
     rules_close_entry(&move->target);
 }
 
+/* What cannot be searched counts as holding it. */
+static bool holds_kept_name(const struct jail_kept_name *kept, int parent, const char *name, int depth)
+{
+    auto_fd int dir = dir_open(parent, name);
+    auto_strv struct strv entries = {0};
+    struct error err;
+    if (dir < 0)
+        return errno != ENOTDIR && errno != ELOOP && errno != ENOENT;
+    if (depth == DIR_MOST_DEPTH || !dir_list(dir, ".", &entries, &err))
+        return true;
+    strv_foreach (entry, &entries)
+        if (strcasecmp(entry, kept->name) == 0 ||
+            (!str_equal(entry, kept->unless) && holds_kept_name(kept, dir, entry, depth + 1)))
+            return true;
+    return false;
+}
+
+/* `entry` is the source before the move, and the target after it. */
+static bool may_receive(const struct broker *broker, const struct broker_request *request,
+                        const struct rules_entry *entry, mode_t type)
+{
+    const struct rules *rules = broker->rules;
+    const bool enters =
+        type == S_IFDIR && rules_keep_name_in(rules, request->other) &&
+        (!rules_keep_name_in(rules, request->path) || rules_rights(rules, request->path).kernel_writes);
+    return rules_may_receive(rules, request->other, type) &&
+           !(enters && holds_kept_name(rules->kept, entry->dir, entry->name, 0));
+}
+
 /* Returns 0, or the reply. */
 static int open_move(const struct broker *broker, const struct broker_request *request, struct move *move)
 {
@@ -31,7 +61,7 @@ static int open_move(const struct broker *broker, const struct broker_request *r
         fstatat(move->source.dir, move->source.name, &status, AT_SYMLINK_NOFOLLOW) < 0)
         return -errno;
     move->type = status.st_mode & S_IFMT;
-    return rules_may_receive(broker->rules, request->other, move->type) ? 0 : BROKER_DENIED;
+    return may_receive(broker, request, &move->source, move->type) ? 0 : BROKER_DENIED;
 }
 
 /* The script may have swapped the source since it was looked at, so what arrived is checked again. */
@@ -42,7 +72,7 @@ static int check_arrival(const struct broker *broker, const struct broker_reques
     struct error err;
     const int dir = move->target.dir;
     if (fstatat(dir, move->target.name, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
-        rules_may_receive(broker->rules, request->other, status.st_mode & S_IFMT))
+        may_receive(broker, request, &move->target, status.st_mode & S_IFMT))
         return 0;
     /* If it stays, it may steer a later jail's rules. The broker's end makes the call unresolved. */
     if (!dir_remove(dir, move->target.name, &err))

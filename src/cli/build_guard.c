@@ -1,0 +1,123 @@
+/* Makes a session's project safe to work in: its lock, recovery, and the guards on its tree. */
+#include "base/str.h"
+#include "call/recover.h"
+#include "cli/build_session.h"
+#include "cli/output/say.h"
+#include "managers/link_sweep.h"
+#include "managers/local_specs.h"
+#include "managers/manager.h"
+#include "managers/pristine.h"
+#include "managers/tree_read.h"
+#include "scripts/bins.h"
+#include "scripts/built_marker.h"
+#include "stage/built/marker.h"
+#include "stage/rescue.h"
+
+static void say_waiting(const struct project *project)
+{
+    say(SAY_FAINT, "Waiting for another install in %s", project->root);
+}
+
+void build_session_notify(struct build_session *session, const struct strv *notices)
+{
+    strv_foreach (notice, notices) {
+        if (strv_has(&session->notices, notice))
+            continue;
+        strv_add(&session->notices, notice);
+        say(SAY_WARNING, "%s", notice);
+    }
+}
+
+void build_session_tell_of_saved(struct build_session *session)
+{
+    auto_strv struct strv dirs = {0}, notices = {0};
+    rescue_take_untold(&session->user_dirs, session->project->root, &dirs);
+    strv_foreach (dir, &dirs)
+        strv_addf(&notices, "Files that were replaced or removed, and may be your work, are saved in %s",
+                  dir);
+    build_session_notify(session, &notices);
+}
+
+static bool recover(struct build_session *session, struct error *err)
+{
+    auto_json json_t *found = call_recover(session->project->root, &session->user_dirs, err);
+    size_t index;
+    const json_t *item;
+    json_array_foreach (json_object_get(found, "unresolved"), index, item) {
+        auto_strv struct strv calls = {0};
+        json_to_strv(json_object_get(item, "calls"), &calls);
+        auto_free char *labels = strv_join(&calls, ", ");
+        say(SAY_WARNING, "Run %s is unresolved: it was cut short%s%s. See: stockade runs show %s",
+            json_text(item, "id"), calls.count ? " while building " : "", labels, json_text(item, "id"));
+    }
+    json_array_foreach (json_object_get(found, "recovered"), index, item) {
+        auto_strv struct strv paths = {0};
+        json_to_strv(json_object_get(item, "paths"), &paths);
+        auto_free char *text = strv_join(&paths, ", ");
+        say(SAY_WARNING, "Left by a run that was cut short, and now %s: %s", json_text(item, "outcome"),
+            text);
+    }
+    const bool recovered = found && pristine_clear(session->project->root, &session->user_dirs, err);
+    build_session_tell_of_saved(session);
+    return recovered;
+}
+
+bool build_session_lock(struct build_session *session, struct error *err)
+{
+    return project_lock(session->project, say_waiting, err) && recover(session, err);
+}
+
+/* Links go first: a record that is brought up to date takes the package as it finds it. */
+bool build_session_tidy(struct build_session *session, struct error *err)
+{
+    auto_strv struct strv notices = {0};
+    const bool swept = link_sweep(session->project, &notices, err);
+    build_session_notify(session, &notices);
+    return swept && marker_refresh(session->project->root, &session->user_dirs, err);
+}
+
+/*
+ * Reads the tree, and takes out what a package has put there to gain by. Whatever fails, no bin that shadows
+ * a tool stays: a package must not keep one by failing the install.
+ */
+bool build_session_guard(struct build_session *session, struct error *err)
+{
+    struct tree *tree = &session->tree;
+    const struct timespec *began = &session->fetch.began;
+    const struct tree_options options = {.fetch_began = *began, .pristine = &session->fetch.pristine};
+    struct error later;
+    if (!build_session_tidy(session, err) || !tree_read(session->project, &options, tree, err)) {
+        if (began->tv_sec && !(bins_unlink_new(session->project, began, &later) &&
+                               local_specs_remove_copies(session->project, &later)))
+            say_error(&later);
+        return false;
+    }
+    built_marker_untrack(tree);
+    tree->without_bins = lifecycle_links_no_bins(session->project);
+    const bool permitted = local_specs_enforce(tree, err);
+    auto_strv struct strv notices = {0};
+    strv_add_all(&notices, &tree->warnings);
+    bins_allow(tree, &session->policy);
+    const bool guarded = bins_guard(tree, &notices, permitted ? err : &later);
+    build_session_notify(session, &notices);
+    if (!guarded && !permitted)
+        say_error(&later);
+    return permitted && guarded;
+}
+
+void build_session_forget_tree(struct build_session *session)
+{
+    script_context_free(&session->context);
+    tree_free(&session->tree);
+}
+
+/* A plain install may have linked a bin that shadows a tool. */
+bool build_session_check_bins(void *context)
+{
+    struct build_session *session = context;
+    struct error ignored; /* the fetch may mend the tree, and it is read again after that */
+    const bool guarded =
+        manager_has_file(session->project->root, "node_modules") && build_session_guard(session, &ignored);
+    build_session_forget_tree(session);
+    return guarded;
+}
