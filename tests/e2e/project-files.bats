@@ -170,3 +170,12 @@ add_token() {
     inside 'grep -q FAKE ~/.npmrc; grep -q FAKE .git/config; git config core.hooksPath hooks'
     run ! inside 'echo >>~/.npmrc'
 }
+
+@test "looking for a place for global programs is not reported, and writing one there is" {
+    run -0 inside 'test ! -w /usr/local/bin; ! mkdir -p ~/.yarn/bin 2>/dev/null'
+    same "$output" ''
+    mkdir -p "$HOME/.yarn/bin"
+    run ! inside 'touch ~/.yarn/bin/planted'
+    contains "$output" 'was denied write to ~/.yarn/bin/planted'
+    [[ ! -e $HOME/.yarn/bin/planted ]]
+}

@@ -127,6 +127,13 @@ static void add_programs(struct profile_scene *scene)
     }
 }
 
+/* Each `yarn run` of Yarn 1 tries these for its global programs. A write inside one is still reported. */
+static void add_probes(struct profile_scene *scene)
+{
+    strv_add(&scene->call->plan.quiet, "/usr/local/bin");
+    strv_take(&scene->call->plan.quiet, path_join(scene->user_dirs->home, ".yarn/bin"));
+}
+
 /* Where it is one of the project's dependencies, it is as open as they are. */
 static void add_stockade(struct profile_scene *scene)
 {
@@ -193,6 +200,7 @@ void user_files_finish(struct profile_scene *scene)
     carve_out_relocated(&scene->carver, CARVE_FILTERED);
     add_runner(scene);
     add_programs(scene);
+    add_probes(scene);
     add_stockade(scene);
     for (const char *const *cache = sensitive_caches; *cache; cache++) {
         const char *rest = str_after(*cache, anchor_prefix(ANCHOR_HOME));

@@ -70,7 +70,9 @@ void access_log_use(struct supervisor *supervisor, const struct resolved_path *r
 int access_log_denial(struct supervisor *supervisor, const struct resolved_path *resolved,
                       enum jail_action action)
 {
-    if (strv_has(&supervisor->plan->quiet, resolved->path) || profile_is_routine(resolved->path, action))
+    if (strv_has(&supervisor->plan->quiet, resolved->path))
+        return resolved->rights.read ? -EACCES : -ENOENT;
+    if (profile_is_routine(resolved->path, action))
         return -ENOENT;
     auto_free char *target = target_of(resolved);
     if (action != JAIL_ACTION_WRITE || !profile_is_bytecode(resolved->path))
