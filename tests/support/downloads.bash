@@ -29,9 +29,7 @@ downloads_start() {
     gzip <ffmpeg | origin_file "$assets/eugeneware/ffmpeg-static/.any"
 
     _downloads_program engine
-    gzip <engine | origin_file binaries.prisma.sh/.any
-    sha256sum <engine | origin_file binaries.prisma.sh/.any.sha256
-    gzip <engine | sha256sum | origin_file binaries.prisma.sh/.any.gz.sha256
+    downloads_prisma_serve binaries.prisma.sh engine
 
     _downloads_program Cypress/Cypress
     mkdir -p Cypress/resources/app
@@ -44,6 +42,13 @@ downloads_start() {
     cc -shared -fPIC -o build/Release/better_sqlite3.node -x c - \
         <<<'void *napi_register_module_v1(void *env, void *exports) { return exports; }'
     tar -cz build | origin_file "$assets/WiseLibs/better-sqlite3/.any"
+}
+
+# downloads_prisma_serve HOST FILE: serves the file as each of Prisma's engines.
+downloads_prisma_serve() {
+    gzip <"$2" | origin_file "$1/.any"
+    sha256sum <"$2" | origin_file "$1/.any.sha256"
+    gzip <"$2" | sha256sum | origin_file "$1/.any.gz.sha256"
 }
 
 # Allows each of the downloaders what it needs.
