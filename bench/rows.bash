@@ -1,17 +1,26 @@
 # What every benchmark sources first. It starts the script again in a network namespace that has nothing but
 # loopback, in a throw-away directory $WORK with a throw-away HOME, and sets REPO, STOCKADE and TIERS.
-# The script fails if a row misses its target.
+# A script that sets ORDINARY first runs as an ordinary user. The script fails if a row misses its target.
 set -euo pipefail
 export LC_ALL=C.UTF-8
 
 if [[ -z ${BENCH_ISOLATED:-} ]]; then
     as_root=()
-    ((EUID == 0)) || as_root=(sudo env "PATH=$PATH" "ROUNDS=${ROUNDS:-}" "TIERS=${TIERS:-}")
+    ((EUID == 0)) || as_root=(sudo env "PATH=$PATH" "ROUNDS=${ROUNDS:-}" "TIERS=${TIERS:-}" "STARTERS=${STARTERS:-}")
     exec "${as_root[@]}" env BENCH_ISOLATED=yes unshare --net --mount "$0" "$@"
 fi
-ip link set lo up
-
 REPO=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+((EUID)) || ip link set lo up
+if [[ -n ${ORDINARY:-} ]] && ((EUID == 0)); then
+    # That user may not be able to enter the checkout.
+    mount --bind "$REPO" /mnt
+    user=${SUDO_USER:-root}
+    [[ $user != root ]] || user=daemon
+    exec setpriv --reuid "$user" --regid "$(id -g "$user")" --clear-groups env -i -C / BENCH_ISOLATED=yes \
+        PATH=/usr/local/bin:/usr/bin:/bin "ROUNDS=${ROUNDS:-}" "TIERS=${TIERS:-}" "STARTERS=${STARTERS:-}" \
+        "/mnt/bench/${0##*/}" "$@"
+fi
+
 WORK=$(mktemp -d /tmp/stockade-bench.XXXXXX)
 [[ ! -d $REPO/.cache/node/bin ]] || PATH=$REPO/.cache/node/bin:$PATH
 export REPO WORK STOCKADE=$REPO/build/stockade TIERS=${TIERS:-landlock full} HOME=$WORK/home TMPDIR=$WORK/tmp

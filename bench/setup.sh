@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Installs the peers that only the benchmark needs, with scripts off, in .cache/peers.
+# Fetches what only the benchmark needs, with scripts off: the starters, and the peers in .cache/peers.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+scripts/fetch-starters.sh
 ! cmp -s bench/peers/package-lock.json .cache/peers/installed.json || exit 0
 echo 'Installing in .cache/peers: @anthropic-ai/sandbox-runtime'
 mkdir -p .cache/peers
