@@ -179,3 +179,24 @@ add_token() {
     contains "$output" 'was denied write to ~/.yarn/bin/planted'
     [[ ! -e $HOME/.yarn/bin/planted ]]
 }
+
+@test "a settings file with a token may be watched, and no change to it is heard" {
+    echo //registry.test/:_authToken=FAKE-token >.npmrc
+    touch source
+    local watcher='for (const name of [".npmrc", "source"])
+            fs.watch(name, () => { console.log(name); process.exit() })
+        fs.writeFileSync("ready", "")'
+    edit() {
+        eventually rm ready 2>/dev/null
+        echo >>.npmrc
+        echo >>source
+    }
+    edit 3>&- &
+    run -0 node -e "$watcher"
+    same "$output" .npmrc
+    edit 3>&- &
+    run -0 stockade exec -- node -e "$watcher"
+    same "$output" source
+    run ! stockade exec -- node -e 'fs.watch(os.homedir() + "/.ssh/id").close()'
+    contains "$output" 'was denied read of ~/.ssh/id'
+}

@@ -193,12 +193,13 @@ int broker_execute(struct broker *broker, const struct broker_request *request)
 
 /*
  * Landlock does not govern inotify. Where the script may only read, it is not told of opens and reads, which
- * would show what other programs do; nor may it watch a device or a pipe, whose writes would.
+ * would show what other programs do; nor may it watch a device or a pipe, whose writes would. A watch that
+ * asks for no events tells no more than a stat, and so may be on anything.
  */
 int broker_watch(struct broker *broker, const struct broker_request *request)
 {
     const struct rights rights = rules_rights(broker->rules, request->path);
-    if (!rights.read || !request->has_fd)
+    if ((!rights.read && request->flags != IN_MASK_ADD) || !request->has_fd)
         return BROKER_DENIED;
     auto_fd int fd = rules_open(broker->rules, request->path, O_PATH | O_NOFOLLOW, 0);
     struct stat status;

@@ -34,13 +34,19 @@ int trap_add_watch(struct supervisor *supervisor, const struct notification *not
         resolve_path(&resolved, supervisor, notification, 0, mask & IN_DONT_FOLLOW ? 0 : PATH_FOLLOW);
     if (failure || !resolved.type || resolved.is_nameless)
         return failure ?: -ENOENT;
-    if (!resolved.rights.read)
+    /* A development server watches each file of a project. A substitute never changes, so it has no events.
+     */
+    const bool is_mute = !resolved.rights.read && resolved.substitute;
+    if (!resolved.rights.read && !is_mute)
         return access_log_denial(supervisor, &resolved, JAIL_ACTION_READ);
     if (!watches_have_room(&supervisor->watches, resolved.path))
         return -ENOSPC;
-    access_log_use(supervisor, &resolved, JAIL_ACTION_READ);
-    const struct broker_request request = {
-        .operation = BROKER_WATCH, .flags = (int)mask, .has_fd = true, .fd = instance->inotify};
+    if (!is_mute)
+        access_log_use(supervisor, &resolved, JAIL_ACTION_READ);
+    const struct broker_request request = {.operation = BROKER_WATCH,
+                                           .flags = is_mute ? IN_MASK_ADD : (int)mask,
+                                           .has_fd = true,
+                                           .fd = instance->inotify};
     const int reply = trap_ask_broker(supervisor, request, &resolved, NULL, NULL);
     if (reply > 0)
         watches_add(instance, reply, resolved.path);
