@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "cli/build_enclosed.h"
 #include "cli/build_run.h"
 #include "cli/output/abilities.h"
 #include "cli/output/build_report.h"
@@ -15,6 +16,7 @@
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/jailed.h"
 #include "os/system.h"
 #include "scripts/bins.h"
 #include "stage/built/marker.h"
@@ -24,17 +26,29 @@ enum {
     MOST_SECONDS = 7 * 24 * 3600,
 };
 
+static bool prepare_jail(struct build_session *session, const struct arguments *args, struct error *err)
+{
+    if (jailed_here())
+        return build_enclosed_prepare(session, args, err);
+    return user_dirs_find(&session->user_dirs, err) &&
+           policy_load_all(&session->policy, session->project->root, &session->user_dirs, err) &&
+           jail_host_choose(arguments_value(args, "tier"), &session->host, err) &&
+           (!session->terms.strict ||
+            jail_host_require(&session->host, JAIL_CAN_SEE_DENIALS, "--strict", err));
+}
+
 struct build_session *build_session_prepare(const struct arguments *args, struct project *project,
                                             struct error *err)
 {
     auto_build_session struct build_session *session = mem_alloc(1, sizeof *session);
     session->project = project;
-    session->own = (struct build_own){.project = project,
-                                      .user_dirs = &session->user_dirs,
-                                      .terms = &session->terms,
-                                      .hooks = {build_session_check_bins, build_run_open, session},
-                                      .entries = json_array(),
-                                      .kind = INSTALL_FETCHED};
+    session->own =
+        (struct build_own){.project = project,
+                           .user_dirs = &session->user_dirs,
+                           .terms = &session->terms,
+                           .hooks = {build_session_check_bins, build_run_open, build_enclosed_begin, session},
+                           .entries = json_array(),
+                           .kind = INSTALL_FETCHED};
     /* A job spends a part of its time waiting for the disk, or for its jail to start. */
     session->jobs = system_processors() + 1;
     session->json = arguments_has(args, "json");
@@ -47,13 +61,9 @@ struct build_session *build_session_prepare(const struct arguments *args, struct
                                         .no_cache = arguments_has(args, "no-cache")};
     const bool ready = arguments_number(args, "jobs", 1, MOST_JOBS, &session->jobs, err) &&
                        arguments_number(args, "timeout", 1, MOST_SECONDS, &session->terms.seconds, err) &&
-                       user_dirs_find(&session->user_dirs, err) &&
                        catalog_load(&session->catalog, arguments_value(args, "catalog"), err) &&
-                       policy_load_all(&session->policy, project->root, &session->user_dirs, err) &&
-                       jail_host_choose(arguments_value(args, "tier"), &session->host, err) &&
-                       (!session->terms.strict ||
-                        jail_host_require(&session->host, JAIL_CAN_SEE_DENIALS, "--strict", err)) &&
-                       build_session_lock(session, err);
+                       prepare_jail(session, args, err) &&
+                       (build_enclosed_is_repeat(session) || build_session_lock(session, err));
     return ready ? TAKE(session) : NULL;
 }
 
@@ -70,6 +80,7 @@ void build_session_free(struct build_session **session)
     build_consent_free(&(*session)->consent);
     script_context_free(&(*session)->context);
     tree_free(&(*session)->tree);
+    enclosing_free(&(*session)->enclosing);
     policy_free(&(*session)->policy);
     catalog_free(&(*session)->catalog);
     user_dirs_free(&(*session)->user_dirs);
@@ -124,6 +135,19 @@ static bool build_dependencies(struct build_session *session, struct phase *phas
     return (code == 0 && build_own_has_scripts(&session->tree)) || build_run_close(session, code, err) >= 0;
 }
 
+static bool build_enclosed_dependencies(struct build_session *session, struct phase *phase,
+                                        struct build_report *report, struct error *err)
+{
+    if (!report->due)
+        return true;
+    if (!build_enclosed_admit(session, err))
+        return false;
+    build_enclosed_begin(session);
+    open_context(session);
+    const struct phase_observer observer = build_report_observer(report);
+    return bins_link_all(&session->tree, err) && phase_run(phase, session->jobs, &observer, err);
+}
+
 /* Node is looked for only if some addon depends on its version. */
 static void check_abis(struct build_session *session, struct phase *phase)
 {
@@ -141,8 +165,16 @@ void build_session_say_result(const struct build_session *session, struct build_
         json_pack("{ss ss? so sO so so}", "tier", session->host.tier, "run", session->run_id, "packages",
                   build_report_packages(report), "own", session->own.entries, "notices",
                   json_from_strv(&session->notices), "mismatches", mismatches_list(&session->tree));
+    if (session->terms.enclosed)
+        json_object_set_new(result, "enclosed", json_true());
     json_array_extend(json_object_get(result, "packages"), session->packing.entries);
     say_json(result);
+}
+
+void build_session_say_early_result(const struct build_session *session)
+{
+    if (session->json)
+        build_session_say_result(session, &(struct build_report){.phase = &(struct phase){0}});
 }
 
 /*
@@ -164,7 +196,8 @@ static bool plan(struct build_session *session, const struct strv *only, struct 
         return false;
     check_abis(session, phase);
     phase_add_writers(phase);
-    if (session->fetch.began.tv_sec && phase_find_restarts(phase, &session->user_dirs)) {
+    if (session->fetch.began.tv_sec && !session->terms.enclosed &&
+        phase_find_restarts(phase, &session->user_dirs)) {
         open_context(session);
         phase_list_restarts(phase, restarts);
     }
@@ -205,6 +238,8 @@ static bool plan_from_known_files(struct build_session *session, const struct st
 static bool finish_phase(struct build_session *session, const struct phase *phase, bool ran,
                          struct error *err)
 {
+    if (session->terms.enclosed)
+        return true;
     const bool finished = phase_note_unbuilt(phase, err) &&
                           (!ran || marker_refresh(session->project->root, &session->user_dirs, err));
     if (ran || session->fetch.began.tv_sec)
@@ -230,7 +265,9 @@ static int run_phase(struct build_session *session, const struct strv *only, str
     auto_build_report struct build_report report;
     build_report_begin(&report, &phase, session->json);
     report.consent = !session->json && build_consent_is_possible() ? &session->consent : NULL;
-    bool went_on = !build_report_needs_run(&report) || build_dependencies(session, &phase, &report, err);
+    bool went_on = session->terms.enclosed ? build_enclosed_dependencies(session, &phase, &report, err)
+                                           : !build_report_needs_run(&report) ||
+                                                 build_dependencies(session, &phase, &report, err);
     if (went_on)
         build_report_summary(&report);
     struct error later;
@@ -266,6 +303,11 @@ static bool start_over(struct build_session *session, struct error *err)
 int build_session_run(struct build_session *session, const struct strv *only, struct error *err)
 {
     session->only = only;
+    if (session->own.kind == INSTALL_FETCHED && build_enclosed_is_repeat(session)) {
+        say(SAY_PLAIN, "Nothing to build: the install that runs this script sees to the dependencies.");
+        build_session_say_early_result(session);
+        return 0;
+    }
     int code = build_run_close(session, run_phase(session, only, err), err);
     while (code >= 0 && session->granted && !interrupt_pending())
         code = start_over(session, err) ? build_run_close(session, run_phase(session, only, err), err) : -1;

@@ -64,7 +64,8 @@ static bool recover(struct build_session *session, struct error *err)
 
 bool build_session_lock(struct build_session *session, struct error *err)
 {
-    return project_lock(session->project, say_waiting, err) && recover(session, err);
+    return project_lock(session->project, say_waiting, err) &&
+           (session->terms.enclosed || recover(session, err));
 }
 
 /* Links go first: a record that is brought up to date takes the package as it finds it. */
@@ -73,7 +74,8 @@ bool build_session_tidy(struct build_session *session, struct error *err)
     auto_strv struct strv notices = {0};
     const bool swept = link_sweep(session->project, &notices, err);
     build_session_notify(session, &notices);
-    return swept && marker_refresh(session->project->root, &session->user_dirs, err);
+    return swept &&
+           (session->terms.enclosed || marker_refresh(session->project->root, &session->user_dirs, err));
 }
 
 /*
@@ -92,7 +94,8 @@ bool build_session_guard(struct build_session *session, struct error *err)
             say_error(&later);
         return false;
     }
-    built_marker_untrack(tree);
+    if (!session->terms.enclosed)
+        built_marker_untrack(tree);
     tree->without_bins = lifecycle_links_no_bins(session->project);
     const bool permitted = local_specs_enforce(tree, err);
     auto_strv struct strv notices = {0};

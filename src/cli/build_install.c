@@ -1,3 +1,4 @@
+#include "cli/build_enclosed.h"
 #include "cli/build_run.h"
 #include "managers/manager.h"
 #include "managers/settings.h"
@@ -29,13 +30,6 @@ static bool fetch(struct build_session *session, struct error *err)
     return fetched && build_own_note_pending(&session->own, err);
 }
 
-/* For an install that ends before the dependencies' turn. */
-static void say_result(const struct build_session *session)
-{
-    if (session->json)
-        build_session_say_result(session, &(struct build_report){.phase = &(struct phase){0}});
-}
-
 /* Such as a dry run. */
 static int install_no_tree(struct build_session *session, struct error *err)
 {
@@ -43,16 +37,16 @@ static int install_no_tree(struct build_session *session, struct error *err)
     if (!run_manager(session, &began, err))
         return -1;
     const bool done = build_own_run_without_tree(&session->own, err);
-    say_result(session);
+    build_session_say_early_result(session);
     return done ? 0 : -1;
 }
 
 static int install(struct build_session *session, struct error *err)
 {
     struct project *project = session->project;
-    if (!build_own_run_early(&session->own, err)) {
+    if (!build_enclosed_admit(session, err) || !build_own_run_early(&session->own, err)) {
         if (json_array_size(session->own.entries))
-            say_result(session);
+            build_session_say_early_result(session);
         return -1;
     }
     if (!project->locked &&

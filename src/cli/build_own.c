@@ -45,8 +45,9 @@ static void list_steps(const struct build_own *own, const struct tree *tree, boo
     auto_free enum own_state *states = mem_alloc(tree->count, sizeof *states);
     for (size_t i = 0; own->kind != INSTALL_FETCHED && i < tree->count; i++) {
         const struct tree_package *package = &tree->packages[i];
-        states[i] = force && !tree_is_dependency(package) ? OWN_OWED
-                                                          : project_marker_state(tree, package, &own->built);
+        states[i] = (force || own->terms->enclosed) && !tree_is_dependency(package)
+                        ? OWN_OWED
+                        : project_marker_state(tree, package, &own->built);
     }
     list(&(struct install_facts){own->project, tree, own->kind, &own->report, states}, steps);
 }
@@ -89,7 +90,7 @@ bool build_own_run_early(struct build_own *own, struct error *err)
 bool build_own_note_pending(const struct build_own *own, struct error *err)
 {
     auto_tree struct tree tree = {0};
-    if (!own->report.pending.count || own->kind == INSTALL_ADD)
+    if (!own->report.pending.count || own->kind == INSTALL_ADD || own->terms->enclosed)
         return true;
     if (!own_tree_read(own->project, &tree, err))
         return false;
@@ -154,12 +155,12 @@ static bool is_whole(const struct build_own *own, const struct lifecycle_steps *
     return whole;
 }
 
-static bool finish_package(const struct script_context *scripts, const struct hash *digest,
-                           const struct tree_package *package, struct error *err)
+static bool finish_package(const struct build_own *own, const struct script_context *scripts,
+                           const struct hash *digest, const struct tree_package *package, struct error *err)
 {
     return (package->role == TREE_ROOT || !scripts->lifecycle->finish ||
             scripts->lifecycle->finish(scripts->project, scripts->tree, package, err)) &&
-           project_marker_set_done(scripts->tree, digest, package, err);
+           (own->terms->enclosed || project_marker_set_done(scripts->tree, digest, package, err));
 }
 
 /* What does not run to its end is owed. */
@@ -171,7 +172,7 @@ static bool run_steps(struct build_own *own, const struct tree *tree, const stru
         const struct tree_package *package = steps->items[i].package;
         wanted[i] = listed[i];
         if (listed[i] && is_last_of_package(steps, i) && is_whole(own, steps, package) &&
-            !project_marker_set_owed(tree, package, err))
+            !own->terms->enclosed && !project_marker_set_owed(tree, package, err))
             return false;
     }
     drop_early(own, steps, wanted);
@@ -184,7 +185,7 @@ static bool run_steps(struct build_own *own, const struct tree *tree, const stru
                            (package->role == TREE_ROOT || bins_link(tree, package, err))))
             return false;
         if (listed[i] && is_last_of_package(steps, i) && is_whole(own, steps, package) &&
-            !finish_package(&scripts, digest, package, err))
+            !finish_package(own, &scripts, digest, package, err))
             return false;
     }
     return true;

@@ -12,6 +12,8 @@ struct build_own_hooks {
     bool (*check_bins)(void *context);
     /* The install's run, which the first to need it opens. */
     struct invocation *(*open_run)(void *context, struct error *err);
+    /* In an enclosing jail there is no run, and this is called in its place. */
+    void (*begin_enclosed)(void *context);
     void *context;
 };
 

@@ -62,9 +62,11 @@ static bool report(struct build_own *own, const struct project_script *script,
 bool build_own_script_run(struct build_own *own, const struct script_context *context,
                           const struct lifecycle_step *step, bool bins, struct error *err)
 {
-    auto_profile_decision struct profile_decision decision;
-    decide_profile(own->terms->policy, GRANT_LINUX, &decision);
-    const struct project_script script = {context, step, bins, decision.unconfined_by != NULL};
+    const bool enclosed = own->terms->enclosed;
+    auto_profile_decision struct profile_decision decision = {0};
+    if (!enclosed)
+        decide_profile(own->terms->policy, GRANT_LINUX, &decision);
+    const struct project_script script = {context, step, bins, decision.unconfined_by != NULL, enclosed};
     if (!project_script_has_command(&script))
         return true;
     auto_free char *dir = tree_path(context->tree, step->package);
@@ -72,9 +74,16 @@ bool build_own_script_run(struct build_own *own, const struct script_context *co
     auto_free char *label = project_script_label(&script);
     if (interrupt_pending())
         return error_set(err, "interrupted before the %s script of %s", step->event, dir);
-    const struct project_terms terms = {own->project, own->user_dirs, &decision.permit,
-                                        own->hooks.open_run(own->hooks.context, err), own->terms->seconds};
-    if (!terms.invocation)
+    const struct project_terms terms = {own->project,
+                                        own->user_dirs,
+                                        &decision.permit,
+                                        enclosed ? NULL : own->hooks.open_run(own->hooks.context, err),
+                                        own->terms->seconds,
+                                        own->terms->policy->user,
+                                        true};
+    if (enclosed)
+        own->hooks.begin_enclosed(own->hooks.context);
+    else if (!terms.invocation)
         return false;
     announce(own, &script, label, &decision);
     auto_project_result struct project_result result = {0};

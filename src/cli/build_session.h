@@ -5,6 +5,7 @@
 #include "cli/build_own.h"
 #include "cli/output/build_report.h"
 #include "cli/packing_fetch.h"
+#include "scripts/project/enclosing.h"
 
 struct build_session {
     struct project *project;
@@ -19,6 +20,7 @@ struct build_session {
     struct script_context context; /* opened only when there is something to run */
     struct job_terms terms;
     struct jail_host host;
+    struct enclosing enclosing; /* if `terms.enclosed` */
     uint64_t jobs;
     bool json;
     struct strv notices; /* about the tree as a whole, for --json */
@@ -43,3 +45,5 @@ bool build_session_guard(struct build_session *session, struct error *err);
 bool build_session_check_bins(void *context);
 void build_session_forget_tree(struct build_session *session);
 void build_session_say_result(const struct build_session *session, struct build_report *report);
+/* With --json, the result of one that ends before the dependencies' turn. */
+void build_session_say_early_result(const struct build_session *session);

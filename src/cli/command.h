@@ -27,6 +27,7 @@ struct command {
     const struct option_spec *options; /* ends with {0} */
     bool takes_rest;                   /* otherwise, what follows "--" is operands */
     bool operand_starts_rest;          /* the first operand is a command line, as if "--" stood before it */
+    bool works_in_jail;                /* otherwise it is refused in one of Stockade's jails */
     int own_failure;                   /* if not 0, the exit code for every error, whatever its kind */
     /*
      * Gives the exit code; or -1 with an error, which main prints and turns into the exit code. NULL if the

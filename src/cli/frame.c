@@ -8,6 +8,7 @@
 #include "jail/jail.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/jailed.h"
 #include "os/program.h"
 
 #include <signal.h>
@@ -53,6 +54,16 @@ static int become_helper(const struct command *command, char *const *argv, struc
     return -1;
 }
 
+static bool check_place(const struct command *command, struct error *err)
+{
+    return command->works_in_jail || !jailed_here() ||
+           error_refuse(
+               err,
+               "`stockade %s` does not work inside one of Stockade's jails, which can hold no other and "
+               "has no access to Stockade's key, records and settings. Run it outside",
+               command->name);
+}
+
 int frame_run(const struct command *command, char *const *argv, bool help)
 {
     struct error err = {0};
@@ -62,7 +73,9 @@ int frame_run(const struct command *command, char *const *argv, bool help)
             help_command(stdout, command);
             return 0;
         }
-        const int status = command->run ? command->run(&args, &err) : become_helper(command, argv, &err);
+        const int status = !check_place(command, &err) ? -1
+                           : command->run              ? command->run(&args, &err)
+                                                       : become_helper(command, argv, &err);
         if (status >= 0)
             return status;
     }

@@ -21,15 +21,18 @@ static bool run_job(const struct packing_fetch *packing, struct job_terms *terms
                   json_from_bytes(phase->jobs->package->identity.name));
     const struct invocation_request request = {
         .command = "build", .request = asked, .project = packing->project->root, .host = *packing->host};
-    auto_invocation struct invocation *invocation = invocation_open(&request, packing->user_dirs, err);
-    if (!invocation)
+    auto_invocation struct invocation *invocation =
+        terms->enclosed ? NULL : invocation_open(&request, packing->user_dirs, err);
+    if (terms->enclosed)
+        interrupt_defer();
+    else if (!invocation)
         return false;
     terms->invocation = invocation;
     const struct phase_observer observer = build_report_observer(report);
     const bool ran = phase_run(phase, 1, &observer, err);
     terms->invocation = NULL;
     const int code = ran ? phase_exit_code(phase) : (int)err->kind;
-    return invocation_close(invocation, code, ran ? NULL : err->text, err) && ran &&
+    return (!invocation || invocation_close(invocation, code, ran ? NULL : err->text, err)) && ran &&
            (code == 0 || error_of(err, (enum error_kind)code, interrupt_pending() ? EINTR : 0,
                                   "it was not packed, and Yarn installs nothing without it"));
 }
@@ -73,7 +76,7 @@ static bool pack_one(struct packing_fetch *packing, const struct yarn_pack *pack
                                              run_job(packing, &terms, &phase, &report, err) &&
                                              prepare_deliver_pack(&prepare, pack, err);
     struct error later;
-    if ((phase.jobs->status == JOB_FAILED || phase.jobs->status == JOB_REFUSED) &&
+    if ((phase.jobs->status == JOB_FAILED || phase.jobs->status == JOB_REFUSED) && !terms.enclosed &&
         !yarn_pack_note_failure(pack, packing->project, packing->user_dirs, &later))
         say_error(&later);
     if (delivered && report.denied && !packing->depth)
@@ -121,7 +124,8 @@ bool packing_fetch_run(struct packing_fetch *packing, struct project *project, s
     if (project->manager == &yarn4_manager) {
         if (!tempdir_make(&packing->dir, packing->user_dirs->temporary, USER_DIRS_WORK_PREFIX "packs.",
                           err) ||
-            !yarn_pack_note_failure(NULL, packing->project, packing->user_dirs, err))
+            !(packing->terms->enclosed ||
+              yarn_pack_note_failure(NULL, packing->project, packing->user_dirs, err)))
             return false;
         if (request->env)
             strv_add_all(&packing->env, request->env);

@@ -13,6 +13,9 @@
 #include "scripts/moved_caches.h"
 #include "scripts/pnp_launch.h"
 #include "scripts/prepare.h"
+#include "scripts/project/enclosed_marker.h"
+#include "scripts/project/plain_call.h"
+#include "scripts/project/project_scripts.h"
 #include "scripts/remedy/inquiry.h"
 #include "scripts/restarted.h"
 #include "scripts/script_call.h"
@@ -98,6 +101,19 @@ static bool is_current(const struct job *job, const struct built_marker *marker)
            (fingerprint && str_equal(fingerprint, fingerprint_of(job, &wider).hex));
 }
 
+/* Of the decision, only a denial counts. Returns whether a build stands, whatever its grant was. */
+static bool plan_enclosed(struct job *job, const struct tree *tree, const struct built_marker *marker)
+{
+    const struct decision denial = {.skip = job->decision.skip, .denied_by = TAKE(job->decision.denied_by)};
+    decision_free(&job->decision);
+    job->decision = denial;
+    job->start = START_BUILT;
+    job->restarts = false;
+    job->was_built = marker->fingerprint || (enclosed_marker_is_set(tree, job->package) &&
+                                             !start_state_is_fresh(tree, job->package, job->terms->fetch));
+    return job->was_built;
+}
+
 void job_plan(struct job *job, const struct job_terms *terms, const struct tree *tree,
               struct tree_package *package)
 {
@@ -115,20 +131,21 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
     job->start = start_state_find(tree, package, &marker, terms->fetch, &next);
     job->restarts = (job->start == START_UNKNOWN || job->start == START_EDITED) && terms->fetch->began.tv_sec;
 
+    const bool current = terms->enclosed ? plan_enclosed(job, tree, &marker) : is_current(job, &marker);
     const bool again = !terms->scripts_off &&
                        (terms->force || job->restarts || (terms->relink && package->role == TREE_LINKED) ||
-                        (terms->strict && marker.note.denials));
+                        (terms->strict && !terms->enclosed && marker.note.denials));
     auto_free char *denial =
         job->decision.skip ? str_format("%s denies its scripts", job->decision.denied_by) : NULL;
     if (denial)
         job_end(job, JOB_SKIPPED, denial);
-    else if (terms->scripts_off && !is_current(job, &marker))
+    else if (terms->scripts_off && !current)
         job_end(job, JOB_SKIPPED, "the package manager was told to run no scripts");
     else if (package->refusal)
         job_end(job, JOB_SKIPPED, package->refusal);
     else if (package->archive)
         job_end(job, JOB_FAILED, PNP_STILL_ZIPPED);
-    else if (!again && is_current(job, &marker))
+    else if (!again && current)
         job->status = JOB_UP_TO_DATE;
     job->dropped = job->status == JOB_FAILED && package->optional;
 }
@@ -265,6 +282,31 @@ static bool stage_from_start(const struct job *job, struct stage_request *reques
            marker_forget(tree->root, request->marked, err);
 }
 
+/* For a git dependency, adds the steps that prepare or pack it. */
+static bool add_preparation(struct job *job, struct prepare *prepare, struct call *call, struct error *err)
+{
+    if (job->pack)
+        prepare_add_pack(job->pack, call);
+    else if (job->package->needs_prepare &&
+             !prepare_add(prepare, job->terms->context, job->package, call, err))
+        return false;
+    strv_add_all(&job->decision.notices, job->pack ? &job->pack->notices : &prepare->notices);
+    return true;
+}
+
+static bool run_enclosed(struct job *job, struct error *err)
+{
+    const struct script_context *context = job->terms->context;
+    auto_tempdir struct tempdir scratch = {0};
+    auto_call struct call call = {0};
+    auto_prepare struct prepare prepare = {0};
+    if (!project_scripts_plain_call(context, job->package, &scratch, &call, err) ||
+        !add_preparation(job, &prepare, &call, err) || !plain_call_run(&call, true, &job->outcome, err))
+        return false;
+    job_end(job, status_of(job), NULL);
+    return job->pack || enclosed_marker_set(context->tree, job->package, job->status == JOB_BUILT, err);
+}
+
 static bool run_scripts(struct job *job, struct error *err)
 {
     const bool installed = job->package->role == TREE_INSTALLED && !job->pack;
@@ -272,12 +314,8 @@ static bool run_scripts(struct job *job, struct error *err)
     if (!script_call(job->terms->context, job->package, &job->decision.permit, &call, err))
         return false;
     auto_prepare struct prepare prepare = {0};
-    if (job->pack)
-        prepare_add_pack(job->pack, &call);
-    else if (job->package->needs_prepare &&
-             !prepare_add(&prepare, job->terms->context, job->package, &call, err))
+    if (!add_preparation(job, &prepare, &call, err))
         return false;
-    strv_add_all(&job->decision.notices, job->pack ? &job->pack->notices : &prepare.notices);
     moved_caches_add(job->terms->context, job->package, &job->decision.permit, &call);
     for (size_t i = 0; i < call.stage.path_count; i++)
         if (call.stage.paths[i].kind == STAGE_HOME_WRITE)
@@ -334,7 +372,8 @@ void job_work(void *argument)
 {
     struct job *job = argument;
     struct error err = {0};
-    if (!run_scripts(job, &err) || !run_as_mended(job, &err)) {
+    if (job->terms->enclosed ? !run_enclosed(job, &err)
+                             : !run_scripts(job, &err) || !run_as_mended(job, &err)) {
         static const enum job_status by_kind[] = {[ERROR_FAILED] = JOB_FAILED,
                                                   [ERROR_INPUT] = JOB_REFUSED,
                                                   [ERROR_UNRESOLVED] = JOB_UNRESOLVED,

@@ -31,6 +31,8 @@ struct job_terms {
     struct invocation *invocation; /* needed from job_work on */
     const struct fetch_facts *fetch;
     bool strict, force, no_cache;
+    /* This process is in a jail. Scripts are its plain children: no grant, stage, cache or run. */
+    bool enclosed;
     bool scripts_off; /* nothing is due */
     bool relink; /* as in an install, linked directories are always due: their sources may have changed */
     uint64_t seconds; /* for each script; 0 is the jail's default */

@@ -7,6 +7,7 @@
 #include "call/settings.h"
 #include "managers/pristine.h"
 #include "os/clock.h"
+#include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/interrupt.h"
 #include "os/threads.h"
@@ -287,7 +288,8 @@ static bool remove_package(const struct schedule *schedule, const struct tree_pa
     auto_free char *dir = tree_path(tree, package), *copy = pristine_path(tree->root, package->location);
     const struct discard discard = {tree->root, dir, unpacked ? NULL : dir, copy};
     return bin_links_remove(tree, package, err) &&
-           discard_directory(&discard, terms->context->user_dirs, err);
+           (terms->enclosed ? dir_remove(AT_FDCWD, dir, err)
+                            : discard_directory(&discard, terms->context->user_dirs, err));
 }
 
 static bool remove_dropped(const struct schedule *schedule, struct error *err)

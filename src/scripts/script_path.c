@@ -77,10 +77,15 @@ void script_path_add(const struct script_context *context, const struct tree_pac
     manager_links_add(context, true, call);
     call_grant_toolchain(call, &context->toolchain);
     strv_add_all(&call->shown, &context->toolchain.shown);
-    if (context->tree->mapped) {
+    if (context->tree->mapped)
         pnp_launch_jailed(context, package, call);
-        return;
-    }
+    else
+        script_path_link_bins(context, package, permit, call);
+}
+
+void script_path_link_bins(const struct script_context *context, const struct tree_package *package,
+                           const struct permit *permit, struct call *call)
+{
     for (size_t i = 0; i < package->edge_count; i++)
         if (package->edges[i].to && tree_is_dependency(package->edges[i].to))
             link_bins(context->tree, package->edges[i].to, true, call, &call->links);

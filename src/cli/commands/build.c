@@ -23,5 +23,6 @@ const struct command command_build = {
                 "stockade build --force some-addon\n"
                 "stockade build --strict --json",
     .options = (const struct option_spec[]){BUILD_OPTIONS, {0}},
+    .works_in_jail = true,
     .run = run,
 };

@@ -4,10 +4,13 @@
 #include "cli/output/say.h"
 #include "cli/single_call.h"
 #include "os/interrupt.h"
+#include "os/jailed.h"
 #include "os/process.h"
 #include "policy/decide.h"
 
+#include <errno.h>
 #include <signal.h>
+#include <string.h>
 
 static struct invocation *open_run(const struct arguments *args, const struct project *project,
                                    const struct user_dirs *user_dirs, struct error *err)
@@ -53,12 +56,25 @@ static int perform(const struct strv *argv, const struct project_terms *terms, s
     return single_call_end(terms->invocation, ran, &result.outcome, err);
 }
 
+/* It returns only if the command cannot start, with the status that a shell would give. */
+static int become(const struct strv *argv)
+{
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
+    execvp(argv->items[0], argv->items);
+    const int cause = errno;
+    say(SAY_BAD, "stockade: cannot run %s: %s", argv->items[0], strerror(cause));
+    return cause == ENOENT ? 127 : 126;
+}
+
 static int run(const struct arguments *args, struct error *err)
 {
     if (!args->rest.count) {
         error_input(err, "missing the command to run. See: stockade exec --help");
         return -1;
     }
+    if (jailed_here())
+        return become(&args->rest);
     auto_user_dirs struct user_dirs user_dirs = {0};
     auto_project struct project project = {0};
     auto_policy struct policy policy = {0};
@@ -71,7 +87,8 @@ static int run(const struct arguments *args, struct error *err)
     strv_foreach (warning, &project.warnings)
         say(SAY_WARNING, "stockade: %s", warning);
     auto_invocation struct invocation *invocation = open_run(args, &project, &user_dirs, err);
-    const struct project_terms terms = {&project, &user_dirs, &decision.permit, invocation, 0};
+    const struct project_terms terms = {&project,    &user_dirs, &decision.permit, invocation, 0,
+                                        policy.user, false};
     return invocation ? perform(&args->rest, &terms, err) : -1;
 }
 
@@ -89,5 +106,6 @@ const struct command command_exec = {
     .takes_rest = true,
     .operand_starts_rest = true,
     .own_failure = SINGLE_CALL_FAILURE,
+    .works_in_jail = true,
     .run = run,
 };

@@ -33,5 +33,6 @@ const struct command command_install = {
             {0},
         },
     .takes_rest = true,
+    .works_in_jail = true,
     .run = run,
 };

@@ -1,6 +1,7 @@
 /*
  * Finding a jail's processes. Each carries the call's id as a tag in its RLIMIT_LOCKS: Linux ignores that
  * limit, a child inherits it, its owner's other processes can read it, and the filter refuses to change it.
+ * By that, os/jailed.h also tells a process that it is in a jail.
  */
 #pragma once
 

@@ -3,6 +3,7 @@
 
 #include "call/invocation.h"
 #include "call/outcome.h"
+#include "policy/policy.h"
 #include "scripts/project/project_profile.h"
 
 /* What the commands of one run have in common. */
@@ -11,7 +12,9 @@ struct project_terms {
     const struct user_dirs *user_dirs;
     const struct permit *permit;
     struct invocation *invocation;
-    uint64_t seconds; /* 0 is no limit */
+    uint64_t seconds;                 /* 0 is no limit */
+    const struct policy *user_policy; /* whose denials hold for an install in the jail; may be NULL */
+    bool installing;                  /* the commands are install scripts */
 };
 
 /* {0} is that of a command that has not run. */

@@ -9,6 +9,7 @@
 #include "scripts/profile/project_files.h"
 #include "scripts/profile/settings.h"
 #include "scripts/profile/user_files.h"
+#include "scripts/project/pnpm_store.h"
 
 #define auto_scene AUTO(scene_free)
 
@@ -116,6 +117,7 @@ static bool add_files(struct project_profile *profile, struct profile_scene *sce
     dotfiles_add(scene);
     grant(plan, &reads, &writes);
     profile_settings_show(scene, &settings, &profile->filtered);
+    pnpm_store_name(plan, profile->project->root, profile->user_dirs);
     return !scene->carver.failed;
 }
 

@@ -4,14 +4,14 @@
 #include "base/str.h"
 #include "call/links.h"
 #include "managers/manager.h"
-#include "os/clock.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/process.h"
-#include "os/tempdir.h"
 #include "scripts/manager_links.h"
 #include "scripts/pnp_launch.h"
+#include "scripts/project/plain_call.h"
 #include "scripts/script_env.h"
+#include "scripts/script_path.h"
 
 #include <string.h>
 
@@ -56,6 +56,11 @@ static bool set_path(const struct script_context *context, const struct tree_pac
     manager_links_add(context, false, &first);
     if (context->has_runtime)
         strv_addf(&first.links, "node=%s", toolchain->node);
+    if (tree_is_dependency(package) && !context->tree->mapped) {
+        auto_free char *tools = manager_search_path();
+        strv_setenv(&first.env, "PATH", tools);
+        script_path_link_bins(context, package, &(struct permit){0}, &first);
+    }
     pnp_launch(context->tree, package, &(struct pnp_launch_terms){.node = toolchain->node}, env,
                &first.wrappers);
     if (context->tree->mapped)
@@ -88,10 +93,14 @@ static void make_environment(const struct script_context *context, const struct 
             strv_add(env, entry);
     strv_foreach (entry, &context->exported)
         strv_putenv(env, entry);
-    script_context_set_variables(context, true, env);
+    if (tree_is_dependency(package))
+        strv_foreach (entry, &context->variables)
+            strv_putenv(env, entry);
+    else
+        script_context_set_variables(context, true, env);
     script_env_package(context, package, env);
     auto_free char *gyp = path_join(dir, "binding.gyp");
-    if (path_exists(gyp))
+    if (tree_is_dependency(package) || path_exists(gyp))
         script_env_headers(context, package, env);
 }
 
@@ -126,26 +135,56 @@ bool project_script_has_command(const struct project_script *script)
     return command != NULL;
 }
 
-/* `scratch` is an empty directory, for the commands that the manager adds to PATH. */
-static bool make_call(const struct project_script *script, const char *scratch, struct call *call,
+/* NULL if the manager would run nothing for it. */
+static struct call_step *add_step(const struct script_context *context, const char *event, const char *script,
+                                  struct call *call)
+{
+    char *command = script ? lifecycle_command(context->project, script) : NULL;
+    if (!command)
+        return NULL;
+    struct call_step *step = call_add_step(call, event);
+    strv_take(&step->argv, find_shell(context));
+    strv_add(&step->argv, "-c");
+    strv_take(&step->argv, command);
+    return step;
+}
+
+/* `scratch` gets a directory for the commands that the manager adds to PATH. */
+static bool set_scene(const struct script_context *context, const struct tree_package *package, bool bins,
+                      struct tempdir *scratch, struct call *call, struct error *err)
+{
+    call->cwd = tree_path(context->tree, package);
+    make_environment(context, package, call->cwd, &call->env);
+    return tempdir_make(scratch, context->user_dirs->temporary, USER_DIRS_WORK_PREFIX "bin.", err) &&
+           set_path(context, package, bins, scratch->path, &call->env, err);
+}
+
+bool project_scripts_plain_call(const struct script_context *context, const struct tree_package *package,
+                                struct tempdir *scratch, struct call *call, struct error *err)
+{
+    for (enum tree_event event = 0; event < TREE_EVENTS; event++) {
+        struct call_step *step = add_step(context, tree_event_name(event), package->scripts[event], call);
+        if (step)
+            script_env_event(context, step->name, package->scripts[event], &step->env);
+    }
+    return set_scene(context, package, true, scratch, call, err);
+}
+
+static bool make_call(const struct project_script *script, struct tempdir *scratch, struct call *call,
                       struct error *err)
 {
-    const struct script_context *context = script->context;
     const struct tree_package *package = script->step->package;
-    const char *event = script->step->event;
+    const char *event = script->step->event, *command = lifecycle_script(package, event);
     *call = (struct call){.label = project_script_label(script),
                           .subject = json_pack("{sb so ss}", "own", true, "path",
                                                json_from_bytes(package->location), "event", event),
-                          .cwd = tree_path(context->tree, package),
                           .streams = JAIL_STREAMS_SCRIPT};
-    struct strv *argv = &call_add_step(call, event)->argv;
-    strv_take(argv, find_shell(context));
-    strv_add(argv, "-c");
-    strv_take(argv, command_of(script));
-    make_environment(context, package, call->cwd, &call->env);
-    script_env_event(context, event, lifecycle_script(package, event), &call->env);
-    jail_plan_add(&call->plan, JAIL_READ, scratch);
-    return set_path(context, package, script->bins, scratch, &call->env, err);
+    add_step(script->context, event, command, call);
+    if (!set_scene(script->context, package, script->bins, scratch, call, err))
+        return false;
+    script_env_event(script->context, event, command, &call->env);
+    jail_plan_add(&call->plan, JAIL_READ, scratch->path);
+    return true;
 }
 
 static bool note(const struct project_terms *terms, json_t *fields, enum file_sync sync, struct error *err)
@@ -157,19 +196,13 @@ static bool note(const struct project_terms *terms, json_t *fields, enum file_sy
 static bool run_unconfined(const struct call *call, const struct project_terms *terms,
                            struct outcome *outcome, struct error *err)
 {
-    const struct process process = {.argv = &call->steps->argv, .env = &call->env, .cwd = call->cwd};
-    struct jail_result *result = &outcome->result;
-    if (!note(terms,
-              json_pack("{so sO so so}", "label", json_from_bytes(call->label), "subject", call->subject,
-                        "argv", json_from_strv(process.argv), "cwd", json_from_bytes(call->cwd)),
-              FILE_SYNCED, err))
-        return false;
-    const int64_t began = clock_ms();
-    if (!process_run(&process, &result->status, err))
-        return false;
-    result->milliseconds = clock_ms() - began;
-    outcome->status = result->status ? OUTCOME_FAILED : OUTCOME_SUCCEEDED;
-    return note(terms, json_pack("{so si}", "label", json_from_bytes(call->label), "exit", result->status),
+    return note(terms,
+                json_pack("{so sO so so}", "label", json_from_bytes(call->label), "subject", call->subject,
+                          "argv", json_from_strv(&call->steps->argv), "cwd", json_from_bytes(call->cwd)),
+                FILE_SYNCED, err) &&
+           plain_call_run(call, false, outcome, err) &&
+           note(terms,
+                json_pack("{so si}", "label", json_from_bytes(call->label), "exit", outcome->result.status),
                 FILE_UNSYNCED, err);
 }
 
@@ -178,8 +211,8 @@ bool project_script_run(const struct project_script *script, const struct projec
 {
     auto_tempdir struct tempdir scratch = {0};
     auto_call struct call call = {0};
-    return tempdir_make(&scratch, terms->user_dirs->temporary, USER_DIRS_WORK_PREFIX "bin.", err) &&
-           make_call(script, scratch.path, &call, err) &&
-           (script->unconfined ? run_unconfined(&call, terms, &result->outcome, err)
-                               : project_call_run(terms, &call, result, err));
+    return make_call(script, &scratch, &call, err) &&
+           (script->enclosed     ? plain_call_run(&call, false, &result->outcome, err)
+            : script->unconfined ? run_unconfined(&call, terms, &result->outcome, err)
+                                 : project_call_run(terms, &call, result, err));
 }

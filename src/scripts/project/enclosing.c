@@ -1,0 +1,65 @@
+#include "scripts/project/enclosing.h"
+
+#include "base/mem.h"
+#include "base/str.h"
+#include "os/json_file.h"
+
+#define ENCLOSING_FILE "/run/stockade-jail.json"
+
+enum {
+    FILE_VERSION = 1
+};
+
+void enclosing_offer(struct call *call, const char *project, const char *tier, bool installing,
+                     const struct policy *user)
+{
+    auto_strv struct strv denied = {0};
+    for (size_t i = 0; user && i < user->entry_count; i++)
+        if (user->entries[i].denial == POLICY_DENY_SCRIPTS)
+            strv_add(&denied, user->entries[i].name);
+    auto_json json_t *file = json_pack(
+        "{si so ss sb so so so}", "version", FILE_VERSION, "project", json_from_bytes(project), "tier", tier,
+        "installing", installing, "policy", json_from_bytes(user ? user->name : NULL), "denied",
+        json_from_strv(&denied), "temporary", json_from_bytes(strv_getenv(&call->env, "TMPDIR")));
+    auto_free char *text = json_dumps(file, JSON_COMPACT);
+    jail_plan_substitute(&call->plan, ENCLOSING_FILE, text);
+}
+
+bool enclosing_read(struct enclosing *enclosing, struct error *err)
+{
+    auto_json json_t *file = json_read(ENCLOSING_FILE, 0, err);
+    if (!file)
+        return error_refuse(err, "this is already one of Stockade's jails, and only that of a project's own "
+                                 "script or of `stockade exec` can hold an install. Run it outside");
+    if (json_integer_value(json_object_get(file, "version")) != FILE_VERSION)
+        return error_refuse(err, "this jail was made by another version of Stockade. Use that one in it");
+    *enclosing = (struct enclosing){.project = str_copy(json_text(file, "project")),
+                                    .tier = str_copy(json_text(file, "tier")),
+                                    .temporary = str_copy(json_text(file, "temporary") ?: ""),
+                                    .installing = json_is_true(json_object_get(file, "installing")),
+                                    .policy_name = str_copy(json_text(file, "policy"))};
+    json_to_strv(json_object_get(file, "denied"), &enclosing->denied);
+    return true;
+}
+
+bool enclosing_load_policy(const struct enclosing *enclosing, const char *root, struct policy *policy,
+                           struct error *err)
+{
+    if (!policy_load(policy, root, err))
+        return false;
+    policy->user = mem_alloc(1, sizeof *policy->user);
+    policy->user->name = str_copy(enclosing->policy_name);
+    strv_foreach (name, &enclosing->denied)
+        policy_find_or_add(policy->user, name)->denial = POLICY_DENY_SCRIPTS;
+    return true;
+}
+
+void enclosing_free(struct enclosing *enclosing)
+{
+    free(enclosing->project);
+    free(enclosing->tier);
+    free(enclosing->temporary);
+    free(enclosing->policy_name);
+    strv_free(&enclosing->denied);
+    *enclosing = (struct enclosing){0};
+}

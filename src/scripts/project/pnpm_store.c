@@ -1,0 +1,63 @@
+#include "scripts/project/pnpm_store.h"
+
+#include "base/json.h"
+#include "base/path.h"
+#include "base/str.h"
+#include "os/disk_path.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* Up to pnpm 10, and after. Both read a JSON string. */
+static const struct {
+    const char *file, *key, *sign;
+} settings[] = {{"rc", "store-dir", "="}, {"config.yaml", "storeDir", ": "}};
+
+static char *find_dir(const char *variable, const char *home, const char *usual)
+{
+    const char *base = getenv(variable);
+    return base && base[0] == '/' ? path_join(base, "pnpm") : str_format("%s/%s/pnpm", home, usual);
+}
+
+/* pnpm keeps another store for each other file system. */
+static bool can_link(const char *project, const char *store)
+{
+    auto_free char *absent = path_highest_absent(store), *parent = path_parent(absent);
+    struct stat from, to;
+    return stat(project, &from) == 0 && (stat(store, &to) == 0 || stat(parent, &to) == 0) &&
+           from.st_dev == to.st_dev;
+}
+
+static void add_default(struct jail_plan *plan, const char *path, const char *key, const char *line)
+{
+    struct error unresolvable; /* pnpm cannot read it either */
+    auto_free char *real = path_resolve(path, &unresolvable);
+    for (struct jail_substitute *file = plan->substitutes; file < plan->substitutes + plan->substitute_count;
+         file++) {
+        const bool is_it = str_equal(file->path, path) || str_equal(file->path, real);
+        /* A line cannot be added to YAML in its flow style. */
+        if (is_it && !strstr(file->text, key) && file->text[strspn(file->text, " \r\n")] != '{') {
+            auto_free char *text = file->text;
+            file->text = str_format("%s\n%s", text, line);
+        }
+    }
+    if (!path_exists(path))
+        jail_plan_substitute(plan, path, line);
+}
+
+void pnpm_store_name(struct jail_plan *plan, const char *project, const struct user_dirs *user_dirs)
+{
+    const char *named = getenv("PNPM_HOME");
+    auto_free char *home = named && named[0] == '/'
+                               ? str_copy(named)
+                               : find_dir("XDG_DATA_HOME", user_dirs->home, ".local/share");
+    auto_free char *store = path_join(home, "store"),
+                   *config = find_dir("XDG_CONFIG_HOME", user_dirs->home, ".config");
+    auto_json json_t *value = json_string(store);
+    auto_free char *quoted = value && can_link(project, store) ? json_dumps(value, JSON_ENCODE_ANY) : NULL;
+    for (size_t i = 0; quoted && i < COUNT_OF(settings); i++) {
+        auto_free char *path = path_join(config, settings[i].file),
+                       *line = str_format("%s%s%s\n", settings[i].key, settings[i].sign, quoted);
+        add_default(plan, path, settings[i].key, line);
+    }
+}
