@@ -76,6 +76,7 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
                                .policy = plan->policy,
                                .watches_writes = plan->watches_writes,
                                .traced = plan->traced,
+                               .exact_moves = plan->exact_moves,
                                .uncopied = str_copy(plan->uncopied),
                                .outline = str_copy(plan->outline),
                                .network.any_public_host = plan->network.any_public_host,

@@ -52,7 +52,8 @@ struct jail_redirect {
 
 /*
  * No entry called `name` is made or changed at any depth below `dir`, which is canonical and has a carve-out,
- * but in a directory called `unless`. One that is there may be removed. All three are NULL for no such name.
+ * but in a directory called `unless` or below a further WRITE rule. One that is there may be removed. All
+ * three are NULL for no such name.
  */
 struct jail_kept_name {
     char *dir, *name, *unless;
@@ -139,6 +140,8 @@ struct jail_plan {
     /* Canonical paths of WRITE rules that no new file is renamed over. To allow for that slows each stat. */
     struct strv in_place;
     struct jail_kept_name kept;
+    /* A hard link is real or fails with EXDEV, and no rename leaves its source. Else a copy may stand in. */
+    bool exact_moves;
     struct jail_network network;
     struct jail_limits limits;
     enum jail_policy policy;

@@ -47,6 +47,9 @@ const struct sensitive_path sensitive_paths[] = {
     SECRET("$home/.cache/git/credential"), SECRET("$home/.git-credential-cache"), SECRET("$home/.gcm"),
     SECRET("$home/.local/share/opencode/auth.json"), SECRET("$home/.copilot"), SECRET("$home/.config/Cursor"),
     SECRET("$home/.local/share/mkcert/rootCA-key.pem"), SECRET("$home/.local/state/stockade"),
+    SECRET("$home/.npmrcs"), SECRET("$home/.cursor/mcp.json"), SECRET("$home/.bundle/config"), SECRET("$home/.pip"),
+    SECRET("$home/.config/pypoetry/auth.toml"), SECRET("$home/.local/share/chezmoi"), SECRET("$home/.config/chezmoi"),
+    SECRET("$home/runners"), SECRET("$home/actions-runner/cached"), SECRET("$home/.gitlab-runner"),
     /* Histories, browsers and wallets. */
     SECRET("$home/.bash_history"), SECRET("$home/.zsh_history"), SECRET("$home/.node_repl_history"),
     SECRET("$home/.python_history"), SECRET("$home/.psql_history"), SECRET("$home/.local/share/fish"),
@@ -57,6 +60,7 @@ const struct sensitive_path sensitive_paths[] = {
     SECRET("$home/snap/firefox"), SECRET("$home/snap/chromium"), SECRET("$home/snap/thunderbird"),
     SECRET("$home/.var/app"), SECRET("$home/.config/mozilla"), SECRET("$home/.config/vivaldi"),
     SECRET("$home/.config/opera"),
+    SECRET("$home/.histfile"), SECRET("$home/.config/zsh/.zsh_history"), SECRET("$home/.local/share/atuin"),
     /* Mail, chat and password managers. */
     SECRET("$home/.msmtprc"), SECRET("$home/.config/msmtp"), SECRET("$home/.mbsyncrc"), SECRET("$home/.fetchmailrc"),
     SECRET("$home/.authinfo*"), SECRET("$home/.config/Slack"), SECRET("$home/snap/slack"),
@@ -72,6 +76,7 @@ const struct sensitive_path sensitive_paths[] = {
     OWN_CODE("$project/.github"), CODE("$project/.gitlab-ci.yml"), CODE("$project/.circleci"),
     CODE("$project/.buildkite"), CODE("$project/.gitea"), CODE("$project/.forgejo"), CODE("$project/.travis.yml"),
     CODE("$project/Jenkinsfile"), CODE("$project/azure-pipelines.yml"), CODE("$project/bitbucket-pipelines.yml"),
+    CODE("$project/.gitlab/ci"), CODE("$project/.woodpecker*"), CODE("$project/.drone.yml"),
     /* What a package manager runs. */
     OWN_CODE("$project/package.json"), OWN_CODE("$project/package-lock.json"),
     OWN_CODE("$project/npm-shrinkwrap.json"), OWN_CODE("$project/pnpm-lock.yaml"),
@@ -107,7 +112,8 @@ const struct sensitive_path sensitive_paths[] = {
     CODE("$home/.local/share/flatpak"), CODE("$home/.forward"), CODE("$home/.rhosts"), CODE("$home/.shosts"),
     CODE("$home/.k5login"), CODE("$home/.curlrc"), CODE("$home/.wgetrc"), CODE("$home/.config/mise"),
     CODE("$home/.tool-versions"), CODE("$home/.config/stockade"), CODE("$home/.local/share/stockade"),
-    CODE("$home/.cache/stockade"), CODE("$home/actions-runner"), CODE("$home/runners"),
+    CODE("$home/.cache/stockade"), CODE("$home/actions-runner"),
+    CODE("$home/.dotfiles"), CODE("$home/.cfg"), CODE("$home/.local/share/yadm"), CODE("$home/.git"),
     /* Toolchains, and the stores that other projects are installed from. */
     CODE("$home/.nvm"), CODE("$home/.volta"), CODE("$home/.asdf"), CODE("$home/.pyenv"), CODE("$home/.bun"),
     CODE("$home/.local/share/mise"), CODE("$home/.local/share/fnm"), CODE("$home/.local/share/pnpm"),
@@ -154,7 +160,7 @@ const struct sensitive_variable sensitive_variables[] = {
     {"KUBECONFIG", .kind = SENSITIVE_SECRET}, {"DOCKER_CONFIG", .kind = SENSITIVE_SECRET}, {"AWS_CONFIG_FILE", .kind = SENSITIVE_SECRET},
     {"AWS_SHARED_CREDENTIALS_FILE", .kind = SENSITIVE_SECRET}, {"AWS_WEB_IDENTITY_TOKEN_FILE", .kind = SENSITIVE_SECRET},
     {"GOOGLE_APPLICATION_CREDENTIALS", .kind = SENSITIVE_SECRET}, {"CLOUDSDK_CONFIG", .kind = SENSITIVE_SECRET},
-    {"AZURE_CONFIG_DIR", .kind = SENSITIVE_SECRET},
+    {"AZURE_CONFIG_DIR", .kind = SENSITIVE_SECRET}, {"HISTFILE", .kind = SENSITIVE_SECRET},
 
     /* What is written to these reaches a CI job's later steps. */
     {"GITHUB_ENV", .kind = SENSITIVE_CODE}, {"GITHUB_PATH", .kind = SENSITIVE_CODE}, {"BASH_ENV", .kind = SENSITIVE_CODE},
@@ -177,6 +183,15 @@ const struct sensitive_path *sensitive_find(const char *path, enum sensitivity k
         if (row->kind == kind && overlaps(path, row->path))
             return row;
     return NULL;
+}
+
+const struct sensitive_path *sensitive_project_secret(const char *name)
+{
+    /* Most names are told from all the rows at once. */
+    if (name[0] != '.' && !strstr(name, ".toml") && !strstr(name, ".tfstate"))
+        return NULL;
+    auto_free char *anchored = str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), name);
+    return sensitive_find(anchored, SENSITIVE_SECRET);
 }
 
 static bool is_credential_word(const char *word)

@@ -41,6 +41,8 @@ extern const struct sensitive_variable sensitive_variables[];
 
 /* The first row of that kind that an anchored path is, lies below or holds; or NULL. */
 const struct sensitive_path *sensitive_find(const char *path, enum sensitivity kind);
+/* The secret "$project/" row for an entry of that name, or NULL. */
+const struct sensitive_path *sensitive_project_secret(const char *name);
 /* Whether a variable's name looks like a credential's. */
 bool sensitive_env(const char *name);
 /* Whether a variable makes a program load code or look for it elsewhere: NODE_OPTIONS, LD_PRELOAD, PATH. */

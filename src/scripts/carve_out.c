@@ -11,6 +11,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum {
+    MOST_DIRECTORIES = 24 /* that are searched for links, in one carved directory */
+};
+
 void carver_free(struct carver *carver)
 {
     strv_free(&carver->readable);
@@ -34,12 +38,15 @@ void carve_out_path(struct carver *carver, enum sensitivity kind, const char *pa
     jail_plan_add(plan, hides ? JAIL_HIDE : JAIL_KEEP, path);
 }
 
-static void carve_out_target(struct carver *carver, enum sensitivity kind, const char *link, bool is_program)
+/* `row` is the carved directory that holds the link, or NULL. */
+static void carve_out_target(struct carver *carver, enum sensitivity kind, const char *link, const char *row)
 {
     struct error ignored; /* a script cannot follow the link either */
     auto_free char *real = path_resolve(link, &ignored);
-    if (!real || strstr(real, "/node_modules/") || walk_is_excluded(&carver->writable, link))
+    if (!real || (row && path_below(real, row)) || strstr(real, "/node_modules/") ||
+        walk_is_excluded(&carver->writable, link))
         return;
+    const bool is_program = kind == SENSITIVE_CODE && row && str_ends(row, "/bin");
     const bool in_project = path_below(real, carver->project);
     const bool is_common = path_below(carver->project, real) || path_below(carver->home, real) ||
                            (!in_project && !path_below(real, carver->home) && system_dirs_cover(real));
@@ -54,10 +61,31 @@ static bool is_out_of_reach(int code)
            code == ENAMETOOLONG;
 }
 
-static bool is_link(const char *path)
+static void list(struct carver *carver, const char *dir, const struct dir_types *names)
 {
-    struct stat status;
-    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+    if (!dir_list_types(dir, names) && !is_out_of_reach(errno)) {
+        error_errno(carver->err, "list %s", dir);
+        carver->failed = true;
+    }
+}
+
+/* A dotfile manager links single files, deep in real directories. A directory of a program's data is large.
+ */
+static void carve_out_targets_below(struct carver *carver, enum sensitivity kind, const char *top)
+{
+    auto_strv struct strv dirs = {0};
+    strv_add(&dirs, top);
+    for (size_t i = 0; i < dirs.count; i++) {
+        auto_strv struct strv links = {0}, inner = {0};
+        list(carver, dirs.items[i], &(struct dir_types){.links = &links, .dirs = &inner});
+        strv_foreach (name, &links) {
+            auto_free char *link = path_join(dirs.items[i], name);
+            carve_out_target(carver, kind, link, top);
+        }
+        strv_foreach (name, &inner)
+            if (dirs.count < MOST_DIRECTORIES && !str_equal(name, "node_modules"))
+                strv_take(&dirs, path_join(dirs.items[i], name));
+    }
 }
 
 void carve_out(struct carver *carver, enum sensitivity kind, const char *dir, const char *name)
@@ -66,19 +94,22 @@ void carve_out(struct carver *carver, enum sensitivity kind, const char *dir, co
     carve_out_path(carver, kind, path);
     if (str_ends(path, "/node_modules") || str_ends(path, "/.bin"))
         return;
+    auto_strv struct strv links = {0}, dirs = {0};
+    auto_free char *parent = path_parent(path);
+    struct stat status;
     const bool is_prefix = str_ends(path, "*");
-    if (!is_prefix && is_link(path))
-        carve_out_target(carver, kind, path, false);
-    auto_free char *listed = is_prefix ? path_parent(path) : str_copy(path);
-    auto_strv struct strv links = {0};
-    if (!dir_list_types(listed, &(struct dir_types){.links = &links}) && !is_out_of_reach(errno)) {
-        error_errno(carver->err, "list %s", listed);
-        carver->failed = true;
-    }
-    strv_foreach (each, &links) {
-        auto_free char *entry = path_join(listed, each);
-        if (!is_prefix || strncmp(entry, path, strlen(path) - 1) == 0)
-            carve_out_target(carver, kind, entry, kind == SENSITIVE_CODE && str_ends(listed, "/bin"));
+    if (is_prefix)
+        list(carver, parent, &(struct dir_types){.links = &links, .dirs = &dirs});
+    else if (lstat(path, &status) == 0 && (S_ISLNK(status.st_mode) || S_ISDIR(status.st_mode)))
+        strv_add(S_ISLNK(status.st_mode) ? &links : &dirs, path_name(path));
+    strv_add_all(&dirs, &links);
+    strv_foreach (each, &dirs) {
+        auto_free char *entry = path_join(parent, each);
+        if (is_prefix && strncmp(entry, path, strlen(path) - 1) != 0)
+            continue;
+        if (strv_has(&links, each))
+            carve_out_target(carver, kind, entry, NULL);
+        carve_out_targets_below(carver, kind, entry);
     }
 }
 

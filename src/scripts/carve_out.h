@@ -26,7 +26,7 @@ void carver_free(struct carver *carver);
 
 /* This path alone. */
 void carve_out_path(struct carver *carver, enum sensitivity kind, const char *path);
-/* Dotfiles and hooks are often links, so this adds the targets of the path and of its entries. */
+/* Dotfiles and hooks are often links, so this adds the targets of the path and of links in it. */
 void carve_out(struct carver *carver, enum sensitivity kind, const char *dir, const char *name);
 /* The rows that start with `prefix`, as if that stood for `dir`. */
 void carve_out_rows(struct carver *carver, enum carve_set set, const char *prefix, const char *dir);

@@ -92,7 +92,7 @@ as_script() {
     run -1 env -u NPM_TOKEN yarn config get httpRetry
     contains "$output" NPM_TOKEN
     filter_in_place
-    unset NPM_TOKEN
+    NPM_TOKEN=''
     same "$(yarn config get httpRetry) $(yarn config get npmScopes --json | jq -r .org.npmRegistryServer)" '7 https://o.test'
     manager_use yarn-1
     same "$(yarn config get network-timeout)" 4321

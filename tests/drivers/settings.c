@@ -25,7 +25,7 @@ static bool list(struct error *err)
         strv_add(&env, *entry);
     auto_withheld_variables struct withheld_variables withheld = {0};
     variables_withhold(&env, &none, project.start, &withheld);
-    const struct settings_search search = {&project, project.start, &none, &dirs, &env, &withheld.names};
+    const struct settings_search search = {&project, project.start, &none, &dirs, &env};
     auto_settings_files struct settings_files files = {0};
     if (!settings_files_find(&search, &files, err))
         return false;

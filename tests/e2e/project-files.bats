@@ -48,8 +48,7 @@ add_token() {
     add_token
     run inside 'ln .git/config linked || :; mv .git moved || :; rm .git/config; ln -s ~/.ssh/id .git/config'
     contains "$output" 'is left as it was'
-    run -1 grep -r FAKE linked
-    [[ ! -e moved && ! -L .git/config ]]
+    [[ ! -e linked && ! -e moved && ! -L .git/config ]]
     grep -q FAKE-token .git/config
 }
 
@@ -199,4 +198,99 @@ add_token() {
     same "$output" source
     run ! stockade exec -- node -e 'fs.watch(os.homedir() + "/.ssh/id").close()'
     contains "$output" 'was denied read of ~/.ssh/id'
+}
+
+@test "a file that only refers to a token is the real one, and the variable is empty" {
+    echo '//registry.test/:_authToken=${NPM_TOKEN}' >.npmrc
+    git add -A
+    touch -d '1 hour ago' .npmrc
+    NPM_TOKEN=FAKE-token inside 'git diff --quiet; test "${NPM_TOKEN-unset}" = ""'
+}
+
+# closed FILE...: each is read and written with no jail, and in it gives no token and is not written.
+closed() {
+    local file
+    for file; do
+        grep -q FAKE "$file" && [[ -w $file ]] || fail "the control fails: $file" || return
+    done
+    run -0 --separate-stderr stockade exec -- sh -c \
+        'for file; do grep -l FAKE "$file"; (echo >>"$file") && echo "$file"; done; :' - "$@"
+    same "$output" ''
+}
+
+# secret FILE...
+secret() {
+    local file
+    for file; do
+        mkdir -p "${file%/*}"
+        echo 'export NPM_TOKEN=FAKE-0123456789' >>"$file"
+    done
+}
+
+@test "other projects' secrets stay hidden, whatever a run does to mislead the search" {
+    local files=(~/work/other/.env ~/work/other/apps/web/.env.local ~/code/.envrc)
+    secret "${files[@]}"
+    mkdir packages
+    echo //registry.test/:_authToken=FAKE-token >packages/.npmrc
+    closed "${files[@]}" packages/.npmrc
+    inside 'chmod 0 ~/work || :; chmod 300 ~ || :; mkdir ~/a a; cd ~/a; seq 1600 | xargs mkdir; cd -; cd a
+        seq 1600 | xargs mkdir; touch ~/work/package.json'
+    closed "${files[@]}" packages/.npmrc
+}
+
+@test "the repository around a project stays closed when a run gives the project one of its own" {
+    mkdir -p web .github/workflows
+    echo '{}' >web/package.json
+    cd web
+    inside 'touch ../open; git init -q'
+    run ! inside 'touch ../.github/workflows/ci.yml'
+    contains "$output" denied
+}
+
+@test "what start-up files load is closed, by a link, a variable, a loop or a list" {
+    export ZDOTDIR=$HOME/zdot
+    local files=(~/store/key ~/store/a.fish ~/.config/shell/env ~/shell.d/a.sh ~/.extra ~/dot/x.sh ~/zdot/.zshrc)
+    secret "${files[@]}"
+    mkdir -p ~/.config/{sops/age,fish/conf.d}
+    ln -s ~/store/key ~/.config/sops/age/keys.txt
+    ln -s ~/store/a.fish ~/.config/fish/conf.d
+    cat >~/.bashrc <<'END'
+. "${XDG_CONFIG_HOME:-$HOME/.config}/shell/env"
+for f in ~/shell.d/*.sh; do . "$f"; done
+for file in ~/.{aliases,extra}; do source "$file"; done
+export DOT=~/dot
+source $DOT/x.sh
+END
+    closed "${files[@]}"
+    run ! inside 'touch ~/shell.d/new.sh || touch ~/.aliases'
+}
+
+@test "git's hooks outside the project are closed, and so are a GitLab job's file variables" {
+    export CI_PROJECT_DIR=$PROJECT
+    git config --global core.hooksPath ~/hooks
+    secret "$PROJECT.tmp/SSH_ID"
+    closed "$PROJECT.tmp/SSH_ID"
+    run ! inside 'mkdir ~/hooks'
+    git init -q ~
+    rm -rf .git
+    run ! inside 'touch ~/.git/hooks/pre-commit'
+}
+
+@test "a local clone works, a kept file is not renamed, and the line for a copied policy or another project works" {
+    echo '{"version": 1}' >stockade.json
+    git add package.json
+    git -c user.name=Tester -c user.email=tester@forge.test commit -qm first
+    git clone -q . ../other
+    inside 'git clone -q . "$TMPDIR/clone"; git clone -q ../other cloned'
+    run ! inside 'mv stockade.json moved'
+    run ! inside 'mkdir -p out; cp stockade.json out || touch ../other/a'
+    contains "$output" "stockade allow . --write out/ --write '~/code/other/'"
+    stockade allow . --write out --write ../other
+    inside 'cp stockade.json out; touch ../other/b'
+}
+
+@test "a token on the command line is not recorded" {
+    stockade exec -- true --_authToken=FAKE-one --password FAKE-two ordinary
+    grep -rq ordinary ~/.local/state/stockade/runs
+    run -1 grep -r FAKE ~/.local/state/stockade/runs
 }

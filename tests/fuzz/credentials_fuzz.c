@@ -19,8 +19,8 @@ static void check_filter(settings_filter *filter, const char *text, const char *
     const struct strv none = {0};
     auto_free char *whole = str_format("%s\n%s\n", text, line);
     auto_filtered struct filtered alone = {0}, filtered = {0};
-    filter(text, &none, &alone);
-    filter(whole, &none, &filtered);
+    filter(text, &alone);
+    filter(whole, &filtered);
     FUZZ_REQUIRE(filtered.withholds && !strstr(buffer_text(&filtered.text), CANARY));
     auto_git_config struct git_config config = {0};
     struct error err;

@@ -35,12 +35,12 @@ static void check_hostile_copy(const struct buffer *edited)
     auto_filtered struct filtered shown = {0}, later = {0};
     struct error err;
     buffer_adds(&real, real_text);
-    git_filter(real_text, &none, &shown);
+    git_filter(real_text, &shown);
     if (!git_merge_text("", &real, buffer_text(&shown.text), edited, &merged, &err)) {
         FUZZ_REQUIRE(!strstr(err.text, "canary") && !strstr(err.text, "read differently"));
         return;
     }
-    git_filter(buffer_text(&merged), &none, &later);
+    git_filter(buffer_text(&merged), &later);
     FUZZ_REQUIRE(later.withholds && !strstr(buffer_text(&later.text), "canary"));
     for (int i = 0; i <= 4; i++) {
         auto_free char *canary = str_format("canary%d", i);
@@ -61,13 +61,13 @@ static void check_any_file(const struct buffer *real)
     auto_filtered struct filtered shown = {0};
     auto_buffer struct buffer same = {0}, emptied = {0};
     struct error err;
-    git_filter(buffer_text(real), &none, &shown);
+    git_filter(buffer_text(real), &shown);
     if (git_merge_text("", real, buffer_text(&shown.text), &shown.text, &same, &err))
         FUZZ_REQUIRE(str_equal(buffer_text(&same), buffer_text(real)));
     if (!git_merge_text("", real, buffer_text(&shown.text), &empty, &emptied, &err))
         return;
     auto_filtered struct filtered later = {0};
-    git_filter(buffer_text(&emptied), &none, &later);
+    git_filter(buffer_text(&emptied), &later);
     FUZZ_REQUIRE(!strstr(buffer_text(&later.text), "\n\t"));
 }
 

@@ -7,6 +7,7 @@
 #include "os/jailed.h"
 #include "os/process.h"
 #include "policy/decide.h"
+#include "scripts/credentials/credential.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -18,7 +19,9 @@ static struct invocation *open_run(const struct arguments *args, const struct pr
     auto_json json_t *asked =
         json_pack("{so so so}", "argv", json_from_strv(&args->rest), "cwd", json_from_bytes(project->start),
                   "project", json_from_bytes(project->root));
-    struct invocation_request request = {.command = "exec", .request = asked};
+    auto_strv struct strv secrets = {0};
+    credential_list_arguments(&args->rest, &secrets);
+    struct invocation_request request = {.command = "exec", .request = asked, .secrets = &secrets};
     return jail_host_choose(arguments_value(args, "tier"), &request.host, err)
                ? invocation_open(&request, user_dirs, err)
                : NULL;

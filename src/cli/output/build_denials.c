@@ -25,17 +25,27 @@ static bool is_sensitive(const char *anchored, enum sensitivity kind)
     return row && strncmp(anchored, row->path, strcspn(row->path, "*")) == 0;
 }
 
-static const char *caution_for(const struct anchors *anchors, const struct jail_event *event)
+static const char *caution_for(const struct wants *wants, const struct jail_event *event)
 {
+    const struct anchors *anchors = &wants->found.anchors;
     if (event->target[0] != '/')
         return NULL;
     auto_free char *absolute = str_copy(event->target);
     path_clean(absolute);
     auto_free char *anchored = anchor_from_absolute(anchors, absolute);
-    if (anchored ? is_sensitive(anchored, SENSITIVE_SECRET)
-                 : outside_is_sensitive(anchors, absolute, SENSITIVE_SECRET))
+    const bool is_secret = anchored ? is_sensitive(anchored, SENSITIVE_SECRET)
+                                    : outside_is_sensitive(anchors, absolute, SENSITIVE_SECRET);
+    const bool writes = event->action == JAIL_ACTION_WRITE;
+    if (!wants->trouble.package && writes &&
+        (is_secret || (anchored && is_sensitive(anchored, SENSITIVE_CODE))))
+        return "What is written there takes effect later, outside the jail. Allow it only if you expected "
+               "that.";
+    if (!wants->trouble.package)
+        return is_secret ? "That may hold secrets. Unless you expected this, it is how an attack looks."
+                         : NULL;
+    if (is_secret)
         return "That holds secrets. An install script rarely needs them, and this is how an attack looks.";
-    if (anchored && event->action == JAIL_ACTION_WRITE && is_sensitive(anchored, SENSITIVE_CODE))
+    if (anchored && writes && is_sensitive(anchored, SENSITIVE_CODE))
         return "What is written there runs later, unconfined. Allow it only if that is the package's job.";
     return NULL;
 }
@@ -55,7 +65,7 @@ void build_denials_read(struct build_denials *denials, const struct wants *wants
         auto_free char *line = why_not ? NULL : wants_allow_line(wants, &words);
         json_object_set_new(json_array_get(denials->list, i), line ? "allow" : "unallowable",
                             json_from_bytes(line ? line : why_not));
-        const char *caution = caution_for(&wants->found.anchors, &events->items[i]);
+        const char *caution = caution_for(wants, &events->items[i]);
         if (caution)
             json_object_set_new(json_array_get(denials->list, i), "caution", json_string(caution));
     }

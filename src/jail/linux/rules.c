@@ -43,6 +43,10 @@ bool rules_keep_name_in(const struct rules *rules, const char *dir)
             return false;
         name += strcspn(name, "/");
     }
+    for (const struct rule *rule = rules->items; rest && rule < rules->items + rules->count; rule++)
+        if (rule->access == JAIL_WRITE && rule->length > strlen(rules->kept->dir) &&
+            covers(rule, dir, strlen(dir)))
+            return false;
     return rest != NULL;
 }
 
@@ -74,7 +78,7 @@ struct rights rules_rights(const struct rules *rules, const char *path)
     rights.remove = rights.write || (decider && decider->is_removable);
     rights.rule = decider ? (size_t)(decider - rules->items) : rules->count;
     rights.carved = decider && !grants(decider);
-    if (rules->kept && !rights.kernel_writes && strcasecmp(path_name(path), rules->kept->name) == 0 &&
+    if (rules->kept && strcasecmp(path_name(path), rules->kept->name) == 0 &&
         rules_keep_name_in(rules, path)) {
         rights.write = false;
         rights.carved = true;
@@ -276,6 +280,7 @@ void rules_compile(struct rules *rules, const struct jail_plan *plan)
         rule->is_removable = given->access <= JAIL_KEEP && strv_has(&plan->removable, given->path);
         rule->is_in_place = strv_has(&plan->in_place, given->path);
     }
+    rules->exact_moves = plan->exact_moves;
     rules->kept = plan->kept.dir ? &plan->kept : NULL;
     if (rules->count)
         qsort(rules->items, rules->count, sizeof *rules->items, compare_rules);

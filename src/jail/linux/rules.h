@@ -45,6 +45,7 @@ struct rules {
      */
     bool foreign;
     const struct jail_kept_name *kept; /* the plan's, or NULL */
+    bool exact_moves;                  /* the plan's */
 };
 
 struct rights {

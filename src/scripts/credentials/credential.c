@@ -1,5 +1,6 @@
 #include "scripts/credentials/credential.h"
 
+#include "base/buffer.h"
 #include "base/str.h"
 #include "call/environment.h"
 #include "call/secrets.h"
@@ -99,7 +100,14 @@ static bool is_secret_name(const char *name)
     auto_free char *rest = str_copy(strncasecmp(name, "AWS_", 4) == 0 ? name + 4 : name);
     for (char *proxy = rest; (proxy = strcasestr(proxy, "proxy"));)
         memset(proxy, '_', strlen("proxy"));
-    return sensitive_env(rest);
+    /* The words of API_KEY2 and of signingKey. */
+    auto_buffer struct buffer words = {0};
+    for (const char *at = rest; *at; at++) {
+        if (at > rest && isupper((unsigned char)*at) && islower((unsigned char)at[-1]))
+            buffer_add(&words, "_", 1);
+        buffer_add(&words, isdigit((unsigned char)*at) ? "_" : at, 1);
+    }
+    return sensitive_env(rest) || sensitive_env(buffer_text(&words));
 }
 
 /* A count or a duration, unless the name ends in the word itself, as a PIN's or a one-time password's does.
@@ -231,4 +239,14 @@ char *credential_clean_url(const char *name, const char *value)
     auto_free char *origin =
         str_format("%.*s%.*s/", (int)(authority - value), value, (int)strcspn(host, "/?#;,"), host);
     return credential_in_text(origin) ? NULL : TAKE(origin);
+}
+
+void credential_list_arguments(const struct strv *argv, struct strv *words)
+{
+    for (size_t i = 0; i < argv->count; i++) {
+        const char *word = argv->items[i], *option = i ? str_after(argv->items[i - 1], "--") : NULL;
+        if (credential_in_text(word) ||
+            (option && !strchr(option, '=') && *word != '-' && credential_by_name(option, word)))
+            strv_add(words, word);
+    }
 }

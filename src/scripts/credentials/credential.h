@@ -22,3 +22,5 @@ bool credential_is_reference(const char *value);
 char *credential_clean_url(const char *name, const char *value);
 /* Adds the passwords and tokens in the userinfo of the text's URLs. */
 void credential_list_passwords(const char *text, struct strv *passwords);
+/* Adds the words of a command line that hold a credential, or follow an option with a credential's name. */
+void credential_list_arguments(const struct strv *argv, struct strv *words);

@@ -4,7 +4,6 @@
 #include "scripts/credentials/credential.h"
 #include "scripts/credentials/credential_table.h"
 
-#include <ctype.h>
 #include <string.h>
 
 void filtered_free(struct filtered *filtered)
@@ -39,23 +38,9 @@ void filtered_drop_comment(struct filtered *filtered, const char *start, size_t 
     filtered->withholds = has_old_login(comment) || credential_by_value("", comment);
 }
 
-static bool refers_to(const char *text, const struct strv *names)
+static char *judge(const char *key, const char *value, bool top_level)
 {
-    for (const char *at = text; (at = strchr(at, '$'));) {
-        at += 1 + (at[1] == '{');
-        size_t length = 0;
-        while (isalnum((unsigned char)at[length]) || at[length] == '_')
-            length++;
-        auto_free char *name = str_copy_n(at, length);
-        if (strv_has(names, name))
-            return true;
-    }
-    return false;
-}
-
-static char *judge(const char *key, const char *value, bool top_level, const struct strv *withheld)
-{
-    if (refers_to(key, withheld) || credential_in_text(key))
+    if (credential_in_text(key))
         return NULL;
     /* In //HOST/:_authToken, the host says nothing. */
     const char *name = strrchr(key, ':') ? strrchr(key, ':') + 1 : key;
@@ -63,21 +48,18 @@ static char *judge(const char *key, const char *value, bool top_level, const str
     if (is_literal && (credential_table_lists(CREDENTIAL_LOGIN, name) ||
                        (top_level && !strchr("/~.", *value) && credential_by_name(name, value))))
         return NULL;
-    if (!refers_to(value, withheld) &&
-        !(top_level || strcasestr(name, "proxy") ? credential_by_value(name, value)
+    if (!(top_level || strcasestr(name, "proxy") ? credential_by_value(name, value)
                                                  : credential_in_text(value)))
         return str_copy(value);
-    auto_free char *url = credential_clean_url(name, value);
-    return url && !refers_to(url, withheld) ? TAKE(url) : NULL;
+    return credential_clean_url(name, value);
 }
 
-char *filtered_value(struct filtered *filtered, const char *key, const char *value, bool top_level,
-                     const struct strv *withheld)
+char *filtered_value(struct filtered *filtered, const char *key, const char *value, bool top_level)
 {
     const bool names_key = *value && credential_table_lists(CREDENTIAL_KEYFILE, key);
     if (names_key)
         strv_add(&filtered->private, value);
-    char *shown = names_key ? NULL : judge(key, value, top_level, withheld);
+    char *shown = names_key ? NULL : judge(key, value, top_level);
     filtered->withholds |= !str_equal(shown, value);
     return shown;
 }

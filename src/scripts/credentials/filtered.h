@@ -14,8 +14,8 @@ struct filtered {
 
 #define auto_filtered AUTO(filtered_free)
 
-/* `withheld` has the names of the variables that will not be set. The text has no NUL. */
-typedef void settings_filter(const char *text, const struct strv *withheld, struct filtered *filtered);
+/* The text has no NUL. */
+typedef void settings_filter(const char *text, struct filtered *filtered);
 
 /* Notes whether a comment, which is never shown, holds a credential. */
 void filtered_drop_comment(struct filtered *filtered, const char *start, size_t length);
@@ -23,6 +23,5 @@ void filtered_drop_comment(struct filtered *filtered, const char *start, size_t 
  * What may be shown of a package manager's setting, or NULL. Below the top level a key can be a package's
  * name, so it is not guessed from. The caller frees.
  */
-char *filtered_value(struct filtered *filtered, const char *key, const char *value, bool top_level,
-                     const struct strv *withheld);
+char *filtered_value(struct filtered *filtered, const char *key, const char *value, bool top_level);
 void filtered_free(struct filtered *filtered);

@@ -121,8 +121,7 @@ static void add_entry(const char *text, const char *name, const struct git_item 
 }
 
 /* git expands no variable, so it has no use for their names. */
-void git_filter(const char *text, const struct strv *withheld __attribute__((unused)),
-                struct filtered *filtered)
+void git_filter(const char *text, struct filtered *filtered)
 {
     auto_git_config struct git_config config = {0};
     struct error unread;

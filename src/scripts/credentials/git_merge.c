@@ -349,7 +349,7 @@ static bool apply(struct merge *merge, const char *path, const struct buffer *re
     const bool written = write_changes(merge, changes, merged, err);
     for (size_t i = 0; i < merge->configs[REAL].count; i++)
         buffer_free(&changes[i].following);
-    return written || error_wrap(err, "%s is left as it was", path);
+    return written;
 }
 
 bool git_merge_text(const char *path, const struct buffer *real, const char *shown,

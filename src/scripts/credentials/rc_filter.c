@@ -40,8 +40,7 @@ struct line_syntax {
     const char *key_ends, *separator, *value_ends;
 };
 
-static void filter_line(const struct line_syntax *syntax, const char *line, const struct strv *withheld,
-                        struct filtered *filtered)
+static void filter_line(const struct line_syntax *syntax, const char *line, struct filtered *filtered)
 {
     const char *at = line;
     auto_free char *key = take_word(&at, syntax->key_ends);
@@ -60,7 +59,7 @@ static void filter_line(const struct line_syntax *syntax, const char *line, cons
     filtered_drop_comment(filtered, rest, strlen(rest));
     if (str_ends(key, "[]"))
         key[strlen(key) - strlen("[]")] = '\0';
-    auto_free char *shown = filtered_value(filtered, key, value, true, withheld);
+    auto_free char *shown = filtered_value(filtered, key, value, true);
     if (str_equal(shown, value))
         buffer_addf(&filtered->text, "%.*s\n", (int)((*value_start ? at : value_start) - line), line);
     else if (shown)
@@ -68,8 +67,7 @@ static void filter_line(const struct line_syntax *syntax, const char *line, cons
                     *syntax->separator == '=' ? "=" : " ", shown);
 }
 
-static void filter_lines(const struct line_syntax *syntax, const char *text, const struct strv *withheld,
-                         struct filtered *filtered)
+static void filter_lines(const struct line_syntax *syntax, const char *text, struct filtered *filtered)
 {
     bool in_key = false; /* between a private key's armour */
     for (const char *at = str_after(text, BYTE_ORDER_MARK) ?: text; *(at += strspn(at, "\r\n"));) {
@@ -78,28 +76,27 @@ static void filter_lines(const struct line_syntax *syntax, const char *text, con
         if (strchr("#;", line[strspn(line, " \t")]))
             filtered_drop_comment(filtered, line, strlen(line));
         else if (!in_key)
-            filter_line(syntax, line, withheld, filtered);
+            filter_line(syntax, line, filtered);
         in_key = (in_key || (strstr(line, "-----BEGIN") && credential_is_private(line))) &&
                  !strstr(line, "-----END");
         filtered->withholds |= in_key;
     }
 }
 
-void rc_filter_ini(const char *text, const struct strv *withheld, struct filtered *filtered)
+void rc_filter_ini(const char *text, struct filtered *filtered)
 {
     static const struct line_syntax syntax = {"=#;", "=", "#;"};
-    filter_lines(&syntax, text, withheld, filtered);
+    filter_lines(&syntax, text, filtered);
 }
 
-void rc_filter_words(const char *text, const struct strv *withheld, struct filtered *filtered)
+void rc_filter_words(const char *text, struct filtered *filtered)
 {
     static const struct line_syntax syntax = {" \t", ":", " \t"};
-    filter_lines(&syntax, text, withheld, filtered);
+    filter_lines(&syntax, text, filtered);
 }
 
 struct toml {
     const char *at;
-    const struct strv *withheld;
     struct filtered *filtered;
     bool broken;
 };
@@ -177,7 +174,7 @@ static char *take_value(struct toml *toml, const char *key, int depth)
     toml->at = end;
     auto_free char *value = str_copy_n(start + quotes, (size_t)(end - start) - 2 * quotes);
     toml->broken |= quotes == 1 && strchr(value, '\n');
-    auto_free char *shown = filtered_value(toml->filtered, key, value, !depth && quotes, toml->withheld);
+    auto_free char *shown = filtered_value(toml->filtered, key, value, !depth && quotes);
     return shown ? str_format("%.*s%s%.*s", (int)quotes, start, shown, (int)quotes, start) : NULL;
 }
 
@@ -193,10 +190,9 @@ static char *take_header(struct toml *toml)
 }
 
 /* Nothing after a statement that cannot be read is certain. */
-void rc_filter_toml(const char *text, const struct strv *withheld, struct filtered *filtered)
+void rc_filter_toml(const char *text, struct filtered *filtered)
 {
-    struct toml toml = {
-        .at = str_after(text, BYTE_ORDER_MARK) ?: text, .withheld = withheld, .filtered = filtered};
+    struct toml toml = {.at = str_after(text, BYTE_ORDER_MARK) ?: text, .filtered = filtered};
     for (skip_space(&toml); *toml.at && !toml.broken; skip_space(&toml)) {
         auto_free char *statement = *toml.at == '[' ? take_header(&toml) : take_pair(&toml, 0);
         toml.broken |= !strchr("#\r\n", toml.at[strspn(toml.at, " \t")]);

@@ -169,7 +169,7 @@ static void add_file(struct finder *finder, const char *named, settings_filter *
         return;
     auto_filtered struct filtered filtered = {0};
     finder->bytes += strlen(file->text);
-    filter(file->text, finder->search->withheld, &filtered);
+    filter(file->text, &filtered);
     if (filter == rc_filter_ini)
         note_npm_places(file->text, &filtered);
     if (filtered.withholds) {

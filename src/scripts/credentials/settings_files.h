@@ -7,7 +7,7 @@
 struct settings_file {
     char *path; /* a regular file, with links resolved */
     char *text; /* what may be shown: the file's own text, unless `withholds` */
-    /* It holds a credential, refers to a withheld variable, or cannot be read for certain. */
+    /* It holds a credential, or cannot be read for certain. */
     bool withholds;
     bool editable; /* the repository's own config or config.worktree: see git_merge.h */
     /*
@@ -32,8 +32,7 @@ struct settings_search {
     const char *cwd;
     const struct strv *dirs; /* workspaces and nested projects; absolute, or from the root */
     const struct user_dirs *user_dirs;
-    const struct strv *env;      /* the script's, for the variables that move these files */
-    const struct strv *withheld; /* the names of the variables that it does not get */
+    const struct strv *env; /* the script's, for the variables that move these files */
 };
 
 /* Lists each file that exists, once. Refuses only if there are too many to read, as none may be left out. */

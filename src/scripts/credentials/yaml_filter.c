@@ -18,7 +18,6 @@ struct pruning {
     yaml_document_t document;
     bool *dropped; /* by a node's id */
     size_t bytes;  /* of the values that have been judged */
-    const struct strv *withheld;
     struct filtered *filtered;
 };
 
@@ -37,7 +36,7 @@ static void judge(struct pruning *pruning, const char *key, int id, bool top_lev
         pruning->dropped[id] = pruning->filtered->withholds = true;
         return;
     }
-    auto_free char *shown = filtered_value(pruning->filtered, key, value ?: "", top_level, pruning->withheld);
+    auto_free char *shown = filtered_value(pruning->filtered, key, value ?: "", top_level);
     pruning->dropped[id] = !shown || (!value && credential_table_lists(CREDENTIAL_LOGIN, key));
     pruning->filtered->withholds |= pruning->dropped[id];
     if (shown && value && !str_equal(shown, value)) {
@@ -115,13 +114,13 @@ static bool is_safe_to_load(const char *text)
     return parsed;
 }
 
-void yaml_filter(const char *text, const struct strv *withheld, struct filtered *filtered)
+void yaml_filter(const char *text, struct filtered *filtered)
 {
     AUTO(yaml_parser_delete) yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
         abort();
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
-    struct pruning pruning = {.withheld = withheld, .filtered = filtered};
+    struct pruning pruning = {.filtered = filtered};
     if (!is_safe_to_load(text) || !yaml_parser_load(&parser, &pruning.document)) {
         filtered->withholds = true;
         return;

@@ -4,88 +4,107 @@
 #include "base/str.h"
 #include "base/strset.h"
 #include "os/dir.h"
+#include "os/disk_path.h"
 #include "os/file.h"
+#include "os/process.h"
 #include "scripts/credentials/startup_filter.h"
+#include "scripts/profile/sourced.h"
 
+#include <glob.h>
 #include <string.h>
 
 enum {
     MOST_BYTES = 128 << 10,
-    MOST_FILES = 512,
+    MOST_FILES = 1024,
 };
 
-/* The path in the home that a word names, up to any part that a shell would expand; or NULL. */
-static char *path_of_word(const char *word, const char *home)
+struct dotfiles {
+    struct profile_scene *scene;
+    struct strset queue;
+    struct strv variables;
+};
+
+static void dotfiles_free(struct dotfiles *dotfiles)
 {
-    const char *const starts[] = {"~", "$HOME", "${HOME}", "${ZDOTDIR:-$HOME}", home};
-    auto_buffer struct buffer bare = {0};
-    for (const char *at = word; *at && *at != ';'; at++)
-        if (*at != '"' && *at != '\'')
-            buffer_add(&bare, at, 1);
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        const char *rest = str_after(buffer_text(&bare), starts[i]);
-        if (!rest || rest[0] != '/')
-            continue;
-        const size_t length = strcspn(rest, "$*?[`{");
-        auto_free char *path = str_format("%s%.*s", home, (int)length, rest);
-        if (rest[length])
-            *strrchr(path, '/') = '\0';
-        path_clean(path);
-        return TAKE(path);
-    }
-    return NULL;
+    strset_free(&dotfiles->queue);
+    strv_free(&dotfiles->variables);
 }
 
-static void list_sourced(const char *text, const char *home, struct strv *paths)
-{
-    static const char *const commands[] = {"source", ".", "\\."};
-    auto_free char *spaced = str_copy(text);
-    for (char *at = spaced; (at = strpbrk(at, "\t\r\n")); at++)
-        *at = ' ';
-    auto_strv struct strv words = {0};
-    strv_split(&words, spaced, ' ');
-    for (size_t i = 1; i < words.count; i++) {
-        char *path = str_among(words.items[i - 1], commands, COUNT_OF(commands))
-                         ? path_of_word(words.items[i], home)
-                         : NULL;
-        if (path)
-            strv_take(paths, path);
-    }
-}
-
-static void list_files(const char *dir, const char *prefix, struct strset *paths)
+static void queue_files(struct dotfiles *dotfiles, const char *dir, const char *prefix)
 {
     auto_strv struct strv names = {0};
     dir_list_types(dir, &(struct dir_types){.links = &names, .files = &names});
     strv_foreach (name, &names) {
         auto_free char *path = str_starts(name, prefix) ? path_join(dir, name) : NULL;
         if (path)
-            strset_add(paths, path);
+            strset_add(&dotfiles->queue, path);
     }
 }
 
-/* Only a file that no script can write is believed on what it sources. */
-static void show_dotfile(struct profile_scene *scene, const char *path, struct strset *queue)
+/* Where every program keeps its files. */
+static bool is_common(const struct profile_scene *scene, const char *real)
 {
+    static const char *const names[] = {".cache", ".config", ".local", ".local/share", ".local/state"};
+    const char *in_home = path_below(real, scene->user_dirs->home);
+    return path_below(scene->user_dirs->home, real) || path_below(scene->top, real) ||
+           path_below(scene->user_dirs->temporary, real) ||
+           (in_home && str_among(in_home, names, COUNT_OF(names)));
+}
+
+/* The system's own start-up files are left to it. */
+static void keep_sourced(struct dotfiles *dotfiles, const char *path)
+{
+    struct profile_scene *scene = dotfiles->scene;
+    struct error unresolvable; /* a shell loads nothing from there */
+    auto_free char *real = path_resolve(path, &unresolvable), *clean = str_copy(path);
+    if (!real || is_common(scene, real) ||
+        !(path_below(real, scene->user_dirs->home) || carve_leaves_writable(&scene->call->plan, real)))
+        return;
+    path_clean(clean);
+    carve_out_path(&scene->carver, SENSITIVE_CODE, clean);
+    carve_out_path(&scene->carver, SENSITIVE_CODE, real);
+    strset_add(&dotfiles->queue, real);
+}
+
+/* A file may come to be there later, so the directory that a wildcard searches is kept too. */
+static void keep_pattern(struct dotfiles *dotfiles, const char *pattern)
+{
+    const char *wildcard = strpbrk(pattern, "*?[");
+    if (!wildcard) {
+        if (!path_is_directory(pattern))
+            keep_sourced(dotfiles, pattern);
+        return;
+    }
+    auto_free char *dir = str_copy_n(pattern, (size_t)(wildcard - pattern));
+    *strrchr(dir, '/') = '\0';
+    if (dir[0])
+        keep_sourced(dotfiles, dir);
+    glob_t matches;
+    /* A wildcard in a directory's name could search the whole disk. */
+    if (strchr(wildcard, '/') || glob(pattern, 0, NULL, &matches) != 0)
+        return;
+    for (size_t i = 0; i < matches.gl_pathc && i < MOST_FILES; i++)
+        if (!path_is_directory(matches.gl_pathv[i]))
+            keep_sourced(dotfiles, matches.gl_pathv[i]);
+    globfree(&matches);
+}
+
+/* Only a file that no script can write is believed on what it sources. */
+static void show_dotfile(struct dotfiles *dotfiles, const char *path)
+{
+    struct profile_scene *scene = dotfiles->scene;
     struct jail_plan *plan = &scene->call->plan;
-    const char *home = scene->user_dirs->home;
     auto_free char *real = realpath(path, NULL);
     auto_buffer struct buffer text = {0}, shown = {0};
     struct error unreadable; /* to a script too, or too long for a file that people write */
     if (!real || !carve_leaves_readable(plan, real) || path_below(real, scene->top) ||
         !file_read(AT_FDCWD, real, MOST_BYTES, &text, &unreadable))
         return;
-    auto_strv struct strv sourced = {0};
-    if (!carve_leaves_writable(plan, path))
-        list_sourced(buffer_text(&text), home, &sourced);
-    strv_foreach (each, &sourced) {
-        if (path_below(home, each) || path_below(scene->top, each) || str_ends(each, "/.cache") ||
-            str_ends(each, "/.config") || str_ends(each, "/.local/share"))
-            continue;
-        carve_out(&scene->carver, SENSITIVE_CODE, each, "");
-        strset_add(queue, each);
-        list_files(each, "", queue);
-    }
+    auto_strv struct strv patterns = {0};
+    if (!carve_leaves_writable(plan, real))
+        sourced_list(buffer_text(&text), &dotfiles->variables, &patterns);
+    strv_foreach (pattern, &patterns)
+        keep_pattern(dotfiles, pattern);
     if (!startup_filter(buffer_text(&text), &shown))
         return;
     carve_out_path(&scene->carver, SENSITIVE_SECRET, real);
@@ -95,16 +114,21 @@ static void show_dotfile(struct profile_scene *scene, const char *path, struct s
 
 void dotfiles_add(struct profile_scene *scene)
 {
-    static const char *const dirs[] = {".bashrc.d",           ".zshrc.d",
-                                       ".config/zsh",         ".config/fish",
-                                       ".config/fish/conf.d", ".config/environment.d",
-                                       ".oh-my-zsh/custom",   ".config/mise"};
-    auto_strset struct strset queue = {0};
-    for (size_t i = 0; i < COUNT_OF(dirs); i++) {
-        auto_free char *dir = path_join(scene->user_dirs->home, dirs[i]);
-        list_files(dir, "", &queue);
+    static const char *const in_home[] = {".bashrc.d", ".zshrc.d", ".oh-my-zsh/custom"};
+    static const char *const in_config[] = {"zsh", "fish", "fish/conf.d", "environment.d", "mise"};
+    const char *home = scene->user_dirs->home, *zsh = getenv("ZDOTDIR");
+    AUTO(dotfiles_free) struct dotfiles dotfiles = {.scene = scene};
+    process_environment(&dotfiles.variables);
+    strv_setenv(&dotfiles.variables, "HOME", home);
+    auto_free char *config = path_join(home, getenv("XDG_CONFIG_HOME") ?: ".config");
+    queue_files(&dotfiles, home, ".");
+    if (zsh && zsh[0] == '/')
+        queue_files(&dotfiles, zsh, ".");
+    for (size_t i = 0; i < COUNT_OF(in_home) + COUNT_OF(in_config); i++) {
+        auto_free char *dir = i < COUNT_OF(in_home) ? path_join(home, in_home[i])
+                                                    : path_join(config, in_config[i - COUNT_OF(in_home)]);
+        queue_files(&dotfiles, dir, "");
     }
-    list_files(scene->user_dirs->home, ".", &queue);
-    for (size_t i = 0; i < queue.list.count && i < MOST_FILES; i++)
-        show_dotfile(scene, queue.list.items[i], &queue);
+    for (size_t i = 0; i < dotfiles.queue.list.count && i < MOST_FILES; i++)
+        show_dotfile(&dotfiles, dotfiles.queue.list.items[i]);
 }

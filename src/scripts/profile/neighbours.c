@@ -2,53 +2,100 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "base/strset.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
+#include "os/file.h"
+#include "policy/sensitive.h"
 
-#include <sys/stat.h>
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
 
-static bool is_project(const char *dir)
+/* In the state directory: a path a line. */
+#define KNOWN_FILE "projects"
+
+static const char *const marks[] = {"package.json", ".git"};
+
+bool neighbours_is_project(const char *dir)
 {
-    auto_free char *manifest = path_join(dir, "package.json"), *git = path_join(dir, ".git");
-    return path_exists(manifest) || path_exists(git);
+    bool found = false;
+    for (size_t i = 0; !found && i < COUNT_OF(marks); i++) {
+        auto_free char *path = path_join(dir, marks[i]);
+        found = path_exists(path);
+    }
+    return found;
 }
 
-/* Adds at most `*left` of the directories in one, and counts them off. */
-static void list_children(const char *dir, const char *skipped, size_t *left, struct strv *children)
+/* Whether it counts. `dirs` gets the names of the directories in it. */
+static bool look_in(const char *dir, struct strv *dirs)
 {
     auto_strv struct strv names = {0};
-    struct stat outer, inner;
-    if (!*left || stat(dir, &outer) < 0)
+    dir_list_types(dir, &(struct dir_types){.links = &names, .files = &names, .dirs = dirs});
+    strv_foreach (name, &names)
+        if (str_among(name, marks, COUNT_OF(marks)) || sensitive_project_secret(name))
+            return true;
+    return strv_has(dirs, ".git");
+}
+
+void neighbours_find(const char *start, unsigned depth, const char *skipped, struct strv *found)
+{
+    auto_strv struct strv queue = {0};
+    struct stat top, status;
+    if (stat(start, &top) < 0)
         return;
-    dir_list_types(dir, &(struct dir_types){.dirs = &names});
-    strv_foreach (name, &names) {
-        auto_free char *child = path_join(dir, name);
-        if (!*left || name[0] == '.' || str_equal(name, "node_modules") || str_equal(child, skipped))
-            continue;
-        --*left;
-        if (lstat(child, &inner) == 0 && inner.st_dev == outer.st_dev)
-            strv_take(children, TAKE(child));
+    strv_add(&queue, start);
+    for (size_t i = 0, level = 0, level_end = 1; i < queue.count; i++) {
+        if (i == level_end) {
+            level++;
+            level_end = queue.count;
+        }
+        auto_strv struct strv names = {0};
+        if (lstat(queue.items[i], &status) == 0 && status.st_dev == top.st_dev &&
+            look_in(queue.items[i], &names))
+            strv_add(found, queue.items[i]);
+        for (size_t each = 0; level < depth && each < names.count && queue.count < NEIGHBOURS_MOST_LISTED;
+             each++) {
+            const char *name = names.items[each];
+            auto_free char *child = path_join(queue.items[i], name);
+            if (name[0] != '.' && !str_equal(name, "node_modules") && !str_equal(child, skipped))
+                strv_take(&queue, TAKE(child));
+        }
     }
 }
 
-void neighbours_find(const struct neighbours_search *search, struct strv *found)
+static bool still_counts(const char *dir)
 {
-    auto_strv struct strv level = {0};
-    strv_add_all(&level, search->starts);
-    size_t left = NEIGHBOURS_MOST_LISTED;
-    for (unsigned depth = 0; depth < search->depth; depth++) {
-        auto_strv struct strv children = {0};
-        strv_foreach (dir, &level)
-            list_children(dir, search->skipped, &left, &children);
-        strv_free(&level);
-        strv_foreach (child, &children) {
-            if (strv_has(search->starts, child))
-                continue;
-            const bool is_found = is_project(child);
-            if (is_found)
-                strv_add(found, child);
-            if (!is_found || search->enters_projects)
-                strv_add(&level, child);
-        }
+    auto_strv struct strv dirs = {0};
+    auto_fd int unlinked = path_open_nofollow(dir, OPEN_HANDLE, 0);
+    return dir[0] == '/' && unlinked >= 0 && look_in(dir, &dirs);
+}
+
+bool neighbours_remember(const struct user_dirs *user_dirs, struct strv *found, struct error *err)
+{
+    auto_free char *file = path_join(user_dirs->state, KNOWN_FILE);
+    auto_buffer struct buffer before = {0}, after = {0};
+    if (!file_read(AT_FDCWD, file, (size_t)NEIGHBOURS_MOST_KNOWN * PATH_MAX, &before, err) &&
+        err->code != ENOENT)
+        return false;
+    auto_strv struct strv earlier = {0};
+    auto_strset struct strset known = {0};
+    strv_split(&earlier, buffer_text(&before), '\n');
+    strv_sort_unique(found);
+    strv_foreach (dir, &earlier)
+        if (strv_has_sorted(found, dir) || still_counts(dir))
+            strset_add(&known, dir);
+    /* The earlier ones keep their places. */
+    strv_foreach (dir, found)
+        if (known.list.count < NEIGHBOURS_MOST_KNOWN && !strchr(dir, '\n'))
+            strset_add(&known, dir);
+    strv_foreach (dir, &known.list) {
+        buffer_add(&after, dir, strlen(dir));
+        buffer_add(&after, "\n", 1);
     }
+    strv_add_all(found, &known.list);
+    strv_sort_unique(found);
+    return str_equal(buffer_text(&before), buffer_text(&after)) ||
+           (dir_make_all(user_dirs->state, 0700, err) &&
+            file_replace(file, buffer_text(&after), after.length, 0600, FILE_UNSYNCED, err));
 }

@@ -1,21 +1,25 @@
-/* The directories below one that are projects, as far as a short search finds them. */
+/* The directories that are projects, or hold a project's secrets, as far as a short search finds them. */
 #pragma once
 
+#include "base/error.h"
 #include "base/strv.h"
+#include "os/user_dirs.h"
 
 enum {
-    NEIGHBOURS_MOST_LISTED = 1000 /* directories, in one search */
-};
-
-struct neighbours_search {
-    const struct strv *starts; /* the nearest to these are found first. They are not among the results */
-    unsigned depth;
-    const char *skipped; /* a directory to leave out, or NULL */
-    bool enters_projects;
+    NEIGHBOURS_MOST_LISTED = 1500, /* directories, in one search */
+    NEIGHBOURS_MOST_KNOWN = 4000,
 };
 
 /*
- * Adds those that have a package.json or a .git. It follows no link, and enters no node_modules, no other
- * file system, and no directory whose name starts with a dot.
+ * Searches `start` and so many levels below it, but not in `skipped`, which may be NULL. It follows no link,
+ * and enters no node_modules, no other file system, and no directory whose name starts with a dot.
  */
-void neighbours_find(const struct neighbours_search *search, struct strv *found);
+void neighbours_find(const char *start, unsigned depth, const char *skipped, struct strv *found);
+/*
+ * A script can hide a directory from the next search, behind many others. So this adds to `found` those that
+ * earlier searches found and that still count, sorts it, and stores it for later ones.
+ */
+bool neighbours_remember(const struct user_dirs *user_dirs, struct strv *found, struct error *err);
+
+/* Whether it has a package.json or a .git. */
+bool neighbours_is_project(const char *dir);

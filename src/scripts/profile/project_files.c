@@ -59,47 +59,50 @@ static void add_way(const char *from, const char *top, struct strv *dirs)
         add_way(parent, top, dirs);
 }
 
-static void find_inner(struct profile_scene *scene)
+static void search_around(const struct profile_scene *scene, struct strv *found)
+{
+    const char *home = scene->user_dirs->home;
+    auto_free char *parent = path_parent(scene->top);
+    neighbours_find(scene->project->root, INNER_DEPTH, NULL, found);
+    if (!str_equal(scene->top, scene->project->root))
+        neighbours_find(scene->top, INNER_DEPTH, scene->project->root, found);
+    if (!path_below(home, scene->top))
+        neighbours_find(home, HOME_DEPTH, scene->top, found);
+    /* Commands make their own packages and repositories among temporary files. */
+    if (!project_root_is_common(parent, scene->user_dirs))
+        neighbours_find(parent, 1, scene->top, found);
+    for (char *slash; (slash = strrchr(parent, '/')) && slash > parent; *slash = '\0')
+        neighbours_find(parent, 0, NULL, found);
+}
+
+bool project_files_find(struct profile_scene *scene, struct error *err)
 {
     const struct project *project = scene->project;
-    auto_strv struct strv starts = {0}, members = {0};
-    strv_add(&starts, project->root);
-    strv_add_once(&starts, scene->top);
-    neighbours_find(&(struct neighbours_search){&starts, INNER_DEPTH, .enters_projects = true},
-                    &scene->inner);
+    const bool has_top = project->git_top && !project_root_why_unfit(project->git_top, scene->user_dirs);
+    scene->top = has_top ? project->git_top : project->root;
+    const bool has_git = has_top || (str_equal(project->git_top, project->root) &&
+                                     !project_root_is_common(project->root, scene->user_dirs));
+    scene->git = has_git && owns_git(project) ? project->git : NULL;
+
+    auto_strv struct strv found = {0}, members = {0};
+    search_around(scene, &found);
+    if (!neighbours_remember(scene->user_dirs, &found, err))
+        return false;
+    strv_foreach (dir, &found)
+        if (path_below(dir, scene->top) || !project_root_is_common(dir, scene->user_dirs))
+            strv_add(path_below(dir, scene->top) ? &scene->inner : &scene->others, dir);
     workspaces_list(project->root, &project->workspaces, &members);
     strv_foreach (member, &members)
         strv_take(&scene->inner, path_join(project->root, member));
     add_way(scene->call->cwd, scene->top, &scene->inner);
     add_way(project->root, scene->top, &scene->inner);
     strv_sort_unique(&scene->inner);
+    return true;
 }
 
-static void find_others(struct profile_scene *scene)
+static bool is_template(const char *name)
 {
-    const char *home = scene->user_dirs->home;
-    auto_strv struct strv starts = {0};
-    auto_free char *parent = path_parent(scene->top);
-    if (!path_below(parent, home) && !path_below(home, parent))
-        neighbours_find(
-            &(struct neighbours_search){&(struct strv){(char *[]){parent, NULL}, 1}, 1, scene->top, false},
-            &scene->others);
-    else if (!path_below(home, parent))
-        strv_add(&starts, parent);
-    strv_add(&starts, home);
-    if (!path_below(home, scene->top))
-        neighbours_find(&(struct neighbours_search){&starts, HOME_DEPTH, scene->top, false}, &scene->others);
-    strv_sort_unique(&scene->others);
-}
-
-void project_files_find(struct profile_scene *scene)
-{
-    const struct project *project = scene->project;
-    const bool has_top = project->git_top && !project_root_why_unfit(project->git_top, scene->user_dirs);
-    scene->top = has_top ? project->git_top : project->root;
-    scene->git = project->git && owns_git(project) ? project->git : NULL;
-    find_inner(scene);
-    find_others(scene);
+    return str_ends(name, ".example") || str_ends(name, ".sample") || str_ends(name, ".template");
 }
 
 /* Hides those of a directory's entries that the "$project/" secrets of this use name. */
@@ -108,8 +111,7 @@ static void hide_present(struct profile_scene *scene, const char *dir, enum sens
     auto_strv struct strv names = {0};
     dir_list_types(dir, &(struct dir_types){.links = &names, .files = &names});
     strv_foreach (name, &names) {
-        auto_free char *anchored = str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), name);
-        const struct sensitive_path *row = sensitive_find(anchored, SENSITIVE_SECRET);
+        const struct sensitive_path *row = is_template(name) ? NULL : sensitive_project_secret(name);
         auto_free char *path = row && row->use == use ? path_join(dir, name) : NULL;
         if (path)
             carve_out_path(&scene->carver, SENSITIVE_SECRET, path);
@@ -170,7 +172,8 @@ static void add_inner(struct profile_scene *scene, const char *dir)
 static void keep_above(struct profile_scene *scene, const char *below)
 {
     static const char *const names[] = {"package.json", "pnpm-workspace.yaml", ".git",           ".npmrc",
-                                        ".yarnrc*",     "node_modules",        ".tool-versions", "mise.toml"};
+                                        ".yarnrc*",     "node_modules",        ".tool-versions", "mise.toml",
+                                        ".envrc"};
     auto_free char *dir = path_parent(below);
     if (str_equal(dir, below))
         return;
@@ -199,7 +202,7 @@ void project_files_add(struct profile_scene *scene)
         add_inner(scene, dir);
     keep_above(scene, scene->top);
     strv_foreach (other, &scene->others) {
-        if (carve_leaves_writable(plan, other))
+        if (carve_leaves_writable(plan, other) && neighbours_is_project(other))
             carve_out_path(&scene->carver, SENSITIVE_CODE, other);
         hide_present(scene, other, SENSITIVE_WITHHELD);
         hide_present(scene, other, SENSITIVE_OPEN);

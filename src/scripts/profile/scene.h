@@ -13,6 +13,6 @@ struct profile_scene {
     const char *top;   /* the repository's top, if that is writable as the project is; else the root */
     const char *git;   /* the project's git directory, if it is known to be its own; or NULL */
     struct strv inner; /* the packages and repositories below `top`, and the directories from it to the cwd */
-    struct strv others; /* the user's other projects */
+    struct strv others; /* the user's other projects, and other directories with a project's secrets */
     struct strv homes;  /* the user's, and any other that holds it or the project */
 };

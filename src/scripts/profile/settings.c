@@ -6,9 +6,11 @@
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "os/walk.h"
+#include "scripts/credentials/git_config.h"
 #include "scripts/credentials/git_filter.h"
 #include "scripts/credentials/git_merge.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum {
@@ -36,9 +38,42 @@ static void hide_configs_of_others(struct profile_scene *scene)
         struct error unreadable; /* to a script too */
         if (str_equal(git, scene->git) || !file_read(AT_FDCWD, config, MOST_BYTES, &text, &unreadable))
             continue;
-        git_filter(buffer_text(&text), &(struct strv){0}, &filtered);
+        git_filter(buffer_text(&text), &filtered);
         if (filtered.withholds)
             carve_out_path(&scene->carver, SENSITIVE_SECRET, config);
+    }
+}
+
+/* A manager stops at a setting whose variable is unset, or sends the variable's name as a token. */
+static void blank_references(const char *text, const struct strv *withheld, struct strv *env)
+{
+    for (const char *at = text; (at = strchr(at, '$'));) {
+        at += 1 + (at[1] == '{');
+        size_t length = 0;
+        while (isalnum((unsigned char)at[length]) || at[length] == '_')
+            length++;
+        auto_free char *name = str_copy_n(at, length);
+        if (strv_has(withheld, name))
+            strv_setenv(env, name, "");
+    }
+}
+
+/* git runs the hooks of the first, and copies those of the second into each new repository. */
+static void keep_hooks(struct profile_scene *scene, const char *text)
+{
+    static const char *const keys[] = {"core.hookspath", "init.templatedir"};
+    auto_git_config struct git_config config = {0};
+    struct error another_format;
+    git_config_parse("", text, strlen(text), &config, &another_format);
+    for (const struct git_item *item = config.items; item < config.items + config.count; item++) {
+        auto_free char *name = item->key && item->value ? git_config_name(&config, item) : NULL;
+        if (!name || !str_among(name, keys, COUNT_OF(keys)))
+            continue;
+        auto_free char *dir = path_join(scene->user_dirs->home, str_after(item->value, "~/") ?: item->value);
+        path_clean(dir);
+        if (strchr("/~", item->value[0]) && !path_below(dir, scene->top) && !path_below(scene->top, dir) &&
+            !(scene->git && path_below(dir, scene->git)))
+            carve_out(&scene->carver, SENSITIVE_CODE, dir, "");
     }
 }
 
@@ -46,8 +81,8 @@ bool profile_settings_find(struct profile_scene *scene, const struct strv *withh
                            struct settings_files *files, struct error *err)
 {
     struct jail_plan *plan = &scene->call->plan;
-    const struct settings_search search = {scene->project,   scene->call->cwd,  &scene->inner,
-                                           scene->user_dirs, &scene->call->env, withheld};
+    const struct settings_search search = {scene->project, scene->call->cwd, &scene->inner, scene->user_dirs,
+                                           &scene->call->env};
     if (!settings_files_find(&search, files, err))
         return false;
     hide_configs_of_others(scene);
@@ -57,6 +92,8 @@ bool profile_settings_find(struct profile_scene *scene, const struct strv *withh
         /* git would stop at an include that it cannot read. */
         if (file->foreign && !carve_leaves_readable(plan, file->path))
             file->text[0] = '\0';
+        blank_references(file->text, withheld, &scene->call->env);
+        keep_hooks(scene, file->text);
         const bool is_writable = carve_leaves_writable(plan, file->path);
         file->editable = file->editable && is_writable && scene->git && path_below(file->path, scene->git);
         if (file->editable && walk_is_excluded(&scene->carver.readable, file->path))

@@ -192,6 +192,18 @@ static void add_runner(struct profile_scene *scene)
         open_in_place(&scene->call->plan, summary);
 }
 
+/* GitLab's keeps the variables of the file type beside the checkout, whatever they are called. */
+static void add_file_variables(struct profile_scene *scene)
+{
+    const char *checkout = getenv("CI_PROJECT_DIR"), *authorities = getenv("CI_SERVER_TLS_CA_FILE");
+    auto_free char *dir = checkout && checkout[0] == '/' ? str_format("%s.tmp", checkout) : NULL;
+    if (!dir)
+        return;
+    carve_out_path(&scene->carver, SENSITIVE_SECRET, dir);
+    if (authorities && path_below(authorities, dir))
+        jail_plan_add(&scene->call->plan, JAIL_READ, authorities);
+}
+
 void user_files_finish(struct profile_scene *scene)
 {
     const char *home = scene->user_dirs->home;
@@ -199,6 +211,7 @@ void user_files_finish(struct profile_scene *scene)
         carve_out_rows(&scene->carver, CARVE_FILTERED, anchor_prefix(ANCHOR_HOME), each);
     carve_out_relocated(&scene->carver, CARVE_FILTERED);
     add_runner(scene);
+    add_file_variables(scene);
     add_programs(scene);
     add_probes(scene);
     add_stockade(scene);

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "os/disk_path.h"
 #include "policy/policy.h"
+#include "scripts/credentials/credential.h"
 #include "scripts/credentials/variables.h"
 #include "scripts/profile/dotfiles.h"
 #include "scripts/profile/project_files.h"
@@ -85,6 +86,8 @@ static void withhold_variables(struct project_profile *profile, struct profile_s
     strv_foreach (name, &profile->permit->env)
         if (strv_getenv(&call->env, name))
             strv_add(&call->secrets, strv_getenv(&call->env, name));
+    for (size_t i = 0; i < call->step_count; i++)
+        credential_list_arguments(&call->steps[i].argv, &call->secrets);
     strv_foreach (path, &withheld.paths)
         carve_out_path(&scene->carver, SENSITIVE_SECRET, path);
     if (!strv_getenv(&call->env, "HOME"))
@@ -105,7 +108,8 @@ static bool add_files(struct project_profile *profile, struct profile_scene *sce
     if (permit->write & SCOPE_DISK)
         jail_plan_add(plan, JAIL_WRITE, "/");
 
-    project_files_find(scene);
+    if (!project_files_find(scene, err))
+        return false;
     user_files_add(scene);
     project_files_add(scene);
     withhold_variables(profile, scene);
@@ -134,7 +138,7 @@ bool project_profile_apply(struct project_profile *profile, struct call *call, s
         return error_as(err, ERROR_REFUSED);
     jail_plan_add(&call->plan, JAIL_WRITE, profile->temporary.path);
     strv_setenv(&call->env, "TMPDIR", profile->temporary.path);
-    call->plan.network.shared = true;
+    call->plan.exact_moves = call->plan.network.shared = true;
     strv_add_all(&call->plan.network.user_hosts, &profile->permit->user_hosts);
     return true;
 }

@@ -6,8 +6,10 @@
 #include "base/text.h"
 #include "os/disk_path.h"
 #include "policy/outside.h"
+#include "policy/policy.h"
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
+#include "scripts/profile/neighbours.h"
 #include "scripts/project/project_anchors.h"
 #include "scripts/script_env.h"
 
@@ -123,6 +125,31 @@ static bool is_pinned(const struct wants *wants, const char *target)
     return withheld.count || anchor_holds_reserved(anchors, absolute);
 }
 
+/*
+ * Where the project's profile withholds a write by the directory, that directory: one that a policy was to be
+ * put in, or another project. Else NULL. The caller frees.
+ */
+static char *withheld_directory(const struct anchors *anchors, const char *target)
+{
+    auto_free char *dir = str_copy(target);
+    path_clean(dir);
+    const bool is_inside = path_below(dir, anchors->project);
+    if (is_inside && !str_equal(path_name(dir), POLICY_FILE))
+        return NULL;
+    auto_free char *anchored = anchor_from_absolute(anchors, dir);
+    if (!is_inside && anchored &&
+        (sensitive_find(anchored, SENSITIVE_SECRET) || sensitive_find(anchored, SENSITIVE_CODE)))
+        return NULL;
+    for (char *slash; (slash = strrchr(dir, '/')) && slash > dir;) {
+        *slash = '\0';
+        if (path_below(anchors->project, dir) || path_below(anchors->user_dirs->home, dir))
+            break;
+        if (is_inside || neighbours_is_project(dir))
+            return str_format("%s/", dir);
+    }
+    return NULL;
+}
+
 const char *wants_for_denial(const struct wants *wants, const struct jail_event *denial, struct strv *words)
 {
     if (denial->action == JAIL_ACTION_WRITE && wants->trouble.caches &&
@@ -136,7 +163,10 @@ const char *wants_for_denial(const struct wants *wants, const struct jail_event 
         return add_words(wants, "write", socket, words);
     if (denial->action == JAIL_ACTION_RESOLVE && add_ports(wants, denial->target, words))
         return NULL;
-    return add_words(wants, jail_action_name(denial->action), denial->target, words);
+    auto_free char *dir = denial->action == JAIL_ACTION_WRITE && !wants->trouble.package
+                              ? withheld_directory(&wants->found.anchors, denial->target)
+                              : NULL;
+    return add_words(wants, jail_action_name(denial->action), dir ?: denial->target, words);
 }
 
 const char *wants_for_missed(const struct wants *wants, const struct missed_item *item, struct strv *words)

@@ -23,7 +23,7 @@ static bool find(const char *variable, struct settings_files *files, struct erro
     strv_add(&env, "PATH=/nowhere");
     strv_split(&env, variable ?: "", ' ');
     strv_add(&dirs, "packages/member");
-    return settings_files_find(&(struct settings_search){&project, root, &dirs, &user_dirs, &env, &none},
+    return settings_files_find(&(struct settings_search){&project, root, &dirs, &user_dirs, &env},
                                files, err);
 }
 

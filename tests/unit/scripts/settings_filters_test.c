@@ -8,13 +8,11 @@
 
 #define RANDOM "q7Zk2Xv9Lw4Rt8Bn3Hs6Jd1Fg5Mc0PyTaUe4"
 
-/* With no `expected`, the text must be found to hold nothing. NPM_TOKEN is withheld. */
+/* With no `expected`, the text must be found to hold nothing. */
 static void check(settings_filter *filter, const char *text, const char *expected)
 {
-    auto_strv struct strv withheld = {0};
-    strv_add(&withheld, "NPM_TOKEN");
     auto_filtered struct filtered filtered = {0};
-    filter(text, &withheld, &filtered);
+    filter(text, &filtered);
     if (filtered.withholds != (expected != NULL))
         fail_msg("misjudged: %s\nshown as: %s", text, buffer_text(&filtered.text));
     if (expected)
@@ -35,7 +33,8 @@ UNIT_TEST(an_npmrc_keeps_its_settings)
         "fund = false\r\n//r.test/:_authToken=abc\r\n_auth=\"dTpw\"\r//r.test/:_password=1\n"
         "registry=https://ada:pw@r.test/npm/\n//o.test/:_authToken=${NPM_TOKEN}\nx=${NPM_TOKEN?}\n"
         "@a:registry=https://${NPM_TOKEN}@a.test/\nproxy=http://ada:p#w@p.test\nsome_license_key=abc\nlast=1",
-        "fund = false\nregistry=\"https://r.test/npm/\"\n@a:registry=\"https://a.test/\"\nlast=1\n");
+        "fund = false\nregistry=\"https://r.test/npm/\"\n//o.test/:_authToken=${NPM_TOKEN}\nx=${NPM_TOKEN?}\n"
+"@a:registry=https://${NPM_TOKEN}@a.test/\nlast=1\n");
     check(rc_filter_ini,
           "a=1\nkey=\"-----BEGIN PRIVATE"
           " KEY-----\nabcd\n-----END PRIVATE KEY-----\"\nb=2\n",
@@ -68,7 +67,7 @@ UNIT_TEST(yarn_and_pnpm_keep_their_settings)
           "    npmAuthIdent: >\n      a:b\n    npmRegistryServer: 'https://a:b@r.test'\nnpmAuthToken: "
           "\"${NPM_TOKEN}\"\n",
           "httpRetry: 3\nnpmScopes:\n  auth: {npmAlwaysAuth: true}\n  b:\n    npmRegistryServer: "
-          "'https://r.test'\n");
+          "'https://r.test'\nnpmAuthToken: \"${NPM_TOKEN}\"\n");
     check(yaml_filter, "npmAuthToken: ${UNSET:-abc}\n", "{}\n");
 }
 

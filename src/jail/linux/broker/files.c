@@ -165,6 +165,10 @@ int broker_chmod(struct broker *broker, const struct broker_request *request)
     const int failure = find_target(broker, request, &target);
     if (failure || S_ISLNK(target.status.st_mode))
         return failure ?: -EOPNOTSUPP;
+    /* The next plan is made from what can be found, so nothing that is protected may be put out of sight. */
+    if (S_ISDIR(target.status.st_mode) && !request->has_fd && (~request->mode & (S_IRUSR | S_IXUSR)) &&
+        rules_lie_below(broker->rules, request->path, RULES_UNWRITABLE))
+        return BROKER_DENIED;
     const mode_t kept = MODE_BITS | (S_ISDIR(target.status.st_mode) ? target.status.st_mode & S_ISGID : 0);
     return broker_reply(chmod(target.link, request->mode & kept));
 }

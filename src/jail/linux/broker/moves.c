@@ -43,9 +43,8 @@ static bool may_receive(const struct broker *broker, const struct broker_request
                         const struct rules_entry *entry, mode_t type)
 {
     const struct rules *rules = broker->rules;
-    const bool enters =
-        type == S_IFDIR && rules_keep_name_in(rules, request->other) &&
-        (!rules_keep_name_in(rules, request->path) || rules_rights(rules, request->path).kernel_writes);
+    const bool enters = type == S_IFDIR && rules_keep_name_in(rules, request->other) &&
+                        !rules_keep_name_in(rules, request->path);
     return rules_may_receive(rules, request->other, type) &&
            !(enters && holds_kept_name(rules->kept, entry->dir, entry->name, 0));
 }
@@ -101,7 +100,8 @@ static int copy(const struct move *move, unsigned flags)
 static int copy_readable(const struct broker *broker, const struct broker_request *request,
                          const struct move *move, unsigned flags)
 {
-    if (!rules_rights(broker->rules, request->path).read || move->type != S_IFREG)
+    if (broker->rules->exact_moves || !rules_rights(broker->rules, request->path).read ||
+        move->type != S_IFREG)
         return BROKER_DENIED;
     return copy(move, flags);
 }
@@ -117,7 +117,7 @@ int broker_link(struct broker *broker, const struct broker_request *request)
         return copy_readable(broker, request, &move, RENAME_NOREPLACE);
     /* A real link out of a staged directory would be a way to change the file after a rollback. */
     const int reply =
-        from.rule != rules_rights(broker->rules, request->other).rule
+        !broker->rules->exact_moves && from.rule != rules_rights(broker->rules, request->other).rule
             ? copy(&move, RENAME_NOREPLACE)
             : broker_reply(linkat(move.source.dir, move.source.name, move.target.dir, move.target.name, 0));
     return reply ?: check_arrival(broker, request, &move);

@@ -39,7 +39,9 @@ static int copy_readable(struct supervisor *supervisor, const struct move *move,
     const char *uncopied = supervisor->plan->uncopied;
     if (!move->from.rights.read)
         return access_log_denial(supervisor, &move->from, JAIL_ACTION_READ);
-    if (move->from.type != S_IFREG || (request.flags & RENAME_EXCHANGE) ||
+    if (supervisor->plan->exact_moves && request.operation == BROKER_LINK)
+        return -EXDEV;
+    if (supervisor->plan->exact_moves || move->from.type != S_IFREG || (request.flags & RENAME_EXCHANGE) ||
         (uncopied && path_below(move->from.path, uncopied)))
         return access_log_denial(supervisor, &move->from, JAIL_ACTION_WRITE);
     access_log_use(supervisor, &move->from, JAIL_ACTION_READ);
@@ -62,6 +64,8 @@ int trap_link(struct supervisor *supervisor, const struct notification *notifica
         trace_note(supervisor, move.from.path, true);
     if (move.from.is_nameless || kernel_can(&move))
         return REPLY_CONTINUE;
+    if (supervisor->plan->exact_moves && move.from.rights.is_private != move.to.rights.is_private)
+        return -EXDEV;
     const struct broker_request request = {.operation = BROKER_LINK};
     return move.from.rights.write ? trap_ask_broker(supervisor, request, &move.from, &move.to, NULL)
                                   : copy_readable(supervisor, &move, request);
