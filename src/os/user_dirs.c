@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
+#include "os/jailed.h"
 #include "os/system_dirs.h"
 
 #include <pwd.h>
@@ -41,6 +42,9 @@ static void add_linked(const char *path, struct strv *linked)
 static char *own_directory(const char *variable, const char *home, const char *usual, struct strv *linked,
                            struct error *err)
 {
+    /* In a jail they are closed, and a look at one would be reported as a denial. */
+    if (jailed_here())
+        return str_copy("/dev/null/stockade");
     const char *base = absolute_variable(variable);
     auto_free char *path = base ? path_join(base, "stockade") : str_format("%s/%s/stockade", home, usual);
     char *real = path_resolve(path, err);

@@ -1,6 +1,9 @@
 /* The functions of os/disk_path.h that need Linux's own calls. */
 #include "os/disk_path.h"
 
+#include "os/linux/stepwise_open.h"
+
+#include <errno.h>
 #include <linux/openat2.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -14,7 +17,8 @@ static int open_without_links(int dir, const char *path, int flags, mode_t mode,
         .mode = creates ? mode : 0,
         .resolve = resolve | RESOLVE_NO_SYMLINKS,
     };
-    return (int)syscall(SYS_openat2, dir, path, &how, sizeof how);
+    const int fd = (int)syscall(SYS_openat2, dir, path, &how, sizeof how);
+    return fd < 0 && errno == ENOSYS ? stepwise_open(dir, path, flags, mode, resolve & RESOLVE_BENEATH) : fd;
 }
 
 int path_open_nofollow(const char *path, int flags, mode_t mode)
