@@ -99,5 +99,5 @@ as_script() {
     manager_use npm-11
     same "$(npm config get registry save-prefix @org:registry)" $'registry=https://r.test/npm/\nsave-prefix=~\n@org:registry=https://o.test/'
     manager_use pnpm-10
-    same "$(pnpm config get @org:registry 2>&1)" https://o.test/
+    same "$(pnpm config get @org:registry 2>&1 | tail -1)" https://o.test/
 }

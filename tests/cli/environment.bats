@@ -390,6 +390,9 @@ resumes() {
     run -1 stockade install
     [[ ! -e node_modules/dep && ! -e planted ]]
     cp "$TMPDIR/.yarnrc" settings
+    run -1 stockade install
+    contains "$output" 'stockade allow . --write .yarnrc'
+    stockade allow . --write .yarnrc
     run -0 stockade install
     [[ -e node_modules/dep/ran && ! -e planted ]]
     # The control.

@@ -8,6 +8,7 @@
 #include "scripts/credentials/startup_filter.h"
 #include "scripts/credentials/variables.h"
 #include "scripts/credentials/yaml_filter.h"
+#include "scripts/profile/sourced.h"
 
 #include <string.h>
 
@@ -16,7 +17,6 @@
 /* Whatever comes before a credential's line, the credential is not shown. */
 static void check_filter(settings_filter *filter, const char *text, const char *line)
 {
-    const struct strv none = {0};
     auto_free char *whole = str_format("%s\n%s\n", text, line);
     auto_filtered struct filtered alone = {0}, filtered = {0};
     filter(text, &alone);
@@ -41,6 +41,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     auto_buffer struct buffer shown = {0};
     FUZZ_REQUIRE(startup_filter(text, &shown) || str_equal(buffer_text(&shown), text));
+
+    auto_strv struct strv variables = {0}, patterns = {0};
+    sourced_list(text, &variables, &patterns);
+    strv_foreach (pattern, &patterns)
+        FUZZ_REQUIRE(pattern[0] == '/');
 
     auto_strv struct strv env = {0}, none = {0};
     auto_withheld_variables struct withheld_variables withheld = {0};

@@ -30,7 +30,6 @@ static void list_secret_entries(const struct buffer *text, struct strv *entries)
 
 static void check_hostile_copy(const struct buffer *edited)
 {
-    const struct strv none = {0};
     auto_buffer struct buffer real = {0}, merged = {0};
     auto_filtered struct filtered shown = {0}, later = {0};
     struct error err;
@@ -56,7 +55,6 @@ static void check_hostile_copy(const struct buffer *edited)
 
 static void check_any_file(const struct buffer *real)
 {
-    const struct strv none = {0};
     const struct buffer empty = {0};
     auto_filtered struct filtered shown = {0};
     auto_buffer struct buffer same = {0}, emptied = {0};

@@ -1,6 +1,7 @@
 /* The functions of os/disk_path.h that need Linux's own calls. */
 #include "os/disk_path.h"
 
+#include "os/jailed.h"
 #include "os/linux/stepwise_open.h"
 
 #include <errno.h>
@@ -18,7 +19,13 @@ static int open_without_links(int dir, const char *path, int flags, mode_t mode,
         .resolve = resolve | RESOLVE_NO_SYMLINKS,
     };
     const int fd = (int)syscall(SYS_openat2, dir, path, &how, sizeof how);
-    return fd < 0 && errno == ENOSYS ? stepwise_open(dir, path, flags, mode, resolve & RESOLVE_BENEATH) : fd;
+    if (fd >= 0 || errno != ENOSYS)
+        return fd;
+    /* A jail's filter cannot see into that call. */
+    if (jailed_here())
+        return stepwise_open(dir, path, flags, mode, resolve & RESOLVE_BENEATH);
+    errno = ENOSYS;
+    return -1;
 }
 
 int path_open_nofollow(const char *path, int flags, mode_t mode)

@@ -25,7 +25,8 @@ static struct anchors test_anchors(void)
                             &deps,
                             &user_dirs,
                             NULL,
-                            NULL};
+                            NULL,
+                            false};
 }
 
 UNIT_TEST(a_remedy_names_a_path_that_covers_the_denial)

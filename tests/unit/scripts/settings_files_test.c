@@ -19,12 +19,12 @@ static bool find(const char *variable, struct settings_files *files, struct erro
     auto_free char *home = path_join(top, "home"), *state = path_join(top, "state");
     const struct project project = {.root = root, .git = git, .git_worktree = git, .git_top = root};
     const struct user_dirs user_dirs = {.home = home, .state = state};
-    auto_strv struct strv env = {0}, dirs = {0}, none = {0};
+    auto_strv struct strv env = {0}, dirs = {0};
     strv_add(&env, "PATH=/nowhere");
     strv_split(&env, variable ?: "", ' ');
     strv_add(&dirs, "packages/member");
-    return settings_files_find(&(struct settings_search){&project, root, &dirs, &user_dirs, &env},
-                               files, err);
+    return settings_files_find(&(struct settings_search){&project, root, &dirs, &user_dirs, &env}, files,
+                               err);
 }
 
 static const struct settings_file *listed(const struct settings_files *files, const char *name)

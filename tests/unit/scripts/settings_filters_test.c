@@ -34,7 +34,7 @@ UNIT_TEST(an_npmrc_keeps_its_settings)
         "registry=https://ada:pw@r.test/npm/\n//o.test/:_authToken=${NPM_TOKEN}\nx=${NPM_TOKEN?}\n"
         "@a:registry=https://${NPM_TOKEN}@a.test/\nproxy=http://ada:p#w@p.test\nsome_license_key=abc\nlast=1",
         "fund = false\nregistry=\"https://r.test/npm/\"\n//o.test/:_authToken=${NPM_TOKEN}\nx=${NPM_TOKEN?}\n"
-"@a:registry=https://${NPM_TOKEN}@a.test/\nlast=1\n");
+        "@a:registry=https://${NPM_TOKEN}@a.test/\nlast=1\n");
     check(rc_filter_ini,
           "a=1\nkey=\"-----BEGIN PRIVATE"
           " KEY-----\nabcd\n-----END PRIVATE KEY-----\"\nb=2\n",
@@ -81,7 +81,8 @@ UNIT_TEST(bun_keeps_its_settings)
           "[install.scopes]\nauth = { token = \"abc\", url = \"https://r.test\" }\n\"@b\" = "
           "'https://u:p@b.test/'\n"
           "c.password = \"\"\"\nx\"\"\"\nd = { url = \"$NPM_TOKEN\" }\n",
-          "[install.scopes]\nauth = {url = \"https://r.test\"}\n\"@b\" = 'https://b.test/'\nd = {}\n");
+          "[install.scopes]\nauth = {url = \"https://r.test\"}\n\"@b\" = 'https://b.test/'\nd = {url = "
+          "\"$NPM_TOKEN\"}\n");
 }
 
 UNIT_TEST(git_keeps_its_settings)

@@ -149,7 +149,9 @@ UNIT_TEST(a_name_does_not_count_against_a_switch_a_number_or_a_plain_url)
           "SPEC=npm:left@1.0.0", "!NPM_CONFIG_OTP=123456",
           "!npm_config_//registry.example.test/:_authToken=abc", "!npm_config__auth=dTpw",
           "!npm_config_//r.test/:_password=1", "!YARN_NPM_AUTH_TOKEN=abc", "!YARN_NPM_AUTH_IDENT=a:b",
-          "!BUN_CONFIG_TOKEN=abc", "!BUN_AUTH_TOKEN=abc");
+          "!BUN_CONFIG_TOKEN=abc", "!BUN_AUTH_TOKEN=abc", "!DB_PASSWORD2=abc", "!API_KEY1=abc",
+          "!ORG_GRADLE_PROJECT_signingKey=abc", "!BUNDLE_GITHUB__COM=ada:pw",
+          "!STORAGE=AccountName=a;AccountKey=abcdefgh");
 }
 
 UNIT_TEST(a_value_gives_a_credential_away_under_any_name)
