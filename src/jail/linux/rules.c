@@ -7,6 +7,7 @@
 #include "jail/linux/profile.h"
 #include "os/disk_path.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static bool grants(const struct rule *rule)
@@ -25,7 +26,11 @@ static bool covers(const struct rule *rule, const char *path, size_t length)
     if (length < rule->length)
         return false;
     const bool at_boundary = rule->length == 1 || path[rule->length] == '/' || !path[rule->length];
-    return (at_boundary || rule->is_prefix) && same_start(rule, path, rule->length);
+    /* Hundreds of rules start alike, so their last letters tell them apart soonest. */
+    const size_t last = rule->length - 1;
+    return (at_boundary || rule->is_prefix) &&
+           tolower((unsigned char)path[last]) == tolower((unsigned char)rule->path[last]) &&
+           same_start(rule, path, rule->length);
 }
 
 static bool outranks(const struct rule *rule, const struct rule *other)
