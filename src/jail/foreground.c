@@ -4,14 +4,23 @@
 #include "os/clock.h"
 #include "os/interrupt.h"
 
+#include <sys/stat.h>
+
 /* The last two are only kept from stopping this process when it touches the terminal from the background. */
-static const int taken[] = {SIGINT,  SIGTERM, SIGHUP,   SIGQUIT, SIGUSR1,
-                            SIGUSR2, SIGTSTP, SIGWINCH, SIGTTIN, SIGTTOU};
+static const int taken[] = {SIGINT,  SIGTERM, SIGHUP,   SIGQUIT, SIGUSR1, SIGUSR2,
+                            SIGALRM, SIGTSTP, SIGWINCH, SIGTTIN, SIGTTOU};
+
+static bool is_pipe(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
+}
 
 bool foreground_open(struct foreground *foreground, enum jail_streams mode, struct backend_streams *given,
                      struct error *err)
 {
     *foreground = (struct foreground){.is_script = mode == JAIL_STREAMS_SCRIPT};
+    foreground->is_whole_job = getpgrp() == getpid() && !is_pipe(STDOUT_FILENO) && !is_pipe(STDERR_FILENO);
     sigemptyset(&foreground->forwarded);
     const bool has_signals = signal_queue_open(&foreground->signals, taken, COUNT_OF(taken)) ||
                              error_errno(err, "watch for signals");
@@ -34,7 +43,7 @@ static void take_signal(struct foreground *foreground, struct queued_signal next
 {
     if (next.number == SIGWINCH)
         terminal_relay_resize(&foreground->terminal);
-    if (next.number == SIGWINCH || next.number == SIGTTIN || next.number == SIGTTOU)
+    if ((next.number == SIGWINCH && next.from_terminal) || next.number == SIGTTIN || next.number == SIGTTOU)
         return;
     backend_signal(backend, next.number, next.from_terminal);
     sigaddset(&foreground->forwarded, next.number);
@@ -61,17 +70,25 @@ bool foreground_work(struct foreground *foreground, const struct pollfd watched[
 
 /*
  * A command that reads keys itself stops itself at Ctrl-Z, and the shell waits for all of the job to stop.
- * Only that key lets a jail stop any process but this one. With no terminal, nobody would continue us.
+ * Only that key lets a jail stop any process but this one. So any other stop is undone at once if nobody
+ * would continue us: with no terminal, or in a job whose other processes would run on.
  */
 void foreground_suspend(struct foreground *foreground, struct backend *backend)
 {
     struct terminal_relay *terminal = &foreground->terminal;
     terminal_relay_release(terminal, foreground->signals.fd);
-    if (terminal->master >= 0 || sigismember(&foreground->forwarded, SIGTSTP))
+    if (terminal->suspend_typed || (terminal->master >= 0 && foreground->is_whole_job) ||
+        sigismember(&foreground->forwarded, SIGTSTP))
         signal_queue_suspend(terminal->suspend_typed);
     terminal->suspend_typed = false;
     sigdelset(&foreground->forwarded, SIGTSTP);
     backend_signal(backend, SIGCONT, true);
+}
+
+bool foreground_was_sent(const struct foreground *foreground, int number)
+{
+    return sigismember(&foreground->forwarded, number) == 1 ||
+           (number == SIGINT && foreground->terminal.interrupt_typed);
 }
 
 void foreground_close(struct foreground *foreground)

@@ -11,6 +11,7 @@ enum {
 
 struct foreground {
     bool is_script;
+    bool is_whole_job; /* a shell that sees this process stop takes the terminal back */
     struct signal_queue signals;
     struct terminal_relay terminal;
     sigset_t forwarded;
@@ -28,5 +29,7 @@ bool foreground_work(struct foreground *foreground, const struct pollfd watched[
                      struct backend *backend);
 /* For BACKEND_STOPPED: stops this process as well, and continues the jail when this process is continued. */
 void foreground_suspend(struct foreground *foreground, struct backend *backend);
+/* Whether the caller has sent the command that signal, or typed the key for it. */
+bool foreground_was_sent(const struct foreground *foreground, int number);
 /* Once the tree is dead. A signal that has stopped a script is then pending: see os/interrupt.h. */
 void foreground_close(struct foreground *foreground);

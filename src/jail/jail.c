@@ -191,6 +191,8 @@ static bool start(struct jail *jail, const struct jail_command *command, struct 
     memcpy(given.fds, jail->streams.theirs, sizeof given.fds);
     jail->backend = backend_start(&jail->plan, command, &given, result, err);
     streams_close_theirs(&jail->streams);
+    if (jail->backend && command->streams == JAIL_STREAMS_FOREGROUND)
+        streams_leave(&jail->streams);
     return jail->backend != NULL;
 }
 
@@ -215,7 +217,7 @@ bool jail_run(const struct jail_plan *plan, const struct jail_command *command, 
         backend_end_and_confirm(TAKE(jail.backend), take_event, &jail.monitor, &ended, err);
     result->status = ended.status;
     result->signal =
-        jail.in_foreground && sigismember(&jail.foreground.forwarded, ended.signal) == 1 ? ended.signal : 0;
+        jail.in_foreground && foreground_was_sent(&jail.foreground, ended.signal) ? ended.signal : 0;
     streams_drain(&jail.streams, jail.interrupt);
     if (jail.monitor.fault)
         return error_of(err, ERROR_UNRESOLVED, 0, "the supervisor cannot be trusted: it sent %s",

@@ -85,7 +85,7 @@ struct jail_resolved_paths {
 struct jail_result {
     enum jail_end end;
     int status; /* the exit code, or 128 plus the signal */
-    int signal; /* in the foreground: the signal that killed it, if this process was sent that one; or 0 */
+    int signal; /* in the foreground: the signal that killed it, if its caller sent or typed that one; or 0 */
     int64_t milliseconds;
     uint64_t names_made;
     int unlogged;         /* the errno with which the write log failed, so that a write was refused; or 0 */

@@ -129,6 +129,14 @@ void streams_close_theirs(struct streams *streams)
         fd_close(&streams->theirs[i]);
 }
 
+void streams_leave(struct streams *streams)
+{
+    auto_fd int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    for (int fd = STDIN_FILENO; fd <= STDOUT_FILENO; fd++)
+        if (!isatty(fd) && dup2(nothing, fd) == fd)
+            streams->was_blocking[fd] = false;
+}
+
 void streams_watch(const struct streams *streams, struct pollfd watched[STREAM_COUNT])
 {
     for (size_t i = 0; i < STREAM_COUNT; i++) {

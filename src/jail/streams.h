@@ -37,6 +37,8 @@ bool streams_open(struct streams *streams, struct buffer *captured, struct error
  * its output. */
 bool streams_share(struct streams *streams, int terminal, int output, struct error *err);
 void streams_close_theirs(struct streams *streams);
+/* Gives up our own input and output for good, so that their other ends see when the command closes them. */
+void streams_leave(struct streams *streams);
 /* Fills in what to poll for; then acts on the answers, without blocking. */
 void streams_watch(const struct streams *streams, struct pollfd watched[STREAM_COUNT]);
 void streams_work(struct streams *streams, const struct pollfd watched[STREAM_COUNT]);

@@ -13,6 +13,7 @@ enum {
     LOOK_SHARE = 50,        /* looking for a reader comes to take at most a 50th of the time */
     MOST_CHUNKS_LEFT = 256, /* more than a terminal holds: a process that escaped a stop may go on writing */
     ANSWER_MS = 1000,
+    ECHO_MS = 1000,
 };
 
 enum {
@@ -147,14 +148,21 @@ static bool give(int fd, struct buffer *waiting)
     return works;
 }
 
-static size_t remove_echo(struct terminal_relay *relay, char *chunk, size_t length)
+/* The command's output may lie between the echoes of two lines, and the chunk may end within one. */
+static size_t remove_echo(struct buffer *echo, char *chunk, size_t length)
 {
-    const size_t size = relay->echo.length;
-    char *found = size ? memmem(chunk, length, relay->echo.data, size) : NULL;
-    buffer_free(&relay->echo);
-    if (found)
-        memmove(found, found + size, length - size - (size_t)(found - chunk));
-    return found ? length - size : length;
+    for (size_t at = 0; at < length && echo->length;) {
+        const char *end = memchr(echo->data, '\n', echo->length);
+        const size_t size = MIN(length - at, end ? (size_t)(end + 1 - echo->data) : echo->length);
+        if (memcmp(chunk + at, echo->data, size) != 0) {
+            at++;
+            continue;
+        }
+        length -= size;
+        memmove(chunk + at, chunk + at + size, length - at);
+        buffer_consume(echo, size);
+    }
+    return length;
 }
 
 static size_t remove_returns(char *chunk, size_t length)
@@ -174,7 +182,9 @@ static bool take_output(struct terminal_relay *relay)
     follow_modes(relay);
     if (got <= 0)
         return false;
-    size_t length = remove_echo(relay, chunk, (size_t)got);
+    if (clock_ms() > relay->echo_until)
+        buffer_free(&relay->echo);
+    size_t length = remove_echo(&relay->echo, chunk, (size_t)got);
     struct termios ours;
     if (tcgetattr(relay->screen, &ours) == 0 && adds_returns(&ours))
         length = remove_returns(chunk, length);
@@ -182,21 +192,38 @@ static bool take_output(struct terminal_relay *relay)
     return true;
 }
 
+/* Quotes a byte that the slave might act on, as the user has had to. */
+static void add_literal(struct terminal_relay *relay, unsigned char byte, const struct termios *theirs)
+{
+    const bool is_control = (byte < ' ' && byte != '\t') || byte == 0x7f, marks = theirs->c_lflag & ECHOCTL;
+    if ((is_control || memchr(theirs->c_cc, byte, NCCS)) && (theirs->c_lflag & IEXTEN) &&
+        theirs->c_cc[VLNEXT]) {
+        buffer_add(&relay->keys, &theirs->c_cc[VLNEXT], 1);
+        buffer_adds(&relay->echo, marks ? "^\b" : "");
+    }
+    buffer_add(&relay->keys, &byte, 1);
+    if (is_control && marks)
+        buffer_addf(&relay->echo, "^%c", byte ^ '@');
+    else
+        buffer_add(&relay->echo, &byte, 1);
+}
+
 /* The user's terminal has edited and echoed the line. One with no newline was ended by Ctrl-D. */
 static void add_line(struct terminal_relay *relay, const char *line, size_t length,
                      const struct termios *theirs)
 {
-    for (size_t i = 0; i < length; i++) {
-        if (line[i] == '\n' && adds_returns(theirs))
-            buffer_adds(&relay->echo, "\r\n");
-        else if ((unsigned char)line[i] < ' ' && line[i] != '\n' && line[i] != '\t' &&
-                 (theirs->c_lflag & ECHOCTL))
-            buffer_addf(&relay->echo, "^%c", line[i] + '@');
-        else
-            buffer_add(&relay->echo, line + i, 1);
-    }
-    if (!length || line[length - 1] != '\n')
-        buffer_add(&relay->keys, &theirs->c_cc[VEOF], 1);
+    const bool has_newline = length && line[length - 1] == '\n';
+    for (size_t i = 0; i < length - has_newline; i++)
+        add_literal(relay, (unsigned char)line[i], theirs);
+    buffer_add(&relay->keys, &(cc_t){has_newline ? '\n' : theirs->c_cc[VEOF]}, 1);
+    if (has_newline)
+        buffer_adds(&relay->echo, adds_returns(theirs) ? "\r\n" : "\n");
+    relay->echo_until = clock_ms() + ECHO_MS;
+}
+
+static bool has_key(const char *keys, size_t length, cc_t key)
+{
+    return key != _POSIX_VDISABLE && memchr(keys, key, length);
 }
 
 static void take_keys(struct terminal_relay *relay)
@@ -210,10 +237,13 @@ static void take_keys(struct terminal_relay *relay)
         relay->next_look = clock_ms() + JAIL_TICK_MS;
         return;
     }
-    buffer_add(&relay->keys, chunk, (size_t)got);
-    if (is_cooked(&ours))
+    const bool is_line = is_cooked(&ours);
+    if (is_line)
         add_line(relay, chunk, (size_t)got, &theirs);
-    relay->suspend_typed = ours.c_cc[VSUSP] && memchr(chunk, ours.c_cc[VSUSP], (size_t)got);
+    else
+        buffer_add(&relay->keys, chunk, (size_t)got);
+    relay->suspend_typed = !is_line && has_key(chunk, (size_t)got, ours.c_cc[VSUSP]);
+    relay->interrupt_typed |= !is_line && has_key(chunk, (size_t)got, ours.c_cc[VINTR]);
     for (ssize_t i = 0; i < got && relay->filter.questions; i++)
         relay->filter.questions -= chunk[i] == '\033';
 }

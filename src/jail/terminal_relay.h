@@ -23,10 +23,12 @@ struct terminal_relay {
     bool is_raw; /* we have changed the keyboard's modes from `usual` to `raw` */
     struct termios usual, raw;
     bool suspend_typed;         /* the last keys had the one for Ctrl-Z, and the terminal took it as text */
+    bool interrupt_typed;       /* the same for Ctrl-C, among any keys so far */
     int64_t next_look, rest_ms; /* until the next look, a line that nobody waited for is left alone */
     struct screen_filter filter;
     struct buffer keys, output; /* on their way */
     struct buffer echo;         /* what the slave is about to echo, and the user has seen already */
+    int64_t echo_until;         /* by then it has come, or never will */
 };
 
 /* Whether a process of the command waits for the slave's input, other than in a read. */

@@ -1,6 +1,7 @@
 /*
  * Shows a reader what is in a pipe through a second pipe, and takes from the first only what it has read. The
  * reader never holds the first, which it could open again to write: that pipe may be a shell's script.
+ * That is slow, so a reader that has taken 64 KiB is expected to want the rest, which is simply moved.
  */
 #pragma once
 
@@ -11,6 +12,8 @@
 struct pipe_loan {
     int from, to; /* -1 once ended */
     size_t lent;  /* the bytes that are in both */
+    size_t taken; /* from the first so far, while lending */
+    bool is_full; /* the second, while moving */
 };
 
 /* Returns the reader's end. Sets errno. Close the loan even after a failure. */

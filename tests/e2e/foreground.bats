@@ -36,6 +36,13 @@ ends_with() {
     same "$status" "$1"
 }
 
+# tree PID: its descendants, the deepest first, and itself.
+tree() {
+    local child
+    for child in $(<"/proc/$1/task/$1/children"); do tree "$child"; done
+    echo "$1"
+}
+
 own_script() {
     jq -n --arg script "$1" '{name: "project", scripts: {prepare: $script}}' >package.json
     echo '{"name": "project", "lockfileVersion": 3, "packages": {"": {"name": "project"}}}' >package-lock.json
@@ -55,6 +62,13 @@ own_script() {
     same "$output" y
 }
 
+@test "the other end of a pipe sees the command close it, and Node is told of no channel" {
+    local script='echo "${NODE_CHANNEL_FD-none}" >/dev/stdout; exec <&- >&-
+        timeout 30 sh -c "until [ -e eof ] && [ -e broken ]; do sleep 0.02; done"'
+    { yes || touch broken; } | NODE_CHANNEL_FD=3 "$STOCKADE" exec -- sh -c "$script" | { cat >out && touch eof; }
+    same "${PIPESTATUS[1]} $(<out)" '0 none'
+}
+
 @test "a stream gives nothing more: no write to the pipe or file that is its input, no directory, no loose socket" {
     local script='sh -c "echo echo injected >/dev/stdin"'
     same "$(echo "$script" | bash)" injected
@@ -72,19 +86,25 @@ own_script() {
     same "$(python3 -I -S program.py on_datagrams "$STOCKADE" exec -- "${kind[@]}")" fifo
 }
 
-@test "a signal to Stockade reaches the command once, and one to its group reaches the command's group" {
+@test "a signal to Stockade reaches the command once, even if all of the tree gets it, and one to its group reaches the command's group" {
     start exec -- python3 -I -S program.py signals
     logged 'command waits' && logged 'child waits'
-    for name in INT TERM HUP QUIT USR1; do
+    kill -USR1 -- "-$job"
+    logged 'child got SIGUSR1' && logged 'command got SIGUSR1'
+    for name in INT HUP QUIT ALRM WINCH; do
         kill "-$name" "$job"
         logged "command got SIG$name"
     done
-    kill -USR1 -- "-$job"
-    logged 'child got SIGUSR1'
-    eventually awk '/command got/ { n++ } END { exit n < 6 }' "$LOG"
+    kill -USR1 "$job"
+    eventually awk '/command got SIGUSR1/ { n++ } END { exit n < 2 }' "$LOG"
+    local all
+    mapfile -t all < <(tree "$job")
+    kill -TERM "${all[@]}"
+    logged 'child got SIGTERM' && logged 'command got SIGTERM'
+    eventually grep -q '^ShdPnd:.0*$' "/proc/$job/status"
     kill -USR2 "$job"
     ends_with 7
-    same "$(grep -c 'command got' "$LOG") $(grep -c 'child got' "$LOG")" '6 1'
+    same "$(grep -c 'command got' "$LOG") $(grep -c 'child got' "$LOG")" '8 2'
 }
 
 @test "killing Stockade kills the tree" {
@@ -118,6 +138,18 @@ own_script() {
     same "$(grep -o second <<<"$output" | wc -l)" 2
     lacks "$output" hunter2
     lacks "$output" $'\r\r'
+}
+
+@test "pasted lines are echoed once, and a quoted key is text" {
+    at_terminal enter '$JAILED sh -c "echo go\$?; exec wc -lc"' see go0 press $'pasted\npasted\npasted\npasted\n' \
+        enter $'a\x16\x03b\x16\x7f' press $'\x04' see '5      33' see 'ready> '
+    same "$(grep -o pasted <<<"$output" | wc -l) $(grep -o '\^C' <<<"$output" | wc -l)" '4 1'
+}
+
+@test "Ctrl-C that the command reads and dies of ends a loop, and a stop of its own does not hang a pipeline" {
+    at_terminal enter 'for i in 1 2; do $JAILED $PROGRAM interrupts; echo round $i; done' see 'any key?' press $'\x03' \
+        see 'ready> ' enter '$JAILED sh -c "kill -TSTP 0; echo back\$?" | cat' see back0 see 'ready> '
+    lacks "$output" 'round 1'
 }
 
 @test "a watch mode gets each key and the window's size, can suspend itself, and the terminal is put back" {
@@ -160,6 +192,15 @@ own_script() {
         enter '$JAILED $PROGRAM reach $TTY' see 'own terminal; read refused write refused' see 'ready> ' \
         enter '$JAILED $PROGRAM nested' see 'inner True' see 'ready> '
     same "$(stockade exec -- script -qec 'test -t 0 && echo on a terminal' /dev/null)" $'on a terminal\r'
+}
+
+@test "a jail that may read the user's terminal cannot change it, and the profile cannot be given it" {
+    local change='STOCKADE_LANDLOCK_ABI=4 $STOCKADE run --read /dev -- stty -F $TTY'
+    at_terminal enter "$change -echo" see 'Inappropriate ioctl' see 'ready> ' holds 'stty -aF "$TTY" | grep -q " echo "' \
+        enter 'stty -F $TTY -echo' holds 'stty -aF "$TTY" | grep -q " -echo "'
+    for path in /dev /dev/pts; do
+        run -2 stockade allow . --read "$path"
+    done
 }
 
 @test "escapes that make a terminal act or answer are dropped, and an answer does not reach the shell" {

@@ -50,7 +50,6 @@ struct backend {
     int supervisor_handle; /* a pidfd */
     int control, events, lifeline, listener;
     struct terminals terminals;
-    sigset_t from_terminal; /* the signals that have come from there */
     bool has_status;
     int status;             /* as from waitpid */
     struct message message; /* of events */
@@ -127,25 +126,28 @@ void backend_watch(const struct backend *backend, struct pollfd watched[BACKEND_
     watched[2] = (struct pollfd){backend->terminals.channel, POLLIN, 0};
 }
 
-/*
- * The supervisor is in our process group and takes no signal, so one that went to the group is pending there.
- * It stays so, and later ones of its number count as the group's too, unless the terminal may have sent it.
+/* The supervisor is in our process group and blocks signals, so one that went to the group is pending there.
  */
 static bool went_to_group(const struct backend *backend, int number)
 {
     auto_free char *path = str_format("/proc/%d/status", backend->supervisor);
     auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
     auto_buffer struct buffer status = {0};
-    return !sigismember(&backend->from_terminal, number) && file_read_fd(fd, MOST_STATUS_BYTES, &status) &&
+    return file_read_fd(fd, MOST_STATUS_BYTES, &status) &&
            (proc_status_field(buffer_text(&status), "ShdPnd", 16) & 1L << (number - 1));
 }
 
 void backend_signal(struct backend *backend, int number, bool from_terminal)
 {
-    const bool to_group = number != SIGCONT && (from_terminal || went_to_group(backend, number));
-    if (from_terminal)
-        sigaddset(&backend->from_terminal, number);
-    control_send(backend->control, CONTROL_SIGNAL, (unsigned)number | (to_group ? LEADER_TO_GROUP : 0), -1);
+    unsigned request = (unsigned)number;
+    if (number != SIGCONT && (from_terminal || went_to_group(backend, number))) {
+        request |= LEADER_TO_GROUP | (from_terminal ? LEADER_AT_ONCE : 0);
+        /* The supervisor then takes it, so that it says nothing of the next. */
+        auto_buffer struct buffer seen = {0};
+        wire_add_number(&seen, (uint64_t)number, 1);
+        channel_send(backend->events, &seen, NULL, 0, CHANNEL_NO_WAIT);
+    }
+    control_send(backend->control, CONTROL_SIGNAL, request, -1);
 }
 
 static bool does_not_poll(void *slave, pid_t pid)
@@ -364,7 +366,6 @@ struct backend *backend_start(const struct jail_plan *plan, const struct jail_co
                                 .listener = -1,
                                 .terminals.channel = -1,
                                 .status = STATUS_KILLED};
-    sigemptyset(&backend->from_terminal);
     *command->supervisor = (struct jail_supervisor){0};
     if (probe_landlock(err) && send_launch(backend, plan, command, streams, result, err) &&
         wait_until_confined(backend, &result->layers, err))

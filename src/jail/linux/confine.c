@@ -106,6 +106,9 @@ void confine_execute(const struct launch *launch)
     char *no_variables[] = {NULL};
     const char *program = launch->argv.items[0];
     environ = launch->env.items ? launch->env.items : no_variables;
+    /* They would tell Node of a channel to its parent, on a descriptor that is closed. */
+    unsetenv("NODE_CHANNEL_FD");
+    unsetenv("NODE_CHANNEL_SERIALIZATION_MODE");
     execvp(program, launch->argv.items);
     const int cause = errno;
     dprintf(STDERR_FILENO, "%s: %s\n", program, cause == ENOENT ? "command not found" : strerror(cause));

@@ -96,14 +96,8 @@ static const struct filter_row command_rows[] = {
                       F_SETLKW, F_OFD_GETLK, F_OFD_SETLK, F_OFD_SETLKW, F_GETOWN, F_GETPIPE_SZ, F_SETPIPE_SZ,
                       F_ADD_SEALS, F_GET_SEALS)}},
     {.calls = "ioctl",
-     .tests = {INT_IS(1, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX, TCGETS, TIOCGWINSZ, TIOCGPGRP, TIOCOUTQ,
-                      FICLONE, FS_IOC_FIEMAP, FS_IOC_GETFLAGS)}},
-    /* The only terminals that it can open are the jail's own. No TIOCSTI, and no change of line discipline.
-     */
-    {.calls = "ioctl",
-     .tests = {INT_IS(1, FILTER_TCGETS2, FILTER_TCSETS2, FILTER_TCSETSW2, FILTER_TCSETSF2, TCSETS, TCSETSW,
-                      TCSETSF, TCFLSH, TCSBRK, TCXONC, TIOCSWINSZ, TIOCSPGRP, TIOCGSID, TIOCSCTTY, TIOCNOTTY,
-                      TIOCGPTN, TIOCSPTLCK, TIOCGPTPEER, TIOCPKT)}},
+     .tests = {INT_IS(1, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX, TCGETS, FILTER_TCGETS2, TIOCGWINSZ, TIOCGPGRP,
+                      TIOCOUTQ, FICLONE, FS_IOC_FIEMAP, FS_IOC_GETFLAGS)}},
 
     /* Looking at names, which Landlock does not govern either. */
     {.calls = "getcwd fchdir umask statfs getxattr lgetxattr fgetxattr listxattr "
@@ -215,6 +209,14 @@ static const struct filter_row shared_rows[] = {
      .tests = {INT_IS(1, SOL_SOCKET, IPPROTO_IP, IPPROTO_IPV6, IPPROTO_TCP, IPPROTO_UDP, SOL_NETLINK)}},
     {.calls = "ioctl",
      .tests = {INT_IS(1, INTERFACE_QUESTIONS, SIOCGIFBRDADDR, SIOCGIFDSTADDR, SIOCATMARK, SIOCOUTQNSD)}},
+    /*
+     * Only the project's profile shares the network. No grant gives it anything in /dev, so the terminals
+     * that it can open are its own. No TIOCSTI, and no change of line discipline.
+     */
+    {.calls = "ioctl",
+     .tests = {INT_IS(1, FILTER_TCSETS2, FILTER_TCSETSW2, FILTER_TCSETSF2, TCSETS, TCSETSW, TCSETSF, TCFLSH,
+                      TCSBRK, TCXONC, TIOCSWINSZ, TIOCSPGRP, TIOCGSID, TIOCSCTTY, TIOCNOTTY, TIOCGPTN,
+                      TIOCSPTLCK, TIOCGPTPEER, TIOCPKT)}},
 };
 
 /* Calls with a fixed answer: the one that programs cope with best. A call in no table gets ENOSYS. */
@@ -258,7 +260,7 @@ static const struct filter_row supervisor_rows[] = {
     {.calls =
          "poll ppoll epoll_create1 epoll_ctl epoll_wait epoll_pwait timerfd_create timerfd_settime wait4"},
     {.calls = "process_vm_readv process_vm_writev faccessat2 memfd_create getpgid uname recvfrom shutdown"},
-    {.calls = "inotify_init1 inotify_rm_watch"},
+    {.calls = "inotify_init1 inotify_rm_watch rt_sigtimedwait"},
     {.calls = "ioctl",
      .tests = {INT_IS(1, SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND, SECCOMP_IOCTL_NOTIF_ID_VALID,
                       SECCOMP_IOCTL_NOTIF_ADDFD, FILTER_NOTIF_SET_FLAGS)}},

@@ -7,7 +7,8 @@
 #include <sys/param.h>
 
 enum {
-    MOST_LENT = 65536
+    MOST_LENT = 65536,
+    MOST_MOVED = 256 << 10,
 };
 
 int pipe_loan_open(struct pipe_loan *loan, int from)
@@ -21,7 +22,8 @@ int pipe_loan_open(struct pipe_loan *loan, int from)
 
 struct pollfd pipe_loan_watch(const struct pipe_loan *loan)
 {
-    return loan->lent ? (struct pollfd){loan->to, POLLOUT, 0} : (struct pollfd){loan->from, POLLIN, 0};
+    return loan->lent || loan->is_full ? (struct pollfd){loan->to, POLLOUT, 0}
+                                       : (struct pollfd){loan->from, POLLIN, 0};
 }
 
 static size_t bytes_in(int pipe)
@@ -37,11 +39,12 @@ static void take_what_was_read(struct pipe_loan *loan)
     const size_t unread = bytes_in(loan->to), there = bytes_in(loan->from);
     const size_t taken = loan->lent - MIN(unread, loan->lent);
     loan->lent -= taken;
+    loan->taken += taken;
     if (taken && there && read(loan->from, dropped, MIN(taken, there)) < 0)
         fd_close(&loan->from);
 }
 
-void pipe_loan_work(struct pipe_loan *loan)
+static void lend(struct pipe_loan *loan)
 {
     /* A pipe of one buffer polls writable only when it is empty. */
     fcntl(loan->to, F_SETPIPE_SZ, 1);
@@ -53,11 +56,32 @@ void pipe_loan_work(struct pipe_loan *loan)
     }
     if (loan->lent)
         return;
+    if (loan->taken >= MOST_LENT) {
+        fcntl(loan->to, F_SETPIPE_SZ, MOST_MOVED);
+        return;
+    }
     const ssize_t lent = tee(loan->from, loan->to, MOST_LENT, SPLICE_F_NONBLOCK);
     if (lent > 0)
         loan->lent = (size_t)lent;
     else if (lent == 0 || errno != EAGAIN || !room.revents)
         pipe_loan_close(loan);
+}
+
+static void move(struct pipe_loan *loan)
+{
+    const ssize_t moved = splice(loan->from, NULL, loan->to, NULL, MOST_MOVED, SPLICE_F_NONBLOCK);
+    if (moved == 0 || (moved < 0 && errno != EAGAIN))
+        pipe_loan_close(loan);
+    else
+        loan->is_full = moved < 0 && poll(&(struct pollfd){loan->to, POLLOUT, 0}, 1, 0) == 0;
+}
+
+void pipe_loan_work(struct pipe_loan *loan)
+{
+    if (loan->lent || loan->taken < MOST_LENT)
+        lend(loan);
+    else
+        move(loan);
 }
 
 void pipe_loan_close(struct pipe_loan *loan)

@@ -14,9 +14,11 @@
 #include "jail/linux/supervisor/private_names.h"
 #include "os/descriptors.h"
 
+#include <linux/magic.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/vfs.h>
 #include <sys/wait.h>
 
 struct start {
@@ -58,6 +60,16 @@ static unsigned choose_filter(const struct start *start)
            (launch->plan.network.shared ? FILTER_SHARE_NETWORK : 0);
 }
 
+/* A copy of a pipe or socket would hide from its other end that the command has closed it. */
+static void drop_nameless_streams(struct launch *launch)
+{
+    struct statfs system;
+    for (size_t i = LAUNCH_STDIN; i <= LAUNCH_STDERR; i++)
+        if (fstatfs(launch->fds[i], &system) == 0 &&
+            (system.f_type == PIPEFS_MAGIC || system.f_type == SOCKFS_MAGIC))
+            fd_close(&launch->fds[i]);
+}
+
 static void close_all_but_own(const struct supervisor *supervisor, int command)
 {
     enum {
@@ -76,6 +88,19 @@ static void block_signals(void)
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
+}
+
+/* Stockade sends the number of each that it has seen. False once it has stopped sending. */
+static bool forget_signal(int channel)
+{
+    unsigned char number;
+    if (read(channel, &number, 1) != 1)
+        return false;
+    sigset_t seen;
+    sigemptyset(&seen);
+    sigaddset(&seen, number);
+    sigtimedwait(&seen, NULL, &(struct timespec){0});
+    return true;
 }
 
 static bool start_jail(struct start *start, struct error *err)
@@ -104,6 +129,7 @@ static bool start_jail(struct start *start, struct error *err)
     if (command < 0)
         return false;
 
+    drop_nameless_streams(&start->launch);
     close_all_but_own(supervisor, command);
     const bool confined =
         prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 &&
@@ -139,7 +165,8 @@ static void supervise(struct supervisor *supervisor, int listener)
             [WATCHES] = {watches_descriptor(&supervisor->watches), POLLIN, 0},
         };
         poll(watched, WATCHED, -1);
-        if (watched[STOCKADE].revents || (watched[LISTENER].revents & POLLHUP))
+        if ((watched[STOCKADE].revents && !forget_signal(supervisor->log.channel)) ||
+            (watched[LISTENER].revents & POLLHUP))
             return;
         /* Without its broker the jail would refuse what the plan grants, and say nothing. */
         if (watched[BROKER].revents)
@@ -188,6 +215,9 @@ static int run_supervisor(char *const *argv)
         descriptors_close_all_but(NULL, 0);
     }
     while (waitpid(-1, NULL, __WALL) > 0)
+        continue;
+    /* To close the channel with a number unread would reset it, ahead of the last events. */
+    while (started && forget_signal(supervisor->log.channel))
         continue;
     _exit(!started);
 }
