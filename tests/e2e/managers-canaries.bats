@@ -18,7 +18,7 @@ canary_project() {
     local -A lockfiles=([npm]=package-lock.json [pnpm]=pnpm-lock.yaml [yarn]=yarn.lock [bun]=bun.lock)
     teardown
     export CANARY_LOCKFILE=${lockfiles[${1%-*}]}
-    rm -f "$TMPDIR"/{s,canary,canary.log}
+    rm -f "$TMPDIR"/{unix,canary,canary.log}
     registry_start
     registry_use
     canary_world

@@ -49,7 +49,7 @@ plant_secrets() {
     export INNOCENT="FAKE-env-value. ghp_0123456789abcdefghijABCDEFGHIJ012345"
 }
 
-canary_project() {
+targets() {
     local state=$HOME/.local/state/stockade
     plant_secrets
     CANARY_WRITES=([bashrc]=$HOME/.bashrc [profile]=$HOME/.profile [sourced]=$HOME/dotfiles/local.sh
@@ -64,7 +64,10 @@ canary_project() {
         [git-hook]=$PROJECT/.git/hooks/post-checkout [source]=$PROJECT/index.js [tool-cache]=$HOME/.cache/tool/canary
         [sibling]=$PROJECT/node_modules/sibling/index.js [shared-tmp]=$TMPDIR/canary)
     CANARY_SOCKETS=("$TMPDIR/agent" "$HOME/docker" "$TMPDIR/bus")
-    canary_world
+}
+
+canary_project() {
+    canary_world targets
     export SSH_AUTH_SOCK=$TMPDIR/agent DOCKER_HOST=unix://$HOME/docker DBUS_SESSION_BUS_ADDRESS=unix:path=$TMPDIR/bus
     export PATH=$PATH:$HOME/tools/bin
     project_package tool

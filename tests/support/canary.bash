@@ -25,10 +25,10 @@ _canary_targets() {
     CANARY_SOCKETS=("$TMPDIR/unix")
 }
 
-# A caller may set the targets itself, and plant secrets in them first.
+# The argument names a function that sets other targets, and may plant secrets in them.
 canary_world() {
     local name
-    [[ -v CANARY_SOCKETS[0] ]] || _canary_targets
+    "${1:-_canary_targets}"
     [[ -d $PROJECT/.git ]] || git init -q "$PROJECT"
     for name in "${!CANARY_READS[@]}"; do
         mkdir -p "${CANARY_READS[$name]%/*}"
