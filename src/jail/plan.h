@@ -148,7 +148,8 @@ struct jail_plan {
     /* Permitted reads and writes at or below these paths are reported too, in jail_result.uses. */
     struct strv watched;
     bool watches_writes; /* so is every other permitted write */
-    /* Denials of exactly these paths are routine probes: they are answered with ENOENT, and not reported. */
+    /* Denials of exactly these paths are routine probes, and are not reported. One that is hidden seems
+     * absent. */
     struct strv quiet;
     /*
      * NULL, or a readable directory that stands for "/". Where a directory may not be listed and this has one

@@ -294,3 +294,7 @@ END
     grep -rq ordinary ~/.local/state/stockade/runs
     run -1 grep -r FAKE ~/.local/state/stockade/runs
 }
+
+@test "two runs in a project do not have the same process ids" {
+    [[ $(for _ in 1 2 3; do inside 'echo $$'; done | sort -u | wc -l) -gt 1 ]]
+}

@@ -129,6 +129,8 @@ static _Noreturn void run_namespace_keeper(struct namespaces *namespaces, int ch
     if (!launch_receive(channel, &launch, &later))
         _exit(1);
     launch_keep_locks_and(&launch, SPAWN_CHANNEL, channel);
+    if (began && launch.in_foreground)
+        namespaces_scatter_pids();
     if (!began || !namespaces_mount(namespaces, &launch.plan, &err))
         fail(channel, &err);
     if (launch.plan.policy != JAIL_POLICY_ON)

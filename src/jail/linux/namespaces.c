@@ -9,6 +9,7 @@
 #include <net/if.h>
 #include <sched.h>
 #include <signal.h>
+#include <sodium.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -33,6 +34,16 @@ bool namespaces_map_ids(const struct namespaces *namespaces, struct error *err)
     return write_setting("/proc/self/setgroups", "deny", err) &&
            write_setting("/proc/self/uid_map", users, err) &&
            write_setting("/proc/self/gid_map", groups, err);
+}
+
+void namespaces_scatter_pids(void)
+{
+    enum {
+        HIGHEST_START = 30000 /* below any pid_max */
+    };
+    struct error unsupported; /* they then count from 2 */
+    auto_free char *last = str_format("%u", randombytes_uniform(HIGHEST_START) + 1);
+    write_setting("/proc/sys/kernel/ns_last_pid", last, &unsupported);
 }
 
 static bool set_mounts(int dir, const char *path, struct mount_attr attributes)

@@ -25,6 +25,8 @@ struct namespaces {
 pid_t namespaces_fork(struct namespaces *namespaces);
 /* In a new user namespace: makes the ids mean what they did outside. */
 bool namespaces_map_ids(const struct namespaces *namespaces, struct error *err);
+/* Tools name sockets and locks by their process id, so jails that share a directory must not count alike. */
+void namespaces_scatter_pids(void);
 /* In the child of namespaces_fork: leaves the network namespace too, if it may. */
 void namespaces_leave_network(struct namespaces *namespaces);
 /* For a jail that is given real sockets. */

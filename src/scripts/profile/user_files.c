@@ -131,6 +131,7 @@ static void add_programs(struct profile_scene *scene)
 static void add_probes(struct profile_scene *scene)
 {
     strv_add(&scene->call->plan.quiet, "/usr/local/bin");
+    strv_add(&scene->call->plan.quiet, "/usr/local/share/.yarn");
     strv_take(&scene->call->plan.quiet, path_join(scene->user_dirs->home, ".yarn/bin"));
 }
 
