@@ -102,24 +102,47 @@ static void remember(struct landlock *landlock, const char *path, ino_t inode)
     *MEM_APPEND(landlock->entries, landlock->entry_count) = (struct landlock_entry){str_copy(path), inode};
 }
 
-/* Landlock cannot subtract, so rules go to what lies around a carve-out. What fails here is only refused. */
-static void allow_around(struct landlock *landlock, const struct rules *rules, const char *path)
+static void allow_entry(struct landlock *landlock, const struct rules *rules, const char *path)
 {
-    auto_fd int fd = rules_rights(rules, path).read ? rules_open(rules, path, O_PATH, 0) : -1;
+    auto_fd int fd = rules_open(rules, path, O_PATH, 0);
     struct stat status;
-    /* A file may be replaced at any time, so only a program, which no broker can run, gets a rule. */
-    if (fd < 0 || fstat(fd, &status) < 0 || !(S_ISDIR(status.st_mode) || (status.st_mode & 0111)))
+    if (fd >= 0 && fstat(fd, &status) == 0 &&
+        allow(landlock, fd, S_ISDIR(status.st_mode) ? READ_TREE : READ_FILE))
+        remember(landlock, path, status.st_ino);
+}
+
+/* A file may be replaced at any time, so only a program, which no broker can run, gets a rule. */
+static void allow_if_program(struct landlock *landlock, const struct rules *rules, const char *path)
+{
+    char backing[PATH_MAX];
+    struct stat status;
+    if (rules_to_backing(rules, path, backing) && lstat(backing, &status) == 0 && (status.st_mode & 0111) &&
+        rules_rights(rules, path).read)
+        allow_entry(landlock, rules, path);
+}
+
+/*
+ * Landlock cannot subtract, so rules go to what lies around a carve-out. The broker opens what gets none,
+ * which is soon enough for the system's settings.
+ */
+static void allow_around(struct landlock *landlock, const struct rules *rules, const char *dir)
+{
+    char backing[PATH_MAX];
+    if (!rules_rights(rules, dir).read || !rules_to_backing(rules, dir, backing))
         return;
-    if (!S_ISDIR(status.st_mode) || !rules_lie_below(rules, path, RULES_UNREADABLE)) {
-        if (allow(landlock, fd, S_ISDIR(status.st_mode) ? READ_TREE : READ_FILE))
-            remember(landlock, path, status.st_ino);
+    if (!rules_lie_below(rules, dir, RULES_UNREADABLE)) {
+        allow_entry(landlock, rules, dir);
         return;
     }
-    auto_strv struct strv names = {0};
-    struct error ignored; /* the broker opens what gets no rule */
-    dir_list(fd, ".", &names, &ignored);
-    strv_foreach (name, &names) {
-        auto_free char *child = path_join(path, name);
+    auto_strv struct strv files = {0}, dirs = {0};
+    if (!str_equal(dir, "/etc"))
+        dir_list_types(backing, &(struct dir_types){.files = &files, .dirs = &dirs});
+    strv_foreach (name, &files) {
+        auto_free char *child = path_join(dir, name);
+        allow_if_program(landlock, rules, child);
+    }
+    strv_foreach (name, &dirs) {
+        auto_free char *child = path_join(dir, name);
         allow_around(landlock, rules, child);
     }
 }
@@ -190,7 +213,7 @@ bool landlock_build(struct landlock *landlock, const struct rules *rules, struct
         } else if (rule->access == JAIL_READ || rule->access == JAIL_WRITE) {
             const struct rights rights = rules_rights(rules, rule->path);
             if (!rights.kernel_reads && rule->kind != RULE_ABSENT)
-                allow_around(landlock, rules, rule->path);
+                (rule->kind == RULE_DIRECTORY ? allow_around : allow_if_program)(landlock, rules, rule->path);
             if (!rights.kernel_reads && rights.write && rule->kind != RULE_PRIVATE)
                 add_spares(landlock, rules, rule);
         }

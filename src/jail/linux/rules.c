@@ -7,7 +7,6 @@
 #include "jail/linux/profile.h"
 #include "os/disk_path.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static bool grants(const struct rule *rule)
@@ -21,16 +20,19 @@ static bool same_start(const struct rule *rule, const char *path, size_t length)
     return (grants(rule) ? strncmp(path, rule->path, length) : strncasecmp(path, rule->path, length)) == 0;
 }
 
-static bool covers(const struct rule *rule, const char *path, size_t length)
+/* Letters that differ in case alone are equal after this, and so are a few other pairs. */
+static char fold(char letter)
 {
-    if (length < rule->length)
+    return (char)(letter | ('a' ^ 'A'));
+}
+
+/* Hundreds of rules start alike, so their last letters tell them apart soonest. */
+static inline bool covers(const struct rule *rule, const char *path, size_t length)
+{
+    if (length < rule->length || fold(path[rule->length - 1]) != rule->last)
         return false;
     const bool at_boundary = rule->length == 1 || path[rule->length] == '/' || !path[rule->length];
-    /* Hundreds of rules start alike, so their last letters tell them apart soonest. */
-    const size_t last = rule->length - 1;
-    return (at_boundary || rule->is_prefix) &&
-           tolower((unsigned char)path[last]) == tolower((unsigned char)rule->path[last]) &&
-           same_start(rule, path, rule->length);
+    return (at_boundary || rule->is_prefix) && same_start(rule, path, rule->length);
 }
 
 static bool outranks(const struct rule *rule, const struct rule *other)
@@ -224,6 +226,7 @@ static struct rule *add(struct rules *rules, enum jail_access access, const char
     *rule = (struct rule){.path = str_copy(path), .source = str_copy(source), .access = access};
     rule->is_prefix = (access == JAIL_HIDE || access == JAIL_KEEP) && str_ends(path, "*");
     rule->length = strlen(path) - rule->is_prefix;
+    rule->last = fold(path[rule->length - 1]);
     return rule;
 }
 

@@ -26,6 +26,7 @@ enum rule_kind {
 struct rule {
     char *path, *source;
     size_t length; /* of the path, less any '*' */
+    char last;     /* of those, for a quick comparison */
     bool is_prefix;
     enum jail_access access;
     enum rule_kind kind;

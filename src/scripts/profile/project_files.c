@@ -78,7 +78,8 @@ static void search_around(const struct profile_scene *scene, struct strv *found)
 bool project_files_find(struct profile_scene *scene, struct error *err)
 {
     const struct project *project = scene->project;
-    const bool has_top = project->git_top && !project_root_why_unfit(project->git_top, scene->user_dirs);
+    const bool has_top = project->git_top && !str_equal(project->git_top, project->root) &&
+                         !project_root_why_unfit(project->git_top, scene->user_dirs);
     scene->top = has_top ? project->git_top : project->root;
     const bool has_git = has_top || (str_equal(project->git_top, project->root) &&
                                      !project_root_is_common(project->root, scene->user_dirs));

@@ -299,6 +299,30 @@ int resolve_text(struct resolved_path *resolved, struct supervisor *supervisor,
                : -ENAMETOOLONG;
 }
 
+bool resolve_leaves_read_to_kernel(struct supervisor *supervisor, const struct notification *notification)
+{
+    const struct jail_plan *plan = supervisor->plan;
+    char path[PATH_MAX];
+    if (plan->traced || plan->places[JAIL_PLACE_HOME] || plan->watched.count || plan->redirect_count ||
+        !notification_read_string(notification, notification->args[1], path, sizeof path) || path[0] != '/' ||
+        strstr(path, ".."))
+        return false;
+    path_clean(path);
+    const struct rights rights = rules_rights(&supervisor->rules, path);
+    if (!rights.read || rights.is_private || find_substitute(supervisor, notification, path))
+        return false;
+    /* For all but a directory, this leaves no descriptor to close. */
+    auto_fd int dir = rules_open(&supervisor->rules, path, O_PATH | O_DIRECTORY, 0);
+    if (dir < 0 && errno != ENOTDIR)
+        return errno == ENOENT;
+    if (rights.kernel_reads)
+        return true;
+    /* What lies around a carve-out may have a Landlock rule of its own, which the supervisor has too. */
+    auto_free char *listed = dir < 0 ? path_parent(path) : str_copy(path);
+    auto_fd int permitted = rules_open(&supervisor->rules, listed, O_RDONLY | O_DIRECTORY, 0);
+    return permitted >= 0;
+}
+
 static int open_program(const struct supervisor *supervisor, const char *path)
 {
     if (rules_rights(&supervisor->rules, path).kernel_reads)

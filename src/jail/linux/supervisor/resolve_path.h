@@ -26,6 +26,12 @@ int resolve_path(struct resolved_path *resolved, struct supervisor *supervisor,
 /* The same for a path that has been read already. */
 int resolve_text(struct resolved_path *resolved, struct supervisor *supervisor,
                  const struct notification *notification, const char *path, unsigned flags);
+/*
+ * Whether a read of the call's absolute path needs nothing of the supervisor: no link lies on the way,
+ * nothing is to be noted, and the kernel permits it or finds nothing. It takes half the calls of
+ * resolve_path.
+ */
+bool resolve_leaves_read_to_kernel(struct supervisor *supervisor, const struct notification *notification);
 /* Moves from a program to the one that its "#!" line names, for the trace alone. False if there is none. */
 bool resolve_interpreter(struct resolved_path *resolved, struct supervisor *supervisor,
                          const struct notification *notification);

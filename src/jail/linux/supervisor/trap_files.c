@@ -197,6 +197,8 @@ int trap_open(struct supervisor *supervisor, const struct notification *notifica
     /* Landlock sees no access in the first, and below ABI 3 no write in the second. */
     if ((flags & O_ACCMODE) == O_ACCMODE || ((flags & O_TRUNC) && !(flags & O_ACCMODE)))
         return -EACCES;
+    if (!(flags & (O_ACCMODE | O_CREAT)) && resolve_leaves_read_to_kernel(supervisor, notification))
+        return REPLY_CONTINUE;
     struct resolved_path resolved;
     const int reply = open_path(supervisor, notification, &resolved, flags);
     const bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
