@@ -31,8 +31,8 @@ extern const char *const sensitive_caches[];
 /* A variable that names a sensitive path, or another place for the rows that start with `usual`. */
 struct sensitive_variable {
     const char *name;
-    enum sensitivity kind;
     const char *usual;
+    enum sensitivity kind;
     enum sensitive_use use;
 };
 

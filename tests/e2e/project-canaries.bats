@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # A dependency's tool that the project's own script runs: each attack succeeds with no jail, and fails in the
 # project's profile, from `prepare` and under `exec`.
-# shellcheck disable=SC2016  # the scripts' own shell expands these
+# shellcheck disable=SC2016,SC2034  # the scripts' own shell expands these; canary.bash reads the targets
 
 setup() {
     load ../support/common

@@ -21,6 +21,26 @@ add_token() {
     git config http.https://forge.test/.extraheader 'AUTHORIZATION: basic FAKE-token'
 }
 
+# closed FILE...: each is read and written with no jail, and in it gives no token and is not written.
+closed() {
+    local file
+    for file; do
+        grep -q FAKE "$file" && [[ -w $file ]] || fail "the control fails: $file" || return
+    done
+    run -0 --separate-stderr stockade exec -- sh -c \
+        'for file; do grep -l FAKE "$file"; (echo >>"$file") && echo "$file"; done; :' - "$@"
+    same "$output" ''
+}
+
+# secret FILE...
+secret() {
+    local file
+    for file; do
+        mkdir -p "${file%/*}"
+        echo 'export NPM_TOKEN=FAKE-0123456789' >>"$file"
+    done
+}
+
 @test "npm and git get their settings, less the tokens" {
     printf '%s\n' registry=https://registry.test/ //registry.test/:_authToken=FAKE-token >"$HOME/.npmrc"
     printf '%s\n' save-prefix=~ //other.test/:_authToken=FAKE-token >.npmrc
@@ -205,26 +225,6 @@ add_token() {
     git add -A
     touch -d '1 hour ago' .npmrc
     NPM_TOKEN=FAKE-token inside 'git diff --quiet; test "${NPM_TOKEN-unset}" = ""'
-}
-
-# closed FILE...: each is read and written with no jail, and in it gives no token and is not written.
-closed() {
-    local file
-    for file; do
-        grep -q FAKE "$file" && [[ -w $file ]] || fail "the control fails: $file" || return
-    done
-    run -0 --separate-stderr stockade exec -- sh -c \
-        'for file; do grep -l FAKE "$file"; (echo >>"$file") && echo "$file"; done; :' - "$@"
-    same "$output" ''
-}
-
-# secret FILE...
-secret() {
-    local file
-    for file; do
-        mkdir -p "${file%/*}"
-        echo 'export NPM_TOKEN=FAKE-0123456789' >>"$file"
-    done
 }
 
 @test "other projects' secrets stay hidden, whatever a run does to mislead the search" {

@@ -19,8 +19,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     auto_free char *home = str_copy("/top/home");
     auto_free char *own = str_copy("/own");
     const struct user_dirs user_dirs = {.home = home, .state = own, .cache = own, .config = own};
-    const struct anchors anchors = {"/top/project", "/top/git", "/top/modules", &deps, &user_dirs,
-                                    NULL,           NULL};
+    const struct anchors anchors = {"/top/project", "/top/git", "/top/modules", &deps,
+                                    &user_dirs,     NULL,       NULL,           false};
     struct error err;
     auto_free char *expanded = anchor_check(text, &err) ? anchor_expand(&anchors, text) : NULL;
     if (expanded) {
