@@ -25,12 +25,14 @@ downloads:
 
 check-slow:
 	@scripts/setup.sh check
-	@$(MAKE) -j$(JOBS) all test-programs dist
+	@$(MAKE) -j$(JOBS) all test-programs dist sanitized
 	@$(MAKE) -j$(JOBS) -O unit
 	@MANAGERS=all tests/run.sh --tier full,landlock --user root,ordinary \
 		$(filter-out %/hostile.bats,$(wildcard tests/real/*.bats tests/slow/*.bats tests/e2e/*.bats))
 	@MANAGERS=all tests/run.sh --tier full --user ordinary \
 		$(addprefix tests/cli/,$(addsuffix .bats,differential environment approvals mismatches git pnp npm-extension))
+	@tests/run.sh --user ordinary --sanitized \
+		$(addprefix tests/cli/,$(addsuffix .bats,differential git restart measure-verdicts pnp))
 	@MANAGERS=all ROUNDS=$${ROUNDS:-40} tests/run.sh --tier full,landlock --user ordinary tests/e2e/hostile.bats
 
 sanitized:

@@ -116,8 +116,11 @@ own_script() {
 }
 
 @test "the command ignores and blocks the signals that Stockade's caller did" {
-    local caller=(env --default-signal --ignore-signal=HUP --block-signal=USR1) show=(grep '^Sig[BI]' /proc/self/status)
-    same "$("${caller[@]}" "$STOCKADE" exec -- "${show[@]}")" "$("${caller[@]}" "${show[@]}")"
+    local caller=(env --default-signal --ignore-signal=HUP --block-signal=USR1)
+    # Of the first 28 signals: the C library's own may be ignored for a child of make's.
+    local show=(sed -nE 's/^(Sig[BI]..):.*(.{7})$/\1 \2/p' /proc/self/status)
+    same "$("${caller[@]}" "$STOCKADE" exec -- "${show[@]}")" $'SigBlk 0000200\nSigIgn 0000001'
+    same "$("${caller[@]}" "${show[@]}")" $'SigBlk 0000200\nSigIgn 0000001'
 }
 
 @test "an own script writes to standard error, is sent an interrupt, and is stopped if it goes on" {

@@ -52,7 +52,7 @@ merge() {
 
 manager_list() {
     case ${MANAGERS:-} in
-    '') echo npm-11 pnpm-9 pnpm-12 yarn-1 yarn-4 bun-1 ;;
+    '') echo npm-11 pnpm-12 yarn-1 yarn-4 bun-1 ;;
     all) echo npm-{10,11,12} pnpm-{9,10,11,12} yarn-{1,3,4} bun-1 ;;
     *) echo "$MANAGERS" ;;
     esac

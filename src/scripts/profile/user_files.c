@@ -216,6 +216,9 @@ void user_files_finish(struct profile_scene *scene)
     add_programs(scene);
     add_probes(scene);
     add_stockade(scene);
+    /* For root, Yarn 1 keeps its cache apart from the home. */
+    if (geteuid() == 0)
+        open_in_place(&scene->call->plan, "/usr/local/share/.cache/yarn");
     for (const char *const *cache = sensitive_caches; *cache; cache++) {
         const char *rest = str_after(*cache, anchor_prefix(ANCHOR_HOME));
         auto_free char *path = path_join(home, rest);
