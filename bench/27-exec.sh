@@ -23,7 +23,7 @@ fastest() {
     printf '%s\n' "$@" | sort -g | sed -n 1p
 }
 
-declare -A rounds=([vite]=25 [next]=6 [angular]=10)
+declare -A rounds=([vite]=20 [next]=5 [angular]=8)
 ways=(plain)
 for tier in $TIERS; do ways+=("$tier" "$tier+token"); done
 
