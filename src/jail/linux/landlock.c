@@ -121,10 +121,7 @@ static void allow_if_program(struct landlock *landlock, const struct rules *rule
         allow_entry(landlock, rules, path);
 }
 
-/*
- * Landlock cannot subtract, so rules go to what lies around a carve-out. The broker opens what gets none,
- * which is soon enough for the system's settings.
- */
+/* Landlock cannot subtract, so rules go to what lies around a carve-out. The broker opens what gets none. */
 static void allow_around(struct landlock *landlock, const struct rules *rules, const char *dir)
 {
     char backing[PATH_MAX];
@@ -135,8 +132,7 @@ static void allow_around(struct landlock *landlock, const struct rules *rules, c
         return;
     }
     auto_strv struct strv files = {0}, dirs = {0};
-    if (!str_equal(dir, "/etc"))
-        dir_list_types(backing, &(struct dir_types){.files = &files, .dirs = &dirs});
+    dir_list_types(backing, &(struct dir_types){.files = &files, .dirs = &dirs});
     strv_foreach (name, &files) {
         auto_free char *child = path_join(dir, name);
         allow_if_program(landlock, rules, child);
