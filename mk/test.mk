@@ -10,6 +10,9 @@ TEST_PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/bin/%,$(wildcard t
 ROGUES := $(BUILD)/tests/bin/rogue $(BUILD)/tests/bin/rogue-unconfined
 # Started first, so that no processor is idle at the end.
 LONGEST := tests/e2e/managers-authority.bats
+# The longest comparisons with the real managers, which only `make check-slow` runs.
+SLOW := $(addprefix tests/cli/,$(addsuffix .bats,differential git pnp restart)) tests/real/compare.bats \
+	tests/e2e/hostile.bats
 
 .PHONY: check check-slow downloads sanitized test-build test-programs unit
 check:
@@ -17,7 +20,7 @@ check:
 	@$(MAKE) -j$$(($(JOBS) + 1)) WERROR=-Werror TIDY_NODES=8000 downloads test-build test-programs lint sanitized
 	@$(MAKE) -j$(JOBS) WERROR=-Werror dist
 	@$(MAKE) -j$(JOBS) -O BUILD=$(SANITIZED) CFLAGS="$(SANITIZE)" unit fuzz-short
-	@tests/run.sh --matrix $(LONGEST) $(filter-out $(LONGEST),$(wildcard tests/real/*.bats tests/cli/*.bats tests/e2e/*.bats))
+	@tests/run.sh --matrix $(LONGEST) $(filter-out $(LONGEST) $(SLOW),$(wildcard tests/real/*.bats tests/cli/*.bats tests/e2e/*.bats))
 
 # A job of its own, so that the network's delays pass while the compiler works.
 downloads:
@@ -31,8 +34,7 @@ check-slow:
 		$(filter-out %/hostile.bats,$(wildcard tests/real/*.bats tests/slow/*.bats tests/e2e/*.bats))
 	@MANAGERS=all tests/run.sh --tier full --user ordinary \
 		$(addprefix tests/cli/,$(addsuffix .bats,differential environment approvals mismatches git pnp npm-extension))
-	@tests/run.sh --user ordinary --sanitized \
-		$(addprefix tests/cli/,$(addsuffix .bats,differential git restart measure-verdicts pnp))
+	@tests/run.sh --user ordinary --sanitized $(filter-out tests/real/%,$(SLOW))
 	@MANAGERS=all ROUNDS=$${ROUNDS:-40} tests/run.sh --tier full,landlock --user ordinary tests/e2e/hostile.bats
 
 sanitized:

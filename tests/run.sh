@@ -34,15 +34,13 @@ configurations() {
     yes:tests/e2e/agent-lifecycle.bats | yes:tests/e2e/build-report.bats | yes:tests/e2e/policy.bats | \
         yes:tests/e2e/remedy.bats | yes:tests/e2e/waiting.bats) echo 'landlock ordinary sanitized' ;;
     yes:tests/e2e/toolchain.bats) printf '%s\n' 'full ordinary plain' 'landlock ordinary sanitized' ;;
-    yes:tests/e2e/hostile.bats | yes:tests/e2e/project-policy.bats) echo 'landlock ordinary sanitized' ;;
+    yes:tests/e2e/project-policy.bats) echo 'landlock ordinary sanitized' ;;
     # The leak checker cannot run in a jail, as a nested Stockade does.
     yes:tests/e2e/project-nested.bats) printf '%s\n' 'full root plain' 'landlock ordinary plain' ;;
-    yes:tests/cli/differential.bats | yes:tests/cli/git.bats | yes:tests/cli/restart.bats | \
-        yes:tests/cli/measure-verdicts.bats | yes:tests/cli/pnp.bats) echo 'landlock ordinary plain' ;;
     yes:tests/e2e/managers-* | yes:tests/e2e/pnp.bats) echo 'full ordinary plain' ;;
     yes:tests/e2e/*) printf '%s\n' 'full root plain' 'landlock ordinary sanitized' ;;
     yes:tests/real/npm.bats) echo 'landlock ordinary plain' ;;
-    yes:tests/real/compare.bats | yes:tests/real/gyp.bats) echo 'full ordinary plain' ;;
+    yes:tests/real/gyp.bats) echo 'full ordinary plain' ;;
     yes:tests/real/*) echo 'full root plain' ;;
     yes:*) echo 'landlock ordinary sanitized' ;;
     *) for tier in ${tiers//,/ }; do for user in ${users//,/ }; do echo "$tier $user $build"; done; done ;;

@@ -194,7 +194,7 @@ bun_filters() {
 @test "pnpm's rarer installs" { each_of '' 'pnpm-9 pnpm-10 pnpm-11 pnpm-12' pnpm_installs_more; }
 @test "Yarn 1's installs" { each_of yarn-1 '' yarn1_installs; }
 @test "Yarn's installs" { each_of yarn-4 'yarn-3' yarn_installs; }
-@test "Yarn's focused installs" { each_of '' yarn-4 yarn_focuses; }
+@test "Yarn's focused installs" { each_of yarn-4 '' yarn_focuses; }
 @test "Yarn's installs under Plug'n'Play" { each_of '' 'yarn-3 yarn-4' yarn_installs_mapped; }
 @test "Bun's installs" { each_of bun-1 '' bun_installs; }
 @test "Bun's filters" { each_of '' bun-1 bun_filters; }

@@ -36,7 +36,7 @@ agrees() {
 }
 
 @test "packages that need no grant" { agrees plain; }
-@test "addons" { real_slow && agrees compiled; }
+@test "addons" { agrees compiled; }
 @test "packages with a grant" { agrees granted; }
 @test "husky" { agrees husky; }
 @test "simple-git-hooks" { agrees simple-git-hooks; }
@@ -68,7 +68,6 @@ agrees() {
 }
 
 @test "cypress" {
-    real_slow
     origin_trust
     real_project cypress
     echo "cafile=$SSL_CERT_FILE" >>"$HOME/.npmrc"
