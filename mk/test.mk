@@ -11,7 +11,7 @@ ROGUES := $(BUILD)/tests/bin/rogue $(BUILD)/tests/bin/rogue-unconfined
 # Started first, so that no processor is idle at the end.
 LONGEST := tests/e2e/managers-authority.bats
 # The longest comparisons with the real managers, which only `make check-slow` runs.
-SLOW := $(addprefix tests/cli/,$(addsuffix .bats,differential git pnp restart)) tests/real/compare.bats \
+SLOW := $(addprefix tests/cli/,$(addsuffix .bats,approvals differential git pnp restart)) tests/real/compare.bats \
 	tests/e2e/hostile.bats
 
 .PHONY: check check-slow downloads sanitized test-build test-programs unit

@@ -183,7 +183,7 @@ setup() {
 @test "an own script is read before a dependency can change it, may call Stockade, and can fail the build" {
     # The inner Stockade is never the sanitized one: the leak checker cannot run in a jail.
     project_package a --postinstall 'sed -i s/original/changed/ ../../package.json'
-    project_write "$(jq -n --arg program "$STOCKADE" '{scripts: {postinstall: "\($program) build && touch original",
+    project_write "$(jq -n --arg program "$REPO/build/stockade" '{scripts: {postinstall: "\($program) build && touch original",
         prepare: "exit 3"}}')"
     stockade allow a --write package.json
     build 1
