@@ -80,7 +80,9 @@ static void carve_out_targets_below(struct carver *carver, enum sensitivity kind
         list(carver, dirs.items[i], &(struct dir_types){.links = &links, .dirs = &inner});
         strv_foreach (name, &links) {
             auto_free char *link = path_join(dirs.items[i], name);
-            carve_out_target(carver, kind, link, top);
+            /* Deep in a tool's files, a link to a directory is its note of a project that uses it. */
+            if (i == 0 || kind == SENSITIVE_SECRET || !path_is_directory(link))
+                carve_out_target(carver, kind, link, top);
         }
         strv_foreach (name, &inner)
             if (dirs.count < MOST_DIRECTORIES && !str_equal(name, "node_modules"))

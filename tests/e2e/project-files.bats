@@ -298,3 +298,9 @@ END
 @test "two runs in a project do not have the same process ids" {
     [[ $(for _ in 1 2 3; do inside 'echo $$'; done | sort -u | wc -l) -gt 1 ]]
 }
+
+@test "a directory that a manager's store has noted by a link stays writable" {
+    mkdir -p client ~/.local/share/pnpm/store/v11/projects
+    ln -s "$PROJECT/client" ~/.local/share/pnpm/store/v11/projects/0123
+    inside 'mkdir client/node_modules'
+}
