@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "base/strset.h"
+#include "managers/manager.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
@@ -19,12 +20,10 @@ static const char *const marks[] = {"package.json", ".git"};
 
 bool neighbours_is_project(const char *dir)
 {
-    bool found = false;
-    for (size_t i = 0; !found && i < COUNT_OF(marks); i++) {
-        auto_free char *path = path_join(dir, marks[i]);
-        found = path_exists(path);
-    }
-    return found;
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (manager_has_file(dir, marks[i]))
+            return true;
+    return false;
 }
 
 /* Whether it counts. `dirs` gets the names of the directories in it. */

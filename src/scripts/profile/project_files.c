@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/manager.h"
 #include "managers/workspaces.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
@@ -119,12 +120,6 @@ static void hide_present(struct profile_scene *scene, const char *dir, enum sens
     }
 }
 
-static bool has(const char *dir, const char *name)
-{
-    auto_free char *path = path_join(dir, name);
-    return path_exists(path);
-}
-
 /*
  * Nothing that is absent is hidden: a hidden path in the project has the kernel read only what lay beside it
  * at the start.
@@ -159,13 +154,14 @@ static void keep_own(struct profile_scene *scene, const char *dir, const char *n
 static void add_inner(struct profile_scene *scene, const char *dir)
 {
     const struct project *project = scene->project;
-    const bool is_used = has(dir, POLICY_FILE) || has(dir, METADATA_DIR) || str_equal(dir, project->root);
+    const bool has_policy = manager_has_file(dir, POLICY_FILE);
+    const bool is_used = has_policy || manager_has_file(dir, METADATA_DIR) || str_equal(dir, project->root);
     hide_present(scene, dir, SENSITIVE_WITHHELD);
     if (is_used || path_below(project->root, dir))
         keep_rows(scene, dir);
     if (is_used)
         keep_own(scene, dir, METADATA_DIR, true);
-    if (has(dir, POLICY_FILE))
+    if (has_policy)
         keep_own(scene, dir, POLICY_FILE, false);
 }
 
