@@ -16,7 +16,7 @@ static bool find(const char *variable, struct settings_files *files, struct erro
     unit_write("project/.git/HEAD", "");
     auto_free char *top = realpath(".", NULL), *root = path_join(top, "project"),
                    *git = path_join(root, ".git");
-    auto_free char *home = path_join(top, "home"), *state = path_join(top, "state");
+    auto_free char *home = path_join(top, "user"), *state = path_join(top, "state");
     const struct project project = {.root = root, .git = git, .git_worktree = git, .git_top = root};
     const struct user_dirs user_dirs = {.home = home, .state = state};
     auto_strv struct strv env = {0}, dirs = {0};
@@ -46,23 +46,23 @@ static struct settings_file get(const struct settings_files *files, const char *
 
 UNIT_TEST(every_place_is_searched)
 {
-    static const char *const places[][2] = {{"home/.npmrc", "prefix=~/global\n" NPMRC},
-                                            {"home/global/etc/npmrc", NPMRC},
+    static const char *const places[][2] = {{"user/.npmrc", "prefix=~/global\n" NPMRC},
+                                            {"user/global/etc/npmrc", NPMRC},
                                             {"moved", NPMRC},
                                             {"project/.npmrc", NPMRC},
                                             {"project/packages/member/.npmrc", NPMRC},
-                                            {"home/.config/pnpm/rc", NPMRC},
-                                            {"home/.config/pnpm/auth.ini", NPMRC},
-                                            {"home/.config/pnpm/config.yaml", "_auth: abc"},
+                                            {"user/.config/pnpm/rc", NPMRC},
+                                            {"user/.config/pnpm/auth.ini", NPMRC},
+                                            {"user/.config/pnpm/config.yaml", "_auth: abc"},
                                             {"project/pnpm-workspace.yaml", "_auth: abc"},
                                             {".yarnrc.yml", "npmAuthToken: abc"},
-                                            {"home/.yarnrc", "_authToken abc"},
+                                            {"user/.yarnrc", "_authToken abc"},
                                             {"project/bunfig.toml", "token = 'abc'"},
-                                            {"home/.bunfig.toml", "token = 'abc'"},
-                                            {"home/.gitconfig", GIT "[include]\npath = ~/one\n"},
-                                            {"home/one", GIT "[includeIf \"gitdir:/x\"]\npath = sub/two\n"},
-                                            {"home/sub/two", GIT "[include]\npath = ../.gitconfig\n"},
-                                            {"home/.config/git/config", GIT},
+                                            {"user/.bunfig.toml", "token = 'abc'"},
+                                            {"user/.gitconfig", GIT "[include]\npath = ~/one\n"},
+                                            {"user/one", GIT "[includeIf \"gitdir:/x\"]\npath = sub/two\n"},
+                                            {"user/sub/two", GIT "[include]\npath = ../.gitconfig\n"},
+                                            {"user/.config/git/config", GIT},
                                             {"system", GIT},
                                             {"project/.git/config", GIT},
                                             {"project/.git/config.worktree", GIT},
@@ -87,10 +87,10 @@ UNIT_TEST(every_place_is_searched)
 
 UNIT_TEST(stores_and_keys_that_settings_name_are_hidden)
 {
-    unit_write("home/.gitconfig",
+    unit_write("user/.gitconfig",
                "[credential]\nhelper = store --file ~/a\n[http]\ncookieFile = ~/b\nsslKey = ~\n");
-    unit_write("home/.npmrc", "//r.test/:keyfile=~/c\n");
-    static const char *const names[] = {"home/.git-credentials", "home/a", "home/b", "home/c"};
+    unit_write("user/.npmrc", "//r.test/:keyfile=~/c\n");
+    static const char *const names[] = {"user/.git-credentials", "user/a", "user/b", "user/c"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         unit_write(names[i], "");
     auto_settings_files struct settings_files files = {0};
@@ -120,24 +120,24 @@ UNIT_TEST(a_fifo_is_passed_over_and_a_huge_or_binary_file_shown_empty)
 
 UNIT_TEST(a_planted_link_or_include_uncovers_nothing)
 {
-    unit_write("home/.pgpass", "db:1:a:b:c\n");
-    unit_write("home/.vault-token", "abc\n");
-    unit_write("home/.my.cnf", "[client]\nuser = ada\n");
-    unit_write("home/.zshenv", "# empty\n");
-    unit_write("home/.yarnrc.yml", "npmAuthToken: abc\n");
+    unit_write("user/.pgpass", "db:1:a:b:c\n");
+    unit_write("user/.vault-token", "abc\n");
+    unit_write("user/.my.cnf", "[client]\nuser = ada\n");
+    unit_write("user/.zshenv", "# empty\n");
+    unit_write("user/.yarnrc.yml", "npmAuthToken: abc\n");
     unit_write("project/.git/config", "[include]\npath = ~/.my.cnf\n");
-    assert_int_equal(symlink("../home/.pgpass", "project/.npmrc") |
-                         symlink("../../home/.zshenv", "project/.git/config.worktree") |
-                         symlink("../home/.yarnrc.yml", "project/.yarnrc"),
+    assert_int_equal(symlink("../user/.pgpass", "project/.npmrc") |
+                         symlink("../../user/.zshenv", "project/.git/config.worktree") |
+                         symlink("../user/.yarnrc.yml", "project/.yarnrc"),
                      0);
     auto_settings_files struct settings_files files = {0};
     struct error err;
     assert_true(find("npm_config_globalconfig=~/.vault-token", &files, &err));
-    assert_string_equal(get(&files, "home/.pgpass").text, "");
-    assert_string_equal(get(&files, "home/.vault-token").text, "");
-    assert_string_equal(get(&files, "home/.my.cnf").text, "");
-    assert_string_equal(get(&files, "home/.yarnrc.yml").text, "{}\n");
-    assert_true(get(&files, "home/.zshenv").foreign && !get(&files, "home/.zshenv").editable);
+    assert_string_equal(get(&files, "user/.pgpass").text, "");
+    assert_string_equal(get(&files, "user/.vault-token").text, "");
+    assert_string_equal(get(&files, "user/.my.cnf").text, "");
+    assert_string_equal(get(&files, "user/.yarnrc.yml").text, "{}\n");
+    assert_true(get(&files, "user/.zshenv").foreign && !get(&files, "user/.zshenv").editable);
 }
 
 UNIT_TEST(a_linked_config_of_a_repository_is_editable)
