@@ -13,6 +13,9 @@
 /* How the names of all of Stockade's directories there start. Ends with NULL. */
 extern const char *const user_dirs_temporary_prefixes[];
 
+/* The settings of the whole machine. */
+#define USER_DIRS_MACHINE "/etc/stockade"
+
 /* The directory of the shims, in user_dirs_data. */
 #define USER_DIRS_SHIMS "shims"
 

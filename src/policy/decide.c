@@ -3,6 +3,7 @@
 #include "base/str.h"
 #include "policy/project_entry.h"
 #include "policy/remedy.h"
+#include "policy/restriction.h"
 #include "policy/sensitive.h"
 
 void decision_free(struct decision *decision)
@@ -27,22 +28,6 @@ const char *decision_source(const struct decision *decision)
                ? "denied"
                : sources[decision->catalog_use == CATALOG_APPLIED][!permit_is_empty(&decision->from_project)]
                         [!permit_is_empty(&decision->from_user)];
-}
-
-/*
- * The policy that denies it so, or NULL. A denial holds under either of a package's names: a package from a
- * URL chooses its own name.
- */
-static const struct policy *find_denial(const struct policy *policy, const struct identity *identity,
-                                        enum policy_denial denial)
-{
-    for (; policy; policy = policy->user) {
-        const struct policy_entry *by_name = policy_find(policy, identity->name);
-        const struct policy_entry *by_alias = policy_find(policy, identity->alias);
-        if ((by_name && by_name->denial == denial) || (by_alias && by_alias->denial == denial))
-            break;
-    }
-    return policy;
 }
 
 static void drop_project_paths(struct strv *paths)
@@ -99,14 +84,10 @@ static bool commands_match(const struct identity *identity, json_t *measured)
     return !known;
 }
 
-static enum catalog_use catalog_use_of(const json_t *entry, const struct policy *policy,
-                                       const struct identity *identity)
+static enum catalog_use catalog_use_of(const json_t *entry, const struct identity *identity)
 {
     json_t *measured = json_object_get(entry, "measured");
     const char *integrity = json_text(json_object_get(measured, identity->version), "integrity");
-    if (find_denial(policy, identity, POLICY_DENY_CATALOG) ||
-        find_denial(policy, identity, POLICY_DENY_SCRIPTS))
-        return CATALOG_DENIED;
     if (identity->kind != SOURCE_REGISTRY)
         return CATALOG_NOT_REGISTRY;
     if (checksum_compare(integrity, identity->checksum) == CHECKSUM_DIFFERENT)
@@ -215,8 +196,8 @@ static void narrow_catalog_grant(const struct catalog *catalog, const struct ide
     }
 }
 
-static void apply_catalog(const struct catalog *catalog, const struct policy *policy,
-                          const struct identity *identity, enum grant_os os, struct decision *decision)
+static void apply_catalog(const struct catalog *catalog, const struct identity *identity, enum grant_os os,
+                          struct decision *decision)
 {
     static const char *const causes[CATALOG_DENIED + 1] = {
         [CATALOG_NOT_REGISTRY] = "it is not the registry's package of that name",
@@ -234,7 +215,7 @@ static void apply_catalog(const struct catalog *catalog, const struct policy *po
     decision->band = str_copy(band);
     decision->unverified = str_copy(json_text(entry, "unverified"));
     decision->measured = known && !decision->unverified;
-    decision->catalog_use = catalog_use_of(entry, policy, identity);
+    decision->catalog_use = decision->denied_by ? CATALOG_DENIED : catalog_use_of(entry, identity);
     if (causes[decision->catalog_use])
         strv_addf(&decision->notices, "%s gets no grant from the catalog: %s.", label,
                   causes[decision->catalog_use]);
@@ -366,9 +347,13 @@ static void apply_baseline(const struct catalog *catalog, struct permit *permit)
 void decide(const struct catalog *catalog, const struct policy *policy, const struct identity *identity,
             enum grant_os os, struct decision *decision)
 {
-    const struct policy *skipping = find_denial(policy, identity, POLICY_DENY_SCRIPTS),
-                        *denying = skipping ?: find_denial(policy, identity, POLICY_DENY_CATALOG);
+    const struct policy *blocking = restriction_find_block(policy, identity).policy;
+    const struct policy *skipping =
+        blocking ?: restriction_find_denial(policy, identity, POLICY_DENY_SCRIPTS).policy;
+    const struct policy *denying =
+        skipping ?: restriction_find_denial(policy, identity, POLICY_DENY_CATALOG).policy;
     *decision = (struct decision){.skip = skipping != NULL,
+                                  .blocked = blocking != NULL,
                                   .denied_by = denying ? str_copy(denying->name ?: POLICY_FILE) : NULL};
     if (!decision->skip) {
         apply_policy(policy, false, identity, os, decision);
@@ -376,7 +361,7 @@ void decide(const struct catalog *catalog, const struct policy *policy, const st
             apply_policy(policy->user, true, identity, os, decision);
         apply_baseline(catalog, &decision->permit);
     }
-    apply_catalog(catalog, policy, identity, os, decision);
+    apply_catalog(catalog, identity, os, decision);
 }
 
 void decide_profile(const struct policy *policy, enum grant_os os, struct profile_decision *decision)

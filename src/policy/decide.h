@@ -19,6 +19,7 @@ enum catalog_use {
 
 struct decision {
     bool skip;            /* a policy denies its scripts; the permit is then empty */
+    bool blocked;         /* it does so by a block, which keeps the package out of any install */
     struct permit permit; /* what to build the jail from */
     struct strv
         notices; /* for the user: whole sentences that name the package. They may hold hostile bytes. */

@@ -6,6 +6,7 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/json_file.h"
+#include "policy/package_range.h"
 #include "policy/project_entry_read.h"
 #include "policy/shape.h"
 
@@ -36,6 +37,8 @@ static void free_own(struct policy *policy)
             policy_allowance_free(&entry->allowances[j]);
         free(entry->allowances);
         free(entry->name);
+        free(entry->range);
+        json_decref(entry->ignored);
         free(entry->notes);
     }
     free(policy->entries);
@@ -51,29 +54,72 @@ void policy_free(struct policy *policy)
 {
     if (policy->user)
         free_own(policy->user);
+    if (policy->machine)
+        free_own(policy->machine);
     free(policy->user);
+    free(policy->machine);
     free_own(policy);
     *policy = (struct policy){0};
 }
 
-struct policy_entry *policy_find(const struct policy *policy, const char *name)
+static int compare_entries(const void *first, const void *second)
 {
-    for (size_t i = 0; i < policy->entry_count; i++)
-        if (str_equal(policy->entries[i].name, name))
-            return &policy->entries[i];
+    const struct policy_entry *a = first, *b = second;
+    return strcmp(a->name, b->name) ?: strcmp(a->range ?: "", b->range ?: "");
+}
+
+struct policy_entry *policy_find_all(const struct policy *policy, const char *name, size_t *count)
+{
+    size_t low = 0, high = name ? policy->entry_count : 0;
+    while (low < high) {
+        const size_t middle = low + ((high - low) / 2);
+        if (strcmp(policy->entries[middle].name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *count = 0;
+    while (low + *count < policy->entry_count && str_equal(policy->entries[low + *count].name, name))
+        ++*count;
+    return *count ? &policy->entries[low] : NULL;
+}
+
+static struct policy_entry *find_range(const struct policy *policy, const char *name, const char *range)
+{
+    size_t count;
+    struct policy_entry *entries = policy_find_all(policy, name, &count);
+    for (size_t i = 0; i < count; i++)
+        if (str_equal(entries[i].range, range))
+            return &entries[i];
     return NULL;
 }
 
-static struct policy_entry *add_entry(struct policy *policy, const char *name)
+struct policy_entry *policy_find(const struct policy *policy, const char *name)
 {
-    struct policy_entry *entry = MEM_APPEND(policy->entries, policy->entry_count);
-    entry->name = str_copy(name);
+    return find_range(policy, name, NULL);
+}
+
+struct policy_entry *policy_find_or_add_range(struct policy *policy, const char *name, const char *range)
+{
+    struct policy_entry *entry = find_range(policy, name, range);
+    if (entry)
+        return entry;
+    const struct policy_entry added = {.name = str_copy(name), .range = str_copy(range)};
+    entry = MEM_APPEND(policy->entries, policy->entry_count);
+    for (; entry > policy->entries && compare_entries(entry - 1, &added) > 0; entry--)
+        *entry = entry[-1];
+    *entry = added;
     return entry;
 }
 
 struct policy_entry *policy_find_or_add(struct policy *policy, const char *name)
 {
-    return policy_find(policy, name) ?: add_entry(policy, name);
+    return policy_find_or_add_range(policy, name, NULL);
+}
+
+char *policy_entry_key(const struct policy_entry *entry)
+{
+    return entry->range ? str_format("%s@%s", entry->name, entry->range) : str_format("%s", entry->name);
 }
 
 bool policy_allowance_fits(const struct policy_allowance *allowance, const struct identity *identity)
@@ -113,15 +159,29 @@ static bool read_allowance(struct policy_allowance *allowance, const json_t *val
     return true;
 }
 
+static bool read_key(struct policy_entry *entry, const char *key, const char *place, struct error *err)
+{
+    auto_package_range struct package_range named = {0};
+    if (!package_range_parse(&named, key, err))
+        return error_wrap(err, "%s", place);
+    entry->name = TAKE(named.name);
+    entry->range = TAKE(named.range);
+    return true;
+}
+
 static bool read_entry(struct policy_entry *entry, const json_t *value, const char *place, struct error *err)
 {
-    /* Such a key would match nothing, and so deny nothing. */
-    if (!entry->name[0] || strchr(entry->name + 1, '@') || strpbrk(entry->name, " \t\r\n"))
-        return error_input(err, "%s: the key must be a package's name, with no version and no blanks", place);
-    if (!shape_keys(value, "allow, deny, notes", place, err) ||
+    if (entry->range && (json_object_get(value, "allow") || json_object_get(value, "ignore")))
+        return error_input(err, "%s: a key with a version only denies or blocks. Put the rest under \"%s\"",
+                           place, entry->name);
+    if (!shape_keys(value, "allow, deny, block, ignore, notes", place, err) ||
         !shape_optional(value, "allow", JSON_ARRAY, place, err) ||
+        !shape_optional(value, "block", JSON_TRUE, place, err) ||
+        !shape_optional(value, "ignore", JSON_OBJECT, place, err) ||
         !shape_optional(value, "notes", JSON_STRING, place, err))
         return false;
+    entry->blocked = json_object_get(value, "block") != NULL;
+    entry->ignored = json_incref(json_object_get(value, "ignore"));
     entry->notes = str_copy(json_text(value, "notes"));
     for (enum policy_denial denial = POLICY_DENY_SCRIPTS; denial <= POLICY_DENY_CATALOG; denial++)
         if (str_equal(json_text(value, "deny"), denial_names[denial]))
@@ -148,22 +208,27 @@ bool policy_from_json(struct policy *policy, const json_t *root, struct error *e
                            ".version: the file is of version %lld, and this Stockade reads version %d. "
                            "Upgrade Stockade",
                            version, FORMAT_VERSION);
-    if (!shape_keys(root, "$schema, version, project, projects, packages", "", err) ||
+    if (!shape_keys(root, "$schema, version, strict, project, projects, packages", "", err) ||
+        !shape_optional(root, "strict", JSON_TRUE, "", err) ||
         !shape_optional(root, "$schema", JSON_STRING, "", err) ||
         !shape_optional(root, "packages", JSON_OBJECT, "", err))
         return false;
     if (version != FORMAT_VERSION && json_object_size(root))
         return error_input(err, ".version: must be the whole number %d", FORMAT_VERSION);
     policy->schema = str_copy(json_text(root, "$schema"));
+    policy->strict = json_object_get(root, "strict") != NULL;
     if (!project_entry_read(policy, root, err))
         return false;
     json_t *packages = json_object_get(root, "packages"), *value;
     const char *name;
     json_object_foreach (packages, name, value) {
         auto_free char *place = shape_place(".packages", name);
-        if (!read_entry(add_entry(policy, name), value, place, err))
+        struct policy_entry *entry = MEM_APPEND(policy->entries, policy->entry_count);
+        if (!read_key(entry, name, place, err) || !read_entry(entry, value, place, err))
             return false;
     }
+    if (policy->entries)
+        qsort(policy->entries, policy->entry_count, sizeof *policy->entries, compare_entries);
     return true;
 }
 
@@ -223,21 +288,43 @@ bool policy_load_user(struct policy *policy, const char *root, const struct user
     return true;
 }
 
+static bool load_machine(struct policy *policy, struct error *err)
+{
+    *policy = (struct policy){.file = str_copy(POLICY_MACHINE_FILE), .name = str_copy(POLICY_MACHINE_FILE)};
+    if (!load(policy, err))
+        return false;
+    bool grants = policy->project || policy->projects;
+    for (size_t i = 0; i < policy->entry_count; i++)
+        grants |= policy->entries[i].allowance_count || policy->entries[i].ignored;
+    return !grants || error_input(err,
+                                  "%s: the machine's policy only blocks, denies and sets \"strict\". Move "
+                                  "\"allow\", \"ignore\" and \"project\" to a project's or a user's",
+                                  policy->file);
+}
+
+bool policy_load_outer(struct policy *policy, const char *root, const struct user_dirs *user_dirs,
+                       struct error *err)
+{
+    policy->user = mem_alloc(1, sizeof *policy->user);
+    policy->machine = mem_alloc(1, sizeof *policy->machine);
+    return policy_load_user(policy->user, root, user_dirs, err) && load_machine(policy->machine, err);
+}
+
 bool policy_load_all(struct policy *policy, const char *root, const struct user_dirs *user_dirs,
                      struct error *err)
 {
     *policy = (struct policy){0};
-    if (root && !policy_load(policy, root, err))
-        return false;
-    policy->user = mem_alloc(1, sizeof *policy->user);
-    return policy_load_user(policy->user, root, user_dirs, err);
+    return (!root || policy_load(policy, root, err)) && policy_load_outer(policy, root, user_dirs, err);
 }
 
 void policy_keep_denials(struct policy *policy)
 {
-    for (struct policy_entry *entry = policy->entries; entry < policy->entries + policy->entry_count; entry++)
+    for (size_t i = 0; i < policy->entry_count; i++) {
+        struct policy_entry *entry = &policy->entries[i];
         while (entry->allowance_count)
             policy_allowance_free(&entry->allowances[--entry->allowance_count]);
+        json_decref(TAKE(entry->ignored));
+    }
     json_decref(TAKE(policy->project));
 }
 
@@ -267,20 +354,20 @@ static json_t *allowances_to_json(const struct policy_entry *entry)
 
 json_t *policy_to_json(const struct policy *policy)
 {
-    auto_strv struct strv names = {0};
-    for (size_t i = 0; i < policy->entry_count; i++)
-        strv_add(&names, policy->entries[i].name);
-    strv_sort_unique(&names);
     json_t *packages = json_object();
-    strv_foreach (name, &names) {
-        const struct policy_entry *entry = policy_find(policy, name);
-        auto_json json_t *value = json_pack("{s:s*, s:s*, s:o*}", "notes", entry->notes, "deny",
-                                            denial_names[entry->denial], "allow", allowances_to_json(entry));
+    for (size_t i = 0; i < policy->entry_count; i++) {
+        const struct policy_entry *entry = &policy->entries[i];
+        auto_free char *key = policy_entry_key(entry);
+        auto_json json_t *value =
+            json_pack("{s:s*, s:o*, s:s*, s:o*, s:o*}", "notes", entry->notes, "block",
+                      entry->blocked ? json_true() : NULL, "deny", denial_names[entry->denial], "ignore",
+                      json_deep_copy(entry->ignored), "allow", allowances_to_json(entry));
         if (json_object_size(value))
-            json_object_set(packages, name, value);
+            json_object_set(packages, key, value);
     }
-    return json_pack("{s:s*, s:i, s:o*, s:o*, s:o}", "$schema", policy->schema, "version", FORMAT_VERSION,
-                     "project", json_deep_copy(policy->project), "projects", json_deep_copy(policy->projects),
+    return json_pack("{s:s*, s:i, s:o*, s:o*, s:o*, s:o}", "$schema", policy->schema, "version",
+                     FORMAT_VERSION, "strict", policy->strict ? json_true() : NULL, "project",
+                     json_deep_copy(policy->project), "projects", json_deep_copy(policy->projects),
                      "packages", packages);
 }
 

@@ -148,6 +148,7 @@ enum side {
 /* One version, checked against the bounds of one alternative of a range. */
 struct evaluation {
     const struct semver *version;
+    bool by_order; /* as `includePrerelease` */
     bool bounded, outside, prerelease_admitted, overflowed;
 };
 
@@ -177,12 +178,20 @@ static void require_before(struct evaluation *evaluation, struct semver release)
     require(evaluation, BELOW, &release);
 }
 
-static void require_span(struct evaluation *evaluation, const struct semver *from, unsigned kept)
+/* A bound that was not written whole takes in its prereleases, where they count. */
+static void require_from(struct evaluation *evaluation, struct semver bound, bool whole)
+{
+    if (evaluation->by_order && !whole)
+        memcpy(bound.prerelease, "0", sizeof "0");
+    require(evaluation, AT | ABOVE, &bound);
+}
+
+static void require_span(struct evaluation *evaluation, const struct partial *from, unsigned kept)
 {
     if (!kept)
         return;
-    require(evaluation, AT | ABOVE, from);
-    require_before(evaluation, next_release(from, kept));
+    require_from(evaluation, from->version, from->given == 3);
+    require_before(evaluation, next_release(&from->version, kept));
 }
 
 static void require_partial(struct evaluation *evaluation, unsigned sides, const struct partial *partial)
@@ -193,11 +202,11 @@ static void require_partial(struct evaluation *evaluation, unsigned sides, const
     else if (sides == BELOW || (sides == ABOVE && !partial->given))
         require_before(evaluation, *from);
     else if (sides == AT || !partial->given)
-        require_span(evaluation, from, partial->given);
+        require_span(evaluation, partial, partial->given);
     else if (sides & BELOW)
         require_before(evaluation, next);
     else
-        require(evaluation, AT | ABOVE, sides & AT ? from : &next);
+        require_from(evaluation, sides & AT ? *from : next, false);
 }
 
 /* Any run of "v" and "=" may stand before a partial version, but only one "v" before a whole one. */
@@ -227,7 +236,7 @@ static bool evaluate_word(struct evaluation *evaluation, const char *word)
         return false;
     const struct semver *from = &partial.version;
     const unsigned kept = *word == '~' ? 2 : from->major ? 1 : from->minor ? 2 : 3;
-    require_span(evaluation, from, kept < partial.given ? kept : partial.given);
+    require_span(evaluation, &partial, kept < partial.given ? kept : partial.given);
     return true;
 }
 
@@ -254,34 +263,41 @@ static bool evaluate_alternative(struct evaluation *evaluation, const char *text
 }
 
 /* False if the range is not valid. */
-static bool evaluate_range(const struct semver *version, const char *range, bool *satisfied)
+static bool evaluate_range(const struct semver *version, const char *range, bool by_order, bool *satisfied)
 {
     bool unbounded = false;
     *satisfied = false;
     for (const char *at = range; at;) {
         const char *end = strstr(at, "||");
-        struct evaluation evaluation = {.version = version};
+        struct evaluation evaluation = {.version = version, .by_order = by_order};
         if (!evaluate_alternative(&evaluation, at, end ? (size_t)(end - at) : strlen(at)) ||
             evaluation.overflowed)
             return false;
         unbounded |= !evaluation.bounded;
-        *satisfied |= !evaluation.outside && (!version->prerelease[0] || evaluation.prerelease_admitted);
+        *satisfied |=
+            !evaluation.outside && (by_order || !version->prerelease[0] || evaluation.prerelease_admitted);
         at = end ? end + 2 : NULL;
     }
     if (unbounded) /* npm then forgets the other alternatives, and the prereleases that they admit */
-        *satisfied = !version->prerelease[0];
+        *satisfied = by_order || !version->prerelease[0];
     return range != NULL;
 }
 
 bool semver_is_range(const char *range)
 {
     bool satisfied;
-    return evaluate_range(&(struct semver){0}, range, &satisfied);
+    return evaluate_range(&(struct semver){0}, range, false, &satisfied);
 }
 
 bool semver_satisfies(const char *version, const char *range)
 {
     struct semver parsed;
     bool satisfied;
-    return semver_parse(version, &parsed) && evaluate_range(&parsed, range, &satisfied) && satisfied;
+    return semver_parse(version, &parsed) && evaluate_range(&parsed, range, false, &satisfied) && satisfied;
+}
+
+bool semver_lies_in(const struct semver *version, const char *range)
+{
+    bool satisfied;
+    return evaluate_range(version, range, true, &satisfied) && satisfied;
 }

@@ -24,3 +24,5 @@ bool semver_below(const struct semver *version, const struct semver *bound);
 bool semver_is_range(const char *range);
 /* False if either is not valid. */
 bool semver_satisfies(const char *version, const char *range);
+/* The same for a prerelease too, by its order: 1.2.3-rc.1 lies in "<1.2.3", "1.2" and "*". */
+bool semver_lies_in(const struct semver *version, const char *range);

@@ -37,8 +37,7 @@ static bool load_policy(struct build_session *session, struct error *err)
     if (project->around && !policy_load(policy, project->around, err))
         return false;
     policy_keep_denials(policy);
-    policy->user = mem_alloc(1, sizeof *policy->user);
-    return policy_load_user(policy->user, project->root, &session->user_dirs, err);
+    return policy_load_outer(policy, project->root, &session->user_dirs, err);
 }
 
 static bool prepare_jail(struct build_session *session, const struct arguments *args, struct error *err)
