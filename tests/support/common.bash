@@ -11,7 +11,13 @@ fi
 common_setup() {
     export HOME=$BATS_TEST_TMPDIR/home TMPDIR=$BATS_TEST_TMPDIR/tmp PROJECT=$BATS_TEST_TMPDIR/project
     mkdir -p "$HOME" "$TMPDIR" "$PROJECT"
+    rm -f "${TEST_HOSTS%/*}/machine/policy.json"
     cd "$PROJECT" || return
+}
+
+# machine_policy JSON: for the rest of the test. The directory is the test's own: see run-file.sh.
+machine_policy() {
+    printf '%s\n' "$1" >"${TEST_HOSTS%/*}/machine/policy.json"
 }
 
 stockade() {

@@ -13,6 +13,16 @@ mount -o remount,bind,ro "$top/repo"
 # Names resolve from this run's own files: tests add hosts to $TEST_HOSTS, and DNS goes to loopback.
 work=$(mktemp -d "$top/run.XXXXXX")
 chmod 755 "$work"
+# A file that sets the machine's policy gets an /etc of its own, and no file sees this machine's.
+if grep -q machine_policy "$file"; then
+    mkdir "$work/etc"
+    mount -t tmpfs -o mode=755 tmpfs "$work/etc"
+    mkdir -p "$work/etc/upper/stockade" "$work/etc/work"
+    mount -t overlay -o "lowerdir=/etc,upperdir=$work/etc/upper,workdir=$work/etc/work" overlay /etc
+    umount --lazy "$work/etc"
+fi
+mkdir "$work/machine"
+[[ ! -d /etc/stockade ]] || mount --bind "$work/machine" /etc/stockade
 echo '127.0.0.1 localhost' >"$work/hosts"
 echo 'nameserver 127.0.0.1' >"$work/resolv.conf"
 mount --bind "$work/hosts" /etc/hosts
