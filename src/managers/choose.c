@@ -88,17 +88,17 @@ static bool find_named_or_locked(const char *root, const char *declared, const c
     return true;
 }
 
-const struct manager *manager_choose(const char *root, const json_t *manifest, const char *name,
+const struct manager *manager_choose(const struct project *project, const json_t *manifest, const char *name,
                                      struct error *err)
 {
     const char *version;
     auto_free char *declared = declared_command(manifest, &version);
     const struct manager *chosen;
-    if (!find_named_or_locked(root, declared, name, &chosen, err))
+    if (!find_named_or_locked(project->root, declared, name, &chosen, err))
         return NULL;
     if (!chosen)
         return &npm_manager;
-    return chosen == &yarn1_manager ? yarn_choose(root, version) : chosen;
+    return chosen == &yarn1_manager ? yarn_choose(project, version) : chosen;
 }
 
 void manager_choose_installed(struct project *project, const struct manager *manager)

@@ -7,7 +7,7 @@
  * By the name given (may be NULL), else by "packageManager", else by the lockfile, else by what is installed,
  * else npm. Files that disagree are ERROR_INPUT.
  */
-const struct manager *manager_choose(const char *root, const json_t *manifest, const char *name,
+const struct manager *manager_choose(const struct project *project, const json_t *manifest, const char *name,
                                      struct error *err);
 /* NULL if it is no manager's. Yarn 1 stands for both Yarns. */
 const struct manager *manager_by_command(const char *command);

@@ -199,9 +199,10 @@ static json_t *look_up(const struct project *project)
                    *node = manager_find_program("node");
     auto_free char *real = program ? realpath(program, NULL) : NULL,
                    *real_node = node ? realpath(node, NULL) : NULL;
-    if (!real)
-        return json_object();
-    return read_plain_npm(real, real_node) ?: ask_unless_cached(project, program, real, real_node);
+    json_t *plain = real ? read_plain_npm(real, real_node) : NULL;
+    if (plain || !real || project->untrusted)
+        return plain ?: json_object();
+    return ask_unless_cached(project, program, real, real_node);
 }
 
 struct manager_program manager_program(const struct project *project)

@@ -123,7 +123,7 @@ bool project_find(const char *dir, const char *manager, struct project *project,
     if (!find_root(dir, project, err) || !project_reload(project, err))
         return false;
     find_git(project);
-    project->manager = manager_choose(project->root, project->manifest, manager, err);
+    project->manager = manager_choose(project, project->manifest, manager, err);
     return project->manager != NULL;
 }
 
@@ -139,8 +139,7 @@ bool project_open_outside(const char *dir, const char *manager, struct project *
     project->start = str_copy(project->root);
     if (!path_is_directory(project->root))
         return error_of(err, ERROR_INPUT, ENOENT, "%s", project->root);
-    project->manager =
-        project_reload(project, err) ? manager_choose(project->root, NULL, manager, err) : NULL;
+    project->manager = project_reload(project, err) ? manager_choose(project, NULL, manager, err) : NULL;
     return project->manager != NULL;
 }
 

@@ -26,6 +26,11 @@ struct project {
     bool outside;         /* it is a manager's own directory: see project_open_outside */
     char *around;         /* if so, the root of the project that the user stands in, or NULL */
     char *deployed_from;  /* NULL; or the root of the project that this is a copy from, whose policy holds */
+    /*
+     * Set before project_find: the manager is never started in it, since its files can choose the program.
+     * The manager's version is then the one in "packageManager", or the assumed one.
+     */
+    bool untrusted;
     bool locked;
     int lock;
 };

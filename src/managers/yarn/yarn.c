@@ -113,12 +113,16 @@ const struct manager yarn4_manager = {
     .read_approvals = yarn4_read_approvals,
 };
 
-const struct manager *yarn_choose(const char *root, const char *version)
+const struct manager *yarn_choose(const struct project *project, const char *version)
 {
     const struct manager *old = &yarn1_manager, *new = &yarn4_manager;
+    const char *root = project->root;
     if (version[0])
         return str_starts(version, "1.") ? old : new;
     if (manager_has_file(root, SETTINGS_FILE) || manager_lockfile_has(new, root, "__metadata:"))
         return new;
-    return manager_lockfile_has(old, root, "yarn lockfile v1") || manager_major("yarn", root) < 2 ? old : new;
+    return project->untrusted || manager_lockfile_has(old, root, "yarn lockfile v1") ||
+                   manager_major("yarn", root) < 2
+               ? old
+               : new;
 }

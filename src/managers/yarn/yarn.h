@@ -8,7 +8,7 @@ extern const struct manager yarn1_manager, yarn4_manager;
 #define YARN1_INTEGRITY_FILE "node_modules/.yarn-integrity"
 
 /* Which of the two a project uses. `version` is from "packageManager", or "". */
-const struct manager *yarn_choose(const char *root, const char *version);
+const struct manager *yarn_choose(const struct project *project, const char *version);
 
 /*
  * Yarn 1's yarn.lock, as an object with a member for each pattern, "NAME@SPEC". The patterns of one entry

@@ -1,0 +1,60 @@
+#include "managers/peek/answer.h"
+
+#include "base/str.h"
+#include "tree/manifest.h"
+
+#include <string.h>
+
+void peek_answer(struct peek *peek, enum peek_source source, const json_t *manifest, bool gyp)
+{
+    /* npm runs only what its lockfile announces, and a binding.gyp. */
+    auto_json json_t *announced = json_object();
+    json_object_set(announced, "gypfile", json_object_get(manifest, "gypfile"));
+    if (peek->package->promise != TREE_PROMISES_NONE || peek->package->identity.kind == SOURCE_GIT)
+        json_object_set(announced, "scripts", json_object_get(manifest, "scripts"));
+    struct tree_package unpacked = {.role = TREE_INSTALLED};
+    manifest_add_scripts(&unpacked, announced, gyp);
+    memcpy(peek->scripts, unpacked.scripts, sizeof peek->scripts);
+    peek->source = source;
+}
+
+void peek_add_preparation(struct peek *peek, const json_t *manifest)
+{
+    static const char *const events[] = {"prepublish", "preprepare", "prepare", "postprepare",
+                                         "prepack",    "postpack",   "publish"};
+    auto_strv struct strv lines = {0};
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        if (manifest_script(manifest, events[i]))
+            strv_addf(&lines, "%s: %s", events[i], manifest_script(manifest, events[i]));
+    const char *prepare = manifest_script(manifest, "prepare");
+    peek->scripts[TREE_PREPARE] = lines.count == 1 && prepare ? str_copy(prepare)
+                                  : lines.count               ? strv_join(&lines, "; ")
+                                                              : str_copy("(an install in its repository)");
+}
+
+void peek_give_up(struct peek *peek, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    peek->why = str_vformat(format, args);
+    va_end(args);
+}
+
+char *peek_digest(const char *checksum)
+{
+    static const char *const strongest_first[] = {"yarn-", "sha512-", "sha384-", "sha256-", "sha1-"};
+    auto_strv struct strv digests = {0};
+    if (checksum && !strpbrk(checksum, "\t\n\v\f\r?"))
+        strv_split(&digests, checksum, ' ');
+    for (size_t i = 0; i < COUNT_OF(strongest_first); i++) {
+        const char *found = NULL;
+        strv_foreach (digest, &digests) {
+            if (str_starts(digest, strongest_first[i]) && found && !str_equal(found, digest))
+                return NULL;
+            found = str_starts(digest, strongest_first[i]) ? digest : found;
+        }
+        if (found)
+            return str_copy(found);
+    }
+    return NULL;
+}
