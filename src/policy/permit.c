@@ -89,6 +89,26 @@ json_t *permit_to_json(const struct permit *permit)
     return value;
 }
 
+void permit_from_json(const json_t *value, struct permit *permit)
+{
+    const json_t *paths = json_object_get(value, "paths");
+    *permit = (struct permit){0};
+    json_to_strv(json_object_get(paths, "read"), &permit->read_paths);
+    json_to_strv(json_object_get(paths, "write"), &permit->write_paths);
+    const bool narrowed = permit->read_paths.count || permit->write_paths.count;
+    const json_t *whole = narrowed ? json_object_get(value, "whole") : value;
+    permit->read = scope_from_json(json_object_get(whole, "read"));
+    permit->write = scope_from_json(json_object_get(whole, "write"));
+    permit->narrowed_read = scope_from_json(json_object_get(value, "read"));
+    permit->narrowed_write = scope_from_json(json_object_get(value, "write"));
+    json_to_strv(json_object_get(value, "hosts"), &permit->public_hosts);
+    json_to_strv(json_object_get(value, "userHosts"), &permit->user_hosts);
+    permit->any_public_host = json_is_true(json_object_get(value, "network")) && !permit->public_hosts.count;
+    json_to_strv(json_object_get(value, "writePaths"), &permit->home_caches);
+    json_to_strv(json_object_get(value, "env"), &permit->env);
+    json_to_strv(json_object_get(value, "bins"), &permit->bins);
+}
+
 struct hash permit_digest(const struct permit *permit)
 {
     const struct strv *const lists[] = {

@@ -35,6 +35,8 @@ void permit_add(struct permit *permit, const struct grant *grant, enum grant_aut
  * public one.
  */
 json_t *permit_to_json(const struct permit *permit);
+/* The reverse, for any value at all: nothing in it is checked, and what has another type is passed over. */
+void permit_from_json(const json_t *value, struct permit *permit);
 /* Changes when anything that a script may do changes, the baseline included; and only then. */
 struct hash permit_digest(const struct permit *permit);
 /* The baseline and `bins` do not count: they give this script nothing that another lacks. */

@@ -1,8 +1,8 @@
 #include "call/runs.h"
 #include "base/str.h"
 #include "cli/command.h"
-#include "cli/output/outline.h"
 #include "cli/output/say.h"
+#include "cli/runs/show.h"
 #include "cli/suggest.h"
 #include "journal/export.h"
 #include "journal/run_files.h"
@@ -20,82 +20,6 @@ struct action {
     const char *options[4];
     bool (*run)(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err);
 };
-
-static void say_summary(const json_t *summary)
-{
-    const json_t *code = json_object_get(summary, "exit");
-    const char *started = json_text(summary, "started"), *command = json_text(summary, "command");
-    auto_buffer struct buffer line = {0};
-    buffer_addf(&line, "%-24s  %-24s  %-7s  %s", json_text(summary, "id"), started ? started : "-",
-                command ? command : "-", json_text(summary, "state"));
-    if (json_is_integer(code))
-        buffer_addf(&line, ", exit %lld", json_integer_value(code));
-    say_data(line.data);
-}
-
-static bool list(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err)
-{
-    auto_json json_t *runs = runs_list(user_dirs, err);
-    if (!runs)
-        return false;
-    if (arguments_has(args, "json")) {
-        auto_json json_t *whole = json_pack("{sO}", "runs", runs);
-        say_json(whole);
-        return true;
-    }
-    size_t index;
-    const json_t *summary;
-    json_array_foreach (runs, index, summary)
-        say_summary(summary);
-    if (!json_array_size(runs))
-        say(SAY_FAINT, "There are no runs.");
-    return true;
-}
-
-static bool say_record(const json_t *record, void *context, struct error *err)
-{
-    static const char *const envelope[] = {"seq", "type", "run", "time", "previous"};
-    (void)context;
-    (void)err;
-    auto_json json_t *fields = json_deep_copy(record);
-    for (size_t i = 0; i < COUNT_OF(envelope); i++)
-        json_object_del(fields, envelope[i]);
-    auto_buffer struct buffer text = {0};
-    buffer_addf(&text, "#%lld %s at %s\n", json_integer_value(json_object_get(record, "seq")),
-                json_text(record, "type"), json_text(record, "time"));
-    outline_add(&text, fields, 2);
-    say_data(text.data);
-    return true;
-}
-
-static bool keep_record(const json_t *record, void *context, struct error *err)
-{
-    (void)err;
-    json_array_append_new(context, json_deep_copy(record));
-    return true;
-}
-
-static bool show(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err)
-{
-    const char *id = args->operands.items[1];
-    const bool json = arguments_has(args, "json");
-    auto_json json_t *records = json_array();
-    auto_json json_t *summary = runs_summary(user_dirs, id, json ? keep_record : say_record, records, err);
-    if (!summary)
-        return false;
-    json_object_set(summary, "records", records);
-    if (json)
-        say_json(summary);
-    else
-        say_summary(summary);
-    auto_strv struct strv labels = {0};
-    json_to_strv(json_object_get(summary, "unresolved"), &labels);
-    strv_foreach (label, &labels)
-        say(SAY_WARNING, "%s was started, and has no recorded result.", label);
-    if (str_equal(json_text(summary, "state"), run_state_name(RUN_UNRESOLVED)))
-        say(SAY_PLAIN, "Once you know what it did: stockade runs reconcile %s \"WHAT YOU FOUND\"", id);
-    return !json_text(summary, "problem") || error_set(err, "run %s: %s", id, json_text(summary, "problem"));
-}
 
 static bool reconcile(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err)
 {
@@ -157,8 +81,8 @@ static bool prune(const struct arguments *args, const struct user_dirs *user_dir
 }
 
 static const struct action actions[] = {
-    {"list", 0, 0, {"json"}, list},
-    {"show", 1, 1, {"json"}, show},
+    {"list", 0, 0, {"json"}, runs_say_list},
+    {"show", 1, 1, {"json", "records"}, runs_say_one},
     {"reconcile", 1, SIZE_MAX - 1, {"signing-key"}, reconcile},
     {"export", 1, SIZE_MAX - 1, {"out", "attach", "signing-key", "json"}, export_runs},
     {"prune", 0, 0, {"older-than"}, prune},
@@ -195,7 +119,7 @@ static int run(const struct arguments *args, struct error *err)
 const struct command command_runs = {
     .name = "runs",
     .usage = "list [--json]\n"
-             "show ID [--json]\n"
+             "show ID [--records] [--json]\n"
              "reconcile ID STATEMENT... [--signing-key FILE]\n"
              "export ID... --out DIR [--attach PATH] [--signing-key FILE] [--json]\n"
              "prune [--older-than DAYS]",
@@ -209,6 +133,7 @@ const struct command command_runs = {
             {"attach", "PATH", "put this file or directory in the bundle too"},
             {"signing-key", "FILE", "the private key that the runs were signed with, if not your own"},
             {"older-than", "DAYS", "remove the runs that ended this long ago (default: 90)"},
+            {"records", NULL, "show every record of the run, after its summary"},
             {"json", NULL, "print the result as JSON"},
             {0},
         },

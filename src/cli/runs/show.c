@@ -1,0 +1,170 @@
+#include "cli/runs/show.h"
+
+#include "base/str.h"
+#include "call/activity.h"
+#include "call/runs.h"
+#include "cli/output/activity_text.h"
+#include "cli/output/fields.h"
+#include "cli/output/outline.h"
+#include "cli/output/say.h"
+#include "cli/output/spending.h"
+#include "journal/run_files.h"
+
+enum {
+    MOST_ITEMS = 6
+};
+
+struct reading {
+    struct activity activity;
+    json_t *records; /* NULL if they are not wanted */
+};
+
+static void reading_free(struct reading *reading)
+{
+    activity_free(&reading->activity);
+    json_decref(reading->records);
+}
+
+static char *state_of(const json_t *summary)
+{
+    const json_t *code = json_object_get(summary, "exit");
+    return json_is_integer(code)
+               ? str_format("%s, exit %lld", json_text(summary, "state"), json_integer_value(code))
+               : str_copy(json_text(summary, "state"));
+}
+
+/* From the run's first record; null if that names none, or cannot be read. */
+static json_t *project_of(const struct user_dirs *user_dirs, const char *id)
+{
+    struct error unreadable; /* the run's state says so */
+    auto_fd int fd = run_files_open(user_dirs, id, O_RDONLY, &unreadable);
+    auto_reader struct reader reader = {.fd = fd, .run = id};
+    auto_json json_t *start = NULL;
+    return json_from_bytes(fd >= 0 && reader_next(&reader, &start, &unreadable) ? activity_project(start)
+                                                                                : NULL);
+}
+
+static void say_row(const json_t *summary)
+{
+    auto_free char *state = state_of(summary);
+    auto_buffer struct buffer line = {0};
+    fields_add_line(&line, 0, "%-24s  %-24s  %-7s  %-18s  %s", json_text(summary, "id"),
+                    json_text(summary, "started") ?: "-", json_text(summary, "command") ?: "-", state,
+                    json_text(summary, "project") ?: "-");
+    say_data(line.data);
+}
+
+bool runs_say_list(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err)
+{
+    auto_json json_t *runs = runs_list(user_dirs, err);
+    if (!runs)
+        return false;
+    const bool json = arguments_has(args, "json");
+    size_t index;
+    json_t *summary;
+    json_array_foreach (runs, index, summary) {
+        json_object_set_new(summary, "project", project_of(user_dirs, json_text(summary, "id")));
+        if (!json)
+            say_row(summary);
+    }
+    auto_json json_t *whole = json_pack("{sO}", "runs", runs);
+    if (json)
+        say_json(whole);
+    else if (!json_array_size(runs))
+        say(SAY_FAINT, "There are no runs.");
+    return true;
+}
+
+static void say_record(const json_t *record)
+{
+    static const char *const envelope[] = {"seq", "type", "run", "time", "previous"};
+    auto_json json_t *fields = json_deep_copy(record);
+    for (size_t i = 0; i < COUNT_OF(envelope); i++)
+        json_object_del(fields, envelope[i]);
+    auto_buffer struct buffer text = {0};
+    fields_add_line(&text, 0, "#%lld %s at %s", json_integer_value(json_object_get(record, "seq")),
+                    json_text(record, "type") ?: "-", json_text(record, "time") ?: "-");
+    outline_add(&text, fields, 2);
+    say_data(text.data);
+}
+
+static bool read_record(const json_t *record, void *context, struct error *err)
+{
+    struct reading *reading = context;
+    (void)err;
+    activity_add(&reading->activity, record);
+    if (reading->records)
+        json_array_append_new(reading->records, json_deep_copy(record));
+    return true;
+}
+
+static void add_heading(struct buffer *text, const json_t *summary, const struct activity *activity)
+{
+    const json_t *budget = json_object_get(summary, "budget");
+    auto_free char *state = state_of(summary), *spent = budget ? spending_text(budget) : NULL;
+    auto_free char *children = fields_some(&activity->children, MOST_ITEMS);
+    auto_free char *refusals = fields_some(&activity->refusals, MOST_ITEMS);
+    const struct {
+        const char *name, *value;
+    } fields[] = {
+        {"command", activity->command}, {"started", activity->started},  {"project", activity->project},
+        {"in", activity->directory},    {"package", activity->measured}, {"verdict", activity->verdict},
+        {"model", activity->model},     {"prompt", activity->prompt},    {"budget", spent},
+        {"parent", activity->parent},   {"children", children},          {"refused", refusals},
+        {"message", activity->message},
+    };
+    fields_add_line(text, 0, "Run %s: %s", json_text(summary, "id"), state);
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (fields[i].value && *fields[i].value)
+            fields_add(text, 2, fields[i].name, "%s", fields[i].value);
+}
+
+/* A measurement repeats one script under many grants, so each of its calls gets one line. */
+static void add_attempt(struct buffer *text, const struct activity_call *call)
+{
+    auto_free char *outcome = activity_text_outcome(call), *grant = activity_text_grant(call);
+    fields_add_line(text, 0, "%s %s. Granted: %s", call->label ?: "A call", outcome, grant);
+}
+
+static void say_summary(const json_t *summary, const struct activity *activity)
+{
+    auto_buffer struct buffer text = {0};
+    add_heading(&text, summary, activity);
+    activity_foreach (call, activity) {
+        if (activity->measured)
+            add_attempt(&text, call);
+        else
+            activity_text_add(&text, call, 0);
+    }
+    if (!activity->count && json_is_integer(json_object_get(summary, "exit")))
+        fields_add_line(&text, 0, "It ran nothing.");
+    say_data(text.data);
+}
+
+bool runs_say_one(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err)
+{
+    const char *id = args->operands.items[1];
+    const bool json = arguments_has(args, "json");
+    AUTO(reading_free)
+    struct reading reading = {.records = json || arguments_has(args, "records") ? json_array() : NULL};
+    auto_json json_t *summary = runs_summary(user_dirs, id, read_record, &reading, err);
+    if (!summary)
+        return false;
+    if (json) {
+        json_object_update_new(
+            summary, json_pack("{so so sO}", "project", json_from_bytes(reading.activity.project), "summary",
+                               activity_to_json(&reading.activity), "records", reading.records));
+        say_json(summary);
+    } else {
+        say_summary(summary, &reading.activity);
+        for (size_t i = 0; i < json_array_size(reading.records); i++)
+            say_record(json_array_get(reading.records, i));
+    }
+    auto_strv struct strv labels = {0};
+    json_to_strv(json_object_get(summary, "unresolved"), &labels);
+    strv_foreach (label, &labels)
+        say(SAY_WARNING, "%s was started, and has no recorded result.", label);
+    if (str_equal(json_text(summary, "state"), run_state_name(RUN_UNRESOLVED)))
+        say(SAY_PLAIN, "Once you know what it did: stockade runs reconcile %s \"WHAT YOU FOUND\"", id);
+    return !json_text(summary, "problem") || error_set(err, "run %s: %s", id, json_text(summary, "problem"));
+}
