@@ -7,7 +7,7 @@
 set -euo pipefail
 
 declare -A floor=([base]=0 [os]=1 [egress]=2 [stage]=2 [journal]=2 [policy]=2 [pool]=2 [toolchain]=2 [jail]=3
-    [call]=4 [tree]=5 [managers]=6 [cache]=7 [scripts]=8 [measure]=9 [agent]=9 [corpus]=10 [cli]=11)
+    [call]=4 [tree]=5 [managers]=6 [cache]=7 [scripts]=8 [review]=9 [measure]=9 [agent]=9 [corpus]=10 [cli]=11)
 objects=${2:+$(realpath "$2")}
 status=0
 cd "$1"

@@ -4,13 +4,13 @@
 #include "base/str.h"
 #include "managers/formats/lockfile.h"
 #include "managers/formats/yaml.h"
+#include "managers/git/command.h"
 #include "managers/npm/npm.h"
 #include "managers/pnpm/pnpm.h"
 #include "managers/program.h"
 #include "managers/yarn/yarn.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
-#include "os/process.h"
 
 #include <string.h>
 
@@ -21,51 +21,7 @@ enum {
     COMMIT_DIGITS = 40
 };
 
-/* Inside a git hook, these would turn each command on the user's own repository. */
-static const char *const repository_variables[] = {
-    "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR",
-};
-
-static const char *const git_settings[] = {"core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0",
-                                           "maintenance.auto=false", "protocol.ext.allow=never"};
-
-/* `words` ends in NULL, and starts with the name of a program of the user's. */
-static bool run(const char *dir, const char *const *words, struct buffer *output, struct error *err)
-{
-    auto_free char *path = manager_search_path();
-    auto_free char *program = process_find(words[0], path);
-    if (!program)
-        return error_set(err, "there is no %s in PATH", words[0]);
-    auto_strv struct strv argv = {0}, inherited = {0}, env = {0};
-    strv_add(&argv, program);
-    for (size_t i = 0; str_equal(words[0], "git") && i < COUNT_OF(git_settings); i++) {
-        strv_add(&argv, "-c");
-        strv_add(&argv, git_settings[i]);
-    }
-    for (const char *const *word = words + 1; *word; word++)
-        strv_add(&argv, *word);
-    process_environment(&inherited);
-    strv_foreach (entry, &inherited) {
-        auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
-        if (!str_among(name, repository_variables, COUNT_OF(repository_variables)))
-            strv_add(&env, entry);
-    }
-    strv_setenv(&env, "PATH", path);
-    strv_setenv(&env, "GIT_TERMINAL_PROMPT", "0");
-    auto_buffer struct buffer none = {0}, ignored = {0}, errors = {0};
-    const struct process process = {.argv = &argv,
-                                    .env = &env,
-                                    .cwd = dir,
-                                    .input = &none,
-                                    .output = output ?: &ignored,
-                                    .errors = &errors};
-    int status;
-    return process_run(&process, &status, err) &&
-           (status == 0 || error_set(err, "%s %s failed with status %d: %.*s", words[0], words[1], status,
-                                     (int)strcspn(buffer_text(&errors), "\n"), buffer_text(&errors)));
-}
-
-#define RUN(dir, err, ...) run(dir, (const char *const[]){__VA_ARGS__, NULL}, NULL, err)
+#define RUN(dir, err, ...) git_command_run(dir, (const char *const[]){__VA_ARGS__, NULL}, NULL, NULL, err)
 
 /* "ssh://HOST:PATH", with no port, is how the managers write git's "HOST:PATH". */
 static char *url_for_git(const char *address, size_t length)
@@ -135,7 +91,7 @@ static bool download(const struct project *project, const char *dir, const char 
         "npm", "pack", "--json", "--ignore-scripts", "--allow-remote=all", prefix, "--pack-destination",
         dir,   url,    NULL};
     auto_strv struct strv saved = {0};
-    if (!run(dir, words, &output, err) || !dir_list(AT_FDCWD, dir, &saved, err))
+    if (!git_command_run(dir, words, NULL, &output, err) || !dir_list(AT_FDCWD, dir, &saved, err))
         return false;
     auto_json json_t *result = json_parse("npm pack", buffer_text(&output), output.length, 0, err);
     const json_t *entry = json_array_get(result, 0) ?: json_object_iter_value(json_object_iter(result));
