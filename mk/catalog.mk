@@ -3,7 +3,7 @@
 
 CATALOG ?= catalog/catalog.json
 EMBED_SOURCES := $(filter src/base/% src/os/%,$(SOURCES)) $(addprefix src/policy/,embed_main.c anchor.c \
-	catalog_check.c grant.c grant_check.c host.c identity.c semver.c sensitive.c shape.c)
+	catalog_check.c expected.c grant.c grant_check.c host.c identity.c semver.c sensitive.c shape.c)
 
 $(BUILD)/gen/embed-catalog: $(EMBED_SOURCES:%.c=$(BUILD)/%.o)
 	@$(LINK) -o $@ $^ $(LDLIBS)

@@ -25,6 +25,14 @@ const struct manager *manager_by_command(const char *command)
     return NULL;
 }
 
+bool manager_is_lockfile(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(managers); i++)
+        if (str_among(name, managers[i]->lockfiles, COUNT_OF(managers[i]->lockfiles)))
+            return true;
+    return false;
+}
+
 /* Finds the manager whose lockfile exists. `wanted` may be NULL; it wins if its own lockfile exists. */
 static bool by_lockfile(const char *root, const struct manager *wanted, const struct manager **found,
                         struct error *err)

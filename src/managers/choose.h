@@ -11,5 +11,7 @@ const struct manager *manager_choose(const struct project *project, const json_t
                                      struct error *err);
 /* NULL if it is no manager's. Yarn 1 stands for both Yarns. */
 const struct manager *manager_by_command(const char *command);
+/* Whether any manager has a lockfile of that name. */
+bool manager_is_lockfile(const char *name);
 /* Makes it the project's manager; of the two Yarns, the one that the command starts there. */
 void manager_choose_installed(struct project *project, const struct manager *manager);

@@ -5,6 +5,7 @@
 #include "base/str.h"
 #include "base/strset.h"
 #include "policy/anchor.h"
+#include "policy/expected.h"
 #include "policy/grant.h"
 #include "policy/identity.h"
 #include "policy/semver.h"
@@ -100,6 +101,7 @@ static bool has_content(const json_t *entry)
             return true;
     }
     return json_object_size(json_object_get(entry, "versions")) ||
+           json_object_size(json_object_get(entry, "ignore")) ||
            json_object_size(json_object_get(entry, "measured"));
 }
 
@@ -107,9 +109,11 @@ static bool check_entry(const char *name, const json_t *entry, const char *place
 {
     if (!*name)
         return error_input(err, "%s: the key must be a package's name", place);
-    auto_free char *inner = shape_place(place, "default");
-    if (!shape_keys(entry, "default, versions, measured, unverified", place, err) ||
-        !grant_check(json_object_get(entry, "default"), GRANT_BY_CATALOG, inner, err) ||
+    auto_free char *inner = shape_place(place, "default"), *ignore_place = shape_place(place, "ignore");
+    const json_t *grant = json_object_get(entry, "default"), *ignore = json_object_get(entry, "ignore");
+    if (!shape_keys(entry, "default, versions, ignore, measured, unverified", place, err) ||
+        ((grant || !ignore) && !grant_check(grant, GRANT_BY_CATALOG, inner, err)) ||
+        (ignore && !expected_check(ignore, ignore_place, err)) ||
         !check_members(entry, "versions", check_band, place, err) ||
         !check_bounds_differ(entry, place, err) ||
         !check_members(entry, "measured", check_measured, place, err) ||

@@ -9,6 +9,7 @@
 void decision_free(struct decision *decision)
 {
     permit_free(&decision->permit);
+    expected_free(&decision->expected);
     strv_free(&decision->notices);
     free(decision->band);
     grant_free(&decision->from_catalog);
@@ -221,6 +222,8 @@ static void apply_catalog(const struct catalog *catalog, const struct identity *
                   causes[decision->catalog_use]);
     if (decision->catalog_use == CATALOG_APPLIED)
         resolve_for(identity, grant, os, &decision->from_catalog);
+    if (decision->catalog_use == CATALOG_APPLIED && !identity->doubted_dependency)
+        expected_add_json(&decision->expected, json_object_get(entry, "ignore"));
     if (grant_is_empty(&decision->from_catalog))
         return;
     if (identity->doubted_dependency) {
@@ -309,6 +312,8 @@ static void apply_policy(const struct policy *policy, bool of_user, const struct
     struct permit *own = of_user ? &decision->from_user : &decision->from_project;
     const bool fitted = add_allowances(policy, identity, os, own);
     add_allowances(policy, identity, os, &decision->permit);
+    const struct policy_entry *named = policy_find(policy, identity_trusted_name(identity));
+    expected_add_json(&decision->expected, named ? named->ignored : NULL);
     bool lapsed = false;
     for (size_t i = 0; entry && !fitted && i < entry->allowance_count; i++)
         lapsed |= !of_user || policy_allowance_is_akin(&entry->allowances[i], identity);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "policy/catalog.h"
+#include "policy/expected.h"
 #include "policy/identity.h"
 #include "policy/permit.h"
 #include "policy/policy.h"
@@ -18,9 +19,10 @@ enum catalog_use {
 };
 
 struct decision {
-    bool skip;            /* a policy denies its scripts; the permit is then empty */
-    bool blocked;         /* it does so by a block, which keeps the package out of any install */
-    struct permit permit; /* what to build the jail from */
+    bool skip;                /* a policy denies its scripts; the permit is then empty */
+    bool blocked;             /* it does so by a block, which keeps the package out of any install */
+    struct permit permit;     /* what to build the jail from */
+    struct expected expected; /* what the catalog and the policies ignore of its denials */
     struct strv
         notices; /* for the user: whole sentences that name the package. They may hold hostile bytes. */
     const char *info_notice; /* the item of `notices` that is not a warning, or NULL */

@@ -6,6 +6,7 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/json_file.h"
+#include "policy/expected.h"
 #include "policy/package_range.h"
 #include "policy/project_entry_read.h"
 #include "policy/shape.h"
@@ -182,6 +183,9 @@ static bool read_entry(struct policy_entry *entry, const json_t *value, const ch
         return false;
     entry->blocked = json_object_get(value, "block") != NULL;
     entry->ignored = json_incref(json_object_get(value, "ignore"));
+    auto_free char *ignore_place = shape_place(place, "ignore");
+    if (entry->ignored && !expected_check(entry->ignored, ignore_place, err))
+        return false;
     entry->notes = str_copy(json_text(value, "notes"));
     for (enum policy_denial denial = POLICY_DENY_SCRIPTS; denial <= POLICY_DENY_CATALOG; denial++)
         if (str_equal(json_text(value, "deny"), denial_names[denial]))

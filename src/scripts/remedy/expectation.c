@@ -1,0 +1,145 @@
+#include "scripts/remedy/expectation.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "managers/choose.h"
+#include "policy/host.h"
+#include "policy/portable_path.h"
+#include "scripts/remedy/harm.h"
+#include "scripts/remedy/wants.h"
+
+#include <string.h>
+
+void expectation_open(struct expectation *expectation, const struct script_context *context,
+                      const struct tree_package *package, const struct expected *expected)
+{
+    *expectation = (struct expectation){.context = context, .package = package, .expected = expected};
+}
+
+void expectation_free(struct expectation *expectation)
+{
+    expected_free(&expectation->used);
+    strset_free(&expectation->accepted);
+    strset_free(&expectation->refused);
+    script_anchors_free(&expectation->found);
+}
+
+static const struct anchors *anchors_of(struct expectation *expectation)
+{
+    if (!expectation->found.modules)
+        script_anchors_find(&expectation->found, expectation->context, expectation->package);
+    return &expectation->found.anchors;
+}
+
+static enum expected_kind kind_of(const struct jail_event *denial)
+{
+    return denial->action == JAIL_ACTION_READ    ? EXPECTED_READ
+           : denial->action == JAIL_ACTION_WRITE ? EXPECTED_WRITE
+                                                 : EXPECTED_HOSTS;
+}
+
+/* A lockfile; a package's directory or its package.json; a node_modules; a directory on the way to a
+ * workspace. */
+static bool lists_packages(const struct script_context *context, const char *absolute)
+{
+    const char *inside = path_below(absolute, context->project->root);
+    if (!inside)
+        return false;
+    const char *name = path_name(absolute);
+    auto_free char *parent = path_parent(absolute);
+    const char *owner =
+        *inside && str_equal(name, "package.json") ? path_below(parent, context->project->root) : inside;
+    bool found =
+        manager_is_lockfile(inside) || tree_find(context->tree, owner) || str_equal(name, "node_modules");
+    strv_foreach (workspace, &context->workspaces)
+        found = found || path_below(workspace, absolute);
+    return found;
+}
+
+static void list_path_forms(struct expectation *expectation, const struct jail_event *denial,
+                            struct strv *forms)
+{
+    auto_free char *absolute = str_copy(denial->target);
+    path_clean(absolute);
+    const struct script_context *context = expectation->context;
+    const bool listing = denial->action == JAIL_ACTION_READ && lists_packages(context, absolute);
+    /* Many programs list the root for reasons of their own. */
+    if (listing && !str_equal(absolute, context->project->root))
+        strv_add(forms, EXPECTED_PACKAGES);
+    portable_path_list(anchors_of(expectation), expectation->package->identity.version, absolute, forms);
+    if (listing)
+        strv_add_once(forms, EXPECTED_PACKAGES);
+}
+
+/* As in a grant, a name alone stands for its look-up and for the ports 443 and 80. */
+static void list_host_forms(const char *target, struct strv *forms)
+{
+    struct error no_host; /* it then has no form */
+    const char *scheme = strstr(target, "://");
+    auto_free char *host = scheme ? str_copy(target) : host_canonical(target, &no_host);
+    if (host && !scheme && (str_ends(host, ":443") || str_ends(host, ":80")))
+        strv_take(forms, str_copy_n(host, (size_t)(strrchr(host, ':') - host)));
+    if (host)
+        strv_add(forms, host);
+}
+
+/* The first is the one to write. A name that could pass for a placeholder, or for our words, has none. */
+static void list_forms(struct expectation *expectation, const struct jail_event *denial, struct strv *forms)
+{
+    if (wants_is_deceptive(denial->target) || strpbrk(denial->target, "<>`"))
+        return;
+    if (kind_of(denial) == EXPECTED_HOSTS)
+        list_host_forms(denial->target, forms);
+    else if (denial->target[0] == '/')
+        list_path_forms(expectation, denial, forms);
+}
+
+static const char *why_never(struct expectation *expectation, const struct jail_event *denial,
+                             const struct strv *forms)
+{
+    if (kind_of(denial) == EXPECTED_HOSTS)
+        return harm_of_host(denial->target);
+    return harm_of_path(expectation->context, anchors_of(expectation), denial,
+                        strv_has(forms, EXPECTED_PACKAGES));
+}
+
+bool expectation_covers(struct expectation *expectation, const struct jail_event *denial)
+{
+    if (!expectation->expected || !expectation->expected->of[kind_of(denial)].count)
+        return false;
+    auto_free char *key = str_format("%d%s", denial->action, denial->target);
+    if (strset_has(&expectation->accepted, key) || strset_has(&expectation->refused, key))
+        return strset_has(&expectation->accepted, key);
+    auto_strv struct strv forms = {0};
+    list_forms(expectation, denial, &forms);
+    const char *item = expected_find(expectation->expected, kind_of(denial), &forms);
+    const bool covered = item && !why_never(expectation, denial, &forms);
+    if (covered)
+        strv_add_once(&expectation->used.of[kind_of(denial)], item);
+    strset_add(covered ? &expectation->accepted : &expectation->refused, key);
+    return covered;
+}
+
+void expectation_sift(struct expectation *expectation, const struct jail_events *denials,
+                      struct jail_events *unexpected)
+{
+    for (size_t i = 0; i < denials->count; i++)
+        if (!expectation_covers(expectation, &denials->items[i]))
+            jail_events_add(unexpected, denials->items[i].action, denials->items[i].target);
+    unexpected->overflowed = denials->overflowed;
+    unexpected->partial = denials->partial;
+}
+
+const char *expectation_propose(struct expectation *expectation, const struct jail_event *denial,
+                                struct expected *items)
+{
+    auto_strv struct strv forms = {0};
+    list_forms(expectation, denial, &forms);
+    const char *harm = why_never(expectation, denial, &forms);
+    if (harm)
+        return harm;
+    if (!forms.count || expected_why_invalid(kind_of(denial), forms.items[0]))
+        return "its name would not read plainly in a policy";
+    strv_add_once(&items->of[kind_of(denial)], forms.items[0]);
+    return NULL;
+}
