@@ -32,7 +32,7 @@ fi
 jq -r -L "$here" 'include "report"; annotations' "$work/result.json"
 ((status == 0)) || report_failure "The install failed, with status $status."
 
-run=$(jq -r '.run // empty' "$work/result.json") manifest=''
+run=$(jq -r '.record // empty' "$work/result.json") manifest=''
 if [[ -n $run ]]; then
     manifest=$(stockade runs export "$run" --out "$work/evidence" --json | jq -r .manifest)
     printf '%s\n' "bundle=$work/evidence" "manifest=$manifest" "public-key=$key" >>"$GITHUB_OUTPUT"

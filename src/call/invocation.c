@@ -6,6 +6,7 @@
 #include "call/approval.h"
 #include "call/secrets.h"
 #include "journal/audit.h"
+#include "journal/inventory_store.h"
 #include "journal/run_files.h"
 #include "os/clock.h"
 #include "os/dir.h"
@@ -113,7 +114,7 @@ static bool start(struct invocation *invocation, const struct invocation_request
     return invocation_append(invocation, "start", fields, FILE_UNSYNCED, err) >= 0;
 }
 
-static bool refuse_unrecorded(struct error *err)
+bool invocation_refuse_unrecorded(struct error *err)
 {
     const struct error cause = *err;
     return error_refuse(err,
@@ -128,7 +129,7 @@ static bool claim(struct invocation *invocation, const struct invocation_request
     auto_free char *tombstone = run_files_path(invocation->user_dirs, invocation->id, RUN_FILE_TOMBSTONE);
     invocation->fd = create(path, err);
     if (invocation->fd < 0)
-        return err->code == EEXIST ? retry(invocation, request, err) : refuse_unrecorded(err);
+        return err->code == EEXIST ? retry(invocation, request, err) : invocation_refuse_unrecorded(err);
     if (invocation->named && path_exists(tombstone)) {
         unlink(path);
         return error_refuse(err, "run %s was pruned, and its id never runs again. Use a new id",
@@ -168,7 +169,7 @@ struct invocation *invocation_open(const struct invocation_request *request,
         return NULL;
     if (!run_files_key(user_dirs, request->signing_key, &invocation->key, err)) {
         if (!request->signing_key && err->code)
-            refuse_unrecorded(err);
+            invocation_refuse_unrecorded(err);
         return NULL;
     }
     if (request->project && !watchdog_start(&invocation->watchdog, request->project, user_dirs, err))
@@ -189,6 +190,18 @@ static bool sync_name(struct invocation *invocation, struct error *err)
     return invocation->name_synced;
 }
 
+/* A synced record must not follow the name of an inventory that a power cut can lose. */
+static void sync_inventories(struct invocation *invocation)
+{
+    if (invocation->inventories_synced)
+        return;
+    struct error err;
+    strv_foreach (hash, &invocation->inventories)
+        if (!inventory_store_sync(invocation->user_dirs, hash, &err))
+            journal_stop(invocation->journal, &err);
+    invocation->inventories_synced = true;
+}
+
 int64_t invocation_append(struct invocation *invocation, const char *type, json_t *fields,
                           enum file_sync sync, struct error *err)
 {
@@ -197,6 +210,8 @@ int64_t invocation_append(struct invocation *invocation, const char *type, json_
         error_refuse(err, "run %s has ended, and nothing more is done in it", invocation->id);
         return -1;
     }
+    if (sync == FILE_SYNCED)
+        sync_inventories(invocation);
     const int64_t seq = journal_append(invocation->journal, type, owned, sync, err);
     if (seq >= 0 && (sync == FILE_UNSYNCED || sync_name(invocation, err)))
         return seq;
@@ -277,6 +292,7 @@ void invocation_free(struct invocation **variable)
     free(invocation->pending);
     settings_free(&invocation->settings);
     key_wipe(&invocation->key);
+    strv_free(&invocation->inventories);
     strv_free(&invocation->secrets);
     strv_free(&invocation->forbidden);
 }

@@ -22,6 +22,8 @@ struct invocation {
     int fd;
     struct journal *journal; /* NULL in a retry */
     atomic_bool name_synced;
+    struct strv inventories; /* the hashes that the journal names; added to only while no call is open */
+    atomic_bool inventories_synced;
     struct watchdog watchdog;
     json_t *recorded;
     char *pending;            /* the file that names this run to call_recover, or NULL */
@@ -32,6 +34,8 @@ struct invocation {
 /* Appends fields that are already masked, and takes the reference. As journal_append. */
 int64_t invocation_append(struct invocation *invocation, const char *type, json_t *fields,
                           enum file_sync sync, struct error *err);
+/* Rewords a failure to write in the state directory as the refusal that it leads to. False. */
+bool invocation_refuse_unrecorded(struct error *err);
 /* Who asks, where and under which settings: the start of all that is prepared for approval. */
 json_t *invocation_context(const struct invocation *invocation);
 /* Whether calls may still be started and published. */

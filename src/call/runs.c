@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "call/secrets.h"
 #include "jail/jail.h"
+#include "journal/inventory_store.h"
 #include "journal/run_files.h"
 #include "os/dir.h"
 #include "os/file.h"
@@ -129,5 +130,5 @@ bool runs_prune(const struct user_dirs *user_dirs, uint64_t days, struct strv *p
             return false;
         strv_add(pruned, id);
     }
-    return true;
+    return inventory_store_prune(user_dirs, err);
 }

@@ -16,5 +16,8 @@ json_t *runs_list(const struct user_dirs *user_dirs, struct error *err);
 /* Ends an unresolved run with the operator's signed statement. `key` is the one that signed the run. */
 bool runs_reconcile(const struct user_dirs *user_dirs, const char *id, const char *statement,
                     const struct key *key, struct error *err);
-/* Removes the runs that ended more than `days` ago, and adds their ids. An id that was chosen stays used. */
+/*
+ * Removes the runs that ended more than `days` ago, and adds their ids; then the inventories that no run
+ * names. An id that was chosen stays used.
+ */
 bool runs_prune(const struct user_dirs *user_dirs, uint64_t days, struct strv *pruned, struct error *err);

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "base/strset.h"
 #include "journal/bundle.h"
+#include "journal/inventory_store.h"
 #include "journal/run_files.h"
 #include "os/dir.h"
 #include "os/dir_copy.h"
@@ -20,7 +21,7 @@ enum {
     CASES_REPORT_MOST_BYTES = 1 << 20
 };
 
-static char *journal_path(const char *id)
+char *export_journal_path(const char *id)
 {
     return str_format("runs/%s/journal.jsonl", id);
 }
@@ -30,9 +31,40 @@ static char *output_path(const char *id, const char *hash)
     return str_format("runs/%s/outputs/%s", id, hash);
 }
 
-/* Adds the hash of each sealed output to a struct strset. */
-static bool collect_outputs(const json_t *record, void *hashes, struct error *err)
+/* Among the attachments, where a release that knows no inventories checks them too, and does not object. */
+char *export_inventory_path(const char *hash)
 {
+    return str_format(ATTACHMENTS "stockade-inventories/%s", hash);
+}
+
+/* The hashes of the files that a journal names. */
+struct named_files {
+    struct strset outputs, inventories;
+};
+
+static void named_files_free(struct named_files *named)
+{
+    strset_free(&named->outputs);
+    strset_free(&named->inventories);
+}
+
+static bool collect_inventory(const json_t *note, struct strset *hashes, struct error *err)
+{
+    const json_t *named = json_object_get(note, "inventory");
+    struct inventory_ref ref;
+    if (!json_is_object(named))
+        return true;
+    if (!inventory_ref_from_json(named, &ref, err))
+        return false;
+    strset_add(hashes, ref.whole.hex);
+    return true;
+}
+
+static bool collect_files(const json_t *record, void *context, struct error *err)
+{
+    struct named_files *named = context;
+    if (str_equal(json_text(record, "type"), "note"))
+        return collect_inventory(record, &named->inventories, err);
     if (!str_equal(json_text(record, "type"), "sealed"))
         return true;
     size_t index;
@@ -41,18 +73,18 @@ static bool collect_outputs(const json_t *record, void *hashes, struct error *er
         const char *hash = json_text(output, "sha256");
         if (!*hash || hash[strspn(hash, "0123456789abcdef")])
             return error_set(err, "an output has no hash");
-        strset_add(hashes, hash);
+        strset_add(&named->outputs, hash);
     }
     return true;
 }
 
 /* The run's entry in a manifest, as its journal in the bundle gives it. */
-static json_t *audit_run(int bundle, const char *id, const struct public_key *key, struct strset *outputs,
+static json_t *audit_run(int bundle, const char *id, const struct public_key *key, struct named_files *named,
                          struct error *err)
 {
-    auto_free char *path = journal_path(id);
+    auto_free char *path = export_journal_path(id);
     auto_fd int fd = path_open_beneath(bundle, path, O_RDONLY | O_NONBLOCK, 0);
-    auto_audit struct audit audit = {.visit = collect_outputs, .context = outputs};
+    auto_audit struct audit audit = {.visit = collect_files, .context = named};
     if (fd < 0)
         error_errno(err, "run %s is missing", id);
     else if (!audit_journal(&audit, fd, id, key, err))
@@ -115,18 +147,32 @@ static bool copy_in(int from, const char *dir, const char *name, struct error *e
     return (to >= 0 && file_copy_fd(from, to)) || error_errno(err, "write %s", name);
 }
 
-static bool copy_outputs(const char *kept_dir, const char *id, const struct strset *outputs, const char *dir,
-                         struct error *err)
+/* `what` is "output" or "inventory". */
+static bool copy_kept(const char *what, const char *path, const char *dir, const char *name,
+                      struct error *err)
 {
-    strv_foreach (hash, &outputs->list) {
-        auto_free char *name = output_path(id, hash), *path = path_join(kept_dir, hash);
-        auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
-        struct hash found;
-        if (fd < 0 || !hash_fd(fd, &found) || lseek(fd, 0, SEEK_SET) < 0)
-            return error_errno(err, "read the output %s", path);
-        if (!str_equal(found.hex, hash))
-            return error_set(err, "the kept output %s has changed since it was signed", path);
-        if (!copy_in(fd, dir, name, err))
+    auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct hash found;
+    if (fd < 0 || !hash_fd(fd, &found) || lseek(fd, 0, SEEK_SET) < 0)
+        return error_errno(err, "read the %s %s", what, path);
+    if (!str_equal(found.hex, path_name(path)))
+        return error_set(err, "the kept %s %s has changed since it was signed", what, path);
+    return copy_in(fd, dir, name, err);
+}
+
+static bool copy_named(const struct user_dirs *user_dirs, const char *id, const struct named_files *named,
+                       const char *dir, struct error *err)
+{
+    auto_free char *outputs = run_files_path(user_dirs, id, RUN_FILE_OUTPUTS);
+    strv_foreach (hash, &named->outputs.list) {
+        auto_free char *name = output_path(id, hash), *path = path_join(outputs, hash);
+        if (!copy_kept("output", path, dir, name, err))
+            return false;
+    }
+    strv_foreach (hash, &named->inventories.list) {
+        auto_free char *name = export_inventory_path(hash), *path = inventory_store_path(user_dirs, hash),
+                       *copy = path_join(dir, name);
+        if (!path_exists(copy) && !copy_kept("inventory", path, dir, name, err))
             return false;
     }
     return true;
@@ -137,15 +183,14 @@ static bool add_run(const struct user_dirs *user_dirs, const char *id, const str
                     json_t *runs, struct error *err)
 {
     auto_fd int journal = run_files_open(user_dirs, id, O_RDONLY, err);
-    auto_free char *name = journal_path(id);
+    auto_free char *name = export_journal_path(id);
     if (journal < 0 || !copy_in(journal, dir, name, err))
         return false;
     auto_fd int bundle = dir_open(AT_FDCWD, dir);
-    auto_strset struct strset outputs = {0};
-    if (json_array_append_new(runs, audit_run(bundle, id, &key->public, &outputs, err)) < 0)
+    AUTO(named_files_free) struct named_files named = {0};
+    if (json_array_append_new(runs, audit_run(bundle, id, &key->public, &named, err)) < 0)
         return error_wrap(err, "a journal does not verify with this key (see --signing-key)");
-    auto_free char *kept_dir = run_files_path(user_dirs, id, RUN_FILE_OUTPUTS);
-    return copy_outputs(kept_dir, id, &outputs, dir, err);
+    return copy_named(user_dirs, id, &named, dir, err);
 }
 
 /* A child that was pruned is left out, and the bundle is then incomplete. */
@@ -225,17 +270,23 @@ static bool verify_run(int bundle, const json_t *listed, const struct public_key
     const char *id = json_text(listed, "id");
     if (!id || !run_files_check_id(id, err))
         return error_set(err, BUNDLE_MANIFEST ": a run has no valid id");
-    auto_free char *journal = journal_path(id);
+    auto_free char *journal = export_journal_path(id);
     if (json_object_del(files, journal) < 0)
         return error_set(err, "run %s is missing, or is listed twice", id);
-    auto_strset struct strset outputs = {0};
-    auto_json json_t *found = audit_run(bundle, id, key, &outputs, err);
+    AUTO(named_files_free) struct named_files named = {0};
+    auto_json json_t *found = audit_run(bundle, id, key, &named, err);
     if (!found)
         return false;
     if (!json_equal(found, listed))
         return error_set(err, "run %s does not end where the manifest says: its journal was cut or replaced",
                          id);
-    strv_foreach (hash, &outputs.list) {
+    strv_foreach (hash, &named.inventories.list) {
+        auto_free char *path = export_inventory_path(hash);
+        if (!str_equal(hash, json_text(files, path)))
+            return error_set(err, "%s: the inventory is missing, or its bytes are not those that were signed",
+                             path);
+    }
+    strv_foreach (hash, &named.outputs.list) {
         auto_free char *path = output_path(id, hash);
         if (!str_equal(hash, json_text(files, path)))
             return error_set(err, "%s: the output is missing, or its bytes are not those that were signed",

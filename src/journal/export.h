@@ -1,6 +1,7 @@
 /*
  * Runs in a bundle, and their verification:
  *     runs/ID/journal.jsonl    runs/ID/outputs/SHA256    attachments/NAME
+ *     attachments/stockade-inventories/SHA256
  */
 #pragma once
 
@@ -13,6 +14,10 @@ struct export_request {
     const char *out;         /* a directory that is new or empty */
     const struct key *key;   /* the one that signed every run */
 };
+
+/* Paths in a bundle. The caller frees. */
+char *export_journal_path(const char *id) __attribute__((returns_nonnull));
+char *export_inventory_path(const char *hash) __attribute__((returns_nonnull));
 
 /* Both return {"manifest": its SHA-256, "complete", "records", "runs": [{"id", "state", "records", "head"}]}.
  * An agent's run also has its "budget", and its "parent" and "children" where it has them.

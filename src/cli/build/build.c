@@ -4,7 +4,7 @@
 #include "base/str.h"
 #include "cli/build/enclosed.h"
 #include "cli/build/outside_tree.h"
-#include "cli/build/run.h"
+#include "cli/build/session.h"
 #include "cli/output/abilities.h"
 #include "cli/output/build_report.h"
 #include "cli/output/manager_output.h"
@@ -97,6 +97,7 @@ void build_session_free(struct build_session **session)
     policy_free(&(*session)->policy);
     catalog_free(&(*session)->catalog);
     user_dirs_free(&(*session)->user_dirs);
+    build_record_free(&(*session)->record);
     free((*session)->run_id);
     free(TAKE(*session));
 }
@@ -174,10 +175,10 @@ static void check_abis(struct build_session *session, struct phase *phase)
 
 void build_session_say_result(const struct build_session *session, struct build_report *report)
 {
-    auto_json json_t *result =
-        json_pack("{ss ss? so sO so so}", "tier", session->host.tier, "run", session->run_id, "packages",
-                  build_report_packages(report), "own", session->own.entries, "notices",
-                  json_from_strv(&session->notices), "mismatches", mismatches_list(&session->tree));
+    auto_json json_t *result = json_pack(
+        "{ss ss? ss? so sO so so}", "tier", session->host.tier, "run", session->run_id, "record",
+        session->record.id, "packages", build_report_packages(report), "own", session->own.entries, "notices",
+        json_from_strv(&session->notices), "mismatches", mismatches_list(&session->tree));
     if (session->terms.enclosed)
         json_object_set_new(result, "enclosed", json_true());
     json_array_extend(json_object_get(result, "packages"), session->packing.entries);
@@ -288,8 +289,8 @@ static void note_outcomes(struct build_own *own, const struct phase *phase)
 static int run_phase(struct build_session *session, const struct strv *only, struct error *err)
 {
     auto_phase struct phase phase = {0};
-    if (!plan_from_known_files(session, only, &phase, err) || !link_built(&phase, err) ||
-        !build_outside_remember(session, &phase, err))
+    if (!plan_from_known_files(session, only, &phase, err) || !build_run_note_plan(session, &phase, err) ||
+        !link_built(&phase, err) || !build_outside_remember(session, &phase, err))
         return -1;
     if (build_outside_is_settled(session, &phase))
         return finish_phase(session, &phase, false, err) ? 0 : -1;
@@ -335,6 +336,7 @@ static bool start_over(struct build_session *session, struct error *err)
 int build_session_run(struct build_session *session, const struct strv *only, struct error *err)
 {
     session->only = only;
+    session->record.building = true;
     if (session->own.kind == INSTALL_FETCHED && build_enclosed_is_repeat(session)) {
         say(SAY_PLAIN, "Nothing to build: the install that runs this script sees to the dependencies.");
         build_session_say_early_result(session);

@@ -89,7 +89,9 @@ bool build_session_guard(struct build_session *session, struct error *err)
     const struct timespec *began = &session->fetch.began;
     const struct tree_options options = {.fetch_began = *began, .pristine = &session->fetch.pristine};
     struct error later;
-    if (!build_session_tidy(session, err) || !tree_read(session->project, &options, tree, err)) {
+    const bool read = build_session_tidy(session, err) && tree_read(session->project, &options, tree, err);
+    build_run_note_tree(session, read ? tree : NULL, err);
+    if (!read) {
         if (began->tv_sec && !(bins_unlink_new(session->project, began, &later) &&
                                local_specs_remove_copies(session->project, &later)))
             say_error(&later);

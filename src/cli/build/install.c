@@ -1,7 +1,7 @@
 #include "base/str.h"
 #include "cli/build/approve.h"
 #include "cli/build/enclosed.h"
-#include "cli/build/run.h"
+#include "cli/build/session.h"
 #include "cli/output/say.h"
 #include "managers/manager.h"
 #include "managers/settings.h"

@@ -4,6 +4,7 @@
 #include "cli/build/build.h"
 #include "cli/build/own.h"
 #include "cli/build/packing_fetch.h"
+#include "cli/build/run.h"
 #include "cli/output/build_report.h"
 #include "scripts/project/enclosing.h"
 
@@ -30,6 +31,7 @@ struct build_session {
     const struct strv *only;       /* the packages that `build` names, or NULL */
     struct invocation *invocation; /* while the run is open: see run.h */
     char *run_id;                  /* NULL if nothing was due */
+    struct build_record record;
 };
 
 /* Says each notice, unless it has been said. */

@@ -1,0 +1,13 @@
+/* What an install holds, in the forms that its run records. */
+#pragma once
+
+#include "journal/inventory.h"
+#include "scripts/phase.h"
+
+/* Makes the inventory of the tree's dependencies. It is the same whichever of them are built. */
+void held_list(const struct tree *tree, struct inventory *inventory);
+/*
+ * What the plan has for the dependencies with scripts: a new array of {"status", "reason", "packages"}. The
+ * largest group has no "packages", and stands for all that the others leave.
+ */
+json_t *held_plan(const struct phase *phase);
