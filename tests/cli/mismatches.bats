@@ -71,7 +71,7 @@ tells() {
     local id mismatches
     id=$(jq -r .run <<<"$output") mismatches=$(jq -c .mismatches <<<"$output")
     run -0 stockade runs show "$id" --json
-    same "$(jq -c '.records[] | select(.type == "note") | .mismatches' <<<"$output")" "$mismatches"
+    same "$(jq -c '.records[] | .mismatches // empty' <<<"$output")" "$mismatches"
     stockade key >key.pub
     stockade runs export "$id" --out evidence
     stockade verify evidence --key key.pub

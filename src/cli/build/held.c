@@ -9,9 +9,15 @@ static bool is_listed(const struct tree_package *package)
     return tree_is_dependency(package) && !package->stray;
 }
 
-static bool has_scripts(const struct tree_package *package)
+static bool has_job(const struct tree_package *package)
 {
     return package->has_scripts || package->needs_prepare;
+}
+
+/* A script that the lockfile does not announce may have no job. */
+static bool has_scripts(const struct tree_package *package)
+{
+    return has_job(package) || json_object_size(json_object_get(package->mismatch, "found"));
 }
 
 static const char *name_of(const struct tree_package *package)
@@ -98,7 +104,8 @@ json_t *held_plan(const struct phase *phase)
                              job->reason);
     tree_foreach (package, phase->tree)
         if (is_listed(package) && has_scripts(package))
-            add_to_group(&plan, package, "not-selected", NULL);
+            add_to_group(&plan, package, has_job(package) ? "not-selected" : job_status_name(JOB_SKIPPED),
+                         has_job(package) ? NULL : "the lockfile does not announce them");
     strset_free(&plan.labels);
     return list_groups(groups);
 }
