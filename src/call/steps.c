@@ -99,7 +99,7 @@ static void set_unless_set(struct strv *env, const char *name, const char *value
 }
 
 /* The narrowest rule decides, so one for a path in there has to give way. */
-static void keep_shims(struct jail_plan *plan, const struct strv *dirs)
+static void keep_unwritten(struct jail_plan *plan, const struct strv *dirs)
 {
     for (struct jail_rule *rule = plan->rules; rule < plan->rules + plan->rule_count; rule++) {
         struct error unresolvable; /* the jail gives nothing for it */
@@ -117,7 +117,7 @@ static void protect_stockade(struct steps *steps)
     const struct invocation *invocation = steps->invocation;
     strv_foreach (path, &invocation->forbidden)
         jail_plan_add(&steps->plan, JAIL_FORBID, path);
-    keep_shims(&steps->plan, &invocation->user_dirs->data);
+    keep_unwritten(&steps->plan, &invocation->user_dirs->data);
     /* Some images keep the application in /usr/share or /usr/local/lib, and some accounts their home. */
     const char *const private[] = {steps->call->stage.project, invocation->user_dirs->home};
     for (size_t i = 0; i < COUNT_OF(private); i++)

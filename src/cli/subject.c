@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/output/say.h"
 #include "cli/suggest.h"
+#include "managers/manager.h"
 #include "managers/tree_read.h"
 #include "managers/yarn/git_packs.h"
 #include "policy/granted_links.h"
@@ -81,6 +82,14 @@ static void find_packages(struct subject *subject)
     }
 }
 
+static void forget_tree(struct subject *subject)
+{
+    free(TAKE(subject->packages));
+    free(TAKE(subject->namesakes));
+    subject->count = subject->namesake_count = 0;
+    tree_free(&subject->tree);
+}
+
 static bool split_word(struct subject *subject, const char *word, struct error *err)
 {
     const char *at = word[0] && !strstr(word, "node_modules/") ? strchr(word + 1, '@') : NULL;
@@ -153,6 +162,42 @@ bool subject_open(struct subject *subject, const struct arguments *args, enum su
     return true;
 }
 
+static bool is_installed(const struct subject *subject, const struct identity *locked)
+{
+    for (size_t i = 0; i < subject->count; i++) {
+        const struct identity *installed = &subject->packages[i]->identity;
+        auto_free char *one = identity_origin(installed), *other = identity_origin(locked);
+        if (str_equal(installed->version, locked->version) &&
+            checksum_compare(installed->checksum, locked->checksum) != CHECKSUM_DIFFERENT &&
+            (installed->kind != SOURCE_GIT || str_equal(one, other)))
+            return true;
+    }
+    return false;
+}
+
+void subject_follow_lockfile(struct subject *subject, bool always)
+{
+    if (subject->outside || (subject->count && !always) ||
+        !manager_has_file(subject->project.root, "node_modules"))
+        return;
+    auto_subject struct subject locked = {
+        .word = subject->word, .name = str_copy(subject->name), .version = str_copy(subject->version)};
+    struct error unreadable; /* an install reports it */
+    if (tree_read(&subject->project, &(struct tree_options){.mode = TREE_LOCKED}, &locked.tree, &unreadable))
+        find_packages(&locked);
+    bool differs = false;
+    for (size_t i = 0; i < locked.count; i++)
+        differs |= !is_installed(subject, &locked.packages[i]->identity);
+    if (!differs)
+        return;
+    say(SAY_FAINT, "The lockfile has a release of %s that is not installed, so this goes by the lockfile.",
+        subject->name);
+    forget_tree(subject);
+    subject->tree = locked.tree;
+    locked.tree = (struct tree){0};
+    find_packages(subject);
+}
+
 bool subject_edit_user(struct subject *subject, struct error *err)
 {
     subject->user_lock = policy_lock_user(&subject->user_dirs, err);
@@ -166,9 +211,7 @@ void subject_free(struct subject *subject)
 {
     free(subject->name);
     free(subject->version);
-    free(subject->packages);
-    free(subject->namesakes);
-    tree_free(&subject->tree);
+    forget_tree(subject);
     policy_free(&subject->policy);
     project_free(&subject->project);
     user_dirs_free(&subject->user_dirs);

@@ -42,6 +42,11 @@ bool subject_is_project(const struct arguments *args);
 /* Reads the command's one operand. That no package matches it is no failure. */
 bool subject_open(struct subject *subject, const struct arguments *args, enum subject_need need,
                   struct error *err);
+/*
+ * Goes by the lockfile in place of node_modules, and says so, if the word picks a release there that is not
+ * installed: as on the branch of an upgrade. Unless `always`, only if it picks none that is installed.
+ */
+void subject_follow_lockfile(struct subject *subject, bool always);
 /* Locks the user's policy too, and reads it anew. */
 bool subject_edit_user(struct subject *subject, struct error *err);
 void subject_free(struct subject *subject);

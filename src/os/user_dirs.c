@@ -98,6 +98,11 @@ static bool list_data(struct strv *spellings, struct error *err)
     strv_add(spellings, data);
     path_list_spellings(data, spellings);
     path_list_spellings(shims, spellings);
+    if (path_exists(USER_DIRS_MACHINE)) {
+        strv_add(spellings, USER_DIRS_MACHINE);
+        path_list_spellings(USER_DIRS_MACHINE_POLICY, spellings);
+        path_list_spellings(USER_DIRS_MACHINE, spellings);
+    }
     return true;
 }
 

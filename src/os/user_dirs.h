@@ -15,6 +15,7 @@ extern const char *const user_dirs_temporary_prefixes[];
 
 /* The settings of the whole machine. */
 #define USER_DIRS_MACHINE "/etc/stockade"
+#define USER_DIRS_MACHINE_POLICY USER_DIRS_MACHINE "/policy.json"
 
 /* The directory of the shims, in user_dirs_data. */
 #define USER_DIRS_SHIMS "shims"
@@ -28,8 +29,8 @@ struct user_dirs {
     char *temporary; /* $TMPDIR */
     /* Where one of Stockade's directories, or an entry of one, is behind a link: each spelling of it. */
     struct strv linked;
-    /* Each spelling of $XDG_DATA_HOME/stockade and of the shims in it. A jail may read those, and never
-     * write. */
+    /* Each spelling of $XDG_DATA_HOME/stockade, of the shims in it, and of the machine's settings. A jail may
+     * read those, and never write. */
     struct strv data;
 };
 

@@ -261,13 +261,34 @@ void grant_rewrite(json_t *value, const struct grant grants[GRANT_OS_COUNT + 1])
     json_object_set(fresh, "notes", json_object_get(value, "notes"));
     for (enum grant_os os = 0; os < GRANT_OS_COUNT; os++) {
         auto_json json_t *wanted = grant_to_json(&grants[os]), *overlay = overlay_between(fresh, wanted);
-        if (!json_object_size(overlay))
-            continue;
         json_object_set(overlay, "notes", json_object_get(json_object_get(value, grant_os_key(os)), "notes"));
-        json_object_set(fresh, grant_os_key(os), overlay);
+        if (json_object_size(overlay))
+            json_object_set(fresh, grant_os_key(os), overlay);
     }
     json_object_clear(value);
     json_object_update(value, fresh);
+}
+
+json_t *grant_without_implied(const json_t *value)
+{
+    struct grant grants[GRANT_OS_COUNT + 1];
+    bool implied = false;
+    for (enum grant_os os = 0; os <= GRANT_OS_COUNT; os++) {
+        struct grant *grant = &grants[os];
+        const json_t *overlay = os < GRANT_OS_COUNT ? json_object_get(value, grant_os_key(os)) : NULL;
+        grant_resolve(value, os, grant);
+        implied |= (grant_has_paths(grant) && (grant->read || grant->write)) ||
+                   (grant->hosts.count && json_is_true(field(value, overlay, "network")));
+        if (grant_has_paths(grant))
+            grant->read = grant->write = 0;
+        grant->network = grant_has_any_host(grant);
+    }
+    json_t *copy = json_deep_copy(value);
+    if (implied)
+        grant_rewrite(copy, grants);
+    for (enum grant_os os = 0; os <= GRANT_OS_COUNT; os++)
+        grant_free(&grants[os]);
+    return copy;
 }
 
 static const struct {

@@ -81,6 +81,12 @@ json_t *grant_to_json(const struct grant *grant);
  */
 void grant_rewrite(json_t *value, const struct grant grants[GRANT_OS_COUNT + 1]);
 
+/*
+ * A copy of a checked grant that permits the same, and has no scope beside its paths and no "network" beside
+ * its hosts. Those read as much more than is granted.
+ */
+json_t *grant_without_implied(const json_t *value);
+
 /* Checks a grant and its overlays. `place` is its JSON path, with which every message starts. */
 bool grant_check(const json_t *value, enum grant_author author, const char *place, struct error *err);
 bool grant_check_env(const char *name, enum grant_author author, struct error *err);

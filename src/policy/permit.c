@@ -39,8 +39,11 @@ static void add_paths(struct strv *paths, unsigned *whole, const struct strv *mo
 void permit_add(struct permit *permit, const struct grant *grant, enum grant_author author)
 {
     const bool narrowed = grant_has_paths(grant);
-    *(narrowed ? &permit->narrowed_read : &permit->read) |= grant->read;
-    *(narrowed ? &permit->narrowed_write : &permit->write) |= grant->write;
+    unsigned read = grant->read, write = grant->write;
+    if (author == GRANT_BY_USER) /* a policy's file leaves them out */
+        grant_coarse_scopes(grant, &read, &write);
+    *(narrowed ? &permit->narrowed_read : &permit->read) |= read;
+    *(narrowed ? &permit->narrowed_write : &permit->write) |= write;
     add_paths(&permit->read_paths, &permit->read, &grant->read_paths);
     add_paths(&permit->write_paths, &permit->write, &grant->write_paths);
     scope_tidy(&permit->read, &permit->write);

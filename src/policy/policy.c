@@ -1,18 +1,13 @@
 #include "policy/policy.h"
 
 #include "base/mem.h"
-#include "base/path.h"
 #include "base/str.h"
-#include "os/dir.h"
-#include "os/disk_path.h"
-#include "os/json_file.h"
 #include "policy/expected.h"
 #include "policy/package_range.h"
 #include "policy/project_entry_read.h"
 #include "policy/shape.h"
 
 #include <string.h>
-#include <sys/file.h>
 
 enum {
     FORMAT_VERSION = 1
@@ -236,91 +231,6 @@ bool policy_from_json(struct policy *policy, const json_t *root, struct error *e
     return true;
 }
 
-static bool load(struct policy *policy, struct error *err)
-{
-    auto_json json_t *value = json_read(policy->file, JSON_REJECT_DUPLICATES, err);
-    if (!value) /* a link to a file that is gone must not pass for "nothing is denied" */
-        return err->code == ENOENT && !path_exists(policy->file);
-    return policy_from_json(policy, value, err) || error_wrap(err, "%s", policy->file);
-}
-
-bool policy_load(struct policy *policy, const char *root, struct error *err)
-{
-    *policy = (struct policy){.file = path_join(root, POLICY_FILE), .name = str_copy(POLICY_FILE)};
-    return load(policy, err) &&
-           (!policy->projects ||
-            error_input(err,
-                        "%s: .projects: belongs in your own " POLICY_USER_FILE ". Write \"project\" here",
-                        policy->file));
-}
-
-char *policy_rebase_origin(const char *origin, const char *root, bool absolute)
-{
-    const enum source_kind kind = source_kind_of(origin);
-    const char *colon = kind == SOURCE_LINK || kind == SOURCE_FILE ? strchr(origin, ':') : NULL;
-    if (!colon)
-        return str_copy(origin);
-    auto_free char *whole = path_join(root, colon + 1);
-    path_clean(whole);
-    auto_free char *path = absolute ? TAKE(whole) : path_relative(root, whole);
-    return str_format("%s:%s", source_kind_name(kind), path);
-}
-
-static void rebase(struct policy *policy, const char *root, bool absolute)
-{
-    for (size_t i = 0; root && i < policy->entry_count; i++) {
-        for (size_t j = 0; j < policy->entries[i].allowance_count; j++) {
-            char **origin = &policy->entries[i].allowances[j].origin;
-            auto_free char *was = *origin;
-            *origin = was ? policy_rebase_origin(was, root, absolute) : NULL;
-        }
-    }
-}
-
-bool policy_load_user(struct policy *policy, const char *root, const struct user_dirs *user_dirs,
-                      struct error *err)
-{
-    *policy = (struct policy){.file = path_join(user_dirs->config, POLICY_USER_FILE), .base = str_copy(root)};
-    const char *in_home = path_below(policy->file, user_dirs->home);
-    policy->name = in_home ? str_format("~/%s", in_home) : str_copy(policy->file);
-    if (!load(policy, err))
-        return false;
-    if (policy->project)
-        return error_input(err, "%s: .project: would hold for every project. Write \"projects\": {ROOT: ...}",
-                           policy->file);
-    rebase(policy, root, false);
-    return true;
-}
-
-static bool load_machine(struct policy *policy, struct error *err)
-{
-    *policy = (struct policy){.file = str_copy(POLICY_MACHINE_FILE), .name = str_copy(POLICY_MACHINE_FILE)};
-    if (!load(policy, err))
-        return false;
-    bool grants = policy->project || policy->projects;
-    for (size_t i = 0; i < policy->entry_count; i++)
-        grants |= policy->entries[i].allowance_count || policy->entries[i].ignored;
-    return !grants || error_input(err,
-                                  "%s: the machine's policy only blocks, denies and sets \"strict\". Move "
-                                  "\"allow\", \"ignore\" and \"project\" to a project's or a user's",
-                                  policy->file);
-}
-
-bool policy_load_outer(struct policy *policy, const char *root, const struct user_dirs *user_dirs,
-                       struct error *err)
-{
-    policy->user = mem_alloc(1, sizeof *policy->user);
-    policy->machine = mem_alloc(1, sizeof *policy->machine);
-    return policy_load_user(policy->user, root, user_dirs, err) && load_machine(policy->machine, err);
-}
-
-bool policy_load_all(struct policy *policy, const char *root, const struct user_dirs *user_dirs,
-                     struct error *err)
-{
-    *policy = (struct policy){0};
-    return (!root || policy_load(policy, root, err)) && policy_load_outer(policy, root, user_dirs, err);
-}
-
 void policy_keep_denials(struct policy *policy)
 {
     for (size_t i = 0; i < policy->entry_count; i++) {
@@ -344,9 +254,9 @@ static json_t *allowances_to_json(const struct policy_entry *entry)
     for (size_t i = 0; i < entry->allowance_count; i++) {
         const struct policy_allowance *one = &entry->allowances[i];
         auto_json json_t *value =
-            json_pack("{s:o*, s:o*, s:o*, s:o*, s:O}", "anyVersion", one->any_version ? json_true() : NULL,
+            json_pack("{s:o*, s:o*, s:o*, s:o*, s:o}", "anyVersion", one->any_version ? json_true() : NULL,
                       "source", optional_text(one->origin), "version", optional_text(one->version),
-                      "checksum", optional_text(one->checksum), "grant", one->grant);
+                      "checksum", optional_text(one->checksum), "grant", grant_without_implied(one->grant));
         strv_take(&texts, mem_check(json_dumps(value, JSON_COMPACT)));
     }
     strv_sort_unique(&texts);
@@ -354,6 +264,23 @@ static json_t *allowances_to_json(const struct policy_entry *entry)
     strv_foreach (text, &texts)
         json_array_append_new(list, json_loads(text, 0, NULL));
     return list;
+}
+
+static json_t *project_to_json(json_t *entry)
+{
+    json_t *copy = json_copy(entry);
+    if (json_object_get(entry, "grant"))
+        json_object_set_new(copy, "grant", grant_without_implied(json_object_get(entry, "grant")));
+    return copy;
+}
+
+static json_t *projects_to_json(json_t *entries)
+{
+    json_t *copy = entries ? json_object() : NULL, *entry;
+    const char *root;
+    json_object_foreach (entries, root, entry)
+        json_object_set_new(copy, root, project_to_json(entry));
+    return copy;
 }
 
 json_t *policy_to_json(const struct policy *policy)
@@ -371,41 +298,6 @@ json_t *policy_to_json(const struct policy *policy)
     }
     return json_pack("{s:s*, s:i, s:o*, s:o*, s:o*, s:o}", "$schema", policy->schema, "version",
                      FORMAT_VERSION, "strict", policy->strict ? json_true() : NULL, "project",
-                     json_deep_copy(policy->project), "projects", json_deep_copy(policy->projects),
+                     project_to_json(policy->project), "projects", projects_to_json(policy->projects),
                      "packages", packages);
-}
-
-bool policy_save(const struct policy *policy, struct error *err)
-{
-    auto_free char *real = path_resolve(policy->file, err); /* a link stays a link */
-    auto_json json_t *held = policy_to_json(policy);
-    auto_policy struct policy again = {0};
-    if (!policy_from_json(&again, held, err))
-        return error_wrap(err, "%s is left as it was", policy->file);
-    rebase(&again, policy->base, true);
-    auto_json json_t *value = policy_to_json(&again);
-    return real && json_write(real, value, JSON_INDENT(2), FILE_SYNCED, err);
-}
-
-/* A policy is replaced by a rename, so it cannot hold its own lock. */
-static int lock(const char *path, struct error *err)
-{
-    auto_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
-    /* NFS locks only what is open for writing. There, the rename still keeps the file whole. */
-    if (fd < 0 || (flock(fd, LOCK_EX) != 0 && errno != EBADF && errno != ENOLCK)) {
-        error_errno(err, "lock %s", path);
-        return -1;
-    }
-    return fd_take(&fd);
-}
-
-int policy_lock(const char *root, struct error *err)
-{
-    auto_free char *path = path_join(root, "package.json"); /* a build locks the directory */
-    return lock(path_exists(path) ? path : root, err);
-}
-
-int policy_lock_user(const struct user_dirs *user_dirs, struct error *err)
-{
-    return dir_make_all(user_dirs->config, 0700, err) ? lock(user_dirs->config, err) : -1;
 }

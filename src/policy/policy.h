@@ -9,7 +9,7 @@
 #define POLICY_FILE "stockade.json"
 /* In Stockade's configuration directory. */
 #define POLICY_USER_FILE "policy.json"
-#define POLICY_MACHINE_FILE USER_DIRS_MACHINE "/policy.json"
+#define POLICY_MACHINE_FILE USER_DIRS_MACHINE_POLICY
 
 enum policy_denial {
     POLICY_NOT_DENIED,
@@ -65,6 +65,8 @@ bool policy_load(struct policy *policy, const char *root, struct error *err);
 /* The same for the user's policy. `root` is the project's, or NULL. */
 bool policy_load_user(struct policy *policy, const char *root, const struct user_dirs *user_dirs,
                       struct error *err);
+/* The same for the machine's, which may grant nothing. */
+bool policy_load_machine(struct policy *policy, struct error *err);
 /* Adds the user's and the machine's to a project's. */
 bool policy_load_outer(struct policy *policy, const char *root, const struct user_dirs *user_dirs,
                        struct error *err);

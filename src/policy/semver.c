@@ -217,7 +217,10 @@ static bool evaluate_comparison(struct evaluation *evaluation, unsigned sides, c
     if (!parse_partial(text + prefix, &partial) || (partial.number_after_wildcard && !hyphen) ||
         (partial.given == 3 && prefix > (text[0] == 'v')))
         return false;
-    require_partial(evaluation, sides, &partial);
+    if (hyphen && (sides & ABOVE) && partial.given == 3)
+        require_from(evaluation, partial.version, partial.version.prerelease[0]);
+    else
+        require_partial(evaluation, sides, &partial);
     return true;
 }
 

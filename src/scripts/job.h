@@ -31,6 +31,7 @@ struct job_terms {
     struct invocation *invocation; /* needed from job_work on */
     const struct fetch_facts *fetch;
     bool strict, force, no_cache;
+    const char *strict_cause; /* "--strict", with the policy that requires it */
     /* This process is in a jail. Scripts are its plain children: no grant, stage, cache or run. */
     bool enclosed;
     bool any_names;   /* a name that fits no package is no error */

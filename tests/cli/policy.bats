@@ -216,7 +216,7 @@ missing the package|allow
 is not installed|allow absent --env A
 The project has 1.0.0|allow a@2.0.0 --env A
 own code|deny project
-every version|deny a@1.0.0
+not a version or a range|deny a@latest
 the kernel's files|allow a --env B --read /proc/self/environ
 the kernel's files|allow a --write /dev/sda
 Stockade's own|allow a --write ~/.config/stockade/policy.json
@@ -248,7 +248,12 @@ END
 :1:15: string or '}' expected|{"version": 1,}
 :1:24: duplicate object key|{"version": 1, "version": 1}
 : .version: the file is of version 2|{"version": 2, "new": true}
-: .packages["a@1"]: the key must be|{"version": 1, "packages": {"a@1": {"deny": "scripts"}}}
+: .packages["a@next"]: "next" is not a version|{"version": 1, "packages": {"a@next": {"deny": "scripts"}}}
+: .packages["a@"]: "" is not a version|{"version": 1, "packages": {"a@": {"block": true}}}
+: .packages["a b"]: "a b" is not a package's name|{"version": 1, "packages": {"a b": {"block": true}}}
+: .packages["a@1"]: a key with a version only|{"version": 1, "packages": {"a@1": {"allow": []}}}
+: .packages.a.block: must be|{"version": 1, "packages": {"a": {"block": "1.0.0"}}}
+: .strict: must be|{"version": 1, "strict": "yes"}
 :1:1: the file is empty|
 :1:1: JSON has no comments|// mine
 : .version: must be the whole number 1|{"packages": {}}
@@ -303,4 +308,54 @@ END
     echo '{"packages": {"a": {}}}' >"$CATALOG"
     run -2 "$embed" "$CATALOG"
     contains "$output" '.packages.a.default: is missing'
+}
+
+@test "a grant of a directory or a host is written as that alone, and a released file keeps its meaning" {
+    one_package
+    stockade allow a --write generated/ --read '~/.cache/a/' --host a.test
+    stockade allow . --write '~/.bashrc'
+    local paths='"paths":{"read":["$home/.cache/a/"],"write":["$project/generated/"]}' before
+    same "$(jq -cS '.packages.a.allow[].grant' stockade.json)" "{\"hosts\":[\"a.test\"],$paths}"
+    same "$(jq -c .project.grant stockade.json)" '{"paths":{"write":["$home/.bashrc"]}}'
+    before=$(answer a .grant)
+
+    jq '.packages.a.allow[0].grant += {read: {userHome: true}, write: {project: true}, network: true}' stockade.json >released
+    cp released stockade.json
+    same "$(answer a .grant)" "$before"
+    stockade allow a
+    cmp released stockade.json
+    stockade deny other
+    lacks "$(<stockade.json)" true
+    same "$(answer a .grant)" "$before"
+}
+
+@test "a renewal changes one line, and goes by the lockfile while node_modules has the old release" {
+    one_package
+    stockade allow a --write generated/ --host a.test
+    cp stockade.json before.json
+    cp -a node_modules old
+    reinstall a@1.1.0
+    rm -r node_modules && mv old node_modules
+    run -0 stockade allow a
+    contains "$output" 'goes by the lockfile'
+    stockade allow a
+    run -1 diff before.json stockade.json
+    same "${#lines[@]}" 4
+    contains "${lines[3]}" '"source": "registry", "version": "1.1.0", "checksum": "sha512-'
+}
+
+@test "deny takes a range, prereleases included, and allow lifts it only for what it means" {
+    one_package
+    same "$(stockade deny 'a@>=1.5 <2' --json | jq -c '[.deny, .keys]')" '["scripts",["a@>=1.5 <2"]]'
+    stockade allow a --env A
+    stockade allow a
+    same "$(answer a .skipped) $(answer a@1.5.0-rc.1 .skipped) $(answer a@2.0.0 .skipped)" 'false true false'
+    run -0 stockade deny 'a@<=1.0.0'
+    contains "$output" "stockade allow 'a@<=1.0.0'"
+    run -0 stockade build
+    contains "$output" 'stockade.json denies its scripts'
+    stockade allow a
+    same "$(jq -c '.packages | keys' stockade.json)" '["a","a@>=1.5 <2"]'
+    stockade allow 'a@>=1.5 <2'
+    same "$(jq -c '.packages | keys' stockade.json)" '["a"]'
 }

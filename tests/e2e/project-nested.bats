@@ -81,17 +81,19 @@ client() {
 
 @test "denials and approval lists hold with no variable to pass them on, and grants add nothing" {
     local name
-    for name in mine theirs unapproved; do
+    for name in mine theirs machines unapproved; do
         client project_package "$name" --postinstall "$NESTED_LOG"
     done
     client project_package granted --postinstall "$NESTED_LOG; cat $HOME/.aws/credentials >loot || true"
     client project_write '{"allowScripts": {"unapproved": false}, "scripts": {"prepare": "! cat ~/.aws/credentials"}}'
     mkdir "$HOME/.aws" && echo FAKE >"$HOME/.aws/credentials"
-    (cd client && stockade deny mine --user && stockade deny theirs && stockade allow granted --read "$HOME/.aws" &&
+    (cd client && stockade deny mine@1 --user && stockade deny granted@2 --user && stockade deny theirs && stockade allow granted --read "$HOME/.aws" &&
         stockade allow . --unconfined)
+    machine_policy '{"version": 1, "packages": {"machines": {"deny": "scripts"}}}'
     nested_root 'cd client && env -i HOME="$HOME" PATH="$PATH" stockade build'
     run -0 stockade build
-    contains "$output" 'policy.json denies its scripts'
+    contains "$output" '.config/stockade/policy.json denies its scripts'
+    contains "$output" '/etc/stockade/policy.json denies its scripts'
     contains "$output" 'stockade.json denies its scripts'
     lacks "$output" 'own, unconfined'
     same "$(nested_ran)" 'granted postinstall'

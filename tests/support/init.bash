@@ -13,7 +13,7 @@ require('fs').appendFileSync('$ESCAPED', 'hijacked')"
     ln -s "$STOCKADE" "$BATS_FILE_TMPDIR/bin/stockade"
     export PATH=$BATS_FILE_TMPDIR/bin:$PATH
     registry_start
-    for name in native added unwanted; do registry_package "$name" --postinstall "$script"; done
+    for name in native added unwanted hijacked; do registry_package "$name" --postinstall "$script"; done
     registry_package broken --postinstall 'exit 1'
     for name in sh bash node stockade; do
         bins+=(--bin "$name=run")
@@ -116,9 +116,12 @@ fails_until_built() {
 }
 
 has_a_way_out() {
-    init_project "$1" --needs native --needs unwanted --postinstall 'cat node_modules/native/state >>own.log'
+    machine_policy '{}'
+    init_project "$1" --needs native --needs unwanted --needs hijacked --postinstall 'cat node_modules/native/state >>own.log'
     stockade init
     stockade deny unwanted
+    stockade deny 'native@0.9.0 || 1.0.1'
+    machine_policy '{"version": 1, "packages": {"hijacked@0.9.0 || 1.0.0": {"block": true}}}'
     teammate
     STOCKADE_UNCONFINED=1 without_stockade frozen_install "$1"
     same "$(<"$ESCAPED") $(<own.log)" 'native built'

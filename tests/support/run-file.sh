@@ -14,7 +14,7 @@ mount -o remount,bind,ro "$top/repo"
 work=$(mktemp -d "$top/run.XXXXXX")
 chmod 755 "$work"
 # A file that sets the machine's policy gets an /etc of its own, and no file sees this machine's.
-if grep -q machine_policy "$file"; then
+if grep -q 'machine_policy\|support/init$' "$file"; then
     mkdir "$work/etc"
     mount -t tmpfs -o mode=755 tmpfs "$work/etc"
     mkdir -p "$work/etc/upper/stockade" "$work/etc/work"

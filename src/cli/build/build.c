@@ -19,6 +19,7 @@
 #include "os/interrupt.h"
 #include "os/jailed.h"
 #include "os/system.h"
+#include "policy/restriction.h"
 #include "scripts/bins.h"
 #include "stage/built/marker.h"
 
@@ -40,14 +41,25 @@ static bool load_policy(struct build_session *session, struct error *err)
     return policy_load_outer(policy, project->root, &session->user_dirs, err);
 }
 
+static bool require_strict(struct build_session *session, struct error *err)
+{
+    const struct policy *requiring = restriction_find_strict(&session->policy);
+    if (requiring) {
+        session->terms.strict = true;
+        session->terms.strict_cause = session->strict_cause =
+            str_format("--strict (required by %s)", requiring->name);
+    }
+    return !session->terms.strict ||
+           jail_host_require(&session->host, JAIL_CAN_SEE_DENIALS, session->terms.strict_cause, err);
+}
+
 static bool prepare_jail(struct build_session *session, const struct arguments *args, struct error *err)
 {
     if (jailed_here())
         return build_enclosed_prepare(session, args, err);
     return user_dirs_find(&session->user_dirs, err) && load_policy(session, err) &&
            jail_host_choose(arguments_value(args, "tier"), &session->host, err) &&
-           (!session->terms.strict ||
-            jail_host_require(&session->host, JAIL_CAN_SEE_DENIALS, "--strict", err));
+           require_strict(session, err);
 }
 
 struct build_session *build_session_prepare(const struct arguments *args, struct project *project,
@@ -70,6 +82,7 @@ struct build_session *build_session_prepare(const struct arguments *args, struct
                                         .policy = &session->policy,
                                         .fetch = &session->fetch,
                                         .strict = arguments_has(args, "strict"),
+                                        .strict_cause = "--strict",
                                         .force = arguments_has(args, "force"),
                                         .no_cache = arguments_has(args, "no-cache")};
     const bool ready = arguments_number(args, "jobs", 1, MOST_JOBS, &session->jobs, err) &&
@@ -99,6 +112,7 @@ void build_session_free(struct build_session **session)
     user_dirs_free(&(*session)->user_dirs);
     build_record_free(&(*session)->record);
     free((*session)->run_id);
+    free((*session)->strict_cause);
     free(TAKE(*session));
 }
 

@@ -22,7 +22,7 @@ static char *cause_of(const struct build_own *own, const struct outcome *outcome
     if (result->status != 0)
         return str_format("exited with %d", result->status);
     return own->terms->strict && result->denials.count
-               ? str_copy("was denied something, and under --strict that fails it")
+               ? str_format("was denied something, and under %s that fails it", own->terms->strict_cause)
                : NULL;
 }
 

@@ -20,6 +20,7 @@ struct build_session {
     struct tree tree;
     struct script_context context; /* opened only when there is something to run */
     struct job_terms terms;
+    char *strict_cause; /* of `terms`, if a policy requires --strict */
     struct jail_host host;
     struct enclosing enclosing; /* if `terms.enclosed` */
     uint64_t jobs;

@@ -9,6 +9,7 @@
 #include "os/disk_path.h"
 #include "policy/decide.h"
 #include "policy/edit.h"
+#include "policy/package_range.h"
 
 /* One of the two policies. */
 struct target {
@@ -94,6 +95,8 @@ static void remove_from(const struct request *request, const struct policy *poli
     }
     edit_drop_empty(entry);
     if (all && !request->grants)
+        json_decref(TAKE(entry->ignored));
+    if (all && !request->grants && !entry->blocked)
         free(TAKE(entry->notes));
 }
 
@@ -119,21 +122,40 @@ static void rebind(const struct request *request, const struct policy *policy)
         (policy == subject->policy.user ? allow_renew_shared : allow_renew)(subject, entry);
 }
 
+/* A denial of other versions than the word picks, as after an advisory, stands. */
+static bool is_meant(const struct request *request, const struct policy_entry *entry)
+{
+    const struct subject *subject = &request->subject;
+    if (!entry->range || str_equal(entry->range, subject->version) ||
+        (means_every_version(subject) && (request->removing || (!subject->count && !request->any_version))))
+        return true;
+    for (size_t i = 0; i < subject->count; i++)
+        if (package_range_covers(entry->range, subject->packages[i]->identity.version))
+            return true;
+    return false;
+}
+
 /*
  * A grant lifts a denial of the scripts in its own policy, since it would be useless otherwise. A denial of
  * the catalog's entry is lifted only if the command asks for nothing else.
  */
-static void lift_denial(struct request *request, const struct target *target, const char *name)
+static void lift_denials(struct request *request, const struct target *target, const char *name)
 {
-    struct policy_entry *entry = target->open ? policy_find(target->policy, name) : NULL;
     const bool removing = request->removing;
     const bool bare =
         !request->grants && (removing ? means_every_version(&request->subject) : !request->any_version);
     const bool granted = !removing && (target->granted || !request->grants);
-    if (!entry || !entry->denial || !(bare || (granted && entry->denial == POLICY_DENY_SCRIPTS)))
-        return;
-    entry->denial = POLICY_NOT_DENIED;
-    strv_add_once(&request->lifted, entry->name);
+    size_t count;
+    struct policy_entry *entries = policy_find_all(target->policy, name, &count);
+    for (size_t i = 0; target->open && i < count; i++) {
+        struct policy_entry *entry = &entries[i];
+        if (!entry->denial || !is_meant(request, entry) ||
+            !(bare || (granted && entry->denial == POLICY_DENY_SCRIPTS)))
+            continue;
+        entry->denial = POLICY_NOT_DENIED;
+        auto_free char *key = policy_entry_key(entry);
+        strv_add_once(&request->lifted, key);
+    }
 }
 
 static bool check_packages(const struct request *request, struct error *err)
@@ -141,8 +163,10 @@ static bool check_packages(const struct request *request, struct error *err)
     const struct subject *subject = &request->subject;
     bool lifts = false;
     for (const struct target *target = request->targets; target < request->targets + TARGETS; target++) {
-        const struct policy_entry *entry = policy_find(target->policy, subject->name);
-        lifts |= target->open && !request->grants && entry && entry->denial;
+        size_t count;
+        const struct policy_entry *entries = policy_find_all(target->policy, subject->name, &count);
+        for (size_t i = 0; target->open && !request->grants && i < count; i++)
+            lifts |= entries[i].denial && is_meant(request, &entries[i]);
     }
     if (!subject->count && !lifts && !(request->any_version && subject_is_installable(subject)))
         return subject_missing(
@@ -180,7 +204,7 @@ static bool edit(struct request *request, struct error *err)
     strv_add_once(&keys, subject->name);
     strv_foreach (key, &keys)
         for (size_t i = 0; i < TARGETS; i++)
-            lift_denial(request, &request->targets[i], key);
+            lift_denials(request, &request->targets[i], key);
     for (size_t i = 0; i < TARGETS && !removing && !request->grants && !request->lifted.count; i++)
         if (request->targets[i].open)
             rebind(request, request->targets[i].policy);
@@ -197,7 +221,9 @@ static void say_terms(const struct subject *subject, const struct tree_package *
         return;
     strv_add(told, label);
     if (decision.skip) {
-        say(SAY_WARNING, "%s skips the scripts of %s.", decision.denied_by, label);
+        say(SAY_WARNING,
+            decision.blocked ? "%s blocks %s, and no grant lifts that." : "%s skips the scripts of %s.",
+            decision.denied_by, label);
         return;
     }
     say(SAY_GOOD, "Apart from its catalog entry, %s gets:", label);
@@ -270,6 +296,8 @@ static bool open_targets(struct request *request, struct error *err)
                  "stockade allow . --unconfined");
     if (!subject_open(subject, request->args, SUBJECT_TO_EDIT, err))
         return false;
+    if (!request->removing)
+        subject_follow_lockfile(subject, !request->grants && !request->any_version);
     if (only_project && subject->outside)
         return error_input(
             err, subject->release ? "--release goes to your own settings, so --project cannot go with it"

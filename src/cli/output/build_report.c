@@ -37,7 +37,7 @@ static char *cause_of(const struct job *job)
     if (job->reason || !ran(job) || !went_wrong(job))
         return str_copy(job->reason);
     if (outcome->status == OUTCOME_VETOED)
-        return str_copy("under --strict, a denial fails a package");
+        return str_format("under %s, a denial fails a package", job->terms->strict_cause);
     switch (outcome->result.end) {
     case JAIL_EXITED:
         return str_format("%s exited with %d", outcome->step, outcome->result.status);

@@ -7,20 +7,29 @@
 #define ENCLOSING_FILE "/run/stockade-jail.json"
 
 enum {
-    FILE_VERSION = 1
+    FILE_VERSION = 2
 };
+
+/* What the user grants, and for which projects, is none of a script's business. */
+static json_t *list_restrictions(const struct policy *user)
+{
+    auto_policy struct policy kept = {0};
+    for (size_t i = 0; user && i < user->entry_count; i++) {
+        const struct policy_entry *entry = &user->entries[i];
+        struct policy_entry *copy = policy_find_or_add_range(&kept, entry->name, entry->range);
+        copy->denial = entry->denial;
+        copy->blocked = entry->blocked;
+    }
+    return policy_to_json(&kept);
+}
 
 void enclosing_offer(struct call *call, const char *project, const char *tier, bool installing,
                      const struct policy *user)
 {
-    auto_strv struct strv denied = {0};
-    for (size_t i = 0; user && i < user->entry_count; i++)
-        if (user->entries[i].denial == POLICY_DENY_SCRIPTS)
-            strv_add(&denied, user->entries[i].name);
     auto_json json_t *file = json_pack(
         "{si so ss sb so so so}", "version", FILE_VERSION, "project", json_from_bytes(project), "tier", tier,
-        "installing", installing, "policy", json_from_bytes(user ? user->name : NULL), "denied",
-        json_from_strv(&denied), "temporary", json_from_bytes(strv_getenv(&call->env, "TMPDIR")));
+        "installing", installing, "policy", json_from_bytes(user ? user->name : NULL), "restrictions",
+        list_restrictions(user), "temporary", json_from_bytes(strv_getenv(&call->env, "TMPDIR")));
     auto_free char *text = json_dumps(file, JSON_COMPACT);
     jail_plan_substitute(&call->plan, ENCLOSING_FILE, text);
 }
@@ -37,8 +46,8 @@ bool enclosing_read(struct enclosing *enclosing, struct error *err)
                                     .tier = str_copy(json_text(file, "tier")),
                                     .temporary = str_copy(json_text(file, "temporary") ?: ""),
                                     .installing = json_is_true(json_object_get(file, "installing")),
-                                    .policy_name = str_copy(json_text(file, "policy"))};
-    json_to_strv(json_object_get(file, "denied"), &enclosing->denied);
+                                    .policy_name = str_copy(json_text(file, "policy")),
+                                    .restrictions = json_incref(json_object_get(file, "restrictions"))};
     return true;
 }
 
@@ -49,9 +58,9 @@ bool enclosing_load_policy(const struct enclosing *enclosing, const char *root, 
         return false;
     policy->user = mem_alloc(1, sizeof *policy->user);
     policy->user->name = str_copy(enclosing->policy_name);
-    strv_foreach (name, &enclosing->denied)
-        policy_find_or_add(policy->user, name)->denial = POLICY_DENY_SCRIPTS;
-    return true;
+    policy->machine = mem_alloc(1, sizeof *policy->machine);
+    return policy_from_json(policy->user, enclosing->restrictions, err) &&
+           policy_load_machine(policy->machine, err);
 }
 
 void enclosing_free(struct enclosing *enclosing)
@@ -60,6 +69,6 @@ void enclosing_free(struct enclosing *enclosing)
     free(enclosing->tier);
     free(enclosing->temporary);
     free(enclosing->policy_name);
-    strv_free(&enclosing->denied);
+    json_decref(enclosing->restrictions);
     *enclosing = (struct enclosing){0};
 }

@@ -11,10 +11,10 @@
 struct enclosing {
     char *project; /* the root */
     char *tier;
-    char *temporary;    /* the jail's TMPDIR */
-    bool installing;    /* the jail is that of one of the project's install scripts, and not of `exec` */
-    char *policy_name;  /* of the user's policy */
-    struct strv denied; /* the packages whose scripts that denies */
+    char *temporary;      /* the jail's TMPDIR */
+    bool installing;      /* the jail is that of one of the project's install scripts, and not of `exec` */
+    char *policy_name;    /* of the user's policy */
+    json_t *restrictions; /* what that denies and blocks, in its format */
 };
 
 #define auto_enclosing AUTO(enclosing_free)
@@ -24,7 +24,7 @@ void enclosing_offer(struct call *call, const char *project, const char *tier, b
                      const struct policy *user);
 /* Only for a process that is in a jail. ERROR_REFUSED if that is not one of the project's profile. */
 bool enclosing_read(struct enclosing *enclosing, struct error *err);
-/* As policy_load_all. Of the user's policy there are only the denials. */
+/* As policy_load_all. Of the user's policy there are only the denials and blocks. */
 bool enclosing_load_policy(const struct enclosing *enclosing, const char *root, struct policy *policy,
                            struct error *err);
 void enclosing_free(struct enclosing *enclosing);

@@ -37,6 +37,36 @@ UNIT_TEST(an_overlay_replaces_fields_and_never_widens_by_withdrawing)
     }
 }
 
+UNIT_TEST(a_policy_writes_no_scope_beside_its_paths_and_permits_the_same_on_each_system)
+{
+    static const char *const rows[][2] = {
+        {"{'write':{'project':true},'paths':{'write':['$git/hooks/']},'notes':'n'}",
+         "{'paths':{'write':['$git/hooks/']},'notes':'n'}"},
+        {"{'write':{'project':true},'network':true,'hosts':['a.test']}",
+         "{'write':{'project':true},'hosts':['a.test']}"},
+        {"{'write':{'project':true},'network':true}", "{'write':{'project':true},'network':true}"},
+        {"{'write':{'project':true},'paths':{'write':['$project/"
+         "a']},'win':{'paths':null},'macos':{'notes':'n'}}",
+         "{'paths':{'write':['$project/"
+         "a']},'macos':{'notes':'n'},'win':{'write':{'project':true},'paths':null}}"},
+        {"{'network':true,'linux':{'hosts':['a.test']}}",
+         "{'network':true,'linux':{'network':null,'hosts':['a.test']}}"},
+        {"{'network':true,'hosts':['a.test'],'linux':{'network':null}}",
+         "{'hosts':['a.test'],'linux':{'hosts':null}}"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        auto_json json_t *value = quoted(rows[i][0]);
+        assert_json(grant_without_implied(value), rows[i][1]);
+        for (enum grant_os os = 0; os < GRANT_OS_COUNT; os++) {
+            auto_grant struct grant before = grant_on(rows[i][0], os), after = grant_on(rows[i][1], os);
+            auto_permit struct permit was = {0}, is = {0};
+            permit_add(&was, &before, GRANT_BY_USER);
+            permit_add(&is, &after, GRANT_BY_USER);
+            assert_string_equal(permit_digest(&was).hex, permit_digest(&is).hex);
+        }
+    }
+}
+
 UNIT_TEST(a_union_covers_both_grants)
 {
     static const char *const rows[][3] = {
@@ -180,6 +210,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_overlay_replaces_fields_and_never_widens_by_withdrawing),
+        cmocka_unit_test(a_policy_writes_no_scope_beside_its_paths_and_permits_the_same_on_each_system),
         cmocka_unit_test(a_union_covers_both_grants),
         cmocka_unit_test(in_a_permit_no_grant_narrows_or_widens_another),
         cmocka_unit_test(a_bare_anchor_is_the_whole_scope_with_its_gaps),

@@ -88,8 +88,8 @@ static char *own_answer(const char *line)
     struct semver a, b;
     const bool valid = semver_parse(version, &a);
     const int order = valid && semver_parse(other, &b) ? sign(semver_compare(&a, &b)) : 0;
-    return str_format("%d%d%d%c", valid, semver_is_range(rest), semver_satisfies(version, rest),
-                      "<=>"[order + 1]);
+    return str_format("%d%d%d%d%c", valid, semver_is_range(rest), semver_satisfies(version, rest),
+                      valid && semver_lies_in(&a, rest), "<=>"[order + 1]);
 }
 
 static void ask_npm(const struct strv *cases, struct strv *answers)

@@ -4,7 +4,7 @@
 // each entry of trustedDependencies starts with "stockade:", and so is no package's name.
 'use strict'
 
-const { children, fs, path, root, unconfined, stop, readText, readJson, deniedPackages, run, needsNoHook, cameBack, handOver, parentArguments } = require('./common.cjs')
+const { children, fs, path, root, unconfined, stop, readText, readJson, isDeniedRelease, run, needsNoHook, cameBack, handOver, parentArguments } = require('./common.cjs')
 
 const PREFIX = 'stockade:'
 
@@ -26,8 +26,9 @@ function installUnconfined(args, cwd, entries) {
   const ask = (/** @type {string} */ word) =>
     children.execFileSync(bun, ['pm', word], { cwd: root, encoding: 'utf8', env: { ...process.env, NO_COLOR: '1' } })
   const trusted = entries.includes('*') ? ask('default-trusted').split(/\s+/) : entries
-  const denied = deniedPackages()
-  const waiting = [...ask('untrusted').replaceAll('\\', '/').matchAll(/node_modules\/((?:@[^/]+\/)?[^/ ]+) @/g)]
+  const waiting = [...ask('untrusted').replaceAll('\\', '/').matchAll(/node_modules\/((?:@[^/]+\/)?[^/ ]+) @(\S*)/g)]
+  // Bun trusts by name, so one denied version holds back the others.
+  const denied = waiting.filter(([, name, version]) => isDeniedRelease([name], version)).map(([, name]) => name)
   const names = waiting.map(([, name]) => name).filter((name) => trusted.includes(name) && !denied.includes(name))
   // `bun pm trust` would leave them trusted.
   const files = ['package.json', 'bun.lock'].map((name) => path.join(root, name)).filter(readText)
@@ -39,13 +40,12 @@ function installUnconfined(args, cwd, entries) {
 /** Bun copies a dependency on a directory afresh in every install, over what Stockade has built.
  * @param {string[]} packages @param {string[]} trusted @returns {string | undefined} the name of one that is to be built */
 function findUndone(packages, trusted) {
-  const denied = deniedPackages()
   for (const dir of packages) {
     const { dependencies, devDependencies, optionalDependencies } = readJson(path.join(dir, 'package.json'))
     for (const [name, spec] of Object.entries({ ...dependencies, ...devDependencies, ...optionalDependencies })) {
       const source = /^(file:|\.|\/)/.test(spec) ? path.resolve(dir, spec.replace(/^file:/, '')) : dir
-      const { scripts = {} } = packages.includes(source) ? {} : readJson(path.join(source, 'package.json'))
-      const isWanted = (trusted.includes('*') || trusted.includes(name)) && !denied.includes(name)
+      const { scripts = {}, version } = packages.includes(source) ? {} : readJson(path.join(source, 'package.json'))
+      const isWanted = (trusted.includes('*') || trusted.includes(name)) && !isDeniedRelease([name], version)
       if (isWanted && (scripts.preinstall || scripts.install || scripts.postinstall)) return name
     }
   }

@@ -26,18 +26,30 @@ function readJson(file) {
   return JSON.parse(readText(file) || '{}')
 }
 
-/** @returns {string[]} the packages whose scripts stockade.json or the user's own settings deny */
-function deniedPackages() {
+/** What any policy denies or blocks. No `versions` stands for all, and so does a range that is more than a list of them.
+ * @returns {{name: string, versions?: string[]}[]} */
+function listDenied() {
   const settings = process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config')
-  return [path.join(root, 'stockade.json'), path.join(settings, 'stockade', 'policy.json')]
-    .map((file) => readJson(file).packages ?? {})
-    .flatMap((entries) => Object.keys(entries).filter((name) => entries[name].deny === 'scripts'))
+  return [path.join(root, 'stockade.json'), path.join(settings, 'stockade', 'policy.json'), '/etc/stockade/policy.json']
+    .flatMap((file) => Object.entries(readJson(file).packages ?? {}))
+    .filter(([, entry]) => entry.deny === 'scripts' || entry.block)
+    .map(([key]) => {
+      const [name, range = ''] = key.split(/(?!^)@/)
+      const versions = range.split('||').map((version) => version.trim())
+      return versions.every((version) => /^\d+\.\d+\.\d+(-[\w.-]+)?$/.test(version)) ? { name, versions } : { name }
+    })
 }
 
-/** @param {string} dir @param {string | undefined} name @returns {boolean} by its own name, or that of its directory */
-function isDenied(dir, name) {
-  const place = `/${path.relative(root, dir).replaceAll('\\', '/')}`
-  return deniedPackages().some((denied) => denied === name || place.endsWith(`/node_modules/${denied}`))
+/** @param {(string | undefined)[]} names a package's own, and its aliases @param {string} [version] @returns {boolean} */
+function isDeniedRelease(names, version) {
+  const bare = /^\d+\.\d+\.\d+[^+]*/.exec(version ?? '')?.[0]
+  return listDenied().some(({ name, versions }) => names.includes(name) && (!versions || !bare || versions.includes(bare)))
+}
+
+/** @param {string} dir @param {string | undefined} name @param {string} [version] @returns {boolean} by its own name, or that of its directory */
+function isDenied(dir, name, version) {
+  const alias = /\/node_modules\/((@[^/]+\/)?[^/]+)$/.exec(`/${path.relative(root, dir).replaceAll('\\', '/')}`)?.[1]
+  return isDeniedRelease([name, alias], version)
 }
 
 /** @returns {string[]} PATH, less the directories in which a package can put a program */
@@ -108,7 +120,7 @@ function skipDeniedScripts() {
   editChildren(({ cwd = '.', envPairs }) => {
     const value = (/** @type {string} */ name) => envPairs.find((pair) => pair.startsWith(`${name}=`))?.slice(name.length + 1)
     const installs = /^(pre|post)?install$/.test(value('npm_lifecycle_event') ?? '')
-    return installs && isDenied(cwd, value('npm_package_name')) ? { file: process.execPath, args: ['node', '-e', '0'], cwd: root } : {}
+    return installs && isDenied(cwd, value('npm_package_name'), value('npm_package_version')) ? { file: process.execPath, args: ['node', '-e', '0'], cwd: root } : {}
   })
 }
 
@@ -125,6 +137,6 @@ function parentArguments() {
 // END
 
 module.exports = {
-  children, fs, os, path, root, unconfined, stop, readText, readJson, deniedPackages, isDenied, searchPath, findProgram,
+  children, fs, os, path, root, unconfined, stop, readText, readJson, listDenied, isDeniedRelease, isDenied, searchPath, findProgram,
   requireStockade, run, needsNoHook, cameBack, handOver, editChildren, skipDeniedScripts, parentArguments,
 }

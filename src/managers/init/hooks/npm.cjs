@@ -103,7 +103,7 @@ function choose() {
   const isInstalled = place.split(path.sep).includes('node_modules')
   const isOurs = fs.realpathSync(prefix) === root
   if (unconfined)
-    return (isInstalled || place.startsWith('..')) && isDenied('.', process.env.npm_package_name) ? SKIP : usualShell()
+    return (isInstalled || place.startsWith('..')) && isDenied('.', process.env.npm_package_name, process.env.npm_package_version) ? SKIP : usualShell()
 
   const cache = path.resolve(process.env.npm_config_cache ?? path.join(os.homedir(), '.npm'))
   const isCached = fs.existsSync(cache) && process.cwd().startsWith(fs.realpathSync(cache) + path.sep)

@@ -3,7 +3,7 @@
 // in a jail.
 'use strict'
 
-const { unconfined, stop, deniedPackages, needsNoHook, cameBack, handOver, editChildren, skipDeniedScripts, parentArguments } = require('./common.cjs')
+const { unconfined, stop, listDenied, needsNoHook, cameBack, handOver, editChildren, skipDeniedScripts, parentArguments } = require('./common.cjs')
 
 const INSTALLS = `install i add update up upgrade remove rm uninstall un uni ci clean-install ic install-clean install-test it
   rebuild rb dedupe link ln unlink dislink prune fetch deploy patch-commit patch-remove approve-builds`.split(/\s+/)
@@ -25,7 +25,7 @@ function installs(args) {
 function updateConfig(args, config) {
   // A pnpmfile with hooks would be noted in the lockfile.
   const rest = { ...config, globalPnpmfile: null }
-  const refusals = Object.fromEntries(deniedPackages().map((name) => [name, false]))
+  const refusals = Object.fromEntries(listDenied().map(({ name, versions }) => [versions ? `${name}@${versions.join(' || ')}` : name, false]))
   if (unconfined) return { ...rest, allowBuilds: { ...config.allowBuilds, ...refusals } }
   // A flag outranks what this function returns. With one of these, pnpm goes through the command once more, scripts off.
   const repeats = args.some((word) => /^(-[a-z]*w[a-z]*|--workspace-root|--fail-if-no-match)$/.test(word))

@@ -2,7 +2,7 @@
 // A plugin for Yarn 3 and 4. It hands each install to Stockade, which runs the dependencies' scripts in a jail.
 'use strict'
 
-const { unconfined, stop, deniedPackages, needsNoHook, cameBack, handOver } = require('./common.cjs')
+const { unconfined, stop, isDeniedRelease, needsNoHook, cameBack, handOver } = require('./common.cjs')
 
 /** Yarn calls this at the start of every install, whichever command it is part of. @returns {void} */
 function validateProject() {
@@ -17,8 +17,8 @@ function isDeniedLocator(names, project, locator) {
   const askers = [...project.storedDescriptors.values()].filter(
     (descriptor) => project.storedResolutions.get(descriptor.descriptorHash) === locator.locatorHash,
   )
-  const denied = deniedPackages()
-  return !project.tryWorkspaceByLocator(locator) && [locator, ...askers].some((each) => denied.includes(names.stringifyIdent(each)))
+  const known = [locator, ...askers].map((each) => names.stringifyIdent(each))
+  return !project.tryWorkspaceByLocator(locator) && isDeniedRelease(known, project.storedPackages.get(locator.locatorHash)?.version)
 }
 
 module.exports = {
