@@ -11,7 +11,10 @@ may be edited. No script can read or write it.
 
 _$XDG\_CONFIG\_HOME/stockade/policy.json_ has the same format, and holds for you alone, in every project. *stockade allow*
 puts a path outside the project and the home there, unless it is given *--project*; with *--user* it puts everything
-there. The grants of both files add up, and a denial in either stands.
+there. The grants of both files add up.
+
+_/etc/stockade/policy.json_ has that format too, and holds for the whole machine. It may only deny, block and set *strict*.
+What any of the three files forbids stands.
 
 ```
 {
@@ -27,7 +30,8 @@ there. The grants of both files add up, and a denial in either stands.
 }
 ```
 
-*version* is 1. Each key of *packages* is a package's name, with:
+*version* is 1. *"strict": true* makes every build as under *--strict*. Each key of *packages* is a package's name, or for
+*deny* and *block* also _NAME_@_RANGE_, with:
 
 *allow*
 	A list. Each item has a *grant*, as in *stockade-catalog*(5), and what it is bound to: the *source*, *version* and
@@ -36,6 +40,9 @@ there. The grants of both files add up, and a denial in either stands.
 
 *deny*
 	*"scripts"* skips the package's scripts. *"catalog"* runs them without its catalog entry.
+
+*block*
+	*true* refuses any install that holds the package.
 
 *notes*
 	Text for people.
