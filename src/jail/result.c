@@ -62,6 +62,12 @@ bool jail_events_add(struct jail_events *events, enum jail_action action, const 
     return true;
 }
 
+bool jail_events_has(const struct jail_events *events, const struct jail_event *event)
+{
+    auto_free char *key = str_format("%d%s", event->action, event->target);
+    return strset_has(&events->seen, key);
+}
+
 void jail_events_remove(struct jail_events *events, enum jail_action action, const char *target)
 {
     if (events->overflowed)

@@ -112,6 +112,7 @@ void jail_result_describe_network(const struct jail_result *result, json_t *obje
 
 /* False if the list has the event, or had overflowed before. */
 bool jail_events_add(struct jail_events *events, enum jail_action action, const char *target);
+bool jail_events_has(const struct jail_events *events, const struct jail_event *event);
 /* The events after it move up. A list that has overflowed stays as it is. */
 void jail_events_remove(struct jail_events *events, enum jail_action action, const char *target);
 void jail_events_free(struct jail_events *events);

@@ -97,31 +97,63 @@ static const char *past_modules(const char *path)
     return rest;
 }
 
+/* The rest of a path below a temporary directory, or NULL. */
+static const char *past_temporary(const struct anchors *anchors, const char *absolute)
+{
+    const char *rest = path_below(absolute, anchors->user_dirs->temporary);
+    for (const char *const *dir = system_temporary_dirs; !rest && *dir; dir++)
+        rest = path_below(absolute, *dir);
+    return rest;
+}
+
+/* Whether a directory has the same name on every machine, whether or not it holds the project. */
+static bool is_landmark(const struct anchors *anchors, const char *dir)
+{
+    return !dir[1] || str_equal(dir, anchors->user_dirs->home) || str_equal(past_temporary(anchors, dir), "");
+}
+
+/*
+ * The nearest directory that holds both the project and a path outside it, if the path is that directory, an
+ * entry of it, or elsewhere in the project's repository. Else NULL. The caller frees.
+ */
+static char *holder_of(const struct anchors *anchors, const char *absolute)
+{
+    auto_free char *dir = str_copy(absolute);
+    size_t depth = 0;
+    for (; dir[1] && !path_below(anchors->project, dir); depth++) {
+        auto_free char *below = dir;
+        dir = path_parent(below);
+    }
+    auto_free char *top = anchors->git ? path_parent(anchors->git) : NULL;
+    return depth <= 1 || (top && path_below(dir, top) && !path_below(absolute, anchors->git)) ? TAKE(dir)
+                                                                                              : NULL;
+}
+
+/* The most portable first. */
 static void list_places(const struct anchors *anchors, const char *absolute, struct strv *places)
 {
-    const char *inside = path_below(absolute, anchors->project);
-    auto_free char *near = anchor_from_absolute(anchors, absolute), *parent = path_parent(absolute);
+    const char *inside = path_below(absolute, anchors->project), *project = anchor_prefix(ANCHOR_PROJECT);
+    auto_free char *near = anchor_from_absolute(anchors, absolute);
+    auto_free char *holder = inside ? NULL : holder_of(anchors, absolute);
+    const char *above = holder ? path_below(absolute, holder) : NULL;
     if (inside)
         add_place(places, anchor_prefix(ANCHOR_MODULES), past_modules(absolute + strlen(anchors->project)));
-    /* A manager's own directory is all that a package outside a project has for one. */
-    if (inside && anchors->outside)
-        add_place(places, anchor_prefix(ANCHOR_PROJECT), inside);
-    const bool is_home = str_equal(absolute, anchors->user_dirs->home);
-    const bool is_above = !inside && path_below(anchors->project, absolute);
-    if (is_above && !is_home && absolute[1])
-        add_place(places, EXPECTED_ABOVE, "");
-    if (near)
-        strv_addf(places, "%s%s", near, str_ends(near, "/") ? "." : "");
-    if (!near || (!inside && path_below(anchors->user_dirs->temporary, anchors->user_dirs->home)))
+    /* Outside a project, the manager's own directory stands for one. */
+    if (anchors->outside)
+        add_place(places, project, inside);
+    if (holder && !is_landmark(anchors, holder) && !is_landmark(anchors, absolute) &&
+        !str_equal(absolute, anchors->git))
+        add_place(places, EXPECTED_ABOVE, above);
+    if (!inside && path_below(anchors->user_dirs->temporary, anchors->user_dirs->home))
         add_place(places, EXPECTED_TMP, path_below(absolute, anchors->user_dirs->temporary));
-    for (const char *const *dir = system_temporary_dirs; !near && *dir; dir++)
-        add_place(places, EXPECTED_TMP, path_below(absolute, *dir));
-    if (!inside && path_below(anchors->project, parent))
-        add_place(places, EXPECTED_ABOVE, is_above ? "" : path_name(absolute));
-    if (inside)
-        add_place(places, anchor_prefix(ANCHOR_PROJECT), inside);
-    if (!near)
+    if (near) {
+        strv_addf(places, "%s%s", near, str_ends(near, "/") ? "." : "");
+    } else {
+        add_place(places, EXPECTED_TMP, past_temporary(anchors, absolute));
         add_place(places, "/", absolute + 1);
+    }
+    add_place(places, project, inside);
+    add_place(places, EXPECTED_ABOVE, above);
 }
 
 void portable_path_list(const struct anchors *anchors, const char *version, const char *absolute,

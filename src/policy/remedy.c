@@ -210,7 +210,7 @@ char *remedy_command(const struct identity *identity, const struct strv *words)
     return command_line("allow", identity, words);
 }
 
-char *remedy_deny_command(const struct identity *identity)
+char *remedy_bare_command(const char *command, const struct identity *identity)
 {
-    return command_line("deny", identity, &(struct strv){0});
+    return command_line(command, identity, &(struct strv){0});
 }

@@ -13,7 +13,7 @@ bool remedy_flag(const struct anchors *anchors, const char *access, const char *
                  const char **why_not);
 /* "stockade allow NAME" and the words, safe to paste into a shell. The caller frees. */
 char *remedy_command(const struct identity *identity, const struct strv *words);
-/* The same for `deny`. */
-char *remedy_deny_command(const struct identity *identity);
+/* The same for a command that takes no words: "deny" or "ignore". */
+char *remedy_bare_command(const char *command, const struct identity *identity);
 /* An anchored path as a user would type it: ".git/hooks", "public/", "~/.cache/x/". The caller frees. */
 char *remedy_typed_path(const char *path);

@@ -58,6 +58,7 @@ struct built_marker built_marker_read(const struct tree *tree, const struct tree
                  .abi = str_copy(json_text(note, "abi"))},
         .has_scripts = scripts != NULL,
     };
+    expected_add_json(&marker.note.expected, json_object_get(note, "expected"));
     strv_add_all(&marker.areas, &found.areas);
     for (enum tree_event event = 0; event < TREE_EVENTS; event++)
         marker.scripts[event] = str_copy(json_text(scripts, tree_event_name(event)));
@@ -70,15 +71,24 @@ void built_marker_free(struct built_marker *marker)
     strv_free(&marker->areas);
     free(marker->fingerprint);
     free(marker->note.abi);
+    expected_free(&marker->note.expected);
     for (enum tree_event event = 0; event < TREE_EVENTS; event++)
         free(marker->scripts[event]);
 }
 
+bool built_marker_passes_strict(const struct built_marker *marker, const struct expected *expected)
+{
+    const struct built_note *note = &marker->note;
+    return !note->denials ||
+           (expected_count(&note->expected) && expected_includes(expected, &note->expected));
+}
+
 json_t *built_marker_note(const struct tree_package *package, const struct built_note *note)
 {
-    return json_pack("{so sI so so* so*}", "scripts", manifest_scripts_to_json(package), "denials",
-                     (json_int_t)note->denials, "checksum", json_from_bytes(package->identity.checksum),
-                     "linksChecked", note->links_checked ? json_true() : NULL, "abi",
+    return json_pack("{so sI so* so so* so*}", "scripts", manifest_scripts_to_json(package), "denials",
+                     (json_int_t)note->denials, "expected", expected_to_json(&note->expected), "checksum",
+                     json_from_bytes(package->identity.checksum), "linksChecked",
+                     note->links_checked ? json_true() : NULL, "abi",
                      note->binds_abi ? json_from_bytes(note->abi) : NULL);
 }
 

@@ -5,12 +5,14 @@
  */
 #pragma once
 
+#include "policy/expected.h"
 #include "stage/built/marker.h"
 #include "tree/tree.h"
 
 /* What a dependency's marker records about its build. */
 struct built_note {
     size_t denials;
+    struct expected expected; /* the items that covered those denials, if all were seen and expected */
     bool adopted; /* only in a record that began in version 1: the scripts were taken to have run elsewhere */
     bool links_checked; /* the stage checked the links that the scripts left; see managers/link_sweep.h */
     bool binds_abi;     /* the scripts left an addon that loads only in one Node */
@@ -38,6 +40,8 @@ struct built_marker {
 
 struct built_marker built_marker_read(const struct tree *tree, const struct tree_package *package);
 void built_marker_free(struct built_marker *marker);
+/* Whether the build would pass --strict, with that expected of it now. */
+bool built_marker_passes_strict(const struct built_marker *marker, const struct expected *expected);
 /* The note as a marker holds it, with the package's scripts. For a marker that the stage writes. */
 json_t *built_marker_note(const struct tree_package *package, const struct built_note *note);
 /* `failed` may be NULL. */

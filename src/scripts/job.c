@@ -16,6 +16,7 @@
 #include "scripts/project/enclosed_marker.h"
 #include "scripts/project/plain_call.h"
 #include "scripts/project/project_scripts.h"
+#include "scripts/remedy/expectation.h"
 #include "scripts/remedy/inquiry.h"
 #include "scripts/restarted.h"
 #include "scripts/script_call.h"
@@ -49,6 +50,16 @@ int job_exit_code(const struct job *job)
     return job->dropped ? 0 : statuses[job->status].exit_code;
 }
 
+bool job_exited_well(const struct job *job)
+{
+    return job->outcome.status == OUTCOME_SUCCEEDED || job->outcome.status == OUTCOME_VETOED;
+}
+
+const struct jail_events *job_denials(const struct job *job)
+{
+    return job_exited_well(job) ? &job->unexpected : &job->outcome.result.denials;
+}
+
 void job_end(struct job *job, enum job_status status, const char *reason)
 {
     job->status = status;
@@ -65,6 +76,7 @@ void job_free(struct job *job)
     cache_report_free(&job->cache);
     decision_free(&job->decision);
     outcome_free(&job->outcome);
+    jail_events_free(&job->unexpected);
     missed_free(&job->missed);
     *job = (struct job){0};
 }
@@ -134,7 +146,8 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
     const bool current = terms->enclosed ? plan_enclosed(job, tree, &marker) : is_current(job, &marker);
     const bool again = !terms->scripts_off &&
                        (terms->force || job->restarts || (terms->relink && package->role == TREE_LINKED) ||
-                        (terms->strict && !terms->enclosed && marker.note.denials));
+                        (terms->strict && !terms->enclosed &&
+                         !built_marker_passes_strict(&marker, &job->decision.expected)));
     auto_free char *denial =
         job->decision.skip ? str_format("%s denies its scripts", job->decision.denied_by) : NULL;
     if (denial)
@@ -195,8 +208,15 @@ void job_describe_links(struct job *job)
 struct attempt {
     struct job *job;
     struct cache *cache;
-    struct built_note note;
+    struct expectation expectation;
+    struct built_note note; /* it borrows the ABI */
 };
+
+static void attempt_free(struct attempt *attempt)
+{
+    expectation_free(&attempt->expectation);
+    expected_free(&attempt->note.expected);
+}
 
 static void waiting_for_path(void *context, const char *path)
 {
@@ -213,8 +233,10 @@ static void waiting_for_pool(void *context)
 
 static void denied(void *context, const struct jail_events *denials)
 {
-    const struct attempt *attempt = context;
-    early_denials_post(attempt->job->early, denials);
+    struct attempt *attempt = context;
+    AUTO(jail_events_free) struct jail_events unexpected = {0};
+    expectation_sift(&attempt->expectation, denials, &unexpected);
+    early_denials_post(attempt->job->early, &unexpected);
 }
 
 static bool replay(void *context, struct stage *stage, json_t **origin, struct error *err)
@@ -237,8 +259,11 @@ static bool accept_result(void *context, const struct jail_result *result, json_
 {
     struct attempt *attempt = context;
     const struct job *job = attempt->job;
-    if (job->terms->strict && result->denials.count)
+    const bool all_expected = expectation_covers_all(&attempt->expectation, &result->denials);
+    if (job->terms->strict && !all_expected)
         return false;
+    auto_json json_t *used = all_expected ? expected_to_json(&attempt->expectation.used) : NULL;
+    expected_add_json(&attempt->note.expected, used);
     /* Denials that may have gone unseen count, so that a later --strict runs the scripts again. */
     attempt->note.denials = result->denials.count ?: result->denials.partial;
     *note = built_marker_note(job->package, &attempt->note);
@@ -257,7 +282,9 @@ static enum job_status status_of(const struct job *job)
         return JOB_BUILT;
     if (outcome->result.end == JAIL_INTERRUPTED || interrupt_pending())
         return JOB_INTERRUPTED;
-    if (outcome->status == OUTCOME_REFUSED || (job->terms->strict && outcome->result.denials.count))
+    if (outcome->status == OUTCOME_REFUSED ||
+        (job->terms->strict && (job->unexpected.count || job->unexpected.overflowed)) ||
+        outcome->status == OUTCOME_VETOED)
         return JOB_REFUSED;
     return JOB_FAILED;
 }
@@ -324,7 +351,9 @@ static bool run_scripts(struct job *job, struct error *err)
     call.plan.limits.seconds = job->terms->seconds;
     const struct script_context *context = job->terms->context;
     auto_cache struct cache cache = {0};
-    struct attempt attempt = {job, &cache, {.links_checked = true, .abi = context->node_abi}};
+    AUTO(attempt_free)
+    struct attempt attempt = {job, &cache, .note = {.links_checked = true, .abi = context->node_abi}};
+    expectation_open(&attempt.expectation, context, job->package, &job->decision.expected);
     call.hooks = (struct call_hooks){.waiting_for_path = waiting_for_path,
                                      .waiting_for_pool = waiting_for_pool,
                                      .denied = denied,
@@ -337,10 +366,12 @@ static bool run_scripts(struct job *job, struct error *err)
     const struct cache_subject subject = {context->tree, job->package, context->node_abi};
     if (!job->terms->no_cache)
         cache_begin(&cache, job->terms->invocation, context->user_dirs, &subject, &call, &job->cache);
-    if (!call_run(job->terms->invocation, &call, &job->outcome, err))
+    const bool recorded = call_run(job->terms->invocation, &call, &job->outcome, err);
+    expectation_sift(&attempt.expectation, &job->outcome.result.denials, &job->unexpected);
+    if (!recorded)
         return false;
     job_end(job, status_of(job), job->outcome.reason);
-    inquiry_hold(&job->missed, context, job->package, &call, &job->outcome);
+    inquiry_hold(&job->missed, context, job->package, &call, &job->outcome, job_denials(job));
     return installed || job->pack || job->status != JOB_BUILT || mark_built(job, &attempt.note, err);
 }
 
@@ -362,6 +393,7 @@ static bool run_as_mended(struct job *job, struct error *err)
         return true;
     job->restarts = false;
     outcome_free(&job->outcome);
+    jail_events_free(&job->unexpected);
     cache_report_free(&job->cache);
     strv_free(&job->caches);
     missed_free(&job->missed);

@@ -63,7 +63,8 @@ struct job {
     job_wait *wait;              /* needed by job_work */
     struct early_denials *early; /* the same */
     struct missed missed;
-    struct outcome outcome; /* its `changes` are only those that were dropped */
+    struct outcome outcome;        /* its `changes` are only those that were dropped */
+    struct jail_events unexpected; /* those of its denials that nothing ignores */
 };
 
 /* Decides what the package may do, and whether it is due. It changes no file. */
@@ -81,6 +82,10 @@ bool job_note_unbuilt(const struct tree *tree, const struct job *job, struct err
 void job_describe_links(struct job *job);
 /* The threads_function that builds its argument, a job that is due. */
 void job_work(void *argument);
+/* Whether its scripts ran to a good end, whatever became of their work. */
+bool job_exited_well(const struct job *job);
+/* The denials to report and to mend: all of them if a script has failed, else the unexpected. */
+const struct jail_events *job_denials(const struct job *job);
 void job_end(struct job *job, enum job_status status, const char *reason);
 void job_free(struct job *job);
 

@@ -69,8 +69,7 @@ static void proposal_free(struct build_proposal *proposal)
 
 void build_consent_note(struct build_consent *consent, const struct job *job)
 {
-    const struct jail_events *denials = &job->outcome.result.denials;
-    if (!denials->count || strv_has(&consent->declined, job->package->location))
+    if (!job_denials(job)->count || strv_has(&consent->declined, job->package->location))
         return;
     auto_wants struct wants wants;
     wants_find(&wants, trouble_of_job(job));

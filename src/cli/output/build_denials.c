@@ -55,9 +55,12 @@ void build_denials_read(struct build_denials *denials, const struct wants *wants
     const struct outcome *outcome = wants->trouble.outcome;
     const struct jail_events *events = &outcome->result.denials;
     *denials = (struct build_denials){.list = jail_events_to_json(events),
+                                      .hides_expected = wants->trouble.exited_well,
                                       .overflowed = events->overflowed,
                                       .context = wants->trouble.context};
     for (size_t i = 0; i < events->count; i++) {
+        if (!jail_events_has(wants->trouble.unexpected, &events->items[i]))
+            json_object_set_new(json_array_get(denials->list, i), "expected", json_true());
         if (strv_has(&outcome->discarded, events->items[i].target))
             json_object_set_new(json_array_get(denials->list, i), "discarded", json_true());
         auto_strv struct strv words = {0};
@@ -72,12 +75,14 @@ void build_denials_read(struct build_denials *denials, const struct wants *wants
 }
 
 /* Gives an object from each remedy to the array of its denials, in the order of first sight. */
-static json_t *group(const json_t *list)
+static json_t *group(const struct build_denials *denials)
 {
     json_t *groups = json_object();
     size_t index;
     json_t *denial;
-    json_array_foreach (list, index, denial) {
+    json_array_foreach (denials->list, index, denial) {
+        if (denials->hides_expected && json_object_get(denial, "expected"))
+            continue;
         const char *remedy = json_text(denial, json_text(denial, "allow") ? "allow" : "unallowable");
         if (!json_object_get(groups, remedy))
             json_object_set_new(groups, remedy, json_array());
@@ -140,7 +145,7 @@ static bool take_share(json_t *shown, const json_t *denial)
 
 void build_denials_say(const struct build_denials *denials, const char *label)
 {
-    auto_json json_t *groups = group(denials->list);
+    auto_json json_t *groups = group(denials);
     auto_json json_t *shown = json_object();
     size_t hidden = 0;
     const char *remedy;

@@ -5,7 +5,9 @@
 
 /* {0} has none. */
 struct build_denials {
-    json_t *list; /* [{"access", "target"}], each with "allow" or "unallowable", and some with "caution" */
+    json_t *list; /* [{"access", "target"}], each with "allow" or "unallowable", and some with "caution" or
+                     "expected" */
+    bool hides_expected;
     bool overflowed;
     const struct script_context *context;
 };

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/output/build_denials.h"
 #include "cli/output/say.h"
+#include "scripts/remedy/expectation.h"
 
 #include <string.h>
 
@@ -80,7 +81,7 @@ static char *allow_line(const struct wants *wants, enum risk limit)
 /* The script may never have got as far as its use of a credential, which many can do without. */
 static char *lesser_line(const struct wants *wants)
 {
-    const struct jail_events *denials = &wants->trouble.outcome->result.denials;
+    const struct jail_events *denials = wants->trouble.denials;
     if (!has_risk(wants, RISK_CREDENTIAL))
         return NULL;
     auto_strv struct strv lesser = {0};
@@ -91,6 +92,18 @@ static char *lesser_line(const struct wants *wants)
             return allow_line(wants, RISK_UNKNOWN);
     }
     return NULL;
+}
+
+/* NULL unless it managed without something that `ignore` would accept. The caller frees. */
+static char *ignore_line(const struct wants *wants)
+{
+    const struct trouble *trouble = &wants->trouble;
+    auto_expectation struct expectation expectation;
+    expectation_open(&expectation, trouble->context, trouble->package, NULL);
+    return trouble->exited_well && !trouble->missed->project_script &&
+                   expectation_is_worth_offering(&expectation, trouble->denials)
+               ? wants_line(wants, "ignore")
+               : NULL;
 }
 
 static bool is_told(const struct wants *wants, const struct missed_item *item)
@@ -134,7 +147,8 @@ void build_remedy_describe(const struct wants *wants, json_t *entry)
     auto_json json_t *missed = describe_missed(wants), *remedy = json_object();
     set_text(remedy, "allow", allow_line(wants, RISKS));
     set_text(remedy, "withoutCredentials", lesser_line(wants));
-    set_text(remedy, "deny", offers_deny(wants) ? wants_deny_line(wants) : NULL);
+    set_text(remedy, "ignore", ignore_line(wants));
+    set_text(remedy, "deny", offers_deny(wants) ? wants_line(wants, "deny") : NULL);
     set_text(remedy, "denyFirst", why_deny(wants));
     for (enum risk risk = RISK_UNKNOWN; risk < RISKS; risk++) {
         auto_strv struct strv values = {0};
@@ -194,7 +208,8 @@ void build_remedy_say(const struct wants *wants)
 {
     for (enum missed_kind kind = 0; kind < MISSED_KINDS && !wants->trouble.missed->project_script; kind++)
         say_missed(wants, kind);
-    auto_free char *why = why_deny(wants), *allow = allow_line(wants, RISKS), *deny = wants_deny_line(wants);
+    auto_free char *why = why_deny(wants), *allow = allow_line(wants, RISKS),
+                   *deny = wants_line(wants, "deny");
     if (why) {
         say(SAY_WARNING, "  %s.", why);
         say(SAY_PLAIN, "    The safer answer is to go without its scripts: %s", deny);
@@ -203,4 +218,7 @@ void build_remedy_say(const struct wants *wants)
         say_allow(wants, allow);
     else if (!why && offers_deny(wants))
         say(SAY_FAINT, "  To go without its scripts: %s", deny);
+    auto_free char *ignore = ignore_line(wants);
+    if (ignore)
+        say(SAY_PLAIN, "    If it works without: %s", ignore);
 }

@@ -83,7 +83,7 @@ static json_t *entry_of(const struct job *job, const json_t *denials)
         package->optional);
     auto_free char *cause = cause_of(job);
     jail_result_describe_network(result, entry);
-    if (result->denials.partial)
+    if (result->denials.partial || result->denials.overflowed)
         json_object_set_new(entry, "moreDenied", json_true());
     if (package->identity.alias)
         json_object_set_new(entry, "alias", json_from_bytes(package->identity.alias));
@@ -198,7 +198,8 @@ static void tell(void *context, const struct job *job)
     if (report->entries)
         build_remedy_describe(&wants,
                               report->entries[job - report->phase->jobs] = entry_of(job, denials.list));
-    report->denied += result->denials.count > 0;
+    const struct jail_events *told = job_denials(job);
+    report->denied += told->count || told->overflowed;
 
     progress_clear(&report->progress);
     say_headline(job, label);
@@ -211,6 +212,9 @@ static void tell(void *context, const struct job *job)
     say_start(job);
     say_dropped(job->outcome.changes);
     traffic_say_all(result, "  ");
+    const size_t expected = result->denials.count - told->count;
+    if (expected)
+        say(SAY_FAINT, "  %zu expected denial%s", expected, expected == 1 ? "" : "s");
     build_denials_say(&denials, label);
     build_remedy_say(&wants);
     say_advice(job, wants.count > 0);

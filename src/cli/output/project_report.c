@@ -63,6 +63,8 @@ void project_report_say(const struct project_report *report, json_t *entry)
     wants_find(&wants, (struct trouble){.context = report->context,
                                         .permit = report->permit,
                                         .outcome = &result->outcome,
+                                        .denials = &result->outcome.result.denials,
+                                        .unexpected = &result->outcome.result.denials,
                                         .missed = &missed,
                                         .failed = failed});
     build_denials_read(&denials, &wants);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "call/secrets.h"
 #include "managers/choose.h"
 #include "policy/host.h"
 #include "policy/portable_path.h"
@@ -19,8 +20,8 @@ void expectation_open(struct expectation *expectation, const struct script_conte
 void expectation_free(struct expectation *expectation)
 {
     expected_free(&expectation->used);
-    strset_free(&expectation->accepted);
-    strset_free(&expectation->refused);
+    jail_events_free(&expectation->accepted);
+    jail_events_free(&expectation->refused);
     script_anchors_free(&expectation->found);
 }
 
@@ -97,6 +98,8 @@ static void list_forms(struct expectation *expectation, const struct jail_event 
 static const char *why_never(struct expectation *expectation, const struct jail_event *denial,
                              const struct strv *forms)
 {
+    if (strstr(denial->target, SECRETS_MASK) || secrets_are_in(denial->target))
+        return "its name holds a secret";
     if (kind_of(denial) == EXPECTED_HOSTS)
         return harm_of_host(denial->target);
     return harm_of_path(expectation->context, anchors_of(expectation), denial,
@@ -107,17 +110,24 @@ bool expectation_covers(struct expectation *expectation, const struct jail_event
 {
     if (!expectation->expected || !expectation->expected->of[kind_of(denial)].count)
         return false;
-    auto_free char *key = str_format("%d%s", denial->action, denial->target);
-    if (strset_has(&expectation->accepted, key) || strset_has(&expectation->refused, key))
-        return strset_has(&expectation->accepted, key);
+    if (jail_events_has(&expectation->accepted, denial) || jail_events_has(&expectation->refused, denial))
+        return jail_events_has(&expectation->accepted, denial);
     auto_strv struct strv forms = {0};
     list_forms(expectation, denial, &forms);
     const char *item = expected_find(expectation->expected, kind_of(denial), &forms);
     const bool covered = item && !why_never(expectation, denial, &forms);
     if (covered)
         strv_add_once(&expectation->used.of[kind_of(denial)], item);
-    strset_add(covered ? &expectation->accepted : &expectation->refused, key);
+    jail_events_add(covered ? &expectation->accepted : &expectation->refused, denial->action, denial->target);
     return covered;
+}
+
+bool expectation_covers_all(struct expectation *expectation, const struct jail_events *denials)
+{
+    bool all = !denials->overflowed && !denials->partial;
+    for (size_t i = 0; all && i < denials->count; i++)
+        all = expectation_covers(expectation, &denials->items[i]);
+    return all;
 }
 
 void expectation_sift(struct expectation *expectation, const struct jail_events *denials,
@@ -142,4 +152,22 @@ const char *expectation_propose(struct expectation *expectation, const struct ja
         return "its name would not read plainly in a policy";
     strv_add_once(&items->of[kind_of(denial)], forms.items[0]);
     return NULL;
+}
+
+bool expectation_is_worth_offering(struct expectation *expectation, const struct jail_events *denials)
+{
+    if (denials->overflowed)
+        return false;
+    auto_expected struct expected items = {0};
+    size_t judged = 0;
+    for (const struct jail_event *each = denials->items; each < denials->items + denials->count; each++) {
+        auto_strv struct strv forms = {0};
+        list_forms(expectation, each, &forms);
+        if (forms.count && strv_has(&items.of[kind_of(each)], forms.items[0]))
+            continue;
+        if (++judged > EXPECTATION_MOST_PROPOSED)
+            return false;
+        expectation_propose(expectation, each, &items);
+    }
+    return expected_count(&items);
 }

@@ -27,6 +27,7 @@ struct inquiry {
     const struct script_context *context;
     const struct call *call;
     const struct jail_result *result;
+    const struct jail_events *denials;
     struct strv hosts;  /* that it reached, was denied or would go to next; with no port */
     struct buffer code; /* see mentions.h */
     bool needs_scope;   /* it asked for a package of a scope that has a registry of its own */
@@ -76,8 +77,8 @@ static void find_hosts(struct inquiry *inquiry)
 {
     const struct jail_result *result = inquiry->result;
     const struct npmrc *npmrc = &inquiry->context->npmrc;
-    for (const struct jail_event *event = result->denials.items;
-         event < result->denials.items + result->denials.count; event++) {
+    for (const struct jail_event *event = inquiry->denials->items;
+         event < inquiry->denials->items + inquiry->denials->count; event++) {
         struct endpoint endpoint;
         if (event->target[0] == '/' || !note_host(inquiry, event->target, &endpoint))
             continue;
@@ -166,7 +167,7 @@ static bool add_file(struct inquiry *inquiry, const char *name, const char *path
 /* What it went on to write has a remedy already. */
 static bool is_output(const struct inquiry *inquiry, const char *path)
 {
-    const struct jail_events *denials = &inquiry->result->denials;
+    const struct jail_events *denials = inquiry->denials;
     for (size_t i = 0; i < denials->count; i++) {
         auto_free char *target = str_copy(denials->items[i].target);
         path_clean(target);
@@ -196,7 +197,7 @@ static void find_files(struct inquiry *inquiry)
 /* A denied file of settings, such as the project's .npmrc, leads to variables as a missed one does. */
 static void read_denied_settings(struct inquiry *inquiry)
 {
-    const struct jail_events *denials = &inquiry->result->denials;
+    const struct jail_events *denials = inquiry->denials;
     for (const struct jail_event *each = denials->items; each < denials->items + denials->count; each++) {
         auto_strv struct strv cues = {0};
         auto_buffer struct buffer text = {0};
@@ -231,7 +232,7 @@ static void find_filtered_settings(struct inquiry *inquiry)
 static void add_variable(struct inquiry *inquiry, const char *name, const char *value)
 {
     /* A tool keeps its cache in the private HOME instead, and a denial is the likelier cause. */
-    if (hints_match(HINT_CACHE, name) && value[0] == '/' && inquiry->result->denials.count)
+    if (hints_match(HINT_CACHE, name) && value[0] == '/' && inquiry->denials->count)
         return;
     missed_add(inquiry->missed, MISSED_VARIABLE, name, NULL);
     auto_free char *real = value[0] == '/' ? realpath(value, NULL) : NULL;
@@ -279,14 +280,16 @@ static char *find_project_script(const struct tree *tree, const struct jail_clue
 }
 
 void inquiry_hold(struct missed *missed, const struct script_context *context,
-                  const struct tree_package *package, const struct call *call, const struct outcome *outcome)
+                  const struct tree_package *package, const struct call *call, const struct outcome *outcome,
+                  const struct jail_events *denials)
 {
     const struct jail_result *result = &outcome->result;
     const bool failed = outcome->status == OUTCOME_FAILED;
     AUTO(inquiry_free)
-    struct inquiry inquiry = {.missed = missed, .context = context, .call = call, .result = result};
+    struct inquiry inquiry = {
+        .missed = missed, .context = context, .call = call, .result = result, .denials = denials};
     programs_find_missed(missed, context, package, call, result, failed);
-    if (!failed && !result->denials.count)
+    if (!failed && !denials->count)
         return;
     missed->project_script = find_project_script(context->tree, &result->clues);
     find_hosts(&inquiry);

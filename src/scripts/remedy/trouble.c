@@ -9,6 +9,9 @@ struct trouble trouble_of_job(const struct job *job)
                             .package = job->package,
                             .permit = &job->decision.permit,
                             .outcome = &job->outcome,
+                            .denials = job_denials(job),
+                            .unexpected = &job->unexpected,
+                            .exited_well = job_exited_well(job),
                             .missed = &job->missed,
                             .caches = &job->caches,
                             .failed = job->status == JOB_FAILED || job->status == JOB_REFUSED ||

@@ -14,9 +14,12 @@ struct trouble {
     const struct tree_package *package; /* NULL for the project's own code */
     const struct permit *permit;
     const struct outcome *outcome;
+    const struct jail_events *denials;    /* those of the outcome's that are to be mended */
+    const struct jail_events *unexpected; /* those that nothing ignores */
     const struct missed *missed;
     const struct strv *caches; /* as in struct job, or NULL */
     bool failed;
+    bool exited_well; /* it is a package, and managed without what it was denied */
     bool dispensable; /* it failed, and the install may do without its scripts */
 };
 

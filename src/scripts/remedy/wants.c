@@ -93,7 +93,7 @@ static const char *add_words(const struct wants *wants, const char *access, cons
 /* A name that it went on to reach at an unusual port is mended by the grant of that port. */
 static bool add_ports(const struct wants *wants, const char *name, struct strv *words)
 {
-    const struct jail_events *denials = &wants->trouble.outcome->result.denials;
+    const struct jail_events *denials = wants->trouble.denials;
     const size_t before = words->count;
     for (const struct jail_event *each = denials->items; each < denials->items + denials->count; each++)
         if (each->action == JAIL_ACTION_CONNECT && strncasecmp(each->target, name, strlen(name)) == 0 &&
@@ -220,7 +220,7 @@ static bool add_wants(struct wants *wants, const struct strv *words, size_t most
 /* The directory of the project in which it was denied many paths, if there is nothing to protect. Or NULL. */
 static char *crowded_directory(const struct wants *wants, const struct jail_event *denial)
 {
-    const struct jail_events *denials = &wants->trouble.outcome->result.denials;
+    const struct jail_events *denials = wants->trouble.denials;
     auto_free char *dir = path_parent(denial->target);
     const char *inside = path_below(dir, wants->found.anchors.project);
     if (denials->count <= MOST_IN_DIRECTORY || !inside || !*inside || str_starts(inside, ".") ||
@@ -255,11 +255,11 @@ static char *word_for(const struct trouble *trouble)
 
 void wants_find(struct wants *wants, struct trouble trouble)
 {
-    const struct jail_events *denials = &trouble.outcome->result.denials;
+    const struct jail_events *denials = trouble.denials;
     *wants = (struct wants){.trouble = trouble, .word = word_for(&trouble)};
     if (!trouble.package)
         project_anchors_find(&wants->found, trouble.context->project, trouble.context->user_dirs);
-    else if (denials->count || trouble.missed->count)
+    else if (trouble.outcome->result.denials.count || trouble.missed->count)
         script_anchors_find(&wants->found, trouble.context, trouble.package);
     for (const struct jail_event *denial = denials->items;
          denial < denials->items + denials->count && !wants->too_many; denial++) {
@@ -305,10 +305,10 @@ char *wants_allow_line(const struct wants *wants, const struct strv *words)
     return remedy_command(&identity, words);
 }
 
-char *wants_deny_line(const struct wants *wants)
+char *wants_line(const struct wants *wants, const char *command)
 {
     const struct identity identity = addressee(wants);
-    return remedy_deny_command(&identity);
+    return remedy_bare_command(command, &identity);
 }
 
 void wants_free(struct wants *wants)

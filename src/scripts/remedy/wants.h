@@ -39,6 +39,7 @@ void wants_list(const struct wants *wants, enum risk limit, struct strv *words);
 
 /* Lines that are safe to paste into a shell. The caller frees. */
 char *wants_allow_line(const struct wants *wants, const struct strv *words);
-char *wants_deny_line(const struct wants *wants);
+/* `command` is "deny" or "ignore". */
+char *wants_line(const struct wants *wants, const char *command);
 /* Whether a name could pass for the report's own words, or would not survive a paste into every shell. */
 bool wants_is_deceptive(const char *name);

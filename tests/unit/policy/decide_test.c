@@ -238,9 +238,44 @@ UNIT_TEST(an_origin_holds_no_credentials)
     assert_string_not_equal(origin, other);
 }
 
+static void expect_ignored(struct scene *scene, const char *ignored)
+{
+    decision_free(&scene->decision);
+    decide(&scene->catalog, &scene->policy, &scene->identity, GRANT_LINUX, &scene->decision);
+    assert_json(expected_to_json(&scene->decision.expected) ?: json_object(), ignored);
+}
+
+UNIT_TEST(the_catalogs_expected_denials_hold_only_where_its_entry_applies)
+{
+    struct error err;
+    auto_scene struct scene scene = scene_of("{}");
+    json_t *entry = json_object_get(json_object_get(scene.catalog.root, "packages"), "a");
+    json_object_del(entry, "default");
+    json_object_set_new(entry, "ignore", quoted("{'hosts':['*']}"));
+    assert_false(catalog_check(scene.catalog.root, "catalog", &err));
+    json_object_set_new(entry, "ignore", quoted("{'hosts':['c.test']}"));
+    assert_true(catalog_check(scene.catalog.root, "catalog", &err));
+    set(&scene.identity.version, "1.1.0");
+    set_policy(&scene, "{'a':{'ignore':{'hosts':['p.test']}}}");
+    expect_ignored(&scene, "{'hosts':['c.test','p.test']}");
+    set(&scene.identity.commands[LIFECYCLE_INSTALL], "other");
+    expect_ignored(&scene, "{'hosts':['p.test']}");
+    set(&scene.identity.commands[LIFECYCLE_INSTALL], "node i");
+    scene.identity.kind = SOURCE_GIT;
+    set(&scene.identity.alias, "namesake");
+    expect_ignored(&scene, "{}");
+    scene.identity.kind = SOURCE_REGISTRY;
+    set(&scene.identity.doubted_dependency, "b");
+    expect_ignored(&scene, "{'hosts':['p.test']}");
+    set(&scene.identity.doubted_dependency, NULL);
+    set_policy(&scene, "{'a':{'deny':'catalog'}}");
+    expect_ignored(&scene, "{}");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_catalogs_expected_denials_hold_only_where_its_entry_applies),
         cmocka_unit_test(only_the_registrys_package_gets_the_entry),
         cmocka_unit_test(another_integrity_withholds_the_entry),
         cmocka_unit_test(other_commands_withhold_the_entry),

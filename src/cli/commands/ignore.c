@@ -1,0 +1,226 @@
+#include "base/str.h"
+#include "base/text.h"
+#include "cli/output/say.h"
+#include "cli/subject.h"
+#include "jail/limits.h"
+#include "scripts/remedy/expectation.h"
+#include "scripts/remedy/past_denials.h"
+
+#include <string.h>
+
+enum {
+    MOST_REFUSALS_SAID = 20
+};
+
+static void answer(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+static void answer(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    auto_free char *text = str_vformat(format, args);
+    va_end(args);
+    auto_free char *line = text_escape(text, strlen(text), TEXT_LINE);
+    say_data(line);
+}
+
+static void say_items(const struct expected *items)
+{
+    static const char *const verbs[EXPECTED_KINDS] = {"read ", "write", "host "};
+    for (enum expected_kind kind = 0; kind < EXPECTED_KINDS; kind++)
+        strv_foreach (item, &items->of[kind])
+            answer("  %s %s%s", verbs[kind], item,
+                   str_equal(item, EXPECTED_PACKAGES)
+                       ? " (lockfiles, and packages' directories and manifests)"
+                       : "");
+}
+
+/* The name of the entry: as a decision looks it up. */
+static const char *key_of(const struct subject *subject)
+{
+    return subject->count ? identity_trusted_name(&subject->packages[0]->identity) : subject->name;
+}
+
+static bool take_back(struct policy *policy, const char *key, struct expected *removed, struct strv *files,
+                      struct error *err)
+{
+    struct policy_entry *entry = policy_find(policy, key);
+    if (!entry || !entry->ignored)
+        return true;
+    expected_add_json(removed, entry->ignored);
+    json_decref(TAKE(entry->ignored));
+    strv_add(files, policy->name);
+    return policy_save(policy, err);
+}
+
+static bool remove_entry(struct subject *subject, const struct arguments *args, struct error *err)
+{
+    const char *key = key_of(subject);
+    auto_expected struct expected removed = {0};
+    auto_strv struct strv files = {0};
+    if ((policy_find(subject->policy.user, key) && !subject_edit_user(subject, err)) ||
+        (!arguments_has(args, "user") && !take_back(&subject->policy, key, &removed, &files, err)) ||
+        !take_back(subject->policy.user, key, &removed, &files, err))
+        return false;
+    auto_free char *names = strv_join(&files, " and ");
+    auto_json json_t *result =
+        json_pack("{so so so}", "name", json_from_bytes(key), "removed",
+                  expected_to_json(&removed) ?: json_object(), "changed", json_from_strv(&files));
+    if (arguments_has(args, "json")) {
+        say_json(result);
+    } else if (files.count) {
+        answer("No longer ignored for %s, in %s:", key, names);
+        say_items(&removed);
+    } else {
+        answer("Nothing was ignored for %s in %s.", key,
+               arguments_has(args, "user") || subject->outside ? subject->policy.user->name
+                                                               : POLICY_FILE " or your own settings");
+    }
+    return true;
+}
+
+/* Each version that the word means, once. */
+static bool gather(const struct subject *subject, const struct expected *held, struct past_denials *past,
+                   struct error *err)
+{
+    const struct past_denials_scene scene = {&subject->user_dirs, subject->outside ? NULL : &subject->project,
+                                             &subject->tree, held};
+    auto_strv struct strv seen = {0}, unbuilt = {0};
+    for (size_t i = 0; i < subject->count; i++) {
+        const struct tree_package *package = subject->packages[i];
+        auto_free char *label = identity_label(&package->identity);
+        bool found;
+        if (strv_has(&seen, label) || !str_equal(identity_trusted_name(&package->identity), key_of(subject)))
+            continue;
+        if (!past_denials_add(past, &scene, package, &found, err))
+            return false;
+        strv_add(&seen, label);
+        if (!found)
+            strv_add(&unbuilt, label);
+    }
+    auto_free char *labels = strv_join(&unbuilt, ", "), *word = text_shell_word(subject->word);
+    auto_free char *advice = subject->outside ? str_copy("Repeat the command that installs it first")
+                                              : str_format("Build it first: stockade build --force %s", word);
+    if (!past->runs.count)
+        return error_input(err, "no run of the scripts of %s is on record here.\n%s", labels, advice);
+    if (unbuilt.count)
+        say(SAY_WARNING, "No run of the scripts of %s is on record here. %s", labels, advice);
+    return true;
+}
+
+static bool check_size(const struct past_denials *past, const char *key, struct error *err)
+{
+    if (past->cut_short)
+        return error_refuse(err, "%s was denied more than the %d things on record, so nothing is ignored",
+                            key, JAIL_MOST_EVENTS);
+    return expected_count(&past->items) <= EXPECTATION_MOST_PROPOSED ||
+           error_refuse(
+               err,
+               "%s was denied %zu new things, and more than %d are too many to review. Nothing is ignored.\n"
+               "To ignore a whole directory, edit its entry: see stockade.json(5)",
+               key, expected_count(&past->items), EXPECTATION_MOST_PROPOSED);
+}
+
+static void say_outcome(const struct past_denials *past, const char *key, const struct policy *policy)
+{
+    const size_t refused = json_array_size(past->refused);
+    if (expected_count(&past->items)) {
+        answer("Expected of %s from now on, and still denied:", key);
+        say_items(&past->items);
+    } else if (past->held) {
+        answer("Nothing new is ignored for %s: %s has %s already.", key, policy->name,
+               refused ? "the rest" : "all");
+    } else if (!refused) {
+        answer("No denial of %s is on record in its latest run.", key);
+    }
+    if (refused)
+        answer("Not ignored, and still reported:");
+    for (size_t i = 0; i < refused && i < MOST_REFUSALS_SAID; i++) {
+        const json_t *denial = json_array_get(past->refused, i);
+        const char *target = json_text(denial, "target");
+        auto_free char *shown = text_escape(target, strlen(target), TEXT_WORD);
+        answer("  %s %.400s: %s", json_text(denial, "access"), shown, json_text(denial, "reason"));
+    }
+    if (refused > MOST_REFUSALS_SAID)
+        answer("  and %zu more, which --json lists", refused - MOST_REFUSALS_SAID);
+}
+
+static void report(const struct past_denials *past, const char *key, const struct policy *policy, bool json)
+{
+    const bool changed = expected_count(&past->items);
+    auto_json json_t *result =
+        json_pack("{so so so so so sb}", "name", json_from_bytes(key), "runs", json_from_strv(&past->runs),
+                  "accepted", expected_to_json(&past->items) ?: json_object(), "refused",
+                  json_incref(past->refused) ?: json_array(), "changed",
+                  changed ? json_pack("[o]", json_from_bytes(policy->name)) : json_array(), "moreDenied",
+                  past->partial);
+    if (json)
+        say_json(result);
+    else
+        say_outcome(past, key, policy);
+    if (past->partial)
+        say(SAY_WARNING, "The jail could not see every denial of that run, so there may be more.");
+    if (past->failed)
+        say(SAY_WARNING, "Its script failed in that run. Ignoring a denial does not mend that.");
+    if (changed)
+        say(SAY_FAINT, "Saved in %s.", policy->name);
+}
+
+static int accept_denials(struct subject *subject, const struct arguments *args, struct error *err)
+{
+    const bool for_user = arguments_has(args, "user") || subject->outside;
+    if ((!subject->count &&
+         !subject_missing(subject, "Install it first: its denials come from a run", err)) ||
+        (for_user && !subject_edit_user(subject, err)))
+        return -1;
+    const char *key = key_of(subject);
+    struct policy *policy = for_user ? subject->policy.user : &subject->policy;
+    struct policy_entry *entry = policy_find_or_add(policy, key);
+    auto_expected struct expected held = {0};
+    auto_past_denials struct past_denials past = {0};
+    expected_add_json(&held, entry->ignored);
+    if (!gather(subject, &held, &past, err) || !check_size(&past, key, err))
+        return -1;
+    auto_json json_t *added = expected_to_json(&past.items);
+    expected_add_json(&held, added);
+    json_decref(entry->ignored);
+    entry->ignored = expected_to_json(&held);
+    if (added && !policy_save(policy, err))
+        return -1;
+    report(&past, key, policy, arguments_has(args, "json"));
+    return past.refused ? ERROR_REFUSED : 0;
+}
+
+static int run(const struct arguments *args, struct error *err)
+{
+    auto_subject struct subject subject = {0};
+    if (subject_is_project(args)) {
+        error_input(
+            err,
+            "the project's own code is denied only secrets and ways out of the jail, and those are never "
+            "ignored.\nTo open one to it, paste the report's line: stockade allow . OPTION...");
+        return -1;
+    }
+    if (!subject_open(&subject, args, SUBJECT_TO_EDIT, err))
+        return -1;
+    if (arguments_has(args, "remove"))
+        return remove_entry(&subject, args, err) ? 0 : -1;
+    return accept_denials(&subject, args, err);
+}
+
+const struct command command_ignore = {
+    .name = "ignore",
+    .usage = "PACKAGE [--remove] [--user] [--json]",
+    .summary = "expect what a package was last denied: it stays denied, and no longer fails --strict",
+    .examples = "stockade ignore some-telemetry\n"
+                "stockade ignore some-telemetry --remove",
+    .options =
+        (const struct option_spec[]){
+            {"remove", NULL, "report all its denials again, but for those that the catalog expects"},
+            {"user", NULL, "change only your own settings, which hold in every project"},
+            SUBJECT_RELEASE_OPTION,
+            {"json", NULL, "print what was accepted and refused, as JSON"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,115 @@
+#include "scripts/remedy/past_denials.h"
+
+#include "base/path.h"
+#include "base/str.h"
+#include "call/last_run.h"
+#include "call/outcome.h"
+#include "jail/limits.h"
+#include "scripts/remedy/expectation.h"
+
+struct search {
+    const struct past_denials_scene *scene;
+    const struct tree_package *package;
+};
+
+static bool is_place(const void *context, const char *project)
+{
+    const struct search *search = context;
+    return search->scene->project ? str_equal(project, search->scene->project->root)
+                                  : path_below(search->package->location, project) != NULL;
+}
+
+/* In a project a release may have moved, as to another manager's layout. Outside one, its place is on record.
+ */
+static bool is_call(const void *context, const struct activity *activity, const struct activity_call *call)
+{
+    const struct search *search = context;
+    const struct identity *identity = &search->package->identity;
+    if (call->kind != ACTIVITY_PACKAGE || call->execution < ACTIVITY_RAN || !call->path ||
+        !str_equal(call->name, identity->name) || !str_equal(call->version, identity->version))
+        return false;
+    auto_free char *origin = identity_origin(identity), *dir = path_join(activity->project, call->path);
+    return search->scene->project ? str_equal(call->source, origin)
+                                  : str_equal(dir, search->package->location);
+}
+
+static void add_call(struct past_denials *past, struct expectation *expectation,
+                     const struct activity_call *call)
+{
+    const struct jail_events *denials = &call->denied;
+    const bool full = denials->overflowed || (denials->partial && denials->count == JAIL_MOST_EVENTS);
+    past->cut_short |= full;
+    past->partial |= !full && denials->partial && call->execution == ACTIVITY_RAN;
+    past->failed |= str_equal(call->status, outcome_status_name(OUTCOME_FAILED));
+    for (size_t i = 0; !full && i < denials->count; i++) {
+        const struct jail_event *denial = &denials->items[i];
+        const bool held = expectation_covers(expectation, denial);
+        const char *why_not = held ? NULL : expectation_propose(expectation, denial, &past->items);
+        past->held += held;
+        if (why_not && !past->refused)
+            past->refused = json_array();
+        if (why_not)
+            json_array_append_new(past->refused,
+                                  json_pack("{ss so ss}", "access", jail_action_name(denial->action),
+                                            "target", json_from_bytes(denial->target), "reason", why_not));
+    }
+}
+
+static void add_calls(struct past_denials *past, const struct search *search, const struct activity *activity,
+                      const struct script_context *context, const struct tree_package *package)
+{
+    auto_expectation struct expectation expectation;
+    expectation_open(&expectation, context, package, search->scene->held);
+    activity_foreach (call, activity) {
+        /* Scripts that failed may be run once more in the same run. */
+        bool is_last = is_call(search, activity, call);
+        activity_foreach (later, activity)
+            is_last = is_last && !(later > call && str_equal(later->path, call->path) &&
+                                   is_call(search, activity, later));
+        if (is_last)
+            add_call(past, &expectation, call);
+    }
+}
+
+/* The tree may be gone, so one that has only this package stands in for it. */
+static void add_outside(struct past_denials *past, const struct search *search,
+                        const struct activity *activity)
+{
+    auto_free char *location = path_relative(activity->project, search->package->location);
+    struct tree_package package = {
+        .location = location, .identity = search->package->identity, .role = TREE_INSTALLED};
+    const struct project project = {.root = activity->project, .outside = true};
+    const struct tree tree = {.root = activity->project, .packages = &package, .count = 1};
+    const struct script_context context = {
+        .project = &project, .tree = &tree, .user_dirs = search->scene->user_dirs};
+    add_calls(past, search, activity, &context, &package);
+}
+
+bool past_denials_add(struct past_denials *past, const struct past_denials_scene *scene,
+                      const struct tree_package *package, bool *found, struct error *err)
+{
+    const struct search search = {scene, package};
+    auto_last_run struct last_run run = {0};
+    if (!last_run_find(scene->user_dirs, &(struct last_run_query){is_place, is_call, &search}, &run, err))
+        return false;
+    *found = run.id != NULL;
+    if (!run.id)
+        return true;
+    strv_add_once(&past->runs, run.id);
+    if (!scene->project) {
+        add_outside(past, &search, &run.activity);
+        return true;
+    }
+    auto_script_context struct script_context context;
+    script_context_open(&context, scene->project, scene->tree, INSTALL_PLAIN, scene->user_dirs);
+    add_calls(past, &search, &run.activity, &context, package);
+    return true;
+}
+
+void past_denials_free(struct past_denials *past)
+{
+    strv_free(&past->runs);
+    expected_free(&past->items);
+    json_decref(past->refused);
+    *past = (struct past_denials){0};
+}

@@ -1,0 +1,121 @@
+#!/usr/bin/env bats
+# Expected denials. tests/slow/ignore.bats has the real managers, and tests/real/ignore.bats real packages.
+# shellcheck disable=SC2016,SC2154  # anchors are Stockade's to expand; bats sets stderr
+
+load ../support/common
+load ../support/project
+load ../support/build
+
+setup() {
+    common_setup
+    echo harmless | tee a.conf >b.conf
+}
+
+# prober COMMANDS: the project has `a`, whose script runs those in the project's root, and exits 0.
+prober() {
+    project_package a --postinstall "cd \"\$INIT_CWD\"; $1; true" "${@:2}"
+    project_write
+}
+
+ignored() {
+    jq -c '.packages.a.ignore' "${1:-stockade.json}"
+}
+
+denials() {
+    result a '[.denied[] | (.target | sub(".*/(?=.)"; "")) + (if .expected then " expected" else "" end)] | join(", ")'
+}
+
+@test "an ignored denial passes --strict, stays denied and on record, and fails again once that is taken back" {
+    prober 'cat a.conf >node_modules/a/copy; getent hosts t.test'
+    run -2 stockade ignore a
+    contains "$output" 'Build it first'
+    build 4 --strict
+    same "$(result a .remedy.ignore)" 'stockade ignore a'
+    contains "$stderr" 'If it works without: stockade ignore a'
+    run -0 --separate-stderr stockade ignore a
+    contains "$output" 'read  $project/a.conf'
+    same "$(ignored)" '{"read":["$project/a.conf"],"hosts":["t.test"]}'
+
+    build 0 --strict
+    same "$(denials) $(result a .remedy)" 'a.conf expected, t.test expected null'
+    contains "$stderr" '2 expected denials'
+    lacks "$stderr" denied
+    lacks "$stderr" 'with denials'
+    [[ -e node_modules/a/copy && ! -s node_modules/a/copy ]]
+    grep -q 'a\.conf' "$HOME/.local/state/stockade/runs/$(jq -r .run <<<"$output")"*
+    same "$(result a .cache.use)" none
+    build 0 --strict
+    same "$(statuses)" a:up-to-date
+
+    run -0 stockade ignore a --remove --json
+    same "$(jq -c '[.removed.hosts, .changed]' <<<"$output") $(ignored)" '[["t.test"],["stockade.json"]] null'
+    build 4 --strict
+    unjailed a
+    same "$(<node_modules/a/copy)" harmless
+}
+
+@test "a new denial is reported alone, and a failed script's are all shown" {
+    prober 'cat a.conf; [ ! -e node_modules/more ] || cat b.conf; [ ! -e node_modules/fail ] || exit 1'
+    build 0
+    build 0
+    stockade ignore a --user
+    same "$(ignored "$HOME/.config/stockade/policy.json")" '{"read":["$project/a.conf"]}'
+    build 0 --strict
+    touch node_modules/more
+    build 4 --strict --force
+    same "$(denials); $(result a .remedy.allow)" 'a.conf expected, b.conf; stockade allow a --read b.conf'
+    lacks "$stderr" 'read of a.conf'
+    mv node_modules/{more,fail}
+    build 1 --strict --force
+    same "$(result a '.remedy | [.allow, .ignore]')" '["stockade allow a --read a.conf",null]'
+    contains "$stderr" 'was denied read of a.conf'
+    run -0 stockade ignore a
+    contains "$output" 'does not mend that'
+}
+
+@test "a reach for a secret is never accepted, and never expected whatever the file says" {
+    echo A=1 >.env
+    mkdir -p .git/hooks
+    prober 'cat a.conf .env stockade.json; echo >.git/hooks/pre-push; echo >"$(printf "x\033[2Jy")"'
+    echo '{"version": 1}' >stockade.json
+    build 0
+    run -4 --separate-stderr stockade ignore a
+    contains "$output" "read $PROJECT/.env: it may hold"
+    contains "$output" "Stockade's own files"
+    contains "$output" 'pre-push: it leads to code'
+    contains "$output" 'x\x1b[2Jy: its name would not read plainly'
+    same "$(ignored)" '{"read":["$project/a.conf"]}'
+    run -4 --separate-stderr stockade ignore a --json
+    same "$(jq -c '[.accepted, .changed, (.refused | length)]' <<<"$output")" '[{},[],4]'
+    echo '{"version": 1, "packages": {"a": {"ignore": {"read": ["$project/", "$project/.env"], "write": ["$project/", "$git/"]}}}}' >stockade.json
+    build 4 --strict
+    same "$(result a '[.denied[].expected], .remedy.ignore' | xargs)" '[true,null,null,null,null] null'
+}
+
+@test "a flood is not accepted, and a list that was cut short is never all expected" {
+    mkdir out
+    prober 'n=41; [ ! -e node_modules/flood ] || n=4100; while [ $((n -= 1)) -ge 0 ]; do true >out/f$n; done 2>&-'
+    build 0
+    same "$(result a .remedy.ignore)" null
+    run -4 stockade ignore a
+    contains "$output" 'denied 41 new things'
+    [[ ! -e stockade.json ]]
+    echo '{"version": 1, "packages": {"a": {"ignore": {"write": ["$project/out/"]}}}}' >stockade.json
+    build 0 --strict
+    touch node_modules/flood
+    run -4 stockade build --strict --force
+    contains "$output" 'Only the first 4096 denials'
+    run -4 stockade ignore a
+    contains "$output" 'more than the 4096'
+}
+
+@test "bad input names its cause" {
+    prober true
+    run -2 stockade ignore .
+    contains "$output" 'never ignored'
+    run -2 stockade ignore b
+    contains "$output" 'b is not installed'
+    echo '{"version": 1, "packages": {"a": {"ignore": {"read": ["a.conf"]}}}}' >stockade.json
+    run -2 stockade build
+    contains "$output" '.packages.a.ignore.read[0]: cannot ignore "a.conf"'
+}
