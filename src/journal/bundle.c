@@ -13,11 +13,11 @@
 
 enum {
     MOST_MANIFEST_BYTES = 64 << 20,
+    MOST_UNSIGNED_BYTES = 16 << 20,
     MOST_DEPTH = 8,
 };
 
-/* A bundle is untrusted, so a link or a device in it is never opened. */
-static int open_regular(int dir, const char *path, struct error *err)
+int bundle_open_file(int dir, const char *path, struct error *err)
 {
     struct stat status;
     if (fstatat(dir, path, &status, AT_SYMLINK_NOFOLLOW) == 0 && !S_ISREG(status.st_mode)) {
@@ -32,7 +32,7 @@ static int open_regular(int dir, const char *path, struct error *err)
 
 static bool hash_file(int dir, const char *path, json_t *files, struct error *err)
 {
-    auto_fd int fd = open_regular(dir, path, err);
+    auto_fd int fd = bundle_open_file(dir, path, err);
     struct hash hash;
     if (fd < 0)
         return false;
@@ -94,10 +94,10 @@ bool bundle_sign(const char *dir, const json_t *contents, const struct key *key,
            write_file(dir, BUNDLE_SIGNATURE, signature, err);
 }
 
-static bool read_file(int dir, const char *name, struct buffer *content, struct error *err)
+static bool read_file(int dir, const char *name, size_t most, struct buffer *content, struct error *err)
 {
-    auto_fd int fd = open_regular(dir, name, err);
-    return fd >= 0 && (file_read_fd(fd, MOST_MANIFEST_BYTES, content) || error_errno(err, "%s", name));
+    auto_fd int fd = bundle_open_file(dir, name, err);
+    return fd >= 0 && (file_read_fd(fd, most, content) || error_errno(err, "%s", name));
 }
 
 static bool compare_files(int dir, json_t *listed, struct error *err)
@@ -119,22 +119,21 @@ static bool compare_files(int dir, json_t *listed, struct error *err)
     return true;
 }
 
-static bool check_manifest(int dir, const json_t *manifest, struct error *err)
+static bool check_manifest(const json_t *manifest, struct error *err)
 {
     const json_int_t version = json_integer_value(json_object_get(manifest, "version"));
-    json_t *files = json_object_get(manifest, "files");
     if (version > BUNDLE_VERSION)
         return error_input(err, "bundle format %lld is newer than this Stockade reads (%d). Upgrade Stockade",
                            version, BUNDLE_VERSION);
-    if (version < 1 || !json_is_object(files))
-        return error_set(err, BUNDLE_MANIFEST ": not a bundle's manifest");
-    return compare_files(dir, files, err);
+    return (version >= 1 && json_is_object(json_object_get(manifest, "files"))) ||
+           error_set(err, BUNDLE_MANIFEST ": not a bundle's manifest");
 }
 
 static bool read_signed(int dir, const struct public_key *key, struct buffer *text, struct error *err)
 {
     auto_buffer struct buffer signature = {0};
-    if (!read_file(dir, BUNDLE_MANIFEST, text, err) || !read_file(dir, BUNDLE_SIGNATURE, &signature, err))
+    if (!read_file(dir, BUNDLE_MANIFEST, MOST_MANIFEST_BYTES, text, err) ||
+        !read_file(dir, BUNDLE_SIGNATURE, MOST_MANIFEST_BYTES, &signature, err))
         return false;
     if (strlen(buffer_text(&signature)) != signature.length)
         return error_set(err, BUNDLE_SIGNATURE ": not text");
@@ -148,5 +147,16 @@ json_t *bundle_open(int dir, const struct public_key *key, struct hash *manifest
         return NULL;
     *manifest_hash = hash_bytes(buffer_text(&text), text.length);
     auto_json json_t *manifest = json_loadb(buffer_text(&text), text.length, JSON_REJECT_DUPLICATES, NULL);
-    return check_manifest(dir, manifest, err) ? TAKE(manifest) : NULL;
+    return check_manifest(manifest, err) && compare_files(dir, json_object_get(manifest, "files"), err)
+               ? TAKE(manifest)
+               : NULL;
+}
+
+json_t *bundle_read_unverified(int dir, struct error *err)
+{
+    auto_buffer struct buffer text = {0};
+    if (!read_file(dir, BUNDLE_MANIFEST, MOST_UNSIGNED_BYTES, &text, err))
+        return NULL;
+    auto_json json_t *manifest = json_loadb(buffer_text(&text), text.length, JSON_REJECT_DUPLICATES, NULL);
+    return check_manifest(manifest, err) ? TAKE(manifest) : NULL;
 }

@@ -19,3 +19,7 @@ bool bundle_sign(const char *dir, const json_t *contents, const struct key *key,
  * bundle is invalid, and ERROR_INPUT that its format is newer.
  */
 json_t *bundle_open(int dir, const struct public_key *key, struct hash *manifest_hash, struct error *err);
+/* The manifest as it stands: only its format is checked. */
+json_t *bundle_read_unverified(int dir, struct error *err);
+/* Opens a file to read. A bundle is untrusted, so no link is followed, and only a regular file is opened. */
+int bundle_open_file(int dir, const char *path, struct error *err);

@@ -13,6 +13,7 @@
 enum {
     BLOCK_BYTES = 4096, /* a block ends with the first name that takes it past this */
     MOST_FIELD_BYTES = 1024,
+    MOST_FOUND = 1024,
     MOST_READ_BYTES = 16 << 20, /* of the index, and of a block */
 };
 
@@ -181,7 +182,7 @@ static size_t split_line(char **rest, char **fields, size_t most)
     return line ? 0 : count;
 }
 
-/* The last block that does not start after the name. It has no bytes if there is none. */
+/* The last block that does not start after the name, or else the first. An empty inventory has none. */
 static bool find_block(char *index, const struct inventory_ref *ref, const char *name, struct part *block,
                        struct error *err)
 {
@@ -194,7 +195,7 @@ static bool find_block(char *index, const struct inventory_ref *ref, const char 
         if (split_line(&rest, fields, INDEX_FIELDS) != INDEX_FIELDS ||
             !str_to_number(fields[INDEX_BYTES], ref->bytes - offset, &bytes) || !bytes)
             return error_set(err, "its index is malformed");
-        if (strcmp(fields[INDEX_FIRST_NAME], name) <= 0) {
+        if (!hash || strcmp(fields[INDEX_FIRST_NAME], name) <= 0) {
             *block = (struct part){.offset = offset, .bytes = bytes};
             hash = fields[INDEX_HASH];
         }
@@ -216,6 +217,8 @@ static bool search_block(char *block, const char *name, json_t *found, struct er
             return error_set(err, "a line of it is malformed");
         if (!str_equal(fields[0], name))
             continue;
+        if (json_array_size(found) == MOST_FOUND)
+            return error_set(err, "it lists the name more than %d times", MOST_FOUND);
         char *const *field = fields + count - FIELDS;
         json_array_append_new(
             found, json_pack("{so so so so so sb}", "name", json_from_bytes(field[FIELD_NAME]), "version",

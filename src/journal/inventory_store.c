@@ -22,12 +22,12 @@ enum {
 
 static char *store_dir(const struct user_dirs *user_dirs)
 {
-    return path_join(user_dirs->state, "inventories");
+    return path_join(user_dirs->state, INVENTORY_STORE);
 }
 
 char *inventory_store_path(const struct user_dirs *user_dirs, const char *hash)
 {
-    return str_format("%s/inventories/%s", user_dirs->state, hash);
+    return str_format("%s/" INVENTORY_STORE "/%s", user_dirs->state, hash);
 }
 
 /* Writers exclude each other too, or one might replace a copy that another has synced. */
@@ -74,7 +74,7 @@ bool inventory_store_sync(const struct user_dirs *user_dirs, const char *hash, s
 
 static char *latest_path(const struct user_dirs *user_dirs, const char *project)
 {
-    return str_format("%s/inventories/" LATEST "/%.32s", user_dirs->state, hash_text(project).hex);
+    return str_format("%s/" INVENTORY_STORE "/" LATEST "/%.32s", user_dirs->state, hash_text(project).hex);
 }
 
 bool inventory_store_set_latest(const struct user_dirs *user_dirs, const char *project,

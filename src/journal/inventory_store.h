@@ -8,6 +8,9 @@
 #include "journal/inventory.h"
 #include "os/user_dirs.h"
 
+/* In the state directory. */
+#define INVENTORY_STORE "inventories"
+
 /* The caller frees. */
 char *inventory_store_path(const struct user_dirs *user_dirs, const char *hash)
     __attribute__((returns_nonnull));

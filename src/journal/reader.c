@@ -3,6 +3,8 @@
 #include "base/str.h"
 #include "journal/line_batch.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 void reader_free(struct reader *reader)
@@ -30,9 +32,9 @@ static bool read_ahead(struct reader *reader, struct error *err)
             buffer_consume(rest, whole);
             break;
         }
-        if (rest->length > JOURNAL_MOST_LINE)
-            return error_set(err, "this line or one soon after it is longer than %d bytes",
-                             JOURNAL_MOST_LINE);
+        const size_t most = reader->most_line ?: JOURNAL_MOST_LINE;
+        if (rest->length > most)
+            return error_set(err, "this line or one soon after it is longer than %zu bytes", most);
     }
     return true;
 }
@@ -74,25 +76,70 @@ static bool check_chain(const struct reader *reader, const json_t *record, struc
     return true;
 }
 
+static bool pass(struct reader_glance *glance, const char *text)
+{
+    const size_t length = strlen(text);
+    if (glance->length < length || memcmp(glance->fields, text, length) != 0)
+        return false;
+    glance->fields += length;
+    glance->length -= length;
+    return true;
+}
+
+/* Passes the rest of a short string, up to its closing quote, and copies it. */
+static bool pass_string(struct reader_glance *glance, char *copy, size_t size)
+{
+    const char *quote = memchr(glance->fields, '"', glance->length < size ? glance->length : size);
+    if (!quote)
+        return false;
+    const size_t length = (size_t)(quote - glance->fields);
+    memcpy(copy, glance->fields, length);
+    copy[length] = '\0';
+    return strlen(copy) == length && !strchr(copy, '\\') && pass(glance, copy);
+}
+
+/* Only a record that starts exactly as journal_append would write it here can be passed over. */
+static bool is_unwanted(const struct reader *reader, const struct batch_line *line)
+{
+    const struct journal_position *position = &reader->position;
+    struct reader_glance glance = {.fields = line->record, .length = line->record_length};
+    char seq[32], time[32];
+    snprintf(seq, sizeof seq, "%" PRIu64, position->records);
+    return reader->wants && position->records && pass(&glance, "{\"seq\":") && pass(&glance, seq) &&
+           pass(&glance, ",\"type\":\"") && pass_string(&glance, glance.type, sizeof glance.type) &&
+           pass(&glance, "\",\"run\":\"") && pass(&glance, reader->run) && pass(&glance, "\",\"time\":\"") &&
+           pass_string(&glance, time, sizeof time) && pass(&glance, "\",\"previous\":\"") &&
+           pass(&glance, position->head.hex) && pass(&glance, "\"") &&
+           !reader->wants(reader->context, &glance);
+}
+
+static void advance(struct journal_position *position, const struct batch_line *line)
+{
+    *position = (struct journal_position){position->records + 1, position->bytes + line->length,
+                                          hash_bytes(line->bytes, line->length)};
+}
+
 bool reader_next(struct reader *reader, json_t **record, struct error *err)
 {
     *record = NULL;
     const struct batch_line *line;
-    if (!next_line(reader, &line, err))
-        return false;
-    if (!line)
-        return true;
-    if (line->fault)
-        return error_set(err, "%s", line->fault);
+    for (;; advance(&reader->position, line)) {
+        if (!next_line(reader, &line, err))
+            return false;
+        if (!line)
+            return true;
+        if (line->fault)
+            return error_set(err, "%s", line->fault);
+        if (!is_unwanted(reader, line))
+            break;
+    }
     json_error_t cause;
     auto_json json_t *parsed = json_loadb(line->record, line->record_length, JSON_REJECT_DUPLICATES, &cause);
     if (!parsed)
         return error_set(err, "the record is not JSON: %s", cause.text);
     if (!check_chain(reader, parsed, err))
         return false;
-    struct journal_position *position = &reader->position;
-    *position = (struct journal_position){position->records + 1, position->bytes + line->length,
-                                          hash_bytes(line->bytes, line->length)};
+    advance(&reader->position, line);
     *record = TAKE(parsed);
     return true;
 }

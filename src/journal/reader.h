@@ -5,11 +5,24 @@
 
 struct line_batch;
 
-/* Set the first three; the rest starts as zero. */
+/* A record that has not been parsed. `fields` is the text after those that every record has, and has no end
+ * mark. */
+struct reader_glance {
+    char type[16];
+    const char *fields;
+    size_t length;
+};
+
+/* Set the first three, and perhaps the next three; the rest starts as zero. */
 struct reader {
     int fd;
     const char *run;
-    const struct public_key *key; /* NULL skips the signatures: only for showing the user's own journals */
+    const struct public_key *key; /* NULL skips the signatures: only for showing and searching journals */
+
+    /* Whether a record is worth parsing. Any other is passed over, once its place in the chain is checked. */
+    bool (*wants)(void *context, const struct reader_glance *glance);
+    void *context;
+    size_t most_line; /* 0 is JOURNAL_MOST_LINE */
 
     struct journal_position position;
     size_t torn; /* at the end: the length of a last line that has no newline, and so was never written */

@@ -2,6 +2,7 @@
 #include "base/str.h"
 #include "cli/command.h"
 #include "cli/output/say.h"
+#include "cli/runs/find.h"
 #include "cli/runs/show.h"
 #include "cli/suggest.h"
 #include "journal/export.h"
@@ -19,6 +20,8 @@ struct action {
     size_t least, most; /* operands, after the name */
     const char *options[4];
     bool (*run)(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err);
+    /* In place of `run`, for an action whose answer is its exit code. */
+    int (*answer)(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err);
 };
 
 static bool reconcile(const struct arguments *args, const struct user_dirs *user_dirs, struct error *err)
@@ -81,22 +84,32 @@ static bool prune(const struct arguments *args, const struct user_dirs *user_dir
 }
 
 static const struct action actions[] = {
-    {"list", 0, 0, {"json"}, runs_say_list},
-    {"show", 1, 1, {"json", "records"}, runs_say_one},
-    {"reconcile", 1, SIZE_MAX - 1, {"signing-key"}, reconcile},
-    {"export", 1, SIZE_MAX - 1, {"out", "attach", "signing-key", "json"}, export_runs},
-    {"prune", 0, 0, {"older-than"}, prune},
+    {"list", 0, 0, {"json"}, .run = runs_say_list},
+    {"show", 1, 1, {"json", "records"}, .run = runs_say_one},
+    {"find", 1, 1, {"in", "key", "json"}, .answer = runs_find},
+    {"reconcile", 1, SIZE_MAX - 1, {"signing-key"}, .run = reconcile},
+    {"export", 1, SIZE_MAX - 1, {"out", "attach", "signing-key", "json"}, .run = export_runs},
+    {"prune", 0, 0, {"older-than"}, .run = prune},
 };
 
-static bool perform(const struct action *action, const struct arguments *args, struct error *err)
+static bool check_arguments(const struct action *action, const struct arguments *args, struct error *err)
 {
     strv_foreach (name, &args->names)
         if (!str_among(name, action->options, COUNT_OF(action->options)))
             return error_input(err, "`runs %s` takes no --%s", action->name, name);
+    return arguments_expect(
+        args, action->least + 1, action->most + 1,
+        action->answer ? "a package: NAME or NAME@RANGE" : "a run's id. See: stockade runs list", err);
+}
+
+static int perform(const struct action *action, const struct arguments *args, struct error *err)
+{
     auto_user_dirs struct user_dirs user_dirs = {0};
-    return arguments_expect(args, action->least + 1, action->most + 1, "a run's id. See: stockade runs list",
-                            err) &&
-           user_dirs_find(&user_dirs, err) && action->run(args, &user_dirs, err);
+    if (!check_arguments(action, args, err) || !user_dirs_find(&user_dirs, err))
+        return -1;
+    if (action->answer)
+        return action->answer(args, &user_dirs, err);
+    return action->run(args, &user_dirs, err) ? 0 : -1;
 }
 
 static int run(const struct arguments *args, struct error *err)
@@ -105,14 +118,15 @@ static int run(const struct arguments *args, struct error *err)
     auto_strv struct strv known = {0};
     for (size_t i = 0; i < COUNT_OF(actions); i++) {
         if (str_equal(name, actions[i].name))
-            return perform(&actions[i], args, err) ? 0 : -1;
+            return perform(&actions[i], args, err);
         strv_add(&known, actions[i].name);
     }
     const char *near = suggest_nearest(name, &known);
     if (near)
         error_input(err, "unknown action \"%s\". Did you mean: stockade runs %s", name, near);
     else
-        error_input(err, "say what to do: list, show, reconcile, export or prune. See: stockade runs --help");
+        error_input(
+            err, "say what to do: list, show, find, reconcile, export or prune. See: stockade runs --help");
     return -1;
 }
 
@@ -120,15 +134,19 @@ const struct command command_runs = {
     .name = "runs",
     .usage = "list [--json]\n"
              "show ID [--records] [--json]\n"
+             "find NAME[@RANGE] [--in DIR]... [--key FILE]... [--json]\n"
              "reconcile ID STATEMENT... [--signing-key FILE]\n"
              "export ID... --out DIR [--attach PATH] [--signing-key FILE] [--json]\n"
              "prune [--older-than DAYS]",
-    .summary = "read, settle, export and prune the signed records of past runs",
+    .summary = "read, search, settle, export and prune the signed records of past runs",
     .examples = "stockade runs show nightly-42\n"
+                "stockade runs find 'some-package@<2.1.4' --in artifacts\n"
                 "stockade runs reconcile nightly-42 \"The disk was full. No output was written.\"\n"
                 "stockade runs export nightly-42 --out evidence",
     .options =
         (const struct option_spec[]){
+            {"in", "DIR", "search the bundles below this directory too"},
+            {"key", "FILE", "verify those bundles with this public key"},
             {"out", "DIR", "write the bundle to this new directory"},
             {"attach", "PATH", "put this file or directory in the bundle too"},
             {"signing-key", "FILE", "the private key that the runs were signed with, if not your own"},
