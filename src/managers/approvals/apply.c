@@ -92,6 +92,13 @@ static struct ruling rule_on(const struct approvals *approvals, const struct tre
     return ruling;
 }
 
+bool approvals_refuse(const struct approvals *approvals, const struct tree *tree,
+                      const struct tree_package *package)
+{
+    AUTO(ruling_free) struct ruling ruling = rule_on(approvals, tree, package);
+    return ruling.refusal != NULL;
+}
+
 /* The packages for which one list fails the install. */
 struct failures {
     struct strv lines;

@@ -14,6 +14,9 @@ struct approval_lists {
 bool approval_lists_read(const struct project *project, const struct tree *tree, struct approval_lists *lists,
                          struct error *err);
 void approval_lists_free(struct approval_lists *lists);
+/* Whether one list would keep a package unbuilt, if it had scripts. */
+bool approvals_refuse(const struct approvals *approvals, const struct tree *tree,
+                      const struct tree_package *package);
 
 /* Reads the tree that the lockfile names, for a strict setting that counts what is not installed too. */
 typedef bool approval_locked_reader(const struct project *project, struct tree *locked, struct error *err);
