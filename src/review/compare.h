@@ -10,7 +10,7 @@ struct comparison {
     const struct catalog *catalog;
     const struct policy *outer; /* empty, but for the user's and the machine's. Only their blocks count */
     const char *commit;         /* the base's */
-    const char *base_top; /* the directory that stands for the top of its repository */
+    const char *base_top;       /* the directory that stands for the top of its repository */
     bool offline;
     struct changes *changes;
     struct strv *warnings;

@@ -29,10 +29,12 @@ bool grants_is_in_use(const struct side *side, const char *name, const struct po
 {
     /* Only a package that is not the registry's can be sorted under another name. */
     size_t count = side->release_count;
-    const struct release *releases =
-        source_kind_of(allowance->origin ?: "registry") == SOURCE_REGISTRY ? releases_named(side, name, &count) : side->releases;
+    const struct release *releases = source_kind_of(allowance->origin ?: "registry") == SOURCE_REGISTRY
+                                         ? releases_named(side, name, &count)
+                                         : side->releases;
     for (size_t i = 0; i < count; i++)
-        if (str_equal(releases[i].identity.name, name) && policy_allowance_fits(allowance, &releases[i].identity))
+        if (str_equal(releases[i].identity.name, name) &&
+            policy_allowance_fits(allowance, &releases[i].identity))
             return true;
     return false;
 }
@@ -78,7 +80,8 @@ static void add_lapsed_in_base(struct terms *terms, const struct side *base, con
 {
     const struct policy_entry *entry = policy_find(&base->policy, release->identity.name);
     for (size_t i = 0; entry && i < entry->allowance_count; i++)
-        if (is_for_place(&entry->allowances[i], release) && !grants_is_in_use(base, entry->name, &entry->allowances[i]))
+        if (is_for_place(&entry->allowances[i], release) &&
+            !grants_is_in_use(base, entry->name, &entry->allowances[i]))
             terms_add_grant(terms, entry->allowances[i].grant, GRANT_BY_USER);
 }
 
@@ -99,8 +102,8 @@ static void find_lapsed(const struct side *work, const struct release *release, 
 }
 
 /* A grant that is smaller because this version needs less has not lapsed. */
-static void find_withheld(const struct catalog *catalog, const struct release *release, const struct terms *had,
-                          const struct terms *has, struct terms *withheld)
+static void find_withheld(const struct catalog *catalog, const struct release *release,
+                          const struct terms *had, const struct terms *has, struct terms *withheld)
 {
     auto_json json_t *entry = catalog_entry(catalog, release->former->identity.name);
     auto_terms struct terms offered = {0};
@@ -113,7 +116,8 @@ static void find_withheld(const struct catalog *catalog, const struct release *r
 }
 
 static void find_renewed(const struct comparison *comparison, const struct release *release,
-                         const struct terms *own, const struct terms *had, struct grant_difference *difference)
+                         const struct terms *own, const struct terms *had,
+                         struct grant_difference *difference)
 {
     auto_terms struct terms bound = {0}, unchanged = {0};
     add_from_policy(&unchanged, &comparison->base->policy, &release->identity);

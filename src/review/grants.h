@@ -7,11 +7,11 @@
 /* Start from {0}. */
 struct grant_difference {
     struct terms gained;
-    struct terms renewed;      /* what the policy now gives this release, and gave the one before */
-    struct terms named_hosts;  /* those of `renewed` that the policy did not name before */
-    struct terms lapsed;       /* of the policy's grant */
-    struct terms withheld;     /* of the catalog's */
-    bool plainly_renewable;    /* `allow NAME` alone renews what has lapsed */
+    struct terms renewed;     /* what the policy now gives this release, and gave the one before */
+    struct terms named_hosts; /* those of `renewed` that the policy did not name before */
+    struct terms lapsed;      /* of the policy's grant */
+    struct terms withheld;    /* of the catalog's */
+    bool plainly_renewable;   /* `allow NAME` alone renews what has lapsed */
 };
 
 #define auto_grant_difference AUTO(grant_difference_free)

@@ -23,7 +23,8 @@ void compare_tell_origin(const struct comparison *comparison, struct release *re
         change_add_detail(change, "because", release->package->doubt);
 }
 
-static void add_missing(struct change *change, const char *label, const struct strv *of, const struct strv *from)
+static void add_missing(struct change *change, const char *label, const struct strv *of,
+                        const struct strv *from)
 {
     strv_foreach (registry, of)
         if (!strv_has_sorted(from, registry))
@@ -40,8 +41,9 @@ static void compare_registries(const struct comparison *comparison, const struct
     auto_free char *old_text = strv_join(&was, "\n"), *new_text = strv_join(now, "\n");
     if (str_equal(old_text, new_text))
         return;
-    struct change *change = changes_add(comparison->changes, CHANGE_ORIGIN, (struct change_subject){.name = "."},
-                                        "has other registries in its settings");
+    struct change *change =
+        changes_add(comparison->changes, CHANGE_ORIGIN, (struct change_subject){.name = "."},
+                    "has other registries in its settings");
     add_missing(change, "was", &was, now);
     add_missing(change, "now", now, &was);
 }
@@ -66,7 +68,8 @@ static void list_known_hosts(const struct comparison *comparison, const struct s
         strset_add(hosts, comparison->base->releases[i].host ?: PLACE_PUBLIC_HOST);
 }
 
-static void compare_host(const struct comparison *comparison, struct release *release, const struct strset *known)
+static void compare_host(const struct comparison *comparison, struct release *release,
+                         const struct strset *known)
 {
     const char *old_host = release->former ? release->former->host : NULL;
     if (!release->host || (old_host ? str_equal(old_host, release->host) : strset_has(known, release->host)))

@@ -7,8 +7,9 @@
 #include "tree/spec.h"
 
 /* What any manager runs of the project's own during an install, beside a dependency's events. */
-static const char *const own_events[] = {"pnpm:devPreinstall", "prepublish",   "preprepare",      "postprepare",
-                                         "predependencies",    "dependencies", "postdependencies"};
+static const char *const own_events[] = {"pnpm:devPreinstall", "prepublish",      "preprepare",
+                                         "postprepare",        "predependencies", "dependencies",
+                                         "postdependencies"};
 
 struct change *compare_commands(struct changes *changes, struct change_subject subject, const json_t *was,
                                 json_t *now)
@@ -59,7 +60,8 @@ static void add_portal(json_t *all, const struct side *side, const char *top, co
     struct tree_package portal = {.role = TREE_INSTALLED};
     manifest_add_scripts(&portal, manifest, manifest && manager_has_file(dir, "binding.gyp"));
     if (!json_object_get(all, location))
-        json_object_set_new_nocheck(all, location, json_pack("{s:o}", "commands", manifest_scripts_to_json(&portal)));
+        json_object_set_new_nocheck(all, location,
+                                    json_pack("{s:o}", "commands", manifest_scripts_to_json(&portal)));
     for (enum tree_event event = 0; event < TREE_EVENTS; event++)
         free(portal.scripts[event]);
 }
@@ -93,8 +95,10 @@ void compare_own_scripts(const struct comparison *comparison)
         if (!json_object_get(after, location))
             json_object_set(moved, json_text(directory, "name"), directory);
     json_object_foreach (after, location, directory) {
-        const json_t *was = json_object_get(before, location) ?: json_object_get(moved, json_text(directory, "name"));
-        auto_free char *name = str_format("%s%s", location[0] && location[0] != '.' ? "./" : "", location[0] ? location : ".");
+        const json_t *was =
+            json_object_get(before, location) ?: json_object_get(moved, json_text(directory, "name"));
+        auto_free char *name =
+            str_format("%s%s", location[0] && location[0] != '.' ? "./" : "", location[0] ? location : ".");
         compare_commands(comparison->changes, (struct change_subject){.name = name},
                          json_object_get(was, "commands"), json_object_get(directory, "commands"));
     }

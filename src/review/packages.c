@@ -9,8 +9,8 @@
 
 /* Of a release of the working tree's. */
 struct standing {
-    bool runs;     /* nothing in the repository keeps its scripts from running */
-    bool ran;      /* the same for the release that it follows */
+    bool runs; /* nothing in the repository keeps its scripts from running */
+    bool ran;  /* the same for the release that it follows */
 };
 
 static struct restriction find_block(const struct comparison *comparison, const struct side *side,
@@ -71,15 +71,16 @@ static bool needs_examining(const struct comparison *comparison, const struct re
 {
     const struct release *former = release->former;
     return may_have_other_scripts(release) || !same_approvals || release->package->has_scripts ||
-           release->identity.direct != former->identity.direct || is_named_in(&comparison->work->policy, release) ||
-           is_named_in(&comparison->base->policy, former);
+           release->identity.direct != former->identity.direct ||
+           is_named_in(&comparison->work->policy, release) || is_named_in(&comparison->base->policy, former);
 }
 
 /* A list can be slow to ask, so it waits for a release whose lockfile says that it has no scripts. */
 static bool may_run(const struct side *side, const struct release *release, bool scripts_known)
 {
     return !is_denied(side, release) &&
-           ((!scripts_known && release->package->promise == TREE_PROMISES_NONE) || !side_refuses(side, release));
+           ((!scripts_known && release->package->promise == TREE_PROMISES_NONE) ||
+            !side_refuses(side, release));
 }
 
 static struct standing standing_of(const struct comparison *comparison, const struct release *release,
@@ -111,15 +112,17 @@ static bool look_up(const struct comparison *comparison, struct side *side, stru
             peeks[count++] = (struct peek){.package = side->releases[i].package, .of_base = of_base};
     const struct peek_request request = {
         .work = {&comparison->work->project, &comparison->work->tree},
-        .base = comparison->base->tree.count ? (struct peek_side){&comparison->base->project, &comparison->base->tree}
-                                             : (struct peek_side){0},
+        .base = comparison->base->tree.count
+                    ? (struct peek_side){&comparison->base->project, &comparison->base->tree}
+                    : (struct peek_side){0},
         .commit = comparison->commit,
         .catalog = comparison->catalog->built_in ? comparison->catalog : NULL,
         .offline = comparison->offline,
         .thorough = !comparison->offline};
     const bool finished = !count || peek_scripts(&request, peeks, count, err);
     const struct peek *next = peeks;
-    for (struct release *release = side->releases; release < side->releases + side->release_count; release++) {
+    for (struct release *release = side->releases; release < side->releases + side->release_count;
+         release++) {
         if (!release->wanted)
             continue;
         release->peek = *next++;
@@ -136,7 +139,8 @@ static json_t *commands_of(const struct release *release)
     json_t *commands = json_object();
     for (enum tree_event event = 0; event < TREE_EVENTS; event++)
         if (release->peek.scripts[event])
-            json_object_set_new(commands, tree_event_name(event), json_from_bytes(release->peek.scripts[event]));
+            json_object_set_new(commands, tree_event_name(event),
+                                json_from_bytes(release->peek.scripts[event]));
     return commands;
 }
 
@@ -149,16 +153,17 @@ static void tell_unknown(const struct comparison *comparison, const struct relea
 {
     const bool announced = release->package->promise == TREE_PROMISES_SOME;
     const bool gains = announced && (!ran || release->former->package->promise == TREE_PROMISES_NONE);
-    struct change *change = changes_add(comparison->changes, gains ? CHANGE_SCRIPT : CHANGE_UNKNOWN,
-                                        release_subject(release),
-                                        gains       ? "gains a script, whose commands are unknown"
-                                        : announced ? "has scripts, whose commands are unknown"
-                                                    : "may have scripts: that is unknown");
+    struct change *change =
+        changes_add(comparison->changes, gains ? CHANGE_SCRIPT : CHANGE_UNKNOWN, release_subject(release),
+                    gains       ? "gains a script, whose commands are unknown"
+                    : announced ? "has scripts, whose commands are unknown"
+                                : "may have scripts: that is unknown");
     change_add_detail(change, "because", release->peek.why ?: "nothing tells");
 }
 
 /* Gives the change if all of the release's scripts are new. */
-static struct change *compare_scripts(const struct comparison *comparison, const struct release *release, bool ran)
+static struct change *compare_scripts(const struct comparison *comparison, const struct release *release,
+                                      bool ran)
 {
     const struct release *former = release->former;
     if (ran && !may_have_other_scripts(release))
@@ -168,8 +173,9 @@ static struct change *compare_scripts(const struct comparison *comparison, const
     if (change && !former) {
         change->summary = "is new, and has scripts";
     } else if (change && !ran) {
-        change->summary = is_denied(comparison->base, former) ? "has scripts that were denied, and now run"
-                                                              : "has scripts that were not approved, and now run";
+        change->summary = is_denied(comparison->base, former)
+                              ? "has scripts that were denied, and now run"
+                              : "has scripts that were not approved, and now run";
     } else if (change && is_unknown(former) && former->package->promise != TREE_PROMISES_NONE) {
         change->kind = CHANGE_UNKNOWN;
         change->summary = "has scripts, and those that it had are unknown";
@@ -185,10 +191,11 @@ static void compare_package(const struct comparison *comparison, const struct re
     if (!unknown && !has_scripts && !is_named_in(&comparison->work->policy, release))
         return;
     const struct standing standing = standing_of(comparison, release, true);
-    struct change *all_new = standing.runs && has_scripts ? compare_scripts(comparison, release, standing.ran) : NULL;
+    struct change *all_new =
+        standing.runs && has_scripts ? compare_scripts(comparison, release, standing.ran) : NULL;
     auto_grant_difference struct grant_difference difference = {0};
-    grants_compare(comparison, release, standing.runs && (has_scripts || unknown),
-                   standing.ran || !all_new, &difference);
+    grants_compare(comparison, release, standing.runs && (has_scripts || unknown), standing.ran || !all_new,
+                   &difference);
     if (all_new) {
         auto_grant_difference struct grant_difference whole = {0};
         grants_compare(comparison, release, true, false, &whole);
@@ -198,7 +205,8 @@ static void compare_package(const struct comparison *comparison, const struct re
     if (standing.runs && unknown)
         tell_unknown(comparison, release, standing.ran);
     /* A package's bins are linked whether or not its scripts run. */
-    struct terms *const lists[] = {&difference.gained, &difference.lapsed, &difference.renewed, &difference.named_hosts};
+    struct terms *const lists[] = {&difference.gained, &difference.lapsed, &difference.renewed,
+                                   &difference.named_hosts};
     for (size_t i = 0; !standing.runs && i < COUNT_OF(lists); i++)
         terms_keep_kind(lists[i], TERM_BIN);
     grants_tell(comparison->changes, release, &difference);
@@ -221,7 +229,8 @@ static void count_calm(const struct comparison *comparison)
     }
     for (size_t i = 0; i < base->release_count; i++)
         if (!followed[i] && !base->releases[i].stays)
-            changes_add(comparison->changes, CHANGE_REMOVED, release_subject(&base->releases[i]), "is removed");
+            changes_add(comparison->changes, CHANGE_REMOVED, release_subject(&base->releases[i]),
+                        "is removed");
 }
 
 bool compare_packages(const struct comparison *comparison, struct error *err)
@@ -242,7 +251,8 @@ bool compare_packages(const struct comparison *comparison, struct error *err)
         return false;
     /* What a release ran before matters only if it runs something now. */
     for (struct release *release = work->releases; release < end; release++)
-        if (release->former && peek_has_scripts(&release->peek) && may_run(comparison->base, release->former, true))
+        if (release->former && peek_has_scripts(&release->peek) &&
+            may_run(comparison->base, release->former, true))
             release->former->wanted = true;
     if (!look_up(comparison, comparison->base, err))
         return false;
@@ -250,7 +260,8 @@ bool compare_packages(const struct comparison *comparison, struct error *err)
         const size_t before = comparison->changes->count;
         if (examined[release - work->releases])
             compare_package(comparison, release);
-        release->gained |= comparison->changes->count > before && change_is_gain(&comparison->changes->items[before]);
+        release->gained |=
+            comparison->changes->count > before && change_is_gain(&comparison->changes->items[before]);
     }
     count_calm(comparison);
     return true;

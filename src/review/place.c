@@ -142,7 +142,8 @@ static void add_from_lines(struct strv *registries, const char *dir, const char 
     }
     strv_foreach (line, &lines) {
         const char *start = line + strspn(line, marks), *rest = start + strcspn(start, marks);
-        auto_free char *key = str_copy_n(start, (size_t)(rest - start)), *scope = str_copy_n(key, strcspn(key, ":"));
+        auto_free char *key = str_copy_n(start, (size_t)(rest - start)),
+                       *scope = str_copy_n(key, strcspn(key, ":"));
         const bool is_usual = str_equal(key, "registry") || str_ends(key, ".registry") ||
                               str_equal(key, "--registry") || str_equal(key, "url");
         const char *value = any_address ? strstr(rest, "http") : rest + strspn(rest, marks);

@@ -77,35 +77,37 @@ static bool still_holds(const struct policy_entry *old, const struct policy *pol
     for (size_t i = 0; i < count; i++)
         add_bounds(entries[i].range, &versions);
     strv_foreach (version, &versions)
-        if (package_range_covers(old->range, version) && !holds_at(policy, old->name, version, strength_of(old)))
+        if (package_range_covers(old->range, version) &&
+            !holds_at(policy, old->name, version, strength_of(old)))
             return false;
     return true;
 }
 
 static void compare_restriction(const struct comparison *comparison, const struct policy_entry *old)
 {
-    static const char *const words[] = {[DENIES_CATALOG] = "no catalog grant for",
-                                        [DENIES_SCRIPTS] = "deny",
-                                        [BLOCKS] = "block"};
+    static const char *const words[] = {
+        [DENIES_CATALOG] = "no catalog grant for", [DENIES_SCRIPTS] = "deny", [BLOCKS] = "block"};
     const struct policy *policy = &comparison->work->policy;
     if (!strength_of(old) || still_holds(old, policy))
         return;
-    struct change *change = changes_add(comparison->changes, CHANGE_RESTRICTION, (struct change_subject){.name = old->name},
-                                        old->blocked ? "has a block lifted or narrowed" : "has a denial lifted or narrowed");
+    struct change *change =
+        changes_add(comparison->changes, CHANGE_RESTRICTION, (struct change_subject){.name = old->name},
+                    old->blocked ? "has a block lifted or narrowed" : "has a denial lifted or narrowed");
     auto_free char *key = policy_entry_key(old), *was = str_format("%s %s", words[strength_of(old)], key);
     change_add_detail(change, "was", was);
     size_t count;
     const struct policy_entry *entries = policy_find_all(policy, old->name, &count);
     for (const struct policy_entry *entry = entries; count && entry < entries + count; entry++) {
         auto_free char *new_key = policy_entry_key(entry);
-        auto_free char *now = strength_of(entry) ? str_format("%s %s", words[strength_of(entry)], new_key) : NULL;
+        auto_free char *now =
+            strength_of(entry) ? str_format("%s %s", words[strength_of(entry)], new_key) : NULL;
         if (now)
             change_add_detail(change, "now", now);
     }
 }
 
-static void tell_grant(const struct comparison *comparison, struct change_subject subject, struct terms *terms,
-                       const struct terms *had, const char *summary)
+static void tell_grant(const struct comparison *comparison, struct change_subject subject,
+                       struct terms *terms, const struct terms *had, const char *summary)
 {
     terms_subtract(terms, had);
     if (holds_at(&comparison->work->policy, subject.name, subject.version, DENIES_SCRIPTS))
@@ -132,8 +134,8 @@ static void compare_waiting(const struct comparison *comparison, const struct po
         if (is_bound_within(allowance, &old->allowances[i]))
             terms_add_grant(&had, old->allowances[i].grant, GRANT_BY_USER);
     terms_add_grant(&terms, allowance->grant, GRANT_BY_USER);
-    tell_grant(comparison, (struct change_subject){.name = entry->name, .version = allowance->version}, &terms, &had,
-               "is granted more, for a release that is not locked");
+    tell_grant(comparison, (struct change_subject){.name = entry->name, .version = allowance->version},
+               &terms, &had, "is granted more, for a release that is not locked");
 }
 
 static void compare_allowances(const struct comparison *comparison, const struct policy_entry *entry)
@@ -166,8 +168,10 @@ static void compare_ignored(const struct comparison *comparison, const struct po
             strv_add(&forms, item);
             if (strv_has(&was.of[kind], item) || expected_find(&was, kind, &forms))
                 continue;
-            change = change ?: changes_add(comparison->changes, CHANGE_IGNORE, (struct change_subject){.name = entry->name},
-                                           "has more of its denials ignored");
+            change = change
+                         ?: changes_add(comparison->changes, CHANGE_IGNORE,
+                                        (struct change_subject){.name = entry->name},
+                                        "has more of its denials ignored");
             change_add_detail(change, expected_kind_name(kind), item);
         }
     }
@@ -205,8 +209,10 @@ static void count_calm(const struct comparison *comparison)
     auto_json json_t *now = policy_to_json(&comparison->work->policy);
     auto_json json_t *keys = json_object();
     json_t *sides[] = {json_object_get(was, "packages"), json_object_get(now, "packages")}, *value;
-    json_object_set_new(sides[0], ".", json_pack("[O? O?]", json_object_get(was, "strict"), json_object_get(was, "project")));
-    json_object_set_new(sides[1], ".", json_pack("[O? O?]", json_object_get(now, "strict"), json_object_get(now, "project")));
+    json_object_set_new(
+        sides[0], ".", json_pack("[O? O?]", json_object_get(was, "strict"), json_object_get(was, "project")));
+    json_object_set_new(
+        sides[1], ".", json_pack("[O? O?]", json_object_get(now, "strict"), json_object_get(now, "project")));
     json_object_update(keys, sides[0]);
     json_object_update(keys, sides[1]);
     auto_strset struct strset told = {0};
@@ -216,7 +222,8 @@ static void count_calm(const struct comparison *comparison)
     const char *key, *range;
     json_object_foreach (keys, key, value) {
         auto_free char *name = spec_split(key, &range);
-        if (!strset_has(&told, name) && !json_equal(json_object_get(sides[0], key), json_object_get(sides[1], key)))
+        if (!strset_has(&told, name) &&
+            !json_equal(json_object_get(sides[0], key), json_object_get(sides[1], key)))
             changes_add(comparison->changes, CHANGE_POLICY, (struct change_subject){.name = key},
                         "has another entry in " POLICY_FILE ", which gives no more");
     }

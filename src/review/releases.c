@@ -58,12 +58,12 @@ static void list_releases(struct side *side)
         const struct identity *identity = &sorted[i]->identity;
         if (!last || compare_identities(&last->identity, identity) != 0) {
             last = &side->releases[side->release_count++];
-            *last = (struct release){
-                .package = sorted[i],
-                .identity = *identity,
-                .name = identity_trusted_name(identity),
-                .place = place_of(sorted[i]),
-                .host = identity->kind == SOURCE_REGISTRY ? place_host(identity->source) : NULL};
+            *last = (struct release){.package = sorted[i],
+                                     .identity = *identity,
+                                     .name = identity_trusted_name(identity),
+                                     .place = place_of(sorted[i]),
+                                     .host = identity->kind == SOURCE_REGISTRY ? place_host(identity->source)
+                                                                               : NULL};
         }
         last->identity.direct |= identity->direct;
         side->release_of[sorted[i] - tree->packages] = last;
@@ -85,7 +85,8 @@ static void name_outside_links(struct side *base, const struct side *work)
 {
     for (size_t i = 0; i < base->tree.count; i++) {
         struct tree_package *old = &base->tree.packages[i];
-        const struct tree_package *now = old->role == TREE_LINKED ? tree_find(&work->tree, old->location) : NULL;
+        const struct tree_package *now =
+            old->role == TREE_LINKED ? tree_find(&work->tree, old->location) : NULL;
         if (!now || !lies_outside(&work->project, now))
             continue;
         free(old->identity.name);
@@ -145,7 +146,8 @@ bool releases_checksums_differ(const char *a, const char *b)
 static bool has_same_content(const struct release *old, const struct release *now)
 {
     const struct identity *a = &old->identity, *b = &now->identity;
-    if (!str_equal(a->name, b->name) || !str_equal(a->version, b->version) || !str_equal(old->place, now->place))
+    if (!str_equal(a->name, b->name) || !str_equal(a->version, b->version) ||
+        !str_equal(old->place, now->place))
         return false;
     if (str_equal(a->checksum, b->checksum))
         return a->checksum || str_equal(a->source, b->source);

@@ -47,7 +47,8 @@ static struct release *release_at(const struct side *side, const struct tree_edg
 }
 
 /* What a request leads to, or NULL if the lockfile does not tell. Only npm's has the links. */
-static char *meaning_of(const struct index *index, const struct tree_package *from, const struct tree_edge *edge)
+static char *meaning_of(const struct index *index, const struct tree_package *from,
+                        const struct tree_edge *edge)
 {
     const struct release *release = release_at(index->side, edge);
     if (str_starts(edge->spec, "workspace:") || (edge->to && !release))
@@ -69,7 +70,8 @@ static bool is_overridden(const struct tree *tree, const char *name)
     return false;
 }
 
-static bool is_answer(const struct release *release, const struct tree_package *from, const struct tree_edge *edge)
+static bool is_answer(const struct release *release, const struct tree_package *from,
+                      const struct tree_edge *edge)
 {
     auto_free char *asked = spec_registry_name(edge->name, edge->spec);
     if (!asked) {
@@ -92,7 +94,8 @@ static bool is_answer(const struct release *release, const struct tree_package *
             semver_lies_in(&locked, range));
 }
 
-static bool is_locked(const struct index *index, const struct tree_package *from, const struct tree_edge *edge)
+static bool is_locked(const struct index *index, const struct tree_package *from,
+                      const struct tree_edge *edge)
 {
     const struct release *release = release_at(index->side, edge);
     auto_free char *meaning = meaning_of(index, from, edge);
@@ -124,8 +127,8 @@ static void before_free(struct before *before)
     strset_free(&before->targets);
 }
 
-static void note_request(const struct index *index, const struct tree_package *from, const struct tree_edge *edge,
-                         struct before *before)
+static void note_request(const struct index *index, const struct tree_package *from,
+                         const struct tree_edge *edge, struct before *before)
 {
     auto_free char *key = key_of(from, edge), *meaning = meaning_of(index, from, edge);
     if (!is_locked(index, from, edge)) {
@@ -141,8 +144,8 @@ static void tell_unlocked(const struct comparison *comparison, const struct tree
 {
     auto_free char *file = tree_location_in(from->location, "package.json");
     if (as_before) {
-        strv_addf(comparison->warnings, "On both sides, the lockfile lacks the %s that %s asks for.", edge->name,
-                  file);
+        strv_addf(comparison->warnings, "On both sides, the lockfile lacks the %s that %s asks for.",
+                  edge->name, file);
         return;
     }
     auto_free char *place = place_of_spec(edge->spec, from->location);

@@ -19,8 +19,10 @@ static bool read_work(struct side *work, struct error *err)
     if (side_read_tree(work, err))
         return true;
     return err->code == ENOENT &&
-           error_input(err, "%s has no %s, so what an install would bring is unknown. Have %s write one, with scripts off",
-                       project->root, project->manager->lockfiles[0], project->manager->command);
+           error_input(
+               err,
+               "%s has no %s, so what an install would bring is unknown. Have %s write one, with scripts off",
+               project->root, project->manager->lockfiles[0], project->manager->command);
 }
 
 static void tell_unreadable(struct review *review, const struct revision *revision, const char *name,
@@ -32,8 +34,9 @@ static void tell_unreadable(struct review *review, const struct revision *revisi
     for (const char *at; (at = strstr(rest, prefix)); rest = at + strlen(prefix))
         buffer_add(&text, rest, (size_t)(at - rest));
     buffer_adds(&text, rest);
-    struct change *change = changes_add(&review->changes, CHANGE_UNKNOWN, (struct change_subject){.name = name},
-                                        "cannot be read at the revision, so all that is here counts as new");
+    struct change *change =
+        changes_add(&review->changes, CHANGE_UNKNOWN, (struct change_subject){.name = name},
+                    "cannot be read at the revision, so all that is here counts as new");
     change_add_detail(change, "because", buffer_text(&text));
 }
 
@@ -73,7 +76,8 @@ static void read_base(struct review *review, const struct revision *revision, co
     auto_free char *modules = path_join(work->project.root, "node_modules");
     auto_free char *link = path_join(base->project.root, "node_modules");
     if (symlink(modules, link) < 0)
-        strv_addf(&review->warnings, "Lists of approved packages in node_modules count as new: %s", strerror(errno));
+        strv_addf(&review->warnings, "Lists of approved packages in node_modules count as new: %s",
+                  strerror(errno));
     if (side_read_tree(base, &cause))
         return;
     if (cause.code == ENOENT)

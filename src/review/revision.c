@@ -22,8 +22,9 @@ static const char *const package_files[] = {"package.json", "binding.gyp"};
 static const char *const root_files[] = {POLICY_FILE,      "package-lock.json", "npm-shrinkwrap.json",
                                          "pnpm-lock.yaml", "yarn.lock",         "bun.lock",
                                          "bun.lockb"};
-static const char *const settings_files[] = {".npmrc",      ".yarnrc",       ".yarnrc.yml",  "pnpm-workspace.yaml",
-                                             "bunfig.toml", ".pnpmfile.cjs", ".pnpmfile.mjs"};
+static const char *const settings_files[] = {
+    ".npmrc",      ".yarnrc",       ".yarnrc.yml",  "pnpm-workspace.yaml",
+    "bunfig.toml", ".pnpmfile.cjs", ".pnpmfile.mjs"};
 
 /* One repository: the project's, or a submodule of it. */
 struct source {
@@ -60,14 +61,15 @@ static bool resolve(const struct source *source, const char *name, char **commit
         return true;
     }
     if (str_starts(buffer_text(&shallow), "true"))
-        return error_input(err,
-                           "\"%s\" is no commit of this clone, which is shallow. Run `git fetch --unshallow`, or "
-                           "`git fetch --depth=1 origin BRANCH` and then `stockade review FETCH_HEAD`",
-                           name);
+        return error_input(
+            err,
+            "\"%s\" is no commit of this clone, which is shallow. Run `git fetch --unshallow`, or "
+            "`git fetch --depth=1 origin BRANCH` and then `stockade review FETCH_HEAD`",
+            name);
     if (str_equal(name, "HEAD"))
         return error_input(err, "%s has no commit yet, so there is nothing to compare with", source->dir);
-    return error_input(err, "\"%s\" is no commit, branch or tag of %s. If it is a remote's, run: git fetch", name,
-                       source->dir);
+    return error_input(err, "\"%s\" is no commit, branch or tag of %s. If it is a remote's, run: git fetch",
+                       name, source->dir);
 }
 
 static bool is_at_root(const struct source *source, const char *path)
@@ -94,7 +96,8 @@ static void want_by_path(const struct source *source, const char *path, struct w
     strv_add(&wanted->paths, path);
 }
 
-static bool write_file(const char *into, const char *name, const char *bytes, size_t length, struct error *err)
+static bool write_file(const char *into, const char *name, const char *bytes, size_t length,
+                       struct error *err)
 {
     auto_free char *path = path_join(into, name), *dir = path_parent(path);
     return dir_make_all(dir, 0700, err) && file_replace(path, bytes, length, 0600, FILE_UNSYNCED, err);
@@ -125,10 +128,9 @@ static bool take_outside_link(const struct source *source, const char *name, str
 static bool write_blobs(const struct source *source, const struct wanted *wanted, struct error *err)
 {
     auto_buffer struct buffer answers = {0};
-    if (wanted->paths.count &&
-        !GIT(source, &wanted->requests, &answers, err, "-c",
-             source->offline ? "protocol.allow=never" : "protocol.ext.allow=never", "cat-file", "--batch",
-             "--follow-symlinks"))
+    if (wanted->paths.count && !GIT(source, &wanted->requests, &answers, err, "-c",
+                                    source->offline ? "protocol.allow=never" : "protocol.ext.allow=never",
+                                    "cat-file", "--batch", "--follow-symlinks"))
         return false;
     const char *at = buffer_text(&answers), *const end = at + answers.length;
     strv_foreach (path, &wanted->paths) {
@@ -139,7 +141,8 @@ static bool write_blobs(const struct source *source, const struct wanted *wanted
         const char *last = strrchr(head, ' ');
         uint64_t size;
         if (!last || at >= end || !str_to_number(last + 1, (uint64_t)(end - at) - 1, &size))
-            return error_set(err, "git cannot give %s at %.12s. The clone may be partial", path, source->commit);
+            return error_set(err, "git cannot give %s at %.12s. The clone may be partial", path,
+                             source->commit);
         if (str_starts(head, "symlink ")
                 ? !take_outside_link(source, path, err)
                 : strstr(head, " blob ") && !write_file(source->into, path, at, size, err))

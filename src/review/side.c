@@ -28,7 +28,8 @@ static bool may_approve_by_way(const struct approvals *list, const struct tree_p
     auto_free char *pinned = str_format("%s#%s", plain, package->identity.version ?: "unknown");
     for (size_t i = 0; package->promise == TREE_PROMISES_UNKNOWN && i < list->count; i++) {
         const struct approval_entry *entry = &list->entries[i];
-        if (entry->verdict == VERDICT_APPROVED && (str_ends(entry->key, plain) || str_ends(entry->key, pinned)))
+        if (entry->verdict == VERDICT_APPROVED &&
+            (str_ends(entry->key, plain) || str_ends(entry->key, pinned)))
             return true;
     }
     return false;
@@ -38,7 +39,8 @@ bool side_refuses(const struct side *side, const struct release *release)
 {
     for (size_t i = 0; i < COUNT_OF(side->approvals.each); i++) {
         const struct approvals *list = &side->approvals.each[i];
-        if (approvals_refuse(list, &side->tree, release->package) && !may_approve_by_way(list, release->package))
+        if (approvals_refuse(list, &side->tree, release->package) &&
+            !may_approve_by_way(list, release->package))
             return true;
     }
     return false;
@@ -50,7 +52,8 @@ static bool is_same_list(const struct approvals *a, const struct approvals *b)
                 a->exclusive == b->exclusive && a->approval_wins == b->approval_wins &&
                 str_equal(a->strict, b->strict);
     for (size_t i = 0; same && i < a->count; i++)
-        same = str_equal(a->entries[i].key, b->entries[i].key) && a->entries[i].verdict == b->entries[i].verdict;
+        same =
+            str_equal(a->entries[i].key, b->entries[i].key) && a->entries[i].verdict == b->entries[i].verdict;
     return same;
 }
 

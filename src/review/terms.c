@@ -51,9 +51,9 @@ void terms_add_permit(struct terms *terms, const struct permit *permit, enum gra
     const struct {
         enum term_kind kind;
         const struct strv *values;
-    } lists[] = {{TERM_WRITE, &permit->write_paths},        {TERM_READ, &permit->read_paths},
-                 {TERM_HOST, &permit->user_hosts},          {TERM_PUBLIC_HOST, &permit->public_hosts},
-                 {TERM_ENV, &permit->env},                  {TERM_BIN, &permit->bins}};
+    } lists[] = {{TERM_WRITE, &permit->write_paths}, {TERM_READ, &permit->read_paths},
+                 {TERM_HOST, &permit->user_hosts},   {TERM_PUBLIC_HOST, &permit->public_hosts},
+                 {TERM_ENV, &permit->env},           {TERM_BIN, &permit->bins}};
     const unsigned system = 1U << os;
     for (const struct scope_name *scope = scope_names; scope->name; scope++) {
         if (permit->write & scope->bit)
@@ -107,12 +107,14 @@ static bool covers_files(const struct term *outer, const struct term *term)
         return outer->scope & (term->scope | SCOPE_DISK);
     if (outer->scope)
         return scope_holds(outer->scope, term);
-    /* A directory outside the project and the home leaves out the secrets in it, which their own names give. */
+    /* A directory outside the project and the home leaves out the secrets in it, which their own names give.
+     */
     const char *rest = str_after(term->value, outer->value);
     if (rest && term->value[0] == '/' && (strstr(rest, "/.") || rest[0] == '.'))
         return false;
     for (const char *const *secret = system_secrets; *secret; secret++)
-        if (fnmatch(*secret, term->value, FNM_LEADING_DIR) == 0 && fnmatch(*secret, outer->value, FNM_LEADING_DIR) != 0)
+        if (fnmatch(*secret, term->value, FNM_LEADING_DIR) == 0 &&
+            fnmatch(*secret, outer->value, FNM_LEADING_DIR) != 0)
             return false;
     return anchor_covers(outer->value, term->value);
 }
@@ -202,7 +204,8 @@ void terms_describe(const struct terms *terms, struct change *change)
             if (term->systems & 1U << os)
                 strv_add(&systems, grant_os_name(os));
         auto_free char *where = strv_join(&systems, " and "), *value = typed_value(term);
-        auto_free char *label = str_format("%s%s%s", kinds[term->kind].verb, systems.count ? " on " : "", where);
+        auto_free char *label =
+            str_format("%s%s%s", kinds[term->kind].verb, systems.count ? " on " : "", where);
         change_add_detail(change, label, term->scope ? scopes[term->scope].words : value ?: "any public host");
     }
 }

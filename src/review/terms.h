@@ -8,7 +8,7 @@ enum term_kind {
     TERM_WRITE,
     TERM_READ,
     TERM_ANY_HOST,
-    TERM_HOST,      /* a policy's, which may be private */
+    TERM_HOST, /* a policy's, which may be private */
     TERM_PUBLIC_HOST,
     TERM_ENV,
     TERM_BIN,

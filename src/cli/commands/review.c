@@ -8,7 +8,8 @@ static int run(const struct arguments *args, struct error *err)
     auto_catalog struct catalog catalog = {0};
     auto_review struct review review = {0};
     const struct review_request request = {.dir = ".",
-                                           .revision = args->operands.count ? args->operands.items[0] : "HEAD",
+                                           .revision =
+                                               args->operands.count ? args->operands.items[0] : "HEAD",
                                            .catalog = &catalog,
                                            .offline = arguments_has(args, "offline")};
     if (!arguments_expect(args, 0, 1, "the revision", err) ||

@@ -8,7 +8,7 @@ enum {
 };
 
 /*
- * Adds the text as a code span on one line, in which nothing is markup, a link or a mention. Not for a table's
- * cell. Of a text of more than `most` bytes it adds the start, and says how much is cut.
+ * Adds the text as a code span on one line, in which nothing is markup, a link or a mention. Not for a
+ * table's cell. Of a text of more than `most` bytes it adds the start, and says how much is cut.
  */
 void markdown_add_code(struct buffer *out, const char *text, size_t most);

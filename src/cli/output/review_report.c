@@ -40,7 +40,8 @@ static void add_plainly(struct buffer *out, const char *text, size_t most)
 
 static void add_subject(struct buffer *out, const struct style *style, const struct change *change)
 {
-    auto_free char *label = str_format("%s%s%s", change->name, change->version ? "@" : "", change->version ?: "");
+    auto_free char *label =
+        str_format("%s%s%s", change->name, change->version ? "@" : "", change->version ?: "");
     if (str_equal(label, "."))
         buffer_adds(out, "The project");
     else
@@ -61,11 +62,16 @@ static void add_change(struct buffer *out, const struct style *style, const stru
     add_subject(out, style, change);
     buffer_addf(out, " %s", change->summary);
     for (size_t i = 0; i < change->detail_count && i < most; i++) {
-        buffer_addf(out, "%s%s%s", gain ? style->detail : i ? ", " : ": ", change->details[i].label, gain ? ": " : " ");
+        buffer_addf(out, "%s%s%s",
+                    gain ? style->detail
+                    : i  ? ", "
+                         : ": ",
+                    change->details[i].label, gain ? ": " : " ");
         style->quote(out, change->details[i].text, MOST_DETAIL);
     }
     if (change->detail_count > most)
-        buffer_addf(out, "%sand %zu more, cut here", gain ? style->detail : ", ", change->detail_count - most);
+        buffer_addf(out, "%sand %zu more, cut here", gain ? style->detail : ", ",
+                    change->detail_count - most);
     if (change->remedy) {
         buffer_addf(out, "%sto renew it: ", style->detail);
         style->quote(out, change->remedy, MOST_DETAIL);
@@ -163,7 +169,8 @@ char *review_report_text(const struct review *review)
 
 char *review_report_markdown(const struct review *review)
 {
-    static const struct style style = {markdown_add_code, "### Stockade review: ", "- ", "\n  - ", REVIEW_MOST_MARKDOWN};
+    static const struct style style = {markdown_add_code, "### Stockade review: ", "- ", "\n  - ",
+                                       REVIEW_MOST_MARKDOWN};
     return report(review, &style, true);
 }
 
@@ -175,8 +182,8 @@ static json_t *change_to_json(const struct change *change)
                                                  json_from_bytes(change->details[i].text)));
     return json_pack("{s:s, s:o, s:o, s:o, s:s, s:o, s:o}", "kind", kind_names[change->kind], "name",
                      json_from_bytes(change->name), "version", json_from_bytes(change->version), "previous",
-                     json_from_bytes(change->previous), "summary", change->summary, "details", details, "allow",
-                     json_from_bytes(change->remedy));
+                     json_from_bytes(change->previous), "summary", change->summary, "details", details,
+                     "allow", json_from_bytes(change->remedy));
 }
 
 json_t *review_report_json(const struct review *review)
@@ -186,7 +193,7 @@ json_t *review_report_json(const struct review *review)
         const struct change *change = &review->changes.items[i];
         json_array_append_new(change_is_gain(change) ? gains : calm, change_to_json(change));
     }
-    return json_pack("{s:o, s:s, s:b, s:o, s:o, s:o}", "revision", json_from_bytes(review->revision), "commit",
-                     review->commit, "gained", json_array_size(gains) > 0, "gains", gains, "calm", calm,
-                     "warnings", json_from_strv(&review->warnings));
+    return json_pack("{s:o, s:s, s:b, s:o, s:o, s:o}", "revision", json_from_bytes(review->revision),
+                     "commit", review->commit, "gained", json_array_size(gains) > 0, "gains", gains, "calm",
+                     calm, "warnings", json_from_strv(&review->warnings));
 }
