@@ -220,6 +220,20 @@ const char *manager_version(const struct project *project)
     return manager_program(project).version;
 }
 
+void manager_find_version_outside(const struct project *project)
+{
+    const char *declared;
+    struct semver parsed;
+    free(spec_split(json_text(project->manifest, "packageManager") ?: "", &declared));
+    if (manager_version(project) || semver_parse(declared, &parsed))
+        return;
+    char top[] = "/";
+    auto_json json_t *found = look_up(&(struct project){.root = top, .manager = project->manager});
+    const char *version = json_text(found, "version");
+    if (version && semver_satisfies(version, project->manager->program.known))
+        json_object_set_new(project->looked_up, "program", json_pack("{ss}", "version", version));
+}
+
 /* A prerelease behaves as its release does. */
 static bool release_satisfies(const char *version, const char *range)
 {

@@ -29,6 +29,8 @@ struct manager_program {
 struct manager_program manager_program(const struct project *project);
 /* "10.26.1", or NULL if the program is missing or does not start. */
 const char *manager_version(const struct project *project);
+/* For an untrusted project that names no version: takes that of the manager as it starts outside any. */
+void manager_find_version_outside(const struct project *project);
 /* With no program, these two go by "packageManager", else by the assumed version. */
 bool manager_satisfies(const struct project *project, const char *range);
 /* `version` has three parts. */

@@ -118,7 +118,9 @@ char *approvals_line(const struct approvals *approvals, const char *key)
 bool approvals_need_version(const struct project *project, struct error *err)
 {
     const char *command = project->manager->command;
-    return manager_version(project) ||
+    if (project->untrusted)
+        manager_find_version_outside(project);
+    return project->untrusted || manager_version(project) ||
            error_input(
                err,
                "which scripts this project approves depends on the version of %s, and \"%s --version\" "
