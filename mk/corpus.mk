@@ -1,7 +1,7 @@
 # What src/corpus/ embeds, and the corpus that the built-in catalog comes from. See docs/corpus.md.
 #
 #   make catalog    collates corpus/ into catalog/catalog.json
-#   make corpus     measures corpus/packages.txt afresh first
+#   make corpus     measures corpus/packages.txt afresh first; with PACKAGES="NAME...", only those
 
 $(BUILD)/gen/corpus/%.inc: src/corpus/%
 	@mkdir -p $(@D)
@@ -16,7 +16,7 @@ catalog: all
 	@$(BUILD)/stockade corpus -C corpus collate --out catalog/catalog.json
 
 corpus: all
-	@scripts/measure-corpus.sh $(BUILD)/stockade
+	@scripts/measure-corpus.sh $(BUILD)/stockade $(PACKAGES)
 	@$(MAKE) catalog
 
 .PHONY: lint-workflows

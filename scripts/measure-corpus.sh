@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Measures corpus/packages.txt afresh, and replaces the queue, records and keys of corpus/.
+# Measures corpus/packages.txt afresh, or just the named packages of it, and replaces their rows and records in corpus/.
 #
-#   [OSV_DUMP=DIR] [JOBS=N] scripts/measure-corpus.sh BINARY
+#   [OSV_DUMP=DIR] [JOBS=N] scripts/measure-corpus.sh BINARY [NAME...]
 #
 # The packages are downloaded first, with scripts off. The scripts then run in a network namespace that has only
 # loopback, so OSV's service is out of reach: without a dump the screen is skipped, and each record says so.
@@ -26,7 +26,15 @@ download() {
     touch "$marker"
 }
 
-while read -r spec; do download "$spec"; done <corpus/packages.txt
+for name in "${@:2}"; do
+    sed 's/@[^@]*$//' corpus/packages.txt | grep -xF -- "$name" >/dev/null ||
+        { echo "$name is not in corpus/packages.txt" >&2 && exit 2; }
+done
+while read -r spec; do
+    (($# == 1)) || [[ " ${*:2} " == *" ${spec%@*} "* ]] || continue
+    download "$spec"
+    echo "$spec" >>"$work/packages.txt"
+done <corpus/packages.txt
 
 # Journals name the paths of a run, so all of them lie in the throw-away directory. So does the signing key.
 mkdir "$work/home" "$work/tmp" "$work/npm"
@@ -41,11 +49,14 @@ isolated+=(sh -c 'hostname localhost && ip link set lo up && exec "$@"' sh
     "PATH=$(dirname "$(command -v node)"):/usr/local/bin:/usr/bin:/bin" "npm_config_cache=$work/npm"
     npm_config_offline=true)
 
-"$binary" corpus -C "$work/corpus" add --os linux --list corpus/packages.txt
+"$binary" corpus -C "$work/corpus" add --os linux --list "$work/packages.txt"
 seq "${JOBS:-$(nproc)}" | xargs -P 0 -I {} "${isolated[@]}" \
     "$binary" corpus -C "$work/corpus" run --slice 1 --chain --name 'runner{}' "${screen[@]}" 2>&1 |
     grep --line-buffered -v -e '^stockade-record/' -e '^Rows claimed' || true
 
-rm -rf corpus/{queue.ndjson,records,keys}
-cp -R "$work/corpus/"{queue.ndjson,records,keys} corpus
+(($# > 1)) || rm -rf corpus/{records,keys}
+cp -R "$work/corpus/"{records,keys} corpus
+jq -cs --rawfile list corpus/packages.txt 'INDEX("\(.pkg)@\(.version)")[$list | splits("\n")] | values' \
+    corpus/queue.ndjson "$work/corpus/queue.ndjson" >"$work/queue.ndjson"
+cp "$work/queue.ndjson" corpus
 "$binary" corpus -C corpus verify --signed --expect "$(wc -l <corpus/packages.txt)"

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "base/strset.h"
 #include "corpus/catalog/collate.h"
+#include "corpus/catalog/expected_denials.h"
 #include "corpus/catalog/overrides.h"
 #include "corpus/catalog/unmet_needs.h"
 #include "policy/decide.h"
@@ -92,6 +93,43 @@ static void check_capabilities(const json_t *catalog, bool needed, json_t *probl
     if (needed && json_object_size(packages))
         add_problem(problems, "capabilities", "the catalog has %zu packages, and not one capability",
                     json_object_size(packages));
+}
+
+static void check_entry_expects(const char *name, const json_t *entry, const struct expected *backed,
+                                json_t *problems)
+{
+    auto_expected struct expected listed = {0};
+    expected_add_json(&listed, json_object_get(entry, "ignore"));
+    for (enum expected_kind kind = 0; kind < EXPECTED_KINDS; kind++)
+        strv_foreach (item, &listed.of[kind])
+            if (!strv_has(&backed->of[kind], item))
+                add_problem(
+                    problems, "ignore",
+                    "the catalog has \"%s\" in ignore.%s of %s, and the records do not show that it can "
+                    "do without",
+                    item, expected_kind_name(kind), name);
+}
+
+/* An expected denial silences an alarm, so each must be backed. One that is missing silences none. */
+static void check_expected(const json_t *catalog, const struct results *results, const json_t *overrides,
+                           json_t *problems)
+{
+    auto_json json_t *backing = json_object();
+    struct results package;
+    for (size_t i = 0; (package = results_of_package(results, i)).count; i += package.count) {
+        auto_expected struct expected expected = {0};
+        expected_denials_collate(&package, &expected);
+        json_object_set_new(backing, package.items->name, expected_to_json(&expected));
+    }
+    const char *name;
+    json_t *entry;
+    json_object_foreach (json_object_get(catalog, "packages"), name, entry) {
+        const json_t *override = json_object_get(json_object_get(overrides, name), "entry");
+        auto_expected struct expected backed = {0};
+        expected_add_json(&backed,
+                          override ? json_object_get(override, "ignore") : json_object_get(backing, name));
+        check_entry_expects(name, entry, &backed, problems);
+    }
 }
 
 /* What a closed row and its record must agree on. The caller frees. */
@@ -183,6 +221,7 @@ json_t *verify_corpus(const struct verify_request *request, struct error *err)
         tally.recovered += result->source == NEED_LABEL;
     }
     check_capabilities(catalog.root, tally.needed, problems);
+    check_expected(catalog.root, &results, overrides, problems);
     if (!request->skip_journals)
         check_rows(&queue, &results, problems);
     if ((uint64_t)tally.findings < request->expect)

@@ -14,13 +14,14 @@ struct attempt {
     char *why; /* why it did not pass, or NULL */
 };
 
-/* Set the first five; the rest starts as zero. */
+/* Set the first six; the rest starts as zero. */
 struct experiment {
     struct cell_setup setup;
     const struct tree_package *package;
     struct derive_context derive_context;
     const struct measure_hooks *hooks;
-    struct strv ignored; /* see stable_effects_begin */
+    const struct strv *telemetry; /* the hosts whose answer, by the fixtures, changes nothing */
+    struct strv ignored;          /* see stable_effects_begin */
 
     struct attempt *attempts; /* the first is a control */
     size_t count;

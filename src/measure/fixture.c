@@ -34,8 +34,9 @@ static bool merge(json_t *merged, json_t *fixture, const char *package, const ch
         return error_input(err, "%s has version %lld, and this Stockade reads version %d. Upgrade it", source,
                            (long long)version, FIXTURE_VERSION);
     json_error_t fault;
-    if (json_unpack_ex(fixture, &fault, JSON_VALIDATE_ONLY, "{s?i s?s s?s s?[] s?[] s?{} s?{} s?{} !}",
-                       "version", "name", "notes", "packages", "ignore", parts[0], parts[1], parts[2]) < 0)
+    if (json_unpack_ex(fixture, &fault, JSON_VALIDATE_ONLY, "{s?i s?s s?s s?[] s?[] s?[] s?{} s?{} s?{} !}",
+                       "version", "name", "notes", "packages", "ignore", "telemetry", parts[0], parts[1],
+                       parts[2]) < 0)
         return error_input(err, "%s is not a fixture: %s", source, fault.text);
     auto_strv struct strv packages = {0};
     json_to_strv(json_object_get(fixture, "packages"), &packages);
@@ -44,6 +45,7 @@ static bool merge(json_t *merged, json_t *fixture, const char *package, const ch
     json_array_append_new(json_object_get(merged, "names"),
                           json_from_bytes(json_text(fixture, "name") ?: path_name(source)));
     json_array_extend(json_object_get(merged, "ignore"), json_object_get(fixture, "ignore"));
+    json_array_extend(json_object_get(merged, "telemetry"), json_object_get(fixture, "telemetry"));
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         json_object_update_recursive(json_object_get(merged, parts[i]), json_object_get(fixture, parts[i]));
     return check_files(json_object_get(fixture, "files"), source, err) &&
@@ -53,7 +55,7 @@ static bool merge(json_t *merged, json_t *fixture, const char *package, const ch
 json_t *fixture_load(const char *package, const char *file, struct error *err)
 {
     auto_json json_t *merged =
-        json_pack("{s[] s[] s{} s{} s{}}", "names", "ignore", "manifest", "files", "home");
+        json_pack("{s[] s[] s[] s{} s{} s{}}", "names", "ignore", "telemetry", "manifest", "files", "home");
     for (size_t i = 0; i < COUNT_OF(built_in) + (file != NULL); i++) {
         const char *source = i < COUNT_OF(built_in) ? "a built-in fixture" : file;
         auto_json json_t *fixture = i < COUNT_OF(built_in)

@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "measure/need.h"
+#include "measure/needless.h"
 
 enum {
     MOST_WIDENINGS = 4,
@@ -295,6 +296,14 @@ static void record_necessity(struct search *search, json_t *record)
     }
 }
 
+static void record_needless(struct search *search, json_t *record)
+{
+    const struct attempt *least = attempt_with(search, &search->needs, "observed");
+    json_t *denials = least && least->pass ? needless_denials(search->experiment, least) : NULL;
+    if (denials)
+        json_object_set_new(record, "ignore", denials);
+}
+
 bool grant_search(struct experiment *experiment, json_t *record, struct error *err)
 {
     struct search search = {.experiment = experiment, .err = err};
@@ -302,9 +311,10 @@ bool grant_search(struct experiment *experiment, json_t *record, struct error *e
     const bool possible = search.found || walk_states(&search);
     if (search.found)
         reduce(&search);
-    if (search.found && !search.failed)
+    if (search.found && !search.failed) {
         record_necessity(&search, record);
-    else if (!search.failed)
+        record_needless(&search, record);
+    } else if (!search.failed) {
         json_object_update_new(
             record,
             json_pack(
@@ -314,6 +324,7 @@ bool grant_search(struct experiment *experiment, json_t *record, struct error *e
                 possible
                     ? "it works in the jail, but no single grant can say all that it needs"
                     : "it works with the jail's policy off, and under no grant. That is Stockade's defect"));
+    }
     needs_free(&search.needs);
     needs_free(&search.wanted);
     return !search.failed;

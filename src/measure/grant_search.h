@@ -4,8 +4,8 @@
 #include "measure/experiment.h"
 
 /*
- * Sets the record's "verdict", and for MINIMUM its "state", "cost", "grant", "writePaths" and "necessity".
- * False as for experiment_run_control.
+ * Sets the record's "verdict", and for MINIMUM its "state", "cost", "grant", "writePaths", "necessity" and
+ * "ignore". False as for experiment_run_control.
  */
 bool grant_search(struct experiment *experiment, json_t *record, struct error *err);
 /* Sets the verdict to MINIMUM, and the fields that describe the grant for these needs. */

@@ -21,6 +21,7 @@ struct verdict_context {
     const struct cell_setup *setup;
     struct strv settings; /* the operator's npm settings */
     const json_t *fixture;
+    const struct strv *telemetry; /* as in struct experiment */
     json_t *record;
 };
 
@@ -75,6 +76,16 @@ static void judge_failure(const struct verdict_context *verdict_context, const s
     }
 }
 
+/* Only for a run that succeeded: one that failed may have failed for want of an answer. */
+static bool needs_no_answer(const struct verdict_context *verdict_context, const struct cell *cell,
+                            const struct strv *hosts)
+{
+    strv_foreach (host, hosts)
+        if (!strv_has(verdict_context->telemetry, host))
+            return false;
+    return !hosts->count || cell_succeeded(cell);
+}
+
 /* True if the run decides the verdict, which is then set. */
 static bool judge_policy_off_run(const struct verdict_context *verdict_context, const struct cell *cell,
                                  const char *who)
@@ -83,7 +94,8 @@ static bool judge_policy_off_run(const struct verdict_context *verdict_context, 
     auto_strv struct strv hosts = {0};
     derive_hosts(result, &hosts);
     json_object_set_new(verdict_context->record, "hosts", json_from_strv(&hosts));
-    if (hosts.count && !connectivity_shown_by(result, result->end == JAIL_EXITED && result->status != 0) &&
+    if (!needs_no_answer(verdict_context, cell, &hosts) &&
+        !connectivity_shown_by(result, result->end == JAIL_EXITED && result->status != 0) &&
         !connectivity_probe(&verdict_context->settings)) {
         auto_free char *list = strv_join(&hosts, ", ");
         auto_free char *reason =
@@ -156,7 +168,8 @@ static bool run_cells(const struct verdict_context *verdict_context, const struc
         .setup = *verdict_context->setup,
         .package = target,
         .derive_context = {&anchors.anchors, own, request->version},
-        .hooks = &request->hooks};
+        .hooks = &request->hooks,
+        .telemetry = verdict_context->telemetry};
     json_to_strv(json_object_get(verdict_context->fixture, "ignore"), &experiment.ignored);
     json_t *record = verdict_context->record;
     bool ok = effects_begin(experiment.setup.testbed, err) && experiment_run_control(&experiment, err);
@@ -217,14 +230,17 @@ static bool measure_installed(const struct measurement *measurement, const struc
                     json_string("it has no install scripts"));
         return true;
     }
-    auto_strv struct strv settings = {0};
+    auto_strv struct strv settings = {0}, telemetry = {0};
     strv_add_all(&settings, &context.npmrc.settings);
+    json_to_strv(json_object_get(install->fixture, "telemetry"), &telemetry);
+    if (telemetry.count)
+        json_object_set_new(provenance, "telemetry", json_from_strv(&telemetry));
     const struct cell_setup setup = {.testbed = measurement->testbed,
                                      .context = &context,
                                      .invocation = measurement->invocation,
                                      .seconds = request->seconds,
                                      .offline = connectivity_is_offline(&settings)};
-    const struct verdict_context verdict_context = {&setup, settings, install->fixture, record};
+    const struct verdict_context verdict_context = {&setup, settings, install->fixture, &telemetry, record};
     return isolate_process(measurement->testbed, &context, request, err) &&
            build_dependencies(&verdict_context, target, err) &&
            (json_object_get(record, "verdict") || run_cells(&verdict_context, request, target, err));

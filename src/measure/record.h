@@ -4,6 +4,7 @@
  *     {"recordVersion": 1, "pkg", "version", "verdict", "integrity", "scripts": {EVENT: COMMAND},
  *      "state", "cost", "grant", "writePaths",                         MINIMUM; "grant" is {} for nothing
  *      "necessity": [{"need": "write $git/hooks/", "cell": INDEX}],    MINIMUM: the cell that lacked it
+ *      "ignore": {"read", "write", "hosts"},                           MINIMUM: the denials it did without
  *      "hosts": [HOST],                                                all that the control asked for
  *      "cause",                                                        BROKEN-WITHOUT-JAIL-TOO
  *      "reason",                                                       a sentence, for all but MINIMUM

@@ -31,6 +31,7 @@ void catalog_strip_for_nub(json_t *root)
         json_t *bands = json_object_get(entry, "versions");
         json_object_foreach (bands, band, grant)
             strip_grant(grant);
+        json_object_del(entry, "ignore");
         json_object_del(entry, "measured");
         json_object_del(entry, "unverified");
         if (!strip_grant(json_object_get(entry, "default")) && !json_object_size(bands))

@@ -217,11 +217,14 @@ static void apply_catalog(const struct catalog *catalog, const struct identity *
     decision->unverified = str_copy(json_text(entry, "unverified"));
     decision->measured = known && !decision->unverified;
     decision->catalog_use = decision->denied_by ? CATALOG_DENIED : catalog_use_of(entry, identity);
-    if (causes[decision->catalog_use])
+    resolve_for(identity, grant, os, &decision->from_catalog);
+    /* With no grant to lose, only a release that is not the measured one of its version is worth a word. */
+    if (causes[decision->catalog_use] &&
+        (!grant_is_empty(&decision->from_catalog) || (known && identity->kind == SOURCE_REGISTRY)))
         strv_addf(&decision->notices, "%s gets no grant from the catalog: %s.", label,
                   causes[decision->catalog_use]);
-    if (decision->catalog_use == CATALOG_APPLIED)
-        resolve_for(identity, grant, os, &decision->from_catalog);
+    if (decision->catalog_use != CATALOG_APPLIED)
+        grant_free(&decision->from_catalog);
     if (decision->catalog_use == CATALOG_APPLIED && !identity->doubted_dependency)
         expected_add_json(&decision->expected, json_object_get(entry, "ignore"));
     if (grant_is_empty(&decision->from_catalog))

@@ -85,3 +85,8 @@ real_publish() {
     jq '{optionalDependencies: (.optionalDependencies // {} | delpaths($ARGS.positional | map([.])))}' \
         "$dir/package.json" --args "${absent[@]}" >"$dir/.registry.json"
 }
+
+# real_publish_all PROJECT: gives the registry every package of its lockfile that was cached for this machine.
+real_publish_all() {
+    node "${BASH_SOURCE[0]%/*}/real-publish.js" "$REPO/.cache/real-packages" "$1" "$REGISTRY"
+}

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/output/say.h"
 #include "measure/version_diff.h"
+#include "policy/expected.h"
 #include "policy/semver.h"
 
 #include <string.h>
@@ -51,6 +52,16 @@ static void say_failure(const json_t *record)
         say_quoted(log, strlen(log));
 }
 
+static void say_needless(const json_t *ignore)
+{
+    static const char *const verbs[EXPECTED_KINDS] = {"reading", "writing", "reaching"};
+    for (enum expected_kind kind = 0; kind < EXPECTED_KINDS; kind++) {
+        auto_free char *items = joined(json_object_get(ignore, expected_kind_name(kind)), NULL);
+        if (items)
+            say(SAY_PLAIN, "  does without %s %s", verbs[kind], items);
+    }
+}
+
 static void say_record(const json_t *record)
 {
     const char *detail = json_text(record, "state") ?: json_text(record, "cause");
@@ -69,6 +80,7 @@ static void say_record(const json_t *record)
                                             (size_t)json_integer_value(json_object_get(proof, "cell")));
         say(SAY_PLAIN, "  needs %s. Without that, %s", json_text(proof, "need"), json_text(cell, "why"));
     }
+    say_needless(json_object_get(record, "ignore"));
 }
 
 static json_t *measure(const struct measure_request *request, const struct user_dirs *user_dirs,

@@ -1,5 +1,6 @@
 #include "corpus/catalog/collate.h"
 
+#include "corpus/catalog/expected_denials.h"
 #include "corpus/catalog/overrides.h"
 #include "corpus/catalog/version_bands.h"
 #include "corpus/queue/queue.h"
@@ -58,6 +59,16 @@ static void add_measured(json_t *entry, const struct results *package, bool over
         json_object_set(entry, "measured", measured);
 }
 
+static json_t *measured_entry(const struct results *package)
+{
+    json_t *entry = version_bands_entry(package);
+    auto_expected struct expected expected = {0};
+    expected_denials_collate(package, &expected);
+    if (expected_count(&expected))
+        json_object_set_new(entry, "ignore", expected_to_json(&expected));
+    return entry;
+}
+
 static json_t *sorted_nonempty_entries(const json_t *object)
 {
     auto_strv struct strv names = {0};
@@ -66,7 +77,8 @@ static json_t *sorted_nonempty_entries(const json_t *object)
     json_t *copy = json_object();
     strv_foreach (name, &names) {
         json_t *entry = json_object_get(object, name);
-        if (json_object_get(entry, "measured") || collate_grants_something(entry))
+        if (json_object_get(entry, "measured") || json_object_get(entry, "ignore") ||
+            collate_grants_something(entry))
             json_object_set(copy, name, entry);
     }
     return copy;
@@ -84,7 +96,7 @@ json_t *collate(const struct results *results, const json_t *overrides)
         const char *name = package.items->name;
         const bool replaced = json_object_get(overrides, name) != NULL;
         if (!replaced && queue_is_package_name(name))
-            json_object_set_new(packages, name, version_bands_entry(&package));
+            json_object_set_new(packages, name, measured_entry(&package));
         if (json_object_get(packages, name))
             add_measured(json_object_get(packages, name), &package, replaced);
     }

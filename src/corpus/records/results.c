@@ -105,7 +105,8 @@ static bool interpret(struct result *result, struct error *err)
         return true;
     if (result->os == GRANT_OS_COUNT)
         return error_input(err, ".provenance.platform: must be linux-ARCH, darwin-ARCH or win32-ARCH");
-    return read_need(result, err);
+    const json_t *ignore = json_object_get(result->record, "ignore");
+    return (!ignore || expected_check(ignore, ".ignore", err)) && read_need(result, err);
 }
 
 void result_of_record(json_t *record, const char *dir, struct result *result)
@@ -156,8 +157,9 @@ char *result_directory(const char *platform, const json_t *row)
 
 static void keep_brief_fields(struct result *result)
 {
-    static const char *const kept[] = {"pkg",     "version",    "verdict", "integrity",     "scripts",
-                                       "journal", "provenance", "state",   "recordVersion", "screen"};
+    static const char *const kept[] = {"pkg",           "version", "verdict",    "integrity",
+                                       "scripts",       "journal", "provenance", "state",
+                                       "recordVersion", "screen",  "hosts",      "ignore"};
     const char *key;
     json_t *value;
     void *next;

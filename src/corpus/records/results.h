@@ -2,6 +2,7 @@
 #pragma once
 
 #include "measure/record.h"
+#include "policy/expected.h"
 #include "policy/grant.h"
 
 #define RESULTS_DIR "records"
@@ -32,7 +33,7 @@ struct results {
 };
 
 enum results_detail {
-    RESULTS_BRIEF, /* a record keeps its identity, verdict and provenance */
+    RESULTS_BRIEF, /* a record keeps its identity, verdict, provenance, "hosts" and "ignore" */
     RESULTS_WHOLE,
 };
 

@@ -98,6 +98,23 @@ UNIT_TEST(other_commands_withhold_the_entry)
     expect(&scene, "{}", "commands differ");
 }
 
+UNIT_TEST(an_entry_that_grants_nothing_speaks_only_of_a_measured_version_that_differs)
+{
+    auto_scene struct scene scene = scene_of("{},'ignore':{'hosts':['a.example']}");
+    set(&scene.identity.version, "1.0.1");
+    expect(&scene, "{}", NULL);
+    assert_int_equal(expected_count(&scene.decision.expected), 1);
+    set(&scene.identity.commands[LIFECYCLE_INSTALL], "node other");
+    expect(&scene, "{}", NULL);
+    assert_int_equal(expected_count(&scene.decision.expected), 0);
+    set(&scene.identity.version, "1.0.0");
+    expect(&scene, "{}", "commands differ");
+    set(&scene.identity.checksum, "sha512-B");
+    expect(&scene, "{}", "integrity");
+    scene.identity.kind = SOURCE_BUNDLED;
+    expect(&scene, "{}", NULL);
+}
+
 UNIT_TEST(built_in_hooks_go_only_to_a_direct_dependency_at_a_measured_version)
 {
     auto_scene struct scene scene = scene_of(HOOKS);
@@ -279,6 +296,7 @@ int main(void)
         cmocka_unit_test(only_the_registrys_package_gets_the_entry),
         cmocka_unit_test(another_integrity_withholds_the_entry),
         cmocka_unit_test(other_commands_withhold_the_entry),
+        cmocka_unit_test(an_entry_that_grants_nothing_speaks_only_of_a_measured_version_that_differs),
         cmocka_unit_test(built_in_hooks_go_only_to_a_direct_dependency_at_a_measured_version),
         cmocka_unit_test(the_rest_of_a_grant_outlives_its_withheld_paths),
         cmocka_unit_test(an_unmeasured_release_writes_elsewhere_only_as_a_direct_dependency),
