@@ -115,11 +115,20 @@ char *approvals_line(const struct approvals *approvals, const char *key)
     return str_format("%s%s", quoted, forms[approvals->home_form].approving);
 }
 
+#define VERSION_ASSUMED "version assumed"
+
+bool approvals_version_was_assumed(const struct project *project)
+{
+    return json_object_get(project->looked_up, VERSION_ASSUMED) != NULL;
+}
+
 bool approvals_need_version(const struct project *project, struct error *err)
 {
     const char *command = project->manager->command;
     if (project->untrusted)
         manager_find_version_outside(project);
+    if (project->untrusted && !manager_version(project) && !json_text(project->manifest, "packageManager"))
+        json_object_set_new(project->looked_up, VERSION_ASSUMED, json_true());
     return project->untrusted || manager_version(project) ||
            error_input(
                err,

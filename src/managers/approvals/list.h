@@ -78,7 +78,10 @@ const struct approval_entry *approvals_find(const struct approval_query *query);
 /* The line of `home` that approves a key. The caller frees. */
 char *approvals_line(const struct approvals *approvals, const char *key);
 
-/* Fails if the manager's version is unknown. */
+/* Whether a list has been read by the assumed version, since the manager of an untrusted project is not
+ * asked. */
+bool approvals_version_was_assumed(const struct project *project);
+/* Fails if the manager was asked, and its version is unknown. */
 bool approvals_need_version(const struct project *project, struct error *err);
 /* Whether a switch of the manager's is on. */
 bool approvals_setting_is_on(const struct project *project, const char *name, bool by_default);
