@@ -116,10 +116,11 @@ static void check_built(const struct inventory_request *request, struct phase *p
 static bool add_jobs(const struct inventory_request *request, struct inventory *inventory, struct error *err)
 {
     auto_script_context struct script_context context = {0};
+    const struct fetch_facts no_fetch = {0};
     const struct job_terms terms = {.context = &context,
                                     .catalog = request->catalog,
                                     .policy = request->policy,
-                                    .fetch = &(struct fetch_facts){0},
+                                    .fetch = &no_fetch,
                                     .strict = restriction_find_strict(request->policy) != NULL};
     auto_phase struct phase phase = {0};
     if (!phase_plan(&phase, &inventory->tree, &terms, NULL, err))
