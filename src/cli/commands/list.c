@@ -1,6 +1,6 @@
 #include "managers/approvals/list.h"
 #include "cli/command.h"
-#include "cli/output/inventory_text.h"
+#include "cli/output/roster_text.h"
 #include "cli/output/say.h"
 #include "managers/manager.h"
 
@@ -23,23 +23,22 @@ static bool list(const struct arguments *args, struct error *err)
     auto_project struct project project = {.untrusted = true, .recalls = true};
     auto_catalog struct catalog catalog = {0};
     auto_policy struct policy policy = {0};
-    auto_inventory struct inventory inventory = {0};
-    const struct inventory_request request = {&project, &catalog, &policy, &user_dirs};
+    auto_roster struct roster roster = {0};
+    const struct roster_request request = {&project, &catalog, &policy, &user_dirs};
     if (!arguments_expect(args, 0, 0, "", err) || !user_dirs_find(&user_dirs, err) ||
         !catalog_load(&catalog, arguments_value(args, "catalog"), err) ||
         !project_find(".", arguments_value(args, "pm"), &project, err) ||
-        !policy_load_all(&policy, project.root, &user_dirs, err) ||
-        !inventory_take(&request, &inventory, err))
+        !policy_load_all(&policy, project.root, &user_dirs, err) || !roster_take(&request, &roster, err))
         return false;
     auto_strv struct strv notices = {0};
-    list_notices(&project, &inventory.tree, &notices);
+    list_notices(&project, &roster.tree, &notices);
     strv_foreach (notice, &notices)
         say(SAY_WARNING, "%s", notice);
     if (!arguments_has(args, "json")) {
-        inventory_text_say(&request, &inventory);
+        roster_text_say(&request, &roster);
         return true;
     }
-    auto_json json_t *whole = inventory_text_to_json(&request, &inventory);
+    auto_json json_t *whole = roster_text_to_json(&request, &roster);
     json_object_set_new(whole, "notices", json_from_strv(&notices));
     say_json(whole);
     return true;

@@ -1,4 +1,4 @@
-#include "scripts/inventory.h"
+#include "scripts/roster.h"
 
 #include "base/mem.h"
 #include "base/str.h"
@@ -12,15 +12,15 @@
 
 #include <string.h>
 
-const char *inventory_state_name(enum inventory_state state)
+const char *roster_state_name(enum roster_state state)
 {
-    static const char *const names[INVENTORY_STATES] = {[INVENTORY_BUILT] = "built",
-                                                        [INVENTORY_NOT_BUILT] = "not-built",
-                                                        [INVENTORY_DUE] = "due",
-                                                        [INVENTORY_FAILED] = "failed",
-                                                        [INVENTORY_SKIPPED] = "skipped",
-                                                        [INVENTORY_BLOCKED] = "blocked",
-                                                        [INVENTORY_NOT_INSTALLED] = "not-installed"};
+    static const char *const names[ROSTER_STATES] = {[ROSTER_BUILT] = "built",
+                                                     [ROSTER_NOT_BUILT] = "not-built",
+                                                     [ROSTER_DUE] = "due",
+                                                     [ROSTER_FAILED] = "failed",
+                                                     [ROSTER_SKIPPED] = "skipped",
+                                                     [ROSTER_BLOCKED] = "blocked",
+                                                     [ROSTER_NOT_INSTALLED] = "not-installed"};
     return names[state];
 }
 
@@ -50,20 +50,20 @@ static char *renewal_of(const struct identity *identity, const struct decision *
 }
 
 /* Takes the decision. */
-static void add_entry(struct inventory *inventory, const struct tree_package *package,
-                      struct decision *decision, enum inventory_state state, const char *reason)
+static void add_entry(struct roster *roster, const struct tree_package *package, struct decision *decision,
+                      enum roster_state state, const char *reason)
 {
-    struct inventory_entry *entry = MEM_APPEND(inventory->entries, inventory->count);
-    *entry = (struct inventory_entry){.package = package,
-                                      .state = decision->blocked ? INVENTORY_BLOCKED
-                                               : decision->skip  ? INVENTORY_SKIPPED
-                                                                 : state,
-                                      .reason = decision->skip ? NULL : str_copy(reason),
-                                      .decision = *decision,
-                                      .renewal = renewal_of(&package->identity, decision)};
+    struct roster_entry *entry = MEM_APPEND(roster->entries, roster->count);
+    *entry = (struct roster_entry){.package = package,
+                                   .state = decision->blocked ? ROSTER_BLOCKED
+                                            : decision->skip  ? ROSTER_SKIPPED
+                                                              : state,
+                                   .reason = decision->skip ? NULL : str_copy(reason),
+                                   .decision = *decision,
+                                   .renewal = renewal_of(&package->identity, decision)};
     *decision = (struct decision){0};
     if (!package->identity.commands_unknown)
-        entry->stale = inventory->uninstalled.stale[package - inventory->tree.packages];
+        entry->stale = roster->uninstalled.stale[package - roster->tree.packages];
 }
 
 static const char *why_due_again(const struct job *job, const struct built_marker *marker)
@@ -77,23 +77,23 @@ static const char *why_due_again(const struct job *job, const struct built_marke
 }
 
 /* For a job that job_plan has found due. */
-static enum inventory_state judge_due(const struct tree *tree, const struct job *job, const char **reason)
+static enum roster_state judge_due(const struct tree *tree, const struct job *job, const char **reason)
 {
     auto_built_marker struct built_marker marker = built_marker_read(tree, job->package);
     if (job->was_built) {
         *reason = why_due_again(job, &marker);
-        return INVENTORY_DUE;
+        return ROSTER_DUE;
     }
     if (str_equal(marker.failed.fingerprint.hex, job->fingerprint.hex))
-        return INVENTORY_FAILED;
+        return ROSTER_FAILED;
     *reason = marker.failed.fingerprint.hex[0] ? "it failed under another grant, or with other commands"
               : job->start == START_UNKNOWN    ? "its scripts may have run outside Stockade"
                                                : NULL;
-    return INVENTORY_NOT_BUILT;
+    return ROSTER_NOT_BUILT;
 }
 
 /* The checks of a build, in its order. Each leaves its cause with the jobs that it makes due. */
-static void check_built(const struct inventory_request *request, struct phase *phase,
+static void check_built(const struct roster_request *request, struct phase *phase,
                         struct script_context *context)
 {
     for (struct job *job = phase->jobs; job < phase->jobs + phase->count; job++) {
@@ -113,7 +113,7 @@ static void check_built(const struct inventory_request *request, struct phase *p
             job_end(&phase->jobs[i], JOB_DUE, "it wrote where another package's build will start afresh");
 }
 
-static bool add_jobs(const struct inventory_request *request, struct inventory *inventory, struct error *err)
+static bool add_jobs(const struct roster_request *request, struct roster *roster, struct error *err)
 {
     auto_script_context struct script_context context = {0};
     const struct fetch_facts no_fetch = {0};
@@ -123,42 +123,42 @@ static bool add_jobs(const struct inventory_request *request, struct inventory *
                                     .fetch = &no_fetch,
                                     .strict = restriction_find_strict(request->policy) != NULL};
     auto_phase struct phase phase = {0};
-    if (!phase_plan(&phase, &inventory->tree, &terms, NULL, err))
+    if (!phase_plan(&phase, &roster->tree, &terms, NULL, err))
         return false;
     check_built(request, &phase, &context);
     for (struct job *job = phase.jobs; job < phase.jobs + phase.count; job++) {
         if (job->package->identity.commands_unknown)
             continue;
         const char *reason = job->reason;
-        const enum inventory_state state = job->status == JOB_UP_TO_DATE ? INVENTORY_BUILT
-                                           : job->status == JOB_SKIPPED  ? INVENTORY_SKIPPED
-                                           : job->status != JOB_DUE      ? INVENTORY_NOT_BUILT
-                                           : reason                      ? INVENTORY_DUE
-                                                    : judge_due(phase.tree, job, &reason);
-        add_entry(inventory, job->package, &job->decision, state, reason);
+        const enum roster_state state = job->status == JOB_UP_TO_DATE ? ROSTER_BUILT
+                                        : job->status == JOB_SKIPPED  ? ROSTER_SKIPPED
+                                        : job->status != JOB_DUE      ? ROSTER_NOT_BUILT
+                                        : reason                      ? ROSTER_DUE
+                                                                      : judge_due(phase.tree, job, &reason);
+        add_entry(roster, job->package, &job->decision, state, reason);
     }
     return true;
 }
 
-static bool is_blocked(const struct inventory_request *request, const struct tree_package *package)
+static bool is_blocked(const struct roster_request *request, const struct tree_package *package)
 {
     return restriction_find_block(request->policy, &package->identity).policy != NULL;
 }
 
 /* A block keeps out a package that has no script too. */
-static void add_blocked(const struct inventory_request *request, struct inventory *inventory)
+static void add_blocked(const struct roster_request *request, struct roster *roster)
 {
-    tree_foreach (package, &inventory->tree) {
+    tree_foreach (package, &roster->tree) {
         if (!tree_is_dependency(package) || package->identity.commands_unknown ||
             script_presence_of(package) != SCRIPTS_NONE || !is_blocked(request, package))
             continue;
         struct decision decision;
         decide(request->catalog, request->policy, &package->identity, GRANT_LINUX, &decision);
-        add_entry(inventory, package, &decision, INVENTORY_BLOCKED, NULL);
+        add_entry(roster, package, &decision, ROSTER_BLOCKED, NULL);
     }
 }
 
-static bool is_named(const struct inventory_request *request, const struct identity *identity)
+static bool is_named(const struct roster_request *request, const struct identity *identity)
 {
     const struct policy *policies[RESTRICTION_POLICIES];
     const size_t count = restriction_list_policies(request->policy, policies);
@@ -170,10 +170,9 @@ static bool is_named(const struct inventory_request *request, const struct ident
     return named || restriction_find_denial(request->policy, identity, POLICY_DENY_SCRIPTS).policy;
 }
 
-static bool add_uninstalled(const struct inventory_request *request, struct inventory *inventory,
-                            struct error *err)
+static bool add_uninstalled(const struct roster_request *request, struct roster *roster, struct error *err)
 {
-    const struct uninstalled *uninstalled = &inventory->uninstalled;
+    const struct uninstalled *uninstalled = &roster->uninstalled;
     for (size_t i = 0; i < uninstalled->count; i++) {
         const struct tree_package *package = uninstalled->packages[i];
         const enum script_presence scripts = script_presence_of(package);
@@ -185,8 +184,7 @@ static bool add_uninstalled(const struct inventory_request *request, struct inve
             return false;
         struct decision decision;
         decide(request->catalog, request->policy, &package->identity, GRANT_LINUX, &decision);
-        add_entry(inventory, package, &decision, refusal ? INVENTORY_SKIPPED : INVENTORY_NOT_INSTALLED,
-                  refusal);
+        add_entry(roster, package, &decision, refusal ? ROSTER_SKIPPED : ROSTER_NOT_INSTALLED, refusal);
     }
     return true;
 }
@@ -206,9 +204,9 @@ static void list_own_steps(const struct project *project, const struct tree *tre
                                       steps);
 }
 
-static void add_own(const struct project *project, struct inventory *inventory)
+static void add_own(const struct project *project, struct roster *roster)
 {
-    const struct tree *tree = &inventory->tree;
+    const struct tree *tree = &roster->tree;
     auto_lifecycle_steps struct lifecycle_steps steps = {0};
     list_own_steps(project, tree, &steps);
     const struct hash digest = project_marker_tree_digest(tree);
@@ -220,48 +218,48 @@ static void add_own(const struct project *project, struct inventory *inventory)
         if (!events.count)
             continue;
         auto_built_marker struct built_marker marker = built_marker_read(tree, package);
-        const enum inventory_state state = project_marker_is_current(tree, &digest, package) ? INVENTORY_BUILT
-                                           : marker.state == MARKER_BUILT                    ? INVENTORY_DUE
-                                                                          : INVENTORY_NOT_BUILT;
-        *MEM_APPEND(inventory->own, inventory->own_count) = (struct inventory_own){package, state, events};
+        const enum roster_state state = project_marker_is_current(tree, &digest, package) ? ROSTER_BUILT
+                                        : marker.state == MARKER_BUILT                    ? ROSTER_DUE
+                                                                                          : ROSTER_NOT_BUILT;
+        *MEM_APPEND(roster->own, roster->own_count) = (struct roster_own){package, state, events};
     }
 }
 
 static int by_name(const void *a, const void *b)
 {
-    const struct tree_package *one = ((const struct inventory_entry *)a)->package,
-                              *other = ((const struct inventory_entry *)b)->package;
+    const struct tree_package *one = ((const struct roster_entry *)a)->package,
+                              *other = ((const struct roster_entry *)b)->package;
     return strcmp(one->identity.name, other->identity.name)
                ?: one->identity.commands_unknown - other->identity.commands_unknown
                ?: strcmp(one->identity.version ?: "", other->identity.version ?: "")
                ?: strcmp(one->location, other->location);
 }
 
-bool inventory_take(const struct inventory_request *request, struct inventory *inventory, struct error *err)
+bool roster_take(const struct roster_request *request, struct roster *roster, struct error *err)
 {
-    if (!read_tree(request->project, &inventory->tree, err) ||
-        !uninstalled_find(request->project, &inventory->tree, &inventory->uninstalled, err) ||
-        !add_jobs(request, inventory, err) || !add_uninstalled(request, inventory, err))
+    if (!read_tree(request->project, &roster->tree, err) ||
+        !uninstalled_find(request->project, &roster->tree, &roster->uninstalled, err) ||
+        !add_jobs(request, roster, err) || !add_uninstalled(request, roster, err))
         return false;
-    add_blocked(request, inventory);
-    add_own(request->project, inventory);
-    if (inventory->count)
-        qsort(inventory->entries, inventory->count, sizeof *inventory->entries, by_name);
+    add_blocked(request, roster);
+    add_own(request->project, roster);
+    if (roster->count)
+        qsort(roster->entries, roster->count, sizeof *roster->entries, by_name);
     return true;
 }
 
-void inventory_free(struct inventory *inventory)
+void roster_free(struct roster *roster)
 {
-    for (size_t i = 0; i < inventory->count; i++) {
-        free(inventory->entries[i].reason);
-        free(inventory->entries[i].renewal);
-        decision_free(&inventory->entries[i].decision);
+    for (size_t i = 0; i < roster->count; i++) {
+        free(roster->entries[i].reason);
+        free(roster->entries[i].renewal);
+        decision_free(&roster->entries[i].decision);
     }
-    for (size_t i = 0; i < inventory->own_count; i++)
-        strv_free(&inventory->own[i].events);
-    free(inventory->entries);
-    free(inventory->own);
-    uninstalled_free(&inventory->uninstalled);
-    tree_free(&inventory->tree);
-    *inventory = (struct inventory){0};
+    for (size_t i = 0; i < roster->own_count; i++)
+        strv_free(&roster->own[i].events);
+    free(roster->entries);
+    free(roster->own);
+    uninstalled_free(&roster->uninstalled);
+    tree_free(&roster->tree);
+    *roster = (struct roster){0};
 }

@@ -1,4 +1,4 @@
-#include "cli/output/inventory_text.h"
+#include "cli/output/roster_text.h"
 
 #include "base/str.h"
 #include "cli/output/fields.h"
@@ -14,22 +14,21 @@ enum {
     MOST_NAMES = 6
 };
 
-static const char *const state_words[INVENTORY_STATES] = {[INVENTORY_BUILT] = "built",
-                                                          [INVENTORY_NOT_BUILT] = "not built",
-                                                          [INVENTORY_DUE] = "due again",
-                                                          [INVENTORY_FAILED] = "failed",
-                                                          [INVENTORY_SKIPPED] = "skipped",
-                                                          [INVENTORY_BLOCKED] = "blocked",
-                                                          [INVENTORY_NOT_INSTALLED] = "not installed"};
+static const char *const state_words[ROSTER_STATES] = {[ROSTER_BUILT] = "built",
+                                                       [ROSTER_NOT_BUILT] = "not built",
+                                                       [ROSTER_DUE] = "due again",
+                                                       [ROSTER_FAILED] = "failed",
+                                                       [ROSTER_SKIPPED] = "skipped",
+                                                       [ROSTER_BLOCKED] = "blocked",
+                                                       [ROSTER_NOT_INSTALLED] = "not installed"};
 
-static struct package_answer answer_of(const struct inventory_request *request,
-                                       const struct inventory_entry *entry)
+static struct package_answer answer_of(const struct roster_request *request, const struct roster_entry *entry)
 {
     return (struct package_answer){request->catalog, request->policy, entry->package, &entry->decision,
                                    entry->stale};
 }
 
-static char *reason_of(const struct inventory_request *request, const struct inventory_entry *entry)
+static char *reason_of(const struct roster_request *request, const struct roster_entry *entry)
 {
     const struct package_answer answer = answer_of(request, entry);
     return entry->decision.skip ? package_text_restriction(&answer) : str_copy(entry->reason);
@@ -57,8 +56,8 @@ static void add_terms(struct buffer *text, const struct package_answer *answer)
 }
 
 /* `twin` is whether another entry has the same name and version, so that only its place tells it apart. */
-static void add_entry(struct buffer *text, const struct inventory_request *request,
-                      const struct inventory_entry *entry, bool twin)
+static void add_entry(struct buffer *text, const struct roster_request *request,
+                      const struct roster_entry *entry, bool twin)
 {
     const struct tree_package *package = entry->package;
     const struct package_answer answer = answer_of(request, entry);
@@ -78,22 +77,21 @@ static void add_entry(struct buffer *text, const struct inventory_request *reque
     add_each(text, "runs", &commands);
     if (mismatch)
         fields_add(text, 2, "note", "%s", mismatch);
-    if (entry->state != INVENTORY_SKIPPED && entry->state != INVENTORY_BLOCKED)
+    if (entry->state != ROSTER_SKIPPED && entry->state != ROSTER_BLOCKED)
         add_terms(text, &answer);
 }
 
-static bool are_twins(const struct inventory *inventory, size_t one, size_t other)
+static bool are_twins(const struct roster *roster, size_t one, size_t other)
 {
-    if (other >= inventory->count)
+    if (other >= roster->count)
         return false;
-    const struct identity *a = &inventory->entries[one].package->identity,
-                          *b = &inventory->entries[other].package->identity;
+    const struct identity *a = &roster->entries[one].package->identity,
+                          *b = &roster->entries[other].package->identity;
     return str_equal(a->name, b->name) && str_equal(a->version, b->version) &&
            a->commands_unknown == b->commands_unknown;
 }
 
-static void add_own(struct buffer *text, const struct inventory_request *request,
-                    const struct inventory *inventory)
+static void add_own(struct buffer *text, const struct roster_request *request, const struct roster *roster)
 {
     auto_profile_decision struct profile_decision decision;
     decide_profile(request->policy, GRANT_LINUX, &decision);
@@ -112,8 +110,7 @@ static void add_own(struct buffer *text, const struct inventory_request *request
         fields_add(text, 2, "grant", "the project's profile%s%s", grant ? "; " : "", grant ?: "");
     if (*by)
         fields_add(text, 2, "by", "%s", by);
-    for (const struct inventory_own *own = inventory->own; own < inventory->own + inventory->own_count;
-         own++) {
+    for (const struct roster_own *own = roster->own; own < roster->own + roster->own_count; own++) {
         fields_add_line(text, 0, "%s: %s", project_scripts_owner(own->package), state_words[own->state]);
         strv_foreach (event, &own->events)
             fields_add(text, 2, "runs", "%s: %s", event, lifecycle_script(own->package, event));
@@ -128,19 +125,19 @@ static size_t count_unknown(const struct uninstalled *uninstalled)
     return count;
 }
 
-static void add_totals(struct buffer *text, const struct inventory *inventory)
+static void add_totals(struct buffer *text, const struct roster *roster)
 {
-    const struct uninstalled *uninstalled = &inventory->uninstalled;
+    const struct uninstalled *uninstalled = &roster->uninstalled;
     const size_t unknown = count_unknown(uninstalled);
-    size_t counts[INVENTORY_STATES] = {0}, with_scripts = 0, named = 0;
-    for (size_t i = 0; i < inventory->count; i++) {
-        const enum script_presence presence = script_presence_of(inventory->entries[i].package);
-        counts[inventory->entries[i].state] += presence == SCRIPTS_SOME;
+    size_t counts[ROSTER_STATES] = {0}, with_scripts = 0, named = 0;
+    for (size_t i = 0; i < roster->count; i++) {
+        const enum script_presence presence = script_presence_of(roster->entries[i].package);
+        counts[roster->entries[i].state] += presence == SCRIPTS_SOME;
         with_scripts += presence == SCRIPTS_SOME;
         named += presence == SCRIPTS_UNKNOWN;
     }
     auto_strv struct strv parts = {0};
-    for (enum inventory_state state = 0; state < INVENTORY_STATES; state++)
+    for (enum roster_state state = 0; state < ROSTER_STATES; state++)
         if (counts[state])
             strv_addf(&parts, "%zu %s", counts[state], state_words[state]);
     auto_free char *states = strv_join(&parts, ", "),
@@ -160,58 +157,57 @@ static void add_totals(struct buffer *text, const struct inventory *inventory)
                         names);
 }
 
-void inventory_text_say(const struct inventory_request *request, const struct inventory *inventory)
+void roster_text_say(const struct roster_request *request, const struct roster *roster)
 {
     auto_buffer struct buffer text = {0};
-    for (size_t i = 0; i < inventory->count; i++)
-        add_entry(&text, request, &inventory->entries[i],
-                  are_twins(inventory, i, i + 1) || (i && are_twins(inventory, i, i - 1)));
-    add_totals(&text, inventory);
-    if (inventory->own_count) {
+    for (size_t i = 0; i < roster->count; i++)
+        add_entry(&text, request, &roster->entries[i],
+                  are_twins(roster, i, i + 1) || (i && are_twins(roster, i, i - 1)));
+    add_totals(&text, roster);
+    if (roster->own_count) {
         buffer_adds(&text, "\n");
-        add_own(&text, request, inventory);
+        add_own(&text, request, roster);
     }
     if (package_text_strict(request->policy))
         fields_add_line(&text, 0, "%s requires --strict.", package_text_strict(request->policy));
     say_data(buffer_text(&text));
 }
 
-static json_t *entry_to_json(const struct inventory_request *request, const struct inventory_entry *entry)
+static json_t *entry_to_json(const struct roster_request *request, const struct roster_entry *entry)
 {
     const struct package_answer answer = answer_of(request, entry);
     auto_free char *reason = reason_of(request, entry);
     json_t *value = package_text_to_json(&answer);
     json_object_update_new(value,
-                           json_pack("{ss so so sO?}", "state", inventory_state_name(entry->state), "reason",
+                           json_pack("{ss so so sO?}", "state", roster_state_name(entry->state), "reason",
                                      json_from_bytes(reason), "renew", json_from_bytes(entry->renewal),
                                      "mismatch", entry->package->mismatch));
     return value;
 }
 
-static json_t *own_to_json(const struct inventory_request *request, const struct inventory *inventory)
+static json_t *own_to_json(const struct roster_request *request, const struct roster *roster)
 {
     json_t *packages = json_array();
-    for (const struct inventory_own *own = inventory->own; own < inventory->own + inventory->own_count;
-         own++) {
+    for (const struct roster_own *own = roster->own; own < roster->own + roster->own_count; own++) {
         json_t *commands = json_object();
         strv_foreach (event, &own->events)
             json_object_set_new(commands, event, json_from_bytes(lifecycle_script(own->package, event)));
         json_array_append_new(packages,
                               json_pack("{so so so ss}", "name", json_from_bytes(own->package->identity.name),
                                         "path", json_from_bytes(own->package->location), "commands", commands,
-                                        "state", inventory_state_name(own->state)));
+                                        "state", roster_state_name(own->state)));
     }
     json_t *value = profile_text_to_json(request->project->root, request->policy, GRANT_LINUX);
     json_object_set_new(value, "packages", packages);
     return value;
 }
 
-json_t *inventory_text_to_json(const struct inventory_request *request, const struct inventory *inventory)
+json_t *roster_text_to_json(const struct roster_request *request, const struct roster *roster)
 {
-    const struct uninstalled *uninstalled = &inventory->uninstalled;
+    const struct uninstalled *uninstalled = &roster->uninstalled;
     json_t *packages = json_array(), *unknown = json_array();
-    for (size_t i = 0; i < inventory->count; i++)
-        json_array_append_new(packages, entry_to_json(request, &inventory->entries[i]));
+    for (size_t i = 0; i < roster->count; i++)
+        json_array_append_new(packages, entry_to_json(request, &roster->entries[i]));
     for (size_t i = 0; i < uninstalled->count; i++) {
         const struct identity *identity = &uninstalled->packages[i]->identity;
         auto_free char *origin = identity_origin(identity);
@@ -226,5 +222,5 @@ json_t *inventory_text_to_json(const struct inventory_request *request, const st
     return json_pack("{so ss so so so so}", "project", json_from_bytes(request->project->root), "manager",
                      request->project->manager->command, "strict",
                      package_text_strict_to_json(request->policy), "packages", packages, "unknown", unknown,
-                     "own", own_to_json(request, inventory));
+                     "own", own_to_json(request, roster));
 }
