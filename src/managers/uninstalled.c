@@ -48,8 +48,10 @@ static char *other_version(const struct tree *tree, const struct tree_package *p
     auto_json json_t *manifest = json_incref(package->manifest) ?: manifest_read_leniently(file, &unreadable);
     const char *version = json_text(manifest, "version");
     struct semver claimed, locked;
-    return version && package->identity.version && semver_parse(version, &claimed) &&
-                   semver_parse(package->identity.version, &locked) && semver_compare(&claimed, &locked) != 0
+    if (!version || !package->identity.version)
+        return str_copy(version);
+    return semver_parse(version, &claimed) && semver_parse(package->identity.version, &locked) &&
+                   semver_compare(&claimed, &locked) != 0
                ? str_copy(version)
                : NULL;
 }
