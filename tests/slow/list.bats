@@ -116,15 +116,15 @@ matches_sources() {
     each_manager matches_sources
 }
 
-@test "pnpm's list is named, and pnpm is not started" {
+@test "pnpm's list is named, and pnpm is not started in the project" {
     manager_use pnpm-10
     package_make . project --needs addon=1.0.0 --needs real --manifest '{"pnpm": {"onlyBuiltDependencies": ["real"]}}'
     stockade install --pm pnpm
     list
     same "$(states) $stderr" 'addon@1.0.0:skipped:some real@1.0.0:built:some '
     contains "$(result addon .reason)" onlyBuiltDependencies
-    printf '#!/bin/sh\ntouch "%s"\n' "$HOME/started" >"$(command -v pnpm)"
+    printf '#!/bin/sh\npwd >>"%s"\n' "$HOME/started" >"$(command -v pnpm)"
     list
-    contains "$stderr" 'pnpm has not been run here'
-    [[ ! -e $HOME/started ]]
+    contains "$stderr" 'pnpm tells no version here'
+    same "$(sort -u "$HOME/started")" /
 }

@@ -12,15 +12,14 @@ static void list_notices(const struct project *project, const struct tree *tree,
     if (approvals_version_was_assumed(project))
         strv_addf(
             notices,
-            "%s has not been run here, so its list of approved packages is read as version %s would. An "
-            "install, or \"packageManager\" in package.json, settles that.",
+            "%s tells no version here, so the list of approved packages is read as version %s would read it.",
             project->manager->command, project->manager->program.assumed);
 }
 
 static bool list(const struct arguments *args, struct error *err)
 {
     auto_user_dirs struct user_dirs user_dirs = {0};
-    auto_project struct project project = {.untrusted = true, .recalls = true};
+    auto_project struct project project = {.untrusted = true};
     auto_catalog struct catalog catalog = {0};
     auto_policy struct policy policy = {0};
     auto_roster struct roster roster = {0};

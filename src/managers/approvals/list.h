@@ -78,8 +78,7 @@ const struct approval_entry *approvals_find(const struct approval_query *query);
 /* The line of `home` that approves a key. The caller frees. */
 char *approvals_line(const struct approvals *approvals, const char *key);
 
-/* Whether a list has been read by the assumed version, since the manager of an untrusted project is not
- * asked. */
+/* Whether an untrusted project's list was read by the assumed version, for want of any other. */
 bool approvals_version_was_assumed(const struct project *project);
 /* Fails if the manager was asked, and its version is unknown. */
 bool approvals_need_version(const struct project *project, struct error *err);
