@@ -20,7 +20,9 @@ $(QUOTED_PROGRAMS):
 FUZZ_RUNS_tree = 1500
 FUZZ_RUNS_typed = 500
 
-test-programs: $(BUILD)/tests/bin/typed
-$(BUILD)/tests/bin/typed: $(BUILD)/tests/drivers/typed.o $(ARCHIVE)
+MANAGER_DRIVERS := $(addprefix $(BUILD)/tests/bin/,peek typed)
+test-programs: $(MANAGER_DRIVERS)
+test-build: $(BUILD)/tests/bin/peek
+$(MANAGER_DRIVERS): $(BUILD)/tests/bin/%: $(BUILD)/tests/drivers/%.o $(ARCHIVE)
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(LDLIBS)

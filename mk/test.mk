@@ -36,7 +36,7 @@ check-slow:
 	@MANAGERS=all tests/run.sh --tier full,landlock --user root,ordinary \
 		$(filter-out %/hostile.bats $(TYPED),$(wildcard tests/real/*.bats tests/slow/*.bats tests/e2e/*.bats))
 	@MANAGERS=all tests/run.sh --tier full --user ordinary \
-		$(addprefix tests/cli/,$(addsuffix .bats,differential environment approvals mismatches git pnp npm-extension))
+		$(addprefix tests/cli/,$(addsuffix .bats,differential environment approvals mismatches git peek pnp npm-extension))
 	@tests/run.sh --user ordinary --sanitized $(filter-out tests/real/%,$(SLOW))
 	@MANAGERS=all ROUNDS=$${ROUNDS:-40} tests/run.sh --tier full,landlock --user ordinary tests/e2e/hostile.bats
 

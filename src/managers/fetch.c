@@ -331,7 +331,8 @@ bool fetch_run(struct project *project, const struct fetch_request *request, str
 
     /* A spec may be a path relative to the user's working directory. */
     const char *cwd = request->words ? NULL : adds ? project->start : project->member ?: project->root;
-    const struct process process = {.argv = &argv, .env = &env, .cwd = cwd};
+    const struct process process = {
+        .argv = &argv, .env = &env, .cwd = cwd, .most_seconds = request->most_seconds};
     clock_gettime(CLOCK_REALTIME_COARSE, began); /* the clock that file times come from */
     return run_manager(project, request, process, err) && project_reload(project, err);
 }

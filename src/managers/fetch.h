@@ -21,6 +21,7 @@ struct fetch_request {
     const struct process_relay *errors; /* NULL, or what takes its standard error apart */
     const struct strv *env;             /* NULL, or NAME=VALUE to set for the manager */
     struct fetch_report *report;        /* NULL, or where to say what the manager did */
+    int most_seconds;                   /* as in struct process */
 };
 
 /* Adds this process's variables, changed so that the manager runs no script. PATH then has no shims. */

@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "base/path.h"
+#include "os/clock.h"
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "os/spawn.h"
@@ -126,6 +127,20 @@ static bool take_output(const struct process *process, size_t stream, const char
     return true;
 }
 
+/* As poll. At `deadline`, unless that is 0, it ends the process, clears the deadline and waits on. */
+static int poll_or_end(struct pollfd *watched, size_t count, pid_t pid, int64_t *deadline)
+{
+    for (int64_t left; *deadline && (left = *deadline - clock_ms()) > 0;) {
+        const int ready = poll(watched, count, (int)left);
+        if (ready > 0)
+            return ready;
+    }
+    if (*deadline)
+        kill(pid, SIGTERM);
+    *deadline = 0;
+    return (int)TEMP_FAILURE_RETRY(poll(watched, count, -1));
+}
+
 /* Returns once the process has ended and its output is drained. False if that was too long to keep. */
 static bool relay_until_exit(const struct process *process, pid_t pid, const int readers[STREAMS])
 {
@@ -134,8 +149,9 @@ static bool relay_until_exit(const struct process *process, pid_t pid, const int
     struct pollfd watched[] = {
         {readers[0], POLLIN, 0}, {readers[1], POLLIN, 0}, {ended, POLLIN, 0}, {interrupt, POLLIN, 0}};
     struct pollfd *const on_end = &watched[STREAMS], *const on_interrupt = &watched[STREAMS + 1];
+    int64_t deadline = process->most_seconds ? clock_ms() + (int64_t)process->most_seconds * 1000 : 0;
     while ((ended >= 0 || watched[0].fd >= 0 || watched[1].fd >= 0) &&
-           TEMP_FAILURE_RETRY(poll(watched, COUNT_OF(watched), -1)) > 0) {
+           poll_or_end(watched, COUNT_OF(watched), pid, &deadline) > 0) {
         if (on_interrupt->revents) {
             kill(pid, interrupt_pending());
             on_interrupt->fd = -1;

@@ -30,6 +30,7 @@ struct process {
     const struct process_relay *error_relay; /* if not NULL too, standard error goes here */
     bool shares_output; /* with no `output` or `relay`, standard output is ours after all */
     bool quiet;         /* no standard input, and standard error is dropped */
+    int most_seconds;   /* if not 0, with `output` or `relay`: it is sent SIGTERM after so long */
 };
 
 /* Waits for it. `status` is the exit code, or 128 plus the signal. An interrupt is passed on to it. */

@@ -24,7 +24,7 @@ enum {
 #define RUN(dir, err, ...) git_command_run(dir, (const char *const[]){__VA_ARGS__, NULL}, NULL, NULL, err)
 
 /* "ssh://HOST:PATH", with no port, is how the managers write git's "HOST:PATH". */
-static char *url_for_git(const char *address, size_t length)
+char *git_url(const char *address, size_t length)
 {
     auto_free char *whole = str_copy_n(address, length);
     const char *url = str_after(whole, "git+") ?: whole, *host = str_after(url, "ssh://");
@@ -134,7 +134,7 @@ bool git_checkout(const struct project *project, const struct tree_package *pack
     if (project->manager == &pnpm_manager)
         return check_out_for_pnpm(project, &package->identity, dir, path, err);
     const char *rest = hash + (*hash != '\0'), *inside = strstr(rest, "::path:");
-    auto_free char *url = url_for_git(source, (size_t)(hash - source)),
+    auto_free char *url = git_url(source, (size_t)(hash - source)),
                    *commit = str_copy_n(rest, strcspn(rest, ":"));
     *path = str_copy(inside ? inside + strlen("::path:") : "");
     /* npm takes a public repository on GitHub as a tarball. */

@@ -13,3 +13,6 @@ bool git_checkout(const struct project *project, const struct tree_package *pack
                   char **path, struct error *err);
 /* Takes out of a clone's .git, if it has one, all that names the remote or the user. */
 bool git_checkout_scrub(const char *dir, struct error *err);
+
+/* A lockfile's address of a repository, as git takes it. The caller frees. */
+char *git_url(const char *address, size_t length);

@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "managers/manager.h"
+#include "os/clock.h"
 #include "os/process.h"
 
 #include <string.h>
@@ -14,8 +15,8 @@ static const char *const repository_variables[] = {
 static const char *const git_settings[] = {"core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0",
                                            "maintenance.auto=false", "protocol.ext.allow=never"};
 
-bool git_command_run(const char *dir, const char *const *words, const struct buffer *input,
-                     struct buffer *output, struct error *err)
+static bool run_for(int most_seconds, const char *dir, const char *const *words, const struct buffer *input,
+                    struct buffer *output, struct error *err)
 {
     auto_free char *path = manager_search_path();
     auto_free char *program = process_find(words[0], path);
@@ -43,9 +44,25 @@ bool git_command_run(const char *dir, const char *const *words, const struct buf
                                     .cwd = dir,
                                     .input = input ?: &none,
                                     .output = output ?: &ignored,
-                                    .errors = &errors};
+                                    .errors = &errors,
+                                    .most_seconds = most_seconds};
     int status;
-    return process_run(&process, &status, err) &&
-           (status == 0 || error_set(err, "%s %s failed with status %d: %.*s", words[0], words[1], status,
-                                     (int)strcspn(buffer_text(&errors), "\n"), buffer_text(&errors)));
+    const int64_t began = clock_ms();
+    if (!process_run(&process, &status, err))
+        return false;
+    if (status && most_seconds && clock_ms() - began >= (int64_t)most_seconds * 1000)
+        return error_of(err, ERROR_FAILED, ETIMEDOUT, "%s %s", words[0], words[1]);
+    return status == 0 || error_set(err, "%s %s failed with status %d: %.*s", words[0], words[1], status,
+                                    (int)strcspn(buffer_text(&errors), "\n"), buffer_text(&errors));
+}
+
+bool git_command_run(const char *dir, const char *const *words, const struct buffer *input,
+                     struct buffer *output, struct error *err)
+{
+    return run_for(0, dir, words, input, output, err);
+}
+
+bool git_command_ask(const char *dir, const char *const *words, struct buffer *output, struct error *err)
+{
+    return run_for(60, dir, words, NULL, output, err);
 }

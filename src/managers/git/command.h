@@ -10,3 +10,5 @@
  */
 bool git_command_run(const char *dir, const char *const *words, const struct buffer *input,
                      struct buffer *output, struct error *err);
+/* The same, for at most a minute. err->code is ETIMEDOUT after that. */
+bool git_command_ask(const char *dir, const char *const *words, struct buffer *output, struct error *err);

@@ -1,9 +1,51 @@
 #include "managers/peek/answer.h"
 
+#include "base/path.h"
 #include "base/str.h"
+#include "managers/git/command.h"
+#include "os/file.h"
 #include "tree/manifest.h"
 
 #include <string.h>
+
+enum {
+    MOST_BYTES = 64 << 20
+};
+
+const struct identity *peek_release_of(const struct peek_request *request, const struct peek *peek)
+{
+    const struct identity *identity = &peek->package->identity;
+    if (!strstr(peek->package->lock_key ?: "", "@patch:"))
+        return identity;
+    tree_foreach (package, peek_side_of(request, peek)->locked)
+        if (package->lock_key && !strstr(package->lock_key, "@patch:") &&
+            str_equal(package->identity.name, identity->name) &&
+            str_equal(package->identity.version, identity->version) &&
+            str_equal(package->identity.source, identity->source))
+            return &package->identity;
+    return identity;
+}
+
+bool peek_read_file(const struct peek_request *request, const struct peek_side *side, const char *path,
+                    struct buffer *content)
+{
+    struct error unreadable;
+    auto_free char *file = path_join(side->project->root, path);
+    if (file_read(AT_FDCWD, file, MOST_BYTES, content, &unreadable))
+        return true;
+    if (side != &request->base || !request->commit)
+        return false;
+    auto_free char *object = str_format("%s:./%s", request->commit, path);
+    return git_command_ask(request->work.project->root,
+                           (const char *const[]){"git", "cat-file", "blob", object, NULL}, content,
+                           &unreadable);
+}
+
+bool peek_is_in_working_tree(const struct peek_request *request, const char *path)
+{
+    const struct project *project = request->work.project;
+    return path_below(path, project->git_top ?: project->root) != NULL;
+}
 
 void peek_answer(struct peek *peek, enum peek_source source, const json_t *manifest, bool gyp)
 {

@@ -326,7 +326,9 @@ static void add_locked_packages(struct match *match, json_t *entries)
             continue;
         auto_free char *location =
             str_format("node_modules/.locked/%zu/node_modules/%s", reading->tree->count, locked.name);
-        reading_add(reading, location, TREE_INSTALLED)->identity = locked;
+        struct tree_package *package = reading_add(reading, location, TREE_INSTALLED);
+        package->identity = locked;
+        package->lock_key = str_copy(key);
         locked = (struct identity){0};
         strset_add(&keys, key);
     }
