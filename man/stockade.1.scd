@@ -34,7 +34,7 @@ script, it refuses to run it.
 	Done.
 
 *1*
-	A script or a check failed.
+	A script or a check failed, or *stockade review* found a gain.
 
 *2*
 	Bad usage or input. Nothing was changed.

@@ -32,7 +32,9 @@ static void add_from_rcfile(const char *root, const struct rcfile_setting *setti
     struct error absent;
     auto_free char *file = path_join(root, setting->file);
     auto_buffer struct buffer text = {0};
-    char *path = file_read(AT_FDCWD, file, JSON_MOST_BYTES, &text, &absent) ? rcfile_get(setting, buffer_text(&text)) : NULL;
+    char *path = file_read(AT_FDCWD, file, JSON_MOST_BYTES, &text, &absent)
+                     ? rcfile_get(setting, buffer_text(&text))
+                     : NULL;
     if (path)
         strv_take(paths, path);
 }
@@ -43,8 +45,10 @@ void named_files_list_code(const char *root, struct strv *paths)
     add_from_yaml(root, PNPM_SETTINGS, "pnpmfile", paths);
     add_from_yaml(root, ".yarnrc.yml", "yarnPath", paths);
     add_from_yaml(root, ".yarnrc.yml", "plugins", paths);
-    add_from_rcfile(root, &(struct rcfile_setting){.file = ".npmrc", .syntax = RCFILE_INI, .key = "pnpmfile"}, paths);
-    add_from_rcfile(root, &(struct rcfile_setting){.file = ".yarnrc", .syntax = RCFILE_WORDS, .key = "yarn-path"}, paths);
+    add_from_rcfile(root, &(struct rcfile_setting){.file = ".npmrc", .syntax = RCFILE_INI, .key = "pnpmfile"},
+                    paths);
+    add_from_rcfile(
+        root, &(struct rcfile_setting){.file = ".yarnrc", .syntax = RCFILE_WORDS, .key = "yarn-path"}, paths);
     strv_sort_unique(paths);
 }
 

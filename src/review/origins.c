@@ -91,7 +91,7 @@ static bool loses_checksum(const struct comparison *comparison, const char *was,
 static void compare_checksum(const struct comparison *comparison, struct release *release)
 {
     const struct identity *was = &release->former->identity, *now = &release->identity;
-    const bool new_commit = str_starts(release->place, "git ") && !str_equal(was->source, now->source);
+    const bool new_commit = str_starts(release->place, "git ") && !release->same;
     if (release->gained || new_commit || !str_equal(was->version, now->version) ||
         !str_equal(release->former->place, release->place) ||
         !(releases_checksums_differ(was->checksum, now->checksum) ||

@@ -3,8 +3,12 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/manager.h"
+#include "os/json_file.h"
+#include "review/named_files.h"
 #include "tree/manifest.h"
 #include "tree/spec.h"
+
+#include <string.h>
 
 /* What any manager runs of the project's own during an install, beside a dependency's events. */
 static const char *const own_events[] = {"pnpm:devPreinstall", "prepublish",      "preprepare",
@@ -101,5 +105,29 @@ void compare_own_scripts(const struct comparison *comparison)
             str_format("%s%s", location[0] && location[0] != '.' ? "./" : "", location[0] ? location : ".");
         compare_commands(comparison->changes, (struct change_subject){.name = name},
                          json_object_get(was, "commands"), json_object_get(directory, "commands"));
+    }
+}
+
+static bool read_in(const char *root, const char *name, struct buffer *content)
+{
+    struct error absent;
+    auto_free char *path = root ? path_join(root, name) : NULL;
+    return path && file_read(AT_FDCWD, path, JSON_MOST_BYTES, content, &absent);
+}
+
+void compare_manager_code(const struct comparison *comparison)
+{
+    const char *old_root = comparison->base->project.root, *root = comparison->work->project.root;
+    auto_strv struct strv before = {0}, after = {0};
+    if (old_root)
+        named_files_list_code(old_root, &before);
+    named_files_list_code(root, &after);
+    strv_foreach (name, &after) {
+        auto_buffer struct buffer was = {0}, now = {0};
+        if (read_in(root, name, &now) &&
+            (!strv_has(&before, name) || !read_in(old_root, name, &was) || was.length != now.length ||
+             memcmp(buffer_text(&was), buffer_text(&now), now.length) != 0))
+            strv_addf(comparison->warnings,
+                      "%s is new or changed, and the manager runs it with no jail. Read it.", name);
     }
 }

@@ -1,6 +1,7 @@
 #include "review/compare.h"
 
 #include "base/mem.h"
+#include "base/path.h"
 #include "base/str.h"
 #include "policy/restriction.h"
 #include "review/grants.h"
@@ -101,6 +102,14 @@ static bool gains_from_catalog(const struct comparison *comparison, const struct
     return with.gained.count > 0;
 }
 
+/* Such a catalog may be part of the change, so its word on a release's scripts does not count. */
+static bool is_catalog_in_repository(const struct comparison *comparison)
+{
+    const char *path = comparison->catalog->path;
+    auto_free char *real = path ? realpath(path, NULL) : NULL;
+    return path && (!real || path_below(real, comparison->work->project.git_top));
+}
+
 /* Looks up the scripts of a side's wanted releases, and puts the commands in their identities. */
 static bool look_up(const struct comparison *comparison, struct side *side, struct error *err)
 {
@@ -116,7 +125,7 @@ static bool look_up(const struct comparison *comparison, struct side *side, stru
                     ? (struct peek_side){&comparison->base->project, &comparison->base->tree}
                     : (struct peek_side){0},
         .commit = comparison->commit,
-        .catalog = comparison->catalog->built_in ? comparison->catalog : NULL,
+        .catalog = is_catalog_in_repository(comparison) ? NULL : comparison->catalog,
         .offline = comparison->offline,
         .thorough = !comparison->offline};
     const bool finished = !count || peek_scripts(&request, peeks, count, err);

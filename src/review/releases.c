@@ -143,12 +143,22 @@ bool releases_checksums_differ(const char *a, const char *b)
     return checksum_compare(a, b) == CHECKSUM_DIFFERENT;
 }
 
+/* After "#", or at the end of an archive's address. */
+static const char *commit_of(const char *source)
+{
+    const char *mark = strchr(source, '#');
+    return mark ? str_after(mark, "#commit=") ?: mark + 1 : path_name(source);
+}
+
 static bool has_same_content(const struct release *old, const struct release *now)
 {
     const struct identity *a = &old->identity, *b = &now->identity;
     if (!str_equal(a->name, b->name) || !str_equal(a->version, b->version) ||
         !str_equal(old->place, now->place))
         return false;
+    /* npm does not check a repository's checksum. */
+    if (str_starts(now->place, "git ") && a->source && b->source)
+        return str_equal(commit_of(a->source), commit_of(b->source));
     if (str_equal(a->checksum, b->checksum))
         return a->checksum || str_equal(a->source, b->source);
     return checksum_compare(a->checksum, b->checksum) == CHECKSUM_SAME;

@@ -18,11 +18,10 @@ static bool read_work(struct side *work, struct error *err)
         return false;
     if (side_read_tree(work, err))
         return true;
-    return err->code == ENOENT &&
-           error_input(
-               err,
-               "%s has no %s, so what an install would bring is unknown. Have %s write one, with scripts off",
-               project->root, project->manager->lockfiles[0], project->manager->command);
+    return err->code == ENOENT && error_input(err,
+                                              "%s has no lockfile, so what an install would bring is "
+                                              "unknown. Have %s write one, with scripts off",
+                                              project->root, project->manager->command);
 }
 
 static void tell_unreadable(struct review *review, const struct revision *revision, const char *name,
@@ -113,6 +112,7 @@ bool review_run(const struct review_request *request, struct review *review, str
                                           .offline = request->offline,
                                           .changes = &review->changes,
                                           .warnings = &review->warnings};
+    compare_manager_code(&comparison);
     compare_requests(&comparison);
     compare_origins(&comparison);
     compare_own_scripts(&comparison);

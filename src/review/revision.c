@@ -2,14 +2,13 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "managers/formats/yaml.h"
 #include "managers/git/command.h"
 #include "managers/manager.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/json_file.h"
 #include "policy/policy.h"
-#include "tree/manifest.h"
+#include "review/named_files.h"
 
 #include <string.h>
 
@@ -48,6 +47,12 @@ static void wanted_free(struct wanted *wanted)
 
 #define GIT(source, input, output, err, ...)                                                                 \
     git_command_run((source)->dir, (const char *const[]){"git", __VA_ARGS__, NULL}, input, output, err)
+
+/* A partial clone fetches what it lacks. */
+static const char *protocols(const struct source *source)
+{
+    return source->offline ? "protocol.allow=never" : "protocol.ext.allow=never";
+}
 
 static bool resolve(const struct source *source, const char *name, char **commit, struct error *err)
 {
@@ -128,8 +133,7 @@ static bool take_outside_link(const struct source *source, const char *name, str
 static bool write_blobs(const struct source *source, const struct wanted *wanted, struct error *err)
 {
     auto_buffer struct buffer answers = {0};
-    if (wanted->paths.count && !GIT(source, &wanted->requests, &answers, err, "-c",
-                                    source->offline ? "protocol.allow=never" : "protocol.ext.allow=never",
+    if (wanted->paths.count && !GIT(source, &wanted->requests, &answers, err, "-c", protocols(source),
                                     "cat-file", "--batch", "--follow-symlinks"))
         return false;
     const char *at = buffer_text(&answers), *const end = at + answers.length;
@@ -205,9 +209,7 @@ static bool export_tree(const struct source *source, struct error *err)
 {
     auto_buffer struct buffer listing = {0};
     AUTO(wanted_free) struct wanted wanted = {0};
-    if (!GIT(source, NULL, &listing, err, "-c",
-             source->offline ? "protocol.allow=never" : "protocol.ext.allow=never", "ls-tree", "-r", "-z",
-             source->commit))
+    if (!GIT(source, NULL, &listing, err, "-c", protocols(source), "ls-tree", "-r", "-z", source->commit))
         return false;
     for (size_t at = 0; at < listing.length; at += strlen(listing.data + at) + 1)
         if (!take_entry(source, listing.data + at, &wanted, err))
@@ -236,18 +238,17 @@ static bool copy_ignored_settings(const struct source *source, struct error *err
     return true;
 }
 
-/* pnpm's list of approved packages may be in a file of any name. */
-static bool export_approved_list(const struct source *source, const char *root, struct error *err)
+static bool export_named_files(const struct source *source, const char *root, struct error *err)
 {
-    static const char field[] = "onlyBuiltDependenciesFile";
-    struct error unreadable; /* reading the project reports it */
-    auto_json json_t *manifest = manifest_read_own(root, &unreadable);
-    auto_json json_t *settings = yaml_read_settings(root, "pnpm-workspace.yaml", &unreadable);
-    const char *name = json_text(json_object_get(manifest, "pnpm"), field) ?: json_text(settings, field);
-    auto_free char *path = name ? path_in_root(source, name) : NULL;
+    auto_strv struct strv names = {0};
     AUTO(wanted_free) struct wanted wanted = {0};
-    if (path && is_plain_path(source, path))
-        want_by_path(source, path, &wanted);
+    named_files_list_code(root, &names);
+    named_files_list_approvals(root, &names);
+    strv_foreach (name, &names) {
+        auto_free char *path = path_in_root(source, name);
+        if (is_plain_path(source, path))
+            want_by_path(source, path, &wanted);
+    }
     return write_blobs(source, &wanted, err);
 }
 
@@ -267,7 +268,7 @@ bool revision_export(struct revision *revision, const struct project *project, c
     source.into = revision->dir.path;
     revision->root = path_join(source.into, source.root);
     return export_tree(&source, err) && copy_ignored_settings(&source, err) &&
-           export_approved_list(&source, revision->root, err);
+           export_named_files(&source, revision->root, err);
 }
 
 void revision_free(struct revision *revision)

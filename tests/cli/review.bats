@@ -27,7 +27,7 @@ setup() {
     contains "$output" 'git fetch --unshallow'
     rm package-lock.json
     run -2 stockade review
-    contains "$output" 'has no package-lock.json'
+    contains "$output" 'has no lockfile'
 }
 
 @test "a calm change is counted, a gain is listed, and nothing of git's runs or changes" {

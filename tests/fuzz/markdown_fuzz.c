@@ -38,7 +38,8 @@ static char *outside_spans(const char *markdown)
 
 static char *render(const char *text, size_t count)
 {
-    auto_review struct review review = {.revision = str_format("x%s", text), .commit = str_copy("0123456789abcdef")};
+    auto_review struct review review = {.revision = str_format("x%s", text),
+                                        .commit = str_copy("0123456789abcdef")};
     for (size_t i = 0; i < count; i++) {
         struct change *change = changes_add(&review.changes, i % 2 ? CHANGE_RENEWED : CHANGE_LAPSE,
                                             (struct change_subject){text, text, text}, "changes");

@@ -210,6 +210,7 @@ hooks() {
     [[ ! -e .yarnrc.yml ]] || printf '%s\n' 'yarnPath: code.cjs' 'plugins: [code.cjs]' >>.yarnrc.yml
     reviewed 1
     contains "$GAINS" 'script inner@1.0.2'
+    contains "$stderr" 'code.cjs is new or changed'
     [[ ! -e $HOME/ran ]]
     lock 2>/dev/null || true
     [[ -e $HOME/ran ]]

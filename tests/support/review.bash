@@ -6,7 +6,6 @@
 #   locked ENTRY...     writes package.json and npm's lockfile. An entry is [HOLDER>]NAME@VERSION[ JSON]: the JSON is
 #                       merged into the lockfile's entry, and its "spec" is what is asked for
 #   policy JSON         writes stockade.json with these members
-#   bound NAME@VERSION GRANT         an item of "allow" for a release that `locked` has written
 # shellcheck disable=SC2154,SC2034  # bats sets output; the tests read GAINS and CALM
 
 commit() {
@@ -39,8 +38,4 @@ locked() {
 
 policy() {
     echo "{\"version\": 1${1:+, $1}}" >stockade.json
-}
-
-bound() {
-    echo "{\"source\": \"registry\", \"version\": \"${1#*@}\", \"checksum\": \"sha512-${1/@/}\", \"grant\": $2}"
 }

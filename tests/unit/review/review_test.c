@@ -12,7 +12,8 @@
 
 /* In all JSON here, ' stands for ". */
 struct project_text {
-    /* "[HOLDER>]NAME@VERSION[ JSON]", with ";" between. The JSON adds to npm's entry; its "spec" is asked for. */
+    /* "[HOLDER>]NAME@VERSION[ JSON]", with ";" between. The JSON adds to npm's entry; its "spec" is asked
+     * for. */
     const char *locked;
     const char *policy;      /* members of stockade.json */
     const char *manifest;    /* members of package.json */
@@ -25,20 +26,37 @@ struct example {
 };
 
 /* The catalog knows the scripts of the releases of "s", and gives "c" a grant. */
-#define MEASURED(name, version, scripts) "'" version "':{'integrity':'sha512-" name version "','scripts':{" scripts "}}"
+#define MEASURED(name, version, scripts)                                                                     \
+    "'" version "':{'integrity':'sha512-" name version "','scripts':{" scripts "}}"
 #define ONE "'install':'one'"
 static const char catalog_text[] =
-    "{'packages':{'s':{'default':{},'measured':{"
-    MEASURED("s", "1.0.0", ONE) "," MEASURED("s", "1.0.1", ONE) "," MEASURED("s", "1.0.2", "'install':'two'") ","
-    MEASURED("s", "1.0.3", ONE ",'postinstall':'more'") "," MEASURED("s", "2.0.1", ONE)
-    "}},'c':{'default':{'write':{'project':true}},'versions':{'<1.0.0':{}},'measured':{"
-    MEASURED("c", "0.9.0", ONE) "," MEASURED("c", "1.0.0", ONE)
-    "}},'h':{'default':{'network':true,'hosts':['cdn.example.com']},'measured':{" MEASURED("h", "1.0.0", ONE) "}}}}";
+    "{'packages':{'s':{'default':{},'measured':{" MEASURED("s", "1.0.0", ONE) "," MEASURED("s", "1.0.1", ONE) "," MEASURED("s", "1.0.2", "'install':'two'") "," MEASURED(
+        "s",
+        "1.0.3", ONE ",'postinstall':'more'") "," MEASURED("s", "2.0.1",
+                                                           ONE) "}},'c':{'default':{'write':{'project':true}}"
+                                                                ",'versions':{'<1.0.0':{}},'measured':"
+                                                                "{" MEASURED("c", "0.9.0",
+                                                                             ONE) "," MEASURED("c", "1.0.0",
+                                                                                               ONE) "}},'h':{"
+                                                                                                    "'default"
+                                                                                                    "':{'"
+                                                                                                    "network'"
+                                                                                                    ":true,'"
+                                                                                                    "hosts':["
+                                                                                                    "'cdn."
+                                                                                                    "example."
+                                                                                                    "com']},'"
+                                                                                                    "measured"
+                                                                                                    "':"
+                                                                                                    "{" MEASURED("h",
+                                                                                                                 "1.0.0",
+                                                                                                                 ONE) "}}}}";
 
 #define SCRIPT " {'hasInstallScript':true}"
 #define S(version) "s@" version SCRIPT
 #define ENTRY(key, members) "'packages':{'" key "':{" members "}}"
-#define BOUND(name, version, grant) "{'source':'registry','version':'" version "','checksum':'sha512-" name version "','grant':{" grant "}}"
+#define BOUND(name, version, grant)                                                                          \
+    "{'source':'registry','version':'" version "','checksum':'sha512-" name version "','grant':{" grant "}}"
 #define ALLOW(version, grant) ENTRY("s", "'allow':[" BOUND("s", version, grant) "]")
 #define ALLOW_ANY(name, grant) ENTRY(name, "'allow':[{'anyVersion':true,'grant':{" grant "}}]")
 #define HOST(name) "'network':true,'hosts':['" name "']"
@@ -75,17 +93,21 @@ static void add_entry(json_t *packages, json_t *manifest, const char *text)
     auto_free char *location = str_format("%s%snode_modules/%s", holder ?: "", holder ? "/" : "", alias);
     auto_json json_t *more = parse("", *blank ? blank : "{}", "");
     const char *name = json_text(more, "name") ?: alias;
-    json_t *entry = json_pack("{ss so so s{}}", "version", version, "integrity", json_sprintf("sha512-%s%s", name, version), "resolved",
-                  json_sprintf("https://registry.npmjs.org/%s/-/%s-%s.tgz", name, name, version), "dependencies");
+    json_t *entry = json_pack("{ss so so s{}}", "version", version, "integrity",
+                              json_sprintf("sha512-%s%s", name, version), "resolved",
+                              json_sprintf("https://registry.npmjs.org/%s/-/%s-%s.tgz", name, name, version),
+                              "dependencies");
     json_object_update(entry, more);
     json_object_set_new(packages, location, entry);
-    json_object_set_new(json_object_get(holder ? json_object_get(packages, holder) : manifest, "dependencies"), alias,
-                        json_string(json_text(more, "spec") ?: version));
+    json_object_set_new(
+        json_object_get(holder ? json_object_get(packages, holder) : manifest, "dependencies"), alias,
+        json_string(json_text(more, "spec") ?: version));
 }
 
 static void write_project(const struct project_text *project)
 {
-    auto_json json_t *manifest = parse("{'dependencies':{}", NULL, "}"), *more = parse("{", project->manifest, "}");
+    auto_json json_t *manifest = parse("{'dependencies':{}", NULL, "}"),
+                     *more = parse("{", project->manifest, "}");
     auto_json json_t *lock = parse("{'lockfileVersion':3,'packages':{}", NULL, "}");
     auto_json json_t *policy = parse(project->policy ? "{'version':1," : "{", project->policy, "}");
     auto_strv struct strv entries = {0};
@@ -101,7 +123,8 @@ static void write_project(const struct project_text *project)
 }
 
 #define GIT(...)                                                                                             \
-    assert_true(git_command_run("repository", (const char *const[]){"git", __VA_ARGS__, NULL}, NULL, NULL, &err))
+    assert_true(                                                                                             \
+        git_command_run("repository", (const char *const[]){"git", __VA_ARGS__, NULL}, NULL, NULL, &err))
 
 static void review_example(const struct example *example, struct review *review)
 {
@@ -137,8 +160,8 @@ static void check(const struct example *examples, size_t count)
         for (size_t i = 0; i < review.changes.count; i++) {
             const json_t *change = json_array_get(json_object_get(answer, "gains"), i);
             const char *version = json_text(change, "version"), *remedy = json_text(change, "allow");
-            strv_addf(&items, "%s %s%s%s%s%s%s", json_text(change, "kind"), json_text(change, "name"), version ? "@" : "",
-                      version ?: "", remedy ? " (" : "", remedy ?: "", remedy ? ")" : "");
+            strv_addf(&items, "%s %s%s%s%s%s%s", json_text(change, "kind"), json_text(change, "name"),
+                      version ? "@" : "", version ?: "", remedy ? " (" : "", remedy ?: "", remedy ? ")" : "");
         }
         auto_free char *found = strv_join(&items, ", "), *text = review_report_text(&review);
         if (!str_equal(found, example->found)) {
@@ -319,7 +342,9 @@ UNIT_TEST(markdown_is_bounded_and_says_what_is_cut)
     auto_review struct review review = {.revision = str_copy("HEAD"), .commit = str_copy("0123456789abcdef")};
     auto_free char *command = str_format("%5000s", "x");
     for (size_t i = 0; i < 1000; i++)
-        change_add_detail(changes_add(&review.changes, CHANGE_SCRIPT, (struct change_subject){.name = "a"}, "gains a script"), "install", command);
+        change_add_detail(changes_add(&review.changes, CHANGE_SCRIPT, (struct change_subject){.name = "a"},
+                                      "gains a script"),
+                          "install", command);
     auto_free char *text = review_report_markdown(&review);
     assert_in_range(strlen(text), REVIEW_MOST_MARKDOWN / 2, REVIEW_MOST_MARKDOWN);
     unit_assert_contains(text, "1000 gains over");
