@@ -107,6 +107,18 @@ function finishRepositories(status) {
   }
 }
 
+/** For block/trial.c. Yarn 1 has no flag with which it only writes its lockfile, so it ends once it has resolved.
+ * @param {any} install @returns {void} */
+function endAfterResolving(install) {
+  if (!install.saveLockfileAndIntegrity) return
+  install.flags.audit = install.config.pruneOfflineMirror = false
+  install.integrityChecker.save = async () => {}
+  install.bailout = async (/** @type {any[]} */ ...resolved) => {
+    await install.saveLockfileAndIntegrity(...resolved)
+    process.exit(0)
+  }
+}
+
 const { mkdir } = fs
 /** @param {Parameters<typeof mkdir>} call @returns {void} */
 function restrainedMkdir(...call) {
@@ -125,6 +137,7 @@ if (!program.startsWith('npm')) Object.assign(path, { join: restrainedJoin })
 if (!/^p?npm/.test(program)) {
   onProperty('constraintResolver', divertRepositories)
   onProperty('packageName', leaveUnprepared)
+  if (process.env.STOCKADE_RESOLVE_ONLY) onProperty('integrityChecker', endAfterResolving)
   process.on('exit', finishRepositories)
 }
 process.on('worker', (worker) => worker.on('exit', (status) => status === NAME_IS_PATH && process.exit(status)))

@@ -104,6 +104,7 @@ void build_session_free(struct build_session **session)
     strv_free(&(*session)->fetch.pristine);
     build_own_free(&(*session)->own);
     build_consent_free(&(*session)->consent);
+    build_block_free(&(*session)->block);
     script_context_free(&(*session)->context);
     tree_free(&(*session)->tree);
     enclosing_free(&(*session)->enclosing);
@@ -195,6 +196,8 @@ void build_session_say_result(const struct build_session *session, struct build_
         json_from_strv(&session->notices), "mismatches", mismatches_list(&session->tree));
     if (session->terms.enclosed)
         json_object_set_new(result, "enclosed", json_true());
+    if (session->block.refused)
+        json_object_set(result, "blocked", session->block.refused);
     json_array_extend(json_object_get(result, "packages"), session->packing.entries);
     say_json(result);
 }

@@ -38,7 +38,7 @@ static bool check_installed(const struct project *project, struct error *err)
 /* What it unpacks is then known not to be built. */
 static bool fetch(struct build_session *session, struct error *err)
 {
-    if (!build_session_tidy(session, err))
+    if (!build_session_tidy(session, err) || !build_block_keep_inputs(session, err))
         return false;
     marker_list_built(session->project->root, &session->fetch.built_before);
     const bool fetched = run_manager(session, &session->fetch.began, err);
@@ -53,7 +53,10 @@ static bool fetch(struct build_session *session, struct error *err)
 static int install_no_tree(struct build_session *session, struct error *err)
 {
     struct timespec began;
-    if (!run_manager(session, &began, err))
+    const bool fetched = run_manager(session, &began, err);
+    /* `pnpm fetch` unpacks packages, and links none. */
+    if ((lifecycle_find_command(session->project)->no_tree && !build_block_check_disk(session, err)) ||
+        !fetched)
         return -1;
     const bool done = build_own_run_without_tree(&session->own, err);
     build_session_say_early_result(session);
@@ -63,7 +66,9 @@ static int install_no_tree(struct build_session *session, struct error *err)
 static int install(struct build_session *session, struct error *err)
 {
     struct project *project = session->project;
-    if (!build_enclosed_admit(session, err) || !build_own_run_early(&session->own, err)) {
+    if (!build_enclosed_admit(session, err) || !build_block_check_lockfile(session, err))
+        return -1;
+    if (!build_own_run_early(&session->own, err)) {
         if (json_array_size(session->own.entries))
             build_session_say_early_result(session);
         return -1;

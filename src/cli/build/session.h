@@ -1,6 +1,7 @@
 /* The inside of a struct build_session, for build.c and the files beside it. */
 #pragma once
 
+#include "cli/build/block.h"
 #include "cli/build/build.h"
 #include "cli/build/own.h"
 #include "cli/build/packing_fetch.h"
@@ -28,6 +29,7 @@ struct build_session {
     struct strv notices; /* about the tree as a whole, for --json */
     struct build_own own;
     struct build_consent consent;
+    struct build_block block;
     bool granted;                  /* the user has just allowed something, so the phase runs again */
     const struct strv *only;       /* the packages that `build` names, or NULL */
     struct invocation *invocation; /* while the run is open: see run.h */
@@ -42,9 +44,10 @@ void build_session_tell_of_saved(struct build_session *session);
 bool build_session_lock(struct build_session *session, struct error *err);
 /* Sweeps the links that builds have left, and brings their records up to date. */
 bool build_session_tidy(struct build_session *session, struct error *err);
-/* Reads `tree`, and takes out what a package has put there to gain by. */
+/* Reads `tree`, takes out what a package has put there to gain by, and refuses a blocked release. */
 bool build_session_guard(struct build_session *session, struct error *err);
-/* Whether the session in `context` has a tree, and it passes that guard. It is forgotten again. */
+/* Whether the session in `context` has a tree, and it passes that guard, but for blocks: the fetch
+ * may yet remove one. The tree is forgotten again. */
 bool build_session_check_bins(void *context);
 void build_session_forget_tree(struct build_session *session);
 void build_session_say_result(const struct build_session *session, struct build_report *report);

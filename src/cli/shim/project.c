@@ -110,7 +110,7 @@ static int install_and_test(const struct shim_call *call, struct project *projec
 static int install_and_deploy(const struct shim_call *call, struct project *project, struct error *err)
 {
     const int code = install(call, project, &call->typed.words, err);
-    if (code != 0 || !project->specs.count || lifecycle_scripts_are_off(project))
+    if (code != 0 || !project->specs.count)
         return code;
     auto_free char *dir = path_join(project->start, project->specs.items[0]);
     auto_project struct project copy = {.deployed_from = str_copy(project->root)};
@@ -121,6 +121,8 @@ static int install_and_deploy(const struct shim_call *call, struct project *proj
     auto_build_session struct build_session *session = build_session_prepare(&call->options, &copy, err);
     if (!session)
         return -1;
+    if (lifecycle_scripts_are_off(project))
+        return build_block_check_disk(session, err) ? 0 : -1;
     session->own.kind = manager_satisfies(project, ">=10") ? INSTALL_FETCHED : INSTALL_CHANGE;
     return build_session_run(session, NULL, err);
 }

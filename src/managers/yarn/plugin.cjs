@@ -171,13 +171,22 @@ function takeOverLinking(project) {
   }
 }
 
+/** For block/trial.c. With --mode=update-lockfile, Yarn would still fetch whatever has no checksum.
+ * @param {any} project @returns {void} */
+function endAfterResolving(project) {
+  project.fetchEverything = async () => {
+    await project.persistLockfile()
+    process.exit(0)
+  }
+}
+
 module.exports = {
   name: 'stockade',
   factory: (/** @type {(name: string) => any} */ load) => ({
     hooks: {
       reduceDependency: (/** @type {any[]} */ ...[dependency, , parent, declared]) =>
         vet(dependency, declared, parent, load('@yarnpkg/core').structUtils),
-      validateProject: takeOverLinking,
+      validateProject: process.env.STOCKADE_RESOLVE_ONLY ? endAfterResolving : takeOverLinking,
       // Under `yarn dlx`, tools/preload.mjs has set this.
       afterAllInstalled: (/** @type {any} */ { cwd }) => Reflect.get(globalThis, Symbol.for('stockade.installed'))?.(cwd),
     },

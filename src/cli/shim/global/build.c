@@ -4,7 +4,7 @@
 #include "cli/build/session.h"
 #include "cli/output/say.h"
 #include "managers/global/npm.h"
-#include "managers/program.h"
+#include "managers/manager.h"
 #include "managers/tree_read.h"
 #include "scripts/bins.h"
 #include "tree/releases.h"
@@ -68,19 +68,35 @@ static void warn_of_unbuilt(const struct tree *tree, const struct global_part *p
             list);
 }
 
+/* It comes before the tree is narrowed: the manager has installed all of it. */
+static bool check_blocks(struct global_build *build, struct build_session *session, struct error *err)
+{
+    struct build_block *block = &session->block;
+    block->global = true;
+    session->fetch.began = build->request.began;
+    if (build->places) {
+        /* From pnpm 11 on, each install has a directory of its own. */
+        block->disposable = !manager_has_file(build->places->packages, "node_modules");
+        strv_add(&block->link_dirs, build->places->commands);
+        strv_add(&block->link_dirs, build->places->packages);
+    }
+    block->inputs = build->inputs;
+    build->inputs = (struct block_inputs){0};
+    return build_block_check_disk(session, err);
+}
+
 int global_build_run(struct global_build *build, struct project *project, struct error *err)
 {
     auto_build_session struct build_session *session =
         build_session_prepare(&build->call->options, project, err);
     auto_global_part struct global_part part = {0};
-    if (!session || !choose(build, session, &part, err))
+    if (!session || !check_blocks(build, session, err) || !choose(build, session, &part, err))
         return -1;
     if (!part.roots.count)
         return 0;
     build->found += part.due.count;
     /* With these taken as unpacked, no package is fetched a second time. */
     strv_add_all(&session->fetch.built_before, &part.unpacked);
-    session->fetch.began = build->request.began;
     session->terms.force |= build->request.aim == GLOBAL_REBUILD;
     session->terms.relink = true;
     session->terms.scripts_off = lifecycle_dependency_scripts_are_off(project);

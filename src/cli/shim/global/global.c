@@ -143,6 +143,7 @@ static int build_trees(struct global_build *build, const struct global_places *p
 {
     auto_strv struct strv dirs = {0};
     global_places_list_trees(places, build->request.began, &dirs);
+    build->places = places;
     int worst = 0;
     strv_foreach (dir, &dirs) {
         struct error failure = {0};
@@ -153,6 +154,7 @@ static int build_trees(struct global_build *build, const struct global_places *p
             say_error(&failure);
         worst = code < 0 || worst < 0 ? -1 : code > worst ? code : worst;
     }
+    build->places = NULL;
     return worst;
 }
 
@@ -174,6 +176,14 @@ static int only_build(struct global_build *build, struct error *err)
     return build->request.specs->count ? ERROR_FAILED : 0;
 }
 
+/* For a refusal to put back. A removal stands, whatever is left. */
+static bool keep_inputs(struct global_build *build, char *dir, struct error *err)
+{
+    return !dir || build->request.aim != GLOBAL_INSTALL ||
+           block_inputs_keep(&build->inputs,
+                             &(struct project){.root = dir, .manager = build->call->typed.manager}, err);
+}
+
 /*
  * Where the manager names no place, it usually fails too, in its own words. One that fails half way may have
  * installed some packages, so those are built all the same.
@@ -187,7 +197,7 @@ static int install_and_build(struct global_build *build, struct error *err)
     global_bins_note(&bins);
     if (known)
         marker_list_built(places.packages, &build->request.built_before);
-    if (!edit_record(build, places.packages, true, err))
+    if (!keep_inputs(build, places.packages, err) || !edit_record(build, places.packages, true, err))
         return -1;
     clock_gettime(CLOCK_REALTIME_COARSE, &build->request.began);
     const int status = shim_relay_scripts_off(call, build->env, err);
@@ -202,6 +212,8 @@ static int install_and_build(struct global_build *build, struct error *err)
     const int code =
         global_bins_hold(&bins, build->request.began, err) ? build_trees(build, &places, err) : -1;
     build->bins = NULL;
+    if (code < 0 && err->kind == ERROR_REFUSED)
+        return code;
     if (status != 0 && code < 0)
         say_error(err);
     return status ?: code;
@@ -218,6 +230,7 @@ static int run_other(const struct shim_call *call, const struct strv *env, struc
     const bool installs = build.request.aim == GLOBAL_INSTALL || build.request.aim == GLOBAL_CHANGE;
     const int code = (installs ? install_and_build : only_build)(&build, err);
     strv_free(&build.request.built_before);
+    block_inputs_free(&build.inputs);
     return code;
 }
 

@@ -32,6 +32,7 @@ int tool_build(const struct handover *handover, const char *dir, struct error *e
     session->request = (struct fetch_request){.specs = &project.specs, .flags = &project.flags};
     session->fetch.began = handover->began;
     session->terms.scripts_off = handover->scripts_off;
+    session->block.disposable = true;
     const int code = build_session_run(session, NULL, err);
     renew_npm_record(&project);
     return code;

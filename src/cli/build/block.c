@@ -1,0 +1,179 @@
+#include "cli/build/block.h"
+
+#include "base/str.h"
+#include "cli/build/session.h"
+#include "cli/output/block_report.h"
+#include "cli/output/say.h"
+#include "managers/block/evict.h"
+#include "managers/block/habits.h"
+#include "managers/block/trial.h"
+#include "managers/tree_read.h"
+#include "stage/built/marker.h"
+
+void build_block_free(struct build_block *block)
+{
+    block_inputs_free(&block->inputs);
+    strv_free(&block->link_dirs);
+    json_decref(TAKE(block->refused));
+}
+
+static void report(struct build_session *session, const struct block_hit *hit)
+{
+    const struct policy_entry *entry = hit->rule.entry;
+    auto_free char *label = block_report_label(hit), *key = policy_entry_key(entry);
+    auto_free char *as = str_equal(key, label) ? NULL : str_format(", as %s", key);
+    say(SAY_BAD, "%s is blocked by %s%s%s%s", label, hit->rule.policy->name, as ?: "",
+        entry->notes ? ": " : ".", entry->notes ?: "");
+    auto_strv struct strv lines = {0};
+    block_report_lines(hit, session->project, session->block.global, &lines);
+    strv_foreach (line, &lines)
+        say(SAY_PLAIN, "  %s", line);
+    session->block.refused = session->block.refused ?: json_array();
+    json_array_append_new(session->block.refused,
+                          block_report_json(hit, session->project, session->block.global));
+}
+
+/* A global package that lacks a dependency would keep its commands, so it goes too. */
+static void add_global_packages(struct block_findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct block_chains *chains = &findings->hits[i].chains;
+        for (size_t j = 0; j < chains->count; j++)
+            if (strv_has_sorted(&findings->survey.packages, chains->items[j].location))
+                strv_take(&findings->files,
+                          tree_store_entry(chains->items[j].location) ?: str_copy(chains->items[j].location));
+    }
+}
+
+static bool evict(struct build_session *session, const struct block_findings *findings, struct error *err)
+{
+    const struct block_eviction eviction = {session->project, &session->user_dirs, session->fetch.began,
+                                            session->block.disposable && findings->count,
+                                            &session->block.link_dirs};
+    /* A build's record has copies of the package's files. */
+    const bool evicted = block_evict(&eviction, findings, err) &&
+                         (eviction.whole || session->terms.enclosed ||
+                          marker_refresh(session->project->root, &session->user_dirs, err));
+    build_session_tell_of_saved(session);
+    return evicted;
+}
+
+/* Each step is taken, whatever became of the one before. */
+static bool clear_away(struct build_session *session, struct block_findings *findings)
+{
+    struct error failures[3] = {0};
+    const bool touched = findings->files.count || session->block.inputs.count;
+    if (session->block.global)
+        add_global_packages(findings);
+    const bool done[] = {block_inputs_restore(&session->block.inputs, &failures[0]),
+                         !touched || block_habits_forget(session->project, &failures[1]),
+                         evict(session, findings, &failures[2])};
+    for (size_t i = 0; i < COUNT_OF(done); i++)
+        if (!done[i])
+            say_error(&failures[i]);
+    return done[0] && done[1] && done[2];
+}
+
+static bool refuse(struct build_session *session, struct block_findings *findings, struct error *err)
+{
+    auto_strv struct strv labels = {0};
+    for (size_t i = 0; i < findings->count; i++) {
+        report(session, &findings->hits[i]);
+        strv_take(&labels, block_report_label(&findings->hits[i]));
+    }
+    const bool had_files = findings->files.count || findings->shared_archives.count;
+    const char *outcome = !clear_away(session, findings) ? " Not all was cleared away: remove node_modules."
+                          : had_files                    ? " The blocked files are removed."
+                                                         : "";
+    build_session_say_early_result(session);
+    auto_free char *list = strv_join(&labels, ", ");
+    return error_refuse(err, "refused, since this would install %.1500s. No dependency's script has run.%s",
+                        list, outcome);
+}
+
+static bool find_installed(const struct build_session *session, const struct tree *tree,
+                           struct block_findings *findings, struct error *err)
+{
+    return block_find_installed(session->project, &session->policy, tree, session->fetch.began, findings,
+                                err) ||
+           error_wrap(err, "look for blocked releases");
+}
+
+/* Returns it, or NULL. */
+static const struct tree *read_installed(const struct build_session *session, struct tree *tree)
+{
+    struct error unreadable; /* the disk is searched all the same */
+    const struct tree_options options = {.fetch_began = session->fetch.began};
+    return tree_read(session->project, &options, tree, &unreadable) ? tree : NULL;
+}
+
+bool build_block_check_tree(struct build_session *session, const struct tree *tree, struct error *err)
+{
+    auto_block_findings struct block_findings findings = {0};
+    if (!restriction_has_blocks(&session->policy))
+        return true;
+    const bool searched = find_installed(session, tree, &findings, err);
+    struct error unreadable; /* what was fetched is on the disk */
+    if (!session->project->outside)
+        block_find_locked(session->project, &session->policy, &findings, &unreadable);
+    if (findings.count)
+        return refuse(session, &findings, err);
+    return searched && (!findings.files.count || evict(session, &findings, err));
+}
+
+bool build_block_check_disk(struct build_session *session, struct error *err)
+{
+    auto_tree struct tree tree = {0};
+    return !restriction_has_blocks(&session->policy) ||
+           build_block_check_tree(session, read_installed(session, &tree), err);
+}
+
+/* If the manager fails, the findings stay as they are. */
+static bool try_command(struct build_session *session, struct block_findings *findings, struct error *err)
+{
+    auto_block_findings struct block_findings after = {0};
+    auto_buffer struct buffer output = {0};
+    if (!block_trial_run(session->project, &session->request, &session->policy, &after, &output, err)) {
+        say(SAY_WARNING, "%s could not show what this command would make of the lockfile:",
+            session->project->manager->name);
+        say_quoted(buffer_text(&output), output.length);
+        return false;
+    }
+    block_findings_free(findings);
+    *findings = after;
+    after = (struct block_findings){0};
+    return true;
+}
+
+bool build_block_check_lockfile(struct build_session *session, struct error *err)
+{
+    const struct project *project = session->project;
+    auto_block_findings struct block_findings findings = {0};
+    /* With a flag such as --lockfile-only, nothing is installed. */
+    if (!restriction_has_blocks(&session->policy) ||
+        (lifecycle_leaves_tree(project) && !lifecycle_find_command(project)->no_tree))
+        return true;
+    struct error cause;
+    bool known = block_find_locked(project, &session->policy, &findings, &cause);
+    if (known && !findings.count)
+        return true;
+    if (!project->locked && !build_session_lock(session, err))
+        return false;
+    if (block_trial_is_possible(project, &session->request))
+        known = try_command(session, &findings, &cause);
+    if (!findings.count)
+        return known || error_refuse(err,
+                                     "cannot tell whether the lockfile holds a blocked release, so nothing "
+                                     "is fetched.\n%.1500s",
+                                     cause.text);
+    auto_tree struct tree tree = {0};
+    if (!find_installed(session, read_installed(session, &tree), &findings, &cause))
+        say_error(&cause);
+    return refuse(session, &findings, err);
+}
+
+bool build_block_keep_inputs(struct build_session *session, struct error *err)
+{
+    return !restriction_has_blocks(&session->policy) ||
+           block_inputs_keep(&session->block.inputs, session->project, err);
+}
