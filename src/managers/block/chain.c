@@ -49,7 +49,7 @@ void block_chains_add(struct block_chains *chains, const struct tree *tree,
                 continue;
             struct block_chain *chain = MEM_APPEND(chains->items, chains->count);
             *chain = (struct block_chain){str_copy(own->location), str_copy(edge->name),
-                                          str_copy(edge->to->location)};
+                                          .location = str_copy(edge->to->location)};
             for (const struct tree_package *at = edge->to; at; at = ways[at - tree->packages].next)
                 strv_take(&chain->steps, identity_label(&at->identity));
             if (last)
