@@ -66,7 +66,7 @@ bool build_approve(struct build_session *session, struct error *err)
         return true;
     auto_approval_lists struct approval_lists lists = {0};
     auto_json json_t *verdicts = json_object();
-    const bool chosen = build_session_guard(session, err) &&
+    const bool chosen = build_block_guard(session, err) &&
                         approval_lists_read(project, &session->tree, &lists, err) &&
                         choose(session, &lists.each[0], verdicts, err);
     build_session_forget_tree(session);

@@ -85,7 +85,6 @@ static bool refuse(struct build_session *session, struct block_findings *finding
     const char *outcome = !clear_away(session, findings) ? " Not all was cleared away: remove node_modules."
                           : had_files                    ? " The blocked files are removed."
                                                          : "";
-    build_session_say_early_result(session);
     auto_free char *list = strv_join(&labels, ", ");
     return error_refuse(err, "refused, since this would install %.1500s. No dependency's script has run.%s",
                         list, outcome);
@@ -99,33 +98,59 @@ static bool find_installed(const struct build_session *session, const struct tre
            error_wrap(err, "look for blocked releases");
 }
 
-/* Returns it, or NULL. */
-static const struct tree *read_installed(const struct build_session *session, struct tree *tree)
+/* Returns the tree, or NULL with the cause. The disk is searched all the same. */
+static const struct tree *read_installed(const struct build_session *session, struct tree *tree,
+                                         struct error *cause)
 {
-    struct error unreadable; /* the disk is searched all the same */
     const struct tree_options options = {.fetch_began = session->fetch.began};
-    return tree_read(session->project, &options, tree, &unreadable) ? tree : NULL;
+    return tree_read(session->project, &options, tree, cause) ? tree : NULL;
 }
 
-bool build_block_check_tree(struct build_session *session, const struct tree *tree, struct error *err)
+/* `tree` may be NULL. */
+static bool search(const struct build_session *session, const struct tree *tree,
+                   struct block_findings *findings, struct error *err)
 {
-    auto_block_findings struct block_findings findings = {0};
-    if (!restriction_has_blocks(&session->policy))
-        return true;
-    const bool searched = find_installed(session, tree, &findings, err);
+    const bool searched = find_installed(session, tree, findings, err);
     struct error unreadable; /* what was fetched is on the disk */
     if (!session->project->outside)
-        block_find_locked(session->project, &session->policy, &findings, &unreadable);
-    if (findings.count)
-        return refuse(session, &findings, err);
-    return searched && (!findings.files.count || evict(session, &findings, err));
+        block_find_locked(session->project, &session->policy, findings, &unreadable);
+    return searched;
+}
+
+/* Leftovers go without a refusal. */
+static bool conclude(struct build_session *session, struct block_findings *findings, struct error *err)
+{
+    return findings->count ? refuse(session, findings, err)
+                           : !findings->files.count || evict(session, findings, err);
+}
+
+bool build_block_guard(struct build_session *session, struct error *err)
+{
+    const bool guarded = build_session_guard(session, err);
+    if (!restriction_has_blocks(&session->policy))
+        return guarded;
+    auto_block_findings struct block_findings findings = {0};
+    auto_tree struct tree again = {0}; /* a failure may have left the session's half read */
+    struct error later;
+    const struct tree *tree = guarded ? &session->tree : read_installed(session, &again, &later);
+    const bool searched = search(session, tree, &findings, guarded ? err : &later);
+    return conclude(session, &findings, err) && searched && guarded;
 }
 
 bool build_block_check_disk(struct build_session *session, struct error *err)
 {
-    auto_tree struct tree tree = {0};
-    return !restriction_has_blocks(&session->policy) ||
-           build_block_check_tree(session, read_installed(session, &tree), err);
+    if (!restriction_has_blocks(&session->policy))
+        return true;
+    auto_block_findings struct block_findings findings = {0};
+    auto_tree struct tree read = {0};
+    struct error cause;
+    const struct tree *tree = read_installed(session, &read, &cause);
+    const bool searched = search(session, tree, &findings, err);
+    if (findings.count) {
+        session->record.building = true;
+        build_run_note_tree(session, tree, &cause);
+    }
+    return conclude(session, &findings, err) && searched;
 }
 
 /* If the manager fails, the findings stay as they are. */
@@ -167,7 +192,7 @@ bool build_block_check_lockfile(struct build_session *session, struct error *err
                                      "is fetched.\n%.1500s",
                                      cause.text);
     auto_tree struct tree tree = {0};
-    if (!find_installed(session, read_installed(session, &tree), &findings, &cause))
+    if (!find_installed(session, read_installed(session, &tree, &cause), &findings, &cause))
         say_error(&cause);
     return refuse(session, &findings, err);
 }

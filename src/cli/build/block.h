@@ -19,8 +19,8 @@ struct build_block {
 bool build_block_check_lockfile(struct build_session *session, struct error *err);
 /* Just before the fetch. */
 bool build_block_keep_inputs(struct build_session *session, struct error *err);
-/* Refuses if the lockfile or the disk holds one. `tree` is NULL if it cannot be read. */
-bool build_block_check_tree(struct build_session *session, const struct tree *tree, struct error *err);
-/* The same, for a caller that has not read the tree. */
+/* build_session_guard, and then refuses if the lockfile or the disk holds one, whatever else is wrong. */
+bool build_block_guard(struct build_session *session, struct error *err);
+/* That refusal alone, for a tree that is not to be guarded or not yet. It records a tree that it refuses. */
 bool build_block_check_disk(struct build_session *session, struct error *err);
 void build_block_free(struct build_block *block);

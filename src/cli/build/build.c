@@ -208,6 +208,15 @@ void build_session_say_early_result(const struct build_session *session)
         build_session_say_result(session, &(struct build_report){.phase = &(struct phase){0}});
 }
 
+int build_session_end(struct build_session *session, int code, struct error *err)
+{
+    code = build_run_close(session, code, err);
+    if (session->block.refused)
+        build_session_say_early_result(session);
+    json_decref(TAKE(session->block.refused));
+    return code;
+}
+
 /*
  * A run may have been cut short after it published a package, and before it linked the bins that came of it.
  */
@@ -223,7 +232,7 @@ static bool link_built(const struct phase *phase, struct error *err)
 static bool plan(struct build_session *session, const struct strv *only, struct phase *phase,
                  struct strv *restarts, struct error *err)
 {
-    if (!build_session_guard(session, err) || !phase_plan(phase, &session->tree, &session->terms, only, err))
+    if (!build_block_guard(session, err) || !phase_plan(phase, &session->tree, &session->terms, only, err))
         return false;
     check_abis(session, phase);
     phase_add_writers(phase);
@@ -359,7 +368,7 @@ int build_session_run(struct build_session *session, const struct strv *only, st
         build_session_say_early_result(session);
         return 0;
     }
-    int code = build_run_close(session, run_phase(session, only, err), err);
+    int code = build_session_end(session, run_phase(session, only, err), err);
     while (code >= 0 && session->granted && !interrupt_pending())
         code = start_over(session, err) ? build_run_close(session, run_phase(session, only, err), err) : -1;
     drop_pristine(session);

@@ -83,7 +83,7 @@ bool build_session_tidy(struct build_session *session, struct error *err)
  * Reads the tree, and takes out what a package has put there to gain by. Whatever fails, no bin that shadows
  * a tool stays: a package must not keep one by failing the install.
  */
-static bool guard_tree(struct build_session *session, struct error *err)
+bool build_session_guard(struct build_session *session, struct error *err)
 {
     struct tree *tree = &session->tree;
     const struct timespec *began = &session->fetch.began;
@@ -113,17 +113,6 @@ static bool guard_tree(struct build_session *session, struct error *err)
     return permitted && guarded;
 }
 
-/* A block's refusal comes first. The tree is read again after a failure, which may have left it half read. */
-bool build_session_guard(struct build_session *session, struct error *err)
-{
-    if (guard_tree(session, err))
-        return build_block_check_tree(session, &session->tree, err);
-    struct error refusal;
-    if (!build_block_check_disk(session, &refusal) && refusal.kind == ERROR_REFUSED)
-        *err = refusal;
-    return false;
-}
-
 void build_session_forget_tree(struct build_session *session)
 {
     script_context_free(&session->context);
@@ -136,7 +125,7 @@ bool build_session_check_bins(void *context)
     struct build_session *session = context;
     struct error ignored; /* the fetch may mend the tree, and it is read again after that */
     const bool guarded =
-        manager_has_file(session->project->root, "node_modules") && guard_tree(session, &ignored);
+        manager_has_file(session->project->root, "node_modules") && build_session_guard(session, &ignored);
     build_session_forget_tree(session);
     return guarded;
 }

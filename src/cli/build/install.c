@@ -43,7 +43,7 @@ static bool fetch(struct build_session *session, struct error *err)
     marker_list_built(session->project->root, &session->fetch.built_before);
     const bool fetched = run_manager(session, &session->fetch.began, err);
     struct error refusal = {0};
-    if (!fetched && session->fetch.began.tv_sec && !build_session_guard(session, &refusal) &&
+    if (!fetched && session->fetch.began.tv_sec && !build_block_guard(session, &refusal) &&
         refusal.kind == ERROR_REFUSED)
         *err = refusal;
     return fetched && check_installed(session->project, err) && build_own_note_pending(&session->own, err);
@@ -127,6 +127,6 @@ int build_session_install(struct build_session *session, struct fetch_request re
     session->terms.force |=
         project->manager->lifecycle->rebuilds_if_forced && json_is_true(manager_option(project, "force"));
     session->terms.scripts_off = lifecycle_dependency_scripts_are_off(project);
-    const int code = build_run_close(session, install(session, err), err);
+    const int code = build_session_end(session, install(session, err), err);
     return project->typed ? pass_on_status(session, code, err) : code;
 }

@@ -44,12 +44,13 @@ void build_session_tell_of_saved(struct build_session *session);
 bool build_session_lock(struct build_session *session, struct error *err);
 /* Sweeps the links that builds have left, and brings their records up to date. */
 bool build_session_tidy(struct build_session *session, struct error *err);
-/* Reads `tree`, takes out what a package has put there to gain by, and refuses a blocked release. */
+/* Reads `tree`, and takes out what a package has put there to gain by. */
 bool build_session_guard(struct build_session *session, struct error *err);
-/* Whether the session in `context` has a tree, and it passes that guard, but for blocks: the fetch
- * may yet remove one. The tree is forgotten again. */
+/* Whether the session in `context` has a tree, and it passes that guard. It is forgotten again. */
 bool build_session_check_bins(void *context);
 void build_session_forget_tree(struct build_session *session);
 void build_session_say_result(const struct build_session *session, struct build_report *report);
 /* With --json, the result of one that ends before the dependencies' turn. */
 void build_session_say_early_result(const struct build_session *session);
+/* As build_run_close. If a block has refused the session, it then gives the result for --json, once. */
+int build_session_end(struct build_session *session, int code, struct error *err);

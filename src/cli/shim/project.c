@@ -122,7 +122,7 @@ static int install_and_deploy(const struct shim_call *call, struct project *proj
     if (!session)
         return -1;
     if (lifecycle_scripts_are_off(project))
-        return build_block_check_disk(session, err) ? 0 : -1;
+        return build_session_end(session, build_block_check_disk(session, err) ? 0 : -1, err);
     session->own.kind = manager_satisfies(project, ">=10") ? INSTALL_FETCHED : INSTALL_CHANGE;
     return build_session_run(session, NULL, err);
 }

@@ -82,7 +82,8 @@ static bool check_blocks(struct global_build *build, struct build_session *sessi
     }
     block->inputs = build->inputs;
     build->inputs = (struct block_inputs){0};
-    return build_block_check_disk(session, err);
+    session->terms.relink = true;
+    return build_block_check_disk(session, err) || build_session_end(session, -1, err) >= 0;
 }
 
 int global_build_run(struct global_build *build, struct project *project, struct error *err)
@@ -98,7 +99,6 @@ int global_build_run(struct global_build *build, struct project *project, struct
     /* With these taken as unpacked, no package is fetched a second time. */
     strv_add_all(&session->fetch.built_before, &part.unpacked);
     session->terms.force |= build->request.aim == GLOBAL_REBUILD;
-    session->terms.relink = true;
     session->terms.scripts_off = lifecycle_dependency_scripts_are_off(project);
     const int code = build_session_run(session, &part.due, err);
     if (!build->bins || code < 0)
