@@ -381,6 +381,7 @@ void decide_profile(const struct policy *policy, enum grant_os os, struct profil
         grant_resolve(json_object_get(entry, "grant"), os, &grant);
         permit_add(&decision->permit, &grant, GRANT_BY_USER);
         permit_add(each == policy ? &decision->from_project : &decision->from_user, &grant, GRANT_BY_USER);
+        expected_add_json(&decision->expected, json_object_get(entry, "ignore"));
         if (json_object_get(entry, "unconfined") && !decision->unconfined_by)
             decision->unconfined_by = each->name ?: POLICY_FILE;
     }
@@ -396,6 +397,7 @@ void profile_decision_free(struct profile_decision *decision)
     permit_free(&decision->permit);
     permit_free(&decision->from_project);
     permit_free(&decision->from_user);
+    expected_free(&decision->expected);
     strv_free(&decision->notices);
     *decision = (struct profile_decision){0};
 }

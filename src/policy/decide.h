@@ -58,6 +58,7 @@ struct profile_decision {
     const char *unconfined_by;
     struct permit permit; /* what they add to the project's profile */
     struct permit from_project, from_user;
+    struct expected expected;
     struct strv notices; /* what stockade.json hands over of the user's own */
 };
 

@@ -12,13 +12,16 @@ const json_t *project_entry_find(const struct policy *policy)
     return find(policy);
 }
 
-/* NULL if the root is not UTF-8. */
-static json_t *add(struct policy *policy)
+static json_t *find_or_add(struct policy *policy, struct error *err)
 {
+    if (find(policy))
+        return find(policy);
     if (!policy->base)
         return policy->project = json_object();
     policy->projects = policy->projects ?: json_object();
     json_object_set_new(policy->projects, policy->base, json_object());
+    if (!find(policy))
+        error_input(err, "%s cannot name %s, which is not UTF-8", policy->name, policy->base);
     return find(policy);
 }
 
@@ -47,9 +50,9 @@ bool project_entry_allow(struct policy *policy, const struct project_change *cha
 {
     if (!change->unconfined && grant_is_empty(&change->grant))
         return true;
-    json_t *entry = find(policy) ?: add(policy);
+    json_t *entry = find_or_add(policy, err);
     if (!entry)
-        return error_input(err, "%s cannot name %s, which is not UTF-8", policy->name, policy->base);
+        return false;
     if (change->unconfined)
         json_object_set_new(entry, "unconfined", json_true());
     if (grant_is_empty(&change->grant))
@@ -70,4 +73,19 @@ void project_entry_revoke(struct policy *policy, const struct project_change *ch
         json_object_del(entry, "grant");
     if (!change || !json_object_size(entry))
         drop(policy);
+}
+
+bool project_entry_set_ignored(struct policy *policy, json_t *ignored, struct error *err)
+{
+    auto_json json_t *value = ignored;
+    json_t *entry = find_or_add(policy, err);
+    if (!entry)
+        return false;
+    if (value)
+        json_object_set(entry, "ignore", value);
+    else
+        json_object_del(entry, "ignore");
+    if (!json_object_size(entry))
+        drop(policy);
+    return true;
 }

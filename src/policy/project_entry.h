@@ -1,6 +1,6 @@
 /*
- * The entry for ".": what a policy adds to the project's profile. It is {"unconfined", "grant", "notes"}. In
- * the user's policy it is the one under the root that the policy was loaded for.
+ * The entry for ".": what a policy adds to the project's profile. It is {"unconfined", "grant", "ignore",
+ * "notes"}. In the user's policy it is the one under the root that the policy was loaded for.
  */
 #pragma once
 
@@ -19,3 +19,6 @@ struct project_change {
 bool project_entry_allow(struct policy *policy, const struct project_change *change, struct error *err);
 /* Takes out what the change names; or, if that is NULL, the whole entry. */
 void project_entry_revoke(struct policy *policy, const struct project_change *change);
+/* Replaces its `ignore` object, whose reference it takes; NULL removes that. Fails as project_entry_allow
+ * does. */
+bool project_entry_set_ignored(struct policy *policy, json_t *ignored, struct error *err);

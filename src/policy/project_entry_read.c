@@ -2,15 +2,17 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "policy/expected.h"
 #include "policy/shape.h"
 
 static bool check_entry(const json_t *entry, const char *place, struct error *err)
 {
-    auto_free char *inner = shape_place(place, "grant");
-    const json_t *grant = json_object_get(entry, "grant");
-    return shape_keys(entry, "unconfined, grant, notes", place, err) &&
+    auto_free char *inner = shape_place(place, "grant"), *ignore_place = shape_place(place, "ignore");
+    const json_t *grant = json_object_get(entry, "grant"), *ignore = json_object_get(entry, "ignore");
+    return shape_keys(entry, "unconfined, grant, ignore, notes", place, err) &&
            shape_optional(entry, "unconfined", JSON_TRUE, place, err) &&
            shape_optional(entry, "notes", JSON_STRING, place, err) &&
+           (!ignore || expected_check(ignore, ignore_place, err)) &&
            (!grant || grant_check(grant, GRANT_BY_USER, inner, err));
 }
 

@@ -98,7 +98,7 @@ denials() {
     build 0
     same "$(result a .remedy.ignore)" null
     run -4 stockade ignore a
-    contains "$output" 'denied 41 new things'
+    contains "$output" '41 new items'
     [[ ! -e stockade.json ]]
     echo '{"version": 1, "packages": {"a": {"ignore": {"write": ["$project/out/"]}}}}' >stockade.json
     build 0 --strict
@@ -106,13 +106,31 @@ denials() {
     run -4 stockade build --strict --force
     contains "$output" 'Only the first 4096 denials'
     run -4 stockade ignore a
-    contains "$output" 'more than the 4096'
+    contains "$output" 'than the 4096 on record'
+}
+
+@test "the project's own scripts may expect what lies outside the project and the home" {
+    project_package a
+    project_write '{"scripts": {"postinstall": "true >/var/lib/probe; [ ! -e more ] || true >~/.bashrc; true"}}'
+    build 4 --strict
+    same "$(jq -r '.own[].remedy.ignore' <<<"$output")" 'stockade ignore .'
+    stockade ignore .
+    same "$(jq -c .project stockade.json)" '{"ignore":{"write":["/var/lib/probe"]}}'
+    build 0 --strict
+    same "$(jq -c '[.own[].denied[].expected]' <<<"$output")" '[true]'
+    lacks "$stderr" 'was denied'
+    touch more
+    build 4 --strict --force
+    run -4 stockade ignore .
+    contains "$output" ".bashrc: the project's own code is denied that only as"
+    stockade ignore . --remove
+    same "$(jq -c .project stockade.json)" null
 }
 
 @test "bad input names its cause" {
     prober true
     run -2 stockade ignore .
-    contains "$output" 'never ignored'
+    contains "$output" 'Run them first'
     run -2 stockade ignore b
     contains "$output" 'b is not installed'
     echo '{"version": 1, "packages": {"a": {"ignore": {"read": ["a.conf"]}}}}' >stockade.json

@@ -6,11 +6,12 @@
 #include "os/interrupt.h"
 #include "scripts/job.h"
 #include "scripts/project/project_scripts.h"
+#include "scripts/remedy/expectation.h"
 
 #include <inttypes.h>
 
 /* How it ended, if that is not well; else NULL. The caller frees. */
-static char *cause_of(const struct build_own *own, const struct outcome *outcome)
+static char *cause_of(const struct build_own *own, const struct outcome *outcome, bool refused)
 {
     const struct jail_result *result = &outcome->result;
     if (outcome->reason)
@@ -21,9 +22,8 @@ static char *cause_of(const struct build_own *own, const struct outcome *outcome
         return str_copy("was stopped");
     if (result->status != 0)
         return str_format("exited with %d", result->status);
-    return own->terms->strict && result->denials.count
-               ? str_format("was denied something, and under %s that fails it", own->terms->strict_cause)
-               : NULL;
+    return refused ? str_format("was denied something, and under %s that fails it", own->terms->strict_cause)
+                   : NULL;
 }
 
 static json_t *entry_of(const struct project_script *script, const struct permit *permit,
@@ -48,14 +48,19 @@ static void announce(struct build_own *own, const struct project_script *script,
 
 /* False unless it succeeded. */
 static bool report(struct build_own *own, const struct project_script *script,
-                   const struct project_report *told, const char *name, struct error *err)
+                   const struct project_report *told, const struct expected *expected, const char *name,
+                   struct error *err)
 {
     const struct outcome *outcome = &told->result->outcome;
-    auto_free char *cause = cause_of(own, outcome);
+    auto_expectation struct expectation expectation;
+    AUTO(jail_events_free) struct jail_events unexpected = {0};
+    expectation_open(&expectation, told->context, NULL, expected);
+    expectation_sift(&expectation, &outcome->result.denials, &unexpected);
+    const bool refused = own->terms->strict && (unexpected.count || unexpected.overflowed);
+    auto_free char *cause = cause_of(own, outcome, refused);
     auto_json json_t *entry = entry_of(script, told->permit, &outcome->result, cause);
-    project_report_say(told, entry);
+    project_report_say_script(told, &unexpected, entry);
     json_array_append(own->entries, entry);
-    const bool refused = own->terms->strict && outcome->result.denials.count;
     own->failed_with = refused || outcome->result.end != JAIL_EXITED ? 0 : outcome->result.status;
     return !cause || error_of(err, refused ? ERROR_REFUSED : ERROR_FAILED, 0, "%s %s", name, cause);
 }
@@ -93,5 +98,5 @@ bool build_own_script_run(struct build_own *own, const struct script_context *co
     const struct project_report told = {
         context,          label,  lifecycle_script(step->package, step->event), step->package->manifest,
         &decision.permit, &result};
-    return report(own, &script, &told, name, err);
+    return report(own, &script, &told, &decision.expected, name, err);
 }

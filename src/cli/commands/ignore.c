@@ -3,6 +3,7 @@
 #include "cli/output/say.h"
 #include "cli/subject.h"
 #include "jail/limits.h"
+#include "policy/project_entry.h"
 #include "scripts/remedy/expectation.h"
 #include "scripts/remedy/past_denials.h"
 
@@ -41,50 +42,79 @@ static const char *key_of(const struct subject *subject)
     return subject->count ? identity_trusted_name(&subject->packages[0]->identity) : subject->name;
 }
 
-static bool take_back(struct policy *policy, const char *key, struct expected *removed, struct strv *files,
-                      struct error *err)
+/* NULL if the policy ignores nothing of the subject. */
+static const json_t *ignored_in(const struct policy *policy, const struct subject *subject)
 {
-    struct policy_entry *entry = policy_find(policy, key);
-    if (!entry || !entry->ignored)
-        return true;
-    expected_add_json(removed, entry->ignored);
-    json_decref(TAKE(entry->ignored));
-    strv_add(files, policy->name);
+    const struct policy_entry *entry = policy_find(policy, key_of(subject));
+    return subject->is_project ? json_object_get(project_entry_find(policy), "ignore")
+           : entry             ? entry->ignored
+                               : NULL;
+}
+
+static bool save(struct policy *policy, const struct subject *subject, const struct expected *ignored,
+                 struct error *err)
+{
+    if (subject->is_project)
+        return project_entry_set_ignored(policy, expected_to_json(ignored), err) && policy_save(policy, err);
+    struct policy_entry *entry = policy_find_or_add(policy, key_of(subject));
+    json_decref(entry->ignored);
+    entry->ignored = expected_to_json(ignored);
     return policy_save(policy, err);
+}
+
+static bool take_back(struct policy *policy, const struct subject *subject, struct expected *removed,
+                      struct strv *files, struct error *err)
+{
+    if (!ignored_in(policy, subject))
+        return true;
+    expected_add_json(removed, ignored_in(policy, subject));
+    strv_add(files, policy->name);
+    return save(policy, subject, &(struct expected){0}, err);
+}
+
+/* For people. */
+static const char *label_of(const struct subject *subject)
+{
+    return subject->is_project ? "the project's own scripts" : key_of(subject);
 }
 
 static bool remove_entry(struct subject *subject, const struct arguments *args, struct error *err)
 {
-    const char *key = key_of(subject);
     auto_expected struct expected removed = {0};
     auto_strv struct strv files = {0};
-    if ((policy_find(subject->policy.user, key) && !subject_edit_user(subject, err)) ||
-        (!arguments_has(args, "user") && !take_back(&subject->policy, key, &removed, &files, err)) ||
-        !take_back(subject->policy.user, key, &removed, &files, err))
+    if ((ignored_in(subject->policy.user, subject) && !subject_edit_user(subject, err)) ||
+        (!arguments_has(args, "user") && !take_back(&subject->policy, subject, &removed, &files, err)) ||
+        !take_back(subject->policy.user, subject, &removed, &files, err))
         return false;
     auto_free char *names = strv_join(&files, " and ");
     auto_json json_t *result =
-        json_pack("{so so so}", "name", json_from_bytes(key), "removed",
+        json_pack("{so so so}", "name", json_from_bytes(key_of(subject)), "removed",
                   expected_to_json(&removed) ?: json_object(), "changed", json_from_strv(&files));
     if (arguments_has(args, "json")) {
         say_json(result);
     } else if (files.count) {
-        answer("No longer ignored for %s, in %s:", key, names);
+        answer("No longer ignored for %s, in %s:", label_of(subject), names);
         say_items(&removed);
     } else {
-        answer("Nothing was ignored for %s in %s.", key,
+        answer("Nothing was ignored for %s in %s.", label_of(subject),
                arguments_has(args, "user") || subject->outside ? subject->policy.user->name
                                                                : POLICY_FILE " or your own settings");
     }
     return true;
 }
 
-/* Each version that the word means, once. */
-static bool gather(const struct subject *subject, const struct expected *held, struct past_denials *past,
-                   struct error *err)
+static bool gather_own(const struct past_denials_scene *scene, struct past_denials *past, struct error *err)
 {
-    const struct past_denials_scene scene = {&subject->user_dirs, subject->outside ? NULL : &subject->project,
-                                             &subject->tree, held};
+    bool found;
+    return past_denials_add(past, scene, NULL, &found, err) &&
+           (found || error_input(err, "no confined run of the project's own scripts is on record here.\nRun "
+                                      "them first: stockade install"));
+}
+
+/* Each version that the word means, once. */
+static bool gather(const struct subject *subject, const struct past_denials_scene *scene,
+                   struct past_denials *past, struct error *err)
+{
     auto_strv struct strv seen = {0}, unbuilt = {0};
     for (size_t i = 0; i < subject->count; i++) {
         const struct tree_package *package = subject->packages[i];
@@ -92,7 +122,7 @@ static bool gather(const struct subject *subject, const struct expected *held, s
         bool found;
         if (strv_has(&seen, label) || !str_equal(identity_trusted_name(&package->identity), key_of(subject)))
             continue;
-        if (!past_denials_add(past, &scene, package, &found, err))
+        if (!past_denials_add(past, scene, package, &found, err))
             return false;
         strv_add(&seen, label);
         if (!found)
@@ -108,30 +138,30 @@ static bool gather(const struct subject *subject, const struct expected *held, s
     return true;
 }
 
-static bool check_size(const struct past_denials *past, const char *key, struct error *err)
+static bool check_size(const struct past_denials *past, const char *label, struct error *err)
 {
     if (past->cut_short)
-        return error_refuse(err, "%s was denied more than the %d things on record, so nothing is ignored",
-                            key, JAIL_MOST_EVENTS);
+        return error_refuse(err, "nothing is ignored for %s, with more denials than the %d on record", label,
+                            JAIL_MOST_EVENTS);
     return expected_count(&past->items) <= EXPECTATION_MOST_PROPOSED ||
            error_refuse(
                err,
-               "%s was denied %zu new things, and more than %d are too many to review. Nothing is ignored.\n"
+               "nothing is ignored for %s: %zu new items are too many to review, and %d is the most.\n"
                "To ignore a whole directory, edit its entry: see stockade.json(5)",
-               key, expected_count(&past->items), EXPECTATION_MOST_PROPOSED);
+               label, expected_count(&past->items), EXPECTATION_MOST_PROPOSED);
 }
 
-static void say_outcome(const struct past_denials *past, const char *key, const struct policy *policy)
+static void say_outcome(const struct past_denials *past, const char *label, const struct policy *policy)
 {
     const size_t refused = json_array_size(past->refused);
     if (expected_count(&past->items)) {
-        answer("Expected of %s from now on, and still denied:", key);
+        answer("Expected of %s from now on, and still denied:", label);
         say_items(&past->items);
     } else if (past->held) {
-        answer("Nothing new is ignored for %s: %s has %s already.", key, policy->name,
+        answer("Nothing new is ignored for %s: %s has %s already.", label, policy->name,
                refused ? "the rest" : "all");
     } else if (!refused) {
-        answer("No denial of %s is on record in its latest run.", key);
+        answer("No denial of %s is on record in its latest run.", label);
     }
     if (refused)
         answer("Not ignored, and still reported:");
@@ -145,23 +175,24 @@ static void say_outcome(const struct past_denials *past, const char *key, const 
         answer("  and %zu more, which --json lists", refused - MOST_REFUSALS_SAID);
 }
 
-static void report(const struct past_denials *past, const char *key, const struct policy *policy, bool json)
+static void report(const struct past_denials *past, const struct subject *subject,
+                   const struct policy *policy, bool json)
 {
     const bool changed = expected_count(&past->items);
     auto_json json_t *result =
-        json_pack("{so so so so so sb}", "name", json_from_bytes(key), "runs", json_from_strv(&past->runs),
-                  "accepted", expected_to_json(&past->items) ?: json_object(), "refused",
-                  json_incref(past->refused) ?: json_array(), "changed",
+        json_pack("{so so so so so sb}", "name", json_from_bytes(key_of(subject)), "runs",
+                  json_from_strv(&past->runs), "accepted", expected_to_json(&past->items) ?: json_object(),
+                  "refused", json_incref(past->refused) ?: json_array(), "changed",
                   changed ? json_pack("[o]", json_from_bytes(policy->name)) : json_array(), "moreDenied",
                   past->partial);
     if (json)
         say_json(result);
     else
-        say_outcome(past, key, policy);
+        say_outcome(past, label_of(subject), policy);
     if (past->partial)
         say(SAY_WARNING, "The jail could not see every denial of that run, so there may be more.");
     if (past->failed)
-        say(SAY_WARNING, "Its script failed in that run. Ignoring a denial does not mend that.");
+        say(SAY_WARNING, "A script failed in that run. Ignoring a denial does not mend that.");
     if (changed)
         say(SAY_FAINT, "Saved in %s.", policy->name);
 }
@@ -169,38 +200,30 @@ static void report(const struct past_denials *past, const char *key, const struc
 static int accept_denials(struct subject *subject, const struct arguments *args, struct error *err)
 {
     const bool for_user = arguments_has(args, "user") || subject->outside;
-    if ((!subject->count &&
+    if ((!subject->count && !subject->is_project &&
          !subject_missing(subject, "Install it first: its denials come from a run", err)) ||
         (for_user && !subject_edit_user(subject, err)))
         return -1;
-    const char *key = key_of(subject);
     struct policy *policy = for_user ? subject->policy.user : &subject->policy;
-    struct policy_entry *entry = policy_find_or_add(policy, key);
     auto_expected struct expected held = {0};
     auto_past_denials struct past_denials past = {0};
-    expected_add_json(&held, entry->ignored);
-    if (!gather(subject, &held, &past, err) || !check_size(&past, key, err))
+    expected_add_json(&held, ignored_in(policy, subject));
+    const struct past_denials_scene scene = {&subject->user_dirs, subject->outside ? NULL : &subject->project,
+                                             &subject->tree, &held};
+    if (!(subject->is_project ? gather_own(&scene, &past, err) : gather(subject, &scene, &past, err)) ||
+        !check_size(&past, label_of(subject), err))
         return -1;
     auto_json json_t *added = expected_to_json(&past.items);
     expected_add_json(&held, added);
-    json_decref(entry->ignored);
-    entry->ignored = expected_to_json(&held);
-    if (added && !policy_save(policy, err))
+    if (added && !save(policy, subject, &held, err))
         return -1;
-    report(&past, key, policy, arguments_has(args, "json"));
+    report(&past, subject, policy, arguments_has(args, "json"));
     return past.refused ? ERROR_REFUSED : 0;
 }
 
 static int run(const struct arguments *args, struct error *err)
 {
     auto_subject struct subject subject = {0};
-    if (subject_is_project(args)) {
-        error_input(
-            err,
-            "the project's own code is denied only secrets and ways out of the jail, and those are never "
-            "ignored.\nTo open one to it, paste the report's line: stockade allow . OPTION...");
-        return -1;
-    }
     if (!subject_open(&subject, args, SUBJECT_TO_EDIT, err))
         return -1;
     if (arguments_has(args, "remove"))
@@ -210,10 +233,11 @@ static int run(const struct arguments *args, struct error *err)
 
 const struct command command_ignore = {
     .name = "ignore",
-    .usage = "PACKAGE [--remove] [--user] [--json]",
+    .usage = "PACKAGE [--remove] [--user] [--json]\n. [--remove] [--user] [--json]",
     .summary = "expect what a package was last denied: it stays denied, and no longer fails --strict",
     .examples = "stockade ignore some-telemetry\n"
-                "stockade ignore some-telemetry --remove",
+                "stockade ignore some-telemetry --remove\n"
+                "stockade ignore .    # the project's own scripts",
     .options =
         (const struct option_spec[]){
             {"remove", NULL, "report all its denials again, but for those that the catalog expects"},

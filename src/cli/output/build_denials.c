@@ -55,7 +55,7 @@ void build_denials_read(struct build_denials *denials, const struct wants *wants
     const struct outcome *outcome = wants->trouble.outcome;
     const struct jail_events *events = &outcome->result.denials;
     *denials = (struct build_denials){.list = jail_events_to_json(events),
-                                      .hides_expected = wants->trouble.exited_well,
+                                      .unsaid = events->count - wants->trouble.denials->count,
                                       .overflowed = events->overflowed,
                                       .context = wants->trouble.context};
     for (size_t i = 0; i < events->count; i++) {
@@ -81,7 +81,7 @@ static json_t *group(const struct build_denials *denials)
     size_t index;
     json_t *denial;
     json_array_foreach (denials->list, index, denial) {
-        if (denials->hides_expected && json_object_get(denial, "expected"))
+        if (denials->unsaid && json_object_get(denial, "expected"))
             continue;
         const char *remedy = json_text(denial, json_text(denial, "allow") ? "allow" : "unallowable");
         if (!json_object_get(groups, remedy))
@@ -150,6 +150,8 @@ void build_denials_say(const struct build_denials *denials, const char *label)
     size_t hidden = 0;
     const char *remedy;
     json_t *members;
+    if (denials->unsaid)
+        say(SAY_FAINT, "  %zu expected denial%s", denials->unsaid, denials->unsaid == 1 ? "" : "s");
     json_object_foreach (groups, remedy, members) {
         if (take_share(shown, json_array_get(members, 0)))
             say_group(members, label, denials->context);

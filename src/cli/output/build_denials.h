@@ -5,9 +5,9 @@
 
 /* {0} has none. */
 struct build_denials {
-    json_t *list; /* [{"access", "target"}], each with "allow" or "unallowable", and some with "caution" or
-                     "expected" */
-    bool hides_expected;
+    json_t *list;  /* [{"access", "target"}], each with "allow" or "unallowable", and some with "caution" or
+                      "expected" */
+    size_t unsaid; /* how many are only counted: the expected ones, unless the script has failed */
     bool overflowed;
     const struct script_context *context;
 };

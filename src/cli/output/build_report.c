@@ -212,9 +212,6 @@ static void tell(void *context, const struct job *job)
     say_start(job);
     say_dropped(job->outcome.changes);
     traffic_say_all(result, "  ");
-    const size_t expected = result->denials.count - told->count;
-    if (expected)
-        say(SAY_FAINT, "  %zu expected denial%s", expected, expected == 1 ? "" : "s");
     build_denials_say(&denials, label);
     build_remedy_say(&wants);
     say_advice(job, wants.count > 0);

@@ -51,20 +51,23 @@ static void say_filtered(const struct strv *filtered, const struct script_contex
             list);
 }
 
-void project_report_say(const struct project_report *report, json_t *entry)
+static void tell(const struct project_report *report, const struct jail_events *unexpected, bool exited_well,
+                 json_t *entry)
 {
     const struct project_result *result = report->result;
     const bool failed = has_failed(&result->outcome.result);
     AUTO(missed_free) struct missed missed = {0};
     if (failed)
         trouble_find_variables(&missed, &result->withheld, report->command, report->manifest);
+    const struct outcome *outcome = &result->outcome;
     auto_wants struct wants wants;
     auto_build_denials struct build_denials denials = {0};
     wants_find(&wants, (struct trouble){.context = report->context,
                                         .permit = report->permit,
-                                        .outcome = &result->outcome,
-                                        .denials = &result->outcome.result.denials,
-                                        .unexpected = &result->outcome.result.denials,
+                                        .outcome = outcome,
+                                        .denials = exited_well ? unexpected : &outcome->result.denials,
+                                        .unexpected = unexpected,
+                                        .exited_well = exited_well,
                                         .missed = &missed,
                                         .failed = failed});
     build_denials_read(&denials, &wants);
@@ -82,4 +85,15 @@ void project_report_say(const struct project_report *report, json_t *entry)
         json_object_set_new(entry, "moreDenied", json_true());
     if (failed && result->withheld.count)
         json_object_set_new(entry, "withheld", json_from_strv(&result->withheld));
+}
+
+void project_report_say(const struct project_report *report, json_t *entry)
+{
+    tell(report, &report->result->outcome.result.denials, false, entry);
+}
+
+void project_report_say_script(const struct project_report *report, const struct jail_events *unexpected,
+                               json_t *entry)
+{
+    tell(report, unexpected, report->result->outcome.status == OUTCOME_SUCCEEDED, entry);
 }

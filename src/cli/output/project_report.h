@@ -14,3 +14,6 @@ struct project_report {
 
 /* If `entry` is not NULL, it gets "denied", and "missed", "remedy" and "withheld" where there are any. */
 void project_report_say(const struct project_report *report, json_t *entry);
+/* The same for an install script, whose denials may be expected. */
+void project_report_say_script(const struct project_report *report, const struct jail_events *unexpected,
+                               json_t *entry);

@@ -6,6 +6,7 @@
 #include "managers/choose.h"
 #include "policy/host.h"
 #include "policy/portable_path.h"
+#include "scripts/project/project_anchors.h"
 #include "scripts/remedy/harm.h"
 #include "scripts/remedy/wants.h"
 
@@ -27,8 +28,11 @@ void expectation_free(struct expectation *expectation)
 
 static const struct anchors *anchors_of(struct expectation *expectation)
 {
-    if (!expectation->found.modules)
-        script_anchors_find(&expectation->found, expectation->context, expectation->package);
+    const struct script_context *context = expectation->context;
+    if (!expectation->found.modules && expectation->package)
+        script_anchors_find(&expectation->found, context, expectation->package);
+    else if (!expectation->found.modules)
+        project_anchors_find(&expectation->found, context->project, context->user_dirs);
     return &expectation->found.anchors;
 }
 
@@ -67,7 +71,8 @@ static void list_path_forms(struct expectation *expectation, const struct jail_e
     /* Many programs list the root for reasons of their own. */
     if (listing && !str_equal(absolute, context->project->root))
         strv_add(forms, EXPECTED_PACKAGES);
-    portable_path_list(anchors_of(expectation), expectation->package->identity.version, absolute, forms);
+    portable_path_list(anchors_of(expectation),
+                       expectation->package ? expectation->package->identity.version : NULL, absolute, forms);
     if (listing)
         strv_add_once(forms, EXPECTED_PACKAGES);
 }
@@ -100,6 +105,9 @@ static const char *why_never(struct expectation *expectation, const struct jail_
 {
     if (strstr(denial->target, SECRETS_MASK) || secrets_are_in(denial->target))
         return "its name holds a secret";
+    /* The profile has the network, the project, the home and the temporary directories. */
+    if (!expectation->package && (!forms->count || forms->items[0][0] != '/'))
+        return "the project's own code is denied that only as a secret, or as a way out of the jail";
     if (kind_of(denial) == EXPECTED_HOSTS)
         return harm_of_host(denial->target);
     return harm_of_path(expectation->context, anchors_of(expectation), denial,

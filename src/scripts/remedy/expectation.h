@@ -14,7 +14,7 @@ enum {
 /* For one thread. Do not copy the struct. What it was opened with must outlive it. */
 struct expectation {
     const struct script_context *context;
-    const struct tree_package *package;
+    const struct tree_package *package;   /* NULL for the project's own scripts */
     const struct expected *expected;      /* may be NULL */
     struct expected used;                 /* the items that have covered a denial */
     struct jail_events accepted, refused; /* the denials that were judged */

@@ -32,8 +32,14 @@ const char *harm_of_host(const char *target)
 /* Not a directory that merely holds a sensitive path. */
 static bool lies_in(const char *anchored, enum sensitivity kind)
 {
-    const struct sensitive_path *row = sensitive_find(anchored, kind);
-    return row && strncmp(anchored, row->path, strcspn(row->path, "*")) == 0;
+    const struct sensitive_path *const tables[] = {sensitive_paths, sensitive_parts};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct sensitive_path *row = tables[i]; row->path; row++)
+            if (row->kind == kind &&
+                (str_ends(row->path, "*") ? strncmp(anchored, row->path, strlen(row->path) - 1) == 0
+                                          : anchor_covers(row->path, anchored)))
+                return true;
+    return false;
 }
 
 /* By its name alone, so that it holds for a path that is not there. A workspace has the root's rows. */
@@ -45,6 +51,13 @@ static bool is_sensitive(const struct script_context *context, const struct anch
     strv_add(&roots, anchors->project);
     strv_add_all(&roots, &context->workspaces);
     bool found = anchored ? lies_in(anchored, kind) : outside_is_sensitive(anchors, absolute, kind);
+    /* A home's dotfiles are as secret in another user's, or in a copy. */
+    for (const char *at = path_below(absolute, anchors->project) ? absolute + strlen(anchors->project)
+                                                                 : absolute;
+         kind == SENSITIVE_SECRET && (at = strstr(at, "/.")); at++) {
+        auto_free char *path = str_format("%s%s", anchor_prefix(ANCHOR_HOME), at + 1);
+        found = found || lies_in(path, kind);
+    }
     strv_foreach (root, &roots) {
         const char *rest = path_below(absolute, root);
         auto_free char *path = rest ? str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), rest) : NULL;

@@ -24,6 +24,9 @@ static bool is_place(const void *context, const char *project)
 static bool is_call(const void *context, const struct activity *activity, const struct activity_call *call)
 {
     const struct search *search = context;
+    if (!search->package)
+        return call->kind == ACTIVITY_PROJECT && call->confinement == ACTIVITY_PROFILE &&
+               call->execution == ACTIVITY_RAN;
     const struct identity *identity = &search->package->identity;
     if (call->kind != ACTIVITY_PACKAGE || call->execution < ACTIVITY_RAN || !call->path ||
         !str_equal(call->name, identity->name) || !str_equal(call->version, identity->version))
@@ -64,25 +67,26 @@ static void add_calls(struct past_denials *past, const struct search *search, co
         /* Scripts that failed may be run once more in the same run. */
         bool is_last = is_call(search, activity, call);
         activity_foreach (later, activity)
-            is_last = is_last && !(later > call && str_equal(later->path, call->path) &&
+            is_last = is_last && !(later > call && package && str_equal(later->path, call->path) &&
                                    is_call(search, activity, later));
         if (is_last)
             add_call(past, &expectation, call);
     }
 }
 
-/* The tree may be gone, so one that has only this package stands in for it. */
-static void add_outside(struct past_denials *past, const struct search *search,
-                        const struct activity *activity)
+/* Where no tree was read, or it may be gone, one that has only the package or the root stands in. */
+static void add_without_tree(struct past_denials *past, const struct search *search,
+                             const struct activity *activity)
 {
-    auto_free char *location = path_relative(activity->project, search->package->location);
-    struct tree_package package = {
-        .location = location, .identity = search->package->identity, .role = TREE_INSTALLED};
-    const struct project project = {.root = activity->project, .outside = true};
-    const struct tree tree = {.root = activity->project, .packages = &package, .count = 1};
+    const struct tree_package *recalled = search->package;
+    auto_free char *location = recalled ? path_relative(activity->project, recalled->location) : str_copy("");
+    struct tree_package only = {.location = location,
+                                .identity.version = recalled ? recalled->identity.version : NULL};
+    const struct project outside = {.root = activity->project, .outside = true};
+    const struct tree tree = {.root = activity->project, .packages = &only, .count = 1};
     const struct script_context context = {
-        .project = &project, .tree = &tree, .user_dirs = search->scene->user_dirs};
-    add_calls(past, search, activity, &context, &package);
+        .project = search->scene->project ?: &outside, .tree = &tree, .user_dirs = search->scene->user_dirs};
+    add_calls(past, search, activity, &context, recalled ? &only : NULL);
 }
 
 bool past_denials_add(struct past_denials *past, const struct past_denials_scene *scene,
@@ -96,8 +100,8 @@ bool past_denials_add(struct past_denials *past, const struct past_denials_scene
     if (!run.id)
         return true;
     strv_add_once(&past->runs, run.id);
-    if (!scene->project) {
-        add_outside(past, &search, &run.activity);
+    if (!scene->project || !package) {
+        add_without_tree(past, &search, &run.activity);
         return true;
     }
     auto_script_context struct script_context context;

@@ -25,7 +25,8 @@ struct past_denials {
 
 #define auto_past_denials AUTO(past_denials_free)
 
-/* Adds those of the latest run in which this release's scripts ran. `found` tells whether there is one. */
+/* Adds those of the latest run in which this release's scripts ran. A NULL `package` stands for the project's
+ * own. `found` tells whether there is one. */
 bool past_denials_add(struct past_denials *past, const struct past_denials_scene *scene,
                       const struct tree_package *package, bool *found, struct error *err);
 void past_denials_free(struct past_denials *past);

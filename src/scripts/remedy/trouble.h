@@ -19,7 +19,7 @@ struct trouble {
     const struct missed *missed;
     const struct strv *caches; /* as in struct job, or NULL */
     bool failed;
-    bool exited_well; /* it is a package, and managed without what it was denied */
+    bool exited_well; /* it is an install script, and managed without what it was denied */
     bool dispensable; /* it failed, and the install may do without its scripts */
 };
 

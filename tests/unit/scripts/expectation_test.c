@@ -154,6 +154,8 @@ UNIT_TEST(nothing_covers_a_secret_or_a_way_out)
         {JAIL_ACTION_READ, "../../.ssh/", "secret"},
         {JAIL_ACTION_READ, "../../.config/gh/hosts.yml", "secret"},
         {JAIL_ACTION_READ, "/etc/shadow", "secret"},
+        {JAIL_ACTION_READ, "/home/other/.ssh/known_hosts", "secret"},
+        {JAIL_ACTION_WRITE, ".tool-versions", "unconfined"},
         {JAIL_ACTION_READ, "/proc/1/environ", "secret"},
         {JAIL_ACTION_READ, "stockade.json", "Stockade's"},
         {JAIL_ACTION_READ, "node_modules/.stockade/", "Stockade's"},
