@@ -44,11 +44,16 @@ What any of the three files forbids stands.
 *block*
 	*true* refuses any install that holds the package.
 
+*ignore*
+	The denials that are expected, which *stockade ignore* writes: lists of paths under *read* and *write*, and of *hosts*.
+	They stay denied, and are not warned of. A path stands for itself alone; one that ends in _/_ covers all below it. A
+	reach for a secret is never expected.
+
 *notes*
 	Text for people.
 
 *project* is what *stockade allow .* adds to the profile of the project's own scripts and of *stockade exec*. It has any of
-*grant*, *notes* and *"unconfined": true*, which runs those scripts with no jail. Your own file has *projects* in its
+*grant*, *ignore*, *notes* and *"unconfined": true*, which runs those scripts with no jail. Your own file has *projects* in its
 place: such an entry for each project, under the absolute path of its root.
 
 # SEE ALSO
