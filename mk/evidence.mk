@@ -5,10 +5,11 @@ evidence: $(if $(BINARY),,all)
 	@scripts/evidence.sh --binary "$(or $(BINARY),$(BUILD)/stockade)" --out "$(or $(OUT),$(BUILD)/evidence)" \
 		$(if $(SHA256),--sha256 "$(SHA256)") $(if $(CASES),--case "$(CASES)") $(if $(TIERS),--tier "$(TIERS)")
 
-bench: $(BUILD)/bench/lengthen
--include $(BUILD)/bench/lengthen.d
+BENCH_PROGRAMS := $(BUILD)/bench/lengthen $(BUILD)/bench/repeat-run
+bench: $(BENCH_PROGRAMS)
+-include $(BENCH_PROGRAMS:=.d)
 
-$(BUILD)/bench/lengthen: $(BUILD)/bench/lengthen.o $(ARCHIVE)
+$(BENCH_PROGRAMS): %: %.o $(ARCHIVE)
 	@$(LINK) -o $@ $^ $(LDLIBS)
 
 FUZZ_RUNS_key = 1000

@@ -50,7 +50,7 @@ static enum search_trust trust_in(struct run_search *search, const char *path, c
     return SEARCH_INVALID;
 }
 
-static void search_run(struct run_search *search, struct search_place *place, const char *id,
+static void search_run(struct run_search *search, const struct search_place *place, const char *id,
                        const char *head)
 {
     auto_free char *journal = export_journal_path(id);
@@ -63,8 +63,7 @@ static void search_run(struct run_search *search, struct search_place *place, co
 }
 
 /* The runs that the manifest lists, and any others that are there. */
-static void search_runs(struct run_search *search, struct search_place *place, const json_t *manifest,
-                        const struct listing *listing)
+static void search_runs(struct run_search *search, const struct search_place *place, const json_t *manifest)
 {
     auto_json json_t *listed = json_object();
     size_t index;
@@ -77,7 +76,9 @@ static void search_runs(struct run_search *search, struct search_place *place, c
     }
     auto_strv struct strv ids = {0};
     struct error err;
-    if (strv_has_sorted(&listing->dirs, RUNS) && !dir_list(place->dir, RUNS, &ids, &err))
+    auto_fd int runs = dir_open(place->dir, RUNS);
+    /* With a manifest, each run that is missing has been told of. */
+    if (runs >= 0 && !dir_list(runs, ".", &ids, &err))
         run_search_add_problem(search, place->bundle, NULL, err.text);
     strv_foreach (id, &ids) {
         if (json_object_get(listed, id) || id[0] == '.')
@@ -88,9 +89,9 @@ static void search_runs(struct run_search *search, struct search_place *place, c
     }
 }
 
-static void search_bundle(struct run_search *search, const char *path, const struct listing *listing,
-                          const struct search_keys *keys)
+static void search_bundle(struct run_search *search, const char *path, const void *context)
 {
+    const struct search_keys *keys = context;
     auto_fd int dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     struct error err;
     auto_json json_t *manifest = bundle_read_unverified(dir, &err), *answers = json_object();
@@ -98,10 +99,10 @@ static void search_bundle(struct run_search *search, const char *path, const str
         run_search_add_problem(search, path, NULL, err.text);
     else if (!json_array_size(json_object_get(manifest, "runs")))
         run_search_add_problem(search, path, NULL, BUNDLE_MANIFEST ": it lists no run");
-    struct search_place place = {dir, path, trust_in(search, path, manifest, keys), answers};
+    const struct search_place place = {dir, path, trust_in(search, path, manifest, keys), answers};
     search->bundles++;
     search->verified_bundles += place.trust == SEARCH_VERIFIED;
-    search_runs(search, &place, manifest, listing);
+    search_runs(search, &place, manifest);
 }
 
 /* One that has lost its manifest's signature is still known by a journal. */
@@ -124,8 +125,8 @@ static bool is_bundle(const char *path, const struct listing *listing)
 
 struct bundle_walk {
     struct run_search *search;
-    const struct search_keys *keys;
-    const char *top; /* with its links resolved */
+    struct strv *bundles; /* that have been found */
+    const char *top;      /* with its links resolved */
 };
 
 /* What a link leads to below the top is searched where it lies. */
@@ -155,7 +156,7 @@ static void search_below(const struct bundle_walk *walk, const char *path, int d
     }
     const bool bundle = is_bundle(path, &listing);
     if (bundle)
-        search_bundle(search, path, &listing, walk->keys);
+        strv_add(walk->bundles, path);
     note_links(walk, path, &listing);
     strv_foreach (name, &listing.dirs) {
         auto_free char *child = path_join(path, name);
@@ -170,12 +171,13 @@ bool run_search_bundles(struct run_search *search, const char *dir, const struct
     auto_free char *real = realpath(dir, NULL);
     if (!real || !path_is_directory(real))
         return error_input(err, "--in %s: not a directory. Name one that holds unpacked bundles", dir);
-    const size_t before = search->bundles;
+    auto_strv struct strv bundles = {0};
     auto_free char *top = str_copy(dir);
     for (size_t length = strlen(top); length > 1 && top[length - 1] == '/';)
         top[--length] = '\0';
-    search_below(&(struct bundle_walk){search, keys, real}, top, 0);
-    if (search->bundles == before)
+    search_below(&(struct bundle_walk){search, &bundles, real}, top, 0);
+    run_search_each(search, &bundles, search_bundle, keys);
+    if (!bundles.count)
         run_search_add_problem(search, top, NULL,
                                "there is no bundle in it. An archive has to be unpacked first");
     return true;

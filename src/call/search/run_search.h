@@ -1,7 +1,6 @@
 /* Finding the runs that held a package, among the user's own and in exported bundles. */
 #pragma once
 
-#include "base/strset.h"
 #include "call/search/found_run.h"
 #include "os/user_dirs.h"
 
@@ -29,12 +28,12 @@ struct search_problem {
 struct run_search {
     const struct package_range *named;
 
-    struct searched_run *runs; /* each once, whether or not it held the package */
+    struct searched_run *runs; /* whether or not they held the package; each once, after run_search_finish */
     size_t run_count;
     struct search_problem *problems;
     size_t problem_count;
     size_t bundles, verified_bundles;
-    struct strset seen; /* at the index of each run, until run_search_finish */
+    json_t *own_answers; /* of the user's inventories that have been read */
 };
 
 #define auto_run_search AUTO(run_search_free)
@@ -48,11 +47,18 @@ struct search_place {
 };
 
 /* Searches a journal. `head` is the hash of its last line, where a manifest gives that; else NULL. */
-void run_search_journal(struct run_search *search, struct search_place *place, const char *id, int fd,
+void run_search_journal(struct run_search *search, const struct search_place *place, const char *id, int fd,
                         const char *head);
 void run_search_add_problem(struct run_search *search, const char *bundle, const char *run, const char *text);
+/*
+ * Calls `work` for each item, on several processors. Each thread has a search of its own, and what they find
+ * is added in the order of the items.
+ */
+typedef void run_search_work(struct run_search *search, const char *item, const void *context);
+void run_search_each(struct run_search *search, const struct strv *items, run_search_work *work,
+                     const void *context);
 void run_search_own_runs(struct run_search *search, const struct user_dirs *user_dirs);
-/* Sorts the runs, oldest first. */
+/* Sorts the runs, oldest first, and makes one of the copies of each. */
 void run_search_finish(struct run_search *search);
 void run_search_free(struct run_search *search);
 

@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "base/strset.h"
 #include "cli/output/activity_text.h"
 #include "cli/output/fields.h"
 
