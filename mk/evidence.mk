@@ -14,3 +14,5 @@ $(BENCH_PROGRAMS): %: %.o $(ARCHIVE)
 
 FUZZ_RUNS_key = 1000
 FUZZ_RUNS_journal = 1000
+FUZZ_RUNS_find = 1000
+FUZZ_RUNS_inventory = 1000

@@ -337,12 +337,14 @@ static void judge(const struct reading *reading, const json_t *groups, struct fo
 
 static enum found_coverage coverage_of(const struct reading *reading)
 {
-    if (has_whole_tree(reading) && !reading->damaged)
+    if (reading->damaged)
+        return FOUND_UNKNOWN_TREE;
+    if (has_whole_tree(reading))
         return FOUND_WHOLE_TREE;
     /* A run with no start record may have been an install. */
     if (!reading->is_install)
         return reading->run->activity.command || reading->last ? FOUND_NO_TREE : FOUND_UNKNOWN_TREE;
-    if (reading->damaged || reading->inventories || reading->tree_unread)
+    if (reading->inventories || reading->tree_unread)
         return FOUND_UNKNOWN_TREE;
     if (!reading->names_inventory)
         return FOUND_ONLY_SCRIPTS;
