@@ -36,7 +36,7 @@ in_a_project() {
     registry_package_once carrier --needs carried --manifest '{"bundleDependencies": ["carried"]}' \
         --file node_modules/carried/package.json '{"name": "carried", "version": "3.0.0"}'
     registry_package_once carried@3.0.0
-    manager_project "$1" --needs carrier --needs outside=npm:real@1 --manifest '{"workspaces": ["member"]}'
+    manager_project "$1" --needs carrier --needs outside=npm:real@1 --manifest '{"private": true, "workspaces": ["member"]}'
     package_make member member --needs native
     [[ $PM != pnpm ]] || echo 'packages: [member]' >>pnpm-workspace.yaml
     [[ -z ${LINKER:-} ]] || sed -i "s/node-modules/$LINKER/" .yarnrc.yml
