@@ -64,6 +64,8 @@ static void add_entry(struct roster *roster, const struct tree_package *package,
     *decision = (struct decision){0};
     if (!package->identity.commands_unknown)
         entry->stale = roster->uninstalled.stale[package - roster->tree.packages];
+    if (entry->stale.is_stale)
+        free(TAKE(entry->renewal));
 }
 
 static const char *why_due_again(const struct job *job, const struct built_marker *marker)
