@@ -9,6 +9,7 @@
 #include "policy/remedy.h"
 #include "policy/restriction.h"
 #include "scripts/project/project_marker.h"
+#include "scripts/roster_failures.h"
 
 #include <string.h>
 
@@ -244,6 +245,7 @@ bool roster_take(const struct roster_request *request, struct roster *roster, st
         !add_jobs(request, roster, err) || !add_uninstalled(request, roster, err))
         return false;
     add_blocked(request, roster);
+    roster_failures_add(request, roster);
     add_own(request->project, roster);
     if (roster->count)
         qsort(roster->entries, roster->count, sizeof *roster->entries, by_name);
@@ -254,6 +256,7 @@ void roster_free(struct roster *roster)
 {
     for (size_t i = 0; i < roster->count; i++) {
         free(roster->entries[i].reason);
+        free(roster->entries[i].failed_in);
         free(roster->entries[i].renewal);
         decision_free(&roster->entries[i].decision);
     }

@@ -21,7 +21,8 @@ enum roster_state {
 struct roster_entry {
     const struct tree_package *package;
     enum roster_state state;
-    char *reason; /* a clause, or NULL */
+    char *reason;    /* a clause, or NULL */
+    char *failed_in; /* the run in which its last build failed, or NULL */
     struct decision decision;
     char *renewal; /* if a policy's grant was for another release: the command that renews it. Else NULL */
     struct staleness stale; /* borrowed */

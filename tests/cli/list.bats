@@ -53,6 +53,7 @@ package.json: not built"
     contains "$output" '/etc/shadow\x0a: \x1b[2J'$'\n  grant    write out/\n  by       '"$CATALOG"
     contains "$output" $'  by       ~/.config/stockade/policy.json'
     list
+    same "$(result broken .failedIn)" "$id"
     same "$(own) $(result bad '[.scripts, .restriction.policy]') $(unknown)" ':not-built:prepare ["none","machine"] '
     same "$(snapshot)" "$before"
 
@@ -87,7 +88,7 @@ package.json: not built"
 
     echo 'An older release lies where the lockfile has a newer one.'
     mkdir -p node_modules/b
-    touch node_modules/.yarn-integrity
+    echo '{}' >node_modules/.yarn-integrity
     echo '{"name": "b", "version": "0.9.0"}' >node_modules/b/package.json
     list
     contains "$(unknown)" b@1.0.0

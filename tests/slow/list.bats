@@ -116,6 +116,18 @@ matches_sources() {
     each_manager matches_sources
 }
 
+@test "a failure is known from the tree alone, until the grant changes" {
+    registry_package broken --postinstall false
+    manager_project npm-11 --needs broken
+    run -1 stockade install
+    rm -r "$HOME/.local/state/stockade/runs"
+    list
+    same "$(result broken '[.state, .failedIn]')" '["failed",null]'
+    stockade allow broken --host example.com
+    list
+    same "$(result broken .state)" not-built
+}
+
 @test "pnpm's list is named, and pnpm is not started in the project" {
     manager_use pnpm-10
     package_make . project --needs addon=1.0.0 --needs real --manifest '{"pnpm": {"onlyBuiltDependencies": ["real"]}}'

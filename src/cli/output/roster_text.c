@@ -75,6 +75,8 @@ static void add_entry(struct buffer *text, const struct roster_request *request,
     auto_strv struct strv commands = {0};
     package_text_commands(package, &commands);
     add_each(text, "runs", &commands);
+    if (entry->failed_in)
+        fields_add(text, 2, "note", "its last build failed. See: stockade runs show %s", entry->failed_in);
     if (mismatch)
         fields_add(text, 2, "note", "%s", mismatch);
     if (entry->state != ROSTER_SKIPPED && entry->state != ROSTER_BLOCKED)
@@ -178,10 +180,10 @@ static json_t *entry_to_json(const struct roster_request *request, const struct 
     const struct package_answer answer = answer_of(request, entry);
     auto_free char *reason = reason_of(request, entry);
     json_t *value = package_text_to_json(&answer);
-    json_object_update_new(value,
-                           json_pack("{ss so so sO?}", "state", roster_state_name(entry->state), "reason",
-                                     json_from_bytes(reason), "renew", json_from_bytes(entry->renewal),
-                                     "mismatch", entry->package->mismatch));
+    json_object_update_new(
+        value, json_pack("{ss so so so sO?}", "state", roster_state_name(entry->state), "reason",
+                         json_from_bytes(reason), "failedIn", json_from_bytes(entry->failed_in), "renew",
+                         json_from_bytes(entry->renewal), "mismatch", entry->package->mismatch));
     return value;
 }
 
