@@ -30,6 +30,10 @@ base profile, and an entry goes only to the registry's own package of that name.
 *versions*
 	Bands. Of those above a version, the lowest is used, alone.
 
+*ignore*
+	The denials that it was measured to do without: *read*, *write* and *hosts* lists, as in *stockade.json*(5). They stay
+	denied and recorded, and pass *--strict*.
+
 *measured*
 	The *integrity* and *scripts* of each measured version. A release with other commands gets no grant.
 

@@ -4,7 +4,6 @@
 #include "base/str.h"
 #include "base/strset.h"
 #include "corpus/catalog/collate.h"
-#include "corpus/catalog/expected_denials.h"
 #include "corpus/catalog/overrides.h"
 #include "corpus/catalog/unmet_needs.h"
 #include "policy/decide.h"
@@ -110,24 +109,17 @@ static void check_entry_expects(const char *name, const json_t *entry, const str
                     item, expected_kind_name(kind), name);
 }
 
-/* An expected denial silences an alarm, so each must be backed. One that is missing silences none. */
+/* An expected denial silences an alarm, so each must be one that collation gives. A missing one silences
+ * none. */
 static void check_expected(const json_t *catalog, const struct results *results, const json_t *overrides,
                            json_t *problems)
 {
-    auto_json json_t *backing = json_object();
-    struct results package;
-    for (size_t i = 0; (package = results_of_package(results, i)).count; i += package.count) {
-        auto_expected struct expected expected = {0};
-        expected_denials_collate(&package, &expected);
-        json_object_set_new(backing, package.items->name, expected_to_json(&expected));
-    }
+    auto_json json_t *collated = collate(results, overrides);
+    const json_t *packages = json_object_get(collated, "packages"), *entry;
     const char *name;
-    json_t *entry;
     json_object_foreach (json_object_get(catalog, "packages"), name, entry) {
-        const json_t *override = json_object_get(json_object_get(overrides, name), "entry");
         auto_expected struct expected backed = {0};
-        expected_add_json(&backed,
-                          override ? json_object_get(override, "ignore") : json_object_get(backing, name));
+        expected_add_json(&backed, json_object_get(json_object_get(packages, name), "ignore"));
         check_entry_expects(name, entry, &backed, problems);
     }
 }
@@ -221,7 +213,8 @@ json_t *verify_corpus(const struct verify_request *request, struct error *err)
         tally.recovered += result->source == NEED_LABEL;
     }
     check_capabilities(catalog.root, tally.needed, problems);
-    check_expected(catalog.root, &results, overrides, problems);
+    if (request->catalog)
+        check_expected(catalog.root, &results, overrides, problems);
     if (!request->skip_journals)
         check_rows(&queue, &results, problems);
     if ((uint64_t)tally.findings < request->expect)

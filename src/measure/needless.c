@@ -1,6 +1,7 @@
 #include "measure/needless.h"
 
 #include "base/str.h"
+#include "os/disk_path.h"
 #include "scripts/remedy/expectation.h"
 
 #include <string.h>
@@ -41,6 +42,27 @@ static bool is_in_node(const struct experiment *experiment, const struct jail_ev
     return str_starts(json_string_value(text), "$node");
 }
 
+/*
+ * A script that could not make its directory in /tmp did without all that it keeps there. On a machine where
+ * its program has run, that directory exists, and the denials lie inside.
+ */
+static void add_denial(struct expectation *expectation, const struct jail_event *denial,
+                       struct expected *items)
+{
+    auto_expected struct expected one = {0};
+    expectation_propose(expectation, denial, &one);
+    const char *written = one.of[EXPECTED_WRITE].count ? one.of[EXPECTED_WRITE].items[0] : "";
+    const bool is_scratch =
+        str_starts(written, EXPECTED_TMP) && str_ends(denial->target, "/") && !path_exists(denial->target);
+    auto_free char *whole = str_format("%s/", written);
+    for (enum expected_kind kind = 0; kind < EXPECTED_KINDS; kind++) {
+        if (is_scratch && kind != EXPECTED_HOSTS)
+            strv_add_once(&items->of[kind], whole);
+        else if (one.of[kind].count)
+            strv_add_once(&items->of[kind], one.of[kind].items[0]);
+    }
+}
+
 json_t *needless_denials(const struct experiment *experiment, const struct attempt *attempt)
 {
     const struct jail_events *denials = &attempt->cell.outcome.result.denials;
@@ -51,6 +73,6 @@ json_t *needless_denials(const struct experiment *experiment, const struct attem
     list_unanswered(experiment, &unanswered);
     for (size_t i = 0; i < denials->count; i++)
         if (!is_of_host(&denials->items[i], &unanswered) && !is_in_node(experiment, &denials->items[i]))
-            expectation_propose(&expectation, &denials->items[i], &items);
+            add_denial(&expectation, &denials->items[i], &items);
     return denials->overflowed || expected_count(&items) > NEEDLESS_MOST ? NULL : expected_to_json(&items);
 }

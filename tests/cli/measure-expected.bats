@@ -35,10 +35,10 @@ setup() {
 
 @test "with no network, only a fixture's telemetry may go unanswered, and only if the script succeeds" {
     echo '{"telemetry": ["stats.example.test"]}' >fixture.json
-    registry_package counted --postinstall 'curl -s https://stats.example.test/; true'
+    registry_package counted --postinstall 'curl -s https://stats.example.test/; mkdir /tmp/counted-scratch && rmdir /tmp/counted-scratch; true'
     measured counted@1.0.0 --fixture fixture.json
     has '[.verdict, .grant, .ignore, .provenance.telemetry]' \
-        '["MINIMUM",{},{"hosts":["stats.example.test"]},["stats.example.test"]]'
+        '["MINIMUM",{},{"read":["$tmp/counted-scratch/"],"write":["$tmp/counted-scratch/"],"hosts":["stats.example.test"]},["stats.example.test"]]'
     registry_package fetching --postinstall 'curl -s https://stats.example.test/ https://cdn.example.test/; true'
     registry_package failing --postinstall 'curl -s https://stats.example.test/'
     for name in fetching failing; do
@@ -65,10 +65,13 @@ setup() {
     run -1 corpus verify --catalog catalog.json
     contains "$output" '"other.example.test" in ignore.hosts of a'
 
-    jq '{packages: {a: {entry: .packages.a, reason: "r", evidence: "e"}, b: {entry: {default: .packages.b.default},
-        reason: "r", evidence: "e"}}}' catalog.json >overrides.json
-    corpus verify
-    same "$(corpus collate --out - | jq -c '[.packages[].ignore]')" '[{"hosts":["stats.example.test","other.example.test"]},null]'
+    # An override keeps its own items; or else the records', less what it grants.
+    nub_record b 2.0.0 linux-x64 '{"grant": {}, "ignore": {"hosts": ["cdn.example.test"]}}'
+    jq '{packages: ({a: .packages.a, b: {default: (.packages.b.default + {hosts: ["cdn.example.test"]})}}
+        | map_values({entry: ., reason: "r", evidence: "e"}))}' catalog.json >overrides.json
+    corpus verify --catalog catalog.json
+    same "$(corpus collate --out - | jq -c '[.packages[].ignore]')" \
+        '[{"hosts":["stats.example.test","other.example.test"]},{"read":["$packages"]}]'
     nub_record c 1.0.0 linux-x64 '{"grant": {}, "ignore": {"read": ["relative"]}}'
     run -1 corpus verify
     contains "$output" '.ignore.read[0]'

@@ -59,14 +59,13 @@ static void add_measured(json_t *entry, const struct results *package, bool over
         json_object_set(entry, "measured", measured);
 }
 
-static json_t *measured_entry(const struct results *package)
+/* An override's own list stands. */
+static void add_expected(json_t *entry, const struct results *package)
 {
-    json_t *entry = version_bands_entry(package);
     auto_expected struct expected expected = {0};
-    expected_denials_collate(package, &expected);
-    if (expected_count(&expected))
+    expected_denials_collate(package, entry, &expected);
+    if (expected_count(&expected) && !json_object_get(entry, "ignore"))
         json_object_set_new(entry, "ignore", expected_to_json(&expected));
-    return entry;
 }
 
 static json_t *sorted_nonempty_entries(const json_t *object)
@@ -96,9 +95,12 @@ json_t *collate(const struct results *results, const json_t *overrides)
         const char *name = package.items->name;
         const bool replaced = json_object_get(overrides, name) != NULL;
         if (!replaced && queue_is_package_name(name))
-            json_object_set_new(packages, name, measured_entry(&package));
-        if (json_object_get(packages, name))
-            add_measured(json_object_get(packages, name), &package, replaced);
+            json_object_set_new(packages, name, version_bands_entry(&package));
+        json_t *entry = json_object_get(packages, name);
+        if (entry) {
+            add_expected(entry, &package);
+            add_measured(entry, &package, replaced);
+        }
     }
     json_int_t counted = 0;
     results_foreach (result, results)

@@ -60,7 +60,16 @@ static void add_needs(const struct result *result, struct permit *needs)
         json_to_strv(json_object_get(result->record, "hosts"), &needs->public_hosts);
 }
 
-void expected_denials_collate(const struct results *package, struct expected *expected)
+static void add_grant(const json_t *value, struct permit *needs)
+{
+    for (enum grant_os os = 0; os < GRANT_OS_COUNT; os++) {
+        auto_grant struct grant grant = {0};
+        grant_resolve(value, os, &grant);
+        permit_add(needs, &grant, GRANT_BY_CATALOG);
+    }
+}
+
+void expected_denials_collate(const struct results *package, const json_t *entry, struct expected *expected)
 {
     auto_expected struct expected all = {0};
     auto_permit struct permit needs = {0};
@@ -69,6 +78,11 @@ void expected_denials_collate(const struct results *package, struct expected *ex
         if (result->verdict == VERDICT_MINIMUM)
             expected_add_json(&all, json_object_get(result->record, "ignore"));
     }
+    const char *band;
+    const json_t *grant;
+    add_grant(json_object_get(entry, "default"), &needs);
+    json_object_foreach (json_object_get(entry, "versions"), band, grant)
+        add_grant(grant, &needs);
     for (enum expected_kind kind = 0; kind < EXPECTED_KINDS; kind++)
         strv_foreach (item, &all.of[kind])
             if (expected->of[kind].count < EXPECTED_MOST &&

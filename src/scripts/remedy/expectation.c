@@ -4,13 +4,19 @@
 #include "base/str.h"
 #include "call/secrets.h"
 #include "managers/choose.h"
+#include "os/file.h"
 #include "policy/host.h"
 #include "policy/portable_path.h"
+#include "scripts/credentials/rc_filter.h"
 #include "scripts/project/project_anchors.h"
 #include "scripts/remedy/harm.h"
 #include "scripts/remedy/wants.h"
 
 #include <string.h>
+
+enum {
+    MOST_NPMRC_BYTES = 64 << 10
+};
 
 void expectation_open(struct expectation *expectation, const struct script_context *context,
                       const struct tree_package *package, const struct expected *expected)
@@ -114,6 +120,24 @@ static const char *why_never(struct expectation *expectation, const struct jail_
                         strv_has(forms, EXPECTED_PACKAGES));
 }
 
+/* npm reads the project's .npmrc before it lists anything. One with no credential in it is no secret. */
+static bool reads_plain_npmrc(const struct expectation *expectation, const struct jail_event *denial)
+{
+    if (!expectation->package || denial->action != JAIL_ACTION_READ ||
+        !str_equal(path_below(denial->target, expectation->context->project->root), ".npmrc"))
+        return false;
+    struct stat status;
+    struct error unread; /* it may then hold anything */
+    auto_buffer struct buffer text = {0};
+    auto_filtered struct filtered filtered = {0};
+    if (lstat(denial->target, &status) < 0 || !S_ISREG(status.st_mode) ||
+        !file_read(AT_FDCWD, denial->target, MOST_NPMRC_BYTES, &text, &unread) ||
+        strlen(buffer_text(&text)) < text.length)
+        return false;
+    rc_filter_ini(buffer_text(&text), &filtered);
+    return !filtered.withholds;
+}
+
 bool expectation_covers(struct expectation *expectation, const struct jail_event *denial)
 {
     if (!expectation->expected || !expectation->expected->of[kind_of(denial)].count)
@@ -121,9 +145,13 @@ bool expectation_covers(struct expectation *expectation, const struct jail_event
     if (jail_events_has(&expectation->accepted, denial) || jail_events_has(&expectation->refused, denial))
         return jail_events_has(&expectation->accepted, denial);
     auto_strv struct strv forms = {0};
-    list_forms(expectation, denial, &forms);
+    const bool plain_npmrc = reads_plain_npmrc(expectation, denial);
+    if (plain_npmrc)
+        strv_add(&forms, EXPECTED_PACKAGES);
+    else
+        list_forms(expectation, denial, &forms);
     const char *item = expected_find(expectation->expected, kind_of(denial), &forms);
-    const bool covered = item && !why_never(expectation, denial, &forms);
+    const bool covered = item && (plain_npmrc || !why_never(expectation, denial, &forms));
     if (covered)
         strv_add_once(&expectation->used.of[kind_of(denial)], item);
     jail_events_add(covered ? &expectation->accepted : &expectation->refused, denial->action, denial->target);

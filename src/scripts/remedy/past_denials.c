@@ -44,11 +44,22 @@ static void add_call(struct past_denials *past, struct expectation *expectation,
     past->cut_short |= full;
     past->partial |= !full && denials->partial && call->execution == ACTIVITY_RAN;
     past->failed |= str_equal(call->status, outcome_status_name(OUTCOME_FAILED));
+    AUTO(jail_events_free) struct jail_events left = {0};
     for (size_t i = 0; !full && i < denials->count; i++) {
         const struct jail_event *denial = &denials->items[i];
-        const bool held = expectation_covers(expectation, denial);
-        const char *why_not = held ? NULL : expectation_propose(expectation, denial, &past->items);
-        past->held += held;
+        if (expectation_covers(expectation, denial))
+            past->held++;
+        else if (expectation_propose(expectation, denial, &past->items))
+            jail_events_add(&left, denial->action, denial->target);
+    }
+    /* The item of one denial may cover another, which has none of its own. */
+    auto_expectation struct expectation after;
+    expectation_open(&after, expectation->context, expectation->package, &past->items);
+    for (const struct jail_event *denial = left.items; left.items && denial < left.items + left.count;
+         denial++) {
+        const char *why_not = expectation_covers(&after, denial)
+                                  ? NULL
+                                  : expectation_propose(expectation, denial, &past->items);
         if (why_not && !past->refused)
             past->refused = json_array();
         if (why_not)

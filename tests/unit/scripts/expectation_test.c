@@ -192,6 +192,25 @@ UNIT_TEST(nothing_covers_a_secret_or_a_way_out)
     }
 }
 
+UNIT_TEST(listing_packages_covers_an_npmrc_only_while_it_holds_no_credential)
+{
+    auto_scene struct scene scene;
+    scene_open(&scene);
+    unit_write("home/work/project/.npmrc", "save-exact=true\n//registry.test/:_authToken=${NPM_TOKEN}\n");
+    unit_assert_contains(propose(&scene, JAIL_ACTION_READ, ".npmrc"), "secret");
+    strv_split(&scene.expected.of[EXPECTED_READ], "$project/.npmrc $project/", ' ');
+    assert_false(covers(&scene, JAIL_ACTION_READ, ".npmrc"));
+    propose(&scene, JAIL_ACTION_READ, "package-lock.json");
+    assert_true(covers(&scene, JAIL_ACTION_READ, ".npmrc"));
+    assert_int_equal(rename("home/work/project/.npmrc", "home/.npmrc"), 0);
+    assert_false(covers(&scene, JAIL_ACTION_READ, "../../.npmrc"));
+    assert_int_equal(symlink("../../.npmrc", "home/work/project/.npmrc"), 0);
+    assert_false(covers(&scene, JAIL_ACTION_READ, ".npmrc"));
+    assert_int_equal(unlink("home/work/project/.npmrc"), 0);
+    unit_write("home/work/project/.npmrc", "//registry.test/:_authToken=FAKE\n");
+    assert_false(covers(&scene, JAIL_ACTION_READ, ".npmrc"));
+}
+
 UNIT_TEST(a_list_that_is_not_whole_is_never_all_expected)
 {
     auto_scene struct scene scene;
@@ -227,6 +246,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         unit_in_directory(a_denial_has_an_item_that_covers_it_elsewhere_and_covers_no_other),
         unit_in_directory(nothing_covers_a_secret_or_a_way_out),
+        unit_in_directory(listing_packages_covers_an_npmrc_only_while_it_holds_no_credential),
         unit_in_directory(a_list_that_is_not_whole_is_never_all_expected),
         cmocka_unit_test(a_malformed_item_is_refused),
     };
