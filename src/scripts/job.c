@@ -235,8 +235,11 @@ static void denied(void *context, const struct jail_events *denials)
 {
     struct attempt *attempt = context;
     AUTO(jail_events_free) struct jail_events unexpected = {0};
-    expectation_sift(&attempt->expectation, denials, &unexpected);
-    early_denials_post(attempt->job->early, &unexpected);
+    /* This comes at each new denial, so a flood is not copied for nothing. */
+    const bool expects = expected_count(&attempt->job->decision.expected);
+    if (expects)
+        expectation_sift(&attempt->expectation, denials, &unexpected);
+    early_denials_post(attempt->job->early, expects ? &unexpected : denials);
 }
 
 static bool replay(void *context, struct stage *stage, json_t **origin, struct error *err)

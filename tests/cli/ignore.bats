@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Expected denials. tests/slow/ignore.bats has the real managers, and tests/real/ignore.bats real packages.
+# Expected denials. tests/slow/ignore.bats has the real managers and real packages.
 # shellcheck disable=SC2016,SC2154  # anchors are Stockade's to expand; bats sets stderr
 
 load ../support/common
@@ -35,6 +35,7 @@ denials() {
     run -0 --separate-stderr stockade ignore a
     contains "$output" 'read  $project/a.conf'
     same "$(ignored)" '{"read":["$project/a.conf"],"hosts":["t.test"]}'
+    /usr/bin/python3 -m jsonschema -i stockade.json "$REPO/schemas/stockade.schema.json"
 
     build 0 --strict
     same "$(denials) $(result a .remedy)" 'a.conf expected, t.test expected null'
@@ -92,7 +93,7 @@ denials() {
     same "$(result a '[.denied[].expected], .remedy.ignore' | xargs)" '[true,null,null,null,null] null'
 }
 
-@test "a flood is not accepted, and a list that was cut short is never all expected" {
+@test "a flood is not accepted" {
     mkdir out
     prober 'n=41; [ ! -e node_modules/flood ] || n=4100; while [ $((n -= 1)) -ge 0 ]; do true >out/f$n; done 2>&-'
     build 0
@@ -100,11 +101,8 @@ denials() {
     run -4 stockade ignore a
     contains "$output" '41 new items'
     [[ ! -e stockade.json ]]
-    echo '{"version": 1, "packages": {"a": {"ignore": {"write": ["$project/out/"]}}}}' >stockade.json
-    build 0 --strict
     touch node_modules/flood
-    run -4 stockade build --strict --force
-    contains "$output" 'Only the first 4096 denials'
+    stockade build --force
     run -4 stockade ignore a
     contains "$output" 'than the 4096 on record'
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Expected denials under the real managers, outside a project, on a terminal and with the cache.
 # shellcheck disable=SC2016,SC2154  # anchors are Stockade's to expand; bats sets output
+# shellcheck disable=SC2030,SC2031,SC2034  # each test has its own variables, which the helpers read
 
 setup() {
     load ../support/common
@@ -178,4 +179,38 @@ expects_a_conf() {
     build 0 --strict --catalog "$CATALOG"
     sed -i 's/; true//' "$CATALOG"
     build 4 --strict --catalog "$CATALOG"
+}
+
+@test "a list that was cut short fails --strict, though all that it has is expected" {
+    mkdir out
+    project_package a --postinstall 'cd "$INIT_CWD"; n=41; [ ! -e flood ] || n=4100
+        while [ $((n -= 1)) -ge 0 ]; do true >out/f$n; done 2>&-; true'
+    project_write
+    echo '{"version": 1, "packages": {"a": {"ignore": {"write": ["$project/out/"]}}}}' >stockade.json
+    build 0 --strict
+    touch flood
+    run -0 stockade build --force
+    contains "$output" 'Only the first 4096 denials'
+    run -4 stockade build --strict
+}
+
+# real_ignores PROJECT NAME IGNORED
+real_ignores() {
+    real_project "$1"
+    real_allow "$1"
+    run -0 stockade install --frozen --catalog "$CATALOG"
+    contains "$output" "If it works without: stockade ignore $2"
+    stockade ignore "$2"
+    same "$(jq -c ".packages[\"$2\"].ignore" stockade.json)" "$3"
+    build 0 --strict --catalog "$CATALOG" "$2"
+    same "$(result "$2" '[.status, .denied[].expected]')" '["built",true]'
+    real_smoke "$1"
+}
+
+@test "nx passes --strict once its probe is ignored" {
+    real_ignores plain nx '{"read":["$project/nx.json"]}'
+}
+
+@test "msw passes --strict once its listing of the project is ignored" {
+    real_ignores granted msw '{"read":["$project/."]}'
 }
