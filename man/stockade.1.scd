@@ -47,6 +47,8 @@ script, it refuses to run it.
 
 *stockade run* and *stockade exec* pass on the command's status, and use 125 for their own failures.
 
+*stockade runs find* exits with 1 if no install held the package, or with 3 if none did and some record could not be read.
+
 # ENVIRONMENT
 
 *STOCKADE_TIER*
@@ -73,7 +75,7 @@ _stockade.json_
 	The project's grants and refusals.
 
 _$XDG\_STATE\_HOME/stockade_
-	The signing key and the records.
+	The signing key, the records, and the inventories of what was installed.
 
 _$XDG\_CACHE\_HOME/stockade_
 	The build cache. It is safe to delete.

@@ -25,6 +25,14 @@ report_failure() {
     printf '%s\n\n' "**Stockade: $1**" >>"$GITHUB_STEP_SUMMARY"
 }
 
+# An install whose fetch fails prints no result, and has a run all the same.
+mapfile -t runs < <(stockade runs list --json | jq -r '.runs[].id')
+manifest=''
+if ((${#runs[@]})); then
+    manifest=$(stockade runs export "${runs[@]}" --out "$work/evidence" --json | jq -r .manifest)
+    printf '%s\n' "bundle=$work/evidence" "manifest=$manifest" "public-key=$key" >>"$GITHUB_OUTPUT"
+fi
+
 if [[ ! -s $work/result.json ]]; then
     report_failure "The install stopped before any script ran, with status $status."
     exit "$status"
@@ -32,11 +40,6 @@ fi
 jq -r -L "$here" 'include "report"; annotations' "$work/result.json"
 ((status == 0)) || report_failure "The install failed, with status $status."
 
-run=$(jq -r '.record // empty' "$work/result.json") manifest=''
-if [[ -n $run ]]; then
-    manifest=$(stockade runs export "$run" --out "$work/evidence" --json | jq -r .manifest)
-    printf '%s\n' "bundle=$work/evidence" "manifest=$manifest" "public-key=$key" >>"$GITHUB_OUTPUT"
-fi
 jq -r -L "$here" --arg manifest "$manifest" --arg key "$key" 'include "report"; summary($manifest; $key)' \
     "$work/result.json" >>"$GITHUB_STEP_SUMMARY"
 exit "$status"

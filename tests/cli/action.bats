@@ -71,6 +71,7 @@ verify_bundle() {
     run -1 "$REPO/packaging/action/install.sh"
     contains "$output" 'stopped before any script ran'
     contains "$(<"$GITHUB_STEP_SUMMARY")" 'stopped before any script ran'
+    verify_bundle
 }
 
 @test "every line of the arguments counts, and a failure that is no dependency's is shown too" {

@@ -39,7 +39,7 @@ package_state() {
     stockade runs export "$id" --out "$TMPDIR/bundle"
     stockade verify "$TMPDIR/bundle" --key "$TMPDIR/key"
     same "$(jq -rj '.record | .type, " ", .replayed.run // empty' "$TMPDIR/bundle/runs/$id/journal.jsonl")" \
-        "start call intent changes sealed result ${first}end "
+        "start note note call intent changes sealed result ${first}end "
     build 0
     same "$(statuses)" a:up-to-date
 

@@ -178,7 +178,7 @@ scripts() {
     same "$(jq -c .project stockade.json)" '{"unconfined":true}'
     build 0
     contains "$stderr" "package.json prepare (the project's own, unconfined)"
-    same "$(jq .own[0].unconfined <<<"$output") $(records note '.unconfined | [.label, .exit]' | xargs)" \
+    same "$(jq .own[0].unconfined <<<"$output") $(records note '.unconfined // empty | [.label, .exit]' | xargs)" \
         'true [package.json prepare,null] [package.json prepare,0]'
     run ! stockade exec sh -c 'echo exec >>~/.bashrc'
     run -0 stockade explain .

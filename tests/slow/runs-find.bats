@@ -125,3 +125,26 @@ as_a_tool() {
     registry_package create-thing --needs plain --bin create-thing=cli.js --file cli.js '#!/usr/bin/env node'
     each_manager as_a_tool
 }
+
+blocked() {
+    PATH=$FIRST_PATH
+    manager_project "$1" --needs native
+    echo '{"version": 1, "packages": {"plain@2": {"block": true}}}' >stockade.json
+    run -4 stockade install --pm "$PM"
+    same "$(found .outcome plain) $(found '.packages[].scripts' native)" 'refused not-run'
+    run -0 stockade runs find plain
+    contains "$output" '1 install, refused: '
+}
+
+@test "an install that a block refuses after its fetch is found" {
+    each_manager blocked
+}
+
+@test "the Action leaves a bundle of an install that has no scripts" {
+    manager_project npm-11 --needs plain
+    npm install --package-lock-only
+    RUNNER_TEMP=$TMPDIR GITHUB_OUTPUT=$TMPDIR/outputs GITHUB_STEP_SUMMARY=$TMPDIR/summary PATH=${STOCKADE%/*}:$PATH \
+        "$REPO/packaging/action/install.sh"
+    run -0 stockade runs find plain --in "$(sed -n 's/^bundle=//p' "$TMPDIR/outputs")"
+    contains "$output" 'plain was in 1 of the 1 install'
+}

@@ -64,9 +64,9 @@ records() {
     jq -rc --arg type "$2" ".record | select(.type == \$type) | $3" "$STATE/runs/$1.jsonl"
 }
 
-# types ID: the types of its records, on one line.
+# types ID: the types of its records, on one line, less the notes of what an install held.
 types() {
-    jq -rs 'map(.record.type) | join(" ")' "$STATE/runs/$1.jsonl"
+    jq -rs 'map(.record | select(.inventory or .scripts | not) | .type) | join(" ")' "$STATE/runs/$1.jsonl"
 }
 
 last_run() {
