@@ -30,6 +30,8 @@ void compare_manager_code(const struct comparison *comparison);
 void compare_policies(const struct comparison *comparison);
 
 /* For those. */
+/* Sets each release's `repatched`. */
+void compare_patches(const struct comparison *comparison);
 void compare_tell_origin(const struct comparison *comparison, struct release *release, const char *was,
                          const char *now);
 /*

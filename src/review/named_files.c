@@ -6,6 +6,8 @@
 #include "os/json_file.h"
 #include "tree/manifest.h"
 
+#include <string.h>
+
 #define PNPM_SETTINGS "pnpm-workspace.yaml"
 
 /* A setting is a path, or a list of paths or of objects that have one. */
@@ -59,4 +61,30 @@ void named_files_list_approvals(const char *root, struct strv *paths)
     auto_json json_t *manifest = manifest_read_own(root, &broken);
     add_paths(json_object_get(json_object_get(manifest, "pnpm"), key), paths);
     add_from_yaml(root, PNPM_SETTINGS, key, paths);
+}
+
+void named_files_list_patches(const char *root, struct strv *paths, struct strv *keys)
+{
+    struct error broken;
+    auto_json json_t *manifest = manifest_read_own(root, &broken);
+    auto_json json_t *settings = yaml_read_settings(root, PNPM_SETTINGS, &broken);
+    const json_t *const holders[] = {manifest, json_object_get(manifest, "pnpm"), settings}, *path;
+    const char *key;
+    for (size_t i = 0; i < COUNT_OF(holders); i++) {
+        json_object_foreach (json_object_get(holders[i], "patchedDependencies"), key, path) {
+            strv_add(paths, json_string_value(path) ?: "");
+            if (keys)
+                strv_add(keys, key);
+        }
+    }
+}
+
+bool named_files_equal(const char *a, const char *b, const char *path)
+{
+    struct error absent;
+    auto_free char *one = a ? path_join(a, path) : NULL, *other = path_join(b, path);
+    auto_buffer struct buffer first = {0}, second = {0};
+    return one && file_read(AT_FDCWD, one, JSON_MOST_BYTES, &first, &absent) &&
+           file_read(AT_FDCWD, other, JSON_MOST_BYTES, &second, &absent) && first.length == second.length &&
+           memcmp(buffer_text(&first), buffer_text(&second), first.length) == 0;
 }

@@ -87,13 +87,13 @@ static bool loses_checksum(const struct comparison *comparison, const char *was,
     return !now || (strstr(was, "sha512-") && !strstr(now, "sha512-"));
 }
 
-/* A new commit of a repository need not have a new version. */
+/* A new commit of a repository, or an edit of a directory, need not have a new version. */
 static void compare_checksum(const struct comparison *comparison, struct release *release)
 {
     const struct identity *was = &release->former->identity, *now = &release->identity;
     const bool new_commit = str_starts(release->place, "git ") && !release->same;
-    if (release->gained || new_commit || !str_equal(was->version, now->version) ||
-        !str_equal(release->former->place, release->place) ||
+    if (release->gained || new_commit || release_is_directory(release) ||
+        !str_equal(was->version, now->version) || !str_equal(release->former->place, release->place) ||
         !(releases_checksums_differ(was->checksum, now->checksum) ||
           loses_checksum(comparison, was->checksum, now->checksum)))
         return;

@@ -3,12 +3,9 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/manager.h"
-#include "os/json_file.h"
 #include "review/named_files.h"
 #include "tree/manifest.h"
 #include "tree/spec.h"
-
-#include <string.h>
 
 /* What any manager runs of the project's own during an install, beside a dependency's events. */
 static const char *const own_events[] = {"pnpm:devPreinstall", "prepublish",      "preprepare",
@@ -108,13 +105,6 @@ void compare_own_scripts(const struct comparison *comparison)
     }
 }
 
-static bool read_in(const char *root, const char *name, struct buffer *content)
-{
-    struct error absent;
-    auto_free char *path = root ? path_join(root, name) : NULL;
-    return path && file_read(AT_FDCWD, path, JSON_MOST_BYTES, content, &absent);
-}
-
 void compare_manager_code(const struct comparison *comparison)
 {
     const char *old_root = comparison->base->project.root, *root = comparison->work->project.root;
@@ -122,12 +112,9 @@ void compare_manager_code(const struct comparison *comparison)
     if (old_root)
         named_files_list_code(old_root, &before);
     named_files_list_code(root, &after);
-    strv_foreach (name, &after) {
-        auto_buffer struct buffer was = {0}, now = {0};
-        if (read_in(root, name, &now) &&
-            (!strv_has(&before, name) || !read_in(old_root, name, &was) || was.length != now.length ||
-             memcmp(buffer_text(&was), buffer_text(&now), now.length) != 0))
+    strv_foreach (name, &after)
+        if (manager_has_file(root, name) &&
+            !(strv_has(&before, name) && named_files_equal(old_root, root, name)))
             strv_addf(comparison->warnings,
                       "%s is new or changed, and the manager runs it with no jail. Read it.", name);
-    }
 }

@@ -6,7 +6,6 @@
 #include "policy/restriction.h"
 #include "review/grants.h"
 #include "review/releases.h"
-#include "tree/spec.h"
 
 /* Of a release of the working tree's. */
 struct standing {
@@ -50,11 +49,7 @@ static bool compare_block(const struct comparison *comparison, struct release *r
 /* Whether the same content may run other scripts: a directory changes without its lockfile. */
 static bool may_have_other_scripts(const struct release *release)
 {
-    const struct identity *identity = &release->identity;
-    const bool is_directory =
-        identity->kind == SOURCE_LINK ||
-        (identity->kind == SOURCE_FILE && !(identity->source && spec_is_archive(identity->source)));
-    return !release->same || (is_directory && !release->outside) ||
+    return !release->same || release->repatched || (release_is_directory(release) && !release->outside) ||
            (release->former->package->promise == TREE_PROMISES_NONE &&
             release->package->promise != TREE_PROMISES_NONE);
 }
@@ -158,6 +153,12 @@ static bool is_unknown(const struct release *release)
     return release->wanted && release->peek.source == PEEK_UNKNOWN;
 }
 
+/* A linked directory needs no package.json. */
+static bool is_unreadable_directory(const struct release *release)
+{
+    return release->same && release_is_directory(release) && is_unknown(release);
+}
+
 static void tell_unknown(const struct comparison *comparison, const struct release *release, bool ran)
 {
     const bool announced = release->package->promise == TREE_PROMISES_SOME;
@@ -211,7 +212,7 @@ static void compare_package(const struct comparison *comparison, const struct re
         terms_describe(&whole.gained, all_new);
         terms_free(&difference.gained);
     }
-    if (standing.runs && unknown)
+    if (standing.runs && unknown && !(is_unreadable_directory(release) && is_unknown(release->former)))
         tell_unknown(comparison, release, standing.ran);
     /* A package's bins are linked whether or not its scripts run. */
     struct terms *const lists[] = {&difference.gained, &difference.lapsed, &difference.renewed,
@@ -247,6 +248,7 @@ bool compare_packages(const struct comparison *comparison, struct error *err)
     struct side *work = comparison->work;
     struct release *const end = work->releases + work->release_count;
     const bool same_approvals = side_has_same_approvals(comparison->base, work);
+    compare_patches(comparison);
     auto_free bool *examined = mem_alloc(work->release_count, sizeof *examined);
     for (struct release *release = work->releases; release < end; release++) {
         if (compare_block(comparison, release) || !needs_examining(comparison, release, same_approvals))
@@ -260,7 +262,7 @@ bool compare_packages(const struct comparison *comparison, struct error *err)
         return false;
     /* What a release ran before matters only if it runs something now. */
     for (struct release *release = work->releases; release < end; release++)
-        if (release->former && peek_has_scripts(&release->peek) &&
+        if (release->former && (peek_has_scripts(&release->peek) || is_unreadable_directory(release)) &&
             may_run(comparison->base, release->former, true))
             release->former->wanted = true;
     if (!look_up(comparison, comparison->base, err))

@@ -5,6 +5,7 @@
 #include "base/str.h"
 #include "policy/semver.h"
 #include "review/place.h"
+#include "tree/spec.h"
 
 #include <string.h>
 
@@ -32,11 +33,31 @@ static int compare_identities(const struct identity *a, const struct identity *b
                ?: compare_texts(a->source, b->source) ?: compare_texts(a->checksum, b->checksum);
 }
 
+/* Yarn keeps the address of a registry's tarball in the key, if it is not the usual one. */
+static const char *address_in_key(const struct tree_package *package)
+{
+    static const char mark[] = "__archiveUrl=";
+    return str_after(strstr(package->lock_key ?: "", mark) ?: "", mark);
+}
+
+static char *host_of(const struct tree_package *package)
+{
+    const char *encoded = address_in_key(package);
+    auto_free char *address = encoded ? spec_decode(encoded, strcspn(encoded, "&")) : NULL;
+    return package->identity.kind == SOURCE_REGISTRY ? place_host(address ?: package->identity.source) : NULL;
+}
+
+static int compare_releases(const struct tree_package *a, const struct tree_package *b)
+{
+    return compare_identities(&a->identity, &b->identity)
+               ?: compare_texts(address_in_key(a), address_in_key(b));
+}
+
 /* Of the copies of a release, the first is the one that is likeliest to be built. */
 static int compare_packages(const void *first, const void *second)
 {
     const struct tree_package *const *a = first, *const *b = second;
-    return compare_identities(&(*a)->identity, &(*b)->identity)
+    return compare_releases(*a, *b)
                ?: (*b)->has_scripts - (*a)->has_scripts
                ?: (*a)->in_bundle - (*b)->in_bundle
                ?: (*b)->direct - (*a)->direct ?: strcmp((*a)->location, (*b)->location);
@@ -56,14 +77,13 @@ static void list_releases(struct side *side)
     struct release *last = NULL;
     for (size_t i = 0; i < count; i++) {
         const struct identity *identity = &sorted[i]->identity;
-        if (!last || compare_identities(&last->identity, identity) != 0) {
+        if (!last || compare_releases(last->package, sorted[i]) != 0) {
             last = &side->releases[side->release_count++];
             *last = (struct release){.package = sorted[i],
                                      .identity = *identity,
                                      .name = identity_trusted_name(identity),
                                      .place = place_of(sorted[i]),
-                                     .host = identity->kind == SOURCE_REGISTRY ? place_host(identity->source)
-                                                                               : NULL};
+                                     .host = host_of(sorted[i])};
         }
         last->identity.direct |= identity->direct;
         side->release_of[sorted[i] - tree->packages] = last;
@@ -222,6 +242,13 @@ void releases_match(struct side *base, struct side *work)
         now->former = find_former(base, now);
         now->same = now->former && has_same_content(now->former, now);
     }
+}
+
+bool release_is_directory(const struct release *release)
+{
+    const struct identity *identity = &release->identity;
+    return identity->kind == SOURCE_LINK ||
+           (identity->kind == SOURCE_FILE && !spec_is_archive(identity->source ?: ""));
 }
 
 struct change_subject release_subject(const struct release *release)

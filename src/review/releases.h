@@ -11,4 +11,5 @@ void releases_match(struct side *base, struct side *work);
 const struct release *releases_named(const struct side *side, const char *name, size_t *count);
 /* Whether two checksums of one version prove that its content has changed. */
 bool releases_checksums_differ(const char *a, const char *b);
+bool release_is_directory(const struct release *release);
 struct change_subject release_subject(const struct release *release);

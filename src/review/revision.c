@@ -244,6 +244,7 @@ static bool export_named_files(const struct source *source, const char *root, st
     AUTO(wanted_free) struct wanted wanted = {0};
     named_files_list_code(root, &names);
     named_files_list_approvals(root, &names);
+    named_files_list_patches(root, &names, NULL);
     strv_foreach (name, &names) {
         auto_free char *path = path_in_root(source, name);
         if (is_plain_path(source, path))

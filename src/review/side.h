@@ -19,8 +19,9 @@ struct release {
     struct release *former; /* of the working tree's: the base's release that it follows, or NULL */
     bool same;              /* and that one has the same content */
 
-    bool gained; /* a gain has been told of it */
-    bool wanted; /* its scripts are to be looked up */
+    bool repatched; /* the same content has another patch, and one of the two may bear on its scripts */
+    bool gained;    /* a gain has been told of it */
+    bool wanted;    /* its scripts are to be looked up */
     struct peek peek;
 };
 

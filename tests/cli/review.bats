@@ -109,6 +109,61 @@ setup() {
     reviewed 0 --offline
 }
 
+@test "a linked directory that is outside the repository, or has no package.json, is calm once it is locked" {
+    mkdir ../outside bare
+    touch bare/file
+    echo '{"name": "@s/o", "version": "1.0.0", "scripts": {"install": "true"}}' >../outside/package.json
+    commit
+    echo '{"dependencies": {"o": "file:../outside", "b": "file:bare"}}' >package.json
+    echo '{"packages": {"../outside": {}, "bare": {}, "node_modules/o": {"link": true, "resolved": "../outside"},
+        "node_modules/b": {"link": true, "resolved": "bare"}}}' >package-lock.json
+    reviewed 1 --offline
+    contains "$GAINS" 'origin b, origin o@1.0.0, script o@1.0.0'
+    commit
+    reviewed 0 --offline
+    same "$CALM" ''
+}
+
+yarn_locked() {
+    echo '{"packageManager": "yarn@4.9.0", "dependencies": {"a": "1.0.0"}}' >package.json
+    printf '%s\n' '__metadata: {version: 8}' \
+        "\"a@npm:1.0.0\": {version: 1.0.0, resolution: \"a@npm:1.0.0$1\", checksum: $2}" >yarn.lock
+}
+
+@test "under Yarn, an address in the key is an origin, a new format of checksum is none, and a portal has scripts" {
+    yarn_locked '' 10c0/aa
+    commit
+    yarn_locked ::__archiveUrl=https%3A%2F%2Fexample.com%2Fa.tgz 10c0/aa
+    reviewed 1 --offline
+    same "$GAINS" 'origin a@1.0.0'
+    yarn_locked '' 10c0/bb
+    reviewed 1 --offline
+    same "$GAINS" 'origin a@1.0.0, unknown a@1.0.0'
+    yarn_locked '' 11/bb
+    reviewed 1 --offline
+    same "$GAINS" 'unknown a@1.0.0'
+    yarn_locked '' 10c0/aa
+    sed -i 's|}}|, "p": "portal:./p"}}|' package.json
+    mkdir p
+    echo '{"scripts": {"install": "true"}}' >p/package.json
+    reviewed 1 --offline
+    same "$GAINS" 'origin p, script ./p'
+}
+
+@test "a patch that may change the scripts of an unchanged release makes them unknown" {
+    echo '{"dependencies": {"a": "1.0.0"}, "patchedDependencies": {"a@1.0.0": "a.patch"}}' >package.json
+    echo '{"lockfileVersion": 1, "packages": {"a": ["a@1.0.0", "", {}, "sha512-a"]}}' >bun.lock
+    printf '%s\n' '+++ b/index.js' '+one' >a.patch
+    commit
+    echo '+two' >>a.patch
+    reviewed 0 --offline
+    printf '%s\n' '+++ b/package.json' '+"postinstall": "x",' >>a.patch
+    reviewed 1 --offline
+    same "$GAINS" 'unknown a@1.0.0'
+    commit
+    reviewed 0 --offline
+}
+
 # The checkout of a pull request: its merge into a base that has moved on, and no history.
 pull_request() {
     export RUNNER_TEMP=$TMPDIR GITHUB_OUTPUT=$TMPDIR/outputs GITHUB_STEP_SUMMARY=$TMPDIR/summary BASE_SHA HEAD_SHA
