@@ -1,5 +1,6 @@
 #include "tree/impostors.h"
 
+#include "base/mem.h"
 #include "base/str.h"
 #include "tree/override_match.h"
 #include "tree/spec.h"
@@ -50,26 +51,61 @@ static const struct tree_package *doubted_dependency(const struct tree *tree,
     return NULL;
 }
 
-static bool is_installed(const void *context, const struct tree_package *from, const struct tree_edge *edge)
+/* The edges that lead to each installed package, as lists through `next`. An index is one too high: 0 ends.
+ */
+struct dependents {
+    size_t *first; /* for each package */
+    struct dependent {
+        size_t from, next;
+    } * edges;
+    size_t count;
+};
+
+static void dependents_free(struct dependents *dependents)
 {
-    (void)context, (void)from;
-    return edge->to->role == TREE_INSTALLED;
+    free(dependents->first);
+    free(dependents->edges);
 }
 
+static void list_dependents(const struct tree *tree, struct dependents *dependents)
+{
+    dependents->first = mem_alloc(tree->count, sizeof *dependents->first);
+    tree_foreach (from, tree) {
+        for (size_t i = 0; i < from->edge_count; i++) {
+            const struct tree_edge *edge = &from->edges[i];
+            if (!edge->to || edge->to->role != TREE_INSTALLED)
+                continue;
+            size_t *first = &dependents->first[edge->to - tree->packages];
+            *MEM_APPEND(dependents->edges, dependents->count) =
+                (struct dependent){(size_t)(from - tree->packages), *first};
+            *first = dependents->count;
+        }
+    }
+}
+
+/* Each doubt spreads to the packages that need its holder, and that no earlier one has reached. */
 void impostors_mark(struct tree *tree)
 {
-    bool any = false;
-    tree_foreach (package, tree)
-        any = any || doubted_dependency(tree, package);
-    tree_foreach (package, tree) {
-        if (!any || !package->has_scripts || package->identity.kind != SOURCE_REGISTRY)
+    AUTO(dependents_free) struct dependents dependents = {0};
+    auto_free bool *reached = mem_alloc(tree->count, sizeof *reached);
+    auto_free size_t *stack = mem_alloc(tree->count, sizeof *stack);
+    for (size_t start = 0; start < tree->count; start++) {
+        const struct tree_package *doubted =
+            reached[start] ? NULL : doubted_dependency(tree, &tree->packages[start]);
+        if (!doubted)
             continue;
-        auto_free bool *needed = tree_closure(tree, package, is_installed, NULL);
-        const struct tree_package *doubted = NULL;
-        for (size_t i = 0; !doubted && i < tree->count; i++)
-            doubted = needed[i] ? doubted_dependency(tree, &tree->packages[i]) : NULL;
-        auto_free char *label = doubted ? identity_label(&doubted->identity) : NULL;
-        if (doubted)
-            package->identity.doubted_dependency = str_format("%s at %s", label, doubted->location);
+        if (!dependents.first)
+            list_dependents(tree, &dependents);
+        auto_free char *label = identity_label(&doubted->identity);
+        size_t depth = 0;
+        for (reached[stack[depth++] = start] = true; depth;) {
+            const size_t at = stack[--depth];
+            struct tree_package *package = &tree->packages[at];
+            if (package->has_scripts && package->identity.kind == SOURCE_REGISTRY)
+                package->identity.doubted_dependency = str_format("%s at %s", label, doubted->location);
+            for (size_t edge = dependents.first[at]; edge; edge = dependents.edges[edge - 1].next)
+                if (!reached[dependents.edges[edge - 1].from])
+                    reached[stack[depth++] = dependents.edges[edge - 1].from] = true;
+        }
     }
 }

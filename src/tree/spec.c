@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const struct {
@@ -27,7 +28,8 @@ static enum source_kind unaliased_kind(const char *spec)
 {
     spec += strspn(spec, " \t\r\n");
     for (size_t i = 0; i < COUNT_OF(protocols); i++)
-        if (strncasecmp(spec, protocols[i].prefix, strlen(protocols[i].prefix)) == 0)
+        if (tolower((unsigned char)spec[0]) == protocols[i].prefix[0] &&
+            strncasecmp(spec, protocols[i].prefix, strlen(protocols[i].prefix)) == 0)
             return protocols[i].kind;
     if (strpbrk(spec, ":\\"))
         return SOURCE_UNKNOWN;
@@ -43,7 +45,7 @@ char *spec_split(const char *text, const char **rest)
 {
     const char *at = strchrnul(text + (text[0] == '@'), '@');
     *rest = *at ? at + 1 : at;
-    return str_format("%.*s", (int)(at - text), text);
+    return str_copy_n(text, (size_t)(at - text));
 }
 
 static bool is_component(const char *text, size_t length)

@@ -44,14 +44,16 @@ static bool advance(struct source *source, struct error *err)
     return fail_at(source, mark, source->parser.problem ? source->parser.problem : "not YAML", err);
 }
 
+/* libyaml has checked the encoding. */
 static json_t *scalar(const yaml_event_t *event)
 {
     const char *text = (const char *)event->data.scalar.value;
     if (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
-        return json_from_bytes(text);
+        return json_string_nocheck(text);
     if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0)
         return json_boolean(strcasecmp(text, "true") == 0);
-    return !text[0] || str_equal(text, "~") || str_equal(text, "null") ? json_null() : json_from_bytes(text);
+    return !text[0] || str_equal(text, "~") || str_equal(text, "null") ? json_null()
+                                                                       : json_string_nocheck(text);
 }
 
 static json_t *take_node(struct source *source, int depth, struct error *err);
@@ -78,7 +80,7 @@ static bool take_items(struct source *source, json_t *collection, int depth, str
         else if (str_equal(key, "<<"))
             json_object_update_missing(collection, value);
         else
-            json_object_set(collection, key, value);
+            json_object_set_nocheck(collection, key, value);
     }
     return false;
 }

@@ -5,7 +5,6 @@
 #include "managers/bun/bun.h"
 #include "managers/npm/npm.h"
 #include "managers/pnpm/pnpm.h"
-#include "managers/yarn/pnp_map.h"
 #include "managers/yarn/yarn.h"
 
 #include <string.h>
@@ -120,13 +119,11 @@ static const struct peek_way ways[] = {
      .flags = {"--no-audit", "--no-fund", "--no-update-notifier", "--no-bin-links", "--include=optional",
                "--install-strategy=hoisted", "--prefer-offline", "--fetch-retries=0",
                "--fetch-timeout=20000"},
-     .environment = {"npm_config_allow_remote=all", "npm_config_allow_file=all"},
-     .record = NPM_INSTALLED_LOCKFILE},
+     .environment = {"npm_config_allow_remote=all", "npm_config_allow_file=all"}},
     {&pnpm_manager, "pnpm-lock.yaml", write_for_pnpm, .frozen = true,
      .flags = {"--config.node-linker=isolated", "--config.ignore-pnpmfile=true", "--config.optional=true",
                "--config.minimum-release-age=0", "--config.trust-lockfile=true",
-               "--config.update-notifier=false", "--config.fetch-retries=0", "--config.fetch-timeout=20000"},
-     .record = "node_modules/.pnpm/lock.yaml"},
+               "--config.update-notifier=false", "--config.fetch-retries=0", "--config.fetch-timeout=20000"}},
     {&yarn1_manager, "yarn.lock", write_for_yarn1, .frozen = true,
      .flags = {"--non-interactive", "--ignore-engines", "--ignore-platform", "--no-bin-links",
                "--network-timeout=10000"},
@@ -136,7 +133,7 @@ static const struct peek_way ways[] = {
      .environment = {"YARN_NODE_LINKER=node-modules", "YARN_ENABLE_IMMUTABLE_INSTALLS=false",
                      "YARN_CHECKSUM_BEHAVIOR=throw", "YARN_ENABLE_TELEMETRY=false", "YARN_HTTP_RETRY=0",
                      "YARN_HTTP_TIMEOUT=20000", "GITHUB_ACTIONS="},
-     .rewrites_digest = true, .resolves_files = true, .map = PNP_RUNTIME},
+     .rewrites_digest = true, .resolves_files = true},
     {&bun_manager, "bun.lock", write_for_bun, .frozen = true, .flags = {"--linker=hoisted"},
      .environment = {"BUN_CONFIG_HTTP_RETRY_COUNT=0", "BUN_CONFIG_HTTP_IDLE_TIMEOUT=20"},
      .cache_variable = "BUN_INSTALL_CACHE_DIR"},

@@ -37,9 +37,6 @@ struct peek_way {
     bool needs_address;         /* it has no usual one. It sends a login only to the login's own host */
     bool rewrites_digest;       /* it replaces one that it cannot check */
     bool resolves_files;        /* it would fetch the dependencies of a local tarball */
-
-    const char *record; /* the file in which it notes the checksum of what it has unpacked, or NULL */
-    const char *map;    /* the file that stands for a node_modules, or NULL */
 };
 
 const struct peek_way *peek_way_of(const struct manager *manager) __attribute__((returns_nonnull));

@@ -53,6 +53,25 @@ static char *key_without_peers(const json_t *lock, const char *key)
     return bare;
 }
 
+/*
+ * pnpm fetches by the resolution, whatever the key says. With no checksum to show a difference, this is the
+ * source that the resolution names if the key has another; else NULL. The caller frees.
+ */
+static char *other_source(const json_t *resolution, const char *source)
+{
+    const char *tarball = json_text(resolution, "tarball"), *commit = json_text(resolution, "commit"),
+               *directory = json_text(resolution, "directory"), *path = json_text(resolution, "path");
+    auto_free char *inside = str_format("%s%s", path ? "path:" : "", path ?: "");
+    auto_free char *end = commit ? str_format("#%s%s%s", commit, path ? "&" : "", inside) : NULL;
+    auto_free char *named = commit      ? str_format("git+%s%s", json_text(resolution, "repo") ?: "", end)
+                            : directory ? str_format("file:%s", directory)
+                            : tarball   ? str_format("%s%s%s", tarball, path ? "#" : "", inside)
+                                        : NULL;
+    return json_text(resolution, "integrity") || (commit ? str_ends(source, end) : str_equal(source, named))
+               ? NULL
+               : TAKE(named);
+}
+
 static bool describe(const json_t *lock, const char *key, struct identity *identity)
 {
     auto_free char *bare = key_without_peers(lock, key);
@@ -63,8 +82,12 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
     identity->checksum = str_copy(json_text(resolution, "integrity"));
     if (!identity->version)
         identity->version = str_copy(json_text(entry, "version"));
-    if (!identity->source)
-        identity->source = str_copy(json_text(resolution, "tarball"));
+    char *other = identity->source ? other_source(resolution, identity->source)
+                                   : str_copy(json_text(resolution, "tarball"));
+    if (other) {
+        free(identity->source);
+        identity->source = other;
+    }
     if (str_equal(json_text(resolution, "type"), "git") ||
         json_is_true(json_object_get(resolution, "gitHosted")) ||
         (identity->source && str_starts(identity->source, "https://codeload.github.com/")))

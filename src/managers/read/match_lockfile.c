@@ -3,7 +3,6 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "base/strset.h"
 #include "managers/read/scan_modules.h"
 #include "managers/settings.h"
 #include "policy/semver.h"
@@ -316,21 +315,26 @@ static void add_locked_packages(struct match *match, json_t *entries)
 {
     struct reading *reading = match->reading;
     const size_t own = reading->tree->count;
-    auto_strset struct strset keys = {0}; /* of the packages from index `own` on */
+    auto_json json_t *indices = json_object(); /* of the packages, by key */
     const char *key;
-    const json_t *entry;
+    const json_t *entry, *last = NULL;
     json_object_foreach (entries, key, entry) {
         auto_identity struct identity locked = {0};
         if (!match->rules->describe(match->lock, key, &locked) || locked.kind == SOURCE_LINK ||
             !spec_is_name(locked.name))
             continue;
-        auto_free char *location =
-            str_format("node_modules/.locked/%zu/node_modules/%s", reading->tree->count, locked.name);
-        struct tree_package *package = reading_add(reading, location, TREE_INSTALLED);
-        package->identity = locked;
-        package->lock_key = str_copy(key);
-        locked = (struct identity){0};
-        strset_add(&keys, key);
+        /* Yarn 1 has a key for each spec that leads to an entry. */
+        if (entry != last ||
+            !same_package(&locked, &reading->tree->packages[reading->tree->count - 1].identity)) {
+            auto_free char *location =
+                str_format("node_modules/.locked/%zu/node_modules/%s", reading->tree->count, locked.name);
+            struct tree_package *package = reading_add(reading, location, TREE_INSTALLED);
+            package->identity = locked;
+            package->lock_key = str_copy(key);
+            locked = (struct identity){0};
+        }
+        last = entry;
+        json_object_set_new_nocheck(indices, key, json_integer((json_int_t)reading->tree->count - 1));
     }
     for (const struct tree_package *from = reading->tree->packages; from < reading->tree->packages + own;
          from++) {
@@ -340,9 +344,9 @@ static void add_locked_packages(struct match *match, json_t *entries)
             auto_free char *found = match->rules->lookup(&step);
             auto_free char *modules = tree_location_in(from->location, "node_modules");
             auto_free char *link = path_join(modules, from->edges[i].name);
-            const size_t index = found ? strset_find(&keys, found) : STRSET_ABSENT;
-            if (index != STRSET_ABSENT)
-                reading_add_link(reading, link, reading->tree->packages[own + index].location);
+            const json_t *index = found ? json_object_get(indices, found) : NULL;
+            if (index)
+                reading_add_link(reading, link, reading->tree->packages[json_integer_value(index)].location);
         }
     }
 }

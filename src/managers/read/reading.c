@@ -9,7 +9,6 @@
 #include "tree/manifest.h"
 #include "tree/spec.h"
 
-#include <limits.h>
 #include <string.h>
 
 struct tree_package *reading_add(struct reading *reading, const char *location, enum tree_role role)
@@ -64,16 +63,25 @@ json_t *reading_manifest(const struct reading *reading, const char *location, st
     return manifest_read_leniently(path, err);
 }
 
+bool reading_has_file(const struct reading *reading, const char *location, const char *name)
+{
+    auto_free char *path = unpacked_path(reading, location, name);
+    return access(path, F_OK) == 0;
+}
+
+bool reading_needs_prepare(const struct reading *reading, const char *location, const json_t *manifest)
+{
+    const struct manager *manager = reading->project->manager;
+    auto_free char *name = str_format("/%s", json_text(manifest, "main") ?: "index.js");
+    path_clean(name);
+    return manager->prepares && manager->prepares(manifest, reading_has_file(reading, location, name + 1));
+}
+
 void reading_take_scripts(const struct reading *reading, struct tree_package *package, json_t *manifest)
 {
-    auto_free char *gyp = unpacked_path(reading, package->location, "binding.gyp");
-    manifest_add_scripts(package, manifest, access(gyp, F_OK) == 0);
-    if (package->identity.kind == SOURCE_GIT && reading->project->manager->prepares) {
-        auto_free char *name = str_format("/%s", json_text(manifest, "main") ?: "index.js");
-        path_clean(name);
-        auto_free char *entry = unpacked_path(reading, package->location, name + 1);
-        package->needs_prepare = reading->project->manager->prepares(manifest, access(entry, F_OK) == 0);
-    }
+    manifest_add_scripts(package, manifest, reading_has_file(reading, package->location, "binding.gyp"));
+    if (package->identity.kind == SOURCE_GIT)
+        package->needs_prepare = reading_needs_prepare(reading, package->location, manifest);
     if (package->has_scripts || package->needs_prepare || !tree_is_dependency(package))
         package->manifest = json_incref(manifest);
 }
@@ -114,10 +122,9 @@ static int compare_links(const void *a, const void *b)
 
 struct tree_package *reading_resolve(const struct reading *reading, const char *from, const char *name)
 {
-    char candidate[PATH_MAX];
+    auto_free char *candidate = mem_alloc(strlen(from) + sizeof "/node_modules/" + strlen(name), 1);
     for (size_t length = strlen(from);;) {
-        snprintf(candidate, sizeof candidate, "%.*s%snode_modules/%s", (int)length, from, length ? "/" : "",
-                 name);
+        stpcpy(stpcpy(mempcpy(candidate, from, length), length ? "/node_modules/" : "node_modules/"), name);
         struct tree_package *package = tree_find(reading->tree, candidate);
         if (package)
             return package;

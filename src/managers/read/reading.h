@@ -1,4 +1,4 @@
-/* A tree while a manager's reader fills it. Only tree_read.c and the readers need this. */
+/* A tree while a manager's reader fills it. Only tree_read.c, the readers and peek/ need this. */
 #pragma once
 
 #include "managers/formats/lockfile.h"
@@ -35,6 +35,10 @@ bool reading_is_project_dir(const struct reading *reading, const char *location)
 /* A package's package.json as it was unpacked, whatever its scripts did to it. err->code is ENOENT if it has
  * none. */
 json_t *reading_manifest(const struct reading *reading, const char *location, struct error *err);
+/* Whether a package had a file when it was unpacked. */
+bool reading_has_file(const struct reading *reading, const char *location, const char *name);
+/* Whether a git dependency has scripts to run before it is installed. */
+bool reading_needs_prepare(const struct reading *reading, const char *location, const json_t *manifest);
 /*
  * Takes a package's scripts from its package.json, and keeps that file's content if the scripts need it. For
  * a git source, set the kind first.

@@ -12,6 +12,14 @@ static json_t *take_word(const char **at, const char *stops)
         *at = start + strcspn(start, stops);
         return *at > start ? json_stringn(start, (size_t)(*at - start)) : NULL;
     }
+    const char *close = start + 1;
+    while ((unsigned char)*close >= ' ' && *close != '"' && *close != '\\')
+        close++;
+    json_t *plain = *close == '"' ? json_stringn(start + 1, (size_t)(close - start - 1)) : NULL;
+    if (plain) {
+        *at = close + 1;
+        return plain;
+    }
     json_error_t stop;
     json_t *word = json_loads(start, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &stop);
     *at = word ? start + stop.position : start;

@@ -14,7 +14,7 @@
 #include <sys/utsname.h>
 
 #define LOCKFILE "yarn.lock"
-#define STATE_FILE "node_modules/.yarn-state.yml"
+#define ARCHIVE_URL "__archiveUrl="
 
 /*
  * The `lock` in these rules is an index: {"entries": by locator, "descriptors": to locators, "places": to
@@ -58,6 +58,9 @@ static bool describe(const json_t *lock, const char *key, struct identity *ident
     match_describe_locator(plain, identity);
     if (strstr(rest, "#commit="))
         identity->kind = SOURCE_GIT;
+    const char *address = str_after(strstr(parameters ?: "", ARCHIVE_URL) ?: "", ARCHIVE_URL);
+    if (address && !identity->source)
+        identity->source = spec_decode(address, strcspn(address, "&"));
     if (!identity->version)
         identity->version = str_copy(json_text(entry, "version"));
     /* The checksum is of Yarn's own archive, so a prefix tells it from the registry's. A repository's is of
@@ -140,7 +143,7 @@ static bool explain_missing(const struct reading *reading, struct error *err)
 static bool read_modules(struct reading *reading, struct error *err)
 {
     auto_json json_t *state =
-        reading->on_disk ? reading_lockfile(reading, STATE_FILE, yaml_parse, err) : json_object();
+        reading->on_disk ? reading_lockfile(reading, YARN4_STATE_FILE, yaml_parse, err) : json_object();
     if (!state)
         return err->code == ENOENT && explain_missing(reading, err);
     auto_json json_t *lock = read_index(reading, err);
@@ -173,7 +176,7 @@ static bool read_layout(struct reading *reading, struct error *err)
             return false;
         reading->on_disk = false;
     } else if (reading->either) {
-        reading->on_disk = manager_has_file(root, STATE_FILE);
+        reading->on_disk = manager_has_file(root, YARN4_STATE_FILE);
     }
     return read_modules(reading, err);
 }

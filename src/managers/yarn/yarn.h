@@ -6,6 +6,7 @@
 extern const struct manager yarn1_manager, yarn4_manager;
 
 #define YARN1_INTEGRITY_FILE "node_modules/.yarn-integrity"
+#define YARN4_STATE_FILE "node_modules/.yarn-state.yml"
 
 /* Which of the two a project uses. `version` is from "packageManager", or "". */
 const struct manager *yarn_choose(const struct project *project, const char *version);
