@@ -7,7 +7,7 @@
 
 struct comparison {
     struct side *base, *work;
-    const struct catalog *catalog;
+    const struct catalog *catalog, *base_catalog; /* the same, unless the change edits its file */
     const struct policy *outer; /* empty, but for the user's and the machine's. Only their blocks count */
     const char *commit;         /* the base's */
     const char *base_top;       /* the directory that stands for the top of its repository */

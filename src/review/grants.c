@@ -151,7 +151,7 @@ void grants_compare(const struct comparison *comparison, const struct release *r
     if (!former)
         return;
     if (has_scripts)
-        add_from_catalog(&had_from_catalog, comparison->catalog, &base->policy, &former->identity);
+        add_from_catalog(&had_from_catalog, comparison->base_catalog, &base->policy, &former->identity);
     if (str_equal(former->place, release->place))
         add_from_policy(&had, &base->policy, &former->identity);
     add_lapsed_in_base(&had, base, release);
@@ -195,7 +195,7 @@ void grants_tell(struct changes *changes, const struct release *release,
     tell_lapse(changes, release, &difference->lapsed, difference->plainly_renewable,
                "loses its grant in " POLICY_FILE ", which is for another release");
     tell_lapse(changes, release, &difference->withheld, false,
-               "loses a grant of the catalog's, which has not measured this release");
+               "loses a grant that the catalog withholds from this release");
     tell(changes, CHANGE_RENEWED, release, &difference->renewed, "has its grant renewed");
     tell(changes, CHANGE_NAMED_HOST, release, &difference->named_hosts,
          "keeps a host by name, and may now reach it at a private address too");

@@ -5,6 +5,7 @@
 #include "managers/manager.h"
 #include "review/place.h"
 #include "review/releases.h"
+#include "tree/spec.h"
 
 #include <string.h>
 
@@ -126,6 +127,30 @@ static void compare_aliases(const struct comparison *comparison)
     }
 }
 
+/* The package that an override puts in the place of another, or NULL. The caller frees. */
+static char *substitute_of(const struct override *override)
+{
+    auto_free char *name = spec_registry_name("", override->spec);
+    return name && name[0] && !override_names(override, name) ? TAKE(name) : NULL;
+}
+
+static void compare_overrides(const struct comparison *comparison)
+{
+    const struct overrides *was = &comparison->base->tree.overrides, *now = &comparison->work->tree.overrides;
+    auto_strset struct strset known = {0};
+    for (size_t i = 0; i < was->count + now->count; i++) {
+        const struct override *override = i < was->count ? &was->items[i] : &now->items[i - was->count];
+        auto_free char *name = substitute_of(override);
+        auto_free char *meaning = name ? str_format("%s means %s", override->key, name) : NULL;
+        if (!name || !strset_add(&known, meaning) || i < was->count)
+            continue;
+        size_t count;
+        struct release *release = releases_named(comparison->work, name, &count);
+        if (count)
+            compare_tell_origin(comparison, release, "no such override", meaning);
+    }
+}
+
 void compare_origins(const struct comparison *comparison)
 {
     const struct side *work = comparison->work;
@@ -143,4 +168,5 @@ void compare_origins(const struct comparison *comparison)
             compare_checksum(comparison, now);
     }
     compare_aliases(comparison);
+    compare_overrides(comparison);
 }

@@ -66,7 +66,8 @@ static bool needs_examining(const struct comparison *comparison, const struct re
                             bool same_approvals)
 {
     const struct release *former = release->former;
-    return may_have_other_scripts(release) || !same_approvals || release->package->has_scripts ||
+    return may_have_other_scripts(release) || !same_approvals ||
+           comparison->catalog != comparison->base_catalog || release->package->has_scripts ||
            release->identity.direct != former->identity.direct ||
            is_named_in(&comparison->work->policy, release) || is_named_in(&comparison->base->policy, former);
 }
@@ -86,15 +87,16 @@ static struct standing standing_of(const struct comparison *comparison, const st
                              release->former && may_run(comparison->base, release->former, scripts_known)};
 }
 
-/* Whether the catalog gives an unchanged release more than it did, should that have scripts. */
-static bool gains_from_catalog(const struct comparison *comparison, const struct release *release)
+/* Whether the catalog, and so the commands, decide what an unchanged release gains. */
+static bool hangs_on_catalog(const struct comparison *comparison, const struct release *release)
 {
     auto_grant_difference struct grant_difference with = {0};
     grants_compare(comparison, release, true, true, &with);
     auto_grant_difference struct grant_difference without = {0};
     grants_compare(comparison, release, false, true, &without);
+    const bool fewer = with.gained.count < without.gained.count;
     terms_subtract(&with.gained, &without.gained);
-    return with.gained.count > 0;
+    return fewer || with.gained.count;
 }
 
 /* Such a catalog may be part of the change, so its word on a release's scripts does not count. */
@@ -256,7 +258,7 @@ bool compare_packages(const struct comparison *comparison, struct error *err)
         const struct standing standing = standing_of(comparison, release, release->same && !same_approvals);
         examined[release - work->releases] = true;
         release->wanted = standing.runs && (may_have_other_scripts(release) || !standing.ran ||
-                                            gains_from_catalog(comparison, release));
+                                            hangs_on_catalog(comparison, release));
     }
     if (!look_up(comparison, work, err))
         return false;

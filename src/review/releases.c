@@ -132,7 +132,7 @@ static size_t lower_bound(const struct side *side, const struct identity *identi
     return low;
 }
 
-const struct release *releases_named(const struct side *side, const char *name, size_t *count)
+struct release *releases_named(const struct side *side, const char *name, size_t *count)
 {
     auto_free char *copy = str_copy(name);
     const size_t at = lower_bound(side, &(struct identity){.name = copy});

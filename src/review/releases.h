@@ -8,7 +8,7 @@
 /* Fills in both sides' releases, in O(n log n). */
 void releases_match(struct side *base, struct side *work);
 /* The first of the releases of a name, which lie together; and how many they are. */
-const struct release *releases_named(const struct side *side, const char *name, size_t *count);
+struct release *releases_named(const struct side *side, const char *name, size_t *count);
 /* Whether two checksums of one version prove that its content has changed. */
 bool releases_checksums_differ(const char *a, const char *b);
 bool release_is_directory(const struct release *release);

@@ -143,7 +143,8 @@ static void tell_unlocked(const struct comparison *comparison, const struct tree
                           const struct tree_edge *edge, bool as_before)
 {
     auto_free char *file = tree_location_in(from->location, "package.json");
-    if (as_before) {
+    /* A manager may leave out an optional one, and lock an unusual spec in a way of its own. */
+    if (as_before && (edge->kind == TREE_EDGE_OPTIONAL || spec_kind(edge->spec) != SOURCE_REGISTRY)) {
         strv_addf(comparison->warnings, "On both sides, the lockfile lacks the %s that %s asks for.",
                   edge->name, file);
         return;

@@ -6,6 +6,7 @@
 #include "managers/read/reading.h"
 #include "managers/workspaces.h"
 #include "review/compare.h"
+#include "review/named_files.h"
 #include "review/releases.h"
 #include "review/revision.h"
 
@@ -86,6 +87,30 @@ static void read_base(struct review *review, const struct revision *revision, co
     read_own_only(base);
 }
 
+/* Leaves `catalog` with no path, unless the change edits the file of the one in use. */
+static void read_base_catalog(const struct review_request *request, const struct revision *revision,
+                              const struct project *project, struct review *review, struct catalog *catalog)
+{
+    const struct catalog *now = request->catalog;
+    auto_free char *real = now->path ? realpath(now->path, NULL) : NULL;
+    const char *path = real ? path_below(real, project->git_top) : NULL;
+    auto_free char *copy = path ? revision_export_file(revision, project, path, request->offline) : NULL;
+    struct error cause;
+    if (!copy || named_files_equal(revision->dir.path, project->git_top, path))
+        return;
+    if (!catalog_load(catalog, copy, &cause))
+        tell_unreadable(review, revision, path, &cause);
+    static const char *const shared[] = {"baseline", "env"};
+    for (size_t i = 0; i < COUNT_OF(shared); i++) {
+        const json_t *given = json_object_get(now->root, shared[i]);
+        if (json_array_size(given) && !json_equal(given, json_object_get(catalog->root, shared[i])))
+            change_add_detail(changes_add(&review->changes, CHANGE_GRANT,
+                                          (struct change_subject){.name = path},
+                                          "changes what every script gets"),
+                              "see", shared[i]);
+    }
+}
+
 bool review_run(const struct review_request *request, struct review *review, struct error *err)
 {
     auto_user_dirs struct user_dirs user_dirs = {0};
@@ -102,10 +127,14 @@ bool review_run(const struct review_request *request, struct review *review, str
     review->commit = str_copy(revision.commit);
     strv_add_all(&review->warnings, &work.project.warnings);
     read_base(review, &revision, &work, &base);
+    auto_catalog struct catalog base_catalog = {0};
+    read_base_catalog(request, &revision, &work.project, review, &base_catalog);
     releases_match(&base, &work);
     const struct comparison comparison = {.base = &base,
                                           .work = &work,
                                           .catalog = request->catalog,
+                                          .base_catalog =
+                                              base_catalog.path ? &base_catalog : request->catalog,
                                           .outer = &outer,
                                           .commit = revision.commit,
                                           .base_top = revision.dir.path,

@@ -272,6 +272,19 @@ bool revision_export(struct revision *revision, const struct project *project, c
            export_named_files(&source, revision->root, err);
 }
 
+char *revision_export_file(const struct revision *revision, const struct project *project, const char *path,
+                           bool offline)
+{
+    const struct source source = {project->git_top, revision->commit, revision->dir.path, NULL, offline};
+    AUTO(wanted_free) struct wanted wanted = {0};
+    struct error lacking;
+    if (is_plain_path(&source, path))
+        want_by_path(&source, path, &wanted);
+    return write_blobs(&source, &wanted, &lacking) && manager_has_file(source.into, path)
+               ? path_join(source.into, path)
+               : NULL;
+}
+
 void revision_free(struct revision *revision)
 {
     free(revision->commit);

@@ -19,4 +19,7 @@ struct revision {
 /* With `offline`, a partial clone fetches nothing. An unknown `name`, or no repository, is ERROR_INPUT. */
 bool revision_export(struct revision *revision, const struct project *project, const char *name, bool offline,
                      struct error *err);
+/* The copy of one more file, by its path from the top; NULL if the revision lacks it. The caller frees. */
+char *revision_export_file(const struct revision *revision, const struct project *project, const char *path,
+                           bool offline);
 void revision_free(struct revision *revision);

@@ -21,7 +21,7 @@ static const struct {
     [TERM_ANY_HOST] = {"connect", "--any-host"},
     [TERM_HOST] = {"connect", "--host"},
     [TERM_PUBLIC_HOST] = {"connect", "--host"},
-    [TERM_ENV] = {"see", "--env"},
+    [TERM_ENV] = {"env", "--env"},
     [TERM_BIN] = {"bin", "--bin"},
 };
 

@@ -124,6 +124,16 @@ setup() {
     same "$CALM" ''
 }
 
+@test "a catalog of the repository's is compared with the revision's copy" {
+    locked 'a@1.0.0 {"hasInstallScript": true}'
+    echo '{"packages": {"a": {"default": {"env": ["A"]}}}}' >catalog.json
+    commit
+    reviewed 0 --offline --catalog catalog.json
+    echo '{"env": [{"name": "B", "value": "1"}], "packages": {"a": {"default": {"network": true}}}}' >catalog.json
+    reviewed 1 --offline --catalog catalog.json
+    same "$GAINS" 'grant a@1.0.0, grant catalog.json, unknown a@1.0.0'
+}
+
 yarn_locked() {
     echo '{"packageManager": "yarn@4.9.0", "dependencies": {"a": "1.0.0"}}' >package.json
     printf '%s\n' '__metadata: {version: 8}' \

@@ -4,7 +4,9 @@
 
 setup_file() {
     load ../support/registry
+    load ../support/git
     registry_start
+    git_host_start
     registry_package quiet@1.0.0 --needs inner=1.0.0
     registry_package quiet@1.0.1 --needs inner=1.0.1
     registry_package quiet@1.0.2 --needs inner=1.0.2
@@ -26,6 +28,7 @@ setup() {
     load ../support/common
     load ../support/registry
     load ../support/managers
+    load ../support/git
     load ../support/review
     common_setup
 }
@@ -127,6 +130,48 @@ origins() {
 
 @test "an alias, a local package and a lockfile that is out of date are told" {
     each_manager origins
+}
+
+overrides() {
+    begin "$1"
+    case $1 in
+    npm-*) merge '{"overrides": {"inner": "npm:other@2.0.0"}}' && rm package-lock.json ;;
+    pnpm-9) merge '{"pnpm": {"overrides": {"inner": "npm:other@2.0.0"}}}' ;;
+    pnpm-*) echo 'overrides: {inner: "npm:other@2.0.0"}' >>pnpm-workspace.yaml ;;
+    *) merge '{"resolutions": {"inner": "npm:other@2.0.0"}}' ;;
+    esac
+    lock
+    reviewed 1
+    same "$GAINS" 'origin other@2.0.0'
+    commit
+    reviewed 0
+}
+
+@test "an override that puts another package in an indirect dependency's place is an origin" {
+    each_manager overrides
+}
+
+repositories() {
+    git_host_use
+    begin "$1"
+    repository quiet
+    lock "quiet=$SPEC#$(git -C "$REPOSITORY" rev-parse HEAD)"
+    reviewed 1
+    same "${GAINS%@*}" 'origin quiet'
+    commit
+    touch "$REPOSITORY/more"
+    repository_commit "$REPOSITORY"
+    lock "quiet=$SPEC#$(git -C "$REPOSITORY" rev-parse HEAD)"
+    reviewed 0
+    package_make "$REPOSITORY" quiet --postinstall true
+    repository_commit "$REPOSITORY"
+    lock "quiet=$SPEC#$(git -C "$REPOSITORY" rev-parse HEAD)"
+    reviewed 1
+    same "${GAINS%@*}" 'script quiet'
+}
+
+@test "a move to git is an origin, and a new commit is calm until it has a script" {
+    each_manager repositories
 }
 
 workspaces() {

@@ -275,6 +275,7 @@ UNIT_TEST(the_catalogs_grant_is_gained_or_withheld)
           {{"c@1.0.0" SCRIPT}, {"c@0.9.0" SCRIPT}, "updated c@0.9.0"},
           {{"c@1.0.0" SCRIPT}, {"c@1.0.1" SCRIPT}, "lapse c@1.0.1 (stockade allow c --write .), unknown c@1.0.1"},
           {{"c@1.0.0" SCRIPT}, {"c@1.0.1" SCRIPT, ENTRY("c", "'allow':[" BOUND("c", "1.0.1", WRITE("$project/")) "]")}, "unknown c@1.0.1, renewed c@1.0.1"},
+          {{"c@1.0.0" SCRIPT}, {"c@1.0.0" SCRIPT, ENTRY("c", "'allow':[" BOUND("c", "1.0.0", WRITE("$project/a/")) "]")}, "renewed c@1.0.0"},
           {{"h@1.0.0" SCRIPT, ENTRY("h", "'deny':'catalog'")}, {"h@1.0.0" SCRIPT}, "grant h@1.0.0, restriction h"});
 }
 
@@ -318,6 +319,8 @@ UNIT_TEST(another_origin_is_a_gain_without_any_script)
 UNIT_TEST(what_cannot_be_told_is_unknown)
 {
     CHECK({{"a@1.0.0"}, {"a@1.0.0", NULL, "'dependencies':{'b':'1'}"}, "unknown b"},
+          {{"a@1.0.0 {'spec':'^2'}"}, {"a@1.0.0 {'spec':'^2'}"}, "unknown a"},
+          {{NULL, NULL, "'optionalDependencies':{'b':'1'}"}, {NULL, NULL, "'optionalDependencies':{'b':'1'}"}, ""},
           {{"a@1.0.0"}, {"a@1.0.0 {'spec':'^2'}"}, "unknown a"},
           {{"a@1.0.0"}, {"a@1.0.0 {'spec':'~1.0'}", NULL, "'peerDependencies':{'b':'1'}"}, ""},
           {{.file = "repository/package-lock.json", .text = "{"}, {"a@1.0.0"}, "unknown ., added a@1.0.0"},
