@@ -167,9 +167,10 @@ static void tell_unknown(const struct comparison *comparison, const struct relea
     const bool gains = announced && (!ran || release->former->package->promise == TREE_PROMISES_NONE);
     struct change *change =
         changes_add(comparison->changes, gains ? CHANGE_SCRIPT : CHANGE_UNKNOWN, release_subject(release),
-                    gains       ? "gains a script, whose commands are unknown"
-                    : announced ? "has scripts, whose commands are unknown"
-                                : "may have scripts: that is unknown");
+                    gains && !release->former ? "is new, and has scripts whose commands are unknown"
+                    : gains                   ? "gains a script, whose commands are unknown"
+                    : announced               ? "has scripts, whose commands are unknown"
+                                              : "may have scripts: that is unknown");
     change_add_detail(change, "because", release->peek.why ?: "nothing tells");
 }
 

@@ -12,6 +12,10 @@
 
 #define WORKSPACE "a workspace"
 
+enum {
+    COMMIT_DIGITS = 40
+};
+
 /* One side, with what its requests are looked up in. */
 struct index {
     const struct side *side;
@@ -70,19 +74,28 @@ static bool is_overridden(const struct tree *tree, const char *name)
     return false;
 }
 
+/* Each manager writes a path or a tarball's address in its own way, so those are compared loosely. */
+static bool is_at_address(const struct release *release, const struct tree_package *from, const char *spec)
+{
+    auto_free char *place = place_of_spec(spec, from->location);
+    const struct identity *identity = &release->identity;
+    const char *mark = strchr(spec, '#');
+    const bool pinned =
+        mark && strlen(mark + 1) == COMMIT_DIGITS && strspn(mark + 1, "0123456789abcdef") == COMMIT_DIGITS;
+    const enum source_kind kind = spec_kind(spec);
+    if (kind == SOURCE_GIT)
+        return str_equal(place, release->place) && (!pinned || strstr(identity->source ?: "", mark + 1));
+    if (kind == SOURCE_TARBALL)
+        return identity->kind != SOURCE_FILE && (identity->kind != SOURCE_REGISTRY || release->host);
+    return kind != SOURCE_FILE || str_starts(release->place, "file ");
+}
+
 static bool is_answer(const struct release *release, const struct tree_package *from,
                       const struct tree_edge *edge)
 {
     auto_free char *asked = spec_registry_name(edge->name, edge->spec);
-    if (!asked) {
-        auto_free char *place = place_of_spec(edge->spec, from->location);
-        const enum source_kind kind = spec_kind(edge->spec);
-        /* Each manager writes an address in its own way. */
-        return kind == SOURCE_UNKNOWN || kind == SOURCE_LINK || str_equal(place, release->place) ||
-               (kind == SOURCE_FILE ? str_starts(release->place, "file ")
-                                    : kind == SOURCE_TARBALL && release->identity.kind != SOURCE_FILE &&
-                                          (release->identity.kind != SOURCE_REGISTRY || release->host));
-    }
+    if (!asked)
+        return is_at_address(release, from, edge->spec);
     const char *range = str_after(edge->spec, "npm:") ?: edge->spec, *version = release->identity.version;
     if (!semver_is_range(range) && str_starts(edge->spec, "npm:"))
         free(spec_split(range, &range));

@@ -151,21 +151,28 @@ overrides() {
     each_manager overrides
 }
 
+# npm keeps the commit that it has locked.
+lock_commit() {
+    rm -f package-lock.json
+    lock "quiet=$SPEC#$(git -C "$REPOSITORY" rev-parse HEAD)"
+}
+
 repositories() {
     git_host_use
     begin "$1"
     repository quiet
-    lock "quiet=$SPEC#$(git -C "$REPOSITORY" rev-parse HEAD)"
+    lock_commit
     reviewed 1
     same "${GAINS%@*}" 'origin quiet'
     commit
     touch "$REPOSITORY/more"
     repository_commit "$REPOSITORY"
-    lock "quiet=$SPEC#$(git -C "$REPOSITORY" rev-parse HEAD)"
+    lock_commit
     reviewed 0
+    contains "$CALM" 'updated quiet'
     package_make "$REPOSITORY" quiet --postinstall true
     repository_commit "$REPOSITORY"
-    lock "quiet=$SPEC#$(git -C "$REPOSITORY" rev-parse HEAD)"
+    lock_commit
     reviewed 1
     same "${GAINS%@*}" 'script quiet'
 }

@@ -321,6 +321,8 @@ UNIT_TEST(what_cannot_be_told_is_unknown)
     CHECK({{"a@1.0.0"}, {"a@1.0.0", NULL, "'dependencies':{'b':'1'}"}, "unknown b"},
           {{"a@1.0.0 {'spec':'^2'}"}, {"a@1.0.0 {'spec':'^2'}"}, "unknown a"},
           {{NULL, NULL, "'optionalDependencies':{'b':'1'}"}, {NULL, NULL, "'optionalDependencies':{'b':'1'}"}, ""},
+          {{"a@1.0.0" FROM("github:o/a#1")},
+           {"a@1.0.0" FROM("github:o/a#1"), NULL, "'dependencies':{'a':'github:o/a#0123456789012345678901234567890123456789'}"}, "unknown a"},
           {{"a@1.0.0"}, {"a@1.0.0 {'spec':'^2'}"}, "unknown a"},
           {{"a@1.0.0"}, {"a@1.0.0 {'spec':'~1.0'}", NULL, "'peerDependencies':{'b':'1'}"}, ""},
           {{.file = "repository/package-lock.json", .text = "{"}, {"a@1.0.0"}, "unknown ., added a@1.0.0"},
