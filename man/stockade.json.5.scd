@@ -42,7 +42,7 @@ What any of the three files forbids stands.
 	*"scripts"* skips the package's scripts. *"catalog"* runs them without its catalog entry.
 
 *block*
-	*true* refuses any install that holds the package.
+	*true* refuses any install that holds the package, with exit code 4, and removes its files. *stockade block* writes it.
 
 *ignore*
 	The denials that are expected, which *stockade ignore* writes: lists of paths under *read* and *write*, and of *hosts*.

@@ -7,6 +7,7 @@
 #include "managers/project.h"
 #include "policy/anchor.h"
 #include "policy/cache_variables.h"
+#include "policy/policy.h"
 #include "toolchain/toolchain.h"
 #include "tree/tree.h"
 
@@ -14,6 +15,7 @@
 struct script_context {
     const struct project *project;
     const struct tree *tree;
+    const struct policy *policy; /* the caller sets it, where a git dependency may be prepared */
     const struct user_dirs *user_dirs;
     enum install_kind kind;
     const struct manager_lifecycle *lifecycle;

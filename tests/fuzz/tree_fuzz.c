@@ -6,6 +6,8 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/block/chain.h"
+#include "managers/block/edges.h"
 #include "managers/tree_read.h"
 #include "os/dir.h"
 #include "os/file.h"
@@ -40,6 +42,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     auto_tree struct tree tree = {0};
     if (project_find(dir, NULL, &project, &err) &&
         tree_read(&project, &(struct tree_options){.mode = TREE_LOCKED}, &tree, &err)) {
+        block_edges_connect(&project, &tree);
+        AUTO(block_chains_free) struct block_chains chains = {0};
+        block_chains_add(&chains, &tree, &tree.packages[tree.count - 1], NULL);
         tree_foreach (package, &tree) {
             FUZZ_REQUIRE(package->identity.name && package->alias &&
                          tree_find(&tree, package->location) == package);

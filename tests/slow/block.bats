@@ -2,6 +2,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031  # scripts have variables; helpers read output
 load ../support/common
 load ../support/block
+load ../support/git
 load ../support/global
 load ../support/managers
 load ../support/registry
@@ -79,4 +80,22 @@ each_version() {
 
 @test "a global install is refused, and leaves no command" {
     each_version 'npm-11 pnpm-10 pnpm-12 yarn-1 bun-1' 'npm-10 npm-12 pnpm-9 pnpm-11' refuses_a_global_package
+}
+
+@test "init's hook refuses too, and lets the release be removed" {
+    each_version 'npm-11 pnpm-12 yarn-1 yarn-4 bun-1' 'npm-10 npm-12 pnpm-9 pnpm-10 pnpm-11 yarn-3' refuses_through_the_hook
+}
+
+@test "pnpm deploy and pnpm fetch are refused" {
+    each_version pnpm-12 'pnpm-9 pnpm-10 pnpm-11' refuses_a_deploy
+}
+
+@test "a repository is refused for what it calls itself, and for what it needs to be prepared" {
+    registry_start
+    git_host_start
+    each_version 'npm-11 pnpm-12 yarn-1 yarn-4 bun-1' 'npm-10 npm-12 pnpm-9 pnpm-10 pnpm-11 yarn-3' refuses_a_repository
+}
+
+@test "a map that would load it from the global cache is removed, even if the tree cannot be read" {
+    each_version yarn-4-pnp yarn-3-pnp unloads_a_map_that_cannot_be_read
 }

@@ -163,7 +163,7 @@ ways_out_work() {
         update) run -0 $(advice 'To update') ;;
         remove) run -0 $(advice 'To do without') ;;
         audit) run -0 npm audit fix ;;
-        edit) merge '{"dependencies": {"app": "npm:other@1"}}' && run -0 stockade install ;;
+        edit) sed -i 's/"app"/"other"/' package.json && run -0 stockade install ;;
         override) override "$1" && run -0 "$PM" install ;;
         esac
         never_fetched
@@ -310,4 +310,71 @@ refuses_a_global_package() {
     run -0 stockade block bad@1.0.0 --remove
     run -0 global add thing
     run -0 thing
+}
+
+# With init's hook, and no shims.
+refuses_through_the_hook() {
+    local shims
+    block_project "$1" --needs app
+    shims=$SHIMS
+    mkdir "$HOME/bin" && ln -s "$STOCKADE" "$HOME/bin/stockade"
+    PATH=$HOME/bin:${PATH#"$shims":}
+    run -0 stockade install --pm "$PM"
+    run -0 stockade init
+    run -0 stockade block bad@1.0.0
+    as_cloned
+    run ! "$PM" install
+    contains "$output" 'bad@1.0.0 is blocked by'
+    [[ $PM == npm ]] || never_fetched
+    leaves_nothing
+    run -0 "$PM" remove app
+    run -0 "$PM" install
+}
+
+refuses_a_deploy() {
+    registry_package carrier --file node_modules/bad/package.json '{"name": "bad", "version": "1.0.0"}' \
+        --file node_modules/bad/index.js MALICE --manifest '{"bundleDependencies": ["bad"]}'
+    block_project "$1"
+    printf '%s\n' 'packages: [api]' 'injectWorkspacePackages: true' >>pnpm-workspace.yaml
+    package_make api api --needs carrier
+    run -0 pnpm install --lockfile-only
+    run -0 stockade block bad
+    refused pnpm --filter api deploy out
+    refused pnpm --filter api deploy second --ignore-scripts
+    refused pnpm fetch
+    leaves_nothing
+    package_make api api --needs app
+    run -0 pnpm install --lockfile-only
+    as_cloned
+    refused pnpm --filter api deploy third
+    refused pnpm fetch
+    never_fetched
+}
+
+refuses_a_repository() {
+    git_host_use
+    repository bad --file index.js MALICE
+    block_project "$1" --needs other
+    [[ $PM != bun ]] || merge '{"trustedDependencies": ["repo"]}'
+    run -0 "$PM" install
+    run -0 stockade block bad@1.0.0
+    refused "$PM" add "innocent@$SPEC"
+    leaves_nothing
+    # Bun fetches no devDependency of a repository's.
+    [[ $PM != bun ]] || return 0
+    repository repo --prepare true --manifest '{"devDependencies": {"bad": "1.0.0"}}'
+    refused "$PM" add "repo@$SPEC"
+    leaves_nothing
+}
+
+# As in a clone whose map is committed, and whose unplugged packages are not.
+unloads_a_map_that_cannot_be_read() {
+    block_project "$1" --needs app --needs native
+    echo 'enableGlobalCache: true' >>.yarnrc.yml
+    run -0 yarn install
+    rm -r .yarn/unplugged
+    same "$(loads app)" MALICE
+    run -0 stockade block bad
+    refused yarn install
+    run ! loads app
 }

@@ -86,7 +86,7 @@ static bool refuse(struct build_session *session, struct block_findings *finding
                           : had_files                    ? " The blocked files are removed."
                                                          : "";
     auto_free char *list = strv_join(&labels, ", ");
-    return error_refuse(err, "refused, since this would install %.1500s. No dependency's script has run.%s",
+    return error_refuse(err, "refused, since the install holds %.1500s. No dependency's script has run.%s",
                         list, outcome);
 }
 

@@ -122,6 +122,7 @@ static void open_context(struct build_session *session)
     if (!session->context.tree)
         script_context_open(&session->context, session->project, &session->tree, session->own.kind,
                             &session->user_dirs);
+    session->context.policy = &session->policy;
 }
 
 /* A staged copy is its maker's. Left as root's, it would lock the tree's owner out of the next install. */

@@ -57,6 +57,7 @@ static bool pack_one(struct packing_fetch *packing, const struct yarn_pack *pack
         return false;
     auto_script_context struct script_context context;
     script_context_open(&context, packing->project, &tree, INSTALL_PLAIN, packing->user_dirs);
+    context.policy = packing->terms->policy;
     const struct fetch_facts no_fetch = {0};
     struct job_terms terms = *packing->terms;
     terms.context = &context;

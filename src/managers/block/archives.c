@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/formats/zip.h"
+#include "managers/yarn/pnp_map.h"
 #include "managers/yarn/settings_modern.h"
 #include "managers/yarn/yarn.h"
 #include "os/dir.h"
@@ -74,10 +75,32 @@ void block_archives_visit(const struct project *project, const struct strv *name
             strv_foreach (name, names) {
                 if (!may_hold(file, name))
                     continue;
-                auto_free char *path = path_join(cache, file), *place = tree_location_in(location, file);
+                auto_free char *path = path_join(cache, file);
                 auto_json json_t *manifests = block_archive_manifests(path, name);
-                visit(context, place, manifests);
+                visit(context, path, manifests);
             }
         }
+    }
+}
+
+void block_archives_visit_mapped(const struct project *project, block_archive_visitor *visit, void *context)
+{
+    static const char inside[] = ".zip/node_modules/";
+    auto_pnp_map struct pnp_map map = {0};
+    struct error absent; /* or Node cannot load it either */
+    if (!pnp_map_read(&map, project->root, &absent))
+        return;
+    const char *locator;
+    const json_t *package;
+    json_object_foreach (map.packages, locator, package) {
+        auto_free char *location = pnp_map_location(package), *real = pnp_map_real_location(location),
+                       *path = path_join(project->root, real);
+        path_clean(path);
+        char *end = strstr(path, inside);
+        if (!end)
+            continue;
+        end[strlen(".zip")] = '\0';
+        auto_json json_t *manifests = block_archive_manifests(path, end + strlen(inside));
+        visit(context, path, manifests);
     }
 }

@@ -144,22 +144,28 @@ static void check_directory(const struct search *search, const char *location)
         add_installed(search, &verdict, package, package && !str_equal(top, location));
 }
 
-static void check_archive(const struct search *search, const struct tree_package *package)
+/* `package` may be NULL. An archive that is not `used` is a leftover. */
+static void check_archive(const struct search *search, const char *archive, const json_t *manifests,
+                          const struct tree_package *package, bool used)
 {
-    auto_json json_t *manifests = block_archive_manifests(package->archive, package->identity.name);
     bool blocked = false;
     for (size_t i = 0; i == 0 || i < json_array_size(manifests); i++) {
-        struct verdict verdict = i ? (struct verdict){0} : judge_entry(search, package);
+        struct verdict verdict = package && i == 0 ? judge_entry(search, package) : (struct verdict){0};
         if (!verdict.rule.entry)
             verdict = judge_manifest(search, json_array_get(manifests, i));
-        if (verdict.rule.entry)
+        if (verdict.rule.entry && used)
             add_installed(search, &verdict, package, i > 0);
         blocked |= verdict.rule.entry != NULL;
     }
-    const char *location = path_below(package->archive, search->project->root);
+    const char *location = path_below(archive, search->project->root);
     if (blocked)
         strv_add(location ? &search->findings->files : &search->findings->shared_archives,
-                 location ?: package->archive);
+                 location ?: archive);
+}
+
+static void check_mapped(void *context, const char *archive, const json_t *manifests)
+{
+    check_archive(context, archive, manifests, NULL, true);
 }
 
 /* The names that an archive with a blocked release may be under. */
@@ -181,18 +187,10 @@ static void list_suspects(const struct search *search, struct strv *names)
 }
 
 /* Yarn keeps an archive of what it has unpacked too, and of what it has fetched for a failed install. */
-static void check_cached(void *context, const char *location, const json_t *manifests)
+static void check_cached(void *context, const char *archive, const json_t *manifests)
 {
     const struct search *search = context;
-    auto_free char *path = path_join(search->project->root, location);
-    for (size_t i = 0; i < json_array_size(manifests); i++) {
-        const struct verdict verdict = judge_manifest(search, json_array_get(manifests, i));
-        if (!verdict.rule.entry)
-            continue;
-        strv_add(&search->findings->files, location);
-        if (block_is_new(path, search->began))
-            add_installed(search, &verdict, NULL, i > 0);
-    }
+    check_archive(search, archive, manifests, NULL, block_is_new(archive, search->began));
 }
 
 bool block_find_installed(const struct project *project, const struct policy *policy, const struct tree *tree,
@@ -202,9 +200,15 @@ bool block_find_installed(const struct project *project, const struct policy *po
     const bool surveyed = block_survey_take(&findings->survey, project, tree, err);
     strv_foreach (location, &findings->survey.packages)
         check_directory(&search, location);
-    for (size_t i = 0; tree && i < tree->count; i++)
-        if (tree->packages[i].archive)
-            check_archive(&search, &tree->packages[i]);
+    for (size_t i = 0; tree && i < tree->count; i++) {
+        const struct tree_package *package = &tree->packages[i];
+        if (!package->archive)
+            continue;
+        auto_json json_t *manifests = block_archive_manifests(package->archive, package->identity.name);
+        check_archive(&search, package->archive, manifests, package, true);
+    }
+    if (!tree)
+        block_archives_visit_mapped(project, check_mapped, &search);
     auto_strv struct strv suspects = {0};
     list_suspects(&search, &suspects);
     block_archives_visit(project, &suspects, check_cached, &search);

@@ -30,27 +30,31 @@ struct example {
     "'" version "':{'integrity':'sha512-" name version "','scripts':{" scripts "}}"
 #define ONE "'install':'one'"
 static const char catalog_text[] =
-    "{'packages':{'s':{'default':{},'measured':{" MEASURED("s", "1.0.0", ONE) "," MEASURED("s", "1.0.1", ONE) "," MEASURED("s", "1.0.2", "'install':'two'") "," MEASURED(
-        "s",
-        "1.0.3", ONE ",'postinstall':'more'") "," MEASURED("s", "2.0.1",
-                                                           ONE) "}},'c':{'default':{'write':{'project':true}}"
-                                                                ",'versions':{'<1.0.0':{}},'measured':"
-                                                                "{" MEASURED("c", "0.9.0",
-                                                                             ONE) "," MEASURED("c", "1.0.0",
-                                                                                               ONE) "}},'h':{"
-                                                                                                    "'default"
-                                                                                                    "':{'"
-                                                                                                    "network'"
-                                                                                                    ":true,'"
-                                                                                                    "hosts':["
-                                                                                                    "'cdn."
-                                                                                                    "example."
-                                                                                                    "com']},'"
-                                                                                                    "measured"
-                                                                                                    "':"
-                                                                                                    "{" MEASURED("h",
-                                                                                                                 "1.0.0",
-                                                                                                                 ONE) "}}}}";
+    "{'packages':{'s':{'default':{},'measured':{" MEASURED("s", "1.0.0", ONE) "," MEASURED("s", "1.0.1", ONE) "," MEASURED(
+        "s", "1.0.2",
+        "'install':'two'") "," MEASURED("s", "1.0.3",
+                                        ONE
+                                        ",'postinstall':'more'") "," MEASURED("s", "2.0.1",
+                                                                              ONE) "}},'c':{'default':{'"
+                                                                                   "write':{'project':true}}"
+                                                                                   ",'versions':{'<1.0.0':{}}"
+                                                                                   ",'measured':"
+                                                                                   "{" MEASURED("c", "0.9.0", ONE) "," MEASURED(
+                                                                                       "c", "1.0.0",
+                                                                                       ONE) "}},'h':{"
+                                                                                            "'default"
+                                                                                            "':{'"
+                                                                                            "network'"
+                                                                                            ":true,'"
+                                                                                            "hosts':["
+                                                                                            "'cdn."
+                                                                                            "example."
+                                                                                            "com']},'"
+                                                                                            "measured"
+                                                                                            "':"
+                                                                                            "{" MEASURED(
+                                                                                                "h", "1.0.0",
+                                                                                                ONE) "}}}}";
 
 #define SCRIPT " {'hasInstallScript':true}"
 #define S(version) "s@" version SCRIPT
