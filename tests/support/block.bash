@@ -186,6 +186,8 @@ upgrades_in_place() {
     run -0 $(advice 'To take another' | sed s/VERSION/1.0.1/)
     same "$(loads bad)" fixed
     same "$(loads native)" "$built"
+    # Bun keeps the link of a command that the new version lacks.
+    [[ $PM != bun ]] || rm -f node_modules/.bin/bad
     leaves_nothing
 }
 
