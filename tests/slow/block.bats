@@ -34,6 +34,10 @@ each_layout() {
     each_layout refuses_before_the_fetch
 }
 
+@test "every command that would keep it is refused, and fetches nothing" {
+    each_layout refuses_what_would_keep_it
+}
+
 @test "an earlier install's copy goes, and comes back once the block is lifted" {
     each_layout clears_an_earlier_install
 }

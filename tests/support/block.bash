@@ -93,6 +93,33 @@ refuses_before_the_fetch() {
     same "$(cat package.json "$(lockfile)")" "$before"
 }
 
+refuses_what_would_keep_it() {
+    local command commands
+    case $1 in
+    npm-*) commands='ci,update other,uninstall other,dedupe,prune,audit fix,rebuild,install --omit=dev' ;;
+    pnpm-*) commands='update other,remove other,dedupe,prune,rebuild,install --prod' ;;
+    yarn-1) commands='upgrade other,remove other,install --audit,install --production' ;;
+    yarn-*) commands='up other,remove other,dedupe,rebuild' ;;
+    bun-*) commands='ci,update other,remove other,dedupe,audit fix,install --production' ;;
+    esac
+    block_project "$1" --needs other --manifest '{"private": true, "devDependencies": {"app": "*"}}'
+    run -0 "$PM" install
+    run -0 stockade block bad@1.0.0
+    as_cloned
+    echo '{}' >"$REGISTRY/.advisories.json"
+    local before
+    before=$(cat package.json "$(lockfile)")
+    IFS=, read -ra commands <<<"$commands"
+    for command in "${commands[@]}"; do
+        echo "$command"
+        # shellcheck disable=SC2086  # it is several words
+        refused "$PM" $command
+        lacks "$output" 'could not show'
+        never_fetched
+        same "$(cat package.json "$(lockfile)")" "$before"
+    done
+}
+
 clears_an_earlier_install() {
     block_project "$1" --needs app --needs native
     run -0 "$PM" install
@@ -124,7 +151,7 @@ takes_back_an_add() {
     same "$(cat package.json "$(lockfile)")" "$before"
     run -0 "$PM" install
     same "$(loads native)" "$built"
-    run ! loads app
+    [[ ! -e node_modules/app ]]
     run -0 stockade block 'bad@<1.0.1' --remove
     run -0 "$PM" add app
     same "$(loads app)" MALICE

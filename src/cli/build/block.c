@@ -1,5 +1,6 @@
 #include "cli/build/block.h"
 
+#include "base/path.h"
 #include "base/str.h"
 #include "cli/build/session.h"
 #include "cli/output/block_report.h"
@@ -33,15 +34,16 @@ static void report(struct build_session *session, const struct block_hit *hit)
                           block_report_json(hit, session->project, session->block.global));
 }
 
-/* A global package that lacks a dependency would keep its commands, so it goes too. */
-static void add_global_packages(struct block_findings *findings)
+/* What brings it in would keep its commands, unbuilt. That goes too if it is global, or has just come. */
+static void add_bringers(const struct build_session *session, const struct block_chains *chains,
+                         struct block_findings *findings)
 {
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct block_chains *chains = &findings->hits[i].chains;
-        for (size_t j = 0; j < chains->count; j++)
-            if (strv_has_sorted(&findings->survey.packages, chains->items[j].location))
-                strv_take(&findings->files,
-                          tree_store_entry(chains->items[j].location) ?: str_copy(chains->items[j].location));
+    for (size_t i = 0; i < chains->count; i++) {
+        const char *location = chains->items[i].location;
+        auto_free char *dir = path_join(session->project->root, location);
+        if (strv_has_sorted(&findings->survey.packages, location) &&
+            (session->block.global || block_is_new(dir, session->fetch.began)))
+            strv_take(&findings->files, tree_store_entry(location) ?: str_copy(location));
     }
 }
 
@@ -58,20 +60,23 @@ static bool evict(struct build_session *session, const struct block_findings *fi
     return evicted;
 }
 
-/* Each step is taken, whatever became of the one before. */
+static bool say_if_failed(bool done, const struct error *failure)
+{
+    if (!done)
+        say_error(failure);
+    return done;
+}
+
+/* Each step is taken, whatever became of the one before. A map that is put back may have to go again. */
 static bool clear_away(struct build_session *session, struct block_findings *findings)
 {
-    struct error failures[3] = {0};
-    const bool touched = findings->files.count || session->block.inputs.count;
-    if (session->block.global)
-        add_global_packages(findings);
-    const bool done[] = {block_inputs_restore(&session->block.inputs, &failures[0]),
-                         !touched || block_habits_forget(session->project, &failures[1]),
-                         evict(session, findings, &failures[2])};
-    for (size_t i = 0; i < COUNT_OF(done); i++)
-        if (!done[i])
-            say_error(&failures[i]);
-    return done[0] && done[1] && done[2];
+    struct error failure;
+    for (size_t i = 0; i < findings->count; i++)
+        add_bringers(session, &findings->hits[i].chains, findings);
+    bool cleared = say_if_failed(block_inputs_restore(&session->block.inputs, &failure), &failure);
+    if (findings->files.count || session->block.inputs.count)
+        cleared &= say_if_failed(block_habits_forget(session->project, &failure), &failure);
+    return say_if_failed(evict(session, findings, &failure), &failure) && cleared;
 }
 
 static bool refuse(struct build_session *session, struct block_findings *findings, struct error *err)
