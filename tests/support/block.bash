@@ -293,7 +293,7 @@ works_in_a_workspace() {
     package_make packages/web web --needs other
     package_make packages/bad bad@1.0.0
     run -0 "$PM" install
-    cd packages/web
+    cd packages/web || return
     run -0 stockade block bad@1.0.0
     contains "$output" 'Neither the lockfile nor what is installed holds it.'
     rm -r ../bad
@@ -331,7 +331,7 @@ refuses_a_global_package() {
     for name in thing bad; do
         refused global add "$name"
         same "$(global_dir bad)" ''
-        same "$(ls "$GLOBAL_BIN" | grep -x 'thing\|bad' || true)" ''
+        same "$(find "$GLOBAL_BIN" -name thing -o -name bad)" ''
     done
     refused global add thing --ignore-scripts
     run -0 global add other
@@ -343,11 +343,9 @@ refuses_a_global_package() {
 
 # With init's hook, and no shims.
 refuses_through_the_hook() {
-    local shims
     block_project "$1" --needs app
-    shims=$SHIMS
     mkdir "$HOME/bin" && ln -s "$STOCKADE" "$HOME/bin/stockade"
-    PATH=$HOME/bin:${PATH#"$shims":}
+    PATH=$HOME/bin:${PATH#"$SHIMS":}
     run -0 stockade install --pm "$PM"
     run -0 stockade init
     run -0 stockade block bad@1.0.0
