@@ -30,6 +30,9 @@ teardown() {
     same "$(told .)" '{"status":"succeeded","exit":0,"output":"","published":["out"]}'
     same "$(head -1 "$PROVIDER/requests" | jq -c '[.url, .authorization], (.request | keys, .tools[0].function.parameters.required)')" \
         "[\"$PROVIDER/v1/chat/completions\",\"Bearer $OPENAI_API_KEY\"]"$'\n["max_completion_tokens","messages","model","tools"]\n["in","out"]'
+    run -0 stockade runs show "$ID"
+    contains "$output" $'  prompt   sum\n  budget   40 of 100000 tokens used\n'
+    contains "$output" '  wrote    out'
     retry 0 "${AGENT[@]}" --id "$ID" --json sum
     same "$(agent --json sum 2>/dev/null | jq -c '[.exit, .answer[:4], .budget[0].used]')" '[0,"Ten.",40]'
 }

@@ -28,6 +28,8 @@ setup() {
     registry_package hopeful --postinstall 'curl -s https://gone.example.test:8443/; true'
     measured hopeful@1.0.0
     same "$status $(field '[.verdict, .hosts, .cells[0].rc]')" '1 ["NETWORK-UNAVAILABLE",["gone.example.test:8443"],0]'
+    run -0 stockade runs show "$(field .journal.run)"
+    contains "$output" $'  verdict  NETWORK-UNAVAILABLE\nhopeful@1.0.0 ran, and succeeded. Granted: everything in its testbed'
     registry_package stranded --postinstall 'curl -s https://gone.example.test/'
     STOCKADE_PROBE_HOST=up.example.test measured stranded@1.0.0
     has '[.verdict, .cause]' '["BROKEN-WITHOUT-JAIL-TOO","dead-host"]'

@@ -39,9 +39,20 @@ char *activity_text_outcome(const struct activity_call *call)
     return str_format("did not run%s%s", call->status ? ": " : "", call->reason ?: call->status ?: "");
 }
 
+/* The record of an agent's tool has what it could read together with the whole toolchain. */
+static char *short_permit(const struct activity_call *call)
+{
+    struct permit shown = call->permit;
+    if (call->kind != ACTIVITY_COMMAND || shown.read_paths.count <= MOST_ITEMS)
+        return permit_text(&shown);
+    shown.read_paths = (struct strv){0};
+    auto_free char *rest = permit_text(&shown);
+    return str_format("read %zu paths%s%s", call->permit.read_paths.count, rest ? "; " : "", rest ?: "");
+}
+
 char *activity_text_grant(const struct activity_call *call)
 {
-    auto_free char *grant = permit_text(&call->permit);
+    auto_free char *grant = short_permit(call);
     if (call->confinement == ACTIVITY_UNCONFINED)
         return str_copy("everything: it was unconfined, and only its exit is recorded");
     if (call->confinement == ACTIVITY_NO_POLICY)
@@ -117,16 +128,21 @@ static void add_traffic(struct buffer *text, const struct activity_call *call, i
                                              : "not recorded");
 }
 
-void activity_text_add_details(struct buffer *text, const struct activity_call *call, int indent)
+static void add_terms(struct buffer *text, const struct activity_call *call, int indent)
 {
-    if (call->execution == ACTIVITY_NOT_RUN)
-        return;
     for (size_t i = 0; i < call->commands.count && i < MOST_ITEMS; i++)
         fields_add(text, indent, "command", "%s", call->commands.items[i]);
     if (call->commands.count > MOST_ITEMS)
         fields_add(text, indent, "command", "and %zu more", call->commands.count - MOST_ITEMS);
     auto_free char *grant = activity_text_grant(call);
     fields_add(text, indent, "granted", "%s", grant);
+}
+
+void activity_text_add_details(struct buffer *text, const struct activity_call *call, int indent)
+{
+    if (call->execution == ACTIVITY_NOT_RUN)
+        return;
+    add_terms(text, call, indent);
     if (call->confinement == ACTIVITY_UNCONFINED)
         return;
     if (call->execution != ACTIVITY_REPLAYED)
@@ -136,10 +152,19 @@ void activity_text_add_details(struct buffer *text, const struct activity_call *
         add_traffic(text, call, indent);
 }
 
+static bool is_uneventful(const struct activity_call *call)
+{
+    return call->execution == ACTIVITY_RAN && str_equal(call->status, "succeeded") && !call->denied.count &&
+           !call->denied.partial && activity_knows_writes(call) && !call->own_changes &&
+           !call->changes.count && activity_knows_traffic(call) && !call->peer_count;
+}
+
 void activity_text_add(struct buffer *text, const struct activity_call *call, int indent)
 {
     auto_free char *outcome = activity_text_outcome(call);
-    fields_add_line(text, indent, "%s%s %s", call->label ?: "A call",
-                    call->kind == ACTIVITY_PROJECT ? " (the project's own)" : "", outcome);
-    activity_text_add_details(text, call, indent + 2);
+    const bool uneventful = is_uneventful(call);
+    fields_add_line(text, indent, "%s%s %s%s", call->label ?: "A call",
+                    call->kind == ACTIVITY_PROJECT ? " (the project's own)" : "", outcome,
+                    uneventful ? ". It was denied nothing, and wrote and sent nothing" : "");
+    (uneventful ? add_terms : activity_text_add_details)(text, call, indent + 2);
 }

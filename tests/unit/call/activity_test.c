@@ -93,6 +93,16 @@ UNIT_TEST(a_call_that_was_undone_wrote_nothing_and_one_that_was_refused_did_not_
                 "x (a@1) did not run: no jail\n");
 }
 
+UNIT_TEST(a_call_that_did_nothing_and_a_long_list_of_reads_are_told_briefly)
+{
+    assert_told(
+        "[{'type': 'call', 'seq': 1, 'prepared': {'label': 'tool',"
+        " 'paths': {'read': ['/1', '/2', '/3', '/4', '/5', '/6', '/7']}, 'network': {'hosts': ['h']}}},"
+        "{'type': 'result', 'call': 1, 'status': 'succeeded', 'denied': [], 'connections': []}]",
+        "tool ran, and succeeded. It was denied nothing, and wrote and sent nothing\n"
+        "  granted  read 7 paths; connect h\n");
+}
+
 UNIT_TEST(hostile_text_stays_on_its_line)
 {
     assert_told("[{'type': 'call', 'seq': 1, 'prepared': {'label': 'a\\nb ran\\u001b[2J'}}]",
@@ -126,6 +136,7 @@ int main(void)
         cmocka_unit_test(interleaved_calls_are_told_apart_and_their_own_writes_are_only_counted),
         cmocka_unit_test(what_is_not_recorded_is_never_nothing),
         cmocka_unit_test(a_call_that_was_undone_wrote_nothing_and_one_that_was_refused_did_not_run),
+        cmocka_unit_test(a_call_that_did_nothing_and_a_long_list_of_reads_are_told_briefly),
         cmocka_unit_test(hostile_text_stays_on_its_line),
         cmocka_unit_test(fields_of_other_types_and_records_out_of_order_are_passed_over),
     };
