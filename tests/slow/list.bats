@@ -1,5 +1,5 @@
 # `list` and `explain` under the real managers: before an install, after it, and with a tree that is out of date.
-# shellcheck disable=SC2154,SC2016  # bats sets stderr
+# shellcheck disable=SC2154,SC2030,SC2031  # bats sets stderr and output
 load ../support/common
 load ../support/build
 load ../support/git
@@ -55,10 +55,10 @@ tells() {
         'other [{"postinstall":"touch ran"},"project",false]'
     same "$(own)" ':built:postinstall packages/w:built:postinstall'
     local whole=$output
-    cd packages/w
+    cd packages/w || return
     list
     same "$output" "$whole"
-    cd "$PROJECT"
+    cd "$PROJECT" || return
 
     echo 'A pull brings another lockfile, and the tree stays.'
     cp -a "$PROJECT" "$PROJECT.next"

@@ -1,5 +1,6 @@
 #include "support/unit.h"
 
+#include "base/str.h"
 #include "call/activity.h"
 #include "cli/output/activity_text.h"
 
@@ -8,7 +9,7 @@
 /* `records` is a JSON array, with ' for ". */
 static void fold(struct activity *activity, const char *records)
 {
-    auto_free char *text = strdup(records);
+    auto_free char *text = str_copy(records);
     for (char *quote = text; (quote = strchr(quote, '\''));)
         *quote = '"';
     auto_json json_t *list = json_loads(text, 0, NULL);
@@ -120,14 +121,15 @@ UNIT_TEST(fields_of_other_types_and_records_out_of_order_are_passed_over)
          " 'connections': [{'sent': 9223372036854775807}, {'sent': 9}, {'sent': -1}]},"
          "{'type': 'result', 'call': 5, 'status': 'succeeded'}]");
     assert_int_equal(activity.count, 1);
-    const struct activity_call *call = activity.calls;
-    assert_string_equal(call->status, "failed");
-    assert_int_equal(call->exit, -1);
-    assert_true(call->denied.partial);
-    assert_int_equal(call->peers[0].sent, INT64_MAX);
-    auto_json json_t *value = activity_call_to_json(call);
-    assert_true(json_is_null(json_object_get(value, "label")));
-    assert_true(json_is_true(json_object_get(value, "moreDenied")));
+    activity_foreach (call, &activity) {
+        assert_string_equal(call->status, "failed");
+        assert_int_equal(call->exit, -1);
+        assert_true(call->denied.partial);
+        assert_int_equal(call->peers[0].sent, INT64_MAX);
+        auto_json json_t *value = activity_call_to_json(call);
+        assert_true(json_is_null(json_object_get(value, "label")));
+        assert_true(json_is_true(json_object_get(value, "moreDenied")));
+    }
 }
 
 int main(void)
