@@ -16,8 +16,9 @@ teardown_file() {
 
 setup() {
     common_setup
-    CATALOG=$BATS_TEST_TMPDIR/empty.json
-    echo '{"packages": {}}' >"$CATALOG"
+    # It grants nothing, so the results also show that the packages do without what it expects them to be denied.
+    CATALOG=$BATS_TEST_TMPDIR/catalog.json
+    jq '{packages: (.packages | map_values(select(.ignore) | {ignore}))}' "$REPO/catalog/catalog.json" >"$CATALOG"
 }
 
 plain() {
@@ -30,7 +31,7 @@ ours() {
 
 agrees() {
     real_project "$1"
-    real_allow_all "$1"
+    real_allow "$1"
     compare_with_plain plain ours
     [[ -z $(real_rows "$1") ]] || real_smoke "$1"
 }

@@ -5,6 +5,7 @@
 
 const fs = require('node:fs')
 const path = require('node:path')
+const { execFileSync } = require('node:child_process')
 
 /** @typedef {{name?: string, version: string, integrity?: string, [field: string]: any}} Locked */
 
@@ -18,9 +19,10 @@ function tarballOf({ integrity = '' }) {
   return path.join(cache, 'npm/_cacache/content-v2/sha512', digest.slice(0, 2), digest.slice(2, 4), digest.slice(4))
 }
 
+/** @type {(Locked & {name: string})[]} */
 const cached = Object.entries(locked)
   .filter(([, entry]) => entry.integrity && fs.existsSync(tarballOf(entry)))
-  .map(([location, entry]) => ({ name: location.replace(/.*node_modules\//, ''), ...entry }))
+  .map(([location, entry]) => ({ ...entry, name: entry.name ?? location.replace(/.*node_modules\//, '') }))
 const names = new Set(cached.map((entry) => entry.name))
 
 for (const entry of cached) {
@@ -30,6 +32,10 @@ for (const entry of cached) {
   // Those for other machines were not downloaded, and Yarn fails on a package that its registry lacks.
   manifest.optionalDependencies = Object.fromEntries(
     Object.entries(entry.optionalDependencies ?? {}).filter(([name]) => names.has(name)))
+  if (entry.hasInstallScript) {
+    const text = execFileSync('tar', ['-xzOf', tarballOf(entry), 'package/package.json'], { encoding: 'utf8' })
+    manifest.scripts = JSON.parse(text).scripts
+  }
   fs.symlinkSync(tarballOf(entry), path.join(dir, '.tarball'))
   fs.writeFileSync(path.join(dir, 'package.json'), JSON.stringify(manifest))
 }

@@ -36,16 +36,6 @@ real_allow() {
     done < <(real_rows "$1")
 }
 
-# real_allow_all PROJECT: the same, and what tests/real/strict.tsv adds, so that nothing is denied.
-real_allow_all() {
-    local project name flags
-    real_allow "$1" || return
-    while IFS=$'\t' read -r project name flags; do
-        # shellcheck disable=SC2086  # the flags are words
-        [[ $project != "$1" ]] || "$STOCKADE" allow "$name" $flags || return
-    done <"$REPO/tests/real/strict.tsv"
-}
-
 # real_smoke PROJECT: runs each row's smoke test, and names all that fail.
 real_smoke() {
     local name smoke passed=0 failed=() _
