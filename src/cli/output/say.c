@@ -39,6 +39,7 @@ static void put_line(enum say_style style, const char *escaped)
     static const char *const colours[] = {
         [SAY_GOOD] = "32", [SAY_WARNING] = "33", [SAY_BAD] = "31", [SAY_FAINT] = "2"};
     auto_free char *line = defuse(escaped);
+    fflush(stdout); /* a log that takes both keeps their order */
     if (style != SAY_PLAIN && !is_set("NO_COLOR") && is_terminal())
         fprintf(stderr, "\033[%sm%s\033[0m\n", colours[style], line);
     else

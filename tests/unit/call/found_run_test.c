@@ -13,7 +13,7 @@
 #define HELD "{'type':'note','inventory':{'sha256':" HASH ",'index':" HASH ",'bytes':1,'indexBytes':1}}\n"
 #define CALL(name)                                                                                           \
     "{'type':'call','prepared':{'label':'" name "@1.0.0','subject':{'name':'" name "','version':'1.0.0'}}}"  \
-                                                                                   "\n"
+    "\n"
 #define INTENT(call) "{'type':'intent','call':" #call "}\n"
 #define RESULT(call) "{'type':'result','call':" #call ",'status':'succeeded','step':'install'}\n"
 #define PLAN(groups) "{'type':'note','scripts':[" groups "]}\n"
