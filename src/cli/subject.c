@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "cli/output/say.h"
 #include "cli/suggest.h"
-#include "managers/manager.h"
 #include "managers/tree_read.h"
+#include "managers/uninstalled.h"
 #include "managers/yarn/git_packs.h"
 #include "policy/granted_links.h"
 #include "policy/semver.h"
@@ -162,39 +162,23 @@ bool subject_open(struct subject *subject, const struct arguments *args, enum su
     return true;
 }
 
-static bool is_installed(const struct subject *subject, const struct identity *locked)
-{
-    for (size_t i = 0; i < subject->count; i++) {
-        const struct identity *installed = &subject->packages[i]->identity;
-        auto_free char *one = identity_origin(installed), *other = identity_origin(locked);
-        if (str_equal(installed->version, locked->version) &&
-            checksum_compare(installed->checksum, locked->checksum) != CHECKSUM_DIFFERENT &&
-            (installed->kind != SOURCE_GIT || str_equal(one, other)))
-            return true;
-    }
-    return false;
-}
-
 void subject_follow_lockfile(struct subject *subject, bool always)
 {
-    if (subject->outside || (subject->count && !always) ||
-        !manager_has_file(subject->project.root, "node_modules"))
-        return;
-    auto_subject struct subject locked = {
-        .word = subject->word, .name = str_copy(subject->name), .version = str_copy(subject->version)};
+    auto_uninstalled struct uninstalled uninstalled = {0};
     struct error unreadable; /* an install reports it */
-    if (tree_read(&subject->project, &(struct tree_options){.mode = TREE_LOCKED}, &locked.tree, &unreadable))
-        find_packages(&locked);
-    bool differs = false;
-    for (size_t i = 0; i < locked.count; i++)
-        differs |= !is_installed(subject, &locked.packages[i]->identity);
-    if (!differs)
+    if (subject->outside || (subject->count && !always) || !subject->tree.count ||
+        !uninstalled_find(&subject->project, &subject->tree, &uninstalled, &unreadable))
+        return;
+    bool picked = false;
+    for (size_t i = 0; uninstalled.locked.count && i < uninstalled.count; i++)
+        picked |= match_of(subject, uninstalled.packages[i]) > MATCH_CLAIMED_NAME;
+    if (!picked)
         return;
     say(SAY_FAINT, "The lockfile has a release of %s that is not installed, so this goes by the lockfile.",
         subject->name);
     forget_tree(subject);
-    subject->tree = locked.tree;
-    locked.tree = (struct tree){0};
+    subject->tree = uninstalled.locked;
+    uninstalled.locked = (struct tree){0};
     find_packages(subject);
 }
 

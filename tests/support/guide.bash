@@ -6,7 +6,8 @@ guide_registry() {
     registry_start
     registry_package some-hooks@1.0.0 --postinstall 'sh install.sh' --file install.sh "$hook"
     registry_package some-hooks@1.1.0 --postinstall 'sh install.sh' --file install.sh "$hook"
-    registry_package some-telemetry --postinstall 'node report.js' \
+    # The peer puts the two in one order.
+    registry_package some-telemetry --needs-peer some-hooks --postinstall 'node report.js' \
         --file report.js 'require("dns").lookup("stats.example.com", () => {})'
     registry_package some-parser@2.4.0
     registry_package some-parser@2.4.1 --postinstall 'node setup.js' --file setup.js '
