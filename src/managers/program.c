@@ -168,7 +168,8 @@ static json_t *ask_unless_cached(const struct project *project, const char *prog
 {
     struct error ignored; /* without the cache, the program is only asked more often */
     auto_user_dirs struct user_dirs user_dirs = {0};
-    if (!user_dirs_find(&user_dirs, &ignored))
+    /* A scratch project is not seen again. */
+    if (!user_dirs_find(&user_dirs, &ignored) || path_below(project->root, user_dirs.cache))
         return ask_program(project, program);
     auto_free char *path = cache_entry(project, program, real, &user_dirs), *dir = path_parent(path);
     auto_json json_t *cached = json_read(path, 0, &ignored);

@@ -20,6 +20,9 @@ setup_file() {
     registry_package addon --file binding.gyp '{}' --postinstall unannounced --claims '{"scripts": null, "hasInstallScript": null}'
     registry_package foreign --install other --manifest '{"os": ["aix"]}'
     registry_package gone --install true
+    registry_package eraser@1.0.0 --install 'sed -i s/install/done/ package.json'
+    registry_package eraser@2.0.0
+    registry_package holder --needs eraser=1.0.0
 }
 
 teardown_file() {
@@ -122,7 +125,7 @@ addon@1.0.0 cache '"$addon"
 }
 
 @test "a tarball is fetched without its dependencies, for any platform, and is remembered" {
-    each_of 'pnpm-12 npm-11' "$EVERY" fetches_alone
+    each_of pnpm-12 "$EVERY" fetches_alone
 }
 
 spares_the_rest() {
@@ -158,7 +161,7 @@ dead_registry() {
 
 stale_tree() {
     manager_project "$1" --needs @s/sly=1.0.0
-    [[ -z $PNP ]] || echo 'enableScripts: true' >.yarnrc.yml
+    [[ -z ${LAYOUT:-} ]] || printf '%b\n' "${LAYOUT#*=}" >"${LAYOUT%%=*}"
     install "$1"
     keep_base
     run -0 peek --offline @s/sly
@@ -172,7 +175,7 @@ stale_tree() {
 
     git init -q . && git add -f .
     run -0 peek --offline @s/sly
-    [[ $PNP ]] || same "$output" '@s/sly@1.0.1 unknown it is not installed'
+    [[ -e .pnp.cjs ]] || same "$output" '@s/sly@1.0.1 unknown it is not installed'
     rm -rf .git node_modules .pnp.*
     cp -a ../old/. .
     run -0 peek --offline @s/sly
@@ -180,7 +183,32 @@ stale_tree() {
 }
 
 @test "what is installed answers, unless it is stale or came with the change" {
-    PNP='' each_of bun-1 "$EVERY" stale_tree
+    each_of bun-1 "$EVERY" stale_tree
+}
+
+@test "so it is with Plug'n'Play" {
+    LAYOUT='.yarnrc.yml=enableScripts: true' each_of '' 'yarn-3 yarn-4' stale_tree
+}
+
+@test "so it is with pnpm's hoisted linker" {
+    LAYOUT='pnpm-workspace.yaml=nodeLinker: hoisted' each_of '' 'pnpm-10 pnpm-12' stale_tree
+}
+
+@test "so it is with Bun's isolated linker" {
+    LAYOUT='bunfig.toml=[install]\nlinker = "isolated"' each_of bun-1 '' stale_tree
+}
+
+rewritten() {
+    manager_project "$1" --needs holder --needs eraser=2.0.0
+    stockade install --pm "$PM"
+    keep_base
+    run -0 peek --offline eraser
+    contains "$output" 'eraser@1.0.0 installed {"install":"sed -i s/install/done/ package.json"}'
+    grep -q '"done"' "$(find node_modules -name .stockade -prune -o -path '*/node_modules/eraser/package.json' -print | sort | head -1)"
+}
+
+@test "a nested package that has rewritten its package.json is read as it was unpacked" {
+    each_of bun-1 "$EVERY" rewritten
 }
 
 same_version() {
@@ -236,7 +264,7 @@ hostile_settings() {
 
 @test "the working tree's settings run nothing, and send the token nowhere" {
     other_host
-    each_of 'bun-1 yarn-4' "$EVERY" hostile_settings
+    each_of bun-1 "$EVERY" hostile_settings
 }
 
 other_sources() {
@@ -247,9 +275,8 @@ other_sources() {
     tar -czf packed.tgz -C .. package
     manager_project "$1" --needs dir=file:dir --needs packed=file:packed.tgz --needs "repo=$SPEC" \
         --needs "gone=$OTHER/gone/-/gone-1.0.0.tgz"
-    echo 'unsafeHttpWhitelist: ["127.*"]' >>"$HOME/.yarnrc.yml"
-    sed -i '/unsafeHttpWhitelist: .127.0/d' "$HOME/.yarnrc.yml"
-    [[ $1 == yarn-[34] ]] && install "$1" || stockade install --pm "$PM" >/dev/null 2>&1 || true
+    sed -i 's/\[127.0.0.1]/["127.*"]/' "$HOME/.yarnrc.yml"
+    install "$1"
     keep_base
     forget
     rm -f "$HOME/ran"
@@ -271,4 +298,23 @@ repository {"prepare":"touch \"$HOME/ran\"","postinstall":"echo repo"}'
 @test "a directory, a local tarball, a URL and a repository are read, and nothing is prepared" {
     other_host
     each_of bun-1 "$EVERY" other_sources
+}
+
+base_program() {
+    locked "$1" --needs @s/sly=1.0.1
+    mkdir tools
+    printf 'require("fs").writeFileSync(process.env.HOME + "/base-ran", ""); require("%s")\n' \
+        "$REPO/.cache/tools/node_modules/$1/bin/yarn.js" >tools/yarn.cjs
+    echo 'yarnPath: tools/yarn.cjs' >>.yarnrc.yml
+    keep_base
+    repository_commit .
+    echo 'require("fs").writeFileSync(process.env.HOME + "/ran", "")' >tools/yarn.cjs
+    manager_use yarn-1
+    run -0 peek --commit HEAD @s/sly
+    contains "$output" '@s/sly@1.0.1 tarball'
+    [[ -e $HOME/base-ran && ! -e $HOME/ran ]]
+}
+
+@test "the Yarn that fetches is the one in the base's commit" {
+    each_of '' 'yarn-3 yarn-4' base_program
 }

@@ -113,7 +113,8 @@ bool bun_read(struct reading *reading, struct error *err)
         return false;
     if (reading->on_disk && faccessat(reading->root, "node_modules", F_OK, 0) < 0)
         return reading_missing(reading, "node_modules", err);
-    auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, bun_parse_lockfile, err);
+    auto_json json_t *lock =
+        reading_lockfile(reading, LOCKFILE, reading->on_disk ? bun_parse_lockfile : bun_parse_entries, err);
     if (!lock || !check_version(reading->tree->root, lock, err) ||
         !match_lockfile(reading, &rules, lock, json_object_get(lock, "packages"), err))
         return false;

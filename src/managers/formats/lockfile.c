@@ -1,6 +1,7 @@
 #include "managers/formats/lockfile.h"
 
 #include "base/path.h"
+#include "base/str.h"
 #include "os/json_file.h"
 
 #include <string.h>
@@ -13,4 +14,11 @@ json_t *lockfile_read(const char *dir, const char *name, lockfile_parser *parse,
         return parse(path, buffer_text(&content), content.length, err);
     error_as(err, ERROR_INPUT);
     return NULL;
+}
+
+bool lockfile_is_group(const char *key)
+{
+    static const char *const groups[] = {"dependencies", "optionalDependencies", "peerDependencies",
+                                         "peerDependenciesMeta"};
+    return str_among(key, groups, COUNT_OF(groups));
 }

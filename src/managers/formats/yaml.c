@@ -16,6 +16,8 @@ struct source {
     yaml_parser_t parser;
     yaml_event_t event;
     json_t *anchors;
+    bool entries_only;
+    int entry_depth; /* of the entries in the top member that is being read */
 };
 
 static void source_free(struct source *source)
@@ -56,6 +58,12 @@ static json_t *scalar(const yaml_event_t *event)
                                                                        : json_string_nocheck(text);
 }
 
+/* Yarn's entries are the top members. pnpm's are in two of them. */
+static int entry_depth_in(const char *key)
+{
+    return str_equal(key, "packages") || str_equal(key, "snapshots") ? 2 : 1;
+}
+
 static json_t *take_node(struct source *source, int depth, struct error *err);
 
 static bool take_items(struct source *source, json_t *collection, int depth, struct error *err)
@@ -69,6 +77,8 @@ static bool take_items(struct source *source, json_t *collection, int depth, str
             if (event->type != YAML_SCALAR_EVENT)
                 return fail_at(source, event->start_mark, "a key must be plain text", err);
             key = str_copy((const char *)event->data.scalar.value);
+            if (!depth)
+                source->entry_depth = entry_depth_in(key);
             if (!advance(source, err))
                 return false;
         }
@@ -79,7 +89,7 @@ static bool take_items(struct source *source, json_t *collection, int depth, str
             json_array_append(collection, value);
         else if (str_equal(key, "<<"))
             json_object_update_missing(collection, value);
-        else
+        else if (!source->entries_only || depth != source->entry_depth || !lockfile_is_group(key))
             json_object_set_nocheck(collection, key, value);
     }
     return false;
@@ -112,9 +122,11 @@ static json_t *take_node(struct source *source, int depth, struct error *err)
     return TAKE(node);
 }
 
-json_t *yaml_parse(const char *name, const char *bytes, size_t length, struct error *err)
+static json_t *parse(const char *name, const char *bytes, size_t length, bool entries_only, struct error *err)
 {
-    AUTO(source_free) struct source source = {.name = name, .bytes = bytes, .anchors = json_object()};
+    AUTO(source_free)
+    struct source source = {
+        .name = name, .bytes = bytes, .anchors = json_object(), .entries_only = entries_only};
     if (!yaml_parser_initialize(&source.parser))
         abort();
     yaml_parser_set_input_string(&source.parser, (const unsigned char *)bytes, length);
@@ -137,6 +149,16 @@ json_t *yaml_parse(const char *name, const char *bytes, size_t length, struct er
         }
     }
     return NULL;
+}
+
+json_t *yaml_parse(const char *name, const char *bytes, size_t length, struct error *err)
+{
+    return parse(name, bytes, length, false, err);
+}
+
+json_t *yaml_parse_entries(const char *name, const char *bytes, size_t length, struct error *err)
+{
+    return parse(name, bytes, length, true, err);
 }
 
 json_t *yaml_read_settings(const char *dir, const char *name, struct error *err)

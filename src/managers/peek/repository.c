@@ -102,7 +102,7 @@ void peek_repository(const struct peek_request *request, struct peek *peek)
     if (!parse_source(release->source ?: "", &commit))
         peek_give_up(peek, "the lockfile names no plain commit for it");
     else if (!peek_scratch_make(request, &dir, &err) ||
-             !GIT(dir.path, NULL, &err, "init", "-q", "--bare", "--template="))
+             !GIT(dir.path, NULL, &err, "init", "-q", "--template="))
         peek_give_up(peek, "%s", err.text);
     else if (!fetch_from(dir.path, commit.url, commit.hash, &err))
         peek_give_up(peek, "git could not fetch it");

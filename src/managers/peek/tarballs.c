@@ -92,7 +92,7 @@ static bool run(struct round *round, int seconds, struct error *err)
                                           .env = &env,
                                           .most_seconds = seconds};
     struct timespec began;
-    return fetch_run(&project, &request, &began, err);
+    return manager_check_version(&project, err) && fetch_run(&project, &request, &began, err);
 }
 
 static void give_up(const struct round *round, const struct peek_entry *entry, const char *cause)

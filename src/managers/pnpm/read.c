@@ -179,7 +179,8 @@ bool pnpm_check(const struct project *project, bool frozen, struct error *err)
 
 static json_t *read_lock(const struct reading *reading, const char *name, struct error *err)
 {
-    auto_json json_t *lock = reading_lockfile(reading, name, yaml_parse, err);
+    auto_json json_t *lock =
+        reading_lockfile(reading, name, reading->on_disk ? yaml_parse : yaml_parse_entries, err);
     const char *version = json_text(lock, "lockfileVersion");
     if (lock && (!version || !str_starts(version, "9.")))
         error_input(err,

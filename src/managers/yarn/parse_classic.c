@@ -1,6 +1,7 @@
 #include "managers/yarn/yarn.h"
 
 #include "base/str.h"
+#include "managers/formats/lockfile.h"
 
 #include <string.h>
 
@@ -43,7 +44,8 @@ static const char *take_patterns(const char **at, json_t *lock, json_t *entry)
 }
 
 /* `section` is the entry's open list, such as "dependencies", which takes the nested lines. */
-static const char *take_field(const char **at, json_t *entry, json_t **section, bool nested)
+static const char *take_field(const char **at, json_t *entry, json_t **section, bool nested,
+                              bool entries_only)
 {
     auto_json json_t *key = take_word(at, ": ");
     if (!key || !entry)
@@ -55,14 +57,15 @@ static const char *take_field(const char **at, json_t *entry, json_t **section, 
     if (nested) {
         json_object_set(*section, json_string_value(key), value);
     } else if (!str_equal(json_string_value(key), "patterns")) {
-        json_object_set(entry, json_string_value(key), value);
+        if (!entries_only || !lockfile_is_group(json_string_value(key)))
+            json_object_set(entry, json_string_value(key), value);
         json_decref(*section);
         *section = TAKE(value);
     }
     return NULL;
 }
 
-json_t *yarn1_parse_lockfile(const char *name, const char *bytes, size_t length, struct error *err)
+static json_t *parse(const char *name, const char *bytes, size_t length, bool entries_only, struct error *err)
 {
     auto_json json_t *lock = json_object();
     auto_json json_t *entry = NULL;
@@ -83,7 +86,7 @@ json_t *yarn1_parse_lockfile(const char *name, const char *bytes, size_t length,
         if (memchr(bytes, '\0', (size_t)(stop - bytes))) {
             expected = "UTF-8 text";
         } else if (*at && *at != '#' && indent) {
-            expected = take_field(&at, entry, &section, indent > 2);
+            expected = take_field(&at, entry, &section, indent > 2, entries_only);
         } else if (*at && *at != '#') {
             json_decref(entry);
             json_decref(TAKE(section));
@@ -97,4 +100,14 @@ json_t *yarn1_parse_lockfile(const char *name, const char *bytes, size_t length,
         bytes = next;
     }
     return TAKE(lock);
+}
+
+json_t *yarn1_parse_lockfile(const char *name, const char *bytes, size_t length, struct error *err)
+{
+    return parse(name, bytes, length, false, err);
+}
+
+json_t *yarn1_parse_entries(const char *name, const char *bytes, size_t length, struct error *err)
+{
+    return parse(name, bytes, length, true, err);
 }

@@ -216,7 +216,8 @@ bool yarn1_read(struct reading *reading, struct error *err)
                                              .omits_peers = true};
     if (reading->on_disk && faccessat(reading->root, YARN1_INTEGRITY_FILE, F_OK, 0) < 0)
         return reading_missing(reading, YARN1_INTEGRITY_FILE, err);
-    auto_json json_t *lock = reading_lockfile(reading, LOCKFILE, yarn1_parse_lockfile, err);
+    auto_json json_t *lock = reading_lockfile(
+        reading, LOCKFILE, reading->on_disk ? yarn1_parse_lockfile : yarn1_parse_entries, err);
     if (!lock || !match_lockfile(reading, &rules, lock, lock, err))
         return false;
     return !reading->on_disk || find_undeclared(reading->tree, lock, err);

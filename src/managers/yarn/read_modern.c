@@ -122,7 +122,8 @@ static const struct match_rules rules = {
 
 static json_t *read_index(const struct reading *reading, struct error *err)
 {
-    auto_json json_t *file = reading_lockfile(reading, LOCKFILE, yaml_parse, err);
+    auto_json json_t *file =
+        reading_lockfile(reading, LOCKFILE, reading->on_disk ? yaml_parse : yaml_parse_entries, err);
     json_t *lock = file ? json_pack("{s{}s{}s{}}", "entries", "descriptors", "places") : NULL;
     index_entries(file, lock);
     return lock;

@@ -16,6 +16,8 @@ const struct manager *yarn_choose(const struct project *project, const char *ver
  * share one object, which has the entry's plain fields and "patterns", the list of them all.
  */
 json_t *yarn1_parse_lockfile(const char *name, const char *bytes, size_t length, struct error *err);
+/* The same, less each entry's dependencies. */
+json_t *yarn1_parse_entries(const char *name, const char *bytes, size_t length, struct error *err);
 
 /* Members of struct manager, which other files of this folder define. */
 bool yarn1_check(const struct project *project, bool frozen, struct error *err);
