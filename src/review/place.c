@@ -146,7 +146,8 @@ static void add_from_lines(struct strv *registries, const char *dir, const char 
                        *scope = str_copy_n(key, strcspn(key, ":"));
         const bool is_usual = str_equal(key, "registry") || str_ends(key, ".registry") ||
                               str_equal(key, "--registry") || str_equal(key, "url");
-        const char *value = any_address ? strstr(rest, "http") : rest + strspn(rest, marks);
+        const char *value =
+            any_address ? strstr(rest, "https://") ?: strstr(rest, "http://") : rest + strspn(rest, marks);
         if (!value || strchr("#;", key[0]) || !(any_address || is_usual || str_ends(key, ":registry")))
             continue;
         auto_free char *url = str_copy_n(value, strcspn(value, " \t\"'"));

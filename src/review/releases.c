@@ -66,14 +66,15 @@ static int compare_packages(const void *first, const void *second)
 static void list_releases(struct side *side)
 {
     const struct tree *tree = &side->tree;
-    auto_free const struct tree_package **sorted = mem_alloc(tree->count, sizeof *sorted);
+    auto_free const struct tree_package **sorted =
+        mem_alloc(tree->count, sizeof(const struct tree_package *));
     size_t count = 0;
     for (size_t i = 0; i < tree->count; i++)
         if (tree_is_dependency(&tree->packages[i]) && tree->packages[i].identity.name)
             sorted[count++] = &tree->packages[i];
-    qsort(sorted, count, sizeof *sorted, compare_packages);
+    qsort(sorted, count, sizeof(const struct tree_package *), compare_packages);
     side->releases = mem_alloc(count, sizeof *side->releases);
-    side->release_of = mem_alloc(tree->count, sizeof *side->release_of);
+    side->release_of = mem_alloc(tree->count, sizeof(struct release *));
     struct release *last = NULL;
     for (size_t i = 0; i < count; i++) {
         const struct identity *identity = &sorted[i]->identity;

@@ -31,7 +31,7 @@ struct terms {
 
 void terms_add_permit(struct terms *terms, const struct permit *permit, enum grant_os os);
 /* A checked grant, with its overlays. */
-void terms_add_grant(struct terms *terms, const json_t *grant, enum grant_author author);
+void terms_add_grant(struct terms *terms, const json_t *value, enum grant_author author);
 void terms_add_all(struct terms *terms, const struct terms *more);
 /* Drops what `others` gives too. Any public host is taken to cover one whose name looks public. */
 void terms_subtract(struct terms *terms, const struct terms *others);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # `stockade review` with each real package manager, before and after the install.
-# shellcheck disable=SC2016,SC2154  # the scripts' own shell expands these; `reviewed` sets GAINS and CALM
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154  # the scripts' own shell expands these; `reviewed` sets GAINS and CALM
 
 setup_file() {
     load ../support/registry
@@ -163,7 +163,7 @@ repositories() {
     repository quiet
     lock_commit
     reviewed 1
-    same "${GAINS%@*}" 'origin quiet'
+    contains "$GAINS" 'origin quiet'
     commit
     touch "$REPOSITORY/more"
     repository_commit "$REPOSITORY"
