@@ -1,5 +1,5 @@
 # Every kind of install is on record, under each manager.
-# shellcheck disable=SC2154,SC2016  # bats sets output; the quoted text is for jq
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154  # bats sets output; the quoted text is for jq
 load ../support/common
 load ../support/global
 load ../support/managers

@@ -11,9 +11,8 @@
 #define NEW "{'type':'start','command':'build','request':{'inventory':true}}\n"
 #define HASH "'0000000000000000000000000000000000000000000000000000000000000000'"
 #define HELD "{'type':'note','inventory':{'sha256':" HASH ",'index':" HASH ",'bytes':1,'indexBytes':1}}\n"
-#define CALL(name)                                                                                           \
-    "{'type':'call','prepared':{'label':'" name "@1.0.0','subject':{'name':'" name "','version':'1.0.0'}}}"  \
-    "\n"
+#define SUBJECT(name) "'subject':{'name':'" name "','version':'1.0.0'}"
+#define CALL(name) "{'type':'call','prepared':{'label':'" name "@1.0.0'," SUBJECT(name) "}}\n"
 #define INTENT(call) "{'type':'intent','call':" #call "}\n"
 #define RESULT(call) "{'type':'result','call':" #call ",'status':'succeeded','step':'install'}\n"
 #define PLAN(groups) "{'type':'note','scripts':[" groups "]}\n"
@@ -102,7 +101,7 @@ UNIT_TEST(a_changed_byte_is_found_in_a_line_that_is_not_parsed)
     auto_fd int fd = journal_of(OLD CALL("other") INTENT(1) RESULT(1) END(0));
     auto_buffer struct buffer text = {0};
     assert_true(lseek(fd, 0, SEEK_SET) == 0 && file_read_fd(fd, SIZE_MAX, &text));
-    const char *last = memrchr(text.data, '\n', text.length - 1);
+    const char *last = memrchr(buffer_text(&text), '\n', text.length - 1);
     for (off_t at = 0; at <= last - text.data; at++) {
         const char changed = (char)(text.data[at] ^ 1);
         assert_int_equal(pwrite(fd, &changed, 1, at), 1);
