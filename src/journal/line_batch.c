@@ -84,9 +84,14 @@ void line_batch_wait(struct line_batch *batch)
         pthread_join(batch->threads[--batch->thread_count], NULL);
 }
 
+bool line_batch_has_more(const struct line_batch *batch)
+{
+    return batch && batch->given < batch->count;
+}
+
 const struct batch_line *line_batch_next(struct line_batch *batch)
 {
-    return batch && batch->given < batch->count ? &batch->lines[batch->given++] : NULL;
+    return line_batch_has_more(batch) ? &batch->lines[batch->given++] : NULL;
 }
 
 void line_batch_free(struct line_batch **variable)

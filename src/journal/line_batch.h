@@ -22,3 +22,4 @@ struct batch_line {
 
 /* After line_batch_wait: the next line, or NULL. */
 const struct batch_line *line_batch_next(struct line_batch *batch);
+bool line_batch_has_more(const struct line_batch *batch);

@@ -98,16 +98,20 @@ static bool pass_string(struct reader_glance *glance, char *copy, size_t size)
     return strlen(copy) == length && !strchr(copy, '\\') && pass(glance, copy);
 }
 
-/* Only a record that starts exactly as journal_append would write it here can be passed over. */
+/*
+ * A record can be passed over only if it starts exactly as journal_append would write it here, and a later
+ * line has its hash.
+ */
 static bool is_unwanted(const struct reader *reader, const struct batch_line *line)
 {
     const struct journal_position *position = &reader->position;
     struct reader_glance glance = {.fields = line->record, .length = line->record_length};
     char seq[32], time[32];
     snprintf(seq, sizeof seq, "%" PRIu64, position->records);
-    return reader->wants && position->records && pass(&glance, "{\"seq\":") && pass(&glance, seq) &&
-           pass(&glance, ",\"type\":\"") && pass_string(&glance, glance.type, sizeof glance.type) &&
-           pass(&glance, "\",\"run\":\"") && pass(&glance, reader->run) && pass(&glance, "\",\"time\":\"") &&
+    return reader->wants && position->records && (reader->next || line_batch_has_more(reader->current)) &&
+           pass(&glance, "{\"seq\":") && pass(&glance, seq) && pass(&glance, ",\"type\":\"") &&
+           pass_string(&glance, glance.type, sizeof glance.type) && pass(&glance, "\",\"run\":\"") &&
+           pass(&glance, reader->run) && pass(&glance, "\",\"time\":\"") &&
            pass_string(&glance, time, sizeof time) && pass(&glance, "\",\"previous\":\"") &&
            pass(&glance, position->head.hex) && pass(&glance, "\"") &&
            !reader->wants(reader->context, &glance);
