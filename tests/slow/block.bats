@@ -46,8 +46,12 @@ each_layout() {
     each_layout takes_back_an_add
 }
 
-@test "each way out works while the lockfile has the release, and never fetches it" {
-    each_layout ways_out_work
+@test "the advised commands and audit fix work while the lockfile has the release, and never fetch it" {
+    each_layout ways_out_work 'update remove audit'
+}
+
+@test "so does a plain install after package.json or an override is edited" {
+    each_layout ways_out_work 'edit override'
 }
 
 @test "an upgrade leaves nothing of the blocked release, and keeps other builds" {

@@ -71,6 +71,12 @@ refused() {
     contains "$output" 'bad@1.0.0 is blocked by'
 }
 
+# keeps_build MANAGER BUILT: before 12, pnpm unpacks every package again once a release has been taken out.
+keeps_build() {
+    run -0 loads native
+    [[ $1 =~ ^pnpm-(9|10|11) ]] || same "$output" "$2"
+}
+
 refuses_before_the_fetch() {
     block_project "$1" --needs app
     run -0 "$PM" install
@@ -135,7 +141,7 @@ clears_an_earlier_install() {
     run -0 stockade block bad --remove
     run -0 "$PM" install
     same "$(loads app)" MALICE
-    same "$(loads native)" "$built"
+    keeps_build "$1" "$built"
 }
 
 takes_back_an_add() {
@@ -150,7 +156,7 @@ takes_back_an_add() {
     leaves_nothing
     same "$(cat package.json "$(lockfile)")" "$before"
     run -0 "$PM" install
-    same "$(loads native)" "$built"
+    keeps_build "$1" "$built"
     [[ ! -e node_modules/app ]]
     run -0 stockade block 'bad@<1.0.1' --remove
     run -0 "$PM" add app
@@ -171,8 +177,10 @@ advice() {
     sed -n "s/^  $1[^:]*: //p" <<<"$ADVICE"
 }
 
-# Each way out is taken from a fresh clone, whose lockfile has the release.
+# ways_out_work 'WAY...' MANAGER: each is taken from a fresh clone, whose lockfile has the release.
 ways_out_work() {
+    local ways=$1
+    shift
     block_project "$1" --needs app --needs native
     run -0 "$PM" install
     run -0 stockade block bad@1.0.0
@@ -181,15 +189,15 @@ ways_out_work() {
     echo '{"bad": [{"id": 1, "url": "", "title": "", "severity": "high", "vulnerable_versions": "<1.0.1"}]}' \
         >"$REGISTRY/.advisories.json"
     rm -rf "$locked" && cp -a . "$locked"
-    for way in update remove edit override ${1/#npm-*/audit}; do
-        [[ $way != "$1" ]] || continue
+    for way in $ways; do
+        [[ $way != audit || $PM == npm || $PM == bun ]] || continue
         echo "by $way"
         find . -mindepth 1 -delete && cp -a "$locked"/. . && as_cloned
         # shellcheck disable=SC2046  # the advice is a command line
         case $way in
         update) run -0 $(advice 'To update') ;;
         remove) run -0 $(advice 'To do without') ;;
-        audit) run -0 npm audit fix ;;
+        audit) run "$PM" audit fix; ((status <= 1)) ;; # the registry keeps up its advisory
         edit) sed -i 's/"app"/"other"/' package.json && run -0 stockade install ;;
         override) override "$1" && run -0 "$PM" install ;;
         esac
@@ -389,7 +397,7 @@ refuses_a_repository() {
     leaves_nothing
     # Bun fetches no devDependency of a repository's.
     [[ $PM != bun ]] || return 0
-    repository repo --prepare true --manifest '{"devDependencies": {"bad": "1.0.0"}}'
+    repository repo --prepare true --manifest '{"devDependencies": {"bad": "1.0.0"}, "scripts": {"prepack": "true"}}'
     refused "$PM" add "repo@$SPEC"
     leaves_nothing
 }

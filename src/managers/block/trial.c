@@ -56,8 +56,11 @@ bool block_trial_run(struct project *project, const struct fetch_request *reques
     if (!kept)
         return false;
     interrupt_defer();
-    const bool tried =
-        resolve(project, *request, output, err) && block_find_locked(project, policy, findings, err);
+    const bool resolved = resolve(project, *request, output, err);
+    auto_free char *lockfile = manager_lockfile(project->manager, project->root);
+    /* `audit fix` fails while any advisory remains, whatever it has mended. */
+    const bool tried = (resolved || lockfile) && block_find_locked(project, policy, findings, err) &&
+                       (resolved || !findings->count);
     const bool restored = block_inputs_restore(&inputs, err) && project_reload(project, err);
     interrupt_deliver();
     return tried && restored;
