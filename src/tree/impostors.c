@@ -69,14 +69,18 @@ static void dependents_free(struct dependents *dependents)
 
 static void list_dependents(const struct tree *tree, struct dependents *dependents)
 {
+    size_t edges = 0;
+    tree_foreach (from, tree)
+        edges += from->edge_count;
     dependents->first = mem_alloc(tree->count, sizeof *dependents->first);
+    dependents->edges = mem_alloc(edges, sizeof *dependents->edges);
     tree_foreach (from, tree) {
         for (size_t i = 0; i < from->edge_count; i++) {
             const struct tree_edge *edge = &from->edges[i];
             if (!edge->to || edge->to->role != TREE_INSTALLED)
                 continue;
             size_t *first = &dependents->first[edge->to - tree->packages];
-            *MEM_APPEND(dependents->edges, dependents->count) =
+            dependents->edges[dependents->count++] =
                 (struct dependent){(size_t)(from - tree->packages), *first};
             *first = dependents->count;
         }

@@ -1,6 +1,6 @@
 # The scripts of locked releases, as `review` learns them: managers/peek/peek.h, through tests/drivers/peek.c.
 # Each test takes a fast manager or two by default. MANAGERS=all runs them all.
-# shellcheck disable=SC2154,SC2016  # bats sets output; settings name variables
+# shellcheck disable=SC2154,SC2016,SC2030,SC2031  # bats sets output; settings name variables
 load ../support/common
 load ../support/git
 load ../support/managers

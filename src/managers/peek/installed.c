@@ -66,8 +66,8 @@ static bool is_committed(struct survey *survey, const char *location)
                               ? str_copy(UNPLUGGED_DIR)
                               : str_copy_n(location, (size_t)(modules - location) + strlen("node_modules"));
     if (project->git && !json_object_get(survey->committed, dir)) {
-        const char *const words[] = {"git", "--literal-pathspecs", "ls-files", "--", "node_modules", dir,
-                                     NULL};
+        const char *const words[] = {"git", "--literal-pathspecs", "ls-files", "--recurse-submodules",
+                                     "--",  "node_modules",        dir,        NULL};
         auto_buffer struct buffer files = {0};
         struct error failed;
         json_object_set_new_nocheck(
@@ -110,9 +110,9 @@ static void read_directory(struct survey *survey, const char *place, struct peek
     auto_free char *path = path_join(survey->empty.root, place),
                    *location = reading_link_target(reading, path);
     struct error unreadable;
-    auto_json json_t *manifest = location && path_stays_inside(location) && tree_location_alias(location)
-                                     ? reading_manifest(reading, location, &unreadable)
-                                     : NULL;
+    if (!location || !path_stays_inside(location) || !tree_location_alias(location))
+        return;
+    auto_json json_t *manifest = reading_manifest(reading, location, &unreadable);
     const bool claims_it =
         str_equal(json_text(manifest, "name"), identity->name) &&
         (!identity->version || str_equal(json_text(manifest, "version"), identity->version));

@@ -30,13 +30,13 @@ struct peek_way {
     const char *lockfile;
     /* Its text. The caller frees. */
     char *(*write_lockfile)(const struct peek_batch *batch);
-    bool frozen;
     const char *flags[12];
     const char *environment[12];
     const char *cache_variable; /* its cache is not checked against a digest, so this names an empty one */
-    bool needs_address;         /* it has no usual one. It sends a login only to the login's own host */
-    bool rewrites_digest;       /* it replaces one that it cannot check */
-    bool resolves_files;        /* it would fetch the dependencies of a local tarball */
+    bool frozen;
+    bool needs_address;   /* it has no usual one. It sends a login only to the login's own host */
+    bool rewrites_digest; /* it replaces one that it cannot check */
+    bool resolves_files;  /* it would fetch the dependencies of a local tarball */
 };
 
 const struct peek_way *peek_way_of(const struct manager *manager) __attribute__((returns_nonnull));
