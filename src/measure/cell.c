@@ -90,6 +90,8 @@ static bool run_scripts(const struct cell_setup *setup, const struct tree_packag
     auto_strv struct strv tools = {0};
     if (!script_call(setup->context, package, permit ?: &(struct permit){0}, &call, err))
         return false;
+    /* The real address would give the operator's registry to the script and the journal. "null" is npm's. */
+    strv_setenv(&call.env, "npm_package_resolved", "null");
     find_compilers(&call, &tools);
     strv_add_all(&call.plan.watched, &tools);
     if (!permit)

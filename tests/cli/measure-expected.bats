@@ -31,6 +31,7 @@ setup() {
     has .ignore '{"read":["$packages","$project/README.md"],"hosts":["up.example.test"]}'
     has '[.cells[] | select(.pass).denied[].target] | contains(["$project/.env", "gone.example.test"])' true
     contains "$stderr" 'does without reaching up.example.test'
+    run -1 grep -rF "${REGISTRY_URL#*//}/curious/-/" "$HOME/.local/state/stockade/runs"
 }
 
 @test "with no network, only a fixture's telemetry may go unanswered, and only if the script succeeds" {
