@@ -28,7 +28,8 @@ const names = new Set(cached.map((entry) => entry.name))
 for (const entry of cached) {
   const dir = path.join(registry, `${entry.name.replace('/', '+')}@${entry.version}`)
   if (!fs.mkdirSync(dir, { recursive: true })) continue
-  const { integrity, resolved, optional, peer, dev, ...manifest } = entry
+  /** @type {Locked} */
+  const manifest = { ...entry, integrity: undefined, resolved: undefined, optional: undefined }
   // Those for other machines were not downloaded, and Yarn fails on a package that its registry lacks.
   manifest.optionalDependencies = Object.fromEntries(
     Object.entries(entry.optionalDependencies ?? {}).filter(([name]) => names.has(name)))
