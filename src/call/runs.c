@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "call/activity.h"
 #include "call/secrets.h"
 #include "jail/jail.h"
 #include "journal/inventory_store.h"
@@ -26,10 +27,11 @@ json_t *runs_summary(const struct user_dirs *user_dirs, const char *id, audit_vi
     const char *state = running && !audit.last ? "running" : run_state_name(audit.state);
     auto_strv struct strv labels = {0};
     audit_unresolved_calls(&audit, &labels);
-    return json_pack("{so ss ss? ss? sO? sI so so so*}", "id", json_from_bytes(id), "state",
-                     sound ? state : "damaged", "command", json_text(audit.start, "command"), "started",
-                     json_text(audit.start, "time"), "exit", json_object_get(audit.last, "exit"), "calls",
-                     (json_int_t)audit.calls, "unresolved", json_from_strv(&labels), "problem",
+    return json_pack("{so so ss ss? ss? sO? sI so so so*}", "id", json_from_bytes(id), "project",
+                     json_from_bytes(activity_project(audit.start)), "state", sound ? state : "damaged",
+                     "command", json_text(audit.start, "command"), "started", json_text(audit.start, "time"),
+                     "exit", json_object_get(audit.last, "exit"), "calls", (json_int_t)audit.calls,
+                     "unresolved", json_from_strv(&labels), "problem",
                      json_from_bytes(sound ? NULL : problem.text), "budget",
                      audit.budget ? budget_to_json(audit.budget) : NULL);
 }

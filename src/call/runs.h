@@ -5,9 +5,9 @@
 #include "os/user_dirs.h"
 
 /*
- * {"id", "state", "command", "started", "exit", "calls", "unresolved": [labels], "problem"}, and an agent's
- * "budget". The state is a run_state's name, "running" or "damaged". It checks no signature. `visit` may be
- * NULL.
+ * {"id", "project", "state", "command", "started", "exit", "calls", "unresolved": [labels], "problem"}, and
+ * an agent's "budget". The state is a run_state's name, "running" or "damaged". It checks no signature.
+ * `visit` may be NULL.
  */
 json_t *runs_summary(const struct user_dirs *user_dirs, const char *id, audit_visitor *visit, void *context,
                      struct error *err);

@@ -16,6 +16,7 @@ void decision_free(struct decision *decision)
     permit_free(&decision->from_project);
     permit_free(&decision->from_user);
     free(decision->denied_by);
+    free(decision->renewal);
     free(decision->unverified);
     *decision = (struct decision){0};
 }
@@ -321,12 +322,13 @@ static void apply_policy(const struct policy *policy, bool of_user, const struct
     for (size_t i = 0; entry && !fitted && i < entry->allowance_count; i++)
         lapsed |= !of_user || policy_allowance_is_akin(&entry->allowances[i], identity);
     auto_free char *label = identity_label(identity);
-    auto_free char *line = lapsed ? remedy_command(identity, &(struct strv){0}) : NULL;
+    if (lapsed && !decision->renewal)
+        decision->renewal = remedy_command(identity, &(struct strv){0});
     if (lapsed)
         strv_addf(&decision->notices,
                   "%s gets no grant from %s: that was written for another version, "
                   "source or checksum. To renew it: %s",
-                  label, policy->name ?: POLICY_FILE, line);
+                  label, policy->name ?: POLICY_FILE, decision->renewal);
     if (!of_user)
         announce(own, label, false, &decision->notices);
     strv_foreach (name, &own->env)

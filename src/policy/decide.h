@@ -33,6 +33,7 @@ struct decision {
     struct grant from_catalog; /* after the identity rules */
     struct permit from_project, from_user;
     char *denied_by;  /* the name of the policy that denies its scripts or its entry, or NULL */
+    char *renewal;    /* if a policy's grant was for another release: the command that renews it */
     bool measured;    /* the catalog measured this very version */
     char *unverified; /* if the entry is marked as not verified: why. Else NULL */
 };

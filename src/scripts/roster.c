@@ -6,7 +6,6 @@
 #include "managers/manager.h"
 #include "managers/own_tree.h"
 #include "managers/tree_read.h"
-#include "policy/remedy.h"
 #include "policy/restriction.h"
 #include "scripts/project/project_marker.h"
 #include "scripts/roster_failures.h"
@@ -39,17 +38,6 @@ static bool read_tree(const struct project *project, struct tree *tree, struct e
     return own_tree_read(project, tree, err);
 }
 
-/* A decision words a lapse as a notice that ends in this command. */
-static char *renewal_of(const struct identity *identity, const struct decision *decision)
-{
-    auto_free char *line = remedy_command(identity, &(struct strv){0});
-    auto_free char *ending = str_format("To renew it: %s", line);
-    strv_foreach (notice, &decision->notices)
-        if (str_ends(notice, ending))
-            return TAKE(line);
-    return NULL;
-}
-
 /* Takes the decision. */
 static void add_entry(struct roster *roster, const struct tree_package *package, struct decision *decision,
                       enum roster_state state, const char *reason)
@@ -60,13 +48,12 @@ static void add_entry(struct roster *roster, const struct tree_package *package,
                                             : decision->skip  ? ROSTER_SKIPPED
                                                               : state,
                                    .reason = decision->skip ? NULL : str_copy(reason),
-                                   .decision = *decision,
-                                   .renewal = renewal_of(&package->identity, decision)};
+                                   .decision = *decision};
     *decision = (struct decision){0};
     if (!package->identity.commands_unknown)
         entry->stale = roster->uninstalled.stale[package - roster->tree.packages];
     if (entry->stale.is_stale)
-        free(TAKE(entry->renewal));
+        free(TAKE(entry->decision.renewal));
 }
 
 static const char *why_due_again(const struct job *job, const struct built_marker *marker)
@@ -257,7 +244,6 @@ void roster_free(struct roster *roster)
     for (size_t i = 0; i < roster->count; i++) {
         free(roster->entries[i].reason);
         free(roster->entries[i].failed_in);
-        free(roster->entries[i].renewal);
         decision_free(&roster->entries[i].decision);
     }
     for (size_t i = 0; i < roster->own_count; i++)

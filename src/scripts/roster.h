@@ -24,7 +24,6 @@ struct roster_entry {
     char *reason;    /* a clause, or NULL */
     char *failed_in; /* the run in which its last build failed, or NULL */
     struct decision decision;
-    char *renewal; /* if a policy's grant was for another release: the command that renews it. Else NULL */
     struct staleness stale; /* borrowed */
 };
 

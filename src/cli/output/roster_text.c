@@ -66,7 +66,7 @@ static void add_entry(struct buffer *text, const struct roster_request *request,
                    *mismatch = package->mismatch ? mismatch_describe(package) : NULL;
     const char *place = twin ? uninstalled_location(package) : NULL;
     fields_add_line(text, 0, "%s%s%s: %s%s%s%s", label, place ? " at " : "", place ?: "",
-                    state_words[entry->state], entry->renewal ? ", and its grant has lapsed" : "",
+                    state_words[entry->state], entry->decision.renewal ? ", and its grant has lapsed" : "",
                     reason ? ": " : "", reason ?: "");
     if (entry->stale.is_stale)
         fields_add(text, 2, "note", PACKAGE_TEXT_STALE);
@@ -183,7 +183,7 @@ static json_t *entry_to_json(const struct roster_request *request, const struct 
     json_object_update_new(
         value, json_pack("{ss so so so sO?}", "state", roster_state_name(entry->state), "reason",
                          json_from_bytes(reason), "failedIn", json_from_bytes(entry->failed_in), "renew",
-                         json_from_bytes(entry->renewal), "mismatch", entry->package->mismatch));
+                         json_from_bytes(entry->decision.renewal), "mismatch", entry->package->mismatch));
     return value;
 }
 

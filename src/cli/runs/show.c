@@ -9,7 +9,6 @@
 #include "cli/output/say.h"
 #include "cli/output/spending.h"
 #include "journal/inventory_count.h"
-#include "journal/run_files.h"
 
 enum {
     MOST_ITEMS = 6
@@ -37,17 +36,6 @@ static char *state_of(const json_t *summary)
                : str_copy(json_text(summary, "state"));
 }
 
-/* From the run's first record; null if that names none, or cannot be read. */
-static json_t *project_of(const struct user_dirs *user_dirs, const char *id)
-{
-    struct error unreadable; /* the run's state says so */
-    auto_fd int fd = run_files_open(user_dirs, id, O_RDONLY, &unreadable);
-    auto_reader struct reader reader = {.fd = fd, .run = id};
-    auto_json json_t *start = NULL;
-    return json_from_bytes(fd >= 0 && reader_next(&reader, &start, &unreadable) ? activity_project(start)
-                                                                                : NULL);
-}
-
 static void say_row(const json_t *summary)
 {
     auto_free char *state = state_of(summary);
@@ -66,11 +54,9 @@ bool runs_say_list(const struct arguments *args, const struct user_dirs *user_di
     const bool json = arguments_has(args, "json");
     size_t index;
     json_t *summary;
-    json_array_foreach (runs, index, summary) {
-        json_object_set_new(summary, "project", project_of(user_dirs, json_text(summary, "id")));
+    json_array_foreach (runs, index, summary)
         if (!json)
             say_row(summary);
-    }
     auto_json json_t *whole = json_pack("{sO}", "runs", runs);
     if (json)
         say_json(whole);
