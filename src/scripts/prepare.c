@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/approvals/apply.h"
-#include "managers/block/find.h"
 #include "managers/git/checkout.h"
 #include "managers/npm/npm.h"
 #include "managers/pnpm/pnpm.h"
@@ -198,27 +197,12 @@ static bool add_dependency(const struct workshop *workshop, const struct git_nee
     return true;
 }
 
-/* A repository's devDependencies are in no lockfile of the project's. */
-static bool check_blocks(const struct policy *policy, const struct git_needs *needs, struct error *err)
-{
-    auto_block_findings struct block_findings findings = {0};
-    if (!policy || !restriction_has_blocks(policy))
-        return true;
-    if (!block_find_installed(&needs->project, policy, &needs->tree, (struct timespec){0}, &findings, err))
-        return false;
-    const struct block_hit *hit = findings.hits;
-    return !hit || error_refuse(err, "%s@%s is blocked by %s, and its repository needs that to be prepared",
-                                hit->name, hit->version ?: "*", hit->rule.policy->name);
-}
-
 /* The scripts of `npm install`, or of another manager's, in the repository. `needs` may be NULL. */
 static bool add_install(void *context, const struct git_needs *needs, struct error *err)
 {
     const struct workshop *workshop = context;
     const struct git_layout *layout = &workshop->layout;
     const struct git_events *events = workshop->recipe->install;
-    if (needs && !check_blocks(workshop->context->policy, needs, err))
-        return false;
     const bool by_npm = workshop->recipe->fetcher == &npm_manager && !events->first[0];
     /* Started in a workspace, npm runs that one's scripts alone. Yarn 4 starts it at the root. */
     const bool alone =
@@ -324,6 +308,7 @@ static bool add_repository(struct workshop *workshop, struct git_needs_request r
     request.project = workshop->project;
     request.recipe = recipe;
     request.layout = layout;
+    request.policy = workshop->context->policy;
     request.dir = workshop->dir;
     const bool lacks_yarn1 = recipe->fetcher == &npm_manager && str_equal(recipe->lockfile, "yarn.lock") &&
                              (recipe->packer == GIT_PACK_WITH_YARN1 || scripts_mention(layout, "yarn"));

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/block/find.h"
 #include "managers/local_specs.h"
 #include "managers/npm/npm.h"
 #include "managers/pnpm/pnpm.h"
@@ -161,6 +162,19 @@ static bool set_up_yarn4(const char *root, json_t *more, struct error *err)
            (path_exists(lockfile) || file_replace(lockfile, "", 0, 0600, FILE_UNSYNCED, err));
 }
 
+/* A repository's devDependencies are in no lockfile of the project's. */
+static bool check_blocks(const struct policy *policy, const struct git_needs *needs, struct error *err)
+{
+    auto_block_findings struct block_findings findings = {0};
+    if (!policy || !restriction_has_blocks(policy))
+        return true;
+    if (!block_find_installed(&needs->project, policy, &needs->tree, (struct timespec){0}, &findings, err))
+        return false;
+    const struct block_hit *hit = findings.hits;
+    return !hit || error_refuse(err, "%s@%s is blocked by %s, and its repository needs that to be prepared",
+                                hit->name, hit->version ?: "*", hit->rule.policy->name);
+}
+
 /* The skeleton takes the repository's place for the fetch, since a manager writes absolute paths. */
 bool git_needs_fetch(const struct git_needs_request *request, git_needs_visitor *visit, void *context,
                      struct error *err)
@@ -180,6 +194,8 @@ bool git_needs_fetch(const struct git_needs_request *request, git_needs_visitor 
         (is_yarn4 && !set_up_yarn4(root, request->settings, err)) ||
         !fetch(request, recipe->fetcher, recipe->flags, &needs, err))
         return error_wrap(err, "cannot fetch the dependencies that its scripts need");
+    if (!check_blocks(request->policy, &needs, err))
+        return false;
     const bool kept = is_yarn4 ? move(root, "yarn.lock", tools, "yarn.lock", err)
                                : visit(context, &needs, err) && remove_copied_settings(&needs.tree, err) &&
 

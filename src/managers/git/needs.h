@@ -4,6 +4,7 @@
 
 #include "managers/fetch.h"
 #include "managers/git/skeleton.h"
+#include "policy/policy.h"
 
 /* Stands in for fetch_run. */
 struct git_fetcher {
@@ -19,6 +20,7 @@ struct git_needs_request {
     const char *dir;                   /* it has the repository in `repository`, and a directory `tools` */
     json_t *settings;                  /* for Yarn 4: what to add to the .yarnrc.yml */
     const struct git_fetcher *fetcher; /* for Yarn 4 */
+    const struct policy *policy;       /* whose blocks hold, or NULL */
 };
 
 /* Start from {0}. */
