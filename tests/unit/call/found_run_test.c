@@ -101,13 +101,13 @@ UNIT_TEST(a_changed_byte_is_found_in_a_line_that_is_not_parsed)
     auto_fd int fd = journal_of(OLD CALL("other") INTENT(1) RESULT(1) END(0));
     auto_buffer struct buffer text = {0};
     assert_true(lseek(fd, 0, SEEK_SET) == 0 && file_read_fd(fd, SIZE_MAX, &text));
-    const char *last = memrchr(buffer_text(&text), '\n', text.length - 1);
-    for (off_t at = 0; at <= last - text.data; at++) {
-        const char changed = (char)(text.data[at] ^ 1);
+    const char *bytes = buffer_text(&text), *last = memrchr(bytes, '\n', text.length - 1);
+    for (off_t at = 0; at <= last - bytes; at++) {
+        const char changed = (char)(bytes[at] ^ 1);
         assert_int_equal(pwrite(fd, &changed, 1, at), 1);
         auto_free char *found = describe(fd);
         unit_assert_contains(found, "damaged unknown");
-        assert_int_equal(pwrite(fd, text.data + at, 1, at), 1);
+        assert_int_equal(pwrite(fd, bytes + at, 1, at), 1);
     }
 }
 
