@@ -80,6 +80,8 @@ denials() {
     prober 'cat a.conf .env stockade.json; echo >.git/hooks/pre-push; echo >"$(printf "x\033[2Jy")"'
     echo '{"version": 1}' >stockade.json
     build 0
+    same "$(result a .remedy.ignore)" null
+    lacks "$stderr" 'stockade ignore'
     run -4 --separate-stderr stockade ignore a
     contains "$output" "read $PROJECT/.env: it may hold"
     contains "$output" "Stockade's own files"

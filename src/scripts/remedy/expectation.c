@@ -201,9 +201,8 @@ bool expectation_is_worth_offering(struct expectation *expectation, const struct
         list_forms(expectation, each, &forms);
         if (forms.count && strv_has(&items.of[kind_of(each)], forms.items[0]))
             continue;
-        if (++judged > EXPECTATION_MOST_PROPOSED)
+        if (++judged > EXPECTATION_MOST_PROPOSED || expectation_propose(expectation, each, &items))
             return false;
-        expectation_propose(expectation, each, &items);
     }
     return expected_count(&items);
 }

@@ -35,6 +35,6 @@ void expectation_sift(struct expectation *expectation, const struct jail_events 
 /* Adds the portable item for a denial to `items`; or returns a clause that says why none may cover it. */
 const char *expectation_propose(struct expectation *expectation, const struct jail_event *denial,
                                 struct expected *items);
-/* Whether the list is whole, and makes some items and not too many. */
+/* Whether the list is whole, has nothing that is never ignored, and makes some items and not too many. */
 bool expectation_is_worth_offering(struct expectation *expectation, const struct jail_events *denials);
 void expectation_free(struct expectation *expectation);
