@@ -128,7 +128,10 @@ denials() {
 }
 
 @test "bad input names its cause" {
+    project_package plain
     prober true
+    run -2 stockade ignore plain
+    contains "$output" 'plain has no install script'
     run -2 stockade ignore .
     contains "$output" 'Run them first'
     run -2 stockade ignore b

@@ -111,11 +111,20 @@ static bool gather_own(const struct past_denials_scene *scene, struct past_denia
                                       "them first: stockade install"));
 }
 
+static bool may_have_scripts(const struct identity *identity)
+{
+    bool some = identity->commands_unknown || identity->kind == SOURCE_GIT;
+    for (size_t i = 0; i < LIFECYCLE_COUNT; i++)
+        some |= identity->commands[i] != NULL;
+    return some;
+}
+
 /* Each version that the word means, once. */
 static bool gather(const struct subject *subject, const struct past_denials_scene *scene,
                    struct past_denials *past, struct error *err)
 {
     auto_strv struct strv seen = {0}, unbuilt = {0};
+    bool has_scripts = false;
     for (size_t i = 0; i < subject->count; i++) {
         const struct tree_package *package = subject->packages[i];
         auto_free char *label = identity_label(&package->identity);
@@ -125,9 +134,13 @@ static bool gather(const struct subject *subject, const struct past_denials_scen
         if (!past_denials_add(past, scene, package, &found, err))
             return false;
         strv_add(&seen, label);
-        if (!found)
+        const bool runs = found || may_have_scripts(&package->identity);
+        if (runs && !found)
             strv_add(&unbuilt, label);
+        has_scripts |= runs;
     }
+    if (!has_scripts)
+        return error_input(err, "%s has no install script, so there is nothing to ignore", subject->word);
     auto_free char *labels = strv_join(&unbuilt, ", "), *word = text_shell_word(subject->word);
     auto_free char *advice = subject->outside ? str_copy("Repeat the command that installs it first")
                                               : str_format("Build it first: stockade build --force %s", word);
