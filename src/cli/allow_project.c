@@ -77,8 +77,7 @@ static bool edit(struct policy *policy, const struct project_change *change, boo
     auto_json json_t *after = policy_to_json(policy);
     if (json_equal(before, after))
         return true;
-    strv_addf(saved, "%s%s", policy->name,
-              policy->base ? ", which holds for you alone, in this project" : "");
+    strv_add(saved, policy->name);
     return policy_save(policy, err);
 }
 
@@ -108,20 +107,20 @@ static bool edit_both(struct subject *subject, const struct arguments *args, str
            (only_user || edit(&subject->policy, named, removing, saved, err));
 }
 
-bool allow_project(const struct arguments *args, struct error *err)
+bool allow_project(const struct arguments *args, struct strv *saved, struct error *err)
 {
     auto_subject struct subject subject = {0};
     AUTO(change_free) struct project_change change = {.unconfined = arguments_has(args, "unconfined")};
-    auto_strv struct strv saved = {0};
     if (!check_options(args, err) || !subject_open(&subject, args, SUBJECT_TO_EDIT, err) ||
         !allow_grant_read(args, &subject, NULL, &change.grant, err) ||
         (!arguments_has(args, "remove") && !check_grant(&subject, &change.grant, err)) ||
-        !edit_both(&subject, args, &change, &saved, err))
+        !edit_both(&subject, args, &change, saved, err))
         return false;
     profile_text_say_added(&subject.policy, GRANT_LINUX);
-    strv_foreach (file, &saved)
-        say(SAY_FAINT, "Saved in %s.", file);
-    if (!saved.count)
+    strv_foreach (file, saved)
+        say(SAY_FAINT, "Saved in %s%s.", file,
+            str_equal(file, POLICY_FILE) ? "" : ", which holds for you alone, in this project");
+    if (!saved->count)
         say(SAY_FAINT, "Nothing was changed.");
     return true;
 }

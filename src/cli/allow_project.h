@@ -3,4 +3,5 @@
 
 #include "cli/command.h"
 
-bool allow_project(const struct arguments *args, struct error *err);
+/* Adds the names of the files that it changed to `saved`. */
+bool allow_project(const struct arguments *args, struct strv *saved, struct error *err);

@@ -12,6 +12,7 @@
 #include "os/program.h"
 
 #include <signal.h>
+#include <wchar.h>
 
 /* If a standard descriptor were closed, the next file opened would take its place, and be printed into. */
 static bool fill_standard_descriptors(void)
@@ -71,6 +72,14 @@ static bool check_place(const struct command *command, struct error *err)
                command->name);
 }
 
+/* The words may not have been parsed. A stream has no orientation until something is written to it. */
+static bool owes_json(char *const *argv)
+{
+    while (*argv && !str_equal(*argv, "--") && !str_equal(*argv, "--json"))
+        argv++;
+    return str_equal(*argv, "--json") && fwide(stdout, 0) == 0;
+}
+
 int frame_run(const struct command *command, char *const *argv, bool help)
 {
     struct error err = {0};
@@ -89,7 +98,11 @@ int frame_run(const struct command *command, char *const *argv, bool help)
     say_error(&err);
     if (command->own_failure)
         return command->own_failure;
-    return err.kind ? (int)err.kind : ERROR_FAILED;
+    const int status = err.kind ? (int)err.kind : ERROR_FAILED;
+    auto_json json_t *failure = json_pack("{so si}", "error", json_from_bytes(err.text), "exit", status);
+    if (owes_json(argv))
+        say_json(failure);
+    return status;
 }
 
 int frame_end(int status)

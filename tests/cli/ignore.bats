@@ -127,6 +127,25 @@ denials() {
     same "$(jq -c .project stockade.json)" null
 }
 
+@test "--json prints one document, whether a command answers, is refused or fails" {
+    prober 'cat a.conf'
+    local words
+    for words in 'ignore b' 'list --bad' review 'runs find a@latest' 'block a --remove' 'allow b' 'explain b'; do
+        # shellcheck disable=SC2086  # they are several
+        run -2 --separate-stderr stockade $words --json
+        same "$(jq -sc 'map([keys, .exit])' <<<"$output")" '[[["error","exit"],2]]'
+        contains "$stderr" "$(jq -r '.error | split("\n")[0]' <<<"$output")"
+    done
+    same "$(stockade allow a --env X --json | jq -c .) $(stockade allow . --env X --json | jq -c .changed)" \
+        '{"changed":["stockade.json"]} ["stockade.json"]'
+    same "$(stockade runs prune --json | jq -c .)" '{"pruned":[]}'
+    stockade block a
+    build 4
+    same "$(jq -sc 'map(has("blocked"))' <<<"$output")" '[true]'
+    run -2 --separate-stderr stockade list -- --json
+    same "$output" ''
+}
+
 @test "bad input names its cause" {
     project_package plain
     prober true

@@ -316,7 +316,7 @@ static bool save(struct target *target, const json_t *before, struct error *err)
     return !target->changed || policy_save(target->policy, err);
 }
 
-static int allow_package(const struct arguments *args, struct error *err)
+static bool allow_package(const struct arguments *args, struct strv *changed, struct error *err)
 {
     static const char *const capabilities[] = {"read", "write", "host", "any-host", "env", "bin"};
     AUTO(request_free)
@@ -326,14 +326,17 @@ static int allow_package(const struct arguments *args, struct error *err)
     for (size_t i = 0; i < COUNT_OF(capabilities); i++)
         request.grants |= arguments_has(args, capabilities[i]);
     if (!open_targets(&request, err))
-        return -1;
+        return false;
     auto_json json_t *of_user = policy_to_json(request.subject.policy.user),
                      *of_project = policy_to_json(&request.subject.policy);
     if (!edit(&request, err) || !save(&request.targets[OF_USER], of_user, err) ||
         !save(&request.targets[OF_PROJECT], of_project, err))
-        return -1;
+        return false;
+    for (size_t i = 0; i < TARGETS; i++)
+        if (request.targets[i].changed)
+            strv_add(changed, request.targets[i].policy->name);
     report(&request);
-    return 0;
+    return true;
 }
 
 static int run(const struct arguments *args, struct error *err)
@@ -342,9 +345,13 @@ static int run(const struct arguments *args, struct error *err)
         error_input(err, "give either --user or --project");
         return -1;
     }
-    if (subject_is_project(args))
-        return allow_project(args, err) ? 0 : -1;
-    return allow_package(args, err);
+    auto_strv struct strv changed = {0};
+    if (!(subject_is_project(args) ? allow_project : allow_package)(args, &changed, err))
+        return -1;
+    auto_json json_t *result = json_pack("{so}", "changed", json_from_strv(&changed));
+    if (arguments_has(args, "json"))
+        say_json(result);
+    return 0;
 }
 
 const struct command command_allow = {
@@ -374,6 +381,7 @@ const struct command command_allow = {
              "change only " POLICY_FILE ", even for a path outside the project and the home"},
             {"user", NULL, "change only your own settings, which hold for a package in every project"},
             {"remove", NULL, "take back what the other options name, or with none the whole entry"},
+            {"json", NULL, "print the files that were changed, as JSON"},
             {0},
         },
     .run = run,

@@ -80,6 +80,9 @@ static bool prune(const struct arguments *args, const struct user_dirs *user_dir
         !runs_prune(user_dirs, days, &pruned, err))
         return false;
     say(SAY_PLAIN, "Pruned %zu run%s.", pruned.count, pruned.count == 1 ? "" : "s");
+    auto_json json_t *result = json_pack("{so}", "pruned", json_from_strv(&pruned));
+    if (arguments_has(args, "json"))
+        say_json(result);
     return true;
 }
 
@@ -89,7 +92,7 @@ static const struct action actions[] = {
     {"find", 1, 1, {"in", "key", "json"}, .answer = runs_find},
     {"reconcile", 1, SIZE_MAX - 1, {"signing-key"}, .run = reconcile},
     {"export", 1, SIZE_MAX - 1, {"out", "attach", "signing-key", "json"}, .run = export_runs},
-    {"prune", 0, 0, {"older-than"}, .run = prune},
+    {"prune", 0, 0, {"older-than", "json"}, .run = prune},
 };
 
 static bool check_arguments(const struct action *action, const struct arguments *args, struct error *err)
@@ -137,7 +140,7 @@ const struct command command_runs = {
              "find NAME[@RANGE] [--in DIR]... [--key FILE]... [--json]\n"
              "reconcile ID STATEMENT... [--signing-key FILE]\n"
              "export ID... --out DIR [--attach PATH] [--signing-key FILE] [--json]\n"
-             "prune [--older-than DAYS]",
+             "prune [--older-than DAYS] [--json]",
     .summary = "read, search, settle, export and prune the signed records of past runs",
     .examples = "stockade runs show nightly-42\n"
                 "stockade runs find 'some-package@<2.1.4' --in artifacts\n"
