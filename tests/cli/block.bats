@@ -41,6 +41,12 @@ laid_out() {
 @test "a word that would block nothing changes nothing" {
     laid_out
     for word in bad@latest 'bad@' '@s/*' ../x 'a,b' $'a\e[2J'; do run -2 stockade block good "$word"; done
+    for word in '@s/*' 'a,b' 'bad==1.0.0'; do
+        run -2 stockade runs find "$word"
+        run -2 stockade deny "$word"
+    done
+    run -2 stockade block bad 1.0.0
+    contains "$output" 'write bad@1.0.0'
     run -2 stockade block
     run -2 stockade block bad --remove
     run -2 stockade block bad --remove --note x

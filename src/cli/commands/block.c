@@ -4,10 +4,10 @@
 #include "cli/command.h"
 #include "cli/output/block_report.h"
 #include "cli/output/say.h"
+#include "cli/package_word.h"
 #include "managers/manager.h"
 #include "managers/tree_read.h"
-#include "policy/package_range.h"
-#include "tree/spec.h"
+#include "policy/semver.h"
 
 #include <string.h>
 
@@ -35,9 +35,9 @@ static void blocking_free(struct blocking *blocking)
     user_dirs_free(&blocking->user_dirs);
 }
 
-static bool is_plain_text(const char *text, enum text_mode mode)
+static bool is_utf8(const char *text)
 {
-    auto_free char *escaped = text_escape(text, strlen(text), mode);
+    auto_free char *escaped = text_escape(text, strlen(text), TEXT_UTF8);
     return str_equal(escaped, text);
 }
 
@@ -47,15 +47,16 @@ static bool read_operands(struct blocking *blocking, const struct arguments *arg
     blocking->removes = arguments_has(args, "remove");
     if (note && blocking->removes)
         return error_input(err, "--note is for a block that is added. Leave it out with --remove");
-    if (note && !is_plain_text(note, TEXT_UTF8))
+    if (note && !is_utf8(note))
         return error_input(err, "--note must be UTF-8");
     strv_foreach (word, &args->operands) {
         struct package_range *named = MEM_APPEND(blocking->named, blocking->count);
-        if (!package_range_parse(named, word, err))
+        if (!package_word_parse(named, word, err))
             return false;
-        if (!spec_is_name(named->name) || strpbrk(named->name, "*,:<=>") ||
-            !is_plain_text(named->name, TEXT_WORD))
-            return error_input(err, "\"%s\" is not a package's name. Write NAME or NAME@RANGE", named->name);
+        struct semver version;
+        if (blocking->count > 1 && !named[-1].range && !named->range && semver_parse(word, &version))
+            return error_input(err, "%s looks like a version. To block it, write %s@%s", word, named[-1].name,
+                               word);
     }
     return arguments_expect(args, 1, SIZE_MAX, "the package's name", err);
 }

@@ -1,20 +1,21 @@
 #include "base/text.h"
 #include "cli/output/say.h"
+#include "cli/package_word.h"
 #include "cli/subject.h"
-#include "policy/package_range.h"
 
 #include <string.h>
 
 static bool check_word(const struct subject *subject, struct error *err)
 {
-    auto_package_range struct package_range named = {0};
+    auto_package_range struct package_range named = {0}, absent = {0};
     if (subject->is_project)
         return error_input(err, "a policy does not deny the project's own scripts.\n"
                                 "To take back what they were allowed: stockade allow . --remove\n"
                                 "To install with no scripts at all: stockade install -- --ignore-scripts");
     return (!subject->version || package_range_parse(&named, subject->word, err)) &&
-           (subject->count || subject_is_installable(subject) ||
-            subject_missing(subject, "Give the name of a package", err));
+           (subject->count || (subject_is_installable(subject)
+                                   ? package_word_parse(&absent, subject->word, err)
+                                   : subject_missing(subject, "Give the name of a package", err)));
 }
 
 static void report(const struct subject *subject, const struct policy *policy, const struct strv *keys,

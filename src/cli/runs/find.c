@@ -4,6 +4,7 @@
 #include "call/search/bundles.h"
 #include "cli/output/say.h"
 #include "cli/output/search_text.h"
+#include "cli/package_word.h"
 
 enum {
     MOST_PROBLEMS = 10
@@ -47,7 +48,7 @@ int runs_find(const struct arguments *args, const struct user_dirs *user_dirs, s
 {
     auto_package_range struct package_range named = {0};
     auto_run_search struct run_search search = {.named = &named};
-    if (!package_range_parse(&named, args->operands.items[1], err) || !search_dirs(&search, args, err))
+    if (!package_word_parse(&named, args->operands.items[1], err) || !search_dirs(&search, args, err))
         return -1;
     run_search_own_runs(&search, user_dirs);
     run_search_finish(&search);
