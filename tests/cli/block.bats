@@ -38,6 +38,27 @@ laid_out() {
     same "$(jq -c '[.added, .held, .unknown]' <<<"$output")" '[["bad@2"],[],[]]'
 }
 
+@test "the ways out keep an alias, and each release that is held can be looked up" {
+    laid_out
+    package_make . project --needs app --needs nick=npm:real@1.0.0
+    package_make node_modules/nick real
+    jq '.packages["node_modules/nick"] = {name: "real", version: "1.0.0"}' package-lock.json >node_modules/.package-lock.json
+    cp node_modules/.package-lock.json package-lock.json
+    run -0 stockade block real@1 bad
+    contains "$output" 'To take another version: npm install nick@npm:real@VERSION'
+    contains "$output" 'stockade runs find real@1'
+    contains "$output" 'stockade runs find bad'
+}
+
+@test "a version cannot add a line to a refusal" {
+    laid_out
+    sed -i 's/"1.0.0"}}}/"1\\nforged"}}}/' {,node_modules/.}package-lock.json
+    run -0 stockade block bad
+    run -4 stockade build
+    contains "$output" 'bad@1\x0aforged'
+    lacks "$output" ' forged'
+}
+
 @test "a word that would block nothing changes nothing" {
     laid_out
     for word in bad@latest 'bad@' '@s/*' ../x 'a,b' $'a\e[2J'; do run -2 stockade block good "$word"; done
@@ -72,6 +93,7 @@ laid_out() {
     echo edited >node_modules/bad/edit.js
     run -0 stockade block bad
     refused stockade build
+    contains "$output" "A copy of the blocked files is in $HOME/.local/state/stockade/rescued/"
     leaves_nothing
     same "$(cat node_modules/linked/work.js "$HOME"/.local/state/stockade/rescued/*"$PROJECT"/node_modules/bad/edit.js)" $'mine\nedited'
 }

@@ -152,7 +152,7 @@ takes_back_an_add() {
     run -0 stockade block 'bad@<1.0.1'
     refused "$PM" add app
     contains "$output" 'app@1.0.0 > lib@1.0.0 > bad@1.0.0'
-    lacks "$output" 'are saved in'
+    lacks "$output" 'A copy of the blocked files'
     leaves_nothing
     same "$(cat package.json "$(lockfile)")" "$before"
     run -0 "$PM" install

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "base/text.h"
 #include "cli/build/session.h"
 #include "cli/output/block_report.h"
 #include "cli/output/say.h"
@@ -10,6 +11,9 @@
 #include "managers/block/trial.h"
 #include "managers/tree_read.h"
 #include "stage/built/marker.h"
+#include "stage/rescue.h"
+
+#include <string.h>
 
 void build_block_free(struct build_block *block)
 {
@@ -56,7 +60,11 @@ static bool evict(struct build_session *session, const struct block_findings *fi
     const bool evicted = block_evict(&eviction, findings, err) &&
                          (eviction.whole || session->terms.enclosed ||
                           marker_refresh(session->project->root, &session->user_dirs, err));
-    build_session_tell_of_saved(session);
+    auto_strv struct strv dirs = {0}, notices = {0};
+    rescue_take_untold(&session->user_dirs, session->project->root, &dirs);
+    strv_foreach (dir, &dirs)
+        strv_addf(&notices, "A copy of the blocked files is in %s. Delete it, unless you had edited them.", dir);
+    build_session_notify(session, &notices);
     return evicted;
 }
 
@@ -90,7 +98,7 @@ static bool refuse(struct build_session *session, struct block_findings *finding
     const char *outcome = !clear_away(session, findings) ? " Not all was cleared away: remove node_modules."
                           : had_files                    ? " The blocked files are removed."
                                                          : "";
-    auto_free char *list = strv_join(&labels, ", ");
+    auto_free char *joined = strv_join(&labels, ", "), *list = text_escape(joined, strlen(joined), TEXT_LINE);
     return error_refuse(err, "refused, since the install holds %.1500s. No dependency's script has run.%s",
                         list, outcome);
 }

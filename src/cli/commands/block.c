@@ -198,7 +198,7 @@ static void describe_held(const struct blocking *blocking, json_t *held, struct 
                                    ? manager_lockfile(blocking->project.manager, blocking->project.root)
                                    : NULL;
     if (findings->count)
-        strv_addf(lines, "Until then, installs are refused.%s",
+        strv_addf(lines, "Installs are refused while the project holds %s.%s", them,
                   findings->files.count || findings->shared_archives.count
                       ? " The installed files stay until the next one: stockade install"
                       : "");
@@ -208,9 +208,10 @@ static void describe_held(const struct blocking *blocking, json_t *held, struct 
                            : "Nothing that is installed holds %s. With no lockfile, what an install would "
                              "fetch is unknown.",
                   them);
-    if (findings->count) {
-        auto_free char *key = policy_entry_key(findings->hits[0].rule.entry), *asked = text_shell_word(key);
-        strv_addf(lines, "To see whether it ran: stockade runs find %s", asked);
+    for (size_t i = 0; i < findings->count; i++) {
+        auto_free char *key = policy_entry_key(findings->hits[i].rule.entry), *asked = text_shell_word(key),
+                       *line = str_format("To see whether it ran: stockade runs find %s", asked);
+        strv_add_once(lines, line);
     }
 }
 

@@ -13,12 +13,23 @@ char *block_report_label(const struct block_hit *hit)
     return str_format("%s%s%s", hit->name, hit->version ? "@" : "", hit->version ?: "");
 }
 
-static bool is_direct(const struct block_hit *hit)
+/* The first by which a workspace depends on it directly, or NULL. */
+static const struct block_chain *direct_chain(const struct block_hit *hit)
 {
     for (size_t i = 0; i < hit->chains.count; i++)
         if (hit->chains.items[i].steps.count == 1)
-            return true;
-    return false;
+            return &hit->chains.items[i];
+    return NULL;
+}
+
+static void add_other_version(const struct block_hit *hit, const struct block_chain *chain, const char *add,
+                              struct strv *lines)
+{
+    const bool aliased = !str_equal(chain->dependency, hit->name);
+    auto_free char *spec = str_format("%s%s%s", chain->dependency, aliased ? "@npm:" : "", aliased ? hit->name : ""),
+                   *word = text_shell_word(spec);
+    strv_addf(lines, "To take another version%s%s: %s %s@VERSION", chain->workspace[0] ? ", in " : "",
+              chain->workspace, add, word);
 }
 
 /* The dependencies that bring it in, of the first workspace that has any; or NULL. The caller frees. */
@@ -38,10 +49,11 @@ static void add_project_remedies(const struct block_hit *hit, const struct proje
     const char *workspace = hit->chains.count ? hit->chains.items[0].workspace : "";
     auto_free char *bringers = bringers_of(hit), *name = text_shell_word(hit->name),
                    *where = str_format("%s%s", workspace[0] ? ", in " : "", workspace);
-    const bool has_others = hit->rule.entry->range, direct = is_direct(hit);
+    const bool has_others = hit->rule.entry->range;
+    const struct block_chain *direct = direct_chain(hit);
     const char *updated = has_others && !hit->bundled && !habits->updates_direct_only ? name : bringers;
     if (direct && has_others)
-        strv_addf(lines, "To take another version%s: %s %s@VERSION", where, habits->add, name);
+        add_other_version(hit, direct, habits->add, lines);
     else if (!direct && updated)
         strv_addf(lines, "To update%s: %s %s", where, habits->update, updated);
     if (bringers)
