@@ -96,16 +96,19 @@ bool policy_load_all(struct policy *policy, const char *root, const struct user_
 }
 
 /* A grant's source, version and checksum share a line, so that a renewal changes just that one. */
-static void lay_out(const json_t *value, struct buffer *text)
+static void lay_out(const json_t *value, const char *newline, struct buffer *text)
 {
     static const char *const joined[] = {"\n          \"version\": ", "\n          \"checksum\": "};
     auto_free char *indented = mem_check(json_dumps(value, JSON_INDENT(2)));
     for (const char *at = indented; *at; at++) {
         const bool joins = *at == '\n' && (str_starts(at, joined[0]) || str_starts(at, joined[1]));
         at += joins ? strspn(at + 1, " ") : 0;
-        buffer_add(text, at, 1);
+        if (*at == '\n')
+            buffer_adds(text, newline);
+        else
+            buffer_add(text, at, 1);
     }
-    buffer_adds(text, "\n");
+    buffer_adds(text, newline);
 }
 
 bool policy_save(const struct policy *policy, struct error *err)
@@ -117,8 +120,13 @@ bool policy_save(const struct policy *policy, struct error *err)
         return error_wrap(err, "%s is left as it was", policy->file);
     rebase(&again, policy->base, true);
     auto_json json_t *value = policy_to_json(&again);
-    auto_buffer struct buffer text = {0};
-    lay_out(value, &text);
+    /* The file keeps its byte-order mark and its line ends, or a diff would show every line. */
+    static const char mark[] = "\xef\xbb\xbf";
+    auto_buffer struct buffer text = {0}, old = {0};
+    struct error absent;
+    const char *was = file_read(AT_FDCWD, policy->file, JSON_MOST_BYTES, &old, &absent) ? buffer_text(&old) : "";
+    buffer_adds(&text, str_starts(was, mark) ? mark : "");
+    lay_out(value, strstr(was, "\r\n") ? "\r\n" : "\n", &text);
     return real && file_replace(real, text.data, text.length, 0666, FILE_SYNCED, err);
 }
 

@@ -59,6 +59,16 @@ laid_out() {
     lacks "$output" ' forged'
 }
 
+@test "a file keeps its byte-order mark and its line ends" {
+    laid_out
+    stockade block a
+    sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' stockade.json
+    cp stockade.json before
+    stockade block b
+    stockade block b --remove
+    cmp before stockade.json
+}
+
 @test "a word that would block nothing changes nothing" {
     laid_out
     for word in bad@latest 'bad@' '@s/*' ../x 'a,b' $'a\e[2J'; do run -2 stockade block good "$word"; done
