@@ -24,6 +24,13 @@ points() {
     cat "$TMPDIR/points"
 }
 
+@test "a package whose version is escaped is found once, with its run" {
+    project_package $'odd@1.0.0-\e[2J' --postinstall true
+    project_write
+    stockade build
+    same "$(found '.runs[].packages[].scripts' odd)" ran
+}
+
 @test "each install is found with what became of the scripts, and an unchanged tree is stored once" {
     project_package real@1.2.0 --as nick --postinstall 'echo built >out; touch "$INIT_CWD/escaped" || true' --needs inner
     project_package inner --under nick --bundled

@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "base/text.h"
 #include "call/secrets.h"
 #include "journal/reader.h"
 
@@ -45,14 +46,21 @@ static bool may_be(const char *recorded, const char *text)
            strncmp(recorded, text, before) == 0 && str_ends(text, after);
 }
 
+/* An inventory has its text escaped. */
+static bool may_be_listed_as(const char *recorded, const char *listed)
+{
+    auto_free char *escaped = recorded ? text_escape(recorded, strlen(recorded), TEXT_LINE) : NULL;
+    return may_be(recorded, listed) || may_be(escaped, listed);
+}
+
 bool found_package_has_call(const struct found_package *package, const struct activity_call *call)
 {
     const json_t *identity = package->identity;
     const char *origin = json_text(identity, "origin");
-    return call->kind == ACTIVITY_PACKAGE && may_be(call->name, json_text(identity, "name")) &&
-           may_be(call->version, json_text(identity, "version")) &&
+    return call->kind == ACTIVITY_PACKAGE && may_be_listed_as(call->name, json_text(identity, "name")) &&
+           may_be_listed_as(call->version, json_text(identity, "version")) &&
            /* An inventory cuts a long origin short. */
-           (!origin || !call->source || may_be(call->source, origin) ||
+           (!origin || !call->source || may_be_listed_as(call->source, origin) ||
             (strchr(origin, ':') && str_starts(call->source, origin)));
 }
 

@@ -26,7 +26,7 @@ static const struct {
     [FOUND_SKIPPED] = {"skipped", "had its scripts skipped in this install"},
     [FOUND_NOT_RUN] = {"not run", "has scripts, which did not run in this install"},
     [FOUND_UNKNOWN] = {"unknown", "has scripts, and it is unknown whether they ran"},
-    [FOUND_NO_SCRIPTS] = {"it had none", "has no install scripts"},
+    [FOUND_NO_SCRIPTS] = {"none", "has no install scripts"},
 };
 
 /* Installs of one project, with one outcome, in which the package did the same. */
