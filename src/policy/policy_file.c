@@ -124,7 +124,8 @@ bool policy_save(const struct policy *policy, struct error *err)
     static const char mark[] = "\xef\xbb\xbf";
     auto_buffer struct buffer text = {0}, old = {0};
     struct error absent;
-    const char *was = file_read(AT_FDCWD, policy->file, JSON_MOST_BYTES, &old, &absent) ? buffer_text(&old) : "";
+    const char *was =
+        file_read(AT_FDCWD, policy->file, JSON_MOST_BYTES, &old, &absent) ? buffer_text(&old) : "";
     buffer_adds(&text, str_starts(was, mark) ? mark : "");
     lay_out(value, strstr(was, "\r\n") ? "\r\n" : "\n", &text);
     return real && file_replace(real, text.data, text.length, 0666, FILE_SYNCED, err);

@@ -63,7 +63,8 @@ static bool evict(struct build_session *session, const struct block_findings *fi
     auto_strv struct strv dirs = {0}, notices = {0};
     rescue_take_untold(&session->user_dirs, session->project->root, &dirs);
     strv_foreach (dir, &dirs)
-        strv_addf(&notices, "A copy of the blocked files is in %s. Delete it, unless you had edited them.", dir);
+        strv_addf(&notices, "A copy of the blocked files is in %s. Delete it, unless you had edited them.",
+                  dir);
     build_session_notify(session, &notices);
     return evicted;
 }

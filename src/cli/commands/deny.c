@@ -13,9 +13,9 @@ static bool check_word(const struct subject *subject, struct error *err)
                                 "To take back what they were allowed: stockade allow . --remove\n"
                                 "To install with no scripts at all: stockade install -- --ignore-scripts");
     return (!subject->version || package_range_parse(&named, subject->word, err)) &&
-           (subject->count || (subject_is_installable(subject)
-                                   ? package_word_parse(&absent, subject->word, err)
-                                   : subject_missing(subject, "Give the name of a package", err)));
+           (subject->count ||
+            (subject_is_installable(subject) ? package_word_parse(&absent, subject->word, err)
+                                             : subject_missing(subject, "Give the name of a package", err)));
 }
 
 static void report(const struct subject *subject, const struct policy *policy, const struct strv *keys,

@@ -26,7 +26,8 @@ static void add_other_version(const struct block_hit *hit, const struct block_ch
                               struct strv *lines)
 {
     const bool aliased = !str_equal(chain->dependency, hit->name);
-    auto_free char *spec = str_format("%s%s%s", chain->dependency, aliased ? "@npm:" : "", aliased ? hit->name : ""),
+    auto_free char *spec = str_format("%s%s%s", chain->dependency, aliased ? "@npm:" : "",
+                                      aliased ? hit->name : ""),
                    *word = text_shell_word(spec);
     strv_addf(lines, "To take another version%s%s: %s %s@VERSION", chain->workspace[0] ? ", in " : "",
               chain->workspace, add, word);
