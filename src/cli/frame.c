@@ -73,11 +73,14 @@ static bool check_place(const struct command *command, struct error *err)
 }
 
 /* The words may not have been parsed. A stream has no orientation until something is written to it. */
-static bool owes_json(char *const *argv)
+static bool owes_json(const struct command *command, char *const *argv)
 {
+    bool offers = false;
+    for (const struct option_spec *option = command->options; option && option->name; option++)
+        offers |= str_equal(option->name, "json");
     while (*argv && !str_equal(*argv, "--") && !str_equal(*argv, "--json"))
         argv++;
-    return str_equal(*argv, "--json") && fwide(stdout, 0) == 0;
+    return offers && str_equal(*argv, "--json") && fwide(stdout, 0) == 0;
 }
 
 int frame_run(const struct command *command, char *const *argv, bool help)
@@ -96,11 +99,9 @@ int frame_run(const struct command *command, char *const *argv, bool help)
             return status;
     }
     say_error(&err);
-    if (command->own_failure)
-        return command->own_failure;
-    const int status = err.kind ? (int)err.kind : ERROR_FAILED;
+    const int status = command->own_failure ?: err.kind ? (int)err.kind : ERROR_FAILED;
     auto_json json_t *failure = json_pack("{so si}", "error", json_from_bytes(err.text), "exit", status);
-    if (owes_json(argv))
+    if (owes_json(command, argv))
         say_json(failure);
     return status;
 }

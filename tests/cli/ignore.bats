@@ -142,6 +142,8 @@ denials() {
     stockade block a
     build 4
     same "$(jq -sc 'map(has("blocked"))' <<<"$output")" '[true]'
+    run -125 --separate-stderr stockade exec --bad true --json
+    same "$output" ''
     run -2 --separate-stderr stockade list -- --json
     same "$output" ''
 }
