@@ -3,6 +3,8 @@
 # shellcheck disable=SC2016,SC2154  # the scripts' own shell expands these, and bats sets stderr
 
 load ../support/common
+load ../support/managers
+load ../support/shims
 load ../support/canary
 load ../support/nested
 load ../support/project
@@ -126,6 +128,21 @@ client() {
     stockade build
     run -0 stockade exec -- stockade build
     contains "$output" '1 up-to-date'
+}
+
+@test "under exec, a shim's install does not get round a policy's --strict" {
+    local strict='{"version": 1, "strict": true}'
+    echo '{}' >package.json
+    manager_use npm-11
+    shims_use
+    run -0 stockade exec -- npm install --offline
+    mkdir -p "$HOME/.config/stockade"
+    echo "$strict" >"$HOME/.config/stockade/policy.json"
+    run -4 stockade exec -- npm install --offline
+    rm "$HOME/.config/stockade/policy.json"
+    machine_policy "$strict"
+    run -4 stockade exec -- npm install --offline
+    contains "$output" 'in place of their own jails'
 }
 
 @test "exec in a jail is the command, and the other commands say why they do not work" {

@@ -3,6 +3,7 @@
 #include "base/str.h"
 #include "cli/output/say.h"
 #include "os/interrupt.h"
+#include "policy/restriction.h"
 
 /* The root whose scripts a Stockade in this jail is running. It can only make `build` do less. */
 #define RUNNING_VARIABLE "STOCKADE_ENCLOSED_PROJECT"
@@ -40,8 +41,9 @@ bool build_enclosed_is_repeat(const struct build_session *session)
 
 bool build_enclosed_admit(const struct build_session *session, struct error *err)
 {
-    /* With no shims, the manager would have run them there. */
-    return !session->terms.enclosed || session->enclosing.installing || session->project->typed ||
+    /* With no shims, the manager would have run them there. But `exec` has no --strict to hold them to. */
+    return !session->terms.enclosed || session->enclosing.installing ||
+           (session->project->typed && !restriction_find_strict(&session->policy)) ||
            !str_equal(session->enclosing.project, session->project->root) ||
            error_refuse(err,
                         "under `stockade exec`, this project's dependencies would get its wide profile in "

@@ -13,7 +13,7 @@ enum {
 /* What the user grants, and for which projects, is none of a script's business. */
 static json_t *list_restrictions(const struct policy *user)
 {
-    auto_policy struct policy kept = {0};
+    auto_policy struct policy kept = {.strict = user && user->strict};
     for (size_t i = 0; user && i < user->entry_count; i++) {
         const struct policy_entry *entry = &user->entries[i];
         struct policy_entry *copy = policy_find_or_add_range(&kept, entry->name, entry->range);
