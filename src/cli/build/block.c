@@ -26,7 +26,8 @@ static void report(struct build_session *session, const struct block_hit *hit)
 {
     const struct policy_entry *entry = hit->rule.entry;
     auto_free char *label = block_report_label(hit), *key = policy_entry_key(entry);
-    auto_free char *as = str_equal(key, label) ? NULL : str_format(", as %s", key);
+    auto_free char *as =
+        str_equal(key, label) || str_equal(key, hit->name) ? NULL : str_format(", as %s", key);
     say(SAY_BAD, "%s is blocked by %s%s%s%s", label, hit->rule.policy->name, as ?: "",
         entry->notes ? ": " : ".", entry->notes ?: "");
     auto_strv struct strv lines = {0};
