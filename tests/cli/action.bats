@@ -53,6 +53,19 @@ verify_bundle() {
     verify_bundle
 }
 
+@test "an expected denial is no error, and a block is named" {
+    locked 'cat "$INIT_CWD/a.conf" || true'
+    touch a.conf
+    echo '{"version": 1, "packages": {"a": {"ignore": {"read": ["$project/a.conf"]}}}}' >stockade.json
+    run -0 "$REPO/packaging/action/install.sh"
+    lacks "$output" ::error
+    contains "$(<"$GITHUB_STEP_SUMMARY")" 'a.conf</code> (expected)'
+    stockade block a --note '<img>'
+    run -4 "$REPO/packaging/action/install.sh"
+    contains "$output" "::error title=Stockade block::a@1.0.0 is blocked by $PROJECT/stockade.json: <img>"
+    contains "$(<"$GITHUB_STEP_SUMMARY")" 'stockade.json: &lt;img&gt;</p>'
+}
+
 @test "with the shims in PATH the install works, and a later step's plain npm ci is confined" {
     locked 'touch built "$INIT_CWD/escaped" || true'
     npm ci
