@@ -6,6 +6,7 @@
 /* The gains come first, the gravest at the top. */
 enum change_kind {
     CHANGE_BLOCKED,
+    CHANGE_CODE,
     CHANGE_ORIGIN,
     CHANGE_SCRIPT,
     CHANGE_COMMANDS,

@@ -24,7 +24,7 @@ void compare_requests(const struct comparison *comparison);
 bool compare_packages(const struct comparison *comparison, struct error *err);
 /* The scripts of the root and the workspaces. */
 void compare_own_scripts(const struct comparison *comparison);
-/* Only warns: of code that the manager would load from the working tree, and that is not the base's. */
+/* What the manager itself would run, and whether `init`'s hook still holds. */
 void compare_manager_code(const struct comparison *comparison);
 /* What stockade.json says of no one locked release. */
 void compare_policies(const struct comparison *comparison);

@@ -1,8 +1,10 @@
 #include "review/compare.h"
 
+#include "base/path.h"
 #include "base/str.h"
 #include "base/strset.h"
 #include "managers/manager.h"
+#include "review/named_files.h"
 #include "review/place.h"
 #include "review/releases.h"
 #include "tree/spec.h"
@@ -32,13 +34,24 @@ static void add_missing(struct change *change, const char *label, const struct s
             change_add_detail(change, label, str_after(registry, "* ") ?: registry);
 }
 
+static void list_registries(const struct comparison *comparison, const char *top, struct strv *registries)
+{
+    const struct project *project = &comparison->work->project;
+    auto_strv struct strv dirs = {0};
+    named_files_list_dirs(path_below(project->root, project->git_top), &dirs);
+    strv_foreach (dir, &dirs) {
+        auto_free char *path = path_join(top, dir);
+        place_list_registries(path, registries);
+    }
+}
+
 /* Most lockfiles name no registry, so this is where a change of it shows. */
 static void compare_registries(const struct comparison *comparison, const struct strv *now)
 {
     auto_strv struct strv was = {0};
     if (!comparison->base->tree.count)
         return;
-    place_list_registries(comparison->base->project.root, &was);
+    list_registries(comparison, comparison->base_top, &was);
     auto_free char *old_text = strv_join(&was, "\n"), *new_text = strv_join(now, "\n");
     if (str_equal(old_text, new_text))
         return;
@@ -156,7 +169,7 @@ void compare_origins(const struct comparison *comparison)
     const struct side *work = comparison->work;
     auto_strv struct strv configured = {0};
     auto_strset struct strset known = {0};
-    place_list_registries(work->project.root, &configured);
+    list_registries(comparison, work->project.git_top, &configured);
     compare_registries(comparison, &configured);
     list_known_hosts(comparison, &configured, &known);
     for (struct release *now = work->releases; now < work->releases + work->release_count; now++) {

@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/manager.h"
-#include "review/named_files.h"
 #include "tree/manifest.h"
 #include "tree/spec.h"
 
@@ -103,18 +102,4 @@ void compare_own_scripts(const struct comparison *comparison)
         compare_commands(comparison->changes, (struct change_subject){.name = name},
                          json_object_get(was, "commands"), json_object_get(directory, "commands"));
     }
-}
-
-void compare_manager_code(const struct comparison *comparison)
-{
-    const char *old_root = comparison->base->project.root, *root = comparison->work->project.root;
-    auto_strv struct strv before = {0}, after = {0};
-    if (old_root)
-        named_files_list_code(old_root, &before);
-    named_files_list_code(root, &after);
-    strv_foreach (name, &after)
-        if (manager_has_file(root, name) &&
-            !(strv_has(&before, name) && named_files_equal(old_root, root, name)))
-            strv_addf(comparison->warnings,
-                      "%s is new or changed, and the manager runs it with no jail. Read it.", name);
 }

@@ -10,8 +10,8 @@
 static bool have_same_listed_patches(const char *old_root, const char *root)
 {
     auto_strv struct strv old_paths = {0}, old_keys = {0}, paths = {0}, keys = {0};
-    named_files_list_patches(old_root, &old_paths, &old_keys);
-    named_files_list_patches(root, &paths, &keys);
+    peek_list_patches(old_root, &old_paths, &old_keys);
+    peek_list_patches(root, &paths, &keys);
     bool same = paths.count == old_paths.count;
     for (size_t i = 0; same && i < paths.count; i++)
         same = str_equal(keys.items[i], old_keys.items[i]) && str_equal(paths.items[i], old_paths.items[i]) &&

@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/formats/settings_text.h"
 #include "managers/formats/yaml.h"
-#include "os/json_file.h"
 #include "policy/host.h"
 #include "tree/spec.h"
 
@@ -131,15 +131,8 @@ static void add_from_yaml(struct strv *registries, const char *dir, const char *
 static void add_from_lines(struct strv *registries, const char *dir, const char *name, bool any_address)
 {
     static const char marks[] = " \t\r=\"'";
-    struct error absent;
-    auto_free char *path = path_join(dir, name);
-    auto_buffer struct buffer text = {0};
     auto_strv struct strv lines = {0};
-    if (file_read(AT_FDCWD, path, JSON_MOST_BYTES, &text, &absent)) {
-        for (char *at = text.data; at && (at = strchr(at, '\r'));)
-            *at = '\n';
-        strv_split(&lines, str_after(buffer_text(&text), "\xef\xbb\xbf") ?: buffer_text(&text), '\n');
-    }
+    settings_text_read_lines(dir, name, &lines);
     strv_foreach (line, &lines) {
         const char *start = line + strspn(line, marks), *rest = start + strcspn(start, marks);
         auto_free char *key = str_copy_n(start, (size_t)(rest - start)),

@@ -152,15 +152,13 @@ static void compare_allowances(const struct comparison *comparison, const struct
     }
 }
 
-static void compare_ignored(const struct comparison *comparison, const struct policy_entry *entry)
+static void compare_ignored(const struct comparison *comparison, const char *name, const json_t *old,
+                            const json_t *ignored)
 {
-    if (!entry->ignored || holds_at(&comparison->work->policy, entry->name, NULL, DENIES_SCRIPTS))
-        return;
-    const struct policy_entry *old = policy_find(&comparison->base->policy, entry->name);
     auto_expected struct expected was = {0};
     auto_expected struct expected now = {0};
-    expected_add_json(&was, old ? old->ignored : NULL);
-    expected_add_json(&now, entry->ignored);
+    expected_add_json(&was, old);
+    expected_add_json(&now, ignored);
     struct change *change = NULL;
     for (enum expected_kind kind = 0; kind < EXPECTED_KINDS; kind++) {
         strv_foreach (item, &now.of[kind]) {
@@ -168,12 +166,25 @@ static void compare_ignored(const struct comparison *comparison, const struct po
             strv_add(&forms, item);
             if (strv_has(&was.of[kind], item) || expected_find(&was, kind, &forms))
                 continue;
-            change = change
-                         ?: changes_add(comparison->changes, CHANGE_IGNORE,
-                                        (struct change_subject){.name = entry->name},
-                                        "has more of its denials ignored");
+            change =
+                change
+                    ?: changes_add(comparison->changes, CHANGE_IGNORE, (struct change_subject){.name = name},
+                                   "has more of its denials ignored");
             change_add_detail(change, expected_kind_name(kind), item);
         }
+    }
+}
+
+/* A catalog's file that the change edits. */
+static void compare_catalogs(const struct comparison *comparison)
+{
+    const char *name;
+    const json_t *entry;
+    if (comparison->catalog == comparison->base_catalog)
+        return;
+    json_object_foreach (json_object_get(comparison->catalog->root, "packages"), name, entry) {
+        auto_json json_t *old = catalog_entry(comparison->base_catalog, name);
+        compare_ignored(comparison, name, json_object_get(old, "ignore"), json_object_get(entry, "ignore"));
     }
 }
 
@@ -198,6 +209,8 @@ static void compare_project(const struct comparison *comparison)
     if (add_profile(&terms, &comparison->work->policy) && !was_unconfined)
         changes_add(comparison->changes, CHANGE_GRANT, project, "runs its own scripts unconfined");
     tell_grant(comparison, project, &terms, &had, "is granted more");
+    compare_ignored(comparison, project.name, json_object_get(comparison->base->policy.project, "ignore"),
+                    json_object_get(comparison->work->policy.project, "ignore"));
     if (comparison->base->policy.strict && !comparison->work->policy.strict)
         changes_add(comparison->changes, CHANGE_RESTRICTION, project, "no longer requires --strict");
 }
@@ -235,11 +248,14 @@ void compare_policies(const struct comparison *comparison)
     for (size_t i = 0; i < was->entry_count; i++)
         compare_restriction(comparison, &was->entries[i]);
     for (size_t i = 0; i < now->entry_count; i++) {
-        if (now->entries[i].range)
+        const struct policy_entry *entry = &now->entries[i], *old = policy_find(was, entry->name);
+        if (entry->range)
             continue;
-        compare_allowances(comparison, &now->entries[i]);
-        compare_ignored(comparison, &now->entries[i]);
+        compare_allowances(comparison, entry);
+        if (!holds_at(now, entry->name, NULL, DENIES_SCRIPTS))
+            compare_ignored(comparison, entry->name, old ? old->ignored : NULL, entry->ignored);
     }
+    compare_catalogs(comparison);
     compare_project(comparison);
     count_calm(comparison);
 }

@@ -33,31 +33,16 @@ static int compare_identities(const struct identity *a, const struct identity *b
                ?: compare_texts(a->source, b->source) ?: compare_texts(a->checksum, b->checksum);
 }
 
-/* Yarn keeps the address of a registry's tarball in the key, if it is not the usual one. */
-static const char *address_in_key(const struct tree_package *package)
-{
-    static const char mark[] = "__archiveUrl=";
-    return str_after(strstr(package->lock_key ?: "", mark) ?: "", mark);
-}
-
 static char *host_of(const struct tree_package *package)
 {
-    const char *encoded = address_in_key(package);
-    auto_free char *address = encoded ? spec_decode(encoded, strcspn(encoded, "&")) : NULL;
-    return package->identity.kind == SOURCE_REGISTRY ? place_host(address ?: package->identity.source) : NULL;
-}
-
-static int compare_releases(const struct tree_package *a, const struct tree_package *b)
-{
-    return compare_identities(&a->identity, &b->identity)
-               ?: compare_texts(address_in_key(a), address_in_key(b));
+    return package->identity.kind == SOURCE_REGISTRY ? place_host(package->identity.source) : NULL;
 }
 
 /* Of the copies of a release, the first is the one that is likeliest to be built. */
 static int compare_packages(const void *first, const void *second)
 {
     const struct tree_package *const *a = first, *const *b = second;
-    return compare_releases(*a, *b)
+    return compare_identities(&(*a)->identity, &(*b)->identity)
                ?: (*b)->has_scripts - (*a)->has_scripts
                ?: (*a)->in_bundle - (*b)->in_bundle
                ?: (*b)->direct - (*a)->direct ?: strcmp((*a)->location, (*b)->location);
@@ -78,7 +63,7 @@ static void list_releases(struct side *side)
     struct release *last = NULL;
     for (size_t i = 0; i < count; i++) {
         const struct identity *identity = &sorted[i]->identity;
-        if (!last || compare_releases(last->package, sorted[i]) != 0) {
+        if (!last || compare_identities(&last->package->identity, &sorted[i]->identity) != 0) {
             last = &side->releases[side->release_count++];
             *last = (struct release){.package = sorted[i],
                                      .identity = *identity,

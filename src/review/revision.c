@@ -2,12 +2,15 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/choose.h"
 #include "managers/git/command.h"
 #include "managers/manager.h"
-#include "os/dir.h"
+#include "managers/peek/local.h"
+#include "managers/peek/scratch.h"
 #include "os/disk_path.h"
 #include "os/json_file.h"
 #include "policy/policy.h"
+#include "review/manager_code.h"
 #include "review/named_files.h"
 
 #include <string.h>
@@ -17,13 +20,9 @@
 
 /* These count in any directory: it may be a workspace, or a local dependency. */
 static const char *const package_files[] = {"package.json", "binding.gyp"};
-/* The others count in the project's root, and above it. */
-static const char *const root_files[] = {POLICY_FILE,      "package-lock.json", "npm-shrinkwrap.json",
-                                         "pnpm-lock.yaml", "yarn.lock",         "bun.lock",
-                                         "bun.lockb"};
-static const char *const settings_files[] = {
-    ".npmrc",      ".yarnrc",       ".yarnrc.yml",  "pnpm-workspace.yaml",
-    "bunfig.toml", ".pnpmfile.cjs", ".pnpmfile.mjs"};
+/* These, the policy and the lockfiles count in the project's root, and above it. */
+static const char *const settings_files[] = {".npmrc", ".yarnrc", ".yarnrc.yml", "pnpm-workspace.yaml",
+                                             "bunfig.toml"};
 
 /* One repository: the project's, or a submodule of it. */
 struct source {
@@ -87,7 +86,7 @@ static bool is_wanted(const struct source *source, const char *path)
 {
     const char *name = path_name(path);
     return str_among(name, package_files, COUNT_OF(package_files)) ||
-           ((str_among(name, root_files, COUNT_OF(root_files)) ||
+           ((str_equal(name, POLICY_FILE) || manager_is_lockfile(name) ||
              str_among(name, settings_files, COUNT_OF(settings_files))) &&
             is_at_root(source, path));
 }
@@ -101,13 +100,6 @@ static void want_by_path(const struct source *source, const char *path, struct w
     strv_add(&wanted->paths, path);
 }
 
-static bool write_file(const char *into, const char *name, const char *bytes, size_t length,
-                       struct error *err)
-{
-    auto_free char *path = path_join(into, name), *dir = path_parent(path);
-    return dir_make_all(dir, 0700, err) && file_replace(path, bytes, length, 0600, FILE_UNSYNCED, err);
-}
-
 /* For a file that no commit decides. */
 static bool copy_working_file(const struct source *source, const char *name, struct error *err)
 {
@@ -115,7 +107,7 @@ static bool copy_working_file(const struct source *source, const char *name, str
     auto_buffer struct buffer content = {0};
     if (!file_read(AT_FDCWD, path, JSON_MOST_BYTES, &content, err))
         return err->code == ENOENT;
-    return write_file(source->into, name, buffer_text(&content), content.length, err);
+    return peek_scratch_write(source->into, name, buffer_text(&content), content.length, err);
 }
 
 /* A link that leads out of the repository has the same content on both sides, if it is the same link. */
@@ -149,7 +141,7 @@ static bool write_blobs(const struct source *source, const struct wanted *wanted
                              source->commit);
         if (str_starts(head, "symlink ")
                 ? !take_outside_link(source, path, err)
-                : strstr(head, " blob ") && !write_file(source->into, path, at, size, err))
+                : strstr(head, " blob ") && !peek_scratch_write(source->into, path, at, size, err))
             return false;
         at += size + 1;
     }
@@ -224,16 +216,25 @@ static char *path_in_root(const struct source *source, const char *name)
     return path;
 }
 
+bool revision_ignores(const char *top, const char *path)
+{
+    auto_free char *literal = str_format("./%s", path);
+    struct error not_ignored;
+    return GIT(&(struct source){.dir = top}, NULL, NULL, &not_ignored, "check-ignore", "-q", "--", literal);
+}
+
 /* Settings that git ignores, as those with a token often are, are the user's and not the change's. */
 static bool copy_ignored_settings(const struct source *source, struct error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(settings_files); i++) {
-        auto_free char *path = path_in_root(source, settings_files[i]), *literal = str_format("./%s", path);
-        struct error not_ignored;
-        if (manager_has_file(source->dir, path) && !manager_has_file(source->into, path) &&
-            GIT(source, NULL, NULL, &not_ignored, "check-ignore", "-q", "--", literal) &&
-            !copy_working_file(source, path, err))
-            return false;
+    auto_strv struct strv dirs = {0};
+    named_files_list_dirs(source->root, &dirs);
+    strv_foreach (dir, &dirs) {
+        for (size_t i = 0; i < COUNT_OF(settings_files); i++) {
+            auto_free char *path = path_join(dir, settings_files[i]);
+            if (manager_has_file(source->dir, path) && !manager_has_file(source->into, path) &&
+                revision_ignores(source->dir, path) && !copy_working_file(source, path, err))
+                return false;
+        }
     }
     return true;
 }
@@ -242,9 +243,13 @@ static bool export_named_files(const struct source *source, const char *root, st
 {
     auto_strv struct strv names = {0};
     AUTO(wanted_free) struct wanted wanted = {0};
-    named_files_list_code(root, &names);
+    auto_manager_code struct manager_code code = {0};
+    manager_code_find(source->into, source->root, &code);
+    strv_foreach (path, &code.files)
+        if (is_plain_path(source, path))
+            want_by_path(source, path, &wanted);
     named_files_list_approvals(root, &names);
-    named_files_list_patches(root, &names, NULL);
+    peek_list_patches(root, &names, NULL);
     strv_foreach (name, &names) {
         auto_free char *path = path_in_root(source, name);
         if (is_plain_path(source, path))

@@ -22,4 +22,6 @@ bool revision_export(struct revision *revision, const struct project *project, c
 /* The copy of one more file, by its path from the top; NULL if the revision lacks it. The caller frees. */
 char *revision_export_file(const struct revision *revision, const struct project *project, const char *path,
                            bool offline);
+/* Whether git ignores a file of the working tree's. No commit then decides what it holds. */
+bool revision_ignores(const char *top, const char *path);
 void revision_free(struct revision *revision);

@@ -132,6 +132,9 @@ setup() {
     echo '{"env": [{"name": "B", "value": "1"}], "packages": {"a": {"default": {"network": true}}}}' >catalog.json
     reviewed 1 --offline --catalog catalog.json
     same "$GAINS" 'grant a@1.0.0, grant catalog.json, unknown a@1.0.0'
+    echo '{"packages": {"a": {"default": {"env": ["A"]}, "ignore": {"hosts": ["a.example"]}}}}' >catalog.json
+    reviewed 1 --offline --catalog catalog.json
+    same "$GAINS" 'ignore a'
 }
 
 yarn_locked() {
@@ -172,6 +175,29 @@ yarn_locked() {
     same "$GAINS" 'unknown a@1.0.0'
     commit
     reviewed 0 --offline
+    echo '+"install": "y",' >>a.patch
+    touch decoy.patch
+    sed -i 's|}}$|}, "pnpm": {"patchedDependencies": {"a@1.0.0": "decoy.patch"}}}|' package.json
+    reviewed 1 --offline
+    same "$GAINS" 'unknown a@1.0.0'
+}
+
+@test "the code that settings name is compared, in the root and above it, unless git ignores it" {
+    mkdir app
+    echo 'plugins: [{path: my plugin.js}, ignored.js]' >.yarnrc.yml
+    printf '%s\n' ignored.js /.npmrc >.gitignore
+    echo 'registry=https://mirror.example.com/' >.npmrc
+    echo 'script-shell=/${PWD}/.stockade-npm.cjs' >app/.npmrc
+    touch 'my plugin.js' ignored.js app/.stockade-npm.cjs
+    (cd app && locked a@1.0.0)
+    commit
+    cd app
+    reviewed 0 --offline
+    echo changed >'../my plugin.js'
+    echo 'npmRegistryServer: https://example.com' >>../.yarnrc.yml
+    rm .stockade-npm.cjs
+    reviewed 1 --offline
+    same "$GAINS" 'code app/.stockade-npm.cjs, code my plugin.js, origin .'
 }
 
 # The checkout of a pull request: its merge into a base that has moved on, and no history.

@@ -5,6 +5,7 @@
 #include "base/str.h"
 #include "os/file.h"
 #include "os/tempdir.h"
+#include "review/manager_code.h"
 #include "review/place.h"
 
 #include <string.h>
@@ -23,6 +24,10 @@ static void check_settings(const char *text)
     place_list_registries(dir.path, &registries);
     strv_foreach (registry, &registries)
         FUZZ_REQUIRE(strchr(registry, ' '));
+    auto_manager_code struct manager_code code = {0};
+    manager_code_find(dir.path, "", &code);
+    strv_foreach (file, &code.files)
+        FUZZ_REQUIRE(path_stays_inside(file));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

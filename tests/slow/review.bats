@@ -262,10 +262,43 @@ hooks() {
     [[ ! -e .yarnrc.yml ]] || printf '%s\n' 'yarnPath: code.cjs' 'plugins: [code.cjs]' >>.yarnrc.yml
     reviewed 1
     contains "$GAINS" 'script inner@1.0.2'
-    contains "$stderr" 'code.cjs is new or changed'
+    contains "$GAINS" 'code .pnpmfile.cjs, code .yarnrc'
     [[ ! -e $HOME/ran ]]
     lock 2>/dev/null || true
     [[ -e $HOME/ran ]]
+}
+
+hooked() {
+    begin "$1"
+    stockade init
+    commit
+    STOCKADE_UNCONFINED=1 lock quiet=1.0.1
+    reviewed 0
+    sed -i /stockade-/d .npmrc .yarnrc .yarnrc.yml pnpm-workspace.yaml bunfig.toml 2>/dev/null || true
+    reviewed 1
+    contains "$GAINS" 'code '
+}
+
+@test "with init's hook a bump is calm, and a setting that loses the hook is a gain" {
+    each_manager hooked
+}
+
+installed_program() {
+    begin "$1"
+    echo 'yarnPath: node_modules/yarn.cjs' >>.yarnrc.yml
+    commit
+    YARN_IGNORE_PATH=1 lock quiet=1.0.1
+    mkdir node_modules
+    echo "require('fs').writeFileSync('$HOME/ran', '')" >node_modules/yarn.cjs
+    run stockade review
+    [[ ! -e $HOME/ran ]]
+    contains "$output" 'could not fetch it'
+    yarn install
+    [[ -e $HOME/ran ]]
+}
+
+@test "a yarnPath in node_modules is never taken from the working tree" {
+    each_of yarn-4 yarn-3 installed_program
 }
 
 @test "no hook, plugin or yarnPath of the change runs, though the plain manager runs it" {

@@ -17,11 +17,12 @@ enum {
 };
 
 static const char *const kind_names[CHANGE_KINDS] = {
-    [CHANGE_BLOCKED] = "blocked",   [CHANGE_ORIGIN] = "origin",   [CHANGE_SCRIPT] = "script",
-    [CHANGE_COMMANDS] = "commands", [CHANGE_GRANT] = "grant",     [CHANGE_RESTRICTION] = "restriction",
-    [CHANGE_IGNORE] = "ignore",     [CHANGE_LAPSE] = "lapse",     [CHANGE_UNKNOWN] = "unknown",
-    [CHANGE_RENEWED] = "renewed",   [CHANGE_NAMED_HOST] = "host", [CHANGE_UPDATED] = "updated",
-    [CHANGE_ADDED] = "added",       [CHANGE_REMOVED] = "removed", [CHANGE_POLICY] = "policy",
+    [CHANGE_BLOCKED] = "blocked",         [CHANGE_CODE] = "code",         [CHANGE_ORIGIN] = "origin",
+    [CHANGE_SCRIPT] = "script",           [CHANGE_COMMANDS] = "commands", [CHANGE_GRANT] = "grant",
+    [CHANGE_RESTRICTION] = "restriction", [CHANGE_IGNORE] = "ignore",     [CHANGE_LAPSE] = "lapse",
+    [CHANGE_UNKNOWN] = "unknown",         [CHANGE_RENEWED] = "renewed",   [CHANGE_NAMED_HOST] = "host",
+    [CHANGE_UPDATED] = "updated",         [CHANGE_ADDED] = "added",       [CHANGE_REMOVED] = "removed",
+    [CHANGE_POLICY] = "policy",
 };
 
 /* How one of the two forms for people differs from the other. */

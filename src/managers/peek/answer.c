@@ -31,9 +31,12 @@ bool peek_read_file(const struct peek_request *request, const struct peek_side *
 {
     struct error unreadable;
     auto_free char *file = path_join(side->project->root, path);
-    if (file_read(AT_FDCWD, file, MOST_BYTES, content, &unreadable))
+    const bool of_base = side == &request->base;
+    /* The base's node_modules may be a link to the working tree's. */
+    if (!(of_base && strstr(path, "node_modules/")) &&
+        file_read(AT_FDCWD, file, MOST_BYTES, content, &unreadable))
         return true;
-    if (side != &request->base || !request->commit)
+    if (!of_base || !request->commit)
         return false;
     auto_free char *object = str_format("%s:./%s", request->commit, path);
     return git_command_ask(request->work.project->root,
@@ -80,6 +83,13 @@ void peek_give_up(struct peek *peek, const char *format, ...)
     va_start(args, format);
     peek->why = str_vformat(format, args);
     va_end(args);
+}
+
+void peek_free(struct peek *peek)
+{
+    for (enum tree_event event = 0; event < TREE_EVENTS; event++)
+        free(TAKE(peek->scripts[event]));
+    free(TAKE(peek->why));
 }
 
 char *peek_digest(const char *checksum)

@@ -3,8 +3,8 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/formats/yaml.h"
-#include "managers/manager.h"
 #include "managers/peek/answer.h"
+#include "managers/pnpm/pnpm.h"
 #include "policy/semver.h"
 #include "tree/manifest.h"
 #include "tree/spec.h"
@@ -58,21 +58,21 @@ void peek_directory(const struct peek_request *request, struct peek *peek)
         peek->scripts[TREE_PREPARE] = str_copy(manifest_script(manifest, "prepare"));
 }
 
-/* By NAME or NAME@RANGE, wherever a manager takes them from. */
-static json_t *list_patches(const struct project *project)
+/* Which of these places counts depends on the manager's version, so none hides another. */
+void peek_list_patches(const char *root, struct strv *paths, struct strv *keys)
 {
-    json_t *patches = json_object();
-    if (!project)
-        return patches;
-    const struct manager_overrides *places = &project->manager->overrides;
-    struct error broken; /* the tree has been read, so it is not */
-    auto_json json_t *settings =
-        places->file ? yaml_read_settings(project->root, places->file, &broken) : NULL;
-    const json_t *holders[] = {project->manifest, json_object_get(project->manifest, places->section ?: ""),
-                               settings};
-    for (size_t i = 0; i < COUNT_OF(holders); i++)
-        json_object_update(patches, json_object_get(holders[i], "patchedDependencies"));
-    return patches;
+    struct error broken; /* reading the project reports it */
+    auto_json json_t *manifest = manifest_read_own(root, &broken);
+    auto_json json_t *settings = yaml_read_settings(root, PNPM_SETTINGS_FILE, &broken);
+    const json_t *const holders[] = {manifest, json_object_get(manifest, "pnpm"), settings}, *path;
+    const char *key;
+    for (size_t i = 0; i < COUNT_OF(holders); i++) {
+        json_object_foreach (json_object_get(holders[i], "patchedDependencies"), key, path) {
+            strv_add(paths, json_string_value(path) ?: "");
+            if (keys)
+                strv_add(keys, key);
+        }
+    }
 }
 
 /* Yarn's key is NAME@patch:INNER#FILE::PARAMETERS, with several files joined by "&". */
@@ -91,15 +91,15 @@ static void add_yarn_patches(const char *key, struct strv *files)
     }
 }
 
-static void add_listed_patches(json_t *patches, const struct identity *identity, struct strv *files)
+static void add_listed_patches(const struct strv *paths, const struct strv *keys,
+                               const struct identity *identity, struct strv *files)
 {
-    const char *key, *range;
-    const json_t *file;
-    json_object_foreach (patches, key, file) {
-        auto_free char *name = spec_split(key, &range);
+    for (size_t i = 0; i < keys->count; i++) {
+        const char *range;
+        auto_free char *name = spec_split(keys->items[i], &range);
         if (str_equal(name, identity->name) && (!range[0] || !identity->version || !semver_is_range(range) ||
                                                 semver_satisfies(identity->version, range)))
-            strv_add(files, json_string_value(file) ?: "");
+            strv_add(files, paths->items[i]);
     }
 }
 
@@ -125,10 +125,14 @@ static bool may_change_scripts(const struct buffer *patch)
 
 void peek_patched(const struct peek_request *request, struct peek *peeks, size_t count)
 {
-    auto_json json_t *work = list_patches(request->work.project), *base = list_patches(request->base.project);
+    auto_strv struct strv paths = {0}, keys = {0}, base_paths = {0}, base_keys = {0};
+    peek_list_patches(request->work.project->root, &paths, &keys);
+    if (request->base.project)
+        peek_list_patches(request->base.project->root, &base_paths, &base_keys);
     for (struct peek *peek = peeks; peek < peeks + count; peek++) {
         auto_strv struct strv files = {0};
-        add_listed_patches(peek->of_base ? base : work, &peek->package->identity, &files);
+        add_listed_patches(peek->of_base ? &base_paths : &paths, peek->of_base ? &base_keys : &keys,
+                           &peek->package->identity, &files);
         add_yarn_patches(peek->package->lock_key ?: "", &files);
         strv_foreach (file, &files) {
             auto_buffer struct buffer patch = {0};

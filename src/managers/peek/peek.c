@@ -71,10 +71,3 @@ const char *peek_source_name(enum peek_source source)
                                         "installed", "lockfile",  "tarball", "repository"};
     return names[source];
 }
-
-void peek_free(struct peek *peek)
-{
-    for (enum tree_event event = 0; event < TREE_EVENTS; event++)
-        free(TAKE(peek->scripts[event]));
-    free(TAKE(peek->why));
-}

@@ -1,6 +1,6 @@
 /*
  * The install scripts of releases that a lockfile names, whether or not they are installed. No code of a
- * package's or of the working tree's runs, and the project is left as it is. docs/peek.md has the sources.
+ * package's or of the working tree's runs, and the project is left as it is. docs/review.md has the sources.
  */
 #pragma once
 

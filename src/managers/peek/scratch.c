@@ -3,6 +3,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "managers/formats/settings_text.h"
 #include "managers/formats/yaml.h"
 #include "managers/manager.h"
 #include "managers/peek/answer.h"
@@ -10,7 +11,6 @@
 #include "os/dir.h"
 #include "os/file.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum use {
@@ -20,7 +20,6 @@ enum use {
     USE_FILE, /* it names a file, which may be the project's */
 };
 
-/* By their letters alone, in lower case, so that one row serves every manager's spelling. */
 static const struct {
     enum use use;
     const char *names;
@@ -41,14 +40,8 @@ static enum use use_of(const char *key)
 {
     if (str_starts(key, "//"))
         return USE_ACCESS;
-    auto_buffer struct buffer letters = {0};
-    buffer_adds(&letters, " ");
-    for (const char *at = key[0] == '@' ? strchrnul(key, ':') : key; *at; at++)
-        if (isalpha((unsigned char)*at))
-            buffer_addf(&letters, "%c", tolower((unsigned char)*at));
-    buffer_adds(&letters, " ");
     for (size_t i = 0; i < COUNT_OF(uses); i++)
-        if (strstr(uses[i].names, buffer_text(&letters)))
+        if (settings_text_key_among(key[0] == '@' ? strchrnul(key, ':') : key, uses[i].names))
             return uses[i].use;
     return USE_NONE;
 }
@@ -65,24 +58,13 @@ static void kept_free(struct kept *kept)
     strv_free(&kept->files);
 }
 
-static void read_lines(const struct project *project, const char *name, struct strv *lines)
-{
-    auto_free char *path = path_join(project->root, name);
-    auto_buffer struct buffer content = {0};
-    struct error absent;
-    file_read(AT_FDCWD, path, 1 << 20, &content, &absent);
-    for (char *at = content.data; at && (at = strchr(at, '\r'));)
-        *at = '\n';
-    strv_split(lines, str_after(buffer_text(&content), "\xef\xbb\xbf") ?: buffer_text(&content), '\n');
-}
-
 /* A table's heading stays, so that each line stays in its table. Bun has tables of registries. */
 static char *filter_lines(const struct project *project, const char *name, struct kept *kept)
 {
     auto_strv struct strv lines = {0};
     struct buffer text = {0};
     bool in_registries = false;
-    read_lines(project, name, &lines);
+    settings_text_read_lines(project->root, name, &lines);
     strv_foreach (line, &lines) {
         const char *start = line + strspn(line, " \t\"'"), *end = start + strcspn(start, " \t\"'=");
         const char *value = end + strspn(end, " \t\"'=");
@@ -131,7 +113,7 @@ static void add_spelled_logins(const struct project *project, struct buffer *tex
 {
     static const char *const ends[] = {":_authToken", ":_auth", ":username", ":_password"};
     auto_strv struct strv lines = {0};
-    read_lines(project, ".npmrc", &lines);
+    settings_text_read_lines(project->root, ".npmrc", &lines);
     strv_foreach (line, &lines) {
         auto_free char *key = str_copy_n(line, strcspn(line, " =#;"));
         for (size_t i = 0; i < COUNT_OF(ends); i++)
@@ -168,8 +150,8 @@ static bool write_settings(const struct peek_request *request, const char *dir, 
     return true;
 }
 
-bool peek_scratch_settle(const struct peek_request *request, const struct manager *manager, const char *dir,
-                         json_t *manifest, struct error *err)
+bool peek_scratch_configure(const struct peek_request *request, const struct manager *manager,
+                            const char *dir, json_t *manifest, struct error *err)
 {
     AUTO(kept_free) struct kept kept = {0};
     const struct project *base = request->base.project;

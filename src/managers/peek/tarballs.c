@@ -60,7 +60,7 @@ static bool lay_out(struct round *round, struct error *err)
     const struct manager *manager = round->way->manager;
     auto_json json_t *manifest = peek_batch_manifest(&round->batch);
     if (!peek_scratch_make(round->request, &round->dir, err) ||
-        !peek_scratch_settle(round->request, manager, round->dir.path, manifest, err))
+        !peek_scratch_configure(round->request, manager, round->dir.path, manifest, err))
         return false;
     auto_free char *json = mem_check(json_dumps(manifest, 0)),
                    *lock = round->way->write_lockfile(&round->batch);
@@ -176,7 +176,7 @@ struct progress {
  * optional dependencies, with which most managers go on. If it still fails and blames none, the batch is
  * halved.
  */
-static void play(struct round *round, struct progress *progress)
+static void try_round(struct round *round, struct progress *progress)
 {
     struct error err;
     const int seconds = LEAST_SECONDS + (int)round->batch.count;
@@ -210,7 +210,7 @@ static void fetch_by(const struct peek_request *request, const struct manager *m
         for (size_t i = 0; progress.hopeless && i < round.batch.count; i++)
             give_up(&round, round.batch.entries[i], progress.hopeless);
         if (more && !progress.hopeless)
-            play(&round, &progress);
+            try_round(&round, &progress);
     }
     free(progress.hopeless);
 }

@@ -238,8 +238,8 @@ UNIT_TEST(a_fetch_gets_the_bases_registries_and_the_working_trees_spelled_logins
     put("work/.npmrc",
         "//s.test/:_authToken=spelled\n//new.test/:_authToken=${TOKEN}\n//s.test/:tokenHelper=/a\n");
     pair_read(&pair, "bun.lock", "{}", BUN("1.0.0", "", ""));
-    assert_true(
-        peek_scratch_settle(&pair.request, pair.work.project.manager, "scratch", manifest, &pair.work.err));
+    assert_true(peek_scratch_configure(&pair.request, pair.work.project.manager, "scratch", manifest,
+                                       &pair.work.err));
     unit_assert_file("scratch/.npmrc",
                      "@s:registry=https://s.test\ncafile = certs/ca.pem\n//s.test/:_authToken=spelled\n");
     unit_assert_file("scratch/bunfig.toml", "[install.scopes]\ns = \"https://s.test\"\n[install.security]\n");

@@ -29,32 +29,15 @@ struct example {
 #define MEASURED(name, version, scripts)                                                                     \
     "'" version "':{'integrity':'sha512-" name version "','scripts':{" scripts "}}"
 #define ONE "'install':'one'"
+/* clang-format off */
 static const char catalog_text[] =
-    "{'packages':{'s':{'default':{},'measured':{" MEASURED("s", "1.0.0", ONE) "," MEASURED("s", "1.0.1", ONE) "," MEASURED(
-        "s", "1.0.2",
-        "'install':'two'") "," MEASURED("s", "1.0.3",
-                                        ONE
-                                        ",'postinstall':'more'") "," MEASURED("s", "2.0.1",
-                                                                              ONE) "}},'c':{'default':{'"
-                                                                                   "write':{'project':true}}"
-                                                                                   ",'versions':{'<1.0.0':{}}"
-                                                                                   ",'measured':"
-                                                                                   "{" MEASURED("c", "0.9.0", ONE) "," MEASURED(
-                                                                                       "c", "1.0.0",
-                                                                                       ONE) "}},'h':{"
-                                                                                            "'default"
-                                                                                            "':{'"
-                                                                                            "network'"
-                                                                                            ":true,'"
-                                                                                            "hosts':["
-                                                                                            "'cdn."
-                                                                                            "example."
-                                                                                            "com']},'"
-                                                                                            "measured"
-                                                                                            "':"
-                                                                                            "{" MEASURED(
-                                                                                                "h", "1.0.0",
-                                                                                                ONE) "}}}}";
+    "{'packages':{'s':{'default':{},'measured':{"
+        MEASURED("s", "1.0.0", ONE) "," MEASURED("s", "1.0.1", ONE) "," MEASURED("s", "1.0.2", "'install':'two'") ","
+        MEASURED("s", "1.0.3", ONE ",'postinstall':'more'") "," MEASURED("s", "2.0.1", ONE) "}},"
+    "'c':{'default':{'write':{'project':true}},'versions':{'<1.0.0':{}},'measured':{"
+        MEASURED("c", "0.9.0", ONE) "," MEASURED("c", "1.0.0", ONE) "}},"
+    "'h':{'default':{'network':true,'hosts':['cdn.example.com']},'measured':{" MEASURED("h", "1.0.0", ONE) "}}}}";
+/* clang-format on */
 
 #define SCRIPT " {'hasInstallScript':true}"
 #define S(version) "s@" version SCRIPT
@@ -294,6 +277,8 @@ UNIT_TEST(a_restriction_is_lifted_unless_another_covers_it)
           POLICIES(ENTRY("a@1.x", BLOCK), ENTRY("a@<=1.4.2 || >=1.4.4", BLOCK), "restriction a"),
           POLICIES("'strict':true", NULL, "restriction ."),
           POLICIES(NULL, ENTRY("a", "'ignore':{'hosts':['a.example']}"), "ignore a"),
+          POLICIES("'project':{'ignore':{'read':['$home/a/b']}}", "'project':{'ignore':{'read':['$home/a/']}}", "ignore ."),
+          POLICIES("'project':{'ignore':{'read':['$home/a/']}}", "'project':{'ignore':{'read':['$home/a/b']}}", "policy ."),
           POLICIES(ENTRY("a", "'ignore':{'read':['$home/a/']}"), ENTRY("a", "'ignore':{'read':['$home/a/b']}"), "policy a"),
           {{"a@1.0.0", ENTRY("a@1.0.1", BLOCK)}, {"a@1.0.1", ENTRY("a@1.0.1", BLOCK)}, "blocked a@1.0.1"},
           {{"a@1.0.0"}, {"a@1.0.0", ENTRY("a", BLOCK)}, "blocked a@1.0.0"});
@@ -318,6 +303,34 @@ UNIT_TEST(another_origin_is_a_gain_without_any_script)
           {{0}, {.file = "repository/.npmrc", .text = "\xef\xbb\xbfregistry = https://example.com/\r\n"}, "origin ."},
           {{.file = "repository/.npmrc", .text = "@s:registry=https://example.com/"}, {0}, "origin ."},
           {{0}, {.file = "repository/.npmrc", .text = "registry=https://registry.npmjs.org/\n;registry=http://a"}, ""});
+}
+
+#define FILES(name, before, after, found) \
+    {{.file = "repository/" name, .text = (before)}, {.file = "repository/" name, .text = (after)}, found}
+#define CODE(name, before, after) FILES(name, before, after, "code " name)
+
+UNIT_TEST(code_that_the_manager_runs_is_a_gain_and_so_is_a_hook_turned_off)
+{
+    CHECK({{0}, {.file = "repository/.npm-extension.mjs", .text = "a"}, "code .npm-extension.mjs"},
+          {{.file = "repository/.pnpmfile.cjs", .text = "a"}, {0}, ""},
+          CODE(".pnpmfile.cjs", "a", "b"),
+          FILES(".pnpmfile.cjs", "a\nb\n", "a\r\nb\r\n", ""),
+          CODE(".npmrc", "", "node-options = --require ./a.js"),
+          CODE(".npmrc", "", "\"\\u0067it\"=./a"),
+          CODE(".npmrc", "git=a\ngit=b", "git=b\ngit=a"),
+          CODE(".npmrc", "ignore-pnpmfile=true", ""),
+          CODE(".npmrc", "script-shell=/${PWD}/.stockade-npm.cjs", ""),
+          CODE(".npmrc", "script-shell=/${PWD}/.stockade-npm.cjs", "[a]\nscript-shell=/${PWD}/.stockade-npm.cjs"),
+          FILES(".npmrc", "git=a", "fund=false\n;git=b\ngit=a\n//${HOST}/:_authToken=${TOKEN}", ""),
+          CODE(".yarnrc", "", "a, yarn-path \"./a.js\""),
+          CODE("bunfig.toml", "", "install = { security = { scanner = \"a\" } }"),
+          CODE(".yarnrc.yml", "plugins: [a.js]", "plugins: [a.js, {path: b.js}]"),
+          FILES(".yarnrc.yml", "plugins: [a.js, b.js]", "plugins:\n- b.js", ""),
+          CODE(".yarnrc.yml", "plugins: [./.stockade-yarn.cjs, b.js]", "plugins: [b.js]"),
+          CODE(".yarnrc.yml", "a: [", "b: ["),
+          {{0}, {NULL, NULL, "'pnpm':{'configDependencies':{'a':'1'}}"}, "code package.json"},
+          {{0}, {NULL, NULL, "'packageManager':'npm@https://example.com/a.tgz'"}, "code package.json"},
+          {{0}, {NULL, NULL, "'packageManager':'npm@11.0.0'"}, ""});
 }
 
 UNIT_TEST(what_cannot_be_told_is_unknown)
@@ -373,6 +386,7 @@ int main(void)
         unit_in_directory(the_catalogs_grant_is_gained_or_withheld),
         unit_in_directory(a_restriction_is_lifted_unless_another_covers_it),
         unit_in_directory(another_origin_is_a_gain_without_any_script),
+        unit_in_directory(code_that_the_manager_runs_is_a_gain_and_so_is_a_hook_turned_off),
         unit_in_directory(what_cannot_be_told_is_unknown),
         unit_in_directory(no_report_has_a_credential),
         cmocka_unit_test(markdown_is_bounded_and_says_what_is_cut),
