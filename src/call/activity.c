@@ -282,12 +282,16 @@ static int by_seq(const void *seq, const void *call)
     return (wanted > found) - (wanted < found);
 }
 
+struct activity_call *activity_find_call(const struct activity *activity, int64_t seq)
+{
+    return activity->count ? bsearch(&seq, activity->calls, activity->count, sizeof *activity->calls, by_seq)
+                           : NULL;
+}
+
 /* The call that a record belongs to, while that has no result. */
 static struct activity_call *open_call_of(const struct activity *activity, const json_t *record)
 {
-    const int64_t seq = number_of(record, "call");
-    struct activity_call *call =
-        activity->count ? bsearch(&seq, activity->calls, activity->count, sizeof *call, by_seq) : NULL;
+    struct activity_call *call = activity_find_call(activity, number_of(record, "call"));
     return call && !call->status && call->confinement != ACTIVITY_UNCONFINED ? call : NULL;
 }
 

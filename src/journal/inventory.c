@@ -25,6 +25,9 @@ enum field {
     FIELD_CHECKSUM,
     FIELD_SCRIPTS,
     FIELDS,
+    FIELD_CLAIMED_NAME = FIELDS,
+    FIELD_CLAIMED_VERSION,
+    FIELDS_WITH_CLAIM,
 };
 
 enum index_field {
@@ -57,7 +60,11 @@ static void add_line(struct inventory *inventory, const char *alias, const struc
                                   package->checksum};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         add_field(&line, fields[i], "\t");
-    buffer_adds(&line, package->has_scripts ? "scripts\n" : "-\n");
+    add_field(&line, package->has_scripts ? "scripts" : "-", package->claimed_name ? "\t" : "\n");
+    if (package->claimed_name) {
+        add_field(&line, package->claimed_name, "\t");
+        add_field(&line, package->claimed_version, "\n");
+    }
     strv_add(&inventory->lines, buffer_text(&line));
 }
 
@@ -72,6 +79,7 @@ void inventory_add(struct inventory *inventory, const struct inventory_package *
 {
     add_line(inventory, NULL, package);
     inventory_add_alias(inventory, package->alias, package);
+    inventory_add_alias(inventory, package->claimed_name, package);
 }
 
 char *inventory_label(const char *name, const char *version)
@@ -209,9 +217,25 @@ static json_t *optional(const char *field)
     return json_from_bytes(*field ? field : NULL);
 }
 
+/* A line that is filed under another name than the package's has that as one more field, in front. */
+static json_t *line_to_json(char *const *fields, size_t count)
+{
+    const bool claims = count >= FIELDS_WITH_CLAIM;
+    char *const *field = fields + count - (claims ? FIELDS_WITH_CLAIM : FIELDS);
+    const bool by_alias = field != fields && !(claims && str_equal(fields[0], field[FIELD_CLAIMED_NAME]));
+    return json_pack("{so so so so so sb so*}", "name", json_from_bytes(field[FIELD_NAME]), "version",
+                     optional(field[FIELD_VERSION]), "alias",
+                     optional(by_alias ? fields[0] : field[FIELD_ALIAS]), "origin",
+                     optional(field[FIELD_ORIGIN]), "checksum", optional(field[FIELD_CHECKSUM]), "hasScripts",
+                     !str_equal(field[FIELD_SCRIPTS], "-"), "claims",
+                     claims ? json_pack("{so so}", "name", json_from_bytes(field[FIELD_CLAIMED_NAME]),
+                                        "version", optional(field[FIELD_CLAIMED_VERSION]))
+                            : NULL);
+}
+
 static bool search_block(char *block, const char *name, json_t *found, struct error *err)
 {
-    for (char *rest = block, *fields[FIELDS + 1]; *rest;) {
+    for (char *rest = block, *fields[FIELDS_WITH_CLAIM + 1]; *rest;) {
         const size_t count = split_line(&rest, fields, COUNT_OF(fields));
         if (count < FIELDS)
             return error_set(err, "a line of it is malformed");
@@ -219,13 +243,7 @@ static bool search_block(char *block, const char *name, json_t *found, struct er
             continue;
         if (json_array_size(found) == MOST_FOUND)
             return error_set(err, "it lists the name more than %d times", MOST_FOUND);
-        char *const *field = fields + count - FIELDS;
-        json_array_append_new(
-            found, json_pack("{so so so so so sb}", "name", json_from_bytes(field[FIELD_NAME]), "version",
-                             optional(field[FIELD_VERSION]), "alias",
-                             optional(count > FIELDS ? name : field[FIELD_ALIAS]), "origin",
-                             optional(field[FIELD_ORIGIN]), "checksum", optional(field[FIELD_CHECKSUM]),
-                             "hasScripts", !str_equal(field[FIELD_SCRIPTS], "-")));
+        json_array_append_new(found, line_to_json(fields, count));
     }
     return true;
 }

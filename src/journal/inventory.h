@@ -13,6 +13,7 @@
 struct inventory_package {
     const char *name, *version, *alias, *origin, *checksum;
     bool has_scripts;
+    const char *claimed_name, *claimed_version; /* as in its package.json. With no name, there is no claim */
 };
 
 /* What a journal says of an inventory. */
@@ -30,7 +31,7 @@ struct inventory {
 
 #define auto_inventory AUTO(inventory_free)
 
-/* Lists a package under its real name, and under its alias. Adding it twice changes nothing. */
+/* Lists a package under its real name, its alias and its claimed name. Adding it twice changes nothing. */
 void inventory_add(struct inventory *inventory, const struct inventory_package *package);
 /* Lists it under one more name, by which some package depends on it. */
 void inventory_add_alias(struct inventory *inventory, const char *alias,
@@ -45,8 +46,8 @@ json_t *inventory_ref_to_json(const struct inventory_ref *ref);
 bool inventory_ref_from_json(const json_t *value, struct inventory_ref *ref, struct error *err);
 
 /*
- * A new array of the packages that have this name or alias: {"name", "version", "alias", "origin",
- * "checksum", "hasScripts"}. It fails if the file's size, its index or the name's block is not as `ref` says.
- * The file and `ref` may both be hostile.
+ * A new array of the packages that have this name or alias, or claim it: {"name", "version", "alias",
+ * "origin", "checksum", "hasScripts"}, and "claims" {"name", "version"} if there is a claim. It fails if the
+ * file's size, its index or the name's block is not as `ref` says. The file and `ref` may both be hostile.
  */
 json_t *inventory_find(int fd, const struct inventory_ref *ref, const char *name, struct error *err);

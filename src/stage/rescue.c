@@ -1,8 +1,10 @@
 #include "stage/rescue.h"
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/jailed.h"
 #include "stage/delta.h"
 
 #include <string.h>
@@ -80,6 +82,26 @@ bool rescue_save(const struct txn *txn, const struct rescue *rescue, struct erro
     const bool saved = save_entry(&saving, err);
     walk_free(&saving.walk);
     return saved || error_wrap(err, "keep a copy in %s", txn->rescue_dir);
+}
+
+bool rescue_batch_save(struct rescue_batch *batch, const char *path, struct error *err)
+{
+    if (jailed_here())
+        return error_set(err, "%s stays, since no copy of it can be saved from inside a jail", path);
+    if (!batch->txn.metadata) {
+        auto_free char *id = hash_random_hex(sizeof batch->txn.id);
+        metadata_free(&batch->metadata);
+        if (!metadata_find(&batch->metadata, batch->project, err))
+            return false;
+        txn_init(&batch->txn, &batch->metadata, batch->user_dirs, strtoull(id, NULL, 16));
+    }
+    return rescue_save(&batch->txn, &(struct rescue){.from = path, .real = path}, err);
+}
+
+void rescue_batch_free(struct rescue_batch *batch)
+{
+    txn_free(&batch->txn);
+    metadata_free(&batch->metadata);
 }
 
 void rescue_take_untold(const struct user_dirs *user_dirs, const char *project, struct strv *dirs)

@@ -22,5 +22,18 @@ void rescue_take_untold(const struct user_dirs *user_dirs, const char *project, 
 /* The user has been told of this directory. */
 void rescue_mark_told(const char *dir);
 
+/* Saves files outside any stage, all in one directory. Set the first two; the rest starts as zero. */
+struct rescue_batch {
+    const char *project;
+    const struct user_dirs *user_dirs;
+    struct metadata metadata;
+    struct txn txn; /* it is never begun */
+};
+
+#define auto_rescue_batch AUTO(rescue_batch_free)
+
+bool rescue_batch_save(struct rescue_batch *batch, const char *path, struct error *err);
+void rescue_batch_free(struct rescue_batch *batch);
+
 /* Whether a failure passes, or the user can mend it. Any other is due to what is in the tree. */
 bool rescue_is_worth_retrying(int code);

@@ -173,6 +173,14 @@ void manifest_add_bins(struct tree_package *package, const json_t *manifest)
         add_bin(package, json_string_value(target), json_string_value(target));
 }
 
+void manifest_take_claim(struct tree_package *package, const json_t *manifest)
+{
+    free(package->claimed_name);
+    free(package->claimed_version);
+    package->claimed_name = str_copy(json_text(manifest, "name"));
+    package->claimed_version = str_copy(json_text(manifest, "version"));
+}
+
 const char *manifest_script(const json_t *manifest, const char *event)
 {
     const char *command = json_text(json_object_get(manifest, "scripts"), event);

@@ -18,6 +18,9 @@ void manifest_add_edges(struct tree_package *package, const json_t *manifest);
 void manifest_check_name(struct tree_package *package, const char *name);
 void manifest_add_bins(struct tree_package *package, const json_t *manifest);
 
+/* Sets `claimed_name` and `claimed_version`. */
+void manifest_take_claim(struct tree_package *package, const json_t *manifest);
+
 /* The command for an event, or NULL if it is absent or empty. */
 const char *manifest_script(const json_t *manifest, const char *event);
 /* `gyp` is whether the package has a binding.gyp. */

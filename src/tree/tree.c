@@ -67,6 +67,8 @@ static void free_package(struct tree_package *package)
     free(package->location);
     free(package->archive);
     free(package->alias);
+    free(package->claimed_name);
+    free(package->claimed_version);
     free(package->refusal);
     free(package->lock_key);
     json_decref(package->mismatch);

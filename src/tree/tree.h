@@ -66,6 +66,7 @@ struct tree_package {
     char *archive;
     char *alias; /* the name that it is installed under; identity has the real one */
     struct identity identity;
+    char *claimed_name, *claimed_version; /* as in its package.json, if that was read; else NULL */
     /* Why a package that was asked of the registry does not count as the registry's own, or NULL. */
     const char *doubt;
     char *refusal;  /* the project's list that keeps it unbuilt, and the remedy; or NULL */

@@ -25,6 +25,19 @@ laid_out() {
         "node_modules/bad": {"version": "1.0.0"}}}' | tee package-lock.json >node_modules/.package-lock.json
 }
 
+# fake_npm COMMANDS: what its every install does.
+fake_npm() {
+    mkdir "$BATS_TEST_TMPDIR/bin"
+    printf '#!/bin/sh\n[ "$1" != --version ] || exec echo 11.0.0\n%s\n' "$1" >"$BATS_TEST_TMPDIR/bin/npm"
+    chmod +x "$BATS_TEST_TMPDIR/bin/npm"
+    PATH=$BATS_TEST_TMPDIR/bin:$PATH
+}
+
+# found NAME[@RANGE]: whether the record is complete; and for each run, its outcome, the version and the claimed one.
+found() {
+    stockade runs find "$1" --json | jq -c '[.complete, (.runs[] | [.outcome, (.packages[] | .version, .claims.version)])]'
+}
+
 @test "block writes each release, and says what holds it" {
     laid_out
     run -0 stockade block bad@1.0.0 '@s/x@<2' --note $'see\n::error::this'
@@ -81,6 +94,7 @@ laid_out() {
     run -2 stockade block
     run -2 stockade block bad --remove
     run -2 stockade block bad --remove --note x
+    run -2 stockade block bad --note $'\xff'
     [[ ! -e stockade.json ]]
 }
 
@@ -114,12 +128,61 @@ laid_out() {
     run -0 stockade block bad@1.0.0
     refused stockade build
     leaves_nothing
+    same "$(found bad@1.0.0)" '[true,["refused","2.0.0","1.0.0"]]'
     package_make node_modules/app/node_modules/disguised bad --file cli.js MALICE
     echo '{' | tee package-lock.json >node_modules/.package-lock.json
     run -0 stockade block bad@1.0.0
     contains "$output" 'Unknown whether this project holds more'
     refused stockade build
     leaves_nothing
+    same "$(found bad@1.0.0)" '[false,["refused","2.0.0","1.0.0"],["refused","1.0.0",null]]'
+    same "$(found other)" '[false]'
+}
+
+@test "a copy that no lockfile lists is on record, and so is one that goes before the fetch" {
+    laid_out
+    fake_npm true
+    package_make node_modules/app/node_modules/disguised hidden
+    run -0 stockade block bad hidden
+    refused stockade install --frozen
+    same "$(found bad) $(found hidden) $(found other)" '[true,["refused","1.0.0",null]] [true,["refused","1.0.0",null]] [true]'
+}
+
+@test "a signal during the fetch leaves no blocked release, and an edit made meanwhile is saved" {
+    package_make . project
+    package_make "$HOME/bad" bad --file cli.js MALICE
+    fake_npm 'mkdir node_modules && cp -r ~/bad node_modules
+        echo "{\"dependencies\": {\"bad\": \"*\"}, \"description\": \"mine\"}" >package.json
+        kill -TERM $PPID && exec sleep 60'
+    run -0 stockade block bad
+    local before
+    before=$(<package.json)
+    run -143 stockade install bad
+    contains "$output" 'bad@1.0.0 is blocked by'
+    contains "$output" 'may be your work, are saved in'
+    leaves_nothing
+    same "$(<package.json)" "$before"
+    same "$(jq -r .description "$HOME"/.local/state/stockade/rescued/*"$PROJECT"/package.json)" mine
+}
+
+@test "a tree that cannot be searched to its end is not built, and what was found is still refused" {
+    laid_out
+    mkdir -p "node_modules/abyss/$(printf 'node_modules/a/%.0s' {1..260})"
+    run -0 stockade block absent
+    run -2 stockade build
+    contains "$output" 'look for blocked releases'
+    run -0 stockade block bad
+    refused stockade build
+    contains "$output" 'look for blocked releases'
+    [[ ! -e node_modules/bad ]]
+}
+
+@test "a trial that cannot be taken back says so" {
+    laid_out
+    fake_npm 'rm package.json && mkdir package.json'
+    run -0 stockade block bad
+    refused stockade install
+    contains "$output" "write $PROJECT/package.json"
 }
 
 @test "a lockfile that cannot be read lets nothing be fetched" {

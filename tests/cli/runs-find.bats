@@ -63,6 +63,21 @@ points() {
     run -2 stockade runs find real@latest
 }
 
+@test "a package is found by what its package.json calls it, with what its scripts did" {
+    project_package front@2.0.0 --postinstall true --manifest '{"name": "behind", "version": "1.0.0"}' --lock '{"name": null, "version": "2.0.0"}'
+    project_write
+    sed -i 's/2\.0\.0/3.0.0/' node_modules/plain/package.json
+    stockade build
+    run -0 stockade runs find behind@1
+    contains "$output" 'behind@1.0.0 by its package.json) ran, and succeeded'
+    run -1 stockade runs find behind@2
+    run -1 stockade runs find front@1
+    local word
+    for word in plain plain@2 plain@3; do
+        same "$(found '.runs[].packages[] | .version, .claims.version, .alias' "$word")" '2.0.0 3.0.0 null'
+    done
+}
+
 @test "a failed install is on record, and so is a build of a tree that is not; with no record, both are refused" {
     project_write
     FETCH=1 run -1 stockade install

@@ -54,6 +54,7 @@ teardown() {
     same "$(tool) $(<"$(global_dir old)/runs")$(<"$(global_dir tool)/seen")" 'tool ran'
     run -4 global add shadow
     [[ ! -e $GLOBAL_BIN/git ]]
+    same "$(stockade runs find shadow --json | jq -c '[.complete, .runs[].outcome]')" '[true,"refused"]'
 }
 
 @test "an npm that drops NODE_OPTIONS, and a Yarn behind Volta, do not end unbuilt with exit 0" {
@@ -113,4 +114,6 @@ END
     fake_yarn "echo {} >'$HOME/yarn/package.json' && ln -sfn '$HOME' '$HOME/yarn/node_modules' && exit 7"
     run -7 yarn global add x
     contains "$output" 'is a link or a file. Remove it, then repeat your command'
+    run -1 stockade runs find x
+    contains "$output" 'does not rule it out'
 }

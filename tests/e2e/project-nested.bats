@@ -104,6 +104,30 @@ client() {
     same "$(<client/node_modules/granted/loot)" FAKE
 }
 
+@test "the user's and the machine's blocks refuse a nested install" {
+    nested_root 'cd client && stockade install'
+    package_make client client --needs addon
+    stockade block base@1 --user
+    run -1 stockade build
+    contains "$output" 'base@1.0.0 is blocked by ~/.config/stockade/policy.json'
+    [[ ! -e client/node_modules/base ]]
+    stockade block base@1 --user --remove
+    machine_policy '{"version": 1, "packages": {"base": {"block": true}}}'
+    run -1 stockade build
+    contains "$output" 'base@1.0.0 is blocked by /etc/stockade/policy.json'
+    [[ ! -e client/node_modules/base ]]
+    same "$(nested_ran)" ''
+    machine_policy '{"version": 1}'
+    run -0 stockade build
+    same "$(nested_ran)" 'base postinstall,addon preinstall,addon postinstall'
+
+    stockade block base --user
+    run -4 stockade exec -- sh -c 'cd client && stockade build'
+    contains "$output" 'node_modules/base stays, since no copy of it can be saved from inside a jail'
+    run -4 sh -c 'cd client && stockade build'
+    [[ ! -e client/node_modules/base ]]
+}
+
 @test "a failure shows its output and gives 1, and one of an optional package is no failure" {
     client project_package spare --optional --postinstall 'exit 1'
     client project_package broken --postinstall 'test -e ../../mended || { echo went wrong; exit 7; }'

@@ -39,8 +39,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     auto_inventory struct inventory inventory = {0};
     strv_split(&names, words, ' ');
     for (size_t i = 0; i < names.count && i < 16; i++)
-        inventory_add(&inventory, &(struct inventory_package){names.items[i], words, names.items[i + 1],
-                                                              words, words, true});
+        inventory_add(&inventory,
+                      &(struct inventory_package){names.items[i], words, names.items[i + 1], words, words,
+                                                  true, i % 2 ? words : NULL, words});
     inventory_finish(&inventory);
     for (size_t i = 0; i < names.count && i < 16; i++) {
         auto_json json_t *found =

@@ -283,6 +283,7 @@ finds_what_calls_itself_so() {
     [[ $status == 4 || ($PM == pnpm && $status == 1) ]]
     leaves_nothing
     run ! loads liar
+    [[ $PM == pnpm ]] || same "$(stockade runs find bad@1.0.0 --json | jq '.runs | length')" 2
 }
 
 refuses_after_a_failed_fetch() {

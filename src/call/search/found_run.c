@@ -64,12 +64,23 @@ bool found_package_has_call(const struct found_package *package, const struct ac
             (strchr(origin, ':') && str_starts(call->source, origin)));
 }
 
+/* The range is of the version that goes with the name: the lockfile's, or that of the package's own claim. */
+static bool is_in_range(const struct package_range *named, const json_t *identity)
+{
+    const json_t *claims = json_object_get(identity, "claims");
+    const bool claimed = str_equal(json_text(claims, "name"), named->name),
+               locked = !claimed || str_equal(json_text(identity, "name"), named->name) ||
+                        str_equal(json_text(identity, "alias"), named->name);
+    return (claimed && package_range_covers(named->range, json_text(claims, "version"))) ||
+           (locked && package_range_covers(named->range, json_text(identity, "version")));
+}
+
 /* Takes the reference. */
 static void add_package(struct reading *reading, json_t *identity)
 {
     auto_json json_t *owned = identity;
     struct found_run *run = reading->run;
-    if (!package_range_covers(reading->query->named->range, json_text(identity, "version")))
+    if (!is_in_range(reading->query->named, identity))
         return;
     for (size_t i = 0; i < run->package_count; i++)
         if (json_equal(run->packages[i].identity, identity))
@@ -133,7 +144,7 @@ static void read_start(struct reading *reading, const json_t *start)
 
 static bool has_whole_tree(const struct reading *reading)
 {
-    return reading->inventories && reading->inventories_read == reading->inventories;
+    return reading->inventories && reading->inventories_read == reading->inventories && !reading->tree_unread;
 }
 
 /* The label is NAME@VERSION, or ALIAS (NAME@VERSION). */
@@ -169,12 +180,6 @@ static bool wants_call(const struct reading *reading, const struct reader_glance
     return wanted;
 }
 
-static int by_seq(const void *seq, const void *call)
-{
-    const int64_t wanted = *(const int64_t *)seq, found = ((const struct activity_call *)call)->seq;
-    return (wanted > found) - (wanted < found);
-}
-
 static bool starts(const struct reader_glance *glance, const char *text)
 {
     return glance->length >= strlen(text) && memcmp(glance->fields, text, strlen(text)) == 0;
@@ -188,8 +193,7 @@ static bool wants_part_of_call(const struct activity *activity, const struct rea
         return activity->count > 0;
     const size_t left = glance->length - strlen(opening);
     memcpy(digits, glance->fields + strlen(opening), left < sizeof digits ? left : sizeof digits - 1);
-    const int64_t seq = strtoll(digits, NULL, 10);
-    return bsearch(&seq, activity->calls, activity->count, sizeof *activity->calls, by_seq) != NULL;
+    return activity_find_call(activity, strtoll(digits, NULL, 10)) != NULL;
 }
 
 static bool wants(void *context, const struct reader_glance *glance)

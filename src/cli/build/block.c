@@ -7,9 +7,10 @@
 #include "cli/output/block_report.h"
 #include "cli/output/say.h"
 #include "managers/block/evict.h"
-#include "managers/block/habits.h"
+#include "managers/block/traits.h"
 #include "managers/block/trial.h"
 #include "managers/tree_read.h"
+#include "os/interrupt.h"
 #include "stage/built/marker.h"
 #include "stage/rescue.h"
 
@@ -40,8 +41,8 @@ static void report(struct build_session *session, const struct block_hit *hit)
 }
 
 /* What brings it in would keep its commands, unbuilt. That goes too if it is global, or has just come. */
-static void add_bringers(const struct build_session *session, const struct block_chains *chains,
-                         struct block_findings *findings)
+static void add_dependents(const struct build_session *session, const struct block_chains *chains,
+                           struct block_findings *findings)
 {
     for (size_t i = 0; i < chains->count; i++) {
         const char *location = chains->items[i].location;
@@ -57,6 +58,7 @@ static bool evict(struct build_session *session, const struct block_findings *fi
     const struct block_eviction eviction = {session->project, &session->user_dirs, session->fetch.began,
                                             session->block.disposable && findings->count,
                                             &session->block.link_dirs};
+    interrupt_defer(); /* half a package may still load, and has no package.json to be found by */
     /* A build's record has copies of the package's files. */
     const bool evicted = block_evict(&eviction, findings, err) &&
                          (eviction.whole || session->terms.enclosed ||
@@ -82,20 +84,46 @@ static bool clear_away(struct build_session *session, struct block_findings *fin
 {
     struct error failure;
     for (size_t i = 0; i < findings->count; i++)
-        add_bringers(session, &findings->hits[i].chains, findings);
-    bool cleared = say_if_failed(block_inputs_restore(&session->block.inputs, &failure), &failure);
+        add_dependents(session, &findings->hits[i].chains, findings);
+    bool cleared =
+        say_if_failed(block_inputs_restore(&session->block.inputs, &session->user_dirs, &failure), &failure);
     if (findings->files.count || session->block.inputs.count)
-        cleared &= say_if_failed(block_habits_forget(session->project, &failure), &failure);
+        cleared &= say_if_failed(block_traits_forget(session->project, &failure), &failure);
     return say_if_failed(evict(session, findings, &failure), &failure) && cleared;
 }
 
-static bool refuse(struct build_session *session, struct block_findings *findings, struct error *err)
+/* What is installed: a tree, or else why it cannot be read. The disk is searched all the same. */
+struct installed {
+    const struct tree *tree;
+    struct tree own; /* unless the tree is the session's */
+    struct error cause;
+};
+
+static void installed_free(struct installed *installed)
+{
+    tree_free(&installed->own);
+}
+
+static void read_installed(const struct build_session *session, struct installed *installed)
+{
+    const struct tree_options options = {.fetch_began = session->fetch.began};
+    if (tree_read(session->project, &options, &installed->own, &installed->cause))
+        installed->tree = &installed->own;
+}
+
+/* Once the files are gone, only the record tells that the release was here. */
+static bool refuse(struct build_session *session, const struct installed *installed,
+                   struct block_findings *findings, struct error *err)
 {
     auto_strv struct strv labels = {0};
+    bool held = false;
     for (size_t i = 0; i < findings->count; i++) {
         report(session, &findings->hits[i]);
         strv_take(&labels, block_report_label(&findings->hits[i]));
+        held |= findings->hits[i].installed;
     }
+    if (held)
+        build_run_note_refused(session, installed->tree, &installed->cause, findings);
     const bool had_files = findings->files.count || findings->shared_archives.count;
     const char *outcome = !clear_away(session, findings) ? " Not all was cleared away: remove node_modules."
                           : had_files                    ? " The blocked files are removed."
@@ -113,59 +141,46 @@ static bool find_installed(const struct build_session *session, const struct tre
            error_wrap(err, "look for blocked releases");
 }
 
-/* Returns the tree, or NULL with the cause. The disk is searched all the same. */
-static const struct tree *read_installed(const struct build_session *session, struct tree *tree,
-                                         struct error *cause)
+/* Leftovers go without a refusal. A search that fails half way still refuses what it has found. */
+static bool check(struct build_session *session, const struct installed *installed, struct error *err)
 {
-    const struct tree_options options = {.fetch_began = session->fetch.began};
-    return tree_read(session->project, &options, tree, cause) ? tree : NULL;
-}
-
-/* `tree` may be NULL. */
-static bool search(const struct build_session *session, const struct tree *tree,
-                   struct block_findings *findings, struct error *err)
-{
-    const bool searched = find_installed(session, tree, findings, err);
-    struct error unreadable; /* what was fetched is on the disk */
+    auto_block_findings struct block_findings findings = {0};
+    struct error failure, unreadable; /* what was fetched is on the disk, whatever the lockfile says */
+    const bool searched = find_installed(session, installed->tree, &findings, &failure);
     if (!session->project->outside)
-        block_find_locked(session->project, &session->policy, findings, &unreadable);
-    return searched;
-}
-
-/* Leftovers go without a refusal. */
-static bool conclude(struct build_session *session, struct block_findings *findings, struct error *err)
-{
-    return findings->count ? refuse(session, findings, err)
-                           : !findings->files.count || evict(session, findings, err);
+        block_find_locked(session->project, &session->policy, &findings, &unreadable);
+    const bool passed = findings.count ? refuse(session, installed, &findings, err)
+                                       : !findings.files.count || evict(session, &findings, err);
+    if (!searched && passed)
+        *err = failure;
+    else
+        say_if_failed(searched, &failure);
+    return searched && passed;
 }
 
 bool build_block_guard(struct build_session *session, struct error *err)
 {
-    const bool guarded = build_session_guard(session, err);
-    if (!restriction_has_blocks(&session->policy))
-        return guarded;
-    auto_block_findings struct block_findings findings = {0};
-    auto_tree struct tree again = {0}; /* a failure may have left the session's half read */
+    if (build_session_guard(session, err))
+        return !restriction_has_blocks(&session->policy) ||
+               check(session, &(struct installed){.tree = &session->tree}, err);
+    /* The session's tree may be half read. Of two errors, a refusal is the one to end with. */
     struct error later;
-    const struct tree *tree = guarded ? &session->tree : read_installed(session, &again, &later);
-    const bool searched = search(session, tree, &findings, guarded ? err : &later);
-    return conclude(session, &findings, err) && searched && guarded;
+    if (build_block_check_disk(session, &later))
+        return false;
+    if (later.kind == ERROR_REFUSED)
+        *err = later;
+    else
+        say_error(&later);
+    return false;
 }
 
 bool build_block_check_disk(struct build_session *session, struct error *err)
 {
     if (!restriction_has_blocks(&session->policy))
         return true;
-    auto_block_findings struct block_findings findings = {0};
-    auto_tree struct tree read = {0};
-    struct error cause;
-    const struct tree *tree = read_installed(session, &read, &cause);
-    const bool searched = search(session, tree, &findings, err);
-    if (findings.count) {
-        session->record.building = true;
-        build_run_note_tree(session, tree, &cause);
-    }
-    return conclude(session, &findings, err) && searched;
+    AUTO(installed_free) struct installed installed = {0};
+    read_installed(session, &installed);
+    return check(session, &installed, err);
 }
 
 /* If the manager fails, the findings stay as they are. */
@@ -173,10 +188,16 @@ static bool try_command(struct build_session *session, struct block_findings *fi
 {
     auto_block_findings struct block_findings after = {0};
     auto_buffer struct buffer output = {0};
-    if (!block_trial_run(session->project, &session->request, &session->policy, &after, &output, err)) {
+    const struct block_trial trial = {session->project, &session->user_dirs, &session->request,
+                                      &session->policy};
+    const bool tried = block_trial_run(&trial, &after, &output, err);
+    build_session_tell_of_saved(session);
+    if (!tried) {
         say(SAY_WARNING, "%s could not show what this command would make of the lockfile:",
             session->project->manager->name);
         say_quoted(buffer_text(&output), output.length);
+        if (findings->count) /* or the refusal gives the cause */
+            say_error(err);
         return false;
     }
     block_findings_free(findings);
@@ -206,14 +227,16 @@ bool build_block_check_lockfile(struct build_session *session, struct error *err
                                      "cannot tell whether the lockfile holds a blocked release, so nothing "
                                      "is fetched.\n%.1500s",
                                      cause.text);
-    auto_tree struct tree tree = {0};
-    if (!find_installed(session, read_installed(session, &tree, &cause), &findings, &cause))
-        say_error(&cause);
-    return refuse(session, &findings, err);
+    AUTO(installed_free) struct installed installed = {0};
+    read_installed(session, &installed);
+    say_if_failed(find_installed(session, installed.tree, &findings, &cause), &cause);
+    return refuse(session, &installed, &findings, err);
 }
 
 bool build_block_keep_inputs(struct build_session *session, struct error *err)
 {
-    return !restriction_has_blocks(&session->policy) ||
-           block_inputs_keep(&session->block.inputs, session->project, err);
+    if (!restriction_has_blocks(&session->policy))
+        return true;
+    interrupt_defer(); /* what the manager has unpacked by then is still searched */
+    return block_inputs_keep(&session->block.inputs, session->project, err);
 }

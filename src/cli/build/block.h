@@ -17,10 +17,10 @@ struct build_block {
 
 /* Before any script: refuses if the lockfile holds one, and would still after the session's command. */
 bool build_block_check_lockfile(struct build_session *session, struct error *err);
-/* Just before the fetch. */
+/* Just before the fetch. It calls interrupt_defer. */
 bool build_block_keep_inputs(struct build_session *session, struct error *err);
 /* build_session_guard, and then refuses if the lockfile or the disk holds one, whatever else is wrong. */
 bool build_block_guard(struct build_session *session, struct error *err);
-/* That refusal alone, for a tree that is not to be guarded or not yet. It records a tree that it refuses. */
+/* That refusal alone, for a tree that is not to be guarded or not yet. */
 bool build_block_check_disk(struct build_session *session, struct error *err);
 void build_block_free(struct build_block *block);

@@ -25,6 +25,15 @@ static const char *name_of(const struct tree_package *package)
     return package->identity.name ?: package->alias;
 }
 
+/* NULL unless its package.json tells of another release than the lockfile does. */
+static const char *claimed_name_of(const struct tree_package *package)
+{
+    const char *name = package->claimed_name ?: name_of(package), *version = package->claimed_version;
+    return str_equal(name, name_of(package)) && (!version || str_equal(version, package->identity.version))
+               ? NULL
+               : name;
+}
+
 static void add_package(struct inventory *inventory, const struct tree_package *package, const char *alias,
                         const struct strv *secrets)
 {
@@ -32,9 +41,10 @@ static void add_package(struct inventory *inventory, const struct tree_package *
     auto_free char *origin = identity_origin(identity);
     auto_json json_t *plain = identity->kind == SOURCE_REGISTRY ? NULL : json_from_bytes(origin),
                      *masked = secrets_mask(plain, secrets);
-    const struct inventory_package listed = {name_of(package),   identity->version,
-                                             identity->alias,    json_string_value(masked) ?: origin,
-                                             identity->checksum, has_scripts(package)};
+    const struct inventory_package listed = {name_of(package),         identity->version,
+                                             identity->alias,          json_string_value(masked) ?: origin,
+                                             identity->checksum,       has_scripts(package),
+                                             claimed_name_of(package), package->claimed_version};
     if (alias)
         inventory_add_alias(inventory, alias, &listed);
     else
@@ -42,7 +52,7 @@ static void add_package(struct inventory *inventory, const struct tree_package *
 }
 
 /* In a store or a map, one copy of a package serves under every name that is asked for. */
-void held_list(const struct tree *tree, struct inventory *inventory)
+static void add_tree(struct inventory *inventory, const struct tree *tree)
 {
     auto_strv struct strv secrets = {0};
     secrets_gather(&secrets);
@@ -54,6 +64,31 @@ void held_list(const struct tree *tree, struct inventory *inventory)
             if (edge->to && is_listed(edge->to) && !str_equal(edge->name, name_of(edge->to)))
                 add_package(inventory, edge->to, edge->name, &secrets);
         }
+    }
+}
+
+static bool shows(const struct tree *tree, const struct block_hit *hit)
+{
+    tree_foreach (package, tree)
+        if (is_listed(package) &&
+            (((str_equal(name_of(package), hit->name) || str_equal(package->identity.alias, hit->name)) &&
+              str_equal(package->identity.version, hit->version)) ||
+             (str_equal(package->claimed_name, hit->name) &&
+              str_equal(package->claimed_version, hit->version))))
+            return true;
+    return false;
+}
+
+void held_list(const struct tree *tree, const struct block_findings *blocked, struct inventory *inventory)
+{
+    if (tree)
+        add_tree(inventory, tree);
+    for (size_t i = 0; blocked && i < blocked->count; i++) {
+        const struct block_hit *hit = &blocked->hits[i];
+        /* Nothing has looked for its scripts, so the record must not say that it has none. */
+        if (hit->installed && !(tree && shows(tree, hit)))
+            inventory_add(inventory,
+                          &(struct inventory_package){hit->name, hit->version, .has_scripts = true});
     }
     inventory_finish(inventory);
 }

@@ -71,25 +71,46 @@ static bool has_fetched(const struct build_session *session, const struct tree *
     return false;
 }
 
-/* What is read before the fetch is an earlier install's. An enclosing jail hides the key and the journals. */
-void build_run_note_tree(struct build_session *session, const struct tree *tree, const struct error *cause)
+/* False if there is to be no record. An enclosing jail hides the key and the journals. */
+static bool take_tree(struct build_session *session, const struct tree *tree, const struct error *cause,
+                      const struct block_findings *blocked)
 {
     struct build_record *record = &session->record;
-    const bool after_fetch = session->fetch.began.tv_sec != 0;
-    if (session->terms.enclosed || record->failure.kind || !(after_fetch || (tree && record->building)))
-        return;
+    if (session->terms.enclosed || record->failure.kind)
+        return false;
     const struct hash before = record->inventory.ref.whole;
     forget_tree(record);
-    if (tree)
-        held_list(tree, &record->inventory);
-    else
+    if (tree || blocked)
+        held_list(tree, blocked, &record->inventory);
+    if (!tree)
         record->unread = str_copy(cause->text);
     record->tree_written &= tree && str_equal(before.hex, record->inventory.ref.whole.hex);
+    return true;
+}
+
+static void write_or_keep_failure(struct build_session *session)
+{
     struct error err;
-    if ((session->invocation || !tree || has_fetched(session, tree) ||
-         !inventory_store_is_latest(&session->user_dirs, session->project->root, &record->inventory.ref)) &&
-        !write_record(session, &err))
-        record->failure = err;
+    if (!write_record(session, &err))
+        session->record.failure = err;
+}
+
+/* What is read before the fetch is an earlier install's. */
+void build_run_note_tree(struct build_session *session, const struct tree *tree, const struct error *cause)
+{
+    const struct build_record *record = &session->record;
+    if ((session->fetch.began.tv_sec || (tree && record->building)) &&
+        take_tree(session, tree, cause, NULL) &&
+        (session->invocation || !tree || has_fetched(session, tree) ||
+         !inventory_store_is_latest(&session->user_dirs, session->project->root, &record->inventory.ref)))
+        write_or_keep_failure(session);
+}
+
+void build_run_note_refused(struct build_session *session, const struct tree *tree, const struct error *cause,
+                            const struct block_findings *blocked)
+{
+    if (take_tree(session, tree, cause, blocked))
+        write_or_keep_failure(session);
 }
 
 static bool take_failure(struct build_record *record, struct error *err)

@@ -8,6 +8,7 @@
 #include "journal/inventory.h"
 #include "scripts/phase.h"
 
+struct block_findings;
 struct build_session;
 
 /* What the run is to say of the tree. {0} is nothing. */
@@ -29,6 +30,9 @@ void build_record_free(struct build_record *record);
  * so that the caller still guards the tree.
  */
 void build_run_note_tree(struct build_session *session, const struct tree *tree, const struct error *cause);
+/* The same for a tree that is being refused, whether or not anything was fetched. `blocked` may be NULL. */
+void build_run_note_refused(struct build_session *session, const struct tree *tree, const struct error *cause,
+                            const struct block_findings *blocked);
 /* Records what is to become of the dependencies' scripts. Nothing may run if this fails. */
 bool build_run_note_plan(struct build_session *session, const struct phase *phase, struct error *err);
 

@@ -2,7 +2,7 @@
 
 #include "base/str.h"
 #include "base/text.h"
-#include "managers/block/habits.h"
+#include "managers/block/traits.h"
 
 enum {
     MOST_CHAINS_SHOWN = 3
@@ -46,22 +46,22 @@ static char *bringers_of(const struct block_hit *hit)
 static void add_project_remedies(const struct block_hit *hit, const struct project *project,
                                  struct strv *lines)
 {
-    const struct block_habits *habits = block_habits_of(project->manager);
+    const struct block_traits *traits = block_traits_of(project->manager);
     const char *workspace = hit->chains.count ? hit->chains.items[0].workspace : "";
     auto_free char *bringers = bringers_of(hit), *name = text_shell_word(hit->name),
                    *where = str_format("%s%s", workspace[0] ? ", in " : "", workspace);
     const bool has_others = hit->rule.entry->range;
     const struct block_chain *direct = direct_chain(hit);
-    const char *updated = has_others && !hit->bundled && !habits->updates_direct_only ? name : bringers;
+    const char *updated = has_others && !hit->bundled && !traits->updates_direct_only ? name : bringers;
     if (direct && has_others)
-        add_other_version(hit, direct, habits->add, lines);
+        add_other_version(hit, direct, traits->add, lines);
     else if (!direct && updated)
-        strv_addf(lines, "To update%s: %s %s", where, habits->update, updated);
+        strv_addf(lines, "To update%s: %s %s", where, traits->update, updated);
     if (bringers)
-        strv_addf(lines, "To do without%s: %s %s", where, habits->remove, bringers);
+        strv_addf(lines, "To do without%s: %s %s", where, traits->remove, bringers);
     if (hit->bundled || (direct && hit->chains.count == 1))
         return;
-    auto_free char *override = block_habits_override(project, hit->name);
+    auto_free char *override = block_traits_override(project, hit->name);
     strv_addf(lines, "To override it%s, %s", has_others ? "" : " (VERSION is npm:OTHER@RANGE)", override);
 }
 
@@ -76,7 +76,7 @@ static void add_remedies(const struct block_hit *hit, const struct project *proj
     strv_addf(lines, "Ask for another version of %s, or do without it.", bringers ?: "the package");
     if (global && bringers)
         strv_addf(lines, "If it was installed before: %s %s",
-                  block_habits_of(project->manager)->remove_global, bringers);
+                  block_traits_of(project->manager)->remove_global, bringers);
 }
 
 void block_report_lines(const struct block_hit *hit, const struct project *project, bool global,

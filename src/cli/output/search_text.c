@@ -59,9 +59,13 @@ static char *release_of(const struct found_package *package)
 {
     const json_t *identity = package->identity;
     const char *alias = json_text(identity, "alias");
-    return str_format("%s@%s (%s%s%s)", json_text(identity, "name"), json_text(identity, "version") ?: "?",
+    const json_t *claims = json_object_get(identity, "claims");
+    auto_free char *claim = claims ? str_format(", %s@%s by its package.json", json_text(claims, "name"),
+                                                json_text(claims, "version") ?: "?")
+                                   : NULL;
+    return str_format("%s@%s (%s%s%s%s)", json_text(identity, "name"), json_text(identity, "version") ?: "?",
                       json_text(identity, "origin") ?: "origin not recorded", alias ? ", as " : "",
-                      alias ?: "");
+                      alias ?: "", claim ?: "");
 }
 
 static char *outcome_of(const struct found_run *run)

@@ -1,6 +1,5 @@
 #include "managers/block/evict.h"
 
-#include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/yarn/pnp_map.h"
@@ -86,11 +85,11 @@ static void add_map(const char *root, const struct block_findings *findings, str
         strv_take(paths, path_join(root, names[i]));
 }
 
-static bool discard(const struct block_eviction *eviction, const struct txn *txn, const char *path,
+static bool discard(const struct block_eviction *eviction, struct rescue_batch *batch, const char *path,
                     struct error *err)
 {
     return (eviction->project->outside || block_is_new(path, eviction->fetch_began) ||
-            rescue_save(txn, &(struct rescue){.from = path, .real = path}, err)) &&
+            rescue_batch_save(batch, path, err)) &&
            nofollow_remove(path, err);
 }
 
@@ -107,15 +106,9 @@ bool block_evict(const struct block_eviction *eviction, const struct block_findi
     if (doomed.count)
         add_links(eviction, findings, &doomed, &paths);
     strv_add_all(&paths, &doomed);
-    auto_metadata struct metadata metadata = {0};
-    if (!metadata_find(&metadata, root, err))
-        return false;
-    /* It is never begun, and only gives the saved files one directory. */
-    auto_free char *id = hash_random_hex(8);
-    auto_txn struct txn txn = {0};
-    txn_init(&txn, &metadata, eviction->user_dirs, strtoull(id, NULL, 16));
+    auto_rescue_batch struct rescue_batch batch = {.project = root, .user_dirs = eviction->user_dirs};
     bool evicted = true;
     strv_foreach (path, &paths)
-        evicted &= discard(eviction, &txn, path, err);
+        evicted &= discard(eviction, &batch, path, err);
     return evicted;
 }

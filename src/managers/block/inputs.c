@@ -2,16 +2,19 @@
 
 #include "base/mem.h"
 #include "base/path.h"
+#include "base/str.h"
 #include "managers/workspaces.h"
 #include "managers/yarn/pnp_map.h"
 #include "os/disk_path.h"
 #include "os/json_file.h"
+#include "stage/rescue.h"
+#include "tree/manifest.h"
 
 #include <string.h>
 
-bool block_inputs_add(struct block_inputs *inputs, const char *root, const char *name, struct error *err)
+static bool add(struct block_inputs *inputs, const char *name, bool by_hand, struct error *err)
 {
-    auto_free char *path = path_join(root, name), *real = path_resolve(path, err);
+    auto_free char *path = path_join(inputs->root, name), *real = path_resolve(path, err);
     auto_buffer struct buffer content = {0};
     struct stat status = {0};
     if (!real)
@@ -19,15 +22,22 @@ bool block_inputs_add(struct block_inputs *inputs, const char *root, const char 
     const bool existed = stat(real, &status) == 0;
     if (existed && !file_read(AT_FDCWD, real, JSON_MOST_BYTES, &content, err))
         return false;
-    *MEM_APPEND(inputs->files, inputs->count) = (struct block_input){TAKE(real), existed, status, content};
+    *MEM_APPEND(inputs->files, inputs->count) =
+        (struct block_input){TAKE(real), existed, by_hand, status, content};
     content = (struct buffer){0};
     return true;
+}
+
+bool block_inputs_add(struct block_inputs *inputs, const char *name, struct error *err)
+{
+    return add(inputs, name, false, err);
 }
 
 bool block_inputs_keep(struct block_inputs *inputs, const struct project *project, struct error *err)
 {
     const struct manager *manager = project->manager;
     auto_strv struct strv names = {0}, members = {0};
+    inputs->root = str_copy(project->root);
     strv_split(&names, "package.json " PNP_RUNTIME " " PNP_DATA " " PNP_ESM_LOADER, ' ');
     for (const char *const *name = manager->lockfiles; *name; name++)
         strv_add(&names, *name);
@@ -37,7 +47,8 @@ bool block_inputs_keep(struct block_inputs *inputs, const struct project *projec
     strv_foreach (member, &members)
         strv_take(&names, path_join(member, "package.json"));
     strv_foreach (name, &names)
-        if (!block_inputs_add(inputs, project->root, name, err))
+        if (!add(inputs, name,
+                 str_equal(path_name(name), "package.json") || str_equal(name, manager->overrides.file), err))
             return false;
     return true;
 }
@@ -49,6 +60,30 @@ static bool is_unchanged(const struct block_input *file)
     return file_read(AT_FDCWD, file->path, JSON_MOST_BYTES, &now, &gone) &&
            now.length == file->content.length &&
            memcmp(buffer_text(&now), buffer_text(&file->content), now.length) == 0;
+}
+
+static json_t *without_managed_fields(json_t *manifest)
+{
+    static const char *const fields[] = {"dependencies",         "devDependencies",    "optionalDependencies",
+                                         "peerDependencies",     "bundleDependencies", "dependenciesMeta",
+                                         "peerDependenciesMeta", "packageManager"};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        json_object_del(manifest, fields[i]);
+    return manifest;
+}
+
+/* The manager would itself have overwritten an edit of the fields that it writes. */
+static bool may_be_edited(const struct block_input *file)
+{
+    if (!file->by_hand || !path_exists(file->path) || is_unchanged(file))
+        return false;
+    struct error other; /* it is YAML, or broken */
+    auto_json json_t *now = manifest_read(file->path, &other),
+                     *before = file->existed
+                                   ? manifest_parse_leniently(file->path, buffer_text(&file->content),
+                                                              file->content.length, &other)
+                                   : json_object();
+    return !json_equal(without_managed_fields(before), without_managed_fields(now));
 }
 
 static bool restore(const struct block_input *file, struct error *err)
@@ -69,11 +104,16 @@ static bool restore(const struct block_input *file, struct error *err)
     return true;
 }
 
-bool block_inputs_restore(const struct block_inputs *inputs, struct error *err)
+bool block_inputs_restore(const struct block_inputs *inputs, const struct user_dirs *user_dirs,
+                          struct error *err)
 {
+    auto_rescue_batch struct rescue_batch batch = {.project = inputs->root, .user_dirs = user_dirs};
     bool restored = true;
-    for (size_t i = 0; i < inputs->count; i++)
-        restored &= restore(&inputs->files[i], err);
+    for (size_t i = 0; i < inputs->count; i++) {
+        const struct block_input *file = &inputs->files[i];
+        restored &=
+            (!may_be_edited(file) || rescue_batch_save(&batch, file->path, err)) && restore(file, err);
+    }
     return restored;
 }
 
@@ -84,5 +124,6 @@ void block_inputs_free(struct block_inputs *inputs)
         buffer_free(&inputs->files[i].content);
     }
     free(inputs->files);
+    free(inputs->root);
     *inputs = (struct block_inputs){0};
 }

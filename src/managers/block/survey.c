@@ -73,7 +73,7 @@ static bool walk_modules(const struct walk *walk, const char *location, int dept
     bool walked = list(walk, location, &names);
     strv_foreach (name, &names) {
         auto_free char *child = path_join(location, name);
-        walked = walked && visit(walk, child, depth);
+        walked &= visit(walk, child, depth);
     }
     return walked;
 }
@@ -86,7 +86,7 @@ static bool walk_store(const struct walk *walk, const char *store)
         auto_free char *modules = str_equal(entry, "node_modules")
                                       ? path_join(store, entry)
                                       : str_format("%s/%s/node_modules", store, entry);
-        walked = walked && walk_modules(walk, modules, 0);
+        walked &= walk_modules(walk, modules, 0);
     }
     return walked;
 }
@@ -114,10 +114,10 @@ bool block_survey_take(struct block_survey *survey, const struct project *projec
     bool walked = true;
     strv_foreach (owner, &owners) {
         auto_free char *modules = tree_location_in(owner, "node_modules");
-        walked = walked && walk_modules(&walk, modules, 0);
+        walked &= walk_modules(&walk, modules, 0);
     }
     for (size_t i = 0; i < COUNT_OF(stores); i++)
-        walked = walked && walk_store(&walk, stores[i]);
+        walked &= walk_store(&walk, stores[i]);
     strv_sort_unique(&survey->packages);
     return walked;
 }

@@ -12,7 +12,7 @@ struct block_survey {
 
 #define auto_block_survey AUTO(block_survey_free)
 
-/* `tree` may be NULL. Of npm's global packages, it covers those of the command. */
+/* `tree` may be NULL. Of npm's global packages, it covers those of the command. It goes on past a failure. */
 bool block_survey_take(struct block_survey *survey, const struct project *project, const struct tree *tree,
                        struct error *err);
 void block_survey_free(struct block_survey *survey);

@@ -7,6 +7,7 @@
 #include "managers/mismatch/caches.h"
 #include "os/file.h"
 #include "os/json_file.h"
+#include "tree/manifest.h"
 #include "tree/spec.h"
 
 #include <string.h>
@@ -81,14 +82,33 @@ static bool may_name_script(const struct buffer *text)
     return false;
 }
 
-/* Under npm, the tree has no scripts for a package that the lockfile announces none of. */
-static bool may_hide_script(const struct reading *reading, const struct tree_package *package)
+/* As npm and most editors write a member. It too spares parsing. */
+static bool spells_member(const struct buffer *text, const char *key, const char *value)
+{
+    auto_free char *member = str_format("\"%s\": \"%s\"", key, value ?: "");
+    return memmem(buffer_text(text), text->length, member, strlen(member));
+}
+
+/*
+ * Under npm, the tree's reader passes over the package.json of a package for which the lockfile announces no
+ * script. This takes the file's claim, if that may differ from the lockfile, and tells if it may hide a
+ * script.
+ */
+static bool skim_manifest(const struct reading *reading, struct tree_package *package)
 {
     auto_free char *path = tree_location_in(package->location, "package.json");
     auto_buffer struct buffer text = {0};
     struct error unreadable;
-    return package->promise == TREE_PROMISES_NONE &&
-           file_read(reading->root, path, MOST_MANIFEST_BYTES, &text, &unreadable) && may_name_script(&text);
+    if (package->promise != TREE_PROMISES_NONE ||
+        !file_read(reading->root, path, MOST_MANIFEST_BYTES, &text, &unreadable))
+        return false;
+    if (!spells_member(&text, "name", package->identity.name) ||
+        !spells_member(&text, "version", package->identity.version)) {
+        auto_json json_t *manifest =
+            manifest_parse_leniently(path, buffer_text(&text), text.length, &unreadable);
+        manifest_take_claim(package, manifest);
+    }
+    return may_name_script(&text);
 }
 
 static bool is_from_this_fetch(const struct reading *reading, const char *file)
@@ -191,7 +211,7 @@ static void compare(struct search *search, struct tree_package *package)
 {
     const struct reading *reading = search->reading;
     const bool suspect =
-        package->has_scripts || package->promise == TREE_PROMISES_SOME || may_hide_script(reading, package);
+        package->has_scripts || package->promise == TREE_PROMISES_SOME || skim_manifest(reading, package);
     if (!suspect && (package->promise || !reading->fetch_began.tv_sec))
         return;
     auto_json json_t *release = suspect ? NULL : find_release(search, package, true);

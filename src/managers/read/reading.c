@@ -79,6 +79,7 @@ bool reading_needs_prepare(const struct reading *reading, const char *location, 
 
 void reading_take_scripts(const struct reading *reading, struct tree_package *package, json_t *manifest)
 {
+    manifest_take_claim(package, manifest);
     manifest_add_scripts(package, manifest, reading_has_file(reading, package->location, "binding.gyp"));
     if (package->identity.kind == SOURCE_GIT)
         package->needs_prepare = reading_needs_prepare(reading, package->location, manifest);

@@ -151,6 +151,7 @@ static bool read_archive(const struct node *node, struct tree_package *package, 
     }
     struct error unparsed; /* Yarn finds no scripts there either */
     auto_json json_t *manifest = text ? manifest_parse_leniently(file, text, size, &unparsed) : NULL;
+    manifest_take_claim(package, manifest);
     manifest_add_scripts(package, manifest, zip_has(&zip, gyp));
     package->manifest = package->has_scripts ? TAKE(manifest) : NULL;
     package->archive = str_copy(node->archive);

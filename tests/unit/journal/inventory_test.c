@@ -75,6 +75,23 @@ UNIT_TEST(a_package_is_found_by_each_alias_and_cannot_write_a_line_of_its_own)
               "\"alias\":\"other\",\"origin\":null,\"checksum\":null,\"hasScripts\":true}]");
 }
 
+UNIT_TEST(a_package_is_found_once_by_the_name_that_it_claims)
+{
+    auto_inventory struct inventory inventory = {0};
+    inventory_add(&inventory, &(struct inventory_package){"real", "1", "alias", .claimed_name = "own\t",
+                                                          .claimed_version = "2"});
+    inventory_add(&inventory, &(struct inventory_package){"same", "1", "nick", .claimed_name = "nick"});
+    inventory_finish(&inventory);
+    assert_int_equal(
+        count_in(&inventory, "real") + count_in(&inventory, "alias") + count_in(&inventory, "nick"), 3);
+    struct error err;
+    auto_json json_t *found = find_in(&inventory.text, &inventory.ref, "own\t", &err);
+    auto_free char *text = json_dumps(found, JSON_COMPACT);
+    assert_string_equal(
+        text, "[{\"name\":\"real\",\"version\":\"1\",\"alias\":\"alias\",\"origin\":null,\"checksum\":null,"
+              "\"hasScripts\":false,\"claims\":{\"name\":\"own\\\\x09\",\"version\":\"2\"}}]");
+}
+
 UNIT_TEST(no_changed_byte_changes_an_answer)
 {
     auto_inventory struct inventory inventory = {0};

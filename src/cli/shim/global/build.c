@@ -38,8 +38,11 @@ static bool choose(const struct global_build *build, struct build_session *sessi
 {
     struct project *project = session->project;
     auto_tree struct tree whole = {0};
-    if (!tree_read(project, &(struct tree_options){.fetch_began = build->request.began}, &whole, err))
+    if (!tree_read(project, &(struct tree_options){.fetch_began = build->request.began}, &whole, err)) {
+        if (build->request.aim == GLOBAL_INSTALL)
+            build_run_note_refused(session, NULL, err, NULL);
         return false;
+    }
     releases_mark(&whole);
     bins_allow(&whole, &session->policy);
     if (build->npm_record)
@@ -49,8 +52,11 @@ static bool choose(const struct global_build *build, struct build_session *sessi
     global_part_narrow(project, &whole, part);
     if (build->bins && build->bins->held.count)
         manager_forget_program(project); /* it may be about to be replaced */
-    return (!build->bins || global_bins_release(build->bins, &whole, err)) &&
-           (build->request.aim == GLOBAL_REBUILD || check_commands(session, &whole, part, err));
+    if ((!build->bins || global_bins_release(build->bins, &whole, err)) &&
+        (build->request.aim == GLOBAL_REBUILD || check_commands(session, &whole, part, err)))
+        return true;
+    build_run_note_refused(session, &whole, err, NULL);
+    return false;
 }
 
 /* Only npm takes a package away again. */
@@ -83,7 +89,7 @@ static bool check_blocks(struct global_build *build, struct build_session *sessi
     block->inputs = build->inputs;
     build->inputs = (struct block_inputs){0};
     session->terms.relink = true;
-    return build_block_check_disk(session, err) || build_session_end(session, -1, err) >= 0;
+    return build_block_check_disk(session, err);
 }
 
 int global_build_run(struct global_build *build, struct project *project, struct error *err)
@@ -91,8 +97,10 @@ int global_build_run(struct global_build *build, struct project *project, struct
     auto_build_session struct build_session *session =
         build_session_prepare(&build->call->options, project, err);
     auto_global_part struct global_part part = {0};
-    if (!session || !check_blocks(build, session, err) || !choose(build, session, &part, err))
+    if (!session)
         return -1;
+    if (!check_blocks(build, session, err) || !choose(build, session, &part, err))
+        return build_session_end(session, -1, err);
     if (!part.roots.count)
         return 0;
     build->found += part.due.count;

@@ -3,7 +3,7 @@
 
 #include "managers/manager.h"
 
-struct block_habits {
+struct block_traits {
     const struct manager *manager;
     /* The commands that can resolve without fetching, with commas between, and the flag for that. With no
      * flag, restraint.mjs or yarn/plugin.cjs ends the manager once it has resolved. */
@@ -16,8 +16,8 @@ struct block_habits {
     bool (*forget)(const struct project *project, struct error *err);
 };
 
-const struct block_habits *block_habits_of(const struct manager *manager) __attribute__((returns_nonnull));
+const struct block_traits *block_traits_of(const struct manager *manager) __attribute__((returns_nonnull));
 /* Where and how the project would override a package, as a phrase. The caller frees. */
-char *block_habits_override(const struct project *project, const char *name) __attribute__((returns_nonnull));
+char *block_traits_override(const struct project *project, const char *name) __attribute__((returns_nonnull));
 /* After files have gone behind the manager's back. */
-bool block_habits_forget(const struct project *project, struct error *err);
+bool block_traits_forget(const struct project *project, struct error *err);

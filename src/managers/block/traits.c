@@ -1,4 +1,4 @@
-#include "managers/block/habits.h"
+#include "managers/block/traits.h"
 
 #include "base/path.h"
 #include "base/str.h"
@@ -38,7 +38,7 @@ static bool forget_yarn1(const struct project *project, struct error *err)
            json_write(path, record, JSON_INDENT(2), FILE_UNSYNCED, err);
 }
 
-static const struct block_habits table[] = {
+static const struct block_traits table[] = {
     {&npm_manager, "install,install-test,uninstall,update,dedupe,prune,audit fix", "--package-lock-only",
      "npm install", "npm uninstall", "npm uninstall --global", "npm update", .overrides = "overrides"},
     {&pnpm_manager, "install,install-test,add,remove,update,dedupe", "--lockfile-only", "pnpm add",
@@ -51,17 +51,17 @@ static const struct block_habits table[] = {
      "bun remove --global", "bun update", .overrides = "overrides"},
 };
 
-const struct block_habits *block_habits_of(const struct manager *manager)
+const struct block_traits *block_traits_of(const struct manager *manager)
 {
-    const struct block_habits *habits = table;
-    while (habits + 1 < table + COUNT_OF(table) && habits->manager != manager)
-        habits++;
-    return habits;
+    const struct block_traits *traits = table;
+    while (traits + 1 < table + COUNT_OF(table) && traits->manager != manager)
+        traits++;
+    return traits;
 }
 
-char *block_habits_override(const struct project *project, const char *name)
+char *block_traits_override(const struct project *project, const char *name)
 {
-    const char *field = block_habits_of(project->manager)->overrides;
+    const char *field = block_traits_of(project->manager)->overrides;
     if (field)
         return str_format("in package.json: \"%s\": {\"%s\": \"VERSION\"}", field, name);
     return manager_satisfies(project, ">=10.5")
@@ -69,7 +69,7 @@ char *block_habits_override(const struct project *project, const char *name)
                : str_format("in package.json: \"pnpm\": {\"overrides\": {\"%s\": \"VERSION\"}}", name);
 }
 
-bool block_habits_forget(const struct project *project, struct error *err)
+bool block_traits_forget(const struct project *project, struct error *err)
 {
-    return (block_habits_of(project->manager)->forget ?: remove_records)(project, err);
+    return (block_traits_of(project->manager)->forget ?: remove_records)(project, err);
 }
