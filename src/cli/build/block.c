@@ -87,6 +87,7 @@ static bool clear_away(struct build_session *session, struct block_findings *fin
         add_dependents(session, &findings->hits[i].chains, findings);
     bool cleared =
         say_if_failed(block_inputs_restore(&session->block.inputs, &session->user_dirs, &failure), &failure);
+    build_session_tell_of_saved(session);
     if (findings->files.count || session->block.inputs.count)
         cleared &= say_if_failed(block_traits_forget(session->project, &failure), &failure);
     return say_if_failed(evict(session, findings, &failure), &failure) && cleared;
