@@ -195,6 +195,7 @@ int main(void)
         cmocka_unit_test(every_release_of_every_name_is_found_across_the_blocks),
         cmocka_unit_test(an_empty_inventory_holds_nothing),
         cmocka_unit_test(a_package_is_found_by_each_alias_and_cannot_write_a_line_of_its_own),
+        cmocka_unit_test(a_package_is_found_once_by_the_name_that_it_claims),
         cmocka_unit_test(no_changed_byte_changes_an_answer),
         cmocka_unit_test(a_hostile_inventory_is_refused),
         unit_in_directory(prune_waits_for_an_install_and_keeps_what_any_journal_spells_out),
