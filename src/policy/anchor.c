@@ -59,14 +59,8 @@ static size_t name_length(const char *text)
     return second ? first + 1 + second : 0;
 }
 
-static const char *why_ungrantable(const char *path, bool may_be_absolute)
+const char *anchor_why_malformed(const char *path)
 {
-    enum anchor anchor;
-    const char *rest = anchor_split(path, &anchor);
-    if (!rest && may_be_absolute && path[0] != '/')
-        return "a path starts with $project/, $git/, $modules/, $dep/NAME/, $home/ or /";
-    if (!rest && !may_be_absolute)
-        return "a path starts with $project/, $git/, $modules/, $dep/NAME/ or $home/";
     auto_free char *shown = text_escape(path, strlen(path), TEXT_LINE);
     auto_free char *closed = str_format("%s%s", path, str_ends(path, "/") ? "" : "/");
     if (strlen(path) >= PATH_MAX)
@@ -75,6 +69,21 @@ static const char *why_ungrantable(const char *path, bool may_be_absolute)
         return "it has a control character, or is not UTF-8";
     if (strstr(closed, "/../") || strstr(closed, "/./") || strstr(closed, "//"))
         return "it has a component that is empty, \".\" or \"..\"";
+    return NULL;
+}
+
+static const char *why_ungrantable(const char *path, bool may_be_absolute)
+{
+    enum anchor anchor;
+    const char *rest = anchor_split(path, &anchor);
+    if (!rest && may_be_absolute && path[0] != '/')
+        return "a path starts with $project/, $git/, $modules/, $dep/NAME/, $home/ or /";
+    if (!rest && !may_be_absolute)
+        return "a path starts with $project/, $git/, $modules/, $dep/NAME/ or $home/";
+    const char *fault = anchor_why_malformed(path);
+    if (fault)
+        return fault;
+    auto_free char *closed = str_format("%s%s", path, str_ends(path, "/") ? "" : "/");
     if (strchr(path, '*'))
         return "there are no wildcards, so name the directory";
     if (rest && anchor == ANCHOR_DEP && !name_length(rest))

@@ -58,6 +58,8 @@ char *anchor_expand(const struct anchors *anchors, const char *path);
 bool anchor_is_reserved(const struct anchors *anchors, const char *absolute);
 /* Whether it is a directory, or a link, on the way to one of them. */
 bool anchor_holds_reserved(const struct anchors *anchors, const char *absolute);
+/* Why a policy cannot hold a path as it is written, as a clause; or NULL. */
+const char *anchor_why_malformed(const char *path);
 /* Why no grant can open what is at an absolute path, as a clause; or NULL. */
 const char *anchor_why_unreachable(const struct anchors *anchors, const char *absolute);
 /* The reverse of anchor_expand, by the nearest anchor; NULL if the path is under none. The caller frees. */

@@ -1,12 +1,10 @@
 #include "policy/expected.h"
 
 #include "base/str.h"
-#include "base/text.h"
 #include "policy/anchor.h"
 #include "policy/host.h"
 #include "policy/shape.h"
 
-#include <limits.h>
 #include <string.h>
 
 const char *expected_kind_name(enum expected_kind kind)
@@ -22,15 +20,9 @@ static const char *why_no_path(const char *path)
         !str_starts(path, EXPECTED_ABOVE))
         return "a path starts with $project/, $git/, $modules/, $dep/NAME/, $home/, " EXPECTED_TMP
                ", " EXPECTED_ABOVE " or /";
-    auto_free char *shown = text_escape(path, strlen(path), TEXT_LINE);
-    auto_free char *closed = str_format("%s%s", path, str_ends(path, "/") ? "" : "/");
-    if (strlen(path) >= PATH_MAX)
-        return "it is too long";
-    if (!str_equal(shown, path))
-        return "it has a control character, or is not UTF-8";
-    if (!str_equal(strchr(path, '/'), "/.") &&
-        (strstr(closed, "/../") || strstr(closed, "/./") || strstr(closed, "//")))
-        return "it has a component that is empty, \".\" or \"..\"";
+    const char *fault = str_equal(strchr(path, '/'), "/.") ? NULL : anchor_why_malformed(path);
+    if (fault)
+        return fault;
     return strchr(path, '*') ? "there are no wildcards. A final \"/\" covers all in a directory" : NULL;
 }
 
