@@ -47,8 +47,6 @@ script, it refuses to run it.
 
 *stockade run* and *stockade exec* pass on the command's status, and use 125 for their own failures.
 
-With *--json*, a command that stops before it has a result prints {"error": TEXT, "exit": STATUS}.
-
 *stockade runs find* exits with 1 if no install held the package, or with 3 if none did and some record could not be read.
 
 # ENVIRONMENT

@@ -79,7 +79,7 @@ jobs:
       - name: Measure a slice
         run: |
           stockade corpus -C data/corpus run --tier full --slice "$SLICE" --name "gh-$GITHUB_RUN_ID" --json >tally.json ||
-            jq -e 'has("results")' tally.json
+            [[ -s tally.json ]]
           stockade corpus -C data/corpus verify --expect "$(jq .results tally.json)"
           stockade corpus -C data/corpus status
 

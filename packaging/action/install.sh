@@ -33,7 +33,7 @@ if ((${#runs[@]})); then
     printf '%s\n' "bundle=$work/evidence" "manifest=$manifest" "public-key=$key" >>"$GITHUB_OUTPUT"
 fi
 
-if [[ $(jq 'has("packages")' "$work/result.json") != true ]]; then
+if [[ ! -s $work/result.json ]]; then
     report_failure "The install stopped before any script ran, with status $status."
     exit "$status"
 fi

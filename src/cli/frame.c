@@ -12,7 +12,6 @@
 #include "os/program.h"
 
 #include <signal.h>
-#include <wchar.h>
 
 /* If a standard descriptor were closed, the next file opened would take its place, and be printed into. */
 static bool fill_standard_descriptors(void)
@@ -72,17 +71,6 @@ static bool check_place(const struct command *command, struct error *err)
                command->name);
 }
 
-/* The words may not have been parsed. A stream has no orientation until something is written to it. */
-static bool owes_json(const struct command *command, char *const *argv)
-{
-    bool offers = false;
-    for (const struct option_spec *option = command->options; option && option->name; option++)
-        offers |= str_equal(option->name, "json");
-    while (*argv && !str_equal(*argv, "--") && !str_equal(*argv, "--json"))
-        argv++;
-    return offers && str_equal(*argv, "--json") && fwide(stdout, 0) == 0;
-}
-
 int frame_run(const struct command *command, char *const *argv, bool help)
 {
     struct error err = {0};
@@ -99,11 +87,9 @@ int frame_run(const struct command *command, char *const *argv, bool help)
             return status;
     }
     say_error(&err);
-    const int status = command->own_failure ?: err.kind ? (int)err.kind : ERROR_FAILED;
-    auto_json json_t *failure = json_pack("{so si}", "error", json_from_bytes(err.text), "exit", status);
-    if (owes_json(command, argv))
-        say_json(failure);
-    return status;
+    if (command->own_failure)
+        return command->own_failure;
+    return err.kind ? (int)err.kind : ERROR_FAILED;
 }
 
 int frame_end(int status)

@@ -167,6 +167,10 @@ static bool read_key(struct policy_entry *entry, const char *key, const char *pl
 
 static bool read_entry(struct policy_entry *entry, const json_t *value, const char *place, struct error *err)
 {
+    /* A file of the release may deny such a name, and has to open. */
+    if ((entry->range || json_object_get(value, "block")) && strpbrk(entry->name, "*,"))
+        return error_input(err, "%s: a pattern or a list would match nothing. Give each package a key",
+                           place);
     if (entry->range && (json_object_get(value, "allow") || json_object_get(value, "ignore")))
         return error_input(err, "%s: a key with a version only denies or blocks. Put the rest under \"%s\"",
                            place, entry->name);

@@ -127,14 +127,13 @@ denials() {
     same "$(jq -c .project stockade.json)" null
 }
 
-@test "--json prints one document, whether a command answers, is refused or fails" {
+@test "--json prints one document if a command answers or is refused, and none for bad usage" {
     prober 'cat a.conf'
     local words
     for words in 'ignore b' 'list --bad' review 'runs find a@latest' 'block a --remove' 'allow b' 'explain b'; do
         # shellcheck disable=SC2086  # they are several
         run -2 --separate-stderr stockade $words --json
-        same "$(jq -sc 'map([keys, .exit])' <<<"$output")" '[[["error","exit"],2]]'
-        contains "$stderr" "$(jq -r '.error | split("\n")[0]' <<<"$output")"
+        same "$output" ''
     done
     same "$(stockade allow a --env X --json | jq -c .) $(stockade allow . --env X --json | jq -c .changed)" \
         '{"changed":["stockade.json"]} ["stockade.json"]'
@@ -142,10 +141,6 @@ denials() {
     stockade block a
     build 4
     same "$(jq -sc 'map(has("blocked"))' <<<"$output")" '[true]'
-    run -125 --separate-stderr stockade exec --bad true --json
-    same "$output" ''
-    run -2 --separate-stderr stockade list -- --json
-    same "$output" ''
 }
 
 @test "bad input names its cause" {

@@ -253,6 +253,7 @@ END
 : .packages["a b"]: "a b" is not a package's name|{"version": 1, "packages": {"a b": {"block": true}}}
 : .packages["a@1"]: a key with a version only|{"version": 1, "packages": {"a@1": {"allow": []}}}
 : .packages.a.block: must be|{"version": 1, "packages": {"a": {"block": "1.0.0"}}}
+: .packages["@a/*"]: a pattern|{"version": 1, "packages": {"@a/*": {"block": true}}}
 : .strict: must be|{"version": 1, "strict": "yes"}
 :1:1: the file is empty|
 :1:1: JSON has no comments|// mine

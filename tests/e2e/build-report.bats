@@ -113,8 +113,7 @@ on_terminal() {
     contains "$stderr" --jobs
     build 2 --tier none
     build 2 --strct
-    same "$(jq -c keys <<<"$output")" '["error","exit"]'
-    same "$(snapshot "$PROJECT" "$HOME")" "$before"
+    same "$output$(snapshot "$PROJECT" "$HOME")" "$before"
     rm -r node_modules
     build 2
     contains "$stderr" node_modules
