@@ -123,6 +123,8 @@ const server = http.createServer((request, response) => {
   response.end(binary ? body : JSON.stringify(body ?? { error: 'Not found' }))
 })
 
+// Packing blocks this process, and a timer that fired late would close a connection that has a request waiting.
+server.keepAliveTimeout = 0
 server.listen(Number(port), '127.0.0.1', () => {
   const address = /** @type {import('node:net').AddressInfo} */ (server.address())
   fs.writeFileSync(path.join(root, '.url'), `http://127.0.0.1:${address.port}`)
