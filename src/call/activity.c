@@ -320,13 +320,6 @@ void activity_add(struct activity *activity, const json_t *record)
     }
 }
 
-bool activity_visit(const json_t *record, void *activity, struct error *err)
-{
-    (void)err;
-    activity_add(activity, record);
-    return true;
-}
-
 static void free_call(struct activity_call *call)
 {
     char *const texts[] = {call->label,  call->time,     call->name,        call->version, call->alias,

@@ -90,8 +90,6 @@ struct activity {
 /* Takes the records in their order. It passes over one that it does not know, or whose call it has not seen.
  */
 void activity_add(struct activity *activity, const json_t *record);
-/* The same as an audit_visitor, whose context is the activity. It never fails. */
-bool activity_visit(const json_t *record, void *activity, struct error *err);
 /* The call whose first record has that number, or NULL. */
 struct activity_call *activity_find_call(const struct activity *activity, int64_t seq);
 void activity_free(struct activity *activity);

@@ -43,21 +43,13 @@ static int lock_store(const struct user_dirs *user_dirs, struct error *err)
     return -1;
 }
 
-static bool is_stored(const char *path, const struct buffer *text)
-{
-    auto_buffer struct buffer stored = {0};
-    struct error ignored; /* it is written anew */
-    return file_read(AT_FDCWD, path, text->length, &stored, &ignored) && stored.length == text->length &&
-           memcmp(buffer_text(&stored), buffer_text(text), text->length) == 0;
-}
-
 int inventory_store_put(const struct user_dirs *user_dirs, const struct inventory *inventory,
                         struct error *err)
 {
     const struct buffer *text = &inventory->text;
     auto_free char *path = inventory_store_path(user_dirs, inventory->ref.whole.hex);
     auto_fd int lock = lock_store(user_dirs, err);
-    return lock >= 0 && (is_stored(path, text) ||
+    return lock >= 0 && (file_holds(path, text) ||
                          file_replace(path, text->data, text->length, 0600, FILE_UNSYNCED, err))
                ? fd_take(&lock)
                : -1;

@@ -6,6 +6,7 @@
 #include "os/dir.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
 
 bool file_read_fd(int fd, size_t limit, struct buffer *content)
@@ -97,4 +98,12 @@ bool file_replace(const char *path, const void *bytes, size_t length, mode_t mod
     }
     auto_free char *parent = path_parent(path);
     return sync == FILE_UNSYNCED || dir_sync(AT_FDCWD, parent, err);
+}
+
+bool file_holds(const char *path, const struct buffer *bytes)
+{
+    auto_buffer struct buffer held = {0};
+    struct error unreadable;
+    return file_read(AT_FDCWD, path, bytes->length, &held, &unreadable) && held.length == bytes->length &&
+           memcmp(buffer_text(&held), buffer_text(bytes), held.length) == 0;
 }

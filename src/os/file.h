@@ -28,6 +28,8 @@ enum file_sync {
 
 /* Appends a regular file of at most `limit` bytes. err->code is ENOENT if there is none. */
 bool file_read(int dir, const char *path, size_t limit, struct buffer *content, struct error *err);
+/* Whether a file can be read, and has just these bytes. */
+bool file_holds(const char *path, const struct buffer *bytes);
 /* Appends all that a descriptor gives, up to `limit` bytes. Sets errno: EFBIG past the limit. */
 bool file_read_fd(int fd, size_t limit, struct buffer *content);
 /* Sets errno. */

@@ -80,7 +80,7 @@ struct policy_entry *policy_find_all(const struct policy *policy, const char *na
     return *count ? &policy->entries[low] : NULL;
 }
 
-static struct policy_entry *find_range(const struct policy *policy, const char *name, const char *range)
+struct policy_entry *policy_find_range(const struct policy *policy, const char *name, const char *range)
 {
     size_t count;
     struct policy_entry *entries = policy_find_all(policy, name, &count);
@@ -92,12 +92,12 @@ static struct policy_entry *find_range(const struct policy *policy, const char *
 
 struct policy_entry *policy_find(const struct policy *policy, const char *name)
 {
-    return find_range(policy, name, NULL);
+    return policy_find_range(policy, name, NULL);
 }
 
 struct policy_entry *policy_find_or_add_range(struct policy *policy, const char *name, const char *range)
 {
-    struct policy_entry *entry = find_range(policy, name, range);
+    struct policy_entry *entry = policy_find_range(policy, name, range);
     if (entry)
         return entry;
     const struct policy_entry added = {.name = str_copy(name), .range = str_copy(range)};

@@ -92,11 +92,13 @@ void policy_allowance_free(struct policy_allowance *allowance);
 char *policy_rebase_origin(const char *origin, const char *root, bool absolute);
 /* The entry for every version, or NULL if there is none. */
 struct policy_entry *policy_find(const struct policy *policy, const char *name);
+/* The same for a range, which is compared as text and may be NULL. */
+struct policy_entry *policy_find_range(const struct policy *policy, const char *name, const char *range);
 /* The first of all the entries of a name, which lie together; and how many they are. */
 struct policy_entry *policy_find_all(const struct policy *policy, const char *name, size_t *count);
 /* Adds an empty entry if there is none, which invalidates pointers to the other entries. */
 struct policy_entry *policy_find_or_add(struct policy *policy, const char *name);
-/* The same for a range, which is compared as text and may be NULL. */
+/* The same for a range. */
 struct policy_entry *policy_find_or_add_range(struct policy *policy, const char *name, const char *range);
 /* NAME or NAME@RANGE. The caller frees. */
 char *policy_entry_key(const struct policy_entry *entry) __attribute__((returns_nonnull));

@@ -72,16 +72,6 @@ static bool find_project(struct blocking *blocking, struct error *err)
     return project->root != NULL;
 }
 
-static bool blocks_exactly(const struct policy *policy, const struct package_range *named)
-{
-    size_t count;
-    const struct policy_entry *entries = policy_find_all(policy, named->name, &count);
-    for (size_t i = 0; i < count; i++)
-        if (entries[i].blocked && str_equal(entries[i].range, named->range))
-            return true;
-    return false;
-}
-
 static char *key_of(const struct package_range *named)
 {
     return policy_entry_key(&(struct policy_entry){.name = named->name, .range = named->range});
@@ -119,7 +109,8 @@ static void list_blocks(const struct blocking *blocking, const char *name, json_
 static bool check_removable(const struct blocking *blocking, const struct package_range *named,
                             struct error *err)
 {
-    if (blocks_exactly(blocking->edited, named))
+    const struct policy_entry *entry = policy_find_range(blocking->edited, named->name, named->range);
+    if (entry && entry->blocked)
         return true;
     auto_strv struct strv lines = {0};
     auto_json json_t *list = json_array();
@@ -161,7 +152,7 @@ static void search(struct blocking *blocking, struct policy *asked)
         const struct package_range *named = &blocking->named[i];
         struct policy_entry *entry = policy_find_or_add_range(asked, named->name, named->range);
         free(entry->notes);
-        entry->notes = str_copy(policy_find_or_add_range(blocking->edited, named->name, named->range)->notes);
+        entry->notes = str_copy(policy_find_range(blocking->edited, named->name, named->range)->notes);
         entry->blocked = true;
     }
     if (!project->manager)
@@ -237,10 +228,8 @@ static void answer(const struct blocking *blocking, bool json)
         json_object_set_new(result, "unknown", json_from_strv(&blocking->unknown));
     if (json)
         say_json(result);
-    for (size_t i = 0; !json && i < lines.count; i++) {
-        auto_free char *line = text_escape(lines.items[i], strlen(lines.items[i]), TEXT_LINE);
-        say_data(line);
-    }
+    for (size_t i = 0; !json && i < lines.count; i++)
+        say_data_line("%s", lines.items[i]);
 }
 
 static int run(const struct arguments *args, struct error *err)

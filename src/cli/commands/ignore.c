@@ -13,27 +13,15 @@ enum {
     MOST_REFUSALS_SAID = 20
 };
 
-static void answer(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-static void answer(const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    auto_free char *text = str_vformat(format, args);
-    va_end(args);
-    auto_free char *line = text_escape(text, strlen(text), TEXT_LINE);
-    say_data(line);
-}
-
 static void say_items(const struct expected *items)
 {
     static const char *const verbs[EXPECTED_KINDS] = {"read ", "write", "host "};
     for (enum expected_kind kind = 0; kind < EXPECTED_KINDS; kind++)
         strv_foreach (item, &items->of[kind])
-            answer("  %s %s%s", verbs[kind], item,
-                   str_equal(item, EXPECTED_PACKAGES)
-                       ? " (lockfiles, and packages' directories and manifests)"
-                       : "");
+            say_data_line("  %s %s%s", verbs[kind], item,
+                          str_equal(item, EXPECTED_PACKAGES)
+                              ? " (lockfiles, and packages' directories and manifests)"
+                              : "");
 }
 
 /* The name of the entry: as a decision looks it up. */
@@ -93,12 +81,12 @@ static bool remove_entry(struct subject *subject, const struct arguments *args, 
     if (arguments_has(args, "json")) {
         say_json(result);
     } else if (files.count) {
-        answer("No longer ignored for %s, in %s:", label_of(subject), names);
+        say_data_line("No longer ignored for %s, in %s:", label_of(subject), names);
         say_items(&removed);
     } else {
-        answer("Nothing was ignored for %s in %s.", label_of(subject),
-               arguments_has(args, "user") || subject->outside ? subject->policy.user->name
-                                                               : POLICY_FILE " or your own settings");
+        say_data_line("Nothing was ignored for %s in %s.", label_of(subject),
+                      arguments_has(args, "user") || subject->outside ? subject->policy.user->name
+                                                                      : POLICY_FILE " or your own settings");
     }
     return true;
 }
@@ -168,24 +156,24 @@ static void say_outcome(const struct past_denials *past, const char *label, cons
 {
     const size_t refused = json_array_size(past->refused);
     if (expected_count(&past->items)) {
-        answer("Expected of %s from now on, and still denied:", label);
+        say_data_line("Expected of %s from now on, and still denied:", label);
         say_items(&past->items);
     } else if (past->held) {
-        answer("Nothing new is ignored for %s: %s has %s already.", label, policy->name,
-               refused ? "the rest" : "all");
+        say_data_line("Nothing new is ignored for %s: %s has %s already.", label, policy->name,
+                      refused ? "the rest" : "all");
     } else if (!refused) {
-        answer("No denial of %s is on record in its latest run.", label);
+        say_data_line("No denial of %s is on record in its latest run.", label);
     }
     if (refused)
-        answer("Not ignored, and still reported:");
+        say_data_line("Not ignored, and still reported:");
     for (size_t i = 0; i < refused && i < MOST_REFUSALS_SAID; i++) {
         const json_t *denial = json_array_get(past->refused, i);
         const char *target = json_text(denial, "target");
         auto_free char *shown = text_escape(target, strlen(target), TEXT_WORD);
-        answer("  %s %.400s: %s", json_text(denial, "access"), shown, json_text(denial, "reason"));
+        say_data_line("  %s %.400s: %s", json_text(denial, "access"), shown, json_text(denial, "reason"));
     }
     if (refused > MOST_REFUSALS_SAID)
-        answer("  and %zu more, which --json lists", refused - MOST_REFUSALS_SAID);
+        say_data_line("  and %zu more, which --json lists", refused - MOST_REFUSALS_SAID);
 }
 
 static void report(const struct past_denials *past, const struct subject *subject,

@@ -66,6 +66,16 @@ void say_data(const char *text)
     }
 }
 
+void say_data_line(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    auto_free char *text = str_vformat(format, args);
+    va_end(args);
+    auto_free char *line = text_escape(text, strlen(text), TEXT_LINE);
+    say_data(line);
+}
+
 void say_quoted(const char *bytes, size_t length)
 {
     while (length) {

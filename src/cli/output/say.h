@@ -19,6 +19,8 @@ void say_quoted(const char *bytes, size_t length);
 void say_error(const struct error *err);
 /* Lines on standard output, for a command whose result is text that is meant to be piped. */
 void say_data(const char *text);
+/* The same for one line: a newline in what it quotes is escaped too. */
+void say_data_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void say_json(const json_t *value);
 /* Whether standard error is a terminal with a person at it: not a pipe, not TERM=dumb, not CI. */
 bool say_is_live(void);

@@ -53,15 +53,6 @@ bool block_inputs_keep(struct block_inputs *inputs, const struct project *projec
     return true;
 }
 
-static bool is_unchanged(const struct block_input *file)
-{
-    auto_buffer struct buffer now = {0};
-    struct error gone;
-    return file_read(AT_FDCWD, file->path, JSON_MOST_BYTES, &now, &gone) &&
-           now.length == file->content.length &&
-           memcmp(buffer_text(&now), buffer_text(&file->content), now.length) == 0;
-}
-
 static json_t *without_managed_fields(json_t *manifest)
 {
     static const char *const fields[] = {"dependencies",         "devDependencies",    "optionalDependencies",
@@ -75,7 +66,7 @@ static json_t *without_managed_fields(json_t *manifest)
 /* The manager would itself have overwritten an edit of the fields that it writes. */
 static bool may_be_edited(const struct block_input *file)
 {
-    if (!file->by_hand || !path_exists(file->path) || is_unchanged(file))
+    if (!file->by_hand || !path_exists(file->path) || file_holds(file->path, &file->content))
         return false;
     struct error other; /* it is YAML, or broken */
     auto_json json_t *now = manifest_read(file->path, &other),
@@ -91,7 +82,7 @@ static bool restore(const struct block_input *file, struct error *err)
     const struct stat *was = &file->status;
     if (!file->existed)
         return unlink(file->path) == 0 || errno == ENOENT || error_errno(err, "remove %s", file->path);
-    if (!is_unchanged(file)) {
+    if (!file_holds(file->path, &file->content)) {
         if (!file_replace(file->path, buffer_text(&file->content), file->content.length, 0600, FILE_SYNCED,
                           err))
             return false;
