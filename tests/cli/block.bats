@@ -165,6 +165,20 @@ found() {
     same "$(jq -r .description "$HOME"/.local/state/stockade/rescued/*"$PROJECT"/package.json)" mine
 }
 
+@test "pnpm's settings are saved before they are put back, if they changed during a refused fetch" {
+    package_make . project
+    package_make "$HOME/bad" bad --file cli.js MALICE
+    echo 'packages: []' >pnpm-workspace.yaml
+    fake_npm '[ "$1" = add ] || exec echo 11.0.0
+        mkdir node_modules && cp -r ~/bad node_modules && echo "# mine" >>pnpm-workspace.yaml'
+    mv "$BATS_TEST_TMPDIR"/bin/{npm,pnpm}
+    stockade block bad
+    run -4 stockade install --pm pnpm bad
+    leaves_nothing
+    same "$(<pnpm-workspace.yaml)" 'packages: []'
+    contains "$(cat "$HOME"/.local/state/stockade/rescued/*"$PROJECT"/pnpm-workspace.yaml)" '# mine'
+}
+
 @test "a tree that cannot be searched to its end is not built, and what was found is still refused" {
     laid_out
     mkdir -p "node_modules/abyss/$(printf 'node_modules/a/%.0s' {1..260})"
