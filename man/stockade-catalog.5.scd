@@ -35,10 +35,11 @@ base profile, and an entry goes only to the registry's own package of that name.
 	denied and recorded, and pass *--strict*.
 
 *measured*
-	The *integrity* and *scripts* of each measured version. A release with other commands gets no grant.
+	The *integrity* and *scripts* of each measured version. A release with an added or swapped command gets no grant.
+	That is warned of only if it loses a path or a host by it.
 
 *unverified*
-	Says where an entry came from, if no completed run backs it.
+	Says where an entry came from, if no completed run backs it. An object says that of single hosts.
 
 # GRANTS
 

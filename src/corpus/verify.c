@@ -52,6 +52,7 @@ static void check_catalog_meets_need(const struct result *result, const struct c
     auto_decision struct decision decision = {0};
     auto_strv struct strv unmet = {0};
     decide(catalog, &(struct policy){0}, &identity, result->os, &decision);
+    decision_add_remark(&decision);
     unmet_needs_list(&result->need, &decision.permit, &unmet);
     auto_free char *list = strv_join(&unmet, ", ");
     if (unmet.count)

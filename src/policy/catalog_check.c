@@ -7,6 +7,7 @@
 #include "policy/anchor.h"
 #include "policy/expected.h"
 #include "policy/grant.h"
+#include "policy/host.h"
 #include "policy/identity.h"
 #include "policy/semver.h"
 #include "policy/shape.h"
@@ -92,6 +93,14 @@ static bool check_measured(const char *key, const json_t *value, const char *pla
            check_members(value, "scripts", check_command, place, err);
 }
 
+static bool check_unverified_host(const char *host, const json_t *why, const char *place, struct error *err)
+{
+    auto_free char *canonical = host_canonical(host, err);
+    return str_equal(canonical, host)
+               ? shape_is(why, JSON_STRING, place, err)
+               : error_input(err, "%s: the key must be a host, as a grant has it", place);
+}
+
 static bool has_content(const json_t *entry)
 {
     for (enum grant_os os = 0; os <= GRANT_OS_COUNT; os++) {
@@ -117,7 +126,8 @@ static bool check_entry(const char *name, const json_t *entry, const char *place
         !check_members(entry, "versions", check_band, place, err) ||
         !check_bounds_differ(entry, place, err) ||
         !check_members(entry, "measured", check_measured, place, err) ||
-        !shape_optional(entry, "unverified", JSON_STRING, place, err))
+        (!json_is_string(json_object_get(entry, "unverified")) &&
+         !check_members(entry, "unverified", check_unverified_host, place, err)))
         return false;
     return has_content(entry) ||
            error_input(err, "%s: the default grants nothing, and there are no bands. Leave the entry out",

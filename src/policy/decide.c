@@ -1,10 +1,12 @@
 #include "policy/decide.h"
 
 #include "base/str.h"
+#include "policy/commands.h"
 #include "policy/project_entry.h"
 #include "policy/remedy.h"
 #include "policy/restriction.h"
 #include "policy/sensitive.h"
+#include "policy/shortfall.h"
 
 void decision_free(struct decision *decision)
 {
@@ -18,6 +20,8 @@ void decision_free(struct decision *decision)
     free(decision->denied_by);
     free(decision->renewal);
     free(decision->unverified);
+    json_decref(decision->unverified_hosts);
+    free(decision->remark);
     *decision = (struct decision){0};
 }
 
@@ -57,191 +61,116 @@ static void resolve_for(const struct identity *identity, const json_t *value, en
     }
 }
 
-static bool has_commands(const struct identity *identity, const json_t *scripts)
+/* Rules 5 and 6 of docs/catalog.md. Returns why the grant is less for them, as a clause. */
+static const char *narrow(const struct catalog *catalog, const json_t *entry, const struct identity *identity,
+                          struct decision *decision, struct shortfall *shortfall)
 {
-    for (enum lifecycle event = 0; event < LIFECYCLE_COUNT; event++)
-        if (!str_equal(identity->commands[event], json_text(scripts, lifecycle_name(event))))
-            return false;
-    return true;
+    const json_t *measured = json_object_get(entry, "measured");
+    /* An entry of the user's own catalog that names no release applies to every release. */
+    const bool unmeasured = !json_object_get(measured, identity->version) && (measured || catalog->built_in);
+    const struct withholding rules = {.sensitive =
+                                          catalog->built_in && !(identity->direct && decision->measured),
+                                      .writes = unmeasured && !identity->direct,
+                                      .whole_scopes = unmeasured};
+    shortfall_withhold(shortfall, rules, &decision->from_catalog);
+    if (unmeasured)
+        return identity->direct
+                   ? "this version was not measured"
+                   : "this version was not measured, and the project does not depend on it directly";
+    return identity->direct ? "its entry is not verified" : "the project does not depend on it directly";
 }
 
-/*
- * A measured version must have the commands measured for it; any other version, those of some measured
- * version.
- */
-static bool commands_match(const struct identity *identity, json_t *measured)
-{
-    const json_t *own = json_object_get(json_object_get(measured, identity->version), "scripts");
-    if (identity->commands_unknown || own)
-        return identity->commands_unknown || has_commands(identity, own);
-    bool known = false;
-    const char *version;
-    const json_t *facts;
-    json_object_foreach (measured, version, facts) {
-        const json_t *scripts = json_object_get(facts, "scripts");
-        if (scripts && has_commands(identity, scripts))
-            return true;
-        known |= scripts != NULL;
-    }
-    return !known;
-}
-
-static enum catalog_use catalog_use_of(const json_t *entry, const struct identity *identity)
+/* Rules 1 to 4. Sets `catalog_use`, and returns why the entry is withheld, as a clause; or NULL. */
+static char *judge_release(const json_t *entry, const struct identity *identity, struct decision *decision)
 {
     json_t *measured = json_object_get(entry, "measured");
     const char *integrity = json_text(json_object_get(measured, identity->version), "integrity");
-    if (identity->kind != SOURCE_REGISTRY)
-        return CATALOG_NOT_REGISTRY;
-    if (checksum_compare(integrity, identity->checksum) == CHECKSUM_DIFFERENT)
-        return CATALOG_OTHER_INTEGRITY;
-    return commands_match(identity, measured) ? CATALOG_APPLIED : CATALOG_OTHER_COMMANDS;
-}
-
-/* The parts of the catalog's grant that a release does not get. */
-struct withholding {
-    const struct permit *project; /* what the policies grant */
-    bool sensitive, writes;
-    struct strv flags; /* of `allow`, for what the project does not grant either */
-    bool has_no_flag;  /* something else is withheld, which no flag of `allow` can grant */
-};
-
-static bool project_covers(const struct strv *granted, const char *path)
-{
-    strv_foreach (outer, granted)
-        if (anchor_whole_scope(outer) ? str_equal(outer, path) : anchor_covers(outer, path))
-            return true;
-    return false;
-}
-
-static void add_allow_flag(struct withholding *withholding, const char *path, bool write)
-{
-    const struct permit *project = withholding->project;
-    const unsigned scopes = project->write | (write ? 0 : project->read);
-    if ((anchor_whole_scope(path) & scopes) || project_covers(&project->write_paths, path) ||
-        (!write && project_covers(&project->read_paths, path)))
-        return;
-    strv_add(&withholding->flags, write ? "--write" : "--read");
-    strv_take(&withholding->flags, remedy_typed_path(path));
-}
-
-/* With `whole`, a path that stands for a whole scope is withheld too. */
-static void withhold_paths(struct withholding *withholding, struct strv *paths, const char *prefix,
-                           bool write, bool whole)
-{
-    struct strv kept = {0};
-    strv_foreach (item, paths) {
-        auto_free char *path = *prefix ? str_format("%s%s/", prefix, item) : str_copy(item);
-        const bool sensitive =
-            sensitive_find(path, SENSITIVE_SECRET) || (write && sensitive_find(path, SENSITIVE_CODE));
-        if ((withholding->sensitive && sensitive) || (withholding->writes && write) ||
-            (whole && anchor_whole_scope(path)))
-            add_allow_flag(withholding, path, write);
-        else
-            strv_add(&kept, item);
+    if (identity->kind != SOURCE_REGISTRY) {
+        decision->catalog_use = CATALOG_NOT_REGISTRY;
+        return str_copy("it is not the registry's package of that name");
     }
-    strv_free(paths);
-    *paths = kept;
+    if (checksum_compare(integrity, identity->checksum) == CHECKSUM_DIFFERENT) {
+        decision->catalog_use = CATALOG_OTHER_INTEGRITY;
+        return str_copy("the lockfile's integrity is not that of the release that was measured");
+    }
+    if (identity->doubted_dependency && !grant_is_empty(&decision->from_catalog)) {
+        decision->catalog_use = CATALOG_DOUBTED_DEPENDENCY;
+        return str_format("it would load %s, which may not be what it asked for. Pin that name with an "
+                          "override, then delete node_modules and install with a new lockfile",
+                          identity->doubted_dependency);
+    }
+    char *change = commands_describe_change(identity, measured);
+    decision->catalog_use = change ? CATALOG_OTHER_COMMANDS : CATALOG_APPLIED;
+    return change;
 }
 
-static void withhold_scopes(struct withholding *withholding, unsigned *scopes, bool write)
+/* Takes the grant away, and warns if that costs anything. Other bytes under a measured version always do. */
+static void refuse_entry(const struct identity *identity, const char *cause, struct decision *decision)
 {
-    if (*scopes & SCOPE_PROJECT)
-        add_allow_flag(withholding, anchor_prefix(ANCHOR_PROJECT), write);
-    if (*scopes & SCOPE_HOME)
-        add_allow_flag(withholding, anchor_prefix(ANCHOR_HOME), write);
-    withholding->has_no_flag |= *scopes & (SCOPE_DEPS | SCOPE_DISK) & ~withholding->project->write;
-    *scopes = 0;
+    auto_shortfall struct shortfall lost = {.granted = &decision->permit};
+    shortfall_withhold(&lost, (struct withholding){.all = true}, &decision->from_catalog);
+    auto_free char *label = identity_label(identity);
+    if (decision->catalog_use != CATALOG_OTHER_COMMANDS) {
+        if (lost.grave || decision->catalog_use == CATALOG_OTHER_INTEGRITY)
+            strv_addf(&decision->notices, "%s gets no grant from the catalog: %s.", label, cause);
+    } else if (lost.grave) {
+        strv_take(&decision->notices, shortfall_describe(&lost, identity, cause));
+    } else {
+        decision->remark = shortfall_describe(&lost, identity, cause);
+    }
 }
 
-static void withhold(struct withholding *withholding, struct grant *grant, bool whole)
+/* A mark is the whole entry's, or that of some hosts, of which only those in the grant matter. */
+static void read_marks(const json_t *entry, const struct identity *identity, struct decision *decision)
 {
-    const size_t before = grant->read_paths.count + grant->write_paths.count;
-    if (grant_has_whole_scope(grant) && whole)
-        withhold_scopes(withholding, &grant->read, false);
-    if (grant_has_whole_scope(grant) && (whole || (withholding->sensitive && grant->write == SCOPE_DISK)))
-        withhold_scopes(withholding, &grant->write, true);
-    withhold_paths(withholding, &grant->read_paths, "", false, whole);
-    withhold_paths(withholding, &grant->write_paths, "", true, whole);
-    withhold_paths(withholding, &grant->home_caches, anchor_prefix(ANCHOR_HOME), true, whole);
-    if (grant->read_paths.count + grant->write_paths.count < before)
-        grant_fit_scopes(grant);
-}
-
-/* A release that nobody has measured may be hijacked, and the user did not choose an indirect dependency. */
-static void narrow_catalog_grant(const struct catalog *catalog, const struct identity *identity,
-                                 bool unmeasured, struct decision *decision)
-{
-    struct withholding withholding = {.project = &decision->permit,
-                                      .sensitive =
-                                          catalog->built_in && !(identity->direct && decision->measured),
-                                      .writes = unmeasured && !identity->direct};
-    withhold(&withholding, &decision->from_catalog, unmeasured);
-    auto_strv struct strv flags = withholding.flags;
-    auto_free char *label = identity_label(identity), *line = remedy_command(identity, &flags);
-    auto_free char *remedy = flags.count ? str_format(" To allow them: %s", line) : str_copy("");
-    const bool reduced = flags.count || withholding.has_no_flag;
-    if (unmeasured) {
-        strv_addf(&decision->notices,
-                  "%s is not measured, so it gets the catalog's grant for other releases%s.%s", label,
-                  !reduced           ? ""
-                  : identity->direct ? ", less whole scopes and sensitive paths"
-                                     : ", less all writes outside its own directory",
-                  remedy);
-        decision->info_notice = decision->notices.items[decision->notices.count - 1];
-    } else if (reduced) {
-        strv_addf(&decision->notices, "%s does not get the catalog's %s: %s.%s", label,
-                  flags.count ? "paths that lead to unconfined code or to secrets"
-                              : "write to the whole disk",
-                  identity->direct ? "the catalog has not measured this version"
-                                   : "the project does not depend on it directly",
-                  remedy);
+    const json_t *marks = json_object_get(entry, "unverified");
+    decision->unverified = str_copy(json_text(entry, "unverified"));
+    decision->listed = json_object_get(json_object_get(entry, "measured"), identity->version) != NULL;
+    decision->measured = decision->listed && !decision->unverified;
+    strv_foreach (host, &decision->from_catalog.hosts) {
+        if (!json_text(marks, host))
+            continue;
+        decision->unverified_hosts = decision->unverified_hosts ?: json_object();
+        json_object_set_new(decision->unverified_hosts, host, json_from_bytes(json_text(marks, host)));
     }
 }
 
 static void apply_catalog(const struct catalog *catalog, const struct identity *identity, enum grant_os os,
                           struct decision *decision)
 {
-    static const char *const causes[CATALOG_DENIED + 1] = {
-        [CATALOG_NOT_REGISTRY] = "it is not the registry's package of that name",
-        [CATALOG_OTHER_INTEGRITY] = "the lockfile's integrity is not that of the release that was measured",
-        [CATALOG_OTHER_COMMANDS] = "its commands differ from the measured ones, as a hijacked release's do",
-    };
     auto_json json_t *entry = catalog_entry(catalog, identity->name);
     if (!entry)
         return;
     const char *band;
-    const json_t *grant = catalog_band(entry, identity->version, &band),
-                 *measured = json_object_get(entry, "measured");
-    const bool known = json_object_get(measured, identity->version) != NULL;
-    auto_free char *label = identity_label(identity);
+    resolve_for(identity, catalog_band(entry, identity->version, &band), os, &decision->from_catalog);
     decision->band = str_copy(band);
-    decision->unverified = str_copy(json_text(entry, "unverified"));
-    decision->measured = known && !decision->unverified;
-    decision->catalog_use = decision->denied_by ? CATALOG_DENIED : catalog_use_of(entry, identity);
-    resolve_for(identity, grant, os, &decision->from_catalog);
-    /* With no grant to lose, only a release that is not the measured one of its version is worth a word. */
-    if (causes[decision->catalog_use] &&
-        (!grant_is_empty(&decision->from_catalog) || (known && identity->kind == SOURCE_REGISTRY)))
-        strv_addf(&decision->notices, "%s gets no grant from the catalog: %s.", label,
-                  causes[decision->catalog_use]);
-    if (decision->catalog_use != CATALOG_APPLIED)
+    read_marks(entry, identity, decision);
+    if (decision->denied_by) {
+        decision->catalog_use = CATALOG_DENIED;
         grant_free(&decision->from_catalog);
-    if (decision->catalog_use == CATALOG_APPLIED && !identity->doubted_dependency)
-        expected_add_json(&decision->expected, json_object_get(entry, "ignore"));
-    if (grant_is_empty(&decision->from_catalog))
-        return;
-    if (identity->doubted_dependency) {
-        decision->catalog_use = CATALOG_DOUBTED_DEPENDENCY;
-        grant_free(&decision->from_catalog);
-        strv_addf(&decision->notices,
-                  "%s gets no grant from the catalog: it would load %s, which may not be what it asked for. "
-                  "Pin that name with an override, then delete node_modules and install with a new lockfile.",
-                  label, identity->doubted_dependency);
         return;
     }
-    /* An entry of the user's own catalog that names no release applies to every release. */
-    narrow_catalog_grant(catalog, identity, !known && (measured || catalog->built_in), decision);
+    auto_free char *cause = judge_release(entry, identity, decision);
+    /* Expected denials grant nothing, so another version's changed commands do not cost them. */
+    const bool changed = decision->catalog_use == CATALOG_OTHER_COMMANDS && !decision->listed;
+    if ((!cause || changed) && !identity->doubted_dependency)
+        expected_add_json(&decision->expected, json_object_get(entry, "ignore"));
+    auto_shortfall struct shortfall narrowed = {.granted = &decision->permit};
+    const char *why_narrowed = narrow(catalog, entry, identity, decision, &narrowed);
+    if (cause) {
+        refuse_entry(identity, cause, decision);
+        return;
+    }
+    decision->remark = shortfall_describe(&narrowed, identity, why_narrowed);
     permit_add(&decision->permit, &decision->from_catalog, GRANT_BY_CATALOG);
+}
+
+void decision_add_remark(struct decision *decision)
+{
+    if (!decision->remark)
+        return;
+    decision->info_notice = decision->remark;
+    strv_take(&decision->notices, TAKE(decision->remark));
 }
 
 /* Returns whether any allowance is for this release. */

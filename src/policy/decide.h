@@ -26,16 +26,21 @@ struct decision {
     struct strv
         notices; /* for the user: whole sentences that name the package. They may hold hostile bytes. */
     const char *info_notice; /* the item of `notices` that is not a warning, or NULL */
+    /* A sentence on what it lacks of the catalog's grant for an ordinary reason, or NULL. It is no notice
+     * yet. */
+    char *remark;
 
     /* Where the permit came from. */
     enum catalog_use catalog_use;
     char *band;                /* "default" or "<1.2.3"; NULL with CATALOG_NO_ENTRY */
     struct grant from_catalog; /* after the identity rules */
     struct permit from_project, from_user;
-    char *denied_by;  /* the name of the policy that denies its scripts or its entry, or NULL */
-    char *renewal;    /* if a policy's grant was for another release: the command that renews it */
-    bool measured;    /* the catalog measured this very version */
-    char *unverified; /* if the entry is marked as not verified: why. Else NULL */
+    char *denied_by;          /* the name of the policy that denies its scripts or its entry, or NULL */
+    char *renewal;            /* if a policy's grant was for another release: the command that renews it */
+    bool listed;              /* the entry's `measured` has this very version */
+    bool measured;            /* and a completed run backs the entry */
+    char *unverified;         /* if the whole entry is marked as not verified: why. Else NULL */
+    json_t *unverified_hosts; /* {HOST: why}, for the hosts of its grant that are marked so; or NULL */
 };
 
 #define auto_decision AUTO(decision_free)
@@ -45,6 +50,8 @@ void decide(const struct catalog *catalog, const struct policy *policy, const st
 /* Adds what the project's policy and the user's grant the package. */
 void decide_project(const struct policy *policy, const struct identity *identity, enum grant_os os,
                     struct permit *permit);
+/* Makes the remark its `info_notice`: for a user who asks, or whose script was denied something or failed. */
+void decision_add_remark(struct decision *decision);
 void decision_free(struct decision *decision);
 /* "none", "denied", or those of "catalog", "project" and "user" that apply, joined by "+". */
 const char *decision_source(const struct decision *decision);

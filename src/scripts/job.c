@@ -418,6 +418,8 @@ void job_work(void *argument)
             err.text[strcspn(err.text, "\n")] = '\0';
         job_end(job, err.code == EINTR ? JOB_INTERRUPTED : by_kind[err.kind], err.text);
     }
+    if (job->status != JOB_BUILT || job->unexpected.count || job->unexpected.overflowed || job->missed.count)
+        decision_add_remark(&job->decision);
     /* The journal has all the changes, and only a failure's output is shown. */
     keep_reported_changes(&job->outcome);
     if (job->status == JOB_BUILT)

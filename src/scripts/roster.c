@@ -42,6 +42,7 @@ static bool read_tree(const struct project *project, struct tree *tree, struct e
 static void add_entry(struct roster *roster, const struct tree_package *package, struct decision *decision,
                       enum roster_state state, const char *reason)
 {
+    decision_add_remark(decision);
     struct roster_entry *entry = MEM_APPEND(roster->entries, roster->count);
     *entry = (struct roster_entry){.package = package,
                                    .state = decision->blocked ? ROSTER_BLOCKED

@@ -101,7 +101,7 @@ achieved() {
     hijacked_four --indirect
     build 0
     same "$(achieved)" ''
-    same "$(grep -c 'not measured' <<<"$stderr")" 3
+    same "$(grep -c 'not measured' <<<"$stderr")" 2
     contains "$stderr" "stockade allow cypress --write '~/.cache/Cypress/'"
     npm rebuild --dangerously-allow-all-scripts
     same "$(achieved)" 'read-private new-download old-download worker page other-package'
@@ -111,7 +111,6 @@ achieved() {
     hijacked_four
     build 0
     same "$(achieved)" 'new-download worker'
-    contains "$stderr" 'ffmpeg-static@99.0.0 is not measured'
     stockade allow ffmpeg-static --read node_modules/@corp/private/
     build 0
     contains "$(achieved)" read-private

@@ -24,7 +24,7 @@ setup() {
     run -0 stockade build --catalog "$CATALOG"
     same "$(echo out/*)" 'out/1.0.0 out/1.1.0'
     contains "$output" "not the registry's package"
-    contains "$output" 'commands differ'
+    contains "$output" 'its preinstall is `true`, where the measured 1.0.0 has none'
     contains "$output" 'integrity'
 }
 

@@ -26,6 +26,7 @@ installs() {
 @test "packages that need no grant are known to it, and get no notice" {
     installs plain
     lacks "$stderr" 'no grant from the catalog'
+    lacks "$stderr" "goes without the catalog's grant"
 }
 
 @test "packages that write outside their own directory work" {

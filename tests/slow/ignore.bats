@@ -170,7 +170,7 @@ expects_a_conf() {
     checkout && rm stockade.json && build 4 --strict
 }
 
-@test "the catalog's expected denials hold for the measured commands alone" {
+@test "the catalog's expected denials hold for a measured version only with its own commands" {
     echo harmless >a.conf
     project_package a --postinstall 'cat ../../a.conf; true'
     project_write

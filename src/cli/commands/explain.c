@@ -25,7 +25,7 @@ static const struct {
     [CATALOG_APPLIED] = {"applied", "applies"},
     [CATALOG_NOT_REGISTRY] = {"not-registry", "is withheld"},
     [CATALOG_OTHER_INTEGRITY] = {"other-integrity", "is withheld"},
-    [CATALOG_OTHER_COMMANDS] = {"other-commands", "is withheld"},
+    [CATALOG_OTHER_COMMANDS] = {"other-commands", "is for other commands"},
     [CATALOG_DOUBTED_DEPENDENCY] = {"doubted-dependency", "is withheld"},
     [CATALOG_DENIED] = {"denied", "is denied by "},
 };
@@ -37,8 +37,9 @@ static json_t *to_json(const struct question *question, const struct package_ans
     auto_strv struct strv lines = {0};
     package_text_restrictions(answer, &lines, restrictions);
     json_t *catalog =
-        json_pack("{s:s, s:s*, s:b, s:s*}", "status", catalog_uses[decision->catalog_use].key, "band",
-                  decision->band, "measured", decision->measured, "unverified", decision->unverified);
+        json_pack("{s:s, s:s*, s:b, s:s*, s:O*}", "status", catalog_uses[decision->catalog_use].key, "band",
+                  decision->band, "measured", decision->measured, "unverified", decision->unverified,
+                  "unverifiedHosts", decision->unverified_hosts);
     json_object_update_new(
         value, json_pack("{s:s, s:b, s:o*, s:O*, s:o, s:o, s:o}", "os", grant_os_name(question->os),
                          "skipped", decision->skip || question->refusal, "reason",
@@ -57,9 +58,15 @@ static void say_catalog(const struct question *question, const struct decision *
     else
         say(SAY_PLAIN, "  catalog  the entry in %s (%s) %s%s%s", name, decision->band, use,
             decision->catalog_use == CATALOG_DENIED ? decision->denied_by : "",
-            decision->measured ? "; this version was measured" : "");
+            decision->measured ? "; this version was measured"
+            : decision->listed ? ""
+                               : "; this version was not measured");
     if (decision->unverified)
-        say(SAY_WARNING, "  catalog  not verified: %s", decision->unverified);
+        say(SAY_PLAIN, "  catalog  not verified: %s", decision->unverified);
+    const char *host;
+    const json_t *why;
+    json_object_foreach (decision->unverified_hosts, host, why)
+        say(SAY_PLAIN, "  catalog  the need for %s is not verified: %s", host, json_string_value(why));
 }
 
 static void say_package(const struct package_answer *answer)
@@ -159,6 +166,7 @@ static bool answer(const struct question *asked, const struct tree *tree, const 
     question.refusal = refusal;
     auto_decision struct decision decision = {0};
     decide(question.catalog, &subject->policy, &package->identity, question.os, &decision);
+    decision_add_remark(&decision);
     subject_describe_links(subject, package->location && tree == &subject->tree ? package : NULL,
                            &package->identity, &decision.permit, &decision.notices);
     const struct package_answer found = {question.catalog, &subject->policy, package, &decision, stale};

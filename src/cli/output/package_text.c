@@ -110,7 +110,8 @@ static void expected_by(const struct package_answer *answer, const struct policy
 {
     const struct identity *identity = &answer->package->identity;
     const struct policy_entry *entry = policy ? policy_find(policy, identity_trusted_name(identity)) : NULL;
-    auto_json json_t *measured = !policy && answer->decision->catalog_use == CATALOG_APPLIED
+    const enum catalog_use use = answer->decision->catalog_use;
+    auto_json json_t *measured = !policy && (use == CATALOG_APPLIED || use == CATALOG_OTHER_COMMANDS)
                                      ? catalog_entry(answer->catalog, identity->name)
                                      : NULL;
     expected_add_json(part, entry ? entry->ignored : json_object_get(measured, "ignore"));

@@ -45,11 +45,12 @@ static void set(char **field, const char *text)
     *field = str_copy(text);
 }
 
-/* `notice` is a part of the only one, or NULL for none. */
+/* `notice` is a part of the only one, or NULL for none. A remark counts. */
 static void expect(struct scene *scene, const char *grant, const char *notice)
 {
     decision_free(&scene->decision);
     decide(&scene->catalog, &scene->policy, &scene->identity, GRANT_LINUX, &scene->decision);
+    decision_add_remark(&scene->decision);
     assert_json(permit_to_json(&scene->decision.permit), grant);
     assert_int_equal(scene->decision.notices.count, notice != NULL);
     strv_foreach (text, &scene->decision.notices)
@@ -91,28 +92,73 @@ UNIT_TEST(other_commands_withhold_the_entry)
 {
     auto_scene struct scene scene = scene_of("{'network':true}");
     set(&scene.identity.commands[LIFECYCLE_INSTALL], "old");
-    expect(&scene, "{}", "commands differ");
+    expect(&scene, "{}",
+           "a@1.0.0: its install is `old`, where the measured 1.0.0 has `node i`. So it goes without the "
+           "catalog's grant to connect to any public host. To allow that: stockade allow a --any-host");
     set(&scene.identity.version, "1.0.1");
-    expect(&scene, "{'network':true}", "a@1.0.1 is not measured");
+    expect(&scene, "{'network':true}", NULL);
     set(&scene.identity.commands[LIFECYCLE_PREINSTALL], "node added.js");
-    expect(&scene, "{}", "commands differ");
+    expect(&scene, "{}", "its preinstall is `node added.js`, where the measured 1.0.0 has none");
+    assert_null(scene.decision.info_notice);
 }
 
-UNIT_TEST(an_entry_that_grants_nothing_speaks_only_of_a_measured_version_that_differs)
+#define DOWNLOAD "'hosts':['a.test'],'writePaths':['.cache/a']"
+
+UNIT_TEST(other_commands_are_a_warning_only_for_what_it_would_have_got_and_lacks)
+{
+    auto_scene struct scene scene = scene_of("{" DOWNLOAD ",'env':['A'],'paths':{'write':['$git/hooks/']}}");
+    auto_scene struct scene hooks = scene_of(HOOKS);
+    set(&hooks.identity.version, "2.0.0");
+    set(&hooks.identity.commands[LIFECYCLE_INSTALL], "new");
+    expect(&hooks, "{}", NULL);
+    set(&scene.identity.version, "2.0.0");
+    set(&scene.identity.commands[LIFECYCLE_INSTALL], "new");
+    expect(&scene, "{}", "stockade allow a --write '~/.cache/a/' --host a.test --env A");
+    scene.identity.direct = false;
+    expect(&scene, "{}", "stockade allow a --host a.test --env A");
+    scene.identity.direct = true;
+    set_policy(&scene, "{'a':{'allow':[{'anyVersion':true,'grant':{" DOWNLOAD "}}]}}");
+    expect(&scene, "{'network':true," DOWNLOAD "}", "grant to see A.");
+    assert_non_null(scene.decision.info_notice);
+    set_policy(&scene, "{'a':{'allow':[{'anyVersion':true,'grant':{" DOWNLOAD ",'env':['A']}}]}}");
+    expect(&scene, "{'network':true," DOWNLOAD ",'env':['A']}", NULL);
+}
+
+UNIT_TEST(an_entry_that_grants_nothing_speaks_only_of_another_integrity)
 {
     auto_scene struct scene scene = scene_of("{},'ignore':{'hosts':['a.example']}");
     set(&scene.identity.version, "1.0.1");
-    expect(&scene, "{}", NULL);
-    assert_int_equal(expected_count(&scene.decision.expected), 1);
     set(&scene.identity.commands[LIFECYCLE_INSTALL], "node other");
     expect(&scene, "{}", NULL);
-    assert_int_equal(expected_count(&scene.decision.expected), 0);
+    assert_int_equal(expected_count(&scene.decision.expected), 1);
     set(&scene.identity.version, "1.0.0");
-    expect(&scene, "{}", "commands differ");
+    expect(&scene, "{}", NULL);
+    assert_int_equal(expected_count(&scene.decision.expected), 0);
     set(&scene.identity.checksum, "sha512-B");
     expect(&scene, "{}", "integrity");
+    assert_null(scene.decision.info_notice);
     scene.identity.kind = SOURCE_BUNDLED;
     expect(&scene, "{}", NULL);
+}
+
+UNIT_TEST(a_host_that_is_not_verified_leaves_the_version_measured)
+{
+    struct error err;
+    auto_scene struct scene hosts =
+        scene_of("{'hosts':['a.test','b.test']},'unverified':{'b.test':'x','c.test':'y'}");
+    auto_scene struct scene whole = scene_of(HOOKS ",'unverified':'read'");
+    assert_true(catalog_check(hosts.catalog.root, "c", &err));
+    expect(&hosts, "{'network':true,'hosts':['a.test','b.test']}", NULL);
+    assert_true(hosts.decision.measured);
+    assert_json(json_incref(hosts.decision.unverified_hosts), "{'b.test':'x'}");
+    expect(&whole, "{}", "its entry is not verified");
+    assert_false(whole.decision.measured);
+    static const char *const faults[] = {"{},'unverified':{'*':'x'}", "{},'unverified':{'a.test':1}",
+                                         "{},'unverified':true"};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        auto_scene struct scene bad = scene_of(faults[i]);
+        assert_false(catalog_check(bad.catalog.root, "c", &err));
+    }
 }
 
 UNIT_TEST(built_in_hooks_go_only_to_a_direct_dependency_at_a_measured_version)
@@ -120,15 +166,15 @@ UNIT_TEST(built_in_hooks_go_only_to_a_direct_dependency_at_a_measured_version)
     auto_scene struct scene scene = scene_of(HOOKS);
     expect(&scene, HOOKS, NULL);
     scene.identity.direct = false;
-    expect(&scene, "{}", "directly. To allow them: stockade allow a --write .git/hooks");
+    expect(&scene, "{}", "directly. So it goes without the catalog's grant to write .git/hooks.");
     scene.identity.direct = true;
     set(&scene.identity.version, "1.0.1");
-    expect(&scene, "{}", "To allow them: stockade allow a --write .git/hooks");
+    expect(&scene, "{}", "To allow that: stockade allow a --write .git/hooks");
     scene.catalog.built_in = false;
-    expect(&scene, HOOKS, "not measured");
+    expect(&scene, HOOKS, NULL);
     scene.catalog.built_in = true;
     set_policy(&scene, "{'a':{'allow':[{'anyVersion':true,'grant':" HOOKS "}]}}");
-    expect(&scene, HOOKS, "grant for other releases.");
+    expect(&scene, HOOKS, NULL);
 }
 
 UNIT_TEST(the_rest_of_a_grant_outlives_its_withheld_paths)
@@ -151,11 +197,10 @@ UNIT_TEST(an_unmeasured_release_writes_elsewhere_only_as_a_direct_dependency)
     scene.identity.direct = false;
     expect(&scene, WRITES, NULL);
     set(&scene.identity.version, "99.0.0");
-    expect(&scene, "{}",
-           "its own directory. To allow them: stockade allow a --write out/ --write '~/.cache/a/'");
-    scene.identity.direct = true;
-    expect(&scene, WRITES, "not measured");
+    expect(&scene, "{}", "To allow that: stockade allow a --write out/ --write '~/.cache/a/'");
     assert_ptr_equal(scene.decision.info_notice, scene.decision.notices.items[0]);
+    scene.identity.direct = true;
+    expect(&scene, WRITES, NULL);
 }
 
 UNIT_TEST(an_unmeasured_release_never_gets_a_whole_scope)
@@ -167,7 +212,7 @@ UNIT_TEST(an_unmeasured_release_never_gets_a_whole_scope)
         auto_scene struct scene scene = scene_of(grants[i]);
         scene.catalog.built_in = false;
         set(&scene.identity.version, "99.0.0");
-        expect(&scene, "{}", "less whole scopes");
+        expect(&scene, "{}", "not measured. So it goes without");
     }
 }
 
@@ -276,8 +321,7 @@ UNIT_TEST(the_catalogs_expected_denials_hold_only_where_its_entry_applies)
     set_policy(&scene, "{'a':{'ignore':{'hosts':['p.test']}}}");
     expect_ignored(&scene, "{'hosts':['c.test','p.test']}");
     set(&scene.identity.commands[LIFECYCLE_INSTALL], "other");
-    expect_ignored(&scene, "{'hosts':['p.test']}");
-    set(&scene.identity.commands[LIFECYCLE_INSTALL], "node i");
+    expect_ignored(&scene, "{'hosts':['c.test','p.test']}");
     scene.identity.kind = SOURCE_GIT;
     set(&scene.identity.alias, "namesake");
     expect_ignored(&scene, "{}");
@@ -296,7 +340,9 @@ int main(void)
         cmocka_unit_test(only_the_registrys_package_gets_the_entry),
         cmocka_unit_test(another_integrity_withholds_the_entry),
         cmocka_unit_test(other_commands_withhold_the_entry),
-        cmocka_unit_test(an_entry_that_grants_nothing_speaks_only_of_a_measured_version_that_differs),
+        cmocka_unit_test(other_commands_are_a_warning_only_for_what_it_would_have_got_and_lacks),
+        cmocka_unit_test(an_entry_that_grants_nothing_speaks_only_of_another_integrity),
+        cmocka_unit_test(a_host_that_is_not_verified_leaves_the_version_measured),
         cmocka_unit_test(built_in_hooks_go_only_to_a_direct_dependency_at_a_measured_version),
         cmocka_unit_test(the_rest_of_a_grant_outlives_its_withheld_paths),
         cmocka_unit_test(an_unmeasured_release_writes_elsewhere_only_as_a_direct_dependency),
