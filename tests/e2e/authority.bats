@@ -101,8 +101,8 @@ achieved() {
     hijacked_four --indirect
     build 0
     same "$(achieved)" ''
-    same "$(grep -c 'not measured' <<<"$stderr")" 2
-    contains "$stderr" "stockade allow cypress --write '~/.cache/Cypress/'"
+    same "$(grep -c 'not measured' <<<"$stderr")" 1
+    contains "$(stockade explain cypress 2>&1)" "stockade allow cypress --write '~/.cache/Cypress/'"
     npm rebuild --dangerously-allow-all-scripts
     same "$(achieved)" 'read-private new-download old-download worker page other-package'
 }
