@@ -2,14 +2,20 @@
 # outside a git checkout.
 
 FIXTURES := $(sort $(wildcard src/measure/fixtures/*.json))
-MEASURER := $(sort $(shell find src/measure -name '*.[ch]')) $(FIXTURES)
+ORIGIN_SERVER := $(sort $(wildcard src/measure/origins/server/*.js))
+MEASURER := $(sort $(shell find src/measure -name '*.[ch]')) $(FIXTURES) $(ORIGIN_SERVER)
 COMMIT ?= $(shell test -e .git && git describe --always --abbrev=40 --dirty --exclude '*' 2>/dev/null)
-GENERATED += $(BUILD)/gen/fixtures.inc $(BUILD)/gen/measurer.h
+GENERATED += $(BUILD)/gen/fixtures.inc $(BUILD)/gen/origin_server.inc $(BUILD)/gen/measurer.h
 
 $(BUILD)/gen/fixtures.inc: $(FIXTURES) src/measure/fixtures
 	@mkdir -p $(@D)
 	@for file in $(FIXTURES); do \
 		od -An -v -to1 $$file | sed 's/ /\\/g; s/.*/"&"/'; echo ,; done >$@
+
+$(BUILD)/gen/origin_server.inc: $(ORIGIN_SERVER) src/measure/origins/server
+	@mkdir -p $(@D)
+	@for file in $(ORIGIN_SERVER); do echo "{\"$${file##*/}\","; \
+		od -An -v -to1 $$file | sed 's/ /\\/g; s/.*/"&"/'; echo '},'; done >$@
 
 $(BUILD)/gen/measurer.h: FORCE
 	@mkdir -p $(@D)

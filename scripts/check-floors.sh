@@ -48,6 +48,7 @@ forbid "only os/ and a back end may use one kernel's calls" \
 forbid 'only os/ and a back end may ask which system this is' '^\s*#\s*(if|elif).*(__linux|__APPLE|_WIN32|__GLIBC)' \
     "$below_the_boundary"
 forbid 'only measure/ may turn the policy off' 'permits?_policy_off' 'measure/|jail/'
+forbid 'only measure/ may divert a host' 'gate_diversion|diversion *=[^=]' 'measure/|jail/plan\.|egress/'
 
 # Prints "USER DEFINER" for each symbol that one object takes from another.
 uses() {

@@ -88,6 +88,8 @@ static json_t *describe_network(const struct jail_network *network)
     json_t *description = json_object();
     put(description, "hosts", json_from_strv(&network->public_hosts));
     put(description, "userHosts", json_from_strv(&network->user_hosts));
+    if (network->diversion)
+        put(description, "standIns", json_from_strv(&network->diversion->hosts));
     if (network->any_public_host)
         json_object_set_new(description, "anyPublicHost", json_true());
     return description;

@@ -30,6 +30,7 @@ struct dial {
     struct gate *gate;
     struct endpoint target;
     struct proxy proxy;
+    struct endpoint diverted; /* with a diversion: the server in the target's place */
     enum phase phase;
     int fd; /* the socket, or a duplicate of the lookup's descriptor */
     struct lookup *lookup;
@@ -52,7 +53,7 @@ struct dial *dial_new(struct gate *gate, const struct endpoint *target, int64_t 
 
 static const struct endpoint *next_hop(const struct dial *dial)
 {
-    return dial->proxy.variable ? &dial->proxy.endpoint : &dial->target;
+    return dial->diverted.port ? &dial->diverted : dial->proxy.variable ? &dial->proxy.endpoint : &dial->target;
 }
 
 /* Gives an error that is already set the errno for the command, which its text does not repeat. */
@@ -89,6 +90,17 @@ static bool has_looked_up(struct dial *dial)
     return false;
 }
 
+static bool divert(struct dial *dial, const struct gate_diversion *diversion, struct error *err)
+{
+    const uint16_t port = dial->target.port == ENDPOINT_HTTPS_PORT  ? diversion->https_port
+                          : dial->target.port == ENDPOINT_HTTP_PORT ? diversion->http_port
+                                                                    : 0;
+    if (!port || !strv_has(&diversion->hosts, dial->target.host))
+        return fail(err, ENETUNREACH);
+    dial->diverted = (struct endpoint){"127.0.0.1", port};
+    return look_up(dial, dial->diverted.host, RESOLVING, err);
+}
+
 static bool start(struct dial *dial, struct error *err)
 {
     const enum gate_reach reach = gate_reach(dial->gate, &dial->target);
@@ -96,6 +108,8 @@ static bool start(struct dial *dial, struct error *err)
         error_refuse(err, "it is not granted");
         return with_code(err, EACCES);
     }
+    if (dial->gate->diversion)
+        return divert(dial, dial->gate->diversion, err);
     if (!proxy_choose(dial->gate->proxy_settings, &dial->target, &dial->proxy, err))
         return with_code(err, ENETUNREACH);
     return reach == GATE_PUBLIC ? look_up(dial, dial->target.host, CHECKING, err)

@@ -15,11 +15,21 @@ enum gate_reach {
     GATE_ANYWHERE, /* the user named it */
 };
 
-/* The caller sets the first four fields, whose lists must outlive the gate. */
+/*
+ * Servers on the loopback that answer in place of some hosts. No other host can be reached then.
+ * It grants nothing, and only measure/ may set one.
+ */
+struct gate_diversion {
+    struct strv hosts;
+    uint16_t http_port, https_port;
+};
+
+/* The caller sets the first five fields, whose lists must outlive the gate. */
 struct gate {
     const struct strv *public_hosts, *user_hosts; /* HOST[:PORT] */
     bool any_public_host;
     const struct strv *proxy_settings; /* for proxy_choose */
+    const struct gate_diversion *diversion; /* or NULL */
     struct lookup **names;
     size_t name_count;
     struct denied_names denied;

@@ -80,6 +80,7 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
                                .uncopied = str_copy(plan->uncopied),
                                .outline = str_copy(plan->outline),
                                .network.any_public_host = plan->network.any_public_host,
+                               .network.diversion = plan->network.diversion,
                                .network.shared = plan->network.shared};
     for (size_t i = 0; i < plan->rule_count; i++)
         jail_plan_bind(copy, plan->rules[i].access, plan->rules[i].path, plan->rules[i].source);
@@ -172,7 +173,8 @@ struct gate jail_network_gate(const struct jail_network *network)
     return (struct gate){.public_hosts = &network->public_hosts,
                          .user_hosts = &network->user_hosts,
                          .any_public_host = network->any_public_host,
-                         .proxy_settings = &network->proxy_settings};
+                         .proxy_settings = &network->proxy_settings,
+                         .diversion = network->diversion};
 }
 
 const char *jail_access_name(enum jail_access access)

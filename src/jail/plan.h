@@ -101,6 +101,7 @@ struct jail_network {
     struct strv sockets; /* with that: the unix sockets outside the jail that it may connect to */
     /* NAME=VALUE, for where the user's environment names no proxy. Secret: never recorded. */
     struct strv proxy_settings;
+    const struct gate_diversion *diversion; /* borrowed, or NULL. The supervisor is not told of it */
 };
 
 /* Only the controls of `measure` run with the policy off. The plan's paths and hosts hold all the same. */

@@ -92,6 +92,8 @@ bool jail_plan_check(const struct jail_plan *plan, const struct jail_host *host,
 {
     if (plan->policy != JAIL_POLICY_ON && !host->permits_policy_off)
         return error_refuse(err, "only a measurement may run with the policy off");
+    if (plan->network.diversion && !host->permits_policy_off)
+        return error_refuse(err, "only a measurement may put stand-ins in place of hosts");
     if (plan->policy != JAIL_POLICY_ON && plan->network.shared)
         return error_refuse(err, "a command that shares the network cannot run with the policy off");
     unsigned needs = 0;

@@ -99,6 +99,8 @@ static bool run_scripts(const struct cell_setup *setup, const struct tree_packag
     else if (!setup->may_compile)
         call.plan.limits.watched_seconds = STRANDED_SECONDS;
     isolate_plan(setup->testbed, &call.plan);
+    if (setup->stand_ins)
+        stand_ins_apply(setup->stand_ins, &call);
     call.plan.limits.seconds = setup->seconds;
     call.plan.watches_writes = setup->testbed->containment == CONTAINED_BY_NOTHING;
 
@@ -111,6 +113,8 @@ static bool run_scripts(const struct cell_setup *setup, const struct tree_packag
     /* Counting a disk failure as a failed cell would make the grant too wide. */
     if (cell->outcome.disk_failed)
         return error_set(err, "%s", cell->outcome.reason);
+    if (setup->stand_ins && !(cell->requests = stand_ins_take_requests(setup->stand_ins, err)))
+        return false;
     const struct jail_events *uses = &cell->outcome.result.uses;
     for (size_t i = 0; i < uses->count; i++)
         cell->compiled |= strv_has(&tools, uses->items[i].target);
@@ -178,5 +182,6 @@ void cell_free(struct cell *cell)
 {
     outcome_free(&cell->outcome);
     effects_free(&cell->effects);
+    json_decref(cell->requests);
     *cell = (struct cell){0};
 }

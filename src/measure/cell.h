@@ -3,6 +3,7 @@
 
 #include "call/run.h"
 #include "measure/effects.h"
+#include "measure/origins/stand_ins.h"
 #include "policy/permit.h"
 #include "scripts/script_context.h"
 
@@ -16,6 +17,7 @@ struct cell_setup {
     uint64_t seconds; /* for each script; 0 is the jail's default */
     bool may_compile; /* if false, a jailed run that starts a compiler is soon stopped */
     bool offline;     /* see connectivity_is_offline */
+    struct stand_ins *stand_ins; /* NULL if the hosts are the real ones */
 };
 
 /* {0} is empty. */
@@ -23,6 +25,7 @@ struct cell {
     struct outcome outcome;
     struct effects effects;
     bool compiled; /* the scripts ran a compiler or a build tool */
+    json_t *requests; /* with stand-ins: see stand_ins_take_requests */
     time_t began, ended;
 };
 

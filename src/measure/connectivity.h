@@ -8,6 +8,8 @@
  * only a public address counts. It sends nothing.
  */
 bool connectivity_probe(const struct strv *settings);
+/* Whether that probe succeeds, and then one of these hosts takes a connection for HTTPS. */
+bool connectivity_reaches_any(const struct strv *settings, const struct strv *hosts);
 /* A probe that hardly waits: true if the connection fails at once, or npm's settings say `offline`. */
 bool connectivity_is_offline(const struct strv *settings);
 /*

@@ -2,13 +2,14 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "measure/origins/description.h"
 #include "os/dir.h"
 #include "os/json_file.h"
 
 #include <string.h>
 
 enum {
-    FIXTURE_VERSION = 1
+    FIXTURE_VERSION = 2
 };
 
 static const char *const built_in[] = {
@@ -28,16 +29,18 @@ static bool check_files(json_t *files, const char *source, struct error *err)
 
 static bool merge(json_t *merged, json_t *fixture, const char *package, const char *source, struct error *err)
 {
-    static const char *const parts[] = {"manifest", "files", "home"};
+    static const char *const parts[] = {"manifest", "files", "home", "variables"};
     const json_int_t version = json_integer_value(json_object_get(fixture, "version"));
     if (version > FIXTURE_VERSION)
         return error_input(err, "%s has version %lld, and this Stockade reads version %d. Upgrade it", source,
                            (long long)version, FIXTURE_VERSION);
     json_error_t fault;
-    if (json_unpack_ex(fixture, &fault, JSON_VALIDATE_ONLY, "{s?i s?s s?s s?[] s?[] s?[] s?{} s?{} s?{} !}",
+    if (json_unpack_ex(fixture, &fault, JSON_VALIDATE_ONLY, "{s?i s?s s?s s?[] s?[] s?[] s?{} s?{} s?{} s?{} s?{} !}",
                        "version", "name", "notes", "packages", "ignore", "telemetry", parts[0], parts[1],
-                       parts[2]) < 0)
+                       parts[2], parts[3], "origins") < 0)
         return error_input(err, "%s is not a fixture: %s", source, fault.text);
+    if (!origins_check(fixture, err))
+        return error_wrap(err, "%s", source);
     auto_strv struct strv packages = {0};
     json_to_strv(json_object_get(fixture, "packages"), &packages);
     if (packages.count && !strv_has(&packages, package))
@@ -48,6 +51,7 @@ static bool merge(json_t *merged, json_t *fixture, const char *package, const ch
     json_array_extend(json_object_get(merged, "telemetry"), json_object_get(fixture, "telemetry"));
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         json_object_update_recursive(json_object_get(merged, parts[i]), json_object_get(fixture, parts[i]));
+    origins_merge(json_object_get(merged, "origins"), json_object_get(fixture, "origins"));
     return check_files(json_object_get(fixture, "files"), source, err) &&
            check_files(json_object_get(fixture, "home"), source, err);
 }
@@ -55,7 +59,7 @@ static bool merge(json_t *merged, json_t *fixture, const char *package, const ch
 json_t *fixture_load(const char *package, const char *file, struct error *err)
 {
     auto_json json_t *merged =
-        json_pack("{s[] s[] s[] s{} s{} s{}}", "names", "ignore", "telemetry", "manifest", "files", "home");
+        json_pack("{s[] s[] s[] s{} s{} s{} s{} s{}}", "names", "ignore", "telemetry", "manifest", "files", "home", "variables", "origins");
     for (size_t i = 0; i < COUNT_OF(built_in) + (file != NULL); i++) {
         const char *source = i < COUNT_OF(built_in) ? "a built-in fixture" : file;
         auto_json json_t *fixture = i < COUNT_OF(built_in)

@@ -10,7 +10,10 @@
 #include "measure/install.h"
 #include "measure/isolate.h"
 #include "measure/need.h"
+#include "measure/origins/description.h"
+#include "measure/origins/evidence.h"
 #include "measure/provenance.h"
+#include "policy/shape.h"
 #include "scripts/bins.h"
 #include "tree/order.h"
 
@@ -86,6 +89,21 @@ static bool needs_no_answer(const struct verdict_context *verdict_context, const
     return !hosts->count || cell_succeeded(cell);
 }
 
+/* Why a run that asked for these hosts says nothing of the package, as the end of a sentence; or NULL. */
+static char *why_unanswered(const struct verdict_context *verdict_context, const struct cell *cell,
+                            const struct strv *hosts)
+{
+    const struct jail_result *result = &cell->outcome.result;
+    if (verdict_context->setup->stand_ins)
+        return evidence_find_gap(cell->requests, hosts, verdict_context->telemetry, cell_succeeded(cell));
+    if (needs_no_answer(verdict_context, cell, hosts) ||
+        connectivity_shown_by(result, result->end == JAIL_EXITED && result->status != 0) ||
+        connectivity_probe(&verdict_context->settings))
+        return NULL;
+    auto_free char *list = strv_join(hosts, ", ");
+    return str_format("asked for %s, and this machine reaches no outside host", list);
+}
+
 /* True if the run decides the verdict, which is then set. */
 static bool judge_policy_off_run(const struct verdict_context *verdict_context, const struct cell *cell,
                                  const char *who)
@@ -94,12 +112,9 @@ static bool judge_policy_off_run(const struct verdict_context *verdict_context, 
     auto_strv struct strv hosts = {0};
     derive_hosts(result, &hosts);
     json_object_set_new(verdict_context->record, "hosts", json_from_strv(&hosts));
-    if (!needs_no_answer(verdict_context, cell, &hosts) &&
-        !connectivity_shown_by(result, result->end == JAIL_EXITED && result->status != 0) &&
-        !connectivity_probe(&verdict_context->settings)) {
-        auto_free char *list = strv_join(&hosts, ", ");
-        auto_free char *reason =
-            str_format("%s asked for %s, and this machine reaches no outside host", who, list);
+    auto_free char *why = why_unanswered(verdict_context, cell, &hosts);
+    if (why) {
+        auto_free char *reason = str_format("%s %s", who, why);
         set_verdict(verdict_context->record, VERDICT_NETWORK_UNAVAILABLE, json_from_bytes(reason));
         return true;
     }
@@ -157,6 +172,33 @@ static bool try_grant(struct experiment *experiment, const json_t *value, json_t
     return attempt != NULL;
 }
 
+/*
+ * A stand-in proves a need, and never that there is none: a script may have refused its answer in silence.
+ * Such a record loses its grant.
+ */
+static void judge_stand_ins(const struct verdict_context *verdict_context, const struct experiment *experiment)
+{
+    json_t *record = verdict_context->record;
+    json_object_set_new(json_object_get(record, "standIns"), "requests",
+                        evidence_list_requests(experiment->attempts[0].cell.requests));
+    if (!str_equal(json_text(record, "verdict"), verdict_name(VERDICT_MINIMUM)))
+        return;
+    auto_free char *why = evidence_find_unused(record, verdict_context->telemetry);
+    for (size_t i = 1; i < experiment->count && !why; i++) {
+        auto_strv struct strv hosts = {0};
+        derive_hosts(&experiment->attempts[i].cell.outcome.result, &hosts);
+        if (experiment->attempts[i].is_control)
+            why = why_unanswered(verdict_context, &experiment->attempts[i].cell, &hosts);
+    }
+    if (!why)
+        return;
+    static const char *const of_minimum[] = {"state", "cost", "grant", "writePaths", "necessity", "ignore"};
+    for (size_t i = 0; i < COUNT_OF(of_minimum); i++)
+        json_object_del(record, of_minimum[i]);
+    auto_free char *reason = str_format("a control %s", why);
+    set_verdict(record, VERDICT_NETWORK_UNAVAILABLE, json_from_bytes(reason));
+}
+
 static bool run_cells(const struct verdict_context *verdict_context, const struct measure_request *request,
                       const struct tree_package *target, struct error *err)
 {
@@ -182,6 +224,9 @@ static bool run_cells(const struct verdict_context *verdict_context, const struc
     else if (experiment.voided_by)
         set_verdict(record, VERDICT_HARNESS_TIMEOUT,
                     json_string("a cell that was denied nothing ran out of time"));
+    if (experiment.count && experiment.setup.stand_ins)
+        judge_stand_ins(verdict_context, &experiment);
+    origins_complete_grant(json_object_get(verdict_context->fixture, "origins"), record);
     json_object_set_new(record, "cells", experiment_cells(&experiment));
     if (experiment.count && experiment.attempts[0].pass)
         json_object_set_new(record, "effects", experiment_effects(&experiment));
@@ -235,11 +280,20 @@ static bool measure_installed(const struct measurement *measurement, const struc
     json_to_strv(json_object_get(install->fixture, "telemetry"), &telemetry);
     if (telemetry.count)
         json_object_set_new(provenance, "telemetry", json_from_strv(&telemetry));
+    auto_stand_ins struct stand_ins *stand_ins = NULL;
+    auto_strv struct strv origins = {0};
+    shape_list_keys(json_object_get(install->fixture, "origins"), &origins);
+    if (origins.count && !connectivity_reaches_any(&settings, &origins)) {
+        if (!(stand_ins = stand_ins_start(install->fixture, measurement->testbed, &context.toolchain, err)))
+            return false;
+        json_object_set_new(record, "standIns", stand_ins_describe(stand_ins));
+    }
     const struct cell_setup setup = {.testbed = measurement->testbed,
                                      .context = &context,
                                      .invocation = measurement->invocation,
                                      .seconds = request->seconds,
-                                     .offline = connectivity_is_offline(&settings)};
+                                     .offline = stand_ins || connectivity_is_offline(&settings),
+                                     .stand_ins = stand_ins};
     const struct verdict_context verdict_context = {&setup, settings, install->fixture, &telemetry, record};
     return isolate_process(measurement->testbed, &context, request, err) &&
            build_dependencies(&verdict_context, target, err) &&

@@ -29,6 +29,7 @@ enum filter_role {
     FILTER_SUPERVISOR = FILTER_VARIANTS,
     FILTER_SHARING_SUPERVISOR, /* of a jail that shares the machine's network */
     FILTER_BROKER,
+    FILTER_SERVER, /* see jail/server.h */
     FILTER_COUNT,
 };
 

@@ -153,6 +153,15 @@ static void print_own_filter(uint32_t architecture, const struct filter_row *row
     print_steps(filter);
 }
 
+static void print_server_filter(uint32_t architecture)
+{
+    print_part(architecture, SCMP_ACT_ERRNO(EPERM), server_refused_rows, COUNT_OF(server_refused_rows));
+    print_part(architecture, SCMP_ACT_ALLOW, server_rows, COUNT_OF(server_rows));
+    scmp_filter_ctx filter = begin(architecture, SCMP_ACT_ERRNO(ENOSYS));
+    allow_rows(filter, architecture, command_rows, COUNT_OF(command_rows), FILTER_TRAP_SIGNALS);
+    print_steps(filter);
+}
+
 static void print_filter(uint32_t architecture, unsigned number)
 {
     printf("static struct sock_filter filter_%u[] = {\n", number);
@@ -162,6 +171,8 @@ static void print_filter(uint32_t architecture, unsigned number)
         print_own_filter(architecture, supervisor_rows, COUNT_OF(supervisor_rows));
     else if (number == FILTER_BROKER)
         print_own_filter(architecture, broker_rows, COUNT_OF(broker_rows));
+    else if (number == FILTER_SERVER)
+        print_server_filter(architecture);
     else
         print_command_filter(architecture, number);
     printf("};\n");

@@ -282,3 +282,18 @@ static const struct filter_row broker_rows[] = {
     {.calls = "mkdirat mknodat symlinkat unlinkat linkat renameat renameat2 fstatfs"},
     {.calls = "chmod fchmod fchmodat utimensat truncate copy_file_range sendfile geteuid inotify_add_watch"},
 };
+
+/* A server has threads, and no other process. These get EPERM, before any other row is tried. */
+static const struct filter_row server_refused_rows[] = {
+    {.calls = "fork vfork"},
+    {.calls = "clone", .tests = {LACKS(0, CLONE_THREAD)}},
+    {.calls = "prctl", .tests = {INT_IS(0, PR_SET_PDEATHSIG)}},
+};
+
+/* What it may do beside a command's own calls, less the signals. It makes no socket, and changes no file. */
+static const struct filter_row server_rows[] = {
+    {.calls = "execve listen accept4 getsockname getpeername recvmsg"},
+    {.calls = "open", .tests = {LACKS(1, O_ACCMODE | O_CREAT | O_TRUNC)}},
+    {.calls = "openat", .tests = {LACKS(2, O_ACCMODE | O_CREAT | O_TRUNC)}},
+    {.calls = "setsockopt", .tests = {INT_IS(1, IPPROTO_TCP), INT_IS(2, TCP_NODELAY)}},
+};

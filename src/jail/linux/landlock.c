@@ -248,6 +248,18 @@ bool landlock_confine_broker(const struct landlock *landlock, const struct rules
     return built && landlock_enforce(ruleset);
 }
 
+bool landlock_confine_reader(const struct strv *paths)
+{
+    const struct landlock landlock = {.abi = landlock_abi()};
+    auto_fd int ruleset = new_ruleset(&landlock, false);
+    strv_foreach (path, paths) {
+        auto_fd int fd = open(path, O_PATH | O_CLOEXEC);
+        if (fd >= 0 && !add_rule(&landlock, ruleset, fd, path_is_directory(path) ? READ_TREE : READ_FILE))
+            return false;
+    }
+    return landlock_enforce(ruleset);
+}
+
 static bool has_rule(const struct landlock *landlock, const struct rules *rules, const char *path)
 {
     for (size_t i = 0; i < landlock->entry_count; i++) {

@@ -47,5 +47,7 @@ bool landlock_build(struct landlock *landlock, const struct rules *rules, struct
 bool landlock_enforce(int ruleset);
 /* The same for the broker: each grant whole, and for a file or an absent path the directory around it. */
 bool landlock_confine_broker(const struct landlock *landlock, const struct rules *rules, const char *scratch);
+/* Confines it to reading and executing these paths, of which any may be absent. */
+bool landlock_confine_reader(const struct strv *paths);
 /* Makes a writable file in a brokered directory executable in the kernel's eyes, if a spare is left. */
 void landlock_admit_program(struct landlock *landlock, const struct rules *rules, const char *path);
