@@ -53,7 +53,9 @@ struct dial *dial_new(struct gate *gate, const struct endpoint *target, int64_t 
 
 static const struct endpoint *next_hop(const struct dial *dial)
 {
-    return dial->diverted.port ? &dial->diverted : dial->proxy.variable ? &dial->proxy.endpoint : &dial->target;
+    return dial->diverted.port    ? &dial->diverted
+           : dial->proxy.variable ? &dial->proxy.endpoint
+                                  : &dial->target;
 }
 
 /* Gives an error that is already set the errno for the command, which its text does not repeat. */

@@ -28,7 +28,7 @@ struct gate_diversion {
 struct gate {
     const struct strv *public_hosts, *user_hosts; /* HOST[:PORT] */
     bool any_public_host;
-    const struct strv *proxy_settings; /* for proxy_choose */
+    const struct strv *proxy_settings;      /* for proxy_choose */
     const struct gate_diversion *diversion; /* or NULL */
     struct lookup **names;
     size_t name_count;

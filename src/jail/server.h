@@ -12,9 +12,9 @@ enum {
 };
 
 struct jail_server {
-    const struct strv *argv;     /* argv[0] is a path */
-    const struct strv *readable; /* beside the system's programs and libraries */
-    int output;                  /* a file, for both of its outputs */
+    const struct strv *argv;              /* argv[0] is a path */
+    const struct strv *readable;          /* beside the system's programs and libraries */
+    int output;                           /* a file, for both of its outputs */
     int listeners[JAIL_SERVER_LISTENERS]; /* its descriptors from 3 up */
 };
 

@@ -14,9 +14,9 @@ struct cell_setup {
     const struct testbed *testbed;
     const struct script_context *context;
     struct invocation *invocation;
-    uint64_t seconds; /* for each script; 0 is the jail's default */
-    bool may_compile; /* if false, a jailed run that starts a compiler is soon stopped */
-    bool offline;     /* see connectivity_is_offline */
+    uint64_t seconds;            /* for each script; 0 is the jail's default */
+    bool may_compile;            /* if false, a jailed run that starts a compiler is soon stopped */
+    bool offline;                /* see connectivity_is_offline */
     struct stand_ins *stand_ins; /* NULL if the hosts are the real ones */
 };
 
@@ -24,7 +24,7 @@ struct cell_setup {
 struct cell {
     struct outcome outcome;
     struct effects effects;
-    bool compiled; /* the scripts ran a compiler or a build tool */
+    bool compiled;    /* the scripts ran a compiler or a build tool */
     json_t *requests; /* with stand-ins: see stand_ins_take_requests */
     time_t began, ended;
 };

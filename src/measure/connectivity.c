@@ -12,7 +12,8 @@ enum {
     QUICK_PROBE_MS = 20,
 };
 
-static enum dial_progress try_host(const struct strv *settings, const struct endpoint *target, int milliseconds)
+static enum dial_progress try_host(const struct strv *settings, const struct endpoint *target,
+                                   int milliseconds)
 {
     const struct strv none = {0};
     struct gate gate = {

@@ -35,9 +35,10 @@ static bool merge(json_t *merged, json_t *fixture, const char *package, const ch
         return error_input(err, "%s has version %lld, and this Stockade reads version %d. Upgrade it", source,
                            (long long)version, FIXTURE_VERSION);
     json_error_t fault;
-    if (json_unpack_ex(fixture, &fault, JSON_VALIDATE_ONLY, "{s?i s?s s?s s?[] s?[] s?[] s?{} s?{} s?{} s?{} s?{} !}",
-                       "version", "name", "notes", "packages", "ignore", "telemetry", parts[0], parts[1],
-                       parts[2], parts[3], "origins") < 0)
+    if (json_unpack_ex(fixture, &fault, JSON_VALIDATE_ONLY,
+                       "{s?i s?s s?s s?[] s?[] s?[] s?{} s?{} s?{} s?{} s?{} !}", "version", "name", "notes",
+                       "packages", "ignore", "telemetry", parts[0], parts[1], parts[2], parts[3],
+                       "origins") < 0)
         return error_input(err, "%s is not a fixture: %s", source, fault.text);
     if (!origins_check(fixture, err))
         return error_wrap(err, "%s", source);
@@ -58,8 +59,8 @@ static bool merge(json_t *merged, json_t *fixture, const char *package, const ch
 
 json_t *fixture_load(const char *package, const char *file, struct error *err)
 {
-    auto_json json_t *merged =
-        json_pack("{s[] s[] s[] s{} s{} s{} s{} s{}}", "names", "ignore", "telemetry", "manifest", "files", "home", "variables", "origins");
+    auto_json json_t *merged = json_pack("{s[] s[] s[] s{} s{} s{} s{} s{}}", "names", "ignore", "telemetry",
+                                         "manifest", "files", "home", "variables", "origins");
     for (size_t i = 0; i < COUNT_OF(built_in) + (file != NULL); i++) {
         const char *source = i < COUNT_OF(built_in) ? "a built-in fixture" : file;
         auto_json json_t *fixture = i < COUNT_OF(built_in)

@@ -176,7 +176,8 @@ static bool try_grant(struct experiment *experiment, const json_t *value, json_t
  * A stand-in proves a need, and never that there is none: a script may have refused its answer in silence.
  * Such a record loses its grant.
  */
-static void judge_stand_ins(const struct verdict_context *verdict_context, const struct experiment *experiment)
+static void judge_stand_ins(const struct verdict_context *verdict_context,
+                            const struct experiment *experiment)
 {
     json_t *record = verdict_context->record;
     json_object_set_new(json_object_get(record, "standIns"), "requests",

@@ -68,6 +68,33 @@ static void add_expected(json_t *entry, const struct results *package)
         json_object_set_new(entry, "ignore", expected_to_json(&expected));
 }
 
+/* Whether a run against the real origins needed the host. */
+static bool was_seen(const struct results *package, const char *host)
+{
+    results_foreach (result, package)
+        if (result->verdict == VERDICT_MINIMUM && strv_has(&result->need.hosts, host) &&
+            !json_object_get(result->record, "standIns") &&
+            !json_object_get(json_object_get(result->record, "unverifiedHosts"), host))
+            return true;
+    return false;
+}
+
+static void add_unverified_hosts(json_t *entry, const struct results *package)
+{
+    auto_json json_t *unverified = json_object();
+    results_foreach (result, package) {
+        const json_t *origins = json_object_get(result->record, "unverifiedHosts");
+        strv_foreach (host, &result->need.hosts)
+            if (result->verdict == VERDICT_MINIMUM && json_text(origins, host) && !was_seen(package, host))
+                json_object_set_new(
+                    unverified, host,
+                    json_sprintf("a fixture says that %s leads there, and no run has seen the real one do so",
+                                 json_text(origins, host)));
+    }
+    if (json_object_size(unverified))
+        json_object_set(entry, "unverified", unverified);
+}
+
 static json_t *sorted_nonempty_entries(const json_t *object)
 {
     auto_strv struct strv names = {0};
@@ -101,6 +128,8 @@ json_t *collate(const struct results *results, const json_t *overrides)
             add_expected(entry, &package);
             add_measured(entry, &package, replaced);
         }
+        if (entry && !replaced)
+            add_unverified_hosts(entry, &package);
     }
     json_int_t counted = 0;
     results_foreach (result, results)

@@ -78,11 +78,13 @@ void origins_merge(json_t *merged, json_t *origins)
     json_t *origin;
     json_object_foreach (origins, host, origin) {
         if (!json_object_get(merged, host))
-            json_object_set_new(merged, host, json_pack("{s{} s[] s[]}", "routes", "mirrors", "alsoRedirectsTo"));
+            json_object_set_new(merged, host,
+                                json_pack("{s{} s[] s[]}", "routes", "mirrors", "alsoRedirectsTo"));
         const char *key;
         json_t *part;
         json_object_foreach (json_object_get(merged, host), key, part)
-            (json_is_array(part) ? json_array_extend : json_object_update)(part, json_object_get(origin, key));
+            (json_is_array(part) ? json_array_extend : json_object_update)(part,
+                                                                           json_object_get(origin, key));
     }
 }
 

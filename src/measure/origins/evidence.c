@@ -32,7 +32,8 @@ char *evidence_find_unused(const json_t *record, const struct strv *telemetry)
     json_to_strv(json_object_get(record, "hosts"), &asked);
     strv_foreach (host, &asked)
         if (!strv_has(&grant.hosts, host) && !strv_has(telemetry, host))
-            return str_format("made no use of what the stand-in for %s answered, and may need the real answer", host);
+            return str_format(
+                "made no use of what the stand-in for %s answered, and may need the real answer", host);
     return NULL;
 }
 

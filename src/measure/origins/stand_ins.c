@@ -32,7 +32,8 @@ static const struct {
 static const char *const trust_variables[] = {"NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "CURL_CA_BUNDLE",
                                               "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO"};
 
-static void add_command(const struct stand_ins *stand_ins, const char *node, const char *script, struct strv *argv)
+static void add_command(const struct stand_ins *stand_ins, const char *node, const char *script,
+                        struct strv *argv)
 {
     strv_add(argv, node);
     strv_take(argv, path_join(stand_ins->dir, script));
@@ -40,10 +41,11 @@ static void add_command(const struct stand_ins *stand_ins, const char *node, con
 }
 
 /* No script has run yet, and nothing here is a package's. */
-static bool prepare(const struct stand_ins *stand_ins, const json_t *fixture, const struct toolchain *toolchain,
-                    struct error *err)
+static bool prepare(const struct stand_ins *stand_ins, const json_t *fixture,
+                    const struct toolchain *toolchain, struct error *err)
 {
-    auto_free char *routes = path_join(stand_ins->dir, "origins.json"), *made = path_join(stand_ins->dir, "ca.pem");
+    auto_free char *routes = path_join(stand_ins->dir, "origins.json"),
+                   *made = path_join(stand_ins->dir, "ca.pem");
     if (!dir_make_all(stand_ins->dir, 0700, err) ||
         !json_write(routes, json_object_get(fixture, "origins"), JSON_COMPACT, FILE_UNSYNCED, err))
         return false;
@@ -61,7 +63,8 @@ static bool prepare(const struct stand_ins *stand_ins, const json_t *fixture, co
     if (!process_run(&(struct process){.argv = &argv, .env = &env, .errors = &errors}, &status, err))
         return false;
     if (status != 0)
-        return error_set(err, "prepare the stand-ins: %.*s", (int)strcspn(buffer_text(&errors), "\n"), buffer_text(&errors));
+        return error_set(err, "prepare the stand-ins: %.*s", (int)strcspn(buffer_text(&errors), "\n"),
+                         buffer_text(&errors));
     return rename(made, stand_ins->authority) == 0 || error_errno(err, "move %s", made);
 }
 
@@ -91,7 +94,8 @@ static bool start_server(struct stand_ins *stand_ins, const struct toolchain *to
     add_command(stand_ins, toolchain->node, "serve.js", &argv);
     strv_add_all(&readable, &toolchain->readable);
     strv_add(&readable, stand_ins->dir);
-    stand_ins->server = jail_server_start(&(struct jail_server){&argv, &readable, output, {http, https}}, err);
+    stand_ins->server =
+        jail_server_start(&(struct jail_server){&argv, &readable, output, {http, https}}, err);
     return stand_ins->server > 0;
 }
 
@@ -143,8 +147,8 @@ json_t *stand_ins_take_requests(struct stand_ins *stand_ins, struct error *err)
     strv_split(&lines, buffer_text(&text), '\n');
     strv_foreach (line, &lines) {
         auto_json json_t *request = json_loads(line, 0, NULL);
-        if (!request || json_unpack_ex(request, NULL, JSON_VALIDATE_ONLY, "{ss ss ss si sb !}", "method", "host", "url",
-                           "status", "described") < 0) {
+        if (!request || json_unpack_ex(request, NULL, JSON_VALIDATE_ONLY, "{ss ss ss si sb !}", "method",
+                                       "host", "url", "status", "described") < 0) {
             error_set(err, "the stand-ins' server failed: %.200s", line);
             return NULL;
         }
