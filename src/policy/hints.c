@@ -19,6 +19,16 @@ void hints_list(enum hint kind, struct strv *words)
             strv_split(words, lines[i].words, ' ');
 }
 
+void hints_keys(enum hint kind, struct strv *keys)
+{
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        auto_free char *key =
+            lines[i].kind == kind ? str_copy_n(lines[i].words, strcspn(lines[i].words, " ")) : NULL;
+        if (key)
+            strv_add_once(keys, key);
+    }
+}
+
 bool hints_match(enum hint kind, const char *text)
 {
     auto_strv struct strv patterns = {0};

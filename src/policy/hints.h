@@ -1,4 +1,4 @@
-/* The lines of catalog/remedies.txt. They shape what a report suggests, and never grant anything. */
+/* The lines of catalog/remedies.txt. They shape what a report suggests. Only `mirror` bears on a grant. */
 #pragma once
 
 #include "base/strv.h"
@@ -15,13 +15,20 @@ enum hint {
     HINT_CACHE,
     HINT_RUNNER,
     HINT_OFFLINE,
+    HINT_BUILDER,
+    HINT_LOCAL,
     /* A pattern, and what holds for a text that it matches. */
     HINT_LEADS,
     HINT_ROUTINE,
     HINT_LOGIN,
+    HINT_PREBUILT,
+    HINT_MIRROR,
+    HINT_PROBE,
 };
 
 void hints_list(enum hint kind, struct strv *words);
+/* Adds the first word of each line. */
+void hints_keys(enum hint kind, struct strv *keys);
 /* Whether a word of the list, as a pattern, matches the text. */
 bool hints_match(enum hint kind, const char *text);
 /* Adds the other words of each line whose first matches the key. False if there is no such line. */

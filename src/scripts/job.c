@@ -12,6 +12,7 @@
 #include "scripts/code_dirs.h"
 #include "scripts/moved_caches.h"
 #include "scripts/pnp_launch.h"
+#include "scripts/prebuilt.h"
 #include "scripts/prepare.h"
 #include "scripts/project/enclosed_marker.h"
 #include "scripts/project/plain_call.h"
@@ -138,6 +139,7 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
     if (package->role == TREE_INSTALLED && marker.has_scripts)
         restore_scripts(package, &marker);
     decide(terms->catalog, terms->policy, &package->identity, GRANT_LINUX, &job->decision);
+    prebuilt_permit_mirrors(package, &job->decision.permit);
     job->fingerprint = fingerprint_of(job, &job->decision.permit);
     const struct built_attempt next = {permit_digest(&job->decision.permit), job->fingerprint};
     job->start = start_state_find(tree, package, &marker, terms->fetch, &next);

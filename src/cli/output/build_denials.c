@@ -9,6 +9,7 @@
 #include "policy/outside.h"
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
+#include "scripts/remedy/expectation.h"
 
 #include <string.h>
 
@@ -28,7 +29,8 @@ static bool is_sensitive(const char *anchored, enum sensitivity kind)
 static const char *caution_for(const struct wants *wants, const struct jail_event *event)
 {
     const struct anchors *anchors = &wants->found.anchors;
-    if (event->target[0] != '/')
+    if (event->target[0] != '/' || (missed_has(wants->trouble.missed, MISSED_ROUTINE, event->target) &&
+                                    expectation_reads_plain_npmrc(wants->trouble.context, event)))
         return NULL;
     auto_free char *absolute = str_copy(event->target);
     path_clean(absolute);

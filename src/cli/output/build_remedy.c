@@ -27,6 +27,17 @@ static const struct {
     [MISSED_BORROWED] = {"borrowed-bin", "It ran", ". With a grant, that takes a --read"},
     [MISSED_HOST] = {"host", "A download is usually sent on to", ""},
     [MISSED_REGISTRY] = {"registry", "Your settings send it to the registry at", ""},
+    [MISSED_MIRROR] = {"mirror", "It did not get", ", which you have set"},
+};
+
+static const struct {
+    const char *name;           /* in JSON */
+    const char *before, *after; /* around "not allowed to download", in words */
+} fallbacks[FALLBACKS] = {
+    [FALLBACK_NONE] = {"none", "It was", ", and did not compile one"},
+    [FALLBACK_STARTED] = {"started", "It turned to compiling, because it was", ""},
+    [FALLBACK_FAILED] = {"failed", "It was", ", and could not compile one"},
+    [FALLBACK_COMPILED] = {"compiled", "It compiled, because it was", ""},
 };
 
 /* Before the values. */
@@ -94,13 +105,24 @@ static char *lesser_line(const struct wants *wants)
     return NULL;
 }
 
+/* Even an .npmrc with no credential is only worth getting used to where a tool is known to look for it. */
+static bool pries(const struct trouble *trouble)
+{
+    const struct jail_events *denials = trouble->denials;
+    for (const struct jail_event *each = denials->items; each < denials->items + denials->count; each++)
+        if (expectation_reads_plain_npmrc(trouble->context, each) &&
+            !missed_has(trouble->missed, MISSED_ROUTINE, each->target))
+            return true;
+    return false;
+}
+
 /* NULL unless it managed without something that `ignore` would accept. The caller frees. */
 static char *ignore_line(const struct wants *wants)
 {
     const struct trouble *trouble = &wants->trouble;
     auto_expectation struct expectation expectation;
     expectation_open(&expectation, trouble->context, trouble->package, NULL);
-    return trouble->exited_well && !trouble->missed->project_script &&
+    return trouble->exited_well && !trouble->missed->project_script && !pries(trouble) &&
                    expectation_is_worth_offering(&expectation, trouble->denials)
                ? wants_line(wants, "ignore")
                : NULL;
@@ -140,6 +162,22 @@ static bool offers_deny(const struct wants *wants)
     return why || wants->trouble.dispensable;
 }
 
+/* A path that could pass for the report's words, or leads elsewhere than it reads, is left out. The caller
+ * frees. */
+static char *place_of(const struct missed_download *download)
+{
+    const char *place = download->place;
+    const bool is_odd = wants_is_deceptive(place) || strpbrk(place, " %") || strstr(place, "/..");
+    return str_copy_n(place, is_odd ? strcspn(place, "/") : strlen(place));
+}
+
+static json_t *describe_download(const struct missed_download *download)
+{
+    auto_free char *place = place_of(download);
+    return json_pack("{ss so ss* ss}", "tool", download->tool, "place", json_from_bytes(place), "mirror",
+                     download->mirror, "fallback", fallbacks[download->fallback].name);
+}
+
 void build_remedy_describe(const struct wants *wants, json_t *entry)
 {
     static const char *const keys[RISKS] = {
@@ -156,6 +194,8 @@ void build_remedy_describe(const struct wants *wants, json_t *entry)
         if (values.count)
             json_object_set_new(remedy, keys[risk], json_from_strv(&values));
     }
+    if (wants->trouble.missed->download.tool)
+        json_object_set_new(entry, "download", describe_download(&wants->trouble.missed->download));
     if (json_array_size(missed))
         json_object_set(entry, "missed", missed);
     if (json_object_size(remedy))
@@ -187,6 +227,15 @@ static void say_missed(const struct wants *wants, enum missed_kind kind)
             kinds[kind].after);
 }
 
+static void say_download(const struct missed_download *download)
+{
+    auto_free char *place = place_of(download);
+    say(SAY_PLAIN, "  %s not allowed to download a prebuilt addon%s.", fallbacks[download->fallback].before,
+        fallbacks[download->fallback].after);
+    say(SAY_PLAIN, "    %s %s names the place: %s", download->mirror ? "Your" : "Its",
+        download->mirror ?: "package.json", place);
+}
+
 static void say_allow(const struct wants *wants, const char *line)
 {
     for (enum risk risk = RISK_UNKNOWN; risk < RISKS; risk++) {
@@ -206,6 +255,8 @@ static void say_allow(const struct wants *wants, const char *line)
 
 void build_remedy_say(const struct wants *wants)
 {
+    if (wants->trouble.missed->download.tool)
+        say_download(&wants->trouble.missed->download);
     for (enum missed_kind kind = 0; kind < MISSED_KINDS && !wants->trouble.missed->project_script; kind++)
         say_missed(wants, kind);
     auto_free char *why = why_deny(wants), *allow = allow_line(wants, RISKS),

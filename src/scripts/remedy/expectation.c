@@ -120,11 +120,10 @@ static const char *why_never(struct expectation *expectation, const struct jail_
                         strv_has(forms, EXPECTED_PACKAGES));
 }
 
-/* npm reads the project's .npmrc before it lists anything. One with no credential in it is no secret. */
-static bool reads_plain_npmrc(const struct expectation *expectation, const struct jail_event *denial)
+bool expectation_reads_plain_npmrc(const struct script_context *context, const struct jail_event *denial)
 {
-    if (!expectation->package || denial->action != JAIL_ACTION_READ ||
-        !str_equal(path_below(denial->target, expectation->context->project->root), ".npmrc"))
+    if (denial->action != JAIL_ACTION_READ ||
+        !str_equal(path_below(denial->target, context->project->root), ".npmrc"))
         return false;
     struct stat status;
     struct error unread; /* it may then hold anything */
@@ -145,7 +144,9 @@ bool expectation_covers(struct expectation *expectation, const struct jail_event
     if (jail_events_has(&expectation->accepted, denial) || jail_events_has(&expectation->refused, denial))
         return jail_events_has(&expectation->accepted, denial);
     auto_strv struct strv forms = {0};
-    const bool plain_npmrc = reads_plain_npmrc(expectation, denial);
+    /* npm reads it before it lists anything. */
+    const bool plain_npmrc =
+        expectation->package && expectation_reads_plain_npmrc(expectation->context, denial);
     if (plain_npmrc)
         strv_add(&forms, EXPECTED_PACKAGES);
     else
@@ -179,6 +180,10 @@ void expectation_sift(struct expectation *expectation, const struct jail_events 
 const char *expectation_propose(struct expectation *expectation, const struct jail_event *denial,
                                 struct expected *items)
 {
+    if (expectation->package && expectation_reads_plain_npmrc(expectation->context, denial)) {
+        strv_add_once(&items->of[EXPECTED_READ], EXPECTED_PACKAGES);
+        return NULL;
+    }
     auto_strv struct strv forms = {0};
     list_forms(expectation, denial, &forms);
     const char *harm = why_never(expectation, denial, &forms);

@@ -37,4 +37,6 @@ const char *expectation_propose(struct expectation *expectation, const struct ja
                                 struct expected *items);
 /* Whether the list is whole, has nothing that is never ignored, and makes some items and not too many. */
 bool expectation_is_worth_offering(struct expectation *expectation, const struct jail_events *denials);
+/* Whether it is a read of the project's .npmrc, and that has no credential in it and so is no secret. */
+bool expectation_reads_plain_npmrc(const struct script_context *context, const struct jail_event *denial);
 void expectation_free(struct expectation *expectation);

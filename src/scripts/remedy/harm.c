@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "egress/address.h"
 #include "os/system_paths.h"
 #include "policy/outside.h"
 #include "policy/sensitive.h"
@@ -21,11 +20,6 @@ const char *harm_of_host(const char *target)
     if (str_starts(target, "unix://"))
         return "whoever listens on a socket acts outside the jail";
     const char *scheme = strstr(target, "://"), *host = scheme ? scheme + strlen("://") : target;
-    struct endpoint endpoint;
-    struct address address;
-    if (endpoint_parse(host, strlen(host), &endpoint) && address_parse(endpoint.host, &address) &&
-        address_is_metadata(&address))
-        return reasons[RISK_CREDENTIAL];
     return reasons[risk_of_host(host)];
 }
 

@@ -12,6 +12,7 @@
 #include "policy/grant.h"
 #include "policy/hints.h"
 #include "policy/host.h"
+#include "scripts/remedy/download.h"
 #include "scripts/remedy/mentions.h"
 #include "scripts/remedy/programs.h"
 
@@ -77,10 +78,15 @@ static void find_hosts(struct inquiry *inquiry)
 {
     const struct jail_result *result = inquiry->result;
     const struct npmrc *npmrc = &inquiry->context->npmrc;
+    const struct missed_download *download = &inquiry->missed->download;
+    struct endpoint mirror;
+    if (download->replaced && note_host(inquiry, download->place, &mirror))
+        add_targets(inquiry, mirror.host);
     for (const struct jail_event *event = inquiry->denials->items;
          event < inquiry->denials->items + inquiry->denials->count; event++) {
         struct endpoint endpoint;
-        if (event->target[0] == '/' || !note_host(inquiry, event->target, &endpoint))
+        if (event->target[0] == '/' || download_is_replaced(download, event) ||
+            !note_host(inquiry, event->target, &endpoint))
             continue;
         add_targets(inquiry, endpoint.host);
         /* A script is told of the user's registry once it has a host. */
@@ -194,6 +200,20 @@ static void find_files(struct inquiry *inquiry)
     }
 }
 
+/* For a script that has ended well. The denial stands, but nothing is gained by granting the file. */
+static void find_probes(struct inquiry *inquiry)
+{
+    strv_foreach (program, &inquiry->result->clues.of[JAIL_CLUE_PROGRAM].list) {
+        auto_strv struct strv names = {0};
+        hints_about(HINT_PROBE, program, &names);
+        strv_foreach (name, &names) {
+            auto_free char *path = path_join(inquiry->context->project->root, name);
+            if (jail_events_has(inquiry->denials, &(struct jail_event){JAIL_ACTION_READ, path}))
+                missed_add(inquiry->missed, MISSED_ROUTINE, path, NULL);
+        }
+    }
+}
+
 /* A denied file of settings, such as the project's .npmrc, leads to variables as a missed one does. */
 static void read_denied_settings(struct inquiry *inquiry)
 {
@@ -292,9 +312,12 @@ void inquiry_hold(struct missed *missed, const struct script_context *context,
     if (!failed && !denials->count)
         return;
     missed->project_script = find_project_script(context->tree, &result->clues);
+    download_find(missed, &(struct download_scene){context, package, call, outcome, denials});
     find_hosts(&inquiry);
-    if (!failed)
+    if (!failed) {
+        find_probes(&inquiry);
         return;
+    }
     mentions_gather(&inquiry.code, context->tree, package, result);
     find_scopes(&inquiry);
     find_files(&inquiry);

@@ -5,12 +5,15 @@
 #include "call/environment.h"
 #include "call/secrets.h"
 #include "call/toolchain.h"
+#include "egress/address.h"
+#include "egress/endpoint.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
 #include "os/system_paths.h"
 #include "policy/grant.h"
 #include "policy/hints.h"
+#include "policy/host.h"
 #include "policy/outside.h"
 #include "policy/sensitive.h"
 #include "scripts/code_dirs.h"
@@ -46,6 +49,10 @@ enum risk risk_of_variable(const char *name, const char *value)
         return RISK_CREDENTIAL;
     const bool is_number =
         !value[strspn(value, "v0123456789.")] && (strchr(value, '.') || strlen(value) <= MOST_NUMBER_LENGTH);
+    /* The grant of such a variable is also one of its host. */
+    auto_free char *host = host_of_url(value);
+    if (host && risk_of_host(host) != RISK_NONE)
+        return risk_of_host(host);
     if (str_starts(value, "https://") || str_starts(value, "http://"))
         return has_id(value) ? RISK_UNKNOWN : RISK_NONE;
     if (is_number || (value[0] == '/' && path_exists(value)))
@@ -58,6 +65,11 @@ enum risk risk_of_variable(const char *name, const char *value)
 
 enum risk risk_of_host(const char *host)
 {
+    struct endpoint endpoint;
+    struct address address;
+    if (endpoint_parse(host, strlen(host), &endpoint) && address_parse(endpoint.host, &address) &&
+        address_is_metadata(&address))
+        return RISK_CREDENTIAL;
     auto_free char *name = str_copy_n(host, strcspn(host, host[0] == '[' ? "]" : ":"));
     return hints_match(HINT_VAULT, name)      ? RISK_CREDENTIAL
            : hints_match(HINT_EXECUTOR, host) ? RISK_CODE

@@ -11,6 +11,7 @@
 #include "policy/sensitive.h"
 #include "scripts/profile/neighbours.h"
 #include "scripts/project/project_anchors.h"
+#include "scripts/remedy/download.h"
 #include "scripts/script_env.h"
 
 #include <string.h>
@@ -150,8 +151,17 @@ static char *withheld_directory(const struct anchors *anchors, const char *targe
     return NULL;
 }
 
+static const char *add_variable(const char *name, struct strv *words)
+{
+    strv_add(words, "--env");
+    strv_add(words, name);
+    return NULL;
+}
+
 const char *wants_for_denial(const struct wants *wants, const struct jail_event *denial, struct strv *words)
 {
+    if (download_is_replaced(&wants->trouble.missed->download, denial))
+        return add_variable(wants->trouble.missed->download.mirror, words);
     if (denial->action == JAIL_ACTION_WRITE && wants->trouble.caches &&
         is_in_cache(wants->trouble.caches, denial->target))
         return "what a cache holds is never changed, since other projects use it. Delete that from the cache "
@@ -171,11 +181,8 @@ const char *wants_for_denial(const struct wants *wants, const struct jail_event 
 
 const char *wants_for_missed(const struct wants *wants, const struct missed_item *item, struct strv *words)
 {
-    if (item->kind == MISSED_VARIABLE) {
-        strv_add(words, "--env");
-        strv_add(words, item->name);
-        return NULL;
-    }
+    if (item->kind == MISSED_VARIABLE || item->kind == MISSED_MIRROR)
+        return add_variable(item->name, words);
     if (item->kind == MISSED_PROGRAM)
         return item->detail ? "a script's PATH leaves that directory out" : "it is not in your PATH either";
     if (item->kind == MISSED_HOST || item->kind == MISSED_REGISTRY)
@@ -263,6 +270,8 @@ void wants_find(struct wants *wants, struct trouble trouble)
         script_anchors_find(&wants->found, trouble.context, trouble.package);
     for (const struct jail_event *denial = denials->items;
          denial < denials->items + denials->count && !wants->too_many; denial++) {
+        if (denial->action == JAIL_ACTION_READ && missed_has(trouble.missed, MISSED_ROUTINE, denial->target))
+            continue;
         auto_free char *dir = crowded_directory(wants, denial);
         auto_strv struct strv words = {0};
         wants_for_denial(wants, dir ? &(struct jail_event){denial->action, dir} : denial, &words);

@@ -197,7 +197,7 @@ UNIT_TEST(listing_packages_covers_an_npmrc_only_while_it_holds_no_credential)
     auto_scene struct scene scene;
     scene_open(&scene);
     unit_write("home/work/project/.npmrc", "save-exact=true\n//registry.test/:_authToken=${NPM_TOKEN}\n");
-    unit_assert_contains(propose(&scene, JAIL_ACTION_READ, ".npmrc"), "secret");
+    assert_string_equal(propose(&scene, JAIL_ACTION_READ, ".npmrc"), EXPECTED_PACKAGES);
     strv_split(&scene.expected.of[EXPECTED_READ], "$project/.npmrc $project/", ' ');
     assert_false(covers(&scene, JAIL_ACTION_READ, ".npmrc"));
     propose(&scene, JAIL_ACTION_READ, "package-lock.json");
@@ -208,6 +208,7 @@ UNIT_TEST(listing_packages_covers_an_npmrc_only_while_it_holds_no_credential)
     assert_false(covers(&scene, JAIL_ACTION_READ, ".npmrc"));
     assert_int_equal(unlink("home/work/project/.npmrc"), 0);
     unit_write("home/work/project/.npmrc", "//registry.test/:_authToken=FAKE\n");
+    unit_assert_contains(propose(&scene, JAIL_ACTION_READ, ".npmrc"), "secret");
     assert_false(covers(&scene, JAIL_ACTION_READ, ".npmrc"));
 }
 
