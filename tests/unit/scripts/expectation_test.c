@@ -198,6 +198,7 @@ UNIT_TEST(listing_packages_covers_an_npmrc_only_while_it_holds_no_credential)
     scene_open(&scene);
     unit_write("home/work/project/.npmrc", "save-exact=true\n//registry.test/:_authToken=${NPM_TOKEN}\n");
     assert_string_equal(propose(&scene, JAIL_ACTION_READ, ".npmrc"), EXPECTED_PACKAGES);
+    expected_free(&scene.expected);
     strv_split(&scene.expected.of[EXPECTED_READ], "$project/.npmrc $project/", ' ');
     assert_false(covers(&scene, JAIL_ACTION_READ, ".npmrc"));
     propose(&scene, JAIL_ACTION_READ, "package-lock.json");
@@ -208,8 +209,8 @@ UNIT_TEST(listing_packages_covers_an_npmrc_only_while_it_holds_no_credential)
     assert_false(covers(&scene, JAIL_ACTION_READ, ".npmrc"));
     assert_int_equal(unlink("home/work/project/.npmrc"), 0);
     unit_write("home/work/project/.npmrc", "//registry.test/:_authToken=FAKE\n");
-    unit_assert_contains(propose(&scene, JAIL_ACTION_READ, ".npmrc"), "secret");
     assert_false(covers(&scene, JAIL_ACTION_READ, ".npmrc"));
+    unit_assert_contains(propose(&scene, JAIL_ACTION_READ, ".npmrc"), "secret");
 }
 
 UNIT_TEST(a_list_that_is_not_whole_is_never_all_expected)
