@@ -1,7 +1,7 @@
 # What src/corpus/ embeds, and the corpus that the built-in catalog comes from. See docs/corpus.md.
 #
 #   make catalog    collates corpus/ into catalog/catalog.json
-#   make corpus     measures corpus/packages.txt afresh first; with PACKAGES="NAME...", only those
+#   make corpus     measures corpus/packages.txt afresh first; with PACKAGES="[--missing] NAME[@VERSION]...", only those
 
 $(BUILD)/gen/corpus/%.inc: src/corpus/%
 	@mkdir -p $(@D)
