@@ -57,7 +57,7 @@ measure() {
     # shellcheck disable=SC2016  # the inner shell expands it
     isolated+=(sh -c 'hostname localhost && ip link set lo up && exec "$@"' sh
         env -i "HOME=$work/home" "TMPDIR=$work/tmp" LANG=C.UTF-8 "PATH=${node_bin[$1]}:/usr/local/bin:/usr/bin:/bin"
-        "npm_config_cache=$work/npm" npm_config_offline=true)
+        "npm_config_cache=$work/npm" npm_config_offline=true "npm_config_registry=$(npm config get registry)")
     "$work/stockade" corpus -C "$work/corpus" add --os linux --list "$work/$1.txt"
     seq "${JOBS:-$(nproc)}" | xargs -P 0 -I {} "${isolated[@]}" \
         "$work/stockade" corpus -C "$work/corpus" run --slice 1 --chain --name 'runner{}' "${screen[@]}" 2>&1 |
@@ -88,7 +88,7 @@ for name; do
         { echo "$name is not in corpus/packages.txt" >&2 && exit 2; }
 done
 # Journals name the paths of a run, so all of them lie in the throw-away directory. So does the signing key.
-cp "$binary" "$work/stockade"
+cp "$binary" "$binary-corpus" "$work"
 mapfile -t listed <corpus/packages.txt
 for spec in "${listed[@]}"; do
     (($# == 0)) || [[ " $* " == *" ${spec%@*} "* || " $* " == *" $spec "* ]] || continue
