@@ -38,6 +38,10 @@ base profile, and an entry goes only to the registry's own package of that name.
 	The *integrity* and *scripts* of each measured version. A release with an added or swapped command gets no grant.
 	That is warned of only if it loses a path or a host by it.
 
+*inferred*
+	*true* if its git hooks were inferred from nub's records. They then go only to a direct dependency at a
+	measured version, in any catalog.
+
 *unverified*
 	Says where an entry came from, if no completed run backs it. An object says that of single hosts.
 

@@ -37,7 +37,8 @@ static bool read_paths(const struct arguments *args, const struct subject *subje
         if (str_equal(flag, "write") && unwritable_at(anchors, path))
             return error_input(err, "--write: cannot grant \"%s\": " UNWRITABLE_REASON, text);
         auto_free char *absolute = anchor_expand(anchors, path);
-        if (!absolute && anchors->deps && str_starts(path, anchor_prefix(ANCHOR_DEP)))
+        if (!absolute && anchors->deps && !anchor_whole_scope(path) &&
+            str_starts(path, anchor_prefix(ANCHOR_DEP)))
             return error_input(err, "--%s: %s is not in an installed dependency of %s", flag, text,
                                subject->word);
     }

@@ -2,6 +2,7 @@
 #include "base/str.h"
 #include "cli/corpus/actions.h"
 #include "cli/frame.h"
+#include "cli/output/say.h"
 #include "cli/suggest.h"
 #include "os/dir.h"
 
@@ -19,6 +20,7 @@ static const struct action {
      "slice chain stale name timeout tier signing-key osv-dump no-screen disposable-host local json",
      corpus_run},
     {"reclaim", 1, 1, "os local dry-run", corpus_reclaim},
+    {"reconcile", 0, 0, "local dry-run", corpus_reconcile},
     {"collate", 0, 0, "out format", corpus_collate},
     {"verify", 0, 0, "expect catalog signed json", corpus_verify},
     {"purge", 0, 0, "binary stale-harness os local dry-run json", corpus_purge},
@@ -92,7 +94,13 @@ static int run(const struct arguments *args, struct error *err)
                        read_systems(action, &call, err) && user_dirs_find(&user_dirs, err) &&
                        (!corpus.may_be_new || dir_make_all(dir, 0777, err)) &&
                        corpus_open(&corpus, dir, choose_mode(args, &options), err);
-    return ready ? action->run(&call, err) : -1;
+    if (!ready)
+        return -1;
+    auto_strv struct strv unread = {0};
+    layout_list_strays(corpus.dir, &unread);
+    strv_foreach (sentence, &unread)
+        say(SAY_WARNING, "%s", sentence);
+    return action->run(&call, err);
 }
 
 int main(int argc, char **argv)

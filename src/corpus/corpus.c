@@ -45,8 +45,15 @@ static int take_lock(const char *path, int flags, struct error *err)
 static bool build_changeset(const struct corpus *corpus, corpus_edit *edit, void *context,
                             struct changeset *changeset, struct error *err)
 {
-    return (queue_read(corpus->dir, &changeset->queue, err) || (corpus->may_be_new && err->code == ENOENT)) &&
-           edit(changeset, context, err);
+    if (!queue_read(corpus->dir, &changeset->queue, err) && !(corpus->may_be_new && err->code == ENOENT))
+        return false;
+    changeset_note_queue(changeset);
+    if (!edit(changeset, context, err))
+        return false;
+    /* The queue is written last, so that no row is closed before its record is there. */
+    if (changeset->message)
+        changeset_put_queue(changeset);
+    return true;
 }
 
 /* The pause is random, so that runners whose pushes collided do not collide again. */

@@ -130,7 +130,7 @@ static bool process_row(struct runner *runner, const json_t *row, struct error *
     auto_tempdir struct tempdir scratch = {0};
     if (!scratch_make(&scratch, request->user_dirs, err))
         return false;
-    auto_free char *records = path_join(scratch.path, RESULTS_DIR),
+    auto_free char *records = path_join(scratch.path, layouts[LAYOUT_FIRST].records),
                    *place = result_directory(record_platform(), row);
     auto_free char *directory = path_join(scratch.path, place), *spec = row_spec(row);
     const char *version;
@@ -203,10 +203,10 @@ static bool run_slice(struct runner *runner, struct error *err)
 }
 
 /* Runs as an edit, so that it sees the newest corpus and never half of another runner's change. */
-static bool check_whole(struct changeset *changeset, void *dir, struct error *err)
+static bool check_whole(struct changeset *changeset, void *request, struct error *err)
 {
     (void)changeset;
-    return verify_before_commit(&(struct verify_request){.corpus = dir, .skip_journals = true}, err);
+    return verify_before_commit(request, err);
 }
 
 bool runner_run(const struct runner_request *request, struct runner_tally *tally, struct error *err)
@@ -216,7 +216,10 @@ bool runner_run(const struct runner_request *request, struct runner_tally *tally
     auto_key struct key key = {0};
     if (!measure_choose_host(request->tier, &host, err) ||
         !run_files_key(request->user_dirs, request->signing_key, &key, err) ||
-        !corpus_update(corpus, check_whole, corpus->dir, err))
+        !corpus_update(
+            corpus, check_whole,
+            &(struct verify_request){.corpus = corpus->dir, .skip_journals = true, .notify = request->notify},
+            err))
         return false;
     auto_free char *token = hash_random_hex(6), *public = key_public_text(&key.public);
     auto_free char *run = str_format("%s-%s", request->name ?: "run", token);

@@ -136,7 +136,7 @@ static char *outcome_key(enum grant_os os, const json_t *row_or_record)
  * A row that Stockade's runner closed names its key. Such a row shows when its record was dropped or
  * unsigned.
  */
-static void check_rows(const struct queue *queue, const struct results *results, json_t *problems)
+static void check_rows(json_t *rows, const struct results *results, json_t *problems)
 {
     auto_strset struct strset signed_outcomes = {0};
     results_foreach (result, results) {
@@ -145,7 +145,9 @@ static void check_rows(const struct queue *queue, const struct results *results,
         auto_free char *key = outcome_key(result->os, result->record);
         strset_add(&signed_outcomes, key);
     }
-    queue_foreach (row, queue) {
+    const char *row_key;
+    json_t *row;
+    json_object_foreach (rows, row_key, row) {
         auto_free char *spec = row_spec(row),
                        *key = json_text(row, "verdict") ? outcome_key(row_os(row), row) : NULL;
         if (!queue_is_package_name(json_text(row, "pkg")))
@@ -187,20 +189,19 @@ static bool make_catalog(const char *file, const struct results *results, const 
     return true;
 }
 
-json_t *verify_corpus(const struct verify_request *request, struct error *err)
+static json_t *verify_results(const struct verify_request *request, const struct results *results,
+                              struct error *err)
 {
     auto_queue struct queue queue = {0};
-    auto_results struct results results = {0};
     auto_keyring struct keyring keyring = {0};
     auto_catalog struct catalog catalog = {0};
     auto_json json_t *problems = json_array(), *overrides = overrides_read(request->corpus, err);
-    if (!overrides || !results_read(request->corpus, RESULTS_BRIEF, &results, err) ||
-        (!queue_read(request->corpus, &queue, err) && err->code != ENOENT) ||
+    if (!overrides || (!queue_read(request->corpus, &queue, err) && err->code != ENOENT) ||
         !keyring_read(request->corpus, &keyring, err) ||
-        !make_catalog(request->catalog, &results, overrides, &catalog, problems, err))
+        !make_catalog(request->catalog, results, overrides, &catalog, problems, err))
         return NULL;
     struct tally tally = {0};
-    results_foreach (result, &results) {
+    results_foreach (result, results) {
         check_usable(result, problems);
         if (result->fault)
             continue;
@@ -215,16 +216,27 @@ json_t *verify_corpus(const struct verify_request *request, struct error *err)
     }
     check_capabilities(catalog.root, tally.needed, problems);
     if (request->catalog)
-        check_expected(catalog.root, &results, overrides, problems);
-    if (!request->skip_journals)
-        check_rows(&queue, &results, problems);
+        check_expected(catalog.root, results, overrides, problems);
+    for (enum layout_tree tree = 0; tree < LAYOUT_TREES && !request->skip_journals; tree++)
+        check_rows(queue.files[tree], results, problems);
     if ((uint64_t)tally.findings < request->expect)
         add_problem(problems, "expect", "expected at least %ju results, and the corpus has %lld",
                     (uintmax_t)request->expect, tally.findings);
     return json_pack(
-        "{sI sI sI sI sI sI sO}", "records", (json_int_t)results.count, "findings", tally.findings, "signed",
+        "{sI sI sI sI sI sI sO}", "records", (json_int_t)results->count, "findings", tally.findings, "signed",
         tally.signed_records, "unsigned", tally.unsigned_records, "recovered", tally.recovered, "packages",
         (json_int_t)json_object_size(json_object_get(catalog.root, "packages")), "problems", problems);
+}
+
+json_t *verify_corpus(const struct verify_request *request, struct error *err)
+{
+    auto_results struct results results = {0};
+    if (!results_read(request->corpus, RESULTS_BRIEF, &results, err))
+        return NULL;
+    if (request->notify)
+        strv_foreach (sentence, &results.unread)
+            request->notify(NOTIFY_WARNING, "%s", sentence);
+    return verify_results(request, &results, err);
 }
 
 static bool fail_with_first(const json_t *problems, struct error *err)
@@ -235,7 +247,13 @@ static bool fail_with_first(const json_t *problems, struct error *err)
 
 bool verify_before_commit(const struct verify_request *request, struct error *err)
 {
-    auto_json json_t *report = verify_corpus(request, err);
+    auto_results struct results results = {0};
+    if (!results_read(request->corpus, RESULTS_BRIEF, &results, err))
+        return false;
+    if (request->notify)
+        results_warn_of_copied(&results, request->notify);
+    results_keep_own(&results);
+    auto_json json_t *report = verify_results(request, &results, err);
     return report &&
            (fail_with_first(json_object_get(report, "problems"), err) ||
             error_wrap(err, "nothing is committed to a corpus that fails `stockade corpus verify`"));
@@ -248,7 +266,7 @@ bool verify_record(const struct result *result, const char *directory, const str
     auto_json json_t *problems = json_array();
     auto_catalog struct catalog catalog = {0};
     check_usable(result, problems);
-    make_catalog(NULL, &(struct results){&copy, 1}, NULL, &catalog, problems, err);
+    make_catalog(NULL, &(struct results){.items = &copy, .count = 1}, NULL, &catalog, problems, err);
     check_catalog_meets_need(result, &catalog, problems);
     return fail_with_first(problems, err) &&
            (!keyring_requires_signature(result) || keyring_verify(keyring, directory, err));

@@ -10,7 +10,8 @@ struct verify_request {
     const char *catalog; /* a file to check in place of what the records collate to, or NULL */
     uint64_t expect;     /* the fewest findings that there must be */
     bool skip_journals;
-    bool signed_only; /* nub's unsigned records are problems too */
+    bool signed_only;        /* nub's unsigned records are problems too */
+    notify_function *notify; /* warns of what is not read, or NULL */
 };
 
 /*
@@ -20,7 +21,7 @@ struct verify_request {
 json_t *verify_corpus(const struct verify_request *request, struct error *err);
 /* The "need" problems alone, as an array. */
 json_t *verify_needs(const struct results *results, const json_t *overrides, const struct catalog *catalog);
-/* Fails with the first problem, as a reason not to commit. */
+/* Fails with the first problem, as a reason not to commit. A record that was copied in is never one. */
 bool verify_before_commit(const struct verify_request *request, struct error *err);
 /* The same checks of one record, which lies in `directory`, as if it were the whole corpus. */
 bool verify_record(const struct result *result, const char *directory, const struct keyring *keyring,

@@ -86,7 +86,7 @@ static const char *why_ungrantable(const char *path, bool may_be_absolute)
     auto_free char *closed = str_format("%s%s", path, str_ends(path, "/") ? "" : "/");
     if (strchr(path, '*'))
         return "there are no wildcards, so name the directory";
-    if (rest && anchor == ANCHOR_DEP && !name_length(rest))
+    if (rest && anchor == ANCHOR_DEP && *rest && !name_length(rest))
         return "the name of a dependency must follow $dep/";
     if (str_equal(closed, "$modules/") || str_equal(closed, "$project/node_modules/"))
         return "a script may read the packages of node_modules, and none may write all of it";
@@ -278,6 +278,7 @@ char *anchor_from_user(const struct anchors *anchors, const char *typed, struct 
 unsigned anchor_whole_scope(const char *path)
 {
     const bool whole = str_equal(path, table[ANCHOR_PROJECT].prefix) ||
+                       str_equal(path, table[ANCHOR_DEP].prefix) ||
                        str_equal(path, table[ANCHOR_HOME].prefix) || str_equal(path, "/");
     return whole ? anchor_scope(path) : 0;
 }

@@ -45,7 +45,8 @@ bool anchor_check_in_policy(const char *path, struct error *err);
 bool anchor_covers(const char *outer, const char *path);
 /* The enum scope that the path lies in. */
 unsigned anchor_scope(const char *path);
-/* The same for a bare "$project/", "$home/" or "/", which stands for that whole scope. For any other path, 0.
+/* The same for a bare "$project/", "$dep/", "$home/" or "/", which stands for that whole scope. For any other
+ * path, 0.
  */
 unsigned anchor_whole_scope(const char *path);
 

@@ -120,7 +120,7 @@ static bool check_entry(const char *name, const json_t *entry, const char *place
         return error_input(err, "%s: the key must be a package's name", place);
     auto_free char *inner = shape_place(place, "default"), *ignore_place = shape_place(place, "ignore");
     const json_t *grant = json_object_get(entry, "default"), *ignore = json_object_get(entry, "ignore");
-    if (!shape_keys(entry, "default, versions, ignore, measured, unverified", place, err) ||
+    if (!shape_keys(entry, "default, versions, ignore, measured, unverified, inferred", place, err) ||
         ((grant || !ignore) && !grant_check(grant, GRANT_BY_CATALOG, inner, err)) ||
         (ignore && !expected_check(ignore, ignore_place, err)) ||
         !check_members(entry, "versions", check_band, place, err) ||
@@ -129,6 +129,12 @@ static bool check_entry(const char *name, const json_t *entry, const char *place
         (!json_is_string(json_object_get(entry, "unverified")) &&
          !check_members(entry, "unverified", check_unverified_host, place, err)))
         return false;
+    return shape_optional(entry, "inferred", JSON_TRUE, place, err);
+}
+
+static bool check_content(const char *name, const json_t *entry, const char *place, struct error *err)
+{
+    (void)name;
     return has_content(entry) ||
            error_input(err, "%s: the default grants nothing, and there are no bands. Leave the entry out",
                        place);
@@ -187,8 +193,11 @@ static bool check_root(const json_t *root, struct error *err)
         (json_object_get(root, "networkHosts") || json_object_get(root, "packageGrants")))
         return error_input(err, "this is a v1 catalog, with \"networkHosts\" and \"packageGrants\". "
                                 "Stockade reads v2, which has \"packages\"");
+    /* To nub an empty entry says something: a package with none gets more. */
+    const bool from_nub = json_object_get(root, "provenance") && !json_object_get(root, "version");
     return shape_required(root, "packages", JSON_OBJECT, "", err) &&
            check_members(root, "packages", check_entry, "", err) &&
+           (from_nub || check_members(root, "packages", check_content, "", err)) &&
            check_elements(root, "baseline", check_baseline, err) &&
            check_elements(root, "env", check_variable, err);
 }

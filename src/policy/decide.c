@@ -68,8 +68,8 @@ static const char *narrow(const struct catalog *catalog, const json_t *entry, co
     const json_t *measured = json_object_get(entry, "measured");
     /* An entry of the user's own catalog that names no release applies to every release. */
     const bool unmeasured = !json_object_get(measured, identity->version) && (measured || catalog->built_in);
-    const struct withholding rules = {.sensitive =
-                                          catalog->built_in && !(identity->direct && decision->measured),
+    const bool guarded = catalog->built_in || json_object_get(entry, "inferred");
+    const struct withholding rules = {.sensitive = guarded && !(identity->direct && decision->measured),
                                       .writes = unmeasured && !identity->direct,
                                       .whole_scopes = unmeasured};
     shortfall_withhold(shortfall, rules, &decision->from_catalog);

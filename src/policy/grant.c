@@ -110,11 +110,13 @@ bool grant_has_any_host(const struct grant *grant)
 /* Writes whole scopes as paths, and is false if a scope has no such form. */
 static bool add_as_paths(unsigned scopes, struct strv *paths)
 {
+    if (scopes & SCOPE_DEPS)
+        strv_add(paths, anchor_prefix(ANCHOR_DEP));
     if (scopes & SCOPE_PROJECT)
         strv_add(paths, anchor_prefix(ANCHOR_PROJECT));
     if (scopes & SCOPE_HOME)
         strv_add(paths, anchor_prefix(ANCHOR_HOME));
-    return !(scopes & (SCOPE_DEPS | SCOPE_DISK));
+    return !(scopes & SCOPE_DISK);
 }
 
 static bool add_paths(struct grant *sum, const struct grant *grant)

@@ -185,6 +185,12 @@ const struct sensitive_path *sensitive_find(const char *path, enum sensitivity k
     return NULL;
 }
 
+bool sensitive_is_granted_by(const char *path, bool write)
+{
+    return !anchor_whole_scope(path) &&
+           (sensitive_find(path, SENSITIVE_SECRET) || (write && sensitive_find(path, SENSITIVE_CODE)));
+}
+
 const struct sensitive_path *sensitive_project_secret(const char *name)
 {
     /* Most names are told from all the rows at once. */

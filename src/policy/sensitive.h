@@ -41,6 +41,9 @@ extern const struct sensitive_variable sensitive_variables[];
 
 /* The first row of that kind that an anchored path is, lies below or holds; or NULL. */
 const struct sensitive_path *sensitive_find(const char *path, enum sensitivity kind);
+/* Whether a grant to read, or to write, that anchored path opens a sensitive one. A whole scope opens none.
+ */
+bool sensitive_is_granted_by(const char *path, bool write);
 /* The secret "$project/" row for an entry of that name, or NULL. */
 const struct sensitive_path *sensitive_project_secret(const char *name);
 /* Whether a variable's name looks like a credential's. */

@@ -36,24 +36,21 @@ static bool covers(const struct strv *granted, const char *prefix, const char *p
     return false;
 }
 
-static bool is_sensitive(const char *path, bool write)
-{
-    return sensitive_find(path, SENSITIVE_SECRET) || (write && sensitive_find(path, SENSITIVE_CODE));
-}
-
 static void add_path(struct shortfall *shortfall, const char *path, bool write)
 {
     const struct permit *granted = shortfall->granted;
     const unsigned scopes = granted->write | (write ? 0 : granted->read);
     const unsigned scope = anchor_whole_scope(path);
     if ((scope & scopes) ||
-        (!scope && (anchor_scope(path) & scopes & ~(unsigned)SCOPE_DEPS) && !is_sensitive(path, write)) ||
+        (!scope && (anchor_scope(path) & scopes & ~(unsigned)SCOPE_DEPS) &&
+         !sensitive_is_granted_by(path, write)) ||
         covers(&granted->write_paths, "", path) ||
         covers(&granted->home_caches, anchor_prefix(ANCHOR_HOME), path) ||
         (!write && covers(&granted->read_paths, "", path)))
         return;
     auto_free char *typed = remedy_typed_path(path);
     const char *name = scope == SCOPE_PROJECT ? "the whole project"
+                       : scope == SCOPE_DEPS  ? "its dependencies"
                        : scope == SCOPE_HOME  ? "your whole home"
                                               : typed;
     add(shortfall, write ? &shortfall->writes : &shortfall->reads, name, write ? "--write" : "--read", typed);
@@ -65,7 +62,7 @@ static void withhold_paths(struct shortfall *shortfall, struct withholding what,
     struct strv kept = {0};
     strv_foreach (item, paths) {
         auto_free char *path = *prefix ? str_format("%s%s/", prefix, item) : str_copy(item);
-        if (what.all || (what.sensitive && is_sensitive(path, write)) || (what.writes && write) ||
+        if (what.all || (what.sensitive && sensitive_is_granted_by(path, write)) || (what.writes && write) ||
             (what.whole_scopes && anchor_whole_scope(path)))
             add_path(shortfall, path, write);
         else

@@ -66,7 +66,7 @@ fires() {
     nub_record a 1.0.0 linux-x64 '{"grant": {"paths": {"write": ["\u0024git/hooks/"]}}}'
     run -0 corpus collate --out catalog.json
     lacks "$output" needs
-    nub_record a 1.0.0 linux-arm64 '{"grant": {"write": {"deps": true}}}'
+    nub_record a 1.0.0 linux-arm64 '{"grant": {"write": "disk"}}'
     run -0 corpus collate --out catalog.json
     contains "$output" "a@1.0.0 needs write to \$git/hooks/ on linux"
     contains "$output" overrides.json
@@ -74,11 +74,11 @@ fires() {
 }
 
 @test "each generation of nub's records gives its grant" {
-    nub_record early 1.0.0 linux-x64 '{"state": "write.project + network", "writePaths": []}'
+    nub_record early 1.0.0 linux-x64 '{"state": "write.userHome + network", "writePaths": []}'
     nub_record beside 1.0.0 linux-x64 '{"state": "network", "grant": {"network": true}, "writePaths": [".cache/x"]}'
     nub_record @late/inside 1.0.0 win32-x64 '{"grant": {"writePaths": [".cache/y"], "network": false}}'
     same "$(collated '.packages | map_values(.default)')" \
-        '{"@late/inside":{"writePaths":[".cache/y"]},"beside":{"network":true,"writePaths":[".cache/x"]},"early":{"network":true,"write":{"project":true}}}'
+        '{"@late/inside":{"writePaths":[".cache/y"]},"beside":{"network":true,"writePaths":[".cache/x"]},"early":{"network":true,"write":{"userHome":true}}}'
     run -0 corpus verify
     contains "$output" 'read from their label: 1'
 }
@@ -89,7 +89,7 @@ fires() {
     nub_record b 1.0.0 linux-x64 '{"integrity": "sha512-b", "grant": {}}'
     same "$(collated '.packages | map_values(.measured)')" \
         '{"a":{"1.0.0":{"integrity":"sha512-a","scripts":{"install":"x"}}},"b":{"1.0.0":{"integrity":"sha512-b"}}}'
-    same "$(collated .packages --format nub)" '{"a":{"default":{"network":true,"write":{"project":true}}}}'
+    same "$(collated .packages --format nub)" '{"a":{"default":{"network":true,"write":{"project":true}}},"b":{"default":{},"versions":{"<0.0.0":{}}}}'
 }
 
 @test "an override replaces an entry whole, needs its reason and evidence, and is marked until verified" {
@@ -110,11 +110,12 @@ fires() {
     contains "$output" 'version 2'
 }
 
-@test "collate writes nothing from no result, or past a record that it cannot read" {
+@test "collate writes nothing from no result, or past a record of Stockade's that it cannot read" {
     echo old >catalog.json
     run -1 corpus collate --out catalog.json
     nub_record a 1.0.0 linux-x64 "$NETWORK"
     nub_record b 1.0.0 linux-x64 "$NETWORK"
+    touch records/runs/linux-x64/b/1.0.0/journal.jsonl
     truncate -s 40 records/runs/linux-x64/b/1.0.0/results.json
     run -2 corpus collate --out catalog.json
     contains "$output" linux-x64/b/1.0.0/results.json

@@ -130,7 +130,7 @@ teardown() {
 @test "run refuses bare controls, and a corpus that fails verify" {
     corpus add --os linux withdrawn@1.0.0
     run -4 corpus run --disposable-host
-    nub_record .store 1.0.0 linux-x64 '{"grant": {}}'
+    nub_record .store 1.0.0 linux-x64 '{"recordVersion": 1, "grant": {}}'
     run -1 corpus run
     contains "$output" 'is not a package'
     same "$(row withdrawn .status)" pending

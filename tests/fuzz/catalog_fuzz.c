@@ -12,6 +12,8 @@ static struct state state_on(const struct catalog *catalog, enum grant_os os)
         .name = str_copy("a"), .version = str_copy("1.0.0"), .kind = SOURCE_REGISTRY};
     auto_decision struct decision decision = {0};
     decide(catalog, &(struct policy){0}, &identity, os, &decision);
+    if (grant_has_paths(&decision.from_catalog))
+        grant_fit_scopes(&decision.from_catalog);
     return state_of_grant(&decision.from_catalog);
 }
 

@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         queue_add(&queue, GRANT_LINUX, name, version);
         FUZZ_REQUIRE(queue_find(&queue, GRANT_LINUX, name, version));
     }
-    queue_print(&queue, &printed);
+    queue_print(&queue, LAYOUT_FIRST, &printed);
     FUZZ_REQUIRE(queue_parse("queue", &printed, &again, &err));
     return 0;
 }

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     queue_foreach (row, &queue)
         if (row_is_stale(row, 1800000000, 60))
             row_release(row);
-    queue_print(&queue, &printed);
+    queue_print(&queue, LAYOUT_FIRST, &printed);
     FUZZ_REQUIRE(queue_parse("queue", &printed, &again, &err) && json_equal(queue.rows, again.rows));
     auto_json json_t *coverage = coverage_of(&queue);
     FUZZ_REQUIRE(json_integer_value(json_object_get(json_object_get(coverage, "total"), "rows")) ==

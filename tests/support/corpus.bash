@@ -16,9 +16,10 @@ record_of() {
     echo "records/runs/$PLATFORM/${1//\//+}/${2:-1.0.0}/results.json"
 }
 
-# nub_record NAME VERSION PLATFORM JSON: a MINIMUM as nub writes it, with the JSON merged in.
+# nub_record NAME VERSION PLATFORM JSON: a MINIMUM as nub writes it, with the JSON merged in. It goes
+# into $TREE, or records.
 nub_record() {
-    local dir=records/runs/$3/${1//\//+}/$2
+    local dir=${TREE:-records}/runs/$3/${1//\//+}/$2
     mkdir -p "$dir"
     jq -n --arg pkg "$1" --arg version "$2" --arg platform "$3" --argjson more "$4" \
         '{$pkg, $version, verdict: "MINIMUM", provenance: {$platform}} * $more' >"$dir/results.json"

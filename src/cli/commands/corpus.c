@@ -7,6 +7,7 @@ const struct command command_corpus = {
              "[-C DIR] status [--json]\n"
              "[-C DIR] run [--slice N] [--chain] [--stale MINUTES] [--osv-dump PATH | --no-screen]\n"
              "[-C DIR] reclaim MINUTES [--os OS]\n"
+             "[-C DIR] reconcile [--dry-run]\n"
              "[-C DIR] collate --out FILE [--format stockade|nub]\n"
              "[-C DIR] verify [--expect N] [--catalog FILE] [--signed] [--json]\n"
              "[-C DIR] purge [--binary FILE] [--stale-harness] [--os OS] [--dry-run]\n"

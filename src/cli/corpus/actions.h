@@ -16,6 +16,9 @@ struct corpus_call {
 
 typedef int corpus_action(const struct corpus_call *call, struct error *err);
 
-corpus_action corpus_add, corpus_status, corpus_reclaim, corpus_purge, corpus_salvage; /* queue.c */
-corpus_action corpus_run, corpus_prescreen;                                            /* run.c */
-corpus_action corpus_collate, corpus_verify, corpus_report;                            /* catalog.c */
+notify_function corpus_notify; /* run.c */
+
+corpus_action corpus_add, corpus_status, corpus_reclaim, corpus_reconcile, corpus_purge,
+    corpus_salvage;                                         /* queue.c */
+corpus_action corpus_run, corpus_prescreen;                 /* run.c */
+corpus_action corpus_collate, corpus_verify, corpus_report; /* catalog.c */

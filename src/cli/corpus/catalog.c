@@ -6,10 +6,10 @@
 #include "base/str.h"
 #include "cli/output/say.h"
 #include "corpus/catalog/collate.h"
+#include "corpus/catalog/nub_export.h"
 #include "corpus/catalog/overrides.h"
 #include "corpus/report/report.h"
 #include "corpus/verify.h"
-#include "os/disk_path.h"
 #include "os/file.h"
 #include "policy/catalog.h"
 
@@ -38,16 +38,27 @@ static void warn_of_losses(const struct results *results, const json_t *override
                          " grants each of these, or says \"narrows\": true.");
 }
 
-static json_t *make_catalog(const struct corpus_call *call, struct error *err)
+/* The catalog itself says which records it lacks, for whoever did not see the warnings. */
+static void note_unreadable(const struct results *results, json_t *catalog)
+{
+    auto_strv struct strv dirs = {0};
+    results_foreach (result, results)
+        if (result->fault)
+            strv_add(&dirs, result->dir);
+    if (dirs.count)
+        json_object_set_new(json_object_get(catalog, "provenance"), "unreadable", json_from_strv(&dirs));
+}
+
+static json_t *make_catalog(const struct corpus_call *call, bool for_nub, struct error *err)
 {
     const char *dir = call->corpus->dir;
     auto_results struct results results = {0};
     auto_json json_t *overrides = overrides_read(dir, err);
     if (!overrides || !results_read(dir, RESULTS_BRIEF, &results, err) ||
-        !results_check_usable(&results, err))
+        !results_check_usable(&results, corpus_notify, err))
         return NULL;
     results_foreach (result, &results)
-        if (!queue_is_package_name(result->name))
+        if (!result->fault && !queue_is_package_name(result->name))
             say(SAY_WARNING, "%s is left out: \"%s\" is not a package", result->dir, result->name);
     auto_json json_t *catalog = collate(&results, overrides);
     if (!json_integer_value(json_object_get(json_object_get(catalog, "provenance"), "records")) &&
@@ -58,6 +69,12 @@ static json_t *make_catalog(const struct corpus_call *call, struct error *err)
     if (!catalog_check(catalog, "the collated catalog", err))
         return NULL;
     warn_of_losses(&results, overrides, catalog);
+    note_unreadable(&results, catalog);
+    auto_strv struct strv wider = {0};
+    if (for_nub)
+        nub_export(catalog, &results, overrides, &wider);
+    strv_foreach (sentence, &wider)
+        say(SAY_WARNING, "%s", sentence);
     return TAKE(catalog);
 }
 
@@ -71,11 +88,9 @@ int corpus_collate(const struct corpus_call *call, struct error *err)
     else if (!str_equal(format, "stockade") && !str_equal(format, "nub"))
         error_input(err, "--format takes stockade or nub, not \"%s\"", format);
     else
-        catalog = make_catalog(call, err);
+        catalog = make_catalog(call, str_equal(format, "nub"), err);
     if (!catalog)
         return -1;
-    if (str_equal(format, "nub"))
-        catalog_strip_for_nub(catalog);
     auto_free char *dumped = mem_check(json_dumps(catalog, JSON_INDENT(2)));
     auto_buffer struct buffer text = {0};
     buffer_addf(&text, "%s\n", dumped);
@@ -98,15 +113,15 @@ int corpus_verify(const struct corpus_call *call, struct error *err)
 {
     struct verify_request request = {.corpus = call->corpus->dir,
                                      .catalog = arguments_value(call->args, "catalog"),
-                                     .signed_only = arguments_has(call->args, "signed")};
+                                     .signed_only = arguments_has(call->args, "signed"),
+                                     .notify = corpus_notify};
     auto_json json_t *report = arguments_number(call->args, "expect", 0, UINT32_MAX, &request.expect, err)
                                    ? verify_corpus(&request, err)
                                    : NULL;
     if (!report)
         return -1;
     const json_t *problems = json_object_get(report, "problems"), *problem;
-    auto_free char *queue = path_join(request.corpus, QUEUE_FILE);
-    if (!json_array_size(problems) && !number(report, "records") && !path_exists(queue)) {
+    if (!json_array_size(problems) && !number(report, "records") && !layout_has_queue(request.corpus)) {
         error_input(err, "%s is not a corpus: it has no queue and no record. Name one with -C DIR",
                     request.corpus);
         return -1;
@@ -131,7 +146,7 @@ int corpus_report(const struct corpus_call *call, struct error *err)
     auto_free char *usual = path_join(call->corpus->dir, "report.html");
     const char *out = arguments_value(call->args, "out") ?: usual;
     auto_buffer struct buffer page = {0};
-    if (!report_write(call->corpus->dir, &page, err) || !write_out(out, &page, err))
+    if (!report_write(call->corpus->dir, corpus_notify, &page, err) || !write_out(out, &page, err))
         return -1;
     say(SAY_PLAIN, "Wrote %s", out);
     return 0;

@@ -6,6 +6,7 @@
 #include "corpus/queue/claim.h"
 #include "corpus/queue/coverage.h"
 #include "corpus/queue/package_list.h"
+#include "corpus/queue/reconcile.h"
 #include "corpus/records/purge.h"
 #include "corpus/records/salvage.h"
 #include "measure/measure.h"
@@ -160,6 +161,32 @@ int corpus_reclaim(const struct corpus_call *call, struct error *err)
     return 0;
 }
 
+struct reconciling {
+    const char *corpus;
+    size_t count;
+};
+
+static bool close_rows(struct changeset *changeset, void *context, struct error *err)
+{
+    struct reconciling *reconciling = context;
+    auto_keyring struct keyring keyring = {0};
+    return keyring_read(reconciling->corpus, &keyring, err) &&
+           reconcile_rows(changeset, reconciling->corpus, &keyring, &reconciling->count, err);
+}
+
+int corpus_reconcile(const struct corpus_call *call, struct error *err)
+{
+    struct reconciling reconciling = {.corpus = call->corpus->dir};
+    auto_results struct results results = {0};
+    if (!corpus_update(call->corpus, close_rows, &reconciling, err) ||
+        !results_read(reconciling.corpus, RESULTS_BRIEF, &results, err))
+        return -1;
+    results_warn_of_copied(&results, corpus_notify);
+    say(SAY_PLAIN, "%s %zu row%s.", verb_for_mode(call, "Closed", "Would close"), reconciling.count,
+        reconciling.count == 1 ? "" : "s");
+    return 0;
+}
+
 static bool choose_purge(const struct arguments *args, struct purge *purge, struct hash *binary,
                          struct error *err)
 {
@@ -176,7 +203,7 @@ static bool choose_purge(const struct arguments *args, struct purge *purge, stru
 int corpus_purge(const struct corpus_call *call, struct error *err)
 {
     struct hash binary;
-    struct purge purge = {.os = call->os};
+    struct purge purge = {.os = call->os, .notify = corpus_notify};
     const bool done =
         choose_purge(call->args, &purge, &binary, err) && purge_records(call->corpus, &purge, err);
     auto_json json_t *purged = purge.purged;

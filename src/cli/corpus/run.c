@@ -17,7 +17,7 @@ enum {
     MOST_SECONDS = 24 * 60 * 60,
 };
 
-__attribute__((format(printf, 2, 3))) static void print_notice(enum notify_kind kind, const char *format, ...)
+void corpus_notify(enum notify_kind kind, const char *format, ...)
 {
     static const enum say_style styles[NOTIFY_RECORD + 1] = {
         [NOTIFY_GOOD] = SAY_GOOD, [NOTIFY_WARNING] = SAY_WARNING};
@@ -63,7 +63,7 @@ int corpus_run(const struct corpus_call *call, struct error *err)
         .slice = USUAL_SLICE,
         .stale_minutes = USUAL_STALE_MINUTES,
         .chain = arguments_has(args, "chain"),
-        .notify = print_notice,
+        .notify = corpus_notify,
     };
     if (!read_request(args, &request, &advisories, err) || !runner_run(&request, &tally, err))
         return -1;
@@ -91,8 +91,8 @@ int corpus_prescreen(const struct corpus_call *call, struct error *err)
     if (!advisories_open(&advisories, arguments_value(call->args, "osv-dump"), err))
         return -1;
     if (arguments_has(call->args, "self-test"))
-        return prescreen_self_test(&advisories, print_notice, err) ? 0 : -1;
-    if (!prescreen(call->corpus, &advisories, call->os, call->user_dirs, print_notice, &tally, err))
+        return prescreen_self_test(&advisories, corpus_notify, err) ? 0 : -1;
+    if (!prescreen(call->corpus, &advisories, call->os, call->user_dirs, corpus_notify, &tally, err))
         return -1;
     say(SAY_PLAIN, "Releases screened: %zu. Rows %s: %zu.", tally.screened,
         call->corpus->mode == CORPUS_DRY_RUN ? "that would be refused" : "refused", tally.refused);

@@ -1,6 +1,7 @@
 #include "corpus/catalog/collate.h"
 
 #include "corpus/catalog/expected_denials.h"
+#include "corpus/catalog/inferred_hooks.h"
 #include "corpus/catalog/overrides.h"
 #include "corpus/catalog/version_bands.h"
 #include "corpus/queue/queue.h"
@@ -128,8 +129,10 @@ json_t *collate(const struct results *results, const json_t *overrides)
             add_expected(entry, &package);
             add_measured(entry, &package, replaced);
         }
-        if (entry && !replaced)
+        if (entry && !replaced) {
             add_unverified_hosts(entry, &package);
+            inferred_hooks_mark(entry, &package);
+        }
     }
     json_int_t counted = 0;
     results_foreach (result, results)

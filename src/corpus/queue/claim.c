@@ -1,8 +1,7 @@
 #include "corpus/queue/claim.h"
 
-#include "base/path.h"
 #include "base/str.h"
-#include "corpus/verify.h"
+#include "corpus/queue/reconcile.h"
 #include "measure/measure.h"
 
 size_t claim_reclaim(struct changeset *changeset, enum grant_os os, uint64_t minutes)
@@ -29,25 +28,6 @@ static bool can_retake(struct claim *claim, const json_t *row, const char *verdi
     return claim->online;
 }
 
-/* Closes the row if the corpus has a valid record for it that is not worth measuring again. */
-static bool close_from_existing_record(struct claim *claim, json_t *row, const struct keyring *keyring)
-{
-    auto_free char *place = result_directory(record_platform(), row),
-                   *directory = path_join(claim->corpus->dir, place);
-    auto_result struct result result = {0};
-    struct error ignored; /* a record that fails its checks is measured again */
-    result_read(claim->corpus->dir, place, &result);
-    if (!result_is_finding(&result) || result.os != claim->os ||
-        !str_equal(result.name, json_text(row, "pkg")) ||
-        !str_equal(result.version, json_text(row, "version")) ||
-        !verify_record(&result, directory, keyring, &ignored) ||
-        can_retake(claim, row, json_text(result.record, "verdict")))
-        return false;
-    row_close(row, result.record);
-    json_object_set_new(row, "reconciled", json_true());
-    return true;
-}
-
 static void take(struct claim *claim, json_t *row)
 {
     row_claim(row, claim->run);
@@ -63,22 +43,18 @@ bool claim_take(struct changeset *changeset, void *context, struct error *err)
     const bool known = strv_has(&keyring.keys, claim->key);
     strv_add(&keyring.keys, claim->key);
     json_array_clear(claim->rows);
-    claim->resumed = 0;
     claim->reclaimed = claim_reclaim(changeset, claim->os, claim->stale_minutes);
+    if (!reconcile_rows(changeset, claim->corpus->dir, &keyring, &claim->resumed, err))
+        return false;
     /* Every row has its first try before any has another. */
     for (int again = 0; again < 2; again++) {
         queue_foreach (row, &changeset->queue) {
             if (row_os(row) != claim->os || json_array_size(claim->rows) == claim->slice)
                 continue;
-            if (row_status(row) == ROW_PENDING && (row_attempts(row) > 0) == again) {
-                if (close_from_existing_record(claim, row, &keyring))
-                    changeset_set_message(changeset, "Close %zu rows that have records", ++claim->resumed);
-                else
-                    take(claim, row);
-            } else if (again && row_status(row) == ROW_DONE &&
-                       can_retake(claim, row, json_text(row, "verdict"))) {
+            if (row_status(row) == ROW_PENDING ? (row_attempts(row) > 0) == again
+                                               : again && row_status(row) == ROW_DONE &&
+                                                     can_retake(claim, row, json_text(row, "verdict")))
                 take(claim, row);
-            }
         }
     }
     if (json_array_size(claim->rows))

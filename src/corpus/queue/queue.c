@@ -4,8 +4,10 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "base/strset.h"
+#include "corpus/records/lenient_json.h"
 #include "measure/record.h"
 #include "os/clock.h"
+#include "os/disk_path.h"
 #include "os/json_file.h"
 #include "tree/spec.h"
 
@@ -93,11 +95,11 @@ static void seen_rows_free(struct seen_rows *seen)
 static bool take_row(const struct queue_visitor *visitor, const char *text, size_t length, size_t line,
                      struct seen_rows *seen, struct error *err)
 {
-    json_error_t cause;
-    auto_json json_t *row = json_loadb(text, length, JSON_REJECT_DUPLICATES, &cause);
+    struct error cause;
+    auto_json json_t *row = lenient_json_parse("row", text, length, 0, &cause);
     if (!row)
         return error_input(err, "the row is torn or is not JSON (%s). Mend the line, or remove it",
-                           cause.text);
+                           strchr(cause.text, ' ') + 1);
     const char *fault = fault_of(row);
     if (fault)
         return error_input(err, "%s", fault);
@@ -127,17 +129,11 @@ static bool scan(const char *name, const struct buffer *bytes, const struct queu
     return true;
 }
 
-bool queue_scan(const char *dir, const struct queue_visitor *visitor, struct error *err)
+static bool scan_file(const char *path, const struct queue_visitor *visitor, struct error *err)
 {
-    auto_free char *path = path_join(dir, QUEUE_FILE);
     auto_buffer struct buffer bytes = {0};
-    if (file_read(AT_FDCWD, path, JSON_MOST_BYTES, &bytes, err))
-        return scan(path, &bytes, visitor, err);
-    if (err->code != ENOENT)
-        return error_as(err, ERROR_INPUT);
-    error_input(err, "there is no %s. To start one: stockade corpus add --os linux NAME@VERSION", path);
-    err->code = ENOENT;
-    return false;
+    return file_read(AT_FDCWD, path, JSON_MOST_BYTES, &bytes, err) ? scan(path, &bytes, visitor, err)
+                                                                   : error_as(err, ERROR_INPUT);
 }
 
 static void keep_row(void *rows, const char *key, json_t *row)
@@ -145,16 +141,61 @@ static void keep_row(void *rows, const char *key, json_t *row)
     json_object_set_nocheck(rows, key, row);
 }
 
-bool queue_parse(const char *name, const struct buffer *bytes, struct queue *queue, struct error *err)
+/* A refusal for malware stands, whichever file has it. */
+static void choose_rows(struct queue *queue)
 {
     queue->rows = json_object();
-    return scan(name, bytes, &(struct queue_visitor){keep_row, queue->rows}, err);
+    for (enum layout_tree tree = 0; tree < LAYOUT_TREES; tree++) {
+        const char *key;
+        json_t *row;
+        json_object_foreach (queue->files[tree], key, row)
+            if (row_status(json_object_get(queue->rows, key)) != ROW_REFUSED)
+                keep_row(queue->rows, key, row);
+    }
+}
+
+bool queue_parse(const char *name, const struct buffer *bytes, struct queue *queue, struct error *err)
+{
+    queue->files[LAYOUT_FIRST] = json_object();
+    const bool parsed = scan(name, bytes, &(struct queue_visitor){keep_row, queue->files[LAYOUT_FIRST]}, err);
+    choose_rows(queue);
+    return parsed;
 }
 
 bool queue_read(const char *dir, struct queue *queue, struct error *err)
 {
-    queue->rows = json_object();
-    return queue_scan(dir, &(struct queue_visitor){keep_row, queue->rows}, err);
+    if (!layout_has_queue(dir)) {
+        error_input(err, "there is no %s/%s. To start one: stockade corpus add --os linux NAME@VERSION", dir,
+                    layouts[LAYOUT_FIRST].queue);
+        err->code = ENOENT;
+        return false;
+    }
+    for (enum layout_tree tree = 0; tree < LAYOUT_TREES; tree++) {
+        auto_free char *path = path_join(dir, layouts[tree].queue);
+        if (!path_exists(path))
+            continue;
+        queue->files[tree] = json_object();
+        if (!scan_file(path, &(struct queue_visitor){keep_row, queue->files[tree]}, err))
+            return false;
+    }
+    choose_rows(queue);
+    return true;
+}
+
+bool queue_scan(const char *dir, const struct queue_visitor *visitor, struct error *err)
+{
+    auto_free char *first = path_join(dir, layouts[LAYOUT_FIRST].queue),
+                   *v2 = path_join(dir, layouts[LAYOUT_V2].queue);
+    if (path_exists(first) != path_exists(v2))
+        return scan_file(path_exists(first) ? first : v2, visitor, err);
+    auto_queue struct queue queue = {0};
+    if (!queue_read(dir, &queue, err))
+        return false;
+    const char *key;
+    json_t *row;
+    json_object_foreach (queue.rows, key, row)
+        visitor->visit(visitor->context, key, row);
+    return true;
 }
 
 static int add_bytes(const char *bytes, size_t length, void *text)
@@ -163,9 +204,11 @@ static int add_bytes(const char *bytes, size_t length, void *text)
     return 0;
 }
 
-void queue_print(const struct queue *queue, struct buffer *text)
+void queue_print(const struct queue *queue, enum layout_tree tree, struct buffer *text)
 {
-    queue_foreach (row, queue) {
+    const char *key;
+    json_t *row;
+    json_object_foreach (queue->files[tree], key, row) {
         json_dump_callback(row, add_bytes, text, JSON_COMPACT);
         buffer_adds(text, "\n");
     }
@@ -173,8 +216,10 @@ void queue_print(const struct queue *queue, struct buffer *text)
 
 void queue_free(struct queue *queue)
 {
+    for (enum layout_tree tree = 0; tree < LAYOUT_TREES; tree++)
+        json_decref(queue->files[tree]);
     json_decref(queue->rows);
-    queue->rows = NULL;
+    *queue = (struct queue){0};
 }
 
 json_t *queue_find(const struct queue *queue, enum grant_os os, const char *name, const char *version)
@@ -183,15 +228,26 @@ json_t *queue_find(const struct queue *queue, enum grant_os os, const char *name
     return json_object_get(queue->rows, key);
 }
 
+json_t *queue_find_in(const struct queue *queue, enum layout_tree tree, enum grant_os os, const char *name,
+                      const char *version)
+{
+    auto_free char *key = row_key(os, name, version);
+    return json_object_get(queue->files[tree], key);
+}
+
 bool queue_add(struct queue *queue, enum grant_os os, const char *name, const char *version)
 {
     if (queue_find(queue, os, name, version))
         return false;
     auto_free char *key = row_key(os, name, version);
+    const enum layout_tree tree =
+        queue->files[LAYOUT_V2] && !queue->files[LAYOUT_FIRST] ? LAYOUT_V2 : LAYOUT_FIRST;
+    auto_json json_t *row = json_pack("{ss ss ss ss}", "pkg", name, "version", version, "os",
+                                      grant_os_name(os), "status", statuses[ROW_PENDING]);
     queue->rows = queue->rows ?: json_object();
-    json_object_set_new(queue->rows, key,
-                        json_pack("{ss ss ss ss}", "pkg", name, "version", version, "os", grant_os_name(os),
-                                  "status", statuses[ROW_PENDING]));
+    queue->files[tree] = queue->files[tree] ?: json_object();
+    keep_row(queue->rows, key, row);
+    keep_row(queue->files[tree], key, row);
     return true;
 }
 

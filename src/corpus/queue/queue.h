@@ -1,13 +1,12 @@
-/* queue.ndjson: a row for each package, version and system. docs/corpus.md describes the format. */
+/* The queue: a row for each package, version and system. docs/corpus.md describes the format. */
 #pragma once
 
 #include "base/json.h"
+#include "corpus/storage/layout.h"
 #include "policy/grant.h"
 
 #include <stdint.h>
 #include <time.h>
-
-#define QUEUE_FILE "queue.ndjson"
 
 enum {
     QUEUE_MOST_ATTEMPTS = 3,
@@ -24,7 +23,8 @@ enum row_status {
 
 /* {0} is an empty queue. A row is its JSON object, so fields that we do not know are kept. */
 struct queue {
-    json_t *rows; /* by "OS NAME@VERSION", in the file's order */
+    json_t *files[LAYOUT_TREES]; /* each file's rows by "OS NAME@VERSION", in its order. NULL for no file */
+    json_t *rows; /* those that count. Of two, that is the v2 file's, unless the other is refused */
 };
 
 #define auto_queue AUTO(queue_free)
@@ -37,19 +37,22 @@ struct queue {
 
 /* A torn, unfit or repeated row is ERROR_INPUT, as "NAME:LINE: cause". */
 bool queue_parse(const char *name, const struct buffer *bytes, struct queue *queue, struct error *err);
-/* Reads DIR/queue.ndjson. err->code is ENOENT if there is none. */
+/* Reads the queue of each tree. err->code is ENOENT if neither has one. */
 bool queue_read(const char *dir, struct queue *queue, struct error *err);
-void queue_print(const struct queue *queue, struct buffer *text);
+void queue_print(const struct queue *queue, enum layout_tree tree, struct buffer *text);
 void queue_free(struct queue *queue);
 
 json_t *queue_find(const struct queue *queue, enum grant_os os, const char *name, const char *version);
-/* Checks the file as queue_read does, and shows each row to `visit` without keeping it. */
+/* The row in one file, whether or not it is the one that counts. */
+json_t *queue_find_in(const struct queue *queue, enum layout_tree tree, enum grant_os os, const char *name,
+                      const char *version);
+/* Checks the files as queue_read does, and shows each row that counts to `visit`, keeping few. */
 struct queue_visitor {
     void (*visit)(void *context, const char *key, json_t *row);
     void *context;
 };
 bool queue_scan(const char *dir, const struct queue_visitor *visitor, struct error *err);
-/* Adds a pending row. False if there is one for these already. */
+/* Adds a pending row to the first file that there is. False if there is one for these already. */
 bool queue_add(struct queue *queue, enum grant_os os, const char *name, const char *version);
 /* Whether the name can be a registry's package, and is not a manager's own directory such as ".store". */
 bool queue_is_package_name(const char *name);

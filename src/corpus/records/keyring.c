@@ -22,7 +22,7 @@ bool keyring_read(const char *corpus, struct keyring *keyring, struct error *err
     strv_foreach (name, &names) {
         auto_free char *path = path_join(dir, name);
         struct public_key key;
-        if (!str_ends(name, ".pub"))
+        if (!str_ends(name, ".pub") || layout_is_litter(name))
             continue;
         if (!key_read_public(path, &key, err))
             return false;
@@ -43,11 +43,7 @@ char *keyring_key_path(const char *key)
 
 bool keyring_requires_signature(const struct result *result)
 {
-    const json_t *record = result->record;
-    return json_object_get(record, "journal") ||
-           (result_is_finding(result) &&
-            (json_object_get(record, "recordVersion") ||
-             json_object_get(json_object_get(record, "provenance"), "stockade")));
+    return json_object_get(result->record, "journal") || (result_is_finding(result) && result->own);
 }
 
 /*

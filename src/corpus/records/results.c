@@ -3,9 +3,12 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
-#include "os/dir.h"
-#include "os/file.h"
+#include "corpus/records/lenient_json.h"
+#include "corpus/storage/layout.h"
+#include "os/disk_path.h"
+#include "os/json_file.h"
 #include "os/system.h"
+#include "policy/anchor.h"
 #include "policy/state.h"
 
 #include <pthread.h>
@@ -13,9 +16,7 @@
 #include <string.h>
 
 enum {
-    RECORD_DEPTH = 3, /* PLATFORM/NAME/VERSION */
-    MOST_DEPTH = 6,
-    MOST_THREADS = 16,
+    MOST_THREADS = 16
 };
 
 static enum grant_os os_of_platform(const char *platform)
@@ -92,6 +93,36 @@ static bool read_need(struct result *result, struct error *err)
     return true;
 }
 
+/* nub's older records list what the script could not write without its grant. */
+static bool shows_no_hook(const json_t *record)
+{
+    auto_strv struct strv blocked = {0};
+    json_to_strv(json_object_get(record, "pathsBlockedWithoutGrant"), &blocked);
+    strv_foreach (path, &blocked)
+        if (strstr(path, ".git/") || strstr(path, ".git\\"))
+            return false;
+    return blocked.count && (double)blocked.count ==
+                                json_number_value(json_object_get(record, "pathsBlockedWithoutGrantCount"));
+}
+
+/* nub's write.project includes the git hooks, which a whole scope of Stockade's leaves out. */
+static void infer_hooks(struct result *result)
+{
+    struct grant *need = &result->need;
+    if (result->own || !grant_has_whole_scope(need) || !(need->write & SCOPE_PROJECT) ||
+        shows_no_hook(result->record))
+        return;
+    auto_grant struct grant hooks = {0};
+    strv_addf(&hooks.write_paths, "%shooks/", anchor_prefix(ANCHOR_GIT));
+    grant_unite(need, &hooks);
+}
+
+static bool is_made_by_stockade(const json_t *record)
+{
+    return json_object_get(record, "journal") || json_object_get(record, "recordVersion") ||
+           json_object_get(json_object_get(record, "provenance"), "stockade");
+}
+
 static bool interpret(struct result *result, struct error *err)
 {
     result->name = json_text(result->record, "pkg");
@@ -106,26 +137,42 @@ static bool interpret(struct result *result, struct error *err)
     if (result->os == GRANT_OS_COUNT)
         return error_input(err, ".provenance.platform: must be linux-ARCH, darwin-ARCH or win32-ARCH");
     const json_t *ignore = json_object_get(result->record, "ignore");
-    return (!ignore || expected_check(ignore, ".ignore", err)) && read_need(result, err);
+    if ((ignore && !expected_check(ignore, ".ignore", err)) || !read_need(result, err))
+        return false;
+    infer_hooks(result);
+    return true;
 }
 
 void result_of_record(json_t *record, const char *dir, struct result *result)
 {
     struct error err;
-    *result = (struct result){.dir = str_copy(dir), .record = record};
+    *result = (struct result){.dir = str_copy(dir), .own = is_made_by_stockade(record), .record = record};
     if (!interpret(result, &err))
         result->fault = str_format("%s/" RECORD_FILE ": %s", dir, err.text);
+}
+
+/* Its integers become reals, so that none is too large. */
+static json_t *read_copied(const char *path, struct error *err)
+{
+    auto_buffer struct buffer bytes = {0};
+    return file_read(AT_FDCWD, path, JSON_MOST_BYTES, &bytes, err)
+               ? lenient_json_parse(path, buffer_text(&bytes), bytes.length, JSON_DECODE_INT_AS_REAL, err)
+               : NULL;
 }
 
 void result_read(const char *corpus, const char *dir, struct result *result)
 {
     struct error err;
-    auto_free char *path = str_format("%s/%s/" RECORD_FILE, corpus, dir);
-    json_t *record = record_read(path, &err);
+    auto_free char *path = str_format("%s/%s/" RECORD_FILE, corpus, dir),
+                   *journal = str_format("%s/%s/" RECORD_JOURNAL, corpus, dir);
+    const bool has_journal = path_exists(journal);
+    auto_json json_t *copied = has_journal ? NULL : read_copied(path, &err);
+    const bool own = has_journal || is_made_by_stockade(copied);
+    json_t *record = own ? record_read(path, &err) : TAKE(copied);
     if (record)
         result_of_record(record, dir, result);
     else
-        *result = (struct result){.dir = str_copy(dir), .fault = str_copy(err.text)};
+        *result = (struct result){.dir = str_copy(dir), .fault = str_copy(err.text), .own = own};
 }
 
 void result_free(struct result *result)
@@ -142,51 +189,32 @@ bool result_is_finding(const struct result *result)
     return !result->fault && !str_starts(json_text(result->record, "verdict"), "HARNESS-");
 }
 
-bool result_is_at_depth(const struct result *result)
+char *result_release(const json_t *row)
 {
-    int depth = 0;
-    for (const char *at = str_after(result->dir, RESULTS_DIR "/runs") ?: ""; *at; at++)
-        depth += *at == '/';
-    return depth >= RECORD_DEPTH;
+    auto_free char *name = str_copy(json_text(row, "pkg"));
+    for (char *slash; (slash = strchr(name, '/'));)
+        *slash = '+';
+    return path_join(name, json_text(row, "version"));
 }
 
 char *result_directory(const char *platform, const json_t *row)
 {
-    return record_directory(RESULTS_DIR, platform, json_text(row, "pkg"), json_text(row, "version"));
+    return record_directory(layouts[LAYOUT_FIRST].records, platform, json_text(row, "pkg"),
+                            json_text(row, "version"));
 }
 
 static void keep_brief_fields(struct result *result)
 {
-    static const char *const kept[] = {"pkg",           "version", "verdict",    "integrity",
-                                       "scripts",       "journal", "provenance", "state",
-                                       "recordVersion", "screen",  "hosts",      "ignore"};
+    static const char *const kept[] = {
+        "pkg",     "version",    "verdict",  "integrity",       "scripts",
+        "journal", "provenance", "state",    "recordVersion",   "screen",
+        "hosts",   "ignore",     "standIns", "unverifiedHosts", "maliciousAdvisories"};
     const char *key;
     json_t *value;
     void *next;
     json_object_foreach_safe (result->record, next, key, value)
         if (!str_among(key, kept, COUNT_OF(kept)))
             json_object_del(result->record, key);
-}
-
-static bool list_records(int corpus, const char *dir, int depth, struct strv *dirs, struct error *err)
-{
-    struct stat status;
-    auto_free char *file = path_join(dir, RECORD_FILE);
-    if (depth >= RECORD_DEPTH && fstatat(corpus, file, &status, AT_SYMLINK_NOFOLLOW) == 0) {
-        strv_add(dirs, dir);
-        return true;
-    }
-    auto_strv struct strv names = {0};
-    if (!dir_list(corpus, dir, &names, err))
-        return err->code == ENOENT || err->code == ENOTDIR;
-    strv_foreach (name, &names) {
-        auto_free char *inner = path_join(dir, name);
-        if (depth < RECORD_DEPTH && str_equal(name, RECORD_FILE))
-            strv_add(dirs, dir);
-        else if (depth < MOST_DEPTH && !list_records(corpus, inner, depth + 1, dirs, err))
-            return false;
-    }
-    return true;
 }
 
 struct loader {
@@ -227,35 +255,70 @@ static int by_name(const void *a, const void *b)
     const struct result *left = a, *right = b;
     if (left->fault || right->fault)
         return !right->fault - !left->fault ?: strcmp(left->dir, right->dir);
-    return strcmp(left->name, right->name) ?: strcmp(left->dir, right->dir);
+    return strcmp(left->name, right->name) ?: right->own - left->own ?: strcmp(left->dir, right->dir);
+}
+
+static bool is_of_release(const char *dir, const struct strset *releases)
+{
+    auto_free char *parent = path_parent(dir), *release = path_join(path_name(parent), path_name(dir));
+    return strset_has(releases, release);
 }
 
 bool results_read(const char *corpus, enum results_detail detail, struct results *results, struct error *err)
 {
-    auto_fd int root = open(corpus, OPEN_HANDLE | O_DIRECTORY | O_CLOEXEC);
-    if (root < 0)
-        return error_of(err, ERROR_INPUT, errno, "%s", corpus);
-    auto_strv struct strv dirs = {0};
-    if (!list_records(root, RESULTS_DIR "/runs", 0, &dirs, err))
-        return error_wrap(err, "%s", corpus);
-    *results = (struct results){mem_alloc(dirs.count + 1, sizeof *results->items), dirs.count};
+    return results_read_except(corpus, detail, &(struct strset){0}, results, err);
+}
+
+bool results_read_except(const char *corpus, enum results_detail detail, const struct strset *releases,
+                         struct results *results, struct error *err)
+{
+    auto_strv struct strv all = {0}, unread = {0}, dirs = {0};
+    if (!layout_list_records(corpus, &all, &unread, err))
+        return false;
+    strv_foreach (dir, &all)
+        if (!is_of_release(dir, releases))
+            strv_add(&dirs, dir);
+    *results = (struct results){mem_alloc(dirs.count + 1, sizeof *results->items), dirs.count, unread};
+    unread = (struct strv){0};
     read_all(&(struct loader){.corpus = corpus, .dirs = &dirs, .detail = detail, .items = results->items});
     qsort(results->items, results->count, sizeof *results->items, by_name);
     return true;
 }
 
-bool results_check_usable(const struct results *results, struct error *err)
+void results_warn_of_copied(const struct results *results, notify_function *notify)
+{
+    strv_foreach (sentence, &results->unread)
+        notify(NOTIFY_WARNING, "%s", sentence);
+    results_foreach (result, results)
+        if (result->fault && !result->own)
+            notify(NOTIFY_WARNING, "A record is left out, with whatever need it measured: %s", result->fault);
+}
+
+bool results_check_usable(const struct results *results, notify_function *notify, struct error *err)
 {
     results_foreach (result, results)
-        if (result->fault)
+        if (result->fault && result->own)
             return error_input(err, "%s\n`stockade corpus verify` lists every record that cannot be used.",
                                result->fault);
+    results_warn_of_copied(results, notify);
     return true;
+}
+
+void results_keep_own(struct results *results)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < results->count; i++) {
+        if (results->items[i].own)
+            results->items[kept++] = results->items[i];
+        else
+            result_free(&results->items[i]);
+    }
+    results->count = kept;
 }
 
 struct results results_of_package(const struct results *results, size_t first)
 {
-    struct results group = {results->items + first, 0};
+    struct results group = {.items = results->items + first};
     while (first + group.count < results->count && !group.items[group.count].fault &&
            str_equal(group.items[group.count].name, group.items->name))
         group.count++;
@@ -267,5 +330,6 @@ void results_free(struct results *results)
     for (size_t i = 0; i < results->count; i++)
         result_free(&results->items[i]);
     free(results->items);
+    strv_free(&results->unread);
     *results = (struct results){0};
 }

@@ -1,11 +1,11 @@
 /* The records of a corpus, ours and nub's, reduced to what the corpus asks of them. */
 #pragma once
 
+#include "base/strset.h"
+#include "corpus/notify.h"
 #include "measure/record.h"
 #include "policy/expected.h"
 #include "policy/grant.h"
-
-#define RESULTS_DIR "records"
 
 /* Where a MINIMUM's need was found. */
 enum need_source {
@@ -18,6 +18,7 @@ enum need_source {
 struct result {
     char *dir;   /* relative to the corpus */
     char *fault; /* if it cannot be used: why, with its path. `record` may then be NULL */
+    bool own;    /* Stockade made it. Any other was copied in */
     json_t *record;
     const char *name, *version; /* the record's */
     enum verdict verdict;       /* VERDICT_COUNT for one that only nub knows */
@@ -26,10 +27,11 @@ struct result {
     enum need_source source;
 };
 
-/* Those with a fault last; the rest by name, then by directory. */
+/* Those with a fault last; the rest by name, then Stockade's before those copied in, then by directory. */
 struct results {
     struct result *items;
     size_t count;
+    struct strv unread; /* a sentence for each thing that looks like a record, and is not read */
 };
 
 enum results_detail {
@@ -51,17 +53,22 @@ void result_read(const char *corpus, const char *dir, struct result *result);
 void result_free(struct result *result);
 /* Whether the record says something about the package. A HARNESS-* record does not. */
 bool result_is_finding(const struct result *result);
-/* Whether the record lies as deep as PLATFORM/NAME/VERSION, and so has a directory to itself. */
-bool result_is_at_depth(const struct result *result);
-/* Where a record of that platform belongs, relative to the corpus. The caller frees. */
+/* NAME/VERSION, as the directory of a record for that row ends. The caller frees. */
+char *result_release(const json_t *row) __attribute__((returns_nonnull));
+/* Where Stockade puts its record of that platform, relative to the corpus. The caller frees. */
 char *result_directory(const char *platform, const json_t *row) __attribute__((returns_nonnull));
 
-/*
- * Reads every results.json below CORPUS/records/runs, on all processors. Fails only if it cannot list them.
- */
+/* Reads the records of both trees, on all processors. Fails only if it cannot open the corpus. */
 bool results_read(const char *corpus, enum results_detail detail, struct results *results, struct error *err);
-/* Fails, as ERROR_INPUT, with the first fault. */
-bool results_check_usable(const struct results *results, struct error *err);
+/* The same, less those in the directory of one of these releases: see result_release. */
+bool results_read_except(const char *corpus, enum results_detail detail, const struct strset *releases,
+                         struct results *results, struct error *err);
+/* Fails, as ERROR_INPUT, with the first fault of a record of Stockade's. Warns of each fault of any other. */
+bool results_check_usable(const struct results *results, notify_function *notify, struct error *err);
+/* The warnings alone, and those of `unread`. */
+void results_warn_of_copied(const struct results *results, notify_function *notify);
+/* Drops the records that were copied in. */
+void results_keep_own(struct results *results);
 /* The consecutive usable results of one package, from the index `first`. The list owns nothing. */
 struct results results_of_package(const struct results *results, size_t first);
 void results_free(struct results *results);

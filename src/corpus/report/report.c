@@ -105,13 +105,21 @@ static void add_verdicts(struct buffer *page, const struct verdict_counts *verdi
     html_add(page, "</dl>%s</section>\n", names.count ? "" : "Nothing has been measured yet.");
 }
 
-bool report_write(const char *corpus, struct buffer *page, struct error *err)
+static void add_unreadable(struct buffer *page, const struct results *results)
+{
+    results_foreach (result, results)
+        if (result->fault)
+            html_add(page, "<p><span class=\"failed\">left out</span> %s/" RECORD_FILE " cannot be read\n",
+                     result->dir);
+}
+
+bool report_write(const char *corpus, notify_function *notify, struct buffer *page, struct error *err)
 {
     auto_queue struct queue queue = {0};
     auto_results struct results results = {0};
     auto_json json_t *overrides = overrides_read(corpus, err);
     if (!overrides || !results_read(corpus, RESULTS_WHOLE, &results, err) ||
-        !results_check_usable(&results, err) ||
+        !results_check_usable(&results, notify, err) ||
         (!queue_read(corpus, &queue, err) && !(err->code == ENOENT && results.count)))
         return false;
     auto_json json_t *coverage = coverage_of(&queue), *catalog = collate(&results, overrides);
@@ -128,8 +136,10 @@ bool report_write(const char *corpus, struct buffer *page, struct error *err)
              (json_int_t)json_object_size(overrides));
     add_coverage(page, coverage);
     add_verdicts(page, &verdicts);
+    buffer_adds(page, "</div>\n");
+    add_unreadable(page, &results);
     buffer_adds(page,
-                "</div>\n<h2>Packages</h2>\n<p class=\"tools\"><input id=\"search\" type=\"search\" "
+                "<h2>Packages</h2>\n<p class=\"tools\"><input id=\"search\" type=\"search\" "
                 "aria-label=\"Search the packages\" placeholder=\"Search by name, verdict, path or host\"> "
                 "<output id=\"shown\"></output>\n");
     buffer_add(page, buffer_text(&table), table.length);

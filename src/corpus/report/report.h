@@ -3,5 +3,6 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "corpus/notify.h"
 
-bool report_write(const char *corpus, struct buffer *page, struct error *err);
+bool report_write(const char *corpus, notify_function *notify, struct buffer *page, struct error *err);

@@ -77,9 +77,9 @@ static void add_cells(struct buffer *page, const json_t *cells)
     json_array_foreach (cells, index, cell) {
         const bool passed = json_is_true(json_object_get(cell, "pass"));
         const char *log = json_text(cell, "log") ?: "", *state = json_text(cell, "state");
-        html_add(page, "<li><b class=\"%s\">%s</b> %s%s%s, exit %lld. %s", passed ? "done" : "failed",
+        html_add(page, "<li><b class=\"%s\">%s</b> %s%s%s, exit %.0f. %s", passed ? "done" : "failed",
                  passed ? "pass" : "fail", json_text(cell, "role"), state ? " " : "", state,
-                 json_integer_value(json_object_get(cell, "rc")), json_text(cell, "why"));
+                 json_number_value(json_object_get(cell, "rc")), json_text(cell, "why"));
         if (*log)
             html_add(page, "<pre>%s</pre>",
                      log + (strlen(log) > MOST_LOG_BYTES ? strlen(log) - MOST_LOG_BYTES : 0));
@@ -199,8 +199,9 @@ void report_table(const struct report_sources *sources, struct buffer *page, str
 {
     struct table table = {.sources = sources, .verdicts = verdicts};
     results_foreach (result, sources->results)
-        add_line(&table, &(struct line){result->name, result->version, result->os,
-                                        json_text(result->record, "verdict"), result, NULL});
+        if (!result->fault)
+            add_line(&table, &(struct line){result->name, result->version, result->os,
+                                            json_text(result->record, "verdict"), result, NULL});
     queue_foreach (row, sources->queue)
         add_line(&table, &(struct line){json_text(row, "pkg"), json_text(row, "version"), row_os(row),
                                         verdict_of_row(row), NULL, row});

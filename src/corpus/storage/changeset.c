@@ -10,6 +10,8 @@
 void changeset_free(struct changeset *changeset)
 {
     queue_free(&changeset->queue);
+    for (enum layout_tree tree = 0; tree < LAYOUT_TREES; tree++)
+        buffer_free(&changeset->queue_before[tree]);
     for (size_t i = 0; i < changeset->files.list.count; i++)
         buffer_free(&changeset->contents[i]);
     free(changeset->contents);
@@ -36,6 +38,22 @@ static void put_file(struct changeset *changeset, const char *path, const struct
     struct buffer *copy = &changeset->contents[strset_find(&changeset->files, path)];
     buffer_free(copy);
     buffer_add(copy, buffer_text(content), content->length);
+}
+
+void changeset_note_queue(struct changeset *changeset)
+{
+    for (enum layout_tree tree = 0; tree < LAYOUT_TREES; tree++)
+        queue_print(&changeset->queue, tree, &changeset->queue_before[tree]);
+}
+
+void changeset_put_queue(struct changeset *changeset)
+{
+    for (enum layout_tree tree = 0; tree < LAYOUT_TREES; tree++) {
+        auto_buffer struct buffer text = {0};
+        queue_print(&changeset->queue, tree, &text);
+        if (!str_equal(buffer_text(&text), buffer_text(&changeset->queue_before[tree])))
+            put_file(changeset, layouts[tree].queue, &text);
+    }
 }
 
 bool changeset_put_record(struct changeset *changeset, const char *place, const char *from, struct error *err)
@@ -89,9 +107,5 @@ bool changeset_apply(const struct changeset *changeset, const char *corpus, stru
             !file_replace(path, buffer_text(content), content->length, 0666, FILE_SYNCED, err))
             return false;
     }
-    auto_free char *path = path_join(corpus, QUEUE_FILE);
-    auto_buffer struct buffer text = {0};
-    queue_print(&changeset->queue, &text);
-    return file_replace(path, buffer_text(&text), text.length, 0666, FILE_SYNCED, err) &&
-           remove_directories(changeset, corpus, false, err);
+    return remove_directories(changeset, corpus, false, err);
 }

@@ -6,6 +6,7 @@
 
 struct changeset {
     struct queue queue;
+    struct buffer queue_before[LAYOUT_TREES]; /* each file, printed before the change */
     struct strset files;     /* the paths to write, relative to the corpus, in the order of writing */
     struct buffer *contents; /* one for each of `files` */
     struct strv removed;     /* directories to remove, except for the files that are written into them */
@@ -15,6 +16,9 @@ struct changeset {
 #define auto_changeset AUTO(changeset_free)
 
 void changeset_free(struct changeset *changeset);
+/* Call the first when the queue has been read. The second then puts each of its files that has changed. */
+void changeset_note_queue(struct changeset *changeset);
+void changeset_put_queue(struct changeset *changeset);
 void changeset_set_message(struct changeset *changeset, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* Replaces the corpus's directory `place` by the record and the journal in the directory `from`. */

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
-#include "corpus/queue/queue.h"
+#include "corpus/storage/layout.h"
 #include "managers/manager.h"
 #include "os/disk_path.h"
 #include "os/process.h"
@@ -10,8 +10,7 @@
 #include <string.h>
 
 enum {
-    MOST_QUOTED = 1000,
-    GIT_NOT_TRACKED = -1, /* from ls-files --error-unmatch */
+    MOST_QUOTED = 1000
 };
 
 static void trim_newline(struct buffer *text)
@@ -125,8 +124,12 @@ bool git_open(struct git *git, const char *dir, struct error *err)
     strv_split(&remotes, listed, '\n');
     if (!remotes.count)
         return true;
-    if (*git->prefix && !git_run(git, GIT_WORDS("ls-files", "--error-unmatch", QUEUE_FILE), NULL, NULL, err))
-        return err->code == GIT_NOT_TRACKED;
+    if (*git->prefix) {
+        auto_free char *tracked = git_output(
+            git, GIT_WORDS("ls-files", "--", layouts[LAYOUT_FIRST].queue, layouts[LAYOUT_V2].queue), err);
+        if (!tracked || !*tracked)
+            return tracked != NULL;
+    }
     return find_branch(git, &remotes, err);
 }
 

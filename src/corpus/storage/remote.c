@@ -63,27 +63,33 @@ static bool commit_additions(const struct git *git, struct error *err)
     auto_buffer struct buffer listing = {0}, paths = {0}, missing = {0};
     if (!git_run(git,
                  GIT_WORDS("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--",
-                           QUEUE_FILE, RESULTS_DIR, KEYRING_DIR),
+                           layouts[LAYOUT_FIRST].queue, layouts[LAYOUT_FIRST].records,
+                           layouts[LAYOUT_V2].queue, layouts[LAYOUT_V2].records, KEYRING_DIR),
                  NULL, &listing, err))
         return false;
+    bool only_rows = true;
     for (size_t at = 0; at + 3 < listing.length; at += strlen(listing.data + at) + 1) {
         const char *state = listing.data + at, *path = str_after(state + 3, git->prefix) ?: state + 3;
+        const bool is_queue =
+            str_equal(path, layouts[LAYOUT_FIRST].queue) || str_equal(path, layouts[LAYOUT_V2].queue);
+        if (layout_is_litter(path))
+            continue;
         if (state[0] == 'D' || state[1] == 'D') {
             auto_free char *file = path_join(git->dir, path);
             if (!path_exists(file))
                 buffer_add(&missing, path, strlen(path) + 1);
             continue;
         }
-        if (state[0] != '?' && state[0] != 'A' && !str_equal(path, QUEUE_FILE))
+        if (state[0] != '?' && state[0] != 'A' && !is_queue)
             return error_input(err, "%s/%s has been edited. Commit that, or undo it with `git restore`",
                                git->dir, path);
         buffer_add(&paths, path, strlen(path) + 1);
+        only_rows &= is_queue;
     }
     if (!restore_missing(git, &missing, err))
         return false;
     return !paths.length ||
-           (verify_before_commit(&(struct verify_request){.corpus = git->dir,
-                                                          .skip_journals = paths.length == sizeof QUEUE_FILE},
+           (verify_before_commit(&(struct verify_request){.corpus = git->dir, .skip_journals = only_rows},
                                  err) &&
             git_run(git, GIT_WORDS("add", "--pathspec-from-file=-", "--pathspec-file-nul"), &paths, NULL,
                     err) &&
@@ -175,7 +181,7 @@ static void add_data(struct buffer *stream, const char *bytes, size_t length)
 char *remote_commit(const struct git *git, const char *parent, const struct changeset *changeset,
                     struct error *err)
 {
-    auto_buffer struct buffer stream = {0}, queue = {0}, commit = {0};
+    auto_buffer struct buffer stream = {0}, commit = {0};
     buffer_adds(&stream,
                 "commit refs/stockade/next\nmark :1\ncommitter " GIT_AUTHOR " <" GIT_EMAIL "> now\n");
     add_data(&stream, changeset->message, strlen(changeset->message));
@@ -186,9 +192,6 @@ char *remote_commit(const struct git *git, const char *parent, const struct chan
         add_path(&stream, "M 644 inline", git->prefix, changeset->files.list.items[i]);
         add_data(&stream, buffer_text(&changeset->contents[i]), changeset->contents[i].length);
     }
-    queue_print(&changeset->queue, &queue);
-    add_path(&stream, "M 644 inline", git->prefix, QUEUE_FILE);
-    add_data(&stream, buffer_text(&queue), queue.length);
     /* The reset leaves no reference behind, and so no lock file that a killed git could leave. */
     buffer_adds(&stream, "\nget-mark :1\nreset refs/stockade/next\n\ndone\n");
     return git_run(git, GIT_WORDS("fast-import", "--quiet", "--done", "--date-format=now"), &stream, &commit,

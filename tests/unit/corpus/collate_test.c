@@ -40,11 +40,17 @@ static json_t *random_record(unsigned *seed, size_t version_count)
                      "provenance", "platform", platforms[draw(seed, GRANT_OS_COUNT)]);
 }
 
+/* Those of an odd seed are as nub writes them, so hooks are inferred for them. */
 static struct results random_results(unsigned seed, size_t version_count)
 {
-    struct results results = {mem_alloc(MOST_RECORDS, sizeof *results.items), 1 + draw(&seed, MOST_RECORDS)};
+    const bool own = seed % 2 == 0;
+    struct results results = {.items = mem_alloc(MOST_RECORDS, sizeof *results.items),
+                              .count = 1 + draw(&seed, MOST_RECORDS)};
     for (size_t i = 0; i < results.count; i++) {
-        result_of_record(random_record(&seed, version_count), "made-up", &results.items[i]);
+        json_t *record = random_record(&seed, version_count);
+        if (own)
+            json_object_set_new(record, "recordVersion", json_integer(RECORD_VERSION));
+        result_of_record(record, "made-up", &results.items[i]);
         assert_null(results.items[i].fault);
     }
     return results;
@@ -142,7 +148,7 @@ UNIT_TEST(no_band_of_releases_can_be_left_out)
 {
     size_t tried = 0;
     for (unsigned seed = 0; seed < ROUNDS; seed++) {
-        auto_results struct results results = random_results(seed, RELEASES);
+        auto_results struct results results = random_results(seed * 2, RELEASES);
         auto_json json_t *catalog = collate(&results, NULL);
         json_t *bands =
                    json_object_get(json_object_get(json_object_get(catalog, "packages"), "p"), "versions"),

@@ -111,8 +111,42 @@ UNIT_TEST(for_nub_paths_and_hosts_become_their_scopes)
                "'a':{'unverified':'x','default':{'hosts':['a.test'],'paths':{'write':['$git/hooks/']},"
                "'notes':'n','linux':{'hosts':['b.test']},'win':{'network':null}}}}}");
     catalog_strip_for_nub(root);
-    assert_json(root, "{'packages':{'a':{'default':{'write':{'project':true},'network':true,'notes':'n',"
+    assert_json(root, "{'packages':{'quiet':{'default':{},'versions':{'<0.0.0':{}}},"
+                      "'a':{'default':{'write':{'project':true},'network':true,'notes':'n',"
                       "'win':{'network':null}}}}}");
+}
+
+UNIT_TEST(for_nub_no_entry_is_dropped_widened_without_need_or_left_for_it_to_reject)
+{
+    static const char nothing[] = "{'default':{},'versions':{'<0.0.0':{}}}";
+    static const char *const rows[][2] = {
+        {"{'ignore':{'hosts':['a.test']}}", nothing},
+        {"{'default':{'writePaths':['.cache/a..b','.cache/c ']}}", nothing},
+        {"{'default':{'write':'disk','paths':{'read':['$project/a']}}}",
+         "{'default':{'read':{'project':true}}}"},
+        {"{'default':{},'versions':{'<v1.0.0-rc.1+b':{'network':true}}}",
+         "{'default':{},'versions':{'<1.0.0-rc.1':{'network':true}}}"},
+        {"{'default':{'network':true,'linux':{'network':null},'macos':{'network':null},'win':{'network':null}"
+         "}}",
+         "{'default':{'network':true,'linux':{'network':null},'macos':{'network':null},'win':{'network':null}"
+         "},"
+         "'versions':{'<0.0.0':{}}}"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        auto_json json_t *root = json_pack("{s{so}}", "packages", "a", quoted(rows[i][0]));
+        catalog_strip_for_nub(root);
+        assert_json(json_incref(json_object_get(json_object_get(root, "packages"), "a")), rows[i][1]);
+    }
+}
+
+UNIT_TEST(only_the_catalog_of_nub_may_have_an_entry_with_nothing)
+{
+    struct error err;
+    auto_json json_t *root = quoted("{'packages':{'a':{'default':{'notes':'n'}}},'provenance':{}}");
+    assert_true(catalog_check(root, "nub's", &err));
+    assert_refused("{'version':2,'packages':{'a':{'default':{}}},'provenance':{}}", "grants nothing");
+    assert_refused("{'packages':{'a':{'default':{'network':true},'inferred':false}}}",
+                   ".inferred: must be true");
 }
 
 int main(void)
@@ -123,6 +157,8 @@ int main(void)
         cmocka_unit_test(the_band_with_the_smallest_bound_wins),
         cmocka_unit_test(the_built_in_catalog_is_the_committed_one),
         cmocka_unit_test(for_nub_paths_and_hosts_become_their_scopes),
+        cmocka_unit_test(for_nub_no_entry_is_dropped_widened_without_need_or_left_for_it_to_reject),
+        cmocka_unit_test(only_the_catalog_of_nub_may_have_an_entry_with_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -177,6 +177,21 @@ UNIT_TEST(built_in_hooks_go_only_to_a_direct_dependency_at_a_measured_version)
     expect(&scene, HOOKS, NULL);
 }
 
+UNIT_TEST(inferred_hooks_are_withheld_in_any_catalog_and_the_whole_scope_beside_them_is_not)
+{
+    auto_scene struct scene scene =
+        scene_of("{'paths':{'write':['$git/hooks/','$project/']}},'inferred':true");
+    scene.catalog.built_in = false;
+    expect(&scene,
+           "{'write':{'project':true},'paths':{'write':['$git/hooks/']},'whole':{'write':{'project':true}}}",
+           NULL);
+    scene.identity.direct = false;
+    expect(&scene, "{'write':{'project':true}}", "grant to write .git/hooks.");
+    scene.identity.direct = true;
+    set(&scene.identity.version, "1.0.1");
+    expect(&scene, "{}", "this version was not measured");
+}
+
 UNIT_TEST(the_rest_of_a_grant_outlives_its_withheld_paths)
 {
     auto_scene struct scene scene = scene_of("{'paths':{'read':['$home/.ssh/a','$project/package.json'],"
@@ -344,6 +359,7 @@ int main(void)
         cmocka_unit_test(an_entry_that_grants_nothing_speaks_only_of_another_integrity),
         cmocka_unit_test(a_host_that_is_not_verified_leaves_the_version_measured),
         cmocka_unit_test(built_in_hooks_go_only_to_a_direct_dependency_at_a_measured_version),
+        cmocka_unit_test(inferred_hooks_are_withheld_in_any_catalog_and_the_whole_scope_beside_them_is_not),
         cmocka_unit_test(the_rest_of_a_grant_outlives_its_withheld_paths),
         cmocka_unit_test(an_unmeasured_release_writes_elsewhere_only_as_a_direct_dependency),
         cmocka_unit_test(an_unmeasured_release_never_gets_a_whole_scope),

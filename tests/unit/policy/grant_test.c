@@ -76,7 +76,8 @@ UNIT_TEST(a_union_covers_both_grants)
         {"{'read':{'project':true}}", "{'paths':{'write':['$git/hooks/']}}",
          "{'write':{'project':true},'paths':{'read':['$project/'],'write':['$git/hooks/']}}"},
         {"{'write':{'deps':true}}", "{'paths':{'read':['$home/a']}}",
-         "{'read':{'userHome':true},'write':{'deps':true}}"},
+         "{'read':{'userHome':true},'write':{'deps':true},'paths':{'read':['$home/a'],'write':['$dep/']}}"},
+        {"{'write':'disk'}", "{'paths':{'read':['$home/a']}}", "{'write':'disk'}"},
         {"{'write':'disk'}", "{'read':'disk','env':['A']}", "{'write':'disk','env':['A']}"},
     };
     for (size_t i = 0; i < 2 * COUNT_OF(rows); i++) {
