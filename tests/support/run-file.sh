@@ -2,15 +2,12 @@
 # One bats file in one configuration, for tests/run.sh, which has made the namespaces.
 set -euo pipefail
 top=$1 file=$2 tier=$3 user=$4 build=$5
+# shellcheck source=close-network.bash
+source tests/support/close-network.bash
 
-ip link set lo up
-# A range for documentation, which Stockade counts as public: origins of a catalog's hosts listen here.
-ip address add 203.0.113.1/24 dev lo
-echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start
 mount --bind . "$top/repo"
 mount -o remount,bind,ro "$top/repo"
 
-# Names resolve from this run's own files: tests add hosts to $TEST_HOSTS, and DNS goes to loopback.
 work=$(mktemp -d "$top/run.XXXXXX")
 chmod 755 "$work"
 # A file that sets the machine's policy gets an /etc of its own, and no file sees this machine's.
@@ -23,10 +20,7 @@ if grep -q 'machine_policy\|support/init$' "$file"; then
 fi
 mkdir "$work/machine"
 [[ ! -d /etc/stockade ]] || mount --bind "$work/machine" /etc/stockade
-echo '127.0.0.1 localhost' >"$work/hosts"
-echo 'nameserver 127.0.0.1' >"$work/resolv.conf"
-mount --bind "$work/hosts" /etc/hosts
-mount --bind "$work/resolv.conf" /etc/resolv.conf
+close_network "$work"
 
 become=()
 if [[ $user == ordinary ]]; then
