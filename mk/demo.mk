@@ -11,3 +11,11 @@ starters:
 	@scripts/setup.sh check
 	@$(MAKE) -j$(JOBS) all
 	@scripts/starters.sh
+
+# `make applications DIR=...`: see docs/applications.md.
+.PHONY: applications
+applications:
+	$(if $(DIR),,$(error Name the directory of checkouts: make applications DIR=...))
+	@scripts/setup.sh check
+	@$(MAKE) -j$(JOBS) all
+	@tests/applications/run.sh '$(DIR)' $(NAMES)

@@ -32,12 +32,44 @@ use_shims() {
     eval "$(stockade shims install --shell sh 2>/dev/null)"
 }
 
+# Downloaders ask their usual hosts, and get the files that the fixtures of `measure` describe.
+serve_origins() {
+    local dir=/home/origins
+    node "$REPO/scripts/stand-ins.js" "$dir" 203.0.113.1 >"$out/origins.log" 2>&1 &
+    until [[ -e $dir/ready ]]; do
+        kill -0 $!
+        sleep 0.1
+    done
+    sed 's/^/203.0.113.1 /' "$dir/hosts" >>/etc/hosts
+    mapfile -t variables <"$dir/variables"
+    export NODE_EXTRA_CA_CERTS=$dir/ca.pem "${variables[@]}"
+}
+
 # Leaves the exit code in $status, and the time in $seconds.
 timed_install() {
     local start=$EPOCHREALTIME
     status=0
     "${install[@]}" >"$out/install.log" 2>&1 </dev/null || status=$?
     seconds=$(jq -n "$EPOCHREALTIME - $start")
+}
+
+# As a user would: pastes what the report offers, and installs again.
+paste_offers() {
+    local round offered
+    for round in 1 2 3; do
+        offered=$(sed -n 's/^ *To allow it: \(stockade allow .*\)/\1/p' "$out/install.log" | sort -u)
+        [[ $status != 0 && -n $offered ]] || break
+        mv "$out/install.log" "$out/install-$round.log"
+        tee -a "$out/lines" <<<"$offered" | sh >>"$out/allow.log" 2>&1 || true
+        timed_install
+    done
+}
+
+count_denials() {
+    local id
+    for id in $(stockade runs list --json | jq -r '.runs[].id'); do
+        stockade runs show "$id" --json
+    done | tee "$out/runs.json" | jq -s '[.[].summary.calls[] | .path as $path | .denied[]? | [$path, .]] | unique | length'
 }
 
 set -a
@@ -68,19 +100,22 @@ plain) export npm_config_nodedir=$(node -p 'path.join(process.execPath, "../..")
     ;;
 esac
 
+serve_origins
 timed_install
-find . -path ./.git/objects -prune -o -name '.stockade*' -prune -o -printf '%y %p\n' | sort -k 2 >"$out/files"
+touch "$out/lines"
+packages=null denials=null
 if [[ $way != plain ]]; then
-    stockade list --json >"$out/list.json" || true
-    stockade runs list --json >"$out/runs.json" || true
-    # As a user would, for the next try.
-    ((status == 0)) || sed -n 's/^ *To allow it: \(stockade allow .*\)/\1/p' "$out/install.log" | sort -u >"$out/offered"
+    paste_offers
+    packages=$(stockade list --json | tee "$out/list.json" | jq '[.packages[] | select(.installed)] | length')
+    denials=$(count_denials)
 fi
+find . -path ./.git/objects -prune -o -name '.stockade*' -prune -o -printf '%y %p\n' | sort -k 2 >"$out/files"
 
 built=null
 if [[ ${2:-} == build ]] && ((status == 0)); then
     : "${BUILD:=$(choose_build)}"
     [[ -z $BUILD ]] || { sh -c "$BUILD" >"$out/build.log" 2>&1 </dev/null && built=true; } || built=false
 fi
-jq -n --arg manager "$MANAGER" --argjson status "$status" --argjson seconds "$seconds" --argjson built "$built" \
+jq -n --arg way "$way" --arg manager "$MANAGER" --argjson status "$status" --argjson seconds "$seconds" --argjson built "$built" \
+    --argjson packages "$packages" --argjson denials "$denials" --argjson lines "$(wc -l <"$out/lines")" \
     '$ARGS.named' >"$out/result.json"

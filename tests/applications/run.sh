@@ -16,7 +16,7 @@ here=/opt/stockade/tests/applications
 make_world() {
     local home=$2/home/user
     rm -rf --one-file-system "$2"
-    mkdir -p "$home"/{src,.local,.ssh,.aws} "$2"/{home/out,opt/bin}
+    mkdir -p "$home"/{src,.local,.ssh,.aws} "$2"/{home/{out,origins},opt/bin}
     mkdir -m 1777 "$2/tmp"
     cp build/stockade "$2/opt/bin"
     [[ ! -d $cache/$1/home ]] || cp -a "$cache/$1/home/." "$home"
@@ -53,7 +53,7 @@ try() {
     sync
     tests/applications/enter.sh closed "$out/world" "$here/install.sh" "$2" "$build" </dev/null || return
     cp "$out"/world/home/out/* "$out"
-    jq -e '.status == 0 and .built != false' "$out/result.json" >/dev/null ||
+    jq -e '.status == 0 and .lines <= 1 and .built != false' "$out/result.json" >/dev/null ||
         { echo "$1: $2 failed. See $out" >&2 && return 1; }
     rm -rf --one-file-system "$out/world"
 }
@@ -66,4 +66,5 @@ for name in "${names[@]}"; do
         try "$name" "$way" || status=1
     done
 done
+tests/applications/table.sh "${names[@]/#/$results/}" | tee "$results/table.md"
 exit "$status"
