@@ -36,7 +36,8 @@ install_with() {
 download() {
     local marker=$cache/done/${1//\//+} manifest node
     manifest=$(jq -cs --arg name "${1%@*}" --arg version "${1##*@}" '{dependencies: ([.[]
-        | select(.packages // [$name] | index($name)) | .manifest.dependencies] + [{($name): $version}] | add)}' \
+        | select(.packages // [$name] | index($name)) | .manifest.dependencies] + [{($name): $version}]
+        | add | map_values(if . == "{version}" then $version else . end))}' \
         src/measure/fixtures/*.json)
     if [[ ! -e $marker || $(tail -n 1 "$marker") != "$manifest" ]]; then
         echo "Downloading $1, with scripts off" >&2

@@ -28,6 +28,11 @@ static bool write_manifest(const struct install *install, const struct measure_r
     auto_free char *path = path_join(testbed->project, "package.json");
     if (install->without_companions || !json_is_object(json_object_get(manifest, "dependencies")))
         json_object_set_new(manifest, "dependencies", json_object());
+    const char *name;
+    json_t *spec;
+    json_object_foreach (json_object_get(manifest, "dependencies"), name, spec)
+        if (str_equal(json_string_value(spec), "{version}"))
+            json_string_set(spec, request->version);
     json_object_set_new(json_object_get(manifest, "dependencies"), request->name,
                         json_string(request->version));
     return json_write(path, manifest, JSON_INDENT(2), FILE_UNSYNCED, err);

@@ -162,6 +162,15 @@ script() {
     has .provenance.fixtures '["common","fixture.json"]'
 }
 
+@test "a fixture's companion may have the version that is measured" {
+    echo '{"manifest": {"dependencies": {"twin": "{version}"}}}' >fixture.json
+    registry_package twin@1.0.0
+    registry_package twin@2.0.0
+    registry_package paired --postinstall 'grep -q 1.0.0 ../twin/package.json'
+    measured paired@1.0.0 --fixture fixture.json
+    has .verdict MINIMUM
+}
+
 @test "--at-grant only says whether that grant suffices" {
     registry_package quiet --postinstall 'echo 1 >"$INIT_CWD/made" || true'
     measured quiet@1.0.0 --at-grant '{"network": true}' --records records
