@@ -53,6 +53,7 @@ base profile, and an entry goes only to the registry's own package of that name.
 
 *paths*
 	*read* and *write* lists: just these. Each starts with _$project/_, _$git/_, _$modules/_, _$dep/NAME/_ or _$home/_.
+	One to read may start with _$workspace/_: the root and each workspace, less their secrets, and with _.env_ as a masked copy.
 
 *network*
 	True: any public host.

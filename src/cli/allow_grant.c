@@ -34,6 +34,8 @@ static bool read_paths(const struct arguments *args, const struct subject *subje
                 strv_add(paths, text);
             continue;
         }
+        if (str_equal(flag, "write") && !anchor_check_writable(path, err))
+            return error_wrap(err, "--write");
         if (str_equal(flag, "write") && unwritable_at(anchors, path))
             return error_input(err, "--write: cannot grant \"%s\": " UNWRITABLE_REASON, text);
         auto_free char *absolute = anchor_expand(anchors, path);

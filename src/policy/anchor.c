@@ -19,7 +19,7 @@ static const struct {
 } table[ANCHOR_COUNT] = {
     [ANCHOR_PROJECT] = {"$project/", SCOPE_PROJECT}, [ANCHOR_GIT] = {"$git/", SCOPE_PROJECT},
     [ANCHOR_MODULES] = {"$modules/", SCOPE_DEPS},    [ANCHOR_DEP] = {"$dep/", SCOPE_DEPS},
-    [ANCHOR_HOME] = {"$home/", SCOPE_HOME},
+    [ANCHOR_HOME] = {"$home/", SCOPE_HOME},          [ANCHOR_WORKSPACE] = {"$workspace/", SCOPE_PROJECT},
 };
 
 const char *anchor_split(const char *path, enum anchor *anchor)
@@ -77,9 +77,9 @@ static const char *why_ungrantable(const char *path, bool may_be_absolute)
     enum anchor anchor;
     const char *rest = anchor_split(path, &anchor);
     if (!rest && may_be_absolute && path[0] != '/')
-        return "a path starts with $project/, $git/, $modules/, $dep/NAME/, $home/ or /";
+        return "a path starts with $project/, $workspace/, $git/, $modules/, $dep/NAME/, $home/ or /";
     if (!rest && !may_be_absolute)
-        return "a path starts with $project/, $git/, $modules/, $dep/NAME/ or $home/";
+        return "a path starts with $project/, $workspace/, $git/, $modules/, $dep/NAME/ or $home/";
     const char *fault = anchor_why_malformed(path);
     if (fault)
         return fault;
@@ -88,10 +88,12 @@ static const char *why_ungrantable(const char *path, bool may_be_absolute)
         return "there are no wildcards, so name the directory";
     if (rest && anchor == ANCHOR_DEP && *rest && !name_length(rest))
         return "the name of a dependency must follow $dep/";
+    if (rest && anchor == ANCHOR_WORKSPACE && !*rest)
+        return "a name must follow $workspace/";
     if (str_equal(closed, "$modules/") || str_equal(closed, "$project/node_modules/"))
         return "a script may read the packages of node_modules, and none may write all of it";
-    if (anchor_covers("$project/" POLICY_FILE, path) || anchor_covers("$modules/.stockade", path) ||
-        anchor_covers("$project/node_modules/.stockade", path))
+    if (anchor_covers("$project/" POLICY_FILE, path) || anchor_covers("$workspace/" POLICY_FILE, path) ||
+        anchor_covers("$modules/.stockade", path) || anchor_covers("$project/node_modules/.stockade", path))
         return "no grant reaches Stockade's own files";
     return NULL;
 }
@@ -109,6 +111,12 @@ bool anchor_check(const char *path, struct error *err)
 bool anchor_check_in_policy(const char *path, struct error *err)
 {
     return is_faultless(path, why_ungrantable(path, true), err);
+}
+
+bool anchor_check_writable(const char *path, struct error *err)
+{
+    const bool shared = str_starts(path, table[ANCHOR_WORKSPACE].prefix);
+    return is_faultless(path, shared ? "a path in $workspace/ can only be read" : NULL, err);
 }
 
 static const char *base_of(const struct anchors *anchors, enum anchor anchor)
@@ -130,6 +138,8 @@ char *anchor_expand(const struct anchors *anchors, const char *path)
     if (rest && anchor == ANCHOR_DEP && anchors->deps) {
         auto_free char *name = str_copy_n(rest, name_length(rest));
         base = strv_getenv(anchors->deps, name);
+        if (!base && anchors->peers)
+            base = strv_getenv(anchors->peers, name);
         rest += strlen(name);
     }
     if (!base)

@@ -1,8 +1,8 @@
 /*
- * The paths of a grant. Each starts with an anchor: "$project/", "$git/", "$modules/", "$dep/NAME/" or
- * "$home/". A path covers all that is below it. A path that ends in "/" is known to be a directory; any other
- * may be a file or a directory. No path has a "." or ".." component. In a policy, a path may also be
- * absolute: see policy/outside.h.
+ * The paths of a grant. Each starts with an anchor: "$project/", "$git/", "$modules/", "$dep/NAME/",
+ * "$home/" or "$workspace/". A path covers all that is below it. A path that ends in "/" is known to be a
+ * directory; any other may be a file or a directory. No path has a "." or ".." component. In a policy, a path
+ * may also be absolute: see policy/outside.h.
  */
 #pragma once
 
@@ -18,6 +18,7 @@ enum anchor {
     ANCHOR_MODULES,
     ANCHOR_DEP,
     ANCHOR_HOME,
+    ANCHOR_WORKSPACE, /* the root and each workspace, so it does not expand: see scripts/workspace_reads.h */
     ANCHOR_COUNT,
 };
 
@@ -30,8 +31,9 @@ struct anchors {
     const struct user_dirs *user_dirs;
     const struct cache_variables *moved; /* may be NULL */
     const struct strv *manager_files;    /* as in struct tree; may be NULL */
-    bool of_profile; /* they are for ".", whose grant may name a socket, and the manager's files */
-    bool outside;    /* `project` is none of the user's, so "$project/" leads nowhere */
+    bool of_profile;          /* they are for ".", whose grant may name a socket, and the manager's files */
+    bool outside;             /* `project` is none of the user's, so "$project/" leads nowhere */
+    const struct strv *peers; /* as `deps`, but only "$dep/NAME/" in a grant reaches them */
 };
 
 /* What follows the anchor ("NAME/..." for ANCHOR_DEP), or NULL if the path has none. */
@@ -41,6 +43,8 @@ const char *anchor_prefix(enum anchor anchor);
 /* Whether a catalog's grant may hold this path; and whether a policy's may. */
 bool anchor_check(const char *path, struct error *err);
 bool anchor_check_in_policy(const char *path, struct error *err);
+/* What a path to write must pass as well. */
+bool anchor_check_writable(const char *path, struct error *err);
 /* Whether `path` is `outer` or lies below it. */
 bool anchor_covers(const char *outer, const char *path);
 /* The enum scope that the path lies in. */

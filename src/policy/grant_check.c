@@ -143,6 +143,10 @@ static bool check_paths(const json_t *value, enum grant_author author, const cha
             return false;
         count += json_array_size(list);
     }
+    const json_t *written = json_object_get(value, "write");
+    auto_free char *at_write = shape_place(place, "write");
+    if (written && !check_list(written, anchor_check_writable, at_write, err))
+        return false;
     return count || error_input(err, "%s: is empty. Name a path, or leave it out", place);
 }
 

@@ -15,6 +15,7 @@ enum hint {
     HINT_CACHE,
     HINT_RUNNER,
     HINT_OFFLINE,
+    HINT_QUIET,
     HINT_BUILDER,
     HINT_LOCAL,
     /* A pattern, and what holds for a text that it matches. */

@@ -1,6 +1,7 @@
 #include "policy/permit.h"
 
 #include "base/mem.h"
+#include "base/str.h"
 #include "policy/anchor.h"
 
 void permit_free(struct permit *permit)
@@ -130,4 +131,15 @@ bool permit_grants_any(const struct permit *permit)
     return permit->read || permit->write || permit->read_paths.count || permit->write_paths.count ||
            permit->home_caches.count || permit->any_public_host || permit->public_hosts.count ||
            permit->user_hosts.count || permit->env.count;
+}
+
+bool permit_names_in_project(const struct permit *permit, const char *location)
+{
+    auto_free char *anchored = str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), location);
+    const struct strv *const lists[] = {&permit->read_paths, &permit->write_paths};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        strv_foreach (granted, lists[i])
+            if (anchor_covers(granted, anchored))
+                return true;
+    return false;
 }

@@ -41,3 +41,5 @@ void permit_from_json(const json_t *value, struct permit *permit);
 struct hash permit_digest(const struct permit *permit);
 /* The baseline and `bins` do not count: they give this script nothing that another lacks. */
 bool permit_grants_any(const struct permit *permit);
+/* Whether one of its "$project/" paths, to read or to write, covers this path from the project's root. */
+bool permit_names_in_project(const struct permit *permit, const char *location);

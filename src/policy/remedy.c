@@ -20,7 +20,7 @@ char *remedy_typed_path(const char *path)
 {
     enum anchor anchor;
     const char *rest = anchor_split(path, &anchor);
-    if (!rest || anchor == ANCHOR_MODULES || anchor == ANCHOR_DEP)
+    if (!rest || anchor == ANCHOR_MODULES || anchor == ANCHOR_DEP || anchor == ANCHOR_WORKSPACE)
         return str_copy(path);
     if (str_equal(path, "$git/hooks/") || str_equal(path, "$git/info/"))
         return str_format(".git/%.*s", (int)strlen(rest) - 1, rest);

@@ -14,6 +14,7 @@
 #include "scripts/outside_rules.h"
 #include "scripts/package_reads.h"
 #include "scripts/repository.h"
+#include "scripts/workspace_reads.h"
 #include "stage/metadata.h"
 
 #include <string.h>
@@ -320,6 +321,7 @@ bool file_rules_grant(const struct script_context *context, const struct tree_pa
         !grant_paths(&rules, &permit->read_paths, false, err) ||
         !grant_paths(&rules, &permit->baseline_read, false, err))
         return false;
+    workspace_reads_grant(context, permit, call);
     if (!rules.git && !(rules.read & (SCOPE_PROJECT | SCOPE_DISK)))
         repository_imitate(context->project, call);
     else if (!repository_show(context->project, rules.git_config, call, err))

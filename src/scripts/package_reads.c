@@ -5,7 +5,6 @@
 #include "base/str.h"
 #include "managers/yarn/pnp_map.h"
 #include "os/disk_path.h"
-#include "policy/anchor.h"
 #include "policy/unwritable.h"
 #include "scripts/registries.h"
 #include "stage/metadata.h"
@@ -77,17 +76,6 @@ static bool is_public(const void *context, const struct tree_package *from, cons
                 : identity->kind == SOURCE_BUNDLED);
 }
 
-static bool is_granted(const struct reads *reads, const char *path)
-{
-    auto_free char *anchored = str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), path);
-    const struct strv *const lists[] = {&reads->permit->read_paths, &reads->permit->write_paths};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        strv_foreach (granted, lists[i])
-            if (anchor_covers(granted, anchored))
-                return true;
-    return false;
-}
-
 /*
  * Many packages keep their settings in the project's package.json, under their own name. The script is shown
  * only that member.
@@ -100,7 +88,8 @@ static void show_own_settings(const struct reads *reads, const struct tree_packa
     auto_json json_t *shown = json_object();
     json_object_set_new(shown, name, json_deep_copy(json_object_get(owner->manifest, name)));
     auto_free char *text = mem_check(json_dumps(shown, JSON_COMPACT));
-    if (!is_granted(reads, location))
+    if (!permit_names_in_project(reads->permit, location) &&
+        !strv_has(&reads->permit->read_paths, "$workspace/package.json"))
         jail_plan_substitute(&reads->call->plan, path, text);
 }
 
@@ -116,7 +105,7 @@ static bool show_narrow_map(const struct reads *reads, const bool *readable, str
         if (readable[package - tree->packages] || package->role == TREE_ROOT)
             strset_add(&locations, package->location);
     auto_free char *path = path_join(tree->root, map.file), *text = pnp_map_narrow(&map, &locations);
-    if (is_granted(reads, map.file))
+    if (permit_names_in_project(reads->permit, map.file))
         add_rule(reads, JAIL_READ, "", map.file);
     else
         jail_plan_substitute(&reads->call->plan, path, text);

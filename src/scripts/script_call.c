@@ -57,6 +57,18 @@ static void grant_files_in_settings(const struct script_context *context, struct
     }
 }
 
+/* A variable that is granted stays the user's to set. */
+static void add_hinted(enum hint kind, const struct permit *permit, struct call *call)
+{
+    auto_strv struct strv settings = {0};
+    hints_list(kind, &settings);
+    strv_foreach (setting, &settings) {
+        auto_free char *name = str_copy_n(setting, strcspn(setting, "="));
+        if (!strv_has(&permit->env, name))
+            strv_putenv(&call->env, setting);
+    }
+}
+
 static void add_environment(const struct script_context *context, const struct tree_package *package,
                             const struct permit *permit, struct call *call)
 {
@@ -74,8 +86,7 @@ static void add_environment(const struct script_context *context, const struct t
     script_env_package(context, package, &call->env);
     grant_files_in_settings(context, call);
     /* The tools' own housekeeping would show up as the package's denials. */
-    strv_setenv(&call->env, "PYTHONDONTWRITEBYTECODE", "1");
-    strv_setenv(&call->env, "npm_config_update_notifier", "false");
+    add_hinted(HINT_QUIET, permit, call);
     script_env_headers(context, package, &call->env);
     if (!strv_getenv(&call->env, "JOBS")) {
         const size_t processors = system_processors();
@@ -94,19 +105,6 @@ static void add_mirrors(const struct script_context *context, const struct permi
             strv_setenv(&values, name, value);
     }
     host_add_mirrors(&permit->env, &values, &call->plan.network.user_hosts);
-}
-
-/* With no network every attempt is denied, and some tools would go on trying for minutes. */
-static void stop_retries(const struct permit *permit, struct call *call)
-{
-    auto_strv struct strv settings = {0};
-    if (!jail_network_is_open(&call->plan.network))
-        hints_list(HINT_OFFLINE, &settings);
-    strv_foreach (setting, &settings) {
-        auto_free char *name = str_copy_n(setting, strcspn(setting, "="));
-        if (!strv_has(&permit->env, name))
-            strv_putenv(&call->env, setting);
-    }
 }
 
 static json_t *subject_of(const struct tree_package *package, const struct permit *permit)
@@ -136,6 +134,8 @@ bool script_call(const struct script_context *context, const struct tree_package
         if (strstr(setting, "proxy="))
             strv_add(&call->plan.network.proxy_settings, setting);
     add_mirrors(context, permit, call);
-    stop_retries(permit, call);
+    /* With no network every attempt is denied, and some tools would go on trying for minutes. */
+    if (!jail_network_is_open(&call->plan.network))
+        add_hinted(HINT_OFFLINE, permit, call);
     return file_rules_grant(context, package, permit, call, err);
 }

@@ -198,18 +198,21 @@ void script_anchors_find(struct script_anchors *found, const struct script_conte
     for (size_t i = 0; i < package->edge_count; i++) {
         const struct tree_edge *edge = &package->edges[i];
         const bool own = edge->kind == TREE_EDGE_REQUIRED || edge->kind == TREE_EDGE_OPTIONAL;
-        if (own && edge->to && edge->to->role == TREE_INSTALLED && !edge->to->archive) {
+        if ((own || tree_edge_is_peer(edge)) && edge->to && edge->to->role == TREE_INSTALLED &&
+            !edge->to->archive) {
             auto_free char *dir = tree_path(context->tree, edge->to);
-            strv_addf(&found->deps, "%s=%s", edge->name, dir);
+            strv_addf(own ? &found->deps : &found->peers, "%s=%s", edge->name, dir);
         }
     }
     found->anchors.modules = found->modules;
     found->anchors.deps = &found->deps;
+    found->anchors.peers = &found->peers;
 }
 
 void script_anchors_free(struct script_anchors *found)
 {
     free(found->modules);
     strv_free(&found->deps);
+    strv_free(&found->peers);
     *found = (struct script_anchors){0};
 }

@@ -47,7 +47,7 @@ void script_context_free(struct script_context *context);
 struct script_anchors {
     struct anchors anchors;
     char *modules;
-    struct strv deps;
+    struct strv deps, peers;
 };
 
 #define auto_script_anchors AUTO(script_anchors_free)

@@ -1,5 +1,6 @@
 #include "cli/output/permit_text.h"
 
+#include "base/str.h"
 #include "cli/output/say.h"
 #include "policy/remedy.h"
 #include "policy/sensitive.h"
@@ -30,6 +31,7 @@ static void add_paths(struct strv *lines, bool write, const struct strv *paths)
         const char *remark = write && sensitive_find(path, SENSITIVE_CODE)
                                  ? " (leads to code that runs unconfined)"
                              : sensitive_find(path, SENSITIVE_SECRET) ? " (may hold secrets)"
+                             : str_starts(path, "$workspace/.env")    ? " (masked)"
                                                                       : "";
         strv_addf(lines, "%-8s %s%s", write ? "write" : "read", shown, remark);
     }
