@@ -121,7 +121,7 @@ END
     export PRISMA_ENGINES_MIRROR=http://mirror.test:8080 CHECKPOINT_DISABLE=1
     real_project prisma
     own_script postinstall 'prisma generate'
-    # Its script would generate the client too, with the catalog's grant, which does not reach the schema.
+    # Its script would generate the client too, with the catalog's grant, which does not reach this output.
     stockade deny @prisma/client
     works has_client
 }
