@@ -101,11 +101,25 @@ struct conflict {
     const struct tree_package *rightful; /* the package whose command it would shadow; NULL for a program */
 };
 
+static bool is_registry_release_of(const struct tree_package *package, const char *name)
+{
+    return package && package->identity.kind == SOURCE_REGISTRY && str_equal(package->identity.name, name);
+}
+
+/* A workspace's own .bin may hold another release of a package than the root's does. */
+static bool is_nested_release(const struct tree_package *claimant, const struct tree_package *rightful,
+                              const char *bin_dir)
+{
+    return rightful && rightful->identity.kind == SOURCE_REGISTRY &&
+           is_registry_release_of(claimant, rightful->identity.name) && !is_beside(rightful, bin_dir);
+}
+
 static bool has_conflict(const struct tree *tree, const char *bin_dir, const struct tree_package *claimant,
                          const char *name, struct conflict *conflict)
 {
     const struct tree_package *rightful = rightful_owner(tree, bin_dir, claimant, name);
-    *conflict = (struct conflict){claimant, rightful == claimant ? NULL : rightful};
+    const bool same = rightful == claimant || is_nested_release(claimant, rightful, bin_dir);
+    *conflict = (struct conflict){claimant, same ? NULL : rightful};
     return conflict->rightful || bin_names_program(tree, claimant, name);
 }
 
@@ -140,6 +154,21 @@ static bool wrapper_has_conflict(const struct tree *tree, int dir, const char *b
             return true;
     }
     return !known && has_conflict(tree, bin_dir, offerer, name, conflict);
+}
+
+/*
+ * Most trees have such a bin, and it is no disguise: it has its package's name, or its package is what the
+ * rightful command runs.
+ */
+static bool is_routine(const struct conflict *conflict, const char *name)
+{
+    const struct tree_package *claimant = conflict->claimant, *rightful = conflict->rightful;
+    if (!claimant || claimant->direct)
+        return false;
+    for (size_t i = 0; rightful && i < rightful->edge_count; i++)
+        if (rightful->edges[i].to == claimant)
+            return true;
+    return is_registry_release_of(claimant, name);
 }
 
 /* A sentence to append, which is empty unless the package is a direct dependency. */
@@ -189,7 +218,8 @@ static bool guard_directory(const struct tree *tree, int root, const char *bin_d
             continue;
         if (!dir_remove(dir, name, err))
             return error_wrap(err, "unlink %s/%s, which shadows another command", bin_dir, name);
-        strv_take(notices, describe_conflict(&conflict, bin_dir, name));
+        if (!is_routine(&conflict, name))
+            strv_take(notices, describe_conflict(&conflict, bin_dir, name));
         if (conflict.rightful && !link_package(tree, root, conflict.rightful, err))
             return false;
     }

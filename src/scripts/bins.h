@@ -13,8 +13,8 @@ void bins_allow(struct tree *tree, const struct policy *policy);
 
 /*
  * Removes from every .bin directory of the tree each bin that would shadow a program (scripts/bin_names.h) or
- * a direct dependency's command, with a line in `notices`, and links the rightful one. Call it before any
- * script runs, the project's own included.
+ * a direct dependency's command, and links the rightful one. A bin that may be a disguise gets a line in
+ * `notices`. Call it before any script runs, the project's own included.
  */
 bool bins_guard(const struct tree *tree, struct strv *notices, struct error *err);
 /*

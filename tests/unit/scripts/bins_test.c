@@ -51,6 +51,64 @@ UNIT_TEST(a_tool_is_shadowed_only_by_a_direct_dependency_of_its_name)
     assert_int_equal(notices.count, 5);
 }
 
+UNIT_TEST(a_bin_that_is_no_disguise_goes_without_a_word)
+{
+    auto_sample struct sample sample = {0};
+    put("package.json", "{'dependencies':{'a':'1'}}");
+    put("node_modules/.package-lock.json",
+        "{'packages':{'node_modules/a':{'version':'1.0.0','dependencies':{'b':'1','tac':'1','nl':'npm:c@1'},"
+        "'bin':{'a':'run'}},'node_modules/b':{'version':'1.0.0','bin':{'a':'run'}},"
+        "'node_modules/tac':{'version':'1.0.0','bin':{'tac':'run'}},"
+        "'node_modules/nl':{'name':'c','version':'1.0.0','bin':{'nl':'run'}}}}");
+    put("node_modules/a/run", "");
+    put("node_modules/b/run", "");
+    put("node_modules/tac/run", "");
+    put("node_modules/nl/run", "");
+    sample_read(&sample, TREE_ON_DISK);
+    put_link(BIN "a", "../b/run");
+    put_link(BIN "tac", "../tac/run");
+    put_link(BIN "nl", "../nl/run");
+    auto_strv struct strv notices = {0};
+    assert_true(bins_guard(&sample.tree, &notices, &sample.err));
+    assert_link(BIN "a", "../a/run");
+    assert_false(path_exists(BIN "tac") || path_exists(BIN "nl"));
+    assert_int_equal(notices.count, 1);
+    unit_assert_contains(notices.items[0], BIN "nl, a bin of ");
+}
+
+/* The project depends on tool 2, and its workspace on what needs `nested`, with a command of the same name.
+ */
+static bool workspace_keeps_bin_of(const char *nested, const char *wanted)
+{
+    auto_sample struct sample sample = {0};
+    auto_free char *lock = str_format(
+        "{'packages':{'node_modules/tool':{'version':'2.0.0','bin':{'tool':'run'}},'w':{'name':'w'},"
+        "'node_modules/w':{'resolved':'w','link':true},"
+        "'w/node_modules/user':{'version':'1.0.0','dependencies':{'tool':'%s'}},"
+        "'w/node_modules/tool':{'name':'%s','version':'1.0.0','bin':{'tool':'run'}}}}",
+        wanted, nested);
+    put("package.json", "{'workspaces':['w'],'dependencies':{'tool':'2'}}");
+    put("w/package.json", "{'name':'w','dependencies':{'user':'1'}}");
+    put("node_modules/.package-lock.json", lock);
+    put("node_modules/tool/run", "");
+    put("w/node_modules/tool/run", "");
+    put("w/node_modules/user/run", "");
+    sample_read(&sample, TREE_ON_DISK);
+    auto_strv struct strv notices = {0};
+    assert_true(bins_guard(&sample.tree, &notices, &sample.err));
+    const bool kept = path_exists("w/" BIN "tool");
+    assert_int_equal(notices.count, !kept);
+    return kept;
+}
+
+UNIT_TEST(a_workspace_keeps_the_command_of_another_release_and_not_of_an_impostor)
+{
+    put_link("node_modules/w", "../w");
+    put_link("w/" BIN "tool", "../tool/run");
+    assert_true(workspace_keeps_bin_of("tool", "1"));
+    assert_false(workspace_keeps_bin_of("impostor", "npm:impostor@1"));
+}
+
 UNIT_TEST(a_wrapper_script_goes_if_an_impostor_may_be_behind_it)
 {
     auto_sample struct sample sample = {0};
@@ -98,6 +156,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         unit_in_directory(a_tool_is_shadowed_only_by_a_direct_dependency_of_its_name),
+        unit_in_directory(a_bin_that_is_no_disguise_goes_without_a_word),
+        unit_in_directory(a_workspace_keeps_the_command_of_another_release_and_not_of_an_impostor),
         unit_in_directory(a_wrapper_script_goes_if_an_impostor_may_be_behind_it),
         unit_in_directory(a_late_bin_is_linked_once_it_is_a_file_of_the_package),
         unit_in_directory(a_file_that_a_store_shares_keeps_its_mode),
