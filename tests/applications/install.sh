@@ -83,6 +83,7 @@ npm-*) install=(npm ci) ;;
 yarn-[34]) install=(yarn install --immutable) ;;
 *) install=("$PM" install --frozen-lockfile) ;;
 esac
+[[ -z ${INSTALL:-} ]] || read -ra install <<<"$INSTALL"
 
 case $way in
 download)

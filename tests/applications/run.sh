@@ -66,5 +66,5 @@ for name in "${names[@]}"; do
         try "$name" "$way" || status=1
     done
 done
-tests/applications/table.sh "${names[@]/#/$results/}" | tee "$results/table.md"
+[[ -z ${WAYS-all} ]] || tests/applications/table.sh "${names[@]/#/$results/}" | tee "$results/table.md"
 exit "$status"
