@@ -29,6 +29,7 @@ static bool check_files(json_t *files, const char *source, struct error *err)
 
 static bool merge(json_t *merged, json_t *fixture, const char *package, const char *source, struct error *err)
 {
+    static const char *const lists[] = {"ignore", "telemetry", "unpin"};
     static const char *const parts[] = {"manifest", "files", "home", "variables"};
     const json_int_t version = json_integer_value(json_object_get(fixture, "version"));
     if (version > FIXTURE_VERSION)
@@ -36,9 +37,9 @@ static bool merge(json_t *merged, json_t *fixture, const char *package, const ch
                            (long long)version, FIXTURE_VERSION);
     json_error_t fault;
     if (json_unpack_ex(fixture, &fault, JSON_VALIDATE_ONLY,
-                       "{s?i s?s s?s s?[] s?[] s?[] s?{} s?{} s?{} s?{} s?{} !}", "version", "name", "notes",
-                       "packages", "ignore", "telemetry", parts[0], parts[1], parts[2], parts[3],
-                       "origins") < 0)
+                       "{s?i s?s s?s s?[] s?[] s?[] s?[] s?{} s?{} s?{} s?{} s?{} !}", "version", "name",
+                       "notes", "packages", lists[0], lists[1], lists[2], parts[0], parts[1], parts[2],
+                       parts[3], "origins") < 0)
         return error_input(err, "%s is not a fixture: %s", source, fault.text);
     if (!origins_check(fixture, err))
         return error_wrap(err, "%s", source);
@@ -48,8 +49,8 @@ static bool merge(json_t *merged, json_t *fixture, const char *package, const ch
         return true;
     json_array_append_new(json_object_get(merged, "names"),
                           json_from_bytes(json_text(fixture, "name") ?: path_name(source)));
-    json_array_extend(json_object_get(merged, "ignore"), json_object_get(fixture, "ignore"));
-    json_array_extend(json_object_get(merged, "telemetry"), json_object_get(fixture, "telemetry"));
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        json_array_extend(json_object_get(merged, lists[i]), json_object_get(fixture, lists[i]));
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         json_object_update_recursive(json_object_get(merged, parts[i]), json_object_get(fixture, parts[i]));
     origins_merge(json_object_get(merged, "origins"), json_object_get(fixture, "origins"));
@@ -59,8 +60,9 @@ static bool merge(json_t *merged, json_t *fixture, const char *package, const ch
 
 json_t *fixture_load(const char *package, const char *file, struct error *err)
 {
-    auto_json json_t *merged = json_pack("{s[] s[] s[] s{} s{} s{} s{} s{}}", "names", "ignore", "telemetry",
-                                         "manifest", "files", "home", "variables", "origins");
+    auto_json json_t *merged =
+        json_pack("{s[] s[] s[] s[] s{} s{} s{} s{} s{}}", "names", "ignore", "telemetry", "unpin",
+                  "manifest", "files", "home", "variables", "origins");
     for (size_t i = 0; i < COUNT_OF(built_in) + (file != NULL); i++) {
         const char *source = i < COUNT_OF(built_in) ? "a built-in fixture" : file;
         auto_json json_t *fixture = i < COUNT_OF(built_in)

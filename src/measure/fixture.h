@@ -5,8 +5,8 @@
 
 /*
  * The built-in fixtures for a package and then the one in `file` (may be NULL), merged:
- * {"names": [...], "ignore": [...], "telemetry": [...], "manifest", "files", "home", "variables",
- * "origins"}. A fault in the file is ERROR_INPUT.
+ * {"names": [...], "ignore": [...], "telemetry": [...], "unpin": [...], "manifest", "files", "home",
+ * "variables", "origins"}. A fault in the file is ERROR_INPUT.
  */
 json_t *fixture_load(const char *package, const char *file, struct error *err);
 /* Writes a fixture's "files" or "home" into a directory. */

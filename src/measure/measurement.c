@@ -94,10 +94,11 @@ static char *why_unanswered(const struct verdict_context *verdict_context, const
                             const struct strv *hosts)
 {
     const struct jail_result *result = &cell->outcome.result;
+    const bool failed = result->end == JAIL_EXITED && result->status != 0;
     if (verdict_context->setup->stand_ins)
-        return evidence_find_gap(cell->requests, hosts, verdict_context->telemetry, cell_succeeded(cell));
-    if (needs_no_answer(verdict_context, cell, hosts) ||
-        connectivity_shown_by(result, result->end == JAIL_EXITED && result->status != 0) ||
+        return evidence_find_gap(cell->requests, hosts, verdict_context->telemetry, cell_succeeded(cell))
+                   ?: (failed ? evidence_explain_failure(cell->requests) : NULL);
+    if (needs_no_answer(verdict_context, cell, hosts) || connectivity_shown_by(result, failed) ||
         connectivity_probe(&verdict_context->settings))
         return NULL;
     auto_free char *list = strv_join(hosts, ", ");
@@ -177,14 +178,16 @@ static bool try_grant(struct experiment *experiment, const json_t *value, json_t
  * Such a record loses its grant.
  */
 static void judge_stand_ins(const struct verdict_context *verdict_context,
-                            const struct experiment *experiment)
+                            const struct experiment *experiment, const json_t *at_grant)
 {
     json_t *record = verdict_context->record;
     json_object_set_new(json_object_get(record, "standIns"), "requests",
                         evidence_list_requests(experiment->attempts[0].cell.requests));
-    if (!str_equal(json_text(record, "verdict"), verdict_name(VERDICT_MINIMUM)))
+    if (!str_equal(json_text(record, "verdict"),
+                   verdict_name(at_grant ? VERDICT_SUFFICIENT : VERDICT_MINIMUM)))
         return;
-    auto_free char *why = evidence_find_unused(record, verdict_context->telemetry);
+    auto_free char *why = evidence_find_unused(at_grant ?: json_object_get(record, "grant"),
+                                               json_object_get(record, "hosts"), verdict_context->telemetry);
     for (size_t i = 1; i < experiment->count && !why; i++) {
         auto_strv struct strv hosts = {0};
         derive_hosts(&experiment->attempts[i].cell.outcome.result, &hosts);
@@ -226,7 +229,7 @@ static bool run_cells(const struct verdict_context *verdict_context, const struc
         set_verdict(record, VERDICT_HARNESS_TIMEOUT,
                     json_string("a cell that was denied nothing ran out of time"));
     if (experiment.count && experiment.setup.stand_ins)
-        judge_stand_ins(verdict_context, &experiment);
+        judge_stand_ins(verdict_context, &experiment, request->at_grant);
     origins_complete_grant(json_object_get(verdict_context->fixture, "origins"), record);
     json_object_set_new(record, "cells", experiment_cells(&experiment));
     if (experiment.count && experiment.attempts[0].pass)
@@ -285,7 +288,9 @@ static bool measure_installed(const struct measurement *measurement, const struc
     auto_strv struct strv origins = {0};
     shape_list_keys(json_object_get(install->fixture, "origins"), &origins);
     if (origins.count && !connectivity_reaches_any(&settings, &origins)) {
-        if (!(stand_ins = stand_ins_start(install->fixture, measurement->testbed, &context.toolchain, err)))
+        auto_free char *own = tree_path(&install->tree, target);
+        stand_ins = stand_ins_start(install->fixture, measurement->testbed, &context.toolchain, err);
+        if (!stand_ins || !stand_ins_unpin(stand_ins, own, err))
             return false;
         json_object_set_new(record, "standIns", stand_ins_describe(stand_ins));
     }

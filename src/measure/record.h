@@ -6,7 +6,7 @@
  *      "necessity": [{"need": "write $git/hooks/", "cell": INDEX}],    MINIMUM: the cell that lacked it
  *      "ignore": {"read", "write", "hosts"},                           MINIMUM: the denials it did without
  *      "hosts": [HOST],                                                all that the control asked for
- *      "standIns": {"hosts", "variables", "requests"},                 if its origins were stand-ins
+ *      "standIns": {"hosts", "variables", "unpin", "requests"},        if its origins were stand-ins
  *      "unverifiedHosts": {HOST: ORIGIN},                              granted on the fixture's word
  *      "cause",                                                        BROKEN-WITHOUT-JAIL-TOO
  *      "reason",                                                       a sentence, for all but MINIMUM

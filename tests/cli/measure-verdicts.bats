@@ -166,7 +166,7 @@ setup() {
 }
 
 @test "bad input is refused before anything is fetched" {
-    echo '{"version": 2}' >newer.json
+    echo '{"version": 3}' >newer.json
     echo '{"files": {"../out": ""}}' >escapes.json
     echo '{"file": {}}' >typo.json
     while IFS='|' read -r words message; do
@@ -180,7 +180,7 @@ a@^1.0.0|one exact version
 a@1.0.0 --against a@latest|one exact version
 a@1.0.0 --at-grant {|--at-grant:1
 a@1.0.0 --at-grant {"net":true}|net
-a@1.0.0 --fixture newer.json|has version 2
+a@1.0.0 --fixture newer.json|has version 3
 a@1.0.0 --fixture escapes.json|relative path
 a@1.0.0 --fixture typo.json|is not a fixture
 a@1.0.0 --lockfile none.json|none.json

@@ -62,6 +62,16 @@ static void say_needless(const json_t *ignore)
     }
 }
 
+static void say_origins(const json_t *record)
+{
+    const char *host;
+    const json_t *origin;
+    if (json_array_size(json_object_get(json_object_get(record, "standIns"), "requests")))
+        say(SAY_PLAIN, "  its origins were stand-ins");
+    json_object_foreach (json_object_get(record, "unverifiedHosts"), host, origin)
+        say(SAY_PLAIN, "  not verified: that %s leads to %s", json_string_value(origin), host);
+}
+
 static void say_record(const json_t *record)
 {
     const char *detail = json_text(record, "state") ?: json_text(record, "cause");
@@ -81,6 +91,7 @@ static void say_record(const json_t *record)
         say(SAY_PLAIN, "  needs %s. Without that, %s", json_text(proof, "need"), json_text(cell, "why"));
     }
     say_needless(json_object_get(record, "ignore"));
+    say_origins(record);
 }
 
 static json_t *measure(const struct measure_request *request, const struct user_dirs *user_dirs,

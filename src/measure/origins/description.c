@@ -6,22 +6,7 @@
 #include "policy/grant.h"
 #include "policy/shape.h"
 
-#include <ctype.h>
 #include <string.h>
-
-#define PACKAGE_PLACEHOLDER "{package}"
-
-/* The package's name is spelled as variables spell it: @a/b-c is a_b_c. */
-static char *mirror_variable(const char *pattern, const char *package)
-{
-    const char *at = strstr(pattern, PACKAGE_PLACEHOLDER);
-    if (!at)
-        return str_copy(pattern);
-    auto_free char *name = str_copy(package + (*package == '@'));
-    for (char *c = name; *c; c++)
-        *c = isalnum((unsigned char)*c) ? *c : '_';
-    return str_format("%.*s%s%s", (int)(at - pattern), pattern, name, at + strlen(PACKAGE_PLACEHOLDER));
-}
 
 static bool check_host(const char *host, struct error *err)
 {
@@ -32,25 +17,25 @@ static bool check_host(const char *host, struct error *err)
            error_input(err, "\"%s\" must be a host's full name, in lower case and with no port", host);
 }
 
-static bool check_mirror(const char *pattern, struct error *err)
+static bool check_mirror(const char *name, struct error *err)
 {
-    auto_free char *name = mirror_variable(pattern, "example");
     return grant_check_env(name, GRANT_BY_CATALOG, err);
 }
 
-static bool check_list(const json_t *origin, const char *key, bool (*check)(const char *, struct error *),
+/* `check` may be NULL. */
+static bool check_list(const json_t *object, const char *key, bool (*check)(const char *, struct error *),
                        const char *place, struct error *err)
 {
     size_t index;
     const json_t *item;
     auto_free char *inner = shape_place(place, key);
-    json_array_foreach (json_object_get(origin, key), index, item) {
+    json_array_foreach (json_object_get(object, key), index, item) {
         if (!shape_is(item, JSON_STRING, inner, err))
             return false;
-        if (!check(json_string_value(item), err))
+        if (check && !check(json_string_value(item), err))
             return error_wrap(err, "%s", inner);
     }
-    return shape_optional(origin, key, JSON_ARRAY, place, err);
+    return shape_optional(object, key, JSON_ARRAY, place, err);
 }
 
 bool origins_check(const json_t *fixture, struct error *err)
@@ -69,7 +54,7 @@ bool origins_check(const json_t *fixture, struct error *err)
             !check_list(value, "alsoRedirectsTo", check_host, place, err))
             return false;
     }
-    return true;
+    return check_list(fixture, "unpin", NULL, "", err);
 }
 
 void origins_merge(json_t *merged, json_t *origins)
@@ -105,15 +90,9 @@ void origins_complete_grant(json_t *origins, json_t *record)
     strv_add_all(&measured, &grant.hosts);
     strv_foreach (host, &measured) {
         const json_t *origin = json_object_get(origins, host);
-        auto_strv struct strv mirrors = {0}, targets = {0};
-        json_to_strv(json_object_get(origin, "mirrors"), &mirrors);
+        auto_strv struct strv targets = {0};
+        json_to_strv(json_object_get(origin, "mirrors"), &grant.env);
         json_to_strv(json_object_get(origin, "alsoRedirectsTo"), &targets);
-        strv_foreach (pattern, &mirrors) {
-            struct error unfit; /* the package's name made it look like a credential */
-            auto_free char *name = mirror_variable(pattern, json_text(record, "pkg"));
-            if (grant_check_env(name, GRANT_BY_CATALOG, &unfit))
-                strv_add(&grant.env, name);
-        }
         strv_foreach (target, &targets)
             if (!strv_has(&measured, target)) {
                 strv_add(&grant.hosts, target);

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 
-/* Checks a fixture's "origins" and "variables". The server checks the answers. A fault is ERROR_INPUT. */
+/* Checks a fixture's "origins", "variables" and "unpin", less the routes. A fault is ERROR_INPUT. */
 bool origins_check(const json_t *fixture, struct error *err);
 /* Adds one fixture's origins, which may be NULL, to those of others. Its routes replace their namesakes. */
 void origins_merge(json_t *merged, json_t *origins);

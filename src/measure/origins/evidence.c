@@ -24,14 +24,22 @@ char *evidence_find_gap(const json_t *requests, const struct strv *hosts, const 
     return NULL;
 }
 
-char *evidence_find_unused(const json_t *record, const struct strv *telemetry)
+char *evidence_explain_failure(const json_t *requests)
+{
+    const size_t count = json_array_size(requests);
+    return count ? str_format("failed after the stand-in for %s answered, and may need the real answer",
+                              json_text(json_array_get(requests, count - 1), "host"))
+                 : NULL;
+}
+
+char *evidence_find_unused(const json_t *passing_grant, const json_t *hosts, const struct strv *telemetry)
 {
     auto_grant struct grant grant = {0};
     auto_strv struct strv asked = {0};
-    grant_resolve(json_object_get(record, "grant"), GRANT_LINUX, &grant);
-    json_to_strv(json_object_get(record, "hosts"), &asked);
+    grant_resolve(passing_grant, GRANT_LINUX, &grant);
+    json_to_strv(hosts, &asked);
     strv_foreach (host, &asked)
-        if (!strv_has(&grant.hosts, host) && !strv_has(telemetry, host))
+        if (!grant_has_any_host(&grant) && !strv_has(&grant.hosts, host) && !strv_has(telemetry, host))
             return str_format(
                 "made no use of what the stand-in for %s answered, and may need the real answer", host);
     return NULL;

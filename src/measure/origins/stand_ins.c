@@ -16,7 +16,7 @@
 
 struct stand_ins {
     struct gate_diversion diversion;
-    json_t *variables;
+    json_t *variables, *unpin;
     char *dir;       /* the server's code, its key and the routes */
     char *authority; /* the certificate that scripts trust */
     pid_t server;
@@ -104,6 +104,7 @@ struct stand_ins *stand_ins_start(const json_t *fixture, const struct testbed *t
 {
     auto_stand_ins struct stand_ins *stand_ins = mem_alloc(1, sizeof *stand_ins);
     *stand_ins = (struct stand_ins){.variables = json_incref(json_object_get(fixture, "variables")),
+                                    .unpin = json_incref(json_object_get(fixture, "unpin")),
                                     .dir = path_join(testbed->top.path, "origins"),
                                     .authority = path_join(testbed->top.path, "ca.pem"),
                                     .log = -1};
@@ -118,6 +119,19 @@ struct stand_ins *stand_ins_start(const json_t *fixture, const struct testbed *t
     for (size_t i = 0; i < COUNT_OF(trust_variables); i++)
         setenv(trust_variables[i], stand_ins->authority, 1);
     return TAKE(stand_ins);
+}
+
+bool stand_ins_unpin(const struct stand_ins *stand_ins, const char *package_dir, struct error *err)
+{
+    if (!json_array_size(stand_ins->unpin))
+        return true;
+    auto_free char *path = path_join(package_dir, "package.json");
+    auto_json json_t *manifest = json_read(path, 0, err);
+    size_t index;
+    const json_t *key;
+    json_array_foreach (stand_ins->unpin, index, key)
+        json_object_del(manifest, json_string_value(key));
+    return manifest && json_write(path, manifest, JSON_INDENT(2), FILE_UNSYNCED, err);
 }
 
 void stand_ins_apply(const struct stand_ins *stand_ins, struct call *call)
@@ -162,8 +176,8 @@ json_t *stand_ins_take_requests(struct stand_ins *stand_ins, struct error *err)
 
 json_t *stand_ins_describe(const struct stand_ins *stand_ins)
 {
-    return json_pack("{so sO}", "hosts", json_from_strv(&stand_ins->diversion.hosts), "variables",
-                     stand_ins->variables);
+    return json_pack("{so sO sO}", "hosts", json_from_strv(&stand_ins->diversion.hosts), "variables",
+                     stand_ins->variables, "unpin", stand_ins->unpin);
 }
 
 void stand_ins_free(struct stand_ins **stand_ins)
@@ -176,6 +190,7 @@ void stand_ins_free(struct stand_ins **stand_ins)
     fd_close(&self->log);
     strv_free(&self->diversion.hosts);
     json_decref(self->variables);
+    json_decref(self->unpin);
     free(self->dir);
     free(self->authority);
     free(self);

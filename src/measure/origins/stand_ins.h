@@ -14,6 +14,8 @@ struct stand_ins;
  */
 struct stand_ins *stand_ins_start(const json_t *fixture, const struct testbed *testbed,
                                   const struct toolchain *toolchain, struct error *err);
+/* Takes the fixture's "unpin" out of the package's manifest. Call it before any script has run. */
+bool stand_ins_unpin(const struct stand_ins *stand_ins, const char *package_dir, struct error *err);
 /* Sends the call's connections to the server, and gives it the fixture's variables. It grants no host. */
 void stand_ins_apply(const struct stand_ins *stand_ins, struct call *call);
 /*

@@ -33,6 +33,15 @@ function createServers(dir, log) {
   const read = (/** @type {string} */ name) => fs.readFileSync(path.join(dir, name))
   const origins = JSON.parse(read('origins.json').toString())
 
+  /** A script's words can spoil an answer, as a name too long for its archive does. @param {string} host @param {string} target */
+  function answerTo(host, target) {
+    try {
+      return routes.answerFor(origins, (source) => read(routes.addonFile(source)), host, pathOf(target))
+    } catch {
+      return undefined
+    }
+  }
+
   /** @type {http.RequestListener} */
   function serve(request, response) {
     const { socket, method = '', url: target = '' } = request
@@ -40,7 +49,7 @@ function createServers(dir, log) {
     const secure = socket instanceof TLSSocket
     // The relay has checked the name in the handshake against the grant, and cannot see this one.
     const honest = !secure || !socket.servername || socket.servername.toLowerCase() === host
-    const answer = honest ? routes.answerFor(origins, (source) => read(routes.addonFile(source)), host, pathOf(target)) : undefined
+    const answer = honest ? answerTo(host, target) : undefined
     const { status, headers, body } = answer ?? { status: 404, headers: {}, body: Buffer.alloc(0) }
     const url = printable(`${secure ? 'https' : 'http'}://${host}${target}`)
     fs.writeSync(log, `${JSON.stringify({ method, host: printable(host), url, status, described: Boolean(answer) })}\n`)
