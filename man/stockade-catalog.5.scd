@@ -42,6 +42,9 @@ base profile, and an entry goes only to the registry's own package of that name.
 	*true* if its git hooks were inferred from nub's records. They then go only to a direct dependency at a
 	measured version, in any catalog.
 
+*startsPostinstall*
+	*true* if its scripts only start the project's *postinstall*. They are skipped, and Stockade runs that one.
+
 *unverified*
 	Says where an entry came from, if no completed run backs it. An object says that of single hosts.
 

@@ -110,6 +110,7 @@ static bool has_content(const json_t *entry)
             return true;
     }
     return json_object_size(json_object_get(entry, "versions")) ||
+           json_object_get(entry, "startsPostinstall") ||
            json_object_size(json_object_get(entry, "ignore")) ||
            json_object_size(json_object_get(entry, "measured"));
 }
@@ -120,7 +121,8 @@ static bool check_entry(const char *name, const json_t *entry, const char *place
         return error_input(err, "%s: the key must be a package's name", place);
     auto_free char *inner = shape_place(place, "default"), *ignore_place = shape_place(place, "ignore");
     const json_t *grant = json_object_get(entry, "default"), *ignore = json_object_get(entry, "ignore");
-    if (!shape_keys(entry, "default, versions, ignore, measured, unverified, inferred", place, err) ||
+    if (!shape_keys(entry, "default, versions, ignore, measured, unverified, inferred, startsPostinstall",
+                    place, err) ||
         ((grant || !ignore) && !grant_check(grant, GRANT_BY_CATALOG, inner, err)) ||
         (ignore && !expected_check(ignore, ignore_place, err)) ||
         !check_members(entry, "versions", check_band, place, err) ||
@@ -129,7 +131,8 @@ static bool check_entry(const char *name, const json_t *entry, const char *place
         (!json_is_string(json_object_get(entry, "unverified")) &&
          !check_members(entry, "unverified", check_unverified_host, place, err)))
         return false;
-    return shape_optional(entry, "inferred", JSON_TRUE, place, err);
+    return shape_optional(entry, "inferred", JSON_TRUE, place, err) &&
+           shape_optional(entry, "startsPostinstall", JSON_TRUE, place, err);
 }
 
 static bool check_content(const char *name, const json_t *entry, const char *place, struct error *err)

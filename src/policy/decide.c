@@ -162,6 +162,8 @@ static void apply_catalog(const struct catalog *catalog, const struct identity *
         return;
     }
     decision->remark = shortfall_describe(&narrowed, identity, why_narrowed);
+    decision->relays = json_object_get(entry, "startsPostinstall") &&
+                       permit_is_empty(&decision->from_project) && permit_is_empty(&decision->from_user);
     permit_add(&decision->permit, &decision->from_catalog, GRANT_BY_CATALOG);
 }
 

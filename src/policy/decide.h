@@ -19,9 +19,10 @@ enum catalog_use {
 };
 
 struct decision {
-    bool skip;                /* a policy denies its scripts; the permit is then empty */
-    bool blocked;             /* it does so by a block, which keeps the package out of any install */
-    struct permit permit;     /* what to build the jail from */
+    bool skip;            /* a policy denies its scripts; the permit is then empty */
+    bool blocked;         /* it does so by a block, which keeps the package out of any install */
+    bool relays;          /* its scripts only start the project's postinstall, which is run in their place */
+    struct permit permit; /* what to build the jail from */
     struct expected expected; /* what the catalog and the policies ignore of its denials */
     struct strv
         notices; /* for the user: whole sentences that name the package. They may hold hostile bytes. */
@@ -44,6 +45,8 @@ struct decision {
 };
 
 #define auto_decision AUTO(decision_free)
+
+#define DECIDE_RELAY_REASON "it only starts the project's postinstall, which Stockade runs itself"
 
 void decide(const struct catalog *catalog, const struct policy *policy, const struct identity *identity,
             enum grant_os os, struct decision *decision);

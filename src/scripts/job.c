@@ -146,6 +146,7 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
     job->restarts = (job->start == START_UNKNOWN || job->start == START_EDITED) && terms->fetch->began.tv_sec;
 
     const bool current = terms->enclosed ? plan_enclosed(job, tree, &marker) : is_current(job, &marker);
+    job->decision.relays &= !terms->scripts_off && !package->refusal;
     const bool again = !terms->scripts_off &&
                        (terms->force || job->restarts || (terms->relink && package->role == TREE_LINKED) ||
                         (terms->strict && !terms->enclosed &&
@@ -158,6 +159,8 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
         job_end(job, JOB_SKIPPED, "the package manager was told to run no scripts");
     else if (package->refusal)
         job_end(job, JOB_SKIPPED, package->refusal);
+    else if (job->decision.relays)
+        job_end(job, JOB_SKIPPED, DECIDE_RELAY_REASON);
     else if (package->archive)
         job_end(job, JOB_FAILED, PNP_STILL_ZIPPED);
     else if (!again && current)

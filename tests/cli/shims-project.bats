@@ -171,3 +171,19 @@ adds() {
     is_confined
     same "$(jq -c .trustedDependencies package.json)" '["stockade:*","stockade:newcomer"]'
 }
+
+@test "a script that only starts the project's postinstall is skipped, and that runs where it would have" {
+    registry_package relay --postinstall 'cd "$INIT_CWD" && yarn run postinstall'
+    shimmed yarn-1 --needs relay --needs counter --postinstall 'echo ran >>own'
+    echo '{"packages": {"relay": {"default": {}, "startsPostinstall": true}}}' >"$HOME/catalog.json"
+    export STOCKADE_FLAGS="--strict --catalog $HOME/catalog.json"
+    run -0 yarn install
+    contains "$output" "skipped relay@1.0.0: it only starts the project's postinstall"
+    same "$(wc -l <own)" 1
+    same "$(stockade explain relay --catalog "$HOME/catalog.json" --json | jq '.. | .skipped? | values')" true
+    yarn remove counter
+    same "$(wc -l <own)" 2
+    stockade deny relay --catalog-grant
+    run ! yarn install --force
+    contains "$output" "It runs the project's own \"postinstall\" script"
+}

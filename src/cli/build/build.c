@@ -308,6 +308,7 @@ static void note_outcomes(struct build_own *own, const struct phase *phase)
     for (const struct job *job = phase->jobs; job < phase->jobs + phase->count; job++) {
         if (job->status == JOB_BUILT)
             strv_add(&own->built, job->package->location);
+        own->postinstall_asked |= job->decision.relays && job->terms->force;
         if (job->status == JOB_FAILED && !job->dropped && !own->failed_with)
             own->failed_with = job->script_status;
     }

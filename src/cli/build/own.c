@@ -208,11 +208,22 @@ static bool choose_steps(const struct build_own *own, const struct tree *tree, c
     return any;
 }
 
+static void add_asked_postinstall(const struct tree *tree, struct lifecycle_steps *steps)
+{
+    static const char *const events[] = {"postinstall", NULL};
+    for (size_t i = 0; i < steps->count; i++)
+        if (steps->items[i].package == tree->packages && str_equal(steps->items[i].event, events[0]))
+            return;
+    lifecycle_add(steps, tree->packages, events);
+}
+
 bool build_own_run(struct build_own *own, const struct tree *tree, const struct strv *only, bool force,
                    struct error *err)
 {
     auto_lifecycle_steps struct lifecycle_steps steps = {0};
     list_steps(own, tree, false, force, &steps);
+    if (own->postinstall_asked && !own->project->outside && !project_scripts_are_running(own->project))
+        add_asked_postinstall(tree, &steps);
     strv_foreach (location, &steps.absent) {
         const struct tree_package *package = tree_find(tree, location);
         if (project_marker_is_needed(package) && is_named(only, package))

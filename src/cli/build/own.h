@@ -29,6 +29,7 @@ struct build_own {
     struct strv ran_early; /* "EVENT LOCATION" */
     int failed_with;   /* the exit code of the script that has failed the install, a dependency's too; or 0 */
     struct strv built; /* the locations of the dependencies that have been built */
+    bool postinstall_asked; /* a dependency's script that was skipped would have started the root's */
 };
 
 void build_own_free(struct build_own *own);

@@ -163,10 +163,10 @@ static bool answer(const struct question *asked, const struct tree *tree, const 
     if (!approvals_ask(&subject->project, tree, package, &refusal, err))
         return false;
     struct question question = *asked;
-    question.refusal = refusal;
     auto_decision struct decision decision = {0};
     decide(question.catalog, &subject->policy, &package->identity, question.os, &decision);
     decision_add_remark(&decision);
+    question.refusal = !refusal && decision.relays ? DECIDE_RELAY_REASON : refusal;
     subject_describe_links(subject, package->location && tree == &subject->tree ? package : NULL,
                            &package->identity, &decision.permit, &decision.notices);
     const struct package_answer found = {question.catalog, &subject->policy, package, &decision, stale};

@@ -105,7 +105,7 @@ static json_t *sorted_nonempty_entries(const json_t *object)
     strv_foreach (name, &names) {
         json_t *entry = json_object_get(object, name);
         if (json_object_get(entry, "measured") || json_object_get(entry, "ignore") ||
-            collate_grants_something(entry))
+            json_object_get(entry, "startsPostinstall") || collate_grants_something(entry))
             json_object_set(copy, name, entry);
     }
     return copy;

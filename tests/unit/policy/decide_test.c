@@ -322,6 +322,27 @@ static void expect_ignored(struct scene *scene, const char *ignored)
     assert_json(expected_to_json(&scene->decision.expected) ?: json_object(), ignored);
 }
 
+static bool relays(struct scene *scene)
+{
+    decision_free(&scene->decision);
+    decide(&scene->catalog, &scene->policy, &scene->identity, GRANT_LINUX, &scene->decision);
+    return scene->decision.relays;
+}
+
+UNIT_TEST(only_the_measured_commands_are_taken_to_start_the_projects_postinstall)
+{
+    struct error err;
+    auto_scene struct scene scene = scene_of("{}");
+    json_t *entry = json_object_get(json_object_get(scene.catalog.root, "packages"), "a");
+    assert_false(relays(&scene));
+    json_object_set_new(entry, "startsPostinstall", json_string("prepare"));
+    assert_false(catalog_check(scene.catalog.root, "catalog", &err));
+    json_object_set_new(entry, "startsPostinstall", json_true());
+    assert_true(catalog_check(scene.catalog.root, "catalog", &err) && relays(&scene));
+    set(&scene.identity.commands[LIFECYCLE_INSTALL], "other");
+    assert_false(relays(&scene));
+}
+
 UNIT_TEST(the_catalogs_expected_denials_hold_only_where_its_entry_applies)
 {
     struct error err;
@@ -351,6 +372,7 @@ UNIT_TEST(the_catalogs_expected_denials_hold_only_where_its_entry_applies)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_the_measured_commands_are_taken_to_start_the_projects_postinstall),
         cmocka_unit_test(the_catalogs_expected_denials_hold_only_where_its_entry_applies),
         cmocka_unit_test(only_the_registrys_package_gets_the_entry),
         cmocka_unit_test(another_integrity_withholds_the_entry),
