@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "call/environment.h"
+#include "os/disk_path.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -215,11 +216,28 @@ static bool chooses_headers(const struct tree_package *package, const struct str
     return false;
 }
 
+/* A Node that shares libuv, OpenSSL and zlib, as conda's does, has their headers beside its own directory. */
+static void add_shared_headers(const char *node_dir, struct strv *env)
+{
+    auto_free char *own = path_join(node_dir, "include/node/uv.h"),
+                   *shared = path_join(node_dir, "include/uv.h");
+    /* make and a shell would both read a quotation. */
+    if (path_exists(own) || !path_exists(shared) || strpbrk(node_dir, "'$#\n"))
+        return;
+    const char *given = strv_getenv(env, "CPPFLAGS");
+    auto_free char *flags =
+        str_format("%s%s-idirafter '%s/include'", given ?: "", given ? " " : "", node_dir);
+    strv_setenv(env, "CPPFLAGS", flags);
+}
+
 void script_env_headers(const struct script_context *context, const struct tree_package *package,
                         struct strv *env)
 {
     for (size_t i = 0; i < COUNT_OF(other_headers); i++)
         if (chooses_headers(package, env, other_headers[i]))
             return;
-    set_unless_null(env, "npm_config_nodedir", context->toolchain.node_dir);
+    if (!context->toolchain.node_dir)
+        return;
+    strv_setenv(env, "npm_config_nodedir", context->toolchain.node_dir);
+    add_shared_headers(context->toolchain.node_dir, env);
 }

@@ -189,6 +189,22 @@ rust() {
     same "$(<node_modules/b/out) $(<node_modules/c/out)" '18.0.0: 18.0.0:'
 }
 
+@test "an addon finds the headers of the libraries that its Node shares" {
+    local real prefix=$OPT/shared
+    real=$(node -p 'path.resolve(process.execPath, "../..")')
+    file "$prefix/include/node/node.h" ''
+    file "$prefix/include/uv.h" ''
+    file "$prefix/include/shared-library.h" 'found'
+    mkdir "$prefix/bin"
+    cp "$real/bin/node" "$prefix/bin"
+    ln -s "$real/lib" "$prefix/lib"
+    project_package a --install 'make -s' --file a.c '#include <shared-library.h>' --file Makefile $'out:\n\tcc -E -P $(CPPFLAGS) a.c >out'
+    project_write
+    run ! cc -E node_modules/a/a.c
+    PATH=$prefix/bin:$PATH build 0 --strict
+    same "$(<node_modules/a/out)" found
+}
+
 @test "a version manager's shim, a link, a wrapper and a prefix lead to all that their programs need" {
     file "$HOME/.anyenv/shims/one" "#!/bin/sh
         exec '$HOME/.anyenv/libexec/manager'"
