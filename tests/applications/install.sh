@@ -34,7 +34,7 @@ use_shims() {
 
 # Downloaders ask their usual hosts, and get the files that the fixtures of `measure` describe.
 serve_origins() {
-    local dir=/home/origins
+    local dir=/opt/origins
     node "$REPO/scripts/stand-ins.js" "$dir" 203.0.113.1 >"$out/origins.log" 2>&1 &
     until [[ -e $dir/ready ]]; do
         kill -0 $!
@@ -94,13 +94,17 @@ download)
     esac
     ;;
 # Otherwise node-gyp downloads the headers. Stockade finds them by itself.
-plain) export npm_config_nodedir=$(node -p 'path.join(process.execPath, "../..")') ;;
+plain)
+    npm_config_nodedir=$(node -p 'path.join(process.execPath, "../..")')
+    export npm_config_nodedir CPPFLAGS="-idirafter $npm_config_nodedir/include"
+    ;;
 *)
     use_shims
     export STOCKADE_TIER=$way STOCKADE_FLAGS=--strict
     ;;
 esac
 
+[[ -z ${CLOSED_INSTALL:-} ]] || install=(sh -c "$CLOSED_INSTALL")
 serve_origins
 timed_install
 touch "$out/lines"

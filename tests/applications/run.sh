@@ -16,7 +16,7 @@ here=/opt/stockade/tests/applications
 make_world() {
     local home=$2/home/user
     rm -rf --one-file-system "$2"
-    mkdir -p "$home"/{src,.local,.ssh,.aws} "$2"/{home/{out,origins},opt/bin}
+    mkdir -p "$home"/{src,.local,.ssh,.aws} "$2"/{home/out,opt/{bin,origins}}
     mkdir -m 1777 "$2/tmp"
     cp build/stockade "$2/opt/bin"
     [[ ! -d $cache/$1/home ]] || cp -a "$cache/$1/home/." "$home"
@@ -25,7 +25,7 @@ make_world() {
     printf '%s\n' audit=false update-notifier=false prefer-offline=true //npm.example.test/:_authToken=FAKE-token >"$home/.npmrc"
     printf '[user]\n\tname = Example\n\temail = example@example.test\n' >"$home/.gitconfig"
     echo FAKE-key | tee "$home/.ssh/id_ed25519" >"$home/.aws/credentials"
-    chown -hR "$user:" "$2/home"
+    chown -hR "$user:" "$2/home" "$2/opt/origins"
 }
 
 download() {
