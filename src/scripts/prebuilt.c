@@ -48,9 +48,8 @@ static const char *field(const json_t *value, const char *path)
 }
 
 /* The repository's page, from a URL, git@github.com:OWNER/NAME, github:OWNER/NAME or OWNER/NAME. Or NULL. */
-static char *github_page(const json_t *manifest)
+static char *github_page_of(const char *url)
 {
-    const char *url = field(manifest, "repository") ?: field(manifest, "repository.url") ?: "";
     const char *host = strstr(url, "github.com");
     const char *owner = host ? host + strlen("github.com") : str_after(url, "github:") ?: url;
     if (host && (!*owner || !strchr(":/", *owner++)))
@@ -61,6 +60,16 @@ static char *github_page(const json_t *manifest)
         return NULL;
     const size_t length = strlen(name) - (str_ends(name, ".git") ? strlen(".git") : 0);
     return str_format("https://github.com/%.*s/%.*s", (int)(slash - owner), owner, (int)length, name);
+}
+
+/* prebuild-install goes by the manifest's other addresses where the repository is not on GitHub. */
+static char *github_page(const json_t *manifest)
+{
+    static const char *const fields[] = {"repository", "repository.url", "homepage", "bugs", "bugs.url"};
+    char *page = NULL;
+    for (size_t i = 0; !page && i < COUNT_OF(fields); i++)
+        page = github_page_of(field(manifest, fields[i]) ?: "");
+    return page;
 }
 
 /* What stands for {KEY}, or NULL. The caller frees. */

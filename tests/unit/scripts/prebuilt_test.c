@@ -63,6 +63,9 @@ UNIT_TEST(a_place_has_no_login_or_query_and_only_a_url_gives_one)
         {"{\"repository\": \"https://github.com.bad.test/o/n\"}", ""},
         {"{\"repository\": \"https://gitlab.com/o/n\"}", ""},
         {"{\"repository\": \"github.com\"}", ""},
+        {"{\"homepage\": \"https://github.com/o/n#readme\"}", "github.com/o/n/releases"},
+        {"{\"homepage\": \"https://a.test/\", \"bugs\": {\"url\": \"https://github.com/o/n/issues\"}}",
+         "github.com/o/n/releases"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         auto_package struct tree_package package = package_of("a", "", rows[i][0]);
