@@ -7,7 +7,7 @@ load ../support/project
 # It asks for the mirror, or for the address in its argument, and always fails.
 TOOL='#!/bin/sh
 exec curl -s "${npm_config_node_db_binary_host_mirror:-$1}"'
-COMPILE='printf "x:\n\techo >a.node\n" | make -sf -'
+COMPILE='make -s --eval "x:; echo >a.node" x'
 
 setup() {
     common_setup

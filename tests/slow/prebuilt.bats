@@ -63,6 +63,7 @@ install_addons() {
     for name in "${@:2}"; do needs+=(--needs "$name"); done
     manager_project "$1" "${needs[@]}"
     origin_trust
+    export npm_config_cafile=$SSL_CERT_FILE # node-pre-gyp prefers any that npm has to NODE_EXTRA_CA_CERTS
     mkdir -p "$HOME/.npm/_prebuilds"
     echo force=false >"$HOME/.prebuild-installrc"
     echo '{"packages": {}}' >"$HOME/catalog.json"
@@ -77,7 +78,8 @@ paste_lines() {
     for name; do
         same "$(result "$name" '[.status, .download, .connections[-1].received > 0]')" '["built",null,true]'
         node -e "require('./node_modules/$name/build/Release/addon.node')"
-        [[ ! -e node_modules/$name/build/Makefile ]]
+        # That one's HTTP client often takes the end of a connection for an error, with no jail too, and then compiles.
+        [[ $name == old-pre-gyp || ! -e node_modules/$name/build/Makefile ]]
     done
 }
 
