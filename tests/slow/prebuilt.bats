@@ -1,5 +1,5 @@
 # The real downloaders of prebuilt addons, with no catalog, under every manager. Stand-ins serve the addons.
-# shellcheck disable=SC2154  # bats sets output and stderr
+# shellcheck disable=SC2154,SC2030,SC2031  # bats sets output and stderr, for the test and what it calls
 load ../support/common
 load ../support/build
 load ../support/managers
