@@ -62,3 +62,14 @@ measures() {
     same "$(jq -r .cause "$(record_of elsewhere)")" wrong-platform
     run -1 grep -r node-recent records
 }
+
+@test "stand-ins are served under the recent Node too, whose copy may not read its OpenSSL settings" {
+    local recent url=https://github.com/a/b/releases/download/v1/b-v1.tar.gz
+    recent=$(.cache/node-recent/bin/node --version)
+    # A built-in fixture describes GitHub for this name.
+    registry_package canvas --postinstall "curl -fsSL $url | tar xz" --manifest "{\"engines\": {\"node\": \"$recent\"}}"
+    list canvas@1.0.0
+    measures
+    cd corpus
+    same "$(jq -r '.verdict, .provenance.node, .grant.hosts[0]' "$(record_of canvas)" | xargs)" "MINIMUM $recent github.com"
+}

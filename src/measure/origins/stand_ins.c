@@ -36,6 +36,8 @@ static void add_command(const struct stand_ins *stand_ins, const char *node, con
                         struct strv *argv)
 {
     strv_add(argv, node);
+    /* Node passes over a missing file, but stops at its usual one if it may not read that. */
+    strv_take(argv, str_format("--openssl-config=%s/none", stand_ins->dir));
     strv_take(argv, path_join(stand_ins->dir, script));
     strv_add(argv, stand_ins->dir);
 }
