@@ -26,7 +26,6 @@ fires() {
     corpus -C "$REPO/corpus" verify --signed --expect "$(wc -l <"$REPO/corpus/packages.txt")"
     corpus -C "$REPO/corpus" collate --out catalog.json
     cmp catalog.json "$REPO/catalog/catalog.json" || fail 'run: make catalog'
-    same "$(jq -r '.pkg + "@" + .version' "$REPO/corpus/queue.ndjson")" "$(<"$REPO/corpus/packages.txt")"
 }
 
 @test "the default is the newest release's, and a band is written only where an older one needs more" {

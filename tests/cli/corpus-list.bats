@@ -25,3 +25,9 @@ setup() {
         | .pkg' records/runs/*/*/*/results.json)" ''
     same "$(grep -rlE '"/(home|root)/|/\.cache/(corpus|node-recent)/' records)" ''
 }
+
+@test "each version that runs on Linux has a least grant, and no entry rests on an override's word alone" {
+    same "$(jq -r 'select(.verdict != "MINIMUM" and .cause != "wrong-platform") | "\(.pkg)@\(.version)"' \
+        records/runs/*/*/*/results.json)" ''
+    same "$(jq -r '.packages | to_entries[] | select(.value.verified | not) | .key' overrides.json)" ''
+}
