@@ -12,7 +12,7 @@ ROGUES := $(BUILD)/tests/bin/rogue $(BUILD)/tests/bin/rogue-unconfined
 LONGEST := tests/e2e/managers-authority.bats
 # The longest files, which only `make check-slow` runs.
 SLOW := $(addprefix tests/cli/,$(addsuffix .bats,agent agent-budget approvals corpus-fleet corpus-run differential \
-	environment git measure measure-verdicts npm-extension peek pnp restart shims-project)) tests/real/compare.bats \
+	environment git measure measure-origins measure-verdicts npm-extension peek pnp restart shims-project)) tests/real/compare.bats \
 	tests/real/nub.bats tests/real/project.bats tests/e2e/cache.bats tests/e2e/faults.bats tests/e2e/hostile.bats
 
 # Every typed command under every manager.

@@ -7,7 +7,7 @@ load ../support/origin
 load ../support/downloads
 
 setup_file() {
-    downloads_start
+    origin_stand_ins
 }
 
 teardown_file() {
@@ -72,7 +72,7 @@ agrees() {
     origin_trust
     real_project cypress
     echo "cafile=$SSL_CERT_FILE" >>"$HOME/.npmrc"
-    stockade allow cypress --host download.cypress.io --write '~/.cache/Cypress/'
+    stockade allow cypress --host download.cypress.io --host cdn.cypress.io --write '~/.cache/Cypress/'
     compare_with_plain plain ours
 }
 

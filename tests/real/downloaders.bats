@@ -7,7 +7,9 @@ load ../support/origin
 load ../support/downloads
 
 setup_file() {
-    downloads_start
+    jq '{origins: {"mirror.test": {routes: {"/desktop/{version}": .origins["cdn.cypress.io"].routes[]}}}}' \
+        "$REPO/src/measure/fixtures/cypress.json" >"$BATS_FILE_TMPDIR/mirror.json"
+    origin_stand_ins "$BATS_FILE_TMPDIR/mirror.json"
     export HOME=$BATS_FILE_TMPDIR/home
     mkdir "$HOME" "$BATS_FILE_TMPDIR/fetched"
     cd "$BATS_FILE_TMPDIR/fetched" || return
@@ -48,7 +50,8 @@ new_project() {
     same "$("$(node -p 'require("puppeteer").executablePath()')")" 'stand-in chrome'
     same "$("$(node -p 'require("electron")')")" 'stand-in electron'
     same "$("$(node -p 'require("ffmpeg-static")')")" 'stand-in ffmpeg'
-    same "$(sh node_modules/@prisma/engines/schema-engine-*)" 'stand-in engine'
+    same "$(sh node_modules/@prisma/engines/schema-engine-*)" \
+        "stand-in $(node -p 'require("@prisma/engines-version").enginesVersion')"
     same "$(node -p 'require("better-sqlite3/build/Release/better_sqlite3.node")')" '{}'
 
     origin_forget
@@ -67,7 +70,7 @@ new_project() {
     contains "$stderr" 'stockade allow ffmpeg-static --host release-assets.githubusercontent.com'
     contains "$stderr" 'stockade allow @prisma/engines --host binaries.prisma.sh'
     contains "$stderr" 'stockade allow better-sqlite3 --host github.com'
-    same "$(origin_requests | cut -d / -f 1 | sort -u)" github.com
+    same "$(origin_requests | jq -r .host | sort -u)" github.com
     [[ ! -e node_modules/ffmpeg-static/ffmpeg && ! -e node_modules/electron/dist ]]
 }
 

@@ -3,7 +3,6 @@ load ../support/common
 load ../support/managers
 load ../support/real
 load ../support/origin
-load ../support/downloads
 
 setup() {
     common_setup
@@ -117,7 +116,9 @@ void *napi_register_module_v1(void *env, void *exports)
     return exports;
 }
 END
-    downloads_prisma_serve mirror.test "$BATS_TEST_TMPDIR/engine"
+    gzip <"$BATS_TEST_TMPDIR/engine" | origin_file mirror.test/.any
+    sha256sum <"$BATS_TEST_TMPDIR/engine" | origin_file mirror.test/.any.sha256
+    gzip <"$BATS_TEST_TMPDIR/engine" | sha256sum | origin_file mirror.test/.any.gz.sha256
     export PRISMA_ENGINES_MIRROR=http://mirror.test:8080 CHECKPOINT_DISABLE=1
     real_project prisma
     own_script postinstall 'prisma generate'

@@ -46,7 +46,7 @@ installs() {
 }
 
 @test "five downloaders' overrides serve against stand-in origins, and are marked as not verified" {
-    downloads_start
+    origin_stand_ins
     cd "$PROJECT"
     real_project downloaders offline=true
     origin_trust

@@ -3,13 +3,12 @@
 load ../support/common
 load ../support/real
 load ../support/origin
-load ../support/downloads
 load ../support/measure
 
 GITHUB=('host github.com' 'host release-assets.githubusercontent.com')
 
 setup_file() {
-    downloads_start
+    origin_stand_ins
 }
 
 teardown_file() {
@@ -25,6 +24,7 @@ setup() {
 @test "a browser goes to a home cache" {
     measure_real downloaders puppeteer 24.23.0 some 'assert(fs.existsSync(require("puppeteer").executablePath()))'
     least network 'cache .cache/puppeteer' 'host storage.googleapis.com'
+    has '[.standIns.requests[].host] | unique' '["storage.googleapis.com"]'
 }
 
 @test "a release on GitHub takes two hosts" {

@@ -2,6 +2,8 @@
 #
 #   origin_start HOST[=ADDRESS]...   in setup or setup_file. Each name leads to the servers: at $ORIGIN_PUBLIC,
 #                                    which a catalog's grant may reach, unless an address is given
+#   origin_stand_ins [FIXTURE...]    in its place: the origins that the built-in fixtures and these describe. Then
+#                                    the log's lines are JSON, and origin_file, _redirect and _login do nothing
 #   origin_trust                     after common_setup: a copy of the CA in $HOME, named to the usual clients
 #   origin_stop                      in teardown or teardown_file
 #   origin_file HOST/PATH            serves standard input there; as DIR/.any, for all else below DIR
@@ -13,8 +15,7 @@ export ORIGIN_PUBLIC=203.0.113.1
 
 origin_start() {
     local host names=()
-    ORIGIN=$(mktemp -d "${BATS_TEST_TMPDIR:-${BATS_FILE_TMPDIR:-$TMPDIR}}/origin.XXXXXX")
-    cp "$TEST_HOSTS" "$ORIGIN/hosts.before"
+    _origin_new
     for host; do
         [[ $host == *=* ]] || host+="=$ORIGIN_PUBLIC"
         echo "${host#*=} ${host%=*}" >>"$TEST_HOSTS"
@@ -25,13 +26,13 @@ origin_start() {
         -addext basicConstraints=CA:FALSE \
         -addext "subjectAltName=$(printf '%s,' "${names[@]}")DNS:localhost,IP:127.0.0.1,IP:::1,IP:$ORIGIN_PUBLIC"
     touch "$ORIGIN/redirects" "$ORIGIN/requests"
-    node "${BASH_SOURCE[0]%/*}/origin.js" "$ORIGIN" >"$ORIGIN/log" 2>&1 3>&- &
-    ORIGIN_PID=$!
-    export ORIGIN ORIGIN_PID
-    until [[ -e $ORIGIN/ready ]]; do
-        kill -0 "$ORIGIN_PID" || { cat "$ORIGIN/log" >&2 && return 1; }
-        sleep 0.02
-    done
+    _origin_serve "${BASH_SOURCE[0]%/*}/origin.js" "$ORIGIN"
+}
+
+origin_stand_ins() {
+    _origin_new
+    _origin_serve "$REPO/scripts/stand-ins.js" "$ORIGIN" "$ORIGIN_PUBLIC" "$@" || return
+    sed "s/^/$ORIGIN_PUBLIC /" "$ORIGIN/hosts" >>"$TEST_HOSTS"
 }
 
 origin_trust() {
@@ -67,6 +68,22 @@ origin_requests() {
 
 origin_forget() {
     : >"$ORIGIN/requests"
+}
+
+_origin_new() {
+    ORIGIN=$(mktemp -d "${BATS_TEST_TMPDIR:-${BATS_FILE_TMPDIR:-$TMPDIR}}/origin.XXXXXX")
+    cp "$TEST_HOSTS" "$ORIGIN/hosts.before"
+}
+
+# _origin_serve SCRIPT ARGUMENT...
+_origin_serve() {
+    node "$@" >"$ORIGIN/log" 2>&1 3>&- &
+    ORIGIN_PID=$!
+    export ORIGIN ORIGIN_PID
+    until [[ -e $ORIGIN/ready ]]; do
+        kill -0 "$ORIGIN_PID" || { cat "$ORIGIN/log" >&2 && return 1; }
+        sleep 0.02
+    done
 }
 
 # _origin_certificate KEY CERTIFICATE OPTION...

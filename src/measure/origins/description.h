@@ -1,4 +1,4 @@
-/* A fixture's "origins": the hosts that a package downloads from. docs/measure.md has the format. */
+/* A fixture's "origins": the hosts that a package downloads from. docs/stand-ins.md has the format. */
 #pragma once
 
 #include "base/json.h"

@@ -1,4 +1,4 @@
-// Turns a request's host and path into the answer that a fixture describes. docs/measure.md has the format.
+// Turns a request's host and path into the answer that a fixture describes. docs/stand-ins.md has the format.
 'use strict'
 
 const { createHash } = require('node:crypto')
