@@ -4,14 +4,16 @@ load ../support/real
 load ../support/registry
 load ../support/managers
 load ../support/shims
+load ../support/origin
 load ../support/prisma
 
 setup_file() {
-    prisma_engines_start
+    origin_stand_ins
+    export NODE_EXTRA_CA_CERTS=$ORIGIN/ca.pem
 }
 
 teardown_file() {
-    prisma_engines_stop
+    origin_stop
 }
 
 setup() {

@@ -3,18 +3,6 @@
 
 PRISMA_SECRET=FAKE-secret-password
 
-prisma_engines_start() {
-    local dir=$BATS_FILE_TMPDIR/stand-ins
-    node "$REPO/scripts/stand-ins.js" "$dir" 203.0.113.1 3>&- &
-    export ENGINES_PID=$! NODE_EXTRA_CA_CERTS=$dir/ca.pem
-    eventually test -e "$dir/ready"
-    echo '203.0.113.1 binaries.prisma.sh' >>"$TEST_HOSTS"
-}
-
-prisma_engines_stop() {
-    kill "$ENGINES_PID"
-}
-
 # prisma_project PROJECT MANAGER: the dependencies of that real project, from the registry.
 prisma_project() {
     real_publish_all "$1"
