@@ -45,7 +45,7 @@ installs() {
     installs lefthook
 }
 
-@test "five downloaders' overrides serve against stand-in origins, and are marked as not verified" {
+@test "five downloaders' entries serve against stand-in origins, and an unseen host is marked as not verified" {
     origin_stand_ins
     cd "$PROJECT"
     real_project downloaders offline=true
