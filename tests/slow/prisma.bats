@@ -84,7 +84,7 @@ own_script_generates() {
 }
 
 @test "Prisma 6 generates from the workspace in which the install is typed" {
-    in_workspace prisma6 pnpm-10
+    in_workspace prisma6 npm-11
     prisma_config packages/db
     cd packages/db
     prisma_as_plain
@@ -96,6 +96,13 @@ own_script_generates() {
     mv packages/db/.env .
     ln -s ../../../.env packages/db/prisma/.env
     prisma_as_plain
+}
+
+@test "Prisma 6 leaves its placeholder, with no denial, where the root has no schema" {
+    in_workspace prisma6 npm-11
+    cp packages/db/.env .
+    stockade install --strict --pm npm
+    grep -q 'did not initialize yet' node_modules/.prisma/client/index.js
 }
 
 @test "Prisma 5 finds the schema of a workspace of Yarn 1" {

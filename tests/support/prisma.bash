@@ -6,6 +6,8 @@ PRISMA_SECRET=FAKE-secret-password
 # prisma_project PROJECT MANAGER: the dependencies of that real project, from the registry.
 prisma_project() {
     real_publish_all "$1"
+    # Yarn 1 resolves what is for another system too, which was not downloaded.
+    registry_package fsevents@2.3.3 --manifest '{"os": ["darwin"]}'
     manager_project "$2"
     merge "$(jq '{dependencies}' "$REPO/tests/real/projects/$1/package.json")"
 }
