@@ -159,6 +159,15 @@ gone() {
     contains "$output" 124
 }
 
+@test "the end of a child fails no trapped call" {
+    local script='for i in $(seq 40); do /bin/true & /bin/true & for j in $(seq 20); do true </etc/passwd; [ -r /bin/sh ]; done; done'
+    sh -ec "$script"
+    jailed "$script"
+    # What a handler without SA_RESTART is set to, as the kernel has it.
+    script='use POSIX; sigaction(SIGCHLD, POSIX::SigAction->new(sub {})); sigaction(SIGCHLD, 0, $now = POSIX::SigAction->new); print $now->flags & SA_RESTART ? "restarts" : "fails"'
+    same "$(perl -e "$script") $("$STOCKADE" run -- perl -e "$script" </dev/null)" 'fails restarts'
+}
+
 @test "the ways around the filter are refused with an error, not a kill" {
     local name
     for name in shed_tag hide_memory listen_to_seccomp pair_datagrams share_memory make_namespace; do

@@ -126,6 +126,7 @@ static void print_command_filter(uint32_t architecture, unsigned options)
         print_part(architecture, SCMP_ACT_NOTIFY, shared_trapped_rows, COUNT_OF(shared_trapped_rows));
         print_part(architecture, SCMP_ACT_ALLOW, shared_rows, COUNT_OF(shared_rows));
     }
+    print_part(architecture, SCMP_ACT_NOTIFY, &filter_child_handler, 1);
     scmp_filter_ctx filter = begin(architecture, FALL_THROUGH);
     add_calls(filter, architecture, SCMP_ACT_ERRNO(ENOSYS), filter_absent);
     add_row(filter, architecture, SCMP_ACT_ERRNO(EPERM), &filter_retag);

@@ -16,6 +16,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -81,6 +82,10 @@ static const char filter_absent[] = "clone3 openat2 io_uring_setup";
 /* EPERM: no process changes the limit that holds a jail's tag. */
 static const struct filter_row filter_retag = {.calls = "prlimit64",
                                                .tests = {INT_IS(1, RLIMIT_LOCKS), IS_SET(2)}};
+
+/* Trapped: see trap_child_handler. */
+static const struct filter_row filter_child_handler = {.calls = "rt_sigaction",
+                                                       .tests = {INT_IS(0, SIGCHLD), IS_SET(1)}};
 
 /* What a command may do by itself. */
 static const struct filter_row command_rows[] = {

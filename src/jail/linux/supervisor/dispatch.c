@@ -21,7 +21,7 @@ struct trapped_call {
     int args[5];
 };
 
-/* The most frequent first. Each is in filter_trapped of filter_table.h too. */
+/* The most frequent first. filter_table.h traps each. */
 static const struct trapped_call trapped[] = {
     {SYS_openat, trap_open, {A, B, C, D}},
     {SYS_newfstatat, trap_stat, {A, B, C, D}},
@@ -70,6 +70,7 @@ static const struct trapped_call trapped[] = {
     {SYS_utimes, trap_utimes, {CWD, A, B}},
     {SYS_futimesat, trap_utimes, {A, B, C}},
 #endif
+    {SYS_rt_sigaction, trap_child_handler, {A, B}},
     {SYS_kill, trap_kill, {A}},
     {SYS_tkill, trap_process, {A}},
     {SYS_tgkill, trap_process, {A}},

@@ -68,7 +68,8 @@ trap_handler trap_add_watch;    /* (dir, path, mask, instance) */
 trap_handler trap_remove_watch; /* inotify_rm_watch(instance, watch) */
 
 /* trap_processes.c */
-trap_handler trap_kill;        /* kill(pid) */
-trap_handler trap_process;     /* any call whose first argument is a process or thread */
-trap_handler trap_setpriority; /* setpriority(which, who) */
-trap_handler trap_prlimit;     /* prlimit(pid, resource, new) */
+trap_handler trap_kill;          /* kill(pid) */
+trap_handler trap_process;       /* any call whose first argument is a process or thread */
+trap_handler trap_setpriority;   /* setpriority(which, who) */
+trap_handler trap_child_handler; /* rt_sigaction(SIGCHLD, action) */
+trap_handler trap_prlimit;       /* prlimit(pid, resource, new) */

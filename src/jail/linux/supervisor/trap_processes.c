@@ -2,6 +2,7 @@
 #include "jail/linux/supervisor/trap.h"
 #include "jail/linux/tag.h"
 
+#include <signal.h>
 #include <sys/resource.h>
 
 static int check_target(const struct supervisor *supervisor, pid_t pid)
@@ -38,4 +39,23 @@ int trap_prlimit(struct supervisor *supervisor, const struct notification *notif
     if (notification->args[2] && is_keeper)
         return -EPERM;
     return check_target(supervisor, pid);
+}
+
+/*
+ * Until the supervisor has taken a trapped call, a signal ends it with EINTR, unless the handler has
+ * SA_RESTART. No program expects that of stat: dash's `test -f` would be false whenever a child ends.
+ */
+int trap_child_handler(struct supervisor *supervisor, const struct notification *notification)
+{
+    (void)supervisor;
+    struct {
+        void (*handler)(int);
+        unsigned long flags;
+    } action; /* the start of the kernel's struct sigaction, which the C library has made for this call */
+    if (notification_read(notification, notification->args[1], &action, sizeof action) &&
+        action.handler != SIG_DFL && action.handler != SIG_IGN && !(action.flags & SA_RESTART)) {
+        action.flags |= SA_RESTART;
+        notification_write(notification, notification->args[1], &action, sizeof action);
+    }
+    return REPLY_CONTINUE;
 }
