@@ -105,8 +105,18 @@ own_script_generates() {
     grep -q 'did not initialize yet' node_modules/.prisma/client/index.js
 }
 
-@test "Prisma 5 finds the schema of a workspace of Yarn 1" {
+@test "Prisma 5 has Yarn 1 search the workspaces, which takes the one line that the report prints" {
     in_workspace prisma5 yarn-1
+    run -4 stockade install --strict --pm yarn
+    contains "$output" $'stockade allow @prisma/client --read .\n'
+    stockade allow @prisma/client --read .
+    stockade install --strict
+    grep -q AuthorScalarFieldEnum node_modules/.prisma/client/index.js
+}
+
+@test "Prisma 6 generates in a monorepo of Yarn 1" {
+    in_workspace prisma6 yarn-1
+    merge '{"prisma": {"schema": "packages/db/prisma/schema.prisma"}}'
     prisma_as_plain
 }
 
