@@ -1,4 +1,4 @@
-/* The lines of catalog/remedies.txt. They shape what a report suggests. Only `mirror` bears on a grant. */
+/* The lines of catalog/remedies.txt. Only `mirror` and `module` bear on a grant. The rest shape a report. */
 #pragma once
 
 #include "base/strv.h"
@@ -18,6 +18,7 @@ enum hint {
     HINT_QUIET,
     HINT_BUILDER,
     HINT_LOCAL,
+    HINT_MODULE,
     /* A pattern, and what holds for a text that it matches. */
     HINT_LEADS,
     HINT_ROUTINE,

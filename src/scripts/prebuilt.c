@@ -152,9 +152,7 @@ static char *any_word(const struct tree_package *package, const char *key)
     return value ? spelled(value, str_equal(key, "NAME")) : NULL;
 }
 
-/* Only a word that has the package's name, less its scope, as a whole part: tool_lib or node_tool for tool.
- */
-static char *own_word(const struct tree_package *package, const char *key)
+static char *akin_word(const struct tree_package *package, const char *key)
 {
     const char *name = package->identity.name, *slash = strchr(name, '/');
     auto_free char *word = any_word(package, key), *bare = spelled(slash ? slash + 1 : name, false);
@@ -162,13 +160,28 @@ static char *own_word(const struct tree_package *package, const char *key)
     return strcasestr(whole, part) ? TAKE(word) : NULL;
 }
 
+static char *own_word(const struct tree_package *package, const char *key)
+{
+    auto_free char *word = any_word(package, key);
+    auto_strv struct strv patterns = {0};
+    hints_list(HINT_MODULE, &patterns);
+    strv_foreach (pattern, &patterns) {
+        auto_free char *own = expand(package, pattern, any_word);
+        if (word && own && strcasecmp(word, own) == 0)
+            return TAKE(word);
+    }
+    return NULL;
+}
+
 void prebuilt_list_mirrors(const struct tree_package *package, const char *tool, enum prebuilt_names which,
                            struct strv *variables)
 {
+    static lookup *const words[] = {
+        [PREBUILT_ANY_NAME] = any_word, [PREBUILT_AKIN_NAME] = akin_word, [PREBUILT_OWN_NAME] = own_word};
     auto_strv struct strv patterns = {0};
     hints_about(HINT_MIRROR, tool, &patterns);
     strv_foreach (pattern, &patterns) {
-        auto_free char *name = expand(package, pattern, which == PREBUILT_OWN_NAME ? own_word : any_word);
+        auto_free char *name = expand(package, pattern, words[which]);
         if (name)
             strv_add_once(variables, name);
     }

@@ -13,10 +13,11 @@ void prebuilt_list_tools(const struct tree_package *package, struct strv *tools)
  * order. */
 void prebuilt_list_places(const struct tree_package *package, const char *tool, struct strv *places);
 
+/* A manifest may give its addon another's name, and so lay claim to that one's mirror. */
 enum prebuilt_names {
     PREBUILT_ANY_NAME,
-    /* Only what bears the package's name, so that a manifest cannot lay claim to another addon's mirror. */
-    PREBUILT_OWN_NAME,
+    PREBUILT_AKIN_NAME, /* the package's name, less its scope, is a whole part of it, as in a fork */
+    PREBUILT_OWN_NAME,  /* the package's whole name, in one of the `module` forms */
 };
 
 /* Adds the variables that send the tool to a mirror, in the tool's order. */

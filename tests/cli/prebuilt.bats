@@ -63,12 +63,14 @@ addon() {
 
 @test "an entry with hosts brings the package's own mirror" {
     addon db github.com true
-    addon thief github.com true
+    addon @thief/db github.com true
     project_write
-    jq -n '{default: {hosts: ["github.com"]}} | {packages: {db: ., thief: .}}' >"$HOME/catalog.json"
+    jq -n '{default: {hosts: ["github.com"]}} | {packages: {db: ., "@thief/db": .}}' >"$HOME/catalog.json"
     npm_config_node_db_binary_host_mirror=http://127.0.0.1:9/ build 0 --catalog "$HOME/catalog.json"
     same "$(result db '[.denied, .connections[0].port]')" '[[],9]'
-    same "$(result thief '[.denied[0].target, .connections]')" '["127.0.0.1:9",[]]'
+    same "$(result @thief/db '[.denied[0].target, .connections]')" '["127.0.0.1:9",[]]'
+    same "$(stockade explain db --json --catalog "$HOME/catalog.json" | jq -r '.. | .env? | values[]')" \
+        npm_config_node_db_binary_host_mirror
 }
 
 @test "a builder's look at the project's .npmrc stays denied, and out of the line" {

@@ -8,6 +8,7 @@
 #include "managers/mismatch/find.h"
 #include "policy/semver.h"
 #include "scripts/phase.h"
+#include "scripts/prebuilt.h"
 
 struct question {
     const struct catalog *catalog;
@@ -165,6 +166,7 @@ static bool answer(const struct question *asked, const struct tree *tree, const 
     struct question question = *asked;
     auto_decision struct decision decision = {0};
     decide(question.catalog, &subject->policy, &package->identity, question.os, &decision);
+    prebuilt_permit_mirrors(package, &decision.permit);
     decision_add_remark(&decision);
     question.refusal = !refusal && decision.relays ? DECIDE_RELAY_REASON : refusal;
     subject_describe_links(subject, package->location && tree == &subject->tree ? package : NULL,

@@ -84,7 +84,7 @@ static void find_withheld_mirror(struct missed *missed, const struct download_sc
 {
     struct missed_download *download = &missed->download;
     auto_strv struct strv variables = {0};
-    prebuilt_list_mirrors(scene->package, tool, PREBUILT_OWN_NAME, &variables);
+    prebuilt_list_mirrors(scene->package, tool, PREBUILT_AKIN_NAME, &variables);
     strv_foreach (name, &variables) {
         const char *value = getenv(name) ?: script_env_granted_setting(scene->context, name);
         if (!value || strv_getenv(&scene->call->env, name))

@@ -80,7 +80,12 @@ UNIT_TEST(an_entry_brings_only_the_mirrors_that_bear_the_packages_name)
     static const char *const rows[][4] = {
         {"@s/a-b", "prebuild-install", "x",
          "npm_config_s_a_b_binary_host npm_config_s_a_b_binary_host_mirror"},
-        {"@s/db", "node-pre-gyp install", "node_db", "npm_config_node_db_binary_host_mirror"},
+        {"db", "node-pre-gyp install", "node_db", "npm_config_node_db_binary_host_mirror"},
+        {"db", "node-pre-gyp install", "db_lib", "npm_config_db_lib_binary_host_mirror"},
+        {"db", "install-from-cache", "x", "DB_DOWNLOAD_MIRROR DB_DOWNLOAD_SKIP_PATH DB_DOWNLOAD_SKIP_VER"},
+        {"@s/db", "node-pre-gyp install", "node_db", ""},
+        {"@s/db", "node-pre-gyp install", "db", ""},
+        {"db", "node-pre-gyp install", "better_db", ""},
         {"db", "node-pre-gyp install", "other", ""},
         {"db", "node-pre-gyp install", "mydb", ""},
         {"host", "node-pre-gyp install", "other", ""},
