@@ -71,8 +71,6 @@ const char *grant_why_unpassable(const char *name)
         {"npm_lifecycle_*", by_manager},
         {"npm_node_execpath", by_manager},
         {"npm_package_*", by_manager},
-        {"npm_config_update_notifier", by_stockade},
-        {"PYTHONDONTWRITEBYTECODE", by_stockade},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (fnmatch(rows[i][0], name, 0) == 0)
