@@ -107,6 +107,18 @@ UNIT_TEST(a_plan_with_its_policy_off_is_refused_without_permission)
     }
 }
 
+UNIT_TEST(a_plan_with_stand_ins_is_refused_without_permission)
+{
+    const struct gate_diversion diversion = {.https_port = 1};
+    const struct jail_plan plan = {.network.diversion = &diversion};
+    struct jail_host host = {.abilities = ~0U};
+    struct error err;
+    assert_false(jail_plan_check(&plan, &host, &err));
+    unit_assert_contains(err.text, "only a measurement may put stand-ins");
+    jail_host_permit_policy_off(&host);
+    assert_true(jail_plan_check(&plan, &host, &err));
+}
+
 UNIT_TEST(a_plan_is_refused_by_a_jail_that_lacks_what_it_needs)
 {
     static const enum jail_ability needs[] = {JAIL_CAN_BIND,       JAIL_CAN_SEE_DENIALS, JAIL_CAN_TRACE,
@@ -144,6 +156,7 @@ int main(void)
         cmocka_unit_test(a_shared_network_reports_its_destinations_and_keeps_its_policy_on),
         cmocka_unit_test(a_withdrawal_takes_back_that_connect_and_no_other_denial),
         cmocka_unit_test(a_plan_with_its_policy_off_is_refused_without_permission),
+        cmocka_unit_test(a_plan_with_stand_ins_is_refused_without_permission),
         cmocka_unit_test(a_plan_is_refused_by_a_jail_that_lacks_what_it_needs),
         cmocka_unit_test(a_plan_is_sent_without_the_proxy_settings),
     };
