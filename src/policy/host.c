@@ -78,7 +78,7 @@ char *host_of_url(const char *url)
     return canonical(authority, &cause);
 }
 
-static bool is_proxy_variable(const char *name)
+bool host_is_proxy_variable(const char *name)
 {
     const size_t length = strlen(name);
     return length >= 5 && strcasecmp(name + length - 5, "proxy") == 0;
@@ -88,7 +88,7 @@ void host_add_mirrors(const struct strv *names, const struct strv *env, struct s
 {
     strv_foreach (name, names) {
         const char *value = strv_getenv(env, name);
-        auto_free char *host = value && !is_proxy_variable(name) ? host_of_url(value) : NULL;
+        auto_free char *host = value && !host_is_proxy_variable(name) ? host_of_url(value) : NULL;
         if (host)
             strv_add_once(hosts, host);
     }

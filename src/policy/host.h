@@ -13,3 +13,4 @@ char *host_of_url(const char *url);
  * Proxy variables are skipped: a proxy would reach every other host.
  */
 void host_add_mirrors(const struct strv *names, const struct strv *env, struct strv *hosts);
+bool host_is_proxy_variable(const char *name);

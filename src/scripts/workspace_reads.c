@@ -29,10 +29,11 @@ static bool is_dotenv(const char *path)
     return str_equal(path_name(path), ".env") || str_starts(path_name(path), ".env.");
 }
 
-/* Beside secrets, a directory of schemas often holds the developer's own database. */
+/* Beside secrets, a directory of schemas often holds the developer's own database, and the key to another. */
 static bool is_private(const char *name)
 {
-    static const char *const patterns[] = {".git", "node_modules", "*.env", "*.db", "*.db-*", "*.sqlite*"};
+    static const char *const patterns[] = {".git", "node_modules", "*.env",    "*.pem",
+                                           "*.db", "*.db-*",       "*.sqlite*"};
     auto_free char *anchored = str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), name);
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         if (fnmatch(patterns[i], name, 0) == 0)

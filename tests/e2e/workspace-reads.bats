@@ -47,6 +47,15 @@ ENGINE=binary SECOND=redis://withheld DB_URL=mongodb+srv://withheld"
     same "$(grep -c FAKE node_modules/tool/seen)" 11
 }
 
+@test "a dotenv file of odd syntax gives no secret either, and a proxy gets no masked address" {
+    reader '["$workspace/.env"]' .env packages/db/.env
+    printf '%b' '\xef\xbb\xbfA_URL=FAKE\r\nENGINE="open\r\nKEY=FAKE\r\nB="b"\r\nMIRROR=near\rKEY=FAKE\n' \
+        'PEM="\nFAKE_URL=FAKE\n"\n' >.env
+    echo C_URL=FAKE | iconv -t UTF-16 >packages/db/.env
+    DB_PROXY=socks://proxy.test build 0 --strict --catalog "$CATALOG"
+    same "$(seen)" 'A_URL=withheld MIRROR=near'
+}
+
 @test "with no dotenv file in the grant, no variable is shown" {
     reader '["$workspace/schema/"]' .env
     echo DATABASE_URL=mysql://FAKE >.env
@@ -63,10 +72,10 @@ ENGINE=binary SECOND=redis://withheld DB_URL=mongodb+srv://withheld"
 }
 
 @test "secrets and databases in a granted directory stay closed, also under the name that a link leads to" {
-    reader '["$workspace/schema/"]' schema/{a,.env,plain,.npmrc,dev.db,local.env,deep/.env.local,link}
+    reader '["$workspace/schema/"]' schema/{a,.env,plain,.npmrc,dev.db,key.pem,local.env,deep/.env.local,link}
     mkdir -p schema/deep
     echo open >schema/a
-    for file in schema/{plain,.npmrc,dev.db,local.env,deep/.env.local} elsewhere; do
+    for file in schema/{plain,.npmrc,dev.db,key.pem,local.env,deep/.env.local} elsewhere; do
         echo KEY=FAKE >"$file"
     done
     ln -s plain schema/.env
@@ -74,7 +83,7 @@ ENGINE=binary SECOND=redis://withheld DB_URL=mongodb+srv://withheld"
     build 0 --catalog "$CATALOG"
     same "$(seen)" open
     unjailed tool
-    same "$(grep -c FAKE node_modules/tool/seen)" 7
+    same "$(grep -c FAKE node_modules/tool/seen)" 8
 }
 
 @test "a link is followed to another place in the project, but not to a secret, to the root or out of it" {

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/str.h"
 #include "managers/formats/dotenv.h"
+#include "policy/host.h"
 
 #include <string.h>
 
@@ -12,7 +13,7 @@ enum {
 
 char *masked_address(const char *name, const char *value)
 {
-    if (!*value || str_starts(value, "http"))
+    if (!*value || str_starts(value, "http") || host_is_proxy_variable(name))
         return NULL;
     const size_t length = strspn(value, "abcdefghijklmnopqrstuvwxyz+");
     if (length && length <= MOST_SCHEME_LENGTH && str_starts(value + length, "://"))
@@ -30,7 +31,8 @@ char *masked_dotenv(const char *text, const struct strv *granted)
     strv_foreach (entry, &entries) {
         auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
         const char *value = entry + strlen(name) + 1;
-        const bool kept = strv_has(granted, name) && !strstr(value, "://");
+        /* A quotation that is not closed takes in the lines after it. */
+        const bool kept = strv_has(granted, name) && !strstr(value, "://") && !strpbrk(value, "\r\n");
         auto_free char *shown = kept ? str_copy(value) : masked_address(name, value);
         if (shown && !strchr(shown, '\''))
             buffer_addf(&copy, "%s='%s'\n", name, shown);
