@@ -53,6 +53,7 @@ try() {
     sync
     tests/applications/enter.sh closed "$out/world" "$here/install.sh" "$2" "$build" </dev/null || return
     cp "$out"/world/home/out/* "$out"
+    [[ $2 == plain || ! -e $results/$1/plain/files ]] || diff "$results/$1/plain/files" "$out/files" >"$out/differences" || true
     jq -e '.status == 0 and .lines <= 1 and .built != false' "$out/result.json" >/dev/null ||
         { echo "$1: $2 failed. See $out" >&2 && return 1; }
     rm -rf --one-file-system "$out/world"

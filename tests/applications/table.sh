@@ -3,7 +3,7 @@
 #
 #   tests/applications/table.sh DIR...    each with the results of one application
 set -euo pipefail
-echo '| application | manager | packages with scripts | denials | `allow` lines | build | plain install | with Stockade |'
+echo '| application | manager | packages with scripts | denials | lines needed | build | plain install | with Stockade |'
 echo '|---|---|---|---|---|---|---|---|'
 for dir; do
     find "$dir" -mindepth 2 -maxdepth 2 -name result.json -exec cat {} + | jq -rs --arg name "${dir##*/}" '
