@@ -68,3 +68,13 @@ const json_t *catalog_band(const json_t *entry, const char *version, const char 
     }
     return chosen ?: json_object_get(entry, "default");
 }
+
+const json_t *catalog_grant(const struct catalog *catalog, const json_t *entry, const char *version,
+                            const char **band)
+{
+    const json_t *grant = catalog_band(entry, version, band);
+    if (!catalog->built_in || !version || json_object_size(grant) || !str_equal(*band, "default"))
+        return grant;
+    auto_free char *release = str_copy_n(version, strcspn(version, "-"));
+    return catalog_band(entry, release, band);
+}

@@ -22,6 +22,10 @@ bool catalog_check(const json_t *root, const char *name, struct error *err);
 json_t *catalog_entry(const struct catalog *catalog, const char *name);
 /* The grant of an entry for a version, which may be NULL. `band` is its key in "versions", or "default". */
 const json_t *catalog_band(const json_t *entry, const char *version, const char **band);
+/* The same, but in the built-in catalog a prerelease that would get an empty default goes as its release
+ * does. */
+const json_t *catalog_grant(const struct catalog *catalog, const json_t *entry, const char *version,
+                            const char **band);
 /*
  * A path of the baseline, anchored or absolute; NULL for a path that every script has anyway. The caller
  * frees.

@@ -142,7 +142,8 @@ static void apply_catalog(const struct catalog *catalog, const struct identity *
     if (!entry)
         return;
     const char *band;
-    resolve_for(identity, catalog_band(entry, identity->version, &band), os, &decision->from_catalog);
+    resolve_for(identity, catalog_grant(catalog, entry, identity->version, &band), os,
+                &decision->from_catalog);
     decision->band = str_copy(band);
     read_marks(entry, identity, decision);
     if (decision->denied_by) {

@@ -109,7 +109,8 @@ static void find_withheld(const struct catalog *catalog, const struct release *r
     auto_terms struct terms offered = {0};
     const char *band;
     if (entry)
-        terms_add_grant(&offered, catalog_band(entry, release->identity.version, &band), GRANT_BY_CATALOG);
+        terms_add_grant(&offered, catalog_grant(catalog, entry, release->identity.version, &band),
+                        GRANT_BY_CATALOG);
     terms_add_all(withheld, had);
     terms_intersect(withheld, &offered);
     terms_subtract(withheld, has);

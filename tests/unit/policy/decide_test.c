@@ -322,6 +322,18 @@ static void expect_ignored(struct scene *scene, const char *ignored)
     assert_json(expected_to_json(&scene->decision.expected) ?: json_object(), ignored);
 }
 
+UNIT_TEST(a_prerelease_of_what_has_since_dropped_its_script_keeps_its_built_in_grant)
+{
+    auto_scene struct scene scene = scene_of("{},'versions':{'<3.0.0':{'hosts':['a.test']}}");
+    set(&scene.identity.version, "2.0.0-beta.1");
+    expect(&scene, "{'hosts':['a.test']}", NULL);
+    set(&scene.identity.version, "3.1.0-beta.1");
+    expect(&scene, "{}", NULL);
+    set(&scene.identity.version, "2.0.0-beta.1");
+    scene.catalog.built_in = false;
+    expect(&scene, "{}", NULL);
+}
+
 static bool relays(struct scene *scene)
 {
     decision_free(&scene->decision);
@@ -372,6 +384,7 @@ UNIT_TEST(the_catalogs_expected_denials_hold_only_where_its_entry_applies)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_prerelease_of_what_has_since_dropped_its_script_keeps_its_built_in_grant),
         cmocka_unit_test(only_the_measured_commands_are_taken_to_start_the_projects_postinstall),
         cmocka_unit_test(the_catalogs_expected_denials_hold_only_where_its_entry_applies),
         cmocka_unit_test(only_the_registrys_package_gets_the_entry),
