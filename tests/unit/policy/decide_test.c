@@ -326,7 +326,7 @@ UNIT_TEST(a_prerelease_of_what_has_since_dropped_its_script_keeps_its_built_in_g
 {
     auto_scene struct scene scene = scene_of("{},'versions':{'<3.0.0':{'hosts':['a.test']}}");
     set(&scene.identity.version, "2.0.0-beta.1");
-    expect(&scene, "{'hosts':['a.test']}", NULL);
+    expect(&scene, "{'network':true,'hosts':['a.test']}", NULL);
     set(&scene.identity.version, "3.1.0-beta.1");
     expect(&scene, "{}", NULL);
     set(&scene.identity.version, "2.0.0-beta.1");
