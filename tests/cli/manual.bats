@@ -100,7 +100,8 @@ END
     local grant
     project_write
     for grant in '{"network": false}' '{"hosts": ["*.example.test"]}' '{"paths": {"write": ["etc"]}}' \
-        '{"read": {"deps": true}}' '{"netwrok": true}' '{"linux": {"macos": {"network": true}}}'; do
+        '{"read": {"deps": true}}' '{"netwrok": true}' '{"linux": {"macos": {"network": true}}}' \
+        "{\"paths\": {\"write\": [\"\$workspace/a\"]}}"; do
         echo "{\"packages\": {\"a\": {\"default\": $grant}}}" >catalog.json
         run -1 fits catalog catalog.json
         run -2 stockade explain a@1.0.0 --catalog catalog.json
