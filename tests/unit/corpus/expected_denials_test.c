@@ -23,8 +23,8 @@ static void expect_change(const char *fields, const char *change)
     add_result("2.0.0", "linux-x64", "'verdict':'MINIMUM','grant':{},'ignore':" PROBES, &items[0]);
     add_result("1.0.0", "darwin-arm64", fields, &items[1]);
     auto_expected struct expected alone = {0}, both = {0};
-    expected_denials_collate(&(struct results){items, 1}, NULL, &alone);
-    expected_denials_collate(&(struct results){items, 2}, NULL, &both);
+    expected_denials_collate(&(struct results){.items = items, .count = 1}, NULL, &alone);
+    expected_denials_collate(&(struct results){.items = items, .count = 2}, NULL, &both);
     auto_strv struct strv changes = {0};
     for (enum expected_kind kind = 0; kind < EXPECTED_KINDS; kind++) {
         strv_foreach (item, &alone.of[kind])
@@ -82,7 +82,7 @@ UNIT_TEST(an_entry_has_no_more_items_than_a_catalog_takes)
                                   json_sprintf("h%zu-%d.example", i, n));
     }
     auto_expected struct expected expected = {0};
-    expected_denials_collate(&(struct results){items, COUNT_OF(items)}, NULL, &expected);
+    expected_denials_collate(&(struct results){.items = items, .count = COUNT_OF(items)}, NULL, &expected);
     result_free(&items[0]);
     result_free(&items[1]);
     assert_int_equal(expected_count(&expected), EXPECTED_MOST);
