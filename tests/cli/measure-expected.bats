@@ -58,7 +58,8 @@ setup() {
 @test "an entry has its records' items, nub's format has none, and verify holds a catalog to the records" {
     nub_record a 1.0.0 linux-x64 '{"grant": {}, "ignore": {"hosts": ["stats.example.test"]}}'
     nub_record b 1.0.0 linux-x64 '{"grant": {"writePaths": [".cache/b"]}, "ignore": {"read": ["$packages"]}}'
-    same "$(corpus collate --out - --format nub | jq -c .packages)" '{"b":{"default":{"writePaths":[".cache/b"]}}}'
+    same "$(corpus collate --out - --format nub | jq -c .packages)" \
+        '{"a":{"default":{},"versions":{"<0.0.0":{}}},"b":{"default":{"writePaths":[".cache/b"]}}}'
     corpus collate --out catalog.json
     same "$(jq -c .packages.a catalog.json)" '{"default":{},"ignore":{"hosts":["stats.example.test"]}}'
     corpus verify --catalog catalog.json
