@@ -12,7 +12,7 @@ for dir; do
           def ratio: "\(. * 100 | round + 100000)" | "\(.[1:-2] | tonumber).\(.[-2:])";
         [$name, (.[0].manager // "" | sub("-"; " ")), pair(.packages), pair(.denials), pair(.lines),
          pair(if .status != 0 then "not installed" else {true: "passes", false: "fails", null: "not run"}["\(.built)"] end),
-         ($by.plain | if .status == 0 then "\(.seconds | round) s" elif . then "fails" else "not run" end),
+         ($by.plain | if .status == 0 then "\(.seconds | if . < 10 then . * 10 | round / 10 else round end) s" elif . then "fails" else "not run" end),
          pair(if .status == 0 and $by.plain.status == 0 then .seconds / $by.plain.seconds | ratio else "" end)]
         | "| \(join(" | ")) |"'
 done
