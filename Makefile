@@ -8,6 +8,10 @@ VERSION := $(shell cat VERSION)
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
+# The system that the program is for: its folders of src/ are built, and not the other's.
+SYSTEM ?= $(if $(filter Darwin,$(shell uname -s)),macos,linux)
+OTHER_SYSTEM := $(filter-out $(SYSTEM),linux macos)
+
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wformat=2 \
 	-Wvla -Wundef $(WERROR)
@@ -19,7 +23,7 @@ LDLIBS = $(shell pkg-config --libs $(LIBRARIES))
 
 # Every file of src/ is in one archive, and a program takes from it what it uses. A program's own
 # entry point, like a build-time generator's, is a file named *main.c.
-SOURCES := $(filter-out %main.c,$(sort $(shell find src -name '*.c')))
+SOURCES := $(filter-out %main.c,$(sort $(shell find src -name $(OTHER_SYSTEM) -prune -o -name '*.c' -print)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 ARCHIVE := $(BUILD)/libstockade.a
 COMMANDS := $(sort $(patsubst src/cli/commands/%.c,%,$(wildcard src/cli/commands/*.c)))

@@ -1,7 +1,7 @@
 /* A supervisor's plan: what is read is written back byte for byte, and its rules can be compiled and asked.
  */
 #include "fuzz/fuzz.h"
-#include "jail/linux/launch.h"
+#include "jail/launch.h"
 #include "jail/linux/rules.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
  * succeeds if the attack did. The second copy, rogue-unconfined, is the control.
  */
 #include "base/str.h"
-#include "jail/linux/control.h"
+#include "jail/control.h"
 #include "jail/linux/filter.h"
 #include "jail/linux/supervisor/dispatch.h"
 #include "jail/supervisor_event.h"

@@ -12,11 +12,11 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "jail/control.h"
+#include "jail/launch.h"
 #include "jail/limits.h"
 #include "jail/linux/capability.h"
-#include "jail/linux/control.h"
 #include "jail/linux/landlock.h"
-#include "jail/linux/launch.h"
 #include "jail/linux/leader.h"
 #include "jail/linux/namespaces.h"
 #include "jail/linux/probe.h"

@@ -1,8 +1,8 @@
 /* The last steps of the process that becomes the command. */
 #pragma once
 
+#include "jail/launch.h"
 #include "jail/linux/landlock.h"
-#include "jail/linux/launch.h"
 
 struct confinement {
     const struct launch *launch;

@@ -1,6 +1,6 @@
 #include "jail/linux/keeper.h"
 
-#include "jail/linux/control.h"
+#include "jail/control.h"
 #include "jail/linux/leader.h"
 #include "jail/linux/tag.h"
 #include "os/descriptors.h"

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "jail/linux/launch.h"
+#include "jail/launch.h"
 
 /* Added to a signal's number. */
 enum {

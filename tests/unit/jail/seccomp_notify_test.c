@@ -1,4 +1,4 @@
-#include "jail/linux/control.h"
+#include "jail/control.h"
 #include "jail/linux/filter.h"
 #include "jail/linux/supervisor/seccomp_notify.h"
 #include "support/unit.h"

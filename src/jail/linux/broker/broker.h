@@ -7,8 +7,8 @@
  */
 #pragma once
 
+#include "jail/launch.h"
 #include "jail/linux/landlock.h"
-#include "jail/linux/launch.h"
 
 /* Forks it, and returns the channel for request.h. It ends when that is closed. */
 int broker_start(const struct launch *launch, struct rules *rules, struct landlock *landlock,

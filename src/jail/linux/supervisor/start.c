@@ -4,9 +4,9 @@
  */
 #include "base/path.h"
 #include "base/str.h"
+#include "jail/control.h"
 #include "jail/linux/broker/broker.h"
 #include "jail/linux/capability.h"
-#include "jail/linux/control.h"
 #include "jail/linux/filter.h"
 #include "jail/linux/keeper.h"
 #include "jail/linux/probe.h"

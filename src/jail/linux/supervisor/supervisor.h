@@ -9,10 +9,10 @@
  */
 #pragma once
 
+#include "jail/event_log.h"
+#include "jail/launch.h"
 #include "jail/linux/broker/request.h"
-#include "jail/linux/launch.h"
 #include "jail/linux/rules.h"
-#include "jail/linux/supervisor/event_log.h"
 #include "jail/linux/supervisor/seccomp_notify.h"
 #include "jail/linux/supervisor/watches.h"
 

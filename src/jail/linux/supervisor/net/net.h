@@ -1,7 +1,7 @@
 /* The jail's network: the supervisor makes every socket, and decides where each may lead. */
 #pragma once
 
-#include "jail/linux/supervisor/event_log.h"
+#include "jail/event_log.h"
 #include "jail/linux/supervisor/seccomp_notify.h"
 
 struct net;

@@ -1,4 +1,4 @@
-#include "jail/linux/control.h"
+#include "jail/control.h"
 
 #include "base/wire.h"
 

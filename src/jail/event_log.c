@@ -1,4 +1,4 @@
-#include "jail/linux/supervisor/event_log.h"
+#include "jail/event_log.h"
 
 #include "base/path.h"
 #include "jail/supervisor_event.h"

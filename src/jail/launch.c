@@ -1,4 +1,4 @@
-#include "jail/linux/launch.h"
+#include "jail/launch.h"
 
 #include "jail/plan_wire.h"
 #include "os/channel.h"
