@@ -4,8 +4,10 @@ PREFIX ?= /usr/local
 # Only bash expands the tilde of PREFIX=~/DIR.
 override PREFIX := $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst ^~,$(HOME),^$(PREFIX)),$(PREFIX))
 BUILD ?= build
+# The build whose programs run on this machine, and so has the generators.
+NATIVE ?= $(BUILD)
 VERSION := $(shell cat VERSION)
-JOBS ?= $(shell nproc)
+JOBS ?= $(shell nproc 2>/dev/null || sysctl -n hw.ncpu)
 MAKEFLAGS += --no-print-directory
 
 # The system that the program is for: its folders of src/ are built, and not the other's.
@@ -16,9 +18,13 @@ CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wformat=2 \
 	-Wvla -Wundef $(WERROR)
 LIBRARIES := jansson libsodium
-LANGUAGE = -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD)/gen
+LANGUAGE_linux := -D_GNU_SOURCE
+LANGUAGE_macos := -include src/os/macos/glibc.h
+LINK_linux := -Wl,-z,relro,-z,now -Wl,--as-needed
+LINK_macos := -Wl,-dead_strip
+LANGUAGE = -std=gnu11 $(LANGUAGE_$(SYSTEM)) -Isrc -I$(BUILD)/gen $(LIBRARY_FLAGS)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fstack-protector-strong $(CPPFLAGS) $(CFLAGS)
-LINK = $(CC) $(CFLAGS) -Wl,-z,relro,-z,now -Wl,--as-needed $(LDFLAGS)
+LINK = $(CC) $(CFLAGS) $(LINK_$(SYSTEM)) $(LDFLAGS)
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES))
 
 # Every file of src/ is in one archive, and a program takes from it what it uses. A program's own
@@ -38,6 +44,11 @@ GENERATED := $(BUILD)/gen/commands.inc $(BUILD)/gen/version.h
 all:
 
 include $(sort $(wildcard mk/*.mk))
+
+# Homebrew's headers are not on the compiler's own path.
+ifeq ($(SYSTEM),macos)
+LIBRARY_FLAGS := $(shell pkg-config --cflags $(LIBRARIES))
+endif
 
 all: $(PROGRAMS)
 

@@ -12,7 +12,7 @@ $(BUILD)/gen/catalog.json: FORCE
 	@mkdir -p $(@D)
 	@cmp -s "$(CATALOG)" $@ || cat "$(CATALOG)" >$@
 
-$(BUILD)/gen/catalog.inc: $(BUILD)/gen/embed-catalog $(BUILD)/gen/catalog.json
+$(BUILD)/gen/catalog.inc: $(NATIVE)/gen/embed-catalog $(BUILD)/gen/catalog.json
 	@$< "$(CATALOG)" >$@
 
 $(BUILD)/src/policy/catalog.o: $(BUILD)/gen/catalog.inc

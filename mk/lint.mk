@@ -20,7 +20,8 @@ lint-floors: $(OBJECTS)
 
 lint-shell: $(SHELL_FILES:%=$(BUILD)/lint/%.shellcheck)
 
-lint-tidy: $(patsubst %,$(BUILD)/lint/%.tidy,$(filter %.c,$(C_FILES)))
+# mk/cross.mk lints macOS's own files, with its headers.
+lint-tidy: $(patsubst %,$(BUILD)/lint/%.tidy,$(filter-out src/os/macos/% src/jail/macos/%,$(filter %.c,$(C_FILES))))
 
 $(BUILD)/lint/%.shellcheck: %
 	@mkdir -p $(@D)
@@ -30,6 +31,6 @@ $(BUILD)/lint/%.shellcheck: %
 # The object stands in for the headers that the file includes.
 $(BUILD)/lint/%.c.tidy: %.c $(BUILD)/%.o .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(LANGUAGE) -Itests -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) \
+	@clang-tidy --quiet $< -- $(TARGET_FLAGS) $(LANGUAGE) -Itests -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) \
 		>$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
