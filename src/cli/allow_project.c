@@ -116,7 +116,7 @@ bool allow_project(const struct arguments *args, struct strv *saved, struct erro
         (!arguments_has(args, "remove") && !check_grant(&subject, &change.grant, err)) ||
         !edit_both(&subject, args, &change, saved, err))
         return false;
-    profile_text_say_added(&subject.policy, GRANT_LINUX);
+    profile_text_say_added(&subject.policy, grant_os_here());
     strv_foreach (file, saved)
         say(SAY_FAINT, "Saved in %s%s.", file,
             str_equal(file, POLICY_FILE) ? "" : ", which holds for you alone, in this project");

@@ -1,6 +1,7 @@
 #include "policy/grant.h"
 
 #include "base/str.h"
+#include "os/platform.h"
 #include "policy/anchor.h"
 #include "policy/host.h"
 
@@ -296,6 +297,13 @@ json_t *grant_without_implied(const json_t *value)
 static const struct {
     const char *name, *key;
 } systems[GRANT_OS_COUNT] = {{"linux", "linux"}, {"macos", "macos"}, {"windows", "win"}};
+
+enum grant_os grant_os_here(void)
+{
+    enum grant_os os = GRANT_OS_COUNT;
+    grant_os_parse(this_platform.name, &os);
+    return os;
+}
 
 const char *grant_os_name(enum grant_os os)
 {

@@ -96,6 +96,8 @@ bool grant_check_bin(const char *name, struct error *err);
 /* Reads a checked grant for one OS. GRANT_OS_COUNT gives the outer grant. */
 void grant_resolve(const json_t *value, enum grant_os os, struct grant *grant);
 
+/* The system that this program runs on. */
+enum grant_os grant_os_here(void);
 /* "linux", "macos", "windows" */
 const char *grant_os_name(enum grant_os os);
 bool grant_os_parse(const char *name, enum grant_os *os);

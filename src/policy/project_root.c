@@ -13,7 +13,9 @@ bool project_root_is_common(const char *dir, const struct user_dirs *user_dirs)
 
 static bool is_of_system(const char *dir)
 {
-    static const char *const settings[] = {"/etc", "/boot", "/var/spool", NULL};
+    static const char *const settings[] = {
+        "/etc", "/boot", "/var/spool", "/private/etc", "/Library/LaunchAgents", "/Library/LaunchDaemons",
+        NULL};
     const char *const *const lists[] = {system_dirs, settings};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (const char *const *each = lists[i]; *each; each++)

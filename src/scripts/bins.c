@@ -25,7 +25,7 @@ void bins_allow(struct tree *tree, const struct policy *policy)
         if (!package->bin_count)
             continue;
         auto_permit struct permit permit = {0};
-        decide_project(policy, &package->identity, GRANT_LINUX, &permit);
+        decide_project(policy, &package->identity, grant_os_here(), &permit);
         strv_add_all(&package->allowed_bins, &permit.bins);
     }
 }

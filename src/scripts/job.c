@@ -138,7 +138,7 @@ void job_plan(struct job *job, const struct job_terms *terms, const struct tree 
     job->abi = TAKE(marker.note.abi);
     if (package->role == TREE_INSTALLED && marker.has_scripts)
         restore_scripts(package, &marker);
-    decide(terms->catalog, terms->policy, &package->identity, GRANT_LINUX, &job->decision);
+    decide(terms->catalog, terms->policy, &package->identity, grant_os_here(), &job->decision);
     prebuilt_permit_mirrors(package, &job->decision.permit);
     job->fingerprint = fingerprint_of(job, &job->decision.permit);
     const struct built_attempt next = {permit_digest(&job->decision.permit), job->fingerprint};

@@ -144,7 +144,7 @@ static void add_blocked(const struct roster_request *request, struct roster *ros
             script_presence_of(package) != SCRIPTS_NONE || !is_blocked(request, package))
             continue;
         struct decision decision;
-        decide(request->catalog, request->policy, &package->identity, GRANT_LINUX, &decision);
+        decide(request->catalog, request->policy, &package->identity, grant_os_here(), &decision);
         add_entry(roster, package, &decision, ROSTER_BLOCKED, NULL);
     }
 }
@@ -174,7 +174,7 @@ static bool add_uninstalled(const struct roster_request *request, struct roster 
         if (!approvals_ask(request->project, uninstalled->tree, package, &refusal, err))
             return false;
         struct decision decision;
-        decide(request->catalog, request->policy, &package->identity, GRANT_LINUX, &decision);
+        decide(request->catalog, request->policy, &package->identity, grant_os_here(), &decision);
         add_entry(roster, package, &decision, refusal ? ROSTER_SKIPPED : ROSTER_NOT_INSTALLED, refusal);
     }
     return true;

@@ -6,6 +6,7 @@
 #include "managers/manager.h"
 #include "managers/settings.h"
 #include "os/file.h"
+#include "os/platform.h"
 #include "os/process.h"
 #include "tree/clutter.h"
 
@@ -66,9 +67,9 @@ static char *user_agent(struct script_context *context)
     auto_buffer struct buffer node = {0};
     add_node_version(&node, context);
     return str_copy(program->user_agent)
-               ?: str_format("%s/%s%s node/%s linux " NODE_ARCH, command, program->version ?: "?",
+               ?: str_format("%s/%s%s node/%s %s " NODE_ARCH, command, program->version ?: "?",
                              str_equal(command, "npm") ? "" : " npm/?",
-                             program->node_version ?: buffer_text(&node));
+                             program->node_version ?: buffer_text(&node), this_platform.node_name);
 }
 
 static void find_toolchain(struct script_context *context)

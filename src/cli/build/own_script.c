@@ -71,7 +71,7 @@ bool build_own_script_run(struct build_own *own, const struct script_context *co
     const bool enclosed = own->terms->enclosed;
     auto_profile_decision struct profile_decision decision = {0};
     if (!enclosed)
-        decide_profile(own->terms->policy, GRANT_LINUX, &decision);
+        decide_profile(own->terms->policy, grant_os_here(), &decision);
     const struct project_script script = {context, step, bins, decision.unconfined_by != NULL, enclosed};
     if (!project_script_has_command(&script))
         return true;

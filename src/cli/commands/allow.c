@@ -215,7 +215,7 @@ static void say_terms(const struct subject *subject, const struct tree_package *
                       const struct identity *identity, struct strv *told)
 {
     auto_decision struct decision decision = {0};
-    decide(&(struct catalog){0}, &subject->policy, identity, GRANT_LINUX, &decision);
+    decide(&(struct catalog){0}, &subject->policy, identity, grant_os_here(), &decision);
     auto_free char *label = identity_label(identity);
     if (strv_has(told, label))
         return;

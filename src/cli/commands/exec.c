@@ -85,7 +85,7 @@ static int run(const struct arguments *args, struct error *err)
         !policy_load_all(&policy, project.root, &user_dirs, err))
         return -1;
     auto_profile_decision struct profile_decision decision;
-    decide_profile(&policy, GRANT_LINUX, &decision);
+    decide_profile(&policy, grant_os_here(), &decision);
     strv_add_all(&project.warnings, &decision.notices);
     strv_foreach (warning, &project.warnings)
         say(SAY_WARNING, "stockade: %s", warning);

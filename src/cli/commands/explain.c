@@ -289,8 +289,11 @@ static bool explain(const struct arguments *args, struct error *err)
     auto_subject struct subject subject = {0};
     auto_json json_t *answers = arguments_has(args, "json") ? json_array() : NULL;
     auto_uninstalled struct uninstalled uninstalled = {0};
-    struct question question = {
-        .catalog = &catalog, .subject = &subject, .uninstalled = &uninstalled, .answers = answers};
+    struct question question = {.catalog = &catalog,
+                                .subject = &subject,
+                                .uninstalled = &uninstalled,
+                                .answers = answers,
+                                .os = grant_os_here()};
     const char *os = arguments_value(args, "os");
     if (os && !grant_os_parse(os, &question.os))
         return error_input(err, "--os takes linux, macos or windows, not \"%s\"", os);
@@ -326,7 +329,7 @@ const struct command command_explain = {
     .options =
         (const struct option_spec[]){
             {"catalog", "FILE", "use this catalog in place of the built-in one"},
-            {"os", "linux|macos|windows", "resolve the grant for this system (default: linux)"},
+            {"os", "linux|macos|windows", "resolve the grant for that system (default: this one)"},
             SUBJECT_RELEASE_OPTION,
             {"json", NULL, "print the answer as JSON"},
             {0},

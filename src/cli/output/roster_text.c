@@ -96,7 +96,7 @@ static bool are_twins(const struct roster *roster, size_t one, size_t other)
 static void add_own(struct buffer *text, const struct roster_request *request, const struct roster *roster)
 {
     auto_profile_decision struct profile_decision decision;
-    decide_profile(request->policy, GRANT_LINUX, &decision);
+    decide_profile(request->policy, grant_os_here(), &decision);
     auto_free char *grant = permit_text(&decision.permit);
     auto_strv struct strv grantors = {0};
     if (!permit_is_empty(&decision.from_project))
@@ -199,7 +199,7 @@ static json_t *own_to_json(const struct roster_request *request, const struct ro
                                         "path", json_from_bytes(own->package->location), "commands", commands,
                                         "state", roster_state_name(own->state)));
     }
-    json_t *value = profile_text_to_json(request->project->root, request->policy, GRANT_LINUX);
+    json_t *value = profile_text_to_json(request->project->root, request->policy, grant_os_here());
     json_object_set_new(value, "packages", packages);
     return value;
 }

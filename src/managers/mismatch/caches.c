@@ -7,6 +7,7 @@
 #include "managers/settings.h"
 #include "os/dir.h"
 #include "os/file.h"
+#include "os/platform.h"
 
 #include <string.h>
 
@@ -90,7 +91,7 @@ static void npm_files(const struct project *project, const char *dir, const stru
 /* CACHE/metadata-KIND/REGISTRY, and from pnpm 11 on CACHE/vN/metadata-KIND/REGISTRY. */
 static void pnpm_dirs(const struct project *project, struct strv *dirs)
 {
-    auto_free char *usual = path_join(getenv("XDG_CACHE_HOME") ?: ".cache", "pnpm");
+    auto_free char *usual = path_join(getenv("XDG_CACHE_HOME") ?: this_platform.cache, "pnpm");
     auto_free char *cache = directory_of(project, "cache-dir", usual);
     auto_strv struct strv tops = {0}, kinds = {0};
     list_below(cache, "v", &tops);

@@ -5,6 +5,7 @@
 #include "managers/mismatch/caches.h"
 #include "managers/pnpm/verify.h"
 #include "managers/settings.h"
+#include "os/platform.h"
 
 #include <stdlib.h>
 
@@ -16,7 +17,7 @@ static void read_settings(const struct project *project, json_t *settings)
     if (!manager_version(project) || !manager_satisfies(project, WITHOUT_NPMRC)) {
         settings_add_npmrc(settings, project);
     } else {
-        auto_free char *usual = path_join(getenv("HOME") ?: project->root, ".config");
+        auto_free char *usual = path_join(getenv("HOME") ?: project->root, this_platform.config);
         settings_add_yaml(settings, getenv("XDG_CONFIG_HOME") ?: usual, "pnpm/config.yaml");
     }
     if (manager_satisfies(project, ">=10.5"))

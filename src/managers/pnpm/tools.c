@@ -5,6 +5,7 @@
 #include "base/str.h"
 #include "managers/read/reading.h"
 #include "managers/settings.h"
+#include "os/platform.h"
 #include "tree/spec.h"
 
 #include <unistd.h>
@@ -91,9 +92,10 @@ static char *chosen_by_setting(const struct project *project)
                *data = getenv("XDG_DATA_HOME"), *own = getenv("PNPM_HOME");
     if (!version || manager_satisfies(project, ">=11"))
         return NULL;
-    auto_free char *home = own    ? str_copy(own)
-                           : data ? path_join(data, "pnpm")
-                                  : path_join(getenv("HOME") ?: project->root, ".local/share/pnpm");
+    auto_free char *home =
+        own    ? str_copy(own)
+        : data ? path_join(data, "pnpm")
+               : str_format("%s/%s/pnpm", getenv("HOME") ?: project->root, this_platform.data);
     return str_format("%s/nodejs/%s/bin/node", home, version);
 }
 

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
+#include "os/platform.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -50,9 +51,9 @@ void pnpm_store_name(struct jail_plan *plan, const char *project, const struct u
     const char *named = getenv("PNPM_HOME");
     auto_free char *home = named && named[0] == '/'
                                ? str_copy(named)
-                               : find_dir("XDG_DATA_HOME", user_dirs->home, ".local/share");
+                               : find_dir("XDG_DATA_HOME", user_dirs->home, this_platform.data);
     auto_free char *store = path_join(home, "store"),
-                   *config = find_dir("XDG_CONFIG_HOME", user_dirs->home, ".config");
+                   *config = find_dir("XDG_CONFIG_HOME", user_dirs->home, this_platform.config);
     auto_json json_t *value = json_string(store);
     auto_free char *quoted = value && can_link(project, store) ? json_dumps(value, JSON_ENCODE_ANY) : NULL;
     for (size_t i = 0; quoted && i < COUNT_OF(settings); i++) {
