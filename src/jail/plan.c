@@ -93,6 +93,7 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
     strv_add_all(&copy->network.sockets, &plan->network.sockets);
     strv_add_all(&copy->watched, &plan->watched);
     strv_add_all(&copy->quiet, &plan->quiet);
+    strv_add_all(&copy->listable, &plan->listable);
     for (size_t i = 0; i < plan->redirect_count; i++)
         jail_plan_redirect(copy, plan->redirects[i].path, plan->redirects[i].source,
                            plan->redirects[i].entries);
@@ -150,6 +151,7 @@ void jail_plan_free(struct jail_plan *plan)
     strv_free(&plan->network.sockets);
     strv_free(&plan->watched);
     strv_free(&plan->quiet);
+    strv_free(&plan->listable);
     free(plan->outline);
     *plan = (struct jail_plan){0};
 }

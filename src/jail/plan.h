@@ -157,6 +157,8 @@ struct jail_plan {
      * at the same path, that is listed in its place.
      */
     char *outline;
+    /* In a jail that cannot substitute: directories that may be listed, as macOS's getcwd and Bun do. */
+    struct strv listable;
     /* Canonical, or NULL. With these, jail_result.clues is filled in. The supervisor then sees each stat. */
     char *places[JAIL_PLACES];
     bool traced;    /* fill in jail_result.trace: the supervisor then sees each stat too */

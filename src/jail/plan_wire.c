@@ -51,6 +51,7 @@ void jail_plan_write(struct buffer *out, const struct jail_plan *plan)
     wire_add_list(out, &plan->watched);
     wire_add_number(out, plan->watches_writes, 1);
     wire_add_list(out, &plan->quiet);
+    wire_add_list(out, &plan->listable);
     wire_add_number(out, plan->traced, 1);
     wire_add_number(out, plan->exact_moves, 1);
     jail_write_optional(out, plan->uncopied);
@@ -117,6 +118,7 @@ void jail_plan_read(struct wire *wire, struct jail_plan *plan)
     wire_list(wire, &plan->watched);
     plan->watches_writes = wire_at_most(wire, 1, true);
     wire_list(wire, &plan->quiet);
+    wire_list(wire, &plan->listable);
     plan->traced = wire_at_most(wire, 1, true);
     plan->exact_moves = wire_at_most(wire, 1, true);
     plan->uncopied = jail_read_optional(wire);

@@ -1,0 +1,241 @@
+#include "jail/macos/profile.h"
+
+#include "base/str.h"
+#include "jail/macos/file_rules.h"
+#include "os/system_dirs.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+/* What resolvers and TLS clients read, and what tells which system this is. */
+static const char *const base_files[] = {
+    "/private/etc/protocols",
+    "/private/etc/services",
+    "/private/etc/ssl/cert.pem",
+    "/private/etc/ssl/certs",
+    "/System/Library/CoreServices/SystemVersion.plist",
+    "/System/Library/CoreServices/SystemVersionCompat.plist",
+    "/System/Library/CoreServices/.SystemVersionPlatform.plist",
+};
+
+/* They would show the machine's internal names to a command that does not share its network. */
+static const char *const resolver_files[] = {"/private/etc/hosts", "/private/etc/resolv.conf",
+                                             "/private/etc/resolver"};
+
+/* /dev/fd only duplicates what a process has, and /dev/tty is the jail's own or absent. */
+static const char *const devices[] = {"/dev/null", "/dev/zero",         "/dev/random",       "/dev/urandom",
+                                      "/dev/tty",  "/dev/dtracehelper", "/dev/autofs_nowait"};
+
+/* Patterns. */
+static const char *const habitual_reads[] = {
+    "*/.CFUserTextEncoding",
+    "/System/Cryptexes/*",
+    "/System/Volumes/Preboot/Cryptexes/*",
+    "*/Library/Preferences/*",
+    "/private/var/db/*",
+    "/private/var/run/resolv.conf",
+    "/private/etc/hosts",
+    "/private/etc/gitconfig",
+    "/private/etc/gitattributes",
+    "/private/etc/profile",
+    "/private/etc/bashrc",
+    "/private/etc/zshenv",
+    "*/openssl.cnf",
+    "*/etc/npmrc",
+    "*/etc/gitconfig",
+    "/dev",
+    "/private/tmp",
+    "/opt",
+};
+static const char *const habitual_writes[] = {"*/xcrun_db", "*/xcrun_db-*", "*/lib/python*/__pycache__*",
+                                              "/private/var/folders/*/hsperfdata_*"};
+
+/* (deny default) does not reach these. */
+static const char open_by_default[] =
+    "process-info* nvram* iokit-get-properties " FILE_RULES_READ " file-link";
+
+/*
+ * What any program needs in order to start. Names and sizes are not secret, as on Linux. Another process's
+ * environment can be read if either process-info* or the sysctl is permitted, so no prefix reaches "kern.".
+ */
+static const char for_any_program[] =
+    "(allow file-read-metadata file-test-existence)\n"
+    "(allow process-info* (target self))\n"
+    "(allow sysctl-read (sysctl-name-prefix \"hw.\") (sysctl-name-prefix \"machdep.cpu.\")\n"
+    "  (sysctl-name \"kern.argmax\") (sysctl-name \"kern.boottime\") (sysctl-name \"kern.hostname\")\n"
+    "  (sysctl-name \"kern.maxfiles\") (sysctl-name \"kern.maxfilesperproc\") (sysctl-name "
+    "\"kern.maxproc\")\n"
+    "  (sysctl-name \"kern.ngroups\") (sysctl-name \"kern.osproductversion\") (sysctl-name "
+    "\"kern.osrelease\")\n"
+    "  (sysctl-name \"kern.ostype\") (sysctl-name \"kern.osvariant_status\") (sysctl-name "
+    "\"kern.osversion\")\n"
+    "  (sysctl-name \"kern.secure_kernel\") (sysctl-name \"kern.usrstack64\") (sysctl-name "
+    "\"kern.version\")\n"
+    "  (sysctl-name \"sysctl.proc_cputype\") (sysctl-name \"sysctl.proc_translated\")\n"
+    "  (sysctl-name \"vm.loadavg\"))\n";
+
+/* Each Mach service acts outside the rules on files. None of these starts a program or opens a secret. */
+static const char for_any_command[] =
+    "(allow process-fork ipc-posix-sem)\n"
+    "(allow signal (target same-sandbox))\n"
+    "(allow sysctl-read (sysctl-name-prefix \"net.routetable.\"))\n"
+    "(allow ipc-posix-shm-read* (ipc-posix-name \"apple.shm.notification_center\"))\n"
+    "(allow mach-lookup (global-name \"" SEATBELT_JAIL_SERVICE "\")\n"
+    "  (global-name \"com.apple.bsd.dirhelper\")\n"
+    "  (global-name \"com.apple.system.notification_center\")\n"
+    "  (global-name \"com.apple.system.opendirectoryd.libinfo\")\n"
+    "  (global-name \"com.apple.system.opendirectoryd.membership\"))\n";
+
+/* The resolver and the judge of certificates are each a way out, so only a shared network has them. */
+static const char for_shared_network[] =
+    "(allow network-outbound (remote ip \"*:*\") (literal \"/private/var/run/mDNSResponder\"))\n"
+    "(allow network-bind network-inbound (local ip \"*:*\"))\n"
+    "(allow system-socket (require-all (socket-domain AF_SYSTEM) (socket-protocol 2)))\n"
+    "(allow mach-lookup (global-name \"com.apple.FSEvents\")\n"
+    "  (global-name \"com.apple.SystemConfiguration.DNSConfiguration\")\n"
+    "  (global-name \"com.apple.SystemConfiguration.configd\")\n"
+    "  (global-name \"com.apple.dnssd.service\") (global-name \"com.apple.networkd\")\n"
+    "  (global-name \"com.apple.trustd\") (global-name \"com.apple.trustd.agent\"))\n";
+
+/* The kernel gives whoever opens a master the extension for its slave. */
+static const char for_own_terminals[] =
+    "(allow pseudo-tty)\n"
+    "(allow file-read* file-write-data file-ioctl (literal \"/dev/ptmx\")\n"
+    "  (require-all (prefix \"/dev/ttys\") (extension \"com.apple.sandbox.pty\")))\n";
+
+/* Not every service: one that could look up another call's tag would pass for a process of that call. */
+static const char for_disposable_machine[] =
+    "(allow network-outbound (remote ip \"localhost:*\") (remote unix-socket))\n"
+    "(allow network-bind network-inbound (local ip \"*:*\") (local unix-socket))\n"
+    "(allow mach-lookup (global-name-prefix \"com.apple.\"))\n"
+    "(allow user-preference-read ipc-posix-shm*)\n";
+
+struct profile_tag profile_tag(uint64_t id)
+{
+    struct profile_tag tag;
+    snprintf(tag.text, sizeof tag.text, "stockade.%016" PRIx64, id);
+    return tag;
+}
+
+uint64_t profile_supervisor_id(uint64_t id)
+{
+    return id | 1ULL << 63;
+}
+
+void profile_add_base(struct jail_plan *plan)
+{
+    for (const char *const *dir = system_dirs; *dir; dir++)
+        jail_plan_add(plan, JAIL_READ, *dir);
+    for (size_t i = 0; i < COUNT_OF(base_files); i++)
+        jail_plan_add(plan, JAIL_READ, base_files[i]);
+    for (size_t i = 0; plan->network.shared && i < COUNT_OF(resolver_files); i++)
+        jail_plan_add(plan, JAIL_READ, resolver_files[i]);
+    /* Even a grant of the whole disk gives no device, and not the second way to each user's files. */
+    jail_plan_add(plan, JAIL_HIDE, "/dev");
+    jail_plan_add(plan, JAIL_HIDE, "/System/Volumes");
+}
+
+static bool matches_any(const char *path, const char *const *patterns, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (fnmatch(patterns[i], path, 0) == 0)
+            return true;
+    return false;
+}
+
+bool profile_is_habit(const char *path, enum jail_action action)
+{
+    return matches_any(path, habitual_writes, COUNT_OF(habitual_writes)) ||
+           (action == JAIL_ACTION_READ && matches_any(path, habitual_reads, COUNT_OF(habitual_reads)));
+}
+
+static void begin(struct sbpl *sbpl)
+{
+    sbpl_add_text(sbpl, "(version 1)\n");
+    sbpl_add_all(sbpl, SBPL_DENY, "default");
+    sbpl_add_all(sbpl, SBPL_DENY, open_by_default);
+    /* A private XPC service would run outside the profile. */
+    sbpl_add(sbpl, SBPL_DENY, "mach-lookup", "(xpc-service-name-prefix \"\")");
+    /* These two change a file through a descriptor that is open for reading. */
+    sbpl_add(sbpl, SBPL_DENY, "system-fcntl", "(fcntl-command 80 110)");
+    sbpl_add_text(sbpl, for_any_program);
+    sbpl_add(sbpl, SBPL_ALLOW, "mach-lookup", "(global-name \"%s\")", sbpl->tag);
+}
+
+static void add_files(struct sbpl *sbpl, const struct jail_plan *plan)
+{
+    file_rules_add(sbpl, plan);
+    /* The loader opens the root, and getcwd the directory that it is asked about. */
+    sbpl_add_path(sbpl, SBPL_ALLOW, "file-read-data", "literal", "/");
+    strv_foreach (dir, &plan->listable)
+        sbpl_add(sbpl, SBPL_ALLOW, "file-read-data", "(require-all (literal %s) (vnode-type DIRECTORY))",
+                 sbpl_parameter(sbpl, dir).text);
+    for (size_t i = 0; i < COUNT_OF(devices); i++)
+        sbpl_add_path(sbpl, SBPL_ALLOW, "file-read-data file-write-data file-ioctl", "literal", devices[i]);
+    sbpl_add_path(sbpl, SBPL_ALLOW, "file-read-data file-write-data", "subpath", "/dev/fd");
+}
+
+static void add_shared_network(struct sbpl *sbpl, const struct jail_network *network)
+{
+    sbpl_add_text(sbpl, for_shared_network);
+    const struct gate gate = jail_network_gate(network);
+    struct address loopback;
+    address_parse("127.0.0.1", &loopback);
+    static const uint16_t docker_ports[] = {2375, 2376};
+    for (size_t i = 0; i < COUNT_OF(docker_ports); i++)
+        if (gate_withholds(&gate, &loopback, docker_ports[i]))
+            sbpl_add(sbpl, SBPL_DENY, "network-outbound", "(remote ip \"localhost:%d\")", docker_ports[i]);
+    strv_foreach (path, &network->sockets)
+        sbpl_add(sbpl, SBPL_ALLOW, "network-outbound", "(remote unix-socket (subpath %s))",
+                 sbpl_parameter(sbpl, path).text);
+}
+
+/* A socket in any other directory that the command may write could be an outsider's. */
+static void add_own_sockets(struct sbpl *sbpl, const char *scratch)
+{
+    const struct sbpl_parameter dir = sbpl_parameter(sbpl, scratch);
+    sbpl_add(sbpl, SBPL_ALLOW, "network-bind network-inbound", "(local unix-socket (subpath %s))", dir.text);
+    sbpl_add(sbpl, SBPL_ALLOW, "network-outbound", "(remote unix-socket (subpath %s))", dir.text);
+}
+
+bool profile_for_command(const struct jail_plan *plan, const struct profile_setting *setting,
+                         struct seatbelt_profile *profile, struct error *err)
+{
+    const struct profile_tag tag = profile_tag(setting->id);
+    auto_sbpl struct sbpl sbpl = {.profile = profile, .tag = tag.text};
+    begin(&sbpl);
+    sbpl_add_text(&sbpl, for_any_command);
+    add_files(&sbpl, plan);
+    if (setting->in_foreground)
+        sbpl_add_text(&sbpl, for_own_terminals);
+    if (setting->terminal)
+        sbpl_add_path(&sbpl, SBPL_ALLOW, "file-read-data file-write-data file-ioctl", "literal",
+                      setting->terminal);
+    add_own_sockets(&sbpl, setting->scratch);
+    if (setting->proxy_port)
+        sbpl_add(&sbpl, SBPL_ALLOW, "network-outbound", "(remote tcp \"localhost:%d\")", setting->proxy_port);
+    if (plan->network.shared)
+        add_shared_network(&sbpl, &plan->network);
+    if (plan->policy == JAIL_POLICY_BARE)
+        sbpl_add_text(&sbpl, for_disposable_machine);
+    return sbpl_finish(&sbpl, err);
+}
+
+bool profile_for_server(uint64_t id, const struct jail_plan *readable, struct seatbelt_profile *profile,
+                        struct error *err)
+{
+    const struct profile_tag tag = profile_tag(id);
+    auto_sbpl struct sbpl sbpl = {.profile = profile, .tag = tag.text};
+    begin(&sbpl);
+    if (readable->rule_count)
+        add_files(&sbpl, readable);
+    sbpl_add(&sbpl, SBPL_ALLOW, "network-inbound", "(local tcp \"localhost:*\")");
+    return sbpl_finish(&sbpl, err);
+}
+
+void profile_free(struct seatbelt_profile *profile)
+{
+    buffer_free(&profile->text);
+    strv_free(&profile->parameters);
+}
