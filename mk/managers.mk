@@ -1,7 +1,8 @@
 # What src/managers/ needs beyond the common rules.
 
 LIBRARIES += yaml-0.1
-QUOTED_PROGRAMS := $(addprefix $(BUILD)/gen/,yarn_plugin.inc yarn_git_plugin.inc yarn_nested.inc first.inc prepare.inc)
+QUOTED_PROGRAMS := $(addprefix $(BUILD)/gen/,yarn_plugin.inc yarn_git_plugin.inc yarn_nested.inc first.inc prepare.inc \
+	proxy_preload.inc)
 GENERATED += $(BUILD)/gen/restraint.inc $(QUOTED_PROGRAMS)
 
 $(BUILD)/gen/restraint.inc: src/managers/restraint.mjs
@@ -13,6 +14,7 @@ $(BUILD)/gen/yarn_git_plugin.inc: src/managers/yarn/git_plugin.cjs
 $(BUILD)/gen/yarn_nested.inc: src/managers/yarn/nested.cjs
 $(BUILD)/gen/first.inc: src/toolchain/first.cjs
 $(BUILD)/gen/prepare.inc: src/scripts/prepare.cjs
+$(BUILD)/gen/proxy_preload.inc: src/jail/proxy/preload.cjs
 $(QUOTED_PROGRAMS):
 	@mkdir -p $(@D)
 	@sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $< >$@

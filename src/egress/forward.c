@@ -41,8 +41,8 @@ static ssize_t measure_head(const struct buffer *request, uint64_t *body)
     AUTO(http_reader_free) struct http_reader reader = {.rewrites_line_ends = true};
     struct endpoint site;
     for (size_t at = 0, used; at < request->length;) {
-        const char *line = request->data + at, *feed = memchr(line, '\n', request->length - at);
-        const size_t length = feed ? (size_t)(feed - line) + 1 : request->length - at;
+        const char *line = request->data + at;
+        const size_t length = http_measure_step(&reader, line, request->length - at);
         const enum http_event event = http_read(&reader, line, length, &used, &site);
         at += used;
         if (event == HTTP_FOREIGN || event == HTTP_MALFORMED || reader.is_chunked)

@@ -131,6 +131,19 @@ static bool is_foreign(const struct buffer *line, bool whole)
     return whole && strlen(line->data) == line->length && !strcasestr(line->data, "HTTP/");
 }
 
+size_t http_measure_step(const struct http_reader *reader, const char *bytes, size_t length)
+{
+    if (reader->skip)
+        return length < reader->skip ? length : (size_t)reader->skip;
+    const char *feed = memchr(bytes, '\n', length);
+    return feed ? (size_t)(feed - bytes) + 1 : length;
+}
+
+bool http_is_between_messages(const struct http_reader *reader)
+{
+    return reader->state <= HTTP_AT_REQUEST_LINE && !reader->skip;
+}
+
 enum http_event http_read(struct http_reader *reader, const char *bytes, size_t length, size_t *used,
                           struct endpoint *host)
 {

@@ -44,4 +44,7 @@ struct http_reader {
 /* Reads up to the next event, and sets `used` to the count of bytes read. HTTP_NAMED sets `host`. */
 enum http_event http_read(struct http_reader *reader, const char *bytes, size_t length, size_t *used,
                           struct endpoint *host);
+/* How many of the bytes belong to the line, or the part of a body, that the reader is at. */
+size_t http_measure_step(const struct http_reader *reader, const char *bytes, size_t length);
+bool http_is_between_messages(const struct http_reader *reader);
 void http_reader_free(struct http_reader *reader);

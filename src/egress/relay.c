@@ -37,12 +37,14 @@ static bool wants_input(const struct relay_flow *flow)
     return !flow->ended && !has_output(flow);
 }
 
-/* Returns the count of new bytes, or -1 with errno. */
-static ssize_t fill(struct relay_flow *flow)
+/* Returns the count of new bytes, or -1 with errno. `tap` may be NULL. */
+static ssize_t fill(struct relay_flow *flow, const struct relay_tap *tap)
 {
     if (!wants_input(flow))
         return 0;
-    const ssize_t length = recv(flow->from, flow->bytes + flow->end, flow->size - flow->end, 0);
+    char *bytes = flow->bytes + flow->end;
+    const size_t room = flow->size - flow->end;
+    const ssize_t length = tap ? tap->receive(tap->context, bytes, room) : recv(flow->from, bytes, room, 0);
     if (length < 0)
         return errno == EAGAIN ? 0 : -1;
     if (length == 0) {
@@ -86,7 +88,7 @@ static void replace(struct relay_flow *flow, const struct buffer *bytes)
 static enum relay_progress move_up(struct relay *relay, bool *moved, struct error *err)
 {
     struct relay_flow *up = &relay->up;
-    const ssize_t length = fill(up);
+    const ssize_t length = fill(up, relay->tap.receive ? &relay->tap : NULL);
     if (length < 0)
         return RELAY_ENDED;
     if (length > 0) {
@@ -109,7 +111,7 @@ static enum relay_progress move_up(struct relay *relay, bool *moved, struct erro
 static enum relay_progress move_down(struct relay *relay, bool *moved, struct error *err)
 {
     struct relay_flow *down = &relay->down;
-    const ssize_t length = fill(down);
+    const ssize_t length = fill(down, NULL);
     if (length < 0) {
         error_errno(err, "the connection broke");
         return relay->up.ended && relay_is_hung_up(down->to) ? RELAY_ENDED : RELAY_BROKEN;
@@ -120,6 +122,8 @@ static enum relay_progress move_down(struct relay *relay, bool *moved, struct er
             return RELAY_BROKEN;
         replace(down, &answer);
     }
+    if (length > 0 && relay->tap.observe)
+        relay->tap.observe(relay->tap.context, down->bytes, down->end);
     down->cleared = down->end;
     *moved |= drain(down);
     return RELAY_WAITING;
@@ -158,6 +162,11 @@ void relay_wait(const struct relay *relay, struct pollfd sides[2])
     sides[1] = side(&relay->down, &relay->up);
     if (relay->up.ended)
         sides[0].events |= POLLHUP;
+}
+
+bool relay_is_drained(const struct relay *relay)
+{
+    return !has_output(&relay->up) && !has_output(&relay->down);
 }
 
 void relay_free(struct relay **relay)

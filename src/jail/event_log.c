@@ -23,7 +23,7 @@ void event_log_denial(struct event_log *log, enum jail_action action, const char
 {
     if (action == JAIL_ACTION_WRITE && log->plan->uncopied && path_below(target, log->plan->uncopied))
         stop(log, JAIL_NEEDS_COPY);
-    else if (jail_events_add(&log->denials, action, target))
+    else if (!log->hides_denials && jail_events_add(&log->denials, action, target))
         send_event(log, (struct supervisor_event){.type = EVENT_DENIED, .action = action}, target);
 }
 

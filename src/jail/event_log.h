@@ -13,7 +13,8 @@ struct event_log {
     struct jail_trace trace;          /* to be sent at the end */
     struct jail_clues clues;          /* the same */
     uint64_t names_made;
-    bool stopped; /* Stockade has been asked to end the command, which gets no more answers */
+    bool hides_denials; /* to imitate a back end that cannot see them */
+    bool stopped;       /* Stockade has been asked to end the command, which gets no more answers */
 };
 
 void event_log_denial(struct event_log *log, enum jail_action action, const char *target);

@@ -31,6 +31,7 @@ void launch_write(struct buffer *out, const struct launch *launch)
     wire_add_number(out, (uint64_t)launch->landlock_abi, 2);
     wire_add_number(out, launch->in_namespaces, 1);
     wire_add_number(out, launch->in_foreground, 1);
+    wire_add_number(out, launch->hides_denials, 1);
     wire_add_number(out, launch->blocked, 8);
 }
 
@@ -47,6 +48,7 @@ bool launch_read(struct wire wire, struct launch *launch)
     launch->landlock_abi = (int)wire_number(&wire, 2);
     launch->in_namespaces = wire_at_most(&wire, 1, true);
     launch->in_foreground = wire_at_most(&wire, 1, true);
+    launch->hides_denials = wire_at_most(&wire, 1, true);
     launch->blocked = wire_number(&wire, 8);
     return !wire.broken && !wire.left && launch->argv.count && launch->scratch[0] == '/';
 }

@@ -28,7 +28,8 @@ struct launch {
     int landlock_abi;
     bool in_namespaces; /* the full tier */
     bool in_foreground;
-    uint64_t blocked; /* see struct backend_streams */
+    bool hides_denials; /* all but the proxy's: the ability is withheld */
+    uint64_t blocked;   /* see struct backend_streams */
     int fds[LAUNCH_LOCKS + JAIL_MOST_LOCKS];
     size_t fd_count;
 };

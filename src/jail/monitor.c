@@ -44,8 +44,7 @@ static const char *take_denial(struct monitor *monitor, struct supervisor_event 
         return "a denial with no target";
     /* A denial goes into JSON and into the lines that would allow it. */
     auto_free char *target = text_escape(event->text, strlen(event->text), TEXT_UTF8);
-    if (jail_host_can(monitor->host, JAIL_CAN_SEE_DENIALS))
-        monitor->denials_changed |= jail_events_add(&monitor->result->denials, event->action, target);
+    monitor->denials_changed |= jail_events_add(&monitor->result->denials, event->action, target);
     return NULL;
 }
 

@@ -81,6 +81,7 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
                                .outline = str_copy(plan->outline),
                                .network.any_public_host = plan->network.any_public_host,
                                .network.diversion = plan->network.diversion,
+                               .network.proxy = plan->network.proxy,
                                .network.shared = plan->network.shared};
     for (size_t i = 0; i < plan->rule_count; i++)
         jail_plan_bind(copy, plan->rules[i].access, plan->rules[i].path, plan->rules[i].source);

@@ -89,6 +89,12 @@ struct jail_limits {
     uint64_t watched_seconds; /* the same, once it has read a watched path */
 };
 
+/* Stockade's own proxy, for a jail that has no transparent egress. {0} is none. */
+struct jail_proxy {
+    uint16_t port;  /* on the loopback */
+    char token[33]; /* Secret: never recorded */
+};
+
 struct jail_network {
     struct strv public_hosts; /* HOST or HOST:PORT, that may resolve to public addresses only */
     struct strv user_hosts;   /* the same, named by the user: they may be private or loopback */
@@ -102,6 +108,7 @@ struct jail_network {
     /* NAME=VALUE, for where the user's environment names no proxy. Secret: never recorded. */
     struct strv proxy_settings;
     const struct gate_diversion *diversion; /* borrowed, or NULL. The supervisor is not told of it */
+    struct jail_proxy proxy;                /* a back end sets it: see jail/proxy/client.h */
 };
 
 /* Only the controls of `measure` run with the policy off. The plan's paths and hosts hold all the same. */

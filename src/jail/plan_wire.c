@@ -2,6 +2,8 @@
 
 #include "base/mem.h"
 
+#include <stdio.h>
+
 void jail_write_optional(struct buffer *out, const char *text)
 {
     wire_add_number(out, text != NULL, 1);
@@ -43,6 +45,8 @@ void jail_plan_write(struct buffer *out, const struct jail_plan *plan)
     wire_add_number(out, plan->network.any_public_host, 1);
     wire_add_number(out, plan->network.shared, 1);
     wire_add_list(out, &plan->network.sockets);
+    wire_add_number(out, plan->network.proxy.port, 2);
+    wire_add_text(out, plan->network.proxy.token);
     wire_add_number(out, plan->limits.seconds, 8);
     wire_add_number(out, plan->limits.memory_bytes, 8);
     wire_add_number(out, plan->limits.cpus, 8);
@@ -89,6 +93,14 @@ static void read_redirects(struct wire *wire, struct jail_redirect **redirects, 
     }
 }
 
+static void read_proxy(struct wire *wire, struct jail_proxy *proxy)
+{
+    proxy->port = (uint16_t)wire_number(wire, 2);
+    auto_free char *token = wire_text(wire);
+    if ((size_t)snprintf(proxy->token, sizeof proxy->token, "%s", token) >= sizeof proxy->token)
+        wire->broken = true;
+}
+
 void jail_plan_read(struct wire *wire, struct jail_plan *plan)
 {
     for (uint64_t count = wire_number(wire, 4); count && !wire->broken; count--) {
@@ -110,6 +122,7 @@ void jail_plan_read(struct wire *wire, struct jail_plan *plan)
     plan->network.any_public_host = wire_at_most(wire, 1, true);
     plan->network.shared = wire_at_most(wire, 1, true);
     wire_list(wire, &plan->network.sockets);
+    read_proxy(wire, &plan->network.proxy);
     plan->limits.seconds = wire_number(wire, 8);
     plan->limits.memory_bytes = wire_number(wire, 8);
     plan->limits.cpus = wire_number(wire, 8);

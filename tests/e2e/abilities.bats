@@ -94,13 +94,13 @@ last_record() {
 }
 
 @test "without egress, a grant of a host is refused, and a call with none runs" {
-    STOCKADE_WITHHOLD=transparent-egress run -125 stockade run --host example.test -- true
+    STOCKADE_WITHHOLD=transparent-egress,proxy-egress run -125 stockade run --host example.test -- true
     contains "$output" 'a grant of the network needs a jail that can'
     project_package a --postinstall 'touch made'
     project_package b --postinstall 'touch made'
     project_write
     stockade allow a --host example.test 2>/dev/null
-    STOCKADE_WITHHOLD=transparent-egress build 4
+    STOCKADE_WITHHOLD=transparent-egress,proxy-egress build 4
     same "$(statuses)" 'a:refused b:built'
 }
 

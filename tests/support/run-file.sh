@@ -33,6 +33,8 @@ if [[ $user == ordinary ]]; then
 fi
 binary=$top/repo/build/stockade
 [[ $build == plain ]] || binary=$top/repo/build/asan/stockade
+jail=("STOCKADE_TIER=$tier")
+[[ $tier != proxy ]] || jail=(STOCKADE_TIER=landlock "STOCKADE_WITHHOLD=bind,denials,tracing,substitutes,transparent-egress")
 node=$(dirname "$(command -v node)")
 
 log=$top/logs/${work##*.} status=0
@@ -40,7 +42,7 @@ path=${node/#$PWD/$top/repo}:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin
 [[ ! -d .cache/jq ]] || path=$top/repo/.cache/jq/bin:$path
 cd "$top/repo"
 "${become[@]}" env -i --default-signal=INT,QUIT "PATH=$path" "HOME=$work" "TMPDIR=$work" LANG=C.UTF-8 "REPO=$top/repo" \
-    "STOCKADE=$binary" "STOCKADE_TIER=$tier" "TEST_HOSTS=$work/hosts" ASAN_OPTIONS=exitcode=99 \
+    "STOCKADE=$binary" "${jail[@]}" "TEST_HOSTS=$work/hosts" ASAN_OPTIONS=exitcode=99 \
     UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 "BATS_TEST_TIMEOUT=$((600 + 100 * ${ROUNDS:-0}))" "EVIDENCE=${EVIDENCE:-}" "POINTS=${POINTS:-}" \
     "MANAGERS=${MANAGERS:-}" "ROUNDS=${ROUNDS:-}" "SEED=${SEED:-}" \
     bats --tap --print-output-on-failure ${FILTER:+--filter "$FILTER"} "$file" </dev/null >"$log" 2>&1 || status=1

@@ -25,6 +25,7 @@
 #include "jail/linux/tag.h"
 #include "jail/linux/terminals.h"
 #include "jail/plan_check.h"
+#include "jail/proxy/client.h"
 #include "os/clock.h"
 #include "os/disk_path.h"
 #include "os/file.h"
@@ -40,6 +41,7 @@
 enum {
     KILL_MS = 30000,
     MOST_STATUS_BYTES = 1 << 20,
+    PROXY_PORT = 61080, /* of the jail's own loopback: nothing is bound on the machine */
 };
 
 /* A descriptor becomes -1 once its other end is gone. */
@@ -277,6 +279,7 @@ static bool describe(struct launch *launch, const struct jail_plan *plan, const 
                               .descriptors = command->host->descriptors,
                               .landlock_abi = landlock_abi(),
                               .in_foreground = jail_is_in_foreground(command),
+                              .hides_denials = !jail_host_can(command->host, JAIL_CAN_SEE_DENIALS),
                               .in_namespaces = str_equal(command->host->tier, TIER_FULL)};
     strv_add_all(&launch->argv, command->argv);
     strv_add_all(&launch->env, command->env);
@@ -285,7 +288,11 @@ static bool describe(struct launch *launch, const struct jail_plan *plan, const 
     /* Without a mount view, unix sockets would reach all of the real disk. */
     if (plan->policy == JAIL_POLICY_OFF && !jail_host_can(command->host, JAIL_CAN_BIND))
         launch->plan.policy = JAIL_POLICY_ON;
+    const bool by_proxy = !plan->network.shared && !jail_host_can(command->host, JAIL_CAN_INTERCEPT) &&
+                          jail_host_can(command->host, JAIL_CAN_PROXY);
     return (launch->scratch = path_resolve(command->scratch, err)) &&
+           (!by_proxy ||
+            proxy_client_prepare(launch->scratch, PROXY_PORT, &launch->plan, &launch->env, err)) &&
            jail_plan_resolve(&launch->plan, &result->resolved, err);
 }
 

@@ -130,7 +130,7 @@ bool backend_probe(const char *tier, const char *source, struct jail_host *host,
     const bool is_full = !str_equal(tier, TIER_LANDLOCK) && probe_full_tier(err);
     host->tier = is_full ? TIER_FULL : TIER_LANDLOCK;
     host->abilities = JAIL_CAN_SEE_DENIALS | JAIL_CAN_TRACE | JAIL_CAN_SUBSTITUTE | JAIL_CAN_CARVE_OUT |
-                      JAIL_CAN_INTERCEPT | (is_full ? JAIL_CAN_BIND : 0);
+                      JAIL_CAN_INTERCEPT | JAIL_CAN_PROXY | (is_full ? JAIL_CAN_BIND : 0);
     return !tier || str_equal(tier, host->tier);
 }
 

@@ -24,7 +24,8 @@ static bool hand_to_relay(struct net *net, const struct notification *notificati
         !address_from_socket(&given, length, &address, &port))
         return false;
     const struct endpoint target = gate_identify(&net->gate, &address, port);
-    if (gate_reach(&net->gate, &target) == GATE_CLOSED && address_is_loopback(&address))
+    if (gate_reach(&net->gate, &target) == GATE_CLOSED && address_is_loopback(&address) &&
+        !net_is_proxy(net, &address, port))
         return false;
     const int number = (int)notification->args[0], flags = notification_fd_flags(notification, number);
     auto_fd int fd = net_open(net, given.ss_family, true);

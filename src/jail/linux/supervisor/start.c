@@ -152,19 +152,20 @@ static void supervise(struct supervisor *supervisor, int listener)
         LISTENER,
         NET,
         WATCHES,
-        WATCHED,
+        PROXY,
     };
     auto_net struct net *net =
         net_new(&supervisor->launch->plan.network, &supervisor->log, supervisor->launch->id);
+    struct proxy_server *proxy = net_proxy(net);
+    struct pollfd watched[PROXY + PROXY_SERVER_DESCRIPTORS];
     for (;;) {
-        struct pollfd watched[WATCHED] = {
-            [STOCKADE] = {supervisor->log.channel, POLLIN, 0},
-            [BROKER] = {supervisor->broker, 0, 0},
-            [LISTENER] = {supervisor->log.stopped ? -1 : listener, POLLIN, 0},
-            [NET] = {net_descriptor(net), POLLIN, 0},
-            [WATCHES] = {watches_descriptor(&supervisor->watches), POLLIN, 0},
-        };
-        poll(watched, WATCHED, -1);
+        watched[STOCKADE] = (struct pollfd){supervisor->log.channel, POLLIN, 0};
+        watched[BROKER] = (struct pollfd){supervisor->broker, 0, 0};
+        watched[LISTENER] = (struct pollfd){supervisor->log.stopped ? -1 : listener, POLLIN, 0};
+        watched[NET] = (struct pollfd){net_descriptor(net), POLLIN, 0};
+        watched[WATCHES] = (struct pollfd){watches_descriptor(&supervisor->watches), POLLIN, 0};
+        const size_t of_proxy = proxy ? proxy_server_watch(proxy, watched + PROXY) : 0;
+        poll(watched, PROXY + of_proxy, of_proxy ? PROXY_SERVER_TICK_MS : -1);
         if ((watched[STOCKADE].revents && !forget_signal(supervisor->log.channel)) ||
             (watched[LISTENER].revents & POLLHUP))
             return;
@@ -176,6 +177,8 @@ static void supervise(struct supervisor *supervisor, int listener)
             dispatch_call(supervisor, net, &notification);
         if (watched[NET].revents)
             net_work(net);
+        if (of_proxy)
+            proxy_server_work(proxy);
         if (watched[WATCHES].revents)
             watches_work(&supervisor->watches, &supervisor->rules);
     }

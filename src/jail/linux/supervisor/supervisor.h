@@ -47,7 +47,9 @@ static inline void supervisor_init(struct supervisor *supervisor, const struct l
 {
     *supervisor = (struct supervisor){.launch = launch,
                                       .plan = &launch->plan,
-                                      .log = {.channel = launch->fds[LAUNCH_EVENTS], .plan = &launch->plan},
+                                      .log = {.channel = launch->fds[LAUNCH_EVENTS],
+                                              .plan = &launch->plan,
+                                              .hides_denials = launch->hides_denials},
                                       .logger = launch_logger(launch, WRITE_LOG_SEEN),
                                       .broker = -1};
 }

@@ -119,6 +119,9 @@ static void on_connect(struct net *net, const struct notification *notification)
             notification_answer(notification, -refuse_unix(net, &name));
     } else if (!net_is_internet(socket)) {
         notification_answer(notification, -EACCES);
+    } else if (net->proxy && (!socket->is_stream || socket->state == NET_UNCONNECTED) &&
+               net_by_proxy_connect(net, socket, notification, &name)) {
+        return;
     } else if (socket->is_stream) {
         connect_stream(net, socket, notification, &name);
     } else {
@@ -139,7 +142,7 @@ static int bind_given(struct net *net, struct net_socket *socket, const struct n
         event_log_denial(net->log, JAIL_ACTION_CONNECT, target);
         return EACCES;
     }
-    return net_bind(net, socket, &name);
+    return net->proxy && family != AF_UNIX ? EPERM : net_bind(net, socket, &name);
 }
 
 static void on_bind(struct net *net, const struct notification *notification)
@@ -224,7 +227,7 @@ static void on_sendto(struct net *net, const struct notification *notification)
         notification_answer(notification, -refuse_unix(net, &name));
     } else {
         const struct endpoint target = gate_identify(&net->gate, &name.address, name.port);
-        net_deny(net, socket && socket->is_stream ? "tcp://" : "udp://", &target);
+        destination_deny(net->log, socket && socket->is_stream ? "tcp://" : "udp://", &target);
         notification_answer(notification, -EACCES);
     }
 }

@@ -1,28 +1,12 @@
 /* The command's datagram sockets. What it does not send to one of its own goes to the stub resolver. */
-#include "base/str.h"
 #include "egress/dns.h"
 #include "jail/linux/supervisor/net/socket.h"
 
-#include <string.h>
 #include <sys/param.h>
-#include <sys/utsname.h>
 
 enum {
     QUERIES_A_STEP = 16
 };
-
-static bool is_own_name(const char *name)
-{
-    struct utsname machine;
-    return strcasecmp(name, "localhost") == 0 ||
-           (uname(&machine) == 0 && strcasecmp(name, machine.nodename) == 0);
-}
-
-/* Programs ask for an address's name with no wish to reach it. */
-static bool is_routine(const char *name)
-{
-    return !*name || str_ends(name, ".in-addr.arpa") || str_ends(name, ".ip6.arpa");
-}
 
 static void resolve(struct net *net, const struct net_socket *socket, const uint8_t *message, size_t length,
                     struct buffer *reply)
@@ -30,23 +14,18 @@ static void resolve(struct net *net, const struct net_socket *socket, const uint
     struct dns_query query;
     if (socket->state == NET_CONNECTED && socket->peer.port != DNS_PORT) {
         const struct endpoint target = gate_identify(&net->gate, &socket->peer.address, socket->peer.port);
-        net_deny(net, "udp://", &target);
+        destination_deny(net->log, "udp://", &target);
         return;
     }
     if (!dns_parse_query(message, length, &query)) {
         /* Its address was in a sendmsg, which is not reported. */
-        net_deny(net, "udp://", &(struct endpoint){"*", 0});
+        destination_deny(net->log, "udp://", &(struct endpoint){"*", 0});
         return;
     }
-    struct address address = address_v4(INADDR_LOOPBACK);
-    const bool granted = gate_resolve(&net->gate, query.name, &address), is_own = is_own_name(query.name);
-    if (granted)
-        event_log_use(net->log, JAIL_ACTION_RESOLVE, query.name);
-    else if (!is_own && !is_routine(query.name))
-        event_log_denial(net->log, JAIL_ACTION_RESOLVE, query.name);
-    const bool answered = granted || is_own ||
-                          (!is_routine(query.name) && !net->gate.any_public_host &&
-                           denied_names_add(&net->gate.denied, query.name, &address));
+    struct address address;
+    if (net->proxy)
+        event_log_denial(net->log, JAIL_ACTION_RESOLVE, *query.name ? query.name : ".");
+    const bool answered = !net->proxy && destination_resolve(&net->gate, net->log, query.name, &address);
     dns_reply(message, &query, answered ? &address : NULL, reply);
 }
 

@@ -17,6 +17,8 @@ int net_listen(struct net *net, struct net_socket *socket)
 {
     if (!socket->is_stream)
         return EOPNOTSUPP;
+    if (net->proxy && net_is_internet(socket))
+        return EPERM;
     if (socket->state != NET_UNCONNECTED)
         return socket->state == NET_LISTENING ? 0 : EINVAL;
     const struct net_name anywhere = socket->own;
@@ -28,13 +30,23 @@ int net_listen(struct net *net, struct net_socket *socket)
     return code;
 }
 
+/* The connection runs without the loop from now on. */
+static void let_go(const struct net *net, struct net_socket *socket)
+{
+    const int size = BUFFER_BYTES;
+    setsockopt(socket->theirs, SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
+    fd_close(&socket->theirs);
+    net_stream_unplug(socket);
+    epoll_ctl(net->epoll, EPOLL_CTL_DEL, socket->fd, NULL);
+}
+
 /* Returns 0 or an errno. */
 static int join_queue(struct net *net, struct net_socket *socket, const struct net_socket *listener,
                       const struct net_name *name)
 {
     const bool is_unix = socket->family == AF_UNIX;
     const struct address reached = net_destination(&name->address);
-    const int code = is_unix ? 0 : net_bind_for(net, socket, &reached), size = BUFFER_BYTES;
+    const int code = is_unix ? 0 : net_bind_for(net, socket, &reached);
     if (code)
         return code;
     if (send(listener->fd, "", 1, MSG_NOSIGNAL) < 0)
@@ -43,10 +55,7 @@ static int join_queue(struct net *net, struct net_socket *socket, const struct n
     socket->state = NET_QUEUED;
     socket->listener = listener;
     socket->number = net->connections_queued++;
-    setsockopt(socket->theirs, SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
-    fd_close(&socket->theirs);
-    net_stream_unplug(socket);
-    epoll_ctl(net->epoll, EPOLL_CTL_DEL, socket->fd, NULL);
+    let_go(net, socket);
     return 0;
 }
 
@@ -96,6 +105,19 @@ static bool has_room_for_ends(struct net *net)
         net->ends_at_sweep = net->end_count;
     }
     return net->end_count < EGRESS_MOST_OWN_ENDS;
+}
+
+void net_connect_proxy(struct net *net, struct net_socket *socket, const struct notification *notification,
+                       const struct net_name *name)
+{
+    const int code = has_room_for_ends(net) ? net_bind_for(net, socket, &name->address) : ENFILE;
+    if (!code) {
+        let_go(net, socket);
+        add_end(net, socket->inode, socket->family, &socket->own, name);
+        proxy_server_adopt(net->proxy, fd_take(&socket->fd));
+        net_forget(net, socket);
+    }
+    notification_answer(notification, -code);
 }
 
 /* Returns the new descriptor's number, or a negated errno. */

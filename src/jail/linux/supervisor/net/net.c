@@ -33,6 +33,11 @@ struct net *net_new(const struct jail_network *network, struct event_log *log, u
     net->log = log;
     net->tag = tag;
     net->epoll = net->timer = -1;
+    if (network->proxy.port) {
+        net->proxy_port = network->proxy.port;
+        net->proxy_log = (struct event_log){.channel = log->channel, .plan = log->plan};
+        net->proxy = proxy_server_new(network, &net->proxy_log);
+    }
     if (network->shared) {
         net->shared = net_shared_new(&net->gate, log, tag);
         /* If this fails, so does each socket call that would need the loop. */
@@ -113,6 +118,11 @@ int net_descriptor(const struct net *net)
     return net->epoll;
 }
 
+struct proxy_server *net_proxy(const struct net *net)
+{
+    return net->proxy;
+}
+
 static void tick(struct net *net)
 {
     /* A client whose listener has closed would wait for ever. */
@@ -157,6 +167,9 @@ void net_free(struct net **net)
     free((*net)->waiters);
     free((*net)->ends);
     strset_free(&(*net)->claimed);
+    proxy_server_free(&(*net)->proxy);
+    jail_events_free(&(*net)->proxy_log.denials);
+    jail_events_free(&(*net)->proxy_log.uses);
     net_shared_free(&(*net)->shared);
     gate_free(&(*net)->gate);
     fd_close(&(*net)->epoll);

@@ -3,6 +3,7 @@
 
 #include "jail/event_log.h"
 #include "jail/linux/supervisor/seccomp_notify.h"
+#include "jail/proxy/server.h"
 
 struct net;
 
@@ -15,5 +16,7 @@ void net_handle(struct net *net, const struct notification *notification);
 /* A descriptor that polls readable when net_work has something to do, or -1. Asked before each poll. */
 int net_descriptor(const struct net *net);
 void net_work(struct net *net);
+/* NULL, or the proxy, which is polled and worked apart from the rest. */
+struct proxy_server *net_proxy(const struct net *net);
 /* After the jail is dead: ends every connection, and reports how. */
 void net_free(struct net **net);

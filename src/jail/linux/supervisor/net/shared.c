@@ -65,7 +65,7 @@ static int check_destination(struct net *net, const struct given_address *given)
     if (!gate_withholds(&net->gate, &given->address, given->port))
         return 0;
     const struct endpoint target = gate_identify(&net->gate, &given->address, given->port);
-    net_deny(net, "", &target);
+    destination_deny(net->log, "", &target);
     return EACCES;
 }
 

@@ -1,7 +1,5 @@
 #include "jail/linux/supervisor/net/socket.h"
 
-#include "base/str.h"
-
 #include <sys/epoll.h>
 
 _Static_assert(POLLIN == EPOLLIN && POLLOUT == EPOLLOUT && POLLHUP == EPOLLHUP, "poll's events are epoll's");
@@ -41,7 +39,7 @@ struct net_socket *net_find(const struct net *net, const struct notification *no
 
 void net_forget(struct net *net, struct net_socket *socket)
 {
-    close(socket->fd);
+    fd_close(&socket->fd);
     fd_close(&socket->theirs);
     net->sockets[socket->slot] = NULL;
     free(socket->senders);
@@ -56,10 +54,4 @@ bool net_is_internet(const struct net_socket *socket)
 bool net_is_new_unix_stream(const struct net_socket *socket)
 {
     return socket && socket->family == AF_UNIX && socket->is_stream && socket->state == NET_UNCONNECTED;
-}
-
-void net_deny(struct net *net, const char *scheme, const struct endpoint *target)
-{
-    auto_free char *text = str_format("%s%s", scheme, endpoint_format(target).text);
-    event_log_denial(net->log, JAIL_ACTION_CONNECT, text);
 }

@@ -12,6 +12,7 @@
 
 #include "egress/limits.h"
 #include "egress/relay.h"
+#include "jail/destination.h"
 #include "jail/linux/profile.h"
 #include "jail/linux/supervisor/net/net.h"
 #include "os/file.h"
@@ -111,6 +112,11 @@ struct net {
     size_t refusal_count;
     struct strset claimed;     /* places that the command has bound */
     struct net_shared *shared; /* NULL unless the network is */
+
+    /* See by_proxy.c. */
+    struct proxy_server *proxy; /* NULL if egress is transparent */
+    uint16_t proxy_port;
+    struct event_log proxy_log; /* which hides no denial */
 };
 
 enum {
@@ -139,7 +145,6 @@ bool net_is_internet(const struct net_socket *socket);
 bool net_is_new_unix_stream(const struct net_socket *socket);
 /* Has the socket stepped again, once, when this descriptor is ready. */
 void net_await(const struct net *net, const struct net_socket *socket, struct pollfd wanted);
-void net_deny(struct net *net, const char *scheme, const struct endpoint *target);
 
 /* holders.c. Neither frees a socket of the table: one that was closed hangs up, for its next step to find. */
 void net_sweep(struct net *net);
@@ -196,6 +201,9 @@ int net_listen(struct net *net, struct net_socket *socket);
 /* False if none of the command's sockets listens there. Else it answers the call, and may free the socket. */
 bool net_connect_own(struct net *net, struct net_socket *socket, const struct notification *notification,
                      const struct net_name *name);
+/* Answers the call, and gives the connection to the proxy. It may free the socket. */
+void net_connect_proxy(struct net *net, struct net_socket *socket, const struct notification *notification,
+                       const struct net_name *name);
 net_attempt net_accept;
 /* Ends the connections that a listener has not accepted. */
 void net_listener_end(struct net *net, const struct net_socket *listener);
@@ -209,6 +217,12 @@ void net_stream_connect(struct net *net, struct net_socket *socket, const struct
                         const struct net_name *name);
 bool net_stream_step(struct net *net, struct net_socket *socket);
 void net_stream_end(const struct net *net, struct net_socket *socket);
+
+/* by_proxy.c */
+bool net_is_proxy(const struct net *net, const struct address *address, uint16_t port);
+/* Answers the connect of an internet socket that is new, or for datagrams. False for the stub resolver's. */
+bool net_by_proxy_connect(struct net *net, struct net_socket *socket, const struct notification *notification,
+                          const struct net_name *name);
 
 /* datagram.c */
 bool net_datagram_step(struct net *net, struct net_socket *socket);

@@ -48,16 +48,10 @@ static void finish_connect(struct net_socket *socket, int code)
 /* The machine's loopback looks like one on which nothing listens. Returns the errno. */
 static int refuse(struct net *net, const struct net_socket *socket, const struct net_name *name)
 {
-    struct endpoint named = socket->target;
-    if (denied_names_identify(&net->gate.denied, &name->address, &named)) {
-        auto_strv struct strv targets = {0};
-        denied_names_connect(&net->gate.denied, &named, &targets);
-        strv_foreach (target, &targets)
-            event_log_denial(net->log, JAIL_ACTION_CONNECT, target);
+    if (destination_is_denied_name(&net->gate, net->log, &name->address, name->port))
         return EHOSTUNREACH; /* wget and got try again after most other errors */
-    }
     if (!net_is_own_address(&name->address)) {
-        net_deny(net, "", &socket->target);
+        destination_deny(net->log, "", &socket->target);
         return EACCES;
     }
     auto_free char *place = net_place(socket, name);
@@ -123,7 +117,7 @@ static bool step_relay(struct net *net, struct net_socket *socket)
     struct error err;
     const enum relay_progress progress = relay_step(socket->relay, clock_ms(), &err);
     if (progress == RELAY_REFUSED)
-        net_deny(net, err.kind == ERROR_REFUSED ? "" : "tcp://", &socket->relay->screen.refused);
+        destination_deny_site(net->log, &socket->relay->screen, &err);
     if (progress == RELAY_REFUSED || progress == RELAY_BROKEN)
         socket->error = str_copy(err.text);
     if (progress != RELAY_WAITING)
