@@ -52,6 +52,7 @@ enum backend_news {
     BACKEND_EVENT, /* from the supervisor: well formed, and not yet checked against the plan */
     BACKEND_ENDED, /* the command has, or the supervisor has broken off */
     BACKEND_TOO_MANY_PROCESSES,
+    BACKEND_OUT_OF_MEMORY,
     BACKEND_STOPPED, /* a command in the foreground has, and all of the jail with it, until SIGCONT */
 };
 

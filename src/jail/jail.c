@@ -134,6 +134,8 @@ static enum jail_end watch(struct jail *jail, const struct jail_command *command
             return jail->foreground.interrupt ? JAIL_INTERRUPTED : JAIL_EXITED;
         if (news == BACKEND_TOO_MANY_PROCESSES)
             return JAIL_TOO_MANY_PROCESSES;
+        if (news == BACKEND_OUT_OF_MEMORY)
+            return JAIL_OUT_OF_MEMORY;
         connector_work(&jail->monitor.connector);
         if (command->denied && jail->monitor.denials_changed)
             command->denied(command->context, &jail->monitor.result->denials);

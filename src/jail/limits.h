@@ -10,6 +10,7 @@ enum {
     JAIL_MOST_EVENTS = 4096,
     JAIL_MOST_CLUES = 2048, /* of each kind */
     JAIL_MOST_TRACED = 50000,
+    JAIL_SIGNALS = 32,       /* the numbers below this are those that every system has */
     JAIL_TICK_MS = 25,       /* between two counts of the processes */
     JAIL_IDLE_TICK_MS = 150, /* in its place, where neither time nor processes are limited */
     JAIL_GRACE_MS = 2000,    /* for a script, or what a command leaves, to end after a signal */

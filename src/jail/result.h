@@ -14,7 +14,7 @@ enum jail_end {
     JAIL_TOO_MUCH_OUTPUT,
     JAIL_TOO_MANY_FILES,
     JAIL_TOO_MANY_PROCESSES,
-    JAIL_OUT_OF_MEMORY, /* in its cgroup: whoever made the cgroup sets this */
+    JAIL_OUT_OF_MEMORY, /* by the back end's count, or in its cgroup: whoever made that sets this */
     JAIL_NEEDS_COPY,    /* it was about to write in a staged directory that has not been copied yet */
 };
 

@@ -13,6 +13,7 @@
 #include "base/mem.h"
 #include "base/str.h"
 #include "jail/control.h"
+#include "jail/event_channel.h"
 #include "jail/launch.h"
 #include "jail/limits.h"
 #include "jail/linux/capability.h"
@@ -50,13 +51,11 @@ struct backend {
     int64_t next_count;
     pid_t supervisor;
     int supervisor_handle; /* a pidfd */
-    int control, events, lifeline, listener;
+    int control, lifeline, listener;
     struct terminals terminals;
     bool has_status;
-    int status;             /* as from waitpid */
-    struct message message; /* of events */
-    struct wire unread;     /* of that message */
-    bool finished;          /* the supervisor has sent its last event */
+    int status; /* as from waitpid */
+    struct event_channel events;
 };
 
 static void backend_free(struct backend **variable)
@@ -64,11 +63,11 @@ static void backend_free(struct backend **variable)
     auto_free struct backend *backend = TAKE(*variable);
     if (!backend)
         return;
-    int *const fds[] = {&backend->supervisor_handle, &backend->control,  &backend->events,
-                        &backend->lifeline,          &backend->listener, &backend->terminals.channel};
+    int *const fds[] = {&backend->supervisor_handle, &backend->control, &backend->lifeline,
+                        &backend->listener, &backend->terminals.channel};
     for (size_t i = 0; i < COUNT_OF(fds); i++)
         fd_close(fds[i]);
-    message_free(&backend->message);
+    event_channel_free(&backend->events);
 }
 
 bool backend_reap(uint64_t id, struct error *err)
@@ -97,34 +96,10 @@ static void read_control(struct backend *backend, struct control_message *receiv
     }
 }
 
-/* Closes the channel at anything that is not a whole event. */
-static bool read_event(struct backend *backend, struct supervisor_event *event)
-{
-    if (!backend->unread.left) {
-        const enum channel_receipt receipt =
-            backend->events < 0 ? CHANNEL_CLOSED
-                                : channel_receive(backend->events, &backend->message, CHANNEL_NO_WAIT);
-        if (receipt != CHANNEL_RECEIVED && receipt != CHANNEL_EMPTY)
-            fd_close(&backend->events);
-        if (receipt != CHANNEL_RECEIVED)
-            return false;
-        backend->unread = wire_of(&backend->message.bytes);
-    }
-    if (!supervisor_event_read(&backend->unread, event)) {
-        backend->unread.left = 0;
-        backend->finished = false;
-        fd_close(&backend->events);
-        return false;
-    }
-    event->channel = message_take_fd(&backend->message, 0);
-    backend->finished = event->type == EVENT_FINISHED;
-    return true;
-}
-
 void backend_watch(const struct backend *backend, struct pollfd watched[BACKEND_DESCRIPTORS])
 {
     watched[0] = (struct pollfd){backend->control, POLLIN, 0};
-    watched[1] = (struct pollfd){backend->events, POLLIN, 0};
+    watched[1] = (struct pollfd){backend->events.fd, POLLIN, 0};
     watched[2] = (struct pollfd){backend->terminals.channel, POLLIN, 0};
 }
 
@@ -147,7 +122,7 @@ void backend_signal(struct backend *backend, int number, bool from_terminal)
         /* The supervisor then takes it, so that it says nothing of the next. */
         auto_buffer struct buffer seen = {0};
         wire_add_number(&seen, (uint64_t)number, 1);
-        channel_send(backend->events, &seen, NULL, 0, CHANNEL_NO_WAIT);
+        channel_send(backend->events.fd, &seen, NULL, 0, CHANNEL_NO_WAIT);
     }
     control_send(backend->control, CONTROL_SIGNAL, request, -1);
 }
@@ -179,25 +154,15 @@ enum backend_news backend_next_event(struct backend *backend, struct supervisor_
 {
     if (has_too_many_processes(backend))
         return BACKEND_TOO_MANY_PROCESSES;
-    if (read_event(backend, event))
+    if (event_channel_read(&backend->events, event))
         return BACKEND_EVENT;
     terminals_serve(&backend->terminals);
     struct control_message received;
     read_control(backend, &received, CHANNEL_NO_WAIT);
     if (received.type == CONTROL_STOPPED)
         return BACKEND_STOPPED;
-    return backend->has_status || backend->control < 0 || backend->events < 0 ? BACKEND_ENDED
-                                                                              : BACKEND_NOTHING;
-}
-
-static void take_last_event(struct backend *backend, backend_event_handler *handle, void *context)
-{
-    auto_supervisor_event struct supervisor_event event = {.channel = -1};
-    if (read_event(backend, &event) && !(handle && handle(context, &event))) {
-        backend->unread.left = 0;
-        backend->finished = false;
-        fd_close(&backend->events);
-    }
+    return backend->has_status || backend->control < 0 || backend->events.fd < 0 ? BACKEND_ENDED
+                                                                                 : BACKEND_NOTHING;
 }
 
 /* Returns once the keeper, the command's processes, the supervisor and the broker are gone. */
@@ -212,7 +177,7 @@ static bool wait_for_all(struct backend *backend, backend_event_handler *handle,
         LISTENER,
         WATCHED,
     };
-    int *const fds[WATCHED] = {&backend->control, &backend->events, &backend->supervisor_handle,
+    int *const fds[WATCHED] = {&backend->control, &backend->events.fd, &backend->supervisor_handle,
                                &backend->lifeline, &backend->listener};
     bool reaped = false;
     for (struct stopwatch waited = {0}; stopwatch_read(&waited) < KILL_MS;) {
@@ -223,7 +188,7 @@ static bool wait_for_all(struct backend *backend, backend_event_handler *handle,
                 return false;
         }
         /* A supervisor that has broken off gets no time to do more. */
-        if (backend->events < 0 && !backend->finished && backend->listener >= 0)
+        if (backend->events.fd < 0 && !backend->events.finished && backend->listener >= 0)
             kill(backend->supervisor, SIGKILL);
         struct pollfd watched[WATCHED];
         bool any = false;
@@ -235,12 +200,12 @@ static bool wait_for_all(struct backend *backend, backend_event_handler *handle,
         }
         if (!any)
             return true;
-        poll(watched, WATCHED, backend->unread.left ? 0 : JAIL_TICK_MS);
+        poll(watched, WATCHED, backend->events.unread.left ? 0 : JAIL_TICK_MS);
         struct control_message received;
         if (watched[CONTROL].revents)
             read_control(backend, &received, CHANNEL_NO_WAIT);
-        if (watched[EVENTS].revents || backend->unread.left)
-            take_last_event(backend, handle, context);
+        if (watched[EVENTS].revents || backend->events.unread.left)
+            event_channel_hand_on(&backend->events, handle, context);
         for (size_t i = SUPERVISOR; i < WATCHED; i++)
             if (watched[i].revents & (POLLIN | POLLHUP))
                 fd_close(fds[i]);
@@ -251,7 +216,7 @@ static bool wait_for_all(struct backend *backend, backend_event_handler *handle,
 static bool end(struct backend *backend, backend_event_handler *handle, void *context, struct error *err)
 {
     channel_stop_sending(backend->control);
-    channel_stop_sending(backend->events);
+    channel_stop_sending(backend->events.fd);
     fd_close(&backend->terminals.channel);
     const bool dead = wait_for_all(backend, handle, context, err);
     kill(backend->supervisor, SIGKILL);
@@ -266,7 +231,7 @@ bool backend_end_and_confirm(struct backend *given, backend_event_handler *handl
     if (!end(backend, handle, context, err))
         return false;
     *ended = (struct backend_exit){process_status(backend->status), WTERMSIG(backend->status)};
-    return backend->finished ||
+    return backend->events.finished ||
            error_of(err, ERROR_UNRESOLVED, 0, "the process that supervised it was killed, or broke off");
 }
 
@@ -309,7 +274,7 @@ static bool send_launch(struct backend *backend, const struct jail_plan *plan,
 {
     int events[2] = {-1, -1}, lifeline[2] = {-1, -1};
     const bool opened = channel_open(events) && channel_open(lifeline);
-    backend->events = events[0];
+    backend->events.fd = events[0];
     backend->lifeline = lifeline[0];
     auto_fd int their_events = events[1];
     auto_fd int their_lifeline = lifeline[1];
@@ -368,7 +333,7 @@ struct backend *backend_start(const struct jail_plan *plan, const struct jail_co
                                 .supervisor_handle = -1,
                                 .supervisor = command->supervisor->pid,
                                 .control = command->supervisor->channel,
-                                .events = -1,
+                                .events.fd = -1,
                                 .lifeline = -1,
                                 .listener = -1,
                                 .terminals.channel = -1,

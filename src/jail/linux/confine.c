@@ -1,5 +1,6 @@
 #include "jail/linux/confine.h"
 
+#include "jail/child.h"
 #include "jail/linux/capability.h"
 #include "jail/linux/filter.h"
 #include "jail/linux/tag.h"
@@ -7,8 +8,6 @@
 #include "os/descriptors.h"
 
 #include <signal.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -18,53 +17,30 @@ enum {
     FIRST_LIBC_SIGNAL = 32
 };
 
-static bool lower_limit(__rlimit_resource_t resource, uint64_t most)
-{
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) < 0)
-        return false;
-    limit.rlim_cur = limit.rlim_cur < most ? limit.rlim_cur : most;
-    limit.rlim_max = limit.rlim_max < most ? limit.rlim_max : most;
-    return setrlimit(resource, &limit) == 0;
-}
-
 static bool set_limits(const struct confinement *confinement)
 {
     const struct jail_limits *limits = &confinement->launch->plan.limits;
     /* A core dump may be piped to a program outside the jail: a limit of one byte stops that too. */
-    if (!lower_limit(RLIMIT_CORE, 1) || !tag_take(confinement->launch->id))
+    if (!child_lower_limit(RLIMIT_CORE, 1) || !tag_take(confinement->launch->id))
         return false;
     descriptors_set_limit(confinement->launch->descriptors);
     if (confinement->cgroup >= 0)
         return write(confinement->cgroup, "0", 1) == 1;
     /* Not RLIMIT_AS: Node reserves far more addresses than it uses. */
-    return (!limits->memory_bytes || lower_limit(RLIMIT_DATA, limits->memory_bytes)) &&
-           (!limits->cpus || limits->seconds == JAIL_NO_LIMIT ||
-            lower_limit(RLIMIT_CPU, limits->cpus * limits->seconds));
+    return (!limits->memory_bytes || child_lower_limit(RLIMIT_DATA, limits->memory_bytes)) &&
+           child_limit_processor_time(limits);
 }
 
-static bool set_streams(const int streams[3])
+/* In the foreground, the leader sets the command's mask. */
+static void reset_signals(const struct launch *launch)
 {
-    for (int fd = 0; fd < 3; fd++)
-        if (dup2(streams[fd], fd) < 0)
-            return false;
-    return true;
-}
-
-/* In the foreground, what Stockade's caller ignored stays ignored, and the leader sets the command's mask. */
-static void reset_signals(bool in_foreground)
-{
-    static const int callers[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
-    signal(SIGPIPE, SIG_DFL);
-    signal(SIGXFSZ, SIG_DFL);
-    for (size_t i = 0; !in_foreground && i < COUNT_OF(callers); i++)
-        signal(callers[i], SIG_DFL);
+    child_reset_signals(launch);
     /* posix_spawn leaves the C library's own two signals ignored, and sigaction refuses to touch them. */
     static const unsigned long default_action[4] = {0};
     for (int number = FIRST_LIBC_SIGNAL; number < SIGRTMIN; number++)
         syscall(SYS_rt_sigaction, number, default_action, NULL, sizeof(uint64_t));
     sigset_t blocked;
-    (in_foreground ? sigfillset : sigemptyset)(&blocked);
+    (launch->in_foreground ? sigfillset : sigemptyset)(&blocked);
     sigprocmask(SIG_SETMASK, &blocked, NULL);
 }
 
@@ -72,7 +48,7 @@ static bool drop_rights(const struct confinement *confinement, int terminal, str
 {
     /* Its own session has no terminal and no process group that an outsider is in. */
     if (setsid() < 0 || (terminal >= 0 && ioctl(terminal, TIOCSCTTY, 0) < 0) ||
-        !set_streams(confinement->launch->fds))
+        !child_set_streams(confinement->launch))
         return error_errno(err, "set up the command's descriptors");
     if (!set_limits(confinement))
         return error_errno(err, "set the command's limits");
@@ -89,7 +65,7 @@ static bool drop_rights(const struct confinement *confinement, int terminal, str
 int confine_self(const struct confinement *confinement, int kept, int *terminal, struct error *err)
 {
     const struct launch *launch = confinement->launch;
-    reset_signals(launch->in_foreground);
+    reset_signals(launch);
     const int own = launch->in_foreground ? terminals_receive(launch->fds[LAUNCH_TERMINALS]) : -1;
     *terminal = own < 0 ? -1 : own;
     if (!drop_rights(confinement, *terminal, err))
@@ -99,18 +75,4 @@ int confine_self(const struct confinement *confinement, int kept, int *terminal,
     if (listener < 0)
         error_errno(err, "install the seccomp filter%s", errno == EBUSY ? " under another supervisor's" : "");
     return listener;
-}
-
-void confine_execute(const struct launch *launch)
-{
-    char *no_variables[] = {NULL};
-    const char *program = launch->argv.items[0];
-    environ = launch->env.items ? launch->env.items : no_variables;
-    /* They would tell Node of a channel to its parent, on a descriptor that is closed. */
-    unsetenv("NODE_CHANNEL_FD");
-    unsetenv("NODE_CHANNEL_SERIALIZATION_MODE");
-    execvp(program, launch->argv.items);
-    const int cause = errno;
-    dprintf(STDERR_FILENO, "%s: %s\n", program, cause == ENOENT ? "command not found" : strerror(cause));
-    _exit(cause == ENOENT ? 127 : 126);
 }

@@ -14,5 +14,3 @@ struct confinement {
 /* Gives up all that the jail forbids, for good, and every descriptor but `kept` and its controlling terminal,
  * which it puts in `terminal`, or else -1. Returns the seccomp listener. */
 int confine_self(const struct confinement *confinement, int kept, int *terminal, struct error *err);
-/* A command that cannot be executed says so on its standard error, and exits as it would from a shell. */
-_Noreturn void confine_execute(const struct launch *launch);

@@ -1,5 +1,6 @@
 #include "jail/linux/keeper.h"
 
+#include "jail/child.h"
 #include "jail/control.h"
 #include "jail/linux/leader.h"
 #include "jail/linux/tag.h"
@@ -194,7 +195,7 @@ static pid_t fork_command(const struct confinement *confinement, int channel)
     close(channel);
     if (confinement->launch->in_foreground)
         leader_run(confinement->launch, terminal);
-    confine_execute(confinement->launch);
+    child_execute(confinement->launch);
 }
 
 static _Noreturn void run_plain_keeper(const struct confinement *confinement, int channel)

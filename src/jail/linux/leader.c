@@ -1,7 +1,7 @@
 #include "jail/linux/leader.h"
 
+#include "jail/child.h"
 #include "jail/limits.h"
-#include "jail/linux/confine.h"
 #include "os/clock.h"
 #include "os/process.h"
 
@@ -41,13 +41,8 @@ static _Noreturn void run_command(const struct launch *launch, int terminal)
     setpgid(0, 0);
     if (terminal >= 0)
         tcsetpgrp(terminal, getpid());
-    sigset_t blocked;
-    sigemptyset(&blocked);
-    for (int number = 1; number < SIGRTMIN; number++)
-        if (launch->blocked >> number & 1)
-            sigaddset(&blocked, number);
-    sigprocmask(SIG_SETMASK, &blocked, NULL);
-    confine_execute(launch);
+    child_set_signal_mask(launch);
+    child_execute(launch);
 }
 
 static int number_of(int request)

@@ -48,8 +48,8 @@ static const char *const habitual_reads[] = {
     "/private/tmp",
     "/opt",
 };
-static const char *const habitual_writes[] = {"*/xcrun_db", "*/xcrun_db-*", "*/lib/python*/__pycache__*",
-                                              "/private/var/folders/*/hsperfdata_*"};
+static const char *const habits[] = {"*/xcrun_db", "*/xcrun_db-*", "*/lib/python*/__pycache__*",
+                                     "/private/var/folders/*/hsperfdata_*", "unix:///private/var/run/syslog"};
 
 /* (deny default) does not reach these. */
 static const char open_by_default[] =
@@ -146,7 +146,7 @@ static bool matches_any(const char *path, const char *const *patterns, size_t co
 
 bool profile_is_habit(const char *path, enum jail_action action)
 {
-    return matches_any(path, habitual_writes, COUNT_OF(habitual_writes)) ||
+    return matches_any(path, habits, COUNT_OF(habits)) ||
            (action == JAIL_ACTION_READ && matches_any(path, habitual_reads, COUNT_OF(habitual_reads)));
 }
 

@@ -17,11 +17,8 @@
 enum {
     SLACK_SECONDS = 2,      /* the span is counted back from when the log is asked */
     MOST_SECONDS = 30 * 60, /* a longer one takes too long to search */
-    /*
-     * The kernel keeps so much of a program's name. That is too little for ") deny(1) OPERATION /" to be
-     * followed by a path of the script's choice, but the last such mark within this reach is the kernel's all
-     * the same.
-     */
+    /* The kernel keeps so much of a program's name. That may imitate what follows it, so the last match
+     * counts. */
     MOST_NAME = 32,
     MOST_ID_DIGITS = 10,
 };

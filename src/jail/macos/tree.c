@@ -7,6 +7,7 @@
 #include "jail/macos/tree.h"
 
 #include "base/auto.h"
+#include "base/mem.h"
 #include "jail/macos/profile.h"
 #include "os/clock.h"
 
@@ -15,7 +16,7 @@
 enum {
     /* After one, the id of an outsider that has just ended could still have passed to a member. */
     CONCLUSIVE_SCANS = 2,
-    EAGER_SCANS = 16, /* then it pauses between them */
+    EAGER_SCANS = 16, /* then it kills those that it has stopped, and may pause between scans */
     PAUSE_MICROSECONDS = 1000,
 };
 
@@ -82,57 +83,77 @@ static bool is_among(const struct process_ids *sorted, pid_t pid)
     return sorted->count && bsearch(&pid, sorted->items, sorted->count, sizeof pid, compare_ids);
 }
 
-/* A stopped process cannot end and leave its id to an outsider, so the one that is killed is the one asked
- * about. */
-static void kill_member(const struct profile_tag *tag, pid_t pid)
+struct scan {
+    struct process_ids members, others; /* sorted */
+    bool has_new_member, is_conclusive;
+};
+
+static void scan_free(struct scan *scan)
 {
-    process_table_signal(pid, SIGSTOP);
-    process_table_signal(pid, ask(tag, pid) == STANDING_OUTSIDE ? SIGCONT : SIGKILL);
+    free(scan->members.items);
+    free(scan->others.items);
 }
 
-/*
- * Kills the members, and says whether the scan is conclusive. `cleared` has the processes of the last scan
- * that were not members, and then has this one's. New ones are asked about first, since they may be
- * short-lived.
- */
-static bool sweep(const struct profile_tag *tag, struct process_ids *cleared)
+static void sort_ids(struct process_ids *ids)
 {
-    AUTO(ids_free) struct process_ids ids = {0};
-    if (!process_table_list(&ids))
-        return false;
-    bool is_conclusive = true;
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < ids.count; i++) {
-            const bool was_cleared = is_among(cleared, ids.items[i]);
-            if (ids.items[i] < 0 || was_cleared != (pass == 1))
-                continue;
-            const enum standing standing = ask(tag, ids.items[i]);
-            is_conclusive &= standing == STANDING_OUTSIDE || (standing == STANDING_GONE && was_cleared);
-            if (standing == STANDING_MEMBER) {
-                kill_member(tag, ids.items[i]);
-                ids.items[i] = -1;
-            }
-        }
+    if (ids->count)
+        qsort(ids->items, ids->count, sizeof *ids->items, compare_ids);
+}
+
+static void examine(const struct profile_tag *tag, pid_t pid, const struct scan *last, struct scan *scan)
+{
+    const enum standing standing = ask(tag, pid);
+    if (standing == STANDING_MEMBER) {
+        process_table_signal(pid, SIGSTOP);
+        *MEM_APPEND(scan->members.items, scan->members.count) = pid;
+        scan->has_new_member |= !is_among(&last->members, pid);
+    } else {
+        *MEM_APPEND(scan->others.items, scan->others.count) = pid;
     }
-    if (ids.count)
-        qsort(ids.items, ids.count, sizeof *ids.items, compare_ids);
-    const struct process_ids before = *cleared;
-    *cleared = ids;
-    ids = before;
-    return is_conclusive;
+    scan->is_conclusive &=
+        standing == STANDING_OUTSIDE || (standing == STANDING_GONE && is_among(&last->others, pid));
+}
+
+/* Stops each member, and replaces the last scan with this one. New processes come first: they may not last.
+ */
+static void scan_again(const struct profile_tag *tag, struct scan *scan)
+{
+    AUTO(scan_free) struct scan last = *scan;
+    AUTO(ids_free) struct process_ids ids = {0};
+    *scan = (struct scan){.is_conclusive = process_table_list(&ids)};
+    for (int known = false; known <= true; known++)
+        for (size_t i = 0; i < ids.count; i++)
+            if (is_among(&last.others, ids.items[i]) == known)
+                examine(tag, ids.items[i], &last, scan);
+    sort_ids(&scan->members);
+    sort_ids(&scan->others);
+}
+
+/* A stopped process cannot end and leave its id to an outsider. One may have done so before it was stopped.
+ */
+static void kill_members(const struct profile_tag *tag, const struct process_ids *members)
+{
+    for (size_t i = 0; i < members->count; i++)
+        process_table_signal(members->items[i],
+                             ask(tag, members->items[i]) == STANDING_OUTSIDE ? SIGCONT : SIGKILL);
 }
 
 bool tree_end(uint64_t id, int64_t most_ms, struct error *err)
 {
     const struct profile_tag tag = profile_tag(id);
-    AUTO(ids_free) struct process_ids cleared = {0};
+    AUTO(scan_free) struct scan scan = {0};
     struct stopwatch waited = {0};
-    for (size_t scans = 0, conclusive = 0; conclusive < CONCLUSIVE_SCANS; scans++) {
-        if (stopwatch_read(&waited) > most_ms)
-            return error_of(err, ERROR_UNRESOLVED, 0, "a process of the jail would not die");
-        if (scans > EAGER_SCANS)
+    for (size_t scans = 1, conclusive = 0; conclusive < CONCLUSIVE_SCANS; scans++) {
+        if (scans > EAGER_SCANS && !scan.has_new_member)
             usleep(PAUSE_MICROSECONDS);
-        conclusive = sweep(&tag, &cleared) ? conclusive + 1 : 0;
+        scan_again(&tag, &scan);
+        conclusive = scan.is_conclusive ? conclusive + 1 : 0;
+        const bool is_late = stopwatch_read(&waited) > most_ms;
+        /* To kill some while others still fork would only make room for more. */
+        if (!scan.has_new_member || scans % EAGER_SCANS == 0 || is_late)
+            kill_members(&tag, &scan.members);
+        if (is_late && conclusive < CONCLUSIVE_SCANS)
+            return error_of(err, ERROR_UNRESOLVED, 0, "a process of the jail would not die");
     }
     return true;
 }

@@ -29,6 +29,7 @@ bool process_table_list(struct process_ids *ids)
             if (ids->items[i] == LAUNCHD)
                 return true;
     }
+    ids->count = 0;
     errno = EAGAIN;
     return false;
 }
