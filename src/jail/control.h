@@ -17,7 +17,7 @@ enum {
 enum control_type {
     CONTROL_READY,   /* value: as its sender says */
     CONTROL_FAILED,  /* err */
-    CONTROL_SIGNAL,  /* to the keeper. value: SIGCONT, or a request for the leader */
+    CONTROL_SIGNAL,  /* to the keeper. value: SIGCONT, or a signal to pass on, as the back end encodes it */
     CONTROL_STOPPED, /* from the keeper: the command has, and so the keeper has stopped the tree */
     CONTROL_EXITED,  /* from the keeper, once the tree is dead. value: the command's wait status */
     CONTROL_CLOSED,  /* not a message: there will be no more */

@@ -12,7 +12,8 @@ enum launch_descriptor {
     LAUNCH_STDIN,
     LAUNCH_STDOUT,
     LAUNCH_STDERR,
-    LAUNCH_EVENTS,    /* a channel, for jail/supervisor_event.h */
+    LAUNCH_EVENTS, /* a channel, for jail/supervisor_event.h */
+    /* Linux's. On macOS, standard input stands in for each. */
     LAUNCH_LIFELINE,  /* a channel that the broker holds for as long as it lives */
     LAUNCH_TERMINALS, /* in the foreground, a channel for terminals.h. Else standard input stands in */
     LAUNCH_WRITE_LOG, /* each of its parts. If the plan has no logged path, standard input stands in */

@@ -24,3 +24,5 @@ struct jail_server {
  * One that cannot be confined says so in its output, and exits.
  */
 pid_t jail_server_start(const struct jail_server *server, struct error *err);
+/* For a back end, in the new process: its descriptors, session, directory and limits. Sets errno. */
+bool jail_server_set_up(const struct jail_server *server);
