@@ -75,6 +75,16 @@ static bool make_outline(struct steps *steps, struct error *err)
            error_errno(err, "close %s", steps->plan.outline);
 }
 
+/* With no outline to show in their place, these are listed as they are. */
+static void list_real_ways(struct steps *steps)
+{
+    const struct call *call = steps->call;
+    if (call->stage.project)
+        strv_add(&steps->plan.listable, call->stage.project);
+    for (const char *slash = call->cwd; call->lists_parents && (slash = strchr(slash + 1, '/'));)
+        strv_take(&steps->plan.listable, str_copy_n(call->cwd, (size_t)(slash - call->cwd)));
+}
+
 static bool make_scratch_dirs(struct steps *steps, struct error *err)
 {
     if (!steps->call->scratch_dirs.count || !jail_host_can(&steps->invocation->host, JAIL_CAN_SUBSTITUTE))
@@ -229,7 +239,9 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
     if (call->hooks.denied)
         jail_plan_seek_clues(&steps->plan, call->stage.project, steps->invocation->user_dirs->home,
                              steps->lease->scratch);
-    if (jail_host_can(host, JAIL_CAN_SUBSTITUTE) && !make_outline(steps, err))
+    if (!jail_host_can(host, JAIL_CAN_SUBSTITUTE))
+        list_real_ways(steps);
+    else if (!make_outline(steps, err))
         return false;
     set_unless_set(&steps->env, "HOME",
                    stage_request_writes_home(&steps->call->stage) ? steps->invocation->user_dirs->home

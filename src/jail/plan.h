@@ -164,7 +164,7 @@ struct jail_plan {
      * at the same path, that is listed in its place.
      */
     char *outline;
-    /* In a jail that cannot substitute: directories that may be listed, as macOS's getcwd and Bun do. */
+    /* In a jail that cannot substitute: canonical directories that may be listed, for getcwd and Bun. */
     struct strv listable;
     /* Canonical, or NULL. With these, jail_result.clues is filled in. The supervisor then sees each stat. */
     char *places[JAIL_PLACES];

@@ -20,7 +20,7 @@
 #include "jail/macos/scaffold.h"
 #include "jail/macos/tree.h"
 #include "jail/plan_check.h"
-#include "jail/proxy_client.h"
+#include "jail/proxy/client.h"
 #include "os/clock.h"
 #include "os/disk_path.h"
 #include "os/process.h"
@@ -167,7 +167,10 @@ static bool describe(struct launch *launch, const struct jail_plan *plan, const 
     strv_add_all(&launch->env, command->env);
     jail_plan_copy(&launch->plan, plan);
     profile_add_base(&launch->plan);
-    strv_add(&launch->plan.listable, command->cwd);
+    char *cwd = path_resolve(command->cwd, err);
+    if (!cwd)
+        return false;
+    strv_take(&launch->plan.listable, cwd);
     if (!(launch->scratch = path_resolve(command->scratch, err)))
         return false;
     if (!plan->network.shared &&

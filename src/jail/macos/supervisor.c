@@ -5,7 +5,7 @@
 #include "jail/event_log.h"
 #include "jail/macos/profile.h"
 #include "jail/macos/system_log.h"
-#include "jail/proxy_server.h"
+#include "jail/proxy/server.h"
 #include "os/descriptors.h"
 #include "os/disk_path.h"
 
