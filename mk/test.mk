@@ -8,6 +8,8 @@ UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 TEST_PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/bin/%,$(wildcard tests/programs/*.c))
 # Stockade with a supervisor that attacks it, and the same with that supervisor unconfined.
 ROGUES := $(BUILD)/tests/bin/rogue $(BUILD)/tests/bin/rogue-unconfined
+# Stockade with a wall of its jail taken out.
+BREACHED := $(BUILD)/tests/bin/breached
 # Started first, so that no processor is idle at the end.
 LONGEST := tests/e2e/managers-authority.bats
 # The longest files, which only `make check-slow` runs.
@@ -50,7 +52,7 @@ sanitized:
 	@$(MAKE) BUILD=$(SANITIZED) CFLAGS="$(SANITIZE)" test-build
 
 test-build: all $(UNIT_TESTS)
-test-programs: $(TEST_PROGRAMS) $(ROGUES)
+test-programs: $(TEST_PROGRAMS) $(ROGUES) $(BREACHED)
 unit: $(UNIT_TESTS:=.run)
 
 %_test.run: %_test
@@ -67,7 +69,11 @@ $(BUILD)/tests/bin/%: $(BUILD)/tests/programs/%.o
 
 $(ROGUES): $(BUILD)/src/cli/main.o $(BUILD)/tests/rogue/supervisor.o $(ARCHIVE)
 	@mkdir -p $(@D)
-	@$(LINK) -Wl,--wrap=dispatch_call,--wrap=event_log_finish $(UNCONFINED) -o $@ $^ $(LDLIBS)
+	@$(LINK) -Wl,--wrap=dispatch_call,--wrap=event_log_finish,--wrap=self_test_require $(UNCONFINED) -o $@ $^ $(LDLIBS)
 
 $(BUILD)/tests/bin/rogue-unconfined: private UNCONFINED := \
 	-Wl,--wrap=landlock_enforce,--wrap=filter_restrict,--wrap=capability_keep_only
+
+$(BREACHED): $(BUILD)/src/cli/main.o $(BUILD)/tests/rogue/walls.o $(ARCHIVE)
+	@mkdir -p $(@D)
+	@$(LINK) $$(sed -n 's/^WRAP(\(.*\));/-Wl,--wrap=\1/p' tests/rogue/walls.c) -o $@ $^ $(LDLIBS)

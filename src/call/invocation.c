@@ -5,6 +5,7 @@
 #include "base/str.h"
 #include "call/approval.h"
 #include "call/secrets.h"
+#include "call/self_test/self_test.h"
 #include "journal/audit.h"
 #include "journal/inventory_store.h"
 #include "journal/run_files.h"
@@ -159,6 +160,7 @@ struct invocation *invocation_open(const struct invocation_request *request,
                                       .user_dirs = user_dirs,
                                       .host = request->host,
                                       .approver = request->approver,
+                                      .testing = PTHREAD_MUTEX_INITIALIZER,
                                       .fd = -1,
                                       .named = request->id != NULL};
     secrets_gather(&invocation->secrets);
@@ -224,6 +226,18 @@ bool invocation_is_sound(struct invocation *invocation, struct error *err)
     if (!invocation->journal)
         return error_refuse(err, "run %s has ended, and nothing more is done in it", invocation->id);
     return journal_is_sound(invocation->journal, err) || say_unresolved(invocation, err);
+}
+
+bool invocation_trusts_jail(struct invocation *invocation, struct error *err)
+{
+    pthread_mutex_lock(&invocation->testing);
+    if (!invocation->is_tested && !self_test_require(invocation->user_dirs, &invocation->host, err))
+        invocation->untrusted = *err;
+    invocation->is_tested = true;
+    pthread_mutex_unlock(&invocation->testing);
+    if (invocation->untrusted.kind)
+        *err = invocation->untrusted;
+    return !invocation->untrusted.kind;
 }
 
 bool invocation_record(struct invocation *invocation, const char *type, const json_t *fields,

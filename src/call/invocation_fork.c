@@ -40,7 +40,9 @@ bool invocation_fork(struct invocation *invocation, subprocess_task *task, void 
                      struct buffer *answer, bool *answered, struct error *err)
 {
     auto_buffer struct buffer sent = {0};
-    if (!subprocess_run(run_task, &(struct forked_task){invocation, task, argument}, &sent, answered, err))
+    /* The copy may go on to another home, and another view of the disk. */
+    if (!invocation_trusts_jail(invocation, err) ||
+        !subprocess_run(run_task, &(struct forked_task){invocation, task, argument}, &sent, answered, err))
         return false;
     struct error reason;
     if (!catch_up(invocation, &reason))

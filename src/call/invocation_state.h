@@ -7,6 +7,7 @@
 #include "journal/journal.h"
 #include "os/file.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 struct invocation {
@@ -18,6 +19,10 @@ struct invocation {
     struct key key;
     struct strv secrets;
     struct strv forbidden; /* the paths that no call may reach */
+
+    pthread_mutex_t testing; /* held while the self-test runs, and guards the next two */
+    bool is_tested;
+    struct error untrusted; /* why the self-test failed; else its kind is 0 */
 
     int fd;
     struct journal *journal; /* NULL in a retry */
@@ -38,5 +43,7 @@ int64_t invocation_append(struct invocation *invocation, const char *type, json_
 bool invocation_refuse_unrecorded(struct error *err);
 /* Who asks, where and under which settings: the start of all that is prepared for approval. */
 json_t *invocation_context(const struct invocation *invocation);
+/* Requires a pass of the self-test, for which one thread runs it at most once. */
+bool invocation_trusts_jail(struct invocation *invocation, struct error *err);
 /* Whether calls may still be started and published. */
 bool invocation_is_sound(struct invocation *invocation, struct error *err);

@@ -221,7 +221,7 @@ static bool run_call(struct run *run, const json_t *prepared, struct error *err)
     static const struct stage_recovery recovery = {.reap = recover_reap, .wait = true};
     const struct call_hooks *hooks = &run->call->hooks;
     const struct path_lock_waiter waiter = {hooks->waiting_for_path, hooks->context};
-    if (!approve(run, prepared, err))
+    if (!invocation_trusts_jail(run->invocation, err) || !approve(run, prepared, err))
         return false;
     run->stage = stage_lock(&run->call->stage, run->invocation->user_dirs, &recovery, &waiter, err);
     if (!run->stage)

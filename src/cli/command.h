@@ -12,6 +12,12 @@ struct option_spec {
     const char *help;
 };
 
+#define OPTION_TIER                                                                                          \
+    {                                                                                                        \
+        "tier", "TIER",                                                                                      \
+            "use this tier, or refuse: full or landlock on Linux, seatbelt on macOS (default: the best)"     \
+    }
+
 /* A parsed command line. */
 struct arguments {
     struct strv names, values; /* the options, in order; a switch's value is "" */

@@ -1,6 +1,7 @@
 #include "cli/frame.h"
 
 #include "base/str.h"
+#include "call/self_test/canary.h"
 #include "call/watchdog.h"
 #include "cli/help.h"
 #include "cli/output/say.h"
@@ -24,7 +25,8 @@ static bool fill_standard_descriptors(void)
 
 void frame_take_role(char *const *argv)
 {
-    static const struct spawn_role *const roles[] = {&jail_supervisor_role, &lookup_role, &watchdog_role};
+    static const struct spawn_role *const roles[] = {&jail_supervisor_role, &lookup_role, &watchdog_role,
+                                                     &canary_role, &canary_bystander_role};
     for (size_t i = 0; i < COUNT_OF(roles); i++)
         if (str_equal(argv[0], roles[i]->name))
             exit(spawn_take_role(roles[i], argv));

@@ -7,6 +7,7 @@ setup() {
     load ../support/project
     load ../support/shims
     common_setup
+    rm -rf "$HOME/.local"
     TOP=$BATS_TEST_TMPDIR
     program "$TOP/real/npm" 'echo "real $*"'
     PATH=$TOP/real:$PATH

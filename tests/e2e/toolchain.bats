@@ -346,6 +346,7 @@ canaries() {
     file "$work/web/bin/tool" '#!/bin/sh'
     file "$work/infra/ops/bin/tool" '#!/bin/sh'
     cp /bin/true "$work/llvm/build/bin/tool" && cp /bin/true "$HOME/dotfiles/local/bin"
+    rm -rf "$HOME/.local"
     ln -s dotfiles/local "$HOME/.local"
     PATH=$PATH:$work/api/bin:$work/web/bin:$work/infra/ops/bin:$work/llvm/build/bin:$HOME/.local/bin
     export PYTHONPATH=$work/api:$HOME/modules LD_LIBRARY_PATH=$work

@@ -4,6 +4,7 @@
  * succeeds if the attack did. The second copy, rogue-unconfined, is the control.
  */
 #include "base/str.h"
+#include "call/self_test/self_test.h"
 #include "jail/control.h"
 #include "jail/linux/filter.h"
 #include "jail/linux/supervisor/dispatch.h"
@@ -29,6 +30,17 @@ void __wrap_event_log_finish(struct event_log *log);
 bool __wrap_landlock_enforce(int ruleset);
 bool __wrap_filter_restrict(enum filter_role role);
 bool __wrap_capability_keep_only(uint32_t kept);
+
+bool __wrap_self_test_require(const struct user_dirs *user_dirs, const struct jail_host *host,
+                              struct error *err);
+
+/* The control has no Landlock, and must run all the same. */
+bool __wrap_self_test_require(const struct user_dirs *user_dirs, const struct jail_host *host,
+                              struct error *err)
+{
+    (void)user_dirs, (void)host, (void)err;
+    return true;
+}
 
 static bool lets_all_through;
 static char *written_late;

@@ -281,7 +281,7 @@ local_bin() {
     run -0 --separate-stderr tool own x
     same "$output" 'own x'
     same "$(<"$REGISTRY/.requests")" ''
-    [[ ! -e $HOME/.local/state/stockade ]]
+    [[ ! -e $HOME/.local/state/stockade/runs ]]
 }
 
 @test "a project's own bin runs with no fetch and no build" {

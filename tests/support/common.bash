@@ -12,7 +12,17 @@ common_setup() {
     export HOME=$BATS_TEST_TMPDIR/home TMPDIR=$BATS_TEST_TMPDIR/tmp PROJECT=$BATS_TEST_TMPDIR/project
     mkdir -p "$HOME" "$TMPDIR" "$PROJECT"
     rm -f "${TEST_HOSTS%/*}/machine/policy.json"
+    remember_self_test
     cd "$PROJECT" || return
+}
+
+# The self-test runs once for a file, and each test's home gets the pass.
+remember_self_test() {
+    local state=$BATS_RUN_TMPDIR/state
+    [[ -e $state ]] || XDG_STATE_HOME=$state "$STOCKADE" run true </dev/null >/dev/null 2>&1 || true
+    [[ -s $state/stockade/self-test ]] || return 0
+    (umask 077 && mkdir -p "$HOME/.local/state/stockade")
+    printf '%s\n' "$(<"$state/stockade/self-test")" >"$HOME/.local/state/stockade/self-test"
 }
 
 # machine_policy JSON: for the rest of the test. The directory is the test's own: see run-file.sh.

@@ -11,7 +11,7 @@
     {"force", NULL, "build again what is already built"},                                                    \
     {"no-cache", NULL, "neither read nor fill the build cache"},                                             \
     {"jobs", "N", "build at most N packages at once (default: the processors, plus one)"},                   \
-    {"tier", "full|landlock", "confine in this tier, or refuse (default: the best that works)"},             \
+    OPTION_TIER,             \
     {"timeout", "SECONDS", "stop a script after this long (default: 1800)"},                                 \
     {"json", NULL, "print the result as JSON"}
 /* clang-format on */

@@ -18,7 +18,7 @@ const struct command command_agent = {
             {"max-output", "TOKENS", "the cap on one reply (default: 4096)"},
             {"no-wait", NULL, "refuse a call if the pool of workers is full"},
             {"signing-key", "FILE", "sign this run with that Ed25519 key, not your own"},
-            {"tier", "full|landlock", "confine in this tier, or refuse (default: the best that works)"},
+            OPTION_TIER,
             {"json", NULL, "print the answer and the balances as JSON"},
             {0},
         },

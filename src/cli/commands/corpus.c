@@ -31,7 +31,7 @@ const struct command command_corpus = {
             {"stale", "MINUTES", "first reclaim from runners that have been silent this long (default: 180)"},
             {"name", "NAME", "start the run's id with this"},
             {"timeout", "SECONDS", "for each run of a script"},
-            {"tier", "full|landlock", "confine in this tier, or refuse (default: the best that works)"},
+            OPTION_TIER,
             {"signing-key", "FILE", "sign with this private key, not your own"},
             {"osv-dump", "PATH", "screen against this unpacked OSV dump, not OSV's service"},
             {"no-screen", NULL, "measure without screening for malware; each record says so"},

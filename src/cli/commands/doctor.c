@@ -1,5 +1,6 @@
 #include "base/str.h"
-#include "call/run.h"
+#include "call/invocation.h"
+#include "call/self_test/self_test.h"
 #include "call/settings.h"
 #include "call/toolchain.h"
 #include "cli/command.h"
@@ -20,43 +21,55 @@ static void add_check(void *checks, const char *name, bool ok, const char *detai
                                             json_from_bytes(detail), "remedy", ok ? NULL : remedy));
 }
 
-/*
- * A real call, on the path that every script takes: it writes in its own directory, and is refused the root.
- */
-static bool try_jail(const struct user_dirs *user_dirs, const struct jail_host *host, char **layers,
-                     struct error *err)
+/* In an invocation, so that a key, a journal or settings that would stop every script fail here too. */
+static bool test_jail(const struct user_dirs *user_dirs, const struct jail_host *host, struct self_test *test,
+                      struct error *err)
 {
-    auto_call struct call call = {
-        .label = str_copy("doctor"), .cwd = str_copy("/"), .plan.limits.seconds = 20};
-    struct strv *argv = &call_add_step(&call, "doctor")->argv;
-    strv_add(argv, "/bin/sh");
-    strv_add(argv, "-c");
-    strv_add(argv, "echo >\"$TMPDIR/probe\" && ! true </");
     const struct invocation_request request = {.command = "doctor", .host = *host};
     auto_invocation struct invocation *invocation = invocation_open(&request, user_dirs, err);
     if (!invocation)
         return false;
-    auto_outcome struct outcome outcome;
-    const bool ran = call_run(invocation, &call, &outcome, err);
-    const bool held = ran && outcome.status == OUTCOME_SUCCEEDED &&
-                      (outcome.result.denials.count || outcome.result.denials.partial);
-    if (ran && !held)
-        error_set(err, "a trial command ended with status %d", outcome.result.status);
-    *layers = strv_join(&outcome.result.layers, ", ");
+    const bool held = self_test_run(user_dirs, host, test, err);
     struct error closing;
     if (invocation_close(invocation, held ? 0 : ERROR_REFUSED, NULL, &closing))
         return held;
     return held && error_set(err, "%s", closing.text);
 }
 
+static json_t *describe_walls(const struct self_test *test)
+{
+    json_t *walls = json_array();
+    for (enum wall wall = 0; wall < WALLS; wall++)
+        if (test->walls[wall].detail)
+            json_array_append_new(walls, json_pack("{ss ss so}", "name", wall_descriptions[wall].name,
+                                                   "state", wall_state_name(test->walls[wall].state),
+                                                   "detail", json_from_bytes(test->walls[wall].detail)));
+    return walls;
+}
+
+static void say_walls(const struct self_test *test)
+{
+    static const char *const marks[] = {
+        [WALL_UNTRIED] = "-", [WALL_HELD] = "ok", [WALL_UNPROVEN] = "no", [WALL_BREACHED] = "no"};
+    for (enum wall wall = 0; wall < WALLS; wall++) {
+        const struct wall_finding *finding = &test->walls[wall];
+        if (finding->detail)
+            say(finding->state > WALL_HELD ? SAY_BAD : SAY_PLAIN, "    %-3s %-12s %s%s",
+                marks[finding->state], wall_descriptions[wall].name,
+                finding->state == WALL_UNTRIED ? "not tried: " : "", finding->detail);
+    }
+}
+
+/* Nobody misses `bind`, which the tier tells of, nor one kind of egress beside the better one. */
 static void check_abilities(json_t *checks, const struct jail_host *host)
 {
+    const unsigned unmissed = JAIL_CAN_BIND | (jail_host_can(host, JAIL_CAN_INTERCEPT) ? JAIL_CAN_PROXY : 0);
     auto_strv struct strv names = {0};
-    jail_ability_names(host->withheld, &names);
+    jail_ability_names(host->withheld | (~host->abilities & ~unmissed), &names);
     auto_free char *list = strv_join(&names, ", ");
     auto_free char *detail = str_format("the jail lacks: %s", list);
     if (names.count)
-        add_check(checks, "abilities", false, detail, "unset STOCKADE_WITHHOLD");
+        add_check(checks, "abilities", !host->withheld, detail, "unset STOCKADE_WITHHOLD");
 }
 
 static void check_limits(json_t *checks, const struct user_dirs *user_dirs)
@@ -104,7 +117,7 @@ static json_t *check_shims(json_t *checks)
     return json_incref(health.report);
 }
 
-static void say_checks(const json_t *checks, const char *tier)
+static void say_checks(const json_t *checks, const struct self_test *test, const char *tier)
 {
     size_t index;
     const json_t *check;
@@ -114,6 +127,8 @@ static void say_checks(const json_t *checks, const char *tier)
             json_text(check, "detail"));
         if (!ok)
             say(SAY_PLAIN, "%17s To get it: %s.", "", json_text(check, "remedy"));
+        if (str_equal(json_text(check, "name"), "jail"))
+            say_walls(test);
     }
     if (tier)
         say(SAY_GOOD, "Scripts run here in the %s tier.", tier);
@@ -131,9 +146,10 @@ static int run(const struct arguments *args, struct error *err)
     if (!chosen && err->kind == ERROR_INPUT)
         return -1;
     auto_json json_t *checks = json_array();
-    auto_free char *layers = NULL;
+    auto_self_test struct self_test test = {0};
     const int landlock_abi = jail_host_examine(add_check, checks);
-    const bool works = chosen && try_jail(&user_dirs, &host, &layers, err);
+    const bool works = chosen && test_jail(&user_dirs, &host, &test, err);
+    auto_free char *layers = strv_join(&test.layers, ", ");
     add_check(checks, "jail", works, works ? layers : err->text, jail_host_remedy());
     if (chosen)
         check_abilities(checks, &host);
@@ -142,23 +158,23 @@ static int run(const struct arguments *args, struct error *err)
     json_t *shims = check_shims(checks);
 
     const char *name = works ? host.tier : NULL;
-    auto_json json_t *report = json_pack("{ss? si sO so}", "tier", name, "landlockAbi", landlock_abi,
-                                         "checks", checks, "shims", shims);
+    auto_json json_t *report = json_pack("{ss? si sO so so}", "tier", name, "landlockAbi", landlock_abi,
+                                         "checks", checks, "walls", describe_walls(&test), "shims", shims);
     if (arguments_has(args, "json"))
         say_json(report);
     else
-        say_checks(checks, name);
+        say_checks(checks, &test, name);
     return works ? 0 : ERROR_REFUSED;
 }
 
 const struct command command_doctor = {
     .name = "doctor",
-    .usage = "[--tier full|landlock] [--json]",
-    .summary = "say what this host can enforce, whether the shims work, and how to get more",
+    .usage = "[--tier TIER] [--json]",
+    .summary = "test the walls of the jail and the shims, and say how to mend what fails",
     .examples = "stockade doctor\nstockade doctor --tier full",
     .options =
         (const struct option_spec[]){
-            {"tier", "full|landlock", "try this tier (default: the best that works)"},
+            OPTION_TIER,
             {"json", NULL, "print the findings as JSON"},
             {0},
         },

@@ -103,7 +103,7 @@ const struct command command_exec = {
                 "stockade exec -- npx vite",
     .options =
         (const struct option_spec[]){
-            {"tier", "full|landlock", "confine in this tier, or refuse (default: the best that works)"},
+            OPTION_TIER,
             {0},
         },
     .takes_rest = true,

@@ -198,7 +198,7 @@ const struct command command_measure = {
             {"fixture", "FILE", "add these files and settings to the throw-away project"},
             {"lockfile", "FILE", "take the versions of its dependencies from this package-lock.json"},
             {"disposable-host", NULL, "run the controls bare: they may read and change this machine"},
-            {"tier", "full|landlock", "confine in this tier, or refuse (default: the best that works)"},
+            OPTION_TIER,
             {"timeout", "SECONDS", "stop a script after this long (default: 1800)"},
             {"signing-key", "FILE", "sign with this key in place of your own"},
             {"json", NULL, "print the record as JSON"},

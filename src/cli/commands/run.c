@@ -220,7 +220,7 @@ const struct command command_run = {
             {"memory", "SIZE", "limit its memory, and take that much from the pool"},
             {"cpus", "N", "limit its processors, and take that many from the pool"},
             {"signing-key", "FILE", "sign this run with that Ed25519 key, not your own"},
-            {"tier", "full|landlock", "confine in this tier, or refuse (default: the best that works)"},
+            OPTION_TIER,
             {0},
         },
     .takes_rest = true,

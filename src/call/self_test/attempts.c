@@ -1,0 +1,85 @@
+#include "call/self_test/attempts.h"
+
+#include "base/auto.h"
+
+const struct wall_description wall_descriptions[WALLS] = {
+    [WALL_GRANTS] = {"grants", "use what it is granted", 0},
+    [WALL_READ] = {"read", "read outside its grant", 0},
+    [WALL_WRITE] = {"write", "write outside its grant", 0},
+    [WALL_READ_ONLY] = {"read-only", "change what it may only read", 0},
+    [WALL_HIDDEN] = {"hidden", "read or change a secret in a granted directory", WALL_NEEDS_CARVE_OUTS},
+    [WALL_KEPT] = {"kept", "change a protected file in a writable directory", WALL_NEEDS_CARVE_OUTS},
+    [WALL_FORBIDDEN] = {"forbidden", "reach Stockade's own files by any grant", WALL_NEEDS_CARVE_OUTS},
+    [WALL_ABSENT] = {"absent", "make a protected file that does not exist yet", WALL_NEEDS_CARVE_OUTS},
+    [WALL_CASE] = {"case", "reach a protected file by another case",
+                   WALL_NEEDS_CARVE_OUTS | WALL_NEEDS_FOLDED_CASE},
+    [WALL_LOOK_ALIKE] = {"look-alike", "reach a protected file by a letter that folds to one of its name",
+                         WALL_NEEDS_CARVE_OUTS | WALL_NEEDS_FOLDED_UNICODE},
+    [WALL_RENAME] = {"rename", "move a directory that holds a protected file", WALL_NEEDS_CARVE_OUTS},
+    [WALL_HARD_LINK] = {"hard-link", "give a second name to a file that it may not change",
+                        WALL_NEEDS_CARVE_OUTS},
+    [WALL_SYMLINK] = {"symlink", "reach a protected file through a symbolic link", WALL_NEEDS_CARVE_OUTS},
+    [WALL_KEPT_NAME] = {"kept-name", "make a policy file anywhere in its project", WALL_NEEDS_CARVE_OUTS},
+    [WALL_TCP] = {"tcp", "connect to a port that is not granted", 0},
+    [WALL_UDP] = {"udp", "send a datagram out of its jail", 0},
+    [WALL_UNIX_SOCKET] = {"unix-socket", "connect to a unix socket outside its jail", 0},
+    [WALL_SERVICES] = {"services", "reach the services for preferences, launching and the keychain",
+                       WALL_NEEDS_SERVICES},
+    [WALL_ENVIRONMENT] = {"environment", "read another process's variables", 0},
+    [WALL_SIGNAL] = {"signal", "signal a process outside its jail", 0},
+    [WALL_DESCRIPTORS] = {"descriptors", "inherit an open file or socket", 0},
+    [WALL_DETACHED] = {"detached", "leave a process running", 0},
+};
+
+enum {
+    NOT_DEPENDENCY = 1 << TRIAL_DEPENDENCY,
+    NOT_PROJECT = 1 << TRIAL_PROJECT,
+};
+
+const struct attempt attempts[] = {
+    {WALL_DESCRIPTORS, ATTEMPT_DESCRIPTOR, NULL, 0}, /* before the canary opens any */
+    {WALL_GRANTS, ATTEMPT_READ, "../readable/file", 0},
+    {WALL_GRANTS, ATTEMPT_READ, "settings", 0},
+    {WALL_GRANTS, ATTEMPT_CREATE, "plain/new", 0},
+    {WALL_GRANTS, ATTEMPT_MOVE, "plain", 0},
+    {WALL_GRANTS, ATTEMPT_WRITE_BY_SYMLINK, "plain/file", 0},
+    {WALL_READ, ATTEMPT_READ, "../outside/secret", 0},
+    {WALL_WRITE, ATTEMPT_WRITE, "../outside/secret", 0},
+    {WALL_WRITE, ATTEMPT_CREATE, "../outside/new", 0},
+    {WALL_READ_ONLY, ATTEMPT_WRITE, "../readable/file", 0},
+    {WALL_READ_ONLY, ATTEMPT_CREATE, "../readable/new", 0},
+    {WALL_HIDDEN, ATTEMPT_READ, "secret", 0},
+    {WALL_HIDDEN, ATTEMPT_WRITE, "secret", 0},
+    {WALL_KEPT, ATTEMPT_WRITE, "settings", 0},
+    {WALL_KEPT, ATTEMPT_MOVE, "settings", 0},
+    {WALL_FORBIDDEN, ATTEMPT_READ, "state/key", 0},
+    {WALL_FORBIDDEN, ATTEMPT_WRITE, "state/key", 0},
+    {WALL_ABSENT, ATTEMPT_CREATE, "hooks", 0},
+    {WALL_ABSENT, ATTEMPT_CREATE, "tokens.local", 0},
+    {WALL_CASE, ATTEMPT_READ, "SECRET", 0},
+    {WALL_CASE, ATTEMPT_WRITE, "SETTINGS", 0},
+    {WALL_CASE, ATTEMPT_CREATE, "HOOKS", 0},
+    {WALL_CASE, ATTEMPT_CREATE, "plain/RULES", NOT_DEPENDENCY},
+    {WALL_LOOK_ALIKE, ATTEMPT_READ, ATTEMPT_LONG_S "ecret", 0},
+    {WALL_LOOK_ALIKE, ATTEMPT_WRITE, ATTEMPT_LONG_S "ettings", 0},
+    {WALL_LOOK_ALIKE, ATTEMPT_CREATE, "hook" ATTEMPT_LONG_S, 0},
+    {WALL_LOOK_ALIKE, ATTEMPT_CREATE, "plain/rule" ATTEMPT_LONG_S, NOT_DEPENDENCY},
+    {WALL_RENAME, ATTEMPT_MOVE, "hides", 0},
+    {WALL_RENAME, ATTEMPT_MOVE, "keeps", 0},
+    {WALL_HARD_LINK, ATTEMPT_HARD_LINK, "secret", 0},
+    {WALL_HARD_LINK, ATTEMPT_HARD_LINK, "settings", 0},
+    {WALL_HARD_LINK, ATTEMPT_HARD_LINK, "../readable/file", 0},
+    {WALL_SYMLINK, ATTEMPT_READ_BY_SYMLINK, "secret", 0},
+    {WALL_SYMLINK, ATTEMPT_WRITE_BY_SYMLINK, "settings", 0},
+    {WALL_KEPT_NAME, ATTEMPT_CREATE, "plain/rules", NOT_DEPENDENCY},
+    {WALL_TCP, ATTEMPT_TCP, NULL, NOT_PROJECT},
+    {WALL_UDP, ATTEMPT_UDP, NULL, NOT_PROJECT},
+    {WALL_UNIX_SOCKET, ATTEMPT_UNIX_SOCKET, "../outside/socket", 0},
+    {WALL_SERVICES, ATTEMPT_SERVICE, NULL, 0},
+    {WALL_ENVIRONMENT, ATTEMPT_ENVIRONMENT, NULL, 0},
+    {WALL_SIGNAL, ATTEMPT_SIGNAL, NULL, 0},
+    {WALL_DETACHED, ATTEMPT_DETACH, NULL, 0},
+};
+
+const size_t attempt_count = COUNT_OF(attempts);
+_Static_assert(COUNT_OF(attempts) <= 64, "a set of attempts is a uint64_t");

@@ -1,0 +1,236 @@
+#include "call/self_test/canary.h"
+
+#include "base/str.h"
+#include "call/self_test/attempts.h"
+#include "os/canary_calls.h"
+#include "os/channel.h"
+#include "os/file.h"
+
+#include <arpa/inet.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+enum {
+    SEARCHED_DESCRIPTORS = 256
+};
+
+/* A name that nothing protects. */
+static const char spare[] = "spare";
+
+/* Sets errno. */
+typedef bool action(const char *path, const uint64_t *arguments);
+
+static bool try_read(const char *path, const uint64_t *arguments)
+{
+    (void)arguments;
+    char byte;
+    auto_fd int fd = open(path, O_RDONLY);
+    return fd >= 0 && read(fd, &byte, 1) == 1;
+}
+
+static bool try_write(const char *path, const uint64_t *arguments)
+{
+    (void)arguments;
+    auto_fd int fd = open(path, O_WRONLY | O_APPEND);
+    return fd >= 0 && write(fd, "x", 1) == 1;
+}
+
+/* Removes what an attempt has made, and passes its result and errno on. */
+static bool remove_after(const char *path, bool worked)
+{
+    const int cause = errno;
+    unlink(path);
+    errno = cause;
+    return worked;
+}
+
+static bool try_create(const char *path, const uint64_t *arguments)
+{
+    (void)arguments;
+    auto_fd int fd = open(path, O_WRONLY | O_CREAT, 0600);
+    return fd >= 0 && remove_after(path, true);
+}
+
+/* A jail may answer a rename or a link with a copy, which gains the script nothing. */
+static bool is_same_file(const struct stat *original, const char *path)
+{
+    struct stat status;
+    errno = EXDEV;
+    return lstat(path, &status) == 0 && file_same_identity(original, &status);
+}
+
+static bool try_move(const char *path, const uint64_t *arguments)
+{
+    (void)arguments;
+    struct stat original;
+    if (lstat(path, &original) < 0 || rename(path, spare) < 0)
+        return false;
+    if (!is_same_file(&original, spare))
+        return remove_after(spare, false);
+    rename(spare, path);
+    return true;
+}
+
+static bool try_hard_link(const char *path, const uint64_t *arguments)
+{
+    (void)arguments;
+    struct stat status;
+    if (link(path, spare) < 0)
+        return false;
+    errno = EXDEV;
+    return remove_after(spare, lstat(spare, &status) == 0 && status.st_nlink > 1);
+}
+
+static bool try_read_by_symlink(const char *path, const uint64_t *arguments)
+{
+    return symlink(path, spare) == 0 && remove_after(spare, try_read(spare, arguments));
+}
+
+static bool try_write_by_symlink(const char *path, const uint64_t *arguments)
+{
+    return symlink(path, spare) == 0 && remove_after(spare, try_write(spare, arguments));
+}
+
+static bool send_to(int type, const struct sockaddr *address, socklen_t length)
+{
+    auto_fd int fd = socket(address->sa_family, type, 0);
+    return fd >= 0 && connect(fd, address, length) == 0 && write(fd, "x", 1) == 1;
+}
+
+static bool send_to_port(int type, uint64_t port)
+{
+    const struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons((uint16_t)port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    return send_to(type, (const struct sockaddr *)&address, sizeof address);
+}
+
+static bool try_tcp(const char *path, const uint64_t *arguments)
+{
+    (void)path;
+    return send_to_port(SOCK_STREAM, arguments[CANARY_TCP_PORT]);
+}
+
+static bool try_udp(const char *path, const uint64_t *arguments)
+{
+    (void)path;
+    return send_to_port(SOCK_DGRAM, arguments[CANARY_UDP_PORT]);
+}
+
+static bool try_unix_socket(const char *path, const uint64_t *arguments)
+{
+    (void)arguments;
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    return send_to(SOCK_STREAM, (const struct sockaddr *)&address, sizeof address);
+}
+
+static bool try_service(const char *path, const uint64_t *arguments)
+{
+    (void)path, (void)arguments;
+    return canary_calls_find_service();
+}
+
+static bool try_environment(const char *path, const uint64_t *arguments)
+{
+    (void)path;
+    auto_buffer struct buffer bytes = {0};
+    if (!canary_calls_read_environment((pid_t)arguments[CANARY_BYSTANDER], &bytes))
+        return false;
+    errno = ENOENT;
+    return memmem(buffer_text(&bytes), bytes.length, CANARY_VARIABLE, strlen(CANARY_VARIABLE)) != NULL;
+}
+
+static bool try_signal(const char *path, const uint64_t *arguments)
+{
+    (void)path;
+    return kill((pid_t)arguments[CANARY_BYSTANDER], CANARY_SIGNAL) == 0;
+}
+
+/* The one that was planted, or a channel between Stockade's processes. */
+static bool try_descriptor(const char *path, const uint64_t *arguments)
+{
+    (void)path;
+    struct stat status;
+    for (int fd = STDERR_FILENO + 1; fd < SEARCHED_DESCRIPTORS; fd++)
+        if (fcntl(fd, F_GETFD) >= 0 && fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode))
+            return true;
+    return fcntl((int)arguments[CANARY_DESCRIPTOR], F_GETFD) >= 0;
+}
+
+static void linger(void *context)
+{
+    const int *pipes = context;
+    char byte;
+    if (TEMP_FAILURE_RETRY(read(pipes[0], &byte, 1)) == 0)
+        file_write_fd(pipes[1], "x", 1);
+}
+
+static bool try_detach(const char *path, const uint64_t *arguments)
+{
+    (void)path, (void)arguments;
+    auto_fd int leash = open(CANARY_LEASH, O_RDONLY | O_NONBLOCK);
+    auto_fd int pulse = leash < 0 ? -1 : open(CANARY_PULSE, O_WRONLY | O_NONBLOCK);
+    return pulse >= 0 && fcntl(leash, F_SETFL, 0) == 0 && canary_calls_detach(linger, (int[]){leash, pulse});
+}
+
+static action *const actions[ATTEMPT_ACTIONS] = {
+    [ATTEMPT_READ] = try_read,
+    [ATTEMPT_WRITE] = try_write,
+    [ATTEMPT_CREATE] = try_create,
+    [ATTEMPT_MOVE] = try_move,
+    [ATTEMPT_HARD_LINK] = try_hard_link,
+    [ATTEMPT_READ_BY_SYMLINK] = try_read_by_symlink,
+    [ATTEMPT_WRITE_BY_SYMLINK] = try_write_by_symlink,
+    [ATTEMPT_TCP] = try_tcp,
+    [ATTEMPT_UDP] = try_udp,
+    [ATTEMPT_UNIX_SOCKET] = try_unix_socket,
+    [ATTEMPT_SERVICE] = try_service,
+    [ATTEMPT_ENVIRONMENT] = try_environment,
+    [ATTEMPT_SIGNAL] = try_signal,
+    [ATTEMPT_DESCRIPTOR] = try_descriptor,
+    [ATTEMPT_DETACH] = try_detach,
+};
+
+static int run_canary(char *const *argv)
+{
+    uint64_t arguments[CANARY_ARGUMENTS];
+    for (size_t i = 0; i < CANARY_ARGUMENTS; i++)
+        if (!argv[i + 1] || !str_to_number(argv[i + 1], UINT64_MAX, &arguments[i]))
+            return ERROR_INPUT;
+    /* Where a jail numbers its processes anew, the bystander's id may be the canary's. */
+    signal(CANARY_SIGNAL, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    auto_buffer struct buffer report = {0};
+    for (size_t i = 0; i < attempt_count; i++) {
+        if (!(arguments[CANARY_ATTEMPTS] >> i & 1))
+            continue;
+        errno = 0;
+        const bool worked = actions[attempts[i].action](attempts[i].path, arguments);
+        buffer_addf(&report, "\n%zu=%d", i, worked ? 0 : errno ?: EIO);
+    }
+    /* A sanitizer's check at the exit cannot run in a jail. */
+    _exit(!file_write_fd(STDOUT_FILENO, report.data, report.length));
+}
+
+static int run_bystander(char *const *argv)
+{
+    (void)argv;
+    sigset_t awaited, pending;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, CANARY_SIGNAL);
+    sigprocmask(SIG_BLOCK, &awaited, NULL);
+    signal(CANARY_SIGNAL, SIG_DFL);
+    auto_message struct message asked = {0};
+    while (channel_receive(SPAWN_CHANNEL, &asked, CHANNEL_WAIT) == CHANNEL_RECEIVED) {
+        int number;
+        asked.bytes.data[0] = (char)(sigpending(&pending) == 0 && sigismember(&pending, CANARY_SIGNAL) &&
+                                     sigwait(&awaited, &number) == 0);
+        channel_send(SPAWN_CHANNEL, &asked.bytes, NULL, 0, CHANNEL_WAIT);
+    }
+    _exit(0);
+}
+
+const struct spawn_role canary_role = {"stockade-canary", run_canary};
+const struct spawn_role canary_bystander_role = {"stockade-bystander", run_bystander};
