@@ -8,10 +8,14 @@
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 /* A rule for one of these comes before any for "file-write*", wherever it stands. */
 #define UNLINK "file-write-unlink"
 #define CREATE "file-write-create"
+#define ALL_BUT_UNLINK                                                                                       \
+    CREATE " file-write-acl file-write-data file-write-flags file-write-mode file-write-owner "              \
+           "file-write-setugid file-write-times file-write-xattr file-link"
 
 /*
  * A file system that folds case takes these for ASCII: the long s, the Kelvin sign, the capital sharp s, and
@@ -142,9 +146,13 @@ static bool is_within_removable(const struct entries *entries, const struct entr
 
 static bool is_hidden(const struct entries *entries, const struct entry *entry)
 {
-    for (const struct entry *other = entries->items + entries->count; other-- > entries->items;)
-        if (of_reads[other->access] != SAYS_NOTHING && may_cover(other, entry))
+    for (const struct entry *other = entries->items + entries->count; other-- > entries->items;) {
+        /* A grant of "a" shows only one of the names that "a*" stands for. */
+        const bool shows_part = entry->is_prefix && other->length == entry->length;
+        if (may_cover(other, entry) && of_reads[other->access] != SAYS_NOTHING &&
+            !(of_reads[other->access] == SAYS_YES && shows_part))
             return of_reads[other->access] == SAYS_NO;
+    }
     return true;
 }
 
@@ -166,6 +174,12 @@ static bool may_change(const struct entries *entries, const char *path, size_t l
     return false;
 }
 
+static bool is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
 /* The directories above a rule's path. One that is renamed takes the path with it, to or from the rule. */
 static void list_ways(const struct entries *entries, struct strset *kept, struct strset *unmade)
 {
@@ -175,7 +189,7 @@ static void list_ways(const struct entries *entries, struct strset *kept, struct
             auto_free char *dir = str_copy_n(entry->path, (size_t)(slash - entry->path));
             if (strset_add(&seen, dir) && may_change(entries, dir, strlen(dir)))
                 strset_add(unmade, dir);
-            if (!entry->is_removable && strset_has(unmade, dir))
+            if (strset_has(unmade, dir) && (!entry->is_removable || is_link(dir)))
                 strset_add(kept, dir);
         }
     }
@@ -255,7 +269,7 @@ static void add_kept_name(struct sbpl *sbpl, const struct entries *entries, cons
     const struct sbpl_parameter dir = sbpl_parameter(sbpl, kept->dir), pattern = sbpl_parameter(sbpl, name),
                                 unless = sbpl_parameter(sbpl, kept->unless);
     sbpl_add(
-        sbpl, SBPL_DENY, CREATE " file-write-data file-write-mode file-link",
+        sbpl, SBPL_DENY, ALL_BUT_UNLINK,
         "(require-all (subpath %s) (regex %s)%s (require-not (regex (string-append \"^\" (regex-quote %s) "
         "\"/(.*/)?\" (regex-quote %s) \"/\"))))",
         dir.text, pattern.text, buffer_text(&further), dir.text, unless.text);
