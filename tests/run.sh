@@ -5,8 +5,8 @@
 #   tests/run.sh --matrix FILE...
 #
 # LIST is comma-separated: tiers full and landlock, users root and ordinary. The tier `proxy` is landlock
-# with only the abilities that macOS has. --matrix is what `make check` runs.
-# Making the namespaces takes root, so this calls sudo when it has to.
+# with only the abilities that macOS has, and `seatbelt` is the macOS back end over a simulated kernel.
+# --matrix is what `make check` runs. Making the namespaces takes root, so this calls sudo when it has to.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 [[ ! -d .cache/node/bin ]] || PATH=$PWD/.cache/node/bin:$PATH

@@ -12,6 +12,7 @@ common_setup() {
     export HOME=$BATS_TEST_TMPDIR/home TMPDIR=$BATS_TEST_TMPDIR/tmp PROJECT=$BATS_TEST_TMPDIR/project
     mkdir -p "$HOME" "$TMPDIR" "$PROJECT"
     rm -f "${TEST_HOSTS%/*}/machine/policy.json"
+    [[ -z ${SEATBELT_SWITCHES:-} ]] || rm -f "$SEATBELT_SWITCHES"/*
     remember_self_test
     cd "$PROJECT" || return
 }

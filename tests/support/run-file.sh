@@ -35,6 +35,12 @@ binary=$top/repo/build/stockade
 [[ $build == plain ]] || binary=$top/repo/build/asan/stockade
 jail=("STOCKADE_TIER=$tier")
 [[ $tier != proxy ]] || jail=(STOCKADE_TIER=landlock "STOCKADE_WITHHOLD=bind,denials,tracing,substitutes,transparent-egress")
+if [[ $tier == seatbelt ]]; then
+    binary=$top/repo/build/seatbelt/stockade
+    mkdir -m 777 "$work/switches"
+    jail+=("SEATBELT_SWITCHES=$work/switches")
+    become=("$top/repo/build/seatbelt/kernel" "$work/switches" "${become[@]}")
+fi
 node=$(dirname "$(command -v node)")
 
 log=$top/logs/${work##*.} status=0

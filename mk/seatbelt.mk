@@ -1,0 +1,37 @@
+# The macOS back end on Linux, over a simulated kernel. `tests/run.sh --tier seatbelt` runs it.
+
+ifeq ($(SYSTEM),linux)
+SEATBELT := $(BUILD)/seatbelt
+seatbelt_objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
+SEATBELT_MODEL := $(call seatbelt_objects,tests/seatbelt/model_*.c)
+SEATBELT_PROCESSES := $(call seatbelt_objects,tests/seatbelt/process_table.c tests/seatbelt/protocol.c)
+SEATBELT_PROFILE := $(patsubst %,$(BUILD)/src/jail/macos/%.o,profile file_rules sbpl)
+# These come before the archive, which is then asked for nothing of the Linux back end.
+SEATBELT_BACK_END := $(call seatbelt_objects,src/jail/macos/*.c src/os/macos/jailed.c tests/seatbelt/seatbelt.c) \
+	$(SEATBELT_PROCESSES)
+SEATBELT_HELPERS := $(HELPERS:$(BUILD)/%=$(SEATBELT)/%)
+SEATBELT_TESTS := $(patsubst %,$(BUILD)/tests/unit/jail/%_test,seatbelt_model seatbelt_files seatbelt_walls)
+
+.PHONY: seatbelt
+test-programs: seatbelt
+seatbelt: $(SEATBELT)/kernel $(SEATBELT)/stockade $(SEATBELT_HELPERS)
+
+$(SEATBELT)/kernel: $(call seatbelt_objects,tests/seatbelt/kernel_*.c) $(SEATBELT_MODEL) $(SEATBELT_PROCESSES) $(ARCHIVE)
+	@mkdir -p $(@D)
+	@$(LINK) -pthread -o $@ $^ $(LDLIBS)
+
+$(SEATBELT)/stockade: $(BUILD)/src/cli/main.o $(SEATBELT_BACK_END) $(ARCHIVE)
+	@mkdir -p $(@D)
+	@$(LINK) -Wl,--wrap=main -o $@ $^ $(LDLIBS)
+
+$(SEATBELT_HELPERS): $(SEATBELT)/stockade-%: $(BUILD)/src/cli/%_main.o $(SEATBELT_BACK_END) $(ARCHIVE)
+	@mkdir -p $(@D)
+	@$(LINK) -Wl,--wrap=main -o $@ $^ $(LDLIBS)
+
+$(SEATBELT_HELPERS): private LIBRARIES += libcurl
+
+# Their objects follow the archive, so it is named again.
+$(SEATBELT_TESTS): $(SEATBELT_MODEL) $(SEATBELT_PROFILE)
+$(filter %files_test,$(SEATBELT_TESTS)): $(BUILD)/tests/seatbelt/scene.o
+$(SEATBELT_TESTS): private LDLIBS = $(ARCHIVE) $(shell pkg-config --libs $(LIBRARIES))
+endif
