@@ -15,7 +15,7 @@ function restrainedSpawn(...call) {
   // Yarn 4 is about to pack a repository, with that repository's own Yarn, plugins and scripts.
   if (env.BERRY_BIN_FOLDER) process.exit(PREPARES_GIT)
   // A lifecycle script; or a second npm in a repository's clone, which would obey the clone's .npmrc.
-  if (env.npm_lifecycle_event || env._PACOTE_NO_PREPARE_) return spawn('/bin/true', [], call[2])
+  if (env.npm_lifecycle_event || env._PACOTE_NO_PREPARE_) return spawn(process.platform === 'darwin' ? '/usr/bin/true' : '/bin/true', [], call[2])
   return spawn(...call)
 }
 

@@ -3,6 +3,13 @@
 
 #include <stdbool.h>
 
+/* The directory that has `true` and `false`. */
+#ifdef __APPLE__
+#define PLATFORM_BIN "/usr/bin"
+#else
+#define PLATFORM_BIN "/bin"
+#endif
+
 struct platform {
     const char *name;      /* in a grant: "linux", "macos" */
     const char *node_name; /* Node's process.platform: "linux", "darwin" */

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "base/text.h"
 #include "os/file.h"
+#include "os/platform.h"
 
 #include <string.h>
 
@@ -15,7 +16,14 @@ static const struct shim_shell shells[] = {
     {"sh", {"~/.profile"}, false},
 };
 
-/* A version manager may put its own directory first again at any prompt or `cd`. %s is the directory. */
+/* On a Mac, /etc/zprofile puts the system's directories first after ~/.zshenv, also where no ~/.zshrc
+ * follows. */
+static const struct shim_shell macos_zsh = {"zsh", {"~/.zshrc", "~/.zshenv", "~/.zlogin"}, false};
+
+/*
+ * A version manager may put its own directory first again at any prompt or `cd`. A Mac's bash, 3.2, has no
+ * negative subscripts. %s is the directory.
+ */
 #define POSIX_FILE                                                                                           \
     "# Written by `stockade shims install`. Keeps the shims first in PATH.\n"                                \
     "_stockade_shims() {\n"                                                                                  \
@@ -35,7 +43,7 @@ static const struct shim_shell shells[] = {
     "_stockade_shims_hook)'\n"                                                                               \
     "elif [ -n \"${BASH_VERSION-}\" ] && [ -n \"${PS1-}\" ]; then\n"                                         \
     "    eval '[[ ${PROMPT_COMMAND[*]-} == *_stockade_shims* ]] ||\n"                                        \
-    "        PROMPT_COMMAND[${PROMPT_COMMAND+-1}+0]+=\"\n"                                                   \
+    "        PROMPT_COMMAND[BASH_VERSINFO < 5 ? 0 : ${PROMPT_COMMAND+-1}+0]+=\"\n"                           \
     "! declare -F _stockade_shims >/dev/null || _stockade_shims\"'\n"                                        \
     "fi\n"
 
@@ -55,6 +63,8 @@ static const struct shim_shell shells[] = {
 const struct shim_shell *shim_shell_find(const char *name, struct error *err)
 {
     const char *wanted = name ?: path_name(getenv("SHELL") ?: "");
+    if (str_equal(this_platform.name, "macos") && str_equal(wanted, macos_zsh.name))
+        return &macos_zsh;
     for (size_t i = 0; i < COUNT_OF(shells); i++)
         if (str_equal(shells[i].name, wanted))
             return &shells[i];

@@ -5,7 +5,7 @@
 
 struct shim_shell {
     const char *name;
-    const char *files[3]; /* the start-up files that the line belongs in; ends with NULL */
+    const char *files[4]; /* the start-up files that the line belongs in; ends with NULL */
     bool fish;            /* its syntax; otherwise POSIX */
 };
 

@@ -3,6 +3,7 @@
 #include "cli/shim/again.h"
 #include "managers/pnpm/verify.h"
 #include "os/jailed.h"
+#include "os/platform.h"
 #include "os/process.h"
 
 /* Asks pnpm itself, about the workspaces that the command is for. */
@@ -16,7 +17,7 @@ static bool is_up_to_date(const struct shim_call *call)
     strv_add(&argv, call->program);
     strv_foreach (each, &filters)
         strv_addf(&argv, "--filter=%s", each);
-    strv_split(&argv, "exec /bin/true", ' ');
+    strv_split(&argv, "exec " PLATFORM_BIN "/true", ' ');
     process_environment(&env);
     auto_free char *path = shims_strip(getenv("PATH") ?: "");
     strv_setenv(&env, "PATH", path);

@@ -3,6 +3,9 @@
 #include "managers/git/triggers.h"
 #include "managers/mismatch/caches.h"
 #include "managers/settings.h"
+#include "os/platform.h"
+
+#define NO_SHELL ("--script-shell=" PLATFORM_BIN "/true")
 
 static void read_settings(const struct project *project, json_t *settings)
 {
@@ -21,8 +24,8 @@ const struct manager npm_manager = {
     .install = {"install"},
     .frozen = {"ci"},
     .add = {"install"},
-    .scripts_off = {"--ignore-scripts", "--script-shell=/bin/true"},
-    .scripts_off_anywhere = {"--ignore-scripts", "--script-shell=/bin/true"},
+    .scripts_off = {"--ignore-scripts", NO_SHELL},
+    .scripts_off_anywhere = {"--ignore-scripts", NO_SHELL},
     .roots = {.modules_mark_one = true, .names_exactly = true},
     .restrained = true,
     .unpack_again.records = {NPM_INSTALLED_LOCKFILE},

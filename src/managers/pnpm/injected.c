@@ -6,6 +6,7 @@
 #include "os/dir.h"
 #include "os/dir_copy.h"
 #include "os/nofollow.h"
+#include "os/platform.h"
 #include "os/process.h"
 #include "policy/sensitive.h"
 
@@ -46,7 +47,7 @@ static bool list_all(const char *top, const char *dir, int depth, struct strv *f
 static void list_published(const struct project *project, const char *dir, struct strv *files)
 {
     auto_strv struct strv argv = {0};
-    strv_take(&argv, manager_find_program(project->manager->command) ?: str_copy("/bin/false"));
+    strv_take(&argv, manager_find_program(project->manager->command) ?: str_copy(PLATFORM_BIN "/false"));
     strv_split(&argv, "pack --dry-run --json --config.ignore-scripts=true", ' ');
     auto_buffer struct buffer output = {0};
     struct error failed;

@@ -70,7 +70,7 @@ function requireStockade() {
   return (
     findProgram('stockade') ??
     stop(`This project runs its dependencies' install scripts in a jail, with Stockade, and \`stockade\` is not in PATH.
-To get it, on Linux: install the .deb, the static binary or the npm package of a Stockade release (its docs/install.md).`)
+To get it, on Linux or macOS: install the .deb, the static binary or the npm package of a Stockade release (its docs/install.md).`)
   )
 }
 
