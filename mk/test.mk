@@ -63,6 +63,11 @@ $(BUILD)/tests/%.o: LANGUAGE += -Itests
 $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(UNIT_SUPPORT) $(ARCHIVE)
 	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
 
+# These have macOS's facts in place of this system's.
+MACOS_FACTS := $(addprefix $(BUILD)/src/os/macos/,platform.o system_dirs.o system_paths.o)
+$(BUILD)/tests/unit/%/on_macos_test: $(BUILD)/tests/unit/%/on_macos_test.o $(UNIT_SUPPORT) $(MACOS_FACTS) $(ARCHIVE)
+	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
+
 $(BUILD)/tests/bin/%: $(BUILD)/tests/programs/%.o
 	@mkdir -p $(@D)
 	@$(LINK) -pthread -o $@ $<

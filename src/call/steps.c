@@ -16,6 +16,7 @@
 #include "os/disk_path.h"
 #include "os/system_dirs.h"
 #include "os/walk.h"
+#include "toolchain/xcode.h"
 
 #include <string.h>
 
@@ -248,6 +249,7 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
                                                                   : home);
     auto_free char *short_temporary = path_join(steps->lease->short_scratch, path_name(temporary));
     set_unless_set(&steps->env, "TMPDIR", short_temporary);
+    xcode_copy_cache(steps->invocation->user_dirs, temporary, &steps->env);
     if (has_redirected_home(steps))
         private_home_move_npm_cache(&steps->env, steps->call, steps->invocation->user_dirs, temporary);
     private_home_set_variables(&steps->env, call, steps->invocation->user_dirs, home);

@@ -23,7 +23,7 @@ static void add_secret(struct strv *secrets, const char *dir, const char *name)
 
 static void add_secrets_below(struct strv *secrets, const char *usual, const char *dir)
 {
-    for (const struct sensitive_path *row = sensitive_paths; row->path; row++)
+    sensitive_foreach (row, sensitive_paths)
         if (row->kind == SENSITIVE_SECRET && str_starts(row->path, usual))
             add_secret(secrets, dir, row->path + strlen(usual));
 }
@@ -75,6 +75,7 @@ void call_grant_toolchain(struct call *call, const struct toolchain *toolchain)
         jail_plan_substitute(&call->plan, toolchain->substitutes[i].path, toolchain->substitutes[i].text);
     strv_add_all(&call->plan.quiet, &toolchain->unlisted);
     strv_add_all(&call->links, &toolchain->links);
+    strv_add_all(&call->wrappers, &toolchain->wrappers);
     toolchain_home_copy(&call->home, &toolchain->home);
     strv_foreach (entry, &toolchain->env)
         strv_putenv(&call->env, entry);

@@ -1,5 +1,6 @@
 #include "scripts/bin_target.h"
 
+#include "base/compiled_program.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
@@ -48,5 +49,5 @@ bool bin_target_has_stale_wrapper(const struct tree *tree, const struct tree_pac
     line[strcspn(line, "\n")] = '\0';
     const char *wrapper = buffer_text(&text);
     return strstr(wrapper, "exec node ") && (strstr(wrapper, by_place) || strstr(wrapper, by_store)) &&
-           (str_starts(line, "#!") ? !strstr(line, "node") : str_starts(line, "\177ELF"));
+           (str_starts(line, "#!") ? !strstr(line, "node") : compiled_program_starts(line));
 }

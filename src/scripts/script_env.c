@@ -216,17 +216,21 @@ static bool chooses_headers(const struct tree_package *package, const struct str
     return false;
 }
 
-/* A Node that shares libuv, OpenSSL and zlib, as conda's does, has their headers beside its own directory. */
+/*
+ * A Node that shares libuv, OpenSSL and zlib has their headers beside its own directory, as conda's does, or
+ * in the prefix that holds its Cellar, as Homebrew's does.
+ */
 static void add_shared_headers(const char *node_dir, struct strv *env)
 {
+    const char *cellar = strstr(node_dir, "/Cellar/");
+    auto_free char *prefix = str_copy_n(node_dir, cellar ? (size_t)(cellar - node_dir) : strlen(node_dir));
     auto_free char *own = path_join(node_dir, "include/node/uv.h"),
-                   *shared = path_join(node_dir, "include/uv.h");
+                   *shared = path_join(prefix, "include/uv.h");
     /* make and a shell would both read a quotation. */
     if (path_exists(own) || !path_exists(shared) || strpbrk(node_dir, "'$#\n"))
         return;
     const char *given = strv_getenv(env, "CPPFLAGS");
-    auto_free char *flags =
-        str_format("%s%s-idirafter '%s/include'", given ?: "", given ? " " : "", node_dir);
+    auto_free char *flags = str_format("%s%s-idirafter '%s/include'", given ?: "", given ? " " : "", prefix);
     strv_setenv(env, "CPPFLAGS", flags);
 }
 

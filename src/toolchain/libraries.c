@@ -76,7 +76,8 @@ void libraries_follow_command(struct search *search, const char *command)
             search_follow(search, LEAD_PROGRAM, path);
         if (named)
             follow_list(search, LEAD_LIBRARY, path);
-        else if (path[0] == '/' && !path_is_directory(path) && (!is_program(path) || strstr(path, ".so")))
+        else if (path[0] == '/' && !path_is_directory(path) &&
+                 (!is_program(path) || strstr(path, ".so") || str_ends(path, ".dylib")))
             search_follow(search, LEAD_LIBRARY, path);
         before = word;
     }

@@ -1,5 +1,6 @@
 #include "toolchain/programs.h"
 
+#include "base/compiled_program.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
@@ -14,8 +15,6 @@
 #include "toolchain/tools.h"
 
 #include <string.h>
-
-#define COMPILED "\177ELF"
 
 enum {
     MOST_SCRIPT_BYTES = 256 << 10, /* that is read of a script. One with more stays closed */
@@ -46,11 +45,16 @@ static void open_parts(struct search *search, const char *prefix)
     strv_add(&search->toolchain->unlisted, prefix);
 }
 
-static bool starts_with(int fd, const char *magic)
+static bool is_compiled(int fd)
 {
-    char start[sizeof COMPILED];
-    return pread(fd, start, strlen(magic), 0) == (ssize_t)strlen(magic) &&
-           memcmp(start, magic, strlen(magic)) == 0;
+    char start[COMPILED_PROGRAM_BYTES] = "";
+    return pread(fd, start, sizeof start, 0) > 0 && compiled_program_starts(start);
+}
+
+static bool is_script(int fd)
+{
+    char start[sizeof "#!"] = "";
+    return pread(fd, start, sizeof start - 1, 0) > 0 && str_equal(start, "#!");
 }
 
 static bool has_compiled_program(const char *bin)
@@ -60,7 +64,7 @@ static bool has_compiled_program(const char *bin)
     strv_foreach (name, &files) {
         auto_free char *program = path_join(bin, name);
         auto_fd int fd = open(program, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
-        if (starts_with(fd, COMPILED))
+        if (is_compiled(fd))
             return true;
     }
     return false;
@@ -124,8 +128,8 @@ static void follow_wrapper(struct search *search, const char *text)
 static bool examine(struct search *search, const char *program)
 {
     auto_fd int fd = open(program, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
-    if (!starts_with(fd, "#!"))
-        return starts_with(fd, COMPILED);
+    if (!is_script(fd))
+        return is_compiled(fd);
     auto_buffer struct buffer text = {0};
     /* A script with an archive after it has its text before the first NUL. */
     if (!file_read_fd(fd, MOST_SCRIPT_BYTES, &text) && !memchr(buffer_text(&text), '\0', text.length))

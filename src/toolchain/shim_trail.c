@@ -1,5 +1,6 @@
 #include "toolchain/shim_trail.h"
 
+#include "base/compiled_program.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/str.h"
@@ -64,7 +65,7 @@ static bool is_wrapper(const char *program, const char *manager)
     if (str_starts(start, "#!"))
         return !str_ends(start, " node") && !str_ends(start, "/node");
     auto_free char *real = realpath(program, NULL);
-    return !str_starts(start, "\177ELF") || !manager || !real || !str_starts(path_name(real), manager);
+    return !compiled_program_starts(start) || !manager || !real || !str_starts(path_name(real), manager);
 }
 
 void shim_trail_extend(const char *program, const char *manager, struct strv *env)

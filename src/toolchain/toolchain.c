@@ -13,6 +13,7 @@
 #include "toolchain/table.h"
 #include "toolchain/tools.h"
 #include "toolchain/version_manager.h"
+#include "toolchain/xcode.h"
 
 #include <string.h>
 
@@ -249,6 +250,7 @@ void toolchain_find(struct toolchain *toolchain, const struct toolchain_request 
     auto_search struct search search;
     search_begin(&search, toolchain, request);
     toolchain_search_path(&search.user_path);
+    xcode_find(&search);
     tools_find(&search);
 
     auto_strv struct strv wanted = {0}; /* NAME=PROGRAM */
@@ -323,6 +325,7 @@ void toolchain_free(struct toolchain *toolchain)
     strv_free(&toolchain->shown);
     strv_free(&toolchain->closed_path);
     strv_free(&toolchain->links);
+    strv_free(&toolchain->wrappers);
     strv_free(&toolchain->env);
     for (size_t i = 0; i < toolchain->substitute_count; i++) {
         free(toolchain->substitutes[i].path);

@@ -30,6 +30,7 @@ struct toolchain {
     struct strv shown;       /* closed directories whose names a tool's search finds */
     struct strv closed_path; /* the rest of the user's PATH: a program there takes a grant */
     struct strv links;       /* as in struct call: the tools that `path` would not find */
+    struct strv wrappers;    /* as in struct call */
     struct strv env;         /* what a tool needs in the jail, such as where its home is */
     struct toolchain_substitute *substitutes;
     size_t substitute_count;
