@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
+#include "os/file_names.h"
 #include "os/process.h"
 #include "os/system_dirs.h"
 #include "policy/policy.h"
@@ -45,7 +46,7 @@ static void add_rule(struct jail_plan *plan, enum jail_access access, const char
 bool access_grant_path(struct call *call, enum jail_access access, const char *path, struct error *err)
 {
     if (access == JAIL_WRITE &&
-        (str_equal(path_name(path), POLICY_FILE) || !keep_policies(call, path, call->cwd) ||
+        (file_names_equal(path_name(path), POLICY_FILE) || !keep_policies(call, path, call->cwd) ||
          (!path_below(call->cwd, path) && !keep_policies(call, path, path))))
         return error_refuse(err, "no call may write " POLICY_FILE);
     add_rule(&call->plan, access, path);

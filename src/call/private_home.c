@@ -22,9 +22,20 @@ static const char *const scratch[] = {
 };
 
 /* Directories in which each program has an entry of its own. */
-static const char *const shared_dirs[] = {".cache",       ".config",      ".config/configstore",
-                                          ".local",       ".local/bin",   ".local/lib",
-                                          ".local/share", ".local/state", ".npm"};
+static const char *const shared_dirs[] = {".cache",
+                                          ".config",
+                                          ".config/configstore",
+                                          ".local",
+                                          ".local/bin",
+                                          ".local/lib",
+                                          ".local/share",
+                                          ".local/state",
+                                          ".npm",
+                                          "Library",
+                                          "Library/Application Support",
+                                          "Library/Caches",
+                                          "Library/Logs",
+                                          "Library/Preferences"};
 
 static void spare(struct jail_plan *plan, const char *path)
 {

@@ -130,6 +130,7 @@ static bool read_tree(const struct project *project, const struct tree_options *
         reading_connect(&reading);
     }
     reading_drop_planted(&reading);
+    impostors_doubt_twins(tree);
     tree_foreach (package, tree)
         complete_identity(package, reading.on_disk);
     impostors_mark(tree);

@@ -1,9 +1,11 @@
 #include "policy/anchor.h"
 
+#include "base/fold.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
 #include "os/disk_path.h"
+#include "os/file_names.h"
 #include "os/system_paths.h"
 #include "os/walk.h"
 #include "policy/grant.h"
@@ -83,7 +85,9 @@ static const char *why_ungrantable(const char *path, bool may_be_absolute)
     const char *fault = anchor_why_malformed(path);
     if (fault)
         return fault;
-    auto_free char *closed = str_format("%s%s", path, str_ends(path, "/") ? "" : "/");
+    /* A file of grants is shared with people whose systems ignore case. */
+    auto_free char *folded = fold_name(path),
+                   *closed = str_format("%s%s", folded, str_ends(folded, "/") ? "" : "/");
     if (strchr(path, '*'))
         return "there are no wildcards, so name the directory";
     if (rest && anchor == ANCHOR_DEP && *rest && !name_length(rest))
@@ -92,8 +96,9 @@ static const char *why_ungrantable(const char *path, bool may_be_absolute)
         return "a name must follow $workspace/";
     if (str_equal(closed, "$modules/") || str_equal(closed, "$project/node_modules/"))
         return "a script may read the packages of node_modules, and none may write all of it";
-    if (anchor_covers("$project/" POLICY_FILE, path) || anchor_covers("$workspace/" POLICY_FILE, path) ||
-        anchor_covers("$modules/.stockade", path) || anchor_covers("$project/node_modules/.stockade", path))
+    if (anchor_covers("$project/" POLICY_FILE, folded) || anchor_covers("$workspace/" POLICY_FILE, folded) ||
+        anchor_covers("$modules/.stockade", folded) ||
+        anchor_covers("$project/node_modules/.stockade", folded))
         return "no grant reaches Stockade's own files";
     return NULL;
 }
@@ -144,7 +149,7 @@ char *anchor_expand(const struct anchors *anchors, const char *path)
     }
     if (!base)
         return NULL;
-    char *absolute = str_format("%s/%s", base, rest ?: "");
+    char *absolute = rest ? file_names_join(base, rest) : file_names_join("/", base + 1);
     path_clean(absolute);
     return absolute;
 }
@@ -261,7 +266,8 @@ static char *from_typed(const struct anchors *anchors, const char *typed)
     path_clean(absolute);
     /* ".git" means the repository's git directory, even where that is a file or lies further up. */
     const char *inside = path_below(absolute, anchors->project);
-    const char *in_git = inside ? path_below(inside, ".git") : NULL;
+    auto_free char *first = inside ? str_copy_n(inside, strcspn(inside, "/")) : NULL;
+    const char *in_git = first && file_names_equal(first, ".git") ? path_below(inside, first) : NULL;
     return in_git ? str_format("$git/%s", in_git) : from_absolute_or_real(anchors, absolute);
 }
 
@@ -291,4 +297,9 @@ unsigned anchor_whole_scope(const char *path)
                        str_equal(path, table[ANCHOR_DEP].prefix) ||
                        str_equal(path, table[ANCHOR_HOME].prefix) || str_equal(path, "/");
     return whole ? anchor_scope(path) : 0;
+}
+
+bool anchor_is_in_caches(const char *path)
+{
+    return anchor_covers("$home/.cache", path) || anchor_covers("$home/Library/Caches", path);
 }

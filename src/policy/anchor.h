@@ -76,3 +76,5 @@ char *anchor_from_absolute(const struct anchors *anchors, const char *absolute);
 char *anchor_from_user(const struct anchors *anchors, const char *typed, struct error *err);
 /* The same for a path to take out of a grant, whatever has become of it since. */
 char *anchor_to_remove(const struct anchors *anchors, const char *typed, struct error *err);
+/* Whether an anchored path is in a directory where the home's programs keep their caches. */
+bool anchor_is_in_caches(const char *path);

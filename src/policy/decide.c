@@ -135,6 +135,20 @@ static void read_marks(const json_t *entry, const struct identity *identity, str
     }
 }
 
+/* A tool that keeps its cache in ~/.cache on Linux keeps it there on a Mac too, or in ~/Library/Caches. */
+static void add_macos_caches(struct grant *grant)
+{
+    auto_strv struct strv twins = {0};
+    strv_foreach (cache, &grant->home_caches) {
+        const char *tool = str_after(cache, ".cache/");
+        auto_free char *twin = tool && *tool ? str_format("$home/Library/Caches/%s", tool) : NULL;
+        if (twin && !sensitive_anywhere(twin, true))
+            strv_add(&twins, str_after(twin, anchor_prefix(ANCHOR_HOME)));
+    }
+    strv_add_all(&grant->home_caches, &twins);
+    strv_sort_unique(&grant->home_caches);
+}
+
 static void apply_catalog(const struct catalog *catalog, const struct identity *identity, enum grant_os os,
                           struct decision *decision)
 {
@@ -142,8 +156,10 @@ static void apply_catalog(const struct catalog *catalog, const struct identity *
     if (!entry)
         return;
     const char *band;
-    resolve_for(identity, catalog_grant(catalog, entry, identity->version, &band), os,
-                &decision->from_catalog);
+    const json_t *value = catalog_grant(catalog, entry, identity->version, &band);
+    resolve_for(identity, value, os, &decision->from_catalog);
+    if (os == GRANT_MACOS && !json_object_get(json_object_get(value, grant_os_key(os)), "writePaths"))
+        add_macos_caches(&decision->from_catalog);
     decision->band = str_copy(band);
     read_marks(entry, identity, decision);
     if (decision->denied_by) {
@@ -211,7 +227,7 @@ static const char *why_private(const char *path, bool write)
         return "which may hold your secrets";
     if (write && sensitive_find(path, SENSITIVE_CODE))
         return "where what it leaves can run later, unconfined";
-    return anchor_covers("$home/.cache", path) ? NULL : "in your home";
+    return anchor_is_in_caches(path) ? NULL : "in your home";
 }
 
 static void announce_paths(const struct strv *paths, const char *anchor, const char *label, const char *verb,

@@ -72,7 +72,7 @@ static void add_present(const char *dir, const char *row, struct strv *places)
 /* The rows that start with `prefix`, as if that stood for `dir`. */
 static void add_rows(const char *dir, const char *prefix, enum sensitivity kind, struct strv *places)
 {
-    for (const struct sensitive_path *row = sensitive_paths; row->path; row++)
+    sensitive_foreach (row, sensitive_paths)
         if (row->kind == kind && str_starts(row->path, prefix))
             add_present(dir, row->path + strlen(prefix), places);
 }
@@ -105,7 +105,7 @@ static void list_by_name(const char *dir, struct strv *places)
     dir_list(AT_FDCWD, dir, &names, &unlisted);
     if (strv_has(&names, ".git"))
         add_present(dir, ".git/config*", places);
-    for (const struct sensitive_path *row = sensitive_paths; row->path; row++) {
+    sensitive_foreach (row, sensitive_paths) {
         enum anchor anchor;
         const char *rest = anchor_split(row->path, &anchor);
         if (!rest || row->kind != SENSITIVE_SECRET || anchor == ANCHOR_GIT)

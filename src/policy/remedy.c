@@ -56,6 +56,9 @@ static void widen_to_directory(char *path)
         "$home/.local/share/",
         "$home/.local/state/",
         "$home/.npm/",
+        "$home/Library/Application Support/",
+        "$home/Library/Caches/",
+        "$home/Library/Preferences/",
     };
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         if (!str_starts(path, prefixes[i]))

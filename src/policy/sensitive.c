@@ -1,16 +1,27 @@
 #include "policy/sensitive.h"
 
+#include "base/fold.h"
 #include "base/str.h"
+#include "os/file_names.h"
+#include "policy/grant.h"
 
 #include <ctype.h>
 #include <string.h>
 
 /* clang-format off */
-#define SECRET(path) {path, SENSITIVE_SECRET, SENSITIVE_WITHHELD}
-#define SETTINGS(path) {path, SENSITIVE_SECRET, SENSITIVE_FILTERED}
-#define OWN_SECRET(path) {path, SENSITIVE_SECRET, SENSITIVE_OPEN}
-#define CODE(path) {path, SENSITIVE_CODE, SENSITIVE_WITHHELD}
-#define OWN_CODE(path) {path, SENSITIVE_CODE, SENSITIVE_OPEN}
+#define SECRET(path) {path, SENSITIVE_SECRET, SENSITIVE_WITHHELD, SENSITIVE_ANYWHERE}
+#define SETTINGS(path) {path, SENSITIVE_SECRET, SENSITIVE_FILTERED, SENSITIVE_ANYWHERE}
+#define OWN_SECRET(path) {path, SENSITIVE_SECRET, SENSITIVE_OPEN, SENSITIVE_ANYWHERE}
+#define CODE(path) {path, SENSITIVE_CODE, SENSITIVE_WITHHELD, SENSITIVE_ANYWHERE}
+#define OWN_CODE(path) {path, SENSITIVE_CODE, SENSITIVE_OPEN, SENSITIVE_ANYWHERE}
+
+#define LIBRARY "$home/Library/"
+#define SUPPORT LIBRARY "Application Support/"
+#define MAC_SECRET(path) {path, SENSITIVE_SECRET, SENSITIVE_WITHHELD, SENSITIVE_MACOS}
+#define MAC_GUARDED(path) {path, SENSITIVE_SECRET, SENSITIVE_WITHHELD, SENSITIVE_MACOS_GUARDED}
+#define MAC_SETTINGS(path) {path, SENSITIVE_SECRET, SENSITIVE_FILTERED, SENSITIVE_MACOS}
+#define MAC_CODE(path) {path, SENSITIVE_CODE, SENSITIVE_WITHHELD, SENSITIVE_MACOS}
+#define MAC_OWN_CODE(path) {path, SENSITIVE_CODE, SENSITIVE_OPEN, SENSITIVE_MACOS}
 
 const struct sensitive_path sensitive_paths[] = {
     /* Registries. Their settings also name programs to run. */
@@ -124,6 +135,51 @@ const struct sensitive_path sensitive_paths[] = {
     /* The headers that every script is shown: the `mirror` lines of catalog/toolchain.txt. */
     OWN_CODE("$home/.cache/node-gyp"), OWN_CODE("$home/.node-gyp"), OWN_CODE("$home/.electron-gyp"),
     OWN_CODE("$home/.cmake-js"),
+
+    /* macOS: keychains, accounts, and the data of its own applications and of those from the App Store. */
+    MAC_SECRET(LIBRARY "Keychains"), MAC_GUARDED(LIBRARY "Accounts"), MAC_GUARDED(LIBRARY "Cookies"),
+    MAC_GUARDED(LIBRARY "HTTPStorages"), MAC_GUARDED(LIBRARY "WebKit"), MAC_GUARDED(LIBRARY "Safari"),
+    MAC_GUARDED(LIBRARY "Mail"), MAC_GUARDED(LIBRARY "Messages"), MAC_GUARDED(LIBRARY "Calendars"),
+    MAC_GUARDED(LIBRARY "IdentityServices"), MAC_GUARDED(LIBRARY "Containers"), MAC_GUARDED(LIBRARY "Group Containers"),
+    MAC_GUARDED(LIBRARY "Saved Application State"), MAC_GUARDED(SUPPORT "AddressBook"), MAC_GUARDED(SUPPORT "MobileSync"),
+    MAC_GUARDED(SUPPORT "com.apple.TCC"), MAC_GUARDED(SUPPORT "iCloud"), MAC_SECRET("$home/.zsh_sessions"),
+    MAC_SECRET("$home/.bash_sessions"),
+    /* Registries, clouds and services. */
+    MAC_SETTINGS(LIBRARY "Preferences/pnpm"), MAC_SECRET(LIBRARY "Preferences/.wrangler"),
+    MAC_SECRET(LIBRARY "Preferences/netlify"), MAC_SECRET(LIBRARY "Preferences/helm"),
+    MAC_SECRET(LIBRARY "Preferences/pypoetry"), MAC_SECRET(SUPPORT "pypoetry/auth.toml"), MAC_SECRET(SUPPORT "pip"),
+    MAC_SECRET(SUPPORT "com.vercel.cli"), MAC_SECRET(SUPPORT "turborepo"), MAC_SECRET(SUPPORT "doctl"),
+    MAC_SECRET(SUPPORT "glab-cli"), MAC_SECRET(SUPPORT "sops"), MAC_SECRET(SUPPORT "ngrok"),
+    MAC_SECRET(SUPPORT "mkcert/rootCA-key.pem"), MAC_SECRET(SUPPORT "GitHub Desktop"), MAC_SECRET(SUPPORT "Postman"),
+    MAC_SECRET(SUPPORT "Insomnia"), MAC_SECRET(SUPPORT "Claude"), MAC_SECRET(LIBRARY "DBeaverData"),
+    MAC_SECRET(LIBRARY "MobileDevice"), MAC_SECRET("$home/.appstoreconnect"), MAC_SECRET("$home/.fastlane"),
+    MAC_SECRET("$home/.lima/_config"), MAC_SECRET("$home/.colima"), MAC_SECRET("$home/.orbstack/ssh"),
+    /* Editors, browsers, wallets, chat and password managers. */
+    MAC_SECRET(SUPPORT "Code*"), MAC_SECRET(SUPPORT "VSCodium"), MAC_SECRET(SUPPORT "Cursor"), MAC_SECRET(SUPPORT "Windsurf"),
+    MAC_SECRET(SUPPORT "Google/Chrome*"), MAC_SECRET(SUPPORT "Chromium"), MAC_SECRET(SUPPORT "BraveSoftware"),
+    MAC_SECRET(SUPPORT "Microsoft Edge*"), MAC_SECRET(SUPPORT "Arc"), MAC_SECRET(SUPPORT "Vivaldi"),
+    MAC_SECRET(SUPPORT "com.operasoftware.*"), MAC_SECRET(SUPPORT "Firefox"), MAC_SECRET(LIBRARY "Thunderbird"),
+    MAC_SECRET(LIBRARY "Ethereum"), MAC_SECRET(SUPPORT "Bitcoin"), MAC_SECRET(SUPPORT "Exodus"),
+    MAC_SECRET(SUPPORT "Ledger Live"), MAC_SECRET(SUPPORT "Slack"), MAC_SECRET(SUPPORT "discord"),
+    MAC_SECRET(SUPPORT "Signal"), MAC_SECRET(SUPPORT "Telegram Desktop"), MAC_SECRET(SUPPORT "1Password"),
+    MAC_SECRET(SUPPORT "Bitwarden*"), MAC_SECRET(SUPPORT "KeePassXC"),
+    /* What launchd, a login or an application runs. A preference can name a command, as the terminal's do. */
+    MAC_CODE(LIBRARY "LaunchAgents"), MAC_CODE(SUPPORT "com.apple.backgroundtaskmanagementagent"),
+    MAC_CODE(LIBRARY "Preferences/com.*"), MAC_CODE(LIBRARY "Preferences/org.*"), MAC_CODE(LIBRARY "Preferences/ByHost"),
+    MAC_CODE(LIBRARY "Preferences/.GlobalPreferences*"), MAC_CODE(LIBRARY "Preferences/loginwindow*"),
+    MAC_CODE("$home/Applications"), MAC_CODE(LIBRARY "Application Scripts"), MAC_CODE(LIBRARY "Scripts"),
+    MAC_CODE(LIBRARY "Script Libraries"), MAC_CODE(LIBRARY "ScriptingAdditions"), MAC_CODE(LIBRARY "Services"),
+    MAC_CODE(LIBRARY "Workflows"), MAC_CODE(LIBRARY "QuickLook"), MAC_CODE(LIBRARY "Spotlight"),
+    MAC_CODE(LIBRARY "Screen Savers"), MAC_CODE(LIBRARY "PreferencePanes"), MAC_CODE(LIBRARY "Input Methods"),
+    MAC_CODE(LIBRARY "Internet Plug-Ins"), MAC_CODE(LIBRARY "ColorPickers"), MAC_CODE(LIBRARY "Audio/Plug-Ins"),
+    MAC_CODE(LIBRARY "Frameworks"), MAC_CODE(SUPPORT "iTerm2"), MAC_CODE("$home/.iterm2*"),
+    MAC_CODE(SUPPORT "com.mitchellh.ghostty"), MAC_CODE(SUPPORT "JetBrains"), MAC_CODE(SUPPORT "Zed"),
+    MAC_CODE(SUPPORT "Sublime Text*"), MAC_CODE(SUPPORT "nushell"), MAC_CODE(SUPPORT "Mozilla"),
+    MAC_CODE("$home/.hammerspoon"), MAC_CODE("$home/.lldbinit*"), MAC_CODE("$home/.zcompdump*"),
+    /* Toolchains and stores. */
+    MAC_CODE(LIBRARY "pnpm"), MAC_CODE(SUPPORT "fnm"), MAC_CODE(SUPPORT "go/env"), MAC_CODE(LIBRARY "Python"),
+    MAC_CODE(LIBRARY "Java"), MAC_CODE(LIBRARY "Developer/Toolchains"), MAC_CODE(LIBRARY "Caches/Homebrew"),
+    MAC_CODE("$home/.homebrew"), MAC_OWN_CODE(LIBRARY "Caches/Yarn"), MAC_OWN_CODE(LIBRARY "Caches/node-gyp"),
     {0},
 };
 
@@ -141,9 +197,10 @@ const struct sensitive_path sensitive_parts[] = {
     {0},
 };
 
-const char *const sensitive_caches[] = {
-    "$home/.local/share/pnpm/store", "$home/.bun/install/cache", "$home/.yarn/berry", "$home/.volta/log",
-    NULL,
+const struct sensitive_path sensitive_caches[] = {
+    OWN_CODE("$home/.local/share/pnpm/store"), OWN_CODE("$home/.bun/install/cache"), OWN_CODE("$home/.yarn/berry"),
+    OWN_CODE("$home/.volta/log"), MAC_OWN_CODE(LIBRARY "pnpm/store"),
+    {0},
 };
 
 const struct sensitive_variable sensitive_variables[] = {
@@ -170,6 +227,13 @@ const struct sensitive_variable sensitive_variables[] = {
 };
 /* clang-format on */
 
+const struct sensitive_path *sensitive_from(const struct sensitive_path *row)
+{
+    while (row->path && row->place != SENSITIVE_ANYWHERE && grant_os_here() != GRANT_MACOS)
+        row++;
+    return row->path ? row : NULL;
+}
+
 static bool overlaps(const char *path, const char *row)
 {
     if (!str_ends(row, "*"))
@@ -177,24 +241,42 @@ static bool overlaps(const char *path, const char *row)
     return strncmp(path, row, strlen(row) - 1) == 0 || anchor_covers(path, row);
 }
 
+static const struct sensitive_path *find_on_macos(const char *path, enum sensitivity kind)
+{
+    auto_free char *folded = fold_name(path);
+    for (const struct sensitive_path *row = sensitive_paths; row->path; row++) {
+        auto_free char *named = row->kind == kind ? fold_name(row->path) : NULL;
+        if (named && overlaps(folded, named))
+            return row;
+    }
+    return NULL;
+}
+
 const struct sensitive_path *sensitive_find(const char *path, enum sensitivity kind)
 {
-    for (const struct sensitive_path *row = sensitive_paths; row->path; row++)
+    if (grant_os_here() == GRANT_MACOS)
+        return find_on_macos(path, kind);
+    sensitive_foreach (row, sensitive_paths)
         if (row->kind == kind && overlaps(path, row->path))
             return row;
     return NULL;
 }
 
+bool sensitive_anywhere(const char *path, bool write)
+{
+    return find_on_macos(path, SENSITIVE_SECRET) || (write && find_on_macos(path, SENSITIVE_CODE));
+}
+
 bool sensitive_is_granted_by(const char *path, bool write)
 {
-    return !anchor_whole_scope(path) &&
-           (sensitive_find(path, SENSITIVE_SECRET) || (write && sensitive_find(path, SENSITIVE_CODE)));
+    return !anchor_whole_scope(path) && sensitive_anywhere(path, write);
 }
 
 const struct sensitive_path *sensitive_project_secret(const char *name)
 {
     /* Most names are told from all the rows at once. */
-    if (name[0] != '.' && !strstr(name, ".toml") && !strstr(name, ".tfstate"))
+    auto_free char *key = file_names_key(name);
+    if (key[0] != '.' && !strstr(key, ".toml") && !strstr(key, ".tfstate"))
         return NULL;
     auto_free char *anchored = str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), name);
     return sensitive_find(anchored, SENSITIVE_SECRET);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
+#include "os/file_names.h"
 
 static const char *const usual_places[] = {
     "$project/.pnp.cjs",
@@ -28,9 +29,10 @@ void unwritable_list(const struct anchors *anchors, struct strv *paths)
 /* A whole scope has them carved out. An unplugged package may be granted, but not all at once. */
 static bool meets_usual_place(const struct anchors *anchors, const char *absolute)
 {
-    auto_free char *path = anchor_from_absolute(anchors, absolute);
-    if (!path || anchor_whole_scope(path))
+    auto_free char *anchored = anchor_from_absolute(anchors, absolute);
+    if (!anchored || anchor_whole_scope(anchored))
         return false;
+    auto_free char *path = file_names_key(anchored);
     bool found = anchor_covers(path, "$project/.yarn/unplugged");
     for (size_t i = 0; i < COUNT_OF(usual_places); i++)
         found = found || anchor_covers(usual_places[i], path) || anchor_covers(path, usual_places[i]);

@@ -93,8 +93,7 @@ void terms_add_all(struct terms *terms, const struct terms *more)
 static bool scope_holds(unsigned scope, const struct term *term)
 {
     const char *path = term->value;
-    if (path[0] == '/' || sensitive_find(path, SENSITIVE_SECRET) ||
-        (term->kind == TERM_WRITE && sensitive_find(path, SENSITIVE_CODE)))
+    if (path[0] == '/' || sensitive_anywhere(path, term->kind == TERM_WRITE))
         return false;
     return !str_starts(path, anchor_prefix(ANCHOR_MODULES)) && (scope & (anchor_scope(path) | SCOPE_DISK));
 }

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
+#include "os/file_names.h"
 #include "toolchain/shims.h"
 #include "toolchain/table.h"
 
@@ -43,7 +44,8 @@ static bool is_entitled(const struct tree_package *package, const char *name)
 
 bool bin_names_tool(const struct tree_package *package, const char *name)
 {
-    return table_matches(NULL, ROW_RESERVED, name) && !(package && is_entitled(package, name));
+    auto_free char *key = file_names_key(name);
+    return table_matches(NULL, ROW_RESERVED, key) && !(package && is_entitled(package, name));
 }
 
 static bool has_any(const char *text, const char *const *parts, size_t count)

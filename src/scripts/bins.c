@@ -6,6 +6,7 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
+#include "os/file_names.h"
 #include "policy/decide.h"
 #include "policy/remedy.h"
 #include "scripts/bin_names.h"
@@ -33,7 +34,7 @@ void bins_allow(struct tree *tree, const struct policy *policy)
 static bool offers(const struct tree_package *package, const char *name)
 {
     for (size_t i = 0; i < package->bin_count; i++)
-        if (str_equal(package->bins[i].name, name))
+        if (file_names_equal(package->bins[i].name, name))
             return true;
     return false;
 }

@@ -134,10 +134,13 @@ void carve_out_rows(struct carver *carver, enum carve_set set, const char *prefi
     const struct sensitive_path *const tables[] = {sensitive_paths,
                                                    set == CARVE_WITHHELD ? sensitive_parts : NULL};
     for (size_t i = 0; i < COUNT_OF(tables) && tables[i]; i++) {
-        for (const struct sensitive_path *row = tables[i]; row->path; row++) {
+        sensitive_foreach (row, tables[i]) {
             const char *rest = str_after(row->path, prefix);
-            if (rest && takes(set, row->kind, row->use))
-                carve_out(carver, row->kind, dir, rest);
+            auto_free char *path = rest && takes(set, row->kind, row->use) ? path_join(dir, rest) : NULL;
+            if (path && row->place == SENSITIVE_MACOS_GUARDED)
+                carve_out_path(carver, row->kind, path);
+            else if (path)
+                carve_out(carver, row->kind, path, "");
         }
     }
 }

@@ -176,11 +176,12 @@ static void grant_scopes(struct rules *rules)
     carve_out_relocated(&rules->carver, writable ? CARVE_ALL : CARVE_SECRETS);
     strv_foreach (workspace, &rules->context->workspaces)
         carve_out_of_project(rules, workspace, writable);
-    for (const struct sensitive_path *row = sensitive_paths; row->path; row++) {
-        auto_free char *path = anchor_expand(rules->anchors, row->path);
-        if (path && !str_starts(row->path, anchor_prefix(ANCHOR_PROJECT)) &&
-            (writable || row->kind == SENSITIVE_SECRET))
-            carve_out(&rules->carver, row->kind, path, "");
+    static const enum anchor others[] = {ANCHOR_GIT, ANCHOR_MODULES, ANCHOR_HOME};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        auto_free char *dir = anchor_expand(rules->anchors, anchor_prefix(others[i]));
+        if (dir)
+            carve_out_rows(&rules->carver, writable ? CARVE_ALL : CARVE_SECRETS, anchor_prefix(others[i]),
+                           dir);
     }
     if (rules->read & (SCOPE_HOME | SCOPE_DISK))
         show_home(rules);

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "os/dir.h"
 #include "os/file.h"
+#include "os/file_names.h"
 #include "policy/sensitive.h"
 #include "scripts/credentials/masked.h"
 #include "toolchain/table.h"
@@ -34,9 +35,10 @@ static bool is_private(const char *name)
 {
     static const char *const patterns[] = {".git", "node_modules", "*.env",    "*.pem",
                                            "*.db", "*.db-*",       "*.sqlite*"};
-    auto_free char *anchored = str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), name);
+    auto_free char *anchored = str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), name),
+                   *key = file_names_key(name);
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], name, 0) == 0)
+        if (fnmatch(patterns[i], key, 0) == 0)
             return true;
     return sensitive_find(anchored, SENSITIVE_SECRET) || table_is_secret(name);
 }

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
+#include "os/file_names.h"
 #include "os/system_dirs.h"
 #include "stage/live.h"
 
@@ -22,7 +23,8 @@ static size_t next_modules(const struct strv *parts, size_t from)
 enum link_position link_position_of(const char *location)
 {
     auto_strv struct strv parts = {0};
-    strv_split(&parts, location, '/');
+    auto_free char *key = file_names_key(location);
+    strv_split(&parts, key, '/');
     bool managed = true; /* each node_modules so far is directly in a package, or in a store's entry */
     for (size_t at = next_modules(&parts, 0), next; at < parts.count; at = next) {
         const size_t below = parts.count - 1 - at;

@@ -1,5 +1,6 @@
 #include "stage/path_lock.h"
 
+#include "base/fold.h"
 #include "base/hash.h"
 #include "base/mem.h"
 #include "base/path.h"
@@ -7,6 +8,7 @@
 #include "os/byte_lock.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
+#include "os/platform.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -36,7 +38,8 @@ static int64_t offset_of(enum region region, uint64_t number)
 
 static int64_t path_offset(const char *path)
 {
-    struct hash hash = hash_text(path);
+    auto_free char *folded = this_platform.folds_case ? fold_coarsely(path) : NULL;
+    struct hash hash = hash_text(folded ?: path);
     hash.hex[16] = '\0';
     return offset_of(REGION_PATH, strtoull(hash.hex, NULL, 16));
 }

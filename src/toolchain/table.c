@@ -1,5 +1,8 @@
 #include "toolchain/table.h"
 
+#include "base/auto.h"
+#include "os/file_names.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -77,5 +80,6 @@ bool table_matches_for(enum row_kind kind, const char *subject, const char *text
 
 bool table_is_secret(const char *name)
 {
-    return table_matches(NULL, ROW_SECRET, name) && !table_matches(NULL, ROW_PUBLIC, name);
+    auto_free char *key = file_names_key(name);
+    return table_matches(NULL, ROW_SECRET, key) && !table_matches(NULL, ROW_PUBLIC, key);
 }

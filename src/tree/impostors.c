@@ -2,6 +2,9 @@
 
 #include "base/mem.h"
 #include "base/str.h"
+#include "base/strset.h"
+#include "os/file_names.h"
+#include "os/platform.h"
 #include "tree/override_match.h"
 #include "tree/spec.h"
 
@@ -111,5 +114,23 @@ void impostors_mark(struct tree *tree)
                 if (!reached[dependents.edges[edge - 1].from])
                     reached[stack[depth++] = dependents.edges[edge - 1].from] = true;
         }
+    }
+}
+
+void impostors_doubt_twins(struct tree *tree)
+{
+    if (!this_platform.folds_case)
+        return;
+    AUTO(strset_free) struct strset taken = {0};
+    auto_strv struct strv shared = {0};
+    tree_foreach (package, tree) {
+        auto_free char *key = file_names_key(package->location);
+        if (package->role == TREE_INSTALLED && !strset_add(&taken, key))
+            strv_add(&shared, key);
+    }
+    tree_foreach (package, tree) {
+        auto_free char *key = file_names_key(package->location);
+        if (package->role == TREE_INSTALLED && strv_has(&shared, key))
+            tree_doubt(package, "another package's directory has the same name but for case");
     }
 }

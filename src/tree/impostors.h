@@ -14,3 +14,5 @@ bool impostors_at(const struct tree *tree, const struct tree_package *from, cons
  * impostor.
  */
 void impostors_mark(struct tree *tree);
+/* Doubts the packages whose locations differ only in case, where that makes them one directory. */
+void impostors_doubt_twins(struct tree *tree);

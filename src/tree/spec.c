@@ -1,6 +1,7 @@
 #include "tree/spec.h"
 
 #include "base/str.h"
+#include "os/file_names.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -50,8 +51,8 @@ char *spec_split(const char *text, const char **rest)
 
 static bool is_component(const char *text, size_t length)
 {
-    const bool is_modules = length == strlen("node_modules") && str_starts(text, "node_modules");
-    return length && text[0] != '.' && !is_modules && !memchr(text, '/', length) &&
+    auto_free char *name = str_copy_n(text, length), *key = file_names_key(name);
+    return key[0] && key[0] != '.' && !str_equal(key, "node_modules") && !memchr(text, '/', length) &&
            !memchr(text, ':', length);
 }
 

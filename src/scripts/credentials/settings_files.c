@@ -8,6 +8,7 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
+#include "os/platform.h"
 #include "os/process.h"
 #include "policy/sensitive.h"
 #include "scripts/credentials/git_config.h"
@@ -262,11 +263,15 @@ static void add_user_files(struct finder *finder)
     const struct settings_search *search = finder->search;
     const char *home = search->user_dirs->home, *moved = strv_getenv(search->env, "XDG_CONFIG_HOME");
     auto_free char *usual = path_join(home, ".config"), *git = path_join(home, ".gitconfig");
-    const char *const config_homes[] = {usual, moved && *moved == '/' ? moved : NULL};
+    auto_free char *native = path_join(home, this_platform.config);
+    const char *const config_homes[] = {usual, str_equal(native, usual) ? NULL : native,
+                                        moved && *moved == '/' ? moved : NULL};
     add_file(finder, git, git_filter, 0);
     add_places(finder, home, in_directory, COUNT_OF(in_directory));
     hide(finder, home, ".git-credentials");
-    for (size_t i = 0; i < COUNT_OF(config_homes) && config_homes[i]; i++) {
+    for (size_t i = 0; i < COUNT_OF(config_homes); i++) {
+        if (!config_homes[i])
+            continue;
         add_places(finder, config_homes[i], in_config_home, COUNT_OF(in_config_home));
         hide(finder, config_homes[i], "git/credentials");
     }

@@ -44,7 +44,14 @@ static void queue_files(struct dotfiles *dotfiles, const char *dir, const char *
 /* Where every program keeps its files. */
 static bool is_common(const struct profile_scene *scene, const char *real)
 {
-    static const char *const names[] = {".cache", ".config", ".local", ".local/share", ".local/state"};
+    static const char *const names[] = {".cache",
+                                        ".config",
+                                        ".local",
+                                        ".local/share",
+                                        ".local/state",
+                                        "Library",
+                                        "Library/Application Support",
+                                        "Library/Caches"};
     const char *in_home = path_below(real, scene->user_dirs->home);
     return path_below(scene->user_dirs->home, real) || path_below(scene->top, real) ||
            path_below(scene->user_dirs->temporary, real) ||

@@ -128,7 +128,7 @@ static void keep_rows(struct profile_scene *scene, const char *dir)
 {
     const struct sensitive_path *const tables[] = {sensitive_paths, sensitive_parts};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        for (const struct sensitive_path *row = tables[i]; row->path; row++) {
+        sensitive_foreach (row, tables[i]) {
             const char *rest = str_after(row->path, anchor_prefix(ANCHOR_PROJECT));
             if (rest && row->kind == SENSITIVE_CODE && row->use == SENSITIVE_WITHHELD)
                 carve_out(&scene->carver, SENSITIVE_CODE, dir, rest);

@@ -232,13 +232,13 @@ void user_files_finish(struct profile_scene *scene)
     /* For root, Yarn 1 keeps its cache apart from the home. */
     if (geteuid() == 0)
         open_in_place(&scene->call->plan, "/usr/local/share/.cache/yarn");
-    for (const char *const *cache = sensitive_caches; *cache; cache++) {
-        const char *rest = str_after(*cache, anchor_prefix(ANCHOR_HOME));
+    sensitive_foreach (cache, sensitive_caches) {
+        const char *rest = str_after(cache->path, anchor_prefix(ANCHOR_HOME));
         auto_free char *path = path_join(home, rest);
         open_in_place(&scene->call->plan, path);
         for (const struct sensitive_variable *moved = sensitive_variables; moved->name; moved++) {
             const char *dir = getenv(moved->name),
-                       *below = moved->usual ? str_after(*cache, moved->usual) : NULL;
+                       *below = moved->usual ? str_after(cache->path, moved->usual) : NULL;
             auto_free char *there = below && dir && dir[0] == '/' ? path_join(dir, below) : NULL;
             if (there)
                 open_in_place(&scene->call->plan, there);

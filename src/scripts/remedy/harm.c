@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "os/file_names.h"
 #include "os/system_paths.h"
 #include "policy/outside.h"
 #include "policy/sensitive.h"
@@ -27,12 +28,14 @@ const char *harm_of_host(const char *target)
 static bool lies_in(const char *anchored, enum sensitivity kind)
 {
     const struct sensitive_path *const tables[] = {sensitive_paths, sensitive_parts};
+    auto_free char *path = file_names_key(anchored);
     for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const struct sensitive_path *row = tables[i]; row->path; row++)
-            if (row->kind == kind &&
-                (str_ends(row->path, "*") ? strncmp(anchored, row->path, strlen(row->path) - 1) == 0
-                                          : anchor_covers(row->path, anchored)))
+        sensitive_foreach (row, tables[i]) {
+            auto_free char *named = file_names_key(row->path);
+            if (row->kind == kind && (str_ends(named, "*") ? strncmp(path, named, strlen(named) - 1) == 0
+                                                           : anchor_covers(named, path)))
                 return true;
+        }
     return false;
 }
 

@@ -148,7 +148,7 @@ static enum risk risk_of_contents(const char *path, bool reading, size_t *entrie
 static bool is_personal(const char *reached, const char *real, bool write)
 {
     return anchor_scope(reached) == SCOPE_HOME && path_exists(real) &&
-           !(write && anchor_covers("$home/.cache", reached));
+           !(write && anchor_is_in_caches(reached));
 }
 
 enum risk risk_of_path(const struct script_context *context, const struct anchors *anchors,

@@ -1,6 +1,7 @@
 #include "quoted.h"
 
 #include "policy/decide.h"
+#include "policy/sensitive.h"
 
 #define HOOKS "{'write':{'project':true},'paths':{'write':['$git/hooks/']}}"
 
@@ -64,6 +65,27 @@ static void set_policy(struct scene *scene, const char *packages)
     auto_json json_t *root = quoted(text);
     policy_free(&scene->policy);
     assert_true(policy_from_json(&scene->policy, root, &err));
+}
+
+UNIT_TEST(on_a_mac_a_cache_is_granted_in_the_library_too_unless_the_entry_says_where)
+{
+    static const char *const rows[][2] = {
+        {"{'writePaths':['.cache/a','.cache/Homebrew']}", ".cache/Homebrew .cache/a Library/Caches/a"},
+        {"{'writePaths':['.cache/a'],'macos':{'writePaths':['.cache/b']}}", ".cache/b"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        auto_scene struct scene scene = scene_of(rows[i][0]);
+        decide(&scene.catalog, &scene.policy, &scene.identity, GRANT_MACOS, &scene.decision);
+        auto_free char *caches = strv_join(&scene.decision.permit.home_caches, " ");
+        assert_string_equal(caches, rows[i][1]);
+    }
+}
+
+UNIT_TEST(a_macs_secrets_count_in_a_shared_grant_and_cost_linux_no_rule)
+{
+    assert_true(sensitive_is_granted_by("$home/library/keychains/", false));
+    assert_true(sensitive_is_granted_by("$home/.SSH/", false));
+    assert_null(sensitive_find("$home/Library/", SENSITIVE_SECRET));
 }
 
 UNIT_TEST(only_the_registrys_package_gets_the_entry)
@@ -384,6 +406,8 @@ UNIT_TEST(the_catalogs_expected_denials_hold_only_where_its_entry_applies)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(on_a_mac_a_cache_is_granted_in_the_library_too_unless_the_entry_says_where),
+        cmocka_unit_test(a_macs_secrets_count_in_a_shared_grant_and_cost_linux_no_rule),
         cmocka_unit_test(a_prerelease_of_what_has_since_dropped_its_script_keeps_its_built_in_grant),
         cmocka_unit_test(only_the_measured_commands_are_taken_to_start_the_projects_postinstall),
         cmocka_unit_test(the_catalogs_expected_denials_hold_only_where_its_entry_applies),
