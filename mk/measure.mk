@@ -22,3 +22,9 @@ $(BUILD)/gen/measurer.h: FORCE
 	@printf '#define MEASURER_COMMIT "%s"\n#define MEASURER_SHA256 "%.64s"\n' '$(COMMIT)' \
 		"$$(sha256sum $(MEASURER) | sha256sum)" >$@.new
 	@cmp -s $@.new $@ || cp $@.new $@
+
+# `stockade corpus` with this system's jail, which takes itself for macOS's: it writes darwin records.
+test-programs: $(BUILD)/tests/bin/corpus-darwin
+$(BUILD)/tests/bin/corpus-darwin: $(BUILD)/src/cli/corpus_main.o $(BUILD)/src/os/macos/platform.o $(ARCHIVE)
+	@mkdir -p $(@D)
+	@$(LINK) -o $@ $^ $(LDLIBS)

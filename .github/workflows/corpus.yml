@@ -32,10 +32,11 @@ env:
   OS: ${{ inputs.os }}
   SLICE: ${{ inputs.slice }}
   COMMIT: ${{ inputs.commit }}
+  TIER: ${{ inputs.os == 'macos' && 'seatbelt' || 'full' }}
 
 jobs:
   slice:
-    runs-on: ubuntu-24.04
+    runs-on: ${{ inputs.os == 'macos' && 'macos-15' || 'ubuntu-24.04' }}
     timeout-minutes: 350
     steps:
       - name: Check the inputs
@@ -43,7 +44,7 @@ jobs:
           refuse() { echo "$1" >&2; exit 2; }
           [[ $COMMIT =~ ^[0-9a-f]{40}$ ]] || refuse "commit must be a full hash: a branch or a tag can move in mid-chain"
           [[ $SLICE =~ ^[1-9][0-9]*$ ]] || refuse "slice must be a whole number above 0"
-          [[ $OS == linux ]] || refuse "Stockade confines only on Linux. Records for $OS can come from nub's corpus"
+          [[ $OS == linux || $OS == macos ]] || refuse "Stockade confines only on Linux and macOS. Records for $OS can come from nub's corpus"
 
       - uses: actions/checkout@v7
         with:
@@ -63,23 +64,24 @@ jobs:
       - name: Build Stockade
         working-directory: stockade
         run: |
-          [[ $(git rev-parse HEAD) == "$COMMIT" ]]
+          test "$(git rev-parse HEAD)" = "$COMMIT"
           scripts/setup.sh build
-          make -j"$(nproc)"
+          make -j"$(getconf _NPROCESSORS_ONLN)"
           echo "$PWD/build" >>"$GITHUB_PATH"
 
       - name: Allow user namespaces
+        if: inputs.os == 'linux'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
 
       - name: Prove that the screen can alarm
         run: stockade corpus -C data/corpus prescreen --self-test
 
-      # The full tier is asked for by name, so the job fails if controls cannot have their namespaces.
+      # The tier is asked for by name, so on Linux the job fails if controls cannot have their namespaces.
       # A run that fails with a tally had no result, and the last step fails the job for that.
       - name: Measure a slice
         run: |
-          stockade corpus -C data/corpus run --tier full --slice "$SLICE" --name "gh-$GITHUB_RUN_ID" --json >tally.json ||
-            [[ -s tally.json ]]
+          stockade corpus -C data/corpus run --tier "$TIER" --slice "$SLICE" --name "gh-$GITHUB_RUN_ID" --json >tally.json ||
+            test -s tally.json
           stockade corpus -C data/corpus verify --expect "$(jq .results tally.json)"
           stockade corpus -C data/corpus status
 

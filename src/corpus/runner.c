@@ -228,7 +228,7 @@ bool runner_run(const struct runner_request *request, struct runner_tally *tally
     struct runner runner = {
         request,
         tally,
-        {corpus, request->user_dirs, run, public, GRANT_LINUX, request->slice, request->stale_minutes,
+        {corpus, request->user_dirs, run, public, grant_os_here(), request->slice, request->stale_minutes,
          .rows = rows},
     };
     interrupt_defer();

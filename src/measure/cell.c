@@ -3,10 +3,10 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
+#include "measure/compilers.h"
 #include "measure/isolate.h"
 #include "os/dir.h"
 #include "os/interrupt.h"
-#include "os/process.h"
 #include "scripts/script_call.h"
 
 #include <string.h>
@@ -15,19 +15,6 @@ enum {
     MOST_LOG_BYTES = 8 << 10,
     STRANDED_SECONDS = 3,
 };
-
-static const char *const compilers[] = {"cc",      "c++",  "gcc",   "g++",   "clang",
-                                        "clang++", "make", "cmake", "cargo", "go"};
-
-static void find_compilers(const struct call *call, struct strv *found)
-{
-    for (size_t i = 0; i < COUNT_OF(compilers); i++) {
-        auto_free char *program = process_find(compilers[i], strv_getenv(&call->env, "PATH"));
-        char *real = program ? realpath(program, NULL) : NULL;
-        if (real)
-            strv_take(found, real);
-    }
-}
 
 /*
  * Used to leave out node_modules, which every script may read, and whose thousands of files would crowd out
@@ -72,8 +59,10 @@ static void make_control(const struct cell_setup *setup, bool home, struct call 
     plan->policy = testbed->containment == CONTAINED_BY_NOTHING ? JAIL_POLICY_BARE : JAIL_POLICY_OFF;
     plan->network.any_public_host = true;
     plan->limits.stranded_seconds = home && setup->offline ? STRANDED_SECONDS : 0;
-    watch_all_but(&plan->watched, testbed->project, "node_modules");
-    strv_add(&plan->watched, testbed->user_dirs.home);
+    if (!(testbed->lacks & JAIL_CAN_TRACE)) {
+        watch_all_but(&plan->watched, testbed->project, "node_modules");
+        strv_add(&plan->watched, testbed->user_dirs.home);
+    }
 
     auto_free char *path = str_format("%s:%s/node_modules/.bin:%s/node_modules/.bin",
                                       strv_getenv(&call->env, "PATH"), call->cwd, testbed->project);
@@ -87,22 +76,21 @@ static bool run_scripts(const struct cell_setup *setup, const struct tree_packag
                         const struct permit *permit, bool home, struct cell *cell, struct error *err)
 {
     auto_call struct call call = {0};
-    auto_strv struct strv tools = {0};
+    auto_compilers struct compilers compilers = {0};
     if (!script_call(setup->context, package, permit ?: &(struct permit){0}, &call, err))
         return false;
     /* The real address would give the operator's registry to the script and the journal. "null" is npm's. */
     strv_setenv(&call.env, "npm_package_resolved", "null");
-    find_compilers(&call, &tools);
-    strv_add_all(&call.plan.watched, &tools);
+    if (!compilers_watch(&compilers, setup->testbed, permit && !setup->may_compile, &call, err))
+        return false;
     if (!permit)
         make_control(setup, home, &call);
-    else if (!setup->may_compile)
-        call.plan.limits.watched_seconds = STRANDED_SECONDS;
     isolate_plan(setup->testbed, &call.plan);
     if (setup->stand_ins)
         stand_ins_apply(setup->stand_ins, &call);
     call.plan.limits.seconds = setup->seconds;
-    call.plan.watches_writes = setup->testbed->containment == CONTAINED_BY_NOTHING;
+    call.plan.watches_writes =
+        setup->testbed->containment == CONTAINED_BY_NOTHING && !(setup->testbed->lacks & JAIL_CAN_TRACE);
 
     cell->began = time(NULL);
     if (!call_run(setup->invocation, &call, &cell->outcome, err))
@@ -115,9 +103,7 @@ static bool run_scripts(const struct cell_setup *setup, const struct tree_packag
         return error_set(err, "%s", cell->outcome.reason);
     if (setup->stand_ins && !(cell->requests = stand_ins_take_requests(setup->stand_ins, err)))
         return false;
-    const struct jail_events *uses = &cell->outcome.result.uses;
-    for (size_t i = 0; i < uses->count; i++)
-        cell->compiled |= strv_has(&tools, uses->items[i].target);
+    cell->compiled = compilers_ran(&compilers, &cell->outcome.result);
     return true;
 }
 

@@ -25,6 +25,11 @@ static const char *const common_dirs[] = {
     "$home/.local/share/",
     "$home/.local/state/",
     "$home/.local/",
+    "$home/Library/Application Support/",
+    "$home/Library/Caches/",
+    "$home/Library/Logs/",
+    "$home/Library/Preferences/",
+    "$home/Library/",
     "$home/",
 };
 
@@ -72,11 +77,17 @@ static void cut_before_version(const struct derive_context *context, char *path)
         slash[1] = '\0';
 }
 
+static bool holds_settings(const char *path)
+{
+    return str_starts(path, "$home/.config/") ||
+           (str_starts(path, "$home/Library/") && !str_starts(path, "$home/Library/Caches/"));
+}
+
 static bool is_cache(const struct derive_context *context, const char *path)
 {
     auto_free char *absolute = anchor_expand(context->anchors, path);
     return str_starts(path, anchor_prefix(ANCHOR_HOME)) && str_ends(path, "/") && !path_exists(absolute) &&
-           !str_starts(path, "$home/.config/") && !sensitive_find(path, SENSITIVE_SECRET) &&
+           !holds_settings(path) && !sensitive_find(path, SENSITIVE_SECRET) &&
            !sensitive_find(path, SENSITIVE_CODE);
 }
 
@@ -91,8 +102,7 @@ static bool needs_no_grant(const struct derive_context *context, const char *abs
     return !write && str_equal(path, "$project/package.json");
 }
 
-static void add_path(const struct derive_context *context, const char *target, bool write,
-                     struct needs *needs)
+void derive_path(const struct derive_context *context, const char *target, bool write, struct needs *needs)
 {
     const enum need_kind scope_kind = write ? NEED_WRITE_SCOPE : NEED_READ_SCOPE;
     auto_free char *absolute = str_copy(target);
@@ -129,7 +139,7 @@ void derive_effects(const struct derive_context *context, const struct stable_ef
                     struct needs *needs)
 {
     for (size_t i = 0; i < stable->count; i++)
-        add_path(context, stable->items[i].path, true, needs);
+        derive_path(context, stable->items[i].path, true, needs);
 }
 
 /* NULL for what no grant can name, such as a unix socket. The caller frees. */
@@ -152,7 +162,7 @@ void derive_events(const struct derive_context *context, const struct jail_event
         if (host)
             needs_add(needs, &(struct need){NEED_HOST, .name = host});
         else if (event->target[0] == '/')
-            add_path(context, event->target, write, needs);
+            derive_path(context, event->target, write, needs);
     }
 }
 

@@ -16,8 +16,10 @@ struct derive_context {
 };
 
 /*
- * Both add to `needs`, and leave out what every script may do. The testbed must be as it was before the run.
+ * All three add to `needs`, and leave out what every script may do. The testbed must be as it was before the
+ * run.
  */
+void derive_path(const struct derive_context *context, const char *target, bool write, struct needs *needs);
 void derive_effects(const struct derive_context *context, const struct stable_effects *stable,
                     struct needs *needs);
 void derive_events(const struct derive_context *context, const struct jail_events *events,

@@ -47,13 +47,18 @@ struct timespec effects_now(void)
     return now;
 }
 
+/* As a script sees it. The caller frees. */
+static char *path_of(const struct scan *scan, const char *rest, const char *ending)
+{
+    const char *live = trees[scan->tree].live;
+    return str_starts(live, "live/") ? str_format("%s/%s%s%s", scan->testbed->top.path, live, rest, ending)
+                                     : str_format("%s%s", rest, ending);
+}
+
 static void add_effect(struct scan *scan, const char *rest, const char *ending, enum effect_kind kind,
                        struct file_summary file)
 {
-    const char *live = trees[scan->tree].live;
-    auto_free char *path = str_starts(live, "live/")
-                               ? str_format("%s/%s%s%s", scan->testbed->top.path, live, rest, ending)
-                               : str_format("%s%s", rest, ending);
+    auto_free char *path = path_of(scan, rest, ending);
     struct effects *effects = scan->effects;
     if (!strset_add(&effects->paths, path)) {
         strv_free(&file.words);
@@ -78,7 +83,8 @@ static bool is_untouched(const struct scan *scan, const struct stat *now, const 
 }
 
 /*
- * An entry of the live tree, and the same entry of the pristine tree. `old_dir` is -1 below a new directory.
+ * An entry of the live tree, and the same entry of the pristine tree. `old_dir` is -1 below a new directory,
+ * and `dir` for an entry that is gone.
  */
 struct pair {
     int dir, old_dir;
@@ -95,14 +101,23 @@ static bool compare_children(struct scan *scan, const struct pair *pair, bool is
                          MOST_EFFECTS, DIR_MOST_DEPTH);
     auto_fd int dir = dir_open(pair->dir, pair->name);
     auto_fd int old_dir = is_new ? -1 : dir_open(pair->old_dir, pair->old_name);
-    auto_strv struct strv names = {0};
-    if (!dir_list(dir, ".", &names, err) || (!is_new && !dir_list(old_dir, ".", &names, err)))
+    auto_strv struct strv names = {0}, old_names = {0};
+    if (!dir_list(dir, ".", &names, err) || (!is_new && !dir_list(old_dir, ".", &old_names, err)))
         return error_wrap(err, "%s%s", trees[scan->tree].live, pair->rest);
     if (is_new && !names.count)
         add_effect(scan, pair->rest, "/", EFFECT_ADDED, (struct file_summary){0});
-    strv_foreach (name, &names) {
+    /* The listing says what is gone: where case is folded, a stat finds a name under any spelling. */
+    const size_t present = names.count;
+    auto_strv struct strv gone = {0};
+    strv_foreach (name, &old_names)
+        if (!strv_has_sorted(&names, name))
+            strv_add(&gone, name);
+    strv_add_all(&names, &gone);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
         auto_free char *rest = str_format("%s/%s", pair->rest, name);
-        if (!compare(scan, &(struct pair){dir, old_dir, name, name, rest, pair->depth + 1}, err))
+        if (!compare(scan, &(struct pair){i < present ? dir : -1, old_dir, name, name, rest, pair->depth + 1},
+                     err))
             return false;
     }
     return true;
@@ -114,9 +129,13 @@ static bool compare(struct scan *scan, const struct pair *pair, struct error *er
     const mode_t type = stat_type(pair->dir, pair->name, &now),
                  old_type = stat_type(pair->old_dir, pair->old_name, &then);
     const bool alike = type == old_type && (now.st_mode & ALLPERMS) == (then.st_mode & ALLPERMS);
-    if (alike && type != S_IFDIR &&
+    const bool same =
+        alike && type != S_IFDIR &&
         (is_untouched(scan, &now, &then) ||
-         (now.st_size == then.st_size && file_same_content(pair->dir, pair->old_dir, pair->name))))
+         (now.st_size == then.st_size && file_same_content(pair->dir, pair->old_dir, pair->name)));
+    if (type && (same || (type == S_IFDIR && old_type == S_IFDIR)) && !is_before(now.st_ctim, scan->began))
+        strv_take(&scan->effects->touched, path_of(scan, pair->rest, same ? "" : "/"));
+    if (same)
         return true;
     /*
      * A directory's mode does not count as an effect. It is restored at once, so that the directory can be
@@ -214,5 +233,6 @@ void effects_free(struct effects *effects)
         strv_free(&effects->items[i].file.words);
     free(effects->items);
     strset_free(&effects->paths);
+    strv_free(&effects->touched);
     *effects = (struct effects){0};
 }

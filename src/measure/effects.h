@@ -26,6 +26,8 @@ struct effects {
     struct effect *items;
     size_t count;
     struct strset paths; /* owns the items' paths, and maps each to its index */
+    /* What it wrote to and left as it was, and each directory in which it made or removed a name. */
+    struct strv touched;
 };
 
 /* Saves the testbed's present contents as the state that every run starts from. */

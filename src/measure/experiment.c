@@ -39,6 +39,8 @@ static json_t *describe_attempt(const struct experiment *experiment, const struc
                   attempt->why ? cell_portable_text(&experiment->setup, attempt->why) : NULL, "ms",
                   (json_int_t)result->milliseconds, "denied", describe_denials(experiment, &result->denials),
                   "log", cell_log(&experiment->setup, &attempt->cell)));
+    if (result->denials.partial)
+        json_object_set_new(cell, "moreDenied", json_true());
     return cell;
 }
 
@@ -129,16 +131,39 @@ static bool clock_has_moved(const struct experiment *experiment, const struct ce
     return false;
 }
 
+static uint64_t allowance(const struct experiment *experiment)
+{
+    return EXTRA_SECONDS +
+           (uint64_t)experiment->attempts[0].cell.outcome.result.milliseconds * CONTROL_TIME_FACTOR / 1000;
+}
+
+static uint64_t most_seconds(const struct experiment *experiment)
+{
+    return experiment->setup.seconds ?: JAIL_DEFAULT_SECONDS;
+}
+
+/*
+ * Whether a cell that ran out of time may have waited for what its grant withheld. If denials go unseen, it
+ * must have lacked something, and have had all of its allowance.
+ */
+static bool timeout_is_failure(const struct experiment *experiment, const struct attempt *attempt)
+{
+    const struct jail_events *denials = &attempt->cell.outcome.result.denials;
+    if (attempt->cell.compiled && !experiment->setup.may_compile)
+        return true;
+    if (!denials->partial)
+        return denials->count > 0;
+    const struct state state = needs_state(&attempt->needs);
+    return !(state.network && state.write & SCOPE_DISK) && allowance(experiment) <= most_seconds(experiment);
+}
+
 static bool run_attempt(struct experiment *experiment, struct attempt *attempt, struct error *err)
 {
     auto_permit struct permit permit = {0};
     needs_to_permit(&attempt->needs, &permit);
     struct cell_setup setup = experiment->setup;
-    const uint64_t most = setup.seconds ?: JAIL_DEFAULT_SECONDS;
-    const uint64_t allowance =
-        EXTRA_SECONDS +
-        (uint64_t)experiment->attempts[0].cell.outcome.result.milliseconds * CONTROL_TIME_FACTOR / 1000;
-    setup.seconds = allowance < most ? allowance : most;
+    setup.seconds =
+        allowance(experiment) < most_seconds(experiment) ? allowance(experiment) : most_seconds(experiment);
     return cell_run(&setup, experiment->package, &permit, &attempt->cell, err);
 }
 
@@ -170,8 +195,7 @@ const struct attempt *experiment_try(struct experiment *experiment, const struct
         return NULL;
     const struct attempt *attempt = &experiment->attempts[index];
     report_cell(experiment, attempt);
-    if (fresh.cell.outcome.result.end != JAIL_TIMED_OUT || fresh.cell.outcome.result.denials.count ||
-        (fresh.cell.compiled && !experiment->setup.may_compile))
+    if (fresh.cell.outcome.result.end != JAIL_TIMED_OUT || timeout_is_failure(experiment, attempt))
         return attempt;
     experiment->voided_by = attempt;
     return NULL;

@@ -1,12 +1,14 @@
 #include "measure/grant_search.h"
 
 #include "base/str.h"
+#include "measure/guesses.h"
 #include "measure/need.h"
 #include "measure/needless.h"
 
 enum {
     MOST_WIDENINGS = 4,
     FEW_NEEDS = 3,
+    MOST_BISECTIONS = 8,
 };
 
 /* After `failed` is set, no more cells run and no list of needs passes. */
@@ -16,7 +18,8 @@ struct search {
     bool failed;
     struct needs needs; /* the smallest list that is known to pass, if `found` */
     bool found;
-    struct needs wanted; /* all that the controls used, and all that cells were denied */
+    struct needs wanted;  /* all that the controls used, and all that cells were denied */
+    struct needs guesses; /* in their place, where the jail does not tell of them all */
 };
 
 static const struct attempt *attempt_with(struct search *search, struct needs *needs, const char *role)
@@ -118,6 +121,54 @@ static void try_observed(struct search *search)
     needs_tidy(&search->wanted);
 }
 
+/* Whether a cell passes with `needs` and the first `count` of the guesses. */
+static bool passes_with_first(struct search *search, const struct needs *needs, const struct needs *guesses,
+                              size_t count)
+{
+    auto_needs struct needs all = {0};
+    needs_add_all(&all, needs);
+    needs_add_all(&all, &(struct needs){.items = guesses->items, .count = count});
+    const struct attempt *attempt = attempt_with(search, &all, "guessed");
+    return attempt && attempt->pass;
+}
+
+/*
+ * Adds to `needs` the guesses that make them pass. Of the shortest start of the list that passes, the last
+ * guess is needed, so each bisection finds one. False if all of them together do not help.
+ */
+static bool add_right_guesses(struct search *search, struct needs *needs, const struct needs *guesses)
+{
+    size_t enough = guesses->count;
+    if (!passes_with_first(search, needs, guesses, enough))
+        return false;
+    for (int round = 0; enough && !passes_with_first(search, needs, guesses, 0); round++) {
+        if (round == MOST_BISECTIONS) {
+            needs_add_all(needs, &(struct needs){.items = guesses->items, .count = enough});
+            needs_coarsen(needs);
+            break;
+        }
+        for (size_t too_few = 0; too_few + 1 < enough;) {
+            const size_t middle = (too_few + enough) / 2;
+            if (passes_with_first(search, needs, guesses, middle))
+                enough = middle;
+            else
+                too_few = middle;
+        }
+        needs_add(needs, &guesses->items[--enough]);
+    }
+    return true;
+}
+
+static void try_guessed(struct search *search)
+{
+    if (search->failed ||
+        !(search->experiment->setup.testbed->lacks & (JAIL_CAN_TRACE | JAIL_CAN_SEE_DENIALS)))
+        return;
+    guesses_list(search->experiment, &search->guesses);
+    if (!search->found && add_right_guesses(search, &search->wanted, &search->guesses))
+        accept_if_passes(search, &search->wanted, "guessed");
+}
+
 /* A whole scope leaves out sensitive paths, so those that the script wanted are added by name. */
 static void add_state(const struct search *search, const struct state *state, struct needs *needs)
 {
@@ -134,6 +185,7 @@ static bool passes_with(struct search *search, const struct state *state, const 
 {
     auto_needs struct needs needs = {0};
     add_state(search, state, &needs);
+    needs_add_all(&needs, &search->guesses);
     const struct attempt *attempt = attempt_with(search, &needs, role);
     return attempt && attempt->pass;
 }
@@ -207,6 +259,18 @@ static bool try_alternative(struct search *search, const struct need *need)
     return false;
 }
 
+/* Where no denial shows it: a file that the script reads if it cannot download. */
+static bool try_guessed_alternative(struct search *search, const struct need *need)
+{
+    auto_needs struct needs other = {0}, reads = {0};
+    copy_without(&search->needs, need, &other);
+    needs_foreach (guess, &search->guesses)
+        if (is_read(guess))
+            needs_add(&reads, guess);
+    return reads.count && is_network(need) && !needs_state(&other).network &&
+           add_right_guesses(search, &other, &reads) && accept_if_passes(search, &other, "alternative");
+}
+
 static bool try_without(struct search *search, const struct need *need)
 {
     auto_needs struct needs rest = {0};
@@ -263,7 +327,8 @@ static void reduce(struct search *search)
         accept_if_passes(search, &rest, "without");
     }
     /* The last round changes nothing, so each remaining need has a failed cell that lacks only that need. */
-    while (try_on_each_need(search, try_without) || try_on_each_need(search, try_alternative))
+    while (try_on_each_need(search, try_without) || try_on_each_need(search, try_alternative) ||
+           try_on_each_need(search, try_guessed_alternative))
         continue;
     widen_optional_dependencies(search);
     while (try_on_each_need(search, try_without))
@@ -308,6 +373,7 @@ bool grant_search(struct experiment *experiment, json_t *record, struct error *e
 {
     struct search search = {.experiment = experiment, .err = err};
     try_observed(&search);
+    try_guessed(&search);
     const bool possible = search.found || walk_states(&search);
     if (search.found)
         reduce(&search);
@@ -321,11 +387,14 @@ bool grant_search(struct experiment *experiment, json_t *record, struct error *e
                 "{ss ss}", "verdict",
                 verdict_name(possible ? VERDICT_NO_STATE_PASSED : VERDICT_BROKEN_EVEN_WITH_EVERYTHING),
                 "reason",
-                possible
-                    ? "it works in the jail, but no single grant can say all that it needs"
+                possible ? "it works in the jail, but no single grant can say all that it needs"
+                : search.guesses.count
+                    ? "it works with the jail's policy off, and under no grant that was tried. This jail "
+                      "cannot tell what it lacked"
                     : "it works with the jail's policy off, and under no grant. That is Stockade's defect"));
     }
     needs_free(&search.needs);
     needs_free(&search.wanted);
+    needs_free(&search.guesses);
     return !search.failed;
 }

@@ -11,6 +11,8 @@
 #include "os/file.h"
 #include "os/process.h"
 #include "os/spawn.h"
+#include "os/system_dirs.h"
+#include "os/system_view.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -19,13 +21,6 @@ enum {
     MOST_SETTINGS_DEPTH = 4
 };
 
-/* All of the real disk that a script sees, beside the toolchain. */
-static const char *const system_paths[] = {"/bin",  "/etc", "/lib",       "/lib32",     "/lib64",
-                                           "/sbin", "/usr", "/gnu/store", "/nix/store", "/etc/resolv.conf"};
-/* The places in those directories that hold an operator's own settings and files. */
-static const char *const personal_paths[] = {
-    "/etc/environment", "/etc/gitconfig", "/etc/npmrc",     "/etc/pip.conf",  "/etc/profile.d",
-    "/usr/etc",         "/usr/local/etc", "/usr/local/src", "/usr/local/var", "/usr/src"};
 /* Stockade itself needs these. A script gets only the certificates and the tools' directories. */
 static const char *const kept_variables[] = {
     "PATH",           "*_proxy",     "*_PROXY",        "STOCKADE_*",
@@ -59,20 +54,29 @@ static bool hide_secrets(struct jail_plan *view, const char *dir, int depth, str
 static void hide(struct jail_plan *view, const char *given)
 {
     auto_free char *path = given ? realpath(given, NULL) : NULL;
-    for (size_t i = 0; path && i < COUNT_OF(system_paths); i++)
-        if (path_below(path, system_paths[i]) && !str_equal(path, system_paths[i]))
+    for (const char *const *shown = system_view.shown; path && *shown; shown++)
+        if (path_below(path, *shown) && !str_equal(path, *shown))
             jail_plan_add(view, JAIL_HIDE, path);
+}
+
+/* What every jail may read there stays, or a control would have less than a cell. */
+static void hide_personal(struct jail_plan *view, const char *path)
+{
+    hide(view, path);
+    for (const char *const *needed = system_dirs; *needed; needed++)
+        if (path_below(*needed, path) && path_exists(*needed))
+            jail_plan_add(view, JAIL_READ, *needed);
 }
 
 static bool choose_view(struct jail_plan *view, const struct script_context *context,
                         const struct measure_request *request, struct error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(system_paths); i++)
-        if (path_exists(system_paths[i]))
-            jail_plan_add(view, JAIL_READ, system_paths[i]);
-    for (size_t i = 0; i < COUNT_OF(personal_paths); i++)
-        hide(view, personal_paths[i]);
-    if (!hide_secrets(view, "/etc", 0, err))
+    for (const char *const *shown = system_view.shown; *shown; shown++)
+        if (path_exists(*shown))
+            jail_plan_add(view, JAIL_READ, *shown);
+    for (const char *const *personal = system_view.personal; *personal; personal++)
+        hide_personal(view, *personal);
+    if (!hide_secrets(view, system_view.settings, 0, err))
         return false;
 
     struct error ignored; /* there may be no project; the root of a broken one is still set */
@@ -92,14 +96,15 @@ static void reduce_environment(void)
 {
     auto_strv struct strv before = {0};
     process_environment(&before);
-    clearenv();
     strv_foreach (entry, &before) {
         auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
-        for (size_t i = 0; entry[strlen(name)] && i < COUNT_OF(kept_variables); i++)
-            if (fnmatch(kept_variables[i], name, 0) == 0)
-                setenv(name, entry + strlen(name) + 1, 1);
+        bool kept = false;
+        for (size_t i = 0; i < COUNT_OF(kept_variables); i++)
+            kept |= fnmatch(kept_variables[i], name, 0) == 0;
+        if (!kept)
+            unsetenv(name);
     }
-    setenv("LANG", "C.UTF-8", 1);
+    setenv("LANG", system_view.locale, 1);
 
     /* In the mount view, a certificate file exists only under its real, absolute path. */
     auto_call struct call resolved = {0};
@@ -164,7 +169,8 @@ void isolate_plan(const struct testbed *testbed, struct jail_plan *plan)
     /* Some programs read the home from /etc/passwd, and not from $HOME. */
     auto_free char *users =
         str_format("user:x:%u:%u::%s:/bin/sh\n", geteuid(), getegid(), testbed->user_dirs.home);
-    jail_plan_substitute(plan, "/etc/passwd", users);
+    if (!(testbed->lacks & JAIL_CAN_SUBSTITUTE))
+        jail_plan_substitute(plan, "/etc/passwd", users);
 
     size_t whole = 0;
     while (whole < plan->rule_count && !str_equal(plan->rules[whole].path, "/"))
@@ -177,7 +183,7 @@ void isolate_plan(const struct testbed *testbed, struct jail_plan *plan)
         return;
     }
     free(plan->rules[whole].path);
-    plan->rules[whole] = (struct jail_rule){str_copy("/usr"), JAIL_READ, NULL};
+    plan->rules[whole] = (struct jail_rule){str_copy(system_view.shown[0]), JAIL_READ, NULL};
     for (size_t i = 0; i < testbed->view.rule_count; i++)
         jail_plan_add(plan, testbed->view.rules[i].access, testbed->view.rules[i].path);
 }

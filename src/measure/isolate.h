@@ -13,7 +13,7 @@
 bool isolate_process(struct testbed *testbed, struct script_context *context,
                      const struct measure_request *request, struct error *err);
 /*
- * Gives the user the testbed's home in /etc/passwd, and limits a rule for the whole disk to the testbed's
- * view.
+ * Gives the user the testbed's home in /etc/passwd if the jail can, and limits a rule for the whole disk to
+ * the testbed's view.
  */
 void isolate_plan(const struct testbed *testbed, struct jail_plan *plan);

@@ -5,6 +5,7 @@
 #include "jail/host.h"
 #include "journal/run_files.h"
 #include "managers/npm/npmrc.h"
+#include "measure/blind_spots.h"
 #include "measure/connectivity.h"
 #include "measure/fixture.h"
 #include "measure/install.h"
@@ -143,9 +144,10 @@ json_t *measure_declare(const struct measure_request *request, json_t *fields,
 
 bool measure_choose_host(const char *tier, struct jail_host *host, struct error *err)
 {
-    const unsigned needs =
-        JAIL_CAN_SEE_DENIALS | JAIL_CAN_TRACE | JAIL_CAN_SUBSTITUTE | JAIL_CAN_CARVE_OUT | JAIL_CAN_INTERCEPT;
-    if (!jail_host_choose(tier, host, err) || !jail_host_require(host, needs, "measuring", err))
+    if (!jail_host_choose(tier, host, err) ||
+        !jail_host_require(host, JAIL_CAN_CARVE_OUT, "measuring", err) ||
+        (!jail_host_can(host, JAIL_CAN_PROXY) &&
+         !jail_host_require(host, JAIL_CAN_INTERCEPT, "measuring", err)))
         return false;
     jail_host_permit_policy_off(host);
     return true;
@@ -162,14 +164,16 @@ json_t *measure_package(const struct measure_request *request, const struct user
         return NULL;
     testbed.containment = request->disposable_host              ? CONTAINED_BY_NOTHING
                           : jail_host_can(&host, JAIL_CAN_BIND) ? CONTAINED_BY_NAMESPACES
-                                                                : CONTAINED_BY_LANDLOCK;
+                                                                : CONTAINED_BY_JAIL;
+    testbed.lacks = blind_spots_lacking(&host);
     auto_invocation struct invocation *invocation = open_run(request, host, &testbed.user_dirs, err);
     if (!invocation)
         return NULL;
     auto_json json_t *draft = new_record(request);
     json_object_update_new(
         json_object_get(draft, "provenance"),
-        json_pack("{ss ss}", "tier", host.tier, "control", containment_name(testbed.containment)));
+        json_pack("{ss ss}", "tier", host.tier, "control", containment_name(testbed.containment, &host)));
+    blind_spots_describe(&testbed, draft);
 
     struct measurement measurement = {request, user_dirs, &testbed, invocation, draft};
     auto_buffer struct buffer text = {0};

@@ -61,7 +61,7 @@ json_t *measure_declare(const struct measure_request *request, json_t *fields,
 /* Whether this machine reaches an outside host, so that NETWORK-UNAVAILABLE is worth measuring again. */
 bool measure_reaches_outside(const struct user_dirs *user_dirs);
 
-/* As jail_host_choose. It refuses a jail that lacks an ability on which a measurement rests. */
+/* As jail_host_choose. It refuses a jail that has no carve-outs, or no egress of either kind. */
 bool measure_choose_host(const char *tier, struct jail_host *host, struct error *err);
 
 /* provenance.harnessSha256: it changes with the sources of src/measure/ and with the built-in fixtures. */

@@ -13,6 +13,7 @@
 #include "measure/origins/description.h"
 #include "measure/origins/evidence.h"
 #include "measure/provenance.h"
+#include "os/system_paths.h"
 #include "policy/shape.h"
 #include "scripts/bins.h"
 #include "tree/order.h"
@@ -43,12 +44,28 @@ static void set_broken_verdict(json_t *record, const char *cause, json_t *reason
 static const struct jail_event *find_refusal(const struct testbed *testbed, const struct jail_events *denials)
 {
     for (const struct jail_event *event = denials->items; event < denials->items + denials->count; event++) {
-        const bool temporary = path_below(event->target, "/tmp") || path_below(event->target, "/var/tmp");
+        bool temporary = false;
+        for (const char *const *dir = system_temporary_dirs; *dir; dir++)
+            temporary |= path_below(event->target, *dir) != NULL;
         if ((event->action == JAIL_ACTION_WRITE && temporary) || str_starts(event->target, "udp://") ||
-            (testbed->containment == CONTAINED_BY_LANDLOCK && str_starts(event->target, "unix://")))
+            (testbed->containment == CONTAINED_BY_JAIL && str_starts(event->target, "unix://")))
             return event;
     }
     return NULL;
+}
+
+/*
+ * Whether the jail may be why a run with the policy off failed, though no denial shows it. A client that
+ * passes the proxy by fails as it does on a dead host.
+ */
+static bool may_hide_refusal(const struct testbed *testbed, const struct jail_result *result,
+                             const char *cause, bool stranded)
+{
+    if (str_equal(cause, "dead-host") && testbed->lacks & JAIL_CAN_INTERCEPT && !stranded &&
+        !failure_log_has_bad_answer(buffer_text(&result->output)))
+        return true;
+    return result->denials.partial &&
+           (str_equal(cause, "unknown") || failure_log_has_refusal(buffer_text(&result->output)));
 }
 
 static void judge_failure(const struct verdict_context *verdict_context, const struct cell *cell,
@@ -57,7 +74,9 @@ static void judge_failure(const struct verdict_context *verdict_context, const s
     const struct cell_setup *setup = verdict_context->setup;
     const struct jail_result *result = &cell->outcome.result;
     const struct jail_event *refusal = find_refusal(setup->testbed, &result->denials);
-    const char *log = buffer_text(&result->output);
+    const char *cause = failure_cause_from_log(buffer_text(&result->output));
+    if (str_equal(cause, "unknown"))
+        cause = result->status == 127 ? "missing-program" : stranded ? "dead-host" : cause;
     if (result->end != JAIL_EXITED) {
         auto_free char *reason = str_format("%s was stopped: %s", who, jail_end_name(result->end));
         set_verdict(verdict_context->record,
@@ -69,10 +88,12 @@ static void judge_failure(const struct verdict_context *verdict_context, const s
                        "with --disposable-host",
                        who, refusal->target);
         set_verdict(verdict_context->record, VERDICT_HARNESS_ERROR, cell_portable_text(setup, reason));
+    } else if (may_hide_refusal(setup->testbed, result, cause, stranded)) {
+        auto_free char *reason =
+            str_format("%s exited with %d in %s, and this jail cannot tell whether it was the cause", who,
+                       result->status, cell->outcome.step);
+        set_verdict(verdict_context->record, VERDICT_HARNESS_ERROR, cell_portable_text(setup, reason));
     } else {
-        const char *cause = failure_cause_from_log(log);
-        if (str_equal(cause, "unknown"))
-            cause = result->status == 127 ? "missing-program" : stranded ? "dead-host" : cause;
         auto_free char *reason =
             str_format("%s exited with %d in %s", who, result->status, cell->outcome.step);
         set_broken_verdict(verdict_context->record, cause, cell_portable_text(setup, reason));
@@ -163,7 +184,7 @@ static bool try_grant(struct experiment *experiment, const json_t *value, json_t
 {
     auto_grant struct grant grant = {0};
     auto_needs struct needs needs = {0};
-    grant_resolve(value, GRANT_LINUX, &grant);
+    grant_resolve(value, grant_os_here(), &grant);
     needs_from_grant(&grant, &needs);
     const struct attempt *attempt = experiment_try(experiment, &needs, "given", err);
     if (attempt)
@@ -226,8 +247,12 @@ static bool run_cells(const struct verdict_context *verdict_context, const struc
         judge_policy_off_run(verdict_context, &experiment.voided_by->cell,
                              experiment.last_control ? "a later control" : "the control");
     else if (experiment.voided_by)
-        set_verdict(record, VERDICT_HARNESS_TIMEOUT,
-                    json_string("a cell that was denied nothing ran out of time"));
+        set_verdict(
+            record, VERDICT_HARNESS_TIMEOUT,
+            json_string(
+                experiment.voided_by->cell.outcome.result.denials.partial
+                    ? "a cell ran out of time, and this jail cannot tell whether a denial was the cause"
+                    : "a cell that was denied nothing ran out of time"));
     if (experiment.count && experiment.setup.stand_ins)
         judge_stand_ins(verdict_context, &experiment, request->at_grant);
     origins_complete_grant(json_object_get(verdict_context->fixture, "origins"), record);

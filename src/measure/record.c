@@ -5,6 +5,7 @@
 #include "journal/audit.h"
 #include "os/dir.h"
 #include "os/json_file.h"
+#include "policy/grant.h"
 
 #include <string.h>
 
@@ -46,10 +47,11 @@ bool verdict_is_harness(enum verdict verdict)
 const char *record_platform(void)
 {
 #if defined(__aarch64__)
-    return "linux-arm64";
+    static const char *const platforms[GRANT_OS_COUNT] = {"linux-arm64", "darwin-arm64", "win32-arm64"};
 #else
-    return "linux-x64";
+    static const char *const platforms[GRANT_OS_COUNT] = {"linux-x64", "darwin-x64", "win32-x64"};
 #endif
+    return platforms[grant_os_here()];
 }
 
 char *record_directory(const char *records, const char *platform, const char *name, const char *version)

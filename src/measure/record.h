@@ -10,10 +10,11 @@
  *      "unverifiedHosts": {HOST: ORIGIN},                              granted on the fixture's word
  *      "cause",                                                        BROKEN-WITHOUT-JAIL-TOO
  *      "reason",                                                       a sentence, for all but MINIMUM
- *      "cells": [{"role", "state", "cost", "needs", "pass", "rc", "why", "ms", "denied", "log"}],
- *      "provenance": {"platform", "at", "stockade", "commit", "binarySha256", "harnessSha256", "node",
- *                     "toolchain", "kernel", "tier", "control": "namespaces"|"landlock"|"bare"},
- *      "journal": {"run", "key"}}
+ *      "notKnown": [TEXT],                                             for want of what the jail lacks
+ *      "cells": [{"role", "state", "cost", "needs", "pass", "rc", "why", "ms", "denied", "moreDenied",
+ * "log"}], "provenance": {"platform", "at", "stockade", "commit", "binarySha256", "harnessSha256", "node",
+ *                     "toolchain", "kernel", "tier", "control": "namespaces"|"bare"|TIER, "lacks":
+ * [ABILITY]}, "journal": {"run", "key"}}
  *
  * docs/measure.md describes each field. All text in a record may be a package's own.
  */
@@ -52,7 +53,7 @@ bool verdict_parse(const char *name, enum verdict *verdict);
 /* Whether the instrument failed, so that the record says nothing of the package. */
 bool verdict_is_harness(enum verdict verdict);
 
-/* This machine's: "linux-x64" or "linux-arm64". */
+/* This machine's, in Node's words: "linux-x64", "darwin-arm64" and so on. */
 const char *record_platform(void);
 /* RECORDS/runs/PLATFORM/NAME/VERSION, with "+" for a scope's slash. The caller frees. */
 char *record_directory(const char *records, const char *platform, const char *name, const char *version)

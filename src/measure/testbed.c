@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
+#include "os/system_view.h"
 #include "stage/stage.h"
 
 #include <limits.h>
@@ -32,7 +33,13 @@ bool testbed_make(struct testbed *testbed, const struct user_dirs *user_dirs, st
     bool made = true;
     for (size_t i = 0; made && i < COUNT_OF(parts); i++)
         made = mkdirat(testbed->top.fd, parts[i], 0755) == 0;
-    return made || error_errno(err, "prepare %s", testbed->top.path);
+    if (!made)
+        return error_errno(err, "prepare %s", testbed->top.path);
+    for (const char *const *usual = system_view.home; made && *usual; usual++) {
+        auto_free char *dir = path_join(testbed->user_dirs.home, *usual);
+        made = dir_make_all(dir, 0700, err);
+    }
+    return made;
 }
 
 static bool leads_out(const struct testbed *testbed, const char *dir, const char *link)
@@ -80,10 +87,9 @@ void testbed_free(struct testbed *testbed)
     *testbed = (struct testbed){0};
 }
 
-const char *containment_name(enum containment containment)
+const char *containment_name(enum containment containment, const struct jail_host *host)
 {
-    static const char *const names[] = {[CONTAINED_BY_NAMESPACES] = "namespaces",
-                                        [CONTAINED_BY_LANDLOCK] = "landlock",
-                                        [CONTAINED_BY_NOTHING] = "bare"};
-    return names[containment];
+    static const char *const names[] = {
+        [CONTAINED_BY_NAMESPACES] = "namespaces", [CONTAINED_BY_NOTHING] = "bare"};
+    return names[containment] ?: host->tier;
 }

@@ -15,7 +15,7 @@ static bool add_needs_of_record(const json_t *record, struct needs *needs)
     auto_grant struct grant grant = {0};
     auto_strv struct strv hosts = {0};
     if (least)
-        grant_resolve(json_object_get(record, "grant"), GRANT_LINUX, &grant);
+        grant_resolve(json_object_get(record, "grant"), grant_os_here(), &grant);
     json_to_strv(json_object_get(record, "hosts"), &hosts);
     needs_add_hosts(needs, &hosts);
     needs_from_grant(&grant, needs);

@@ -242,6 +242,7 @@ fires() {
     COMMIT=main run -2 bash -ec "$check"
     COMMIT=0123456 run -2 bash -ec "$check"
     SLICE='1; id' run -2 bash -ec "$check"
+    OS=macos bash -ec "$check"
     OS=windows run -2 bash -ec "$check"
 }
 

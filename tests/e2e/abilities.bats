@@ -115,9 +115,9 @@ last_record() {
 }
 
 @test "measuring refuses without an ability that it rests on" {
-    local ability
-    for ability in denials tracing substitutes carve-outs transparent-egress; do
-        STOCKADE_WITHHOLD=$ability run -4 stockade measure a@1.0.0
+    local abilities
+    for abilities in carve-outs transparent-egress,proxy-egress; do
+        STOCKADE_WITHHOLD=$abilities run -4 stockade measure a@1.0.0
         contains "$output" 'measuring needs a jail that can'
     done
 }

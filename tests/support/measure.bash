@@ -43,3 +43,8 @@ measure_real() {
         "$REPO/tests/real/projects/$1/package.json" >package.json
     "$STOCKADE" install --catalog "$TMPDIR/catalog.json" --no-cache && node -e "$5"
 }
+
+# as_on_macos: takes from the jail the abilities that macOS's lacks.
+as_on_macos() {
+    export STOCKADE_WITHHOLD=bind,denials,tracing,substitutes,transparent-egress
+}

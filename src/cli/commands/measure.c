@@ -92,6 +92,9 @@ static void say_record(const json_t *record)
     }
     say_needless(json_object_get(record, "ignore"));
     say_origins(record);
+    const json_t *unknown;
+    json_array_foreach (json_object_get(record, "notKnown"), index, unknown)
+        say(SAY_FAINT, "  not known in this jail: %s", json_string_value(unknown));
 }
 
 static json_t *measure(const struct measure_request *request, const struct user_dirs *user_dirs,

@@ -256,16 +256,27 @@ bool row_is_held_by(const json_t *row, const char *run)
     return row_status(row) == ROW_CLAIMED && str_equal(json_text(row, "run"), run);
 }
 
+/* The seconds east of UTC in "+HH:MM", "-HHMM" or "+HH"; else 0. macOS's strptime gives the local zone for
+ * %z. */
+static time_t zone_offset(const char *zone)
+{
+    struct tm offset = {0};
+    const char *minutes = *zone == '+' || *zone == '-' ? strptime(zone + 1, "%H", &offset) : NULL;
+    if (!minutes)
+        return 0;
+    (void)strptime(minutes + (*minutes == ':'), "%M", &offset);
+    return (time_t)(*zone == '-' ? -60 : 60) * (offset.tm_hour * 60 + offset.tm_min);
+}
+
 bool row_is_stale(const json_t *row, time_t now, uint64_t minutes)
 {
     if (row_status(row) != ROW_CLAIMED)
         return false;
-    struct tm moment = {0}, zone = {0};
+    struct tm moment = {0};
     const char *rest = strptime(json_text(row, "at") ?: "", "%Y-%m-%dT%H:%M:%S", &moment);
     if (!rest || !minutes)
         return true;
-    (void)strptime(rest + strspn(rest, ".0123456789"), "%z", &zone); /* no zone means UTC */
-    return now - (timegm(&moment) - zone.tm_gmtoff) >= (time_t)minutes * 60;
+    return now - (timegm(&moment) - zone_offset(rest + strspn(rest, ".0123456789"))) >= (time_t)minutes * 60;
 }
 
 static void set_status(json_t *row, enum row_status status)

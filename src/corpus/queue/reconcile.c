@@ -7,7 +7,7 @@
 static bool lacks_result(const json_t *row)
 {
     const enum row_status status = row_status(row);
-    return status == ROW_PENDING || (status == ROW_CLAIMED && row_os(row) != GRANT_LINUX) ||
+    return status == ROW_PENDING || (status == ROW_CLAIMED && row_os(row) == GRANT_WINDOWS) ||
            (status == ROW_DONE && str_starts(json_text(row, "verdict") ?: "", "HARNESS-"));
 }
 

@@ -6,7 +6,7 @@
 
 /*
  * Gives the number of rows in `closed`. A record counts if it passes verify_record and is not HARNESS-*. A
- * claimed row of Linux is left to its runner.
+ * claimed row is left to its runner, unless it is of Windows, which has none.
  */
 bool reconcile_rows(struct changeset *changeset, const char *corpus, const struct keyring *keyring,
                     size_t *closed, struct error *err);

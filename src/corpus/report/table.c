@@ -89,8 +89,9 @@ static void add_cells(struct buffer *page, const json_t *cells)
 
 static void add_record_facts(struct buffer *page, const struct result *result)
 {
-    static const char *const fields[] = {"reason", "why", "cause", "hosts", "integrity"};
-    static const char *const origins[] = {"platform", "at", "node", "kernel", "tier", "control", "commit"};
+    static const char *const fields[] = {"reason", "why", "cause", "hosts", "integrity", "notKnown"};
+    static const char *const origins[] = {"platform", "at",      "node",  "kernel",
+                                          "tier",     "control", "lacks", "commit"};
     json_t *record = result->record, *item;
     const char *event;
     size_t index;

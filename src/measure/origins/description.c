@@ -86,7 +86,7 @@ void origins_complete_grant(json_t *origins, json_t *record)
     auto_grant struct grant grant = {0};
     auto_strv struct strv measured = {0};
     auto_json json_t *unverified = json_object();
-    grant_resolve(json_object_get(record, "grant"), GRANT_LINUX, &grant);
+    grant_resolve(json_object_get(record, "grant"), grant_os_here(), &grant);
     strv_add_all(&measured, &grant.hosts);
     strv_foreach (host, &measured) {
         const json_t *origin = json_object_get(origins, host);

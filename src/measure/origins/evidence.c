@@ -36,7 +36,7 @@ char *evidence_find_unused(const json_t *passing_grant, const json_t *hosts, con
 {
     auto_grant struct grant grant = {0};
     auto_strv struct strv asked = {0};
-    grant_resolve(passing_grant, GRANT_LINUX, &grant);
+    grant_resolve(passing_grant, grant_os_here(), &grant);
     json_to_strv(hosts, &asked);
     strv_foreach (host, &asked)
         if (!grant_has_any_host(&grant) && !strv_has(&grant.hosts, host) && !strv_has(telemetry, host))

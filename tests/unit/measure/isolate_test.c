@@ -6,7 +6,7 @@
 
 UNIT_TEST(nothing_is_measured_if_the_systems_secrets_cannot_be_listed)
 {
-    auto_testbed struct testbed testbed = {.containment = CONTAINED_BY_LANDLOCK};
+    auto_testbed struct testbed testbed = {.containment = CONTAINED_BY_JAIL};
     struct script_context context = {.user_dirs = &testbed.user_dirs};
     struct error err;
     struct rlimit usual;

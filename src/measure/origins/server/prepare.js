@@ -33,9 +33,11 @@ authorityKeyIdentifier = keyid
 subjectAltName = ${hosts.map((host) => `DNS:${host}`).join(',')}
 `
   fs.writeFileSync(path.join(dir, 'openssl.cnf'), settings)
-  const request = 'openssl req -config openssl.cnf -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes'
+  // LibreSSL spells a curve's parameters out unless it is told to name it, and clients refuse such a key.
+  const curve = '-pkeyopt ec_paramgen_curve:prime256v1 -pkeyopt ec_param_enc:named_curve'
+  const request = `openssl req -config openssl.cnf -sha256 -newkey ec ${curve} -nodes`
   run(dir, `${request} -x509 -days 7 -subj /CN=stand-in-authority -extensions authority -keyout ca-key.pem -out ca.pem`)
-  const sign = 'openssl x509 -req -days 7 -set_serial 1 -CA ca.pem -CAkey ca-key.pem -extfile openssl.cnf -extensions server'
+  const sign = 'openssl x509 -req -sha256 -days 7 -set_serial 1 -CA ca.pem -CAkey ca-key.pem -extfile openssl.cnf -extensions server'
   run(dir, `${sign} -out cert.pem`, run(dir, `${request} -subj /CN=stand-in -keyout key.pem`))
   fs.rmSync(path.join(dir, 'ca-key.pem'))
 }
@@ -43,9 +45,11 @@ subjectAltName = ${hosts.map((host) => `DNS:${host}`).join(',')}
 /** @param {string} dir */
 function prepare(dir) {
   const origins = JSON.parse(fs.readFileSync(path.join(dir, 'origins.json'), 'utf8'))
+  // Apple's linker leaves no symbol for Node to supply unless it is told to.
+  const flags = process.platform === 'darwin' ? '-undefined dynamic_lookup' : '-s'
   routes.check(origins, (source) => {
     const file = routes.addonFile(source)
-    if (!fs.existsSync(path.join(dir, file))) run(dir, `cc -shared -fPIC -s -o ${file} -x c -`, source)
+    if (!fs.existsSync(path.join(dir, file))) run(dir, `cc -shared -fPIC ${flags} -o ${file} -x c -`, source)
     return fs.readFileSync(path.join(dir, file))
   })
   makeCertificates(dir, Object.keys(origins))
