@@ -100,11 +100,18 @@ static void sort_ids(struct process_ids *ids)
         qsort(ids->items, ids->count, sizeof *ids->items, compare_ids);
 }
 
+/* The member may have ended since it was asked about, and left its id to an outsider. */
+static void stop(const struct profile_tag *tag, pid_t pid)
+{
+    if (process_table_signal(pid, SIGSTOP) && ask(tag, pid) == STANDING_OUTSIDE)
+        process_table_signal(pid, SIGCONT);
+}
+
 static void examine(const struct profile_tag *tag, pid_t pid, const struct scan *last, struct scan *scan)
 {
     const enum standing standing = ask(tag, pid);
     if (standing == STANDING_MEMBER) {
-        process_table_signal(pid, SIGSTOP);
+        stop(tag, pid);
         *MEM_APPEND(scan->members.items, scan->members.count) = pid;
         scan->has_new_member |= !is_among(&last->members, pid);
     } else {
@@ -129,13 +136,11 @@ static void scan_again(const struct profile_tag *tag, struct scan *scan)
     sort_ids(&scan->others);
 }
 
-/* A stopped process cannot end and leave its id to an outsider. One may have done so before it was stopped.
- */
 static void kill_members(const struct profile_tag *tag, const struct process_ids *members)
 {
     for (size_t i = 0; i < members->count; i++)
-        process_table_signal(members->items[i],
-                             ask(tag, members->items[i]) == STANDING_OUTSIDE ? SIGCONT : SIGKILL);
+        if (ask(tag, members->items[i]) == STANDING_MEMBER)
+            process_table_signal(members->items[i], SIGKILL);
 }
 
 bool tree_end(uint64_t id, int64_t most_ms, struct error *err)
