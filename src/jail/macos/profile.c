@@ -160,6 +160,7 @@ static void begin(struct sbpl *sbpl)
     sbpl_add(sbpl, SBPL_DENY, "mach-lookup", "(xpc-service-name-prefix \"\")");
     /* These two change a file through a descriptor that is open for reading. */
     sbpl_add(sbpl, SBPL_DENY, "system-fcntl", "(fcntl-command 80 110)");
+    sbpl_add_all(sbpl, SBPL_DENY, "file-write-setugid");
     sbpl_add_text(sbpl, for_any_program);
     sbpl_add(sbpl, SBPL_ALLOW, "mach-lookup", "(global-name \"%s\")", sbpl->tag);
 }
