@@ -30,8 +30,12 @@ $(SEATBELT_HELPERS): $(SEATBELT)/stockade-%: $(BUILD)/src/cli/%_main.o $(SEATBEL
 
 $(SEATBELT_HELPERS): private LIBRARIES += libcurl
 
-# Their objects follow the archive, so it is named again.
+# The back end's own tests. Their objects follow the archive, so it is named again.
+SEATBELT_LOG_TESTS := $(addprefix $(BUILD)/tests/,unit/jail/system_log_test fuzz/system_log_fuzz fuzz/system_log_libfuzzer)
+SEATBELT_PART_TESTS := $(patsubst %,$(BUILD)/tests/unit/jail/%_test,tree scaffold)
 $(SEATBELT_TESTS): $(SEATBELT_MODEL) $(SEATBELT_PROFILE)
 $(filter %files_test,$(SEATBELT_TESTS)): $(BUILD)/tests/seatbelt/scene.o
-$(SEATBELT_TESTS): private LDLIBS = $(ARCHIVE) $(shell pkg-config --libs $(LIBRARIES))
+$(SEATBELT_LOG_TESTS): $(BUILD)/src/jail/macos/system_log.o $(SEATBELT_PROFILE)
+$(SEATBELT_PART_TESTS): $(BUILD)/tests/unit/jail/%_test: $(BUILD)/src/jail/macos/%.o $(SEATBELT_PROFILE)
+$(SEATBELT_TESTS) $(SEATBELT_LOG_TESTS) $(SEATBELT_PART_TESTS): private LDLIBS = $(ARCHIVE) $(shell pkg-config --libs $(LIBRARIES))
 endif

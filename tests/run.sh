@@ -39,6 +39,7 @@ configurations() {
     # The leak checker cannot run in a jail, as a nested Stockade does.
     yes:tests/e2e/project-nested.bats) printf '%s\n' 'full root plain' 'landlock ordinary plain' ;;
     yes:tests/e2e/self-test.bats) echo 'full root plain' ;;
+    yes:tests/e2e/seatbelt.bats) echo 'seatbelt ordinary plain' ;;
     yes:tests/e2e/managers-* | yes:tests/e2e/pnp.bats) echo 'full ordinary plain' ;;
     yes:tests/e2e/*) printf '%s\n' 'full root plain' 'landlock ordinary sanitized' ;;
     yes:tests/real/npm.bats) echo 'landlock ordinary plain' ;;

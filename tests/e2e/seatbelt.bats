@@ -1,0 +1,151 @@
+#!/usr/bin/env bats
+# What is particular to macOS's back end: its processes, its log and its limits. On Linux it runs over tests/seatbelt/.
+# shellcheck disable=SC2016,SC2154 # a script's shell expands its own variables; bats sets stderr
+
+load ../support/common
+load ../support/project
+load ../support/build
+
+setup() {
+    [[ $STOCKADE_TIER == seatbelt ]] || skip 'this is for the seatbelt tier'
+    common_setup
+    mkdir out
+    echo hunter2 >"$HOME/secret"
+}
+
+# switch_on NAME: see tests/seatbelt/kernel_main.c.
+switch_on() {
+    [[ -n ${SEATBELT_SWITCHES:-} ]] || skip 'only the simulated kernel can be made to do that'
+    touch "$SEATBELT_SWITCHES/$1"
+}
+
+is_dead() {
+    [[ $(ps -o stat= -p "$1") != [^Z]* ]]
+}
+
+# Starts a command that leaves its session, and sets the ids of all that take part.
+start_lingering() {
+    "$STOCKADE" run --write out -- perl -MPOSIX -e '$keeper = getppid; if (!fork) { setsid; open F, ">out/new";
+        print F "$keeper $$\n"; close F; rename "out/new", "out/ids" } sleep 100' 2>errors 3>&- &
+    stockade=$!
+    eventually test -s out/ids
+    read -r keeper daemon <out/ids
+    supervisor=$(pgrep -P "$keeper" stockade)
+}
+
+@test "a denial is read from the log, with its remedy, and the list is said to be incomplete" {
+    project_package a --postinstall "cat '$HOME/secret'; mkdir ../../planted; cat ~/../../.CFUserTextEncoding; touch made"
+    project_write
+    echo 0 >"$TMPDIR/.CFUserTextEncoding"
+    build 0
+    same "$(jq -c '.packages[0] | [(.denied[] | .access + " " + .target), .moreDenied]' <<<"$output")" \
+        "[\"read $HOME/secret\",\"write $PROJECT/planted\",true]"
+    contains "$stderr" 'stockade allow a'
+    [[ -e node_modules/a/made && ! -e planted ]]
+    run -4 stockade build --strict
+    contains "$output" '--strict needs a jail that can see every denial'
+}
+
+@test "with a log that cannot be read, the walls hold, a host is still reported, and doctor says so" {
+    switch_on no-log
+    run -0 stockade run -- sh -c 'cat "$1"; curl -s https://denied.test/; true' - "$HOME/secret"
+    lacks "$output" hunter2
+    lacks "$output" 'denied read'
+    contains "$output" 'denied.test'
+    run -0 --separate-stderr stockade doctor --json
+    same "$(jq -c '[.tier, (.checks[] | select(.name == "system-log") | .ok)]' <<<"$output")" '["seatbelt",false]'
+}
+
+@test "exec waits for the log only if its command fails" {
+    mkdir "$HOME/.ssh"
+    echo hunter2 >"$HOME/.ssh/id_rsa"
+    echo '{}' >package.json
+    run -1 stockade exec -- cat "$HOME/.ssh/id_rsa"
+    contains "$output" 'denied read'
+    run -0 stockade exec -- sh -c 'cat ~/.ssh/id_rsa; true'
+    lacks "$output" hunter2
+    lacks "$output" 'denied read'
+}
+
+@test "nothing runs if Seatbelt does not take the profile" {
+    switch_on no-profile
+    run -125 stockade run --write out -- touch out/ran
+    contains "$output" 'cannot confine'
+    [[ ! -e out/ran ]]
+}
+
+@test "in another sandbox it refuses" {
+    [[ -z ${SEATBELT_SWITCHES:-} ]] || skip 'on the simulated kernel, another sandbox is one of its own'
+    run -125 sandbox-exec -p '(version 1) (allow default)' "$STOCKADE" run -- true
+    contains "$output" 'macOS does not nest them'
+}
+
+@test "a process that forks and exits without pause, in ever new sessions, is dead when the call returns" {
+    local hop='use POSIX; open F, ">>out/beats"; $end = time + 20;
+        while (time < $end) { exit if fork; setsid; syswrite F, "."; select undef, undef, undef, 0.001 }'
+    stockade run --write out -- sh -c 'perl -e "$1" && sleep 0.3' - "$hop"
+    local beats
+    beats=$(wc -c <out/beats)
+    sleep 0.3
+    ((beats > 3))
+    same "$(wc -c <out/beats)" "$beats"
+
+    perl -e "${hop/+ 20/+ 2}" >/dev/null 2>&1 3>&-
+    eventually test "$(wc -c <out/beats)" -gt "$beats"
+}
+
+@test "the keeper ends the tree when Stockade is killed" {
+    start_lingering
+    kill -KILL "$stockade"
+    eventually is_dead "$daemon"
+    eventually is_dead "$supervisor"
+    eventually is_dead "$keeper"
+}
+
+@test "Stockade ends the tree when the keeper or the supervisor is killed, and the call is unresolved" {
+    local victim status
+    for victim in keeper supervisor; do
+        rm -f out/ids
+        start_lingering
+        kill -KILL "${!victim}"
+        wait "$stockade" || status=$?
+        same "$status" 125
+        contains "$(<errors)" 'was killed, or broke off'
+        is_dead "$daemon"
+        is_dead "$supervisor"
+    done
+}
+
+@test "the next run ends a tree that has outlived both" {
+    start_lingering
+    kill -STOP "$stockade"
+    kill -KILL "$keeper" "$stockade"
+    run ! is_dead "$daemon"
+    stockade run -- true
+    is_dead "$daemon"
+}
+
+@test "the memory of all its processes together is limited" {
+    local eat='fork; $x = "a"; $x x= 60 << 20; select undef, undef, undef, $ARGV[0]'
+    run -125 stockade run --memory 100M -- perl -e "$eat" 30
+    contains "$output" 'ran out of memory'
+    stockade run --memory 400M -- perl -e "$eat" 0.3
+}
+
+@test "git replaces a granted file by way of its lock, and a grant below absent directories works" {
+    printf '[a]\n' >out/config
+    stockade run --write out/config --write out/x/y/new --write out/unused/file -- \
+        sh -c 'git config --file out/config a.b c && echo made >out/x/y/new && touch out/config.lock && ! touch out/config.tmp out/x/z'
+    same "$(git config --file out/config a.b) $(find out | sort | xargs)" 'c out out/config out/x out/x/y out/x/y/new'
+}
+
+@test "a script's processes share a unix socket in their TMPDIR, and no port" {
+    local serve='const net = require("net"), at = process.argv[1] === "port" ? 0 : process.env.TMPDIR + "/s";
+        const server = net.createServer((c) => c.end("served")).listen(at, () =>
+            net.connect(at || server.address().port).on("data", (d) => { console.log(`${d}`); server.close(); }));'
+    run -0 stockade run -- node -e "$serve" path
+    contains "$output" served
+    run -1 stockade run -- node -e "$serve" port
+    contains "$output" EPERM
+    same "$(node -e "$serve" port)" served
+}
