@@ -34,9 +34,9 @@ start_lingering() {
 }
 
 @test "a denial is read from the log, with its remedy, and the list is said to be incomplete" {
-    project_package a --postinstall "cat '$HOME/secret'; mkdir ../../planted; cat ~/../../.CFUserTextEncoding; touch made"
+    project_package a --postinstall "cat '$HOME/secret'; mkdir ../../planted; cat '$HOME/.CFUserTextEncoding'; touch made"
     project_write
-    echo 0 >"$TMPDIR/.CFUserTextEncoding"
+    echo 0 >"$HOME/.CFUserTextEncoding"
     build 0
     same "$(jq -c '.packages[0] | [(.denied[] | .access + " " + .target), .moreDenied]' <<<"$output")" \
         "[\"read $HOME/secret\",\"write $PROJECT/planted\",true]"

@@ -55,7 +55,7 @@ struct resolved {
 
 /* kernel_check.c */
 
-/* 0; or EPERM, once the denial is logged. */
+/* 0; or an errno, once the denial is logged. */
 int check_request(const struct call *call, const struct model_request *request, const char *target);
 /* The same for a file, under the name that it would have on a Mac. */
 int check_file(const struct call *call, const struct model_request *request);

@@ -10,7 +10,8 @@
 
 /* Patterns: what Linux's programs read where a Mac's would ask the kernel or a daemon. */
 static const char *const linux_only[] = {
-    "/sys/*", "/proc/[!0-9]*", "/etc/ld.so.*", "/etc/gai.conf", "/etc/host.conf", "/etc/os-release",
+    "/sys/*",         "/proc/[!0-9]*",   "/etc/ld.so.*",      "/etc/gai.conf",
+    "/etc/host.conf", "/etc/os-release", "/etc/locale.alias",
 };
 
 static bool allows(const struct call *call, const struct model_request *request)
@@ -31,7 +32,7 @@ int check_request(const struct call *call, const struct model_request *request, 
                    *target ? " " : "", target, verdict.message ? "\n" : "", verdict.message ?: "");
     if (!verdict.no_log)
         log_add(call->sandbox->log, message);
-    return EPERM;
+    return verdict.error ?: EPERM;
 }
 
 enum model_target check_target(const struct call *call, pid_t pid)

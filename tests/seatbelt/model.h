@@ -44,6 +44,7 @@ struct model_request {
 struct model_verdict {
     bool allowed, no_log;
     const char *message; /* the deciding rule's, or NULL */
+    int error;           /* of a denial */
 };
 
 struct model;

@@ -97,7 +97,7 @@ struct model_verdict model_decide(const struct model *profile, const struct mode
     for (; operation; operation = operation->wider ? model_find_operation(operation->wider) : NULL) {
         const struct model_rule *rule = last_match(profile, operation, request);
         if (rule)
-            return (struct model_verdict){rule->allows, rule->no_log, rule->message};
+            return (struct model_verdict){rule->allows, rule->no_log, rule->message, rule->error ?: EPERM};
         if (operation->is_open)
             return (struct model_verdict){.allowed = true};
     }

@@ -66,6 +66,7 @@ struct model_rule {
     struct model_filter any; /* with no parts, the rule matches everything */
     bool allows, no_log;
     char *message;
+    int error; /* or 0 for EPERM */
 };
 
 struct model {

@@ -124,8 +124,8 @@ static bool is_needless(const struct entries *entries, const struct entry *entry
 
 static void add_entry(struct sbpl *sbpl, bool allows, const char *operations, const struct entry *entry)
 {
-    sbpl_add_path(sbpl, allows ? SBPL_ALLOW : SBPL_DENY, operations, entry->is_prefix ? "prefix" : "subpath",
-                  entry->path);
+    sbpl_add_path(sbpl, allows ? SBPL_ALLOW : SBPL_DENY_FILE, operations,
+                  entry->is_prefix ? "prefix" : "subpath", entry->path);
 }
 
 static void add_in_order(struct sbpl *sbpl, const struct entries *entries, const char *operations,
@@ -203,7 +203,7 @@ static void pin_granted(struct sbpl *sbpl, const struct entries *entries, struct
             continue;
         if (path_is_directory(entry->path))
             strset_add(kept, entry->path);
-        sbpl_add(sbpl, SBPL_DENY, CREATE, "(require-all (literal %s) (vnode-type SYMLINK))",
+        sbpl_add(sbpl, SBPL_DENY_FILE, CREATE, "(require-all (literal %s) (vnode-type SYMLINK))",
                  sbpl_parameter(sbpl, entry->path).text);
     }
 }
@@ -214,9 +214,9 @@ static void add_pins(struct sbpl *sbpl, const struct entries *entries)
     list_ways(entries, &kept, &unmade);
     pin_granted(sbpl, entries, &kept);
     strv_foreach (dir, &unmade.list)
-        sbpl_add_path(sbpl, SBPL_DENY, CREATE, "literal", dir);
+        sbpl_add_path(sbpl, SBPL_DENY_FILE, CREATE, "literal", dir);
     strv_foreach (dir, &kept.list)
-        sbpl_add_path(sbpl, SBPL_DENY, UNLINK, "literal", dir);
+        sbpl_add_path(sbpl, SBPL_DENY_FILE, UNLINK, "literal", dir);
 }
 
 /*
@@ -234,13 +234,13 @@ static void add_lookalikes(struct sbpl *sbpl, const struct entries *entries, boo
             if (strncasecmp(entry->path + at, "ss", 2) != 0 || !may_change(entries, entry->path, at))
                 continue;
             auto_free char *start = str_format("%.*s" SHARP_S, (int)at, entry->path);
-            sbpl_add_path(sbpl, SBPL_DENY, CREATE, "prefix", start);
+            sbpl_add_path(sbpl, SBPL_DENY_FILE, CREATE, "prefix", start);
         }
     }
     static const char name[] =
         "/(" ASCII_BUT_SLASH "|" SHARP_S ")*(" LOOKALIKE ")(" ASCII_BUT_SLASH "|" SHARP_S "|" LOOKALIKE ")*$";
     if (protects)
-        sbpl_add(sbpl, SBPL_DENY, CREATE, "(regex %s)", sbpl_parameter(sbpl, name).text);
+        sbpl_add(sbpl, SBPL_DENY_FILE, CREATE, "(regex %s)", sbpl_parameter(sbpl, name).text);
 }
 
 /* A regular expression, unlike a path's filter, minds case. The caller frees. */
@@ -269,10 +269,19 @@ static void add_kept_name(struct sbpl *sbpl, const struct entries *entries, cons
     const struct sbpl_parameter dir = sbpl_parameter(sbpl, kept->dir), pattern = sbpl_parameter(sbpl, name),
                                 unless = sbpl_parameter(sbpl, kept->unless);
     sbpl_add(
-        sbpl, SBPL_DENY, ALL_BUT_UNLINK,
+        sbpl, SBPL_DENY_FILE, ALL_BUT_UNLINK,
         "(require-all (subpath %s) (regex %s)%s (require-not (regex (string-append \"^\" (regex-quote %s) "
         "\"/(.*/)?\" (regex-quote %s) \"/\"))))",
         dir.text, pattern.text, buffer_text(&further), dir.text, unless.text);
+}
+
+static void add_quiet(struct sbpl *sbpl, const struct entries *entries, const struct strv *quiet)
+{
+    strv_foreach (path, quiet) {
+        auto_free char *copy = str_copy(path);
+        if (is_hidden(entries, &(struct entry){.path = copy, .length = strlen(path)}))
+            sbpl_add_path(sbpl, SBPL_ABSENT, FILE_RULES_READ, "literal", path);
+    }
 }
 
 void file_rules_add(struct sbpl *sbpl, const struct jail_plan *plan)
@@ -280,6 +289,7 @@ void file_rules_add(struct sbpl *sbpl, const struct jail_plan *plan)
     AUTO(entries_free) struct entries entries = {0};
     list_entries(plan, &entries);
     add_in_order(sbpl, &entries, FILE_RULES_READ, of_reads);
+    add_quiet(sbpl, &entries, &plan->quiet);
     add_in_order(sbpl, &entries, FILE_RULES_WRITE, of_writes);
     add_removals(sbpl, &entries);
     add_pins(sbpl, &entries);

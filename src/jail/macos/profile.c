@@ -27,34 +27,21 @@ static const char *const resolver_files[] = {"/private/etc/hosts", "/private/etc
 static const char *const devices[] = {"/dev/null", "/dev/zero",         "/dev/random",       "/dev/urandom",
                                       "/dev/tty",  "/dev/dtracehelper", "/dev/autofs_nowait"};
 
-/* Patterns. */
+/* Regular expressions, for what programs look for out of habit. Unless it is granted, it seems absent. */
 static const char *const habitual_reads[] = {
-    "*/.CFUserTextEncoding",
-    "/System/Cryptexes/*",
-    "/System/Volumes/Preboot/Cryptexes/*",
-    "*/Library/Preferences/.GlobalPreferences*",
-    "/Library/Preferences/Logging/*",
-    "/private/var/db/eligibilityd/*",
-    "/private/var/run/resolv.conf",
-    "/private/etc/hosts",
-    "/private/etc/gitconfig",
-    "/private/etc/gitattributes",
-    "/private/etc/profile",
-    "/private/etc/bashrc",
-    "/private/etc/zshenv",
-    "*/openssl.cnf",
-    "*/etc/npmrc",
-    "*/etc/gitconfig",
-    "/dev",
-    "/private/tmp",
-    "/opt",
+    "/[.]CFUserTextEncoding$",
+    "/Library/Preferences/([.]GlobalPreferences|ByHost/[.]GlobalPreferences|Logging/)",
+    "/openssl[.]cnf$",
+    "/etc/(gitconfig|gitattributes|npmrc|wgetrc|pip[.]conf)$",
+    "^/private/etc/(hosts|profile|bashrc|zshenv)$",
+    "^/private/var/(run/resolv[.]conf$|db/eligibilityd/)",
+    "^/System/(Volumes/Preboot/)?Cryptexes/",
+    "^/(dev|opt|private/tmp)$",
 };
+
+/* Patterns, for the writes and connections that they try, and do without. */
 static const char *const habits[] = {"*/xcrun_db", "*/xcrun_db-*", "*/lib/python*/__pycache__*",
                                      "/private/var/folders/*/hsperfdata_*", "unix:///private/var/run/syslog"};
-
-/* (deny default) does not reach these. */
-static const char open_by_default[] =
-    "process-info* nvram* iokit-get-properties " FILE_RULES_READ " file-link";
 
 /*
  * What any program needs in order to start. Names and sizes are not secret, as on Linux. Another process's
@@ -137,36 +124,33 @@ void profile_add_base(struct jail_plan *plan)
     jail_plan_add(plan, JAIL_HIDE, "/System/Volumes");
 }
 
-static bool matches_any(const char *path, const char *const *patterns, size_t count)
+bool profile_is_habit(const char *target, enum jail_action action)
 {
-    for (size_t i = 0; i < count; i++)
-        if (fnmatch(patterns[i], path, 0) == 0)
+    for (size_t i = 0; action != JAIL_ACTION_READ && i < COUNT_OF(habits); i++)
+        if (fnmatch(habits[i], target, 0) == 0)
             return true;
     return false;
-}
-
-bool profile_is_habit(const char *path, enum jail_action action)
-{
-    return matches_any(path, habits, COUNT_OF(habits)) ||
-           (action == JAIL_ACTION_READ && matches_any(path, habitual_reads, COUNT_OF(habitual_reads)));
 }
 
 static void begin(struct sbpl *sbpl)
 {
     sbpl_add_text(sbpl, "(version 1)\n");
     sbpl_add_all(sbpl, SBPL_DENY, "default");
-    sbpl_add_all(sbpl, SBPL_DENY, open_by_default);
+    /* That does not reach these, nor some of the operations on files. */
+    sbpl_add_all(sbpl, SBPL_DENY, "process-info* nvram* iokit-get-properties");
+    sbpl_add_all(sbpl, SBPL_DENY_FILE, FILE_RULES_READ " " FILE_RULES_WRITE " file-write-setugid");
     /* A private XPC service would run outside the profile. */
     sbpl_add(sbpl, SBPL_DENY, "mach-lookup", "(xpc-service-name-prefix \"\")");
     /* These two change a file through a descriptor that is open for reading. */
     sbpl_add(sbpl, SBPL_DENY, "system-fcntl", "(fcntl-command 80 110)");
-    sbpl_add_all(sbpl, SBPL_DENY, "file-write-setugid");
     sbpl_add_text(sbpl, for_any_program);
     sbpl_add(sbpl, SBPL_ALLOW, "mach-lookup", "(global-name \"%s\")", sbpl->tag);
 }
 
 static void add_files(struct sbpl *sbpl, const struct jail_plan *plan)
 {
+    for (size_t i = 0; i < COUNT_OF(habitual_reads); i++)
+        sbpl_add(sbpl, SBPL_ABSENT, "file-read*", "(regex \"%s\")", habitual_reads[i]);
     file_rules_add(sbpl, plan);
     /* The loader opens the root, and getcwd the directory that it is asked about. */
     sbpl_add_path(sbpl, SBPL_ALLOW, "file-read-data", "literal", "/");

@@ -29,8 +29,9 @@ uint64_t profile_supervisor_id(uint64_t id);
 
 /* Adds the base profile's paths, before the plan is resolved. */
 void profile_add_base(struct jail_plan *plan);
-/* Whether programs ask for that out of habit, and do without. */
-bool profile_is_habit(const char *path, enum jail_action action);
+/* Whether programs try that out of habit, and do without. The profile itself keeps such reads out of the log.
+ */
+bool profile_is_habit(const char *target, enum jail_action action);
 
 /*
  * The plan has been through jail_plan_resolve. It looks at the disk only to learn which paths are

@@ -28,20 +28,23 @@ struct sbpl_parameter sbpl_parameter(struct sbpl *sbpl, const char *value)
 
 static void close_rule(struct sbpl *sbpl)
 {
-    if (sbpl->operations && !sbpl->allows)
-        buffer_addf(&sbpl->profile->text, " (with message \"%s\")", sbpl->tag);
-    if (sbpl->operations)
-        buffer_adds(&sbpl->profile->text, ")\n");
-    sbpl->operations = NULL;
+    if (!TAKE(sbpl->operations))
+        return;
+    struct buffer *text = &sbpl->profile->text;
+    if (sbpl->verdict == SBPL_DENY || sbpl->verdict == SBPL_DENY_FILE)
+        buffer_addf(text, " (with message \"%s\")", sbpl->tag);
+    if (sbpl->verdict == SBPL_DENY_FILE || sbpl->verdict == SBPL_ABSENT)
+        buffer_addf(text, " (with errno %s)", sbpl->verdict == SBPL_ABSENT ? "ENOENT" : "EACCES");
+    buffer_adds(text, ")\n");
 }
 
 static void open_rule(struct sbpl *sbpl, enum sbpl_verdict verdict, const char *operations)
 {
     close_rule(sbpl);
     sbpl->operations = operations;
-    sbpl->allows = verdict == SBPL_ALLOW;
+    sbpl->verdict = verdict;
     sbpl->filters = 0;
-    buffer_addf(&sbpl->profile->text, "(%s %s", sbpl->allows ? "allow" : "deny", operations);
+    buffer_addf(&sbpl->profile->text, "(%s %s", verdict == SBPL_ALLOW ? "allow" : "deny", operations);
 }
 
 void sbpl_add_text(struct sbpl *sbpl, const char *text)
@@ -58,8 +61,7 @@ void sbpl_add_all(struct sbpl *sbpl, enum sbpl_verdict verdict, const char *oper
 
 void sbpl_add(struct sbpl *sbpl, enum sbpl_verdict verdict, const char *operations, const char *filter, ...)
 {
-    if (!str_equal(sbpl->operations, operations) || sbpl->allows != (verdict == SBPL_ALLOW) ||
-        sbpl->filters == MOST_FILTERS)
+    if (!str_equal(sbpl->operations, operations) || sbpl->verdict != verdict || sbpl->filters == MOST_FILTERS)
         open_rule(sbpl, verdict, operations);
     va_list args;
     va_start(args, filter);

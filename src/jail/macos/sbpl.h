@@ -7,6 +7,13 @@
 #include "base/strset.h"
 #include "os/macos/seatbelt.h"
 
+enum sbpl_verdict {
+    SBPL_ALLOW,
+    SBPL_DENY,
+    SBPL_DENY_FILE, /* with EACCES, as on Linux. Programs take EPERM on a file as fatal */
+    SBPL_ABSENT,    /* with ENOENT, and no tag */
+};
+
 /* Start it as {.profile, .tag}. */
 struct sbpl {
     struct seatbelt_profile *profile;
@@ -14,14 +21,9 @@ struct sbpl {
     struct strset values;
     /* The rule that the next filter may join. */
     const char *operations;
-    bool allows;
+    enum sbpl_verdict verdict;
     size_t filters;
     const char *too_long; /* NULL, or a value that no profile can hold */
-};
-
-enum sbpl_verdict {
-    SBPL_DENY,
-    SBPL_ALLOW,
 };
 
 struct sbpl_parameter {

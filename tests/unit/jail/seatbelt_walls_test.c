@@ -98,6 +98,37 @@ UNIT_TEST(other_processes_are_out_of_reach)
     assert_walls(walls, COUNT_OF(walls));
 }
 
+UNIT_TEST(a_file_that_is_read_out_of_habit_seems_absent_and_a_secret_is_logged)
+{
+    static const struct {
+        const char *path;
+        int error;
+    } reads[] = {
+        {"/opt/homebrew/etc/gitconfig", ENOENT},
+        {"/Users/u/.CFUserTextEncoding", ENOENT},
+        {"/p/node_modules", ENOENT},
+        {"/p/granted/etc/npmrc", 0},
+        {"/p/granted/quiet", 0},
+        {"/Users/u/Library/Preferences/pnpm/rc", EACCES},
+        {"/Users/u/.ssh/id_rsa", EACCES},
+    };
+    auto_jail_plan struct jail_plan plan = {0};
+    jail_plan_add(&plan, JAIL_READ, "/p/granted");
+    strv_split(&plan.quiet, "/p/node_modules /p/granted/quiet", ' ');
+    auto_seatbelt_profile struct seatbelt_profile profile = {0};
+    struct error err;
+    assert_true(
+        profile_for_command(&plan, &(struct profile_setting){.id = ID, .scratch = "/s"}, &profile, &err));
+    auto_model struct model *model = model_parse(&profile, &err);
+    assert_non_null(model);
+    for (size_t i = 0; i < COUNT_OF(reads); i++) {
+        const struct model_verdict verdict =
+            model_decide(model, &(struct model_request){"file-read-data", reads[i].path, .type = S_IFREG});
+        assert_int_equal(verdict.allowed ? 0 : verdict.error, reads[i].error);
+        assert_int_equal(verdict.message != NULL, reads[i].error == EACCES);
+    }
+}
+
 UNIT_TEST(no_service_opens_a_secret_or_starts_a_program)
 {
     const struct profile_tag own = profile_tag(ID), other = profile_tag(ID + 1);
@@ -212,6 +243,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(other_processes_are_out_of_reach),
+        cmocka_unit_test(a_file_that_is_read_out_of_habit_seems_absent_and_a_secret_is_logged),
         cmocka_unit_test(no_service_opens_a_secret_or_starts_a_program),
         cmocka_unit_test(the_network_is_closed_or_one_port_or_shared),
         cmocka_unit_test(a_grant_of_the_whole_disk_gives_no_device_and_no_second_way_to_a_file),

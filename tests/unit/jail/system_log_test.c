@@ -127,16 +127,12 @@ UNIT_TEST(the_log_is_asked_for_this_calls_time_and_tag)
     }
 }
 
-UNIT_TEST(what_every_program_asks_for_is_a_habit_and_a_secret_is_not)
+UNIT_TEST(a_write_that_programs_do_without_is_a_habit)
 {
-    assert_true(profile_is_habit("/Users/u/.CFUserTextEncoding", JAIL_ACTION_READ));
-    assert_false(profile_is_habit("/Users/u/.CFUserTextEncoding", JAIL_ACTION_WRITE));
     assert_true(profile_is_habit("/private/var/folders/ab/cd/T/xcrun_db-x1y2z3", JAIL_ACTION_WRITE));
-    static const char *const secrets[] = {
-        "/Users/u/.ssh/id_rsa", "/Users/u/Library/Keychains/login.keychain-db",
-        "/Users/u/Library/Preferences/pnpm/rc", "/private/var/db/dslocal/nodes/Default/users/u.plist"};
-    for (size_t i = 0; i < COUNT_OF(secrets); i++)
-        assert_false(profile_is_habit(secrets[i], JAIL_ACTION_READ));
+    assert_true(profile_is_habit("/opt/homebrew/lib/python3.13/json/__pycache__/a.pyc", JAIL_ACTION_WRITE));
+    assert_false(profile_is_habit("/opt/homebrew/lib/python3.13/json/a.py", JAIL_ACTION_WRITE));
+    assert_false(profile_is_habit("/Users/u/.ssh/xcrun_db", JAIL_ACTION_READ));
 }
 
 int main(void)
@@ -148,7 +144,7 @@ int main(void)
         cmocka_unit_test(only_the_kernels_records_for_this_call_count),
         cmocka_unit_test(a_line_that_is_no_record_or_too_long_costs_only_itself),
         cmocka_unit_test(the_log_is_asked_for_this_calls_time_and_tag),
-        cmocka_unit_test(what_every_program_asks_for_is_a_habit_and_a_secret_is_not),
+        cmocka_unit_test(a_write_that_programs_do_without_is_a_habit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
