@@ -27,7 +27,7 @@ is_dead() {
 start_lingering() {
     "$STOCKADE" run --write out -- perl -MPOSIX -e '$keeper = getppid; if (!fork) { setsid; open F, ">out/new";
         print F "$keeper $$\n"; close F; rename "out/new", "out/ids" } sleep 100' 2>errors 3>&- &
-    stockade=$!
+    caller=$!
     eventually test -s out/ids
     read -r keeper daemon <out/ids
     supervisor=$(pgrep -P "$keeper" stockade)
@@ -67,17 +67,23 @@ start_lingering() {
     lacks "$output" 'denied read'
 }
 
-@test "nothing runs if Seatbelt does not take the profile" {
+@test "nothing runs if Seatbelt does not take the profile, or does not tell the jail's processes from others" {
     switch_on no-profile
     run -125 stockade run --write out -- touch out/ran
     contains "$output" 'cannot confine'
+    mv "$SEATBELT_SWITCHES"/{no-profile,any-service}
+    run -125 stockade run --write out -- touch out/ran
+    contains "$output" "does not tell which processes are a jail's"
     [[ ! -e out/ran ]]
 }
 
-@test "in another sandbox it refuses" {
-    [[ -z ${SEATBELT_SWITCHES:-} ]] || skip 'on the simulated kernel, another sandbox is one of its own'
-    run -125 sandbox-exec -p '(version 1) (allow default)' "$STOCKADE" run -- true
+@test "in another program's sandbox, and for a tier of Linux's, it refuses" {
+    local sandbox=(sandbox-exec -p '(version 1) (allow default)')
+    [[ -z ${SEATBELT_SWITCHES:-} ]] || sandbox=(prlimit --rttime=$((1 << 40))) # see LABEL_RESOURCE
+    run -125 "${sandbox[@]}" "$STOCKADE" run -- true
     contains "$output" 'macOS does not nest them'
+    run -2 stockade doctor --tier landlock
+    contains "$output" 'use seatbelt'
 }
 
 @test "a process that forks and exits without pause, in ever new sessions, is dead when the call returns" {
@@ -91,12 +97,13 @@ start_lingering() {
     same "$(wc -c <out/beats)" "$beats"
 
     perl -e "${hop/+ 20/+ 2}" >/dev/null 2>&1 3>&-
-    eventually test "$(wc -c <out/beats)" -gt "$beats"
+    has_beaten() { (($(wc -c <out/beats) > beats)); }
+    eventually has_beaten
 }
 
 @test "the keeper ends the tree when Stockade is killed" {
     start_lingering
-    kill -KILL "$stockade"
+    kill -KILL "$caller"
     eventually is_dead "$daemon"
     eventually is_dead "$supervisor"
     eventually is_dead "$keeper"
@@ -108,7 +115,7 @@ start_lingering() {
         rm -f out/ids
         start_lingering
         kill -KILL "${!victim}"
-        wait "$stockade" || status=$?
+        wait "$caller" || status=$?
         same "$status" 125
         contains "$(<errors)" 'was killed, or broke off'
         is_dead "$daemon"
@@ -118,8 +125,8 @@ start_lingering() {
 
 @test "the next run ends a tree that has outlived both" {
     start_lingering
-    kill -STOP "$stockade"
-    kill -KILL "$keeper" "$stockade"
+    kill -STOP "$caller"
+    kill -KILL "$keeper" "$caller"
     run ! is_dead "$daemon"
     stockade run -- true
     is_dead "$daemon"

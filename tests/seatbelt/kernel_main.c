@@ -5,6 +5,7 @@
  *
  *     no-log             the log cannot be read, as for a user who is no administrator
  *     no-profile         no profile can be applied
+ *     any-service        every process is said to be permitted every Mach service
  *     waive-OPERATION    profiles that are applied from then on let that operation through
  */
 #include "base/mem.h"
@@ -140,6 +141,7 @@ static bool answer_request(struct client *client, const struct strv *request, st
     if (str_equal(words[0], "permits")) {
         const struct model_request lookup = {"mach-lookup", .name = words[2]};
         return model_decide(client->sandbox->model, &lookup).allowed ||
+               strv_has(&client->switches, "any-service") ||
                strv_has(&client->sandbox->waived, lookup.operation) || error_set(failure, "denied");
     }
     struct ucred peer = {0};
