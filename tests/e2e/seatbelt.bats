@@ -156,3 +156,11 @@ start_lingering() {
     contains "$output" EPERM
     same "$(node -e "$serve" port)" served
 }
+
+@test "the project's scripts can remove node_modules and make it again, but not as a link" {
+    echo '{}' >package.json
+    mkdir -p node_modules/.stockade
+    stockade exec -- sh -c 'rm -r node_modules && ! ln -s out node_modules && mkdir -p node_modules/.cache &&
+        ! mkdir node_modules/.stockade'
+    same "$(ls -A node_modules)" .cache
+}

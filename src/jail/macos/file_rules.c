@@ -180,42 +180,63 @@ static bool is_link(const char *path)
     return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
-/* The directories above a rule's path. One that is renamed takes the path with it, to or from the rule. */
-static void list_ways(const struct entries *entries, struct strset *kept, struct strset *unmade)
+/* Paths that may be written, and yet not removed, not made, or not made a link. */
+struct pins {
+    struct strset kept, unmade, unlinked;
+};
+
+static void pins_free(struct pins *pins)
 {
-    auto_strset struct strset seen = {0};
+    strset_free(&pins->kept);
+    strset_free(&pins->unmade);
+    strset_free(&pins->unlinked);
+}
+
+/*
+ * A directory that is renamed takes what is below it to or from a rule. Above a removable path that is let
+ * be, or a command could not remove node_modules and make it again.
+ */
+static void pin_ways(const struct entries *entries, struct pins *pins)
+{
+    auto_strset struct strset seen = {0}, changeable = {0};
     for (const struct entry *entry = entries->items; entry < entries->items + entries->count; entry++) {
         for (const char *slash = entry->path; (slash = strchr(slash + 1, '/'));) {
             auto_free char *dir = str_copy_n(entry->path, (size_t)(slash - entry->path));
             if (strset_add(&seen, dir) && may_change(entries, dir, strlen(dir)))
-                strset_add(unmade, dir);
-            if (strset_has(unmade, dir) && (!entry->is_removable || is_link(dir)))
-                strset_add(kept, dir);
+                strset_add(&changeable, dir);
+            if (!strset_has(&changeable, dir))
+                continue;
+            const bool stays = !entry->is_removable || is_link(dir);
+            strset_add(stays ? &pins->unmade : &pins->unlinked, dir);
+            if (stays)
+                strset_add(&pins->kept, dir);
         }
     }
 }
 
 /* A granted path must not become a link, which would lead the next run's grant elsewhere. */
-static void pin_granted(struct sbpl *sbpl, const struct entries *entries, struct strset *kept)
+static void pin_granted(const struct entries *entries, struct pins *pins)
 {
     for (const struct entry *entry = entries->items; entry < entries->items + entries->count; entry++) {
         if (entry->access != JAIL_WRITE)
             continue;
+        strset_add(&pins->unlinked, entry->path);
         if (path_is_directory(entry->path))
-            strset_add(kept, entry->path);
-        sbpl_add(sbpl, SBPL_DENY_FILE, CREATE, "(require-all (literal %s) (vnode-type SYMLINK))",
-                 sbpl_parameter(sbpl, entry->path).text);
+            strset_add(&pins->kept, entry->path);
     }
 }
 
 static void add_pins(struct sbpl *sbpl, const struct entries *entries)
 {
-    auto_strset struct strset kept = {0}, unmade = {0};
-    list_ways(entries, &kept, &unmade);
-    pin_granted(sbpl, entries, &kept);
-    strv_foreach (dir, &unmade.list)
+    AUTO(pins_free) struct pins pins = {0};
+    pin_ways(entries, &pins);
+    pin_granted(entries, &pins);
+    strv_foreach (path, &pins.unlinked.list)
+        sbpl_add(sbpl, SBPL_DENY_FILE, CREATE, "(require-all (literal %s) (vnode-type SYMLINK))",
+                 sbpl_parameter(sbpl, path).text);
+    strv_foreach (dir, &pins.unmade.list)
         sbpl_add_path(sbpl, SBPL_DENY_FILE, CREATE, "literal", dir);
-    strv_foreach (dir, &kept.list)
+    strv_foreach (dir, &pins.kept.list)
         sbpl_add_path(sbpl, SBPL_DENY_FILE, UNLINK, "literal", dir);
 }
 

@@ -26,6 +26,8 @@ enum difference {
     MAKES_LOOKALIKE,
     /* For that reason too, Seatbelt renames what Linux would have the command copy and then remove. */
     MOVES_REMOVABLE,
+    /* And since what is removable may be made again, it renames a directory to above a removable path. */
+    RENAMES_TO_ABOVE_REMOVABLE,
     UNEXPLAINED,
     DIFFERENCES,
 };
@@ -120,14 +122,30 @@ static enum difference explain_refusal(const struct scene *scene, const struct m
     return UNEXPLAINED;
 }
 
+static bool is_way_to_removable_alone(const struct scene *scene, const char *path)
+{
+    const size_t length = strlen(path);
+    for (const struct jail_rule *rule = scene->plan.rules; rule < scene->plan.rules + scene->plan.rule_count;
+         rule++)
+        if (strncasecmp(rule->path, path, length) == 0 && rule->path[length] == '/' &&
+            !(rule->access == JAIL_KEEP && strv_has(&scene->plan.removable, rule->path)))
+            return false;
+    return is_way_to_rule(scene, path);
+}
+
 static enum difference explain_permission(const struct scene *scene, const struct model_file_call *call)
 {
     const struct rules *rules = &scene->rules;
     const struct rights rights = rules_rights(rules, call->path);
-    return call->act == MODEL_RENAME && rights.read && rights.remove && !rights.write &&
-                   !rules_lie_below(rules, call->path, RULES_IMMOVABLE) &&
-                   rules_may_receive(rules, call->to, call->type)
-               ? MOVES_REMOVABLE
+    if (call->act != MODEL_RENAME || !rights.read || !rights.remove ||
+        rules_lie_below(rules, call->path, RULES_IMMOVABLE) ||
+        rules_find_granted_directory(rules, call->path))
+        return UNEXPLAINED;
+    if (rules_may_receive(rules, call->to, call->type))
+        return rights.write ? UNEXPLAINED : MOVES_REMOVABLE;
+    return call->type == S_IFDIR && rules_may_receive(rules, call->to, S_IFREG) &&
+                   is_way_to_removable_alone(scene, call->to)
+               ? RENAMES_TO_ABOVE_REMOVABLE
                : UNEXPLAINED;
 }
 
