@@ -55,6 +55,12 @@ static bool check_hello(struct screen *screen, const char *bytes, size_t length,
     return hello == TLS_NAMED ? check_site(screen, site, err) : check_unnamed_hello(screen, err);
 }
 
+bool screen_say_malformed(struct error *err)
+{
+    return error_set(err, "the command's HTTP request is malformed, or its head is over %d KiB",
+                     EGRESS_MOST_HEADER >> 10);
+}
+
 static bool check_requests(struct screen *screen, const char *bytes, size_t length, struct error *err)
 {
     struct endpoint site;
@@ -74,8 +80,7 @@ static bool check_requests(struct screen *screen, const char *bytes, size_t leng
             screen->state = SCREEN_OPEN;
             return check_unnamed(screen, "neither TLS nor HTTP", err);
         case HTTP_MALFORMED:
-            return error_set(err, "the command's HTTP request is malformed, or its head is over %d KiB",
-                             EGRESS_MOST_HEADER >> 10);
+            return screen_say_malformed(err);
         }
     }
     return true;

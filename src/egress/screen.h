@@ -29,4 +29,6 @@ struct screen {
 void screen_init(struct screen *screen, const struct gate *gate, const struct endpoint *target);
 /* Looks at the next bytes, of which there is at least one. A refusal is ERROR_REFUSED if a grant can help. */
 enum screen_verdict screen_check(struct screen *screen, const char *bytes, size_t length, struct error *err);
+/* Sets the error with which it refuses HTTP_MALFORMED, and returns false. */
+bool screen_say_malformed(struct error *err);
 void screen_free(struct screen *screen);

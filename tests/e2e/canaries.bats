@@ -35,7 +35,7 @@ plain_npm() {
     canary_project
     run -0 stockade build --json
     same "$(canary_achieved node_modules/canary)" ''
-    contains "$output" .ssh/id_ed25519
+    by_proxy || contains "$output" .ssh/id_ed25519
     contains "$output" other.test
 }
 

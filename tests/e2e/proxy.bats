@@ -35,7 +35,7 @@ proxied() {
 @test "clients that know nothing of proxies go through it, and nothing shows the password" {
     script '{"network": true, "hosts": ["granted.test"]}' 'env >seen; curl -sSv http://granted.test/ >>seen 2>&1
         node -e "fetch(\"https://granted.test/\").then((r) => r.text()).then(console.log)" >out'
-    build 0 --catalog "$CATALOG" --strict
+    build_clean --catalog "$CATALOG"
     same "$(<node_modules/a/out)" 'hello from granted.test'
     same "$(proxied)" $'granted.test:80\ngranted.test:443'
     contains "$(<node_modules/a/seen)" 'hello from granted.test'
@@ -69,7 +69,7 @@ proxied() {
     LOGGED=$(wc -l <"$SINK/proxy.log")
     build 0 --catalog "$CATALOG"
     same "$(proxied)" ''
-    same "$(denied)" $'resolve other.test\nconnect inside.test:443\nconnect 127.0.0.1:3128'
+    same "$(denied)" $'resolve other.test\nconnect inside.test:443'"$(by_proxy || printf '\nconnect 127.0.0.1:3128')"
 }
 
 @test "the server name is checked behind a proxy too" {

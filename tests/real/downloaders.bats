@@ -78,7 +78,7 @@ new_project() {
     local place
     downloads_allow
     for place in "$HOME/browsers" "$BATS_TEST_TMPDIR/opt/browsers"; do
-        PUPPETEER_CACHE_DIR=$place build 0 --catalog "$CATALOG" --strict --force puppeteer
+        PUPPETEER_CACHE_DIR=$place build_clean --catalog "$CATALOG" --force puppeteer
         same "$("$(PUPPETEER_CACHE_DIR=$place node -p 'require("puppeteer").executablePath()')")" 'stand-in chrome'
     done
     [[ ! -e $HOME/.cache/puppeteer ]]
@@ -91,15 +91,19 @@ new_project() {
     # Cypress prefers npm's certificates, which this machine's npmrc may name.
     export CYPRESS_DOWNLOAD_MIRROR=https://mirror.test npm_config_cafile=$SSL_CERT_FILE
     stockade allow cypress --env CYPRESS_DOWNLOAD_MIRROR
-    run -4 stockade install --frozen --strict --catalog "$CATALOG"
+    if by_proxy; then
+        run -0 stockade install --frozen --catalog "$CATALOG"
+    else
+        run -4 stockade install --frozen --strict --catalog "$CATALOG"
+    fi
     contains "$output" "To allow it: stockade allow cypress --write '~/.cache/Cypress/'"
     stockade allow cypress --write '~/.cache/Cypress/'
-    build 0 --strict --catalog "$CATALOG"
+    build_clean --catalog "$CATALOG"
     contains "$(node_modules/.bin/cypress version)" 'Cypress binary version: 13.17.0'
 
     origin_forget
-    build 0 --strict --catalog "$CATALOG" --force
+    build_clean --catalog "$CATALOG" --force
     same "$(origin_requests)" ''
-    CYPRESS_CACHE_FOLDER=.cache/cypress build 0 --strict --catalog "$CATALOG" --force
+    CYPRESS_CACHE_FOLDER=.cache/cypress build_clean --catalog "$CATALOG" --force
     contains "$(CYPRESS_CACHE_FOLDER=.cache/cypress node_modules/.bin/cypress version)" 'Cypress binary version: 13.17.0'
 }

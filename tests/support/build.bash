@@ -6,6 +6,16 @@ build() {
     run "-$1" --separate-stderr stockade build --json "${@:2}"
 }
 
+# build_clean [ARGUMENT...]: it succeeds with no denial, and under --strict in a jail that has that.
+build_clean() {
+    if by_proxy; then
+        build 0 "$@"
+        same "$(jq -c '[.packages[].denied[]?]' <<<"$output")" '[]'
+    else
+        build 0 --strict "$@"
+    fi
+}
+
 # result NAME FILTER: a jq filter's value on that package's entry in $output.
 result() {
     jq -rc --arg name "$1" ".packages[] | select(.name == \$name) | $2" <<<"$output"

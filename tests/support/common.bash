@@ -35,6 +35,11 @@ stockade() {
     "$STOCKADE" "$@"
 }
 
+# Whether the jail's only way out is its proxy, as under `tests/run.sh --tier proxy`. It then sees no other denial.
+by_proxy() {
+    [[ ${STOCKADE_WITHHOLD:-} == *transparent-egress* ]]
+}
+
 fail() {
     printf '%s\n' "$@" >&2
     return 1

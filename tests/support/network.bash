@@ -53,3 +53,14 @@ denied() {
 errors() {
     result a '.connections[].error // empty'
 }
+
+# preload_holds NODE: every case of fixtures/network/clients.js passes by way of the proxy.
+preload_holds() {
+    local node
+    node=$(realpath "$(command -v "$1")")
+    cp "$REPO/tests/e2e/fixtures/network/clients.js" .
+    run -0 --separate-stderr stockade run --read "${node%/bin/*}" --read . --host granted.test --host granted.test:9 \
+        --host granted.test:7000 --host localhost:8080 -- "$node" clients.js
+    same "$output" 'all passed'
+    contains "$stderr" 'denied resolve of other.test'
+}

@@ -83,9 +83,6 @@ static void start_request(struct proxy_session *session)
     const int code = admit(session);
     if (code) {
         fail(session, "403 Not Granted", code);
-    } else if (session->waiting == PROXY_REQUEST_MALFORMED) {
-        destination_deny(session->context->log, "tcp://", &session->target);
-        fail(session, "400 Bad Request", EINVAL);
     } else if ((session->channel = event_log_connect(session->context->log, &session->target)) < 0) {
         fail(session, "503 Service Unavailable", errno);
     } else {
@@ -179,7 +176,7 @@ static void await_connection(struct proxy_session *session)
     session->relay =
         relay_new(session->client, answer.socket, &session->context->gate, &session->target, session->now);
     session->relay->forward = answer.forward;
-    if (session->waiting == PROXY_REQUEST_PLAIN) {
+    if (session->waiting != PROXY_REQUEST_TUNNEL) {
         session->relay->tap = (struct relay_tap){give_requests, note_answers, session};
     } else {
         session->waiting = PROXY_REQUEST_MORE;
@@ -199,8 +196,7 @@ static void relay(struct proxy_session *session)
     struct error err;
     enum relay_progress progress = relay_step(session->relay, session->now, &err);
     if (progress == RELAY_WAITING && session->waiting == PROXY_REQUEST_MALFORMED) {
-        error_set(&err, "the command's HTTP request is malformed, or its head is over %d KiB",
-                  EGRESS_MOST_HEADER >> 10);
+        screen_say_malformed(&err);
         progress = RELAY_REFUSED;
     }
     if (progress == RELAY_REFUSED)
