@@ -259,6 +259,7 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
     const struct stage_setting setting = {.bind = jail_host_can(host, JAIL_CAN_BIND),
                                           .home = home,
                                           .id = steps->lease->id,
+                                          .without_copies = !jail_host_can(host, JAIL_CAN_SUBSTITUTE),
                                           .repeatable = is_repeatable(steps),
                                           .logged = jail_host_can(host, JAIL_CAN_TRACE),
                                           .aliases = &aliases};

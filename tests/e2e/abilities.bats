@@ -77,6 +77,16 @@ last_record() {
     same "$(<node_modules/a/seen)" ''
 }
 
+@test "without substitutes, a small file that a cache already has is read, and is kept" {
+    mkdir -p "$HOME/.cache/tool"
+    echo first >"$HOME/.cache/tool/index"
+    project_package a --postinstall 'cd ~/.cache/tool; cp index seen; echo second >index || touch refused'
+    project_write
+    stockade allow a --write "$HOME/.cache/tool/" 2>/dev/null
+    STOCKADE_WITHHOLD=substitutes build 0
+    same "$(cat "$HOME"/.cache/tool/{index,seen,refused})" $'first\nfirst'
+}
+
 @test "without carve-outs, a grant that needs one is refused" {
     mkdir out
     STOCKADE_WITHHOLD=carve-outs run -125 stockade run --read "$HOME" --write out -- touch out/ran
