@@ -17,6 +17,10 @@ SLOW := $(addprefix tests/cli/,$(addsuffix .bats,agent agent-budget approvals co
 	environment git measure measure-origins measure-verdicts npm-extension peek pnp restart shims-project)) tests/real/compare.bats \
 	tests/real/nub.bats tests/real/project.bats tests/e2e/cache.bats tests/e2e/faults.bats tests/e2e/hostile.bats
 
+# Those that `make check-slow` also runs in a jail whose egress is by proxy.
+BY_PROXY := $(addprefix tests/,e2e/network.bats e2e/proxy.bats e2e/canaries.bats real/downloaders.bats slow/prebuilt.bats \
+	slow/prisma.bats)
+
 # Every typed command under every manager.
 TYPED := $(wildcard tests/slow/shims-*.bats) tests/slow/init.bats tests/slow/outside.bats
 
@@ -34,12 +38,15 @@ downloads:
 
 check-slow:
 	@scripts/setup.sh check
+	@scripts/setup.d/10-node.sh old
 	@$(MAKE) -j$(JOBS) all test-programs dist sanitized
 	@$(MAKE) -j$(JOBS) -O unit
 	@MANAGERS=all tests/run.sh --tier full,landlock --user root,ordinary \
 		$(filter-out %/hostile.bats $(TYPED),$(wildcard tests/real/*.bats tests/slow/*.bats tests/e2e/*.bats))
 	@MANAGERS=all tests/run.sh --tier full --user ordinary \
 		$(addprefix tests/cli/,$(addsuffix .bats,differential environment approvals mismatches git peek pnp npm-extension))
+	@MANAGERS=all tests/run.sh --tier proxy --user ordinary $(BY_PROXY)
+	@tests/run.sh --tier proxy --user ordinary --filter '^(downloaders|cypress)$$' tests/real/compare.bats
 	@tests/run.sh --user ordinary --sanitized $(filter-out tests/real/%,$(SLOW))
 	@MANAGERS=all ROUNDS=$${ROUNDS:-40} tests/run.sh --tier full,landlock --user ordinary tests/e2e/hostile.bats
 

@@ -34,6 +34,7 @@ configurations() {
     yes:tests/e2e/cache*.bats | yes:tests/e2e/faults.bats) echo 'landlock ordinary sanitized' ;;
     yes:tests/e2e/agent-lifecycle.bats | yes:tests/e2e/build-report.bats | yes:tests/e2e/policy.bats | \
         yes:tests/e2e/remedy.bats | yes:tests/e2e/waiting.bats) echo 'landlock ordinary sanitized' ;;
+    yes:tests/e2e/egress-proxy.bats) echo 'proxy ordinary sanitized' ;;
     yes:tests/e2e/allow.bats | yes:tests/e2e/build-scripts.bats) echo 'landlock ordinary sanitized' ;;
     yes:tests/e2e/project-policy.bats | yes:tests/e2e/toolchain.bats) echo 'landlock ordinary sanitized' ;;
     # The leak checker cannot run in a jail, as a nested Stockade does.

@@ -2,9 +2,10 @@
 # Gives the tests their Node.js, with npm and headers:
 #   .cache/node         only if the machine has no Node 20 or later of its own
 #   .cache/node-recent  for the package managers that need a recent one (`make check` only)
+#   .cache/node-old     the oldest that the proxy's preload is for (`make check-slow` only)
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-version=24.16.0
+recent=24.16.0 old=14.20.1
 
 has_usable_node() {
     command -v npm >/dev/null && node -e '
@@ -12,8 +13,9 @@ has_usable_node() {
         process.exit(parseInt(process.versions.node) >= 20 && fs.existsSync(headers) ? 0 : 1)' 2>/dev/null
 }
 
+# download DIR VERSION
 download() {
-    local base=https://nodejs.org/dist/v$version machine archive
+    local version=$2 base=https://nodejs.org/dist/v$2 machine archive
     machine=$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
     archive=node-v$version-linux-$machine.tar.gz
     mkdir "$1"
@@ -23,22 +25,25 @@ download() {
     rm "$1/$archive"
 }
 
-provide_recent() {
-    [[ ! -e .cache/node-recent/.complete ]] || return 0
-    echo "Installing Node.js $version in .cache/node-recent"
+# provide DIR VERSION
+provide() {
+    [[ ! -e $1/.complete ]] || return 0
+    echo "Installing Node.js $2 in $1"
     mkdir -p .cache
-    rm -rf .cache/node-recent
+    rm -rf "$1"
     if command -v micromamba >/dev/null; then
-        micromamba create --quiet --yes --prefix "$PWD/.cache/node-recent" -c conda-forge "nodejs=$version"
+        micromamba create --quiet --yes --prefix "$PWD/$1" -c conda-forge "nodejs=$2"
     else
-        download .cache/node-recent
+        download "$1" "$2"
     fi
-    touch .cache/node-recent/.complete
+    touch "$1/.complete"
 }
 
-if ! has_usable_node; then
-    provide_recent
+if [[ $1 == old ]]; then
+    provide .cache/node-old "$old"
+elif ! has_usable_node; then
+    provide .cache/node-recent "$recent"
     ln -sfn node-recent .cache/node
 elif [[ $1 == check ]]; then
-    provide_recent
+    provide .cache/node-recent "$recent"
 fi

@@ -21,21 +21,19 @@ setup() {
 
 @test "the denials, connections and remedy are those of transparent egress" {
     script '{"network": true, "hosts": ["granted.test", "inside.test"]}' 'curl -s https://other.test/ \
-        http://second.test:8080/ https://granted.test:8443/ http://inside.test/ http://localhost:8080/ "http://[::1]/"
+        http://second.test:8080/ https://granted.test:8443/ http://inside.test/ http://127.0.0.1:8080/ "http://[::1]/"
         curl -s -H "Host: second.test" http://granted.test/; curl -s --connect-to ::granted.test: https://second.test/
         curl -s http://granted.test/a http://granted.test/b; false'
     report() {
         build 1 --catalog "$CATALOG"
-        result a '.denied, .resolved, [.connections[] | [.host, .port, .received, .error]]'
-        grep 'stockade allow' <<<"$stderr"
+        result a '(.denied | sort), .resolved, [.connections[] | [.host, .port, .received, .error]]'
+        result a .remedy.allow | sed 's/ --/\n/g' | sort | xargs
     }
-    local proxied transparent
+    local proxied
     proxied=$(report)
     same "$(arrived)" $'granted.test/a\ngranted.test/b'
-    transparent=$(STOCKADE_WITHHOLD='' report)
-    # There, curl tries both of localhost's addresses.
-    same "$proxied" "${transparent//'{"access":"connect","target":"[::1]:8080"},'/}"
-    contains "$proxied" 'stockade allow a --host other.test --host second.test:8080'
+    same "$proxied" "$(STOCKADE_WITHHOLD='' report)"
+    contains "$proxied" 'host other.test host second.test host second.test:8080'
 }
 
 @test "with no host granted, the one that was wanted is reported, among denials that may be partial" {

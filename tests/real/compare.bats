@@ -26,7 +26,9 @@ plain() {
 }
 
 ours() {
-    stockade install --frozen --strict --catalog "$CATALOG"
+    local strict=--strict
+    ! by_proxy || strict=
+    stockade install --frozen $strict --catalog "$CATALOG"
 }
 
 agrees() {

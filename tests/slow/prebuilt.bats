@@ -74,7 +74,7 @@ install_addons() {
 paste_lines() {
     local name
     eval "$(sed -n 's/^ *To allow it: //p' <<<"$stderr")"
-    build 0 --strict --catalog "$HOME/catalog.json"
+    build_clean --catalog "$HOME/catalog.json"
     for name; do
         same "$(result "$name" '[.status, .download, .connections[-1].received > 0]')" '["built",null,true]'
         node -e "require('./node_modules/$name/build/Release/addon.node')"

@@ -60,7 +60,7 @@ preload_holds() {
     node=$(realpath "$(command -v "$1")")
     cp "$REPO/tests/e2e/fixtures/network/clients.js" .
     run -0 --separate-stderr stockade run --read "${node%/bin/*}" --read . --host granted.test --host granted.test:9 \
-        --host granted.test:7000 --host localhost:8080 -- "$node" clients.js
+        --host granted.test:7000 --host granted.test:7443 --host localhost:8080 -- "$node" clients.js
     same "$output" 'all passed'
     contains "$stderr" 'denied resolve of other.test'
 }

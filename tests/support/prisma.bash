@@ -46,7 +46,7 @@ prisma_as_plain() {
     find "$PROJECT" \( -name node_modules -o -name generated -o -name install-state.gz \) -prune -exec rm -r {} +
     rm -rf "$HOME/.cache/prisma"
     shims_use
-    STOCKADE_FLAGS=--strict run -0 "$PM" install
+    STOCKADE_FLAGS=$(by_proxy || echo --strict) run -0 "$PM" install
     lacks "$output" 'was denied'
     diff <(echo "$plain") <(prisma_clients)
     [[ ! -e $PROJECT/stockade.json ]]

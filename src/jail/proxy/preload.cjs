@@ -169,6 +169,7 @@ function keepVariablesForChildren() {
     const given = (options.envPairs || []).map((/** @type {string} */ pair) => pair.split(/=([^]*)/, 2))
     return spawn({ ...options, envPairs: Object.entries(withProxy(Object.fromEntries(given))).map((entry) => entry.join('=')) })
   })
+  wrap(process, 'execve', (execve, [file, args = [], env = process.env]) => execve(file, args, withProxy(env)))
   for (const name of ['spawnSync', 'execSync', 'execFileSync']) {
     wrap(children, name, (start, given) => {
       const at = name !== 'execSync' && (Array.isArray(given[1]) || (!given[1] && given[2])) ? 2 : 1
@@ -178,7 +179,7 @@ function keepVariablesForChildren() {
   }
 }
 
-// Bun heeds the variables by itself, and has no such handles.
+// Bun has no such handles, and needs the variables.
 if (port && !process.versions.bun) {
   answerNames()
   tunnelSockets()
