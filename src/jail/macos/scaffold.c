@@ -2,9 +2,15 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "base/strset.h"
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
+
+#include <string.h>
+
+/* Any tool may keep its files in these. A Mac's home often lacks them. */
+static const char *const common_dirs[] = {"/.cache", "/.config", "/.local", "/.local/share", "/.local/state"};
 
 static int open_parent(const char *path)
 {
@@ -13,15 +19,15 @@ static int open_parent(const char *path)
 }
 
 /* A failure is left for the command to meet. */
-static void make_parents(struct scaffold *scaffold, const char *path)
+static void make_with_parents(struct scaffold *scaffold, const char *dir)
 {
-    auto_free char *parent = path_parent(path);
-    if (path_exists(parent) || str_equal(parent, path))
+    auto_free char *parent = path_parent(dir);
+    if (path_exists(dir) || str_equal(parent, dir))
         return;
-    make_parents(scaffold, parent);
-    auto_fd int above = open_parent(parent);
-    if (above >= 0 && mkdirat(above, path_name(parent), 0777) == 0)
-        strv_add(&scaffold->dirs, parent);
+    make_with_parents(scaffold, parent);
+    auto_fd int above = open_parent(dir);
+    if (above >= 0 && mkdirat(above, path_name(dir), 0777) == 0)
+        strv_add(&scaffold->dirs, dir);
 }
 
 /* Whether a rule of that kind is at or above the path. */
@@ -33,12 +39,38 @@ static bool lies_within(const struct jail_plan *plan, const char *path, enum jai
     return false;
 }
 
+static bool is_wanted(const struct jail_plan *plan, const char *dir)
+{
+    for (size_t i = 0; i < COUNT_OF(common_dirs); i++)
+        if (str_ends(dir, common_dirs[i]))
+            return lies_within(plan, dir, JAIL_WRITE);
+    for (const struct jail_rule *rule = plan->rules; rule < plan->rules + plan->rule_count; rule++)
+        if (rule->access == JAIL_WRITE && str_equal(rule->path, dir))
+            return true;
+    return false;
+}
+
+/* To make every directory above a protected path would litter the home and the project. */
+static void make_wanted_ways(struct scaffold *scaffold, const struct jail_plan *plan)
+{
+    auto_strset struct strset seen = {0};
+    for (const struct jail_rule *rule = plan->rules; rule < plan->rules + plan->rule_count; rule++) {
+        for (const char *slash = rule->path; (slash = strchr(slash + 1, '/'));) {
+            auto_free char *dir = str_copy_n(rule->path, (size_t)(slash - rule->path));
+            if (strset_add(&seen, dir) && is_wanted(plan, dir) && !lies_within(plan, dir, JAIL_FORBID))
+                make_with_parents(scaffold, dir);
+        }
+    }
+}
+
 void scaffold_put_up(struct scaffold *scaffold, struct jail_plan *plan)
 {
+    make_wanted_ways(scaffold, plan);
     for (const struct jail_rule *rule = plan->rules; rule < plan->rules + plan->rule_count; rule++) {
         if (rule->access != JAIL_WRITE || lies_within(plan, rule->path, JAIL_FORBID))
             continue;
-        make_parents(scaffold, rule->path);
+        auto_free char *parent = path_parent(rule->path);
+        make_with_parents(scaffold, parent);
         auto_free char *lock = str_format("%s.lock", rule->path);
         struct stat status;
         if (lstat(rule->path, &status) == 0 && S_ISREG(status.st_mode) && !path_exists(lock) &&

@@ -12,7 +12,10 @@ struct scaffold {
     struct strv locks; /* FILE.lock, by way of which git and its kind replace FILE */
 };
 
-/* Makes the absent directories above each writable path of a resolved plan, and grants the locks. */
+/*
+ * Makes the absent directories above each writable path of a resolved plan, and grants the locks. Of those
+ * above any other rule's path, it makes the ones that are granted by name, and ~/.cache and its kind.
+ */
 void scaffold_put_up(struct scaffold *scaffold, struct jail_plan *plan);
 /* Once the jail is dead: removes the locks, and the directories that are still empty. It frees the scaffold.
  */

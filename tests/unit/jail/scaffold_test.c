@@ -30,6 +30,25 @@ UNIT_TEST(absent_parents_are_made_and_only_those_that_were_used_stay)
     assert_false(path_exists("unused"));
 }
 
+UNIT_TEST(above_a_protected_path_only_common_and_granted_directories_are_made)
+{
+    assert_int_equal(mkdir("home", 0700), 0);
+    auto_jail_plan struct jail_plan plan = {0};
+    add(&plan, JAIL_WRITE, "home");
+    add(&plan, JAIL_HIDE, "home/.local/share/keys/key");
+    add(&plan, JAIL_HIDE, "home/.tool/token");
+    add(&plan, JAIL_HIDE, "home/.granted/token");
+    add(&plan, JAIL_WRITE, "home/.granted");
+    add(&plan, JAIL_HIDE, "unwritable/.cache/token");
+    struct scaffold scaffold = {0};
+    scaffold_put_up(&scaffold, &plan);
+    assert_true(path_is_directory("home/.local/share") && path_is_directory("home/.granted"));
+    assert_false(path_exists("home/.local/share/keys") || path_exists("home/.tool") ||
+                 path_exists("unwritable"));
+    scaffold_take_down(&scaffold);
+    assert_int_equal(rmdir("home"), 0);
+}
+
 UNIT_TEST(no_parent_is_made_through_a_link)
 {
     assert_int_equal(mkdir("elsewhere", 0700), 0);
@@ -68,6 +87,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         unit_in_directory(absent_parents_are_made_and_only_those_that_were_used_stay),
+        unit_in_directory(above_a_protected_path_only_common_and_granted_directories_are_made),
         unit_in_directory(no_parent_is_made_through_a_link),
         unit_in_directory(a_granted_file_gets_a_lock_that_is_removed_and_never_one_that_was_there),
     };
