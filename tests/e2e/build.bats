@@ -64,7 +64,7 @@ setup() {
     done
     project_write
     "$STOCKADE" build --jobs 2 3>&- &
-    two_at_once() { [[ $(pgrep -cP $! -x stockade-superv) == 2 && $(pgrep -cf "^/bin/sh -c until.*$BATS_TEST_TMPDIR") -ge 2 ]]; }
+    two_at_once() { [[ $(pgrep -cP $! -x 'stockade-(superv|keeper)') == 2 && $(pgrep -cf "^/bin/sh -c until.*$BATS_TEST_TMPDIR") -ge 2 ]]; }
     eventually two_at_once
     sleep 0.1
     eventually two_at_once
@@ -231,7 +231,7 @@ setup() {
     project_write
     "$STOCKADE" build --jobs 1 --json >result.json 3>&- &
     eventually pgrep -f "^/bin/sh -c touch.*$BATS_TEST_TMPDIR"
-    kill -KILL "$(pgrep -P $! -x stockade-superv)"
+    kill -KILL "$(pgrep -P $! -x 'stockade-(superv|keeper)')"
     wait $! || code=$?
     same "$code $(output=$(cat result.json) statuses)" '3 a:unresolved b:not-run'
     same "$(find node_modules -name made)" ''

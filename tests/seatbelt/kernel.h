@@ -26,19 +26,20 @@ struct operand {
 
 struct call;
 
-/* A handler returns 0 to let the call go ahead, an errno, or CALL_DONE. */
+/* A handler returns 0 to let the call go ahead, an errno, or one of the values below. */
 struct trap {
-    int number;
     int (*handler)(const struct call *call);
     struct operand from;
     enum model_act act;
     struct operand to;
     bool follows;
     unsigned extra; /* the index of the flags, the address or the signal; for on_create, the file's type */
+    int number;
 };
 
 enum {
-    CALL_DONE = -1
+    CALL_DONE = -1, /* in its place */
+    CALL_ANSWERED = -2,
 };
 
 struct call {
@@ -77,11 +78,11 @@ int on_bind(const struct call *call);
 int on_listen(const struct call *call);
 int on_connect(const struct call *call);
 int on_send_message(const struct call *call);
-/* A duplicate of a process's descriptor, or -1. */
-int borrow_fd(pid_t pid, int fd);
 
 /* kernel_processes.c */
 
+/* A duplicate of a process's descriptor, or -1. */
+int borrow_fd(pid_t thread, int fd);
 int on_kill(const struct call *call);
 int on_limit(const struct call *call);
 

@@ -110,6 +110,21 @@ static int check_act(const struct call *call, enum model_act act, const struct r
     return check_call(call, &(struct model_file_call){act, .path = file->path, .type = file->type});
 }
 
+/* A Mac's /dev/fd duplicates a descriptor, where Linux would open its file anew. */
+static int duplicate(const struct call *call, const char *path, unsigned flags)
+{
+    auto_fd int fd = str_starts(path, "/dev/fd/")
+                         ? borrow_fd(call->notification.thread, (int)strtol(path_name(path), NULL, 10))
+                         : -1;
+    if (fd < 0)
+        return 0;
+    const unsigned mode = (unsigned)fcntl(fd, F_GETFL) & O_ACCMODE;
+    if (mode != O_RDWR && mode != (flags & O_ACCMODE))
+        return EACCES;
+    notification_answer_fd(&call->notification, fd, flags & O_CLOEXEC);
+    return CALL_ANSWERED;
+}
+
 int on_open(const struct call *call)
 {
     const unsigned flags = call->trap->extra ? flags_of(call) : O_CREAT | O_WRONLY | O_TRUNC;
@@ -126,7 +141,7 @@ int on_open(const struct call *call)
     file.type = file.type ?: S_IFREG;
     return (creates ? check_act(call, MODEL_CREATE, &file) : 0)
                ?: ((flags & O_ACCMODE) != O_WRONLY ? check_act(call, MODEL_READ, &file) : 0)
-               ?: (writes ? check_act(call, MODEL_WRITE, &file) : 0);
+               ?: (writes ? check_act(call, MODEL_WRITE, &file) : 0) ?: duplicate(call, file.path, flags);
 }
 
 int on_access(const struct call *call)

@@ -26,7 +26,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#define TRAP(call, ...) {.number = SYS_##call, __VA_ARGS__},
+#define TRAP(call, ...) {__VA_ARGS__, .number = SYS_##call},
 #define AT(index)                                                                                            \
     {                                                                                                        \
         (index) + 1, (index) + 2                                                                             \
@@ -76,6 +76,8 @@ static void serve_calls(struct sandbox *sandbox, int listener)
         while (call.trap->number != call.notification.call)
             call.trap++;
         const int result = call.trap->handler(&call);
+        if (result == CALL_ANSWERED)
+            continue;
         if (result)
             notification_answer(&call.notification, result == CALL_DONE ? 0 : -result);
         else

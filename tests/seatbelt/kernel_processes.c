@@ -1,9 +1,16 @@
-/* Signals, and the label that a process may not shed. */
+/* A process's descriptors and signals, and the label that it may not shed. */
 #include "os/macos/process_table.h"
 #include "seatbelt/kernel.h"
 #include "seatbelt/protocol.h"
 
 #include <signal.h>
+#include <sys/syscall.h>
+
+int borrow_fd(pid_t thread, int fd)
+{
+    auto_fd int process = (int)syscall(SYS_pidfd_open, (pid_t)protocol_read_number(thread, "Tgid"), 0);
+    return (int)syscall(SYS_pidfd_getfd, process, fd, 0);
+}
 
 static int check_signal(const struct call *call, enum model_target target)
 {

@@ -6,25 +6,12 @@
 
 #include <netdb.h>
 #include <string.h>
-#include <sys/syscall.h>
 
 union any_address {
     struct sockaddr any;
     struct sockaddr_un local;
     char room[sizeof(struct sockaddr_storage) + 1]; /* a NUL follows any path */
 };
-
-int borrow_fd(pid_t pid, int fd)
-{
-    auto_fd int process = (int)syscall(SYS_pidfd_open, pid, 0);
-    return (int)syscall(SYS_pidfd_getfd, process, fd, 0);
-}
-
-static int borrow_socket(const struct call *call)
-{
-    const pid_t pid = (pid_t)protocol_read_number(call->notification.thread, "Tgid");
-    return borrow_fd(pid, (int)call->notification.args[0]);
-}
 
 static int check_unix(const struct call *call, const char *operation, const struct sockaddr_un *address)
 {
@@ -51,7 +38,7 @@ static int check_address(const struct call *call, const char *operation, const u
         getnameinfo(&address->any, sizeof *address, host, sizeof host, port, sizeof port,
                     NI_NUMERICHOST | NI_NUMERICSERV) != 0)
         return 0;
-    auto_fd int socket = borrow_socket(call);
+    auto_fd int socket = borrow_fd(call->notification.thread, (int)call->notification.args[0]);
     int type = 0;
     getsockopt(socket, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type});
     const bool is_remote = str_equal(operation, "network-outbound");
@@ -80,7 +67,7 @@ int on_bind(const struct call *call)
 
 int on_listen(const struct call *call)
 {
-    auto_fd int socket = borrow_socket(call);
+    auto_fd int socket = borrow_fd(call->notification.thread, (int)call->notification.args[0]);
     union any_address address;
     memset(&address, 0, sizeof address);
     if (getsockname(socket, &address.any, &(socklen_t){sizeof address.room - 1}) < 0)
