@@ -181,8 +181,9 @@ void relay_free(struct relay **relay)
     free(TAKE(*relay));
 }
 
+/* macOS reports a hang-up only with an event that was asked for. With POLLIN, a half-close is one too. */
 bool relay_is_hung_up(int fd)
 {
-    struct pollfd state = {fd, 0, 0};
-    return poll(&state, 1, 0) > 0;
+    struct pollfd state = {fd, POLLOUT, 0};
+    return poll(&state, 1, 0) > 0 && (state.revents & ~POLLOUT);
 }

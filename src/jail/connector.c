@@ -47,9 +47,12 @@ bool connector_receive_answer(int channel, const struct endpoint *target, struct
     return true;
 }
 
+/* `error` counts only if no socket was sent. */
 static void remove_attempt(struct connector *connector, struct connector_attempt *attempt, const char *error)
 {
-    connector->result->connections.items[attempt->number].error = str_copy(error);
+    if (attempt->socket < 0)
+        connector->result->connections.items[attempt->number].error = str_copy(error);
+    fd_close(&attempt->socket);
     dial_free(&attempt->dial);
     fd_close(&attempt->channel);
     *attempt = connector->attempts[--connector->attempt_count];
@@ -74,13 +77,17 @@ static void step(struct connector *connector, struct connector_attempt *attempt)
     struct jail_result *result = connector->result;
     struct jail_connection *connection = &result->connections.items[attempt->number];
     struct error err;
+    if (attempt->socket >= 0) {
+        if (relay_is_hung_up(attempt->channel))
+            remove_attempt(connector, attempt, NULL);
+        return;
+    }
     const enum dial_progress progress = dial_step(attempt->dial, stopwatch_read(&connector->stopwatch), &err);
     if (progress == DIAL_CONNECTED) {
-        auto_fd int socket = dial_take(attempt->dial);
+        attempt->socket = dial_take(attempt->dial);
         AUTO(forward_free) struct forward *forward = dial_forward(attempt->dial);
-        answer(attempt->channel, 0, attempt->number, socket, forward);
+        answer(attempt->channel, 0, attempt->number, attempt->socket, forward);
         connection->is_open = true;
-        remove_attempt(connector, attempt, NULL);
     } else if (progress == DIAL_FAILED) {
         if (err.kind == ERROR_REFUSED)
             jail_events_add(&result->denials, JAIL_ACTION_CONNECT, endpoint_format(&connection->target).text);
@@ -118,7 +125,7 @@ bool connector_open(struct connector *connector, const char *target, int *channe
     }
     MEM_APPEND(connections->items, connections->count)->target = endpoint;
     connector->attempts[connector->attempt_count++] = (struct connector_attempt){
-        dial_new(&connector->gate, &endpoint, stopwatch_read(&connector->stopwatch)), fd_take(channel),
+        dial_new(&connector->gate, &endpoint, stopwatch_read(&connector->stopwatch)), fd_take(channel), -1,
         number};
     return true;
 }
@@ -137,8 +144,9 @@ bool connector_close(struct connector *connector, uint64_t number, uint64_t sent
 size_t connector_watch(const struct connector *connector, struct pollfd watched[CONNECTOR_DESCRIPTORS])
 {
     for (size_t i = 0; i < connector->attempt_count; i++) {
-        watched[2 * i] = dial_wait(connector->attempts[i].dial);
-        watched[2 * i + 1] = (struct pollfd){connector->attempts[i].channel, 0, 0};
+        const struct connector_attempt *attempt = &connector->attempts[i];
+        watched[2 * i] = attempt->socket < 0 ? dial_wait(attempt->dial) : (struct pollfd){-1, 0, 0};
+        watched[2 * i + 1] = (struct pollfd){attempt->channel, 0, 0};
     }
     return 2 * connector->attempt_count;
 }

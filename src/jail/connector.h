@@ -11,10 +11,11 @@
 #include "jail/result.h"
 #include "os/clock.h"
 
-/* A connection that is being opened. */
+/* A connection that is being opened, or handed over. */
 struct connector_attempt {
     struct dial *dial;
-    int channel;   /* for the answer. The supervisor closes it to give up */
+    int channel;   /* for the answer. The supervisor closes it to give up, or once it has the answer */
+    int socket;    /* -1, or the one in the answer, which os/channel.h says to keep */
     size_t number; /* in the result's connections */
 };
 
