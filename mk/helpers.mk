@@ -9,7 +9,7 @@ $(HELPERS): $(BUILD)/stockade-%: $(BUILD)/src/cli/%_main.o $(ARCHIVE)
 
 $(HELPERS): private LIBRARIES += libcurl
 $(BUILD)/tests/%: private LIBRARIES += libcurl
-$(BUILD)/src/egress/client.o: private LANGUAGE += $(shell pkg-config --cflags libcurl)
+$(BUILD)/src/egress/client.o: private LIBRARY_FLAGS += $(shell pkg-config --cflags libcurl)
 
 .PHONY: install-helpers uninstall-helpers
 install: install-helpers

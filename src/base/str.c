@@ -77,3 +77,15 @@ bool str_to_number(const char *text, uint64_t most, uint64_t *number)
     *number = value;
     return true;
 }
+
+int str_compare_numbered(const char *a, const char *b)
+{
+    static const char digits[] = "0123456789";
+    for (;; a++, b++) {
+        const size_t left = strspn(a, digits), right = strspn(b, digits);
+        if (left && right && left != right)
+            return left < right ? -1 : 1;
+        if (*a != *b || !*a)
+            return (unsigned char)*a - (unsigned char)*b;
+    }
+}

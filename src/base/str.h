@@ -18,6 +18,8 @@ bool str_starts(const char *text, const char *prefix);
 bool str_ends(const char *text, const char *suffix);
 /* What follows the prefix, or NULL if the text does not start with it. */
 const char *str_after(const char *text, const char *prefix);
+/* As strcmp, but runs of digits compare as numbers. */
+int str_compare_numbered(const char *a, const char *b);
 /* Whether a table of `count` strings holds the text. */
 bool str_among(const char *text, const char *const *table, size_t count);
 

@@ -98,8 +98,10 @@ static bool prepare_output(const struct transfer *transfer, const char *name, co
     auto_free char *whole = path_join(transfer->call->cwd, name);
     if (!check_name(name, forbidden, whole, err))
         return false;
-    auto_fd int there = path_open_beneath(transfer->origin, name, OPEN_HANDLE | O_NOFOLLOW, 0);
-    if (there >= 0)
+    auto_free char *above = path_parent(name);
+    auto_fd int dir = path_open_beneath(transfer->origin, above, OPEN_HANDLE | O_DIRECTORY, 0);
+    struct stat there;
+    if (dir >= 0 && fstatat(dir, path_name(name), &there, AT_SYMLINK_NOFOLLOW) == 0)
         return error_input(
             err, "it exists, and an output never replaces anything. Remove it, or use another name");
     if (errno != ENOENT)

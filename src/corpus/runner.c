@@ -164,10 +164,8 @@ static bool process_row(struct runner *runner, const json_t *row, struct error *
 static void release_rows(struct runner *runner)
 {
     const int waiting = interrupt_pending();
-    sigset_t set;
-    sigemptyset(&set);
-    if (waiting && sigaddset(&set, waiting) == 0)
-        sigtimedwait(&set, NULL, &(struct timespec){0});
+    if (waiting)
+        interrupt_forget(waiting);
     struct error err;
     if (!corpus_update(runner->request->corpus, claim_release, &runner->claim, &err))
         runner->request->notify(NOTIFY_WARNING,

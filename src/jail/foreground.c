@@ -79,7 +79,7 @@ void foreground_suspend(struct foreground *foreground, struct backend *backend)
     terminal_relay_release(terminal, foreground->signals.fd);
     if (terminal->suspend_typed || (terminal->master >= 0 && foreground->is_whole_job) ||
         sigismember(&foreground->forwarded, SIGTSTP))
-        signal_queue_suspend(terminal->suspend_typed);
+        signal_queue_suspend(&foreground->signals, terminal->suspend_typed);
     terminal->suspend_typed = false;
     sigdelset(&foreground->forwarded, SIGTSTP);
     backend_signal(backend, SIGCONT, true);

@@ -13,9 +13,7 @@ static const char *resolve_once(const char *path, struct jail_resolved_paths *kn
     const size_t index = strset_find(&known->given, path);
     if (index < known->real.count)
         return known->real.items[index];
-    auto_fd int fd = path_open_nofollow(path, OPEN_HANDLE, 0);
-    const bool has_links = (fd < 0 && errno == ELOOP) || strstr(path, "/..");
-    char *real = has_links ? path_resolve(path, err) : str_copy(path);
+    char *real = path_is_resolved(path) ? str_copy(path) : path_resolve(path, err);
     if (!real)
         return NULL;
     path_clean(real);

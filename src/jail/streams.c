@@ -103,14 +103,12 @@ static bool share(struct streams *streams, int fd, int ours, int terminal)
         return false;
     if (!is_only_a_stream(ours, status.st_mode))
         return fd == STDIN_FILENO ? open_input(streams) : open_output(streams, fd, ours);
+    streams->was_blocking[ours] = !isatty(ours) && !(fcntl(ours, F_GETFL) & O_NONBLOCK);
     if (fd == STDIN_FILENO && S_ISFIFO(status.st_mode)) {
         streams->is_lent = true;
         streams->theirs[fd] = pipe_loan_open(&streams->input, ours);
-    } else if (isatty(ours)) {
-        streams->theirs[fd] = lift(terminal);
     } else {
-        streams->was_blocking[ours] = !(fcntl(ours, F_GETFL) & O_NONBLOCK);
-        streams->theirs[fd] = lift(ours);
+        streams->theirs[fd] = lift(isatty(ours) ? terminal : ours);
     }
     return streams->theirs[fd] >= 0;
 }

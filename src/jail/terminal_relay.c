@@ -50,7 +50,7 @@ static int open_first(const int *fds, size_t count)
     for (size_t i = 0; i < count; i++)
         if (isatty(fds[i]))
             return terminal_reopen(fds[i]);
-    return open("/dev/tty", O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    return terminal_open_ours(O_NONBLOCK);
 }
 
 bool terminal_relay_open(struct terminal_relay *relay, struct error *err)

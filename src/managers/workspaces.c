@@ -1,5 +1,6 @@
 #include "managers/workspaces.h"
 
+#include "base/extglob.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "managers/formats/yaml.h"
@@ -7,7 +8,6 @@
 #include "os/disk_path.h"
 #include "os/file.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 enum {
@@ -86,7 +86,7 @@ static bool component_matches(const char *pattern, const char *path)
 {
     auto_free char *glob = str_copy_n(pattern, strcspn(pattern, "/"));
     auto_free char *name = str_copy_n(path, strcspn(path, "/"));
-    return !str_equal(name, "node_modules") && fnmatch(glob, name, FNM_PERIOD | FNM_EXTMATCH) == 0;
+    return !str_equal(name, "node_modules") && extglob_matches(glob, name);
 }
 
 /* On a mismatch, the last "**" takes one component more. */

@@ -37,9 +37,12 @@ enum channel_wait {
     CHANNEL_NO_WAIT,
 };
 
-/* The two ends are alike, and are closed by an exec. These set errno. */
+/* The two ends are alike, and are closed by an exec. Each has one reader at a time. These set errno. */
 bool channel_open(int ends[2]);
-/* `bytes` is not empty. */
+/*
+ * `bytes` is not empty. Keep a socket among `fds` open until it has been received: macOS takes one that only
+ * a message holds for garbage, and it can then send but not receive.
+ */
 bool channel_send(int channel, const struct buffer *bytes, const int *fds, size_t fd_count,
                   enum channel_wait wait);
 /* Frees what `message` held before. */

@@ -8,6 +8,8 @@
 bool descriptors_open_pipe(int ends[2]);
 /* A TCP socket that does not block. */
 int descriptors_open_tcp(int family);
+/* A new, empty file with no name, to read and write. */
+int descriptors_open_nameless(void);
 /* Closes all from 3 up but these, of which any may be -1. */
 void descriptors_close_all_but(const int *kept, size_t count);
 

@@ -4,6 +4,8 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/disk_path.h"
+#include "os/file.h"
+#include "os/primitives.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -86,7 +88,7 @@ char *dir_make_temporary(const char *parent, const char *prefix, struct error *e
 bool dir_sync(int dir, const char *path, struct error *err)
 {
     auto_fd int fd = openat(dir, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return (fd >= 0 && fsync(fd) == 0) || error_errno(err, "sync %s", path);
+    return (fd >= 0 && file_sync(fd)) || error_errno(err, "sync %s", path);
 }
 
 /*
@@ -103,20 +105,36 @@ static int open_to_empty(int dir, const char *name)
     return fd;
 }
 
+/* After a failed unlink. macOS says EPERM for a directory, and for a lock, which can hide the type too. */
+static bool was_directory(int dir, const char *name)
+{
+    struct stat status;
+    if (errno == EISDIR)
+        return true;
+    if (errno != EPERM)
+        return false;
+    file_unlock(dir, name, FILE_ALL_LOCKS);
+    const bool is_directory =
+        fstatat(dir, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode);
+    errno = EPERM;
+    return is_directory;
+}
+
 /* A directory at the depth limit moves up into `top`, which is emptied again until nothing has moved. */
 static bool remove_entry(int dir, const char *name, int top, int depth, bool *moved, struct error *err)
 {
     if (unlinkat(dir, name, 0) == 0 || errno == ENOENT)
         return true;
-    if (errno != EISDIR)
-        return error_errno(err, "remove %s", name);
+    if (!was_directory(dir, name))
+        return ((errno == EPERM || errno == EACCES) && file_unlink(dir, name, 0)) ||
+               error_errno(err, "remove %s", name);
     auto_fd int fd = open_to_empty(dir, name);
     if (fd < 0)
         return error_errno(err, "remove %s", name);
     if (depth > DIR_MOST_DEPTH) {
         auto_free char *fresh = hash_random_hex(8);
         *moved = true;
-        return renameat(dir, name, top, fresh) == 0 || error_errno(err, "remove %s", name);
+        return file_rename(dir, name, top, fresh, FILE_REPLACE) || error_errno(err, "remove %s", name);
     }
     do {
         auto_strv struct strv names = {0};
@@ -128,11 +146,32 @@ static bool remove_entry(int dir, const char *name, int top, int depth, bool *mo
             if (!remove_entry(fd, child, depth ? top : fd, depth + 1, moved, err))
                 return false;
     } while (depth == 0 && *moved);
-    return unlinkat(dir, name, AT_REMOVEDIR) == 0 || errno == ENOENT || error_errno(err, "remove %s", name);
+    return file_unlink(dir, name, AT_REMOVEDIR) || errno == ENOENT || error_errno(err, "remove %s", name);
 }
 
 bool dir_remove(int dir, const char *name, struct error *err)
 {
     bool moved = false;
     return remove_entry(dir, name, -1, 0, &moved, err);
+}
+
+static void give_entry(int dir, const char *name, uid_t user, gid_t group, int depth)
+{
+    auto_fd int fd = file_open_entry(dir, name);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return;
+    auto_strv struct strv names = {0};
+    struct error ignored; /* what cannot be listed keeps its owner */
+    if (S_ISDIR(status.st_mode) && depth < DIR_MOST_DEPTH)
+        dir_list(fd, ".", &names, &ignored);
+    strv_foreach (child, &names)
+        give_entry(fd, child, user, group, depth + 1);
+    if (status.st_uid == geteuid() && (S_ISDIR(status.st_mode) || status.st_nlink == 1))
+        file_give(fd, user, group);
+}
+
+void dir_give(int dir, const char *name, uid_t user, gid_t group)
+{
+    give_entry(dir, name, user, group, 0);
 }

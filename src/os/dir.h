@@ -30,7 +30,7 @@ bool dir_make_all(const char *path, mode_t mode, struct error *err);
 char *dir_make_temporary(const char *parent, const char *prefix, struct error *err);
 bool dir_sync(int dir, const char *path, struct error *err);
 
-/* Removes a file or a tree, whatever its modes and depth. What is already gone is no failure. */
+/* Removes a file or a tree, whatever its modes, locks and depth. What is already gone is no failure. */
 bool dir_remove(int dir, const char *name, struct error *err);
 /*
  * Gives this user's entries of a tree to another user, and skips any that fail. Hard-linked files keep their

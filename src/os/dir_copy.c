@@ -26,8 +26,15 @@ static bool fail(const struct pair *pair, const struct copy_options *options, co
                                           : walk_fail(walk, "copy", err);
 }
 
+/* The top comes last, and its file_sync has the drive store all of the tree. Sets errno. */
+static bool sync_copy(int copy, const struct walk *walk)
+{
+    return walk->depth ? fsync(copy) == 0 : file_sync(copy);
+}
+
 /* Sets errno. */
-static bool copy_attributes(int copy, const struct stat *status, const struct copy_options *options)
+static bool copy_attributes(int copy, const struct stat *status, const struct copy_options *options,
+                            const struct walk *walk)
 {
     const struct timespec times[] = {status->st_atim, status->st_mtim};
     const mode_t mode =
@@ -35,7 +42,8 @@ static bool copy_attributes(int copy, const struct stat *status, const struct co
     if (options->purpose == COPY_FOR_BACKUP && (status->st_uid != geteuid() || status->st_gid != getegid()) &&
         fchown(copy, status->st_uid, status->st_gid) < 0 && errno != EPERM && errno != EINVAL)
         return false;
-    return fchmod(copy, mode) == 0 && futimens(copy, times) == 0 && (!options->synced || fsync(copy) == 0);
+    return fchmod(copy, mode) == 0 && futimens(copy, times) == 0 &&
+           (!options->synced || sync_copy(copy, walk));
 }
 
 static bool copy_file(struct pair *pair, const struct copy_options *options, const struct walk *walk,
@@ -57,8 +65,8 @@ static bool copy_file(struct pair *pair, const struct copy_options *options, con
         return fail(pair, options, walk, err);
     if (!S_ISREG(pair->status.st_mode))
         return error_set(err, "copy %s: not a file, a directory or a link", pair->from);
-    auto_fd int copy = openat(pair->to_dir, pair->to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (copy < 0 || !file_copy_fd(source, copy) || !copy_attributes(copy, &pair->status, options))
+    auto_fd int copy = file_copy_to_new(source, pair->to_dir, pair->to);
+    if (copy < 0 || !copy_attributes(copy, &pair->status, options, walk))
         return fail(pair, options, walk, err);
     /* A file that is missing from the index is only compared by its bytes. */
     struct stat indexed = pair->status;
@@ -100,7 +108,7 @@ static bool copy_directory(const struct pair *pair, const struct copy_options *o
             return false;
         walk_leave(walk);
     }
-    return copy_attributes(to, &pair->status, options) || fail(pair, options, walk, err);
+    return copy_attributes(to, &pair->status, options, walk) || fail(pair, options, walk, err);
 }
 
 static bool copy_entry(struct pair *pair, const struct copy_options *options, struct walk *walk,
@@ -150,9 +158,9 @@ bool dir_copy_over(const char *from, const char *to, const struct replace_option
         return false;
     bool done = (replace->link && linkat(from_dir, pair.from, parent.fd, replace->temp_name, 0) == 0) ||
                 copy_entry(&pair, &options, &walk, err);
-    if (done && renameat(parent.fd, replace->temp_name, parent.fd, path_name(to)) < 0)
+    if (done && !file_rename(parent.fd, replace->temp_name, parent.fd, path_name(to), FILE_REPLACE))
         done = (errno == EISDIR && dir_remove(parent.fd, path_name(to), err) &&
-                renameat(parent.fd, replace->temp_name, parent.fd, path_name(to)) == 0) ||
+                file_rename(parent.fd, replace->temp_name, parent.fd, path_name(to), FILE_REPLACE)) ||
                error_errno(err, "write %s", to);
     /* A rename between two names of one file does nothing, and leaves the temporary name. */
     struct error ignored; /* the first failure is the one to report */

@@ -17,7 +17,8 @@ static char *resolve(const char *path, int links, struct error *err)
     char *real = realpath(path, NULL);
     if (real)
         return real;
-    if ((errno != ENOENT && errno != ENOTDIR && errno != EACCES) || strcmp(path, ".") == 0 || links == 0) {
+    if ((errno != ENOENT && errno != ENOTDIR && errno != EACCES && errno != EPERM) ||
+        strcmp(path, ".") == 0 || links == 0) {
         error_errno(err, "%s", path);
         return NULL;
     }

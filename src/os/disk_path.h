@@ -5,9 +5,12 @@
 #include "base/strv.h"
 
 #include <fcntl.h>
-#include <sys/types.h>
+#include <sys/stat.h>
 
-/* The absolute path with every symbolic link followed. Its end need not exist. The caller frees. */
+/*
+ * The absolute path with every symbolic link followed, spelled as the kernel has it: on macOS, in the case
+ * that is on the disk. Its end need not exist. The caller frees.
+ */
 char *path_resolve(const char *path, struct error *err);
 /*
  * Adds an absolute path as it is spelled before each link that is followed, and then the real one. Whoever
@@ -22,7 +25,15 @@ char *path_highest_absent(const char *path);
 
 /* Opens a path, close-on-exec, and fails with ELOOP if any component is a symbolic link. Sets errno. */
 int path_open_nofollow(const char *path, int flags, mode_t mode);
-/* The same for a relative path that may not leave `dir`. "" is the directory itself. */
+/* The same for a relative path with no "..", which so cannot leave `dir`. "" is the directory itself. */
 int path_open_beneath(int dir, const char *path, int flags, mode_t mode);
+/*
+ * As lstat(), but fails with ELOOP if an earlier component is a link. `born`, unless it is NULL, gets the
+ * time of creation, or zero if the file system does not record it. Sets errno.
+ */
+bool path_stat_nofollow(const char *path, struct stat *status, struct timespec *born);
+/* True only if path_resolve would do no more than path_clean. It is much quicker, and may always say false.
+ */
+bool path_is_resolved(const char *path);
 /* The nearest directory at or above `dir` that holds the name, or NULL. The caller frees. */
 char *path_find_upward(const char *dir, const char *name);

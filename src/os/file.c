@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "os/dir.h"
+#include "os/primitives.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -106,4 +107,35 @@ bool file_holds(const char *path, const struct buffer *bytes)
     struct error unreadable;
     return file_read(AT_FDCWD, path, bytes->length, &held, &unreadable) && held.length == bytes->length &&
            memcmp(buffer_text(&held), buffer_text(bytes), held.length) == 0;
+}
+
+int file_copy_to_new(int from, int dir, const char *name)
+{
+    auto_fd int copy = file_clone(from, dir, name);
+    if (copy >= 0)
+        return fd_take(&copy);
+    copy = openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return copy >= 0 && file_copy_fd(from, copy) ? fd_take(&copy) : -1;
+}
+
+static bool place_by_name(int from, int dir, const char *name, mode_t mode)
+{
+    auto_free char *token = hash_random_hex(6);
+    auto_free char *temporary = str_format(".stockade-%s.tmp", token);
+    auto_fd int to = openat(dir, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    const bool placed = to >= 0 && file_copy_fd(from, to) && file_sync_data(to) &&
+                        (file_rename(dir, temporary, dir, name, FILE_NO_REPLACE) ||
+                         (errno == EINVAL && linkat(dir, temporary, dir, name, 0) == 0));
+    const int cause = errno;
+    unlinkat(dir, temporary, 0); /* already gone after a rename */
+    errno = cause;
+    return placed;
+}
+
+bool file_place(int from, int dir, const char *name, mode_t mode)
+{
+    auto_fd int to = file_open_unnamed(dir, mode);
+    if (to < 0)
+        return place_by_name(from, dir, name, mode);
+    return file_copy_fd(from, to) && file_sync_data(to) && file_name_unnamed(to, dir, name);
 }

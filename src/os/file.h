@@ -8,11 +8,13 @@
 #include <sys/stat.h>
 
 /*
- * A flag for open(): the descriptor only names the file, for fstat() and as the directory of the *at() calls.
- * It needs no permission to read, and with O_NOFOLLOW it opens a symbolic link itself.
+ * A flag for open(), with O_DIRECTORY: the descriptor only names the directory, for fstat() and the *at()
+ * calls. It needs no permission to read.
  */
 #ifdef __linux__
 #define OPEN_HANDLE O_PATH
+#else
+#define OPEN_HANDLE O_SEARCH
 #endif
 
 enum file_rename {
@@ -24,6 +26,13 @@ enum file_rename {
 enum file_sync {
     FILE_UNSYNCED,
     FILE_SYNCED, /* the bytes and the name are on the disk when the call returns */
+};
+
+/* A lock is what macOS lets an owner add to a mode: an immutable or append-only flag, or an ACL that denies.
+ */
+enum file_locks {
+    FILE_ALL_LOCKS,
+    FILE_INNER_LOCKS, /* but for the ACL of the home's usual directories, which only forbids their removal */
 };
 
 /* Appends a regular file of at most `limit` bytes. err->code is ENOENT if there is none. */
@@ -40,13 +49,21 @@ bool file_replace(const char *path, const void *bytes, size_t length, mode_t mod
 
 /* The rest set errno. */
 
+/* Puts a file or a directory on the disk, and all that fsync() has sent to that drive before. */
+bool file_sync(int fd);
 /* Puts a file's bytes and length on the disk. Its times and its name may lag. */
 bool file_sync_data(int fd);
 /* Puts all of the file's file system on the disk. */
 bool file_sync_all(int fd);
 /* Copies from the offset of `from` to its end. */
 bool file_copy_fd(int from, int to);
-/* Not every file system can do FILE_NO_REPLACE and FILE_EXCHANGE. */
+/* Copies a whole file to a free name, sharing blocks where it can. Returns the copy, for its attributes. */
+int file_copy_to_new(int from, int dir, const char *name);
+/* Takes an entry's locks off, and follows no link. False if it had none, or keeps them. errno is kept. */
+bool file_unlock(int dir, const char *name, enum file_locks which);
+/* As unlinkat(), whatever the locks of the entry and its directory. */
+bool file_unlink(int dir, const char *name, int flags);
+/* Locks do not stop it. EINVAL if the file system cannot do FILE_NO_REPLACE or FILE_EXCHANGE. */
 bool file_rename(int from_dir, const char *from, int to_dir, const char *to, enum file_rename how);
 /* Copies `from` to a new, synced file that appears whole or not at all. EEXIST if the name is taken. */
 bool file_place(int from, int dir, const char *name, mode_t mode);

@@ -1,54 +1,62 @@
 #include "os/interrupt.h"
 
 #include "base/auto.h"
+#include "os/primitives.h"
 
 #include <signal.h>
-#include <sys/signalfd.h>
 
 static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
 
-static sigset_t heeded(void)
-{
+struct heeded {
+    int numbers[COUNT_OF(signals)];
+    size_t count;
     sigset_t set;
-    sigemptyset(&set);
+};
+
+static struct heeded find_heeded(void)
+{
+    struct heeded heeded = {.count = 0};
+    sigemptyset(&heeded.set);
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction action;
-        if (sigaction(signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(&set, signals[i]);
+        if (sigaction(signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) {
+            heeded.numbers[heeded.count++] = signals[i];
+            sigaddset(&heeded.set, signals[i]);
+        }
     }
-    return set;
+    return heeded;
 }
 
 void interrupt_defer(void)
 {
-    const sigset_t set = heeded();
-    sigprocmask(SIG_BLOCK, &set, NULL);
+    const struct heeded heeded = find_heeded();
+    sigprocmask(SIG_BLOCK, &heeded.set, NULL);
+    interrupt_track(heeded.numbers, heeded.count);
 }
 
 bool interrupt_is_heeded(int number)
 {
-    const sigset_t set = heeded();
-    return sigismember(&set, number) == 1;
+    const struct heeded heeded = find_heeded();
+    return sigismember(&heeded.set, number) == 1;
 }
 
 int interrupt_pending(void)
 {
-    sigset_t pending;
-    sigpending(&pending);
+    const sigset_t waiting = interrupt_list_waiting();
     for (size_t i = 0; i < COUNT_OF(signals); i++)
-        if (sigismember(&pending, signals[i]))
+        if (sigismember(&waiting, signals[i]))
             return signals[i];
     return 0;
 }
 
 int interrupt_open(void)
 {
-    const sigset_t set = heeded();
-    return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+    const struct heeded heeded = find_heeded();
+    return interrupt_watch(heeded.numbers, heeded.count);
 }
 
 void interrupt_deliver(void)
 {
-    const sigset_t set = heeded();
-    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    const struct heeded heeded = find_heeded();
+    sigprocmask(SIG_UNBLOCK, &heeded.set, NULL);
 }

@@ -6,7 +6,10 @@
 
 #include <stdbool.h>
 
-/* Blocks the three signals, less any that the process was started ignoring. A forked child inherits that. */
+/*
+ * Blocks the three signals, less any that the process was started ignoring. A forked child inherits that, and
+ * calls this again before it starts a thread.
+ */
 void interrupt_defer(void);
 /* Whether it is one that interrupt_defer blocks. */
 bool interrupt_is_heeded(int number);
@@ -14,5 +17,7 @@ bool interrupt_is_heeded(int number);
 int interrupt_pending(void);
 /* A new descriptor that polls readable while one is waiting. Poll it; never read it. Sets errno. */
 int interrupt_open(void);
+/* Clears a blocked signal, if it is waiting. */
+void interrupt_forget(int number);
 /* Unblocks them: if one is waiting, this does not return. */
 void interrupt_deliver(void);

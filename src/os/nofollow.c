@@ -16,8 +16,22 @@ int nofollow_open_parent(const char *path)
 
 bool nofollow_stat(const char *path, struct stat *status)
 {
-    auto_fd int fd = path_open_nofollow(path, OPEN_HANDLE | O_NOFOLLOW, 0);
-    return fd >= 0 && fstat(fd, status) == 0;
+    return path_stat_nofollow(path, status, NULL);
+}
+
+/* `type` is S_IFDIR, or 0 for any but a link. Sets errno. */
+static bool has_type(const struct stat *status, mode_t type)
+{
+    const bool fits = !S_ISLNK(status->st_mode) && (!type || (status->st_mode & S_IFMT) == type);
+    if (!fits)
+        errno = S_ISLNK(status->st_mode) ? ELOOP : ENOTDIR;
+    return fits;
+}
+
+bool nofollow_reaches(const char *path)
+{
+    struct stat status;
+    return nofollow_stat(path, &status) && has_type(&status, 0);
 }
 
 char *nofollow_read_link(int dir, const char *name)
@@ -46,13 +60,12 @@ bool nofollow_stat_or_absent(const char *path, struct stat *status, struct error
     return nofollow_missing(errno) || error_errno(err, "look at %s", path);
 }
 
-static struct nofollow_identity identify(const char *path, int flags)
+static struct nofollow_identity identify(const char *path, mode_t type)
 {
     struct nofollow_identity identity = {""};
     struct stat status;
-    struct timespec born = {0};
-    auto_fd int fd = path_open_nofollow(path, OPEN_HANDLE | flags, 0);
-    if (fd >= 0 && fstat(fd, &status) == 0 && (file_birth_time(fd, "", &born) || errno == ENOTSUP))
+    struct timespec born;
+    if (path_stat_nofollow(path, &status, &born) && has_type(&status, type))
         snprintf(identity.text, sizeof identity.text, "%ju@%jd.%09ld", (uintmax_t)status.st_ino,
                  (intmax_t)born.tv_sec, born.tv_nsec);
     return identity;
@@ -60,7 +73,7 @@ static struct nofollow_identity identify(const char *path, int flags)
 
 struct nofollow_identity nofollow_identify(const char *path)
 {
-    return identify(path, O_DIRECTORY);
+    return identify(path, S_IFDIR);
 }
 
 struct nofollow_identity nofollow_identify_file(const char *path)
@@ -82,6 +95,8 @@ struct nofollow_parent nofollow_parent_enter(const char *path)
 {
     struct nofollow_parent parent = {.fd = nofollow_open_parent(path)};
     struct stat status;
+    if (parent.fd >= 0 && faccessat(parent.fd, ".", W_OK, 0) < 0)
+        file_unlock(parent.fd, ".", FILE_INNER_LOCKS);
     if (parent.fd >= 0 && fstat(parent.fd, &status) == 0 && !(status.st_mode & S_IWUSR) &&
         fchmodat(parent.fd, ".", (status.st_mode & ALLPERMS) | S_IWUSR, 0) == 0)
         parent.mode = status.st_mode;
@@ -135,5 +150,5 @@ bool nofollow_sync(const char *path, struct error *err)
     if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         return true;
     auto_fd int fd = path_open_nofollow(path, O_RDONLY, 0);
-    return (fd >= 0 && fsync(fd) == 0) || error_errno(err, "sync %s", path);
+    return (fd >= 0 && file_sync(fd)) || error_errno(err, "sync %s", path);
 }

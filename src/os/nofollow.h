@@ -10,6 +10,8 @@
 /* These set errno. */
 int nofollow_open_parent(const char *path);
 bool nofollow_stat(const char *path, struct stat *status);
+/* Whether the entry exists, and neither it nor anything above it is a link: ELOOP if one is. */
+bool nofollow_reaches(const char *path);
 /* A link's target, which the caller frees, or NULL. */
 char *nofollow_read_link(int dir, const char *name);
 /* The same for an absolute path. */

@@ -2,6 +2,7 @@
  * Shows a reader what is in a pipe through a second pipe, and takes from the first only what it has read. The
  * reader never holds the first, which it could open again to write: that pipe may be a shell's script.
  * That is slow, so a reader that has taken 64 KiB is expected to want the rest, which is simply moved.
+ * macOS cannot open a pipe again, so there the reader gets the first.
  */
 #pragma once
 

@@ -3,8 +3,10 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "os/clock.h"
+#include "os/descriptors.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/primitives.h"
 #include "os/spawn.h"
 #include "os/terminal.h"
 
@@ -12,9 +14,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <termios.h>
 
@@ -144,7 +144,7 @@ static int poll_or_end(struct pollfd *watched, size_t count, pid_t pid, int64_t 
 /* Returns once the process has ended and its output is drained. False if that was too long to keep. */
 static bool relay_until_exit(const struct process *process, pid_t pid, const int readers[STREAMS])
 {
-    auto_fd int ended = (int)syscall(SYS_pidfd_open, pid, 0);
+    auto_fd int ended = process_watch_end(pid);
     auto_fd int interrupt = interrupt_open();
     struct pollfd watched[] = {
         {readers[0], POLLIN, 0}, {readers[1], POLLIN, 0}, {ended, POLLIN, 0}, {interrupt, POLLIN, 0}};
@@ -195,7 +195,7 @@ static bool open_terminal(int model, int ends[2])
 static bool open_output(const struct process_relay *relay, int *reader, int *writer)
 {
     int ends[2];
-    if (!(relay && relay->terminal && open_terminal(relay->terminal, ends)) && pipe2(ends, O_CLOEXEC) < 0)
+    if (!(relay && relay->terminal && open_terminal(relay->terminal, ends)) && !descriptors_open_pipe(ends))
         return false;
     *reader = ends[0];
     *writer = ends[1];
@@ -205,8 +205,8 @@ static bool open_output(const struct process_relay *relay, int *reader, int *wri
 bool process_run(const struct process *process, int *status, struct error *err)
 {
     const char *program = process->argv->items[0];
-    auto_fd int input = process->input ? memfd_create("input", MFD_CLOEXEC) : -1;
-    auto_fd int errors = process->errors ? memfd_create("errors", MFD_CLOEXEC) : -1;
+    auto_fd int input = process->input ? descriptors_open_nameless() : -1;
+    auto_fd int errors = process->errors ? descriptors_open_nameless() : -1;
     if ((process->errors && errors < 0) ||
         (process->input &&
          (input < 0 || !file_write_fd(input, process->input->data, process->input->length) ||

@@ -8,11 +8,12 @@
 struct signal_queue {
     int fd;          /* polls readable while one is waiting. Start it as -1 */
     sigset_t before; /* the thread's mask */
+    sigset_t taken;
 };
 
 struct queued_signal {
     int number;
-    bool from_terminal; /* and so to our whole process group */
+    bool from_terminal; /* and so to our whole process group. macOS does not say, so there it is a guess */
 };
 
 /* Takes these signals, even those that the process ignores. Sets errno. */
@@ -22,4 +23,4 @@ bool signal_queue_next(struct signal_queue *queue, struct queued_signal *next);
 /* Drops those that are waiting and that the mask would let through, and puts the mask back. */
 void signal_queue_close(struct signal_queue *queue);
 /* Stops this process as Ctrl-Z does, and with `group` its process group. Returns once it is continued. */
-void signal_queue_suspend(bool group);
+void signal_queue_suspend(struct signal_queue *queue, bool group);

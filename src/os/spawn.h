@@ -34,9 +34,10 @@ void spawn_list_libraries(struct strv *paths);
 
 /*
  * posix_spawn, one thread at a time. Until its exec a child shares every descriptor, and a file that another
- * thread has just written cannot be executed while one of those is open.
+ * thread has just written cannot be executed while one of those is open. It adds to the actions
+ * and attributes, so that the child keeps no descriptor that Stockade has opened.
  */
-int spawn_program(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
-                  const posix_spawnattr_t *attributes, char *const *argv, char *const *env);
+int spawn_program(pid_t *pid, const char *path, posix_spawn_file_actions_t *actions,
+                  posix_spawnattr_t *attributes, char *const *argv, char *const *env);
 /* Returns once no child that another thread was starting still shares a descriptor. */
 void spawn_wait_for_others(void);

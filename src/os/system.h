@@ -19,5 +19,6 @@ mode_t system_umask(void);
 
 /* The running program's path with links resolved, which the caller frees; or NULL. Sets errno. */
 char *system_program_path(void);
-/* Opens the running program's file for reading, even if it has been replaced since. Sets errno. */
+/* Opens the running program's file for reading, even if it has been replaced since; macOS then fails. Sets
+ * errno. */
 int system_program_open(void);

@@ -7,8 +7,6 @@
 #include "os/jailed.h"
 #include "os/system_dirs.h"
 
-#include <pwd.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -57,19 +55,6 @@ static char *own_directory(const char *variable, const char *home, const char *u
         add_linked(entry, linked);
     }
     return real;
-}
-
-/* Not getpwuid, which would load libraries into a static program. */
-char *user_dirs_account_home(void)
-{
-    FILE *accounts = fopen("/etc/passwd", "re");
-    char *home = NULL;
-    for (const struct passwd *account; accounts && !home && (account = fgetpwent(accounts));)
-        if (account->pw_uid == geteuid() && account->pw_dir && account->pw_dir[0] == '/')
-            home = str_copy(account->pw_dir);
-    if (accounts)
-        fclose(accounts);
-    return home;
 }
 
 static char *find_home(struct error *err)

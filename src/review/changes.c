@@ -48,7 +48,7 @@ static int compare_changes(const void *first, const void *second)
     if (a->kind != b->kind)
         return a->kind < b->kind ? -1 : 1;
     return strcmp(a->name, b->name)
-               ?: strverscmp(a->version ?: "", b->version ?: "") ?: strcmp(a->summary, b->summary);
+               ?: str_compare_numbered(a->version ?: "", b->version ?: "") ?: strcmp(a->summary, b->summary);
 }
 
 void changes_sort(struct changes *changes)

@@ -21,7 +21,7 @@ static int compare_texts(const char *a, const char *b)
 static int compare_versions(const struct identity *a, const struct identity *b)
 {
     return strcmp(identity_trusted_name(a), identity_trusted_name(b))
-               ?: strverscmp(a->version ?: "", b->version ?: "");
+               ?: str_compare_numbered(a->version ?: "", b->version ?: "");
 }
 
 static int compare_identities(const struct identity *a, const struct identity *b)

@@ -127,15 +127,25 @@ static bool compare_children(struct search *search, const struct side *base, con
     return true;
 }
 
+/* A script's locks are neither published nor left behind. The user's own are on what nothing has touched. */
+static void unlock_if_touched(const struct search *search, const struct side *base, const struct side *work)
+{
+    const struct ctime_index *index = search->sides->ctime_index;
+    const mode_t was = base->status.st_mode;
+    if (work->status.st_mode && (!was || (index && !file_time_is_before(work->status.st_ctim, index->taken))))
+        file_unlock(work->dir, work->name, S_ISDIR(was) ? FILE_INNER_LOCKS : FILE_ALL_LOCKS);
+}
+
 static bool compare(struct search *search, struct side *base, struct side *work, struct error *err)
 {
     const bool restoring = search->sides->purpose == DELTA_RESTORE;
-    if (!stat_side(work))
+    if (!stat_side(work) && !(file_unlock(work->dir, work->name, FILE_ALL_LOCKS) && stat_side(work)))
         return walk_fail(&search->walk, "read", err);
     if (is_untouched(search, work))
         return true;
     if (!stat_side(base))
         return walk_fail(&search->walk, "read", err);
+    unlock_if_touched(search, base, work);
 
     const mode_t was = base->status.st_mode, is = work->status.st_mode;
     const bool unreadable = restoring && S_ISDIR(is) && S_ISDIR(was) && (is & 0500) != 0500;
@@ -192,7 +202,7 @@ static bool put_directory(const char *to, struct error *err)
     if (S_ISDIR(status.st_mode))
         return true;
     auto_nofollow_parent struct nofollow_parent parent = nofollow_parent_enter(to);
-    return (parent.fd >= 0 && (!status.st_mode || unlinkat(parent.fd, path_name(to), 0) == 0) &&
+    return (parent.fd >= 0 && (!status.st_mode || file_unlink(parent.fd, path_name(to), 0)) &&
             mkdirat(parent.fd, path_name(to), S_IRWXU) == 0) ||
            error_errno(err, "make the directory %s", to);
 }

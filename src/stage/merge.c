@@ -13,7 +13,7 @@ static bool carry(const struct txn *txn, const char *from, mode_t mode, const ch
         return false;
     if (S_ISDIR(there.st_mode) && !S_ISDIR(mode)) {
         auto_nofollow_parent struct nofollow_parent parent = nofollow_parent_enter(to);
-        if (unlinkat(parent.fd, path_name(to), AT_REMOVEDIR) < 0)
+        if (!file_unlink(parent.fd, path_name(to), AT_REMOVEDIR))
             return (!mode && !rescue_is_worth_retrying(errno)) || error_errno(err, "replace %s", to);
     }
     const struct replace_options replace = {.temp_name = txn->temp_name};

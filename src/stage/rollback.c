@@ -20,7 +20,7 @@ struct rollback {
 static bool remove_empty(const char *dir, const char *highest, struct error *err)
 {
     auto_fd int parent = nofollow_open_parent(dir);
-    if ((parent < 0 || unlinkat(parent, path_name(dir), AT_REMOVEDIR) < 0) && !nofollow_missing(errno))
+    if ((parent < 0 || !file_unlink(parent, path_name(dir), AT_REMOVEDIR)) && !nofollow_missing(errno))
         return errno == ENOTEMPTY || errno == EEXIST || error_errno(err, "remove %s", dir);
     auto_free char *above = path_parent(dir);
     return str_equal(dir, highest) || remove_empty(above, highest, err);

@@ -87,8 +87,7 @@ static char *cleaned(const char *path)
 /* As realpath, but it takes no link that lies in the project or a package. */
 static char *resolve(const struct search *search, const char *path, int *links)
 {
-    auto_fd int plain = path_open_nofollow(path, OPEN_HANDLE, 0);
-    if (plain >= 0)
+    if (nofollow_reaches(path))
         return cleaned(path);
     if (errno != ELOOP)
         return NULL;

@@ -128,7 +128,7 @@ static void open_context(struct build_session *session)
 /* A staged copy is its maker's. Left as root's, it would lock the tree's owner out of the next install. */
 static void give_back(const struct project *project, const struct phase *phase)
 {
-    auto_fd int root = geteuid() == 0 ? open(project->root, OPEN_HANDLE | O_CLOEXEC) : -1;
+    auto_fd int root = geteuid() == 0 ? open(project->root, OPEN_HANDLE | O_DIRECTORY | O_CLOEXEC) : -1;
     struct stat owner;
     if (root < 0 || fstatat(root, "node_modules", &owner, AT_SYMLINK_NOFOLLOW) < 0 || owner.st_uid == 0)
         return;

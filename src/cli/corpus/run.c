@@ -17,7 +17,7 @@ enum {
     MOST_SECONDS = 24 * 60 * 60,
 };
 
-void corpus_notify(enum notify_kind kind, const char *format, ...)
+__attribute__((format(printf, 2, 3))) void corpus_notify(enum notify_kind kind, const char *format, ...)
 {
     static const enum say_style styles[NOTIFY_RECORD + 1] = {
         [NOTIFY_GOOD] = SAY_GOOD, [NOTIFY_WARNING] = SAY_WARNING};

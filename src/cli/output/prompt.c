@@ -6,6 +6,7 @@
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/terminal.h"
 
 #include <poll.h>
 #include <string.h>
@@ -50,7 +51,7 @@ static enum approval_decision read_answer(int terminal, const struct receipt *re
 static enum approval_decision ask(const json_t *prepared, const struct receipt *receipt, void *context)
 {
     (void)context;
-    auto_fd int terminal = open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC);
+    auto_fd int terminal = terminal_open_ours(0);
     auto_buffer struct buffer text = {0};
     add_question(&text, prepared, receipt);
     if (terminal < 0 || tcflush(terminal, TCIFLUSH) < 0 || !file_write_fd(terminal, text.data, text.length))
@@ -67,7 +68,7 @@ const struct approver prompt_approver = {.ask = ask};
 
 bool prompt_yes_or_no(const char *question, bool *yes)
 {
-    auto_fd int terminal = open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC);
+    auto_fd int terminal = terminal_open_ours(0);
     auto_free char *safe = text_escape(question, strlen(question), TEXT_LINE),
                    *text = str_format("%s [y/N] ", safe);
     char answer[64];

@@ -8,18 +8,6 @@ union control {
     char bytes[CMSG_SPACE(CHANNEL_MOST_FDS * sizeof(int))];
 };
 
-void message_free(struct message *message)
-{
-    buffer_free(&message->bytes);
-    while (message->fd_count)
-        fd_close(&message->fds[--message->fd_count]);
-}
-
-int message_take_fd(struct message *message, size_t index)
-{
-    return index < message->fd_count ? fd_take(&message->fds[index]) : -1;
-}
-
 bool channel_open(int ends[2])
 {
     return socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0;
@@ -69,9 +57,4 @@ enum channel_receipt channel_receive(int channel, struct message *message, enum 
     if (header.msg_flags & (MSG_TRUNC | MSG_CTRUNC))
         return CHANNEL_BROKEN;
     return length ? CHANNEL_RECEIVED : CHANNEL_CLOSED;
-}
-
-void channel_stop_sending(int channel)
-{
-    shutdown(channel, SHUT_WR);
 }

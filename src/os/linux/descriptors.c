@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <sys/resource.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -30,18 +30,7 @@ void descriptors_close_all_but(const int *kept, size_t count)
     }
 }
 
-uint64_t descriptors_limit(void)
+int descriptors_open_nameless(void)
 {
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return limit.rlim_cur;
-}
-
-void descriptors_set_limit(uint64_t most)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) < 0)
-        return;
-    limit.rlim_cur = most < limit.rlim_max ? most : limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
+    return memfd_create("stockade", MFD_CLOEXEC);
 }

@@ -1,11 +1,13 @@
 /* The functions of os/disk_path.h that need Linux's own calls. */
 #include "os/disk_path.h"
 
+#include "os/file.h"
 #include "os/jailed.h"
 #include "os/linux/stepwise_open.h"
 
 #include <errno.h>
 #include <linux/openat2.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -36,4 +38,18 @@ int path_open_nofollow(const char *path, int flags, mode_t mode)
 int path_open_beneath(int dir, const char *path, int flags, mode_t mode)
 {
     return open_without_links(dir, *path ? path : ".", flags, mode, RESOLVE_BENEATH);
+}
+
+bool path_stat_nofollow(const char *path, struct stat *status, struct timespec *born)
+{
+    auto_fd int fd = path_open_nofollow(path, O_PATH | O_NOFOLLOW, 0);
+    if (born)
+        *born = (struct timespec){0};
+    return fd >= 0 && fstat(fd, status) == 0 && (!born || file_birth_time(fd, "", born) || errno == ENOTSUP);
+}
+
+bool path_is_resolved(const char *path)
+{
+    auto_fd int fd = path_open_nofollow(path, O_PATH, 0);
+    return (fd >= 0 || errno != ELOOP) && !strstr(path, "/..");
 }

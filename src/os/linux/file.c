@@ -1,11 +1,16 @@
 /* The functions of os/file.h that need Linux's own calls. */
 #include "os/file.h"
 
-#include "base/hash.h"
 #include "base/str.h"
+#include "os/primitives.h"
 
 #include <stdio.h>
 #include <sys/sendfile.h>
+
+bool file_sync(int fd)
+{
+    return fsync(fd) == 0;
+}
 
 bool file_sync_data(int fd)
 {
@@ -31,6 +36,26 @@ bool file_copy_fd(int from, int to)
     return moved == 0;
 }
 
+/* file_copy_fd shares the blocks. */
+int file_clone(int from, int dir, const char *name)
+{
+    (void)from, (void)dir, (void)name;
+    errno = ENOTSUP;
+    return -1;
+}
+
+/* Linux's flags take a capability that no jail has, and its ACLs do not bind the owner. */
+bool file_unlock(int dir, const char *name, enum file_locks which)
+{
+    (void)dir, (void)name, (void)which;
+    return false;
+}
+
+bool file_unlink(int dir, const char *name, int flags)
+{
+    return unlinkat(dir, name, flags) == 0;
+}
+
 bool file_rename(int from_dir, const char *from, int to_dir, const char *to, enum file_rename how)
 {
     static const unsigned flags[] = {
@@ -38,29 +63,25 @@ bool file_rename(int from_dir, const char *from, int to_dir, const char *to, enu
     return renameat2(from_dir, from, to_dir, to, flags[how]) == 0;
 }
 
-/* For a file system without O_TMPFILE. Sets errno. */
-static bool place_by_name(int from, int dir, const char *name, mode_t mode)
+int file_open_unnamed(int dir, mode_t mode)
 {
-    auto_free char *token = hash_random_hex(6);
-    auto_free char *temporary = str_format(".stockade-%s.tmp", token);
-    auto_fd int to = openat(dir, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    const bool placed = to >= 0 && file_copy_fd(from, to) && file_sync_data(to) &&
-                        (file_rename(dir, temporary, dir, name, FILE_NO_REPLACE) ||
-                         (errno == EINVAL && linkat(dir, temporary, dir, name, 0) == 0));
-    const int cause = errno;
-    unlinkat(dir, temporary, 0); /* already gone after a rename */
-    errno = cause;
-    return placed;
+    return openat(dir, ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
 }
 
-bool file_place(int from, int dir, const char *name, mode_t mode)
+bool file_name_unnamed(int fd, int dir, const char *name)
 {
-    auto_fd int to = openat(dir, ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
-    if (to < 0)
-        return place_by_name(from, dir, name, mode);
-    auto_free char *nameless = str_format("/proc/self/fd/%d", to);
-    return file_copy_fd(from, to) && file_sync_data(to) &&
-           linkat(AT_FDCWD, nameless, dir, name, AT_SYMLINK_FOLLOW) == 0;
+    auto_free char *link = str_format("/proc/self/fd/%d", fd);
+    return linkat(AT_FDCWD, link, dir, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
+int file_open_entry(int dir, const char *name)
+{
+    return openat(dir, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+}
+
+bool file_give(int entry, uid_t user, gid_t group)
+{
+    return fchownat(entry, "", user, group, AT_EMPTY_PATH) == 0;
 }
 
 bool file_birth_time(int dir, const char *path, struct timespec *time)

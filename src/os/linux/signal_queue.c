@@ -6,12 +6,11 @@
 
 bool signal_queue_open(struct signal_queue *queue, const int *numbers, size_t count)
 {
-    sigset_t set;
-    sigemptyset(&set);
+    sigemptyset(&queue->taken);
     for (size_t i = 0; i < count; i++)
-        sigaddset(&set, numbers[i]);
-    queue->fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-    return queue->fd >= 0 && sigprocmask(SIG_BLOCK, &set, &queue->before) == 0;
+        sigaddset(&queue->taken, numbers[i]);
+    queue->fd = signalfd(-1, &queue->taken, SFD_CLOEXEC | SFD_NONBLOCK);
+    return queue->fd >= 0 && sigprocmask(SIG_BLOCK, &queue->taken, &queue->before) == 0;
 }
 
 bool signal_queue_next(struct signal_queue *queue, struct queued_signal *next)
@@ -38,8 +37,9 @@ void signal_queue_close(struct signal_queue *queue)
     fd_close(&queue->fd);
 }
 
-void signal_queue_suspend(bool group)
+void signal_queue_suspend(struct signal_queue *queue, bool group)
 {
+    (void)queue;
     sigset_t stop, before;
     sigemptyset(&stop);
     sigaddset(&stop, SIGTSTP);

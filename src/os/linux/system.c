@@ -2,10 +2,13 @@
 
 #include "base/auto.h"
 #include "base/str.h"
+#include "os/user_dirs.h"
 
 #include <fcntl.h>
 #include <gnu/libc-version.h>
+#include <pwd.h>
 #include <sched.h>
+#include <stdio.h>
 #include <string.h>
 
 #define RUNNING_PROGRAM "/proc/self/exe"
@@ -58,4 +61,17 @@ char *system_program_path(void)
 int system_program_open(void)
 {
     return open(RUNNING_PROGRAM, O_RDONLY | O_CLOEXEC);
+}
+
+/* Not getpwuid, which would load libraries into a static program. */
+char *user_dirs_account_home(void)
+{
+    FILE *accounts = fopen("/etc/passwd", "re");
+    char *home = NULL;
+    for (const struct passwd *account; accounts && !home && (account = fgetpwent(accounts));)
+        if (account->pw_uid == geteuid() && account->pw_dir && account->pw_dir[0] == '/')
+            home = str_copy(account->pw_dir);
+    if (accounts)
+        fclose(accounts);
+    return home;
 }

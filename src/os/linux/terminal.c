@@ -26,6 +26,11 @@ bool terminal_open_pair(int ends[2])
     return ends[1] >= 0;
 }
 
+int terminal_open_ours(int flags)
+{
+    return open("/dev/tty", flags | O_RDWR | O_NOCTTY | O_CLOEXEC);
+}
+
 int terminal_reopen(int fd)
 {
     auto_free char *link = str_format("/proc/self/fd/%d", fd);
@@ -34,12 +39,6 @@ int terminal_reopen(int fd)
     const bool is_master = ioctl(fd, TIOCGPTN, &number) == 0;
     const int own = is_master ? -1 : open(link, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
     return own >= 0 ? own : fcntl(fd, F_DUPFD_CLOEXEC, 0);
-}
-
-bool terminal_copy_size(int from, int to)
-{
-    struct winsize size;
-    return ioctl(from, TIOCGWINSZ, &size) == 0 && ioctl(to, TIOCSWINSZ, &size) == 0;
 }
 
 /* A change of modes wakes a terminal's writers, and an edge-triggered watch hears each waking. */

@@ -2,11 +2,18 @@
 #pragma once
 
 #include <errno.h>
-#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
 
 #define st_atim st_atimespec
 #define st_ctim st_ctimespec
 #define st_mtim st_mtimespec
+
+/* The clock that file times come from. */
+#define CLOCK_REALTIME_COARSE CLOCK_REALTIME
+/* One past the last of the standard signals. */
+#define SIGRTMIN NSIG
 
 #define TEMP_FAILURE_RETRY(call)                                                                             \
     ({                                                                                                       \
@@ -19,23 +26,23 @@
 
 extern char **environ;
 
-/* A newer macOS declares one of these, which a program for an older one may not call. */
-#include <string.h>
+/* A later macOS may declare some of these, which a program for an earlier one must not call. */
+#define clearenv glibc_clearenv
+#define mempcpy glibc_mempcpy
 #define memrchr glibc_memrchr
+#define reallocarray glibc_reallocarray
 #define strchrnul glibc_strchrnul
 
-static inline void *glibc_memrchr(const void *bytes, int sought, size_t length)
-{
-    const unsigned char *first = bytes;
-    while (length--)
-        if (first[length] == (unsigned char)sought)
-            return (void *)(first + length);
-    return NULL;
-}
+int clearenv(void);
+void *mempcpy(void *to, const void *from, size_t length);
+void *memrchr(const void *bytes, int sought, size_t length);
+void *reallocarray(void *memory, size_t count, size_t size);
+char *strchrnul(const char *text, int sought);
 
-static inline char *glibc_strchrnul(const char *text, int sought)
-{
-    while (*text && *text != (char)sought)
-        text++;
-    return (char *)text;
-}
+/* macOS's own does not keep equal items in their order. */
+#define qsort glibc_qsort
+void qsort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+/* macOS's own leaves a directory two names, one of them by way of its volume. It always allocates. */
+#define realpath(path, null) glibc_realpath(path)
+char *glibc_realpath(const char *path);

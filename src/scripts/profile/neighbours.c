@@ -7,6 +7,7 @@
 #include "os/dir.h"
 #include "os/disk_path.h"
 #include "os/file.h"
+#include "os/nofollow.h"
 #include "policy/sensitive.h"
 
 #include <errno.h>
@@ -66,8 +67,7 @@ void neighbours_find(const char *start, unsigned depth, const char *skipped, str
 static bool still_counts(const char *dir)
 {
     auto_strv struct strv dirs = {0};
-    auto_fd int unlinked = path_open_nofollow(dir, OPEN_HANDLE, 0);
-    return dir[0] == '/' && unlinked >= 0 && look_in(dir, &dirs);
+    return dir[0] == '/' && nofollow_reaches(dir) && look_in(dir, &dirs);
 }
 
 bool neighbours_remember(const struct user_dirs *user_dirs, struct strv *found, struct error *err)

@@ -3,15 +3,16 @@
 #include "os/descriptors.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/primitives.h"
 
 #include <poll.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 static _Noreturn void run_task(pid_t parent, int out, subprocess_task *task, void *argument)
 {
-    if (prctl(PR_SET_PDEATHSIG, SIGTERM) < 0 || getppid() != parent)
+    interrupt_defer();
+    if (!process_end_with_parent() || getppid() != parent)
         _exit(1);
     struct buffer answer = {0};
     task(argument, &answer);

@@ -1,16 +1,12 @@
 #include "os/spawn.h"
 
 #include "os/channel.h"
+#include "os/primitives.h"
 
 #include <fcntl.h>
-#include <link.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
-
-/* The running file, even if an upgrade has replaced it or a mount view hides it. */
-static const char own_program[] = "/proc/self/exe";
 
 /* The loader's, the resolver's and the sanitizers' settings. */
 static const char *const kept_variables[] = {"LD_LIBRARY_PATH", "LOCALDOMAIN",  "RES_OPTIONS",
@@ -24,8 +20,8 @@ void spawn_wait_for_others(void)
     pthread_mutex_unlock(&spawning);
 }
 
-int spawn_program(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
-                  const posix_spawnattr_t *attributes, char *const *argv, char *const *env)
+static int spawn_alone(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
+                       const posix_spawnattr_t *attributes, char *const *argv, char *const *env)
 {
     pthread_mutex_lock(&spawning);
     const int cause = posix_spawn(pid, path, actions, attributes, argv, env);
@@ -33,9 +29,19 @@ int spawn_program(pid_t *pid, const char *path, const posix_spawn_file_actions_t
     return cause;
 }
 
+int spawn_program(pid_t *pid, const char *path, posix_spawn_file_actions_t *actions,
+                  posix_spawnattr_t *attributes, char *const *argv, char *const *env)
+{
+    spawn_close_ours(actions, attributes);
+    return spawn_alone(pid, path, actions, attributes, argv, env);
+}
+
 /* Returns 0 or an errno. */
 static int start(const struct strv *argv, int channel, pid_t *pid)
 {
+    auto_free char *own_program = spawn_own_program();
+    if (!own_program)
+        return errno;
     auto_strv struct strv env = {0};
     for (size_t i = 0; i < COUNT_OF(kept_variables); i++)
         if (getenv(kept_variables[i]))
@@ -44,7 +50,6 @@ static int start(const struct strv *argv, int channel, pid_t *pid)
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, channel, SPAWN_CHANNEL);
-    posix_spawn_file_actions_addclosefrom_np(&actions, SPAWN_CHANNEL + 1);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0);
     posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDERR_FILENO);
@@ -58,10 +63,11 @@ static int start(const struct strv *argv, int channel, pid_t *pid)
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &blocked);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    spawn_close_from(&actions, &attributes, SPAWN_CHANNEL + 1);
 
     char *no_variables[] = {NULL};
-    const int cause = spawn_program(pid, own_program, &actions, &attributes, argv->items,
-                                    env.items ? env.items : no_variables);
+    const int cause = spawn_alone(pid, own_program, &actions, &attributes, argv->items,
+                                  env.items ? env.items : no_variables);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return cause;
@@ -74,7 +80,7 @@ pid_t spawn_self(const struct strv *argv, int *channel)
         return -1;
     auto_fd int ours = ends[0];
     auto_fd int theirs = ends[1];
-    pid_t pid;
+    pid_t pid = -1;
     errno = start(argv, theirs, &pid);
     if (errno)
         return -1;
@@ -92,19 +98,6 @@ void spawn_end(pid_t pid, int channel)
 
 int spawn_take_role(const struct spawn_role *role, char *const *argv)
 {
-    prctl(PR_SET_NAME, role->name);
+    spawn_set_name(role->name);
     return role->main(argv);
-}
-
-static int add_library(struct dl_phdr_info *library, size_t size, void *paths)
-{
-    (void)size;
-    if (library->dlpi_name[0] == '/')
-        strv_add(paths, library->dlpi_name);
-    return 0;
-}
-
-void spawn_list_libraries(struct strv *paths)
-{
-    dl_iterate_phdr(add_library, paths);
 }
