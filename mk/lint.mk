@@ -3,6 +3,7 @@
 # How far the analyser follows the paths of one function. `make check` stops sooner.
 TIDY_NODES ?= 30000
 C_FILES := $(shell find src tests packaging $(wildcard bench) -name '*.[ch]')
+MACOS_FILES := $(filter src/os/macos/% src/jail/macos/%,$(C_FILES))
 SHELL_FILES := .ci/run packaging/debian/postinst packaging/debian/prerm $(shell find scripts tests packaging $(wildcard bench) -type f \
 	\( -name '*.sh' -o -name '*.bash' -o -name '*.bats' \))
 
@@ -16,12 +17,12 @@ lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
 lint-floors: $(OBJECTS)
-	@scripts/check-floors.sh src $(BUILD)/src
+	@scripts/check-floors.sh src $(BUILD)/src $(SYSTEM)
 
 lint-shell: $(SHELL_FILES:%=$(BUILD)/lint/%.shellcheck)
 
 # mk/cross.mk lints macOS's own files, with its headers.
-lint-tidy: $(patsubst %,$(BUILD)/lint/%.tidy,$(filter-out src/os/macos/% src/jail/macos/%,$(filter %.c,$(C_FILES))))
+lint-tidy: $(patsubst %,$(BUILD)/lint/%.tidy,$(filter-out $(MACOS_FILES),$(filter %.c,$(C_FILES))))
 
 $(BUILD)/lint/%.shellcheck: %
 	@mkdir -p $(@D)

@@ -39,7 +39,7 @@ downloads:
 check-slow:
 	@scripts/setup.sh check
 	@scripts/setup.d/10-node.sh old
-	@$(MAKE) -j$(JOBS) all test-programs dist sanitized
+	@$(MAKE) -j$(JOBS) all test-programs dist sanitized cross-macos
 	@$(MAKE) -j$(JOBS) -O unit
 	@MANAGERS=all tests/run.sh --tier full,landlock --user root,ordinary \
 		$(filter-out %/hostile.bats $(TYPED),$(wildcard tests/real/*.bats tests/slow/*.bats tests/e2e/*.bats))

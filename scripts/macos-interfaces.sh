@@ -1,17 +1,20 @@
 #!/usr/bin/env bash
-# macos-interfaces.sh DIR PACKAGE...
-# Describes this machine's libraries, by their pkg-config names, to a compiler and a linker for macOS: their headers
-# in DIR/include, and the names that they export in DIR/lib. Of these, macOS itself has only libcurl.
+# macos-interfaces.sh DIR [PACKAGE...]
+# Describes this machine's libraries to a compiler and a linker for macOS: the headers of all in DIR/include, and in
+# DIR/lib the names that those named export. Of these libraries, macOS itself has only libcurl.
 set -euo pipefail
 dir=$1
 shift
 declare -A headers=([jansson]='jansson.h jansson_config.h' [libsodium]='sodium.h sodium' [yaml-0.1]=yaml.h [libcurl]=curl)
 mkdir -p "$dir/include" "$dir/lib"
 
-for package; do
+for package in "${!headers[@]}"; do
     for header in ${headers[$package]}; do
         ln -sfn "$(pkg-config --variable=includedir "$package")/$header" "$dir/include/$header"
     done
+done
+
+for package; do
     library=$(pkg-config --libs-only-l "$package" | sed 's/^-l/lib/; s/ .*//')
     file=$(pkg-config --variable=libdir "$package")/$library.so
     cat >"$dir/lib/$library.tbd" <<END

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# setup.sh build|demo|check|bench [--packages-only]
+# setup.sh build|demo|check|cross|bench [--packages-only]
 # Installs what that needs and this machine lacks, and says what it installs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -8,6 +8,7 @@ cd "$(dirname "$0")/.."
 lists=(scripts/packages/build.txt)
 [[ $1 == check ]] && lists=(scripts/packages/*.txt)
 [[ $1 == bench ]] && lists=(bench/packages.txt)
+[[ $1 == cross ]] && lists+=(scripts/packages/cross.txt)
 
 missing=()
 while read -r package; do

@@ -18,10 +18,11 @@ breaks() {
     "$REPO/scripts/check-floors.sh" src
 }
 
-@test "a folder includes only from those below it, and only Linux's own from a linux/" {
+@test "a folder includes only from those below it, and only a system's own from its folder" {
     breaks tree/a.c '#include "managers/manager.h"' 'tree/ may not include from managers/' scripts
     breaks pool/a.c '#include "stage/stage.h"' 'pool/ may not include from stage/' call
     breaks jail/a.c '#include "jail/linux/rules.h"' 'only a linux/ folder' jail/linux/broker
+    breaks jail/linux/a.c '#include "os/macos/seatbelt.h"' 'only a macos/ folder' jail/macos
 }
 
 @test "fork, /proc, one kernel's calls and tests of the system stay in os/ and the back ends" {
@@ -29,6 +30,9 @@ breaks() {
     breaks cache/a.c 'open("/proc/cpuinfo", 0);' '/proc or /sys' os/linux
     breaks jail/a.c 'prctl(0);' "one kernel's calls" jail/linux
     breaks stage/a.c 'int flags = O_TMPFILE;' "one kernel's calls" os
+    breaks jail/macos/a.c 'prctl(0);' "one kernel's calls" jail/linux
+    breaks jail/macos/a.c 'int queue = kqueue();' "macOS's calls" os/macos
+    breaks stage/a.c 'fsync(fd);' 'use file_sync' os
     breaks cli/a.c '#ifdef __APPLE__' 'which system' os
 }
 
