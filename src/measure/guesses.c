@@ -51,9 +51,11 @@ static void guess_writes(const struct experiment *experiment, struct needs *gues
 /* A directory such as .git or ~/.config: to name it would open all the sensitive paths that it holds. */
 static bool opens_too_much(const struct need *need)
 {
-    for (const struct sensitive_path *row = sensitive_paths; need->name && row->path; row++) {
+    if (!need->name || !str_ends(need->name, "/"))
+        return false;
+    sensitive_foreach (row, sensitive_paths) {
         auto_free char *dir = str_format("%s/", row->path);
-        if (str_ends(need->name, "/") && str_starts(row->path, need->name) && !str_equal(dir, need->name))
+        if (str_starts(row->path, need->name) && !str_equal(dir, need->name))
             return true;
     }
     return false;

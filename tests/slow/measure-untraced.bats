@@ -48,10 +48,13 @@ script() {
     least read.project 'read $project/.env'
 }
 
-@test "a script that reads very many files gets their scope" {
+@test "a script that reads very many files gets their directory, or their scope" {
     jq -n '{files: ([range(150) | {key: "many/f\(.)", value: "\(.)"}] | from_entries)}' >fixture.json
     script 'for n in $(seq 0 149); do cat "$INIT_CWD/many/f$n"; done >out; true' --fixture fixture.json
     least read.project 'read $project/many/'
+    jq -n '{files: ([range(40) | {key: "f\(.)", value: "\(.)"}] | from_entries)}' >fixture.json
+    script 'for n in $(seq 0 39); do cat "$INIT_CWD/f$n"; done >out; true' --fixture fixture.json
+    least read.project read.project
 }
 
 @test "a write that leaves no effect is found by its change time" {
@@ -59,6 +62,8 @@ script() {
     least write.project 'write $project/src/'
     script ': >>"$INIT_CWD/README.md" && touch "$INIT_CWD/README.md" && echo ok >out'
     least write.project 'write $project/README.md'
+    script 'cd "$INIT_CWD" && git config core.hooksPath hooks'
+    has '[.state, .grant.paths.write[0]]' '["write.project","$git/config"]'
 }
 
 @test "no guess opens the whole of .git, and the verdict then blames nobody" {
@@ -88,6 +93,15 @@ script() {
     least network 'host cdn.example.test'
     has '.cells[.necessity[0].cell] | [.rc, .why]' '[0,"it fell back to compiling"]'
     script 'echo "int main() {}" >a.c && make a && ./a'
+    least '(nothing)'
+}
+
+@test "a compiler cache that looks for the next compiler in PATH is not led in a circle" {
+    mkdir -p "$HOME/tools/bin"
+    printf '#!/bin/sh\ntest -z "$AGAIN" && AGAIN=1 exec cc "$@"\n' >"$HOME/tools/bin/ccache"
+    chmod +x "$HOME/tools/bin/ccache"
+    ln -s ccache "$HOME/tools/bin/cc"
+    PATH=$HOME/tools/bin:$PATH script 'cc --version'
     least '(nothing)'
 }
 

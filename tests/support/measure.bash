@@ -44,7 +44,8 @@ measure_real() {
     "$STOCKADE" install --catalog "$TMPDIR/catalog.json" --no-cache && node -e "$5"
 }
 
-# as_on_macos: takes from the jail the abilities that macOS's lacks.
+# as_on_macos: takes from the jail the abilities that macOS's lacks. The simulated kernel's log is closed too.
 as_on_macos() {
     export STOCKADE_WITHHOLD=bind,denials,tracing,substitutes,transparent-egress
+    [[ -z ${SEATBELT_SWITCHES:-} ]] || touch "$SEATBELT_SWITCHES/no-log"
 }
