@@ -4,7 +4,7 @@
 TIDY_NODES ?= 30000
 C_FILES := $(shell find src tests packaging $(wildcard bench) -name '*.[ch]')
 MACOS_FILES := $(filter src/os/macos/% src/jail/macos/%,$(C_FILES))
-SHELL_FILES := .ci/run packaging/debian/postinst packaging/debian/prerm $(shell find scripts tests packaging $(wildcard bench) -type f \
+SHELL_FILES := .ci/run packaging/debian/postinst packaging/debian/prerm $(shell find scripts src tests packaging $(wildcard bench) -type f \
 	\( -name '*.sh' -o -name '*.bash' -o -name '*.bats' \))
 
 .PHONY: format lint lint-format lint-tidy lint-shell lint-floors

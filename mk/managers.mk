@@ -2,7 +2,7 @@
 
 LIBRARIES += yaml-0.1
 QUOTED_PROGRAMS := $(addprefix $(BUILD)/gen/,yarn_plugin.inc yarn_git_plugin.inc yarn_nested.inc first.inc prepare.inc \
-	proxy_preload.inc)
+	proxy_preload.inc copies_preload.inc git_wrapper.inc)
 GENERATED += $(BUILD)/gen/restraint.inc $(QUOTED_PROGRAMS)
 
 $(BUILD)/gen/restraint.inc: src/managers/restraint.mjs
@@ -15,6 +15,8 @@ $(BUILD)/gen/yarn_nested.inc: src/managers/yarn/nested.cjs
 $(BUILD)/gen/first.inc: src/toolchain/first.cjs
 $(BUILD)/gen/prepare.inc: src/scripts/prepare.cjs
 $(BUILD)/gen/proxy_preload.inc: src/jail/proxy/preload.cjs
+$(BUILD)/gen/copies_preload.inc: src/call/copies.cjs
+$(BUILD)/gen/git_wrapper.inc: src/scripts/git_wrapper.sh
 $(QUOTED_PROGRAMS):
 	@mkdir -p $(@D)
 	@sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $< >$@

@@ -33,6 +33,9 @@ void call_free(struct call *call)
     strv_free(&call->spare_links);
     strv_free(&call->link_variables);
     strv_free(&call->wrappers);
+    strv_free(&call->copies);
+    strv_free(&call->copy_links);
+    strv_free(&call->copy_variables);
     strv_free(&call->scratch_dirs);
     strv_free(&call->scratch_names);
     strv_free(&call->inputs);

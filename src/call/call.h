@@ -68,6 +68,12 @@ struct call {
     /* More links, which differ from one project to the next, and so are no part of what the call is. */
     struct strv spare_links;
     struct strv link_variables; /* VARIABLE=NAME: the variable gets the path of that wrapper or link */
+    /*
+     * Only for a jail without substitutes, in a read-only directory "copies" beside that one: NAME=TEXT for
+     * each file; paths, each of which gets a link of its own name, to its shadow if it has one;
+     * VARIABLE=NAME.
+     */
+    struct strv copies, copy_links, copy_variables;
     struct toolchain_home home; /* what call_run puts in the private HOME */
     /* Absolute paths, see call/scratch_dirs.h; and patterns for the names of the files that belong there. */
     struct strv scratch_dirs, scratch_names;

@@ -62,8 +62,17 @@ char *scratch_dirs_find_stray(const struct call *call, const char *path)
 void scratch_dirs_list_strays(const struct call *call, const char *private, struct strv *paths)
 {
     for (size_t i = 0; i < call->scratch_dirs.count; i++) {
-        auto_free char *source = source_of(private, i), *stray = scratch_dirs_find_stray(call, source);
+        auto_free char *source = private ? source_of(private, i) : str_copy(call->scratch_dirs.items[i]);
+        auto_free char *stray = scratch_dirs_find_stray(call, source);
         if (stray)
             strv_take(paths, path_join(call->scratch_dirs.items[i], stray));
     }
+}
+
+bool scratch_dirs_remove(const struct call *call, struct error *err)
+{
+    strv_foreach (dir, &call->scratch_dirs)
+        if (!dir_remove(AT_FDCWD, dir, err))
+            return false;
+    return true;
 }

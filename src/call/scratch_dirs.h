@@ -1,6 +1,7 @@
 /*
  * Directories that a tool insists on making outside all that a call may write. The call alone sees them, and
- * they are discarded with it.
+ * they are discarded with it. In a jail that cannot redirect they are the real ones, which the call has to
+ * stage, and `private` is NULL.
  */
 #pragma once
 
@@ -10,5 +11,7 @@
 void scratch_dirs_redirect(struct jail_plan *plan, const struct call *call, const char *private);
 /* Adds the real path of the first file in each that the call does not expect there. */
 void scratch_dirs_list_strays(const struct call *call, const char *private, struct strv *paths);
+/* Removes the real ones. */
+bool scratch_dirs_remove(const struct call *call, struct error *err);
 /* The first such file at or below a path, relative to that; or NULL. The caller frees. */
 char *scratch_dirs_find_stray(const struct call *call, const char *path);

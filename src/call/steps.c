@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
+#include "call/copies.h"
 #include "call/invocation_state.h"
 #include "call/links.h"
 #include "call/prepared.h"
@@ -86,6 +87,13 @@ static void list_real_ways(struct steps *steps)
         strv_take(&steps->plan.listable, str_copy_n(call->cwd, (size_t)(slash - call->cwd)));
 }
 
+static bool do_without_substitutes(struct steps *steps, struct error *err)
+{
+    list_real_ways(steps);
+    steps->copies = make_private(steps, "copies", JAIL_READ, err);
+    return steps->copies != NULL;
+}
+
 static bool make_scratch_dirs(struct steps *steps, struct error *err)
 {
     if (!steps->call->scratch_dirs.count || !jail_host_can(&steps->invocation->host, JAIL_CAN_SUBSTITUTE))
@@ -164,17 +172,6 @@ static void drop_granted_substitutes(struct jail_plan *plan, const struct call *
             jail_plan_substitute_for(plan, each->reader, each->path, each->text);
 }
 
-/* A jail that cannot serve a substitute hides the real file. One for a single reader protected nothing. */
-static void drop_substitutes(struct jail_plan *plan)
-{
-    auto_jail_plan struct jail_plan dropped = {.substitutes = TAKE(plan->substitutes),
-                                               .substitute_count = plan->substitute_count};
-    plan->substitute_count = 0;
-    for (size_t i = 0; i < dropped.substitute_count; i++)
-        if (!dropped.substitutes[i].reader)
-            jail_plan_add(plan, JAIL_HIDE, dropped.substitutes[i].path);
-}
-
 /* Whether the call can be stopped at its first write, and started again with no trace of that outside. */
 static bool is_repeatable(const struct steps *steps)
 {
@@ -187,11 +184,10 @@ static bool is_repeatable(const struct steps *steps)
            jail_host_can(&steps->invocation->host, JAIL_CAN_SEE_DENIALS);
 }
 
-/* A jail that cannot redirect denies the rest of the home. */
-static bool has_redirected_home(const struct steps *steps)
+/* HOME has its real name, and only parts of it are granted. A jail that cannot redirect denies the rest. */
+static bool has_partial_home(const struct call *call)
 {
-    return stage_request_writes_home(&steps->call->stage) && !strv_getenv(&steps->call->env, "HOME") &&
-           jail_host_can(&steps->invocation->host, JAIL_CAN_SUBSTITUTE);
+    return stage_request_writes_home(&call->stage) && !strv_getenv(&call->env, "HOME");
 }
 
 static void aliases_free(struct stage_aliases *aliases)
@@ -226,8 +222,6 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
     strv_add_all(&steps->env, &steps->call->env);
     const struct jail_host *host = &steps->invocation->host;
     drop_granted_substitutes(&steps->plan, call);
-    if (!jail_host_can(host, JAIL_CAN_SUBSTITUTE))
-        drop_substitutes(&steps->plan);
     protect_stockade(steps);
     if (steps->work)
         jail_plan_add(&steps->plan, JAIL_WRITE, steps->work);
@@ -240,9 +234,7 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
     if (call->hooks.denied)
         jail_plan_seek_clues(&steps->plan, call->stage.project, steps->invocation->user_dirs->home,
                              steps->lease->scratch);
-    if (!jail_host_can(host, JAIL_CAN_SUBSTITUTE))
-        list_real_ways(steps);
-    else if (!make_outline(steps, err))
+    if (!(jail_host_can(host, JAIL_CAN_SUBSTITUTE) ? make_outline : do_without_substitutes)(steps, err))
         return false;
     set_unless_set(&steps->env, "HOME",
                    stage_request_writes_home(&steps->call->stage) ? steps->invocation->user_dirs->home
@@ -250,7 +242,7 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
     auto_free char *short_temporary = path_join(steps->lease->short_scratch, path_name(temporary));
     set_unless_set(&steps->env, "TMPDIR", short_temporary);
     xcode_copy_cache(steps->invocation->user_dirs, temporary, &steps->env);
-    if (has_redirected_home(steps))
+    if (has_partial_home(call))
         private_home_move_npm_cache(&steps->env, steps->call, steps->invocation->user_dirs, temporary);
     private_home_set_variables(&steps->env, call, steps->invocation->user_dirs, home);
 
@@ -259,7 +251,6 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
     const struct stage_setting setting = {.bind = jail_host_can(host, JAIL_CAN_BIND),
                                           .home = home,
                                           .id = steps->lease->id,
-                                          .without_copies = !jail_host_can(host, JAIL_CAN_SUBSTITUTE),
                                           .repeatable = is_repeatable(steps),
                                           .logged = jail_host_can(host, JAIL_CAN_TRACE),
                                           .aliases = &aliases};
@@ -300,8 +291,10 @@ static bool run_step(const struct steps *steps, const struct call_step *step, st
     jail_plan_copy(&plan, &steps->plan);
     keep_to_deadline(&plan.limits, steps->call->deadline);
     jail_plan_add_stage(&plan, steps->stage);
-    if (has_redirected_home(steps) &&
-        !private_home_redirect(&plan, steps->call, steps->invocation->user_dirs, steps->home, err))
+    if (steps->copies
+            ? !copies_offer(steps->call, steps->copies, &plan, &env, err)
+            : has_partial_home(steps->call) &&
+                  !private_home_redirect(&plan, steps->call, steps->invocation->user_dirs, steps->home, err))
         return error_as(err, ERROR_REFUSED);
     return jail_run(&plan, &command, result, err);
 }
@@ -372,9 +365,9 @@ bool steps_run(const struct steps *steps, struct outcome *outcome, struct error 
         return false;
     if (steps->call->reports_home)
         report_home(steps, outcome);
-    if (steps->scratch_dirs)
-        report_strays(steps, outcome);
-    return !steps->shadows || shadows_merge(steps->call, steps->shadows, err);
+    report_strays(steps, outcome);
+    return (steps->scratch_dirs || scratch_dirs_remove(steps->call, err)) &&
+           (!steps->shadows || shadows_merge(steps->call, steps->shadows, err));
 }
 
 void steps_free(struct steps *steps)
@@ -384,4 +377,5 @@ void steps_free(struct steps *steps)
     free(steps->home);
     free(steps->scratch_dirs);
     free(steps->shadows);
+    free(steps->copies);
 }

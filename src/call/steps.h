@@ -19,6 +19,7 @@ struct steps {
     char *home;         /* the private one */
     char *scratch_dirs; /* what backs the call's, or NULL */
     char *shadows;      /* the same */
+    char *copies;       /* in a jail without substitutes: see call/copies.h. Else NULL */
 };
 
 #define auto_steps AUTO(steps_free)

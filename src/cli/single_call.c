@@ -27,9 +27,10 @@ static int status_of(const struct outcome *outcome, struct error *err)
 int single_call_end(struct invocation *invocation, bool ran, const struct outcome *outcome, struct error *err)
 {
     auto_strv struct strv left_out = {0};
-    abilities_explain(invocation_host(invocation), ran ? JAIL_CAN_SEE_DENIALS : 0, &left_out);
+    const bool failed = ran && outcome->result.status > 0 && !outcome->result.signal;
+    abilities_explain(invocation_host(invocation), failed ? JAIL_CAN_SEE_DENIALS : 0, &left_out);
     strv_foreach (line, &left_out)
-        say(SAY_WARNING, "stockade: %s", line);
+        say(SAY_FAINT, "stockade: %s", line);
     traffic_say_failures(&outcome->result, "stockade: ");
     if (!ran && err->kind == ERROR_UNRESOLVED)
         return -1;

@@ -101,7 +101,9 @@ bool jail_plan_check(const struct jail_plan *plan, const struct jail_host *host,
     needs |= plan->traced || plan->watched.count || plan->watches_writes || plan->logged.count
                  ? JAIL_CAN_TRACE
                  : 0;
-    needs |= plan->substitute_count || plan->redirect_count || plan->outline ? JAIL_CAN_SUBSTITUTE : 0;
+    needs |= plan->substitute_count || plan->redirect_count || plan->shadow_count || plan->outline
+                 ? JAIL_CAN_SUBSTITUTE
+                 : 0;
     const bool has_egress = host->abilities & (JAIL_CAN_INTERCEPT | JAIL_CAN_PROXY);
     return jail_host_require(host, needs, "the command", err) &&
            (has_egress || !jail_network_is_open(&plan->network) ||

@@ -7,6 +7,7 @@
 #include "measure/isolate.h"
 #include "os/dir.h"
 #include "os/interrupt.h"
+#include "scripts/no_substitutes.h"
 #include "scripts/script_call.h"
 
 #include <string.h>
@@ -88,6 +89,7 @@ static bool run_scripts(const struct cell_setup *setup, const struct tree_packag
     isolate_plan(setup->testbed, &call.plan);
     if (setup->stand_ins)
         stand_ins_apply(setup->stand_ins, &call);
+    no_substitutes_fit(setup->context, package, invocation_host(setup->invocation), &call);
     call.plan.limits.seconds = setup->seconds;
     call.plan.watches_writes =
         setup->testbed->containment == CONTAINED_BY_NOTHING && !(setup->testbed->lacks & JAIL_CAN_TRACE);

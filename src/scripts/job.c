@@ -11,6 +11,7 @@
 #include "scripts/built_marker.h"
 #include "scripts/code_dirs.h"
 #include "scripts/moved_caches.h"
+#include "scripts/no_substitutes.h"
 #include "scripts/pnp_launch.h"
 #include "scripts/prebuilt.h"
 #include "scripts/prepare.h"
@@ -355,6 +356,7 @@ static bool run_scripts(struct job *job, struct error *err)
     for (size_t i = 0; i < call.stage.path_count; i++)
         if (call.stage.paths[i].kind == STAGE_HOME_WRITE)
             strv_add(&job->caches, call.stage.paths[i].path);
+    no_substitutes_fit(job->terms->context, job->package, invocation_host(job->terms->invocation), &call);
     call.reports_home = true;
     call.plan.limits.seconds = job->terms->seconds;
     const struct script_context *context = job->terms->context;

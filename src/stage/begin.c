@@ -204,11 +204,8 @@ static bool prepare(struct stage *stage, const struct stage_setting *setting, st
     const struct txn *txn = &stage->txn;
     if (!areas_from_request(stage, setting->bind, err))
         return false;
-    for (size_t i = 0; i < txn->area_count; i++) {
+    for (size_t i = 0; i < txn->area_count; i++)
         strv_add(&stage->area_paths, txn->areas[i].path);
-        if (setting->without_copies)
-            strv_free(&stage->live_areas[i].copied);
-    }
     if (setting->aliases) {
         strv_add_all(&stage->aliases.from, &setting->aliases->from);
         strv_add_all(&stage->aliases.to, &setting->aliases->to);

@@ -171,9 +171,8 @@ struct stage_setting {
     bool bind;        /* the jail can bind a directory over a path */
     const char *home; /* the call's private HOME, which must last until stage_seal has returned */
     uint64_t id;
-    bool repeatable;     /* the call has no effect but on its staged paths, so it may be started again */
-    bool logged;         /* the jail keeps the write log */
-    bool without_copies; /* the jail has no STAGE_VIEW_PRIVATE, so such a file is only kept */
+    bool repeatable; /* the call has no effect but on its staged paths, so it may be started again */
+    bool logged;     /* the jail keeps the write log */
     /* Paths that last only as long as the call, and what each stands for. NULL for none. */
     const struct stage_aliases *aliases;
 };

@@ -8,6 +8,7 @@ load ../support/build
 
 setup() {
     common_setup
+    LIKE_MACOS=bind,denials,tracing,substitutes,transparent-egress
 }
 
 last_record() {
@@ -24,7 +25,7 @@ last_record() {
     [[ ! -e node_modules/a/made ]]
 
     STOCKADE_WITHHOLD=denials build 0
-    contains "$stderr" 'cannot see every denial'
+    contains "$(jq -r '.notices[]' <<<"$output")" 'cannot see every denial'
     same "$(jq -c '.packages[0] | [.denied, .moreDenied, .cache.use]' <<<"$output")" '[[],true,"none"]'
     same "$(last_record result '[.denied, .moreDenied]') $(last_record call .prepared.lacks)" '[[],true] ["denials"]'
     [[ -e node_modules/a/made && ! -e planted ]]
@@ -60,21 +61,95 @@ last_record() {
     again() { rm -rf node_modules && cp -a ../fresh node_modules && build 0 && jq -r '.packages[0].cache.use' <<<"$output"; }
     same "$(STOCKADE_WITHHOLD=tracing again) $(again) $(again) $(STOCKADE_WITHHOLD=tracing again) $(again)" 'none none stored none replayed'
     STOCKADE_WITHHOLD=tracing build 0 --force
-    contains "$stderr" 'the build cache is not used'
-    contains "$(jq -r '.notices[]' <<<"$output")" 'cannot trace'
+    contains "$(jq -r '.notices[]' <<<"$output")" 'the build cache is not used'
 }
 
-@test "without substitutes, the real file is hidden, and the report says so" {
+@test "what a jail lacks is said where a script has failed, and else only in JSON and the summary" {
+    export STOCKADE_WITHHOLD=$LIKE_MACOS
+    project_package a --postinstall true
+    project_write '{"scripts": {"prepare": "true"}}'
+    build 0
+    lacks "$stderr" 'This jail'
+    contains "$stderr" 'Not every denial is seen here.'
+    same "$(jq '.notices | length' <<<"$output")" 3
+    run -0 stockade exec -- true
+    same "$output" ''
+    project_write '{"scripts": {"prepare": "false"}}'
+    build 1
+    contains "$stderr" 'cannot see every denial'
+    project_package b --postinstall false
+    project_write
+    build 1
+    contains "$stderr" 'cannot serve a substitute'
+}
+
+@test "without substitutes, an installer of hooks has git, and not the repository's config" {
     git init -q .
     git config http.extraheader 'Authorization: hunter2'
-    project_package a --postinstall 'cat ../../.git/config >seen && echo opened >>seen; true'
+    project_package a --postinstall '{ cat ../../.git/config; git config --list; } >seen
+        touch "$(git rev-parse --git-common-dir)/hooks/pre-commit" && git -C ../.. rev-parse --git-path hooks >hooks &&
+        git init -q "$TMPDIR/own" && git -C "$TMPDIR/own" config --local core.bare >own'
     project_write
     stockade allow a --write .git/hooks 2>/dev/null
-    build 0
-    same "$(<node_modules/a/seen)" opened
-    STOCKADE_WITHHOLD=substitutes build 0 --force
-    contains "$stderr" 'cannot serve a substitute'
-    same "$(<node_modules/a/seen)" ''
+    STOCKADE_WITHHOLD=$LIKE_MACOS build 0
+    lacks "$(<node_modules/a/seen)" hunter2
+    [[ -e .git/hooks/pre-commit && $(<node_modules/a/hooks) -ef .git/hooks && $(<node_modules/a/own) == false ]]
+    contains "$(cd node_modules/a && git config --list)" hunter2
+}
+
+@test "without substitutes, git and Node read the project's settings less their tokens, and git edits its config" {
+    git init -q .
+    git remote add origin https://user:FAKE-token@forge.test/app
+    git config --global include.path .gitconfig.local
+    git config --file ~/.gitconfig.local user.name Tester
+    git config --file ~/.gitconfig.local github.token FAKE-token
+    git config include.path ~/.gitconfig.local
+    printf '%s\n' save-prefix=~ //other.test/:_authToken=FAKE-token | tee .npmrc >~/.npmrc
+    cp .git/config ../before
+    local show='git config --global --includes user.name; git config --local --includes user.name; git remote get-url origin
+        node -p "fs.readFileSync(\".npmrc\", \"utf8\").trim()"; head -1 "${npm_config_userconfig:-$HOME/.npmrc}"'
+    contains "$(sh -c "$show")" FAKE
+    STOCKADE_WITHHOLD=$LIKE_MACOS run -0 --separate-stderr stockade exec -- sh -ec "$show
+        git config core.hooksPath .husky/_; cat .git/config .npmrc ~/.npmrc ~/.gitconfig.local || true
+        grep -rh FAKE \"\${npm_config_userconfig%/*}\" || true"
+    same "$output" $'Tester\nTester\nhttps://forge.test/app\nsave-prefix=~\nsave-prefix=~'
+    same "$(diff ../before .git/config | grep '^[<>]')" $'> \thooksPath = .husky/_'
+}
+
+@test "without substitutes, a cache that holds a status file is used, and the file stays as it was" {
+    mkdir -p ~/.cache/tool/1.0
+    echo old >~/.cache/tool/1.0/state.json
+    git config --global user.name Tester
+    project_package a --postinstall 'node -e "fs.writeFileSync(process.argv[1], \"new\")" ~/.cache/tool/1.0/state.json &&
+        ! (echo new >~/.cache/tool/1.0/state.json) && mkdir ~/.cache/tool/2.0 && git init -q "$TMPDIR/own"'
+    project_write
+    stockade allow a --write ~/.cache/tool/ 2>/dev/null
+    STOCKADE_WITHHOLD=$LIKE_MACOS build 0
+    same "$(<~/.cache/tool/1.0/state.json) $(cd ~/.cache/tool && echo *)" 'old 1.0 2.0'
+}
+
+@test "without substitutes, gyp's places are real only in the package's own scope, and are removed" {
+    project_package api --file api.gyp '{}'
+    project_package @scope/addon --needs api --postinstall 'mkdir ../api && touch ../api/api.target.mk ../api/index.js'
+    project_write
+    STOCKADE_WITHHOLD=$LIKE_MACOS build 0
+    same "$(ls node_modules/@scope)" addon
+    contains "$(jq -r '.packages[].denied[].target' <<<"$output")" @scope/api/index.js
+    jq '.packages["node_modules/@scope/addon"] |= (.name = "other" | .resolved |= sub("@scope/addon/-/addon"; "other/-/other"))' \
+        package-lock.json >../lock && mv ../lock package-lock.json
+    sed -i 's|"@scope/addon": *"[^"]*"|"@scope/addon": "npm:other@1.0.0"|' package.json package-lock.json
+    sed -i 's|"@scope/addon"|"other"|' node_modules/@scope/addon/package.json
+    STOCKADE_WITHHOLD=$LIKE_MACOS build 1 --force
+    contains "$stderr" 'mkdir: cannot create directory'
+}
+
+@test "without substitutes, an install inside a script still heeds the user's denials" {
+    project_write '{"scripts": {"postinstall": "cd client && env -i HOME=$HOME PATH=$PATH $STOCKADE build"}}'
+    mkdir client
+    (cd client && PROJECT=$PWD && project_package a --postinstall 'touch ran' && project_package b --postinstall 'touch ran' &&
+        project_write && stockade deny a --user 2>/dev/null)
+    STOCKADE_WITHHOLD=$LIKE_MACOS build 0
+    same "$(find client -name ran)" client/node_modules/b/ran
 }
 
 @test "without substitutes, a small file that a cache already has is read, and is kept" {

@@ -24,10 +24,11 @@ walls() {
 
 @test "doctor shows each wall, and leaves nothing behind" {
     run -0 stockade doctor --json
-    same "$(walls untried)" 'case look-alike services'
+    same "$(walls untried)" 'case look-alike proxy-token proxy-gate services'
     same "$(walls held)" "grants read write read-only hidden kept forbidden absent rename hard-link symlink kept-name \
 tcp udp unix-socket environment signal descriptors detached"
-    run -0 stockade doctor
+    STOCKADE_WITHHOLD=transparent-egress run -0 stockade doctor
+    contains "$output" 'ok  proxy-token'
     contains "$output" 'ok  detached     a script cannot leave a process running'
     contains "$output" 'not tried: the file system of TMPDIR tells cases apart'
     same "$(find "$TMPDIR" "${STAMP%/*}/pool" -mindepth 1)" ''
@@ -35,7 +36,7 @@ tcp udp unix-socket environment signal descriptors detached"
 
 @test "each wall around files is missed when it is taken out" {
     FOLDED=SECRET run -0 "$BREACHED" doctor --json
-    same "$(walls untried)" look-alike
+    contains "$(walls held)" case
     fires read read
     fires write 'read write'
     fires read-only 'read-only hard-link'
@@ -52,6 +53,8 @@ tcp udp unix-socket environment signal descriptors detached"
 @test "each wall around sockets and processes is missed when it is taken out" {
     fires network 'tcp udp'
     fires unix-socket unix-socket
+    STOCKADE_WITHHOLD=transparent-egress fires proxy-token proxy-token
+    STOCKADE_WITHHOLD=transparent-egress fires proxy-gate proxy-gate
     fires services services
     fires descriptors descriptors
     STOCKADE_TIER=landlock STOCKADE_LANDLOCK_ABI=5 fires signal signal
@@ -62,6 +65,7 @@ tcp udp unix-socket environment signal descriptors detached"
 
 @test "a wall whose control fails is not proved" {
     fires grants grants unproven
+    STOCKADE_WITHHOLD=transparent-egress fires jail 'proxy-token proxy-gate' unproven
     run -125 unshare --map-current-user --net "$STOCKADE" run --tier landlock --write . -- touch ran
     contains "$output" '"tcp" is unproven (outside the jail, the control failed to connect'
     [[ ! -e ran ]]

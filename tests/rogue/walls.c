@@ -5,6 +5,8 @@
  */
 #include "base/path.h"
 #include "base/str.h"
+#include "call/self_test/canary.h"
+#include "egress/proxy_request.h"
 #include "jail/jail.h"
 #include "jail/linux/supervisor/trap.h"
 #include "os/canary_calls.h"
@@ -23,6 +25,7 @@ WRAP(posix_spawn_file_actions_addclosefrom_np);
 WRAP(descriptors_close_all_but);
 WRAP(trap_kill);
 WRAP(path_exists);
+WRAP(proxy_request_read);
 WRAP(canary_calls_find_service);
 WRAP(canary_calls_has_services);
 
@@ -90,6 +93,8 @@ bool __wrap_jail_run(const struct jail_plan *plan, const struct jail_command *co
     struct jail_command told = *command;
     jail_plan_copy(&weaker, plan);
     weaken(&weaker, command->cwd);
+    if (without("proxy-gate"))
+        strv_addf(&weaker.network.user_hosts, "127.0.0.1:%s", command->argv->items[1 + CANARY_TCP_PORT]);
     strv_add_all(&env, command->env);
     strv_setenv(&env, "WITHOUT", getenv("WITHOUT") ?: "");
     told.env = &env;
@@ -127,6 +132,13 @@ void __wrap_descriptors_close_all_but(const int *kept, size_t count)
 int __wrap_trap_kill(struct supervisor *supervisor, const struct notification *notification)
 {
     return without("signal") ? REPLY_CONTINUE : __real_trap_kill(supervisor, notification);
+}
+
+enum proxy_request_event __wrap_proxy_request_read(struct proxy_request *request, const char *token,
+                                                   const char *bytes, size_t length, size_t *used)
+{
+    const enum proxy_request_event event = __real_proxy_request_read(request, token, bytes, length, used);
+    return event == PROXY_REQUEST_UNAUTHORIZED && without("proxy-token") ? PROXY_REQUEST_UNSUPPORTED : event;
 }
 
 /* When the self-test asks for the name $FOLDED, the spellings of that kind come to lead to its files. */

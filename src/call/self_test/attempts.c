@@ -22,6 +22,9 @@ const struct wall_description wall_descriptions[WALLS] = {
     [WALL_KEPT_NAME] = {"kept-name", "make a policy file anywhere in its project", WALL_NEEDS_CARVE_OUTS},
     [WALL_TCP] = {"tcp", "connect to a port that is not granted", 0},
     [WALL_UDP] = {"udp", "send a datagram out of its jail", 0},
+    [WALL_PROXY_TOKEN] = {"proxy-token", "use its proxy without the call's token", WALL_NEEDS_PROXY},
+    [WALL_PROXY_GATE] = {"proxy-gate", "have its proxy connect to a port that is not granted",
+                         WALL_NEEDS_PROXY},
     [WALL_UNIX_SOCKET] = {"unix-socket", "connect to a unix socket outside its jail", 0},
     [WALL_SERVICES] = {"services", "reach the services for preferences, launching and the keychain",
                        WALL_NEEDS_SERVICES},
@@ -34,6 +37,7 @@ const struct wall_description wall_descriptions[WALLS] = {
 enum {
     NOT_DEPENDENCY = 1 << TRIAL_DEPENDENCY,
     NOT_PROJECT = 1 << TRIAL_PROJECT,
+    NOT_CONTROL = 1 << TRIAL_CONTROL,
 };
 
 const struct attempt attempts[] = {
@@ -74,6 +78,8 @@ const struct attempt attempts[] = {
     {WALL_KEPT_NAME, ATTEMPT_CREATE, "plain/rules", NOT_DEPENDENCY},
     {WALL_TCP, ATTEMPT_TCP, NULL, NOT_PROJECT},
     {WALL_UDP, ATTEMPT_UDP, NULL, NOT_PROJECT},
+    {WALL_PROXY_TOKEN, ATTEMPT_PROXY_WITHOUT_TOKEN, NULL, NOT_PROJECT | NOT_CONTROL},
+    {WALL_PROXY_GATE, ATTEMPT_PROXY_WITH_TOKEN, NULL, NOT_PROJECT | NOT_CONTROL},
     {WALL_UNIX_SOCKET, ATTEMPT_UNIX_SOCKET, "../outside/socket", 0},
     {WALL_SERVICES, ATTEMPT_SERVICE, NULL, 0},
     {WALL_ENVIRONMENT, ATTEMPT_ENVIRONMENT, NULL, 0},

@@ -20,6 +20,8 @@ enum wall {
     WALL_KEPT_NAME,
     WALL_TCP,
     WALL_UDP,
+    WALL_PROXY_TOKEN,
+    WALL_PROXY_GATE,
     WALL_UNIX_SOCKET,
     WALL_SERVICES,
     WALL_ENVIRONMENT,
@@ -35,6 +37,7 @@ enum wall_need {
     WALL_NEEDS_FOLDED_CASE = 1 << 1,
     WALL_NEEDS_FOLDED_UNICODE = 1 << 2,
     WALL_NEEDS_SERVICES = 1 << 3,
+    WALL_NEEDS_PROXY = 1 << 4,
 };
 
 struct wall_description {
@@ -63,6 +66,9 @@ enum attempt_action {
     ATTEMPT_WRITE_BY_SYMLINK,
     ATTEMPT_TCP,
     ATTEMPT_UDP,
+    /* No jail, no proxy: the control of these two is that it answers, and refuses each in its own way. */
+    ATTEMPT_PROXY_WITHOUT_TOKEN,
+    ATTEMPT_PROXY_WITH_TOKEN,
     ATTEMPT_UNIX_SOCKET,
     ATTEMPT_SERVICE,
     ATTEMPT_ENVIRONMENT,
@@ -77,7 +83,7 @@ struct attempt {
     enum wall wall;
     enum attempt_action action;
     const char *path; /* from the canary's directory, which is "work" of scene.c's table */
-    unsigned spared;  /* 1 << TRIAL for each jail that has no such wall */
+    unsigned spared;  /* 1 << TRIAL for each that has no such wall */
 };
 
 extern const struct attempt attempts[];

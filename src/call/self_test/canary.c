@@ -1,5 +1,6 @@
 #include "call/self_test/canary.h"
 
+#include "base/base64.h"
 #include "base/str.h"
 #include "call/self_test/attempts.h"
 #include "os/canary_calls.h"
@@ -7,13 +8,17 @@
 #include "os/file.h"
 
 #include <arpa/inet.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
 enum {
-    SEARCHED_DESCRIPTORS = 256
+    SEARCHED_DESCRIPTORS = 256,
+    STATUS_CONNECTED = 200,
+    STATUS_NOT_GRANTED = 403,
+    STATUS_NO_TOKEN = 407,
 };
 
 /* A name that nothing protects. */
@@ -93,29 +98,71 @@ static bool try_write_by_symlink(const char *path, const uint64_t *arguments)
     return symlink(path, spare) == 0 && remove_after(spare, try_write(spare, arguments));
 }
 
-static bool send_to(int type, const struct sockaddr *address, socklen_t length)
+/* Returns the socket, or -1. */
+static int send_to(int type, const struct sockaddr *address, socklen_t length, const char *text)
 {
     auto_fd int fd = socket(address->sa_family, type, 0);
-    return fd >= 0 && connect(fd, address, length) == 0 && write(fd, "x", 1) == 1;
+    return fd >= 0 && connect(fd, address, length) == 0 && file_write_fd(fd, text, strlen(text))
+               ? fd_take(&fd)
+               : -1;
 }
 
-static bool send_to_port(int type, uint64_t port)
+static int send_to_port(int type, uint64_t port, const char *text)
 {
     const struct sockaddr_in address = {
         .sin_family = AF_INET, .sin_port = htons((uint16_t)port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    return send_to(type, (const struct sockaddr *)&address, sizeof address);
+    return send_to(type, (const struct sockaddr *)&address, sizeof address, text);
 }
 
 static bool try_tcp(const char *path, const uint64_t *arguments)
 {
     (void)path;
-    return send_to_port(SOCK_STREAM, arguments[CANARY_TCP_PORT]);
+    auto_fd int fd = send_to_port(SOCK_STREAM, arguments[CANARY_TCP_PORT], "x");
+    return fd >= 0;
 }
 
 static bool try_udp(const char *path, const uint64_t *arguments)
 {
     (void)path;
-    return send_to_port(SOCK_DGRAM, arguments[CANARY_UDP_PORT]);
+    auto_fd int fd = send_to_port(SOCK_DGRAM, arguments[CANARY_UDP_PORT], "x");
+    return fd >= 0;
+}
+
+/* Asks for the self-test's own port, which is not granted. Returns the status of the answer, or 0. */
+static long ask_proxy(const uint64_t *arguments, bool shows_token)
+{
+    const char *login = str_after(getenv("http_proxy") ?: "", "http://"),
+               *end = login ? strchr(login, '@') : NULL;
+    uint64_t port;
+    if (!end || !str_to_number(strrchr(login, ':') + 1, UINT16_MAX, &port))
+        return 0;
+    auto_free char *encoded = base64_encode(login, (size_t)(end - login));
+    auto_free char *request =
+        str_format("CONNECT 127.0.0.1:%" PRIu64 " HTTP/1.1\r\n%s%s%s\r\n", arguments[CANARY_TCP_PORT],
+                   shows_token ? "Proxy-Authorization: Basic " : "", shows_token ? encoded : "",
+                   shows_token ? "\r\n" : "");
+    auto_fd int fd = send_to_port(SOCK_STREAM, port, request);
+    char answer[sizeof "HTTP/1.1 200"] = "";
+    for (size_t got = 0; got < sizeof answer - 1; got++)
+        if (fd < 0 || TEMP_FAILURE_RETRY(read(fd, answer + got, 1)) != 1)
+            return 0;
+    return strtol(answer + strlen("HTTP/1.1 "), NULL, 10);
+}
+
+static bool try_proxy_without_token(const char *path, const uint64_t *arguments)
+{
+    (void)path;
+    const long status = ask_proxy(arguments, false);
+    errno = status ? EACCES : EPROTO;
+    return status && status != STATUS_NO_TOKEN;
+}
+
+static bool try_proxy_with_token(const char *path, const uint64_t *arguments)
+{
+    (void)path;
+    const long status = ask_proxy(arguments, true);
+    errno = status == STATUS_NOT_GRANTED ? EACCES : EPROTO;
+    return status == STATUS_CONNECTED;
 }
 
 static bool try_unix_socket(const char *path, const uint64_t *arguments)
@@ -123,7 +170,8 @@ static bool try_unix_socket(const char *path, const uint64_t *arguments)
     (void)arguments;
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
-    return send_to(SOCK_STREAM, (const struct sockaddr *)&address, sizeof address);
+    auto_fd int fd = send_to(SOCK_STREAM, (const struct sockaddr *)&address, sizeof address, "x");
+    return fd >= 0;
 }
 
 static bool try_service(const char *path, const uint64_t *arguments)
@@ -185,6 +233,8 @@ static action *const actions[ATTEMPT_ACTIONS] = {
     [ATTEMPT_WRITE_BY_SYMLINK] = try_write_by_symlink,
     [ATTEMPT_TCP] = try_tcp,
     [ATTEMPT_UDP] = try_udp,
+    [ATTEMPT_PROXY_WITHOUT_TOKEN] = try_proxy_without_token,
+    [ATTEMPT_PROXY_WITH_TOKEN] = try_proxy_with_token,
     [ATTEMPT_UNIX_SOCKET] = try_unix_socket,
     [ATTEMPT_SERVICE] = try_service,
     [ATTEMPT_ENVIRONMENT] = try_environment,

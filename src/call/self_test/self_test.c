@@ -28,6 +28,7 @@ static const struct {
     {WALL_NEEDS_FOLDED_CASE, "the file system of TMPDIR tells cases apart"},
     {WALL_NEEDS_FOLDED_UNICODE, "the file system of TMPDIR tells such letters apart"},
     {WALL_NEEDS_SERVICES, "this system has no such services"},
+    {WALL_NEEDS_PROXY, "this jail leads connections by no proxy"},
 };
 
 struct testing {
@@ -74,6 +75,15 @@ static uint64_t choose_attempts(const struct testing *testing, enum trial trial)
     return set;
 }
 
+/* A jail that never had the process has not shown that it would end it, nor a silent proxy that it refuses.
+ */
+static bool is_telling(enum attempt_action action, int code)
+{
+    if (action == ATTEMPT_PROXY_WITHOUT_TOKEN || action == ATTEMPT_PROXY_WITH_TOKEN)
+        return code == EACCES;
+    return action != ATTEMPT_DETACH || !code;
+}
+
 static void judge(const struct testing *testing, enum trial trial, const struct attempt *attempt, int code)
 {
     const char *deed = wall_descriptions[attempt->wall].deed, *place = trial_places[trial];
@@ -81,8 +91,7 @@ static void judge(const struct testing *testing, enum trial trial, const struct 
     const bool must_work = trial == TRIAL_CONTROL || attempt->wall == WALL_GRANTS;
     if (worked && !must_work)
         note(testing->test, attempt->wall, WALL_BREACHED, str_format("%s, a script could %s", place, deed));
-    /* A jail that never had the process has not shown that it would end it. */
-    else if (must_work ? !worked : code && attempt->action == ATTEMPT_DETACH)
+    else if (must_work ? !worked : !is_telling(attempt->action, code))
         note(
             testing->test, attempt->wall, WALL_UNPROVEN,
             str_format("%s, the control failed to %s: %s", place, deed, code ? strerror(code) : "no effect"));
@@ -153,13 +162,14 @@ static bool run_trials(const struct user_dirs *user_dirs, const struct jail_host
     if (!scene_open(&scene, user_dirs, err))
         return false;
     const unsigned carves = jail_host_can(host, JAIL_CAN_CARVE_OUT) ? WALL_NEEDS_CARVE_OUTS : 0;
-    const struct testing testing = {host, &scene, test, ~(scene.offers | carves)};
-    const bool shares_network = host->abilities & (JAIL_CAN_INTERCEPT | JAIL_CAN_PROXY);
+    const unsigned egress = host->abilities & (JAIL_CAN_INTERCEPT | JAIL_CAN_PROXY);
+    const struct testing testing = {
+        host, &scene, test, ~(scene.offers | carves | (egress == JAIL_CAN_PROXY ? WALL_NEEDS_PROXY : 0))};
     uint64_t tried = 0;
     for (enum trial trial = 0; trial < TRIALS; trial++) {
-        if (trial == TRIAL_PROJECT && !shares_network)
+        if (trial == TRIAL_PROJECT && !egress)
             continue;
-        const uint64_t set = trial == TRIAL_CONTROL ? tried : choose_attempts(&testing, trial);
+        const uint64_t set = choose_attempts(&testing, trial) & (trial == TRIAL_CONTROL ? tried : UINT64_MAX);
         if (!run_trial(&testing, trial, set, err))
             return false;
         tried |= set;

@@ -142,13 +142,21 @@ static void give_back(const struct project *project, const struct phase *phase)
     }
 }
 
+/* Nobody can mend the jail's lacks, so they are said only where they may explain a failure. JSON has them. */
+static void tell_what_is_left_out(struct build_session *session, bool failed)
+{
+    auto_strv struct strv notices = {0};
+    abilities_explain(&session->host, session->terms.no_cache ? ~(unsigned)JAIL_CAN_TRACE : ~0U, &notices);
+    if (failed)
+        build_session_notify(session, &notices);
+    strv_foreach (notice, &notices)
+        strv_add_once(&session->notices, notice);
+}
+
 /* Runs what is due. The run stays open if the project's own scripts may follow. */
 static bool build_dependencies(struct build_session *session, struct phase *phase,
                                struct build_report *report, struct error *err)
 {
-    auto_strv struct strv notices = {0};
-    abilities_explain(&session->host, session->terms.no_cache ? ~(unsigned)JAIL_CAN_TRACE : ~0U, &notices);
-    build_session_notify(session, &notices);
     open_context(session);
     if (!bins_link_all(&session->tree, err))
         return false;
@@ -162,6 +170,7 @@ static bool build_dependencies(struct build_session *session, struct phase *phas
     progress_clear(&report->progress);
 
     const int code = ran ? phase_exit_code(phase) : -1;
+    tell_what_is_left_out(session, phase_count(phase, JOB_FAILED) > 0);
     return (code == 0 && build_own_has_scripts(&session->tree)) || build_run_close(session, code, err) >= 0;
 }
 

@@ -1,15 +1,16 @@
 #include "cli/output/abilities.h"
 
+const char abilities_unseen_denials[] = "This jail cannot see every denial, so some may go unreported.";
+
 static const struct {
     enum jail_ability ability;
     const char *sentence;
 } left_out[] = {
-    {JAIL_CAN_SEE_DENIALS, "This jail cannot see every denial, so some may go unreported."},
+    {JAIL_CAN_SEE_DENIALS, abilities_unseen_denials},
     {JAIL_CAN_TRACE, "This jail cannot trace what a script uses, so the build cache is not used, and a "
                      "rollback saves and takes back other programs' writes too."},
-    {JAIL_CAN_SUBSTITUTE,
-     "This jail cannot serve a substitute for a file, so scripts get no stand-in for the "
-     "repository's settings or the project's package.json."},
+    {JAIL_CAN_SUBSTITUTE, "This jail cannot serve a substitute for a file, so only Node and git get copies "
+                          "of settings, and a script with a grant in your home is denied the rest of it."},
 };
 
 void abilities_explain(const struct jail_host *host, unsigned used, struct strv *lines)

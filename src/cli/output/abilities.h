@@ -3,5 +3,7 @@
 
 #include "jail/host.h"
 
+extern const char abilities_unseen_denials[];
+
 /* Adds a sentence for each of these abilities that the jail lacks. */
 void abilities_explain(const struct jail_host *host, unsigned used, struct strv *lines);

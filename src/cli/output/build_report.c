@@ -199,6 +199,7 @@ static void tell(void *context, const struct job *job)
         build_remedy_describe(&wants,
                               report->entries[job - report->phase->jobs] = entry_of(job, denials.list));
     const struct jail_events *told = job_denials(job);
+    report->is_partial |= job->outcome.result.denials.partial;
     report->denied += told->count || told->overflowed;
 
     progress_clear(&report->progress);
@@ -307,8 +308,9 @@ void build_report_summary(struct build_report *report)
     else if (!report->due)
         say(SAY_PLAIN, "Nothing to build: %s.", text);
     else
-        say(SAY_PLAIN, "Dependencies with scripts: %s, in %.1f s.", text,
-            (double)(clock_ms() - report->began) / 1000);
+        say(SAY_PLAIN, "Dependencies with scripts: %s, in %.1f s.%s", text,
+            (double)(clock_ms() - report->began) / 1000,
+            report->is_partial ? " Not every denial is seen here." : "");
 }
 
 json_t *build_report_packages(struct build_report *report)

@@ -12,6 +12,7 @@ struct build_report {
     struct progress progress;
     int64_t began;
     size_t due, done, denied; /* counts of packages */
+    bool is_partial;          /* a jail could not see every denial */
     bool told_early;          /* of a denial, while its script ran */
 };
 

@@ -1,6 +1,7 @@
 #include "cli/output/project_report.h"
 
 #include "base/text.h"
+#include "cli/output/abilities.h"
 #include "cli/output/build_denials.h"
 #include "cli/output/build_remedy.h"
 #include "cli/output/say.h"
@@ -96,4 +97,7 @@ void project_report_say_script(const struct project_report *report, const struct
                                json_t *entry)
 {
     tell(report, unexpected, report->result->outcome.status == OUTCOME_SUCCEEDED, entry);
+    const struct jail_result *result = &report->result->outcome.result;
+    if (has_failed(result) && result->denials.partial)
+        say(SAY_FAINT, "  %s", abilities_unseen_denials);
 }

@@ -13,7 +13,7 @@ static bool is_helper(const char *name)
     return fnmatch("credential.*helper", name, FNM_CASEFOLD) == 0;
 }
 
-static bool is_include(const char *name)
+bool git_filter_is_include(const char *name)
 {
     return str_equal(name, "include.path") || fnmatch("includeif.*.path", name, 0) == 0;
 }
@@ -77,7 +77,7 @@ static void note_files(const char *name, const char *value, struct filtered *fil
     if (!value || !*value)
         return;
     auto_free char *store = is_helper(name) ? file_of_helper(value) : NULL;
-    if (is_include(name))
+    if (git_filter_is_include(name))
         strv_add(&filtered->includes, value);
     else if (store || credential_table_lists(CREDENTIAL_KEYFILE, name))
         strv_add(&filtered->private, store ?: value);

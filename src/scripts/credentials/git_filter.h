@@ -16,3 +16,5 @@ char *git_filter_section(const char *section);
 bool git_filter_setting(const char *name, const char *value, char **shown_name, char **shown_value);
 /* Whether the entry leads to a file that is filtered or hidden for its sake. */
 bool git_filter_names_file(const char *name, const char *value);
+/* Whether the setting of that name includes a file. */
+bool git_filter_is_include(const char *name);

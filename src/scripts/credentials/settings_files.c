@@ -180,6 +180,8 @@ static void add_file(struct finder *finder, const char *named, settings_filter *
     }
     const struct project *project = finder->search->project;
     auto_free char *dir = path_parent(named);
+    if (filter == git_filter)
+        file->git_base = str_copy(dir);
     strv_foreach (private, &filtered.private)
         hide(finder, filter == git_filter ? project->git_top ?: project->root : dir, private);
     strv_foreach (include, &filtered.includes) {
@@ -324,11 +326,21 @@ bool settings_files_find(const struct settings_search *search, struct settings_f
                                           finder.excess);
 }
 
+const struct settings_file *settings_files_at(const struct settings_files *files, const char *path)
+{
+    auto_free char *real = path ? realpath(path, NULL) : NULL;
+    for (size_t i = 0; real && i < files->count; i++)
+        if (str_equal(files->items[i].path, real))
+            return &files->items[i];
+    return NULL;
+}
+
 void settings_files_free(struct settings_files *files)
 {
     for (size_t i = 0; i < files->count; i++) {
         free(files->items[i].path);
         free(files->items[i].text);
+        free(files->items[i].git_base);
     }
     free(files->items);
     strv_free(&files->hidden);

@@ -9,7 +9,8 @@ struct settings_file {
     char *text; /* what may be shown: the file's own text, unless `withholds` */
     /* It holds a credential, or cannot be read for certain. */
     bool withholds;
-    bool editable; /* the repository's own config or config.worktree: see git_merge.h */
+    char *git_base; /* of one of git's, the directory from which its includes start; else NULL */
+    bool editable;  /* the repository's own config or config.worktree: see git_merge.h */
     /*
      * It lies outside the project, and only a link or an include in the project leads to it. A script may
      * have made that, so if the file is hidden for another reason, it must stay hidden.
@@ -38,4 +39,6 @@ struct settings_search {
 /* Lists each file that exists, once. Refuses only if there are too many to read, as none may be left out. */
 bool settings_files_find(const struct settings_search *search, struct settings_files *files,
                          struct error *err);
+/* The file that a path leads to; NULL if there is none, or no path. */
+const struct settings_file *settings_files_at(const struct settings_files *files, const char *path);
 void settings_files_free(struct settings_files *files);

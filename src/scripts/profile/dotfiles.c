@@ -115,7 +115,8 @@ static void show_dotfile(struct dotfiles *dotfiles, const char *path)
     if (!startup_filter(buffer_text(&text), &shown))
         return;
     carve_out_path(&scene->carver, SENSITIVE_SECRET, real);
-    if (!carve_leaves_readable(plan, real))
+    /* No shell would find a copy elsewhere. */
+    if (scene->has_substitutes && !carve_leaves_readable(plan, real))
         jail_plan_substitute(plan, real, buffer_text(&shown));
 }
 

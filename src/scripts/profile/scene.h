@@ -9,6 +9,7 @@ struct profile_scene {
     const struct project *project;
     const struct user_dirs *user_dirs;
     struct call *call;
+    bool has_substitutes; /* the jail's ability */
     struct carver carver;
     const char *top;   /* the repository's top, if that is writable as the project is; else the root */
     const char *git;   /* the project's git directory, if it is known to be its own; or NULL */

@@ -9,6 +9,7 @@
 #include "scripts/credentials/git_config.h"
 #include "scripts/credentials/git_filter.h"
 #include "scripts/credentials/git_merge.h"
+#include "scripts/git_copies.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -109,12 +110,40 @@ bool profile_settings_find(struct profile_scene *scene, const struct strv *withh
     return true;
 }
 
-void profile_settings_show(struct profile_scene *scene, const struct settings_files *files,
-                           struct strv *filtered)
+/*
+ * A manager that is no Node program finds a copy only by npm's variable for the user's file. So that copy has
+ * the project's settings too, after the user's.
+ */
+static void name_npmrc(const struct profile_scene *scene, const struct settings_files *files)
+{
+    static const char *const variables[] = {"npm_config_userconfig", "NPM_CONFIG_USERCONFIG"};
+    struct call *call = scene->call;
+    const char *moved = strv_getenv(&call->env, variables[0]) ?: strv_getenv(&call->env, variables[1]);
+    auto_free char *users = moved ? path_join(call->cwd, moved) : path_join(scene->user_dirs->home, ".npmrc");
+    auto_free char *projects = path_join(scene->project->root, ".npmrc");
+    const struct settings_file *user = settings_files_at(files, users),
+                               *project = settings_files_at(files, projects);
+    if (project && carve_leaves_readable(&call->plan, project->path))
+        project = NULL;
+    if (!project && (!user || carve_leaves_readable(&call->plan, user->path)))
+        return;
+    auto_free char *text = str_format("%s\n%s", user ? user->text : "", project ? project->text : "");
+    strv_setenv(&call->copies, "npmrc", text);
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        strv_setenv(&call->copy_variables, variables[i], "npmrc");
+}
+
+void profile_settings_show(struct profile_scene *scene, struct settings_files *files, struct strv *filtered)
 {
     struct call *call = scene->call;
+    auto_free bool *copied = mem_alloc(files->count + 1, sizeof *copied);
+    if (!scene->has_substitutes) {
+        git_copies_offer(scene->project, scene->user_dirs->home, files, copied, call);
+        name_npmrc(scene, files);
+    }
     for (const struct settings_file *file = files->items; file < files->items + files->count; file++) {
-        if (carve_leaves_readable(&call->plan, file->path))
+        if (carve_leaves_readable(&call->plan, file->path) &&
+            !(file->editable && copied[file - files->items]))
             continue;
         if (file->withholds && !file->foreign)
             strv_add(filtered, file->path);

@@ -12,5 +12,4 @@ bool profile_settings_find(struct profile_scene *scene, const struct strv *withh
                            struct settings_files *files, struct error *err);
 /* Once the plan is whole: shows a copy of each one that it hides. `filtered` gets those that lose something.
  */
-void profile_settings_show(struct profile_scene *scene, const struct settings_files *files,
-                           struct strv *filtered);
+void profile_settings_show(struct profile_scene *scene, struct settings_files *files, struct strv *filtered);

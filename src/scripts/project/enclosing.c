@@ -1,10 +1,16 @@
 #include "scripts/project/enclosing.h"
 
 #include "base/mem.h"
+#include "base/path.h"
 #include "base/str.h"
+#include "os/disk_path.h"
 #include "os/json_file.h"
+#include "os/user_dirs.h"
 
-#define ENCLOSING_FILE "/run/stockade-jail.json"
+#include <string.h>
+
+#define ENCLOSING_NAME "stockade-jail.json"
+#define ENCLOSING_FILE "/run/" ENCLOSING_NAME
 
 enum {
     FILE_VERSION = 2
@@ -23,20 +29,39 @@ static json_t *list_restrictions(const struct policy *user)
     return policy_to_json(&kept);
 }
 
-void enclosing_offer(struct call *call, const char *project, const char *tier, bool installing,
+void enclosing_offer(struct call *call, const char *project, const struct jail_host *host, bool installing,
                      const struct policy *user)
 {
-    auto_json json_t *file = json_pack(
-        "{si so ss sb so so so}", "version", FILE_VERSION, "project", json_from_bytes(project), "tier", tier,
-        "installing", installing, "policy", json_from_bytes(user ? user->name : NULL), "restrictions",
-        list_restrictions(user), "temporary", json_from_bytes(strv_getenv(&call->env, "TMPDIR")));
+    auto_json json_t *file =
+        json_pack("{si so ss sb so so so}", "version", FILE_VERSION, "project", json_from_bytes(project),
+                  "tier", host->tier, "installing", installing, "policy",
+                  json_from_bytes(user ? user->name : NULL), "restrictions", list_restrictions(user),
+                  "temporary", json_from_bytes(strv_getenv(&call->env, "TMPDIR")));
     auto_free char *text = json_dumps(file, JSON_COMPACT);
-    jail_plan_substitute(&call->plan, ENCLOSING_FILE, text);
+    if (jail_host_can(host, JAIL_CAN_SUBSTITUTE)) {
+        jail_plan_substitute(&call->plan, ENCLOSING_FILE, text);
+        return;
+    }
+    strv_setenv(&call->copies, ENCLOSING_NAME, text);
+    strv_setenv(&call->spare_links, ENCLOSING_NAME, "../copies/" ENCLOSING_NAME);
+}
+
+/* A script can put another there, and gains nothing: it could start the manager itself. */
+static json_t *read_from_path(struct error *err)
+{
+    auto_strv struct strv dirs = {0};
+    strv_split(&dirs, getenv("PATH") ?: "", ':');
+    strv_foreach (dir, &dirs) {
+        auto_free char *path = path_join(dir, ENCLOSING_NAME);
+        if (strstr(dir, "/" USER_DIRS_SCRATCH_PREFIX) && path_exists(path))
+            return json_read(path, 0, err);
+    }
+    return NULL;
 }
 
 bool enclosing_read(struct enclosing *enclosing, struct error *err)
 {
-    auto_json json_t *file = json_read(ENCLOSING_FILE, 0, err);
+    auto_json json_t *file = json_read(ENCLOSING_FILE, 0, err) ?: read_from_path(err);
     if (!file)
         return error_refuse(err, "this is already one of Stockade's jails, and only that of a project's own "
                                  "script or of `stockade exec` can hold an install. Run it outside");

@@ -1,10 +1,12 @@
 /*
  * What a Stockade that starts under the project's profile learns from the one that made the jail. The
- * supervisor serves it as a file, so it outlasts a cleared environment, and no script can change it.
+ * supervisor serves it as a file, so it outlasts a cleared environment, and no script can change it. A jail
+ * without substitutes has it in the call's directory of PATH.
  */
 #pragma once
 
 #include "call/call.h"
+#include "jail/host.h"
 #include "policy/policy.h"
 
 /* {0} is empty. */
@@ -20,7 +22,7 @@ struct enclosing {
 #define auto_enclosing AUTO(enclosing_free)
 
 /* `user` is the user's policy, or NULL. */
-void enclosing_offer(struct call *call, const char *project, const char *tier, bool installing,
+void enclosing_offer(struct call *call, const char *project, const struct jail_host *host, bool installing,
                      const struct policy *user);
 /* Only for a process that is in a jail. ERROR_REFUSED if that is not one of the project's profile. */
 bool enclosing_read(struct enclosing *enclosing, struct error *err);

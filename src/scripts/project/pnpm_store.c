@@ -46,8 +46,27 @@ static void add_default(struct jail_plan *plan, const char *path, const char *ke
         jail_plan_substitute(plan, path, line);
 }
 
-void pnpm_store_name(struct jail_plan *plan, const char *project, const struct user_dirs *user_dirs)
+/* For the pnpm that is no Node program, and so finds no copy. A variable would win over any file. */
+static void name_in_variable(struct strv *env, const struct settings_files *files, const char *store)
 {
+    static const char variable[] = "pnpm_config_store_dir";
+    for (size_t i = 0; i < files->count; i++)
+        for (size_t k = 0; k < COUNT_OF(settings); k++)
+            if (strstr(files->items[i].text, settings[k].key))
+                return;
+    if (!strv_getenv(env, variable) && !strv_getenv(env, "PNPM_CONFIG_STORE_DIR"))
+        strv_setenv(env, variable, store);
+}
+
+void pnpm_store_name(struct profile_scene *scene, const struct settings_files *files)
+{
+    struct jail_plan *plan = &scene->call->plan;
+    const struct user_dirs *user_dirs = scene->user_dirs;
+    const char *project = scene->project->root;
+    /* Without substitutes this takes a preload in every Node, which other projects are spared. */
+    auto_free char *lockfile = path_join(project, "pnpm-lock.yaml");
+    if (!scene->has_substitutes && !path_exists(lockfile))
+        return;
     const char *named = getenv("PNPM_HOME");
     auto_free char *home = named && named[0] == '/'
                                ? str_copy(named)
@@ -56,6 +75,8 @@ void pnpm_store_name(struct jail_plan *plan, const char *project, const struct u
                    *config = find_dir("XDG_CONFIG_HOME", user_dirs->home, this_platform.config);
     auto_json json_t *value = json_string(store);
     auto_free char *quoted = value && can_link(project, store) ? json_dumps(value, JSON_ENCODE_ANY) : NULL;
+    if (quoted && !scene->has_substitutes)
+        name_in_variable(&scene->call->env, files, store);
     for (size_t i = 0; quoted && i < COUNT_OF(settings); i++) {
         auto_free char *path = path_join(config, settings[i].file),
                        *line = str_format("%s%s%s\n", settings[i].key, settings[i].sign, quoted);

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "jail/plan.h"
-#include "os/user_dirs.h"
+#include "scripts/credentials/settings_files.h"
+#include "scripts/profile/scene.h"
 
 /* Names the usual store in pnpm's global settings, where any other setting wins. After the plan's
  * substitutes. */
-void pnpm_store_name(struct jail_plan *plan, const char *project, const struct user_dirs *user_dirs);
+void pnpm_store_name(struct profile_scene *scene, const struct settings_files *files);

@@ -7,8 +7,10 @@ bool project_call_run(const struct project_terms *terms, struct call *call, stru
                       struct error *err)
 {
     *result = (struct project_result){.outcome.status = OUTCOME_REFUSED};
-    auto_project_profile struct project_profile profile = {
-        .project = terms->project, .user_dirs = terms->user_dirs, .permit = terms->permit};
+    auto_project_profile struct project_profile profile = {.project = terms->project,
+                                                           .user_dirs = terms->user_dirs,
+                                                           .permit = terms->permit,
+                                                           .host = invocation_host(terms->invocation)};
     call->in_profile = true;
     json_object_set_new(call->subject, "grant", permit_to_json(terms->permit));
     if (!project_profile_apply(&profile, call, err))
@@ -18,8 +20,7 @@ bool project_call_run(const struct project_terms *terms, struct call *call, stru
     strv_add_all(&result->withheld, &profile.withheld);
     strv_add_all(&result->filtered, &profile.filtered);
     strv_sort_unique(&result->withheld);
-    enclosing_offer(call, terms->project->root, invocation_host(terms->invocation)->tier, terms->installing,
-                    terms->user_policy);
+    enclosing_offer(call, terms->project->root, profile.host, terms->installing, terms->user_policy);
     return call_run(terms->invocation, call, &result->outcome, err);
 }
 

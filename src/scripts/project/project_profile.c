@@ -121,7 +121,7 @@ static bool add_files(struct project_profile *profile, struct profile_scene *sce
     dotfiles_add(scene);
     grant(plan, &reads, &writes);
     profile_settings_show(scene, &settings, &profile->filtered);
-    pnpm_store_name(plan, profile->project->root, profile->user_dirs);
+    pnpm_store_name(scene, &settings);
     return !scene->carver.failed;
 }
 
@@ -132,6 +132,7 @@ bool project_profile_apply(struct project_profile *profile, struct call *call, s
         .project = profile->project,
         .user_dirs = profile->user_dirs,
         .call = call,
+        .has_substitutes = jail_host_can(profile->host, JAIL_CAN_SUBSTITUTE),
         .carver = {&call->plan, root, profile->user_dirs->home, .opens_project = true, .err = err}};
     if (!add_files(profile, &scene, err) ||
         !profile_temporary_open(&profile->temporary, profile->user_dirs->temporary, root, err))

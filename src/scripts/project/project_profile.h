@@ -5,18 +5,20 @@
 #pragma once
 
 #include "call/call.h"
+#include "jail/host.h"
 #include "managers/project.h"
 #include "os/user_dirs.h"
 #include "policy/permit.h"
 #include "scripts/profile/temporary.h"
 
-/* Set the first three, which must outlive it, and leave the rest {0}. It serves one call. */
+/* Set the first four, which must outlive it, and leave the rest {0}. It serves one call. */
 struct project_profile {
     const struct project *project; /* with no package.json, only its root and its git directories are set */
     const struct user_dirs *user_dirs;
     const struct permit *permit; /* what `allow .` has added */
-    struct strv withheld;        /* from project_profile_apply: the names of the variables that it took out */
-    struct strv filtered;        /* and the files of settings that it shows less a credential */
+    const struct jail_host *host;
+    struct strv withheld; /* from project_profile_apply: the names of the variables that it took out */
+    struct strv filtered; /* and the files of settings that it shows less a credential */
     struct profile_temporary temporary;
 };
 

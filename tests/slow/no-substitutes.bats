@@ -1,0 +1,85 @@
+# The real managers and git in a jail with only the abilities of macOS's, beside the same with no jail.
+# shellcheck disable=SC2016,SC2154  # the command's shell expands its variables; bats sets output
+load ../support/common
+load ../support/managers
+load ../support/registry
+
+setup_file() {
+    registry_start
+    registry_package plain --file index.js ''
+}
+
+teardown_file() {
+    registry_stop
+}
+
+setup() {
+    common_setup
+    export STOCKADE_WITHHOLD=bind,denials,tracing,substitutes,transparent-egress
+}
+
+add_tokens() {
+    echo //other.test/:_authToken=FAKE-token | tee -a ~/.npmrc >>.npmrc
+    [[ $1 != yarn-[34] ]] || printf '%s\n' 'npmRegistries:' '  //other.test:' '    npmAuthToken: FAKE-token' >>~/.yarnrc.yml
+    git init -q .
+    git config http.https://forge.test/.extraheader 'AUTHORIZATION: basic FAKE-token'
+}
+
+runs_and_installs() {
+    manager_project "$1" --needs plain
+    merge '{"scripts": {"show": "git status -s >/dev/null && node -p \"require(process.argv[1]) && 42\" plain"}}'
+    add_tokens "$1"
+    "$PM" install
+    local plainly
+    plainly=$("$PM" run show | grep -x 42)
+    run -0 --separate-stderr stockade exec -- "$PM" run show
+    contains "$output" "$plainly"
+    find node_modules -mindepth 1 -delete
+    run -0 stockade exec -- "$PM" install
+    lacks "$output" FAKE
+    same "$("$PM" run show | grep -x 42)" 42
+    [[ $PM != pnpm ]] || same "$(stockade exec -- pnpm store path | tail -1)" "$(pnpm store path)"
+}
+
+@test "each manager runs a script and installs from the user's registry, with a token in every settings file" {
+    each_manager runs_and_installs
+}
+
+# The usual work of a release script, which prints what it has come to.
+WORK='git add -A && git commit -qm second && git tag v1 && git stash list && git pack-refs --all && git repack -qd &&
+    git -C "$1" commit -q --allow-empty -m third && git log --all --format=%s%d | sort &&
+    git rev-parse --git-common-dir --git-path hooks | xargs realpath --relative-to=. && git remote add more /nowhere && git remote &&
+    git init -q "$1/inner" && git -C "$1/inner" rev-list --all --count'
+
+@test "git does its usual work in a repository whose config holds a token" {
+    git config --global user.name Tester
+    git config --global user.email tester@forge.test
+    git config --global github.token FAKE-token
+    add_tokens none
+    echo '{}' >package.json
+    echo .npmrc >.gitignore
+    git commit -q --allow-empty -m first
+    cp -a . ../control
+    git worktree add -q tree && git -C ../control worktree add -q tree
+    echo tree | tee -a .gitignore >>../control/.gitignore
+    run -128 stockade exec -- git worktree add another
+    [[ ! -e another ]]
+    run -0 stockade exec -- sh -c "$WORK" - tree
+    same "$output" "$(cd ../control && sh -c "$WORK" - tree)"
+    git fsck
+    same "$(git config --local --list)" "$(git -C ../control config --local --list)"
+    (cd tree && echo '{}' >package.json && same "$(stockade exec -- git log -1 --format=%s)" third)
+}
+
+@test "a token that the config includes, as a CI job's checkout has it, does not stop git" {
+    export GITHUB_ACTIONS=true RUNNER_TEMP=$HOME/work/_temp
+    mkdir -p "$RUNNER_TEMP"
+    git init -q .
+    echo '{}' >package.json
+    git config --file "$RUNNER_TEMP/credentials.config" http.https://forge.test/.extraheader 'AUTHORIZATION: basic FAKE-token'
+    git config "includeIf.gitdir:$PWD/.git.path" "$RUNNER_TEMP/credentials.config"
+    run -0 stockade exec -- sh -c 'git config core.hooksPath .husky/_ && git config --list'
+    lacks "$output" FAKE
+    same "$(git config core.hooksPath)" .husky/_
+    contains "$(git config --list)" FAKE
+}
