@@ -140,10 +140,10 @@ start_lingering() {
 }
 
 @test "git replaces a granted file by way of its lock, and a grant below absent directories works" {
-    printf '[a]\n' >out/config
+    touch out/config out/HEAD
     stockade run --write out/config --write out/x/y/new --write out/unused/file -- \
         sh -c 'git config --file out/config a.b c && echo made >out/x/y/new && touch out/config.lock && ! touch out/config.tmp out/x/z'
-    same "$(git config --file out/config a.b) $(find out | sort | xargs)" 'c out out/config out/x out/x/y out/x/y/new'
+    same "$(git config --file out/config a.b) $(find out | LC_ALL=C sort | xargs)" 'c out out/HEAD out/config out/x out/x/y out/x/y/new'
 }
 
 @test "a script's processes share a unix socket in their TMPDIR, and no port" {

@@ -8,16 +8,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* What resolvers and TLS clients read, and what tells which system this is. */
-static const char *const base_files[] = {
-    "/private/etc/protocols",
-    "/private/etc/services",
-    "/private/etc/ssl/cert.pem",
-    "/private/etc/ssl/certs",
-    "/System/Library/CoreServices/SystemVersion.plist",
-    "/System/Library/CoreServices/SystemVersionCompat.plist",
-    "/System/Library/CoreServices/.SystemVersionPlatform.plist",
-};
+/* Beside os/system_dirs.h: what TLS clients read, and what tells older programs which system this is. */
+static const char *const base_files[] = {"/private/etc/ssl/certs",
+                                         "/System/Library/CoreServices/SystemVersionCompat.plist"};
 
 /* They would show the machine's internal names to a command that does not share its network. */
 static const char *const resolver_files[] = {"/private/etc/hosts", "/private/etc/resolv.conf",

@@ -63,6 +63,15 @@ static void make_wanted_ways(struct scaffold *scaffold, const struct jail_plan *
     }
 }
 
+/* Any other file's lock, such as Podfile.lock, may be one to keep. */
+static bool is_gits(const char *dir, const char *path)
+{
+    auto_free char *head = path_join(dir, "HEAD");
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           (path_exists(head) || str_ends(path, "/.gitconfig"));
+}
+
 void scaffold_put_up(struct scaffold *scaffold, struct jail_plan *plan)
 {
     make_wanted_ways(scaffold, plan);
@@ -72,9 +81,7 @@ void scaffold_put_up(struct scaffold *scaffold, struct jail_plan *plan)
         auto_free char *parent = path_parent(rule->path);
         make_with_parents(scaffold, parent);
         auto_free char *lock = str_format("%s.lock", rule->path);
-        struct stat status;
-        if (lstat(rule->path, &status) == 0 && S_ISREG(status.st_mode) && !path_exists(lock) &&
-            !strv_has(&plan->in_place, rule->path) && !lies_within(plan, lock, JAIL_WRITE))
+        if (is_gits(parent, rule->path) && !path_exists(lock) && !lies_within(plan, lock, JAIL_WRITE))
             strv_add_once(&scaffold->locks, lock);
     }
     strv_foreach (lock, &scaffold->locks)

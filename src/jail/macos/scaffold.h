@@ -9,7 +9,7 @@
 /* {0} is empty. */
 struct scaffold {
     struct strv dirs;  /* outer ones first */
-    struct strv locks; /* FILE.lock, by way of which git and its kind replace FILE */
+    struct strv locks; /* FILE.lock, by way of which git replaces a file of its own */
 };
 
 /*

@@ -29,7 +29,7 @@ const char *const system_dirs[] = {
     HOMEBREW("/usr/local"),
     PROGRAMS("/opt/local"), "/opt/local/Library/Frameworks",
     "/nix/store",
-    "/private/etc/passwd", "/private/etc/group", "/private/etc/hosts", "/private/etc/services",
+    "/private/etc/passwd", "/private/etc/group", "/private/etc/services",
     "/private/etc/protocols", "/private/etc/localtime",
     "/private/etc/ssl/openssl.cnf", "/private/etc/ssl/cert.pem",
     "/private/var/db/timezone", "/private/var/select",

@@ -61,14 +61,14 @@ UNIT_TEST(no_parent_is_made_through_a_link)
     scaffold_take_down(&scaffold);
 }
 
-UNIT_TEST(a_granted_file_gets_a_lock_that_is_removed_and_never_one_that_was_there)
+UNIT_TEST(a_granted_file_of_gits_gets_a_lock_that_is_removed_and_never_one_that_was_there)
 {
-    unit_write("config", "");
-    unit_write("yarn", "");
-    unit_write("yarn.lock", "the user's");
-    unit_write("out/file", "");
+    static const char *const files[] = {"HEAD", "config", "index", "app/Podfile", "out/HEAD", "out/file"};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        unit_write(files[i], "");
+    unit_write("index.lock", "the user's");
     auto_jail_plan struct jail_plan plan = {0};
-    static const char *const granted[] = {"config", "yarn", "out", "out/file"};
+    static const char *const granted[] = {"config", "index", "app/Podfile", "out", "out/file"};
     for (size_t i = 0; i < COUNT_OF(granted); i++)
         add(&plan, JAIL_WRITE, granted[i]);
     struct scaffold scaffold = {0};
@@ -79,7 +79,7 @@ UNIT_TEST(a_granted_file_gets_a_lock_that_is_removed_and_never_one_that_was_ther
     unit_write("out/file.lock", "its own");
     scaffold_take_down(&scaffold);
     assert_false(path_exists("config.lock"));
-    unit_assert_file("yarn.lock", "the user's");
+    unit_assert_file("index.lock", "the user's");
     unit_assert_file("out/file.lock", "its own");
 }
 
@@ -89,7 +89,7 @@ int main(void)
         unit_in_directory(absent_parents_are_made_and_only_those_that_were_used_stay),
         unit_in_directory(above_a_protected_path_only_common_and_granted_directories_are_made),
         unit_in_directory(no_parent_is_made_through_a_link),
-        unit_in_directory(a_granted_file_gets_a_lock_that_is_removed_and_never_one_that_was_there),
+        unit_in_directory(a_granted_file_of_gits_gets_a_lock_that_is_removed_and_never_one_that_was_there),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
