@@ -92,6 +92,7 @@ void jail_plan_copy(struct jail_plan *copy, const struct jail_plan *plan)
     strv_add_all(&copy->network.user_hosts, &plan->network.user_hosts);
     strv_add_all(&copy->network.proxy_settings, &plan->network.proxy_settings);
     strv_add_all(&copy->network.sockets, &plan->network.sockets);
+    strv_add_all(&copy->network.socket_dirs, &plan->network.socket_dirs);
     strv_add_all(&copy->watched, &plan->watched);
     strv_add_all(&copy->quiet, &plan->quiet);
     strv_add_all(&copy->listable, &plan->listable);
@@ -150,6 +151,7 @@ void jail_plan_free(struct jail_plan *plan)
     strv_free(&plan->network.user_hosts);
     strv_free(&plan->network.proxy_settings);
     strv_free(&plan->network.sockets);
+    strv_free(&plan->network.socket_dirs);
     strv_free(&plan->watched);
     strv_free(&plan->quiet);
     strv_free(&plan->listable);

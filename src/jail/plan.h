@@ -105,6 +105,9 @@ struct jail_network {
      */
     bool shared;
     struct strv sockets; /* with that: the unix sockets outside the jail that it may connect to */
+    /* Canonical directories that only jails use. One that cannot tell whose a unix socket is permits those.
+     */
+    struct strv socket_dirs;
     /* NAME=VALUE, for where the user's environment names no proxy. Secret: never recorded. */
     struct strv proxy_settings;
     const struct gate_diversion *diversion; /* borrowed, or NULL. The supervisor is not told of it */

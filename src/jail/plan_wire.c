@@ -45,6 +45,7 @@ void jail_plan_write(struct buffer *out, const struct jail_plan *plan)
     wire_add_number(out, plan->network.any_public_host, 1);
     wire_add_number(out, plan->network.shared, 1);
     wire_add_list(out, &plan->network.sockets);
+    wire_add_list(out, &plan->network.socket_dirs);
     wire_add_number(out, plan->network.proxy.port, 2);
     wire_add_text(out, plan->network.proxy.token);
     wire_add_number(out, plan->limits.seconds, 8);
@@ -122,6 +123,7 @@ void jail_plan_read(struct wire *wire, struct jail_plan *plan)
     plan->network.any_public_host = wire_at_most(wire, 1, true);
     plan->network.shared = wire_at_most(wire, 1, true);
     wire_list(wire, &plan->network.sockets);
+    wire_list(wire, &plan->network.socket_dirs);
     read_proxy(wire, &plan->network.proxy);
     plan->limits.seconds = wire_number(wire, 8);
     plan->limits.memory_bytes = wire_number(wire, 8);

@@ -164,3 +164,20 @@ start_lingering() {
         ! mkdir node_modules/.stockade'
     same "$(ls -A node_modules)" .cache
 }
+
+@test "the project's scripts share a unix socket in their TMPDIR, and nowhere else" {
+    echo '{}' >package.json
+    local talk='const net = require("net"), name = `${process.argv[1] ?? process.env.TMPDIR}/s`;
+        net.createServer((peer) => peer.end("heard")).listen(name, () => net.connect(name).pipe(process.stdout)).unref()'
+    run -0 --separate-stderr stockade exec -- node -e "$talk"
+    same "$output" heard
+    run -1 stockade exec -- node -e "$talk" out
+    contains "$output" EPERM
+    same "$(node -e "$talk" out)" heard
+}
+
+@test "no set-id bit can be set" {
+    run -1 stockade run --write out -- sh -c 'touch out/a && chmod 755 out/a && chmod 4755 out/a'
+    [[ -x out/a && ! -u out/a ]]
+    chmod 4755 out/a
+}

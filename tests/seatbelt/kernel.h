@@ -33,7 +33,8 @@ struct trap {
     enum model_act act;
     struct operand to;
     bool follows;
-    unsigned extra; /* the index of the flags, the address or the signal; for on_create, the file's type */
+    unsigned extra; /* the index of the flags, the mode, the address or the signal; for on_create, the file's
+                       type */
     int number;
 };
 
@@ -68,6 +69,7 @@ void resolve_text(const struct call *call, int dir, const char *text, bool follo
 int on_open(const struct call *call);
 int on_access(const struct call *call);
 int on_file(const struct call *call);
+int on_chmod(const struct call *call);
 int on_create(const struct call *call);
 int on_move(const struct call *call);
 int on_ioctl(const struct call *call);

@@ -10,8 +10,8 @@
 
 /* Patterns: what Linux's programs read where a Mac's would ask the kernel or a daemon. */
 static const char *const linux_only[] = {
-    "/sys/*",         "/proc/[!0-9]*",   "/etc/ld.so.*",      "/etc/gai.conf",
-    "/etc/host.conf", "/etc/os-release", "/etc/locale.alias",
+    "/sys/*",          "/proc/[!0-9]*",     "/etc/ld.so.*",  "/etc/gai.conf", "/etc/host.conf",
+    "/etc/os-release", "/etc/locale.alias", "/etc/gnutls/*", "/etc/python3*",
 };
 
 static bool allows(const struct call *call, const struct model_request *request)
@@ -70,6 +70,16 @@ static bool allows_own_terminal(const struct call *call, struct model_request re
     return allows(call, &request);
 }
 
+/* A Mac's /etc is in /private, and its resolv.conf is a link. */
+static int check_settings(const struct call *call, struct model_request request)
+{
+    auto_free char *path = str_format("/private%s", request.path);
+    request.path = path;
+    if (str_equal(path, "/private/etc/resolv.conf") && !allows(call, &request))
+        request.path = "/private/var/run/resolv.conf";
+    return check_request(call, &request, request.path);
+}
+
 int check_file(const struct call *call, const struct model_request *request)
 {
     const char *path = request->path;
@@ -86,9 +96,6 @@ int check_file(const struct call *call, const struct model_request *request)
     if (str_equal(path, "/dev/ptmx") && !call->sandbox->made_terminals.tv_sec && allows(call, request))
         clock_gettime(CLOCK_REALTIME_COARSE, &call->sandbox->made_terminals);
 
-    auto_free char *on_a_mac = path_below(path, "/etc") ? str_format("/private%s", path) : NULL;
-    if (on_a_mac && !allows(call, request) &&
-        allows(call, &(struct model_request){request->operation, .path = on_a_mac, .type = request->type}))
-        return 0;
-    return check_request(call, request, path);
+    return path_below(path, "/etc") && !allows(call, request) ? check_settings(call, *request)
+                                                              : check_request(call, request, path);
 }

@@ -160,6 +160,17 @@ int on_file(const struct call *call)
     return check_act(call, call->trap->act, &file);
 }
 
+int on_chmod(const struct call *call)
+{
+    struct resolved file;
+    resolve(call, call->trap->from, true, &file);
+    const int failure = check_act(call, MODEL_CHANGE_MODE, &file);
+    if (failure || file.is_moot || !file.type || !(flags_of(call) & (S_ISUID | S_ISGID)))
+        return failure;
+    return check_file(call,
+                      &(struct model_request){"file-write-setugid", .path = file.path, .type = file.type});
+}
+
 int on_create(const struct call *call)
 {
     struct resolved file;

@@ -22,8 +22,8 @@
     TRAP(renameat, on_move, AT(0), MODEL_RENAME, .to = AT(2))                                                \
     TRAP(renameat2, on_move, AT(0), MODEL_RENAME, .to = AT(2), .extra = 4)                                   \
     TRAP(linkat, on_move, AT(0), MODEL_LINK, .to = AT(2), .extra = 4)                                        \
-    TRAP(fchmod, on_file, FD(0), MODEL_CHANGE_MODE)                                                          \
-    TRAP(fchmodat, on_file, AT(0), MODEL_CHANGE_MODE, .follows = true)                                       \
+    TRAP(fchmod, on_chmod, FD(0), .extra = 1)                                                                \
+    TRAP(fchmodat, on_chmod, AT(0), .extra = 2)                                                              \
     TRAP(fchown, on_file, FD(0), MODEL_CHANGE_OWNER)                                                         \
     TRAP(fchownat, on_file, AT(0), MODEL_CHANGE_OWNER, .follows = true, .extra = 4)                          \
     TRAP(utimensat, on_file, AT(0), MODEL_CHANGE_TIMES, .follows = true, .extra = 3)                         \
@@ -60,7 +60,7 @@
     TRAP(rmdir, on_file, PATH(0), MODEL_REMOVE)                                                              \
     TRAP(rename, on_move, PATH(0), MODEL_RENAME, .to = PATH(1))                                              \
     TRAP(link, on_move, PATH(0), MODEL_LINK, .to = PATH(1))                                                  \
-    TRAP(chmod, on_file, PATH(0), MODEL_CHANGE_MODE, .follows = true)                                        \
+    TRAP(chmod, on_chmod, PATH(0), .extra = 1)                                                               \
     TRAP(chown, on_file, PATH(0), MODEL_CHANGE_OWNER, .follows = true)                                       \
     TRAP(lchown, on_file, PATH(0), MODEL_CHANGE_OWNER)                                                       \
     TRAP(utime, on_file, PATH(0), MODEL_CHANGE_TIMES, .follows = true)                                       \

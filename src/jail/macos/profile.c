@@ -1,5 +1,6 @@
 #include "jail/macos/profile.h"
 
+#include "base/path.h"
 #include "base/str.h"
 #include "jail/macos/file_rules.h"
 #include "os/system_dirs.h"
@@ -7,6 +8,7 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Beside os/system_dirs.h: what TLS clients read, and what tells older programs which system this is. */
 static const char *const base_files[] = {"/private/etc/ssl/certs",
@@ -155,25 +157,68 @@ static void add_files(struct sbpl *sbpl, const struct jail_plan *plan)
     sbpl_add_path(sbpl, SBPL_ALLOW, "file-read-data file-write-data", "subpath", "/dev/fd");
 }
 
-static void add_shared_network(struct sbpl *sbpl, const struct jail_network *network)
+/* "localhost" misses some of the loopback's spellings, so it serves only where another host's port is
+ * granted. */
+static void deny_docker(struct sbpl *sbpl, const struct jail_network *network, uint16_t port)
 {
-    sbpl_add_text(sbpl, for_shared_network);
     const struct gate gate = jail_network_gate(network);
     struct address loopback;
     address_parse("127.0.0.1", &loopback);
-    static const uint16_t docker_ports[] = {2375, 2376};
-    for (size_t i = 0; i < COUNT_OF(docker_ports); i++)
-        if (gate_withholds(&gate, &loopback, docker_ports[i]))
-            sbpl_add(sbpl, SBPL_DENY, "network-outbound", "(remote ip \"localhost:%d\")", docker_ports[i]);
-    strv_foreach (path, &network->sockets)
-        sbpl_add(sbpl, SBPL_ALLOW, "network-outbound", "(remote unix-socket (subpath %s))",
+    auto_free char *ending = str_format(":%d", port);
+    const char *host = "*";
+    strv_foreach (granted, &network->user_hosts)
+        if (str_ends(granted, ending))
+            host = "localhost";
+    if (gate_withholds(&gate, &loopback, port))
+        sbpl_add(sbpl, SBPL_DENY, "network-outbound", "(remote ip \"%s:%d\")", host, port);
+}
+
+static void add_socket(struct sbpl *sbpl, enum sbpl_verdict verdict, const char *kind, const char *path)
+{
+    sbpl_add(sbpl, verdict, "network-outbound", "(remote unix-socket (%s %s))", kind,
+             sbpl_parameter(sbpl, path).text);
+}
+
+static bool hides_granted_sockets(const struct jail_plan *plan, const struct jail_rule *rule)
+{
+    strv_foreach (granted, &plan->network.sockets) {
+        const char *rest = path_below(rule->path, granted);
+        if (rule->access == JAIL_FORBID || (rule->access == JAIL_HIDE && rest && *rest))
+            return true;
+    }
+    return false;
+}
+
+/* The grant of a directory leaves out what is hidden in it. */
+static void add_granted_sockets(struct sbpl *sbpl, const struct jail_plan *plan)
+{
+    strv_foreach (path, &plan->network.sockets)
+        add_socket(sbpl, SBPL_ALLOW, "subpath", path);
+    for (const struct jail_rule *rule = plan->rules; rule < plan->rules + plan->rule_count; rule++) {
+        const bool is_prefix = rule->access == JAIL_HIDE && str_ends(rule->path, "*");
+        auto_free char *path = str_copy_n(rule->path, strlen(rule->path) - is_prefix);
+        if (hides_granted_sockets(plan, rule))
+            add_socket(sbpl, SBPL_DENY, is_prefix ? "prefix" : "subpath", path);
+    }
+    strv_foreach (path, &plan->network.sockets) {
+        add_socket(sbpl, SBPL_ALLOW, "literal", path);
+        sbpl_add(sbpl, SBPL_ALLOW, "network-bind network-inbound", "(local unix-socket (subpath %s))",
                  sbpl_parameter(sbpl, path).text);
+    }
+}
+
+static void add_shared_network(struct sbpl *sbpl, const struct jail_plan *plan)
+{
+    add_granted_sockets(sbpl, plan);
+    sbpl_add_text(sbpl, for_shared_network);
+    deny_docker(sbpl, &plan->network, 2375);
+    deny_docker(sbpl, &plan->network, 2376);
 }
 
 /* A socket in any other directory that the command may write could be an outsider's. */
-static void add_own_sockets(struct sbpl *sbpl, const char *scratch)
+static void add_own_sockets(struct sbpl *sbpl, const char *path)
 {
-    const struct sbpl_parameter dir = sbpl_parameter(sbpl, scratch);
+    const struct sbpl_parameter dir = sbpl_parameter(sbpl, path);
     sbpl_add(sbpl, SBPL_ALLOW, "network-bind network-inbound", "(local unix-socket (subpath %s))", dir.text);
     sbpl_add(sbpl, SBPL_ALLOW, "network-outbound", "(remote unix-socket (subpath %s))", dir.text);
 }
@@ -191,11 +236,13 @@ bool profile_for_command(const struct jail_plan *plan, const struct profile_sett
     if (setting->terminal)
         sbpl_add_path(&sbpl, SBPL_ALLOW, "file-read-data file-write-data file-ioctl", "literal",
                       setting->terminal);
-    add_own_sockets(&sbpl, setting->scratch);
     if (setting->proxy_port)
         sbpl_add(&sbpl, SBPL_ALLOW, "network-outbound", "(remote tcp \"localhost:%d\")", setting->proxy_port);
     if (plan->network.shared)
-        add_shared_network(&sbpl, &plan->network);
+        add_shared_network(&sbpl, plan);
+    add_own_sockets(&sbpl, setting->scratch);
+    strv_foreach (dir, &plan->network.socket_dirs)
+        add_own_sockets(&sbpl, dir);
     if (plan->policy == JAIL_POLICY_BARE)
         sbpl_add_text(&sbpl, for_disposable_machine);
     return sbpl_finish(&sbpl, err);

@@ -138,6 +138,7 @@ bool project_profile_apply(struct project_profile *profile, struct call *call, s
         !profile_temporary_open(&profile->temporary, profile->user_dirs->temporary, root, err))
         return error_as(err, ERROR_REFUSED);
     jail_plan_add(&call->plan, JAIL_WRITE, profile->temporary.path);
+    strv_add(&call->plan.network.socket_dirs, profile->temporary.path);
     strv_setenv(&call->env, "TMPDIR", profile->temporary.path);
     call->plan.exact_moves = call->plan.network.shared = true;
     strv_add_all(&call->plan.network.user_hosts, &profile->permit->user_hosts);

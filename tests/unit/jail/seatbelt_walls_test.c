@@ -31,6 +31,11 @@ static struct model *compile(enum jail jail)
         jail_plan_add(&plan, JAIL_WRITE, "/");
         profile_add_base(&plan);
         strv_add(&plan.network.sockets, "/granted.sock");
+        strv_split(&plan.network.sockets, "/granted /granted/keys/named.sock", ' ');
+        jail_plan_add(&plan, JAIL_HIDE, "/granted/keys");
+        jail_plan_add(&plan, JAIL_HIDE, "/granted/agent*");
+        strv_add(&plan.network.socket_dirs, "/temporary");
+        strv_add(&plan.network.user_hosts, "builder.test:2376");
     }
     const struct profile_setting setting = {.id = ID,
                                             .scratch = "/scratch",
@@ -172,6 +177,9 @@ UNIT_TEST(the_network_is_closed_or_one_port_or_shared)
         OPEN_IN(SHARED, "network-outbound", .remote = {"tcp", "203.0.113.1", PROXY_PORT}),
         OPEN_IN(SHARED, "network-outbound", .remote = {"udp", "203.0.113.1", 53}),
         OPEN_IN(NONE, "network-outbound", .remote = {"tcp", "127.0.0.1", 2375}),
+        OPEN_IN(NONE, "network-outbound", .remote = {"tcp", "::ffff:127.0.0.1", 2375}),
+        OPEN_IN(NONE, "network-outbound", .remote = {"tcp", "127.0.0.1", 2376}),
+        OPEN_IN(SHARED, "network-outbound", .remote = {"tcp", "203.0.113.1", 2376}),
         OPEN_IN(SHARED, "network-outbound", .path = "/private/var/run/mDNSResponder"),
         OPEN_IN(SHARED, "mach-lookup", .name = "com.apple.dnssd.service"),
         OPEN_IN(SHARED, "mach-lookup", .name = "com.apple.trustd.agent"),
@@ -180,6 +188,13 @@ UNIT_TEST(the_network_is_closed_or_one_port_or_shared)
         OPEN_IN(COMMANDS, "network-bind", .path = "/scratch/own.sock"),
         OPEN_IN(COMMANDS, "network-outbound", .path = "/scratch/own.sock"),
         OPEN_IN(SHARED, "network-outbound", .path = "/granted.sock"),
+        OPEN_IN(SHARED, "network-outbound", .path = "/granted/any.sock"),
+        OPEN_IN(SHARED, "network-bind", .path = "/granted/any.sock"),
+        OPEN_IN(SHARED, "network-outbound", .path = "/granted/keys/named.sock"),
+        OPEN_IN(NONE, "network-outbound", .path = "/granted/keys/other.sock"),
+        OPEN_IN(NONE, "network-outbound", .path = "/granted/agent.1"),
+        OPEN_IN(COMMANDS, "network-bind", .path = "/temporary/own.sock"),
+        OPEN_IN(COMMANDS, "network-outbound", .path = "/temporary/own.sock"),
         OPEN_IN(NONE, "network-outbound", .path = "/scratch2/other.sock"),
         OPEN_IN(NONE, "network-outbound", .path = "/private/tmp/com.apple.launchd.x/Listeners"),
         OPEN_IN(NONE, "network-outbound", .path = "/private/var/run/docker.sock"),
