@@ -1,5 +1,17 @@
 # `make` gives build/stockade. CONTRIBUTING.md lists the other targets; each subject has a file in mk/.
 
+# A Mac's own make is 3.81, which cannot read the rest. It hands over to Homebrew's.
+ifneq ($(filter 3.%,$(MAKE_VERSION)),)
+
+.PHONY: hand-over $(MAKECMDGOALS)
+hand-over:
+	@command -v gmake >/dev/null || { echo "This needs GNU make 4. On a Mac, run: scripts/setup.sh build" >&2; exit 2; }
+	+@gmake --no-print-directory $(MAKECMDGOALS)
+$(MAKECMDGOALS): hand-over
+	@:
+
+else
+
 PREFIX ?= /usr/local
 # Only bash expands the tilde of PREFIX=~/DIR.
 override PREFIX := $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst ^~,$(HOME),^$(PREFIX)),$(PREFIX))
@@ -26,6 +38,14 @@ LANGUAGE = -std=gnu11 $(LANGUAGE_$(SYSTEM)) -Isrc -I$(BUILD)/gen $(LIBRARY_FLAGS
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fstack-protector-strong $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LINK_$(SYSTEM)) $(LDFLAGS)
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES))
+# Homebrew's headers are not where the compiler looks.
+ifeq ($(SYSTEM) $(origin LIBRARY_FLAGS),macos undefined)
+LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags jansson libsodium yaml-0.1))
+endif
+
+# Recipes keep to what both GNU's tools and BSD's take.
+BASE64 := base64 | tr -d '\n'
+SHA256SUM := $(if $(filter Darwin,$(shell uname -s)),shasum -a 256,sha256sum)
 
 # Every file of src/ is in one archive, and a program takes from it what it uses. A program's own
 # entry point, like a build-time generator's, is a file named *main.c.
@@ -74,7 +94,7 @@ $(BUILD)/gen/version.h: VERSION
 	@echo '#define STOCKADE_VERSION "$(VERSION)"' >$@
 
 install: all
-	install -D -m 755 $(BUILD)/stockade "$(DESTDIR)$(PREFIX)/bin/stockade"
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin" && install -m 755 $(BUILD)/stockade "$(DESTDIR)$(PREFIX)/bin/stockade"
 
 uninstall:
 	rm -f "$(DESTDIR)$(PREFIX)/bin/stockade"
@@ -83,3 +103,5 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(shell find $(BUILD)/src $(BUILD)/tests -name '*.d' 2>/dev/null)
+
+endif

@@ -3,4 +3,4 @@
 .PHONY: install-agent
 install: install-agent
 install-agent:
-	install -D -m 644 examples/triage/tools.json "$(SHARE)/stockade/triage/tools.json"
+	mkdir -p "$(SHARE)/stockade/triage" && install -m 644 examples/triage/tools.json "$(SHARE)/stockade/triage/tools.json"

@@ -5,7 +5,7 @@
 
 $(BUILD)/gen/corpus/%.inc: src/corpus/%
 	@mkdir -p $(@D)
-	@{ od -An -v -to1 $< | sed "s/ \([0-7]*\)/'\\\\\1',/g"; echo 0; } >$@
+	@{ scripts/octal.sh $< | sed "s/\"//g; s/\\\\[0-7]*/'&',/g"; echo 0; } >$@
 
 $(BUILD)/src/corpus/report/report.o: $(BUILD)/gen/corpus/report/report.css.inc $(BUILD)/gen/corpus/report/report.js.inc
 $(BUILD)/src/corpus/screen/prescreen.o: $(BUILD)/gen/corpus/screen/self_test.json.inc

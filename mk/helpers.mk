@@ -14,7 +14,7 @@ $(BUILD)/src/egress/client.o: private LIBRARY_FLAGS += $(shell pkg-config --cfla
 .PHONY: install-helpers uninstall-helpers
 install: install-helpers
 install-helpers: $(HELPERS)
-	$(if $^,install -D -m 755 -t "$(DESTDIR)$(PREFIX)/libexec/stockade" $^)
+	$(if $^,mkdir -p "$(DESTDIR)$(PREFIX)/libexec/stockade" && install -m 755 $^ "$(DESTDIR)$(PREFIX)/libexec/stockade")
 
 uninstall: uninstall-helpers
 uninstall-helpers:

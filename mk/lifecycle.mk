@@ -5,7 +5,7 @@ GENERATED += $(BUILD)/gen/identify.inc $(BUILD)/gen/standalone.inc $(BUILD)/gen/
 
 $(BUILD)/gen/identify.inc: src/managers/identify.mjs
 	@mkdir -p $(@D)
-	@echo "\"$$(grep -v '^ */[/*]' $< | base64 -w0)\"" >$@
+	@echo "\"$$(grep -v '^ */[/*]' $< | $(BASE64))\"" >$@
 
 $(BUILD)/gen/standalone.inc $(BUILD)/gen/standalone_classic.inc: $(BUILD)/gen/%.inc: src/managers/yarn/%.cjs
 	@mkdir -p $(@D)

@@ -7,7 +7,7 @@ GENERATED += $(BUILD)/gen/restraint.inc $(QUOTED_PROGRAMS)
 
 $(BUILD)/gen/restraint.inc: src/managers/restraint.mjs
 	@mkdir -p $(@D)
-	@echo "\"$$(grep -Ev '^ *(/[/*]|\* )' $< | base64 -w0)\"" >$@
+	@echo "\"$$(grep -Ev '^ *(/[/*]|\* )' $< | $(BASE64))\"" >$@
 
 $(BUILD)/gen/yarn_plugin.inc: src/managers/yarn/plugin.cjs
 $(BUILD)/gen/yarn_git_plugin.inc: src/managers/yarn/git_plugin.cjs

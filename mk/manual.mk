@@ -13,7 +13,7 @@ $(BUILD)/gen/commands.scd: $(BUILD)/gen/make-manual
 
 $(BUILD)/man/%: man/%.scd $(BUILD)/gen/commands.scd
 	@mkdir -p $(@D)
-	@sed -e '/^@COMMANDS@$$/{r $(BUILD)/gen/commands.scd' -e 'd}' $< | scdoc >$@
+	@sed -e '/^@COMMANDS@$$/{r $(BUILD)/gen/commands.scd' -e d -e '}' $< | scdoc >$@
 
 $(BUILD)/completion/stockade.%: $(BUILD)/gen/make-manual
 	@mkdir -p $(@D)
@@ -24,18 +24,18 @@ manual: $(MAN_PAGES) $(COMPLETIONS)
 
 install: install-manual install-man-pages
 install-manual: $(COMPLETIONS)
-	install -D -m 644 $(BUILD)/completion/stockade.bash "$(SHARE)/bash-completion/completions/stockade"
-	install -D -m 644 $(BUILD)/completion/stockade.zsh "$(SHARE)/zsh/$(ZSH_FUNCTIONS)/_stockade"
-	install -D -m 644 -t "$(SHARE)/stockade" schemas/*.json
-	install -D -m 644 -t "$(SHARE)/doc/stockade" docs/*.md
+	mkdir -p "$(SHARE)/bash-completion/completions" && install -m 644 $(BUILD)/completion/stockade.bash "$(SHARE)/bash-completion/completions/stockade"
+	mkdir -p "$(SHARE)/zsh/$(ZSH_FUNCTIONS)" && install -m 644 $(BUILD)/completion/stockade.zsh "$(SHARE)/zsh/$(ZSH_FUNCTIONS)/_stockade"
+	mkdir -p "$(SHARE)/stockade" && install -m 644 schemas/*.json "$(SHARE)/stockade"
+	mkdir -p "$(SHARE)/doc/stockade" && install -m 644 docs/*.md "$(SHARE)/doc/stockade"
 
 ifeq ($(shell command -v scdoc),)
 install-man-pages:
 	@echo "The man pages are left out: making them takes scdoc."
 else
 install-man-pages: $(MAN_PAGES)
-	install -D -m 644 -t "$(SHARE)/man/man1" $(filter %.1,$^)
-	install -D -m 644 -t "$(SHARE)/man/man5" $(filter %.5,$^)
+	mkdir -p "$(SHARE)/man/man1" && install -m 644 $(filter %.1,$^) "$(SHARE)/man/man1"
+	mkdir -p "$(SHARE)/man/man5" && install -m 644 $(filter %.5,$^) "$(SHARE)/man/man5"
 endif
 
 uninstall: uninstall-manual

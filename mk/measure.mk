@@ -10,17 +10,17 @@ GENERATED += $(BUILD)/gen/fixtures.inc $(BUILD)/gen/origin_server.inc $(BUILD)/g
 $(BUILD)/gen/fixtures.inc: $(FIXTURES) src/measure/fixtures
 	@mkdir -p $(@D)
 	@for file in $(FIXTURES); do \
-		od -An -v -to1 $$file | sed 's/ /\\/g; s/.*/"&"/'; echo ,; done >$@
+		scripts/octal.sh $$file; echo ,; done >$@
 
 $(BUILD)/gen/origin_server.inc: $(ORIGIN_SERVER) src/measure/origins/server
 	@mkdir -p $(@D)
 	@for file in $(ORIGIN_SERVER); do echo "{\"$${file##*/}\","; \
-		od -An -v -to1 $$file | sed 's/ /\\/g; s/.*/"&"/'; echo '},'; done >$@
+		scripts/octal.sh $$file; echo '},'; done >$@
 
 $(BUILD)/gen/measurer.h: FORCE
 	@mkdir -p $(@D)
 	@printf '#define MEASURER_COMMIT "%s"\n#define MEASURER_SHA256 "%.64s"\n' '$(COMMIT)' \
-		"$$(sha256sum $(MEASURER) | sha256sum)" >$@.new
+		"$$($(SHA256SUM) $(MEASURER) | $(SHA256SUM))" >$@.new
 	@cmp -s $@.new $@ || cp $@.new $@
 
 # `stockade corpus` with this system's jail, which takes itself for macOS's: it writes darwin records.

@@ -4,4 +4,4 @@ GENERATED += $(BUILD)/gen/npm_extension.inc
 
 $(BUILD)/gen/npm_extension.inc: src/managers/npm/extension.mjs
 	@mkdir -p $(@D)
-	@echo "\"$$(grep -v '^ */[/*]' $< | base64 -w0)\"" >$@
+	@echo "\"$$(grep -v '^ */[/*]' $< | $(BASE64))\"" >$@

@@ -4,4 +4,4 @@ GENERATED += $(BUILD)/gen/npm_global.inc
 
 $(BUILD)/gen/npm_global.inc: src/managers/global/npm.mjs
 	@mkdir -p $(@D)
-	@echo "\"$$(grep -v '^ */[/*].*\*/$$\|^//' $< | base64 -w0)\"" >$@
+	@echo "\"$$(grep -Ev '^ */[/*].*\*/$$|^//' $< | $(BASE64))\"" >$@

@@ -4,4 +4,4 @@ GENERATED += $(BUILD)/gen/remedies.inc
 
 $(BUILD)/gen/remedies.inc: catalog/remedies.txt
 	@mkdir -p $(@D)
-	@sed -n 's/^\([a-z]\+\) \(.*\)/{HINT_\U\1\E, "\2"},/p' $< >$@
+	@awk '/^[a-z]+ / { printf "{HINT_%s, \"%s\"},\n", toupper($$1), substr($$0, length($$1) + 2) }' $< >$@

@@ -4,7 +4,7 @@ GENERATED += $(BUILD)/gen/tool_preload.inc $(BUILD)/gen/bun_names.inc
 
 $(BUILD)/gen/tool_preload.inc: src/managers/tools/preload.mjs
 	@mkdir -p $(@D)
-	@echo "\"$$(grep -Ev '^ *(/[/*]|\* )' $< | base64 -w0)\"" >$@
+	@echo "\"$$(grep -Ev '^ *(/[/*]|\* )' $< | $(BASE64))\"" >$@
 
 $(BUILD)/gen/bun_names.inc: src/managers/tools/bun-names.txt
 	@mkdir -p $(@D)

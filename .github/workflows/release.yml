@@ -38,8 +38,32 @@ jobs:
           path: build/dist/
           if-no-files-found: error
 
+  # Homebrew's libraries, which are linked in, need a macOS no older than the runner's.
+  build-macos:
+    strategy:
+      matrix:
+        runner: [macos-15, macos-15-intel]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 20
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: scripts/setup.sh build --packages-only
+      - run: make -j4 static COMMIT="$GITHUB_SHA"
+      - run: '"build/dist/stockade-$(cat VERSION)-darwin-$(uname -m)" --version'
+      - name: It needs none of Homebrew's files
+        run: otool -L build/dist/* | awk 'NR > 1 && $1 !~ "^/usr/lib/" { print; found = 1 } END { exit found }'
+      - uses: actions/upload-artifact@v7
+        with:
+          name: built-${{ matrix.runner }}
+          path: build/dist/
+          if-no-files-found: error
+
   assemble:
-    needs: build
+    needs: [build, build-macos]
     runs-on: ubuntu-24.04
     # The npm package carries the licences of the libraries that were linked in.
     container: debian:12

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The GitHub Action's work: installs, annotates denials, writes the job summary and exports the evidence.
+# A Mac's bash, 3.2, takes an empty array for an unset variable.
 set -euo pipefail
 here=$(dirname "$0")
 work=$(mktemp -d "$RUNNER_TEMP/stockade.XXXXXX")
@@ -17,7 +18,7 @@ key=$(stockade key)
 pause=$(od -An -N16 -tx8 /dev/urandom | tr -d ' ')
 status=0
 echo "::stop-commands::$pause"
-{ stockade install --frozen --strict --json "${arguments[@]}" >"$work/result.json"; } 2>&1 || status=$?
+{ stockade install --frozen --strict --json ${arguments[@]+"${arguments[@]}"} >"$work/result.json"; } 2>&1 || status=$?
 printf '\n::%s::\n' "$pause"
 
 report_failure() {
@@ -26,7 +27,8 @@ report_failure() {
 }
 
 # An install whose fetch fails prints no result, and has a run all the same.
-mapfile -t runs < <(stockade runs list --json | jq -r '.runs[].id')
+runs=()
+while read -r id; do runs+=("$id"); done < <(stockade runs list --json | jq -r '.runs[].id')
 manifest=''
 if ((${#runs[@]})); then
     manifest=$(stockade runs export "${runs[@]}" --out "$work/evidence" --json | jq -r .manifest)

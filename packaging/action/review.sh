@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The GitHub Action's review of a pull request. It comes before the install, when nothing of the change has run.
+# A Mac's bash, 3.2, takes an empty array for an unset variable.
 set -euo pipefail
 mode=${INPUT_REVIEW:-report} token=${INPUT_TOKEN:-}
 unset INPUT_TOKEN
@@ -20,22 +21,23 @@ fetch() {
     export GIT_TERMINAL_PROMPT=0
     git "${words[@]}" origin "$1" && return
     [[ -n $token ]] && GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=http.${GITHUB_SERVER_URL:-https://github.com}/.extraheader \
-        GIT_CONFIG_VALUE_0="Authorization: basic $(printf x-access-token:%s "$token" | base64 -w0)" \
+        GIT_CONFIG_VALUE_0="Authorization: basic $(printf x-access-token:%s "$token" | base64 | tr -d '\n')" \
         git "${words[@]}" origin "$1"
 }
 
 # The usual checkout is a merge into the base branch, which may have moved on since the event's base.
 find_base() {
-    local base=$BASE_SHA parents
-    mapfile -t parents < <(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p')
+    local base=$BASE_SHA parent parents=()
+    while read -r parent; do parents+=("$parent"); done < <(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p')
     [[ ${#parents[@]} != 2 || ${parents[1]} != "${HEAD_SHA:-}" ]] || base=${parents[0]}
     git cat-file -e "$base^{commit}" 2>/dev/null || fetch "$base" >&2 || true
     git merge-base "$base" HEAD 2>/dev/null || echo "$base"
 }
 
+arguments=()
 read -d '' -ra arguments <<<"${INPUT_ARGUMENTS:-}" || true
 catalog=()
-for i in "${!arguments[@]}"; do
+for ((i = 0; i < ${#arguments[@]}; i++)); do
     [[ ${arguments[i]} != -- ]] || break
     [[ ${arguments[i]} != --catalog ]] || catalog=("${arguments[@]:i:2}")
     [[ ${arguments[i]} != --catalog=* ]] || catalog=("${arguments[i]}")
@@ -45,7 +47,7 @@ done
 pause=$(od -An -N16 -tx8 /dev/urandom | tr -d ' ')
 status=0
 echo "::stop-commands::$pause"
-{ stockade review --markdown "${catalog[@]}" -- "$(find_base)" >"$work/review.md"; } 2>&1 || status=$?
+{ stockade review --markdown ${catalog[@]+"${catalog[@]}"} -- "$(find_base)" >"$work/review.md"; } 2>&1 || status=$?
 cat "$work/review.md"
 printf '\n::%s::\n' "$pause"
 

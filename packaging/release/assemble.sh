@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
-# assemble.sh DIR: to both processors' static binaries and .debs in DIR, adds the npm package and SHA256SUMS.
+# assemble.sh DIR: to the four static binaries and two .debs in DIR, adds the npm package and SHA256SUMS.
 set -euo pipefail
 here=$(dirname "$0") dir=$1
 version=$(<"$here/../../VERSION")
-files=("stockade-$version-linux-"{aarch64,x86_64} "stockade_${version}_"{amd64,arm64}.deb)
+targets=(linux-{x86_64,aarch64} darwin-{x86_64,arm64})
+files=("${targets[@]/#/stockade-$version-}" "stockade_${version}_"{amd64,arm64}.deb)
 
 for file in "${files[@]}"; do
     [[ -s $dir/$file ]] || { echo "$dir/$file is missing" >&2 && exit 1; }
 done
-"$here/../npm/pack.sh" "$version" "$dir" x86_64 aarch64
+"$here/../npm/pack.sh" "$version" "$dir" "${targets[@]}"
 files+=("stockade-$version.tgz")
 
 # All of the directory is published, and only what SHA256SUMS lists gets provenance.

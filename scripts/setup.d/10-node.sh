@@ -16,8 +16,9 @@ has_usable_node() {
 # download DIR VERSION
 download() {
     local version=$2 base=https://nodejs.org/dist/v$2 machine archive
-    machine=$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
-    archive=node-v$version-linux-$machine.tar.gz
+    machine=$(uname -sm | sed 's/Linux /linux-/; s/Darwin /darwin-/; s/x86_64/x64/; s/aarch64/arm64/')
+    [[ $machine != darwin-* ]] || sha256sum() { shasum -a 256 "$@"; }
+    archive=node-v$version-$machine.tar.gz
     mkdir "$1"
     curl -fsSL -o "$1/$archive" "$base/$archive"
     curl -fsSL "$base/SHASUMS256.txt" | grep -F " $archive" | (cd "$1" && sha256sum --check --quiet)

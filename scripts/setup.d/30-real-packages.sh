@@ -25,7 +25,7 @@ for project in tests/real/projects/*; do
     add_addresses "$project/package-lock.json" >"$work/$name/package-lock.json"
     cmp -s "$work/$name/package-lock.json" "$cache/$name.json" && continue
     echo "Downloading the packages of $project, with scripts off"
-    (cd "$project" && find . -name package.json -exec cp --parents -t "$work/$name" {} +)
+    (cd "$project" && find . -name package.json -exec tar -cf - {} +) | tar -xf - -C "$work/$name"
     (cd "$work/$name" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error --cache "$cache/npm")
     mv "$work/$name/package-lock.json" "$cache/$name.json"
 done

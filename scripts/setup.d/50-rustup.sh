@@ -4,5 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 [[ $1 == check && ! -x .cache/rustup ]] || exit 0
 if rustup=$(command -v rustup); then
-    install -D -m 755 "$rustup" .cache/rustup
+    mkdir -p .cache
+    install -m 755 "$rustup" .cache/rustup
 fi

@@ -58,8 +58,8 @@ teardown() {
     cmp "$TMPDIR/global/bin/stockade" "$STATIC"
 }
 
-# What the release workflow's builds leave. The other processor's files are this one's, relabelled.
-built_for_both() {
+# What the release workflow's builds leave. The other targets' files are this one's, relabelled.
+built_for_all() {
     mkdir release
     local row machine elf debian
     for row in 'x86_64 \x3e amd64' 'aarch64 \xb7 arm64'; do
@@ -68,16 +68,18 @@ built_for_both() {
         printf %b "$elf" | dd of="release/stockade-$VERSION-linux-$machine" bs=1 seek=18 conv=notrunc status=none
         cp "$DEB" "release/stockade_${VERSION}_$debian.deb"
     done
+    printf '\xcf\xfa\xed\xfe\x07\0\0\x01' >"release/stockade-$VERSION-darwin-x86_64"
+    printf '\xcf\xfa\xed\xfe\x0c\0\0\x01' >"release/stockade-$VERSION-darwin-arm64"
 }
 
-@test "a release has checksums of five files, and one npm package whose bin picks the processor's program" {
-    built_for_both
+@test "a release has checksums of seven files, and one npm package whose bin picks the machine's program" {
+    built_for_all
     GITHUB_SERVER_URL=https://forge.test GITHUB_REPOSITORY=o/r "$REPO/packaging/release/assemble.sh" release
-    same "$(cd release && sha256sum --check --strict SHA256SUMS | grep -c OK)" 5
+    same "$(cd release && sha256sum --check --strict SHA256SUMS | grep -c OK)" 7
     npm install --silent --global --prefix "$TMPDIR/global" "./release/stockade-$VERSION.tgz"
-    local package=$TMPDIR/global/lib/node_modules/stockade machine
-    same "$(jq -c '[.cpu, .scripts, .repository.url]' "$package/package.json")" \
-        '[["x64","arm64"],null,"git+https://forge.test/o/r.git"]'
+    local package=$TMPDIR/global/lib/node_modules/stockade target
+    same "$(jq -c '[.os, .cpu, .scripts, .repository.url]' "$package/package.json")" \
+        '[["linux","darwin"],["x64","arm64"],null,"git+https://forge.test/o/r.git"]'
 
     # Where it cannot replace itself, and behind a wrapper, it stays a launcher.
     same "$(sh "$package/bin/stockade" --version)" "stockade $VERSION"
@@ -89,28 +91,46 @@ built_for_both() {
     cmp "$package/bin/stockade" "$REPO/packaging/npm/launcher.sh"
 
     mkdir fake
-    printf '%s\n' '#!/bin/sh' 'echo "$MACHINE"' >fake/uname
+    printf '%s\n' '#!/bin/sh' 'case $1 in -s) echo "${TARGET%-*}" ;; -m) echo "${TARGET##*-}" ;; esac' >fake/uname
     chmod +x fake/uname
-    MACHINE=riscv64 PATH=$PWD/fake:$PATH run -4 "$TMPDIR/global/bin/stockade"
+    TARGET=Linux-riscv64 PATH=$PWD/fake:$PATH run -4 "$TMPDIR/global/bin/stockade"
     contains "$output" 'no program for riscv64'
-    for machine in x86_64 aarch64; do
+    for target in Linux-{x86_64,aarch64} Darwin-{x86_64,arm64}; do
         install -m 755 "$REPO/packaging/npm/launcher.sh" "$package/bin/stockade"
-        MACHINE=$machine PATH=$PWD/fake:$PATH run "$TMPDIR/global/bin/stockade" --version
-        cmp "$TMPDIR/global/bin/stockade" "release/stockade-$VERSION-linux-$machine"
+        TARGET=$target PATH=$PWD/fake:$PATH "$TMPDIR/global/bin/stockade" --version || true
+        cmp "$TMPDIR/global/bin/stockade" "release/stockade-$VERSION-${target,}"
     done
+}
+
+@test "Windows is refused by npm, by the package's launcher and by the action" {
+    echo 'Object.defineProperty(process, "platform", {value: "win32"})' >windows.cjs
+    run -1 node -r path -r os -r ./windows.cjs -e 'require(process.argv[1]).checkPlatform(JSON.parse(process.argv[2]))' \
+        "$REPO/.cache/tools/node_modules/npm-11/node_modules/npm-install-checks" \
+        "$(tar -xzOf "$DIST/stockade-$VERSION.tgz" package/package.json)"
+    contains "$output" EBADPLATFORM
+    mkdir fake
+    printf '%s\n' '#!/bin/sh' 'echo MINGW64_NT-10.0' >fake/uname
+    chmod +x fake/uname
+    PATH=$PWD/fake:$PATH run -4 sh "$REPO/packaging/npm/launcher.sh"
+    contains "$output" 'there is no jail for mingw64'
+    RUNNER_TEMP=$TMPDIR PATH=$PWD/fake:$PATH run -1 "$REPO/packaging/action/setup.sh"
+    contains "$output" 'There is no jail for mingw64'
 }
 
 @test "a release is refused for a wrong tag, a missing or stray file, or the wrong processor's program" {
     "$REPO/packaging/release/check-tag.sh" "v$VERSION"
     run -1 "$REPO/packaging/release/check-tag.sh" "v$VERSION.1"
     contains "$output" "VERSION has $VERSION"
-    built_for_both
+    built_for_all
     touch release/notes
     run -1 "$REPO/packaging/release/assemble.sh" release
     contains "$output" 'notes is no part of a release'
+    cp "release/stockade-$VERSION-darwin-"{x86_64,arm64}
+    run -1 "$REPO/packaging/release/assemble.sh" release
+    contains "$output" 'is no program for darwin-arm64'
     cp "release/stockade-$VERSION-linux-"{x86_64,aarch64}
     run -1 "$REPO/packaging/release/assemble.sh" release
-    contains "$output" 'is no program for aarch64'
+    contains "$output" 'is no program for linux-aarch64'
     rm release/*_arm64.deb
     run -1 "$REPO/packaging/release/assemble.sh" release
     contains "$output" '_arm64.deb is missing'
