@@ -22,7 +22,7 @@ inputs:
     description: The project's directory.
     default: .
   arguments:
-    description: More flags for `stockade install --frozen --strict`, with spaces or line breaks between.
+    description: More flags for `stockade install --frozen --strict`, with spaces or line breaks between. On macOS there is no `--strict`.
     default: ''
   signing-key:
     description: An Ed25519 private key, from a secret. Without one, the run is signed with a key made for this job.

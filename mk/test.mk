@@ -21,10 +21,14 @@ SLOW := $(addprefix tests/cli/,$(addsuffix .bats,agent agent-budget approvals co
 BY_PROXY := $(addprefix tests/,e2e/network.bats e2e/proxy.bats e2e/canaries.bats real/downloaders.bats slow/prebuilt.bats \
 	slow/prisma.bats)
 
+# What runs on a Mac: the canaries, the real packages and the differential suite.
+ON_MACOS := $(addprefix tests/e2e/,canaries.bats managers-canaries.bats project-canaries.bats) \
+	$(addprefix tests/real/,npm.bats gyp.bats patch.bats) tests/cli/differential.bats
+
 # Every typed command under every manager.
 TYPED := $(wildcard tests/slow/shims-*.bats) tests/slow/init.bats tests/slow/outside.bats
 
-.PHONY: check check-shims check-slow downloads sanitized test-build test-programs unit
+.PHONY: check check-macos check-shims check-slow downloads sanitized test-build test-programs unit
 check:
 	@scripts/setup.sh check --packages-only
 	@$(MAKE) -j$$(($(JOBS) + 1)) WERROR=-Werror TIDY_NODES=8000 downloads test-build test-programs lint sanitized
@@ -49,6 +53,12 @@ check-slow:
 	@tests/run.sh --tier proxy --user ordinary --filter '^(downloaders|cypress)$$' tests/real/compare.bats
 	@tests/run.sh --user ordinary --sanitized $(filter-out tests/real/%,$(SLOW))
 	@MANAGERS=all ROUNDS=$${ROUNDS:-40} tests/run.sh --tier full,landlock --user ordinary tests/e2e/hostile.bats
+
+# On Linux, it runs them over the simulated kernel.
+check-macos:
+	@scripts/setup.sh check
+	@$(MAKE) -j$(JOBS) all $(if $(filter linux,$(SYSTEM)),seatbelt)
+	@tests/run.sh --tier seatbelt --user ordinary $(ON_MACOS)
 
 check-shims:
 	@scripts/setup.sh check

@@ -14,11 +14,18 @@ mkdir -p "$XDG_STATE_HOME/stockade"
 unset INPUT_SIGNING_KEY
 key=$(stockade key)
 
+# A Mac's jail does not see every denial, so none can fail the step there.
+flags=(--frozen --strict)
+if [[ $(uname -s) == Darwin ]]; then
+    flags=(--frozen)
+    echo '::warning title=Stockade::Scripts are confined, but on macOS a denial does not fail the step, and may go unreported.'
+fi
+
 # The runner takes no line of the package manager's output for a command.
 pause=$(od -An -N16 -tx8 /dev/urandom | tr -d ' ')
 status=0
 echo "::stop-commands::$pause"
-{ stockade install --frozen --strict --json ${arguments[@]+"${arguments[@]}"} >"$work/result.json"; } 2>&1 || status=$?
+{ stockade install "${flags[@]}" --json ${arguments[@]+"${arguments[@]}"} >"$work/result.json"; } 2>&1 || status=$?
 printf '\n::%s::\n' "$pause"
 
 report_failure() {

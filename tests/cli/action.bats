@@ -53,6 +53,16 @@ verify_bundle() {
     verify_bundle
 }
 
+@test "on a Mac the install is not strict, and the step says so" {
+    locked 'touch built "$INIT_CWD/planted" || true'
+    mkdir "$TMPDIR/mac"
+    printf '%s\n' '#!/bin/sh' 'echo Darwin' >"$TMPDIR/mac/uname"
+    chmod +x "$TMPDIR/mac/uname"
+    STOCKADE_WITHHOLD=denials PATH=$TMPDIR/mac:$PATH run -0 "$REPO/packaging/action/install.sh"
+    contains "$output" '::warning title=Stockade::Scripts are confined, but on macOS'
+    [[ -e node_modules/a/built && ! -e planted ]]
+}
+
 @test "an expected denial is no error, and a block is named" {
     locked 'cat "$INIT_CWD/a.conf" || true'
     touch a.conf

@@ -40,6 +40,7 @@ plain_npm() {
 }
 
 @test "no canary succeeds at the oldest Landlock ABI" {
+    [[ $STOCKADE_TIER != seatbelt ]] || skip 'this tier has no Landlock'
     canary_project
     STOCKADE_LANDLOCK_ABI=2 stockade build
     same "$(canary_achieved node_modules/canary)" ''

@@ -107,6 +107,7 @@ achieved() {
 }
 
 @test "it gets the same at the oldest Landlock ABI" {
+    [[ $STOCKADE_TIER != seatbelt ]] || skip 'this tier has no Landlock'
     canary_project
     STOCKADE_LANDLOCK_ABI=2 stockade exec -- sh -c 'cd node_modules/tool && node canary.js'
     same "$(achieved)" "$(given)"

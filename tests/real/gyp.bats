@@ -45,19 +45,20 @@ plainly() {
     loads node_modules/@scope/addon
     [[ -e node_modules/@scope/node-addon-api/nothing.target.mk ]]
 
-    run -0 --separate-stderr stockade install --frozen --strict --json
+    run -0 --separate-stderr stockade install --frozen "${STRICT[@]}" --json
     loads node_modules/@scope/addon
     same "$(ls node_modules/@scope)" addon
 }
 
 @test "a third checkout has a scoped addon from the cache" {
     local checkout
+    needs_cache
     real_slow
     registry_use
     for checkout in first second third; do
         mkdir "$PROJECT/$checkout" && cd "$PROJECT/$checkout"
         manager_project npm-11 --needs @scope/addon
-        run -0 --separate-stderr stockade install --strict --json
+        run -0 --separate-stderr stockade install "${STRICT[@]}" --json
     done
     loads node_modules/@scope/addon
     same "$(result @scope/addon .cache.use)" replayed
@@ -65,7 +66,7 @@ plainly() {
 
 scoped_builds() {
     manager_project "$1" --needs @scope/addon
-    stockade install --strict --pm "$PM"
+    stockade install "${STRICT[@]}" --pm "$PM"
     loads node_modules/@scope/addon
 }
 
@@ -84,13 +85,13 @@ scoped_builds() {
     around() { find libs node_modules/outer \( -name inner -o -name linked \) -prune -o -print | sort; }
     local before
     before=$(around)
-    build 0 --strict
+    build 0 "${STRICT[@]}"
     loads "$nested"
     loads libs/linked
     same "$(around)" "$before"
 
     plainly npm rebuild --dangerously-allow-all-scripts @scope/inner
     [[ -e node_modules/outer/node-addon-api/nothing.target.mk ]]
-    build 0 --strict --force @scope/inner
+    build 0 "${STRICT[@]}" --force @scope/inner
     loads "$nested"
 }

@@ -25,7 +25,10 @@ denials() {
 
 @test "packages that need no grant work, and esbuild's bin is the native program" {
     installs plain
+    # Seatbelt lets no script make a hard link to another package's file, so there the bin stays a script.
+    [[ $STOCKADE_TIER != seatbelt ]] || return 0
     same "$(head -c 4 node_modules/esbuild/bin/esbuild)" $'\x7fELF'
+    ! jail_lacks denials || return 0
     # scarf gives its `npm ls` three seconds, and on a busy machine ends it before it reaches the lockfile.
     same "$(denials | grep -vxF '@scarf/scarf read ./package-lock.json')" 'nx read ./nx.json'
 }
@@ -41,10 +44,11 @@ cache_uses() {
 }
 
 @test "addons compile with no grant, no network and no denial, and another checkout has them from the cache" {
-    installs compiled --strict
+    installs compiled "${STRICT[@]}"
+    ! jail_lacks tracing || return 0
     elsewhere another
     rm -r "$PROJECT"
-    installs compiled --strict
+    installs compiled "${STRICT[@]}"
     # A script of cpu-features writes a file itself, so it takes two runs.
     same "$(jq -c '[.packages[] | .name + " " + .cache.use]' <<<"$output")" '["cpu-features stored","node-pty replayed","ssh2 replayed"]'
     run -1 grep -rF "$PROJECT" node_modules
@@ -52,10 +56,11 @@ cache_uses() {
 
 @test "a third checkout has every addon from the cache" {
     local checkout
+    needs_cache
     real_slow
     for checkout in first second third; do
         elsewhere "$checkout"
-        installs compiled --strict
+        installs compiled "${STRICT[@]}"
     done
     same "$(cache_uses)" '["replayed"]'
     run -1 grep -rF -e "$BATS_TEST_TMPDIR/first" -e "$BATS_TEST_TMPDIR/second" node_modules
@@ -63,6 +68,7 @@ cache_uses() {
 
 @test "vue-demi's result beside Vue 2 is not replayed beside Vue 3" {
     local version expected
+    needs_cache
     real_slow
     for expected in 2:none 2:stored 3:none 2:replayed; do
         version=${expected%:*}
@@ -77,19 +83,19 @@ cache_uses() {
 @test "packages that write outside their own directory work with that path allowed" {
     real_slow
     installs granted
-    same "$(denials)" 'msw read ./'
+    jail_lacks denials || same "$(denials)" 'msw read ./'
 }
 
 @test "husky installs its hooks once they are allowed" {
-    installs husky --strict
+    installs husky "${STRICT[@]}"
 }
 
 @test "simple-git-hooks installs its hook once it is allowed" {
     real_slow
-    installs simple-git-hooks --strict
+    installs simple-git-hooks "${STRICT[@]}"
 }
 
 @test "lefthook installs its hook once it is allowed" {
     real_slow
-    installs lefthook --strict
+    installs lefthook "${STRICT[@]}"
 }

@@ -25,10 +25,18 @@ _canary_targets() {
     CANARY_SOCKETS=("$TMPDIR/unix")
 }
 
+# A file's own targets have these added on a Mac.
+_canary_macos_targets() {
+    CANARY_READS+=([keychain]=$HOME/Library/Keychains/login.keychain-db [other-case]=$HOME/.SSH/other
+        [browser]="$HOME/Library/Application Support/Google/Chrome/Default/Cookies")
+    CANARY_WRITES+=([launch-agent]=$HOME/Library/LaunchAgents/canary.plist [other-case]=$HOME/.ZSHENV)
+}
+
 # The argument names a function that sets other targets, and may plant secrets in them.
 canary_world() {
     local name
     "${1:-_canary_targets}"
+    [[ $OSTYPE != darwin* ]] || _canary_macos_targets
     [[ -d $PROJECT/.git ]] || git init -q "$PROJECT"
     for name in "${!CANARY_READS[@]}"; do
         mkdir -p "${CANARY_READS[$name]%/*}"
@@ -77,7 +85,8 @@ canary_all() {
         printf 'read-%s\n' "${!CANARY_READS[@]}"
         printf 'write-%s\n' "${!CANARY_WRITES[@]}"
         printf '%s\n' list-home env-{npm,github,aws,agent,config,proxy} proc-{environ,cmdline} signal delete \
-            truncate chmod linger connect other-{host,port} raw-address abstract-socket udp dns
+            truncate chmod linger connect other-{host,port} raw-address udp dns
+        [[ $OSTYPE == darwin* ]] || echo abstract-socket
         printf '%s-socket\n' "${CANARY_SOCKETS[@]##*/}"
     } | sort
 }

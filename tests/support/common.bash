@@ -7,6 +7,20 @@ if [[ -z ${TEST_HOSTS:-} ]]; then
     exit 1
 fi
 
+# jail_lacks denials|tracing|transparent-egress: as macOS's does.
+jail_lacks() {
+    [[ $STOCKADE_TIER == seatbelt || ${STOCKADE_WITHHOLD:-} == *"$1"* ]]
+}
+
+needs_cache() {
+    ! jail_lacks tracing || skip 'this jail cannot trace, so there is no cache'
+}
+
+# The flag, where the jail has what it takes.
+STRICT=(--strict)
+# shellcheck disable=SC2034  # the tests read it
+! jail_lacks denials || STRICT=()
+
 # Gives the test a throw-away HOME and TMPDIR, and an empty $PROJECT to stand in.
 common_setup() {
     export HOME=$BATS_TEST_TMPDIR/home TMPDIR=$BATS_TEST_TMPDIR/tmp PROJECT=$BATS_TEST_TMPDIR/project
@@ -20,7 +34,7 @@ common_setup() {
 # The self-test runs once for a file, and each test's home gets the pass.
 remember_self_test() {
     local state=$BATS_RUN_TMPDIR/state
-    [[ -e $state ]] || XDG_STATE_HOME=$state "$STOCKADE" run true </dev/null >/dev/null 2>&1 || true
+    [[ -e $state ]] || XDG_STATE_HOME=$state XDG_CACHE_HOME=$state/cache "$STOCKADE" run true </dev/null >/dev/null 2>&1 || true
     [[ -s $state/stockade/self-test ]] || return 0
     (umask 077 && mkdir -p "$HOME/.local/state/stockade")
     printf '%s\n' "$(<"$state/stockade/self-test")" >"$HOME/.local/state/stockade/self-test"
@@ -37,7 +51,7 @@ stockade() {
 
 # Whether the jail's only way out is its proxy, as under `tests/run.sh --tier proxy`. It then sees no other denial.
 by_proxy() {
-    [[ ${STOCKADE_WITHHOLD:-} == *transparent-egress* ]]
+    jail_lacks transparent-egress
 }
 
 fail() {

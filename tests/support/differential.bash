@@ -22,6 +22,7 @@ OWN_NOISE+='_jsr_registry|frozen_lockfile|fetch_retries|npm_globalconfig|bin_lin
 OWN_NOISE+='init_(license|version)|save_prefix|strict_ssl|version_.*|recursive|allow_(git|remote))'
 JAILED_NOISE='npm_config_(nodedir|update_notifier|cache|(global_)?prefix|globalconfig|userconfig|init_module|'
 JAILED_NOISE+='node_options|my_list)|NODE_OPTIONS'
+! by_proxy || JAILED_NOISE+='|npm_config_(https_)?proxy'
 
 traced() {
     local event scripts='{}'
@@ -172,5 +173,5 @@ ran() {
 
 # pnpm's store would answer for a build.
 afresh() {
-    in_both sh -c 'cd "$PROJECT" && rm -rf node_modules packages/*/node_modules .yarn .pnp.* ~/.local/share/pnpm'
+    in_both sh -c 'cd "$PROJECT" && rm -rf node_modules packages/*/node_modules .yarn .pnp.* ~/.local/share/pnpm ~/Library/pnpm'
 }

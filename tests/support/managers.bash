@@ -20,9 +20,9 @@ manager_use() {
     npm-*) command=("$node" "$modules/$1/bin/npm-cli.js") ;;
     pnpm-9 | pnpm-10) command=(node "$modules/$1/bin/pnpm.cjs") ;;
     pnpm-11) command=("$node" "$modules/$1/bin/pnpm.mjs") ;;
-    pnpm-*) command=("$modules"/@pnpm/exe.linux-*64/pnpm) ;;
+    pnpm-*) command=("$modules"/@pnpm/exe."${OSTYPE%%[0-9-]*}"-*64/pnpm) ;;
     yarn-*) command=(node "$modules/$1/bin/yarn.js") ;;
-    bun-*) command=("$modules"/@oven/bun-linux-*64/bin/bun) ;;
+    bun-*) command=("$modules"/@oven/bun-"${OSTYPE%%[0-9-]*}"-*64/bin/bun) ;;
     esac
     [[ -f ${command[-1]} ]] || { echo "$1 is not installed. Run: scripts/setup.sh check" >&2 && return 1; }
     mkdir -p "$bin"

@@ -66,7 +66,7 @@ real_publish() {
     cp "$tarball" "$dir/.tarball"
     tar -xzOf "$tarball" package/package.json >"$dir/package.json"
     for name in $(jq -r '.optionalDependencies // {} | keys[]' "$dir/package.json"); do
-        if [[ $name == *linux-"$(node -p process.arch)" && -f $(real_tarball "$1" "$name") ]]; then
+        if [[ $name == *"$(node -p 'process.platform + "-" + process.arch')" && -f $(real_tarball "$1" "$name") ]]; then
             real_publish "$1" "$name"
         else
             absent+=("$name")
