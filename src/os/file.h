@@ -14,7 +14,7 @@
 #ifdef __linux__
 #define OPEN_HANDLE O_PATH
 #else
-#define OPEN_HANDLE O_SEARCH
+#define OPEN_HANDLE O_EXEC
 #endif
 
 enum file_rename {

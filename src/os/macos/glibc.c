@@ -1,13 +1,22 @@
 /* The functions of os/macos/glibc.h. */
+#undef pthread_create
+#undef qsort
+#undef realpath
+
 #include "base/auto.h"
 
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-#undef qsort
-#undef realpath
+enum {
+    STACK_BYTES = 8 << 20
+};
+
+int glibc_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                         void *argument);
 
 int clearenv(void)
 {
@@ -42,6 +51,17 @@ void *reallocarray(void *memory, size_t count, size_t size)
 char *strchrnul(const char *text, int sought)
 {
     return strchr(text, sought) ?: strchr(text, '\0');
+}
+
+int glibc_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                         void *argument)
+{
+    pthread_attr_t usual;
+    pthread_attr_init(&usual);
+    pthread_attr_setstacksize(&usual, STACK_BYTES);
+    const int cause = pthread_create(thread, attributes ?: &usual, run, argument);
+    pthread_attr_destroy(&usual);
+    return cause;
 }
 
 void glibc_qsort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))

@@ -43,6 +43,9 @@ char *strchrnul(const char *text, int sought);
 #define qsort glibc_qsort
 void qsort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
+/* macOS's own gives a thread a stack of 512 KiB, which deep JSON can overrun. <pthread.h> declares it. */
+#define pthread_create glibc_pthread_create
+
 /* macOS's own leaves a directory two names, one of them by way of its volume. It always allocates. */
 #define realpath(path, null) glibc_realpath(path)
 char *glibc_realpath(const char *path);
