@@ -19,6 +19,7 @@ archive() {
     rm -r "$objects"
 }
 
+: >"$dir/include/jansson_private_config.h"
 archive jansson jansson/src -DUSE_URANDOM \
     -DHAVE_{STDINT_H,UNISTD_H,FCNTL_H,SCHED_H,SYS_PARAM_H,SYS_STAT_H,SYS_TIME_H,SYS_TYPES_H,GETTIMEOFDAY,GETPID,ATOMIC_BUILTINS}
 archive sodium libsodium/src/libsodium -I "$dir/include/sodium" -I .cache/sources/libsodium/src/libsodium/include/sodium \
