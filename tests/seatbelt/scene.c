@@ -45,10 +45,10 @@ static const char *const names[] = {
     TIMES_4(TIMES_4("long--")),
     TIMES_4(TIMES_4("long--")) "2",
     KEPT,
-    KEPT "x",
+    "kept.jsonx",
     "kept-json",
     UNLESS,
-    UNLESS "2",
+    "node_modules2",
 };
 
 size_t scene_below(struct scene *scene, size_t bound)
