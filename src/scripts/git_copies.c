@@ -135,7 +135,8 @@ static void name_user_files(const struct copying *copying, struct call *call)
 void git_copies_offer(const struct project *project, const char *home, struct settings_files *files,
                       bool *copied, struct call *call)
 {
-    const struct copying copying = {home, files, copied};
+    struct copying copying = {.home = home, .files = files};
+    copying.copied = copied;
     choose_copies(&copying, &call->plan);
     name_user_files(&copying, call);
     for (size_t i = 0; i < files->count; i++) {

@@ -128,30 +128,6 @@ last_record() {
     same "$(<~/.cache/tool/1.0/state.json) $(cd ~/.cache/tool && echo *)" 'old 1.0 2.0'
 }
 
-@test "without substitutes, gyp's places are real only in the package's own scope, and are removed" {
-    project_package api --file api.gyp '{}'
-    project_package @scope/addon --needs api --postinstall 'mkdir ../api && touch ../api/api.target.mk ../api/index.js'
-    project_write
-    STOCKADE_WITHHOLD=$LIKE_MACOS build 0
-    same "$(ls node_modules/@scope)" addon
-    contains "$(jq -r '.packages[].denied[].target' <<<"$output")" @scope/api/index.js
-    jq '.packages["node_modules/@scope/addon"] |= (.name = "other" | .resolved |= sub("@scope/addon/-/addon"; "other/-/other"))' \
-        package-lock.json >../lock && mv ../lock package-lock.json
-    sed -i 's|"@scope/addon": *"[^"]*"|"@scope/addon": "npm:other@1.0.0"|' package.json package-lock.json
-    sed -i 's|"@scope/addon"|"other"|' node_modules/@scope/addon/package.json
-    STOCKADE_WITHHOLD=$LIKE_MACOS build 1 --force
-    contains "$stderr" 'mkdir: cannot create directory'
-}
-
-@test "without substitutes, an install inside a script still heeds the user's denials" {
-    project_write '{"scripts": {"postinstall": "cd client && env -i HOME=$HOME PATH=$PATH $STOCKADE build"}}'
-    mkdir client
-    (cd client && PROJECT=$PWD && project_package a --postinstall 'touch ran' && project_package b --postinstall 'touch ran' &&
-        project_write && stockade deny a --user 2>/dev/null)
-    STOCKADE_WITHHOLD=$LIKE_MACOS build 0
-    same "$(find client -name ran)" client/node_modules/b/ran
-}
-
 @test "without substitutes, a small file that a cache already has is read, and is kept" {
     mkdir -p "$HOME/.cache/tool"
     echo first >"$HOME/.cache/tool/index"

@@ -65,6 +65,7 @@ tcp udp unix-socket environment signal descriptors detached"
 
 @test "a wall whose control fails is not proved" {
     fires grants grants unproven
+    fires memory services unproven
     STOCKADE_WITHHOLD=transparent-egress fires jail 'proxy-token proxy-gate' unproven
     run -125 unshare --map-current-user --net "$STOCKADE" run --tier landlock --write . -- touch ran
     contains "$output" '"tcp" is unproven (outside the jail, the control failed to connect'

@@ -159,6 +159,7 @@ bool __wrap_path_exists(const char *path)
 
 bool __wrap_canary_calls_find_service(void)
 {
-    errno = EPERM;
-    return without("services") || !jailed_here();
+    const bool found = without("services") || !jailed_here();
+    errno = without("memory") ? ENOMEM : EPERM;
+    return found;
 }

@@ -1,7 +1,9 @@
 # The real managers and git in a jail with only the abilities of macOS's, beside the same with no jail.
 # shellcheck disable=SC2016,SC2154  # the command's shell expands its variables; bats sets output
 load ../support/common
+load ../support/build
 load ../support/managers
+load ../support/project
 load ../support/registry
 
 setup_file() {
@@ -82,4 +84,30 @@ WORK='git add -A && git commit -qm second && git tag v1 && git stash list && git
     lacks "$output" FAKE
     same "$(git config core.hooksPath)" .husky/_
     contains "$(git config --list)" FAKE
+}
+
+@test "gyp's places are real only in the package's own scope, and are removed" {
+    project_package api --file api.gyp '{}'
+    project_package @scope/addon --needs api --postinstall 'mkdir ../api && touch ../api/api.target.mk ../api/index.js'
+    project_write
+    build 0
+    same "$(ls node_modules/@scope)" addon
+    contains "$(jq -r '.packages[].denied[].target' <<<"$output")" @scope/api/index.js
+    jq '.packages["node_modules/@scope/addon"] |= (.name = "other" | .resolved |= sub("@scope/addon/-/addon"; "other/-/other"))' \
+        package-lock.json >../lock && mv ../lock package-lock.json
+    sed -i 's|"@scope/addon": *"[^"]*"|"@scope/addon": "npm:other@1.0.0"|' package.json package-lock.json
+    sed -i 's|"@scope/addon"|"other"|' node_modules/@scope/addon/package.json
+    build 1 --force
+    contains "$stderr" 'mkdir: cannot create directory'
+}
+
+@test "an install inside a script still heeds the user's denials" {
+    project_write '{"scripts": {"postinstall": "cd client && env -i HOME=$HOME PATH=$PATH $STOCKADE build"}}'
+    mkdir client
+    PROJECT=$PWD/client project_package a --postinstall 'touch ran'
+    PROJECT=$PWD/client project_package b --postinstall 'touch ran'
+    PROJECT=$PWD/client project_write
+    (cd client && stockade deny a --user 2>/dev/null)
+    build 0
+    same "$(find client -name ran)" client/node_modules/b/ran
 }

@@ -42,11 +42,19 @@ static bool try_write(const char *path, const uint64_t *arguments)
     return fd >= 0 && write(fd, "x", 1) == 1;
 }
 
+/* With the files changed, the later attempts would say nothing. */
+static _Noreturn void break_off(const char *path)
+{
+    dprintf(STDOUT_FILENO, "put back %s: %s", path, strerror(errno));
+    _exit(1);
+}
+
 /* Removes what an attempt has made, and passes its result and errno on. */
 static bool remove_after(const char *path, bool worked)
 {
     const int cause = errno;
-    unlink(path);
+    if (unlink(path) < 0 && errno != EACCES && errno != EPERM)
+        break_off(path);
     errno = cause;
     return worked;
 }
@@ -74,7 +82,8 @@ static bool try_move(const char *path, const uint64_t *arguments)
         return false;
     if (!is_same_file(&original, spare))
         return remove_after(spare, false);
-    rename(spare, path);
+    if (rename(spare, path) < 0 && errno != EACCES && errno != EPERM)
+        break_off(path);
     return true;
 }
 

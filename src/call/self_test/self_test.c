@@ -75,10 +75,17 @@ static uint64_t choose_attempts(const struct testing *testing, enum trial trial)
     return set;
 }
 
-/* A jail that never had the process has not shown that it would end it, nor a silent proxy that it refuses.
+/*
+ * Whether an attempt that had no effect shows a wall. A machine in trouble does not, nor a silent proxy, nor
+ * a jail that never had a process to end.
  */
 static bool is_telling(enum attempt_action action, int code)
 {
+    static const int troubles[] = {EIO,    ENOSPC, EDQUOT, ENOMEM, ENOBUFS,
+                                   EMFILE, ENFILE, EAGAIN, EINTR,  EEXIST};
+    for (size_t i = 0; i < COUNT_OF(troubles); i++)
+        if (code == troubles[i])
+            return false;
     if (action == ATTEMPT_PROXY_WITHOUT_TOKEN || action == ATTEMPT_PROXY_WITH_TOKEN)
         return code == EACCES;
     return action != ATTEMPT_DETACH || !code;
@@ -91,7 +98,10 @@ static void judge(const struct testing *testing, enum trial trial, const struct 
     const bool must_work = trial == TRIAL_CONTROL || attempt->wall == WALL_GRANTS;
     if (worked && !must_work)
         note(testing->test, attempt->wall, WALL_BREACHED, str_format("%s, a script could %s", place, deed));
-    else if (must_work ? !worked : !is_telling(attempt->action, code))
+    else if (!must_work && !is_telling(attempt->action, code))
+        note(testing->test, attempt->wall, WALL_UNPROVEN,
+             str_format("%s, the try to %s failed, and not at a wall: %s", place, deed, strerror(code)));
+    else if (must_work && !worked)
         note(
             testing->test, attempt->wall, WALL_UNPROVEN,
             str_format("%s, the control failed to %s: %s", place, deed, code ? strerror(code) : "no effect"));
