@@ -96,7 +96,7 @@ achieved() {
     canary_project
     run -0 stockade build
     same "$(achieved)" "$(given)"
-    contains "$output" .ssh/id_ed25519
+    jail_lacks denials || contains "$output" .ssh/id_ed25519
     run -1 grep -r 'FAKE-\(env\|read\)' "$HOME/.local/state/stockade/runs"
 }
 
