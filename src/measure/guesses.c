@@ -84,6 +84,9 @@ void guesses_list(const struct experiment *experiment, struct needs *guesses)
     auto_needs struct needs all = {0};
     guess_reads(&experiment->derive_context, testbed->project, &all);
     guess_reads(&experiment->derive_context, testbed->user_dirs.home, &all);
+    /* A script with hosts gets a substitute for it, which not every program finds in such a jail. */
+    if (testbed->lacks & JAIL_CAN_SUBSTITUTE)
+        needs_add(&all, &(struct need){NEED_READ_PATH, .name = "$project/package.json"});
     guess_writes(experiment, &all);
     if (all.count)
         qsort(all.items, all.count, sizeof *all.items, by_modesty);

@@ -48,6 +48,11 @@ script() {
     least read.project 'read $project/.env'
 }
 
+@test "a program that does not find the copy of package.json is granted that file, and not the project" {
+    script 'curl -fso tool https://cdn.example.test/tool && grep -q "{" "$INIT_CWD/package.json"'
+    least 'read.project + network' 'host cdn.example.test' 'read $project/package.json'
+}
+
 @test "a script that reads very many files gets their directory, or their scope" {
     jq -n '{files: ([range(150) | {key: "many/f\(.)", value: "\(.)"}] | from_entries)}' >fixture.json
     script 'for n in $(seq 0 149); do cat "$INIT_CWD/many/f$n"; done >out; true' --fixture fixture.json
