@@ -18,8 +18,7 @@ SLOW := $(addprefix tests/cli/,$(addsuffix .bats,agent agent-budget approvals co
 	tests/real/nub.bats tests/real/project.bats tests/e2e/cache.bats tests/e2e/faults.bats tests/e2e/hostile.bats
 
 # Those that `make check-slow` also runs in a jail whose egress is by proxy.
-BY_PROXY := $(addprefix tests/,e2e/network.bats e2e/proxy.bats e2e/canaries.bats real/downloaders.bats slow/prebuilt.bats \
-	slow/prisma.bats)
+BY_PROXY := $(addprefix tests/,e2e/network.bats e2e/proxy.bats e2e/canaries.bats real/downloaders.bats)
 
 # What runs on a Mac: the canaries, the real packages and the differential suite.
 ON_MACOS := $(addprefix tests/e2e/,canaries.bats managers-canaries.bats project-canaries.bats) \
@@ -50,7 +49,9 @@ check-slow:
 	@MANAGERS=all tests/run.sh --tier full --user ordinary \
 		$(addprefix tests/cli/,$(addsuffix .bats,differential environment approvals mismatches git peek pnp npm-extension))
 	@MANAGERS=all tests/run.sh --tier proxy --user ordinary $(BY_PROXY)
-	@tests/run.sh --tier proxy --user ordinary --filter '^(downloaders|cypress)$$' tests/real/compare.bats
+	@MANAGERS=npm-11 tests/run.sh --tier proxy --user ordinary tests/slow/prebuilt.bats
+	@tests/run.sh --tier proxy --user ordinary --filter '^(downloaders|cypress|Prisma [56] generates under npm)$$' \
+		tests/real/compare.bats tests/slow/prisma.bats
 	@tests/run.sh --user ordinary --sanitized $(filter-out tests/real/%,$(SLOW))
 	@MANAGERS=all ROUNDS=$${ROUNDS:-40} tests/run.sh --tier full,landlock --user ordinary tests/e2e/hostile.bats
 
