@@ -181,3 +181,12 @@ start_lingering() {
     [[ -x out/a && ! -u out/a ]]
     chmod 4755 out/a
 }
+
+@test "a directory that holds a secret cannot be put out of the next run's sight" {
+    echo '{}' >package.json
+    mkdir -p "$HOME/work/other" "$HOME/plain"
+    echo '{}' >"$HOME/work/other/package.json"
+    echo secret >"$HOME/work/other/.env"
+    stockade exec -- sh -c 'chmod 700 ~/plain && ! chmod 300 ~/work'
+    chmod 700 "$HOME/work"
+}

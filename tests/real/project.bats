@@ -22,7 +22,7 @@ own_script() {
 # works CHECK: installs the project with Stockade, and a copy with npm. The function CHECK must pass in both.
 works() {
     cp -a . "$BATS_TEST_TMPDIR/plain"
-    run -0 stockade install --frozen --strict
+    run -0 stockade install --frozen "${STRICT[@]}"
     lacks "$output" 'was denied'
     "$1"
     cd "$BATS_TEST_TMPDIR/plain" || return
@@ -130,6 +130,6 @@ END
 @test "a script may call Yarn 1's run, which looks for a place for global programs" {
     echo '{"scripts": {"prepare": "yarn run build", "build": "echo built >out"}}' >package.json
     manager_use yarn-1
-    stockade install --strict --pm yarn
+    stockade install "${STRICT[@]}" --pm yarn
     same "$(<out)" built
 }

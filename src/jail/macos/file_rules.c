@@ -183,6 +183,8 @@ static bool is_link(const char *path)
 /* Paths that may be written, and yet not removed, not made, or not made a link. */
 struct pins {
     struct strset kept, unmade, unlinked;
+    /* The next plan is made from what can be found, so nothing that is protected may be put out of sight. */
+    struct strset listable;
 };
 
 static void pins_free(struct pins *pins)
@@ -190,6 +192,7 @@ static void pins_free(struct pins *pins)
     strset_free(&pins->kept);
     strset_free(&pins->unmade);
     strset_free(&pins->unlinked);
+    strset_free(&pins->listable);
 }
 
 /*
@@ -206,6 +209,8 @@ static void pin_ways(const struct entries *entries, struct pins *pins)
                 strset_add(&changeable, dir);
             if (!strset_has(&changeable, dir))
                 continue;
+            if (entry->access != JAIL_WRITE)
+                strset_add(&pins->listable, dir);
             const bool stays = !entry->is_removable || is_link(dir);
             strset_add(stays ? &pins->unmade : &pins->unlinked, dir);
             if (stays)
@@ -236,6 +241,8 @@ static void add_pins(struct sbpl *sbpl, const struct entries *entries)
                  sbpl_parameter(sbpl, path).text);
     strv_foreach (dir, &pins.unmade.list)
         sbpl_add_path(sbpl, SBPL_DENY_FILE, CREATE, "literal", dir);
+    strv_foreach (dir, &pins.listable.list)
+        sbpl_add_path(sbpl, SBPL_DENY_FILE, "file-write-mode file-write-acl", "literal", dir);
     strv_foreach (dir, &pins.kept.list)
         sbpl_add_path(sbpl, SBPL_DENY_FILE, UNLINK, "literal", dir);
 }

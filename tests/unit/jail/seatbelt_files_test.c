@@ -24,6 +24,7 @@ enum difference {
     REMOVES_WAY_TO_RULE,       /* nor to remove one from renaming it away */
     REMOVES_HIDDEN,            /* the same */
     MAKES_LOOKALIKE,
+    CHANGES_MODE_OF_WAY, /* Linux refuses only a mode that would keep a directory from being searched */
     /* For that reason too, Seatbelt renames what Linux would have the command copy and then remove. */
     MOVES_REMOVABLE,
     /* And since what is removable may be made again, it renames a directory to above a removable path. */
@@ -46,6 +47,9 @@ static bool linux_permits(const struct rules *rules, const struct model_file_cal
     case MODEL_READ:
     case MODEL_EXECUTE:
         return rights.read;
+    case MODEL_CHANGE_MODE: /* to 0 */
+        return rights.write &&
+               !(call->type == S_IFDIR && rules_lie_below(rules, call->path, RULES_UNWRITABLE));
     case MODEL_CREATE:
         if (call->type == S_IFLNK)
             return rules_may_receive(rules, call->path, S_IFLNK);
@@ -105,6 +109,8 @@ static enum difference explain_refusal(const struct scene *scene, const struct m
     const char *made = call->act == MODEL_CREATE ? call->path : call->to;
     const char *removed[] = {call->act == MODEL_REMOVE || call->act == MODEL_RENAME ? call->path : NULL,
                              call->replaced ? call->to : NULL};
+    if (call->act == MODEL_CHANGE_MODE && is_way_to_rule(scene, call->path))
+        return CHANGES_MODE_OF_WAY;
     if (made && is_way_to_rule(scene, made))
         return MAKES_WAY_TO_RULE;
     if (made && (strstr(path_name(made), LONG_S) || strstr(made, SHARP_S)))
@@ -288,6 +294,7 @@ UNIT_TEST(a_profile_that_loses_or_reorders_rules_is_caught)
         {"file-link", DROP_DENIALS},
         {"file-clone", DROP_DENIALS},
         {"process-exec*", DROP_DENIALS},
+        {"file-write-mode", DROP_DENIALS},
     };
     for (const struct mutation *mutation = mutations; mutation < mutations + COUNT_OF(mutations);
          mutation++) {
