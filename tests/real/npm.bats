@@ -45,7 +45,7 @@ cache_uses() {
 
 @test "addons compile with no grant, no network and no denial, and another checkout has them from the cache" {
     installs compiled "${STRICT[@]}"
-    ! jail_lacks tracing || return 0
+    ! jail_lacks tracing || return 0 # there is no cache then
     elsewhere another
     rm -r "$PROJECT"
     installs compiled "${STRICT[@]}"

@@ -7,7 +7,7 @@ if [[ -z ${TEST_HOSTS:-} ]]; then
     exit 1
 fi
 
-# jail_lacks denials|tracing|transparent-egress: as macOS's does.
+# jail_lacks ABILITY: macOS has none of those that a test asks about.
 jail_lacks() {
     [[ $STOCKADE_TIER == seatbelt || ${STOCKADE_WITHHOLD:-} == *"$1"* ]]
 }

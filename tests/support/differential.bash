@@ -23,6 +23,9 @@ OWN_NOISE+='init_(license|version)|save_prefix|strict_ssl|version_.*|recursive|a
 JAILED_NOISE='npm_config_(nodedir|update_notifier|cache|(global_)?prefix|globalconfig|userconfig|init_module|'
 JAILED_NOISE+='node_options|my_list)|NODE_OPTIONS'
 ! by_proxy || JAILED_NOISE+='|npm_config_(https_)?proxy'
+# See docs/without-substitutes.md.
+! jail_lacks substitutes || OWN_NOISE+='|npm_config_userconfig|pnpm_config_store_dir'
+COPIES_PRELOAD='s, ?--require "[^"]*/copies.cjs",,; s,^NODE_OPTIONS= ,NODE_OPTIONS=,; /^NODE_OPTIONS=$/d'
 
 traced() {
     local event scripts='{}'
@@ -124,7 +127,7 @@ describe_variables() {
         [[ $PM == npm ]] || noise+='|npm_config_(globalconfig|cafile|dir|prefix|workspace_root)'
         [[ $MANAGER != yarn-1 ]] || noise+='|npm_config_registry'
         grep -azE '^(npm_|pnpm_|PNPM_|NODE(_ENV|_OPTIONS)?=|INIT_CWD=|PROJECT_CWD=)' "$file" | grep -azvE "^($noise)=" |
-            tr '\n\0' '~\n' | sed -E "s,^(npm_package_dev)=1$,\1=true,; s,^(npm_(node_)?execpath=).*/(xfs-[^/]*|first|bin)/(yarn|yarn.js|node)$,\1\4,; s,^,${file#"$TWINS"/*/}: ,"
+            tr '\n\0' '~\n' | sed -E "$COPIES_PRELOAD; s,^(npm_package_dev)=1$,\1=true,; s,^(npm_(node_)?execpath=).*/(xfs-[^/]*|first|bin)/(yarn|yarn.js|node)$,\1\4,; s,^,${file#"$TWINS"/*/}: ,"
     done < <(find "$NOTES" "$PROJECT" -name '*variables' -type f) | sort
 }
 
