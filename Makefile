@@ -65,11 +65,6 @@ all:
 
 include $(sort $(wildcard mk/*.mk))
 
-# Homebrew's headers are not on the compiler's own path.
-ifeq ($(SYSTEM),macos)
-LIBRARY_FLAGS := $(shell pkg-config --cflags $(LIBRARIES))
-endif
-
 all: $(PROGRAMS)
 
 $(BUILD)/stockade: $(BUILD)/src/cli/main.o $(ARCHIVE)
