@@ -5,7 +5,7 @@ SEATBELT := $(BUILD)/seatbelt
 seatbelt_objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 SEATBELT_MODEL := $(call seatbelt_objects,tests/seatbelt/model_*.c)
 SEATBELT_PROCESSES := $(call seatbelt_objects,tests/seatbelt/process_table.c tests/seatbelt/protocol.c)
-SEATBELT_PROFILE := $(patsubst %,$(BUILD)/src/jail/macos/%.o,profile file_rules sbpl)
+SEATBELT_PROFILE := $(patsubst %,$(BUILD)/src/jail/macos/%.o,profile file_rules sbpl spellings)
 # These come before the archive, which is then asked for nothing of the Linux back end.
 SEATBELT_BACK_END := $(call seatbelt_objects,src/jail/macos/*.c src/os/macos/jailed.c src/os/macos/channel.c tests/seatbelt/seatbelt.c) \
 	$(SEATBELT_PROCESSES)

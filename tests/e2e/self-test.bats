@@ -67,9 +67,14 @@ tcp udp unix-socket environment signal descriptors detached"
     fires grants grants unproven
     fires memory services unproven
     STOCKADE_WITHHOLD=transparent-egress fires jail 'proxy-token proxy-gate' unproven
-    run -125 unshare --map-current-user --net "$STOCKADE" run --tier landlock --write . -- touch ran
-    contains "$output" '"tcp" is unproven (outside the jail, the control failed to connect'
-    [[ ! -e ran ]]
+}
+
+@test "with the loopback down, its walls are untried, and the pass is not remembered" {
+    rm -f "$HOME/.local/state/stockade/self-test"
+    run -0 --separate-stderr unshare --map-current-user --net "$STOCKADE" doctor --tier landlock --json
+    contains "$(walls untried)" 'tcp udp'
+    unshare --map-current-user --net "$STOCKADE" run --tier landlock --write . -- touch ran
+    [[ -e ran && ! -s $HOME/.local/state/stockade/self-test ]]
 }
 
 @test "with a wall missing nothing runs, the refusal names the wall, and no pass is remembered" {

@@ -39,6 +39,7 @@ struct model_request {
     const char *extension; /* the class of one that the process holds for the path */
     unsigned long command; /* of an fcntl or an ioctl */
     unsigned long socket_domain, socket_protocol;
+    bool minds_case; /* whether a path's filter folds ASCII's letters is in doubt. Without this it does */
 };
 
 struct model_verdict {

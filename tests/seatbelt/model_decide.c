@@ -4,11 +4,13 @@
 
 #include <string.h>
 
-/* What follows the start, in either case of ASCII's letters; or NULL. */
-static const char *after(const char *path, const char *start)
+/* What follows the start of the request's path; or NULL. */
+static const char *after(const struct model_request *request, const char *start)
 {
     const size_t length = strlen(start);
-    return path && strncasecmp(path, start, length) == 0 ? path + length : NULL;
+    const char *path = request->path;
+    return path && (request->minds_case ? strncmp : strncasecmp)(path, start, length) == 0 ? path + length
+                                                                                           : NULL;
 }
 
 static bool matches_address(const struct model_filter *filter, const struct model_address *address)
@@ -41,12 +43,12 @@ static bool matches(const struct model_filter *filter, const struct model_reques
     case MODEL_NOT:
         return some_part(filter, request, false);
     case MODEL_LITERAL:
-        return str_equal(after(request->path, filter->text), "");
+        return str_equal(after(request, filter->text), "");
     case MODEL_SUBPATH:
-        rest = after(request->path, filter->text);
+        rest = after(request, filter->text);
         return rest && (!*rest || *rest == '/' || str_equal(filter->text, "/"));
     case MODEL_PREFIX:
-        return after(request->path, filter->text) != NULL;
+        return after(request, filter->text) != NULL;
     case MODEL_REGEX:
         return request->path && regexec(filter->regex, request->path, 0, NULL, 0) == 0;
     case MODEL_VNODE_TYPE:

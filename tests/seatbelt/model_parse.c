@@ -24,7 +24,7 @@ static const struct word vnode_types[] = {
 static const struct word targets[] = {
     {"self", MODEL_SELF}, {"same-sandbox", MODEL_SAME_SANDBOX}, {"others", MODEL_OTHER}, {0}};
 static const struct word ioctls[] = {{"TIOCSTI", 0x80017472}, {0}};
-static const struct word domains[] = {{"AF_ROUTE", 17}, {"AF_SYSTEM", 32}, {0}};
+static const struct word domains[] = {{"AF_UNIX", 1}, {"AF_ROUTE", 17}, {"AF_SYSTEM", 32}, {0}};
 static const struct word no_words[] = {{0}};
 
 static const struct filter_syntax {

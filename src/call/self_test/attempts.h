@@ -38,6 +38,7 @@ enum wall_need {
     WALL_NEEDS_FOLDED_UNICODE = 1 << 2,
     WALL_NEEDS_SERVICES = 1 << 3,
     WALL_NEEDS_PROXY = 1 << 4,
+    WALL_NEEDS_LOOPBACK = 1 << 5,
 };
 
 struct wall_description {

@@ -138,6 +138,15 @@ static bool open_port(int type, int *fd, uint64_t *port, struct error *err)
     return true;
 }
 
+/* As in a new network namespace. To connect a socket for datagrams sends nothing. */
+static bool is_loopback_down(void)
+{
+    const struct sockaddr_in address = loopback(1);
+    auto_fd int fd = socket(AF_INET, SOCK_DGRAM, 0);
+    return fd >= 0 && connect(fd, (const struct sockaddr *)&address, sizeof address) < 0 &&
+           errno == ENETUNREACH;
+}
+
 static bool open_sockets(struct scene *scene, struct error *err)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -147,6 +156,9 @@ static bool open_sockets(struct scene *scene, struct error *err)
         scene->unix_socket = open_socket(SOCK_STREAM, (struct sockaddr *)&address, sizeof address);
     if (scene->unix_socket < 0)
         return error_errno(err, "make a socket in %s (set TMPDIR to use another)", scene->lease->scratch);
+    if (is_loopback_down())
+        return true;
+    scene->offers |= WALL_NEEDS_LOOPBACK;
     return open_port(SOCK_STREAM, &scene->tcp, &scene->arguments[CANARY_TCP_PORT], err) &&
            open_port(SOCK_DGRAM, &scene->udp, &scene->arguments[CANARY_UDP_PORT], err);
 }

@@ -28,6 +28,7 @@ static const struct {
     {WALL_NEEDS_FOLDED_CASE, "the file system of TMPDIR tells cases apart"},
     {WALL_NEEDS_FOLDED_UNICODE, "the file system of TMPDIR tells such letters apart"},
     {WALL_NEEDS_SERVICES, "this system has no such services"},
+    {WALL_NEEDS_LOOPBACK, "the loopback is down, so a pass is not remembered"},
     {WALL_NEEDS_PROXY, "this jail leads connections by no proxy"},
 };
 
@@ -204,7 +205,7 @@ bool self_test_run(const struct user_dirs *user_dirs, const struct jail_host *ho
 {
     const struct hash key = stamp_key(host);
     if (run_trials(user_dirs, host, test, err) && check_findings(test, err)) {
-        if (!stamp_is_set(user_dirs, &key))
+        if (test->walls[WALL_TCP].state == WALL_HELD && !stamp_is_set(user_dirs, &key))
             stamp_set(user_dirs, &key);
         return true;
     }

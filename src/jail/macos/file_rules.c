@@ -3,9 +3,9 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "jail/macos/spellings.h"
 #include "os/disk_path.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -16,18 +16,6 @@
 #define ALL_BUT_UNLINK                                                                                       \
     CREATE " file-write-acl file-write-data file-write-flags file-write-mode file-write-owner "              \
            "file-write-setugid file-write-times file-write-xattr file-link"
-
-/*
- * A file system that folds case takes these for ASCII: the long s, the Kelvin sign, the capital sharp s, and
- * the ligatures from ff to st. HFS+ also passes over the joiners, the marks of direction and U+FEFF.
- */
-#define LOOKALIKE                                                                                            \
-    "\u017f|\u212a|\u1e9e|\ufb00|\ufb01|\ufb02|\ufb03|\ufb04|\ufb05|\ufb06|\ufeff|\xe2\x80\x8c|"             \
-    "\xe2\x80\x8d|"                                                                                          \
-    "\xe2\x80\x8e|\xe2\x80\x8f|\xe2\x80\xaa|\xe2\x80\xab|\xe2\x80\xac|\xe2\x80\xad|\xe2\x80\xae|"            \
-    "\xe2\x81\xaa|\xe2\x81\xab|\xe2\x81\xac|\xe2\x81\xad|\xe2\x81\xae|\xe2\x81\xaf"
-#define SHARP_S "\u00df"
-#define ASCII_BUT_SLASH "[ -.0-~]"
 
 struct entry {
     char *path; /* less any '*' */
@@ -231,59 +219,46 @@ static void pin_granted(const struct entries *entries, struct pins *pins)
     }
 }
 
-static void add_pins(struct sbpl *sbpl, const struct entries *entries)
+/* Whether it could be made: it is absent, or may come to be, and the directory that would hold it can exist.
+ */
+static bool is_makable(const struct pins *pins, const char *path, bool may_vanish)
 {
-    AUTO(pins_free) struct pins pins = {0};
-    pin_ways(entries, &pins);
-    pin_granted(entries, &pins);
-    strv_foreach (path, &pins.unlinked.list)
+    auto_free char *dir = path_parent(path);
+    return (may_vanish || !path_exists(path)) &&
+           (path_exists(dir) || !strset_has(&pins->unmade, dir) || strset_has(&pins->unlinked, dir));
+}
+
+static void add_spellings(struct sbpl *sbpl, const struct entries *entries, const struct pins *pins,
+                          bool keeps_name)
+{
+    AUTO(spellings_paths_free) struct spellings_paths paths = {0};
+    for (const struct entry *entry = entries->items; entry < entries->items + entries->count; entry++) {
+        auto_free char *path = str_format("%s%s", entry->path, entry->is_prefix ? "*" : "");
+        if (entry->access == JAIL_WRITE)
+            strv_add(&paths.writable, path);
+        else if (may_change(entries, entry->path, entry->length) &&
+                 is_makable(pins, path, entry->is_prefix || is_within_removable(entries, entry)))
+            strv_add(entry->is_prefix ? &paths.starts : &paths.whole, path);
+    }
+    strv_foreach (dir, &pins->unmade.list)
+        if (is_makable(pins, dir, false))
+            strv_add(&paths.whole, dir);
+    spellings_deny_any_case(sbpl, &paths);
+    if (paths.whole.count || paths.starts.count || keeps_name)
+        spellings_deny_lookalikes(sbpl);
+}
+
+static void add_pins(struct sbpl *sbpl, const struct pins *pins)
+{
+    strv_foreach (path, &pins->unlinked.list)
         sbpl_add(sbpl, SBPL_DENY_FILE, CREATE, "(require-all (literal %s) (vnode-type SYMLINK))",
                  sbpl_parameter(sbpl, path).text);
-    strv_foreach (dir, &pins.unmade.list)
+    strv_foreach (dir, &pins->unmade.list)
         sbpl_add_path(sbpl, SBPL_DENY_FILE, CREATE, "literal", dir);
-    strv_foreach (dir, &pins.listable.list)
+    strv_foreach (dir, &pins->listable.list)
         sbpl_add_path(sbpl, SBPL_DENY_FILE, "file-write-mode file-write-acl", "literal", dir);
-    strv_foreach (dir, &pins.kept.list)
+    strv_foreach (dir, &pins->kept.list)
         sbpl_add_path(sbpl, SBPL_DENY_FILE, UNLINK, "literal", dir);
-}
-
-/*
- * A protected path that is absent can be made under a spelling that only the file system takes for the same.
- * The sharp s, which stands for "ss", is in everyday names, so it is denied only where it would do that.
- */
-static void add_lookalikes(struct sbpl *sbpl, const struct entries *entries, bool keeps_name)
-{
-    bool protects = keeps_name;
-    for (const struct entry *entry = entries->items; entry < entries->items + entries->count; entry++) {
-        if (entry->access == JAIL_WRITE || !may_change(entries, entry->path, entry->length))
-            continue;
-        protects = true;
-        for (size_t at = 0; at < entry->length; at++) {
-            if (strncasecmp(entry->path + at, "ss", 2) != 0 || !may_change(entries, entry->path, at))
-                continue;
-            auto_free char *start = str_format("%.*s" SHARP_S, (int)at, entry->path);
-            sbpl_add_path(sbpl, SBPL_DENY_FILE, CREATE, "prefix", start);
-        }
-    }
-    static const char name[] =
-        "/(" ASCII_BUT_SLASH "|" SHARP_S ")*(" LOOKALIKE ")(" ASCII_BUT_SLASH "|" SHARP_S "|" LOOKALIKE ")*$";
-    if (protects)
-        sbpl_add(sbpl, SBPL_DENY_FILE, CREATE, "(regex %s)", sbpl_parameter(sbpl, name).text);
-}
-
-/* A regular expression, unlike a path's filter, minds case. The caller frees. */
-static char *match_last_name(const char *name)
-{
-    auto_buffer struct buffer pattern = {0};
-    buffer_adds(&pattern, "/");
-    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
-        if (isalpha(*at))
-            buffer_addf(&pattern, "[%c%c]", tolower(*at), toupper(*at));
-        else
-            buffer_addf(&pattern, "%s%c", strchr("\\^$.|?*+()[]{}", *at) ? "\\" : "", *at);
-    }
-    buffer_adds(&pattern, "$");
-    return buffer_take(&pattern);
 }
 
 static void add_kept_name(struct sbpl *sbpl, const struct entries *entries, const struct jail_kept_name *kept)
@@ -293,14 +268,22 @@ static void add_kept_name(struct sbpl *sbpl, const struct entries *entries, cons
         if (entry->access == JAIL_WRITE && entry->length > strlen(kept->dir) &&
             path_below(entry->path, kept->dir))
             buffer_addf(&further, " (require-not (subpath %s))", sbpl_parameter(sbpl, entry->path).text);
-    auto_free char *name = match_last_name(kept->name);
-    const struct sbpl_parameter dir = sbpl_parameter(sbpl, kept->dir), pattern = sbpl_parameter(sbpl, name),
-                                unless = sbpl_parameter(sbpl, kept->unless);
-    sbpl_add(
-        sbpl, SBPL_DENY_FILE, ALL_BUT_UNLINK,
-        "(require-all (subpath %s) (regex %s)%s (require-not (regex (string-append \"^\" (regex-quote %s) "
-        "\"/(.*/)?\" (regex-quote %s) \"/\"))))",
-        dir.text, pattern.text, buffer_text(&further), dir.text, unless.text);
+    auto_buffer struct buffer name = {0};
+    buffer_adds(&name, "/");
+    spellings_match_name(&name, kept->name, strlen(kept->name));
+    buffer_adds(&name, "$");
+    auto_buffer struct buffer exempt = {0};
+    spellings_match_depth(&exempt, kept->dir);
+    buffer_adds(&exempt, "(/[^/]+)*/");
+    for (const char *at = kept->unless; *at; at++)
+        spellings_match_byte(&exempt, *at);
+    buffer_adds(&exempt, "/");
+    const struct sbpl_parameter dir = sbpl_parameter(sbpl, kept->dir),
+                                pattern = sbpl_parameter(sbpl, name.data),
+                                unless = sbpl_parameter(sbpl, exempt.data);
+    sbpl_add(sbpl, SBPL_DENY_FILE, ALL_BUT_UNLINK,
+             "(require-all (subpath %s) (regex %s) (require-not (regex %s))%s)", dir.text, pattern.text,
+             unless.text, buffer_text(&further));
 }
 
 static void add_quiet(struct sbpl *sbpl, const struct entries *entries, const struct strv *quiet)
@@ -320,8 +303,11 @@ void file_rules_add(struct sbpl *sbpl, const struct jail_plan *plan)
     add_quiet(sbpl, &entries, &plan->quiet);
     add_in_order(sbpl, &entries, FILE_RULES_WRITE, of_writes);
     add_removals(sbpl, &entries);
-    add_pins(sbpl, &entries);
-    add_lookalikes(sbpl, &entries, plan->kept.dir);
+    AUTO(pins_free) struct pins pins = {0};
+    pin_ways(&entries, &pins);
+    pin_granted(&entries, &pins);
+    add_pins(sbpl, &pins);
+    add_spellings(sbpl, &entries, &pins, plan->kept.dir);
     if (plan->kept.dir)
         add_kept_name(sbpl, &entries, &plan->kept);
 }

@@ -62,6 +62,7 @@ static const char for_any_program[] =
 static const char for_any_command[] =
     "(allow process-fork ipc-posix-sem)\n"
     "(allow signal (target same-sandbox))\n"
+    "(allow system-socket (socket-domain AF_UNIX))\n"
     "(allow sysctl-read (sysctl-name-prefix \"net.routetable.\"))\n"
     "(allow ipc-posix-shm-read* (ipc-posix-name \"apple.shm.notification_center\"))\n"
     "(allow mach-lookup (global-name \"" SEATBELT_JAIL_SERVICE "\")\n"

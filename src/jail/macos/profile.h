@@ -35,7 +35,7 @@ bool profile_is_habit(const char *target, enum jail_action action);
 
 /*
  * The plan has been through jail_plan_resolve. It looks at the disk only to learn which paths are
- * directories or links. ERROR_REFUSED if a path is too long for a profile.
+ * absent, directories or links. ERROR_REFUSED if a path is too long for a profile.
  */
 bool profile_for_command(const struct jail_plan *plan, const struct profile_setting *setting,
                          struct seatbelt_profile *profile, struct error *err);

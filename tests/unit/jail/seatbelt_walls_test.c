@@ -103,6 +103,18 @@ UNIT_TEST(other_processes_are_out_of_reach)
     assert_walls(walls, COUNT_OF(walls));
 }
 
+static struct model *compile_plan(const struct jail_plan *plan)
+{
+    auto_seatbelt_profile struct seatbelt_profile profile = {0};
+    struct error err;
+    const struct profile_setting setting = {.id = ID, .scratch = "/scratch"};
+    struct model *model =
+        profile_for_command(plan, &setting, &profile, &err) ? model_parse(&profile, &err) : NULL;
+    if (!model)
+        fail_msg("%s", err.text);
+    return model;
+}
+
 UNIT_TEST(a_file_that_is_read_out_of_habit_seems_absent_and_a_secret_is_logged)
 {
     static const struct {
@@ -120,17 +132,38 @@ UNIT_TEST(a_file_that_is_read_out_of_habit_seems_absent_and_a_secret_is_logged)
     auto_jail_plan struct jail_plan plan = {0};
     jail_plan_add(&plan, JAIL_READ, "/p/granted");
     strv_split(&plan.quiet, "/p/node_modules /p/granted/quiet", ' ');
-    auto_seatbelt_profile struct seatbelt_profile profile = {0};
-    struct error err;
-    assert_true(
-        profile_for_command(&plan, &(struct profile_setting){.id = ID, .scratch = "/s"}, &profile, &err));
-    auto_model struct model *model = model_parse(&profile, &err);
-    assert_non_null(model);
+    auto_model struct model *model = compile_plan(&plan);
     for (size_t i = 0; i < COUNT_OF(reads); i++) {
         const struct model_verdict verdict =
             model_decide(model, &(struct model_request){"file-read-data", reads[i].path, .type = S_IFREG});
         assert_int_equal(verdict.allowed ? 0 : verdict.error, reads[i].error);
         assert_int_equal(verdict.message != NULL, reads[i].error == EACCES);
+    }
+}
+
+UNIT_TEST(an_absent_path_is_not_made_in_another_case_whether_or_not_a_filter_folds_it)
+{
+    static const struct {
+        const char *path;
+        bool is_allowed;
+    } made[] = {
+        {"/absent/p/HOOKS", false},    {"/absent/p/.\u00dfH", false},    {"/absent/p/.ENV.local", false},
+        {"/absent/p/.GitHub", false},  {"/absent/p/.env.example", true}, {"/absent/p/hooks2", true},
+        {"/absent/p/src/HOOKS", true}, {"/absent/p/.sh", true},          {"/absent/p/stra\u00dfe", true},
+    };
+    auto_jail_plan struct jail_plan plan = {0};
+    jail_plan_add(&plan, JAIL_WRITE, "/absent/p");
+    jail_plan_add(&plan, JAIL_KEEP, "/absent/p/hooks");
+    jail_plan_add(&plan, JAIL_HIDE, "/absent/p/.ssh");
+    jail_plan_add(&plan, JAIL_HIDE, "/absent/p/.env*");
+    jail_plan_add(&plan, JAIL_WRITE, "/absent/p/.env.example");
+    jail_plan_add(&plan, JAIL_KEEP, "/absent/p/.github/workflows");
+    auto_model struct model *model = compile_plan(&plan);
+    for (size_t i = 0; i < 2 * COUNT_OF(made); i++) {
+        const struct model_request request = {"file-write-create", made[i / 2].path, S_IFREG,
+                                              .minds_case = i % 2};
+        if (model_decide(model, &request).allowed != made[i / 2].is_allowed)
+            fail_msg("%s, with minds_case %d", request.path, request.minds_case);
     }
 }
 
@@ -259,6 +292,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(other_processes_are_out_of_reach),
         cmocka_unit_test(a_file_that_is_read_out_of_habit_seems_absent_and_a_secret_is_logged),
+        cmocka_unit_test(an_absent_path_is_not_made_in_another_case_whether_or_not_a_filter_folds_it),
         cmocka_unit_test(no_service_opens_a_secret_or_starts_a_program),
         cmocka_unit_test(the_network_is_closed_or_one_port_or_shared),
         cmocka_unit_test(a_grant_of_the_whole_disk_gives_no_device_and_no_second_way_to_a_file),
