@@ -190,3 +190,12 @@ start_lingering() {
     stockade exec -- sh -c 'chmod 700 ~/plain && ! chmod 300 ~/work'
     chmod 700 "$HOME/work"
 }
+
+@test "a hard link to a file that it may only read fails as across disks, and is no denial" {
+    mkdir in
+    touch in/file
+    run -1 stockade run --read in --write out -- ln in/file out/link
+    contains "$output" 'ross-device link'
+    lacks "$output" denied
+    ln in/file out/link
+}

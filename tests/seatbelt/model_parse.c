@@ -251,7 +251,10 @@ static bool read_modifier(struct parser *parser, struct model_rule *rule)
     }
     if (str_equal(name, "errno") && !rule->allows && !rule->error) {
         auto_free char *code = read_word(parser);
-        rule->error = str_equal(code, "EACCES") ? EACCES : str_equal(code, "ENOENT") ? ENOENT : 0;
+        rule->error = str_equal(code, "EACCES")   ? EACCES
+                      : str_equal(code, "ENOENT") ? ENOENT
+                      : str_equal(code, "EXDEV")  ? EXDEV
+                                                  : 0;
         return rule->error ? expect(parser, ')') : complain(parser, "does not know the errno ", code);
     }
     auto_buffer struct buffer message = {0};

@@ -110,18 +110,18 @@ static bool is_needless(const struct entries *entries, const struct entry *entry
     return wanted == SAYS_NO;
 }
 
-static void add_entry(struct sbpl *sbpl, bool allows, const char *operations, const struct entry *entry)
+static void add_entry(struct sbpl *sbpl, enum sbpl_verdict verdict, const char *operations,
+                      const struct entry *entry)
 {
-    sbpl_add_path(sbpl, allows ? SBPL_ALLOW : SBPL_DENY_FILE, operations,
-                  entry->is_prefix ? "prefix" : "subpath", entry->path);
+    sbpl_add_path(sbpl, verdict, operations, entry->is_prefix ? "prefix" : "subpath", entry->path);
 }
 
 static void add_in_order(struct sbpl *sbpl, const struct entries *entries, const char *operations,
-                         const enum say *says)
+                         const enum say *says, enum sbpl_verdict no)
 {
     for (const struct entry *entry = entries->items; entry < entries->items + entries->count; entry++)
         if (says[entry->access] != SAYS_NOTHING && !is_needless(entries, entry, says))
-            add_entry(sbpl, says[entry->access] == SAYS_YES, operations, entry);
+            add_entry(sbpl, says[entry->access] == SAYS_YES ? SBPL_ALLOW : no, operations, entry);
 }
 
 static bool is_within_removable(const struct entries *entries, const struct entry *entry)
@@ -149,7 +149,9 @@ static void add_removals(struct sbpl *sbpl, const struct entries *entries)
     for (const struct entry *entry = entries->items; entry < entries->items + entries->count; entry++)
         if (is_within_removable(entries, entry))
             add_entry(sbpl,
-                      entry->access == JAIL_WRITE || (entry->is_removable && !is_hidden(entries, entry)),
+                      entry->access == JAIL_WRITE || (entry->is_removable && !is_hidden(entries, entry))
+                          ? SBPL_ALLOW
+                          : SBPL_DENY_FILE,
                       UNLINK, entry);
 }
 
@@ -299,9 +301,11 @@ void file_rules_add(struct sbpl *sbpl, const struct jail_plan *plan)
 {
     AUTO(entries_free) struct entries entries = {0};
     list_entries(plan, &entries);
-    add_in_order(sbpl, &entries, FILE_RULES_READ, of_reads);
+    add_in_order(sbpl, &entries, FILE_RULES_READ, of_reads, SBPL_DENY_FILE);
     add_quiet(sbpl, &entries, &plan->quiet);
-    add_in_order(sbpl, &entries, FILE_RULES_WRITE, of_writes);
+    add_in_order(sbpl, &entries, "file-write*", of_writes, SBPL_DENY_FILE);
+    /* A hard link is a way to change a file. Whoever cannot make one copies it, or does without. */
+    add_in_order(sbpl, &entries, "file-link", of_writes, SBPL_ELSEWHERE);
     add_removals(sbpl, &entries);
     AUTO(pins_free) struct pins pins = {0};
     pin_ways(&entries, &pins);

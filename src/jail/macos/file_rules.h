@@ -8,9 +8,8 @@
 #include "jail/macos/sbpl.h"
 #include "jail/plan.h"
 
-/* Whatever uses a file's bytes, and whatever changes them. A hard link is a way to change them. */
+/* Whatever uses a file's bytes. */
 #define FILE_RULES_READ "file-read* file-map-executable process-exec file-clone"
-#define FILE_RULES_WRITE "file-write* file-link"
 
 /* The plan has been through jail_plan_resolve. */
 void file_rules_add(struct sbpl *sbpl, const struct jail_plan *plan);

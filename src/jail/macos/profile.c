@@ -134,7 +134,8 @@ static void begin(struct sbpl *sbpl)
     sbpl_add_all(sbpl, SBPL_DENY, "default");
     /* That does not reach these, nor some of the operations on files. */
     sbpl_add_all(sbpl, SBPL_DENY, "process-info* nvram* iokit-get-properties");
-    sbpl_add_all(sbpl, SBPL_DENY_FILE, FILE_RULES_READ " " FILE_RULES_WRITE " file-write-setugid");
+    sbpl_add_all(sbpl, SBPL_DENY_FILE, FILE_RULES_READ " file-write* file-write-setugid");
+    sbpl_add_all(sbpl, SBPL_ELSEWHERE, "file-link");
     /* A private XPC service would run outside the profile. */
     sbpl_add(sbpl, SBPL_DENY, "mach-lookup", "(xpc-service-name-prefix \"\")");
     /* These two change a file through a descriptor that is open for reading. */

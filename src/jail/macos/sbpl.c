@@ -28,13 +28,15 @@ struct sbpl_parameter sbpl_parameter(struct sbpl *sbpl, const char *value)
 
 static void close_rule(struct sbpl *sbpl)
 {
+    static const char *const errors[] = {
+        [SBPL_DENY_FILE] = "EACCES", [SBPL_ABSENT] = "ENOENT", [SBPL_ELSEWHERE] = "EXDEV"};
     if (!TAKE(sbpl->operations))
         return;
     struct buffer *text = &sbpl->profile->text;
     if (sbpl->verdict == SBPL_DENY || sbpl->verdict == SBPL_DENY_FILE)
         buffer_addf(text, " (with message \"%s\")", sbpl->tag);
-    if (sbpl->verdict == SBPL_DENY_FILE || sbpl->verdict == SBPL_ABSENT)
-        buffer_addf(text, " (with errno %s)", sbpl->verdict == SBPL_ABSENT ? "ENOENT" : "EACCES");
+    if (errors[sbpl->verdict])
+        buffer_addf(text, " (with errno %s)", errors[sbpl->verdict]);
     buffer_adds(text, ")\n");
 }
 

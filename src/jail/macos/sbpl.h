@@ -12,6 +12,7 @@ enum sbpl_verdict {
     SBPL_DENY,
     SBPL_DENY_FILE, /* with EACCES, as on Linux. Programs take EPERM on a file as fatal */
     SBPL_ABSENT,    /* with ENOENT, and no tag */
+    SBPL_ELSEWHERE, /* with EXDEV, and no tag */
 };
 
 /* Start it as {.profile, .tag}. */

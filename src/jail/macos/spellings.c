@@ -19,8 +19,8 @@
 #define ASCII_BUT_SLASH "[ -.0-~]"
 
 enum {
-    MOST_PATTERN = 400, /* then another starts. One name more still fits in a parameter */
-    MOST_NAME = 48,     /* so much of a longer name stands for all of it */
+    MOST_PATTERN = 600, /* of names, so that it fits in a parameter with the directory's */
+    MOST_NAME = 128,    /* so much of a longer name stands for all of it */
 };
 
 void spellings_deny_lookalikes(struct sbpl *sbpl)
@@ -91,11 +91,12 @@ static void deny_in(struct sbpl *sbpl, const char *dir, const struct spellings_p
                 continue;
             const char *name = path_name(path);
             const size_t length = strlen(name) - (size_t)is_start;
-            buffer_adds(&names, names.length ? "|" : "");
-            spellings_match_name(&names, name, length < MOST_NAME ? length : MOST_NAME);
-            buffer_adds(&names, is_start || length > MOST_NAME ? "[^/]*" : "");
-            if (names.length > MOST_PATTERN)
+            auto_buffer struct buffer one = {0};
+            spellings_match_name(&one, name, length < MOST_NAME ? length : MOST_NAME);
+            buffer_adds(&one, is_start || length > MOST_NAME ? "[^/]*" : "");
+            if (names.length && names.length + one.length > MOST_PATTERN)
                 deny_names(sbpl, dir, &names, &paths->writable);
+            buffer_addf(&names, "%s%s", names.length ? "|" : "", buffer_text(&one));
         }
     }
     if (names.length)
