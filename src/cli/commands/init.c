@@ -65,7 +65,7 @@ static int run(const struct arguments *args, struct error *err)
     say_lists(project.manager->command);
     say(SAY_GOOD, "A plain install with %s in %s now goes through Stockade.%s", project.manager->name,
         project.root, report.count ? " Commit the change." : "");
-    say(SAY_PLAIN, "Without Stockade it stops. On macOS and Windows, where Stockade does not run yet, "
+    say(SAY_PLAIN, "Without Stockade it stops. Where Stockade does not run, as on Windows, "
                    "STOCKADE_UNCONFINED=1 lets it run the scripts unconfined.");
     if (project.manager->init->limit)
         say(SAY_PLAIN, "%s", project.manager->init->limit);
