@@ -68,7 +68,7 @@ static json_t *describe_paths(const struct call *call)
     static const char *const staged[] = {
         [STAGE_PACKAGE] = "writeStaged",    [STAGE_PRIVATE] = "writeStaged", [STAGE_PATH] = "writeStaged",
         [STAGE_HOME_WRITE] = "writeStaged", [STAGE_HOME_READ] = "read",      [STAGE_UNDO] = "undo",
-        [STAGE_OUTSIDE] = "writeStaged",
+        [STAGE_OUTSIDE] = "writeStaged",    [STAGE_SCRATCH] = "writeStaged",
     };
     json_t *paths = json_object();
     for (size_t i = 0; i < call->stage.path_count; i++)

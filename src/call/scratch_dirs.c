@@ -12,6 +12,9 @@ enum {
     MOST_DEPTH = 16
 };
 
+/* With one of these, Node would take a real directory for a package. */
+static const char *const entry_points[] = {"package.json", "index.js", "index.json", "index.node"};
+
 static char *source_of(const char *private, size_t index)
 {
     return str_format("%s/%zu", private, index);
@@ -59,20 +62,27 @@ char *scratch_dirs_find_stray(const struct call *call, const char *path)
     return find_stray(call, path, "", 0);
 }
 
-void scratch_dirs_list_strays(const struct call *call, const char *private, struct strv *paths)
+void scratch_dirs_find_vacant(struct jail_plan *plan, const struct call *call, struct strv *vacant)
 {
-    for (size_t i = 0; i < call->scratch_dirs.count; i++) {
-        auto_free char *source = private ? source_of(private, i) : str_copy(call->scratch_dirs.items[i]);
-        auto_free char *stray = scratch_dirs_find_stray(call, source);
+    strv_foreach (dir, &call->scratch_dirs) {
+        auto_free char *stray = scratch_dirs_find_stray(call, dir);
         if (stray)
-            strv_take(paths, path_join(call->scratch_dirs.items[i], stray));
+            continue;
+        strv_add(vacant, dir);
+        for (size_t i = 0; i < COUNT_OF(entry_points); i++) {
+            auto_free char *path = path_join(dir, entry_points[i]);
+            jail_plan_add(plan, JAIL_KEEP, path);
+        }
     }
 }
 
-bool scratch_dirs_remove(const struct call *call, struct error *err)
+void scratch_dirs_list_strays(const struct call *call, const struct strv *dirs, const char *private,
+                              struct strv *paths)
 {
-    strv_foreach (dir, &call->scratch_dirs)
-        if (!dir_remove(AT_FDCWD, dir, err))
-            return false;
-    return true;
+    for (size_t i = 0; i < dirs->count; i++) {
+        auto_free char *source = private ? source_of(private, i) : str_copy(dirs->items[i]);
+        auto_free char *stray = scratch_dirs_find_stray(call, source);
+        if (stray)
+            strv_take(paths, path_join(dirs->items[i], stray));
+    }
 }

@@ -90,6 +90,7 @@ static void list_real_ways(struct steps *steps)
 static bool do_without_substitutes(struct steps *steps, struct error *err)
 {
     list_real_ways(steps);
+    scratch_dirs_find_vacant(&steps->plan, steps->call, &steps->vacant);
     steps->copies = make_private(steps, "copies", JAIL_READ, err);
     return steps->copies != NULL;
 }
@@ -253,7 +254,8 @@ bool steps_prepare(struct steps *steps, struct stage *stage, struct error *err)
                                           .id = steps->lease->id,
                                           .repeatable = is_repeatable(steps),
                                           .logged = jail_host_can(host, JAIL_CAN_TRACE),
-                                          .aliases = &aliases};
+                                          .aliases = &aliases,
+                                          .vacant = &steps->vacant};
     steps->stage = stage;
     return stage_begin(stage, &setting, err) && private_home_furnish(home, call, err);
 }
@@ -351,7 +353,8 @@ static void report_home(const struct steps *steps, struct outcome *outcome)
 static void report_strays(const struct steps *steps, struct outcome *outcome)
 {
     auto_strv struct strv paths = {0};
-    scratch_dirs_list_strays(steps->call, steps->scratch_dirs, &paths);
+    scratch_dirs_list_strays(steps->call, steps->scratch_dirs ? &steps->call->scratch_dirs : &steps->vacant,
+                             steps->scratch_dirs, &paths);
     strv_foreach (path, &paths) {
         auto_free char *target = text_escape(path, strlen(path), TEXT_UTF8);
         jail_events_add(&outcome->result.denials, JAIL_ACTION_WRITE, target);
@@ -366,7 +369,7 @@ bool steps_run(const struct steps *steps, struct outcome *outcome, struct error 
     if (steps->call->reports_home)
         report_home(steps, outcome);
     report_strays(steps, outcome);
-    return (steps->scratch_dirs || scratch_dirs_remove(steps->call, err)) &&
+    return stage_clear_scratch(steps->stage, err) &&
            (!steps->shadows || shadows_merge(steps->call, steps->shadows, err));
 }
 
@@ -376,6 +379,7 @@ void steps_free(struct steps *steps)
     strv_free(&steps->env);
     free(steps->home);
     free(steps->scratch_dirs);
+    strv_free(&steps->vacant);
     free(steps->shadows);
     free(steps->copies);
 }

@@ -18,7 +18,8 @@ struct steps {
     struct strv env;
     char *home;         /* the private one */
     char *scratch_dirs; /* what backs the call's, or NULL */
-    char *shadows;      /* the same */
+    struct strv vacant; /* with none, the real ones that are staged */
+    char *shadows;      /* what backs the call's, or NULL */
     char *copies;       /* in a jail without substitutes: see call/copies.h. Else NULL */
 };
 

@@ -9,3 +9,8 @@
 
 /* Makes those places scratch directories of a call, whose staged paths are complete. */
 void gyp_scratch_add(const struct tree *tree, const struct tree_package *package, struct call *call);
+/*
+ * Then, for a jail that cannot redirect, stages the real places instead. Another script could load what this
+ * one puts there, so the call may have to run alone.
+ */
+void gyp_scratch_make_real(const struct tree *tree, const struct tree_package *package, struct call *call);

@@ -227,8 +227,8 @@ static void attempt_free(struct attempt *attempt)
 static void waiting_for_path(void *context, const char *path)
 {
     const struct attempt *attempt = context;
-    free(
-        atomic_exchange(attempt->job->wait, str_format("another install or script that writes to %s", path)));
+    free(atomic_exchange(attempt->job->wait, str_format("another install or script that writes to %s",
+                                                        *path ? path : "the project")));
 }
 
 static void waiting_for_pool(void *context)

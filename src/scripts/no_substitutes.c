@@ -3,8 +3,7 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "scripts/git_copies.h"
-
-#include <string.h>
+#include "scripts/gyp_scratch.h"
 
 static void fit_git(const struct script_context *context, struct call *call)
 {
@@ -18,32 +17,11 @@ static void fit_git(const struct script_context *context, struct call *call)
         strv_setenv(&call->env, "GIT_CONFIG_GLOBAL", "/dev/null");
 }
 
-/*
- * A scratch directory is then a real one, where another script could load what this one has put. So a package
- * gets only those among the names of its own scope.
- */
-static void stage_scratch_dirs(const struct tree_package *package, struct call *call)
-{
-    const struct identity *identity = &package->identity;
-    const bool owns_scope = identity->kind == SOURCE_REGISTRY && str_equal(package->alias, identity->name) &&
-                            identity->name[0] == '@';
-    auto_free char *scope = path_parent(call->cwd);
-    auto_strv struct strv all = call->scratch_dirs;
-    call->scratch_dirs = (struct strv){0};
-    strv_foreach (dir, &all) {
-        const char *name = path_below(dir, scope);
-        if (!owns_scope || !name || strchr(name, '/') || str_equal(name, "node_modules"))
-            continue;
-        strv_add(&call->scratch_dirs, dir);
-        stage_request_add(&call->stage, STAGE_PATH, dir);
-    }
-}
-
 void no_substitutes_fit(const struct script_context *context, const struct tree_package *package,
                         const struct jail_host *host, struct call *call)
 {
     if (jail_host_can(host, JAIL_CAN_SUBSTITUTE))
         return;
     fit_git(context, call);
-    stage_scratch_dirs(package, call);
+    gyp_scratch_make_real(context->tree, package, call);
 }

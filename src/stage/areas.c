@@ -104,7 +104,9 @@ static struct area *add_area(struct stage *stage, const struct requested_path *r
     struct area *area = MEM_APPEND(stage->txn.areas, stage->txn.area_count);
     *area = (struct area){
         .path = str_copy(resolved->real),
-        .method = bind && S_ISDIR(mode) && !home && kind != STAGE_OUTSIDE ? AREA_BOUND : AREA_IN_PLACE,
+        .method = bind && S_ISDIR(mode) && !home && kind != STAGE_OUTSIDE && kind != STAGE_SCRATCH
+                      ? AREA_BOUND
+                      : AREA_IN_PLACE,
         .package = package && managed,
         .synced = !managed,
         .cache = home && !S_ISREG(mode),
@@ -113,6 +115,7 @@ static struct area *add_area(struct stage *stage, const struct requested_path *r
     };
     struct live_area *live = &stage->live_areas[area - stage->txn.areas];
     live->unseen = kind == STAGE_UNDO;
+    live->scratch = kind == STAGE_SCRATCH;
     return exclude_stockade_dirs(stage, area, err) ? area : NULL;
 }
 
@@ -131,14 +134,16 @@ static bool assign_to_area(struct stage *stage, const struct requested_path *res
     return true;
 }
 
-bool areas_from_request(struct stage *stage, bool bind, struct error *err)
+bool areas_from_request(struct stage *stage, const struct stage_setting *setting, struct error *err)
 {
     const struct stage_request *request = stage->request;
     auto_strv struct strv reals = {0};
     auto_free struct requested_path *paths = mem_alloc(request->path_count, sizeof *paths);
     stage->live_areas = mem_alloc(request->path_count, sizeof *stage->live_areas);
     for (size_t i = 0; i < request->path_count; i++) {
-        if (request->paths[i].kind == STAGE_HOME_READ)
+        if (request->paths[i].kind == STAGE_HOME_READ ||
+            (request->paths[i].kind == STAGE_SCRATCH &&
+             !(setting->vacant && strv_has(setting->vacant, request->paths[i].path))))
             continue;
         char *real = path_resolve(request->paths[i].path, err);
         if (!real)
@@ -159,7 +164,7 @@ bool areas_from_request(struct stage *stage, bool bind, struct error *err)
     if (stage->earlier.state == RECORD_UNREADABLE && !request->pristine)
         return error_set(err, "the record of its earlier build, in %s, cannot be read", stage->metadata.path);
     for (size_t i = 0; i < reals.count; i++)
-        if (!assign_to_area(stage, &paths[i], bind, err))
+        if (!assign_to_area(stage, &paths[i], setting->bind, err))
             return false;
     for (size_t i = 0; i < stage->txn.area_count; i++)
         if (stage->txn.areas[i].cache &&

@@ -202,7 +202,7 @@ static bool is_worth_deferring(const struct stage *stage)
 static bool prepare(struct stage *stage, const struct stage_setting *setting, struct error *err)
 {
     const struct txn *txn = &stage->txn;
-    if (!areas_from_request(stage, setting->bind, err))
+    if (!areas_from_request(stage, setting, err))
         return false;
     for (size_t i = 0; i < txn->area_count; i++)
         strv_add(&stage->area_paths, txn->areas[i].path);

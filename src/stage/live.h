@@ -20,6 +20,7 @@ struct live_area {
     struct snapshot start;   /* of a bound area: the real tree, when it was copied */
     struct ctime_index ctime_index;
     bool unseen;    /* it is a STAGE_UNDO path */
+    bool scratch;   /* it is a STAGE_SCRATCH path */
     bool exchanged; /* the copy has taken the directory's place */
 };
 
@@ -50,7 +51,7 @@ bool stage_log_own(struct stage *stage, const struct area *area, enum write_kind
                    const struct strv *paths, struct error *err);
 
 /* Turns the request into areas, outer ones first. The caller has locked the paths. */
-bool areas_from_request(struct stage *stage, bool bind, struct error *err);
+bool areas_from_request(struct stage *stage, const struct stage_setting *setting, struct error *err);
 /* The area that a path is part of, or NULL. */
 struct area *areas_find(const struct txn *txn, const char *path);
 /* Adds, in sorted order, every path at which the published area will differ from what was there. */

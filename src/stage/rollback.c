@@ -12,6 +12,7 @@
 struct rollback {
     const struct txn *txn;
     enum rollback_occasion occasion;
+    bool whole; /* nothing there is the user's work */
     struct write_log log;
     const struct area *area;
     const char *old; /* the area's backup */
@@ -130,8 +131,8 @@ static bool restore(struct rollback *rollback, const struct area *area, struct e
     rollback->area = area;
     rollback->old = old;
     struct stat status;
-    if ((!area->synced && !save_foreign(rollback, err)) || !area_exchange(txn, area, old, err) ||
-        !nofollow_stat_or_absent(old, &status, err))
+    if ((!area->synced && !rollback->whole && !save_foreign(rollback, err)) ||
+        !area_exchange(txn, area, old, err) || !nofollow_stat_or_absent(old, &status, err))
         return false;
     /* With no backup, either the script never started or the original is back. */
     if (!status.st_mode && !area->absent)
@@ -141,12 +142,17 @@ static bool restore(struct rollback *rollback, const struct area *area, struct e
     const struct delta_sides sides = {old, area->path, DELTA_RESTORE, &area->excluded, NULL};
     const struct replace_options replace = txn_replace_options(txn, area);
     if (!delta_find(&sides, area->path, &paths, err) ||
-        !(area->synced ? restore_own(rollback, &paths, err)
-                       : delta_apply(old, area->path, &paths, &replace, err)))
+        !(area->synced && !rollback->whole ? restore_own(rollback, &paths, err)
+                                           : delta_apply(old, area->path, &paths, &replace, err)))
         return false;
     if (area->absent && !remove_empty(area->path, area->absent, err))
         return false;
     return !path_exists(temp_name) || nofollow_remove(temp_name, err);
+}
+
+bool rollback_area_whole(const struct txn *txn, const struct area *area, struct error *err)
+{
+    return restore(&(struct rollback){.txn = txn, .whole = true}, area, err);
 }
 
 bool rollback_transaction(const struct txn *txn, enum rollback_occasion occasion, struct error *err)

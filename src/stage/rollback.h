@@ -16,3 +16,5 @@ enum rollback_occasion {
  * there is no room for that, the area is left for a later attempt.
  */
 bool rollback_transaction(const struct txn *txn, enum rollback_occasion occasion, struct error *err);
+/* Puts back one area that is worked on in place, and is no package. It saves nothing, and ends nothing. */
+bool rollback_area_whole(const struct txn *txn, const struct area *area, struct error *err);

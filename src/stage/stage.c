@@ -30,6 +30,8 @@ static bool take_locks(struct stage *stage, const struct path_lock_waiter *waite
         if (!metadata_manages(&stage->metadata, real))
             strv_add(&of_user, real);
     }
+    if (stage->request->alone)
+        strv_add(&in_project, "");
     if (in_project.count && ((stage->project_lock = metadata_open_lock(&stage->metadata, err)) < 0 ||
                              !path_lock_take(stage->project_lock, &in_project, waiter, err)))
         return false;
@@ -173,6 +175,14 @@ char *stage_locate(const struct stage *stage, const char *path, enum stage_side 
         return NULL;
     return path_join(side == STAGE_AFTER || stage->deferred ? live->work : live->base,
                      path_below(path, area->path));
+}
+
+bool stage_clear_scratch(struct stage *stage, struct error *err)
+{
+    for (size_t i = 0; i < stage->txn.area_count; i++)
+        if (stage->live_areas[i].scratch && !rollback_area_whole(&stage->txn, &stage->txn.areas[i], err))
+            return error_wrap(err, "restore %s", stage->txn.areas[i].path);
+    return true;
 }
 
 static bool is_changed(const struct live_area *live)

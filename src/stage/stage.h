@@ -56,6 +56,8 @@ enum stage_kind {
      * fail at once.
      */
     STAGE_OUTSIDE,
+    /* As STAGE_OUTSIDE, for a place that stage_clear_scratch puts back as it was. */
+    STAGE_SCRATCH,
 };
 
 struct stage_path {
@@ -68,6 +70,7 @@ struct stage_request {
     char *project; /* absolute, links resolved */
     struct stage_path *paths;
     size_t path_count;
+    bool alone; /* it conflicts with every call of the project that stages anything */
     /*
      * A new link may lead into a staged path, or to an absolute path that `is_installed` (which may be NULL)
      * finds in one of `packages`. It may lead to a program that is one of `tools`, or below one; a link to
@@ -175,6 +178,7 @@ struct stage_setting {
     bool logged;     /* the jail keeps the write log */
     /* Paths that last only as long as the call, and what each stands for. NULL for none. */
     const struct stage_aliases *aliases;
+    const struct strv *vacant; /* of the STAGE_SCRATCH paths, only these are staged. NULL for none */
 };
 
 /* Syncs the intent, and makes the copies. A failure is rolled back before this returns. */
@@ -213,6 +217,8 @@ enum stage_side {
  */
 char *stage_locate(const struct stage *stage, const char *path, enum stage_side side);
 
+/* Once every process of the call is dead, and before stage_seal. On failure, roll back. */
+bool stage_clear_scratch(struct stage *stage, struct error *err);
 /*
  * Once every process of the call is dead: checks what the call left, and returns the changes, by path:
  *     [{"path", "change": "added"|"changed"|"removed"|"dropped", "type": "file"|"directory"|"link",

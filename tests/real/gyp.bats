@@ -76,7 +76,6 @@ scoped_builds() {
 
 @test "a nested addon and a linked one build, also over what an unconfined gyp has left" {
     local nested=node_modules/outer/node_modules/@scope/inner
-    ! jail_lacks substitutes || skip "this jail cannot give gyp a private place outside the package"
     project_package node-addon-api --indirect
     project_package outer --needs @scope/inner
     project_package @scope/inner --under outer "${ADDON[@]}"

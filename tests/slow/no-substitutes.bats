@@ -17,7 +17,7 @@ teardown_file() {
 
 setup() {
     common_setup
-    export STOCKADE_WITHHOLD=bind,denials,tracing,substitutes,transparent-egress
+    jail_lacks substitutes || export STOCKADE_WITHHOLD=bind,denials,tracing,substitutes,transparent-egress
 }
 
 add_tokens() {
@@ -86,19 +86,58 @@ WORK='git add -A && git commit -qm second && git tag v1 && git stash list && git
     contains "$(git config --list)" FAKE
 }
 
-@test "gyp's places are real only in the package's own scope, and are removed" {
+around() {
+    find libs node_modules -name .stockade -prune -o -type d -print -o -type f -exec md5sum {} + | grep -v /seen | sort
+}
+
+@test "gyp's real places can become no package, and end as they were, after a success or a failure" {
+    local before status script='mkdir -p $0/sub && echo new >$0/api.target.mk && touch $0/sub/stray.js && echo wrote >seen
+        for file in package.json index.js index.json index.node ../other ../.bin; do touch $0/$file && echo $file >>seen; done'
     project_package api --file api.gyp '{}'
-    project_package @scope/addon --needs api --postinstall 'mkdir ../api && touch ../api/api.target.mk ../api/index.js'
+    project_package outer --needs inner
+    project_package @scope/addon --needs api --postinstall "sh -c '$script' ../api; exit \$STATUS"
+    project_package inner --under outer --needs api --postinstall "sh -c '$script' ../../api; exit \$STATUS"
+    project_package linked --link libs/linked --needs api --postinstall "sh -c '$script' ../node_modules/api; exit \$STATUS"
     project_write
-    build 0
-    same "$(ls node_modules/@scope)" addon
-    contains "$(jq -r '.packages[].denied[].target' <<<"$output")" @scope/api/index.js
-    jq '.packages["node_modules/@scope/addon"] |= (.name = "other" | .resolved |= sub("@scope/addon/-/addon"; "other/-/other"))' \
-        package-lock.json >../lock && mv ../lock package-lock.json
-    sed -i 's|"@scope/addon": *"[^"]*"|"@scope/addon": "npm:other@1.0.0"|' package.json package-lock.json
-    sed -i 's|"@scope/addon"|"other"|' node_modules/@scope/addon/package.json
-    build 1 --force
-    contains "$stderr" 'mkdir: cannot create directory'
+    local name
+    for name in @scope/addon inner linked; do stockade allow "$name" --env STATUS; done
+    mkdir node_modules/outer/api && echo old >node_modules/outer/api/api.target.mk
+    before=$(around)
+    for status in 1 0; do
+        STATUS=$status build "$status"
+        same "$(around)" "$before"
+        same "$(jq -r '.packages[].denied[].target' <<<"$output" | grep -c api/sub/stray.js)" 3
+    done
+    same "$(cat node_modules/{@scope/addon,outer/node_modules/inner}/seen libs/linked/seen | xargs)" 'wrote wrote wrote'
+    unjailed @scope/addon
+    [[ -e node_modules/@scope/api/index.js && -e node_modules/@scope/.bin ]]
+}
+
+@test "a place of gyp's that holds anything else stays closed" {
+    project_package api --file api.gyp '{}'
+    project_package outer --needs inner --file api/own.js genuine
+    project_package inner --under outer --needs api --postinstall 'echo planted >../../api/own.js || touch ../../api/api.target.mk'
+    project_write
+    build 1
+    same "$(cat node_modules/outer/api/*)" genuine
+}
+
+@test "no other script runs while one has a place of gyp's outside its own scope, and a kill leaves nothing there" {
+    project_package api --file api.gyp '{}'
+    project_package outer --needs inner
+    project_package inner --under outer --needs api --postinstall 'mkdir -p ../../api && touch ../../api/stray.js && sleep 100'
+    project_package other --postinstall 'ls ../outer >seen'
+    project_write
+    "$STOCKADE" build inner 2>/dev/null 3>&- &
+    local first=$! second
+    eventually test -e node_modules/outer/api/stray.js
+    "$STOCKADE" build other 2>../errors 3>&- &
+    second=$!
+    eventually grep -q 'another install' ../errors
+    kill -9 "$first"
+    wait "$second"
+    same "$(xargs <node_modules/other/seen)" 'node_modules package.json'
+    [[ ! -e node_modules/outer/api ]]
 }
 
 @test "an install inside a script still heeds the user's denials" {
