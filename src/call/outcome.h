@@ -15,6 +15,7 @@ enum outcome_status {
 /* After any status but the first, staged paths are as they were. */
 struct outcome {
     enum outcome_status status;
+    unsigned abilities;        /* the jail's */
     char *step;                /* the name of the last step that was started, or NULL */
     char *reason;              /* or NULL */
     bool disk_failed;          /* rejected for the host's fault, not the steps' */

@@ -244,7 +244,8 @@ static bool run_call(struct run *run, const json_t *prepared, struct error *err)
 bool call_run(struct invocation *invocation, const struct call *call, struct outcome *outcome,
               struct error *err)
 {
-    *outcome = (struct outcome){.status = OUTCOME_REFUSED};
+    *outcome =
+        (struct outcome){.status = OUTCOME_REFUSED, .abilities = invocation_host(invocation)->abilities};
     AUTO(run_free) struct run run = {.invocation = invocation, .call = call, .outcome = outcome};
     if (!invocation_is_sound(invocation, err) || !prepare(&run, err))
         return false;

@@ -19,6 +19,8 @@ enum hint {
     HINT_BUILDER,
     HINT_LOCAL,
     HINT_MODULE,
+    HINT_TEMPORARY,
+    HINT_HOOKS,
     /* A pattern, and what holds for a text that it matches. */
     HINT_LEADS,
     HINT_ROUTINE,

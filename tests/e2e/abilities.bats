@@ -97,6 +97,21 @@ last_record() {
     contains "$(cd node_modules/a && git config --list)" hunter2
 }
 
+@test "an installer of hooks that has no grant, and whose denial is unseen, is reported with the line that mends it" {
+    local script='touch "$(git rev-parse --git-common-dir || echo /none)/hooks/pre-commit" || true'
+    export STOCKADE_WITHHOLD=$LIKE_MACOS
+    git init -q .
+    project_package a --postinstall "$script" --manifest '{"description": "Manages Git hooks"}'
+    project_package b --postinstall true --manifest '{"description": "Hooks for React"}'
+    project_write
+    build 0
+    contains "$stderr" 'may not write .git/hooks, so it has installed none'
+    same "$(result a .remedy.allow) $(result b .missed)" 'stockade allow a --write .git/hooks null'
+    stockade allow a --write .git/hooks 2>/dev/null
+    build 0
+    [[ -e .git/hooks/pre-commit && $(result a .missed) == null ]]
+}
+
 @test "without substitutes, git and Node read the project's settings less their tokens, and git edits its config" {
     git init -q .
     git remote add origin https://user:FAKE-token@forge.test/app

@@ -26,9 +26,7 @@ plain() {
 }
 
 ours() {
-    local strict=--strict
-    ! by_proxy || strict=
-    stockade install --frozen $strict --catalog "$CATALOG"
+    stockade install --frozen "${STRICT[@]}" --catalog "$CATALOG"
 }
 
 agrees() {
@@ -57,9 +55,9 @@ agrees() {
     (cd node_modules/@swc/core && echo 'console.log(require("./binding.js").getTargetTriple())' >load.js &&
         npm pkg set 'scripts.postinstall=node postinstall.js && node load.js >loaded')
     plainly() { npm rebuild --dangerously-allow-all-scripts; }
-    jailed() { stockade build --strict --catalog "$CATALOG"; }
+    jailed() { stockade build "${STRICT[@]}" --catalog "$CATALOG"; }
     compare_with_plain plainly jailed
-    contains "$(<node_modules/@swc/core/loaded)" linux
+    contains "$(<node_modules/@swc/core/loaded)" "$(node -p process.platform)"
 }
 
 @test "downloaders" {

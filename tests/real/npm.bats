@@ -86,6 +86,19 @@ cache_uses() {
     jail_lacks denials || same "$(denials)" 'msw read ./'
 }
 
+@test "no real installer of hooks goes without its grant in silence" {
+    local name
+    real_slow
+    for name in husky simple-git-hooks lefthook; do
+        elsewhere "$name"
+        real_project "$name"
+        run --separate-stderr stockade install --frozen --json --catalog "$CATALOG"
+        [[ ! -e .git/hooks/pre-commit ]]
+        contains "$(result "$name" .remedy.allow)" "stockade allow $name --"
+        ! jail_lacks denials || contains "$(result "$name" .remedy.allow)" '--write .git/hooks'
+    done
+}
+
 @test "husky installs its hooks once they are allowed" {
     installs husky "${STRICT[@]}"
 }

@@ -53,13 +53,15 @@ husky_project() {
 
 @test "husky 9 sets core.hooksPath beside a checkout's token, which stays in the file unread" {
     husky_project
-    own_script prepare 'husky && cat .git/config >seen'
+    local show='cat .git/config'
+    ! jail_lacks substitutes || show='git config --local --list'
+    own_script prepare "husky && $show >seen"
     git config http.https://github.com/.extraheader 'AUTHORIZATION: basic FAKE-token'
     works hook_fires
     same "$(git config core.hooksPath)" .husky/_
     same "$(git config http.https://github.com/.extraheader)" 'AUTHORIZATION: basic FAKE-token'
     cmp .git/config "$BATS_TEST_TMPDIR/plain/.git/config"
-    contains "$(<seen)" hooksPath
+    contains "$(<seen)" .husky/_
     lacks "$(<seen)" FAKE-token
     contains "$(<"$BATS_TEST_TMPDIR/plain/seen")" FAKE-token
 }

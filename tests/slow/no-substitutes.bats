@@ -150,3 +150,21 @@ around() {
     build 0
     same "$(find client -name ran)" client/node_modules/b/ran
 }
+
+@test "the remedy for a temporary name beside a granted file names the directory, and mends it" {
+    local name
+    [[ $STOCKADE_TIER == seatbelt ]] || skip "Linux's broker lends such a name"
+    mkdir a b
+    echo old | tee a/file >b/file
+    project_package a --postinstall 'sed -i s/old/new/ ../../a/file'
+    project_package b --postinstall 'cd ../../b && echo new >file.$$$$$$ && mv file.$$$$$$ file'
+    project_write
+    for name in a b; do stockade allow $name --write $name/file; done
+    build 1
+    for name in a b; do
+        same "$(result $name .remedy.allow)" "stockade allow $name --write $name/"
+        stockade allow $name --write $name/
+    done
+    build 0
+    same "$(cat a/file b/file | xargs)" 'new new'
+}

@@ -28,6 +28,8 @@ static const struct {
     [MISSED_HOST] = {"host", "A download is usually sent on to", ""},
     [MISSED_REGISTRY] = {"registry", "Your settings send it to the registry at", ""},
     [MISSED_MIRROR] = {"mirror", "It did not get", ", which you have set"},
+    [MISSED_HOOKS] = {"hooks", "It says that it installs git's hooks, and may not write",
+                      ", so it has installed none"},
 };
 
 static const struct {

@@ -13,6 +13,7 @@
 #include "policy/hints.h"
 #include "policy/host.h"
 #include "scripts/remedy/download.h"
+#include "scripts/remedy/hooks.h"
 #include "scripts/remedy/mentions.h"
 #include "scripts/remedy/programs.h"
 
@@ -309,6 +310,8 @@ void inquiry_hold(struct missed *missed, const struct script_context *context,
     struct inquiry inquiry = {
         .missed = missed, .context = context, .call = call, .result = result, .denials = denials};
     programs_find_missed(missed, context, package, call, result, failed);
+    if (result->denials.partial)
+        hooks_find_missed(missed, context, package, call);
     if (!failed && !denials->count)
         return;
     missed->project_script = find_project_script(context->tree, &result->clues);

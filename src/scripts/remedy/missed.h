@@ -15,6 +15,7 @@ enum missed_kind {
     MISSED_HOST,     /* it would go there next, after the host `detail` */
     MISSED_REGISTRY, /* the user's registry, which it would use in place of the public one */
     MISSED_MIRROR,   /* a variable for the mirror of its prebuilt addon: set for the user, and withheld */
+    MISSED_HOOKS,    /* absolute: git's hooks, which it says that it installs, and may not write */
     MISSED_KINDS,
 };
 

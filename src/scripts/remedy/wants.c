@@ -4,7 +4,9 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
+#include "jail/host.h"
 #include "os/disk_path.h"
+#include "policy/hints.h"
 #include "policy/outside.h"
 #include "policy/policy.h"
 #include "policy/remedy.h"
@@ -151,6 +153,18 @@ static char *withheld_directory(const struct anchors *anchors, const char *targe
     return NULL;
 }
 
+/*
+ * Without substitutes a file is replaced by way of a temporary name only in a directory that is granted. So
+ * for such a name, that directory. Else NULL. The caller frees.
+ */
+static char *directory_of_temporary(const struct trouble *trouble, const char *target)
+{
+    if (trouble->outcome->abilities & JAIL_CAN_SUBSTITUTE || str_ends(target, "/") ||
+        !hints_match(HINT_TEMPORARY, path_name(target)) || path_exists(target))
+        return NULL;
+    return str_copy_n(target, (size_t)(path_name(target) - target));
+}
+
 static const char *add_variable(const char *name, struct strv *words)
 {
     strv_add(words, "--env");
@@ -176,6 +190,8 @@ const char *wants_for_denial(const struct wants *wants, const struct jail_event 
     auto_free char *dir = denial->action == JAIL_ACTION_WRITE && !wants->trouble.package
                               ? withheld_directory(&wants->found.anchors, denial->target)
                               : NULL;
+    if (!dir && denial->action == JAIL_ACTION_WRITE)
+        dir = directory_of_temporary(&wants->trouble, denial->target);
     return add_words(wants, jail_action_name(denial->action), dir ?: denial->target, words);
 }
 
@@ -187,8 +203,9 @@ const char *wants_for_missed(const struct wants *wants, const struct missed_item
         return item->detail ? "a script's PATH leaves that directory out" : "it is not in your PATH either";
     if (item->kind == MISSED_HOST || item->kind == MISSED_REGISTRY)
         return add_words(wants, "connect", item->name, words);
-    auto_free char *path = str_format("%s%s", item->name, path_is_directory(item->name) ? "/" : "");
-    return add_words(wants, "read", item->path ?: path, words);
+    auto_free char *path = str_format("%s%s", item->name,
+                                      item->kind == MISSED_HOOKS || path_is_directory(item->name) ? "/" : "");
+    return add_words(wants, item->kind == MISSED_HOOKS ? "write" : "read", item->path ?: path, words);
 }
 
 static enum risk risk_of(const struct wants *wants, const char *flag, const char *value)
