@@ -133,6 +133,7 @@ const struct sensitive_path sensitive_paths[] = {
     CODE("$home/.linuxbrew"), CODE("$home/go/bin"), OWN_CODE("$home/.npm/_cacache"), OWN_CODE("$home/.npm/_npx"),
     CODE("$home/.npm-global"), CODE("$home/.node_modules"), CODE("$home/.node_libraries"), CODE("$home/node_modules"),
     /* The headers that every script is shown: the `mirror` lines of catalog/toolchain.txt. */
+    CODE(LIBRARY "Python"),
     OWN_CODE("$home/.cache/node-gyp"), OWN_CODE("$home/.node-gyp"), OWN_CODE("$home/.electron-gyp"),
     OWN_CODE("$home/.cmake-js"),
 
@@ -177,7 +178,7 @@ const struct sensitive_path sensitive_paths[] = {
     MAC_CODE(SUPPORT "Sublime Text*"), MAC_CODE(SUPPORT "nushell"), MAC_CODE(SUPPORT "Mozilla"),
     MAC_CODE("$home/.hammerspoon"), MAC_CODE("$home/.lldbinit*"), MAC_CODE("$home/.zcompdump*"),
     /* Toolchains and stores. */
-    MAC_CODE(LIBRARY "pnpm"), MAC_CODE(SUPPORT "fnm"), MAC_CODE(SUPPORT "go/env"), MAC_CODE(LIBRARY "Python"),
+    MAC_CODE(LIBRARY "pnpm"), MAC_CODE(SUPPORT "fnm"), MAC_CODE(SUPPORT "go/env"),
     MAC_CODE(LIBRARY "Java"), MAC_CODE(LIBRARY "Developer/Toolchains"), MAC_CODE(LIBRARY "Caches/Homebrew"),
     MAC_CODE("$home/.homebrew"), MAC_OWN_CODE(LIBRARY "Caches/Yarn"), MAC_OWN_CODE(LIBRARY "Caches/node-gyp"),
     {0},
