@@ -303,6 +303,8 @@ void file_rules_add(struct sbpl *sbpl, const struct jail_plan *plan)
     list_entries(plan, &entries);
     add_in_order(sbpl, &entries, FILE_RULES_READ, of_reads, SBPL_DENY_FILE);
     add_quiet(sbpl, &entries, &plan->quiet);
+    /* The kernel would ask about the directory alone, and then copy all that is hidden in it. */
+    sbpl_add(sbpl, SBPL_ELSEWHERE, "file-clone", "(vnode-type DIRECTORY)");
     add_in_order(sbpl, &entries, "file-write*", of_writes, SBPL_DENY_FILE);
     /* A hard link is a way to change a file. Whoever cannot make one copies it, or does without. */
     add_in_order(sbpl, &entries, "file-link", of_writes, SBPL_ELSEWHERE);

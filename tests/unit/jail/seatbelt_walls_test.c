@@ -141,6 +141,20 @@ UNIT_TEST(a_file_that_is_read_out_of_habit_seems_absent_and_a_secret_is_logged)
     }
 }
 
+UNIT_TEST(a_file_can_be_cloned_and_a_directory_cannot)
+{
+    auto_jail_plan struct jail_plan plan = {0};
+    jail_plan_add(&plan, JAIL_READ, "/Users/u");
+    jail_plan_add(&plan, JAIL_HIDE, "/Users/u/.ssh");
+    auto_model struct model *model = compile_plan(&plan);
+    assert_true(
+        model_decide(model, &(struct model_request){"file-clone", "/Users/u/a", .type = S_IFREG}).allowed);
+    const struct model_verdict verdict =
+        model_decide(model, &(struct model_request){"file-clone", "/Users/u", .type = S_IFDIR});
+    assert_false(verdict.allowed);
+    assert_int_equal(verdict.error, EXDEV);
+}
+
 UNIT_TEST(an_absent_path_is_not_made_in_another_case_whether_or_not_a_filter_folds_it)
 {
     static const struct {
@@ -292,6 +306,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(other_processes_are_out_of_reach),
         cmocka_unit_test(a_file_that_is_read_out_of_habit_seems_absent_and_a_secret_is_logged),
+        cmocka_unit_test(a_file_can_be_cloned_and_a_directory_cannot),
         cmocka_unit_test(an_absent_path_is_not_made_in_another_case_whether_or_not_a_filter_folds_it),
         cmocka_unit_test(no_service_opens_a_secret_or_starts_a_program),
         cmocka_unit_test(the_network_is_closed_or_one_port_or_shared),
