@@ -146,7 +146,7 @@ size_t connector_watch(const struct connector *connector, struct pollfd watched[
     for (size_t i = 0; i < connector->attempt_count; i++) {
         const struct connector_attempt *attempt = &connector->attempts[i];
         watched[2 * i] = attempt->socket < 0 ? dial_wait(attempt->dial) : (struct pollfd){-1, 0, 0};
-        watched[2 * i + 1] = (struct pollfd){attempt->channel, 0, 0};
+        watched[2 * i + 1] = (struct pollfd){attempt->channel, POLLHUP, 0}; /* macOS has to be asked */
     }
     return 2 * connector->attempt_count;
 }
