@@ -10,9 +10,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Beside os/system_dirs.h: what TLS clients read, and what tells older programs which system this is. */
-static const char *const base_files[] = {"/private/etc/ssl/certs",
-                                         "/System/Library/CoreServices/SystemVersionCompat.plist"};
+/* The loader's cache, under both of its names. The first program of each architecture has to map it. */
+static const char *const loader_dirs[] = {"/System/Cryptexes/OS", "/System/Volumes/Preboot/Cryptexes/OS"};
 
 /* They would show the machine's internal names to a command that does not share its network. */
 static const char *const resolver_files[] = {"/private/etc/hosts", "/private/etc/resolv.conf",
@@ -34,9 +33,17 @@ static const char *const habitual_reads[] = {
     "^/(dev|opt|private/tmp)$",
 };
 
-/* Patterns, for the writes and connections that they try, and do without. */
-static const char *const habits[] = {"*/xcrun_db", "*/xcrun_db-*", "*/lib/python*/__pycache__*",
-                                     "/private/var/folders/*/hsperfdata_*", "unix:///private/var/run/syslog"};
+/*
+ * Patterns, for the writes and connections that they try, and do without. The shell tries the first two for
+ * each here-document.
+ */
+static const char *const habits[] = {"/private/tmp",
+                                     "/private/var/tmp",
+                                     "*/xcrun_db",
+                                     "*/xcrun_db-*",
+                                     "*/lib/python*/__pycache__*",
+                                     "/private/var/folders/*/hsperfdata_*",
+                                     "unix:///private/var/run/syslog"};
 
 /*
  * What any program needs in order to start. Names and sizes are not secret, as on Linux. Another process's
@@ -46,19 +53,22 @@ static const char for_any_program[] =
     "(allow file-read-metadata file-test-existence)\n"
     "(allow process-info* (target self))\n"
     "(allow sysctl-read (sysctl-name-prefix \"hw.\") (sysctl-name-prefix \"machdep.cpu.\")\n"
-    "  (sysctl-name \"kern.argmax\") (sysctl-name \"kern.boottime\") (sysctl-name \"kern.hostname\")\n"
-    "  (sysctl-name \"kern.maxfiles\") (sysctl-name \"kern.maxfilesperproc\") (sysctl-name "
-    "\"kern.maxproc\")\n"
-    "  (sysctl-name \"kern.ngroups\") (sysctl-name \"kern.osproductversion\") (sysctl-name "
-    "\"kern.osrelease\")\n"
-    "  (sysctl-name \"kern.ostype\") (sysctl-name \"kern.osvariant_status\") (sysctl-name "
-    "\"kern.osversion\")\n"
-    "  (sysctl-name \"kern.secure_kernel\") (sysctl-name \"kern.usrstack64\") (sysctl-name "
-    "\"kern.version\")\n"
+    "  (sysctl-name \"kern.argmax\") (sysctl-name \"kern.boottime\")\n"
+    "  (sysctl-name \"kern.hostname\") (sysctl-name \"kern.maxfiles\")\n"
+    "  (sysctl-name \"kern.maxfilesperproc\") (sysctl-name \"kern.maxproc\")\n"
+    "  (sysctl-name \"kern.ngroups\") (sysctl-name \"kern.osproductversion\")\n"
+    "  (sysctl-name \"kern.osrelease\") (sysctl-name \"kern.ostype\")\n"
+    "  (sysctl-name \"kern.osvariant_status\") (sysctl-name \"kern.osversion\")\n"
+    "  (sysctl-name \"kern.secure_kernel\") (sysctl-name \"kern.sysv.semmns\")\n"
+    "  (sysctl-name \"kern.usrstack64\") (sysctl-name \"kern.version\")\n"
     "  (sysctl-name \"sysctl.proc_cputype\") (sysctl-name \"sysctl.proc_translated\")\n"
     "  (sysctl-name \"vm.loadavg\"))\n";
 
-/* Each Mach service acts outside the rules on files. None of these starts a program or opens a secret. */
+/*
+ * Each Mach service acts outside the rules on files. None of these starts a program or opens a secret.
+ * Without those for membership and dirhelper, the C library takes TMPDIR for the user's temporary directory,
+ * which is where mktemp goes.
+ */
 static const char for_any_command[] =
     "(allow process-fork ipc-posix-sem)\n"
     "(allow signal (target same-sandbox))\n"
@@ -66,10 +76,8 @@ static const char for_any_command[] =
     "(allow sysctl-read (sysctl-name-prefix \"net.routetable.\"))\n"
     "(allow ipc-posix-shm-read* (ipc-posix-name \"apple.shm.notification_center\"))\n"
     "(allow mach-lookup (global-name \"" SEATBELT_JAIL_SERVICE "\")\n"
-    "  (global-name \"com.apple.bsd.dirhelper\")\n"
     "  (global-name \"com.apple.system.notification_center\")\n"
-    "  (global-name \"com.apple.system.opendirectoryd.libinfo\")\n"
-    "  (global-name \"com.apple.system.opendirectoryd.membership\"))\n";
+    "  (global-name \"com.apple.system.opendirectoryd.libinfo\"))\n";
 
 /* The resolver and the judge of certificates are each a way out, so only a shared network has them. */
 static const char for_shared_network[] =
@@ -111,8 +119,7 @@ void profile_add_base(struct jail_plan *plan)
 {
     for (const char *const *dir = system_dirs; *dir; dir++)
         jail_plan_add(plan, JAIL_READ, *dir);
-    for (size_t i = 0; i < COUNT_OF(base_files); i++)
-        jail_plan_add(plan, JAIL_READ, base_files[i]);
+    jail_plan_add(plan, JAIL_READ, "/private/etc/ssl/certs");
     for (size_t i = 0; plan->network.shared && i < COUNT_OF(resolver_files); i++)
         jail_plan_add(plan, JAIL_READ, resolver_files[i]);
     /* Even a grant of the whole disk gives no device, and not the second way to each user's files. */
@@ -149,6 +156,8 @@ static void add_files(struct sbpl *sbpl, const struct jail_plan *plan)
     for (size_t i = 0; i < COUNT_OF(habitual_reads); i++)
         sbpl_add(sbpl, SBPL_ABSENT, "file-read*", "(regex \"%s\")", habitual_reads[i]);
     file_rules_add(sbpl, plan);
+    for (size_t i = 0; i < COUNT_OF(loader_dirs); i++)
+        sbpl_add_path(sbpl, SBPL_ALLOW, "file-read* file-map-executable", "subpath", loader_dirs[i]);
     /* The loader opens the root, and getcwd the directory that it is asked about. */
     sbpl_add_path(sbpl, SBPL_ALLOW, "file-read-data", "literal", "/");
     strv_foreach (dir, &plan->listable)

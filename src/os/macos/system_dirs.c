@@ -19,12 +19,7 @@
  */
 const char *const system_dirs[] = {
     "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/libexec", "/usr/share",
-    "/System/Library/Frameworks", "/System/Library/PrivateFrameworks", "/System/Library/SubFrameworks",
-    "/System/Library/dyld", "/System/Library/OpenSSL", "/System/Library/Perl",
-    "/System/Library/CoreServices/SystemVersion.plist", "/System/Library/CoreServices/.SystemVersionPlatform.plist",
-    "/Library/Apple/System/Library/Frameworks", "/Library/Apple/System/Library/PrivateFrameworks",
-    "/Library/Apple/usr/lib", "/Library/Apple/usr/libexec/oah",
-    "/Library/Developer/CommandLineTools",
+    "/System/Library", "/Library/Apple", "/Library/Developer/CommandLineTools",
     HOMEBREW("/opt/homebrew"),
     HOMEBREW("/usr/local"),
     PROGRAMS("/opt/local"), "/opt/local/Library/Frameworks",

@@ -88,6 +88,7 @@ UNIT_TEST(other_processes_are_out_of_reach)
         OPEN_IN(NONE, "process-info-pidfdinfo", .target = MODEL_OTHER),
         OPEN_IN(NONE, "process-info-listpids"),
         OPEN_IN(ALL, "sysctl-read", .name = "hw.ncpu"),
+        OPEN_IN(ALL, "sysctl-read", .name = "kern.sysv.semmns"), /* for Python's pools of processes */
         OPEN_IN(NONE, "sysctl-read", .name = "kern.procargs2"),
         OPEN_IN(NONE, "sysctl-read", .name = "kern.procargs"),
         OPEN_IN(NONE, "sysctl-read", .name = "kern.proc.all"),
@@ -97,6 +98,7 @@ UNIT_TEST(other_processes_are_out_of_reach)
         OPEN_IN(NONE, "signal", .target = MODEL_OTHER),
         OPEN_IN(NONE, "mach-priv-task-port", .target = MODEL_OTHER),
         OPEN_IN(NONE, "mach-task-name", .target = MODEL_OTHER),
+        OPEN_IN(NONE, "system-sched"),
         OPEN_IN(NONE, "ipc-sysv-shm"),
         OPEN_IN(NONE, "ipc-posix-shm-read-data", .name = "another.program"),
     };
@@ -190,6 +192,8 @@ UNIT_TEST(no_service_opens_a_secret_or_starts_a_program)
         OPEN_IN(COMMANDS, "mach-lookup", .name = SEATBELT_JAIL_SERVICE),
         OPEN_IN(NONE, "mach-lookup", .name = SEATBELT_DECOY_SERVICE),
         OPEN_IN(COMMANDS, "mach-lookup", .name = "com.apple.system.opendirectoryd.libinfo"),
+        OPEN_IN(NONE, "mach-lookup", .name = "com.apple.system.opendirectoryd.membership"),
+        OPEN_IN(NONE, "mach-lookup", .name = "com.apple.bsd.dirhelper"),
         OPEN_IN(NONE, "mach-lookup", .name = "com.apple.SecurityServer"),
         OPEN_IN(NONE, "mach-lookup", .name = "com.apple.securityd.xpc"),
         OPEN_IN(NONE, "mach-lookup", .name = "com.apple.secd"),
@@ -254,6 +258,10 @@ UNIT_TEST(a_grant_of_the_whole_disk_gives_no_device_and_no_second_way_to_a_file)
     static const struct wall walls[] = {
         OPEN_IN(COMMANDS, "file-write-data", .path = "/Users/a/file"),
         OPEN_IN(NONE, "file-read-data", .path = "/System/Volumes/Data/Users/a/file"),
+        OPEN_IN(COMMANDS, "file-map-executable", .path = "/System/Volumes/Preboot/Cryptexes/OS/System/a"),
+        OPEN_IN(COMMANDS, "file-read-data", .path = "/System/Volumes/Preboot/Cryptexes/OS"),
+        OPEN_IN(NONE, "file-write-flags", .path = "/System/Volumes/Preboot/Cryptexes/OS/System/a"),
+        OPEN_IN(NONE, "file-read-data", .path = "/System/Volumes/Preboot/other"),
         OPEN_IN(ALL, "file-read-metadata", .path = "/dev/disk0"),
         OPEN_IN(NONE, "file-read-data", .path = "/dev/disk0"),
         OPEN_IN(COMMANDS, "file-write-data", .path = "/dev/null"),

@@ -132,6 +132,8 @@ UNIT_TEST(a_write_that_programs_do_without_is_a_habit)
     assert_true(profile_is_habit("/private/var/folders/ab/cd/T/xcrun_db-x1y2z3", JAIL_ACTION_WRITE));
     assert_true(profile_is_habit("/opt/homebrew/lib/python3.13/json/__pycache__/a.pyc", JAIL_ACTION_WRITE));
     assert_false(profile_is_habit("/opt/homebrew/lib/python3.13/json/a.py", JAIL_ACTION_WRITE));
+    assert_true(profile_is_habit("/private/var/tmp", JAIL_ACTION_WRITE));
+    assert_false(profile_is_habit("/private/var/tmp/a", JAIL_ACTION_WRITE));
     assert_false(profile_is_habit("/Users/u/.ssh/xcrun_db", JAIL_ACTION_READ));
 }
 
