@@ -8,7 +8,7 @@ SEATBELT_PROCESSES := $(call seatbelt_objects,tests/seatbelt/process_table.c tes
 SEATBELT_PROFILE := $(patsubst %,$(BUILD)/src/jail/macos/%.o,profile file_rules sbpl spellings)
 # These come before the archive, which is then asked for nothing of the Linux back end.
 SEATBELT_BACK_END := $(call seatbelt_objects,src/jail/macos/*.c src/os/macos/jailed.c src/os/macos/channel.c tests/seatbelt/seatbelt.c) \
-	$(SEATBELT_PROCESSES)
+	$(BUILD)/tests/seatbelt/bound_sockets.o $(SEATBELT_PROCESSES)
 SEATBELT_HELPERS := $(HELPERS:$(BUILD)/%=$(SEATBELT)/%)
 SEATBELT_TESTS := $(patsubst %,$(BUILD)/tests/unit/jail/%_test,seatbelt_model seatbelt_files seatbelt_walls)
 

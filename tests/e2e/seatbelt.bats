@@ -176,6 +176,23 @@ start_lingering() {
     same "$(node -e "$talk" out)" heard
 }
 
+@test "another program's socket cannot be moved or linked to where the project's scripts may connect" {
+    echo '{}' >package.json
+    mkdir "$TMPDIR/editor" "$TMPDIR/plain"
+    perl -MIO::Socket::UNIX -e '$s = IO::Socket::UNIX->new(Local => $ARGV[0], Listen => 9); sleep 100' \
+        "$TMPDIR/editor/s" 3>&- &
+    local server=$!
+    eventually test -S "$TMPDIR/editor/s"
+    # This one is in no list of bound sockets, like one that is bound after the command has started.
+    perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(Local => $ARGV[0])' "$TMPDIR/later"
+    run -0 --separate-stderr stockade exec -- sh -c 'cd "$TMPDIR" && exec perl -e "$1" "$2"' - \
+        'for (qw(editor/s later editor plain)) { print link("$ARGV[0]/$_", "b") + rename("$ARGV[0]/$_", "a") }' "$TMPDIR"
+    kill "$server"
+    same "$output" 0001
+    ln "$TMPDIR/later" "$TMPDIR/b"
+    mv "$TMPDIR/editor" "$TMPDIR/a"
+}
+
 @test "no set-id bit can be set" {
     run -1 stockade run --write out -- sh -c 'touch out/a && chmod 755 out/a && chmod 4755 out/a'
     [[ -x out/a && ! -u out/a ]]

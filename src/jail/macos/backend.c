@@ -23,6 +23,7 @@
 #include "jail/proxy/client.h"
 #include "os/clock.h"
 #include "os/disk_path.h"
+#include "os/macos/bound_sockets.h"
 #include "os/process.h"
 
 #include <string.h>
@@ -177,7 +178,14 @@ static bool describe(struct launch *launch, const struct jail_plan *plan, const 
         !(proxy_port_open(port, err) &&
           proxy_client_prepare(launch->scratch, port->number, &launch->plan, &launch->env, err)))
         return false;
-    return jail_plan_resolve(&launch->plan, &result->resolved, err);
+    if (!jail_plan_resolve(&launch->plan, &result->resolved, err))
+        return false;
+    /* To list them asks about every process, and only this kind of jail writes where servers keep theirs. */
+    auto_strv struct strv bound = {0};
+    if (plan->network.shared)
+        bound_sockets_list(&bound);
+    profile_keep_sockets(&launch->plan, launch->scratch, &bound);
+    return true;
 }
 
 static bool send_launch(struct backend *backend, const struct jail_plan *plan,

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "jail/macos/file_rules.h"
 #include "os/system_dirs.h"
+#include "os/walk.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -234,6 +235,38 @@ static void add_own_sockets(struct sbpl *sbpl, const char *path)
     sbpl_add(sbpl, SBPL_ALLOW, "network-outbound", "(remote unix-socket (subpath %s))", dir.text);
 }
 
+/* Where the command may connect. */
+static void list_socket_places(const struct jail_plan *plan, const char *scratch, struct strv *places)
+{
+    strv_add(places, scratch);
+    strv_add_all(places, &plan->network.socket_dirs);
+    if (plan->network.shared)
+        strv_add_all(places, &plan->network.sockets);
+}
+
+/* Seatbelt goes by a socket's name, so no other may get a name in those places. */
+static void hold_other_sockets(struct sbpl *sbpl, const struct jail_plan *plan, const char *scratch)
+{
+    auto_strv struct strv places = {0};
+    list_socket_places(plan, scratch, &places);
+    auto_buffer struct buffer spared = {0};
+    strv_foreach (place, &places)
+        buffer_addf(&spared, " (require-not (subpath %s))", sbpl_parameter(sbpl, place).text);
+    sbpl_add(sbpl, SBPL_DENY_FILE, "file-write-unlink file-link", "(require-all (vnode-type SOCKET)%s)",
+             buffer_text(&spared));
+}
+
+void profile_keep_sockets(struct jail_plan *plan, const char *scratch, const struct strv *bound)
+{
+    auto_strv struct strv places = {0};
+    list_socket_places(plan, scratch, &places);
+    strv_foreach (path, bound) {
+        auto_free char *real = path[0] == '/' ? realpath(path, NULL) : NULL;
+        if (real && !walk_is_excluded(&places, real))
+            jail_plan_add(plan, JAIL_KEEP, real);
+    }
+}
+
 bool profile_for_command(const struct jail_plan *plan, const struct profile_setting *setting,
                          struct seatbelt_profile *profile, struct error *err)
 {
@@ -256,6 +289,8 @@ bool profile_for_command(const struct jail_plan *plan, const struct profile_sett
         add_own_sockets(&sbpl, dir);
     if (plan->policy == JAIL_POLICY_BARE)
         sbpl_add_text(&sbpl, for_disposable_machine);
+    else
+        hold_other_sockets(&sbpl, plan, setting->scratch);
     return sbpl_finish(&sbpl, err);
 }
 

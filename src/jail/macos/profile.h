@@ -29,6 +29,11 @@ uint64_t profile_supervisor_id(uint64_t id);
 
 /* Adds the base profile's paths, before the plan is resolved. */
 void profile_add_base(struct jail_plan *plan);
+/*
+ * Adds a rule to a resolved plan for each of these sockets that the command may not connect to. Else it could
+ * move the directory that holds one to where it may.
+ */
+void profile_keep_sockets(struct jail_plan *plan, const char *scratch, const struct strv *bound);
 /* Whether programs try that out of habit, and do without. The profile itself keeps such reads out of the log.
  */
 bool profile_is_habit(const char *target, enum jail_action action);

@@ -8,7 +8,6 @@
 #include "os/macos/descriptors.h"
 
 #include <fcntl.h>
-#include <libproc.h>
 #include <sys/socket.h>
 
 bool descriptors_open_pipe(int ends[2])
@@ -48,16 +47,23 @@ int descriptors_open_nameless(void)
     return descriptors_open_nameless_as(0600);
 }
 
+struct proc_fdinfo *descriptors_of(pid_t pid, size_t *count)
+{
+    /* The first call gives the size of the kernel's table, with room to spare. */
+    const int room = proc_pidinfo(pid, PROC_PIDLISTFDS, 0, NULL, 0);
+    auto_free struct proc_fdinfo *listed = room > 0 ? mem_alloc((size_t)room, 1) : NULL;
+    const int bytes = listed ? proc_pidinfo(pid, PROC_PIDLISTFDS, 0, listed, room) : 0;
+    *count = bytes > 0 && bytes < room ? (size_t)bytes / sizeof *listed : 0;
+    return *count ? TAKE(listed) : NULL;
+}
+
 int *descriptors_list(void)
 {
     int *fds = NULL;
-    size_t count = 0;
-    /* The first call gives the size of the kernel's table, with room to spare. */
-    const int room = proc_pidinfo(getpid(), PROC_PIDLISTFDS, 0, NULL, 0);
-    auto_free struct proc_fdinfo *listed = room > 0 ? mem_alloc((size_t)room, 1) : NULL;
-    const int bytes = listed ? proc_pidinfo(getpid(), PROC_PIDLISTFDS, 0, listed, room) : 0;
-    if (bytes > 0 && bytes < room)
-        for (size_t i = 0; i < (size_t)bytes / sizeof *listed; i++)
+    size_t count = 0, listed_count;
+    auto_free struct proc_fdinfo *listed = descriptors_of(getpid(), &listed_count);
+    if (listed)
+        for (size_t i = 0; i < listed_count; i++)
             *MEM_APPEND(fds, count) = listed[i].proc_fd;
     else
         for (int fd = 0, limit = getdtablesize(); fd < limit; fd++)
