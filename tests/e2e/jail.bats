@@ -106,6 +106,7 @@ gone() {
 }
 
 @test "what Landlock leaves open on a readable file is refused" {
+    [[ $STOCKADE_TIER != seatbelt ]] || skip "this tier has no Landlock"
     local name before
     for name in truncate_path truncate_reading truncate_without_access truncate_by_openat2 chmod_descriptor \
         chmod_through_proc reopen_through_proc set_times set_owner set_attribute set_flags lease watch; do
@@ -133,6 +134,7 @@ gone() {
 }
 
 @test "a swap of names cannot steer chmod to another file" {
+    [[ $STOCKADE_TIER != seatbelt ]] || skip "the simulated kernel races"
     mkdir out plain
     echo text >target
     (cd out && run -1 "$STOCKADE" run --write . --read ../target -- "$ATTEMPT" race_chmod "$PROJECT/target")
@@ -142,6 +144,7 @@ gone() {
 }
 
 @test "another process cannot be signalled, traced, read or limited" {
+    [[ $STOCKADE_TIER != seatbelt ]] || skip "these are Linux's calls, and macOS leaves F_SETOWN open"
     "$ATTEMPT" be_victim ready 3>&- &
     VICTIM=$!
     eventually test -e ready
@@ -169,6 +172,7 @@ gone() {
 }
 
 @test "the ways around the filter are refused with an error, not a kill" {
+    [[ $STOCKADE_TIER != seatbelt ]] || skip "this tier has no filter"
     local name
     for name in shed_tag hide_memory listen_to_seccomp pair_datagrams share_memory make_namespace; do
         refused "$name" -

@@ -261,6 +261,7 @@ python() {
 }
 
 @test "sockets past the limit are refused, and closed ones do not count" {
+    [[ $STOCKADE_TIER != seatbelt ]] || skip "in this tier a socket is the kernel's own, and costs the supervisor nothing"
     reaches granted.test python3 -I -S -c 'import socket
 for _ in range(600): socket.socket().close()
 held = []
