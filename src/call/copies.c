@@ -12,10 +12,11 @@ static const char preload[] =
 #include "copies_preload.inc"
     ;
 
+/* The jail keeps it unwritten. Its mode passes to the copies that a script makes of it. */
 static bool write_copy(const char *dir, const char *name, const char *text, struct error *err)
 {
     auto_free char *path = path_join(dir, name);
-    return file_replace(path, text, strlen(text), 0400, FILE_UNSYNCED, err);
+    return file_replace(path, text, strlen(text), 0600, FILE_UNSYNCED, err);
 }
 
 /* The paths alternate: a real one, then its copy. A path can hold any byte but NUL. */

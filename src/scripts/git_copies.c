@@ -27,8 +27,8 @@ void git_copies_wrap(const struct project *project, const char *config, struct c
         return;
     auto_free char *git = text_shell_word(program), *common = text_shell_word(project->git);
     const int first_line = (int)strcspn(wrapper, "\n");
-    auto_free char *text =
-        str_format("%.*s\ngit=%s common=%s%s", first_line, wrapper, git, common, wrapper + first_line);
+    auto_free char *text = str_format("%.*s\n_sg_git=%s _sg_common=%s%s", first_line, wrapper, git, common,
+                                      wrapper + first_line);
     strv_setenv(&call->wrappers, "git", text);
     if (config)
         strv_setenv(&call->copies, "config", config);

@@ -99,16 +99,15 @@ last_record() {
 
 @test "an installer of hooks that has no grant, and whose denial is unseen, is reported with the line that mends it" {
     local script='touch "$(git rev-parse --git-common-dir || echo /none)/hooks/pre-commit" || true'
-    export STOCKADE_WITHHOLD=$LIKE_MACOS
     git init -q .
     project_package a --postinstall "$script" --manifest '{"description": "Manages Git hooks"}'
     project_package b --postinstall true --manifest '{"description": "Hooks for React"}'
     project_write
-    build 0
+    STOCKADE_WITHHOLD=$LIKE_MACOS build 0
     contains "$stderr" 'may not write .git/hooks, so it has installed none'
     same "$(result a .remedy.allow) $(result b .missed)" 'stockade allow a --write .git/hooks null'
     stockade allow a --write .git/hooks 2>/dev/null
-    build 0
+    STOCKADE_WITHHOLD=$LIKE_MACOS build 0
     [[ -e .git/hooks/pre-commit && $(result a .missed) == null ]]
 }
 

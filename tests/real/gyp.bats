@@ -18,6 +18,7 @@ setup_file() {
     mkdir "$API"
     tar -xzf "$(real_tarball compiled node-addon-api)" -C "$API" --strip-components=1
     registry_package @scope/addon "${ADDON[@]}"
+    registry_package addon "${ADDON[@]}"
     registry_package node-gyp
 }
 
@@ -72,6 +73,23 @@ scoped_builds() {
 
 @test "a scoped addon builds in the other managers' layouts" {
     each_of pnpm-12 'pnpm-9 yarn-1 yarn-4 bun-1' scoped_builds
+}
+
+# linked_builds MANAGER FILE LINE: the line chooses the layout.
+linked_builds() {
+    manager_afresh
+    manager_project "$1" --needs addon --needs @scope/addon
+    echo "$3" >"$2"
+    stockade install "${STRICT[@]}" --pm "$PM"
+    [[ -L node_modules/addon || -e .pnp.cjs ]]
+    same "$(find . -path '*/addon/build/Release/addon.node' -not -path '*/.stockade/*' | wc -l)" 2
+}
+
+@test "addons build in each layout that gives a package a directory of its own" {
+    real_slow
+    linked_builds pnpm-11 pnpm-workspace.yaml 'nodeLinker: isolated'
+    linked_builds bun-1 bunfig.toml 'install.linker = "isolated"'
+    linked_builds yarn-4 .yarnrc.yml 'nodeLinker: pnp'
 }
 
 @test "a nested addon and a linked one build, also over what an unconfined gyp has left" {

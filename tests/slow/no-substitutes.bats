@@ -168,3 +168,25 @@ around() {
     build 0
     same "$(cat a/file b/file | xargs)" 'new new'
 }
+
+@test "a build copies a file of settings less its token, and does so again over the copy" {
+    local how
+    echo '{}' >package.json
+    printf '%s\n' save-prefix=~ //other.test/:_authToken=FAKE-token >.npmrc
+    for how in 'copyFileSync(".npmrc", "out")' 'promises.cp(".npmrc", "out")' 'cpSync(".npmrc", "out")' \
+        'createReadStream(".npmrc").pipe(fs.createWriteStream("out"))'; do
+        rm -f out
+        stockade exec -- node -e "fs.$how"
+        same "$(xargs <out)" save-prefix=~
+        stockade exec -- node -e "fs.$how"
+    done
+    run -1 stockade exec -- node -e 'fs.appendFileSync(".npmrc", "more")'
+    contains "$output" EACCES
+}
+
+@test "git's wrapper leaves the variables of a hook or an alias as they were" {
+    local show=(env git=1 common=2 command=3 value=4 git -c 'alias.say=!echo $git $common $command $value' say)
+    echo '{}' >package.json
+    add_tokens none
+    same "$(stockade exec -- "${show[@]}")" '1 2 3 4'
+}
