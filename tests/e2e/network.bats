@@ -72,7 +72,7 @@ python() {
         curl -sS https://granted.test/ http://granted.test/
         wget -qO- --ca-certificate "$SSL_CERT_FILE" https://granted.test/ http://granted.test/
         python3 -I -c "import urllib.request as r; print(r.urlopen(\"https://granted.test/\").read().decode(), end=\"\")"
-        cd "$TMPDIR" && git clone -q https://granted.test/repo.git && git -C repo log --format=%s'
+        cd "$TMPDIR" && EMAIL=test@example.test git clone -q https://granted.test/repo.git && git -C repo log --format=%s'
     same "$output" "$(printf 'hello from granted.test\n%.0s' {1..5})"$'\ncloned'
 }
 
