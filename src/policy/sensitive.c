@@ -133,9 +133,8 @@ const struct sensitive_path sensitive_paths[] = {
     CODE("$home/.linuxbrew"), CODE("$home/go/bin"), OWN_CODE("$home/.npm/_cacache"), OWN_CODE("$home/.npm/_npx"),
     CODE("$home/.npm-global"), CODE("$home/.node_modules"), CODE("$home/.node_libraries"), CODE("$home/node_modules"),
     /* The headers that every script is shown: the `mirror` lines of catalog/toolchain.txt. */
-    CODE(LIBRARY "Python"),
     OWN_CODE("$home/.cache/node-gyp"), OWN_CODE("$home/.node-gyp"), OWN_CODE("$home/.electron-gyp"),
-    OWN_CODE("$home/.cmake-js"),
+    OWN_CODE("$home/.cmake-js"), OWN_CODE(LIBRARY "Caches/node-gyp"), CODE(LIBRARY "Python"),
 
     /* macOS: keychains, accounts, and the data of its own applications and of those from the App Store. */
     MAC_SECRET(LIBRARY "Keychains"), MAC_GUARDED(LIBRARY "Accounts"), MAC_GUARDED(LIBRARY "Cookies"),
@@ -180,7 +179,7 @@ const struct sensitive_path sensitive_paths[] = {
     /* Toolchains and stores. */
     MAC_CODE(LIBRARY "pnpm"), MAC_CODE(SUPPORT "fnm"), MAC_CODE(SUPPORT "go/env"),
     MAC_CODE(LIBRARY "Java"), MAC_CODE(LIBRARY "Developer/Toolchains"), MAC_CODE(LIBRARY "Caches/Homebrew"),
-    MAC_CODE("$home/.homebrew"), MAC_OWN_CODE(LIBRARY "Caches/Yarn"), MAC_OWN_CODE(LIBRARY "Caches/node-gyp"),
+    MAC_CODE("$home/.homebrew"), MAC_OWN_CODE(LIBRARY "Caches/Yarn"),
     {0},
 };
 
