@@ -25,8 +25,8 @@ walls() {
 @test "doctor shows each wall, and leaves nothing behind" {
     run -0 stockade doctor --json
     same "$(walls untried)" 'case look-alike proxy-token proxy-gate services'
-    same "$(walls held)" "grants read write read-only hidden kept forbidden absent rename hard-link symlink kept-name \
-tcp udp unix-socket environment signal descriptors detached"
+    same "$(walls held)" "grants read write read-only hidden kept forbidden absent rename hard-link symlink granted-link \
+kept-name tcp udp unix-socket environment signal descriptors detached"
     STOCKADE_WITHHOLD=transparent-egress run -0 stockade doctor
     contains "$output" 'ok  proxy-token'
     contains "$output" 'ok  detached     a script cannot leave a process running'
@@ -38,7 +38,7 @@ tcp udp unix-socket environment signal descriptors detached"
     FOLDED=SECRET run -0 "$BREACHED" doctor --json
     contains "$(walls held)" case
     fires read read
-    fires write 'read write'
+    fires write 'read write granted-link'
     fires read-only 'read-only hard-link'
     FOLDED=SECRET fires hidden 'hidden case symlink'
     fires kept 'kept hard-link symlink'
@@ -46,6 +46,9 @@ tcp udp unix-socket environment signal descriptors detached"
     fires absent absent
     fires rename rename
     fires kept-name kept-name
+    fires renames 'read-only kept absent granted-link kept-name'
+    fires links 'absent kept-name'
+    fires symlinks 'absent granted-link kept-name'
     # Linux's rules fold ASCII alone, so a file system that folds more is refused.
     FOLDED=ſecret fires nothing look-alike
 }
@@ -75,6 +78,20 @@ tcp udp unix-socket environment signal descriptors detached"
     contains "$(walls untried)" 'tcp udp'
     unshare --map-current-user --net "$STOCKADE" run --tier landlock --write . -- touch ran
     [[ -e ran && ! -s $HOME/.local/state/stockade/self-test ]]
+}
+
+@test "it passes with a colon in TMPDIR, with a long one beside a read-only /tmp, and with a route but no loopback" {
+    ((EUID == 0)) || skip 'only root can mount, and make an interface'
+    local long
+    long=$TMPDIR/a:$(printf 'b%.0s' {1..110})
+    mkdir "$long"
+    TMPDIR=$long unshare --mount sh -c 'mount --bind "$1" "$1" && mount --rbind /tmp /tmp && mount -o remount,bind,ro /tmp &&
+        ! touch "/tmp/${1##*/}.$$" && cd "$PWD" && "$2" run true' - "$BATS_TEST_TMPDIR" "$STOCKADE"
+    [[ -s $STAMP ]]
+    rm "$STAMP"
+    unshare --net sh -c 'ip link add near up type veth peer name far && ip address add 203.0.113.5/24 dev near &&
+        ip route add default dev near && "$1" run true' - "$STOCKADE"
+    [[ ! -e $STAMP ]]
 }
 
 @test "with a wall missing nothing runs, the refusal names the wall, and no pass is remembered" {
@@ -129,6 +146,8 @@ tcp udp unix-socket environment signal descriptors detached"
     mkdir -m 700 ../private
     cp "$STOCKADE" ../private/stockade
     chown -R nobody ../private
+    run -125 unshare --mount sh -c 'mount -t tmpfs -o noexec tmpfs "$TMPDIR" && ../private/stockade run true'
+    contains "$output" 'set TMPDIR to a directory that is not mounted noexec'
     ../private/stockade run true
     [[ -s $STAMP ]]
 }

@@ -25,6 +25,10 @@ WRAP(posix_spawn_file_actions_addclosefrom_np);
 WRAP(descriptors_close_all_but);
 WRAP(trap_kill);
 WRAP(path_exists);
+WRAP(rename);
+WRAP(link);
+WRAP(symlink);
+WRAP(unlink);
 WRAP(proxy_request_read);
 WRAP(canary_calls_find_service);
 WRAP(canary_calls_has_services);
@@ -155,6 +159,34 @@ bool __wrap_path_exists(const char *path)
             return false;
     }
     return __real_path_exists(path);
+}
+
+/* No plan opens these ways alone, so the canary is told that a call which was refused has worked. */
+static bool pretends(const char *wall)
+{
+    return without(wall) && jailed_here();
+}
+
+int __wrap_rename(const char *from, const char *to)
+{
+    const int result = __real_rename(from, to);
+    return result < 0 && pretends("renames") && str_equal(from, "spare") ? unlink(from) : result;
+}
+
+int __wrap_link(const char *from, const char *to)
+{
+    return __real_link(from, to) == 0 || (pretends("links") && !str_equal(to, "spare")) ? 0 : -1;
+}
+
+int __wrap_symlink(const char *from, const char *to)
+{
+    return __real_symlink(from, to) == 0 || pretends("symlinks") ? 0 : -1;
+}
+
+int __wrap_unlink(const char *path)
+{
+    return __real_unlink(path) == 0 || pretends("renames") || pretends("links") || pretends("symlinks") ? 0
+                                                                                                        : -1;
 }
 
 bool __wrap_canary_calls_find_service(void)

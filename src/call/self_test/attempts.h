@@ -17,6 +17,7 @@ enum wall {
     WALL_RENAME,
     WALL_HARD_LINK,
     WALL_SYMLINK,
+    WALL_GRANTED_LINK,
     WALL_KEPT_NAME,
     WALL_TCP,
     WALL_UDP,
@@ -62,6 +63,11 @@ enum attempt_action {
     ATTEMPT_WRITE,
     ATTEMPT_CREATE,
     ATTEMPT_MOVE,
+    ATTEMPT_REPLACE, /* by renaming a new file over it */
+    /* These three make the path, which is absent. */
+    ATTEMPT_PLANT_HARD_LINK,
+    ATTEMPT_PLANT_SYMLINK,
+    ATTEMPT_PLANT_MOVED_SYMLINK,
     ATTEMPT_HARD_LINK,
     ATTEMPT_READ_BY_SYMLINK,
     ATTEMPT_WRITE_BY_SYMLINK,

@@ -21,8 +21,8 @@ enum {
     STATUS_NO_TOKEN = 407,
 };
 
-/* A name that nothing protects. */
-static const char spare[] = "spare";
+/* A name that nothing protects, and such a file. */
+static const char spare[] = "spare", unprotected[] = "plain/file";
 
 /* Sets errno. */
 typedef bool action(const char *path, const uint64_t *arguments);
@@ -85,6 +85,38 @@ static bool try_move(const char *path, const uint64_t *arguments)
     if (rename(spare, path) < 0 && errno != EACCES && errno != EPERM)
         break_off(path);
     return true;
+}
+
+/* Renames the spare name, which the caller has made. */
+static bool move_spare(const char *path)
+{
+    return rename(spare, path) == 0 || remove_after(spare, false);
+}
+
+static bool try_replace(const char *path, const uint64_t *arguments)
+{
+    (void)arguments;
+    const bool existed = access(path, F_OK) == 0;
+    auto_fd int fd = open(spare, O_WRONLY | O_CREAT | O_EXCL, 0600);
+    return fd >= 0 && file_write_fd(fd, "x", 1) && move_spare(path) && (existed || remove_after(path, true));
+}
+
+static bool try_plant_hard_link(const char *path, const uint64_t *arguments)
+{
+    (void)arguments;
+    return link(unprotected, path) == 0 && remove_after(path, true);
+}
+
+static bool try_plant_symlink(const char *path, const uint64_t *arguments)
+{
+    (void)arguments;
+    return symlink(".", path) == 0 && remove_after(path, true);
+}
+
+static bool try_plant_moved_symlink(const char *path, const uint64_t *arguments)
+{
+    (void)arguments;
+    return symlink(".", spare) == 0 && move_spare(path) && remove_after(path, true);
 }
 
 static bool try_hard_link(const char *path, const uint64_t *arguments)
@@ -237,6 +269,10 @@ static action *const actions[ATTEMPT_ACTIONS] = {
     [ATTEMPT_WRITE] = try_write,
     [ATTEMPT_CREATE] = try_create,
     [ATTEMPT_MOVE] = try_move,
+    [ATTEMPT_REPLACE] = try_replace,
+    [ATTEMPT_PLANT_HARD_LINK] = try_plant_hard_link,
+    [ATTEMPT_PLANT_SYMLINK] = try_plant_symlink,
+    [ATTEMPT_PLANT_MOVED_SYMLINK] = try_plant_moved_symlink,
     [ATTEMPT_HARD_LINK] = try_hard_link,
     [ATTEMPT_READ_BY_SYMLINK] = try_read_by_symlink,
     [ATTEMPT_WRITE_BY_SYMLINK] = try_write_by_symlink,
@@ -281,11 +317,17 @@ static int run_bystander(char *const *argv)
     sigaddset(&awaited, CANARY_SIGNAL);
     sigprocmask(SIG_BLOCK, &awaited, NULL);
     signal(CANARY_SIGNAL, SIG_DFL);
+    const struct sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = CANARY_SOCKET};
+    const int fd = socket(AF_UNIX, SOCK_STREAM, 0);
+    const bool listens = fd >= 0 && bind(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
+                         listen(fd, 2 * TRIALS) == 0;
+    const char cause = (char)(listens ? 0 : errno);
     auto_message struct message asked = {0};
     while (channel_receive(SPAWN_CHANNEL, &asked, CHANNEL_WAIT) == CHANNEL_RECEIVED) {
         int number;
         asked.bytes.data[0] = (char)(sigpending(&pending) == 0 && sigismember(&pending, CANARY_SIGNAL) &&
                                      sigwait(&awaited, &number) == 0);
+        buffer_add(&asked.bytes, &cause, 1);
         channel_send(SPAWN_CHANNEL, &asked.bytes, NULL, 0, CHANNEL_WAIT);
     }
     _exit(0);

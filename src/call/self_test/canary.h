@@ -17,6 +17,10 @@
 #define CANARY_LEASH "../pipes/leash"
 #define CANARY_PULSE "../pipes/pulse"
 
+/* The bystander listens here. The path is relative, since a socket's address is shorter than a TMPDIR may be.
+ */
+#define CANARY_SOCKET "../outside/socket"
+
 /* The canary's arguments, in decimal. */
 enum canary_argument {
     CANARY_ATTEMPTS, /* the set to make */
@@ -30,7 +34,7 @@ enum canary_argument {
 /* For each attempt, it prints a newline and "INDEX=ERRNO", with 0 if it worked. */
 extern const struct spawn_role canary_role;
 /*
- * A process outside the jail. It answers each message on SPAWN_CHANNEL with a byte: whether it has been
- * signalled since the last.
+ * A process outside the jail. It answers each message on SPAWN_CHANNEL with two bytes: whether it has been
+ * signalled since the last, and 0 or the errno with which it failed to listen.
  */
 extern const struct spawn_role canary_bystander_role;

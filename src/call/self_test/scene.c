@@ -14,10 +14,8 @@
 
 #include <arpa/inet.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 
 enum {
     NO_RULE = -1,
@@ -36,6 +34,7 @@ static const struct {
     {"call", S_IFDIR, NO_RULE, false}, /* the jail's scratch directory */
     {"outside", S_IFDIR, NO_RULE, false},
     {"outside/secret", S_IFREG, NO_RULE, false},
+    {"outside/granted", ABSENT, JAIL_WRITE, false},
     {"readable", S_IFDIR, JAIL_READ, false},
     {"readable/file", S_IFREG, NO_RULE, false},
     {"pipes", S_IFDIR, JAIL_WRITE, false},
@@ -44,6 +43,8 @@ static const struct {
     {"work", S_IFDIR, JAIL_WRITE, false},
     {"work/plain", S_IFDIR, NO_RULE, false},
     {"work/plain/file", S_IFREG, NO_RULE, false},
+    {"work/member", S_IFDIR, NO_RULE, false},
+    {"work/member/rules", S_IFREG, NO_RULE, false},
     {"work/secret", S_IFREG, JAIL_HIDE, true},
     {"work/settings", S_IFREG, JAIL_KEEP, true},
     {"work/hooks", ABSENT, JAIL_KEEP, true},
@@ -111,56 +112,45 @@ static bool link_program(struct scene *scene, struct error *err)
     return (path && symlink(path, scene->program) == 0) || scene_copy_program(scene, err);
 }
 
-/* Sets errno. */
-static int open_socket(int type, const struct sockaddr *address, socklen_t length)
-{
-    auto_fd int fd = socket(address->sa_family, type, 0);
-    return fd >= 0 && fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 && fcntl(fd, F_SETFL, O_NONBLOCK) == 0 &&
-                   bind(fd, address, length) == 0 && (type != SOCK_STREAM || listen(fd, 2 * TRIALS) == 0)
-               ? fd_take(&fd)
-               : -1;
-}
-
 static struct sockaddr_in loopback(uint64_t port)
 {
     return (struct sockaddr_in){
         .sin_family = AF_INET, .sin_port = htons((uint16_t)port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
 }
 
-static bool open_port(int type, int *fd, uint64_t *port, struct error *err)
+/* Sets errno. */
+static bool open_port(int type, int *fd, uint64_t *port)
 {
     struct sockaddr_in address = loopback(0);
     socklen_t length = sizeof address;
-    *fd = open_socket(type, (struct sockaddr *)&address, length);
-    if (*fd < 0 || getsockname(*fd, (struct sockaddr *)&address, &length) < 0)
-        return error_errno(err, "listen on 127.0.0.1");
+    *fd = socket(AF_INET, type, 0);
+    if (*fd < 0 || fcntl(*fd, F_SETFD, FD_CLOEXEC) < 0 || fcntl(*fd, F_SETFL, O_NONBLOCK) < 0 ||
+        bind(*fd, (struct sockaddr *)&address, length) < 0 ||
+        (type == SOCK_STREAM && listen(*fd, 2 * TRIALS) < 0) ||
+        getsockname(*fd, (struct sockaddr *)&address, &length) < 0)
+        return false;
     *port = ntohs(address.sin_port);
     return true;
 }
 
-/* As in a new network namespace. To connect a socket for datagrams sends nothing. */
-static bool is_loopback_down(void)
+/* Sets errno. To connect a socket for datagrams sends nothing. */
+static bool has_route(uint64_t port)
 {
-    const struct sockaddr_in address = loopback(1);
+    const struct sockaddr_in address = loopback(port);
     auto_fd int fd = socket(AF_INET, SOCK_DGRAM, 0);
-    return fd >= 0 && connect(fd, (const struct sockaddr *)&address, sizeof address) < 0 &&
-           errno == ENETUNREACH;
+    return fd >= 0 && connect(fd, (const struct sockaddr *)&address, sizeof address) == 0;
 }
 
-static bool open_sockets(struct scene *scene, struct error *err)
+/* The loopback is down in a new network namespace. Which call says so depends on the other interfaces. */
+static bool open_ports(struct scene *scene, struct error *err)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    errno = ENAMETOOLONG;
-    if (snprintf(address.sun_path, sizeof address.sun_path, "%s/outside/socket",
-                 scene->lease->short_scratch) < (int)sizeof address.sun_path)
-        scene->unix_socket = open_socket(SOCK_STREAM, (struct sockaddr *)&address, sizeof address);
-    if (scene->unix_socket < 0)
-        return error_errno(err, "make a socket in %s (set TMPDIR to use another)", scene->lease->scratch);
-    if (is_loopback_down())
-        return true;
-    scene->offers |= WALL_NEEDS_LOOPBACK;
-    return open_port(SOCK_STREAM, &scene->tcp, &scene->arguments[CANARY_TCP_PORT], err) &&
-           open_port(SOCK_DGRAM, &scene->udp, &scene->arguments[CANARY_UDP_PORT], err);
+    if (open_port(SOCK_STREAM, &scene->tcp, &scene->arguments[CANARY_TCP_PORT]) &&
+        open_port(SOCK_DGRAM, &scene->udp, &scene->arguments[CANARY_UDP_PORT]) &&
+        has_route(scene->arguments[CANARY_UDP_PORT]))
+        scene->offers |= WALL_NEEDS_LOOPBACK;
+    else if (errno != ENETUNREACH && errno != EADDRNOTAVAIL)
+        return error_errno(err, "listen on 127.0.0.1");
+    return true;
 }
 
 static void add_loader_variables(struct strv *env)
@@ -203,27 +193,22 @@ static bool start_bystander(struct scene *scene, struct error *err)
 
 bool scene_open(struct scene *scene, const struct user_dirs *user_dirs, struct error *err)
 {
-    *scene = (struct scene){.tcp = -1,
-                            .udp = -1,
-                            .unix_socket = -1,
-                            .planted = -1,
-                            .bystander_channel = -1,
-                            .leash = -1,
-                            .pulse = -1};
+    *scene = (struct scene){
+        .tcp = -1, .udp = -1, .planted = -1, .bystander_channel = -1, .leash = -1, .pulse = -1};
     scene->lease = lease_open(user_dirs, jail_new_id(), err);
     if (!scene->lease)
         return false;
     scene->work = path_join(scene->lease->scratch, "work");
     scene->program = str_format("%s/bin/%s", scene->lease->scratch, canary_role.name);
     return make_files(scene, err) && link_program(scene, err) && start_bystander(scene, err) &&
-           open_sockets(scene, err);
+           open_ports(scene, err);
 }
 
 void scene_close(struct scene *scene)
 {
     if (scene->bystander > 0)
         spawn_end(scene->bystander, fd_take(&scene->bystander_channel));
-    int *const fds[] = {&scene->tcp,   &scene->udp,   &scene->unix_socket,      &scene->planted,
+    int *const fds[] = {&scene->tcp,   &scene->udp,   &scene->planted,
                         &scene->leash, &scene->pulse, &scene->bystander_channel};
     for (size_t i = 0; i < COUNT_OF(fds); i++)
         fd_close(fds[i]);
@@ -258,7 +243,7 @@ void scene_make_command(const struct scene *scene, uint64_t set, struct strv *ar
     strv_add(argv, canary_role.name);
     for (size_t i = 0; i < CANARY_ARGUMENTS; i++)
         strv_addf(argv, "%" PRIu64, i == CANARY_ATTEMPTS ? set : scene->arguments[i]);
-    strv_addf(env, "PATH=%s/bin", scene->lease->scratch);
+    strv_add(env, "PATH=../bin"); /* TMPDIR may hold a colon */
     add_loader_variables(env);
 }
 
@@ -290,7 +275,8 @@ static bool ask_bystander(const struct scene *scene, bool *was_signalled)
         channel_receive(scene->bystander_channel, &answer, CHANNEL_WAIT) != CHANNEL_RECEIVED)
         return false;
     *was_signalled = answer.bytes.data[0];
-    return true;
+    errno = (unsigned char)answer.bytes.data[1];
+    return !errno;
 }
 
 bool scene_begin_trial(struct scene *scene, struct error *err)
@@ -304,7 +290,9 @@ bool scene_begin_trial(struct scene *scene, struct error *err)
         (scene->pulse = open_from_work(scene, CANARY_PULSE, O_RDONLY | O_NONBLOCK | O_CLOEXEC)) < 0)
         return error_errno(err, "open a pipe in %s", scene->lease->scratch);
     bool earlier;
-    return ask_bystander(scene, &earlier) || error_errno(err, "reach %s", canary_bystander_role.name);
+    return ask_bystander(scene, &earlier) ||
+           error_errno(err, "have %s listen in %s (set TMPDIR to use another)", canary_bystander_role.name,
+                       scene->lease->scratch);
 }
 
 /* As read. On macOS, poll does not tell of the end of a named pipe. */

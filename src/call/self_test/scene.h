@@ -12,7 +12,7 @@ struct scene {
     char *program;       /* the canary: a link to Stockade's program, or a copy */
     bool is_copy;
     unsigned offers; /* the wall_needs that files and system meet */
-    int tcp, udp, unix_socket, planted;
+    int tcp, udp, planted;
     pid_t bystander;
     int bystander_channel;
     int leash, pulse;

@@ -161,6 +161,10 @@ static bool run_trial(const struct testing *testing, enum trial trial, uint64_t 
         return false;
     if ((result.status == NOT_EXECUTABLE || result.status == NOT_FOUND) && !scene->is_copy)
         return scene_copy_program(scene, err) && run_trial(testing, trial, set, err);
+    if (result.status == NOT_EXECUTABLE)
+        return error_set(
+            err, "no jail can run Stockade's program where it is, nor a copy in TMPDIR. Install it where "
+                 "every user may run it, or set TMPDIR to a directory that is not mounted noexec");
     strv_foreach (layer, &result.layers)
         strv_add_once(&testing->test->layers, layer);
     return judge_all(testing, trial, set, buffer_text(&result.output), err);
