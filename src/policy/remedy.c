@@ -164,7 +164,7 @@ static const char *host_remedy(const char *target, struct strv *values)
     return NULL;
 }
 
-static void add_flag_once(struct strv *words, const char *flag, const char *value)
+void remedy_add_flag(struct strv *words, const char *flag, const char *value)
 {
     for (size_t i = 0; i + 1 < words->count; i++)
         if (str_equal(words->items[i], flag) && str_equal(words->items[i + 1], value))
@@ -185,7 +185,7 @@ bool remedy_flag(const struct anchors *anchors, const char *access, const char *
     }
     strv_sort_unique(&values);
     strv_foreach (value, &values)
-        add_flag_once(words, write ? "--write" : file ? "--read" : "--host", value);
+        remedy_add_flag(words, write ? "--write" : file ? "--read" : "--host", value);
     return true;
 }
 

@@ -11,6 +11,8 @@
  */
 bool remedy_flag(const struct anchors *anchors, const char *access, const char *target, struct strv *words,
                  const char **why_not);
+/* Adds a flag and its value, unless the words have that pair. */
+void remedy_add_flag(struct strv *words, const char *flag, const char *value);
 /* "stockade allow NAME" and the words, safe to paste into a shell. The caller frees. */
 char *remedy_command(const struct identity *identity, const struct strv *words);
 /* The same for a command that takes no words: "deny" or "ignore". */

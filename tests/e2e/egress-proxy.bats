@@ -37,9 +37,10 @@ setup() {
 }
 
 @test "with no host granted, the one that was wanted is reported, among denials that may be partial" {
-    script '{"env": ["A_MIRROR"]}' 'touch ../../planted; curl -s http://granted.test/ >out'
+    script '{"env": ["A_MIRROR"]}' 'touch ../../planted; curl -s http://granted.test/ https://granted.test/ >out'
     build 1 --catalog "$CATALOG"
     same "$(result a '[.denied[].target, .moreDenied]')" '["granted.test",true]'
+    same "$(result a '[.denied[].allow] | unique')" '["stockade allow a --host granted.test"]'
     contains "$stderr" 'stockade allow a --host granted.test'
 }
 

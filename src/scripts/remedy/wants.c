@@ -89,7 +89,8 @@ static const char *add_words(const struct wants *wants, const char *access, cons
         if ((why_not = why_useless(wants, more.items[i], more.items[i + 1])))
             return why_not;
     }
-    strv_add_all(words, &more);
+    for (size_t i = 0; i + 1 < more.count; i += 2)
+        remedy_add_flag(words, more.items[i], more.items[i + 1]);
     return NULL;
 }
 
