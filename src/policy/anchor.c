@@ -1,6 +1,5 @@
 #include "policy/anchor.h"
 
-#include "base/fold.h"
 #include "base/path.h"
 #include "base/str.h"
 #include "base/text.h"
@@ -85,8 +84,7 @@ static const char *why_ungrantable(const char *path, bool may_be_absolute)
     const char *fault = anchor_why_malformed(path);
     if (fault)
         return fault;
-    /* A file of grants is shared with people whose systems ignore case. */
-    auto_free char *folded = fold_name(path),
+    auto_free char *folded = file_names_key(path),
                    *closed = str_format("%s%s", folded, str_ends(folded, "/") ? "" : "/");
     if (strchr(path, '*'))
         return "there are no wildcards, so name the directory";

@@ -88,6 +88,13 @@ UNIT_TEST(a_macs_secrets_count_in_a_shared_grant_and_cost_linux_no_rule)
     assert_null(sensitive_find("$home/Library/", SENSITIVE_SECRET));
 }
 
+UNIT_TEST(where_case_counts_a_grant_may_name_what_only_looks_like_stockades_own)
+{
+    struct error err;
+    assert_true(anchor_check("$project/Stockade.json", &err) && anchor_check("$project/Node_Modules/", &err));
+    assert_false(anchor_check("$project/stockade.json", &err));
+}
+
 UNIT_TEST(only_the_registrys_package_gets_the_entry)
 {
     auto_scene struct scene scene = scene_of("{'network':true}");
@@ -408,6 +415,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_a_mac_a_cache_is_granted_in_the_library_too_unless_the_entry_says_where),
         cmocka_unit_test(a_macs_secrets_count_in_a_shared_grant_and_cost_linux_no_rule),
+        cmocka_unit_test(where_case_counts_a_grant_may_name_what_only_looks_like_stockades_own),
         cmocka_unit_test(a_prerelease_of_what_has_since_dropped_its_script_keeps_its_built_in_grant),
         cmocka_unit_test(only_the_measured_commands_are_taken_to_start_the_projects_postinstall),
         cmocka_unit_test(the_catalogs_expected_denials_hold_only_where_its_entry_applies),
