@@ -8,6 +8,7 @@
 #include "policy/grant.h"
 
 #include <string.h>
+#include <strings.h>
 
 static const char *const verdicts[VERDICT_COUNT] = {
     [VERDICT_MINIMUM] = "MINIMUM",
@@ -78,12 +79,23 @@ json_t *record_read(const char *path, struct error *err)
     return NULL;
 }
 
+/* Where the file system folds case, two packages' names can lead to one directory. */
+static bool may_replace(const char *results, const json_t *record, struct error *err)
+{
+    struct error unreadable; /* it is then no package's */
+    auto_json json_t *old = record_read(results, &unreadable);
+    const char *owner = json_text(old, "pkg"), *name = json_text(record, "pkg");
+    return !owner || !name || str_equal(owner, name) || strcasecmp(owner, name) != 0 ||
+           error_set(err, "%s is the record of %s. Keep the records on a file system that tells cases apart",
+                     results, owner);
+}
+
 bool record_write(const char *directory, const json_t *record, const char *journal, struct error *err)
 {
     auto_free char *copy = path_join(directory, RECORD_JOURNAL);
     auto_free char *results = path_join(directory, RECORD_FILE);
     auto_buffer struct buffer lines = {0};
-    if (!dir_make_all(directory, 0777, err))
+    if (!may_replace(results, record, err) || !dir_make_all(directory, 0777, err))
         return false;
     const bool copied = journal ? file_read(AT_FDCWD, journal, JSON_MOST_BYTES, &lines, err) &&
                                       file_replace(copy, lines.data, lines.length, 0666, FILE_SYNCED, err)

@@ -12,9 +12,11 @@
  *      "reason",                                                       a sentence, for all but MINIMUM
  *      "notKnown": [TEXT],                                             for want of what the jail lacks
  *      "cells": [{"role", "state", "cost", "needs", "pass", "rc", "why", "ms", "denied", "moreDenied",
- * "log"}], "provenance": {"platform", "at", "stockade", "commit", "binarySha256", "harnessSha256", "node",
- *                     "toolchain", "kernel", "tier", "control": "namespaces"|"bare"|TIER, "lacks":
- * [ABILITY]}, "journal": {"run", "key"}}
+ *                 "log"}],
+ *      "provenance": {"platform", "at", "stockade", "commit", "binarySha256", "harnessSha256", "node",
+ *                     "toolchain", "kernel", "tier", "control": "namespaces"|"bare"|TIER,
+ *                     "lacks": [ABILITY]},
+ *      "journal": {"run", "key"}}
  *
  * docs/measure.md describes each field. All text in a record may be a package's own.
  */

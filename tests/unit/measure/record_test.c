@@ -79,11 +79,27 @@ UNIT_TEST(a_harness_failure_replaces_only_another)
     }
 }
 
+/* A link stands for a file system that folds case. */
+UNIT_TEST(a_record_does_not_replace_that_of_a_name_in_another_case)
+{
+    struct error err;
+    auto_json json_t *upper =
+        json_pack("{ss ss ss}", "pkg", "Tool", "version", "1.0.0", "verdict", "MINIMUM");
+    auto_json json_t *lower =
+        json_pack("{ss ss ss}", "pkg", "tool", "version", "1.0.0", "verdict", "MINIMUM");
+    assert_true(record_write("Tool", upper, NULL, &err) && symlink("Tool", "tool") == 0);
+    assert_false(record_write("tool", lower, NULL, &err));
+    unit_assert_contains(err.text, "is the record of Tool");
+    auto_json json_t *kept = record_read("Tool/" RECORD_FILE, &err);
+    assert_true(json_equal(kept, upper) && record_write("Tool", upper, NULL, &err));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         unit_in_directory(a_record_verifies_only_as_it_was_signed_and_with_its_key),
         unit_in_directory(a_harness_failure_replaces_only_another),
+        unit_in_directory(a_record_does_not_replace_that_of_a_name_in_another_case),
         unit_in_directory(a_newer_record_and_what_is_no_record_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
