@@ -20,8 +20,9 @@ SLOW := $(addprefix tests/cli/,$(addsuffix .bats,agent agent-budget approvals co
 # Those that `make check-slow` also runs in a jail whose egress is by proxy.
 BY_PROXY := $(addprefix tests/,e2e/network.bats e2e/proxy.bats e2e/canaries.bats real/downloaders.bats)
 
-# What runs on a Mac: the canaries, the real packages and the differential suite.
-ON_MACOS := $(addprefix tests/e2e/,canaries.bats managers-canaries.bats project-canaries.bats) \
+# What runs on a Mac: the back end's own tests, the canaries, the real packages and the differential suite.
+UNIT_ON_MACOS := $(patsubst %,$(BUILD)/tests/unit/os/%_test.run,contracts channel)
+ON_MACOS := $(addprefix tests/e2e/,seatbelt.bats canaries.bats managers-canaries.bats project-canaries.bats) \
 	$(addprefix tests/real/,npm.bats gyp.bats patch.bats) tests/cli/differential.bats
 
 # Every typed command under every manager.
@@ -59,7 +60,7 @@ check-slow:
 check-macos:
 	@scripts/setup.sh check
 	@$(MAKE) -j$(JOBS) all $(if $(filter linux,$(SYSTEM)),seatbelt)
-	@tests/run.sh --tier seatbelt --user ordinary $(ON_MACOS)
+	@status=0; $(MAKE) -k $(UNIT_ON_MACOS) || status=1; tests/run.sh --tier seatbelt --user ordinary $(ON_MACOS) && exit $$status
 
 check-shims:
 	@scripts/setup.sh check
@@ -76,10 +77,10 @@ unit: $(UNIT_TESTS:=.run)
 %_test.run: %_test
 	@$<
 
-$(BUILD)/tests/%.o: LANGUAGE += -Itests
+$(BUILD)/tests/%.o: LANGUAGE += -Itests $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags cmocka))
 
 $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(UNIT_SUPPORT) $(ARCHIVE)
-	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
+	@$(LINK) -o $@ $^ $(LDLIBS) $(shell pkg-config --libs cmocka)
 
 # These have macOS's facts in place of this system's.
 MACOS_FACTS := $(addprefix $(BUILD)/src/os/macos/,platform.o system_dirs.o system_paths.o)
