@@ -39,8 +39,11 @@ jobs:
           if-no-files-found: error
 
   # Homebrew's libraries, which are linked in, need a macOS no older than the runner's.
+  # If this fails, the release goes without that program.
   build-macos:
+    continue-on-error: true
     strategy:
+      fail-fast: false
       matrix:
         runner: [macos-15, macos-15-intel]
     runs-on: ${{ matrix.runner }}

@@ -1,9 +1,17 @@
 #!/usr/bin/env bash
-# assemble.sh DIR: to the four static binaries and two .debs in DIR, adds the npm package and SHA256SUMS.
+# assemble.sh DIR: to the static binaries and two .debs in DIR, adds the npm package and SHA256SUMS.
 set -euo pipefail
 here=$(dirname "$0") dir=$1
 version=$(<"$here/../../VERSION")
-targets=(linux-{x86_64,aarch64} darwin-{x86_64,arm64})
+targets=(linux-{x86_64,aarch64})
+# A build that fails on a Mac does not hold Linux's release back.
+for target in darwin-{x86_64,arm64}; do
+    if [[ -e $dir/stockade-$version-$target ]]; then
+        targets+=("$target")
+    else
+        echo "::warning::This release has no program for $target."
+    fi
+done
 files=("${targets[@]/#/stockade-$version-}" "stockade_${version}_"{amd64,arm64}.deb)
 
 for file in "${files[@]}"; do

@@ -102,6 +102,15 @@ built_for_all() {
     done
 }
 
+@test "a release goes ahead without a Mac's program whose build failed, and says so" {
+    built_for_all
+    rm release/*-darwin-*
+    run -0 "$REPO/packaging/release/assemble.sh" release
+    contains "$output" '::warning::This release has no program for darwin-arm64.'
+    same "$(cd release && sha256sum --check --strict SHA256SUMS | grep -c OK)" 5
+    same "$(tar -xzOf "release/stockade-$VERSION.tgz" package/package.json | jq -c .os)" '["linux"]'
+}
+
 @test "Windows is refused by npm, by the package's launcher and by the action" {
     echo 'Object.defineProperty(process, "platform", {value: "win32"})' >windows.cjs
     run -1 node -r path -r os -r ./windows.cjs -e 'require(process.argv[1]).checkPlatform(JSON.parse(process.argv[2]))' \
