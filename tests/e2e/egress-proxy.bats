@@ -37,11 +37,16 @@ setup() {
 }
 
 @test "with no host granted, the one that was wanted is reported, among denials that may be partial" {
-    script '{"env": ["A_MIRROR"]}' 'touch ../../planted; curl -s http://granted.test/ https://granted.test/ >out'
+    script '{"env": ["A_MIRROR"]}' 'touch ../../planted; curl -s http://granted.test/ >out'
     build 1 --catalog "$CATALOG"
     same "$(result a '[.denied[].target, .moreDenied]')" '["granted.test",true]'
-    same "$(result a '[.denied[].allow] | unique')" '["stockade allow a --host granted.test"]'
     contains "$stderr" 'stockade allow a --host granted.test'
+}
+
+@test "a name that was tried at both usual ports and another has each flag once in its remedy" {
+    script '{"env": ["A_MIRROR"]}' 'curl -s http://other.test:8080/ http://other.test/ https://other.test/; false'
+    build 1 --catalog "$CATALOG"
+    same "$(result a '.denied[] | select(.access == "resolve").allow')" 'stockade allow a --host other.test:8080 --host other.test'
 }
 
 @test "a client that goes around the proxy looks up no name, and reaches and serves nothing" {
