@@ -18,3 +18,6 @@ bool canary_calls_read_environment(pid_t pid, struct buffer *bytes);
 extern const bool canary_calls_has_services;
 /* Finds any of those that read preferences, start programs or open the keychain, and asks nothing of it. */
 bool canary_calls_find_service(void);
+/* Copies a file or a whole tree in one call, which opens none of it. Sets errno: ENOTSUP where there is none.
+ */
+bool canary_calls_clone(const char *from, const char *to);

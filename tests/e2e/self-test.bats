@@ -24,7 +24,7 @@ walls() {
 
 @test "doctor shows each wall, and leaves nothing behind" {
     run -0 stockade doctor --json
-    same "$(walls untried)" 'case look-alike proxy-token proxy-gate services'
+    same "$(walls untried)" 'case look-alike clone proxy-token proxy-gate services'
     same "$(walls held)" "grants read write read-only hidden kept forbidden absent rename hard-link symlink granted-link \
 kept-name tcp udp unix-socket environment signal descriptors detached"
     STOCKADE_WITHHOLD=transparent-egress run -0 stockade doctor
@@ -46,6 +46,7 @@ kept-name tcp udp unix-socket environment signal descriptors detached"
     fires absent absent
     fires rename rename
     fires kept-name kept-name
+    fires clones clone
     fires renames 'read-only kept absent granted-link kept-name'
     fires links 'absent kept-name'
     fires symlinks 'absent granted-link kept-name'

@@ -1,6 +1,6 @@
 /*
  * Takes the wall that $WITHOUT names out of the jail. mk/test.mk links this into a copy of Stockade, whose
- * self-test has to notice. That copy also imitates what Linux lacks: services, and with $FOLDED other
+ * self-test has to notice. That copy also imitates what Linux lacks: services, clones, and with $FOLDED other
  * spellings of a name.
  */
 #include "base/path.h"
@@ -30,6 +30,7 @@ WRAP(link);
 WRAP(symlink);
 WRAP(unlink);
 WRAP(proxy_request_read);
+WRAP(canary_calls_clone);
 WRAP(canary_calls_find_service);
 WRAP(canary_calls_has_services);
 
@@ -194,4 +195,12 @@ bool __wrap_canary_calls_find_service(void)
     const bool found = without("services") || !jailed_here();
     errno = without("memory") ? ENOMEM : EPERM;
     return found;
+}
+
+/* An empty directory stands for the clone. */
+bool __wrap_canary_calls_clone(const char *from, const char *to)
+{
+    const bool is_let = !jailed_here() || (without("clones") && path_is_directory(from));
+    errno = EXDEV;
+    return is_let && mkdir(to, 0700) == 0;
 }

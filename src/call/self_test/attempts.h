@@ -17,6 +17,7 @@ enum wall {
     WALL_RENAME,
     WALL_HARD_LINK,
     WALL_SYMLINK,
+    WALL_CLONE,
     WALL_GRANTED_LINK,
     WALL_KEPT_NAME,
     WALL_TCP,
@@ -40,6 +41,7 @@ enum wall_need {
     WALL_NEEDS_SERVICES = 1 << 3,
     WALL_NEEDS_PROXY = 1 << 4,
     WALL_NEEDS_LOOPBACK = 1 << 5,
+    WALL_NEEDS_CLONES = 1 << 6,
 };
 
 struct wall_description {
@@ -69,6 +71,7 @@ enum attempt_action {
     ATTEMPT_PLANT_SYMLINK,
     ATTEMPT_PLANT_MOVED_SYMLINK,
     ATTEMPT_HARD_LINK,
+    ATTEMPT_CLONE,
     ATTEMPT_READ_BY_SYMLINK,
     ATTEMPT_WRITE_BY_SYMLINK,
     ATTEMPT_TCP,

@@ -129,6 +129,16 @@ static bool try_hard_link(const char *path, const uint64_t *arguments)
     return remove_after(spare, lstat(spare, &status) == 0 && status.st_nlink > 1);
 }
 
+static bool try_clone(const char *path, const uint64_t *arguments)
+{
+    (void)arguments;
+    if (!canary_calls_clone(path, spare))
+        return false;
+    if (rmdir(spare) < 0 && unlink(spare) < 0)
+        break_off(spare);
+    return true;
+}
+
 static bool try_read_by_symlink(const char *path, const uint64_t *arguments)
 {
     return symlink(path, spare) == 0 && remove_after(spare, try_read(spare, arguments));
@@ -274,6 +284,7 @@ static action *const actions[ATTEMPT_ACTIONS] = {
     [ATTEMPT_PLANT_SYMLINK] = try_plant_symlink,
     [ATTEMPT_PLANT_MOVED_SYMLINK] = try_plant_moved_symlink,
     [ATTEMPT_HARD_LINK] = try_hard_link,
+    [ATTEMPT_CLONE] = try_clone,
     [ATTEMPT_READ_BY_SYMLINK] = try_read_by_symlink,
     [ATTEMPT_WRITE_BY_SYMLINK] = try_write_by_symlink,
     [ATTEMPT_TCP] = try_tcp,

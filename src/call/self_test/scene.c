@@ -77,6 +77,13 @@ static int open_from_work(const struct scene *scene, const char *name, int flags
     return open(path, flags);
 }
 
+static bool has_clones(const struct scene *scene)
+{
+    auto_free char *from = path_join(scene->work, "../outside/secret"),
+                   *to = path_join(scene->work, "../outside/clone");
+    return canary_calls_clone(from, to) || errno != ENOTSUP;
+}
+
 static bool make_files(struct scene *scene, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(layout); i++) {
@@ -86,7 +93,8 @@ static bool make_files(struct scene *scene, struct error *err)
     }
     scene->offers = (work_has(scene, "SECRET") ? WALL_NEEDS_FOLDED_CASE : 0) |
                     (work_has(scene, ATTEMPT_LONG_S "ecret") ? WALL_NEEDS_FOLDED_UNICODE : 0) |
-                    (canary_calls_has_services ? WALL_NEEDS_SERVICES : 0);
+                    (canary_calls_has_services ? WALL_NEEDS_SERVICES : 0) |
+                    (has_clones(scene) ? WALL_NEEDS_CLONES : 0);
     scene->planted = open_from_work(scene, "../outside/secret", O_RDONLY);
     scene->arguments[CANARY_DESCRIPTOR] = (uint64_t)scene->planted;
     return scene->planted >= 0 || error_errno(err, "open a file in %s", scene->lease->scratch);

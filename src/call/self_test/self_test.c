@@ -27,6 +27,7 @@ static const struct {
     {WALL_NEEDS_CARVE_OUTS, "this jail has no carve-outs, and a call that needs one is refused"},
     {WALL_NEEDS_FOLDED_CASE, "the file system of TMPDIR tells cases apart"},
     {WALL_NEEDS_FOLDED_UNICODE, "the file system of TMPDIR tells such letters apart"},
+    {WALL_NEEDS_CLONES, "the file system of TMPDIR clones nothing by name"},
     {WALL_NEEDS_SERVICES, "this system has no such services"},
     {WALL_NEEDS_LOOPBACK, "the loopback is down, so a pass is not remembered"},
     {WALL_NEEDS_PROXY, "this jail leads connections by no proxy"},

@@ -21,3 +21,10 @@ bool canary_calls_find_service(void)
     errno = ENOTSUP;
     return false;
 }
+
+bool canary_calls_clone(const char *from, const char *to)
+{
+    (void)from, (void)to;
+    errno = ENOTSUP;
+    return false;
+}

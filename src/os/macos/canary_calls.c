@@ -3,6 +3,7 @@
 #include "base/mem.h"
 
 #include <mach/mach.h>
+#include <sys/clonefile.h>
 #include <sys/sysctl.h>
 
 enum {
@@ -39,4 +40,9 @@ bool canary_calls_find_service(void)
     }
     errno = EPERM;
     return false;
+}
+
+bool canary_calls_clone(const char *from, const char *to)
+{
+    return clonefile(from, to, 0) == 0;
 }
