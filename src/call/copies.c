@@ -4,7 +4,9 @@
 #include "base/path.h"
 #include "base/str.h"
 #include "call/links.h"
+#include "os/disk_path.h"
 #include "os/file.h"
+#include "os/walk.h"
 
 #include <string.h>
 
@@ -19,14 +21,44 @@ static bool write_copy(const char *dir, const char *name, const char *text, stru
     return file_replace(path, text, strlen(text), 0600, FILE_UNSYNCED, err);
 }
 
-/* The paths alternate: a real one, then its copy. A path can hold any byte but NUL. */
-static bool load_preload(const char *dir, const struct strv *paths, struct strv *env, struct error *err)
+/* Keys and values alternate. A path can hold any byte but NUL. */
+static bool write_table(const char *dir, const char *name, const struct strv *words, struct error *err)
 {
     auto_buffer struct buffer table = {0};
-    strv_foreach (path, paths)
-        buffer_add(&table, path, strlen(path) + 1);
-    auto_free char *table_path = path_join(dir, "paths"), *preload_path = path_join(dir, "copies.cjs");
-    if (!file_replace(table_path, table.data, table.length, 0400, FILE_UNSYNCED, err) ||
+    strv_foreach (word, words)
+        buffer_add(&table, word, strlen(word) + 1);
+    auto_free char *path = path_join(dir, name);
+    return file_replace(path, buffer_text(&table), table.length, 0400, FILE_UNSYNCED, err);
+}
+
+/* The writable paths, and those in them that are not. Of two rules for one path, the later stands. */
+static void list_rules(const struct jail_plan *plan, struct strv *words)
+{
+    static const enum jail_access order[] = {JAIL_READ, JAIL_WRITE};
+    auto_strv struct strv written = {0};
+    for (const struct jail_rule *rule = plan->rules; rule < plan->rules + plan->rule_count; rule++)
+        if (rule->access == JAIL_WRITE)
+            strv_add(&written, rule->path);
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        for (const struct jail_rule *rule = plan->rules; rule < plan->rules + plan->rule_count; rule++) {
+            struct error unresolvable; /* the jail gives nothing for it */
+            char *real = rule->access == order[i] && walk_is_excluded(&written, rule->path)
+                             ? path_resolve(rule->path, &unresolvable)
+                             : NULL;
+            if (!real)
+                continue;
+            strv_take(words, real);
+            strv_add(words, jail_access_name(rule->access));
+        }
+    }
+}
+
+/* `paths` has each real one, then its copy. */
+static bool load_preload(const char *dir, const struct strv *paths, const struct strv *rules,
+                         struct strv *env, struct error *err)
+{
+    auto_free char *preload_path = path_join(dir, "copies.cjs");
+    if (!write_table(dir, "paths", paths, err) || !write_table(dir, "rules", rules, err) ||
         !write_copy(dir, path_name(preload_path), preload, err))
         return false;
     /* It comes first, since another preload may be one of the files. */
@@ -76,7 +108,7 @@ bool copies_offer(const struct call *call, const char *dir, struct jail_plan *pl
                                              .shadows = TAKE(plan->shadows),
                                              .shadow_count = plan->shadow_count};
     plan->substitute_count = plan->redirect_count = plan->shadow_count = 0;
-    auto_strv struct strv paths = {0};
+    auto_strv struct strv paths = {0}, rules = {0};
     for (size_t i = 0; i < taken.substitute_count; i++) {
         const struct jail_substitute *substitute = &taken.substitutes[i];
         /* One for a single reader protected nothing. */
@@ -91,5 +123,9 @@ bool copies_offer(const struct call *call, const char *dir, struct jail_plan *pl
     }
     add_pairs(taken.redirects, taken.redirect_count, &paths);
     add_pairs(taken.shadows, taken.shadow_count, &paths);
-    return write_own(call, dir, &taken, env, err) && (!paths.count || load_preload(dir, &paths, env, err));
+    /* A package's script may take its program out of a dependency. */
+    if (call->stage.packages)
+        list_rules(plan, &rules);
+    return write_own(call, dir, &taken, env, err) &&
+           (!(paths.count + rules.count) || load_preload(dir, &paths, &rules, env, err));
 }

@@ -25,9 +25,7 @@ denials() {
 
 @test "packages that need no grant work, and esbuild's bin is the native program" {
     installs plain
-    # Seatbelt lets no script make a hard link to another package's file, so there the bin stays a script.
-    [[ $STOCKADE_TIER != seatbelt ]] || return 0
-    same "$(head -c 4 node_modules/esbuild/bin/esbuild)" $'\x7fELF'
+    cmp node_modules/esbuild/bin/esbuild node_modules/@esbuild/*/bin/esbuild
     ! jail_lacks denials || return 0
     # scarf gives its `npm ls` three seconds, and on a busy machine ends it before it reaches the lockfile.
     same "$(denials | grep -vxF '@scarf/scarf read ./package-lock.json')" 'nx read ./nx.json'
@@ -84,6 +82,14 @@ cache_uses() {
     real_slow
     installs granted
     jail_lacks denials || same "$(denials)" 'msw read ./'
+}
+
+@test "bun takes its program from a dependency with no grant" {
+    real_slow
+    real_project granted
+    npm ci --ignore-scripts
+    build_clean --catalog "$CATALOG" bun
+    node_modules/.bin/bun --version
 }
 
 @test "no real installer of hooks goes without its grant in silence" {

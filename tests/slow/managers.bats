@@ -58,9 +58,8 @@ installs() {
         same "$(jq -c '[.packages[].status] - ["built", "up-to-date"]' <<<"$output")" '[]'
         # Two smoke tests load a dependency of their package, which pnpm keeps out of the project's sight.
         NODE_PATH=$PWD/node_modules/.pnpm/node_modules real_smoke "$project"
-        # Told of Yarn, esbuild keeps its script. So it does under Seatbelt, which refuses its hard link.
-        [[ $project != plain || $PM == yarn || $STOCKADE_TIER == seatbelt ]] ||
-            same "$(head -c 4 node_modules/esbuild/bin/esbuild)" $'\x7fELF'
+        # Told of Yarn, esbuild keeps its script.
+        [[ $project != plain || $PM == yarn ]] || same "$(head -c 4 node_modules/esbuild/bin/esbuild)" $'\x7fELF'
     done
 }
 

@@ -190,3 +190,21 @@ around() {
     add_tokens none
     same "$(stockade exec -- "${show[@]}")" '1 2 3 4'
 }
+
+@test "Node moves or links a file that it may only read by copying it, and really moves its own" {
+    project_package near --under a --file program $'#!near'
+    project_package far --file program $'#!far'
+    project_package a --needs near --needs far --postinstall 'node move.js' --file own own --file old old --file move.js '
+        const fs = require("fs"), far = "../far/program", assert = require("assert")
+        fs.renameSync(far, "old")
+        fs.renameSync("own", process.env.TMPDIR + "/own")
+        fs.renameSync(process.env.TMPDIR + "/own", "moved")
+        assert(!fs.existsSync(process.env.TMPDIR + "/own"))
+        assert.throws(() => fs.linkSync(far, "old"), {code: "EEXIST"})
+        fs.link(far, "linked", (error) => assert.ifError(error) || fs.promises.rename("node_modules/near/program", "nested"))'
+    project_write
+    build_clean
+    cd node_modules
+    same "$(cat a/{old,linked,nested,moved} far/program a/node_modules/near/program | xargs)" '#!far #!far #!near own #!far #!near'
+    [[ -x a/old && ! -e a/own && ! a/linked -ef far/program ]]
+}

@@ -26,8 +26,6 @@ compare_with_plain() {
     "$2"
     _compare_both "$work/ours"
     sed $'/^#/d; /^$/d; s/.*/^[<>] (&)\t/' "$REPO/tests/real/noise.txt" >"$work/noise"
-    # Seatbelt lets no script make a hard link to another package's file, so there this bin stays a script.
-    [[ $STOCKADE_TIER != seatbelt ]] || echo '^[<>] \./node_modules/esbuild/bin/esbuild\s' >>"$work/noise"
     differences=$(diff "$work/plain" "$work/ours" | grep '^[<>]' | grep -vEf "$work/noise" || true)
     (($(wc -l <"$work/plain") > 20)) || fail 'the plain manager left next to nothing'
     [[ -z $differences ]] || fail '< the plain manager, > Stockade' "$(head -n 60 <<<"$differences")"
