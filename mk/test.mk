@@ -25,6 +25,9 @@ UNIT_ON_MACOS := $(patsubst %,$(BUILD)/tests/unit/os/%_test.run,contracts channe
 ON_MACOS := $(addprefix tests/e2e/,seatbelt.bats canaries.bats managers-canaries.bats project-canaries.bats) \
 	$(addprefix tests/real/,npm.bats gyp.bats patch.bats) tests/cli/differential.bats
 
+# Real packages over the simulated kernel. Their tests assume Linux's tools or a network namespace.
+OVER_SEATBELT := $(addprefix tests/,real/compare.bats real/downloaders.bats real/project.bats slow/no-substitutes.bats)
+
 # Every typed command under every manager.
 TYPED := $(wildcard tests/slow/shims-*.bats) tests/slow/init.bats tests/slow/outside.bats
 
@@ -53,6 +56,9 @@ check-slow:
 	@MANAGERS=npm-11 tests/run.sh --tier proxy --user ordinary tests/slow/prebuilt.bats
 	@tests/run.sh --tier proxy --user ordinary --filter '^(downloaders|cypress|Prisma [56] generates under npm)$$' \
 		tests/real/compare.bats tests/slow/prisma.bats
+	@tests/run.sh --tier seatbelt --user ordinary $(OVER_SEATBELT)
+	@MANAGERS=all tests/run.sh --tier seatbelt --user ordinary --filter 'under pnpm 12|directory of its own' \
+		tests/slow/managers.bats tests/real/gyp.bats
 	@tests/run.sh --user ordinary --sanitized $(filter-out tests/real/%,$(SLOW))
 	@MANAGERS=all ROUNDS=$${ROUNDS:-40} tests/run.sh --tier full,landlock --user ordinary tests/e2e/hostile.bats
 

@@ -85,7 +85,7 @@ cache_uses() {
 }
 
 @test "bun takes its program from a dependency with no grant" {
-    real_slow
+    jail_lacks substitutes || real_slow
     real_project granted
     npm ci --ignore-scripts
     build_clean --catalog "$CATALOG" bun
@@ -94,7 +94,7 @@ cache_uses() {
 
 @test "no real installer of hooks goes without its grant in silence" {
     local name
-    real_slow
+    jail_lacks denials || real_slow
     for name in husky simple-git-hooks lefthook; do
         elsewhere "$name"
         real_project "$name"
