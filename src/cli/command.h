@@ -14,8 +14,7 @@ struct option_spec {
 
 #define OPTION_TIER                                                                                          \
     {                                                                                                        \
-        "tier", "TIER",                                                                                      \
-            "use this tier, or refuse: full or landlock on Linux, seatbelt on macOS (default: the best)"     \
+        "tier", "full|landlock|seatbelt", "use this tier, or refuse (default: the best that works)"          \
     }
 
 /* A parsed command line. */

@@ -26,7 +26,7 @@ setup() {
     ln -s shared .npmrc
     run -0 stockade init
     contains "$output" 'changed .npmrc'
-    contains "$output" 'On macOS and Windows'
+    contains "$output" 'as on Windows'
     same "$(<shared)" $'\xef\xbb\xbf# ours\r\nscript-shell = /bin/bash ; for now\r\nfund=false\r
 script-shell=/${PWD}/.stockade-npm.cjs\r\nforeground-scripts=true\r'
     same "$(<package.json)" $'{\n\t"scripts": {\n\t\t"dependencies": "ours",\n\t\t"preprepare": "node .stockade-npm.cjs"\n\t}\n}'
