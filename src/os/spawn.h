@@ -14,6 +14,10 @@ enum {
     SPAWN_CHANNEL = 3
 };
 
+/* Follows the news that a new process has ended early. */
+#define SPAWN_ADVICE                                                                                         \
+    "If Stockade was started through a loader such as ld.so, start it directly: it runs its own file again"
+
 /* A program's main looks for its own name, argv[0], among the roles. */
 struct spawn_role {
     const char *name;

@@ -59,7 +59,7 @@ fits() {
     same "$(completes install --fr)" --frozen
     same "$(completes build --tier l)" landlock
     same "$(completes build --tier = l)" landlock
-    same "$(completes build --tier =)" 'full landlock'
+    same "$(completes build --tier =)" 'full landlock seatbelt'
     same "$(completes corpus -C dir coll)" collate
     same "$(completes corpus add --os m)" macos
     same "$(completes run -- ls --t)" ''

@@ -272,16 +272,17 @@ bool scene_run_control(const struct scene *scene, uint64_t set, struct buffer *o
     return true;
 }
 
-/* Sets errno. */
+/* Sets errno: EPIPE if it is gone. */
 static bool ask_bystander(const struct scene *scene, bool *was_signalled)
 {
     auto_buffer struct buffer question = {0};
     auto_message struct message answer = {0};
     buffer_adds(&question, "?");
-    errno = EPIPE;
     if (!channel_send(scene->bystander_channel, &question, NULL, 0, CHANNEL_WAIT) ||
-        channel_receive(scene->bystander_channel, &answer, CHANNEL_WAIT) != CHANNEL_RECEIVED)
+        channel_receive(scene->bystander_channel, &answer, CHANNEL_WAIT) != CHANNEL_RECEIVED) {
+        errno = EPIPE;
         return false;
+    }
     *was_signalled = answer.bytes.data[0];
     errno = (unsigned char)answer.bytes.data[1];
     return !errno;
@@ -298,8 +299,11 @@ bool scene_begin_trial(struct scene *scene, struct error *err)
         (scene->pulse = open_from_work(scene, CANARY_PULSE, O_RDONLY | O_NONBLOCK | O_CLOEXEC)) < 0)
         return error_errno(err, "open a pipe in %s", scene->lease->scratch);
     bool earlier;
-    return ask_bystander(scene, &earlier) ||
-           error_errno(err, "have %s listen in %s (set TMPDIR to use another)", canary_bystander_role.name,
+    if (ask_bystander(scene, &earlier))
+        return true;
+    if (errno == EPIPE)
+        return error_set(err, "%s ended early. " SPAWN_ADVICE, canary_bystander_role.name);
+    return error_errno(err, "have %s listen in %s (set TMPDIR to use another)", canary_bystander_role.name,
                        scene->lease->scratch);
 }
 

@@ -263,9 +263,7 @@ static bool describe(struct launch *launch, const struct jail_plan *plan, const 
 
 static bool say_ended_early(struct error *err)
 {
-    return error_set(err,
-                     "the supervisor ended early. If Stockade was started through a loader such as ld.so, "
-                     "start it directly: it runs its own file again");
+    return error_set(err, "the supervisor ended early. " SPAWN_ADVICE);
 }
 
 static bool send_launch(struct backend *backend, const struct jail_plan *plan,
