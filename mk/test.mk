@@ -13,9 +13,9 @@ BREACHED := $(BUILD)/tests/bin/breached
 # Started first, so that no processor is idle at the end.
 LONGEST := tests/e2e/managers-authority.bats
 # The longest files, which only `make check-slow` runs.
-SLOW := $(addprefix tests/cli/,$(addsuffix .bats,agent agent-budget approvals corpus-fleet corpus-run differential \
-	environment git measure measure-origins measure-verdicts npm-extension peek pnp restart shims-project)) tests/real/compare.bats \
-	tests/real/nub.bats tests/real/project.bats tests/e2e/cache.bats tests/e2e/faults.bats tests/e2e/hostile.bats
+SLOW := $(addprefix tests/cli/,$(addsuffix .bats,action agent agent-budget approvals corpus-fleet corpus-run differential \
+	environment git measure measure-origins measure-verdicts mismatches npm-extension outside peek pnp restart shims-project)) \
+	$(addprefix tests/real/,compare.bats downloaders.bats measure.bats nub.bats project.bats) tests/e2e/cache.bats tests/e2e/faults.bats tests/e2e/hostile.bats
 
 # Those that `make check-slow` also runs in a jail whose egress is by proxy.
 BY_PROXY := $(addprefix tests/,e2e/network.bats e2e/proxy.bats e2e/canaries.bats real/downloaders.bats)
