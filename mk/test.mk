@@ -26,7 +26,8 @@ ON_MACOS := $(addprefix tests/e2e/,seatbelt.bats canaries.bats managers-canaries
 	$(addprefix tests/real/,npm.bats gyp.bats patch.bats) tests/cli/differential.bats
 
 # Real packages over the simulated kernel. Their tests assume Linux's tools or a network namespace.
-OVER_SEATBELT := $(addprefix tests/,real/compare.bats real/downloaders.bats real/project.bats slow/no-substitutes.bats)
+OVER_SEATBELT := $(addprefix tests/,real/compare.bats real/downloaders.bats real/project.bats slow/no-substitutes.bats \
+	e2e/limits.bats)
 
 # Every typed command under every manager.
 TYPED := $(wildcard tests/slow/shims-*.bats) tests/slow/init.bats tests/slow/outside.bats

@@ -52,8 +52,10 @@ static void make_control(const struct cell_setup *setup, bool home, struct call 
     const struct testbed *testbed = setup->testbed;
     struct jail_plan *plan = &call->plan;
     drop_project_rules(plan, testbed->project);
+    /* Nothing is staged, but for gyp's places in a jail that cannot redirect them. */
+    char *project = TAKE(call->stage.project);
     stage_request_free(&call->stage);
-    call->stage = (struct stage_request){0};
+    call->stage = (struct stage_request){.project = project};
     jail_plan_add(plan, JAIL_WRITE, "/");
     jail_plan_add(plan, JAIL_WRITE, testbed->project);
     jail_plan_add(plan, JAIL_WRITE, testbed->user_dirs.home);

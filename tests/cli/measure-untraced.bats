@@ -25,6 +25,13 @@ teardown() {
     contains "$stderr" 'not known in this jail: all that it was denied'
 }
 
+@test "gyp's files beside a package are no need" {
+    registry_package api --file api.gyp '{}'
+    registry_package @scope/addon --needs api --postinstall 'mkdir -p ../api && echo made >../api/api.target.mk'
+    measured @scope/addon@1.0.0
+    least '(nothing)'
+}
+
 @test "a runner on macOS takes its own rows, and its darwin records become the catalog's overlay" {
     registry_package cached --postinstall 'mkdir -p ~/Library/Caches/tool && echo 1 >~/Library/Caches/tool/bin'
     corpus add --os linux,macos cached@1.0.0
