@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +54,14 @@ bool str_ends(const char *text, const char *suffix)
 {
     const size_t whole = strlen(text), part = strlen(suffix);
     return whole >= part && strcmp(text + whole - part, suffix) == 0;
+}
+
+bool str_matches_any(const char *text, const char *const *patterns, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (fnmatch(patterns[i], text, 0) == 0)
+            return true;
+    return false;
 }
 
 bool str_among(const char *text, const char *const *table, size_t count)

@@ -23,5 +23,8 @@ int str_compare_numbered(const char *a, const char *b);
 /* Whether a table of `count` strings holds the text. */
 bool str_among(const char *text, const char *const *table, size_t count);
 
+/* Whether one of `count` shell patterns matches the text. A '*' matches a slash too. */
+bool str_matches_any(const char *text, const char *const *patterns, size_t count);
+
 /* Decimal digits only, and at most `most`. */
 bool str_to_number(const char *text, uint64_t most, uint64_t *number);

@@ -4,7 +4,6 @@
 #include "base/str.h"
 #include "os/walk.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 /* Patterns for a program's file, which may have a target before its name and a version after it. */
@@ -17,10 +16,7 @@ static const char *const byproducts[] = {"*/Makefile",  "*.Makefile",      "*.mk
 
 bool compiled_is_byproduct(const char *path)
 {
-    for (size_t i = 0; i < COUNT_OF(byproducts); i++)
-        if (fnmatch(byproducts[i], path, 0) == 0)
-            return true;
-    return false;
+    return str_matches_any(path, byproducts, COUNT_OF(byproducts));
 }
 
 /* A package's own program is none, whatever its name. */

@@ -6,7 +6,6 @@
 #include "policy/sensitive.h"
 #include "toolchain/toolchain.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 /* A dropped variable cannot show up as a denial, so these have the harmless ones that people rely on.
@@ -114,9 +113,8 @@ bool environment_is_plain(const char *value)
 
 bool environment_keeps(const char *name, const char *value)
 {
-    for (size_t i = 0; i < COUNT_OF(switches); i++)
-        if (fnmatch(switches[i], name, 0) == 0)
-            return environment_is_switch(value);
+    if (str_matches_any(name, switches, COUNT_OF(switches)))
+        return environment_is_switch(value);
     return (str_among(name, kept, COUNT_OF(kept)) ||
             (toolchain_has_variable(name) && !sensitive_env(name))) &&
            environment_is_plain(value);

@@ -9,7 +9,6 @@
 #include "os/walk.h"
 #include "stage/delta.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 enum {
@@ -151,10 +150,7 @@ static bool is_scratch(const struct call *call, const char *path)
 {
     if (strv_getenv(&call->home.links, path) || strv_getenv(&call->home.files, path))
         return true;
-    for (size_t i = 0; i < COUNT_OF(scratch); i++)
-        if (fnmatch(scratch[i], path, 0) == 0)
-            return true;
-    return false;
+    return str_matches_any(path, scratch, COUNT_OF(scratch));
 }
 
 bool private_home_is_scratch(const struct call *call, const char *path)

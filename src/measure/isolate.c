@@ -14,7 +14,6 @@
 #include "os/system_dirs.h"
 #include "os/system_view.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 enum {
@@ -98,10 +97,7 @@ static void reduce_environment(void)
     process_environment(&before);
     strv_foreach (entry, &before) {
         auto_free char *name = str_copy_n(entry, strcspn(entry, "="));
-        bool kept = false;
-        for (size_t i = 0; i < COUNT_OF(kept_variables); i++)
-            kept |= fnmatch(kept_variables[i], name, 0) == 0;
-        if (!kept)
+        if (!str_matches_any(name, kept_variables, COUNT_OF(kept_variables)))
             unsetenv(name);
     }
     setenv("LANG", system_view.locale, 1);

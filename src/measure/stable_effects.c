@@ -4,8 +4,6 @@
 #include "base/path.h"
 #include "base/str.h"
 
-#include <fnmatch.h>
-
 enum {
     MOST_MARKER_BYTES = 64 << 10
 };
@@ -15,10 +13,7 @@ static const char *const logs[] = {"*.log",          "*.log.*", "*[-_./]log",
 
 static bool matches(const char *path, const char *const *patterns, size_t count)
 {
-    for (size_t i = 0; path && i < count; i++)
-        if (fnmatch(patterns[i], path, 0) == 0)
-            return true;
-    return false;
+    return path && str_matches_any(path, patterns, count);
 }
 
 bool is_log_path(const char *path)

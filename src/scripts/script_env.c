@@ -159,10 +159,8 @@ static bool is_passed(const char *setting, const char *value)
     if (environment_is_switch(value))
         return !str_among(setting, withheld_switches, COUNT_OF(withheld_switches)) &&
                !strstr(setting, "proxy");
-    for (size_t i = 0; i < COUNT_OF(passed_settings); i++)
-        if (fnmatch(passed_settings[i], setting, 0) == 0)
-            return environment_is_plain(value);
-    return false;
+    return str_matches_any(setting, passed_settings, COUNT_OF(passed_settings)) &&
+           environment_is_plain(value);
 }
 
 static void pass_setting(const struct script_context *context, const char *entry, struct strv *env)

@@ -9,7 +9,6 @@
 #include "scripts/credentials/masked.h"
 #include "toolchain/table.h"
 
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -37,10 +36,8 @@ static bool is_private(const char *name)
                                            "*.db", "*.db-*",       "*.sqlite*"};
     auto_free char *anchored = str_format("%s%s", anchor_prefix(ANCHOR_PROJECT), name),
                    *key = file_names_key(name);
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], key, 0) == 0)
-            return true;
-    return sensitive_find(anchored, SENSITIVE_SECRET) || table_is_secret(name);
+    return str_matches_any(key, patterns, COUNT_OF(patterns)) || sensitive_find(anchored, SENSITIVE_SECRET) ||
+           table_is_secret(name);
 }
 
 static const char *location_of(const struct reads *reads, const char *path)

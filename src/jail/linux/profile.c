@@ -4,7 +4,6 @@
 #include "base/str.h"
 #include "os/system_dirs.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 static const char *const devices[] = {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"};
@@ -203,23 +202,15 @@ bool profile_is_device(const char *path)
     return str_among(path, devices, COUNT_OF(devices));
 }
 
-static bool matches_any(const char *path, const char *const *patterns, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (fnmatch(patterns[i], path, 0) == 0)
-            return true;
-    return false;
-}
-
 bool profile_is_routine(const char *path, enum jail_action action)
 {
-    return matches_any(path, routine_writes, COUNT_OF(routine_writes)) ||
-           (action == JAIL_ACTION_READ && matches_any(path, routine, COUNT_OF(routine)));
+    return str_matches_any(path, routine_writes, COUNT_OF(routine_writes)) ||
+           (action == JAIL_ACTION_READ && str_matches_any(path, routine, COUNT_OF(routine)));
 }
 
 bool profile_is_name_service(const char *path)
 {
-    return matches_any(path, name_services, COUNT_OF(name_services));
+    return str_matches_any(path, name_services, COUNT_OF(name_services));
 }
 
 bool profile_is_bytecode(const char *path)
@@ -237,7 +228,7 @@ bool profile_is_blank(const char *path)
 bool profile_serves_of_kernel(const char *path)
 {
     return (path_below(path, "/proc") || path_below(path, PROFILE_CGROUPS)) &&
-           matches_any(path, kernel_files, COUNT_OF(kernel_files));
+           str_matches_any(path, kernel_files, COUNT_OF(kernel_files));
 }
 
 bool profile_lists_process_by(const char *name)

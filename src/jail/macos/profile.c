@@ -6,7 +6,6 @@
 #include "os/system_dirs.h"
 #include "os/walk.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -130,10 +129,7 @@ void profile_add_base(struct jail_plan *plan)
 
 bool profile_is_habit(const char *target, enum jail_action action)
 {
-    for (size_t i = 0; action != JAIL_ACTION_READ && i < COUNT_OF(habits); i++)
-        if (fnmatch(habits[i], target, 0) == 0)
-            return true;
-    return false;
+    return action != JAIL_ACTION_READ && str_matches_any(target, habits, COUNT_OF(habits));
 }
 
 static void begin(struct sbpl *sbpl)

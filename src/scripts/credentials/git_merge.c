@@ -76,14 +76,6 @@ static struct tally *tally_of(struct merge *merge, char kind, const char *name, 
 #define NAME(merge, name) tally_of(merge, 'n', name, NULL)
 #define ENTRY(merge, name, value) tally_of(merge, 'e', name, value)
 
-static bool matches(const char *name, const char *const *patterns, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (fnmatch(patterns[i], name, 0) == 0)
-            return true;
-    return false;
-}
-
 /* Sets what the script sees of an entry, or would. False if it sees nothing. */
 static bool view(struct merge *merge, enum version version, const struct git_item *item, char **name,
                  char **value)
@@ -129,9 +121,9 @@ static bool differs(const struct merge *merge)
 
 static bool check_change(const struct merge *merge, const char *name, struct error *err)
 {
-    if (matches(name, intercepting, COUNT_OF(intercepting)) ||
-        (merge->guarded && matches(name, routing, COUNT_OF(routing))) ||
-        (merge->unscoped && matches(name, addressing, COUNT_OF(addressing))))
+    if (str_matches_any(name, intercepting, COUNT_OF(intercepting)) ||
+        (merge->guarded && str_matches_any(name, routing, COUNT_OF(routing))) ||
+        (merge->unscoped && str_matches_any(name, addressing, COUNT_OF(addressing))))
         return error_refuse(err,
                             "a script changed %s, which could expose a credential. If you want that change, "
                             "make it with git config",
