@@ -20,6 +20,12 @@ char *path_parent(const char *path)
     return str_format("%.*s", slash == path ? 1 : (int)(slash - path), path);
 }
 
+void path_list_parents(const char *path, struct strv *parents)
+{
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
+        strv_take(parents, str_copy_n(path, (size_t)(slash - path)));
+}
+
 const char *path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

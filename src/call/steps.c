@@ -83,8 +83,8 @@ static void list_real_ways(struct steps *steps)
     const struct call *call = steps->call;
     if (call->stage.project)
         strv_add(&steps->plan.listable, call->stage.project);
-    for (const char *slash = call->cwd; call->lists_parents && (slash = strchr(slash + 1, '/'));)
-        strv_take(&steps->plan.listable, str_copy_n(call->cwd, (size_t)(slash - call->cwd)));
+    if (call->lists_parents)
+        path_list_parents(call->cwd, &steps->plan.listable);
 }
 
 static bool do_without_substitutes(struct steps *steps, struct error *err)

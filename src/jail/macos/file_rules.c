@@ -193,8 +193,9 @@ static void pin_ways(const struct entries *entries, struct pins *pins)
 {
     auto_strset struct strset seen = {0}, changeable = {0};
     for (const struct entry *entry = entries->items; entry < entries->items + entries->count; entry++) {
-        for (const char *slash = entry->path; (slash = strchr(slash + 1, '/'));) {
-            auto_free char *dir = str_copy_n(entry->path, (size_t)(slash - entry->path));
+        auto_strv struct strv parents = {0};
+        path_list_parents(entry->path, &parents);
+        strv_foreach (dir, &parents) {
             if (strset_add(&seen, dir) && may_change(entries, dir, strlen(dir)))
                 strset_add(&changeable, dir);
             if (!strset_has(&changeable, dir))

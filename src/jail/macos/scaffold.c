@@ -7,8 +7,6 @@
 #include "os/disk_path.h"
 #include "os/file.h"
 
-#include <string.h>
-
 /* Any tool may keep its files in these. A Mac's home often lacks them. */
 static const char *const common_dirs[] = {"/.cache", "/.config", "/.local", "/.local/share", "/.local/state"};
 
@@ -55,8 +53,9 @@ static void make_wanted_ways(struct scaffold *scaffold, const struct jail_plan *
 {
     auto_strset struct strset seen = {0};
     for (const struct jail_rule *rule = plan->rules; rule < plan->rules + plan->rule_count; rule++) {
-        for (const char *slash = rule->path; (slash = strchr(slash + 1, '/'));) {
-            auto_free char *dir = str_copy_n(rule->path, (size_t)(slash - rule->path));
+        auto_strv struct strv parents = {0};
+        path_list_parents(rule->path, &parents);
+        strv_foreach (dir, &parents) {
             if (strset_add(&seen, dir) && is_wanted(plan, dir) && !lies_within(plan, dir, JAIL_FORBID))
                 make_with_parents(scaffold, dir);
         }

@@ -17,8 +17,7 @@ static void list_dirs(const struct project *project, struct strv *dirs)
 {
     const char *root = project->root;
     strv_add(dirs, getenv("HOME") ?: root);
-    for (const char *slash = root; (slash = strchr(slash + 1, '/'));)
-        strv_take(dirs, str_copy_n(root, (size_t)(slash - root)));
+    path_list_parents(root, dirs);
     strv_add(dirs, root);
 }
 
