@@ -1,5 +1,6 @@
 #include "jail/launch.h"
 
+#include "base/mem.h"
 #include "jail/plan_wire.h"
 #include "os/channel.h"
 #include "os/descriptors.h"
@@ -92,10 +93,11 @@ struct write_logger launch_logger(const struct launch *launch, enum write_log_pa
                                  .paths = logged};
 }
 
-void launch_keep_locks_and(const struct launch *launch, int first, int second)
+void launch_keep_locks_and(const struct launch *launch, const int *others, size_t count)
 {
-    int kept[2 + JAIL_MOST_LOCKS] = {first, second};
     const size_t locks = launch->fd_count - LAUNCH_LOCKS;
-    memcpy(kept + 2, launch->fds + LAUNCH_LOCKS, locks * sizeof *kept);
-    descriptors_close_all_but(kept, 2 + locks);
+    auto_free int *kept = mem_alloc(count + locks, sizeof *kept);
+    memcpy(kept, others, count * sizeof *kept);
+    memcpy(kept + count, launch->fds + LAUNCH_LOCKS, locks * sizeof *kept);
+    descriptors_close_all_but(kept, count + locks);
 }

@@ -47,5 +47,5 @@ bool launch_send(int control, const struct launch *launch, struct error *err);
 bool launch_receive(int control, struct launch *launch, struct error *err);
 /* A logger for the plan. Its descriptor is -1 if nothing is logged. */
 struct write_logger launch_logger(const struct launch *launch, enum write_log_part part);
-/* Closes all from 3 up, but for the locks and these two, which may be -1. */
-void launch_keep_locks_and(const struct launch *launch, int first, int second);
+/* Closes all from 3 up, but for the locks and these, of which any may be -1. */
+void launch_keep_locks_and(const struct launch *launch, const int *others, size_t count);

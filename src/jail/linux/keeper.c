@@ -106,7 +106,7 @@ static bool become_keeper(struct error *err)
 
 static _Noreturn void wait_and_report(const struct launch *launch, pid_t command)
 {
-    launch_keep_locks_and(launch, SPAWN_CHANNEL, -1);
+    launch_keep_locks_and(launch, (const int[]){SPAWN_CHANNEL}, 1);
     const int status = wait_for_command(launch, command);
     kill_tree(launch, command);
     control_send(SPAWN_CHANNEL, CONTROL_EXITED, (unsigned)status, -1);
@@ -129,7 +129,7 @@ static _Noreturn void run_namespace_keeper(struct namespaces *namespaces, int ch
         namespaces_leave_network(namespaces);
     if (!launch_receive(channel, &launch, &later))
         _exit(1);
-    launch_keep_locks_and(&launch, SPAWN_CHANNEL, channel);
+    launch_keep_locks_and(&launch, (const int[]){SPAWN_CHANNEL, channel}, 2);
     if (began && launch.in_foreground)
         namespaces_scatter_pids();
     if (!began || !namespaces_mount(namespaces, &launch.plan, &err))

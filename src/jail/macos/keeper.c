@@ -11,7 +11,6 @@
 #include "os/signal_queue.h"
 
 #include <poll.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 
@@ -81,15 +80,10 @@ static bool start_supervisor(struct keeper *keeper, struct error *err)
 /* The port stays taken even if the supervisor dies, since the command may still connect to it. */
 static void close_all_but_own(const struct keeper *keeper)
 {
-    enum {
-        OWN = 5
-    };
     const struct keeper_setting *setting = &keeper->setting;
-    int kept[OWN + JAIL_MOST_LOCKS] = {SPAWN_CHANNEL, keeper->log, setting->terminal,
-                                       setting->port.listeners[0], setting->port.listeners[1]};
-    const size_t locks = keeper->launch.fd_count - LAUNCH_LOCKS;
-    memcpy(kept + OWN, keeper->launch.fds + LAUNCH_LOCKS, locks * sizeof *kept);
-    descriptors_close_all_but(kept, OWN + locks);
+    const int own[] = {SPAWN_CHANNEL, keeper->log, setting->terminal, setting->port.listeners[0],
+                       setting->port.listeners[1]};
+    launch_keep_locks_and(&keeper->launch, own, COUNT_OF(own));
 }
 
 static bool start(struct keeper *keeper, struct error *err)
