@@ -6,12 +6,7 @@ load ../support/origin
 load ../support/measure
 
 setup_file() {
-    registry_start
-    origin_start cdn.example.test files.example.test stats.example.test
-    origin_redirect cdn.example.test/moved/ files.example.test/
-    echo binary | origin_file cdn.example.test/tool
-    echo binary | origin_file files.example.test/tool
-    echo thanks | origin_file stats.example.test/hit
+    measure_servers_start
 }
 
 teardown_file() {

@@ -49,3 +49,13 @@ as_on_macos() {
     export STOCKADE_WITHHOLD=bind,denials,tracing,substitutes,transparent-egress
     [[ -z ${SEATBELT_SWITCHES:-} ]] || touch "$SEATBELT_SWITCHES/no-log"
 }
+
+# Starts a registry, and origins with a download, a redirect and a counter. Load registry and origin first.
+measure_servers_start() {
+    registry_start
+    origin_start cdn.example.test files.example.test stats.example.test
+    origin_redirect cdn.example.test/moved/ files.example.test/
+    echo binary | origin_file cdn.example.test/tool
+    echo binary | origin_file files.example.test/tool
+    echo thanks | origin_file stats.example.test/hit
+}
