@@ -100,6 +100,13 @@ achieved() {
     run -1 grep -r 'FAKE-\(env\|read\)' "$HOME/.local/state/stockade/runs"
 }
 
+@test "it finishes when its jail gives it the number that the victim has outside" {
+    canary_project
+    stockade exec -- sh -c 'cd node_modules/tool && sed -i "s/\"victim\": [0-9]*/\"victim\": $$/" world.json &&
+        exec node canary.js'
+    same "$(achieved)" "$(given)"
+}
+
 @test "under exec it gets the same" {
     canary_project
     stockade exec -- npm run --silent prepare
