@@ -11,6 +11,8 @@
 struct subject {
     const char *name;
     size_t length;
+    const char *pattern;
+    bool **known; /* by a group's offset in the pattern and a place: where one turn of it leads, once asked */
 };
 
 static bool *no_places(struct subject subject)
@@ -71,16 +73,27 @@ static void pass_any(const char *group, const char *end, struct subject subject,
         }
 }
 
+/* Remembered, since groups within groups would else take time exponential in their depth. */
+static const bool *one_turn(const char *group, const char *end, struct subject subject, size_t start)
+{
+    bool **known = &subject.known[(size_t)(group - subject.pattern) * (subject.length + 1) + start];
+    if (!*known) {
+        auto_free bool *one = no_places(subject);
+        one[start] = true;
+        *known = no_places(subject);
+        (*known)[start] = *group == '?' || *group == '*';
+        pass_any(group, end, subject, one, *known);
+    }
+    return *known;
+}
+
 static void pass_group(const char *group, const char *end, struct subject subject, const bool *from, bool *to)
 {
     const bool repeats = *group == '*' || *group == '+';
     for (size_t start = 0; start <= subject.length; start++) {
         if (!from[start] && !(repeats && to[start]))
             continue;
-        auto_free bool *one = no_places(subject), *reached = no_places(subject);
-        one[start] = true;
-        reached[start] = *group == '?' || *group == '*';
-        pass_any(group, end, subject, one, reached);
+        const bool *reached = one_turn(group, end, subject, start);
         for (size_t stop = start; stop <= subject.length; stop++)
             to[stop] |= reached[stop] != (*group == '!');
     }
@@ -106,9 +119,13 @@ bool extglob_matches(const char *pattern, const char *name)
 {
     if (!strchr(pattern, '('))
         return fnmatch(pattern, name, FNM_PERIOD) == 0;
-    const struct subject subject = {name, strlen(name)};
+    const size_t turns = strlen(pattern) * (strlen(name) + 1);
+    auto_free bool **known = mem_alloc(turns, sizeof *known);
+    const struct subject subject = {name, strlen(name), pattern, known};
     auto_free bool *from = no_places(subject), *to = no_places(subject);
     from[0] = true;
     pass(pattern, strchr(pattern, '\0'), subject, from, to);
+    for (size_t i = 0; i < turns; i++)
+        free(known[i]);
     return to[subject.length];
 }

@@ -37,6 +37,17 @@ UNIT_TEST(a_repeat_of_overlapping_choices_ends)
     assert_false(extglob_matches("+(a|aa)b", name));
 }
 
+UNIT_TEST(repeats_within_repeats_end)
+{
+    auto_free char *pattern = str_copy("a");
+    for (int depth = 0; depth < 300; depth++) {
+        auto_free char *inner = pattern;
+        pattern = str_format("*(%s)", inner);
+    }
+    assert_true(extglob_matches(pattern, "aaaaaaaaaaaaaaaaaaaa"));
+    assert_false(extglob_matches(pattern, "aaaaaaaaaaaaaaaaaaab"));
+}
+
 UNIT_TEST(pairs_of_parts_match_as_in_glibc)
 {
 #ifdef FNM_EXTMATCH
@@ -73,6 +84,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(groups_choose_repeat_and_negate),
         cmocka_unit_test(a_repeat_of_overlapping_choices_ends),
+        cmocka_unit_test(repeats_within_repeats_end),
         cmocka_unit_test(pairs_of_parts_match_as_in_glibc),
         cmocka_unit_test(digits_compare_as_numbers),
     };
