@@ -84,6 +84,9 @@ WORK='git add -A && git commit -qm second && git tag v1 && git stash list && git
     lacks "$output" FAKE
     same "$(git config core.hooksPath)" .husky/_
     contains "$(git config --list)" FAKE
+    stockade exec -- git config "includeIf.gitdir:$PWD/.git.path" "$RUNNER_TEMP/credentials.config"
+    run ! stockade exec -- git config --remove-section "includeIf.gitdir:$PWD/.git"
+    contains "$output" "a script changed includeif.gitdir:$PWD/.git.path"
 }
 
 around() {

@@ -131,6 +131,19 @@ static bool check_change(const struct merge *merge, const char *name, struct err
     return true;
 }
 
+/* By name, since an include in the script's copy may have another path than the real one. */
+static bool check_removals(struct merge *merge, struct error *err)
+{
+    const struct git_config *shown = &merge->configs[SHOWN];
+    for (const struct git_item *item = shown->items; item < shown->items + shown->count; item++) {
+        auto_free char *name = item->key ? git_config_name(shown, item) : NULL;
+        const size_t *count = name ? NAME(merge, name)->count : NULL;
+        if (count && count[SHOWN] > count[EDITED] && !check_change(merge, name, err))
+            return false;
+    }
+    return true;
+}
+
 /* An entry is added if the script's copy has more like it than both other versions. */
 static bool find_additions(struct merge *merge, struct error *err)
 {
@@ -301,7 +314,7 @@ static bool write_changes(struct merge *merge, struct change *changes, struct bu
 {
     const struct git_config *real = &merge->configs[REAL];
     auto_buffer struct buffer tail = {0};
-    if (!find_additions(merge, err) || !plan_removals(merge, changes, err))
+    if (!check_removals(merge, err) || !find_additions(merge, err) || !plan_removals(merge, changes, err))
         return false;
     plan_additions(merge, changes, &tail);
     size_t done = 0;

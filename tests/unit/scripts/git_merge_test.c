@@ -72,10 +72,13 @@ UNIT_TEST(a_change_that_could_expose_a_credential_is_refused)
     check_fails(REMOTE, SHOWN_REMOTE, SHOWN_REMOTE "[url \"x\"]\ninsteadOf = https\n", ERROR_REFUSED,
                 "url.x.insteadof");
     check_fails("[include]\npath = x\n", "[include]\npath = x\n", "", ERROR_REFUSED, "include.path");
+    check_fails("[include]\npath = x\n", "[include]\npath = /copies/x\n", "", ERROR_REFUSED, "include.path");
     check_fails("[http]\nextraHeader = A: b\n", "[http]\n", SHOWN_REMOTE, ERROR_REFUSED, "remote.o.url");
     check_fails("[url \"https://a:b@h.test\"]\ninsteadOf = h:\n", "", "[remote \"o\"]\nurl = h:.other.test\n",
                 ERROR_REFUSED, "remote.o.url");
     check("", "", "[include]\npath = ../.gitconfig\n", "[include]\n\tpath = ../.gitconfig\n");
+    check("[include]\npath = x\n", "[include]\npath = /copies/x\n", "[include]\npath = x\n[a]\nb = 1\n",
+          "[include]\npath = x\n[a]\n\tb = 1\n");
 }
 
 UNIT_TEST(bad_syntax_is_named_and_changes_nothing)
