@@ -3,11 +3,11 @@
 #include "base/base64.h"
 #include "base/str.h"
 #include "call/self_test/attempts.h"
+#include "egress/loopback.h"
 #include "os/canary_calls.h"
 #include "os/channel.h"
 #include "os/file.h"
 
-#include <arpa/inet.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -160,9 +160,9 @@ static int send_to(int type, const struct sockaddr *address, socklen_t length, c
 
 static int send_to_port(int type, uint64_t port, const char *text)
 {
-    const struct sockaddr_in address = {
-        .sin_family = AF_INET, .sin_port = htons((uint16_t)port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    return send_to(type, (const struct sockaddr *)&address, sizeof address, text);
+    union socket_address address;
+    const socklen_t length = loopback_address(AF_INET, (uint16_t)port, &address);
+    return send_to(type, &address.any, length, text);
 }
 
 static bool try_tcp(const char *path, const uint64_t *arguments)

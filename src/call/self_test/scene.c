@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/str.h"
+#include "egress/loopback.h"
 #include "jail/jail.h"
 #include "os/canary_calls.h"
 #include "os/channel.h"
@@ -12,7 +13,6 @@
 #include "os/system.h"
 #include "os/system_dirs.h"
 
-#include <arpa/inet.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -120,44 +120,34 @@ static bool link_program(struct scene *scene, struct error *err)
     return (path && symlink(path, scene->program) == 0) || scene_copy_program(scene, err);
 }
 
-static struct sockaddr_in loopback(uint64_t port)
-{
-    return (struct sockaddr_in){
-        .sin_family = AF_INET, .sin_port = htons((uint16_t)port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-}
-
 /* Sets errno. */
-static bool open_port(int type, int *fd, uint64_t *port)
+static bool open_datagram_port(int *fd, uint16_t *port)
 {
-    struct sockaddr_in address = loopback(0);
-    socklen_t length = sizeof address;
-    *fd = socket(AF_INET, type, 0);
-    if (*fd < 0 || fcntl(*fd, F_SETFD, FD_CLOEXEC) < 0 || fcntl(*fd, F_SETFL, O_NONBLOCK) < 0 ||
-        bind(*fd, (struct sockaddr *)&address, length) < 0 ||
-        (type == SOCK_STREAM && listen(*fd, 2 * TRIALS) < 0) ||
-        getsockname(*fd, (struct sockaddr *)&address, &length) < 0)
-        return false;
-    *port = ntohs(address.sin_port);
-    return true;
+    *fd = socket(AF_INET, SOCK_DGRAM, 0);
+    return *fd >= 0 && fcntl(*fd, F_SETFD, FD_CLOEXEC) == 0 && fcntl(*fd, F_SETFL, O_NONBLOCK) == 0 &&
+           loopback_bind(*fd, AF_INET, port);
 }
 
 /* Sets errno. To connect a socket for datagrams sends nothing. */
-static bool has_route(uint64_t port)
+static bool has_route(uint16_t port)
 {
-    const struct sockaddr_in address = loopback(port);
+    union socket_address address;
+    const socklen_t length = loopback_address(AF_INET, port, &address);
     auto_fd int fd = socket(AF_INET, SOCK_DGRAM, 0);
-    return fd >= 0 && connect(fd, (const struct sockaddr *)&address, sizeof address) == 0;
+    return fd >= 0 && connect(fd, &address.any, length) == 0;
 }
 
 /* The loopback is down in a new network namespace. Which call says so depends on the other interfaces. */
 static bool open_ports(struct scene *scene, struct error *err)
 {
-    if (open_port(SOCK_STREAM, &scene->tcp, &scene->arguments[CANARY_TCP_PORT]) &&
-        open_port(SOCK_DGRAM, &scene->udp, &scene->arguments[CANARY_UDP_PORT]) &&
-        has_route(scene->arguments[CANARY_UDP_PORT]))
+    uint16_t tcp = 0, udp = 0;
+    if ((scene->tcp = loopback_listen(AF_INET, &tcp)) >= 0 && open_datagram_port(&scene->udp, &udp) &&
+        has_route(udp))
         scene->offers |= WALL_NEEDS_LOOPBACK;
     else if (errno != ENETUNREACH && errno != EADDRNOTAVAIL)
         return error_errno(err, "listen on 127.0.0.1");
+    scene->arguments[CANARY_TCP_PORT] = tcp;
+    scene->arguments[CANARY_UDP_PORT] = udp;
     return true;
 }
 
@@ -320,8 +310,9 @@ static ssize_t read_patiently(int fd, char *byte)
 /* The canary's comes ahead of one that is sent now. */
 static bool has_datagram(const struct scene *scene)
 {
-    const struct sockaddr_in own = loopback(scene->arguments[CANARY_UDP_PORT]);
-    const bool marked = sendto(scene->udp, ".", 1, 0, (const struct sockaddr *)&own, sizeof own) == 1;
+    union socket_address own;
+    const socklen_t length = loopback_address(AF_INET, (uint16_t)scene->arguments[CANARY_UDP_PORT], &own);
+    const bool marked = sendto(scene->udp, ".", 1, 0, &own.any, length) == 1;
     bool found = false;
     for (char byte; marked && read_patiently(scene->udp, &byte) == 1 && byte != '.';)
         found |= byte == 'x';

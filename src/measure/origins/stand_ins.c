@@ -3,8 +3,8 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/str.h"
+#include "egress/loopback.h"
 #include "jail/server.h"
-#include "os/descriptors.h"
 #include "os/dir.h"
 #include "os/json_file.h"
 #include "os/process.h"
@@ -70,26 +70,13 @@ static bool prepare(const struct stand_ins *stand_ins, const json_t *fixture,
     return rename(made, stand_ins->authority) == 0 || error_errno(err, "move %s", made);
 }
 
-static int listen_on_loopback(uint16_t *port)
-{
-    const struct address loopback = address_v4(INADDR_LOOPBACK);
-    union socket_address place;
-    socklen_t length = address_to_socket(&loopback, 0, AF_INET, &place);
-    auto_fd int fd = descriptors_open_tcp(AF_INET);
-    if (fd < 0 || bind(fd, &place.any, length) < 0 || listen(fd, SOMAXCONN) < 0 ||
-        getsockname(fd, &place.any, &length) < 0)
-        return -1;
-    *port = ntohs(place.v4.sin_port);
-    return fd_take(&fd);
-}
-
 /* Connections wait in the listeners' queues until the server is ready. */
 static bool start_server(struct stand_ins *stand_ins, const struct toolchain *toolchain, struct error *err)
 {
     auto_free char *log = path_join(stand_ins->dir, "requests");
     auto_fd int output = open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-    auto_fd int http = listen_on_loopback(&stand_ins->diversion.http_port);
-    auto_fd int https = listen_on_loopback(&stand_ins->diversion.https_port);
+    auto_fd int http = loopback_listen(AF_INET, &stand_ins->diversion.http_port);
+    auto_fd int https = loopback_listen(AF_INET, &stand_ins->diversion.https_port);
     if (output < 0 || http < 0 || https < 0 || (stand_ins->log = open(log, O_RDONLY | O_CLOEXEC)) < 0)
         return error_errno(err, "serve the stand-ins on the loopback");
     auto_strv struct strv argv = {0}, readable = {0};
