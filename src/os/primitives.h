@@ -1,10 +1,15 @@
-/* What each system's folder supplies to the rest of os/. Nothing else includes this. Failures set errno. */
+/* What passes between each system's folder and the rest of os/. Nothing else includes this. Failures set
+ * errno. */
 #pragma once
 
 #include <signal.h>
 #include <spawn.h>
 #include <stdbool.h>
+#include <sys/socket.h>
 #include <sys/types.h>
+
+/* As sendmsg(), with at most CHANNEL_MOST_FDS descriptors attached to these parts. */
+ssize_t channel_send_parts(int channel, struct msghdr parts, const int *fds, size_t fd_count, int flags);
 
 /* file_copy_to_new in one step, where the system has one for this file. Otherwise -1, and nothing is made. */
 int file_clone(int from, int dir, const char *name);

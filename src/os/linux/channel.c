@@ -1,5 +1,7 @@
 #include "os/channel.h"
 
+#include "os/primitives.h"
+
 #include <string.h>
 #include <sys/socket.h>
 
@@ -20,18 +22,9 @@ bool channel_send(int channel, const struct buffer *bytes, const int *fds, size_
         errno = EMSGSIZE;
         return false;
     }
-    union control control = {.bytes = {0}};
     struct iovec body = {bytes->data, bytes->length};
-    struct msghdr header = {.msg_iov = &body, .msg_iovlen = 1};
-    if (fd_count) {
-        control.header = (struct cmsghdr){
-            .cmsg_len = CMSG_LEN(fd_count * sizeof *fds), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-        memcpy(CMSG_DATA(&control.header), fds, fd_count * sizeof *fds);
-        header.msg_control = &control;
-        header.msg_controllen = CMSG_SPACE(fd_count * sizeof *fds);
-    }
-    return TEMP_FAILURE_RETRY(
-               sendmsg(channel, &header, MSG_NOSIGNAL | (wait == CHANNEL_WAIT ? 0 : MSG_DONTWAIT))) >= 0;
+    const struct msghdr parts = {.msg_iov = &body, .msg_iovlen = 1};
+    return channel_send_parts(channel, parts, fds, fd_count, wait == CHANNEL_WAIT ? 0 : MSG_DONTWAIT) >= 0;
 }
 
 enum channel_receipt channel_receive(int channel, struct message *message, enum channel_wait wait)

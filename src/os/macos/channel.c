@@ -5,6 +5,7 @@
 #include "os/channel.h"
 
 #include "os/clock.h"
+#include "os/primitives.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -72,18 +73,10 @@ bool channel_send(int channel, const struct buffer *bytes, const int *fds, size_
         return false;
     }
     uint32_t length = (uint32_t)bytes->length;
-    union control control = {.bytes = {0}};
     struct iovec frame[] = {{&length, sizeof length}, {bytes->data, bytes->length}};
-    struct msghdr header = {.msg_iov = frame, .msg_iovlen = COUNT_OF(frame)};
-    if (fd_count) {
-        control.header = (struct cmsghdr){
-            .cmsg_len = CMSG_LEN(fd_count * sizeof *fds), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-        memcpy(CMSG_DATA(&control.header), fds, fd_count * sizeof *fds);
-        header.msg_control = &control;
-        header.msg_controllen = CMSG_SPACE(fd_count * sizeof *fds);
-    }
-    for (ssize_t sent; await(channel, POLLOUT, wait == CHANNEL_WAIT ? -1 : 0);) {
-        sent = TEMP_FAILURE_RETRY(sendmsg(channel, &header, MSG_NOSIGNAL | SEND_AT_ONCE));
+    const struct msghdr parts = {.msg_iov = frame, .msg_iovlen = COUNT_OF(frame)};
+    while (await(channel, POLLOUT, wait == CHANNEL_WAIT ? -1 : 0)) {
+        const ssize_t sent = channel_send_parts(channel, parts, fds, fd_count, SEND_AT_ONCE);
         if (sent == (ssize_t)(sizeof length + length))
             return true;
         if (sent >= 0) {
