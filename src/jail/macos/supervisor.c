@@ -27,12 +27,12 @@ static void serve_proxy(struct event_log *events, const struct proxy_port *port)
             watched[LISTENERS + i] = (struct pollfd){port->listeners[i], POLLIN, 0};
         const size_t count = proxy_server_watch(server, watched + PROXY);
         poll(watched, (nfds_t)(PROXY + count), count ? PROXY_SERVER_TICK_MS : -1);
+        proxy_server_work(server, watched + PROXY, count);
         for (size_t i = 0; i < PROXY_PORT_LISTENERS; i++) {
             const int client = watched[LISTENERS + i].revents ? accept(port->listeners[i], NULL, NULL) : -1;
             if (client >= 0)
                 proxy_server_adopt(server, client);
         }
-        proxy_server_work(server);
         if (watched[STOCKADE].revents)
             return;
     }

@@ -75,14 +75,12 @@ size_t proxy_server_watch(const struct proxy_server *server, struct pollfd watch
     return 2 * server->count;
 }
 
-void proxy_server_work(struct proxy_server *server)
+void proxy_server_work(struct proxy_server *server, const struct pollfd *watched, size_t count)
 {
-    struct pollfd watched[PROXY_SERVER_DESCRIPTORS];
-    const size_t count = proxy_server_watch(server, watched);
     if (!count)
         return;
     const int64_t now = clock_ms();
-    if (now >= server->next_tick || poll(watched, (nfds_t)count, 0) < 0) {
+    if (now >= server->next_tick) {
         step_all(server);
         return;
     }

@@ -24,7 +24,7 @@ struct proxy_server *proxy_server_new(const struct jail_network *network, struct
 void proxy_server_adopt(struct proxy_server *server, int client);
 /* Fills in what to poll, and returns how many. Unless that is 0, poll for PROXY_SERVER_TICK_MS at most. */
 size_t proxy_server_watch(const struct proxy_server *server, struct pollfd watched[PROXY_SERVER_DESCRIPTORS]);
-/* Call it after each poll. It waits for no peer. */
-void proxy_server_work(struct proxy_server *server);
+/* Call it with those after each poll, before any client is adopted. It waits for no peer. */
+void proxy_server_work(struct proxy_server *server, const struct pollfd *watched, size_t count);
 /* After the jail is dead, and before event_log_finish: ends every connection, and reports how. */
 void proxy_server_free(struct proxy_server **server);

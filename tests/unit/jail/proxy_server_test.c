@@ -74,7 +74,10 @@ static void work(struct scene *scene)
 {
     auto_message struct message message = {0};
     auto_supervisor_event struct supervisor_event event = {.channel = -1};
-    proxy_server_work(scene->server);
+    struct pollfd watched[PROXY_SERVER_DESCRIPTORS];
+    const size_t count = proxy_server_watch(scene->server, watched);
+    poll(watched, count, 0);
+    proxy_server_work(scene->server, watched, count);
     while (channel_receive(scene->events, &message, CHANNEL_NO_WAIT) == CHANNEL_RECEIVED) {
         struct wire wire = wire_of(&message.bytes);
         assert_true(supervisor_event_read(&wire, &event));

@@ -172,13 +172,13 @@ static void supervise(struct supervisor *supervisor, int listener)
         /* Without its broker the jail would refuse what the plan grants, and say nothing. */
         if (watched[BROKER].revents)
             _exit(1);
+        if (of_proxy)
+            proxy_server_work(proxy, watched + PROXY, of_proxy);
         struct notification notification;
         if ((watched[LISTENER].revents & POLLIN) && notification_receive(listener, &notification))
             dispatch_call(supervisor, net, &notification);
         if (watched[NET].revents)
             net_work(net);
-        if (of_proxy)
-            proxy_server_work(proxy);
         if (watched[WATCHES].revents)
             watches_work(&supervisor->watches, &supervisor->rules);
     }
