@@ -33,9 +33,7 @@ static void ids_free(struct process_ids *ids)
 
 static enum standing ask(const struct profile_tag *tag, pid_t pid)
 {
-    /* Another program's profile may permit every service, but then it permits the decoy too. */
-    const bool is_member = seatbelt_confines(pid) && seatbelt_permits_service(pid, tag->text) &&
-                           !seatbelt_permits_service(pid, SEATBELT_DECOY_SERVICE);
+    const bool is_member = seatbelt_has_tag(pid, tag->text);
     return !process_table_is_alive(pid) ? STANDING_GONE : is_member ? STANDING_MEMBER : STANDING_OUTSIDE;
 }
 

@@ -33,11 +33,7 @@ void interrupt_track(const int *numbers, size_t count)
     for (size_t i = 0; i < count; i++)
         queues.each[numbers[i]].fd = kqueue_open_signals(&numbers[i], 1);
     queues.owner = getpid();
-    sigset_t earlier;
-    sigpending(&earlier);
-    for (size_t i = 0; i < count; i++)
-        if (sigismember(&earlier, numbers[i]))
-            kill(getpid(), numbers[i]);
+    kqueue_repeat_pending(numbers, count);
 }
 
 sigset_t interrupt_list_waiting(void)

@@ -6,7 +6,5 @@
 
 bool jailed_here(void)
 {
-    const pid_t self = getpid();
-    return seatbelt_confines(self) && seatbelt_permits_service(self, SEATBELT_JAIL_SERVICE) &&
-           !seatbelt_permits_service(self, SEATBELT_DECOY_SERVICE);
+    return seatbelt_has_tag(getpid(), SEATBELT_JAIL_SERVICE);
 }

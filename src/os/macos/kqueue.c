@@ -4,6 +4,9 @@
 
 #include <time.h>
 
+#include <signal.h>
+#include <unistd.h>
+
 static bool change(int queue, struct kevent event, uint16_t action)
 {
     event.flags |= action;
@@ -28,6 +31,15 @@ int kqueue_open_signals(const int *numbers, size_t count)
         if (queue < 0 || !change(queue, signal_event(numbers[i]), EV_ADD))
             return -1;
     return fd_take(&queue);
+}
+
+void kqueue_repeat_pending(const int *numbers, size_t count)
+{
+    sigset_t earlier;
+    sigpending(&earlier);
+    for (size_t i = 0; i < count; i++)
+        if (sigismember(&earlier, numbers[i]))
+            kill(getpid(), numbers[i]);
 }
 
 void kqueue_forget_signal(int queue, int number)

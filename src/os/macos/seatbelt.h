@@ -27,3 +27,10 @@ bool seatbelt_enter(const struct seatbelt_profile *profile, struct error *err);
 bool seatbelt_confines(pid_t pid);
 /* Whether it may look up that Mach service. A process with no profile may look up any. */
 bool seatbelt_permits_service(pid_t pid, const char *name);
+
+/* Whether its profile names that service. Another program's may permit every one, but then the decoy too. */
+static inline bool seatbelt_has_tag(pid_t pid, const char *name)
+{
+    return seatbelt_confines(pid) && seatbelt_permits_service(pid, name) &&
+           !seatbelt_permits_service(pid, SEATBELT_DECOY_SERVICE);
+}

@@ -9,17 +9,13 @@
 
 bool signal_queue_open(struct signal_queue *queue, const int *numbers, size_t count)
 {
-    sigset_t earlier;
     sigemptyset(&queue->taken);
     for (size_t i = 0; i < count; i++)
         sigaddset(&queue->taken, numbers[i]);
     if ((queue->fd = kqueue_open_signals(numbers, count)) < 0)
         return false;
     pthread_sigmask(SIG_BLOCK, &queue->taken, &queue->before);
-    sigpending(&earlier);
-    for (size_t i = 0; i < count; i++)
-        if (sigismember(&earlier, numbers[i]))
-            kill(getpid(), numbers[i]);
+    kqueue_repeat_pending(numbers, count);
     return true;
 }
 
