@@ -8,7 +8,6 @@ load ../support/build
 
 setup() {
     common_setup
-    LIKE_MACOS=bind,denials,tracing,substitutes,transparent-egress
 }
 
 last_record() {

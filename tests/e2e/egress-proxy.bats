@@ -16,7 +16,7 @@ teardown_file() {
 
 setup() {
     network_setup
-    export STOCKADE_WITHHOLD=bind,denials,tracing,substitutes,transparent-egress
+    export STOCKADE_WITHHOLD=$LIKE_MACOS
 }
 
 @test "the denials, connections and remedy are those of transparent egress" {

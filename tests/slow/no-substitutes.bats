@@ -17,7 +17,7 @@ teardown_file() {
 
 setup() {
     common_setup
-    jail_lacks substitutes || export STOCKADE_WITHHOLD=bind,denials,tracing,substitutes,transparent-egress
+    jail_lacks substitutes || export STOCKADE_WITHHOLD=$LIKE_MACOS
 }
 
 add_tokens() {

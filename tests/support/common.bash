@@ -7,6 +7,10 @@ if [[ -z ${TEST_HOSTS:-} ]]; then
     exit 1
 fi
 
+# For STOCKADE_WITHHOLD: the abilities that macOS's jail lacks.
+# shellcheck disable=SC2034  # the tests read it
+LIKE_MACOS=bind,denials,tracing,substitutes,transparent-egress
+
 # jail_lacks ABILITY: macOS has none of those that a test asks about.
 jail_lacks() {
     [[ $STOCKADE_TIER == seatbelt || ${STOCKADE_WITHHOLD:-} == *"$1"* ]]

@@ -46,7 +46,7 @@ measure_real() {
 
 # as_on_macos: takes from the jail the abilities that macOS's lacks. The simulated kernel's log is closed too.
 as_on_macos() {
-    export STOCKADE_WITHHOLD=bind,denials,tracing,substitutes,transparent-egress
+    export STOCKADE_WITHHOLD=$LIKE_MACOS
     [[ -z ${SEATBELT_SWITCHES:-} ]] || touch "$SEATBELT_SWITCHES/no-log"
 }
 
