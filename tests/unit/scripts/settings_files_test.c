@@ -10,7 +10,7 @@
 #define NPMRC "a=1\n_authToken=abc\n"
 #define GIT "[core]\n\trepositoryformatversion = 0\n[github]\n\ttoken = abc\n"
 
-/* The project is ./project, with a workspace `member`, and the home is ./home. `variable` may be NULL. */
+/* The project is ./project, with a workspace `member`, and the home is ./user. `variable` may be NULL. */
 static bool find(const char *variable, struct settings_files *files, struct error *err)
 {
     unit_write("project/.git/HEAD", "");
@@ -142,13 +142,13 @@ UNIT_TEST(a_planted_link_or_include_uncovers_nothing)
 
 UNIT_TEST(a_linked_config_of_a_repository_is_editable)
 {
-    unit_write("shared", GIT);
+    unit_write("linked", GIT);
     unit_write("project/.git/HEAD", "");
-    assert_int_equal(symlink("../../shared", "project/.git/config"), 0);
+    assert_int_equal(symlink("../../linked", "project/.git/config"), 0);
     auto_settings_files struct settings_files files = {0};
     struct error err;
     assert_true(find(NULL, &files, &err));
-    assert_true(get(&files, "shared").editable);
+    assert_true(get(&files, "linked").editable);
 }
 
 UNIT_TEST(a_search_that_cannot_be_finished_is_refused)
